@@ -1,0 +1,261 @@
+//! What a struct is made of.
+
+use super::{Expr, ExtentId, Mark, MemberId, Type, VarId};
+use crate::source::Span;
+
+/// One item between a struct's braces.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// All of its text.
+    pub span: Span,
+    /// Its `if` clause, which only a field, padding or a claim can have.
+    pub condition: Option<Expr>,
+    /// What it is.
+    pub kind: MemberKind,
+}
+
+impl Member {
+    /// The field, if it is one.
+    pub fn as_field(&self) -> Option<&Field> {
+        match &self.kind {
+            MemberKind::Field(field) => Some(field),
+            _ => None,
+        }
+    }
+}
+
+/// What a [`Member`] is.
+#[derive(Clone, Debug)]
+pub enum MemberKind {
+    /// `name: Type`
+    Field(Box<Field>),
+    /// `let name = value`
+    Let {
+        /// The name.
+        var: VarId,
+        /// A number, an enum or a `bool`.
+        value: Expr,
+    },
+    /// `_: zeros(size)`, `_: [u8; size]` or `_: u32`: bytes that are skipped, and written as zeros.
+    Skip(Expr),
+    /// `align to`
+    Align(Align),
+    /// `aligned to`, which only the checker looks at.
+    Aligned(Expr),
+    /// `assert test`, checked on reading and writing.
+    Assert(Check),
+    /// An `assert` on `used_size` or `allocated_size`, which only the checker looks at.
+    SizeAssert(Expr),
+    /// `endian if test { big } else { little }`, as a `bool` that is true for big-endian. It sets
+    /// [`Order::Chosen`].
+    ChooseOrder(Expr),
+    /// `name: pool`
+    Pool(Box<Pool>),
+}
+
+/// Zeros up to a multiple, counted from the struct's start.
+#[derive(Clone, Debug)]
+pub struct Align {
+    /// The multiple. Below 1 it is an error.
+    pub to: Expr,
+    /// `or end`: a reader accepts padding that the end of the region cuts short.
+    pub may_end_early: bool,
+    /// The number of zeros, if it is always the same. Filled in by the analysis.
+    pub padding: Option<u64>,
+}
+
+/// A named part of the data.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name and value.
+    pub var: VarId,
+    /// Its encoding.
+    pub ty: Type,
+    /// Its byte order, which a struct of open order in it inherits.
+    pub order: Order,
+    /// `else value`: what it counts as when its condition is false. Only a number, an enum, a `bits`
+    /// or a `bool` has one. Without it, a conditional field is optional.
+    pub default: Option<i128>,
+    /// Where the writer gets it from.
+    pub role: Role,
+    /// Its `where` clause, which is checked only when it is present.
+    pub check: Option<Check>,
+    /// Where its bytes are.
+    pub placement: Placement,
+    /// `selects endian`: it is a closed enum or an integer constant, with no condition, that matches in
+    /// one order only. That order becomes [`Order::Chosen`], and stays in the owned value.
+    pub selects_order: bool,
+    /// Its type holds this struct again, not necessarily directly. Reading or writing it counts
+    /// against the limit on depth. Filled in by the analysis.
+    pub is_recursive: bool,
+}
+
+/// The byte order at one place in a struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Least significant byte first.
+    Little,
+    /// Most significant byte first.
+    Big,
+    /// The host's.
+    Native,
+    /// That of whatever holds the struct.
+    Inherited,
+    /// What this struct's `selects endian` or `endian if` chose. A struct has one of them at most.
+    Chosen,
+}
+
+/// Where the writer gets a field from.
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// From the owned value. A pinned field is `Stored`, yet neither in the owned value nor written.
+    Stored,
+    /// A byte string. The field's type is a [`Type::Bytes`] of its length.
+    Magic(Vec<u8>),
+    /// `= value` with a constant value. The field's type is an integer of fixed width or an enum.
+    Constant(i128),
+    /// `= value`, which a reader checks. The field's type is an integer, an enum or a `bool`.
+    Computed(Expr),
+    /// `= crc32(..)`. The field's type is an unsigned integer of fixed width. No expression names it.
+    Checksum(Checksum),
+    /// From the first of these extents that the writer reaches; if it reaches none, the field's
+    /// default or zero. The field's type is an integer.
+    Measured(Vec<ExtentId>),
+}
+
+/// A test that valid data passes.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// The test.
+    pub test: Expr,
+    /// The test as the spec writes it, for messages.
+    pub text: String,
+    /// `else unsupported`: data that fails is too new or too old, not corrupt.
+    pub is_unsupported: bool,
+}
+
+/// Where a field's bytes are.
+#[derive(Clone, Debug)]
+pub enum Placement {
+    /// After the member before it.
+    Next,
+    /// `at offset`: a reader jumps there, and goes on from the field's end. The writer puts it next.
+    At {
+        /// The offset.
+        offset: ExtentId,
+        /// What the offset counts from.
+        base: Base,
+    },
+    /// `at offset in pool`: the writer adds it to the pool. It takes no room among the members.
+    Pooled {
+        /// The offset.
+        offset: ExtentId,
+        /// The pool, which is declared in this struct or is a parameter.
+        pool: VarId,
+    },
+    /// `at offset pinned`: a look at bytes that another field owns. It takes no room, and only views,
+    /// validation and inspection read it. Only another pinned field can name it.
+    Pinned {
+        /// The offset.
+        offset: Expr,
+        /// What the offset counts from.
+        base: Base,
+    },
+}
+
+/// What an offset counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    /// The start of the struct.
+    Struct,
+    /// The start of the input.
+    File,
+}
+
+/// A stretch of a struct that the writer fills with the fields that point into it.
+#[derive(Clone, Debug)]
+pub struct Pool {
+    /// Its name.
+    pub var: VarId,
+    /// What offsets into it count from, if not from its own start.
+    pub base: Option<Base>,
+    /// Each entry is padded to a multiple of this.
+    pub entry_align: u64,
+    /// Entries with the same bytes are stored once.
+    pub is_shared: bool,
+    /// `at offset`, as in [`Placement::At`].
+    pub offset: Option<(ExtentId, Base)>,
+    /// `within size`. Without it, a reader skips to the end of the region, unless the next member
+    /// that takes bytes has an `at`: then it skips nothing.
+    pub size: Option<ExtentId>,
+}
+
+/// A sum over bytes: `addend + sum` or `addend - sum`, modulo the field's range.
+#[derive(Clone, Debug)]
+pub struct Checksum {
+    /// How the bytes are summed.
+    pub algorithm: Algorithm,
+    /// Which bytes.
+    pub coverage: Coverage,
+    /// The checksum fields of this struct that count as zeros: itself if it is covered, and those
+    /// after `without`. A checksum of the whole file counts as zeros in every sum.
+    pub zeroed: Vec<MemberId>,
+    /// The constant term.
+    pub addend: u64,
+    /// The sum is subtracted.
+    pub is_negated: bool,
+}
+
+/// The bytes that a checksum covers.
+#[derive(Clone, Debug)]
+pub enum Coverage {
+    /// From one place in the struct to another.
+    Range(Mark, Mark),
+    /// The bytes of one pooled field.
+    Pooled(MemberId),
+    /// `field.plain`: what a compressed field inflates to.
+    Plain(MemberId),
+    /// `file`: the whole input.
+    File,
+}
+
+/// A way to sum bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Algorithm {
+    /// CRC-32 as in zlib, PNG and ZIP.
+    Crc32,
+    /// CRC-32C (Castagnoli).
+    Crc32c,
+    /// CRC-16/ARC.
+    Crc16,
+    /// CRC-16/XMODEM.
+    Crc16Xmodem,
+    /// Adler-32.
+    Adler32,
+    /// The ones' complement sum of IP, TCP and UDP, over words in the field's byte order.
+    Internet,
+    /// The wrapping sum of bytes, as 8 bits.
+    Sum8,
+    /// The wrapping sum of 16-bit words in the field's byte order; the last is filled with zeros.
+    Sum16,
+    /// The same with 32-bit words.
+    Sum32,
+    /// The exclusive or of bytes.
+    Xor8,
+}
+
+impl Algorithm {
+    /// Each algorithm with its name in a spec and the bytes in its result.
+    pub const ALL: [(Self, &str, u8); 10] = [
+        (Self::Crc32, "crc32", 4),
+        (Self::Crc32c, "crc32c", 4),
+        (Self::Crc16, "crc16", 2),
+        (Self::Crc16Xmodem, "crc16_xmodem", 2),
+        (Self::Adler32, "adler32", 4),
+        (Self::Internet, "internet_sum", 2),
+        (Self::Sum8, "sum8", 1),
+        (Self::Sum16, "sum16", 2),
+        (Self::Sum32, "sum32", 4),
+        (Self::Xor8, "xor8", 1),
+    ];
+}

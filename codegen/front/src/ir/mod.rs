@@ -1,0 +1,289 @@
+//! The checked form of a spec, which every back end reads. **Unstable.**
+//!
+//! Names are resolved to ids, `inline` structs are spliced in, derived fields are decided, and each
+//! struct carries the steps that read and write it. A back end looks things up and cannot fail.
+
+mod expr;
+mod member;
+mod plan;
+mod types;
+mod values;
+mod walk;
+
+pub use expr::*;
+pub use member::*;
+pub use plan::*;
+pub use types::*;
+pub use values::*;
+
+use crate::source::{Sources, Span};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident: $owner:ident.$list:ident -> $item:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub usize);
+
+        impl std::ops::Index<$id> for $owner {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for $owner {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.0]
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// A position in [`Spec::structs`].
+    StructId: Spec.structs -> Struct;
+    /// A position in [`Spec::enums`].
+    EnumId: Spec.enums -> Enum;
+    /// A position in [`Spec::bits`].
+    BitsId: Spec.bits -> Bits;
+    /// A position in [`Struct::vars`].
+    VarId: Struct.vars -> Var;
+    /// A position in [`Struct::members`].
+    MemberId: Struct.members -> Member;
+    /// A position in [`Struct::extents`].
+    ExtentId: Struct.extents -> Extent;
+}
+
+/// A root file and everything that it uses.
+#[derive(Clone, Debug, Default)]
+pub struct Spec {
+    /// The text that it was made from.
+    pub sources: Sources,
+    /// The root file's `//!` comment.
+    pub docs: String,
+    /// The structs of all files, each file's in the order of their declarations.
+    pub structs: Vec<Struct>,
+    /// The enums of all files.
+    pub enums: Vec<Enum>,
+    /// The `bits` types of all files.
+    pub bits: Vec<Bits>,
+    /// The constants of all files. Their uses are already folded.
+    pub consts: Vec<Const>,
+}
+
+impl Spec {
+    /// The root file's first struct.
+    pub fn root(&self) -> Option<StructId> {
+        let in_root = |item: &Struct| item.name.span.file == crate::source::FileId::ROOT;
+        self.structs.iter().position(in_root).map(StructId)
+    }
+
+    /// The struct of this name.
+    pub fn struct_named(&self, name: &str) -> Option<StructId> {
+        self.structs
+            .iter()
+            .position(|item| item.name.text == name)
+            .map(StructId)
+    }
+}
+
+/// A declared name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Name {
+    /// The name as written.
+    pub text: String,
+    /// Where the name stands.
+    pub span: Span,
+    /// The `///` comment, without the slashes and the one space after them. Lines end in `\n`.
+    pub docs: String,
+}
+
+/// `const NAME = value;`
+#[derive(Clone, Debug)]
+pub struct Const {
+    /// Its name.
+    pub name: Name,
+    /// Its value, within `i64::MIN..=u64::MAX`.
+    pub value: i128,
+}
+
+/// An integer with named values.
+#[derive(Clone, Debug)]
+pub struct Enum {
+    /// Its name.
+    pub name: Name,
+    /// The integer, of at most 8 bytes.
+    pub repr: Int,
+    /// Declared over `[u8; N]`: the integer is big-endian in every context.
+    pub is_byte_string: bool,
+    /// Ends in `..`, and so keeps unknown values.
+    pub is_open: bool,
+    /// The named values, all different. A closed enum has at least one.
+    pub variants: Vec<Variant>,
+}
+
+/// One named value of an enum.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// Its name.
+    pub name: Name,
+    /// Its value.
+    pub value: i128,
+}
+
+/// An unsigned integer cut into runs of bits.
+#[derive(Clone, Debug)]
+pub struct Bits {
+    /// Its name.
+    pub name: Name,
+    /// The integer.
+    pub repr: Int,
+    /// The named runs. Bits that none covers are unnamed.
+    pub runs: Vec<BitRun>,
+}
+
+/// A named run of bits. One unsigned bit is a `bool`.
+#[derive(Clone, Debug)]
+pub struct BitRun {
+    /// Its name.
+    pub name: Name,
+    /// The number of less significant bits, whichever end the declaration started from.
+    pub shift: u32,
+    /// The number of bits, at most 64.
+    pub width: u32,
+    /// In two's complement.
+    pub is_signed: bool,
+}
+
+/// A sequence of members.
+#[derive(Clone, Debug, Default)]
+pub struct Struct {
+    /// Its name.
+    pub name: Name,
+    /// Every named value: parameters, fields, `let`s, pools and array elements.
+    pub vars: Vec<Var>,
+    /// The parameters, in order.
+    pub params: Vec<VarId>,
+    /// The members in the order in which they are written to a file.
+    pub members: Vec<Member>,
+    /// Every count, size and offset in the members' types.
+    pub extents: Vec<Extent>,
+    /// The last members, if a reader finds them from the end.
+    pub trailer: Option<Trailer>,
+    /// Where its byte order comes from.
+    pub order: OrderSource,
+    /// What the analysis proved about its size.
+    pub layout: Layout,
+    /// How to read it.
+    pub read: Vec<ReadStep>,
+    /// How to write it.
+    pub write: Vec<WriteStep>,
+}
+
+impl Struct {
+    /// The fields, with their positions among the members.
+    pub fn fields(&self) -> impl Iterator<Item = (MemberId, &Field)> {
+        let members = self.members.iter().enumerate();
+        members.filter_map(|(index, member)| Some((MemberId(index), member.as_field()?)))
+    }
+
+    /// The field that a variable stands for.
+    pub fn field_of(&self, var: VarId) -> Option<&Field> {
+        match self[var].kind {
+            VarKind::Field(member) => self[member].as_field(),
+            _ => None,
+        }
+    }
+}
+
+/// Where a struct's byte order comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OrderSource {
+    /// No byte of it depends on the order of whatever holds it, and it names none.
+    #[default]
+    Free,
+    /// Its file declares one, or it sets one before any byte needs it.
+    Own,
+    /// Some of its bytes use [`Order::Inherited`].
+    Open,
+}
+
+/// `from end`: members that are read first, from the end of the region.
+#[derive(Clone, Debug)]
+pub struct Trailer {
+    /// The first of them. The trailer runs from there to the last member.
+    pub first: MemberId,
+    /// The least number of bytes that they take. Filled in by the analysis.
+    pub min_size: u64,
+    /// For a trailer of varying size, the byte string that it starts with: it is at the last place
+    /// where that occurs at least `min_size` bytes before the end. Filled in by the analysis.
+    pub magic: Option<Vec<u8>>,
+}
+
+/// A named value inside a struct.
+#[derive(Clone, Debug)]
+pub struct Var {
+    /// Its name. An unnamed constant is `_`. Names of elements may repeat.
+    pub name: Name,
+    /// What it stands for.
+    pub kind: VarKind,
+    /// What an expression sees.
+    pub ty: ValueType,
+    /// The values that it can have in a valid file, or more; empty unless it is a number, an enum or
+    /// a `bool`. For a parameter these are exactly the declared ones. The analysis narrows a field's.
+    pub values: ValueSet,
+    /// Whether an expression in some struct that holds this one looks at this field. Filled in by the
+    /// analysis.
+    pub is_inspected: bool,
+}
+
+/// What a [`Var`] stands for.
+#[derive(Clone, Debug)]
+pub enum VarKind {
+    /// A parameter.
+    Param {
+        /// The integer type that holds it: the declared one, else `u64` or `i64`.
+        repr: Int,
+        /// The extents that derive it; empty for most. If there are any, one is always reached. The
+        /// writer then ignores the value that it is given, and hands back the one that it finds.
+        derived_from: Vec<ExtentId>,
+    },
+    /// A field.
+    Field(MemberId),
+    /// A `let`.
+    Let(MemberId),
+    /// A pool that this struct declares. A pool that it is given is a `Param`.
+    Pool(MemberId),
+    /// `it` after `until`, or the name after `for`.
+    Element,
+}
+
+/// What is known about a struct's size.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// No value takes fewer bytes.
+    pub min_size: u64,
+    /// The sizes, if they are the same for all values and parameters. Implies `stride`.
+    pub fixed: Option<FixedSize>,
+    /// The size, if only parameters decide it: an expression over them alone, with no `let`.
+    ///
+    /// Such a struct finds each of its members without looking at a byte. Outside a `within`, and
+    /// apart from pinned and pooled fields, no condition, count, size, width or argument in it names a
+    /// field, and it has no `at`, trailer, pool, varint, sentinel or choice of byte order.
+    pub stride: Option<Expr>,
+    /// It runs to the end of its region, for some value.
+    pub is_open_ended: bool,
+    /// The cost of one value to the budget: about the bytes that it takes in memory, apart from
+    /// what its growable arrays, strings and recursive fields hold. At least 1.
+    pub weight: u64,
+}
+
+/// The two sizes of a fixed-size struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FixedSize {
+    /// Up to the end of the last field.
+    pub used: u64,
+    /// With the padding after the last field.
+    pub allocated: u64,
+}

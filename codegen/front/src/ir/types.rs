@@ -1,0 +1,258 @@
+//! How values are encoded.
+
+use super::{BitsId, EnumId, Expr, ExtentId, Interval, MemberId, Name, StructId, ValueSet, VarId};
+
+/// An integer of fixed width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Int {
+    /// Its width: 1 to 8, or 16.
+    pub bytes: u8,
+    /// In two's complement.
+    pub is_signed: bool,
+}
+
+impl Int {
+    /// `u64`
+    pub const U64: Self = Self {
+        bytes: 8,
+        is_signed: false,
+    };
+    /// `i64`
+    pub const I64: Self = Self {
+        bytes: 8,
+        is_signed: true,
+    };
+
+    /// Its values. Those of `u128` stop at `i128::MAX`, which is why no expression may name one.
+    pub fn bounds(self) -> Interval {
+        let spare = 128 - 8 * u32::from(self.bytes);
+        match (self.is_signed, spare) {
+            (true, _) => Interval::new(i128::MIN >> spare, i128::MAX >> spare),
+            (false, 0) => Interval::new(0, i128::MAX),
+            (false, _) => Interval::new(0, i128::MAX >> (spare - 1)),
+        }
+    }
+}
+
+/// A single value of fixed width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    /// `u8`, `i24`, `u128`
+    Int(Int),
+    /// `f32`
+    F32,
+    /// `f64`
+    F64,
+    /// One byte, 0 or 1.
+    Bool,
+    /// An enum.
+    Enum(EnumId),
+    /// A `bits` type.
+    Bits(BitsId),
+}
+
+/// The encoding of a field, an element or an arm.
+#[derive(Clone, Debug)]
+pub enum Type {
+    /// A single value of fixed width.
+    Scalar(Scalar),
+    /// `uint(width)` or `int(width)`, held as 64 bits. A width outside `1..=8` is an error.
+    DynamicInt {
+        /// The width in bytes.
+        width: Expr,
+        /// In two's complement.
+        is_signed: bool,
+    },
+    /// `uleb128` or `sleb128`, held as 64 bits.
+    Varint {
+        /// `sleb128`
+        is_signed: bool,
+    },
+    /// `[u8; n]` or `[u8; ..]`. With `until` or `for`, bytes are an [`Type::Array`].
+    Bytes {
+        /// The count, unless they run to the end of the region.
+        count: Option<ExtentId>,
+        /// The count, if it is a constant of at most [`INLINE_WEIGHT`].
+        inline: Option<usize>,
+    },
+    /// A string.
+    Text(Text),
+    /// `[element; repeat]`
+    Array(Box<Array>),
+    /// A struct with its arguments.
+    Struct {
+        /// The struct.
+        id: StructId,
+        /// One extent for each parameter, evaluated in order. One outside the parameter's values is an
+        /// error. An array evaluates those of its elements once, after its count, unless it has a `for`.
+        args: Vec<ExtentId>,
+    },
+    /// `inner within size`: `inner` must take exactly that many bytes.
+    Within {
+        /// The size.
+        size: ExtentId,
+        /// What fills the region.
+        inner: Box<Type>,
+    },
+    /// A `match`. Only a field has this type, bare or directly inside one `within`.
+    Match(Box<Match>),
+    /// A compressed stream of bytes. It is a field's or an arm's type, bare or directly inside one
+    /// `within`.
+    Compressed {
+        /// The stream's format.
+        codec: Codec,
+        /// The size after inflating, if the spec states it.
+        plain_size: Option<ExtentId>,
+        /// It is directly inside a `within`, so its end is known without inflating it.
+        fills_region: bool,
+    },
+    /// `zeros(..)`: zero bytes up to another byte or the end of the region. The value is their number.
+    /// Only a field has this type.
+    Gap,
+}
+
+/// An array of constant length that weighs no more than this is `[T; N]` in Rust, not `Vec<T>`.
+pub const INLINE_WEIGHT: u64 = 4096;
+
+/// A format of compressed data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Codec {
+    /// RFC 1950.
+    Zlib,
+    /// RFC 1951.
+    Deflate,
+}
+
+/// A string type.
+#[derive(Clone, Debug)]
+pub struct Text {
+    /// How characters become bytes.
+    pub encoding: Encoding,
+    /// Where it ends.
+    pub framing: Framing,
+}
+
+/// How characters become bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Bytes below 128.
+    Ascii,
+    /// ISO 8859-1, in which any bytes are valid.
+    Latin1,
+    /// UTF-8.
+    Utf8,
+    /// UTF-16 in the field's byte order.
+    Utf16,
+}
+
+/// Where a string ends.
+#[derive(Clone, Debug)]
+pub enum Framing {
+    /// At the end of the region.
+    Open,
+    /// At this code unit, which is below 128, and which it consumes.
+    Terminated(u8),
+    /// `padded within size`, with no [`Type::Within`] around it.
+    Padded {
+        /// The code unit that fills the room, below 128. The first zero ends the text; any other
+        /// filler is trimmed from its end.
+        filler: u8,
+        /// The room in bytes.
+        size: Expr,
+    },
+}
+
+/// A repeated type.
+#[derive(Clone, Debug)]
+pub struct Array {
+    /// The element. Taking no bytes is an error.
+    pub element: Type,
+    /// When to stop.
+    pub repeat: Repeat,
+    /// The size of every element, if it is known before the first. Filled in by the analysis, and
+    /// only with `Count` or `ToEnd`. An element that is or holds a struct has one only if that struct
+    /// has a [`stride`](super::Layout::stride), or inside a `within`.
+    pub stride: Option<Expr>,
+    /// No element takes fewer bytes. Filled in by the analysis.
+    pub min_element_size: u64,
+    /// The cost of an element to the budget. Filled in by the analysis.
+    pub element_weight: u64,
+    /// The count, if it is a constant and the array is not recursive and weighs at most
+    /// [`INLINE_WEIGHT`]. Filled in by the analysis.
+    pub inline: Option<usize>,
+}
+
+/// When an array stops.
+#[derive(Clone, Debug)]
+pub enum Repeat {
+    /// After this many elements.
+    Count(ExtentId),
+    /// At the end of the region.
+    ToEnd,
+    /// After the first element that passes the test. That element is the array's last.
+    Until {
+        /// `it`
+        element: VarId,
+        /// The test.
+        test: Expr,
+    },
+    /// `for element in source if filter`: one element for each of another array's that passes.
+    Parallel {
+        /// The name after `for`, which the filter and the element's type can use.
+        element: VarId,
+        /// An array.
+        source: Expr,
+        /// The test, if there is one.
+        filter: Option<Expr>,
+    },
+}
+
+/// A choice of types.
+#[derive(Clone, Debug)]
+pub struct Match {
+    /// A number, an enum or a `bool`.
+    pub tag: Expr,
+    /// The arms, with different names. The first whose pattern holds the tag is taken.
+    pub arms: Vec<Arm>,
+}
+
+/// One arm of a `match`.
+#[derive(Clone, Debug)]
+pub struct Arm {
+    /// Its name.
+    pub name: Name,
+    /// The tags that select it, or `None` for `_`.
+    pub pattern: Option<ValueSet>,
+    /// Where the pattern stands.
+    pub pattern_span: crate::source::Span,
+    /// Its data, if it has any.
+    pub ty: Option<Type>,
+}
+
+/// A count, size, offset or argument: something that a reader computes and a writer observes.
+#[derive(Clone, Debug)]
+pub struct Extent {
+    /// The member whose type or placement it is in.
+    pub member: MemberId,
+    /// What a reader computes.
+    pub value: Expr,
+    /// How the writer treats it.
+    pub usage: ExtentUsage,
+}
+
+/// How the writer treats an [`Extent`].
+#[derive(Clone, Debug)]
+pub enum ExtentUsage {
+    /// It computes the value while it writes the member, and holds the data to it there: a constant, an
+    /// argument for a parameter that is not derived, or anything inside an array's element.
+    Given,
+    /// It notes what the data has, and [`WriteStep::VerifyExtent`](super::WriteStep) compares.
+    Observed,
+    /// As `Observed`, and a field or parameter follows from what the data has.
+    Derives {
+        /// The field or parameter.
+        var: VarId,
+        /// Its value, from [`ExprKind::Observed`](super::ExprKind) and other variables.
+        inverse: Expr,
+    },
+}

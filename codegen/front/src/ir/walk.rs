@@ -1,0 +1,134 @@
+//! Finding the types and expressions inside a member.
+
+use super::{
+    Expr, ExprKind, Framing, MemberId, MemberKind, Placement, Repeat, Role, Scalar, Spec, Struct,
+    Text, Type, VarId,
+};
+
+impl Spec {
+    /// The number of bytes that a scalar takes.
+    pub fn scalar_size(&self, scalar: Scalar) -> usize {
+        match scalar {
+            Scalar::Int(int) => int.bytes.into(),
+            Scalar::F32 => 4,
+            Scalar::F64 => 8,
+            Scalar::Bool => 1,
+            Scalar::Enum(id) => self[id].repr.bytes.into(),
+            Scalar::Bits(id) => self[id].repr.bytes.into(),
+        }
+    }
+
+    /// Whether some bytes are no value of this scalar.
+    pub fn scalar_needs_check(&self, scalar: Scalar) -> bool {
+        match scalar {
+            Scalar::Bool => true,
+            Scalar::Enum(id) => !self[id].is_open,
+            Scalar::Int(_) | Scalar::F32 | Scalar::F64 | Scalar::Bits(_) => false,
+        }
+    }
+}
+
+impl Type {
+    /// The type inside any `within`.
+    pub fn content(&self) -> &Self {
+        match self {
+            Self::Within { inner, .. } => inner.content(),
+            other => other,
+        }
+    }
+
+    /// Calls `visit` on it and on each type inside it, outermost first, without entering structs.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Array(array) => array.element.walk(visit),
+            Self::Within { inner, .. } => inner.walk(visit),
+            Self::Match(choice) => {
+                for ty in choice.arms.iter().filter_map(|arm| arm.ty.as_ref()) {
+                    ty.walk(visit);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Expr {
+    /// The variables that it names, in order of appearance.
+    pub fn vars(&self) -> Vec<VarId> {
+        let mut vars = Vec::new();
+        self.walk(&mut |expr| match expr.kind {
+            ExprKind::Var(var) if !vars.contains(&var) => vars.push(var),
+            _ => {}
+        });
+        vars
+    }
+}
+
+impl Struct {
+    /// The expressions that a reader evaluates for a type of this struct.
+    pub fn type_exprs<'a>(&'a self, ty: &'a Type) -> Vec<&'a Expr> {
+        let mut exprs = Vec::new();
+        ty.walk(&mut |ty| match ty {
+            Type::Scalar(_) | Type::Varint { .. } | Type::Gap => {}
+            Type::DynamicInt { width, .. } => exprs.push(width),
+            Type::Bytes { count: extent, .. }
+            | Type::Compressed {
+                plain_size: extent, ..
+            } => {
+                exprs.extend(extent.map(|id| &self[id].value));
+            }
+            Type::Text(Text {
+                framing: Framing::Padded { size, .. },
+                ..
+            }) => exprs.push(size),
+            Type::Text(_) => {}
+            Type::Array(array) => match &array.repeat {
+                Repeat::Count(count) => exprs.push(&self[*count].value),
+                Repeat::ToEnd => {}
+                Repeat::Until { test, .. } => exprs.push(test),
+                Repeat::Parallel { source, filter, .. } => {
+                    exprs.push(source);
+                    exprs.extend(filter);
+                }
+            },
+            Type::Struct { args, .. } => exprs.extend(args.iter().map(|&id| &self[id].value)),
+            Type::Within { size, .. } => exprs.push(&self[*size].value),
+            Type::Match(choice) => exprs.push(&choice.tag),
+        });
+        exprs
+    }
+
+    /// Every expression in a member, its condition first.
+    pub fn member_exprs(&self, id: MemberId) -> Vec<&Expr> {
+        let mut exprs: Vec<&Expr> = self[id].condition.iter().collect();
+        match &self[id].kind {
+            MemberKind::Field(field) => {
+                exprs.extend(match &field.placement {
+                    Placement::Next => None,
+                    Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
+                        Some(&self[*offset].value)
+                    }
+                    Placement::Pinned { offset, .. } => Some(offset),
+                });
+                exprs.extend(self.type_exprs(&field.ty));
+                if let Role::Computed(value) = &field.role {
+                    exprs.push(value);
+                }
+                exprs.extend(field.check.iter().map(|check| &check.test));
+            }
+            MemberKind::Let { value: expr, .. }
+            | MemberKind::Skip(expr)
+            | MemberKind::Aligned(expr)
+            | MemberKind::SizeAssert(expr)
+            | MemberKind::ChooseOrder(expr) => exprs.push(expr),
+            MemberKind::Align(align) => exprs.push(&align.to),
+            MemberKind::Assert(check) => exprs.push(&check.test),
+            MemberKind::Pool(pool) => {
+                let extents = pool.offset.map(|(id, _)| id).into_iter().chain(pool.size);
+                exprs.extend(extents.map(|id| &self[id].value));
+            }
+        }
+        exprs
+    }
+}
