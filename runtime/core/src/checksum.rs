@@ -1,0 +1,227 @@
+//! Checksums over bytes, some of which may count as zeros.
+
+use core::ops::Range;
+
+use crate::error::Hex;
+use crate::{ByteOrder, Error, Result};
+
+static CRC32C: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
+static CRC16: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_ARC);
+static CRC16_XMODEM: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
+
+/// A way to sum bytes. `docs/language.md` defines each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names are those of the spec language")]
+pub enum Algorithm {
+    Crc32,
+    Crc32c,
+    Crc16,
+    Crc16Xmodem,
+    Adler32,
+    Internet,
+    Sum8,
+    Sum16,
+    Sum32,
+    Xor8,
+}
+
+/// The definition of a checksum field.
+#[derive(Clone, Copy, Debug)]
+pub struct Checksum {
+    algorithm: Algorithm,
+    pub(crate) size: usize,
+    pub(crate) order: ByteOrder,
+    addend: u64,
+    is_negated: bool,
+}
+
+impl Checksum {
+    /// The plain sum, in a field of `size` bytes and this order.
+    pub fn new(algorithm: Algorithm, size: usize, order: ByteOrder) -> Self {
+        Self {
+            algorithm,
+            size,
+            order,
+            addend: 0,
+            is_negated: false,
+        }
+    }
+
+    /// `addend + sum`
+    #[must_use]
+    pub fn added_to(self, addend: u64) -> Self {
+        Self {
+            addend,
+            is_negated: false,
+            ..self
+        }
+    }
+
+    /// `addend - sum`
+    #[must_use]
+    pub fn taken_from(self, addend: u64) -> Self {
+        Self {
+            addend,
+            is_negated: true,
+            ..self
+        }
+    }
+
+    /// The field's value for these bytes.
+    pub fn of(self, bytes: &[u8]) -> u64 {
+        self.of_masked(bytes, 0, &[])
+    }
+
+    /// The field's value for `bytes`, which are at position `start`, with the positions in `holes`
+    /// taken as zeros.
+    pub(crate) fn of_masked(self, bytes: &[u8], start: usize, holes: &[&[Range<usize>]]) -> u64 {
+        let mut digest = self.digest();
+        let (mut done, end) = (start, start + bytes.len());
+        while done < end {
+            let holes = holes.iter().copied().flatten();
+            let ahead = holes.filter(|hole| hole.end > done && !hole.is_empty());
+            let hole = ahead
+                .min_by_key(|hole| hole.start)
+                .map_or(end..end, Range::clone);
+            let zeros = hole.start.clamp(done, end)..hole.end.min(end);
+            digest.update(&bytes[done - start..zeros.start - start]);
+            zeros.clone().for_each(|_| digest.update(&[0]));
+            done = zeros.end;
+        }
+        self.finish(digest)
+    }
+
+    pub(crate) fn digest(self) -> Digest {
+        let words = |size| Digest::Words {
+            size,
+            order: self.order,
+            index: 0,
+            total: 0,
+        };
+        match self.algorithm {
+            Algorithm::Crc32 => Digest::Crc32(crc32fast::Hasher::new()),
+            Algorithm::Crc32c => Digest::Table32(CRC32C.digest()),
+            Algorithm::Crc16 => Digest::Table16(CRC16.digest()),
+            Algorithm::Crc16Xmodem => Digest::Table16(CRC16_XMODEM.digest()),
+            Algorithm::Adler32 => Digest::Adler(adler2::Adler32::new()),
+            Algorithm::Sum8 => words(1),
+            Algorithm::Sum16 | Algorithm::Internet => words(2),
+            Algorithm::Sum32 => words(4),
+            Algorithm::Xor8 => Digest::Xor(0),
+        }
+    }
+
+    pub(crate) fn finish(self, digest: Digest) -> u64 {
+        let sum: u64 = match digest {
+            Digest::Crc32(hasher) => hasher.finalize().into(),
+            Digest::Table32(digest) => digest.finalize().into(),
+            Digest::Table16(digest) => digest.finalize().into(),
+            Digest::Adler(adler) => adler.checksum().into(),
+            Digest::Xor(byte) => byte.into(),
+            Digest::Words { mut total, .. } if self.algorithm == Algorithm::Internet => {
+                while total > 0xffff {
+                    total = (total & 0xffff) + (total >> 16);
+                }
+                !total & 0xffff
+            }
+            Digest::Words { size, total, .. } => low_bytes(total, size),
+        };
+        let signed = if self.is_negated {
+            sum.wrapping_neg()
+        } else {
+            sum
+        };
+        low_bytes(self.addend.wrapping_add(signed), self.size)
+    }
+}
+
+fn low_bytes(value: u64, bytes: usize) -> u64 {
+    value & (u64::MAX >> (64 - 8 * bytes.clamp(1, 8)))
+}
+
+pub(crate) fn compare(computed: u64, stored: u64) -> Result<()> {
+    if computed == stored {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format_args!("the checksum {}", Hex(computed)),
+        Hex(stored),
+    ))
+}
+
+/// A sum in progress.
+pub(crate) enum Digest {
+    Crc32(crc32fast::Hasher),
+    Table32(crc::Digest<'static, u32>),
+    Table16(crc::Digest<'static, u16>),
+    Adler(adler2::Adler32),
+    Words {
+        size: usize,
+        order: ByteOrder,
+        index: usize,
+        total: u64,
+    },
+    Xor(u8),
+}
+
+impl Digest {
+    pub(crate) fn update(&mut self, bytes: &[u8]) {
+        match self {
+            Self::Crc32(hasher) => hasher.update(bytes),
+            Self::Table32(digest) => digest.update(bytes),
+            Self::Table16(digest) => digest.update(bytes),
+            Self::Adler(adler) => adler.write_slice(bytes),
+            Self::Xor(sum) => *sum = bytes.iter().fold(*sum, |sum, byte| sum ^ byte),
+            Self::Words {
+                size,
+                order,
+                index,
+                total,
+            } => {
+                // Each byte is added at its place in its word, so a word may span two updates.
+                let last = *size - 1;
+                let flip = if *order == ByteOrder::Big { last } else { 0 };
+                for &byte in bytes {
+                    *total = total.wrapping_add(u64::from(byte) << (8 * (*index ^ flip)));
+                    *index = (*index + 1) & last;
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Algorithm::*;
+    use super::*;
+
+    #[test]
+    fn each_algorithm_gives_its_published_check_value() {
+        let expected = [
+            (Crc32, 0xcbf4_3926),
+            (Crc32c, 0xe306_9283),
+            (Crc16, 0xbb3d),
+            (Crc16Xmodem, 0x31c3),
+            (Adler32, 0x091e_01de),
+            (Sum8, 0xdd),
+            (Sum16, 0x09d4),
+            (Sum32, 0x9f68_6a6c),
+            (Internet, 0xf62a),
+            (Xor8, 0x31),
+        ];
+        for (algorithm, value) in expected {
+            let sum = Checksum::new(algorithm, 4, ByteOrder::Big).of(b"123456789");
+            assert_eq!(sum, value, "{algorithm:?}");
+        }
+    }
+
+    #[test]
+    fn holes_count_as_zeros_wherever_they_lie() {
+        let sum = Checksum::new(Crc32, 4, ByteOrder::Little);
+        let holes = [16..30, 12..14, 0..11, 13..15];
+        assert_eq!(
+            sum.of_masked(b"abcdefgh", 10, &[&holes]),
+            sum.of(b"\0b\0\0\0f\0\0")
+        );
+    }
+}

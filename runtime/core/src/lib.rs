@@ -1,0 +1,57 @@
+//! Describe a binary layout once. Get a zero-copy view, an owned value, a writer and tests.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod checksum;
+#[cfg(feature = "compression")]
+mod compression;
+mod endian;
+mod error;
+mod layout;
+mod limits;
+mod math;
+mod options;
+mod read;
+mod scalar;
+#[cfg(feature = "std")]
+mod stream;
+#[cfg(feature = "std")]
+pub mod testing;
+mod text;
+mod view;
+#[cfg(feature = "alloc")]
+mod write;
+
+#[doc(hidden)]
+#[path = "v1.rs"]
+pub mod __v1;
+
+#[cfg(all(feature = "compression", feature = "alloc"))]
+pub use compression::Compressed;
+#[cfg(feature = "compression")]
+pub use compression::CompressedView;
+pub use endian::{Be, ByteOrder, Endian, Le, NativeEndian};
+pub use error::{Error, ErrorKind, Result};
+pub use layout::{Decode, FixedSize, Layout, Params, Source, order};
+pub use limits::Limits;
+pub use options::Options;
+pub use read::{Pool, Reader};
+#[cfg(feature = "std")]
+pub use stream::Stream;
+pub use text::{Str, Text};
+pub use view::{Array, ArrayIter, Each, List, ListIter, Patch, View};
+#[cfg(feature = "alloc")]
+pub use write::{Encode, Writer};
+
+/// The traits whose methods read and write, and the byte orders.
+pub mod prelude {
+    #[cfg(feature = "alloc")]
+    pub use crate::Encode;
+    pub use crate::{Be, ByteOrder, Decode, FixedSize, Le, View};
+}

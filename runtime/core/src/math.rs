@@ -1,0 +1,191 @@
+//! What expressions and checks compile to when they can fail.
+//!
+//! The errors have no offset yet: the field that they pass through adds it.
+
+use core::fmt::Display;
+
+use crate::{Error, Result};
+
+#[cold]
+fn overflow(a: i128, operator: &str, b: i128) -> Error {
+    let expected = if b == 0 {
+        "a divisor that is not zero"
+    } else {
+        "arithmetic without overflow"
+    };
+    Error::invalid(expected, format_args!("{a} {operator} {b}"))
+}
+
+macro_rules! checked {
+    ($($name:ident $symbol:literal |$a:ident, $b:ident| $result:expr;)*) => {$(
+        #[doc = concat!("`a ", $symbol, " b`, or an error.")]
+        #[inline]
+        pub fn $name($a: i128, $b: i128) -> Result<i128> {
+            $result.ok_or_else(|| overflow($a, $symbol, $b))
+        }
+    )*};
+}
+
+#[inline]
+fn shift(bits: i128) -> Option<u32> {
+    u32::try_from(bits).ok().filter(|&bits| bits <= 126)
+}
+
+checked! {
+    add "+" |a, b| a.checked_add(b);
+    sub "-" |a, b| a.checked_sub(b);
+    mul "*" |a, b| a.checked_mul(b);
+    div "/" |a, b| a.checked_div(b);
+    rem "%" |a, b| a.checked_rem(b);
+    shl "<<" |a, b| shift(b).and_then(|bits| a.checked_mul(1 << bits));
+    shr ">>" |a, b| shift(b).map(|bits| a >> bits);
+    round_up "rounded up to" |a, b| (a >= 0 && b >= 1).then(|| a.checked_add((b - a % b) % b)).flatten();
+}
+
+/// A count, a size or an offset.
+#[inline]
+pub fn size(value: i128) -> Result<u64> {
+    u64::try_from(value)
+        .map_err(|_| Error::invalid("a count, size or offset from 0 to 2^64 - 1", value))
+}
+
+/// The number of zeros from `used` bytes up to a multiple of `to`.
+#[inline(always)]
+pub fn padding(used: usize, to: u64) -> Result<u64> {
+    let used = used as u64;
+    match to {
+        0 => Err(Error::invalid("an alignment of at least 1", 0)),
+        _ if to.is_power_of_two() => Ok(used.wrapping_neg() & (to - 1)),
+        _ => Ok((to - used % to) % to),
+    }
+}
+
+/// `value` as a `T`, if it is from `min` to `max`.
+#[inline]
+pub fn fit<T: TryFrom<i128>>(value: i128, min: i128, max: i128) -> Result<T> {
+    let fitted = T::try_from(value)
+        .ok()
+        .filter(|_| min <= value && value <= max);
+    fitted.ok_or_else(|| does_not_fit(value, min, max))
+}
+
+#[cold]
+fn does_not_fit(value: i128, min: i128, max: i128) -> Error {
+    Error::invalid(format_args!("a value from {min} to {max}"), value)
+}
+
+/// The element at `index`, which `get` looks up.
+#[inline]
+pub fn index<T>(index: i128, get: impl FnOnce(usize) -> Option<T>) -> Result<T> {
+    let element = usize::try_from(index).ok().and_then(get);
+    element.ok_or_else(|| Error::invalid("an index inside the array", index))
+}
+
+/// The value of an optional field that an expression names.
+#[inline]
+pub fn present<T>(value: Option<T>, name: &str) -> Result<T> {
+    value.ok_or_else(|| Error::invalid(format_args!("a value for `{name}`"), "none"))
+}
+
+/// The number that up to 8 bytes spell, most significant first.
+#[inline]
+pub fn big_endian(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .fold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
+/// Passes if `test` holds, else says that the data is invalid.
+#[inline(always)]
+pub fn require(test: bool, expected: &str, found: impl Display) -> Result<()> {
+    if test {
+        Ok(())
+    } else {
+        Err(Error::invalid(expected, found))
+    }
+}
+
+/// Passes if `test` holds, else says that the data is unsupported.
+#[inline(always)]
+pub fn support(test: bool, expected: &str, found: impl Display) -> Result<()> {
+    if test {
+        Ok(())
+    } else {
+        Err(Error::unsupported(expected, found))
+    }
+}
+
+/// Passes if a constant or computed field has its value.
+#[inline(always)]
+pub fn same<T: PartialEq + Display>(expected: T, found: T) -> Result<()> {
+    if expected == found {
+        Ok(())
+    } else {
+        Err(Error::invalid(expected, found))
+    }
+}
+
+/// Passes if the bytes are this magic.
+#[inline(always)]
+pub fn magic(expected: &[u8], found: &[u8]) -> Result<()> {
+    if expected == found {
+        Ok(())
+    } else {
+        Err(wrong_magic(expected, found))
+    }
+}
+
+#[cold]
+fn wrong_magic(expected: &[u8], found: &[u8]) -> Error {
+    let (expected, found) = (expected.escape_ascii(), found.escape_ascii());
+    Error::invalid(
+        format_args!("b\"{expected}\""),
+        format_args!("b\"{found}\""),
+    )
+}
+
+/// Passes if the `what` that the data has, such as its count, is the one that the spec computes.
+#[inline(always)]
+pub fn agrees<T: PartialEq + Display>(what: &str, stated: T, found: T) -> Result<()> {
+    if stated == found {
+        Ok(())
+    } else {
+        Err(disagrees(what, &stated, &found))
+    }
+}
+
+#[cold]
+fn disagrees(what: &str, stated: &dyn Display, found: &dyn Display) -> Error {
+    Error::invalid(format_args!("the {what} {stated}"), found)
+}
+
+/// Passes if a field has a value exactly when its condition holds.
+#[inline]
+pub fn presence(condition: bool, has_value: bool) -> Result<()> {
+    match (condition, has_value) {
+        (true, false) => Err(Error::invalid("a value, since its condition holds", "none")),
+        (false, true) => Err(Error::invalid(
+            "no value, since its condition is false",
+            "one",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Passes if a value has the arm that its tag selects.
+#[inline]
+pub fn arm(selected: &str, found: &str) -> Result<()> {
+    if selected == found {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format_args!("`{selected}`, which the tag selects"),
+        format_args!("`{found}`"),
+    ))
+}
+
+/// The error for a tag that selects no arm.
+#[cold]
+pub fn no_arm(tag: impl Display) -> Error {
+    Error::invalid("a tag that selects an arm", tag)
+}

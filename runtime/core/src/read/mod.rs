@@ -1,0 +1,327 @@
+//! The cursor that all readers share. Generated code and the executor make the same calls on it, which
+//! is why they fail in the same way.
+
+mod arrays;
+mod origin;
+mod places;
+mod sums;
+mod values;
+
+use core::ops::Range;
+
+pub use arrays::Count;
+#[cfg(feature = "alloc")]
+pub(crate) use arrays::empty_element;
+pub use origin::Origin;
+pub use places::{Extent, Pool};
+
+use crate::error::Bytes;
+use crate::limits::Budget;
+use crate::{Error, ErrorKind, Limits, Result};
+
+/// How much a reader checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checks {
+    /// Only what it needs to find each field: the extents were checked before.
+    Trusted,
+    /// Extents, and the constants and ranges that it passes on the way.
+    Extents,
+    /// Everything.
+    All,
+}
+
+/// A position in the input, inside a region, with a budget.
+#[derive(Clone, Debug)]
+pub struct Reader<'a> {
+    input: &'a [u8],
+    /// From the position to the end of the region. Always a part of `input`.
+    rest: &'a [u8],
+    pub(crate) budget: Budget,
+    checks: Checks,
+    /// The region has a stated size, so more input would not lengthen it.
+    is_bounded: bool,
+    /// A checksum or the layout depends on the bytes here, so they cannot be edited in place.
+    is_sealed: bool,
+    /// What was read depends on where the input ends.
+    pub(crate) saw_end: bool,
+    /// The checksum of the whole file, which every sum takes as zeros.
+    file_sum: Range<usize>,
+}
+
+impl<'a> Reader<'a> {
+    /// The offset from the start of the input.
+    #[inline(always)]
+    pub fn position(&self) -> usize {
+        self.offset_of(self.rest)
+    }
+
+    /// The number of bytes left in the region.
+    #[inline(always)]
+    pub fn remaining(&self) -> usize {
+        self.rest.len()
+    }
+
+    /// Takes the next `count` bytes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the region has fewer.
+    #[inline(always)]
+    pub fn take(&mut self, count: u64) -> Result<&'a [u8]> {
+        let split = usize::try_from(count)
+            .ok()
+            .and_then(|count| self.rest.split_at_checked(count));
+        let Some((bytes, rest)) = split else {
+            return Err(self.short(0, count));
+        };
+        self.rest = rest;
+        Ok(bytes)
+    }
+
+    /// Takes the next `N` bytes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the region has fewer.
+    #[inline(always)]
+    pub fn take_array<const N: usize>(&mut self) -> Result<&'a [u8; N]> {
+        let Some((bytes, rest)) = self.rest.split_first_chunk() else {
+            return Err(self.short(0, N as u64));
+        };
+        self.rest = rest;
+        Ok(bytes)
+    }
+
+    /// Takes the rest of the region.
+    #[inline]
+    pub fn take_rest(&mut self) -> &'a [u8] {
+        self.note_end();
+        self.advance(self.rest.len())
+    }
+
+    /// Runs `read`, and names this field in its error.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `read` does.
+    #[inline(always)]
+    pub fn field<T>(&mut self, name: &str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        match read(self) {
+            Ok(value) => Ok(value),
+            Err(error) => Err(error.at(self.position()).in_field(name)),
+        }
+    }
+
+    /// Pays for `bytes` of a value that is about to be built.
+    ///
+    /// # Errors
+    ///
+    /// Fails if that is over the limit on work or memory.
+    #[inline(always)]
+    pub fn spend(&mut self, bytes: u64) -> Result<()> {
+        self.budget.spend_memory(bytes)?;
+        self.budget.spend_work(bytes)
+    }
+
+    #[inline(always)]
+    pub(crate) fn offset_of(&self, part: &[u8]) -> usize {
+        part.as_ptr()
+            .addr()
+            .wrapping_sub(self.input.as_ptr().addr())
+    }
+
+    /// The offset of the region's end.
+    #[inline(always)]
+    fn end(&self) -> usize {
+        self.position() + self.rest.len()
+    }
+
+    /// Takes `count` bytes, or all if there are fewer.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, count: usize) -> &'a [u8] {
+        let (bytes, rest) = self.rest.split_at(count.min(self.rest.len()));
+        self.rest = rest;
+        bytes
+    }
+
+    /// Leaves nothing to read, wherever an error left the position.
+    #[inline(always)]
+    pub(crate) fn halt(&mut self) {
+        self.rest = &self.rest[..0];
+    }
+
+    #[inline(always)]
+    fn note_end(&mut self) {
+        self.saw_end |= !self.is_bounded;
+    }
+
+    /// The error for `wanted` bytes that start `skipped` bytes ahead and do not fit.
+    #[inline(always)]
+    pub(crate) fn short(&self, skipped: usize, wanted: u64) -> Error {
+        short(
+            self.position() + skipped,
+            self.rest.len() - skipped,
+            wanted,
+            self.is_bounded,
+        )
+    }
+}
+
+// It takes plain numbers so that a reader in a tight loop can stay in registers.
+#[cold]
+#[inline(never)]
+fn short(position: usize, left: usize, wanted: u64, is_bounded: bool) -> Error {
+    let error = if is_bounded {
+        Error::invalid(
+            Bytes(wanted),
+            format_args!("{left} before the end of its region"),
+        )
+    } else {
+        let found = format_args!("{left} before the end of the input");
+        Error::new(ErrorKind::Truncated, Bytes(wanted), found)
+    };
+    error
+        .needing(wanted.saturating_sub(left as u64))
+        .at(position)
+}
+
+#[cold]
+#[inline(never)]
+fn short_run(position: usize, left: usize, slots: &[(&str, usize)], is_bounded: bool) -> Error {
+    let total: usize = slots.iter().map(|(_, size)| size).sum();
+    let (mut offset, mut culprit) = (0, ("", total));
+    for &(name, size) in slots {
+        if offset + size > left {
+            culprit = (name, size);
+            break;
+        }
+        offset += size;
+    }
+    let error = short(
+        position + offset,
+        left.saturating_sub(offset),
+        culprit.1 as u64,
+        is_bounded,
+    );
+    error
+        .needing(total.saturating_sub(left) as u64)
+        .in_field(culprit.0)
+}
+
+#[cold]
+#[inline(never)]
+fn leftover(position: usize, left: usize, place: &str) -> Error {
+    Error::invalid(
+        format_args!("the end of {place}"),
+        format_args!("{} more", Bytes(left as u64)),
+    )
+    .at(position)
+}
+
+/// For generated code and the executor.
+#[doc(hidden)]
+impl<'a> Reader<'a> {
+    /// A reader that checks everything, for building owned values.
+    #[inline]
+    pub fn new(input: &'a [u8], limits: Limits) -> Self {
+        Self {
+            input,
+            rest: input,
+            budget: limits.budget(input.len()),
+            checks: Checks::All,
+            is_bounded: false,
+            is_sealed: false,
+            saw_end: false,
+            file_sum: 0..0,
+        }
+    }
+
+    /// Makes it a reader that builds no owned values, and so needs no memory.
+    #[inline]
+    #[must_use]
+    pub fn viewing(mut self, checks: Checks) -> Self {
+        self.checks = checks;
+        self.budget.memory = u64::MAX;
+        self
+    }
+
+    /// Runs `read`, which must take all of the input.
+    #[inline(always)]
+    pub fn whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let value = self.field("", read)?;
+        self.expect_end("the input")?;
+        Ok(value)
+    }
+
+    /// Runs `read`, and also returns the position after it.
+    #[inline(always)]
+    pub fn prefix<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, usize)> {
+        Ok((self.field("", read)?, self.position()))
+    }
+
+    #[inline(always)]
+    fn expect_end(&self, place: &str) -> Result<()> {
+        match self.rest.len() {
+            0 => Ok(()),
+            left => Err(leftover(self.position(), left, place)),
+        }
+    }
+
+    /// Whether constants, ranges and computed fields are checked.
+    #[inline(always)]
+    pub fn is_checking(&self) -> bool {
+        self.checks != Checks::Trusted
+    }
+
+    /// Whether checksums, text, compressed data, arrays of fixed stride and the targets of pooled and
+    /// pinned fields are checked too.
+    #[inline(always)]
+    pub fn is_validating(&self) -> bool {
+        self.checks == Checks::All
+    }
+
+    /// The bytes from the position to the end of the region, without taking them.
+    #[inline(always)]
+    pub fn peek(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    /// Takes a run of members with one bounds check. `slots` has their names and sizes.
+    #[inline(always)]
+    pub fn run<const N: usize>(&mut self, slots: &[(&str, usize)]) -> Result<&'a [u8; N]> {
+        let Some((bytes, rest)) = self.rest.split_first_chunk() else {
+            return Err(self.short_run(slots));
+        };
+        self.rest = rest;
+        Ok(bytes)
+    }
+
+    /// The error for a run that does not fit.
+    #[inline(always)]
+    pub fn short_run(&self, slots: &[(&str, usize)]) -> Error {
+        short_run(self.position(), self.rest.len(), slots, self.is_bounded)
+    }
+
+    /// Runs `read` on a recursive field, whose value weighs `weight`.
+    #[inline]
+    pub fn recurse<T>(
+        &mut self,
+        weight: u64,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.budget.descend()?;
+        self.spend(weight)?;
+        let value = read(self)?;
+        self.budget.depth += 1;
+        Ok(value)
+    }
+
+    /// Runs `read` on bytes that a checksum or the layout depends on.
+    #[inline(always)]
+    pub fn sealed<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let was_sealed = core::mem::replace(&mut self.is_sealed, true);
+        let value = read(self);
+        self.is_sealed = was_sealed;
+        value
+    }
+}

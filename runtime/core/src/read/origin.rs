@@ -1,0 +1,127 @@
+//! Where a view's bytes came from.
+
+use super::{Checks, Reader};
+use crate::error::InField;
+use crate::limits::Budget;
+use crate::scalar::Closed;
+use crate::{Limits, Result};
+
+/// A part of the input, and enough context to read it again.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin<'a> {
+    input: &'a [u8],
+    pub(crate) bytes: &'a [u8],
+    pub(crate) is_sealed: bool,
+}
+
+/// For generated code.
+#[doc(hidden)]
+impl<'a> Reader<'a> {
+    /// The bytes that were taken since [`peek`](Self::peek) returned `before`.
+    #[inline(always)]
+    pub fn since(&self, before: &'a [u8]) -> Origin<'a> {
+        let taken = self
+            .rest
+            .as_ptr()
+            .addr()
+            .wrapping_sub(before.as_ptr().addr());
+        self.origin(&before[..taken.min(before.len())])
+    }
+
+    /// A part of the input.
+    #[inline(always)]
+    pub fn origin(&self, bytes: &'a [u8]) -> Origin<'a> {
+        Origin {
+            input: self.input,
+            bytes,
+            is_sealed: self.is_sealed,
+        }
+    }
+
+    /// Runs `read`, and keeps its bytes instead of its value.
+    #[inline(always)]
+    pub fn capture<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<&'a [u8]> {
+        let before = self.rest;
+        read(self)?;
+        Ok(self.since(before).bytes)
+    }
+}
+
+impl<'a> Origin<'a> {
+    /// The offset of a part of the input.
+    #[inline(always)]
+    pub fn offset_of(&self, part: &[u8]) -> usize {
+        part.as_ptr()
+            .addr()
+            .wrapping_sub(self.input.as_ptr().addr())
+    }
+
+    /// The offset of the first byte.
+    #[inline(always)]
+    pub fn start(&self) -> usize {
+        self.offset_of(self.bytes)
+    }
+
+    /// The bytes.
+    #[inline(always)]
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The same origin, marked as one that cannot be edited in place.
+    #[inline(always)]
+    #[must_use]
+    pub fn sealed(self) -> Self {
+        Self {
+            is_sealed: true,
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with(self, bytes: &'a [u8]) -> Self {
+        Self { bytes, ..self }
+    }
+
+    /// A reader whose region is these bytes.
+    #[inline(always)]
+    pub(crate) fn reader(self, limits: Limits) -> Reader<'a> {
+        let (rest, is_sealed) = (self.bytes, self.is_sealed);
+        Reader {
+            rest,
+            is_bounded: true,
+            is_sealed,
+            ..Reader::new(self.input, limits)
+        }
+    }
+
+    /// A reader for bytes whose extents were checked before.
+    #[inline(always)]
+    pub(crate) fn trusted(self) -> Reader<'a> {
+        Reader {
+            budget: Budget::UNLIMITED,
+            checks: Checks::Trusted,
+            ..self.reader(Limits::new())
+        }
+    }
+
+    /// Reads the field `name`, whose bytes are `part`, now that it is asked for.
+    #[inline]
+    pub fn field<T>(
+        self,
+        name: &str,
+        part: &'a [u8],
+        read: impl FnOnce(&mut Reader<'a>) -> Result<T>,
+    ) -> Result<T> {
+        self.with(part)
+            .reader(Limits::new())
+            .viewing(Checks::Extents)
+            .field(name, read)
+    }
+
+    /// The value of the field `name`, whose bytes start `part` and hold `raw`.
+    #[inline(always)]
+    pub fn closed<C: Closed>(&self, name: &str, part: &[u8], raw: C::Raw) -> Result<C> {
+        C::checked(raw).in_field(name, self.offset_of(part))
+    }
+}

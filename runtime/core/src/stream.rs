@@ -1,0 +1,109 @@
+//! Values that arrive in pieces.
+
+use core::marker::PhantomData;
+use std::io::Read;
+use std::vec::Vec;
+
+use crate::order::{OrderFor, Unset};
+use crate::{Decode, Error, Layout, Options, Reader, Result};
+
+/// The values that [`Decode::read_each`] reads. It ends after the first error.
+///
+/// It holds the bytes of one value at a time, and no more of them than the limit on memory. Offsets in
+/// errors count from the start of the stream.
+pub struct Stream<R, T: Layout, O = Unset> {
+    source: R,
+    options: Options<O, T::Params>,
+    buffer: Vec<u8>,
+    /// The part of `buffer` that is filled and not yet read.
+    unread: core::ops::Range<usize>,
+    /// The stream's offset at the first unread byte.
+    offset: u64,
+    index: usize,
+    is_drained: bool,
+    has_failed: bool,
+    value: PhantomData<fn() -> T>,
+}
+
+impl<R: Read, T: Layout, O> Stream<R, T, O> {
+    pub(crate) fn new(source: R, options: Options<O, T::Params>) -> Self {
+        Self {
+            source,
+            options,
+            buffer: Vec::new(),
+            unread: 0..0,
+            offset: 0,
+            index: 0,
+            is_drained: false,
+            has_failed: false,
+            value: PhantomData,
+        }
+    }
+
+    /// Reads until `more` further bytes are there or the source ends, and waits for no others.
+    fn fill(&mut self, more: u64) -> Result<()> {
+        const LEAST_ROOM: usize = 64 << 10;
+        let wanted = more.saturating_add(self.unread.len() as u64);
+        self.buffer.copy_within(self.unread.clone(), 0);
+        self.unread = 0..self.unread.len();
+        while (self.unread.end as u64) < wanted && !self.is_drained {
+            if self.unread.end == self.buffer.len() {
+                self.options
+                    .limits
+                    .budget(0)
+                    .spend_memory(self.unread.end as u64)?;
+                self.buffer.resize(LEAST_ROOM.max(2 * self.buffer.len()), 0);
+            }
+            match self.source.read(&mut self.buffer[self.unread.end..]) {
+                Ok(0) => self.is_drained = true,
+                Ok(count) => self.unread.end += count,
+                Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(Error::from(error).at(self.unread.end)),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<R: Read, T: for<'a> Decode<'a>, O: OrderFor<T::Order>> Stream<R, T, O> {
+    fn read(&mut self) -> Result<Option<T>> {
+        if self.unread.is_empty() {
+            self.fill(1)?;
+        }
+        while !self.unread.is_empty() {
+            let mut reader = Reader::new(&self.buffer[self.unread.clone()], self.options.limits);
+            let result = reader.element(self.index, 0, |r| self.options.decode::<T>(r));
+            let needed = match &result {
+                _ if self.is_drained => None,
+                // The value may go on, or be another, once the true end is known.
+                _ if reader.saw_end => Some(self.unread.len() as u64),
+                Ok(_) => None,
+                Err(error) => error.needed(),
+            };
+            let used = reader.position();
+            if let Some(needed) = needed {
+                self.fill(needed)?;
+                continue;
+            }
+            let value = result?;
+            self.unread.start += used;
+            self.offset += used as u64;
+            self.index += 1;
+            return Ok(Some(value));
+        }
+        Ok(None)
+    }
+}
+
+impl<R: Read, T: for<'a> Decode<'a>, O: OrderFor<T::Order>> Iterator for Stream<R, T, O> {
+    type Item = Result<T>;
+
+    fn next(&mut self) -> Option<Result<T>> {
+        if self.has_failed {
+            return None;
+        }
+        let next = self.read().map_err(|error| error.shifted(self.offset));
+        self.has_failed = next.is_err();
+        next.transpose()
+    }
+}

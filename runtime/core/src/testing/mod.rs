@@ -1,0 +1,1 @@
+//! Random valid values, and the checks that generated tests run on them.

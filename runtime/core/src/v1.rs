@@ -1,0 +1,37 @@
+//! What generated code and the executor use. Nothing here is for use by hand.
+//!
+//! Generated code that was checked in must keep building, so a change that would break it goes in a
+//! new module with the next number.
+
+#[cfg(feature = "alloc")]
+pub use alloc::{boxed::Box, string::String, vec, vec::Vec};
+pub use core::array::from_fn;
+pub use core::default::Default;
+pub use core::option::Option;
+pub use core::{fmt, format_args, matches};
+
+pub use crate::checksum::{Algorithm, Checksum};
+#[cfg(feature = "compression")]
+pub use crate::compression::Codec;
+pub use crate::error::{Hex, InField};
+pub use crate::layout::{Strided, Unknown};
+pub use crate::math::*;
+pub use crate::read::{Checks, Count, Extent, Origin};
+pub use crate::scalar::{Closed, Int, Load, Scalar, Uint};
+pub use crate::text::{Encoding, Framing};
+pub use crate::view::{Element, Parse, Scalars, Structs};
+#[cfg(feature = "alloc")]
+pub use crate::write::{Piece, Plain, PoolBase, PoolRules, Sink};
+pub use crate::*;
+
+/// The names that generated code uses unqualified, whatever prelude the user's crate has.
+pub mod basics {
+    pub use core::convert::{From as _, Into as _};
+    pub use core::iter::{IntoIterator as _, Iterator as _};
+    pub use core::option::Option::{None, Some};
+    pub use core::result::Result::{Err, Ok};
+
+    #[cfg(feature = "alloc")]
+    pub use super::Sink as _;
+    pub use super::{Endian as _, InField as _, Load as _};
+}

@@ -1,0 +1,135 @@
+//! Arrays whose elements vary in size.
+
+use core::fmt;
+use core::ops::Range;
+
+use super::Element;
+use crate::read::{Count, Origin};
+use crate::{Reader, Result};
+
+/// An array in a view whose elements are found by walking from the first.
+#[derive(Clone, Copy)]
+pub struct List<'a, El> {
+    origin: Origin<'a>,
+    element: El,
+}
+
+/// For generated code.
+#[doc(hidden)]
+impl<'a> Reader<'a> {
+    /// Walks an array whose elements take `min_size` bytes or more.
+    #[inline(always)]
+    pub fn list<El: Element<'a>>(
+        &mut self,
+        count: Count,
+        min_size: u64,
+        weight: u64,
+        element: El,
+    ) -> Result<List<'a, El>> {
+        self.list_by(element, |r, mut element| {
+            if count == Count::ToEnd && !r.is_checking() {
+                r.take_rest();
+                return Ok(());
+            }
+            r.each(count, min_size, weight, |r| element.read(r).map(drop))
+        })
+    }
+
+    /// Makes a list of the bytes that `walk` takes.
+    #[inline(always)]
+    pub fn list_by<El: Element<'a>>(
+        &mut self,
+        element: El,
+        walk: impl FnOnce(&mut Self, El) -> Result<()>,
+    ) -> Result<List<'a, El>> {
+        let before = self.peek();
+        walk(self, element)?;
+        Ok(List {
+            origin: self.since(before),
+            element,
+        })
+    }
+}
+
+impl<'a, El: Element<'a>> List<'a, El> {
+    /// The number of elements. This walks all of them.
+    pub fn len(&self) -> usize {
+        self.iter().count()
+    }
+
+    /// Whether it has no elements.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.origin.bytes.is_empty()
+    }
+
+    /// The element at `index`. This walks those before it.
+    pub fn get(&self, index: usize) -> Option<El::Item> {
+        self.iter().nth(index)
+    }
+
+    /// The elements in order.
+    #[inline]
+    pub fn iter(&self) -> ListIter<'a, El> {
+        ListIter(*self)
+    }
+
+    /// The bytes that the elements take.
+    #[inline]
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.origin.bytes
+    }
+
+    /// Where those bytes are in the input.
+    #[inline]
+    pub fn byte_range(&self) -> Range<usize> {
+        self.origin.range()
+    }
+}
+
+impl<'a, El: Element<'a>> IntoIterator for List<'a, El> {
+    type Item = El::Item;
+    type IntoIter = ListIter<'a, El>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, El: Element<'a>> IntoIterator for &List<'a, El> {
+    type Item = El::Item;
+    type IntoIter = ListIter<'a, El>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, El: Element<'a, Item: fmt::Debug>> fmt::Debug for List<'a, El> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+/// The elements of a [`List`].
+#[derive(Clone, Copy)]
+pub struct ListIter<'a, El>(List<'a, El>);
+
+impl<'a, El: Element<'a>> Iterator for ListIter<'a, El> {
+    type Item = El::Item;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<El::Item> {
+        let List { origin, element } = &mut self.0;
+        if origin.bytes.is_empty() {
+            return None;
+        }
+        // Reading cannot fail here: these bytes were walked when the view was made.
+        let mut reader = origin.trusted();
+        let item = element.read(&mut reader).ok()?;
+        origin.bytes = reader.peek();
+        Some(item)
+    }
+}

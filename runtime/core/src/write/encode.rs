@@ -1,0 +1,131 @@
+//! The trait that writes an owned value.
+
+use alloc::vec::Vec;
+
+use super::Writer;
+use crate::order::{OrderFor, Unset};
+use crate::{Endian, Error, Layout, Options, Params, Result};
+
+/// Writes an owned value, with every count, size, offset, padding and checksum filled in.
+///
+/// Every method fails rather than cut a number short or write bytes that would read back differently.
+pub trait Encode: Layout {
+    /// Appends the value. Implement this; call the others.
+    ///
+    /// It returns `params`, with each parameter that is the count or size of a field set to what the
+    /// value has.
+    fn encode<E: Endian>(&self, w: &mut Writer, e: E, params: Self::Params)
+    -> Result<Self::Params>;
+
+    /// The value's bytes.
+    #[inline]
+    fn to_bytes(&self) -> Result<Vec<u8>>
+    where
+        Self: Layout<Params = ()>,
+        Unset: OrderFor<Self::Order>,
+    {
+        self.to_bytes_with(Options::new())
+    }
+
+    /// [`to_bytes`](Self::to_bytes) for a type that leaves its byte order open.
+    #[inline]
+    fn to_bytes_as<E: Endian + OrderFor<Self::Order>>(&self, order: E) -> Result<Vec<u8>>
+    where
+        Self: Layout<Params = ()>,
+    {
+        self.to_bytes_with(Options::new().endian(order))
+    }
+
+    /// [`to_bytes`](Self::to_bytes) with a byte order, parameters or limits.
+    #[inline]
+    fn to_bytes_with<O: OrderFor<Self::Order>>(
+        &self,
+        options: Options<O, Self::Params>,
+    ) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.append_to_with(&mut bytes, options)?;
+        Ok(bytes)
+    }
+
+    /// Appends the value's bytes to `output`, which stays as it was on failure. Offsets in the value
+    /// count from its own first byte.
+    #[inline]
+    fn append_to(&self, output: &mut Vec<u8>) -> Result<()>
+    where
+        Self: Layout<Params = ()>,
+        Unset: OrderFor<Self::Order>,
+    {
+        self.append_to_with(output, Options::new())
+    }
+
+    /// [`append_to`](Self::append_to) with a byte order, parameters or limits.
+    #[inline]
+    fn append_to_with<O: OrderFor<Self::Order>>(
+        &self,
+        output: &mut Vec<u8>,
+        options: Options<O, Self::Params>,
+    ) -> Result<()> {
+        Writer::append_to(output, options.limits, |w| options.encode(self, w))
+    }
+
+    /// The number of bytes that [`to_bytes`](Self::to_bytes) gives when it succeeds. It skips over
+    /// arrays of fixed-size elements, and allocates only for pools and compression.
+    fn encoded_size(&self) -> Result<usize>
+    where
+        Self: Layout<Params = ()>,
+    {
+        // No size depends on the order.
+        let write = |w: &mut Writer| self.encode(w, crate::Le, ());
+        Ok(Writer::measure(crate::Limits::new(), write)?.1)
+    }
+
+    /// [`encoded_size`](Self::encoded_size) with a byte order, parameters or limits.
+    fn encoded_size_with<O: OrderFor<Self::Order>>(
+        &self,
+        options: Options<O, Self::Params>,
+    ) -> Result<usize> {
+        Ok(Writer::measure(options.limits, |w| options.encode(self, w))?.1)
+    }
+
+    /// Writes the value's bytes to a stream, all of them or, if the value is invalid, none.
+    #[cfg(feature = "std")]
+    fn write_to(&self, sink: impl std::io::Write) -> Result<()>
+    where
+        Self: Layout<Params = ()>,
+        Unset: OrderFor<Self::Order>,
+    {
+        self.write_to_with(sink, Options::new())
+    }
+
+    /// [`write_to`](Self::write_to) with a byte order, parameters or limits.
+    #[cfg(feature = "std")]
+    fn write_to_with<O: OrderFor<Self::Order>>(
+        &self,
+        mut sink: impl std::io::Write,
+        options: Options<O, Self::Params>,
+    ) -> Result<()> {
+        Ok(sink.write_all(&self.to_bytes_with(options)?)?)
+    }
+}
+
+impl<O, P: Params> Options<O, P> {
+    #[inline]
+    fn encode<T>(self, value: &T, w: &mut Writer) -> Result<()>
+    where
+        T: Encode<Params = P> + ?Sized,
+        O: OrderFor<T::Order>,
+    {
+        self.params.check()?;
+        let (given, found) = (
+            self.params,
+            value.encode(w, self.order.endian(), self.params)?,
+        );
+        if given == found {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format_args!("a value for {given:?}"),
+            format_args!("one for {found:?}"),
+        ))
+    }
+}
