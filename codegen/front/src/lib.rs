@@ -2,9 +2,85 @@
 //!
 //! [`compile`] turns a spec's text into the checked [`ir::Spec`] that every back end reads.
 //! The AST and the IR are **unstable**: any release may change them.
+//!
+//! ```
+//! let spec = bytespec_front::compile("point.bspec", "struct Point { x: i16, y: i16 }")?;
+//! assert_eq!(spec.structs[0].name.text, "Point");
+//! # Ok::<(), bytespec_front::Report>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
+// What `pest_derive` generates without its `std` feature names this crate.
+extern crate alloc;
+
+pub mod ast;
+mod codes;
 pub mod diagnostic;
 pub mod ir;
+mod load;
+mod lower;
+mod report;
 pub mod source;
+mod syntax;
+
+use std::path::Path;
+
+pub use load::{Fallback, Files, Folder, Loader};
+pub use lower::upper_camel_case;
+pub use report::Report;
+pub use syntax::parse;
+
+use diagnostic::Diagnostic;
+use source::{SourceFile, Sources};
+
+/// Compiles a spec that uses no other file. `name` is what messages call it.
+pub fn compile(name: &str, text: &str) -> Result<ir::Spec, Report> {
+    compile_with(name, text, &Files(&[]))
+}
+
+/// Compiles a spec that gets the files that it uses from `loader`.
+pub fn compile_with(name: &str, text: &str, loader: &dyn Loader) -> Result<ir::Spec, Report> {
+    compile_source(SourceFile::new(name, None, text), loader)
+}
+
+/// Compiles the first of these `(name, text)` pairs, which may use the others. The names are those of
+/// [`SourceFile::name`].
+pub fn compile_files(files: &[(&str, &str)]) -> Result<ir::Spec, Report> {
+    let (name, text) = files.first().copied().unwrap_or_default();
+    compile_with(name, text, &Files(files))
+}
+
+/// Compiles a file on disk.
+pub fn compile_file(path: &Path) -> Result<ir::Spec, Report> {
+    compile_file_with(path, &Files(&[]))
+}
+
+/// Compiles a file on disk, and asks `fallback` for each file that it uses and that is not on disk.
+pub fn compile_file_with(path: &Path, fallback: &dyn Loader) -> Result<ir::Spec, Report> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let root = load::read(&name, path).map_err(|error| {
+        let message = format!("cannot read `{}`: {error}", path.display());
+        let diagnostic = Diagnostic::new(codes::UNREADABLE_FILE, message);
+        Report::new(Sources::default(), vec![diagnostic])
+    })?;
+    let folder = Folder(path.parent().unwrap_or(path));
+    compile_source(root, &Fallback(&folder, fallback))
+}
+
+/// Compiles `root`, and gets the files that it uses from `loader`.
+pub fn compile_source(root: SourceFile, loader: &dyn Loader) -> Result<ir::Spec, Report> {
+    let (sources, files) = load::load(root, loader)?;
+    check(sources, &files)
+}
+
+/// Checks parsed files, root first, as one spec. Their `use` items are not followed.
+pub fn check(sources: Sources, files: &[ast::File]) -> Result<ir::Spec, Report> {
+    let (mut spec, diagnostics) = lower::run(files);
+    spec.sources = sources;
+    if diagnostics.is_empty() {
+        Ok(spec)
+    } else {
+        Err(Report::new(spec.sources, diagnostics))
+    }
+}

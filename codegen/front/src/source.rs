@@ -22,6 +22,17 @@ pub struct Span {
     pub end: usize,
 }
 
+impl Span {
+    /// From this span's start to the end of a later one in the same file.
+    #[must_use]
+    pub fn to(self, last: Self) -> Self {
+        Self {
+            end: last.end,
+            ..self
+        }
+    }
+}
+
 /// One `.bspec` file.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -31,6 +42,20 @@ pub struct SourceFile {
     pub path: Option<PathBuf>,
     /// The text, with LF line ends and no byte-order mark.
     pub text: String,
+}
+
+impl SourceFile {
+    /// Takes text as it was saved, with or without CRLF line ends and a byte-order mark.
+    pub fn new(name: &str, path: Option<PathBuf>, text: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            path,
+            text: text
+                .trim_start_matches('\u{feff}')
+                .replace("\r\n", "\n")
+                .replace('\r', "\n"),
+        }
+    }
 }
 
 /// A spec's root file and the files that it uses, root first.

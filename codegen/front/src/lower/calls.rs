@@ -1,0 +1,171 @@
+//! The built-in functions.
+
+use super::body::Lowerer;
+use super::{Lowered, build, checksum, mistake, names};
+use crate::ast::{self, Name};
+use crate::codes;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Algorithm, BinaryOp, Expr, ExprKind, Interval, ValueType};
+use crate::source::Span;
+
+/// Each function with its parameters.
+const FUNCTIONS: [(&str, &str); 10] = [
+    ("len", "array"),
+    ("sum", "array"),
+    ("any", "array"),
+    ("int", "value"),
+    ("min", "a, b"),
+    ("max", "a, b"),
+    ("round_up", "value, multiple"),
+    ("size_of", "field"),
+    ("offset_of", "field"),
+    ("wrapping", "value"),
+];
+
+/// The `data` of `data.plain`.
+pub(super) fn plain_of(expr: &ast::Expr) -> Option<&ast::Expr> {
+    match &expr.kind {
+        ast::ExprKind::Field(owner, name) if name.text == "plain" => Some(owner),
+        _ => None,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn call(&mut self, name: &Name, args: &[ast::Expr], span: Span) -> Lowered<Expr> {
+        match (name.text.as_str(), args) {
+            ("len", [array]) => self.len(array, span),
+            ("sum", [array]) => self.sum(array, span),
+            ("any", [array]) => self.any(array, span),
+            ("int", [value]) => self.number(value, span),
+            ("min", [a, b]) => self.operation(BinaryOp::Min, a, b, span),
+            ("max", [a, b]) => self.operation(BinaryOp::Max, a, b, span),
+            ("round_up", [value, multiple]) => {
+                self.operation(BinaryOp::RoundUp, value, multiple, span)
+            }
+            ("size_of", [range]) => self.size_of(range, span),
+            ("offset_of", [field]) => self.offset_of(field, span),
+            _ => Err(bad_call(name, args.len(), span).into()),
+        }
+    }
+
+    fn len(&mut self, array: &ast::Expr, span: Span) -> Lowered<Expr> {
+        let compressed = plain_of(array).and_then(|owner| self.expr(owner, None).ok());
+        let value = match compressed.filter(|value| value.ty == ValueType::Compressed) {
+            Some(value) => value,
+            None => {
+                let value = self.expr(array, None)?;
+                self.require_length(&value)?;
+                value
+            }
+        };
+        Ok(build::length(ExprKind::Len(Box::new(value)), span))
+    }
+
+    fn require_length(&self, value: &Expr) -> Lowered<()> {
+        let hint = match value.ty {
+            ValueType::Bytes | ValueType::Array(_) => return Ok(()),
+            ValueType::Text if self.facts_of(value).has_plain_length => return Ok(()),
+            ValueType::Compressed => {
+                "`len(data.plain)` counts the inflated bytes, and `size_of(data)` the stored ones"
+            }
+            _ => "`size_of(...)` gives the number of bytes that a field takes",
+        };
+        Err(self
+            .mismatch("an array, or ASCII or UTF-8 text", value)
+            .hint(hint)
+            .into())
+    }
+
+    fn sum(&mut self, array: &ast::Expr, span: Span) -> Lowered<Expr> {
+        let array = self.expr(array, None)?;
+        if self.element_type(&array)? != ValueType::Int {
+            return Err(mistake(
+                codes::MISMATCH,
+                "only integers can be summed",
+                array.span,
+                "its elements are not integers",
+            )
+            .into());
+        }
+        let bounds = BinaryOp::Mul
+            .bounds(Interval::LENGTH, array.bounds)
+            .unwrap_or(Interval::ALL);
+        Ok(Expr {
+            kind: ExprKind::Sum(Box::new(array)),
+            ty: ValueType::Int,
+            bounds,
+            span,
+        })
+    }
+
+    fn any(&mut self, array: &ast::Expr, span: Span) -> Lowered<Expr> {
+        let array = self.expr(array, None)?;
+        if !matches!(self.element_type(&array)?, ValueType::Int | ValueType::Bool) {
+            return Err(mistake(
+                codes::MISMATCH,
+                "`any` takes integers or `bool`s",
+                array.span,
+                "its elements are neither",
+            )
+            .into());
+        }
+        Ok(build::boolean(ExprKind::Any(Box::new(array)), span))
+    }
+
+    fn number(&mut self, value: &ast::Expr, span: Span) -> Lowered<Expr> {
+        let value = self.expr(value, None)?;
+        let bounds = value.bounds;
+        match value.ty {
+            ValueType::Int => Ok(value),
+            ValueType::Bool | ValueType::Enum(_) => Ok(build::cast(value, bounds, span)),
+            ValueType::Bits(id) if self.globals.spec[id].repr.bytes <= 8 => {
+                Ok(build::cast(value, bounds, span))
+            }
+            _ => Err(self
+                .mismatch("an enum, a `bool`, or `bits` of up to 64 bits", &value)
+                .into()),
+        }
+    }
+}
+
+fn bad_call(name: &Name, given: usize, span: Span) -> Diagnostic {
+    let text = name.text.as_str();
+    if checksum::algorithm(text).is_some() {
+        return checksum::misshapen(span);
+    }
+    match FUNCTIONS.iter().find(|function| function.0 == text) {
+        Some(("wrapping", _)) if given == 1 => mistake(
+            codes::MISPLACED_CLAUSE,
+            "`wrapping` cannot stand here",
+            span,
+            "it must be all that follows a field's `=`",
+        )
+        .hint("elsewhere, cut a value down with `&` or `%`"),
+        Some((_, params)) => mistake(
+            codes::ARGUMENTS,
+            format!("wrong arguments for `{text}`"),
+            span,
+            format!("given {given}"),
+        )
+        .hint(format!("write `{text}({params})`")),
+        None => {
+            let known = || {
+                FUNCTIONS
+                    .iter()
+                    .map(|function| function.0)
+                    .chain(Algorithm::ALL.iter().map(|entry| entry.1))
+            };
+            let unknown = mistake(
+                codes::UNKNOWN_FUNCTION,
+                format!("unknown function `{text}`"),
+                name.span,
+                "",
+            )
+            .hint(format!(
+                "the functions are {}",
+                known().collect::<Vec<_>>().join(", ")
+            ));
+            names::suggest(unknown, text, known())
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Deciding which fields and parameters the writer works out from the data.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::linear::{Inputs, Solver};
+use super::{build, circular};
+use crate::ast::MAX_DEPTH;
+use crate::ir::{
+    Expr, ExprKind, ExtentId, ExtentUsage, MemberKind, Placement, Role, Scalar, Struct, Type,
+    ValueType, VarId, VarKind,
+};
+
+/// For each derived variable, its extents in the order of their members, each with its inverse.
+pub(super) type Derivations = BTreeMap<VarId, Vec<(ExtentId, Expr)>>;
+
+pub(super) fn run(item: &mut Struct) {
+    for (var, sources) in settle(item) {
+        let extents = sources.iter().map(|source| source.0).collect();
+        for (extent, inverse) in sources {
+            item[extent].usage = ExtentUsage::Derives { var, inverse };
+        }
+        match &mut item.vars[var.0].kind {
+            VarKind::Param { derived_from, .. } => *derived_from = extents,
+            VarKind::Field(member) => {
+                if let MemberKind::Field(field) = &mut item.members[member.0].kind {
+                    field.role = Role::Measured(extents);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Derives all that can be, except what would have to be known in order to be measured.
+fn settle(item: &Struct) -> Derivations {
+    let solver = Solver::new(item);
+    let observed = (0..item.extents.len())
+        .map(ExtentId)
+        .filter(|&id| matches!(item[id].usage, ExtentUsage::Observed));
+    let mut extents: Vec<(ExtentId, Inputs)> = observed
+        .map(|id| (id, solver.inputs(&item[id].value)))
+        .collect();
+    extents.retain(|(_, inputs)| !inputs.is_too_many);
+    extents.sort_by_key(|&(id, _)| (item[id].member, id));
+
+    let mut stored = HashSet::new();
+    for _ in 0..MAX_DEPTH {
+        let deriver = Deriver {
+            item,
+            solver: &solver,
+            extents: &extents,
+            stored: &stored,
+        };
+        let derivations = deriver.propose();
+        let circular = circular::find(item, &derivations);
+        if circular.is_empty() {
+            return derivations;
+        }
+        stored.extend(circular);
+    }
+    Derivations::new()
+}
+
+struct Deriver<'a> {
+    item: &'a Struct,
+    solver: &'a Solver<'a>,
+    extents: &'a [(ExtentId, Inputs)],
+    /// The variables that must not be derived.
+    stored: &'a HashSet<VarId>,
+}
+
+impl Deriver<'_> {
+    fn propose(&self) -> Derivations {
+        let mut derived = Derivations::new();
+        // A field that one round derives is known in the next: `name_len`, then `length - name_len`.
+        for _ in 0..MAX_DEPTH {
+            let found = self.round(|var| self.is_free_field(var) && !derived.contains_key(&var));
+            if found.is_empty() {
+                break;
+            }
+            derived.extend(found);
+        }
+        let taken: HashSet<ExtentId> = derived.values().flatten().map(|source| source.0).collect();
+        let params = self.round(|var| {
+            self.is_param(var) || self.is_free_field(var) && !derived.contains_key(&var)
+        });
+        for (var, mut sources) in params {
+            sources.retain(|source| !taken.contains(&source.0));
+            if self.is_param(var) && self.is_always_reached(&sources) {
+                derived.insert(var, sources);
+            }
+        }
+        derived
+    }
+
+    /// Solves each extent that has exactly one unknown.
+    fn round(&self, is_unknown: impl Fn(VarId) -> bool) -> Derivations {
+        let mut found = Derivations::new();
+        for (id, inputs) in self.extents {
+            let mut unknowns = inputs.terms.iter().copied().filter(|&var| is_unknown(var));
+            let (Some(var), None) = (unknowns.next(), unknowns.next()) else {
+                continue;
+            };
+            let value = &self.item[*id].value;
+            let observed = Expr {
+                bounds: self.observed_bounds(*id),
+                ..build::length(ExprKind::Observed(*id), value.span)
+            };
+            if let Some(inverse) = self
+                .solver
+                .solve(value, var, observed)
+                .filter(|_| !self.stored.contains(&var))
+            {
+                found.entry(var).or_default().push((*id, inverse));
+            }
+        }
+        found
+    }
+
+    /// A count, size or offset is a length, but an argument is whatever 64 bits hold.
+    fn observed_bounds(&self, extent: ExtentId) -> crate::ir::Interval {
+        use crate::ir::{Int, Interval};
+        let mut is_argument = false;
+        if let Some(field) = self.item[self.item[extent].member].as_field() {
+            field.ty.walk(&mut |ty| {
+                is_argument |= matches!(ty, Type::Struct { args, .. } if args.contains(&extent))
+            });
+        }
+        if is_argument {
+            Int::I64.bounds().hull(Int::U64.bounds())
+        } else {
+            Interval::LENGTH
+        }
+    }
+
+    /// Whether this is an integer field that has no definition.
+    fn is_free_field(&self, var: VarId) -> bool {
+        self.item.field_of(var).is_some_and(|field| {
+            matches!(field.role, Role::Stored)
+                && matches!(field.placement, Placement::Next | Placement::At { .. })
+                && matches!(
+                    field.ty,
+                    Type::Scalar(Scalar::Int(_)) | Type::DynamicInt { .. } | Type::Varint { .. }
+                )
+        })
+    }
+
+    fn is_param(&self, var: VarId) -> bool {
+        matches!(self.item[var].kind, VarKind::Param { .. }) && self.item[var].ty == ValueType::Int
+    }
+
+    fn is_always_reached(&self, sources: &[(ExtentId, Expr)]) -> bool {
+        let sources: HashSet<ExtentId> = sources.iter().map(|source| source.0).collect();
+        let members: HashSet<_> = sources.iter().map(|&id| self.item[id].member).collect();
+        members.into_iter().map(|id| &self.item[id]).any(|member| match member.as_field() {
+            _ if member.condition.is_some() => false,
+            Some(field) => {
+                matches!(field.placement, Placement::At { offset, .. } | Placement::Pooled { offset, .. } if sources.contains(&offset))
+                    || always_has(&field.ty, &sources)
+            }
+            None => true,
+        })
+    }
+}
+
+/// Whether every value of `ty` has one of these extents.
+fn always_has(ty: &Type, extents: &HashSet<ExtentId>) -> bool {
+    match ty {
+        Type::Bytes { count: extent, .. }
+        | Type::Compressed {
+            plain_size: extent, ..
+        } => extent.is_some_and(|id| extents.contains(&id)),
+        Type::Array(array) => {
+            matches!(array.repeat, crate::ir::Repeat::Count(id) if extents.contains(&id))
+        }
+        Type::Struct { args, .. } => args.iter().any(|id| extents.contains(id)),
+        Type::Within { size, inner } => extents.contains(size) || always_has(inner, extents),
+        Type::Match(choice) => choice
+            .arms
+            .iter()
+            .all(|arm| arm.ty.as_ref().is_some_and(|ty| always_has(ty, extents))),
+        _ => false,
+    }
+}

@@ -1,0 +1,410 @@
+//! Fields and their clauses.
+
+use super::body::{Lowerer, Stage};
+use super::items::{byte_count, check_fit};
+use super::scalar::{Named, integer_name, wide};
+use super::shape::order_of;
+use super::types::Context;
+use super::{Failure, Lowered, build, checksum, mistake};
+use crate::ast::{self, ExprKind, TypeKind};
+use crate::codes;
+use crate::ir::{
+    Base, BinaryOp, Expr, Field, Int, Interval, MemberKind, Placement, Role, Scalar, Type,
+    ValueType, VarId,
+};
+use crate::source::Span;
+
+/// The byte string that a field always holds.
+pub(super) fn magic_of(field: &ast::Field) -> Option<(&[u8], Span)> {
+    match (&field.ty.kind, &field.clauses.value) {
+        (TypeKind::Magic(bytes), _) => Some((bytes, field.ty.span)),
+        (
+            _,
+            Some(ast::Expr {
+                kind: ExprKind::Bytes(bytes),
+                span,
+            }),
+        ) if byte_count(&field.ty).is_some() => Some((bytes, *span)),
+        _ => None,
+    }
+}
+
+/// The `e` of `wrapping(e)`.
+pub(super) fn unwrap_wrapping(value: &ast::Expr) -> Option<&ast::Expr> {
+    match &value.kind {
+        ExprKind::Call(name, args) if name.text == "wrapping" && args.len() == 1 => args.first(),
+        _ => None,
+    }
+}
+
+/// Rejects every clause of `what` but those that start with one of the `allowed` words.
+pub(super) fn allow_clauses(clauses: &ast::Clauses, what: &str, allowed: &[&str]) -> Lowered<()> {
+    let span = |expr: &Option<ast::Expr>| expr.as_ref().map(|expr| expr.span);
+    let all = [
+        ("endian", clauses.endian.map(|endian| endian.1)),
+        ("at", clauses.at.as_ref().map(|at| at.span)),
+        ("from end", clauses.from_end),
+        ("=", span(&clauses.value)),
+        ("selects endian", clauses.selects_endian),
+        ("if", span(&clauses.condition)),
+        ("else", span(&clauses.default)),
+        ("where", clauses.check.as_ref().map(|check| check.test.span)),
+    ];
+    match all
+        .into_iter()
+        .find(|(word, span)| span.is_some() && !allowed.contains(word))
+    {
+        Some((word, Some(span))) => Err(mistake(
+            codes::MISPLACED_CLAUSE,
+            format!("{what} cannot have `{word}`"),
+            span,
+            "remove this clause",
+        )
+        .into()),
+        _ => Ok(()),
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    /// Lowers all but the field's `= value`.
+    pub(super) fn field(&mut self, field: &'a ast::Field, var: VarId) -> Lowered<Field> {
+        let clauses = &field.clauses;
+        let slot = &self.shape.slots[self.member.0];
+        if slot.is_elsewhere() {
+            allow_clauses(
+                clauses,
+                "a pinned or pooled field",
+                &["endian", "at", "if", "else", "where"],
+            )?;
+        }
+        if clauses.from_end.is_some() {
+            allow_clauses(
+                clauses,
+                "a trailer",
+                &["endian", "from end", "=", "selects endian", "where"],
+            )?;
+        }
+        if clauses.selects_endian.is_some() {
+            let allowed = [
+                "at",
+                "from end",
+                "=",
+                "selects endian",
+                "if",
+                "else",
+                "where",
+            ];
+            allow_clauses(clauses, "a field that selects the byte order", &allowed)?;
+        }
+        let placement = clauses
+            .at
+            .as_ref()
+            .map_or(Ok(Placement::Next), |at| self.placement(at))?;
+
+        self.stage = Stage::Inside;
+        let (ty, role) = match magic_of(field) {
+            Some((bytes, span)) => (self.magic(field, bytes, span)?, Role::Magic(bytes.to_vec())),
+            None => (self.ty(&field.ty, Context::FIELD)?, Role::Stored),
+        };
+        if let Some(facts) = self.body.facts[var.0].map(|facts| self.refine(facts, &ty)) {
+            self.body.facts[var.0] = Some(facts);
+            self.body.ir[var].values = self.globals.values_of(&self.body.ir[var].ty, facts.bounds);
+        }
+        let default = clauses
+            .default
+            .as_ref()
+            .map(|value| self.default(value, var, &ty))
+            .transpose()?;
+
+        self.stage = Stage::After;
+        Ok(Field {
+            var,
+            ty,
+            order: clauses
+                .endian
+                .map_or(slot.order, |(endian, _)| order_of(endian)),
+            default,
+            role,
+            check: clauses
+                .check
+                .as_ref()
+                .map(|check| self.check(check))
+                .transpose()?,
+            placement,
+            selects_order: clauses.selects_endian.is_some(),
+            is_recursive: false,
+        })
+    }
+
+    /// Lowers the field's `= value`.
+    pub(super) fn finish_field(&mut self, ast: &ast::Field) -> Lowered<()> {
+        let mut field = self.body.ir[self.member]
+            .as_field()
+            .ok_or(Failure::Consequence)?
+            .clone();
+        self.stage = Stage::End;
+        if let (Some(value), Role::Stored) = (&ast.clauses.value, &field.role) {
+            field.role = match checksum::is_checksum(value) {
+                true => Role::Checksum(self.checksum(value, &field.ty, ast.ty.span)?),
+                false => self.definition(value, &field, ast.ty.span)?,
+            };
+            if ast.name.text == "_" && !matches!(field.role, Role::Constant(_)) {
+                let remark = "only a constant integer or enum can be unnamed";
+                return Err(mistake(
+                    codes::NOT_CONSTANT,
+                    "this field needs a name",
+                    value.span,
+                    remark,
+                )
+                .into());
+            }
+        }
+        if let Some(span) = ast.clauses.selects_endian {
+            self.check_selector(&field, ast.clauses.condition.is_some(), span)?;
+        }
+        self.body.ir[self.member].kind = MemberKind::Field(Box::new(field));
+        Ok(())
+    }
+
+    fn magic(&mut self, field: &'a ast::Field, bytes: &[u8], span: Span) -> Lowered<Type> {
+        if self.shape.slots[self.member.0].is_elsewhere() {
+            return Err(mistake(
+                codes::MISPLACED_CLAUSE,
+                "a magic cannot be pinned or pooled",
+                span,
+                "",
+            )
+            .into());
+        }
+        if bytes.is_empty() {
+            return Err(mistake(
+                codes::BAD_LITERAL,
+                "a magic needs at least one byte",
+                span,
+                "",
+            )
+            .into());
+        }
+        let length = bytes.len() as i128;
+        match byte_count(&field.ty) {
+            Some(count) => {
+                let count = self.constant(count)?;
+                if count != length {
+                    let message = format!("expected {count} bytes, found {length}");
+                    return Err(mistake(
+                        codes::MISMATCH,
+                        message,
+                        span,
+                        "this has the wrong length",
+                    )
+                    .into());
+                }
+            }
+            None => allow_clauses(
+                &field.clauses,
+                "a magic",
+                &[
+                    "endian",
+                    "at",
+                    "from end",
+                    "selects endian",
+                    "if",
+                    "else",
+                    "where",
+                ],
+            )?,
+        }
+        Ok(self.bytes(Some(Expr::int(length, span)), Context::FIELD))
+    }
+
+    fn placement(&mut self, at: &ast::At) -> Lowered<Placement> {
+        let offset = self.at_least(&at.offset, 0, "an offset")?;
+        Ok(match (self.base(at)?, &at.place) {
+            (Some(base), _) if at.is_pinned => Placement::Pinned { offset, base },
+            (Some(base), _) => Placement::At {
+                offset: self.add_extent(offset, true),
+                base,
+            },
+            (None, Some(place)) if !at.is_pinned => {
+                let pool = self
+                    .typed(place, &ValueType::Pool)?
+                    .as_var()
+                    .ok_or(Failure::Consequence)?;
+                Placement::Pooled {
+                    offset: self.add_extent(offset, true),
+                    pool,
+                }
+            }
+            (None, _) => {
+                let remark = "`pinned` counts from the struct or from `file`";
+                return Err(mistake(
+                    codes::BAD_POOL,
+                    "a field in a pool cannot be pinned",
+                    at.span,
+                    remark,
+                )
+                .into());
+            }
+        })
+    }
+
+    /// What an offset counts from, unless that is a pool.
+    pub(super) fn base(&self, at: &ast::At) -> Lowered<Option<Base>> {
+        match &at.place {
+            None => self
+                .require_own_start("offset", at.span)
+                .map(|()| Some(Base::Struct)),
+            Some(place) => Ok((place.as_name() == Some("file")).then_some(Base::File)),
+        }
+    }
+
+    /// The integer that holds a value of this type, if it is an integer, an enum or a `bits`.
+    fn repr(&self, ty: &Type) -> Option<Int> {
+        match ty {
+            Type::Scalar(Scalar::Int(int)) => Some(*int),
+            Type::Scalar(Scalar::Enum(id)) => Some(self.globals.spec[*id].repr),
+            Type::Scalar(Scalar::Bits(id)) => Some(self.globals.spec[*id].repr),
+            Type::DynamicInt { is_signed, .. } | Type::Varint { is_signed } => {
+                Some(wide(*is_signed))
+            }
+            _ => None,
+        }
+    }
+
+    fn check_holds(&self, ty: &Type, value: i128, span: Span) -> Lowered<()> {
+        match self.repr(ty) {
+            Some(int) => check_fit(
+                value,
+                int.bounds(),
+                &format!("`{}`", integer_name(int)),
+                span,
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The type of a value that is given to a field in the spec.
+    fn given_type(&self, var: VarId, ty: &Type) -> Option<ValueType> {
+        match ty {
+            Type::Scalar(Scalar::Bool | Scalar::Enum(_)) => Some(self.body.ir[var].ty.clone()),
+            _ => self.repr(ty).map(|_| ValueType::Int),
+        }
+    }
+
+    fn default(&mut self, value: &ast::Expr, var: VarId, ty: &Type) -> Lowered<i128> {
+        let expected = self.given_type(var, ty).ok_or_else(|| {
+            let remark = "only an integer, an enum, a `bits` or a `bool` has a default";
+            mistake(
+                codes::MISPLACED_CLAUSE,
+                "this field cannot have `else`",
+                value.span,
+                remark,
+            )
+            .hint("without `else`, the field is optional")
+        })?;
+        let default = build::require_constant(&self.typed(value, &expected)?)?;
+        self.check_holds(ty, default, value.span)?;
+        Ok(default)
+    }
+
+    fn definition(&mut self, value: &ast::Expr, field: &Field, type_span: Span) -> Lowered<Role> {
+        let expected = self.given_type(field.var, &field.ty);
+        let expected = expected.filter(|_| !matches!(field.ty, Type::Scalar(Scalar::Bits(_)))).ok_or_else(|| {
+            mistake(codes::MISPLACED_CLAUSE, "this field cannot have `=`", value.span, "")
+                .label(type_span, "not an integer, an enum or a `bool`")
+                .hint("constant bytes are written `name: b\"...\"`; use `where` to check anything else")
+        })?;
+        let value = match unwrap_wrapping(value) {
+            Some(inner) => {
+                let inner = self.whole(inner, &ValueType::Int)?;
+                wrap(inner, &field.ty, value.span)?
+            }
+            None => self.whole(value, &expected)?,
+        };
+        let Some(constant) = value.as_const() else {
+            return Ok(Role::Computed(value));
+        };
+        self.check_holds(&field.ty, constant, value.span)?;
+        Ok(match field.ty {
+            Type::Scalar(Scalar::Int(_) | Scalar::Enum(_)) => Role::Constant(constant),
+            _ => Role::Computed(value),
+        })
+    }
+
+    /// The size of `_: Type`.
+    pub(super) fn skip(&mut self, field: &ast::Field) -> Lowered<Expr> {
+        allow_clauses(&field.clauses, "a skip", &["if"])?;
+        self.skipped_size(&field.ty)
+    }
+
+    fn skipped_size(&mut self, ty: &ast::Type) -> Lowered<Expr> {
+        let is_count = |arg: &ast::Expr| !matches!(arg.kind, ExprKind::Range { .. });
+        match &ty.kind {
+            TypeKind::Named(name, args) => match (
+                self.globals.named_type(&name.text, name.span)?,
+                args.as_slice(),
+            ) {
+                (Named::Zeros | Named::DynamicInt { .. }, [size]) if is_count(size) => {
+                    return self.at_least(size, 0, "a size");
+                }
+                (Named::Scalar(scalar), []) => {
+                    return Ok(Expr::int(
+                        self.globals.spec.scalar_size(scalar) as i128,
+                        ty.span,
+                    ));
+                }
+                _ => {}
+            },
+            TypeKind::Array(element, repeat) => {
+                if let ast::Repeat::Count(count) = &**repeat {
+                    let (size, count) = (
+                        self.skipped_size(element)?,
+                        self.at_least(count, 0, "a count")?,
+                    );
+                    return if size.as_const() == Some(1) {
+                        Ok(count)
+                    } else {
+                        build::binary(BinaryOp::Mul, count, size, ty.span)
+                    };
+                }
+            }
+            _ => {}
+        }
+        Err(mistake(
+            codes::MISPLACED_TYPE,
+            "this cannot be skipped",
+            ty.span,
+            "a writer would not know how many zeros to put here",
+        )
+        .hint("give the field a name, or skip a known size with `_: zeros(size)`")
+        .into())
+    }
+}
+
+/// `value` modulo the range of `ty`.
+fn wrap(value: Expr, ty: &Type, span: Span) -> Lowered<Expr> {
+    let Interval { min, max } = match ty {
+        Type::Scalar(Scalar::Int(int)) if int.bytes <= 8 => int.bounds(),
+        Type::Varint { is_signed } => wide(*is_signed).bounds(),
+        _ => {
+            let remark = "the field must be an integer with a fixed range of up to 64 bits";
+            return Err(mistake(
+                codes::MISMATCH,
+                "`wrapping` has no range to wrap to",
+                span,
+                remark,
+            )
+            .into());
+        }
+    };
+    let apply = |op, left, right| build::binary(op, left, Expr::int(right, span), span);
+    if min == 0 {
+        return apply(BinaryOp::BitAnd, value, max);
+    }
+    let from_zero = apply(
+        BinaryOp::BitAnd,
+        apply(BinaryOp::Add, value, -min)?,
+        max - min,
+    )?;
+    apply(BinaryOp::Sub, from_zero, -min)
+}

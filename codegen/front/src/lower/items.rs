@@ -1,0 +1,412 @@
+//! The items of all files, and the values of constants, enums and `bits` types.
+
+use std::collections::HashMap;
+
+use super::body::Lowerer;
+use super::scalar::{integer, integer_name, is_bytes};
+use super::{Declared, Globals, Item, Lowered, Mistakes, graph, mistake, names};
+use crate::ast::{self, ExprKind, ItemKind, Name, TypeKind};
+use crate::codes;
+use crate::ir::{BitRun, Bits, BitsId, Const, Enum, EnumId, Int, Interval, StructId, Variant};
+use crate::source::Span;
+
+pub(super) fn lower<'a>(
+    globals: &mut Globals<'a>,
+    files: &'a [ast::File],
+    mistakes: &mut Mistakes,
+) {
+    let items: Vec<_> = files
+        .iter()
+        .flat_map(|file| declare(globals, file, mistakes))
+        .collect();
+    let index_of: HashMap<Item, usize> = items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| (item.0, index))
+        .collect();
+    let uses = items.iter().map(|&(_, _, kind)| {
+        let named = mentions(kind)
+            .into_iter()
+            .filter_map(|name| globals.names.get(name));
+        named
+            .filter_map(|(item, _)| index_of.get(item).copied())
+            .collect()
+    });
+    let uses: Vec<Vec<usize>> = uses.collect();
+
+    for mut group in graph::components(&uses) {
+        group.sort_unstable();
+        let (item, name, kind) = items[group[0]];
+        let result = if mistakes.is_full() {
+            Err(super::Failure::Consequence)
+        } else if graph::is_cycle(&uses, &group) {
+            let message = format!("`{}` is defined in terms of itself", name.text);
+            let mut cycle = mistake(
+                codes::ITEM_CYCLE,
+                message,
+                name.span,
+                "its value is needed to find its value",
+            );
+            for &other in group.iter().skip(1).take(4) {
+                cycle = cycle.label(items[other].1.span, "by way of this");
+            }
+            Err(cycle.into())
+        } else {
+            define(globals, item, kind)
+        };
+        if mistakes.keep(result).is_none() {
+            globals
+                .broken
+                .extend(group.iter().map(|&index| items[index].0));
+        }
+    }
+}
+
+/// Gives each item its id, and returns those that are not structs.
+fn declare<'a>(
+    globals: &mut Globals<'a>,
+    file: &'a ast::File,
+    mistakes: &mut Mistakes,
+) -> Vec<(Item, &'a Name, &'a ItemKind)> {
+    let mut orders = file.items.iter().filter_map(|item| match item.kind {
+        ItemKind::Endian(endian) => Some((endian, item.span)),
+        _ => None,
+    });
+    let order = orders.next();
+    if let Some(((_, first), (_, again))) = order.zip(orders.next()) {
+        let twice = mistake(
+            codes::REPEATED_CLAUSE,
+            "this file gives its byte order twice",
+            again,
+            "again here",
+        );
+        mistakes.0.push(
+            twice
+                .label(first, "first here")
+                .hint("`endian big,` inside a struct changes the order there"),
+        );
+    }
+
+    let mut values = Vec::new();
+    for item in &file.items {
+        let spec = &mut globals.spec;
+        let (name, id) = match &item.kind {
+            ItemKind::Endian(_) | ItemKind::Use { .. } => continue,
+            ItemKind::Const(ast::Definition { name, .. }) => {
+                spec.consts.push(Const {
+                    name: name.clone(),
+                    value: 0,
+                });
+                (name, Item::Const(spec.consts.len() - 1))
+            }
+            ItemKind::Enum(ast::Enum { name, is_open, .. }) => {
+                spec.enums.push(Enum {
+                    name: name.clone(),
+                    repr: Int::U64,
+                    is_byte_string: false,
+                    is_open: *is_open,
+                    variants: Vec::new(),
+                });
+                (name, Item::Enum(EnumId(spec.enums.len() - 1)))
+            }
+            ItemKind::Bits(ast::Bits { name, .. }) => {
+                spec.bits.push(Bits {
+                    name: name.clone(),
+                    repr: Int::U64,
+                    runs: Vec::new(),
+                });
+                (name, Item::Bits(BitsId(spec.bits.len() - 1)))
+            }
+            ItemKind::Struct(ast) => {
+                globals.structs.push(Declared {
+                    ast,
+                    endian: order.map(|order| order.0),
+                });
+                (&ast.name, Item::Struct(StructId(globals.structs.len() - 1)))
+            }
+        };
+        mistakes.keep(names::check_item(name));
+        let first = *globals.names.entry(&name.text).or_insert((id, name.span));
+        if first.0 != id {
+            mistakes
+                .0
+                .push(names::duplicate(&name.text, name.span, first.1));
+        }
+        if !matches!(id, Item::Struct(_)) {
+            values.push((id, name, &item.kind));
+        }
+    }
+    values
+}
+
+/// The names in an item's expressions.
+fn mentions(kind: &ItemKind) -> Vec<&str> {
+    let mut exprs: Vec<&ast::Expr> = Vec::new();
+    match kind {
+        ItemKind::Const(constant) => exprs.push(&constant.value),
+        ItemKind::Bits(bits) => exprs.extend(bits.runs.iter().map(|run| &run.width)),
+        ItemKind::Enum(item) => {
+            exprs.extend(
+                item.variants
+                    .iter()
+                    .filter_map(|variant| variant.value.as_ref()),
+            );
+            exprs.extend(byte_count(&item.repr));
+        }
+        _ => {}
+    }
+    let mut found = Vec::new();
+    for expr in exprs {
+        expr.walk(&mut |part| match &part.kind {
+            ExprKind::Name(name) => found.push(name.as_str()),
+            ExprKind::Variant(owner, _) => found.push(&owner.text),
+            _ => {}
+        });
+    }
+    found
+}
+
+/// The `n` of `[u8; n]`.
+pub(super) fn byte_count(ty: &ast::Type) -> Option<&ast::Expr> {
+    match &ty.kind {
+        TypeKind::Array(element, repeat) if is_bytes(element, repeat) => match &**repeat {
+            ast::Repeat::Count(count) => Some(count),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn define<'a>(globals: &mut Globals<'a>, item: Item, kind: &'a ItemKind) -> Lowered<()> {
+    match (item, kind) {
+        (Item::Const(index), ItemKind::Const(constant)) => {
+            let value = constant_value(globals, &constant.value)?;
+            let range = Int::I64.bounds().hull(Int::U64.bounds());
+            check_fit(value, range, "a constant", constant.value.span)?;
+            globals.spec.consts[index].value = value;
+        }
+        (Item::Enum(id), ItemKind::Enum(ast)) => {
+            globals.spec[id] = lower_enum(globals, ast)?;
+            for (written, variant) in ast.variants.iter().zip(&globals.spec[id].variants) {
+                globals
+                    .variants
+                    .insert((id, &written.name.text), variant.value);
+            }
+        }
+        (Item::Bits(id), ItemKind::Bits(ast)) => globals.spec[id] = lower_bits(globals, ast)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+fn constant_value(globals: &Globals, expr: &ast::Expr) -> Lowered<i128> {
+    Lowerer::outside_structs(globals, |lowerer| lowerer.constant(expr))
+}
+
+pub(super) fn check_fit(value: i128, range: Interval, what: &str, span: Span) -> Lowered<()> {
+    if range.contains(value) {
+        return Ok(());
+    }
+    let remark = format!("{what} is from {} to {}", range.min, range.max);
+    Err(mistake(
+        codes::DOES_NOT_FIT,
+        format!("{value} does not fit in {what}"),
+        span,
+        remark,
+    )
+    .into())
+}
+
+/// The number that 1 to 8 bytes stand for.
+pub(super) fn big_endian(bytes: &[u8], expected: i128, span: Span) -> Lowered<i128> {
+    if bytes.len() as i128 != expected {
+        let message = format!("expected {expected} bytes, found {}", bytes.len());
+        return Err(mistake(codes::MISMATCH, message, span, "this has the wrong length").into());
+    }
+    Ok(bytes
+        .iter()
+        .fold(0, |number, &byte| number << 8 | i128::from(byte)))
+}
+
+fn bad_repr(
+    globals: &Globals,
+    repr: &ast::Type,
+    code: u16,
+    message: &str,
+    allowed: &str,
+) -> super::Failure {
+    let unknown = repr
+        .as_name()
+        .filter(|name| super::scalar::advice(name).is_some());
+    match unknown {
+        Some(name) if globals.value_of(repr).is_none() => {
+            globals.unknown_type(name, repr.span).into()
+        }
+        _ => mistake(code, message, repr.span, format!("expected {allowed}")).into(),
+    }
+}
+
+fn lower_enum(globals: &Globals, ast: &ast::Enum) -> Lowered<Enum> {
+    let length = byte_count(&ast.repr)
+        .map(|count| constant_value(globals, count))
+        .transpose()?;
+    let repr = match length {
+        Some(length) => u8::try_from(length).ok().map(|bytes| Int {
+            bytes,
+            is_signed: false,
+        }),
+        None => ast.repr.as_name().and_then(integer),
+    };
+    let repr = repr
+        .filter(|int| (1..=8).contains(&int.bytes))
+        .ok_or_else(|| {
+            let allowed = "an integer of up to 64 bits, or `[u8; 1]` to `[u8; 8]`";
+            bad_repr(
+                globals,
+                &ast.repr,
+                codes::BAD_ENUM,
+                "an enum cannot have this type",
+                allowed,
+            )
+        })?;
+    if ast.variants.is_empty() && !ast.is_open {
+        let message = format!("`{}` has no values", ast.name.text);
+        let empty = mistake(
+            codes::BAD_ENUM,
+            message,
+            ast.name.span,
+            "no data could be read as this",
+        );
+        return Err(empty
+            .hint("add a variant, or `..` to accept any value")
+            .into());
+    }
+    names::check_distinct(ast.variants.iter().map(|variant| &variant.name))?;
+
+    let mut variants: Vec<Variant> = Vec::new();
+    let mut seen = HashMap::new();
+    for ast::Variant { name, value } in &ast.variants {
+        if name.text == "_" {
+            return Err(names::reserved(name, "a variant needs a name")
+                .hint("`..` keeps unknown values")
+                .into());
+        }
+        let span = value.as_ref().map_or(name.span, |value| value.span);
+        let value = match (value, length) {
+            (
+                Some(ast::Expr {
+                    kind: ExprKind::Bytes(bytes),
+                    ..
+                }),
+                Some(length),
+            ) => big_endian(bytes, length, span)?,
+            (Some(value), _) => constant_value(globals, value)?,
+            (None, _) => variants.last().map_or(0, |previous| previous.value + 1),
+        };
+        check_fit(
+            value,
+            repr.bounds(),
+            &format!("`{}`", integer_name(repr)),
+            span,
+        )?;
+        if let Some(first) = seen.insert(value, name) {
+            let message = format!("`{}` and `{}` have the same value", first.text, name.text);
+            let same = mistake(codes::BAD_ENUM, message, span, format!("this is {value}"))
+                .label(first.span, "and so is this");
+            return Err(same
+                .hint("a reader could not tell them apart; remove one")
+                .into());
+        }
+        variants.push(Variant {
+            name: name.clone(),
+            value,
+        });
+    }
+    Ok(Enum {
+        name: ast.name.clone(),
+        repr,
+        is_byte_string: length.is_some(),
+        is_open: ast.is_open,
+        variants,
+    })
+}
+
+fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
+    let repr = ast
+        .repr
+        .as_name()
+        .and_then(integer)
+        .filter(|int| !int.is_signed)
+        .ok_or_else(|| {
+            bad_repr(
+                globals,
+                &ast.repr,
+                codes::BITS_WIDTH,
+                "`bits` cannot have this type",
+                "an unsigned integer",
+            )
+        })?;
+    names::check_distinct(
+        ast.runs
+            .iter()
+            .map(|run| &run.name)
+            .filter(|name| name.text != "_"),
+    )?;
+
+    let total = u32::from(repr.bytes) * 8;
+    let mut used: u32 = 0;
+    let mut runs = Vec::new();
+    for run in &ast.runs {
+        let is_named = run.name.text != "_";
+        let most = if is_named { 64 } else { 128 };
+        let width = u32::try_from(constant_value(globals, &run.width)?).ok();
+        let width = width
+            .filter(|width| (1..=most).contains(width))
+            .ok_or_else(|| {
+                mistake(
+                    codes::BITS_WIDTH,
+                    "a run cannot have this width",
+                    run.width.span,
+                    format!("expected 1 to {most} bits"),
+                )
+            })?;
+        let start = used;
+        used = used.saturating_add(width);
+        if is_named {
+            let shift = if ast.is_msb_first {
+                total.saturating_sub(used)
+            } else {
+                start
+            };
+            runs.push(BitRun {
+                name: run.name.clone(),
+                shift,
+                width,
+                is_signed: run.is_signed,
+            });
+        }
+    }
+    if used != total {
+        let message = format!(
+            "the runs of `{}` take {used} bits, not {total}",
+            ast.name.text
+        );
+        let hint = match total.checked_sub(used) {
+            Some(missing) => format!("add `_: {missing}` for the bits that have no name"),
+            None => "narrow a run, or use a wider integer".to_owned(),
+        };
+        return Err(mistake(
+            codes::BITS_WIDTH,
+            message,
+            ast.repr.span,
+            format!("this has {total} bits"),
+        )
+        .hint(hint)
+        .into());
+    }
+    Ok(Bits {
+        name: ast.name.clone(),
+        repr,
+        runs,
+    })
+}

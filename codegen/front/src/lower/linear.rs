@@ -1,0 +1,155 @@
+//! Solving an extent for one of its variables.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::build::measure;
+use crate::ast::MAX_DEPTH;
+use crate::ir::{
+    BinaryOp, Encoding, Expr, ExprKind, ExtentId, Field, Framing, MemberId, MemberKind, Repeat,
+    Struct, Text, Type, VarId,
+};
+
+/// An extent that depends on more variables than this derives nothing.
+const MAX_VARS: usize = 32;
+
+/// The fields and parameters that an expression depends on, through `let`s too.
+#[derive(Clone, Default)]
+pub(super) struct Inputs {
+    /// Those that its value is made of.
+    pub(super) terms: BTreeSet<VarId>,
+    /// Those that only pick the branch of an `if`.
+    tested: BTreeSet<VarId>,
+    pub(super) is_too_many: bool,
+}
+
+/// The `let`s of one struct.
+pub(super) struct Solver<'a> {
+    lets: HashMap<VarId, (&'a Expr, Inputs)>,
+}
+
+impl<'a> Solver<'a> {
+    pub(super) fn new(item: &'a Struct) -> Self {
+        let mut solver = Self {
+            lets: HashMap::new(),
+        };
+        let first = item.trailer.as_ref().map_or(0, |trailer| trailer.first.0);
+        for member in (first..item.members.len()).chain(0..first) {
+            if let MemberKind::Let { var, value } = &item[MemberId(member)].kind {
+                solver.lets.insert(*var, (value, solver.inputs(value)));
+            }
+        }
+        solver
+    }
+
+    pub(super) fn inputs(&self, expr: &Expr) -> Inputs {
+        let mut inputs = Inputs::default();
+        self.collect(expr, false, &mut inputs);
+        if inputs.terms.len() + inputs.tested.len() > MAX_VARS {
+            return Inputs {
+                is_too_many: true,
+                ..Inputs::default()
+            };
+        }
+        inputs
+    }
+
+    fn collect(&self, expr: &Expr, in_test: bool, inputs: &mut Inputs) {
+        let ExprKind::Var(var) = expr.kind else {
+            for (index, operand) in expr.operands().into_iter().enumerate() {
+                let is_test = index == 0 && matches!(expr.kind, ExprKind::If(..));
+                self.collect(operand, in_test || is_test, inputs);
+            }
+            return;
+        };
+        let target = if in_test {
+            &mut inputs.tested
+        } else {
+            &mut inputs.terms
+        };
+        match self.lets.get(&var) {
+            Some((_, inner)) => {
+                target.extend(&inner.terms);
+                inputs.tested.extend(&inner.tested);
+                inputs.is_too_many |= inner.is_too_many;
+            }
+            None => drop(target.insert(var)),
+        }
+    }
+
+    fn depends_on(&self, expr: &Expr, var: VarId) -> bool {
+        let inputs = self.inputs(expr);
+        inputs.terms.contains(&var) || inputs.tested.contains(&var)
+    }
+
+    /// The value of `unknown` for which `expr` is `result`, if `expr` is linear in it.
+    pub(super) fn solve(
+        &self,
+        mut expr: &'a Expr,
+        unknown: VarId,
+        mut result: Expr,
+    ) -> Option<Expr> {
+        use BinaryOp::{Add, Div, Mul, Shl, Shr, Sub};
+        for _ in 0..4 * MAX_DEPTH {
+            let (op, left, right) = match &expr.kind {
+                ExprKind::Var(var) if *var == unknown => {
+                    return (measure(&result).1 <= MAX_DEPTH).then_some(result);
+                }
+                ExprKind::Var(var) => {
+                    expr = self.lets.get(var)?.0;
+                    continue;
+                }
+                ExprKind::Binary(op, left, right) => (*op, &**left, &**right),
+                _ => return None,
+            };
+            let is_left = self.depends_on(left, unknown);
+            let (inner, other) = if is_left {
+                (left, right)
+            } else {
+                (right, left)
+            };
+            if self.depends_on(other, unknown) {
+                return None;
+            }
+            let (span, is_constant) = (result.span, other.as_const().is_some());
+            let inverse = match (op, is_left) {
+                (Add, _) | (Sub, false) => Sub,
+                (Sub, true) => Add,
+                (Mul, _) if !other.bounds.contains(0) => Div,
+                (Div, true) if !other.bounds.contains(0) => Mul,
+                (Shl, true) if is_constant => Shr,
+                (Shr, true) if is_constant => Shl,
+                _ => return None,
+            };
+            result = match (op, is_left) {
+                (Sub, false) => Expr::binary(inverse, other.clone(), result, span),
+                _ => Expr::binary(inverse, result, other.clone(), span),
+            };
+            expr = inner;
+        }
+        None
+    }
+}
+
+/// Whether an extent is the `len` of the field's value, which the writer knows without writing it.
+pub(super) fn is_length_of(field: &Field, extent: ExtentId) -> bool {
+    if let Type::Within { size, inner } = &field.ty
+        && *size == extent
+    {
+        return matches!(
+            **inner,
+            Type::Bytes { count: None, .. }
+                | Type::Text(Text {
+                    encoding: Encoding::Ascii | Encoding::Utf8,
+                    framing: Framing::Open
+                })
+        );
+    }
+    match field.ty.content() {
+        Type::Bytes { count: length, .. }
+        | Type::Compressed {
+            plain_size: length, ..
+        } => *length == Some(extent),
+        Type::Array(array) => matches!(array.repeat, Repeat::Count(count) if count == extent),
+        _ => false,
+    }
+}

@@ -1,0 +1,165 @@
+//! Byte order: choosing it, and finding out which structs leave it open.
+
+use super::body::Lowerer;
+use super::shape::Shape;
+use super::{Lowered, mistake, names};
+use crate::codes;
+use crate::ir::{
+    Encoding, Field, Interval, MemberId, Order, OrderSource, Placement, Role, Scalar, Spec, Type,
+    ValueSet,
+};
+use crate::source::Span;
+
+/// Checks the member that chooses the order against the rest of its struct.
+pub(super) fn settle_choice(shape: &mut Shape, chooser: Option<(MemberId, Span)>) -> Lowered<()> {
+    let Some((member, span)) = chooser else {
+        return Ok(());
+    };
+    if shape.slots[member.0].field().is_some()
+        && let Some(field) = shape.fields().find(|field| field.name.text == "endian")
+    {
+        let taken = names::reserved(
+            &field.name,
+            "the owned value keeps the selected order under this name",
+        );
+        return Err(taken.label(span, "selected here").into());
+    }
+    let Some(first) = shape.trailer else {
+        return Ok(());
+    };
+    let (body, trailer) = shape.slots.split_at_mut(first.0);
+    if member >= first {
+        // The trailer is read first, so what it chooses holds for the rest.
+        for slot in body
+            .iter_mut()
+            .filter(|slot| slot.order == Order::Inherited)
+        {
+            slot.order = Order::Chosen;
+        }
+        return Ok(());
+    }
+    let has_no_order = |field: &crate::ast::Field| field.clauses.endian.is_none();
+    match trailer
+        .iter()
+        .find(|slot| slot.order == Order::Chosen && slot.field().is_some_and(has_no_order))
+    {
+        Some(slot) => Err(mistake(
+            codes::BYTE_ORDER,
+            "a trailer is read before the byte order is chosen",
+            slot.span,
+            "this is read first",
+        )
+        .label(span, "the order is chosen here")
+        .hint("give the trailer an order with `endian`, or choose the order in it")
+        .into()),
+        None => Ok(()),
+    }
+}
+
+impl Lowerer<'_> {
+    /// Checks that a field with `selects endian` matches in one order only.
+    pub(super) fn check_selector(
+        &self,
+        field: &Field,
+        is_conditional: bool,
+        span: Span,
+    ) -> Lowered<()> {
+        let spec = &self.globals.spec;
+        let refuse = |remark: String, hint: &str| {
+            Err(mistake(
+                codes::BYTE_ORDER,
+                "this field cannot select the byte order",
+                span,
+                remark,
+            )
+            .hint(hint)
+            .into())
+        };
+        if is_conditional || !matches!(field.placement, Placement::Next | Placement::At { .. }) {
+            return refuse(
+                "it is not always read here".into(),
+                "`endian if test { big } else { little }` can choose by any test",
+            );
+        }
+        let (int, values): (_, Vec<i128>) = match (&field.ty, &field.role) {
+            (Type::Scalar(Scalar::Int(int)), Role::Constant(value)) => (*int, vec![*value]),
+            (Type::Scalar(Scalar::Enum(id)), Role::Constant(value))
+                if !spec[*id].is_byte_string =>
+            {
+                (spec[*id].repr, vec![*value])
+            }
+            (Type::Scalar(Scalar::Enum(id)), Role::Stored)
+                if !spec[*id].is_open && !spec[*id].is_byte_string =>
+            {
+                (
+                    spec[*id].repr,
+                    spec[*id]
+                        .variants
+                        .iter()
+                        .map(|variant| variant.value)
+                        .collect(),
+                )
+            }
+            _ => {
+                let hint = "use an integer constant, as in `u32 = 0xA1B2C3D4`, or an enum of integers without `..`";
+                return refuse("it would match in both orders".into(), hint);
+            }
+        };
+        let spare = 128 - 8 * u32::from(int.bytes);
+        let all: ValueSet = values.iter().map(|&value| Interval::point(value)).collect();
+        let swapped = |value: i128| match int.is_signed {
+            true => value.swap_bytes() >> spare,
+            false => (value.cast_unsigned().swap_bytes() >> spare).cast_signed(),
+        };
+        match values.iter().find(|&&value| all.contains(swapped(value))) {
+            Some(&value) => refuse(
+                format!(
+                    "the bytes of {value:#x} also match in the other order, as {:#x}",
+                    swapped(value)
+                ),
+                "every value must stop matching when its bytes are reversed",
+            ),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Fills in each struct's `order`.
+pub(super) fn classify(spec: &mut Spec, shapes: &[Shape]) {
+    // For each struct, those that pass their own holder's order on to it.
+    let mut holders = vec![Vec::new(); shapes.len()];
+    let mut open = Vec::new();
+    for (index, item) in spec.structs.iter().enumerate() {
+        for (_, field) in item
+            .fields()
+            .filter(|(_, field)| field.order == Order::Inherited)
+        {
+            field.ty.walk(&mut |ty| match ty {
+                Type::Struct { id, .. } => holders[id.0].push(index),
+                _ if has_order(spec, ty) => open.push(index),
+                _ => {}
+            });
+        }
+    }
+    for (item, shape) in spec.structs.iter_mut().zip(shapes) {
+        item.order = if shape.names_order {
+            OrderSource::Own
+        } else {
+            OrderSource::Free
+        };
+    }
+    while let Some(index) = open.pop() {
+        spec.structs[index].order = OrderSource::Open;
+        open.append(&mut holders[index]);
+    }
+}
+
+fn has_order(spec: &Spec, ty: &Type) -> bool {
+    match ty {
+        Type::Scalar(Scalar::Enum(id)) if spec[*id].is_byte_string => false,
+        Type::Scalar(scalar) => spec.scalar_size(*scalar) > 1,
+        Type::DynamicInt { .. } => true,
+        Type::Text(text) => text.encoding == Encoding::Utf16,
+        _ => false,
+    }
+}

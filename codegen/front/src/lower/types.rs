@@ -1,0 +1,351 @@
+//! Types.
+
+use super::body::Lowerer;
+use super::items::check_fit;
+use super::scalar::{Facts, Named, is_bytes};
+use super::{Failure, Lowered, mistake, names};
+use crate::ast::{self, ExprKind, Name, TypeKind};
+use crate::codes;
+use crate::ir::{
+    Arm, Array, Encoding, Expr, ExtentId, Framing, INLINE_WEIGHT, Int, Interval, Match, Repeat,
+    Scalar, Text, Type, ValueType, VarId, VarKind,
+};
+use crate::source::Span;
+
+/// Where a type stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Context {
+    owner: Owner,
+    /// Directly inside a `within`.
+    in_region: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    Field,
+    Arm,
+    Element,
+}
+
+impl Context {
+    pub(super) const FIELD: Self = Self::of(Owner::Field);
+
+    const fn of(owner: Owner) -> Self {
+        Self {
+            owner,
+            in_region: false,
+        }
+    }
+
+    /// Whether the writer meets an extent here once at most, and so can learn it from the data.
+    pub(super) fn is_observed(self) -> bool {
+        self.owner != Owner::Element
+    }
+}
+
+fn misplaced(what: &str, span: Span, hint: &str) -> Failure {
+    mistake(
+        codes::MISPLACED_TYPE,
+        format!("{what} cannot stand here"),
+        span,
+        "",
+    )
+    .hint(hint)
+    .into()
+}
+
+const WRAP_IT: &str = "make it a field of a struct of its own, and use that struct here";
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn ty(&mut self, ty: &'a ast::Type, context: Context) -> Lowered<Type> {
+        match &ty.kind {
+            TypeKind::Named(name, args) => self.named(name, args, ty.span, context),
+            TypeKind::Framed { .. } => self.framed(ty, None),
+            TypeKind::Within(inner, size) => self.within(inner, size, context),
+            TypeKind::Array(element, repeat) => self.array(element, repeat, context),
+            TypeKind::Match(tag, arms) if context.owner == Owner::Field => {
+                self.choice(tag, arms, ty.span)
+            }
+            TypeKind::Match(..) => Err(misplaced("a `match`", ty.span, WRAP_IT)),
+            TypeKind::Magic(_) if context.in_region => Err(misplaced(
+                "a magic",
+                ty.span,
+                "it has its own size; remove `within`",
+            )),
+            TypeKind::Magic(_) => Err(misplaced("a magic", ty.span, WRAP_IT)),
+            TypeKind::Pool(_) => Err(misplaced(
+                "a pool",
+                ty.span,
+                "declare it as a member: `name: pool`",
+            )),
+        }
+    }
+
+    fn extent(&mut self, value: &ast::Expr, what: &str, context: Context) -> Lowered<ExtentId> {
+        let value = self.at_least(value, 0, what)?;
+        Ok(self.add_extent(value, context.is_observed()))
+    }
+
+    fn within(
+        &mut self,
+        inner: &'a ast::Type,
+        size: &ast::Expr,
+        context: Context,
+    ) -> Lowered<Type> {
+        match inner.kind {
+            TypeKind::Framed {
+                is_padded: true, ..
+            } => self.framed(inner, Some(size)),
+            TypeKind::Within(..) => Err(misplaced("a second `within`", size.span, WRAP_IT)),
+            _ => Ok(Type::Within {
+                size: self.extent(size, "a size", context)?,
+                inner: Box::new(self.ty(
+                    inner,
+                    Context {
+                        in_region: true,
+                        ..context
+                    },
+                )?),
+            }),
+        }
+    }
+
+    fn named(
+        &mut self,
+        name: &Name,
+        args: &[ast::Expr],
+        span: Span,
+        context: Context,
+    ) -> Lowered<Type> {
+        let text = |encoding, framing| Type::Text(Text { encoding, framing });
+        let wrong = |hint: String| {
+            let message = format!("wrong arguments for `{}`", name.text);
+            Err(mistake(codes::ARGUMENTS, message, span, "")
+                .hint(hint)
+                .into())
+        };
+        Ok(match (self.globals.named_type(&name.text, name.span)?, args) {
+            (Named::Struct(id), _) => Type::Struct { id, args: self.arguments(id, name, args, context)? },
+            (Named::Scalar(scalar), []) => Type::Scalar(scalar),
+            (Named::Varint { is_signed }, []) => Type::Varint { is_signed },
+            (Named::Text(encoding), []) => text(encoding, Framing::Open),
+            (Named::CString, []) => text(Encoding::Utf8, Framing::Terminated(0)),
+            (Named::DynamicInt { is_signed }, [width]) => self.dynamic_int(width, is_signed)?,
+            (Named::DynamicInt { is_signed }, _) => {
+                let fixed = if is_signed { "i32" } else { "u32" };
+                return wrong(format!("write `{fixed}` for 32 bits, or `{}(width)` with a width in bytes", name.text));
+            }
+            (Named::Compressed(_), _) if context.owner == Owner::Element => return Err(misplaced("compressed data", span, WRAP_IT)),
+            (Named::Compressed(codec), [] | [_]) => Type::Compressed {
+                codec,
+                plain_size: args.first().map(|size| self.extent(size, "a size", context)).transpose()?,
+                fills_region: context.in_region,
+            },
+            (Named::Compressed(_), _) => return wrong(format!("write `{0}` or `{0}(plain_size)`", name.text)),
+            (Named::Zeros, [ast::Expr { kind: ExprKind::Range { start: None, end: None, .. }, .. }]) => {
+                if context != Context::FIELD {
+                    return Err(misplaced("`zeros(..)`", span, WRAP_IT));
+                }
+                Type::Gap
+            }
+            (Named::Zeros, _) => return wrong("padding of a known size is `_: zeros(size)`, and any number of zeros is `name: zeros(..)`".into()),
+            (Named::Text(_) | Named::CString, _) => return wrong("give a string its size with `utf8 within size` or `utf8 padded within size`".into()),
+            _ => return wrong("it takes none".into()),
+        })
+    }
+
+    fn dynamic_int(&mut self, width: &ast::Expr, is_signed: bool) -> Lowered<Type> {
+        let width = self.whole(width, &ValueType::Int)?;
+        match width.as_const() {
+            None => Ok(Type::DynamicInt { width, is_signed }),
+            Some(bytes) => {
+                check_fit(bytes, Interval::new(1, 8), "a width in bytes", width.span)?;
+                Ok(Type::Scalar(Scalar::Int(Int {
+                    bytes: bytes as u8,
+                    is_signed,
+                })))
+            }
+        }
+    }
+
+    fn framed(&mut self, ty: &ast::Type, size: Option<&ast::Expr>) -> Lowered<Type> {
+        let TypeKind::Framed {
+            encoding: name,
+            is_padded,
+            unit,
+        } = &ty.kind
+        else {
+            return Err(Failure::Consequence);
+        };
+        let Named::Text(encoding) = self.globals.named_type(&name.text, name.span)? else {
+            let message = format!("`{}` is not an encoding", name.text);
+            return Err(mistake(
+                codes::MISMATCH,
+                message,
+                name.span,
+                "expected `ascii`, `latin1`, `utf8` or `utf16`",
+            )
+            .into());
+        };
+        let mut code = 0;
+        if let Some(unit) = unit {
+            let value = self.constant(unit)?;
+            check_fit(
+                value,
+                Interval::new(0, 127),
+                "an ASCII character",
+                unit.span,
+            )?;
+            code = value as u8;
+        }
+        let framing = match (is_padded, size) {
+            (false, _) => Framing::Terminated(code),
+            (true, Some(size)) => Framing::Padded {
+                filler: code,
+                size: self.at_least(size, 0, "a size")?,
+            },
+            (true, None) => {
+                let unsized_text = mistake(
+                    codes::MISPLACED_TYPE,
+                    "padded text needs a size",
+                    ty.span,
+                    "",
+                );
+                return Err(unsized_text
+                    .hint("add `within` and the number of bytes")
+                    .into());
+            }
+        };
+        Ok(Type::Text(Text { encoding, framing }))
+    }
+
+    pub(super) fn bytes(&mut self, count: Option<Expr>, context: Context) -> Type {
+        let length = count.as_ref().and_then(Expr::as_const);
+        Type::Bytes {
+            inline: length
+                .filter(|&length| length <= INLINE_WEIGHT.into())
+                .map(|length| length as usize),
+            count: count.map(|count| self.add_extent(count, context.is_observed())),
+        }
+    }
+
+    fn array(
+        &mut self,
+        element: &'a ast::Type,
+        repeat: &'a ast::Repeat,
+        context: Context,
+    ) -> Lowered<Type> {
+        let inside = Context::of(Owner::Element);
+        let (element, repeat) = match repeat {
+            ast::Repeat::Count(count) if is_bytes(element, repeat) => {
+                let count = self.at_least(count, 0, "a count")?;
+                return Ok(self.bytes(Some(count), context));
+            }
+            _ if is_bytes(element, repeat) => return Ok(self.bytes(None, context)),
+            ast::Repeat::Count(count) => {
+                let count = self.extent(count, "a count", context)?;
+                (self.ty(element, inside)?, Repeat::Count(count))
+            }
+            ast::Repeat::ToEnd => (self.ty(element, inside)?, Repeat::ToEnd),
+            ast::Repeat::Until(test) => {
+                let lowered = self.ty(element, inside)?;
+                let (ty, facts) = self.globals.value_of(element).ok_or(Failure::Consequence)?;
+                let it = Name {
+                    text: "it".to_owned(),
+                    span: test.span,
+                    docs: String::new(),
+                };
+                let var = self.enter_element("it", it, ty, self.refine(facts, &lowered));
+                let test = self.whole(test, &ValueType::Bool)?;
+                self.elements.pop();
+                (lowered, Repeat::Until { element: var, test })
+            }
+            ast::Repeat::For {
+                element: name,
+                source,
+                filter,
+            } => {
+                let source = self.expr(source, None)?;
+                let source = self.flatten(source)?;
+                let ty = self.element_type(&source)?;
+                let var = self.enter_element(&name.text, name.clone(), ty, self.facts_of(&source));
+                let filter = filter
+                    .as_ref()
+                    .map(|test| self.whole(test, &ValueType::Bool))
+                    .transpose()?;
+                let lowered = self.ty(element, inside)?;
+                self.elements.pop();
+                (
+                    lowered,
+                    Repeat::Parallel {
+                        element: var,
+                        source,
+                        filter,
+                    },
+                )
+            }
+        };
+        Ok(Type::Array(Box::new(Array {
+            element,
+            repeat,
+            stride: None,
+            min_element_size: 0,
+            element_weight: 0,
+            inline: None,
+        })))
+    }
+
+    fn enter_element(&mut self, text: &'a str, name: Name, ty: ValueType, facts: Facts) -> VarId {
+        let var = self.add_var(name, VarKind::Element, ty, facts);
+        self.elements.push((text, var));
+        var
+    }
+
+    fn choice(&mut self, tag: &ast::Expr, arms: &'a [ast::Arm], span: Span) -> Lowered<Type> {
+        if arms.is_empty() {
+            let empty = mistake(
+                codes::MISPLACED_TYPE,
+                "a `match` needs at least one arm",
+                span,
+                "",
+            );
+            return Err(empty.hint("an arm is `pattern => name: Type`").into());
+        }
+        names::check_arms(arms)?;
+        let subject = self.subject(tag)?;
+        let mut lowered = Vec::new();
+        for arm in arms {
+            let is_wildcard = arm.pattern.as_name() == Some("_");
+            lowered.push(Arm {
+                name: arm.name.clone(),
+                pattern: (!is_wildcard)
+                    .then(|| self.pattern(&arm.pattern, &subject))
+                    .transpose()?,
+                pattern_span: arm.pattern.span,
+                ty: arm
+                    .ty
+                    .as_ref()
+                    .map(|ty| self.ty(ty, Context::of(Owner::Arm)))
+                    .transpose()?,
+            });
+        }
+        Ok(Type::Match(Box::new(Match {
+            tag: self.flatten(subject.value)?,
+            arms: lowered,
+        })))
+    }
+
+    /// Adds what only the lowered type tells.
+    pub(super) fn refine(&self, facts: Facts, ty: &Type) -> Facts {
+        match ty {
+            Type::Within { inner, .. } => self.refine(facts, inner),
+            Type::Array(array) => self.refine(facts, &array.element),
+            Type::Bytes { inline, .. } => Facts {
+                byte_count: inline.map(|count| count as i128),
+                ..facts
+            },
+            Type::Scalar(Scalar::Int(int)) => Facts::within(int.bounds()),
+            _ => facts,
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Building items and members.
+
+use super::exprs::{after, expr, pattern};
+use super::tree::{Built, Node};
+use super::types::{optional_arguments, repeated, ty, within};
+use super::{Rule, Tokens};
+use crate::ast::{
+    At, BitRun, Bits, Check, Clauses, Definition, Endian, Enum, ExprKind, Field, File, Inline,
+    Item, ItemKind, Member, MemberKind, Param, Struct, Variant,
+};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+pub(super) fn file(mut node: Node, tokens: &Tokens) -> Result<File, Vec<Diagnostic>> {
+    let mut mistakes = Vec::new();
+    let mut items = Vec::new();
+    while let Some(mut part) = node.more() {
+        match item(part.next(), &mut mistakes) {
+            Ok(kind) => items.push(Item {
+                kind,
+                span: part.span,
+            }),
+            Err(mistake) => mistakes.push(mistake),
+        }
+    }
+    let file = File {
+        docs: tokens.docs_before(tokens.code[0].span.start, "//!"),
+        items,
+        comments: tokens.comments.iter().map(|comment| comment.span).collect(),
+    };
+    if mistakes.is_empty() {
+        Ok(file)
+    } else {
+        Err(mistakes)
+    }
+}
+
+fn item(mut node: Node, mistakes: &mut Vec<Diagnostic>) -> Built<ItemKind> {
+    node.next();
+    Ok(match node.rule {
+        Rule::endian_item => ItemKind::Endian(endian(&node.next())),
+        Rule::use_item => {
+            let string = node.next();
+            ItemKind::Use {
+                path: string.text().trim_matches('"').to_owned(),
+                span: string.span,
+            }
+        }
+        Rule::const_item => ItemKind::Const(definition(node)?),
+        Rule::enum_item => ItemKind::Enum(Enum {
+            name: node.declared_name(),
+            repr: ty(node.next())?,
+            variants: node.each(Rule::variant, variant)?,
+            is_open: node.has(Rule::dots),
+        }),
+        Rule::bits_item => ItemKind::Bits(Bits {
+            name: node.declared_name(),
+            repr: ty(node.next())?,
+            is_msb_first: node.has(Rule::kw_msb),
+            runs: node.each(Rule::run, run)?,
+        }),
+        _ => {
+            let name = node.declared_name();
+            let params = node.each(Rule::param, param)?;
+            let mut members = Vec::new();
+            while let Some(mut part) = node.more() {
+                match member(part.next()) {
+                    Ok(kind) => members.push(Member {
+                        kind,
+                        span: part.span,
+                    }),
+                    Err(mistake) => mistakes.push(mistake),
+                }
+            }
+            ItemKind::Struct(Struct {
+                name,
+                params,
+                members,
+            })
+        }
+    })
+}
+
+fn endian(node: &Node) -> Endian {
+    match node.rule {
+        Rule::kw_little => Endian::Little,
+        Rule::kw_big => Endian::Big,
+        _ => Endian::Native,
+    }
+}
+
+fn definition(mut node: Node) -> Built<Definition> {
+    Ok(Definition {
+        name: node.declared_name(),
+        value: expr(node.next())?,
+    })
+}
+
+fn variant(mut node: Node) -> Built<Variant> {
+    Ok(Variant {
+        name: node.declared_name(),
+        value: node.more().map(expr).transpose()?,
+    })
+}
+
+fn run(mut node: Node) -> Built<BitRun> {
+    Ok(BitRun {
+        name: node.declared_name(),
+        width: expr(node.next())?,
+        is_signed: node.has(Rule::kw_signed),
+    })
+}
+
+fn param(mut node: Node) -> Built<Param> {
+    Ok(Param {
+        name: node.declared_name(),
+        domain: pattern(node.next())?,
+    })
+}
+
+fn member(mut node: Node) -> Built<MemberKind> {
+    if node.rule == Rule::field {
+        return Ok(MemberKind::Field(Box::new(field(node)?)));
+    }
+    node.next();
+    Ok(match node.rule {
+        Rule::inline => MemberKind::Inline(Inline {
+            name: node.declared_name(),
+            target: node.next().name(),
+            args: optional_arguments(&mut node)?,
+            from_end: node.more().map(|clause| clause.span),
+        }),
+        Rule::binding => MemberKind::Let(definition(node)?),
+        Rule::align => MemberKind::Align {
+            to: expr(node.next())?,
+            may_end_early: node.has(Rule::kw_or) && node.has(Rule::kw_end),
+            condition: after(&mut node, Rule::kw_if)?,
+        },
+        Rule::aligned => MemberKind::Aligned {
+            to: expr(node.next())?,
+            condition: after(&mut node, Rule::kw_if)?,
+        },
+        Rule::assertion => MemberKind::Assert(check(node.next())?),
+        Rule::choose_endian => MemberKind::ChooseEndian {
+            test: expr(node.after_keyword())?,
+            then: endian(&node.next()),
+            otherwise: endian(&node.after_keyword()),
+        },
+        _ => MemberKind::Endian(endian(&node.next())),
+    })
+}
+
+fn field(mut node: Node) -> Built<Field> {
+    let name = node.declared_name();
+    let mut ty = ty(node.next())?;
+    let mut clauses = Clauses::default();
+    let mut seen: Vec<(Rule, Span)> = Vec::new();
+    while let Some(mut clause) = node.more() {
+        let span = clause.span;
+        if let Some(&(_, first)) = seen.iter().find(|first| first.0 == clause.rule) {
+            let word = node.tokens.code[node.tokens.index_at(span.start)].text;
+            return Err(repeated(word, span, first));
+        }
+        seen.push((clause.rule, span));
+        match clause.rule {
+            Rule::within => ty = within(ty, clause)?,
+            Rule::endian => clauses.endian = Some((endian(&clause.after_keyword()), span)),
+            Rule::at => clauses.at = Some(at(clause)?),
+            Rule::from_end => clauses.from_end = Some(span),
+            Rule::value => clauses.value = Some(expr(clause.next())?),
+            Rule::selects => clauses.selects_endian = Some(span),
+            Rule::condition => {
+                clauses.condition = after(&mut clause, Rule::kw_if)?;
+                clauses.default = after(&mut clause, Rule::kw_else)?;
+            }
+            _ => clauses.check = Some(check(clause.after_keyword())?),
+        }
+    }
+    Ok(Field { name, ty, clauses })
+}
+
+fn at(mut node: Node) -> Built<At> {
+    let mut offset = expr(node.after_keyword())?;
+    let mut place = None;
+    // `offset in place` was parsed as a test, which no offset is.
+    if let ExprKind::In(value, pattern) = &offset.kind
+        && let [only] = pattern.choices.as_slice()
+    {
+        place = Some(only.clone());
+        offset = (**value).clone();
+    }
+    Ok(At {
+        offset,
+        place,
+        is_pinned: node.has(Rule::kw_pinned),
+        span: node.span,
+    })
+}
+
+fn check(mut node: Node) -> Built<Check> {
+    let test = expr(node.next())?;
+    Ok(Check {
+        text: node.tokens.one_line(test.span),
+        test,
+        is_unsupported: node.has(Rule::kw_else),
+    })
+}

@@ -1,0 +1,33 @@
+//! Text to AST.
+
+mod exprs;
+mod items;
+mod literal;
+mod mistakes;
+mod tokens;
+mod tree;
+mod types;
+
+use pest::Parser;
+
+use crate::ast;
+use crate::diagnostic::Diagnostic;
+use crate::source::FileId;
+use grammar::{Grammar, Rule};
+use tokens::Tokens;
+use tree::Node;
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "syntax/grammar.pest"]
+    pub(super) struct Grammar;
+}
+
+/// Parses the [text](crate::source::SourceFile::text) of one file.
+pub fn parse(file: FileId, text: &str) -> Result<ast::File, Vec<Diagnostic>> {
+    let tokens = Tokens::new(file, text).map_err(|mistake| vec![mistake])?;
+    match Grammar::parse(Rule::file, text) {
+        Ok(pairs) => items::file(Node::root(pairs, &tokens).next(), &tokens),
+        Err(error) => Err(mistakes::explain_all(&tokens, error)),
+    }
+}

@@ -1,0 +1,97 @@
+//! Building types.
+
+use super::exprs::{after, arguments, expr, pattern};
+use super::tree::{Built, Node};
+use super::{Rule, literal};
+use crate::ast::{Arm, Base, Expr, Name, Pool, Repeat, Type, TypeKind};
+use crate::codes;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+pub(super) fn ty(mut node: Node) -> Built<Type> {
+    let mut first = node.next();
+    let span = first.span;
+    let kind = match first.rule {
+        Rule::array => {
+            TypeKind::Array(Box::new(ty(first.next())?), Box::new(repeat(first.next())?))
+        }
+        Rule::choice => TypeKind::Match(
+            Box::new(expr(first.after_keyword())?),
+            first.each(Rule::arm, arm)?,
+        ),
+        Rule::pool => TypeKind::Pool(Box::new(pool(first)?)),
+        Rule::byte_string => TypeKind::Magic(literal::bytes(&first)?),
+        Rule::framed => TypeKind::Framed {
+            encoding: first.next().name(),
+            is_padded: first.next().rule == Rule::kw_padded,
+            unit: first.more().map(expr).transpose()?.map(Box::new),
+        },
+        _ => TypeKind::Named(first.next().name(), optional_arguments(&mut first)?),
+    };
+    match node.more() {
+        Some(clause) => within(Type { kind, span }, clause),
+        None => Ok(Type { kind, span }),
+    }
+}
+
+pub(super) fn optional_arguments(node: &mut Node) -> Built<Vec<Expr>> {
+    node.take(Rule::arguments).map_or(Ok(Vec::new()), arguments)
+}
+
+pub(super) fn within(inner: Type, mut clause: Node) -> Built<Type> {
+    if let TypeKind::Within(_, size) = &inner.kind {
+        return Err(repeated("within", clause.span, size.span));
+    }
+    let span = inner.span.to(clause.span);
+    let kind = TypeKind::Within(Box::new(inner), Box::new(expr(clause.after_keyword())?));
+    Ok(Type { kind, span })
+}
+
+pub(super) fn repeated(word: &str, again: Span, first: Span) -> Diagnostic {
+    Diagnostic::new(codes::REPEATED_CLAUSE, format!("`{word}` is given twice"))
+        .label(again, "again here")
+        .label(first, "first here")
+}
+
+fn repeat(mut node: Node) -> Built<Repeat> {
+    Ok(match node.rule {
+        Rule::dots => Repeat::ToEnd,
+        Rule::until => Repeat::Until(expr(node.after_keyword())?),
+        Rule::parallel => Repeat::For {
+            element: node.after_keyword().name(),
+            source: expr(node.after_keyword())?,
+            filter: after(&mut node, Rule::kw_if)?,
+        },
+        _ => Repeat::Count(expr(node)?),
+    })
+}
+
+fn arm(mut node: Node) -> Built<Arm> {
+    let pattern = pattern(node.next())?;
+    let name: Name = node.declared_name();
+    Ok(Arm {
+        pattern,
+        name,
+        ty: node.more().map(ty).transpose()?,
+    })
+}
+
+fn pool(mut node: Node) -> Built<Pool> {
+    let mut pool = Pool::default();
+    let mut seen: Vec<Node> = Vec::new();
+    node.next();
+    while let Some(mut option) = node.more() {
+        let keyword = option.next();
+        if let Some(first) = seen.iter().find(|first| first.rule == keyword.rule) {
+            return Err(repeated(keyword.text(), keyword.span, first.span));
+        }
+        match keyword.rule {
+            Rule::kw_from if option.has(Rule::kw_file) => pool.base = Some(Base::File),
+            Rule::kw_from => pool.base = Some(Base::Struct),
+            Rule::kw_align => pool.align = Some(expr(option.next())?),
+            _ => pool.is_shared = true,
+        }
+        seen.push(keyword);
+    }
+    Ok(pool)
+}
