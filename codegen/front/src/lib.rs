@@ -14,12 +14,14 @@
 // What `pest_derive` generates without its `std` feature names this crate.
 extern crate alloc;
 
+mod analysis;
 pub mod ast;
 mod codes;
 pub mod diagnostic;
 pub mod ir;
 mod load;
 mod lower;
+mod plan;
 mod report;
 pub mod source;
 mod syntax;
@@ -76,8 +78,11 @@ pub fn compile_source(root: SourceFile, loader: &dyn Loader) -> Result<ir::Spec,
 
 /// Checks parsed files, root first, as one spec. Their `use` items are not followed.
 pub fn check(sources: Sources, files: &[ast::File]) -> Result<ir::Spec, Report> {
-    let (mut spec, diagnostics) = lower::run(files);
+    let (mut spec, mut diagnostics) = lower::run(files);
     spec.sources = sources;
+    if diagnostics.is_empty() {
+        diagnostics = analysis::run(&mut spec);
+    }
     if diagnostics.is_empty() {
         Ok(spec)
     } else {

@@ -1,8 +1,8 @@
 //! Finding the types and expressions inside a member.
 
 use super::{
-    Expr, ExprKind, Framing, MemberId, MemberKind, Placement, Repeat, Role, Scalar, Spec, Struct,
-    Text, Type, VarId,
+    Expr, ExprKind, Field, Framing, Member, MemberId, MemberKind, Placement, Repeat, Role, Scalar,
+    Spec, Struct, Text, Type, VarId,
 };
 
 impl Spec {
@@ -66,6 +66,35 @@ impl Expr {
 }
 
 impl Struct {
+    /// The members in the order in which a reader meets them: a trailer's come first.
+    pub fn reading_order(&self) -> impl Iterator<Item = MemberId> + use<> {
+        let end = self.members.len();
+        let split = self.trailer.as_ref().map_or(end, |trailer| trailer.first.0);
+        (split..end).chain(0..split).map(MemberId)
+    }
+
+    /// Whether a member is a field that can be absent: it has a condition and no default.
+    pub fn is_optional(&self, id: MemberId) -> bool {
+        let has_no_default = |field: &Field| field.default.is_none();
+        self[id].condition.is_some() && self[id].as_field().is_some_and(has_no_default)
+    }
+
+    /// Whether the next field, skip or pool that takes room always has an `at`, so that a reader has
+    /// no need to find this member's end.
+    pub fn jump_follows(&self, id: MemberId) -> bool {
+        let jumps = |member: &Member| match &member.kind {
+            MemberKind::Field(field) => match field.placement {
+                Placement::Next => Some(false),
+                Placement::At { .. } => Some(member.condition.is_none()),
+                Placement::Pooled { .. } | Placement::Pinned { .. } => None,
+            },
+            MemberKind::Skip(_) => Some(false),
+            MemberKind::Pool(pool) => Some(pool.offset.is_some()),
+            _ => None,
+        };
+        self.members[id.0 + 1..].iter().find_map(jumps) == Some(true)
+    }
+
     /// The expressions that a reader evaluates for a type of this struct.
     pub fn type_exprs<'a>(&'a self, ty: &'a Type) -> Vec<&'a Expr> {
         let mut exprs = Vec::new();

@@ -1,0 +1,182 @@
+//! Follows each struct's members case by case, to learn its sizes and to check what depends on values.
+//!
+//! A case is a set of facts about the struct's expressions, with a position. Cases split at conditions,
+//! arms and few-valued sizes or arguments, and `where` and `assert` narrow them. Whatever is dropped to
+//! keep them few only makes the rest cover more, so what holds in all cases holds for all valid data.
+
+mod arms;
+mod case;
+mod claims;
+mod describe;
+mod facts;
+mod members;
+mod presence;
+mod size;
+mod term;
+mod types;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use self::members::Walk;
+use self::term::Terms;
+use super::graph::Graph;
+use super::number::Number;
+use super::{code, recursion};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Array, MemberId, Spec, StructId, VarId};
+use crate::source::Span;
+
+/// A struct is followed again for at most this many different arguments.
+const MAX_INSTANCES: usize = 128;
+/// Structs and types are followed this deep for their arguments' sake.
+const MAX_DEPTH: usize = 32;
+/// A recursive struct whose least size falls more often than this is taken to be possibly empty.
+const MAX_REVISIONS: usize = 8;
+
+/// What holds for every valid value of one struct.
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    /// Its size, unless it has no value.
+    pub(super) size: Option<Number>,
+    /// Its size up to the end of the last field.
+    pub(super) used: Option<Number>,
+    /// The size of its trailer.
+    pub(super) trailer: Option<Number>,
+    /// The bytes that each member takes when it is present.
+    pub(super) members: HashMap<MemberId, Number>,
+    /// The size of each array's elements, by the array's address.
+    elements: HashMap<*const Array, Number>,
+    /// The values of the fields.
+    pub(super) values: BTreeMap<VarId, Number>,
+    /// A mistake in it, or in a struct that it holds, hides its size.
+    pub(super) is_broken: bool,
+}
+
+impl Findings {
+    /// The size of the elements of one of the struct's arrays, unless it never has any.
+    pub(super) fn element(&self, array: &Array) -> Option<&Number> {
+        self.elements.get(&std::ptr::from_ref(array))
+    }
+}
+
+/// What the walks through all structs share.
+struct Checker<'a> {
+    spec: &'a Spec,
+    graph: &'a Graph,
+    terms: Vec<Option<Rc<Terms<'a>>>>,
+    findings: Vec<Findings>,
+    /// Each struct's size for some arguments.
+    instances: Vec<HashMap<Vec<Number>, Option<Number>>>,
+    /// By their patterns' places, so that an arm of an inlined struct counts once.
+    reached_arms: HashSet<Span>,
+    unreached_arms: Vec<(Span, Diagnostic)>,
+    errors: Vec<Diagnostic>,
+}
+
+/// Follows every struct, and returns what holds for each.
+pub(super) fn follow(spec: &Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) -> Vec<Findings> {
+    let mut checker = Checker {
+        spec,
+        graph,
+        terms: vec![None; spec.structs.len()],
+        findings: spec.structs.iter().map(|_| Findings::default()).collect(),
+        instances: vec![HashMap::new(); spec.structs.len()],
+        reached_arms: HashSet::new(),
+        unreached_arms: Vec::new(),
+        errors: Vec::new(),
+    };
+    for group in graph.groups() {
+        checker.check_group(group);
+    }
+    errors.append(&mut checker.errors);
+    let unreached = checker.unreached_arms.into_iter();
+    let unreached = unreached.filter(|(span, _)| !checker.reached_arms.contains(span));
+    errors.extend(unreached.map(|(_, error)| error));
+    checker.findings
+}
+
+impl<'a> Checker<'a> {
+    fn terms(&mut self, id: StructId) -> Rc<Terms<'a>> {
+        let build = || Rc::new(Terms::new(self.spec, &self.spec[id], &self.findings));
+        Rc::clone(self.terms[id.0].get_or_insert_with(build))
+    }
+
+    /// Checks structs that hold each other, or one that is not recursive.
+    fn check_group(&mut self, group: &[StructId]) {
+        let mut endless = Vec::new();
+        if self.graph.is_recursive(group[0]) {
+            self.settle_sizes(group);
+            endless.extend(group.iter().filter(|id| self.findings[id.0].size.is_none()));
+            for id in &endless {
+                self.give_up(*id);
+            }
+        }
+        let known_errors = self.errors.len();
+        for &id in group {
+            self.findings[id.0] = Walk::check(self, id);
+            if self.findings[id.0].is_broken {
+                self.give_up(id);
+            }
+        }
+        // Another mistake may be why they have no value.
+        let new_errors = &self.errors[known_errors..];
+        let is_explained = new_errors.iter().any(|e| code::leaves_no_value(e.code));
+        if !is_explained {
+            self.errors.extend(recursion::endless(self.spec, &endless));
+        }
+    }
+
+    fn give_up(&mut self, id: StructId) {
+        self.findings[id.0].size = Some(Number::at_least(0));
+        self.findings[id.0].is_broken = true;
+    }
+
+    /// Starts from "no value", and grows the sizes of recursive structs until they agree.
+    fn settle_sizes(&mut self, group: &[StructId]) {
+        let mut pending: BTreeSet<StructId> = group.iter().copied().collect();
+        let mut revisions: HashMap<StructId, usize> = HashMap::new();
+        while let Some(id) = pending.pop_first() {
+            let Some(found) = Walk::measure(self, id, &[], 0) else {
+                continue;
+            };
+            let known = &mut self.findings[id.0].size;
+            let mut size = known.clone();
+            found.join_into(&mut size);
+            let revisions = revisions.entry(id).or_default();
+            let size = size.map(|size| match *revisions {
+                0..MAX_REVISIONS => size.unbounded_from(size.bounds().min),
+                _ => size.unbounded_from(0),
+            });
+            if *known != size {
+                *known = size;
+                *revisions += 1;
+                let holders = self.graph.holders(id).iter();
+                pending.extend(holders.filter(|&&holder| self.graph.in_one_group(holder, id)));
+            }
+        }
+    }
+
+    /// The size of `id` for these arguments, as a part of `holder`. `None` if it has no value.
+    fn size_of(
+        &mut self,
+        holder: StructId,
+        id: StructId,
+        args: Vec<Number>,
+        depth: usize,
+    ) -> Option<Number> {
+        let general = &self.findings[id.0];
+        if args.is_empty() || general.is_broken || self.graph.in_one_group(holder, id) {
+            return general.size.clone();
+        }
+        if let Some(size) = self.instances[id.0].get(&args) {
+            return size.clone();
+        }
+        if depth > MAX_DEPTH || self.instances[id.0].len() >= MAX_INSTANCES {
+            return general.size.clone();
+        }
+        let size = Walk::measure(self, id, &args, depth);
+        self.instances[id.0].insert(args, size.clone());
+        size
+    }
+}

@@ -1,0 +1,263 @@
+//! A struct's expressions in a normal form, in which equal ones are the same term.
+//!
+//! A `let` is replaced by its value and a comparison with a constant becomes a set, so what is learned
+//! from `version > 8` also decides `is_new`, after `let is_new = !(version < 9)`.
+
+use std::collections::HashMap;
+
+use super::Findings;
+use crate::analysis::number::Number;
+use crate::ir::{
+    BinaryOp, Expr, ExprKind, Interval, Mark, MemberId, MemberKind, Spec, Struct, ValueSet,
+    ValueType, VarId, VarKind,
+};
+
+/// A `let` with more parts than this stays a variable, which bounds the size of every term.
+const MAX_LET_SIZE: usize = 96;
+
+/// A position in [`Terms`]. Parameters come first, and a term comes after its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct TermId(usize);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Node {
+    Const(i128),
+    Var(VarId),
+    Position(Mark),
+    UsedSize,
+    AllocatedSize,
+    /// A part or a property of other values, about which only its type tells anything.
+    Query(Query, Vec<TermId>),
+    /// Of the comparisons, only `==` and `<` remain.
+    Binary(BinaryOp, TermId, TermId),
+    In(TermId, ValueSet),
+    If(TermId, TermId, TermId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Query {
+    Field(VarId),
+    BitRun(usize),
+    Index,
+    Len,
+    Sum,
+    Any,
+    Cast,
+    Unknown,
+}
+
+impl Node {
+    pub(super) fn parts(&self) -> Vec<TermId> {
+        match self {
+            Self::Query(_, parts) => parts.clone(),
+            Self::Binary(_, a, b) => vec![*a, *b],
+            Self::In(a, _) => vec![*a],
+            Self::If(a, b, c) => vec![*a, *b, *c],
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub(super) struct Term<'a> {
+    pub(super) node: Node,
+    /// What its type allows.
+    pub(super) range: Number,
+    /// It names an array's element, so it has no one value in the struct.
+    pub(super) is_per_element: bool,
+    /// The first expression that it came from.
+    pub(super) origin: Option<&'a Expr>,
+    /// The last member that can make use of a fact about it.
+    pub(super) last_use: Option<usize>,
+    size: usize,
+}
+
+/// The terms of one struct.
+#[derive(Default)]
+pub(super) struct Terms<'a> {
+    terms: Vec<Term<'a>>,
+    by_node: HashMap<Node, TermId>,
+    /// Keyed by address, as an expression has no id.
+    by_expr: HashMap<*const Expr, TermId>,
+    by_var: Vec<TermId>,
+}
+
+impl<'a> std::ops::Index<TermId> for Terms<'a> {
+    type Output = Term<'a>;
+
+    fn index(&self, id: TermId) -> &Term<'a> {
+        &self.terms[id.0]
+    }
+}
+
+impl<'a> Terms<'a> {
+    /// `findings` has what is known so far about the other structs.
+    pub(super) fn new(spec: &'a Spec, item: &'a Struct, findings: &[Findings]) -> Self {
+        let mut terms = Self::default();
+        for (index, var) in item.vars.iter().enumerate() {
+            let range = match var.ty {
+                ValueType::Bits(id) => Some(spec[id].repr.bounds().into()),
+                _ => Number::of_set(&var.values),
+            };
+            let id = terms.intern(Node::Var(VarId(index)));
+            terms.terms[id.0].range = range.unwrap_or_else(Number::any);
+            terms.terms[id.0].is_per_element = matches!(var.kind, VarKind::Element);
+            terms.by_var.push(id);
+        }
+        for member in item.reading_order() {
+            if let MemberKind::Let { var, value } = &item[member].kind {
+                let value = terms.add(value, findings);
+                if terms[value].size <= MAX_LET_SIZE {
+                    terms.by_var[var.0] = value;
+                }
+            }
+        }
+        for member in item.reading_order() {
+            for expr in item.member_exprs(member) {
+                terms.add(expr, findings);
+            }
+        }
+        terms.find_last_uses(item);
+        terms
+    }
+
+    /// The term of one of the struct's expressions, or of a part of one.
+    pub(super) fn of(&self, expr: &Expr) -> TermId {
+        self.by_expr[&std::ptr::from_ref(expr)]
+    }
+
+    pub(super) fn of_var(&self, var: VarId) -> TermId {
+        self.by_var[var.0]
+    }
+
+    /// The term, if an expression has it.
+    pub(super) fn find(&self, node: &Node) -> Option<TermId> {
+        self.by_node.get(node).copied()
+    }
+
+    fn intern(&mut self, node: Node) -> TermId {
+        if let Some(id) = self.find(&node) {
+            return id;
+        }
+        let id = TermId(self.terms.len());
+        let parts = node.parts();
+        self.terms.push(Term {
+            range: match node {
+                Node::Const(value) => Number::exact(value),
+                Node::Position(_) | Node::UsedSize | Node::AllocatedSize => Number::at_least(0),
+                _ => Number::any(),
+            },
+            is_per_element: parts.iter().any(|&part| self[part].is_per_element),
+            size: 1 + parts.iter().map(|&part| self[part].size).sum::<usize>(),
+            node: node.clone(),
+            origin: None,
+            last_use: None,
+        });
+        self.by_node.insert(node, id);
+        id
+    }
+
+    fn add(&mut self, expr: &'a Expr, findings: &[Findings]) -> TermId {
+        let operands = expr.operands().into_iter();
+        let parts: Vec<TermId> = operands.map(|part| self.add(part, findings)).collect();
+        let id = match &expr.kind {
+            ExprKind::Const(value) => self.intern(Node::Const(*value)),
+            ExprKind::Var(var) => self.of_var(*var),
+            ExprKind::Position(Mark::Start) => self.intern(Node::Const(0)),
+            ExprKind::Position(mark) => self.intern(Node::Position(*mark)),
+            ExprKind::UsedSize => self.intern(Node::UsedSize),
+            ExprKind::AllocatedSize => self.intern(Node::AllocatedSize),
+            ExprKind::Cast(inner) if inner.ty != ValueType::Bytes => parts[0],
+            ExprKind::Not(_) => self.not(parts[0]),
+            ExprKind::Binary(op, ..) => self.binary(*op, parts[0], parts[1]),
+            ExprKind::In(_, set) => self.intern(Node::In(parts[0], set.clone())),
+            ExprKind::If(..) => self.intern(Node::If(parts[0], parts[1], parts[2])),
+            _ => self.query(expr, parts, findings),
+        };
+        self.terms[id.0].origin.get_or_insert(expr);
+        self.by_expr.insert(expr, id);
+        id
+    }
+
+    fn query(&mut self, expr: &Expr, parts: Vec<TermId>, findings: &[Findings]) -> TermId {
+        let mut range = None;
+        let query = match &expr.kind {
+            ExprKind::Field(base, var) => {
+                if let ValueType::Struct(id) = base.ty {
+                    range = findings[id.0].values.get(var).cloned();
+                }
+                Query::Field(*var)
+            }
+            ExprKind::BitRun(_, run) => Query::BitRun(*run),
+            ExprKind::Index(..) => Query::Index,
+            ExprKind::Len(_) => Query::Len,
+            ExprKind::Sum(_) => Query::Sum,
+            ExprKind::Any(_) => Query::Any,
+            ExprKind::Cast(_) => Query::Cast,
+            _ => Query::Unknown,
+        };
+        let id = self.intern(Node::Query(query, parts));
+        self.terms[id.0].range = range.unwrap_or_else(|| expr.bounds.into());
+        id
+    }
+
+    fn not(&mut self, test: TermId) -> TermId {
+        self.intern(Node::In(test, Interval::point(0).into()))
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: TermId, b: TermId) -> TermId {
+        use BinaryOp::{Add, BitAnd, Eq, Ge, Gt, Le, Lt, Mul, Ne};
+        let constant = |id: TermId| match self[id].node {
+            Node::Const(value) => Some(value),
+            _ => None,
+        };
+        let node = match (op, constant(a), constant(b)) {
+            (Gt, ..) => return self.binary(Lt, b, a),
+            (Ne | Ge | Le, ..) => {
+                let opposite = match op {
+                    Ne => self.binary(Eq, a, b),
+                    Ge => self.binary(Lt, a, b),
+                    _ => self.binary(Lt, b, a),
+                };
+                return self.not(opposite);
+            }
+            (Eq | Add | Mul | BitAnd, Some(_), None) => return self.binary(op, b, a),
+            (Eq, _, Some(value)) => Node::In(a, Interval::point(value).into()),
+            (Lt, _, Some(value)) => {
+                let rest = ValueSet::from(Interval::new(value, i128::MAX));
+                Node::In(a, rest.complement())
+            }
+            (Lt, Some(value), _) => {
+                let rest = ValueSet::from(Interval::new(i128::MIN, value));
+                Node::In(b, rest.complement())
+            }
+            (Eq | Add | Mul | BitAnd, None, None) => Node::Binary(op, a.min(b), a.max(b)),
+            _ => Node::Binary(op, a, b),
+        };
+        self.intern(node)
+    }
+
+    fn find_last_uses(&mut self, item: &Struct) {
+        let end = item.members.len();
+        let members = (0..end).rev();
+        let is_size_assert =
+            |&index: &usize| matches!(item.members[index].kind, MemberKind::SizeAssert(_));
+        // Size assertions are tried at the end, wherever they stand.
+        let at_end = members.clone().filter(is_size_assert).map(|at| (at, end));
+        for (member, time) in at_end.chain(members.map(|at| (at, at))) {
+            let exprs = item.member_exprs(MemberId(member));
+            let mut pending: Vec<TermId> = exprs.into_iter().map(|expr| self.of(expr)).collect();
+            while let Some(id) = pending.pop() {
+                if self[id].last_use.is_some() {
+                    continue;
+                }
+                self.terms[id.0].last_use = Some(time);
+                pending.extend(self[id].node.parts());
+                if let Node::Var(var) = self[id].node
+                    && let VarKind::Field(field) = item[var].kind
+                {
+                    pending.extend(item[field].condition.iter().map(|test| self.of(test)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What a value costs to hold, and which arrays are held inline.
+
+use super::cases::Findings;
+use super::code;
+use super::graph::Graph;
+use super::record::each_array;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{INLINE_WEIGHT, Repeat, Spec, StructId, Type};
+
+const WEIGHT_LIMIT: u64 = 1 << 32;
+/// A number of 64 bits, or a tag.
+const WORD: u64 = 8;
+/// A `Vec` or a `String`.
+const GROWABLE: u64 = 3 * WORD;
+
+/// Fills in the weights, and rejects a struct that is too heavy where none of its parts is.
+pub(super) fn weigh(
+    spec: &mut Spec,
+    graph: &Graph,
+    findings: &[Findings],
+    errors: &mut Vec<Diagnostic>,
+) {
+    for id in graph.bottom_up() {
+        let scale = Scale { spec, graph, id };
+        let weights = spec[id]
+            .fields()
+            .map(|(_, field)| match field.is_recursive {
+                true => GROWABLE,
+                false => scale.weight(&field.ty),
+            });
+        let weight = weights.fold(0, u64::saturating_add).max(1);
+        let is_heavy = |part: &StructId| spec[*part].layout.weight >= WEIGHT_LIMIT;
+        if weight >= WEIGHT_LIMIT
+            && !graph.parts(id).iter().any(is_heavy)
+            && !findings[id.0].is_broken
+        {
+            errors.push(too_heavy(spec, id, weight));
+        }
+        spec[id].layout.weight = weight;
+    }
+    // The elements of a recursive array weigh what their struct does, which is only known now.
+    for id in graph.bottom_up() {
+        let mut members = std::mem::take(&mut spec[id].members);
+        let scale = Scale { spec, graph, id };
+        each_array(&mut members, &mut |array| {
+            array.element_weight = scale.weight(&array.element).max(1);
+            array.inline = scale.inline_count(&array.element, &array.repeat, array.element_weight);
+        });
+        spec[id].members = members;
+    }
+}
+
+fn too_heavy(spec: &Spec, id: StructId, weight: u64) -> Diagnostic {
+    let name = &spec[id].name;
+    let message = format!("`{}` is too large to hold in memory", name.text);
+    Diagnostic::new(code::TOO_HEAVY, message)
+        .label(name.span, format!("one value takes about {weight} bytes"))
+        .hint("a value must take under 2^32 bytes, apart from its growable arrays and strings")
+}
+
+/// Weighs the types inside one struct.
+struct Scale<'a> {
+    spec: &'a Spec,
+    graph: &'a Graph,
+    id: StructId,
+}
+
+impl Scale<'_> {
+    fn weight(&self, ty: &Type) -> u64 {
+        match ty {
+            Type::Scalar(scalar) => self.spec.scalar_size(*scalar) as u64,
+            Type::DynamicInt { .. } | Type::Varint { .. } | Type::Gap => WORD,
+            Type::Bytes { inline, .. } => inline.map_or(GROWABLE, |count| count as u64),
+            Type::Text(_) => GROWABLE,
+            Type::Compressed { .. } => 2 * GROWABLE,
+            Type::Array(array) => {
+                let each = self.weight(&array.element).max(1);
+                let count = self.inline_count(&array.element, &array.repeat, each);
+                count.map_or(GROWABLE, |count| count as u64 * each)
+            }
+            Type::Struct { id, .. } => self.spec[*id].layout.weight,
+            Type::Within { inner, .. } => self.weight(inner),
+            Type::Match(choice) => {
+                let types = choice.arms.iter().filter_map(|arm| arm.ty.as_ref());
+                let heaviest = types.map(|ty| self.weight(ty)).max();
+                heaviest.unwrap_or(0).saturating_add(WORD)
+            }
+        }
+    }
+
+    fn inline_count(&self, element: &Type, repeat: &Repeat, each: u64) -> Option<usize> {
+        let Repeat::Count(count) = repeat else {
+            return None;
+        };
+        let count = usize::try_from(self.spec[self.id][*count].value.as_const()?).ok()?;
+        let is_light = each.saturating_mul(count as u64) <= INLINE_WEIGHT;
+        (is_light && !self.graph.leads_back(element, self.id)).then_some(count)
+    }
+}

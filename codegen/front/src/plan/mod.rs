@@ -1,0 +1,37 @@
+//! Orders the steps that read and write each struct.
+
+mod obstacles;
+mod placement;
+mod read;
+mod runs;
+mod tasks;
+mod write;
+
+use std::ops::Range;
+
+use self::placement::Placements;
+use crate::analysis::graph::Graph;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Mark, Spec, Struct, StructId};
+
+/// Fills in both plans of every struct, and rejects what no order of steps can do.
+pub(crate) fn build(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) {
+    let placements = Placements::new(spec, graph);
+    for id in (0..spec.structs.len()).map(StructId) {
+        placements.check_pool_entries(&spec[id], errors);
+        read::check_trailer(&spec[id], errors);
+        spec[id].read = read::plan(spec, &spec[id]);
+        spec[id].write = write::plan(spec, &spec[id], &placements, errors);
+    }
+}
+
+/// The positions of the members between two marks.
+fn members_between(item: &Struct, from: Mark, to: Mark) -> Range<usize> {
+    let position = |mark| match mark {
+        Mark::Start => 0,
+        Mark::Before(member) => member.0,
+        Mark::After(member) => member.0 + 1,
+        Mark::End => item.members.len(),
+    };
+    position(from)..position(to)
+}
