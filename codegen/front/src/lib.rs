@@ -18,12 +18,14 @@ mod analysis;
 pub mod ast;
 mod codes;
 pub mod diagnostic;
+mod graph;
 pub mod ir;
 mod load;
 mod lower;
 mod plan;
 mod report;
 pub mod source;
+mod spelling;
 mod syntax;
 
 use std::path::Path;

@@ -5,7 +5,7 @@ use super::checksum::is_checksum;
 use super::field::magic_of;
 use super::scalar::Facts;
 use super::shape::{Binding, Scope};
-use super::{Failure, Item, Lowered, build, flatten, linear, mistake, names};
+use super::{Failure, Item, Lowered, build, flatten, linear, mistake};
 use crate::ast::{self, MAX_DEPTH, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
@@ -14,6 +14,7 @@ use crate::ir::{
     Placement, Role, StructId, ValueType, VarId, VarKind,
 };
 use crate::source::Span;
+use crate::spelling::suggest;
 
 /// How many definitions one access may look through.
 const MAX_DEFINITIONS: usize = 256;
@@ -128,7 +129,7 @@ impl Lowerer<'_> {
                     .flat_map(|&id| &spec[id].variants)
                     .map(|variant| &variant.name);
                 let global = variants.chain(spec.consts.iter().map(|constant| &constant.name));
-                return names::suggest(
+                return suggest(
                     unknown,
                     name,
                     local.copied().chain(global.map(|name| name.text.as_str())),
@@ -302,7 +303,7 @@ impl Lowerer<'_> {
         let Some(index) = bits.runs.iter().position(|run| run.name.text == name.text) else {
             let message = format!("`{}` has no run `{}`", bits.name.text, name.text);
             let runs = bits.runs.iter().map(|run| run.name.text.as_str());
-            return Err(names::suggest(
+            return Err(suggest(
                 mistake(codes::UNKNOWN_MEMBER, message, name.span, "unknown run"),
                 &name.text,
                 runs,
@@ -371,7 +372,7 @@ fn member_of(scope: &Scope, name: &Name, is_incomplete: bool) -> Lowered<Binding
         None => {
             let message = format!("this struct has no field `{}`", name.text);
             let unknown = mistake(codes::UNKNOWN_MEMBER, message, name.span, "unknown field");
-            Err(names::suggest(unknown, &name.text, scope.names.keys().copied()).into())
+            Err(suggest(unknown, &name.text, scope.names.keys().copied()).into())
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The built-in functions.
 
 use super::body::Lowerer;
-use super::{Lowered, build, checksum, mistake, names};
+use super::{Lowered, build, checksum, mistake};
 use crate::ast::{self, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Algorithm, BinaryOp, Expr, ExprKind, Interval, ValueType};
 use crate::source::Span;
+use crate::spelling::suggest;
 
 /// Each function with its parameters.
 const FUNCTIONS: [(&str, &str); 10] = [
@@ -165,7 +166,7 @@ fn bad_call(name: &Name, given: usize, span: Span) -> Diagnostic {
                 "the functions are {}",
                 known().collect::<Vec<_>>().join(", ")
             ));
-            names::suggest(unknown, text, known())
+            suggest(unknown, text, known())
         }
     }
 }

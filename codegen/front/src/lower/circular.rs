@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::derive::Derivations;
-use super::graph;
 use super::linear::is_length_of;
+use crate::graph;
 use crate::ir::{
     Expr, ExprKind, ExtentId, ExtentUsage, Field, Framing, Mark, MemberId, MemberKind, Order,
     Placement, Repeat, Role, Struct, Text, Type, VarId,
@@ -148,8 +148,8 @@ impl Needs<'_> {
         if let Role::Computed(value) = &field.role {
             self.compute(know, value);
         }
-        // Room can be set aside only for a field of fixed width.
-        if !is_stored && !matches!(field.ty, Type::Scalar(_)) {
+        // Room can be set aside for any integer but a varint.
+        if !is_stored && matches!(field.ty, Type::Varint { .. }) {
             self.add(encode, know);
         }
         let given = |extent: &ExtentId| {

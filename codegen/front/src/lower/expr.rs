@@ -3,12 +3,13 @@
 use super::body::Lowerer;
 use super::items::{big_endian, check_fit};
 use super::scalar::integer_name;
-use super::{Item, Lowered, build, mistake, names};
+use super::{Item, Lowered, build, mistake};
 use crate::ast::{self, Name, UnaryOp};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BinaryOp, EnumId, Expr, ExprKind, Interval, ValueType};
 use crate::source::Span;
+use crate::spelling::suggest;
 
 impl Lowerer<'_> {
     /// Lowers an expression that is not part of a larger one.
@@ -148,7 +149,7 @@ impl Lowerer<'_> {
                 .enums
                 .iter()
                 .map(|item| item.name.text.as_str());
-            return Err(names::suggest(
+            return Err(suggest(
                 mistake(codes::UNKNOWN_TYPE, message, owner.span, ""),
                 &owner.text,
                 enums,
@@ -160,7 +161,7 @@ impl Lowerer<'_> {
             let message = format!("`{}` has no variant `{}`", owner.text, name.text);
             let unknown = mistake(codes::UNKNOWN_MEMBER, message, name.span, "unknown variant")
                 .label(item.name.span, "declared here");
-            names::suggest(
+            suggest(
                 unknown,
                 &name.text,
                 item.variants
@@ -268,7 +269,12 @@ impl Lowerer<'_> {
             .as_const()
             .filter(|_| is_plain && self.is_read_from_data(&subject.value))
         {
-            check_fit(value, subject.value.bounds, "the other side", other.span)?;
+            check_fit(
+                value,
+                subject.value.bounds,
+                "what it is compared with",
+                other.span,
+            )?;
         }
         build::binary(op, subject.value, other, span)
     }

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::body::Lowerer;
 use super::scalar::{integer, integer_name, is_bytes};
-use super::{Declared, Globals, Item, Lowered, Mistakes, graph, mistake, names};
+use super::{Declared, Globals, Item, Lowered, Mistakes, mistake, names};
 use crate::ast::{self, ExprKind, ItemKind, Name, TypeKind};
-use crate::codes;
 use crate::ir::{BitRun, Bits, BitsId, Const, Enum, EnumId, Int, Interval, StructId, Variant};
 use crate::source::Span;
+use crate::{codes, graph};
 
 pub(super) fn lower<'a>(
     globals: &mut Globals<'a>,
@@ -207,10 +207,10 @@ pub(super) fn check_fit(value: i128, range: Interval, what: &str, span: Span) ->
     if range.contains(value) {
         return Ok(());
     }
-    let remark = format!("{what} is from {} to {}", range.min, range.max);
+    let remark = format!("expected {} to {}", range.min, range.max);
     Err(mistake(
         codes::DOES_NOT_FIT,
-        format!("{value} does not fit in {what}"),
+        format!("{value} is out of range for {what}"),
         span,
         remark,
     )
@@ -237,7 +237,7 @@ fn bad_repr(
 ) -> super::Failure {
     let unknown = repr
         .as_name()
-        .filter(|name| super::scalar::advice(name).is_some());
+        .filter(|name| crate::spelling::advice(name).is_some());
     match unknown {
         Some(name) if globals.value_of(repr).is_none() => {
             globals.unknown_type(name, repr.span).into()

@@ -14,7 +14,6 @@ mod derive;
 mod expr;
 mod field;
 mod flatten;
-mod graph;
 mod items;
 mod linear;
 mod names;
@@ -25,6 +24,7 @@ mod pool;
 mod position;
 mod scalar;
 mod shape;
+mod splice;
 mod types;
 
 use std::collections::{HashMap, HashSet};
@@ -35,7 +35,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{BitsId, EnumId, Spec, StructId};
 use crate::report::MAX_DIAGNOSTICS;
 use crate::source::Span;
-use crate::{ast, codes};
+use crate::{ast, codes, graph};
 use body::Body;
 use params::ParamType;
 use shape::Shape;
@@ -130,7 +130,7 @@ pub(crate) fn run(files: &[ast::File]) -> (Spec, Vec<Diagnostic>) {
 
     items::lower(&mut globals, files, &mut mistakes);
     globals.signatures = params::signatures(&globals, &mut mistakes);
-    globals.shapes = shape::all(&globals, &mut mistakes);
+    globals.shapes = splice::shapes(&globals, &mut mistakes);
     names::check_generated(&globals, &mut mistakes);
     globals.bodies = globals.shapes.iter().map(Body::new).collect();
 

@@ -7,6 +7,7 @@ use crate::ast::{self, Name, TypeKind};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::spelling::{advice, suggest};
 
 const RUST_KEYWORDS: &str = "_ abstract as async await become box break const continue crate do dyn else \
     enum extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
@@ -67,8 +68,28 @@ pub(super) fn check_item(name: &Name) -> Lowered<()> {
     Err(reserved(name, reason).into())
 }
 
-/// Rejects arms that would not be different variants in Rust.
-pub(super) fn check_arms(arms: &[ast::Arm]) -> Lowered<()> {
+/// Rejects arms that lack a name, or would not be different variants in Rust.
+pub(super) fn check_arms(globals: &Globals, arms: &[ast::Arm]) -> Lowered<()> {
+    for name in arms
+        .iter()
+        .filter(|arm| arm.ty.is_none())
+        .map(|arm| &arm.name)
+    {
+        let text = name.text.as_str();
+        if globals.names.contains_key(text) || scalar::built_in_types().any(|word| word == text) {
+            let message = "an arm needs a name before its type";
+            return Err(mistake(
+                codes::RESERVED_NAME,
+                message,
+                name.span,
+                "this would be the name of an arm with no data",
+            )
+            .hint(format!(
+                "write `name: {text}`, or call an empty arm something else"
+            ))
+            .into());
+        }
+    }
     check_distinct(arms.iter().map(|arm| &arm.name))?;
     let mut seen = HashMap::new();
     for name in arms.iter().map(|arm| &arm.name) {
@@ -133,33 +154,6 @@ pub(super) fn check_generated(globals: &Globals, mistakes: &mut Mistakes) {
     }
 }
 
-/// Adds "did you mean" if one of the candidates is close to `name`.
-pub(super) fn suggest<'a>(
-    mistake: Diagnostic,
-    name: &str,
-    candidates: impl Iterator<Item = &'a str>,
-) -> Diagnostic {
-    let wanted = name.to_ascii_lowercase();
-    let allowed = (name.len() / 3).clamp(usize::from(name.len() > 1), 4);
-    let near = candidates.filter(|other| {
-        *other != name && name.len() < 100 && other.len().abs_diff(name.len()) <= allowed
-    });
-    let closest = near
-        .map(|other| {
-            (
-                strsim::osa_distance(&wanted, &other.to_ascii_lowercase()),
-                other,
-            )
-        })
-        .min();
-    match closest {
-        Some((distance, other)) if distance <= allowed => {
-            mistake.hint(format!("did you mean `{other}`?"))
-        }
-        _ => mistake,
-    }
-}
-
 impl Globals<'_> {
     /// The item of this name, unless there is none.
     pub(super) fn item(&self, name: &str) -> Lowered<Option<Item>> {
@@ -188,7 +182,7 @@ impl Globals<'_> {
             span,
             "not declared",
         );
-        if let Some(advice) = scalar::advice(name) {
+        if let Some(advice) = advice(name) {
             return unknown.hint(advice);
         }
         let declared = self

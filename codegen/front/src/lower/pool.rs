@@ -2,7 +2,6 @@
 
 use super::body::Lowerer;
 use super::field::allow_clauses;
-use super::shape::Slot;
 use super::{Failure, Lowered, mistake};
 use crate::ast::{self, TypeKind};
 use crate::codes;
@@ -64,32 +63,6 @@ impl Lowerer<'_> {
         let MemberKind::Pool(pool) = &member.kind else {
             return Err(Failure::Consequence);
         };
-        let end = self
-            .shape
-            .trailer
-            .filter(|&first| first > self.member)
-            .map_or(self.shape.slots.len(), |first| first.0);
-        let mut later = self.shape.slots[self.member.0 + 1..end]
-            .iter()
-            .filter(|slot| slot.takes_bytes());
-        // A reader has no use for an `align` just before an `at`.
-        if let (None, Some(Slot { span, .. })) = (pool.size, later.clone().next())
-            && later
-                .find(|slot| slot.field().is_some())
-                .and_then(Slot::at)
-                .is_none()
-        {
-            return Err(mistake(
-                codes::BAD_POOL,
-                "a reader cannot tell where this pool ends",
-                member.span,
-                "this has no size",
-            )
-            .label(*span, "and this comes after it")
-            .hint("add `within size` to the pool, or `at offset` to the member after it")
-            .into());
-        }
-
         let first_use = self
             .pool_uses
             .get(&pool.var)

@@ -46,62 +46,6 @@ pub(super) fn integer_name(int: Int) -> String {
     )
 }
 
-/// How to spell a type that another language calls `name`.
-pub(super) fn advice(name: &str) -> Option<String> {
-    let lower = name.to_ascii_lowercase();
-    let word = lower.trim_start_matches('_').trim_end_matches("_t");
-    for (marker, order) in [("le", "little"), ("be", "big")] {
-        let plain = word
-            .strip_suffix(marker)
-            .map(|rest| rest.trim_end_matches('_').to_owned());
-        let plain = plain.or_else(|| Some(format!("u{}", word.strip_prefix(marker)?)));
-        if let Some(plain) =
-            plain.filter(|plain| integer(plain).is_some() || matches!(&**plain, "f32" | "f64"))
-        {
-            return Some(format!(
-                "write `{plain} endian {order}`, or put `endian {order};` at the top of the file"
-            ));
-        }
-    }
-    let short = word
-        .replace("uint", "u")
-        .replace("int", "i")
-        .replace("float", "f")
-        .replace('s', "i");
-    let same = match word {
-        _ if integer(&short).is_some() || matches!(&*short, "f32" | "f64") => &short,
-        "byte" | "char" | "uchar" => "u8",
-        "short" => "i16",
-        "ushort" | "word" => "u16",
-        "unsigned" | "dword" => "u32",
-        "qword" => "u64",
-        "float" => "f32",
-        "double" => "f64",
-        "boolean" => "bool",
-        "varint" | "leb128" => "uleb128",
-        "bytes" => "[u8; count]",
-        "string" | "str" | "cstring" => {
-            return Some(
-                "a string says how it ends: `cstr`, `utf8 within size` or `ascii padded within 16`"
-                    .into(),
-            );
-        }
-        "usize" | "isize" | "size" | "long" | "ulong" | "uintptr" => {
-            return Some("a format fixes its widths: write `u32`, `u64`, or `uint(width)` for one that varies".into());
-        }
-        _ if word
-            .strip_prefix(['u', 'i'])
-            .is_some_and(|bits| bits.parse::<u8>().is_ok_and(|bits| bits < 8)) =>
-        {
-            return Some(
-                "parts of a byte go in a `bits` type: `bits Flags: u8 { a: 3, b: 5 }`".into(),
-            );
-        }
-        _ => return None,
-    };
-    Some(format!("write `{same}`"))
-}
-
 /// What expressions know of a variable besides its type. For an array, this is about its elements.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Facts {

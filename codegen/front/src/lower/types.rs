@@ -311,7 +311,7 @@ impl<'a> Lowerer<'a> {
             );
             return Err(empty.hint("an arm is `pattern => name: Type`").into());
         }
-        names::check_arms(arms)?;
+        names::check_arms(self.globals, arms)?;
         let subject = self.subject(tag)?;
         let mut lowered = Vec::new();
         for arm in arms {

@@ -4,6 +4,7 @@ mod exprs;
 mod items;
 mod literal;
 mod mistakes;
+mod slips;
 mod tokens;
 mod tree;
 mod types;

@@ -3,7 +3,7 @@
 /// The groups of nodes that reach each other, each after all groups that it reaches.
 ///
 /// This is Tarjan's algorithm with a stack of its own, since chains can be long.
-pub(super) fn components(graph: &[Vec<usize>]) -> Vec<Vec<usize>> {
+pub(crate) fn components(graph: &[Vec<usize>]) -> Vec<Vec<usize>> {
     const DONE: usize = usize::MAX;
     let mut groups = Vec::new();
     // 0 before a node is seen, and then the lowest place in `pending`, from 1, that it is known to reach.
@@ -43,6 +43,6 @@ pub(super) fn components(graph: &[Vec<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// Whether the nodes of one of the [`components`] depend on themselves.
-pub(super) fn is_cycle(graph: &[Vec<usize>], group: &[usize]) -> bool {
+pub(crate) fn is_cycle(graph: &[Vec<usize>], group: &[usize]) -> bool {
     group.len() > 1 || graph[group[0]].contains(&group[0])
 }

@@ -1,0 +1,74 @@
+//! Text that does not parse.
+
+crate::mistakes! {
+    c_field: 101, "struct A { u32 x; }";
+    c_field_with_c_type: 101, "struct A { unsigned short x; }";
+    c_array: 101, "struct A { uint8_t x[n + 4]; }";
+    c_bit_field: 101, "struct A { unsigned x : 3; }";
+    c_typedef: 101, "typedef struct { int x; }";
+    c_include: 101, "#include <stdint.h>\nstruct A { x: u8 }";
+    c_define: 101, "#define SIZE 4\nstruct A { x: u8 }";
+    c_union: 101, "union A { x: u8 }";
+    c_ternary: 101, "struct A { w: bool, x: [u8; w ? 8 : 4] }";
+    semicolon_for_comma: 101, "struct A { x: u8; y: u8 }";
+    semicolon_after_item: 101, "struct A { x: u8 };";
+    missing_comma: 101, "struct A {\n    x: u8\n    at: u8,\n}";
+    missing_comma_before_align: 101, "struct A {\n    x: u8 if true\n    align 4,\n}";
+    missing_comma_between_arms: 101,
+        "struct A { k: u8, b: match k {\n    1 => x: u8\n    _ => y,\n} }";
+    missing_semicolon: 101, "endian little\nstruct A { x: u8 }";
+    missing_colon: 101, "struct A { x, y: u8 }";
+    missing_type: 101, "struct A { x: }";
+    missing_operand: 101, "struct A { n: u8, x: [u8; n +] }";
+    brackets_after_type: 101, "struct A { x: u8[4] }";
+    slice_without_count: 101, "struct A { x: [u8] }";
+    rust_vec: 101, "struct A { x: Vec<u8> }";
+    rust_option: 101, "struct A { x: Option<u32> }";
+    rust_box: 101, "struct A { x: Box<A> }";
+    rust_reference: 101, "struct A { x: &str }";
+    rust_pub_item: 101, "pub struct A { x: u8 }";
+    rust_pub_field: 101, "struct A { pub x: u8 }";
+    rust_attribute: 101, "#[repr(C)]\nstruct A { x: u8 }";
+    rust_tuple_struct: 101, "struct A(u8, u8);";
+    rust_generics: 101, "struct A<T> { x: T }";
+    rust_use_path: 101, "use other::Thing;";
+    rust_typed_const: 101, "const N: u32 = 4;";
+    rust_typed_let: 101, "struct A { let n: u32 = 4 }";
+    rust_cast: 101, "struct A { n: u8, x: [u8; n as usize] }";
+    rust_method: 101, "struct A { x: [u8; 2], n: u8 = x.len() }";
+    rust_variant_with_data: 101, "enum K: u8 { A(u32) }";
+    enum_without_integer: 101, "enum K { A, B }";
+    string_for_byte_string: 101, r#"struct A { magic: "ARCH" }"#;
+    character_for_byte: 101, "struct A { x: u8 = 'a' }";
+    number_for_type: 101, "struct A { magic: 0xCAFE }";
+    equals_for_colon: 101, "struct A { x = u8 }";
+    word_for_operator: 101, "struct A { a: bool, b: bool, c: u8 if a and b }";
+    if_around_fields: 101, "struct A { a: bool, if a { x: u8 } }";
+    if_without_else: 101, "struct A { a: bool, let n = if a { 4 } }";
+    match_without_field: 101, "struct A { k: u8, match k { _ => x: u8 } }";
+    arm_without_name: 101, "struct A { k: u8, b: match k { _ => [u8; 4] } }";
+    thin_arrow: 101, "struct A { k: u8, b: match k { _ -> x: u8 } }";
+    inline_without_name: 101, "struct A { inline Header, x: u8 }";
+    misspelt_item_keyword: 101, "strcut A { x: u8 }";
+    misspelt_member_keyword: 101, "struct A { x: u8, allign 4 }";
+    misspelt_clause: 101, "struct A { n: u8, x: utf8 witin n }";
+    misspelt_order: 101, "endian litle;";
+    name_that_is_not_ascii: 101, "struct A { größe: u8 }";
+    unclosed_brace: 101, "struct A { x: u8,";
+    mismatched_bracket: 101, "struct A { x: [u8; 4 }";
+    stray_brace: 101, "struct A { x: u8 } }";
+    unclosed_string: 101, r#"struct A { x: b"ARCH }"#;
+    unclosed_comment: 101, "/* about A\nstruct A { x: u8 }";
+    file_ends_early: 101, "struct A";
+    several_syntax_errors: 101 101 101,
+        "struct A {\n    u32 x;\n    y: Vec<u8>,\n    z: u8,\n}\nenum K { A }";
+    number_with_suffix: 102, "const N = 4u32;";
+    number_too_large: 102, "const N = 0x8000_0000_0000_0000_0000_0000_0000_0000;";
+    unknown_escape: 102, r#"struct A { x: b"a\q" }"#;
+    byte_string_that_is_not_ascii: 102, r#"struct A { x: b"é" }"#;
+    byte_with_two_characters: 102, "const N = b'ab';";
+    empty_magic: 102, r#"struct A { x: b"" }"#;
+    repeated_clause: 104, "struct A { x: u8 where x > 1 where x < 9 }";
+    repeated_file_order: 104, "endian big;\nendian little;";
+    use_without_files: 105, r#"use "other.bspec";"#;
+}
