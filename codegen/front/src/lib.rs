@@ -82,9 +82,7 @@ pub fn compile_source(root: SourceFile, loader: &dyn Loader) -> Result<ir::Spec,
 pub fn check(sources: Sources, files: &[ast::File]) -> Result<ir::Spec, Report> {
     let (mut spec, mut diagnostics) = lower::run(files);
     spec.sources = sources;
-    if diagnostics.is_empty() {
-        diagnostics = analysis::run(&mut spec);
-    }
+    diagnostics.extend(analysis::run(&mut spec));
     if diagnostics.is_empty() {
         Ok(spec)
     } else {

@@ -115,6 +115,7 @@ impl Lowerer<'_> {
             ("used_size" | "allocated_size", _) => {
                 "only an `assert` can name the struct's sizes".to_owned()
             }
+            ("unsupported", _) => "`else unsupported` follows `where` or `assert`".to_owned(),
             ("self" | "this", _) => "name the field alone".to_owned(),
             ("parent" | "_parent" | "_root", _) => {
                 "a struct gets what it needs from outside as parameters".to_owned()

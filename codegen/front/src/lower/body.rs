@@ -99,7 +99,7 @@ pub(super) struct Lowerer<'a> {
 pub(super) fn lower(globals: &Globals, id: StructId, mistakes: &mut Mistakes) -> Body {
     let shape = &globals.shapes[id.0];
     let mut lowerer = Lowerer::new(globals, shape);
-    let mut has_mistakes = shape.is_incomplete;
+    let mut has_mistakes = shape.has_mistakes;
     // A `= value` may name later members, whose types must be known by then.
     for step in [Lowerer::lower_member, Lowerer::finish_member] {
         for member in shape.reading_order() {
@@ -209,9 +209,7 @@ impl<'a> Lowerer<'a> {
                 .field()
                 .and_then(|field| field.clauses.condition.as_ref()),
         };
-        let condition = condition
-            .map(|test| self.whole(test, &ValueType::Bool))
-            .transpose()?;
+        let condition = condition.map(|test| self.test(test)).transpose()?;
         let kind = match &slot.kind {
             SlotKind::Field(field, var) => MemberKind::Field(Box::new(self.field(field, *var)?)),
             SlotKind::Skip(field) => MemberKind::Skip(self.skip(field)?),
@@ -348,8 +346,25 @@ impl<'a> Lowerer<'a> {
         self.at_least(to, 1, "an alignment")
     }
 
+    /// Lowers the test after `if`, `where` or `assert`.
+    fn test(&mut self, test: &ast::Expr) -> Lowered<Expr> {
+        let field = self.shape.slots[self.member.0].field();
+        let value = field.and_then(|field| field.clauses.value.as_ref());
+        match self.whole(test, &ValueType::Bool) {
+            // `if version = 2` parses as a condition and then a value.
+            Err(Failure::Mistake(wrong))
+                if wrong.code == codes::MISMATCH
+                    && wrong.labels[0].span == test.span
+                    && value.is_some_and(|value| value.span > test.span) =>
+            {
+                Err(wrong.hint("to compare, write `==`").into())
+            }
+            result => result,
+        }
+    }
+
     pub(super) fn check(&mut self, check: &ast::Check) -> Lowered<Check> {
-        let test = self.whole(&check.test, &ValueType::Bool)?;
+        let test = self.test(&check.test)?;
         Ok(Check {
             test,
             text: check.text.clone(),

@@ -357,6 +357,21 @@ fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
     let mut used: u32 = 0;
     let mut runs = Vec::new();
     for run in &ast.runs {
+        if run
+            .width
+            .as_name()
+            .is_some_and(|name| name == "bool" || integer(name).is_some())
+        {
+            let typed = mistake(
+                codes::BITS_WIDTH,
+                "a run has a width, not a type",
+                run.width.span,
+                "expected a number of bits",
+            );
+            return Err(typed
+                .hint("write `name: 3`, `name: 3 signed`, or `name: 1` for a `bool`")
+                .into());
+        }
         let is_named = run.name.text != "_";
         let most = if is_named { 64 } else { 128 };
         let width = u32::try_from(constant_value(globals, &run.width)?).ok();
@@ -388,7 +403,7 @@ fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
     }
     if used != total {
         let message = format!(
-            "the runs of `{}` take {used} bits, not {total}",
+            "the runs of `{}` add up to {used}, not {total}",
             ast.name.text
         );
         let hint = match total.checked_sub(used) {

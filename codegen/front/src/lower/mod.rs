@@ -32,7 +32,7 @@ use std::collections::{HashMap, HashSet};
 pub use names::upper_camel_case;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{BitsId, EnumId, Spec, StructId};
+use crate::ir::{BitsId, EnumId, Spec, Struct, StructId};
 use crate::report::MAX_DIAGNOSTICS;
 use crate::source::Span;
 use crate::{ast, codes, graph};
@@ -119,7 +119,7 @@ struct Globals<'a> {
     bodies: Vec<Body>,
 }
 
-/// The spec means nothing if there are diagnostics.
+/// A struct that has a mistake, or holds one that has, comes back empty, so the others can still be analysed.
 pub(crate) fn run(files: &[ast::File]) -> (Spec, Vec<Diagnostic>) {
     let mut globals = Globals::default();
     let mut mistakes = Mistakes::default();
@@ -139,20 +139,31 @@ pub(crate) fn run(files: &[ast::File]) -> (Spec, Vec<Diagnostic>) {
         .iter()
         .map(|shape| shape.named_structs(&globals))
         .collect();
+    let mut is_sound = vec![false; holds.len()];
     for group in graph::components(&holds) {
-        if !mistakes.is_full() {
-            lower_group(
-                &mut globals,
-                &group,
-                graph::is_cycle(&holds, &group),
-                &mut mistakes,
-            );
+        if mistakes.is_full() {
+            break;
         }
+        let before = mistakes.0.len();
+        lower_group(
+            &mut globals,
+            &group,
+            graph::is_cycle(&holds, &group),
+            &mut mistakes,
+        );
+        group
+            .iter()
+            .for_each(|&index| is_sound[index] = !globals.bodies[index].has_mistakes);
+        let mut involved = group
+            .iter()
+            .flat_map(|index| holds[*index].iter().chain([index]));
+        let all_sound = mistakes.0.len() == before && involved.all(|&index| is_sound[index]);
+        group.iter().for_each(|&index| is_sound[index] = all_sound);
     }
-    if mistakes.0.is_empty() {
-        globals.spec.structs = globals.bodies.into_iter().map(|body| body.ir).collect();
-        order::classify(&mut globals.spec, &globals.shapes);
-    }
+    let bodies = globals.bodies.into_iter().zip(is_sound);
+    let structs = bodies.map(|(body, is_sound)| if is_sound { body.ir } else { Struct::default() });
+    globals.spec.structs = structs.collect();
+    order::classify(&mut globals.spec, &globals.shapes);
     (globals.spec, mistakes.0)
 }
 

@@ -29,6 +29,7 @@ pub(super) struct Shape<'a> {
     pub(super) names_order: bool,
     /// A member that takes bytes has an `at`.
     pub(super) has_jumps: bool,
+    pub(super) has_mistakes: bool,
     /// An `inline` failed, so names may be missing.
     pub(super) is_incomplete: bool,
 }

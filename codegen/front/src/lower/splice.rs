@@ -17,6 +17,7 @@ const MAX_SPLICED: usize = 200_000;
 pub(super) fn shapes<'a>(globals: &Globals<'a>, mistakes: &mut Mistakes) -> Vec<Shape<'a>> {
     let mut spliced = 0;
     let shapes = (0..globals.structs.len()).map(|index| {
+        let before = mistakes.0.len();
         let mut splicer = Splicer {
             globals,
             mistakes,
@@ -27,7 +28,18 @@ pub(super) fn shapes<'a>(globals: &Globals<'a>, mistakes: &mut Mistakes) -> Vec<
             has_bytes: false,
         };
         splicer.root(StructId(index));
-        splicer.shape
+        let has_mistakes = splicer.mistakes.0.len() > before
+            || splicer.shape.is_incomplete
+            || splicer
+                .shape
+                .scopes
+                .iter()
+                .flat_map(|scope| scope.names.values())
+                .any(|entry| matches!(entry.0, Binding::Broken));
+        Shape {
+            has_mistakes,
+            ..splicer.shape
+        }
     });
     shapes.collect()
 }

@@ -49,20 +49,6 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn slip(&self) -> Option<Diagnostic> {
-        let found = self.near(0);
-        if let Some(other) = found
-            .text
-            .chars()
-            .next()
-            .filter(|first| !first.is_ascii_graphic())
-        {
-            let message = format!("unexpected character U+{:04X}", u32::from(other));
-            return slip(
-                found.span,
-                message,
-                "outside comments, a spec is printable ASCII",
-            );
-        }
         let at_start = match self.item {
             None => self.item_start(),
             Some("struct") => self.member_start(),

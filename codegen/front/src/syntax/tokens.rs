@@ -42,11 +42,12 @@ impl<'a> Tokens<'a> {
             code,
             comments,
         };
-        tokens.check_brackets()?;
+        tokens.check()?;
         Ok(tokens)
     }
 
-    fn check_brackets(&self) -> Result<(), Diagnostic> {
+    /// Rejects foreign characters, and brackets that do not match or nest too deeply.
+    fn check(&self) -> Result<(), Diagnostic> {
         let mut open: Vec<Token> = Vec::new();
         for &token in &self.code {
             match token.text {
@@ -76,7 +77,15 @@ impl<'a> Tokens<'a> {
                         ..token
                     }));
                 }
-                _ => {}
+                text => {
+                    let first = text.chars().next();
+                    if let Some(other) = first.filter(|first| !first.is_ascii_graphic()) {
+                        let message = format!("unexpected character U+{:04X}", u32::from(other));
+                        return Err(Diagnostic::new(codes::SYNTAX, message)
+                            .label(token.span, "")
+                            .hint("outside comments, a spec is printable ASCII"));
+                    }
+                }
             }
         }
         open.pop()

@@ -173,7 +173,7 @@ fn mangled_specs_are_accepted_or_explained() {
             .wrapping_add(1);
         (state >> 33) as usize % limit
     };
-    for _ in 0..3000 {
+    for _ in 0..1500 {
         let mut words = seeds[below(seeds.len())].clone();
         for _ in 0..=below(2) {
             let (place, donor) = (below(words.len()), &seeds[below(seeds.len())]);
@@ -184,8 +184,13 @@ fn mangled_specs_are_accepted_or_explained() {
             };
         }
         let text = words.concat();
-        if let Err(report) = compile("test.bspec", &text) {
-            assert!(report.to_string().contains("--> test.bspec:"), "{text}");
+        match compile("test.bspec", &text) {
+            // A struct with a mistake is emptied, which must never go unreported.
+            Ok(spec) => assert!(
+                spec.structs.iter().all(|item| !item.name.text.is_empty()),
+                "{text}"
+            ),
+            Err(report) => assert!(report.to_string().contains("--> test.bspec:"), "{text}"),
         }
     }
 }

@@ -2,6 +2,10 @@
 
 crate::mistakes! {
     integer_as_condition: 301, "struct A { n: u8, x: u8 if n }";
+    assignment_for_comparison: 301, "struct A { v: u8, x: u8 if v = 2 }";
+    run_with_a_type: 306, "bits F: u8 { a: bool, _: 7 }";
+    mistakes_of_types_and_of_layout_together: 306 415 302,
+        "bits F: u8 { a: 1 }\nstruct A { s: utf8, x: u8 }\nstruct B { x: u8 = 256 }\nstruct C { b: [B; ..] }";
     enum_as_count: 301, "enum K: u8 { X }\nstruct A { k: K, x: [u8; k] }";
     closed_enum_compared_with_number: 301, "enum K: u8 { X }\nstruct A { k: K where k == 0 }";
     float_in_expression: 301, "struct A { f: f32, x: u8 if f > 0 }";
