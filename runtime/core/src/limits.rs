@@ -53,6 +53,12 @@ impl Limits {
         }
     }
 
+    /// The limit on depth.
+    #[inline]
+    pub fn max_depth(self) -> u32 {
+        self.depth.unwrap_or(128)
+    }
+
     #[inline]
     pub(crate) fn budget(self, input_size: usize) -> Budget {
         let scaled = |base: u64, factor| {
@@ -63,7 +69,7 @@ impl Limits {
         Budget {
             work: self.work.unwrap_or(scaled(1 << 30, 64)),
             memory: self.memory.unwrap_or(scaled(256 << 20, 32)),
-            depth: self.depth.unwrap_or(128),
+            depth: self.max_depth(),
         }
     }
 }

@@ -1,0 +1,202 @@
+//! What an inspection shows: each part of a file with its bytes and its declaration.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bytespec::{ByteOrder, CompressedView};
+use bytespec_front::ir::{self, Placement, Role};
+
+use crate::lowering::run_value;
+
+/// Sees the parts of a file in the order in which they are read, which puts a trailer first.
+///
+/// Constants, derived fields and the targets of pooled and pinned fields are shown like any other
+/// field; an absent field is not shown. A leaf that fails a check is shown before the error.
+pub trait Visitor<'a> {
+    /// A struct, an array or a `match` starts at this offset.
+    fn enter(&mut self, _node: &Node<'a>, _group: Group<'a>, _start: usize) -> Flow {
+        Flow::Continue
+    }
+
+    /// It ends, or an error cuts it short. Its pooled and pinned parts lie outside `range`.
+    fn leave(&mut self, _node: &Node<'a>, _group: Group<'a>, _range: Range<usize>) -> Flow {
+        Flow::Continue
+    }
+
+    /// A value with no parts of its own. `range` includes a terminator or filler.
+    fn leaf(&mut self, _node: &Node<'a>, _leaf: Leaf<'a>, _range: Range<usize>) -> Flow {
+        Flow::Continue
+    }
+
+    /// An `align` or a skip that takes at least one byte.
+    fn padding(&mut self, _member: &'a ir::Member, _range: Range<usize>) -> Flow {
+        Flow::Continue
+    }
+
+    /// The bytes of a pool. Its entries are shown with the fields that point to them.
+    fn pool(&mut self, _name: &'a ir::Name, _range: Range<usize>) -> Flow {
+        Flow::Continue
+    }
+}
+
+/// What a [`Visitor`] wants next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// Go on.
+    Continue,
+    /// From [`Visitor::enter`]: check the group's parts, but do not show them. Else as `Continue`.
+    Skip,
+    /// End the inspection, with no further call.
+    Stop,
+}
+
+/// How an inspection that met no error ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The visitor has seen everything.
+    Done,
+    /// The visitor asked to stop.
+    Stopped,
+    /// There is nothing at the path, for this reason. The visitor has seen nothing.
+    Missing(String),
+}
+
+/// What a part is called by whatever holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key<'a> {
+    /// The value as a whole.
+    Root,
+    /// A field. An unnamed constant is `_`.
+    Field(&'a str),
+    /// An element.
+    Index(usize),
+    /// The one part of a `match`.
+    Arm(&'a str),
+}
+
+/// The declaration of a part.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Node<'a> {
+    /// Its step in a path.
+    pub key: Key<'a>,
+    /// The name, docs and place in the spec of the field, the arm or the root's struct. An element has
+    /// those of its array.
+    pub name: &'a ir::Name,
+    /// The struct whose extents and variables `ty` refers to.
+    pub owner: &'a ir::Struct,
+    /// The field, if it is one.
+    pub field: Option<&'a ir::Field>,
+    /// Its type, inside any `within`. The root has none, nor has an arm with no data.
+    pub ty: Option<&'a ir::Type>,
+    /// Its byte order.
+    pub order: ByteOrder,
+}
+
+impl Node<'_> {
+    /// Whether it is a magic or another constant.
+    pub fn is_constant(&self) -> bool {
+        self.field
+            .is_some_and(|field| matches!(field.role, Role::Magic(_) | Role::Constant(_)))
+    }
+
+    /// Whether it is a count, size, offset, checksum or other field that the writer computes.
+    pub fn is_derived(&self) -> bool {
+        self.field.is_some_and(|field| {
+            matches!(
+                field.role,
+                Role::Computed(_) | Role::Checksum(_) | Role::Measured(_)
+            )
+        })
+    }
+
+    /// Whether it is a field whose bytes are in a pool.
+    pub fn is_pooled(&self) -> bool {
+        self.field
+            .is_some_and(|field| matches!(field.placement, Placement::Pooled { .. }))
+    }
+
+    /// Whether it is a field that looks at bytes which another field owns.
+    pub fn is_pinned(&self) -> bool {
+        self.field
+            .is_some_and(|field| matches!(field.placement, Placement::Pinned { .. }))
+    }
+}
+
+/// A part that has parts.
+#[derive(Clone, Copy, Debug)]
+pub enum Group<'a> {
+    /// A struct.
+    Struct(&'a ir::Struct),
+    /// An array.
+    Array,
+    /// A `match`, whose one part has a [`Key::Arm`].
+    Match,
+}
+
+/// A value with no parts of its own.
+#[derive(Clone, Debug)]
+pub enum Leaf<'a> {
+    /// The value of an arm with no data.
+    Unit,
+    /// A `bool`.
+    Bool(bool),
+    /// An integer, the length of a `zeros(..)`, or a `bool` that is neither 0 nor 1.
+    Int(i128),
+    /// A `u128` above `i128::MAX`.
+    BigInt(u128),
+    /// An `f32`.
+    F32(f32),
+    /// An `f64`.
+    F64(f64),
+    /// An enum.
+    Enum {
+        /// Its type.
+        declaration: &'a ir::Enum,
+        /// Its number.
+        number: i128,
+        /// The variant with that number, if there is one.
+        variant: Option<&'a ir::Variant>,
+    },
+    /// A `bits` value. See [`runs`](Self::runs).
+    Bits {
+        /// Its type.
+        declaration: &'a ir::Bits,
+        /// All of its bits.
+        number: u128,
+    },
+    /// Bytes.
+    Bytes(Cow<'a, [u8]>),
+    /// A string.
+    Text(Cow<'a, str>),
+    /// Compressed bytes, which are known to inflate.
+    Compressed(CompressedView<'a>),
+}
+
+impl<'a> Leaf<'a> {
+    /// Each named run of a `bits` value, as a `Bool` or an `Int`. Other leaves have none.
+    pub fn runs(&self) -> impl Iterator<Item = (&'a ir::BitRun, Leaf<'a>)> + use<'a> {
+        let (runs, number) = match *self {
+            Self::Bits {
+                declaration,
+                number,
+            } => (declaration.runs.as_slice(), number),
+            _ => (&[][..], 0),
+        };
+        runs.iter().map(move |run| match run_value(run, number) {
+            bit if run.width == 1 && !run.is_signed => (run, Leaf::Bool(bit != 0)),
+            value => (run, Leaf::Int(value)),
+        })
+    }
+
+    /// The bits of a `bits` value that no run covers, in their places. Other leaves have none.
+    pub fn unnamed_bits(&self) -> u128 {
+        match *self {
+            Self::Bits {
+                declaration,
+                number,
+            } => number & !crate::lowering::named_bits(declaration),
+            _ => 0,
+        }
+    }
+}

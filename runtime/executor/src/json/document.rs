@@ -1,0 +1,105 @@
+//! JSON that is to become a file.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use super::{Error, key, leaves, load, patch};
+use crate::{Format, Options, Value};
+
+/// A JSON object, with the `$` keys that say how to write it.
+#[derive(Clone, Debug)]
+pub struct Document<'j> {
+    text: &'j str,
+    spec_name: Option<String>,
+    options: Options,
+}
+
+type Object<'j> = BTreeMap<String, &'j RawValue>;
+
+impl<'j> Document<'j> {
+    /// Checks the syntax of UTF-8 JSON, with or without a byte-order mark, and reads its `$` keys.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it is not a JSON object, or is the dump of a damaged file.
+    pub fn parse(json: &'j [u8]) -> Result<Self, Error> {
+        let text = str::from_utf8(json)
+            .map_err(|error| Error::new("", format_args!("JSON must be UTF-8: {error}")))?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let object: Object<'_> =
+            serde_json::from_str(text).map_err(|error| load::failure("", &error))?;
+        if object.contains_key(key::ERROR) {
+            let message = "this is the dump of a damaged file, and lacks what came after the damage; remove this key to write it even so";
+            return Err(Error::new(key::ERROR, message));
+        }
+        let name = |json: &str| leaves::string(json, "a string");
+        let mut options = Options::new();
+        if let Some(name) = entry(&object, key::TYPE, name)? {
+            options = options.type_name(name);
+        }
+        for key in [key::ENDIAN, key::OUTER_ENDIAN] {
+            if let Some(order) = entry(&object, key, leaves::order)? {
+                options = options.endian(order);
+            }
+        }
+        let params = |json| {
+            serde_json::from_str::<Object<'_>>(json).map_err(|_| "expected an object".to_owned())
+        };
+        for (param, value) in entry(&object, key::PARAMS, params)?.unwrap_or_default() {
+            options = options.param(
+                param,
+                name(value.get()).unwrap_or_else(|_| value.get().to_owned()),
+            );
+        }
+        Ok(Self {
+            text,
+            spec_name: entry(&object, key::SPEC, name)?,
+            options,
+        })
+    }
+
+    /// Its `$spec`.
+    pub fn spec_name(&self) -> Option<&str> {
+        self.spec_name.as_deref()
+    }
+
+    /// Its `$type`, `$endian` and `$params`, for [`Spec::format`](crate::Spec::format).
+    pub fn options(&self) -> Options {
+        self.options.clone()
+    }
+
+    /// The owned value, which has no constant, derived or pinned field.
+    ///
+    /// # Errors
+    ///
+    /// Names the first key that is unknown, repeated or missing, or whose value does not fit its type.
+    pub fn value(&self, format: &Format) -> Result<Value, Error> {
+        load::root(format, self.text).map(|(value, _)| value)
+    }
+
+    /// The file: the bytes of the [`value`](Self::value), with each changed leaf of a pinned field
+    /// put in its place.
+    ///
+    /// # Errors
+    ///
+    /// As [`value`](Self::value) and [`Format::write`]. Also refuses a change to a pinned field that
+    /// adds, removes or resizes a part, or that conflicts with another change.
+    pub fn encode(&self, format: &Format) -> Result<Vec<u8>, Error> {
+        let (value, pins) = load::root(format, self.text)?;
+        let mut bytes = format.write(&value)?;
+        patch::apply(format, &mut bytes, pins)?;
+        Ok(bytes)
+    }
+}
+
+fn entry<'j, T>(
+    object: &Object<'j>,
+    key: &str,
+    parse: impl Fn(&'j str) -> Result<T, String>,
+) -> Result<Option<T>, Error> {
+    let parsed = object.get(key).map(|&json| parse(json.get()));
+    parsed
+        .transpose()
+        .map_err(|message| Error::new(key, message))
+}

@@ -1,0 +1,242 @@
+//! A file as JSON.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use bytespec::{ByteOrder, Error};
+use bytespec_front::ir::{OrderSource, Scalar, ValueType};
+
+use super::pinned::{Fingerprint, Tracker};
+use super::printer::Printer;
+use super::{key, leaves};
+use crate::{Flow, Format, Group, Key, Leaf, Node, Outcome, Path, Visitor};
+
+/// Writes a file as JSON while it reads it.
+#[derive(Clone, Debug)]
+pub struct Dump<'a> {
+    format: &'a Format,
+    spec_name: Option<&'a str>,
+    path: Path,
+}
+
+impl<'a> Dump<'a> {
+    /// A dump of a whole file.
+    pub fn new(format: &'a Format) -> Self {
+        Self {
+            format,
+            spec_name: None,
+            path: Path::default(),
+        }
+    }
+
+    /// Sets `$spec`, the name by which the spec can be found again.
+    #[must_use]
+    pub fn spec_name(mut self, name: &'a str) -> Self {
+        self.spec_name = Some(name);
+        self
+    }
+
+    /// Dumps only one part, as in [`Format::inspect_path`].
+    #[must_use]
+    pub fn path(mut self, path: Path) -> Self {
+        self.path = path;
+        self
+    }
+
+    /// Writes the JSON, through a buffer of its own. If there is nothing at the path, it writes nothing.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the bytes are damaged; the JSON is then still valid, with all that was read and an
+    /// `$error`. Fails with [`ErrorKind::Io`](crate::ErrorKind::Io) if `out` does.
+    pub fn write(&self, bytes: &[u8], mut out: impl Write) -> Result<Outcome, Error> {
+        let mut dumper = Dumper {
+            dump: self,
+            out: Printer::new(&mut out),
+            written: Ok(()),
+            has_started: false,
+            pins: Tracker::default(),
+            fingerprints: Vec::new(),
+        };
+        let result = self.format.inspect_path(bytes, &self.path, &mut dumper);
+        std::mem::replace(&mut dumper.written, Ok(()))?;
+        if let Err(error) = &result {
+            dumper.error(error)?;
+        }
+        if dumper.has_started {
+            dumper.out.finish()?;
+        }
+        result
+    }
+}
+
+struct Dumper<'a, 'w> {
+    dump: &'a Dump<'a>,
+    out: Printer<'w>,
+    written: io::Result<()>,
+    has_started: bool,
+    pins: Tracker<Fingerprint>,
+    /// Those of the finished pinned fields of the open structs, each with its struct's depth.
+    fingerprints: Vec<(usize, &'a str, Fingerprint)>,
+}
+
+impl<'a> Dumper<'a, '_> {
+    fn flow(&mut self, written: io::Result<()>) -> Flow {
+        self.written = written;
+        if self.written.is_ok() {
+            Flow::Continue
+        } else {
+            Flow::Stop
+        }
+    }
+
+    fn start(&mut self, node: &Node<'a>, is_short: bool) -> io::Result<()> {
+        match (std::mem::replace(&mut self.has_started, true), node.key) {
+            (true, Key::Field(name) | Key::Arm(name)) => self.out.key(name),
+            _ => self.out.element(is_short),
+        }
+    }
+
+    fn order(&mut self, key: &str, order: ByteOrder) -> io::Result<()> {
+        self.out.entry(key, &order.to_string())
+    }
+
+    /// Writes the keys that say how the root was read.
+    fn header(&mut self, order: ByteOrder) -> io::Result<()> {
+        let format = self.dump.format;
+        let (program, item) = (&*format.spec.0, format.declaration());
+        if let Some(name) = self.dump.spec_name {
+            self.out.entry(key::SPEC, name)?;
+        }
+        if program.ir.root() != Some(format.id) {
+            self.out.entry(key::TYPE, &item.name.text)?;
+        }
+        if item.order == OrderSource::Open {
+            let selects = program.plans[format.id.0].shape.selects_order;
+            self.order(
+                if selects {
+                    key::OUTER_ENDIAN
+                } else {
+                    key::ENDIAN
+                },
+                order,
+            )?;
+        }
+        let params = item
+            .params
+            .iter()
+            .map(|&param| &item[param])
+            .zip(&format.args);
+        let params: Vec<_> = params
+            .filter(|(param, _)| param.ty != ValueType::Pool)
+            .collect();
+        if params.is_empty() {
+            return Ok(());
+        }
+        self.out.key(key::PARAMS)?;
+        self.out.open_object()?;
+        for (param, &number) in params {
+            let leaf = match param.ty {
+                ValueType::Bool => Leaf::Bool(number != 0),
+                ValueType::Enum(id) => program.scalar_leaf(Scalar::Enum(id), number),
+                _ => Leaf::Int(number),
+            };
+            self.out.key(&param.name.text)?;
+            leaves::print(&mut self.out, &leaf)?;
+        }
+        self.out.close()
+    }
+
+    fn open(&mut self, node: &Node<'a>, group: Group<'a>) -> io::Result<()> {
+        self.start(node, false)?;
+        self.pins.enter(node, None);
+        match (group, node.key) {
+            (Group::Array, _) => self.out.open_array(),
+            (_, Key::Root) => self
+                .out
+                .open_object()
+                .and_then(|()| self.header(node.order)),
+            _ => self.out.open_object(),
+        }
+    }
+
+    fn close(&mut self, node: &Node<'a>) -> io::Result<()> {
+        let depth = self.out.depth();
+        let first = self
+            .fingerprints
+            .partition_point(|&(owner, ..)| owner < depth);
+        if first < self.fingerprints.len() {
+            self.out.key(key::PINNED)?;
+            self.out.open_object()?;
+            for (_, name, fingerprint) in self.fingerprints.drain(first..) {
+                self.out.entry(name, &fingerprint.to_string())?;
+            }
+            self.out.close()?;
+        }
+        // The outermost stays open for an error that comes after its end.
+        if depth > 1 {
+            self.out.close()?;
+            self.finish_part(node);
+        }
+        Ok(())
+    }
+
+    fn finish_part(&mut self, node: &Node<'a>) {
+        if let Some((_, fingerprint)) = self.pins.leave(node) {
+            self.fingerprints
+                .push((self.out.depth(), &node.name.text, fingerprint));
+        }
+    }
+
+    fn print(&mut self, node: &Node<'a>, leaf: &Leaf<'a>, range: Range<usize>) -> io::Result<()> {
+        if self.has_started && node.field.is_some_and(|field| field.selects_order) {
+            self.order(key::ENDIAN, node.order)?;
+        }
+        if node.key == Key::Field("_") {
+            return Ok(());
+        }
+        let is_short = !matches!(leaf, Leaf::Bits { .. } | Leaf::Bytes(_) | Leaf::Text(_));
+        self.start(node, is_short)?;
+        self.pins.enter(node, Some((leaf, range)));
+        self.finish_part(node);
+        leaves::print(&mut self.out, leaf)
+    }
+
+    fn error(&mut self, error: &Error) -> io::Result<()> {
+        if self.has_started && self.out.depth() == 0 {
+            // A lone leaf is a whole document already.
+            return Ok(());
+        }
+        self.has_started = true;
+        if !self.out.is_in_object() {
+            self.out.element(false)?;
+            self.out.open_object()?;
+        }
+        self.out.key(key::ERROR)?;
+        self.out.open_object()?;
+        let kind = format!("{:?}", error.kind()).to_lowercase();
+        self.out.entry("kind", &kind)?;
+        self.out.entry("path", error.path())?;
+        self.out.key("offset")?;
+        self.out.literal(error.offset())?;
+        self.out.entry("expected", error.expected())?;
+        self.out.entry("found", error.found())
+    }
+}
+
+impl<'a> Visitor<'a> for Dumper<'a, '_> {
+    fn enter(&mut self, node: &Node<'a>, group: Group<'a>, _: usize) -> Flow {
+        let written = self.open(node, group);
+        self.flow(written)
+    }
+
+    fn leave(&mut self, node: &Node<'a>, _: Group<'a>, _: Range<usize>) -> Flow {
+        let written = self.close(node);
+        self.flow(written)
+    }
+
+    fn leaf(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Flow {
+        let written = self.print(node, &leaf, range);
+        self.flow(written)
+    }
+}

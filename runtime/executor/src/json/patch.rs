@@ -1,0 +1,284 @@
+//! Applying what a person changed in the pinned fields of a dump.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use bytespec::__v1::{Framing, fit};
+use bytespec::Writer;
+use bytespec_front::ir::{self, Type};
+
+use super::Error;
+use super::pinned::{Fingerprint, Parts, Tracker, leaf_content, value_content};
+use crate::{Flow, Format, Group, Leaf, Node, Value, Visitor, lowering, write};
+
+/// A pinned field as the JSON has it.
+#[derive(Default)]
+pub(super) struct Pin {
+    /// By path from the field. A group is [`Value::Absent`].
+    pub(super) parts: BTreeMap<String, Value>,
+    /// Its fingerprint when it was dumped.
+    pub(super) dumped: Option<Fingerprint>,
+}
+
+impl Pin {
+    fn is_edited(&self) -> bool {
+        let mut fingerprint = Fingerprint::default();
+        for (path, value) in &self.parts {
+            fingerprint.add(path, &value_content(value));
+        }
+        self.dumped != Some(fingerprint)
+    }
+}
+
+/// A pinned field as the bytes have it.
+#[derive(Default)]
+struct Found<'a> {
+    parts: BTreeMap<String, (Node<'a>, Range<usize>, Vec<u8>)>,
+    fingerprint: Fingerprint,
+}
+
+impl<'a> Parts<'a> for Found<'a> {
+    fn take(&mut self, path: &str, node: &Node<'a>, leaf: Option<(&Leaf<'a>, Range<usize>)>) {
+        let (content, range) = leaf.map_or_else(Default::default, |(leaf, range)| {
+            (leaf_content(leaf), range)
+        });
+        self.fingerprint.add(path, &content);
+        self.parts
+            .insert(path.to_owned(), (*node, range, content.into_owned()));
+    }
+}
+
+/// Collects the pinned fields that were edited.
+struct Search<'a, 'p> {
+    edited: &'p BTreeMap<String, Pin>,
+    tracker: Tracker<Found<'a>>,
+    found: BTreeMap<String, Found<'a>>,
+}
+
+impl<'a> Search<'a, '_> {
+    fn finish(&mut self, node: &Node<'a>) -> Flow {
+        let finished = self.tracker.leave(node);
+        self.found
+            .extend(finished.filter(|(path, _)| self.edited.contains_key(path)));
+        Flow::Continue
+    }
+}
+
+impl<'a> Visitor<'a> for Search<'a, '_> {
+    fn enter(&mut self, node: &Node<'a>, _: Group<'a>, _: usize) -> Flow {
+        self.tracker.enter(node, None);
+        Flow::Continue
+    }
+
+    fn leave(&mut self, node: &Node<'a>, _: Group<'a>, _: Range<usize>) -> Flow {
+        self.finish(node)
+    }
+
+    fn leaf(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Flow {
+        self.tracker.enter(node, Some((&leaf, range)));
+        self.finish(node)
+    }
+}
+
+fn search<'a>(
+    format: &'a Format,
+    bytes: &'a [u8],
+    edited: &BTreeMap<String, Pin>,
+) -> Result<BTreeMap<String, Found<'a>>, Error> {
+    let mut search = Search {
+        edited,
+        tracker: Tracker::default(),
+        found: BTreeMap::new(),
+    };
+    search.tracker.has_full_paths = true;
+    format.inspect(bytes, &mut search).map_err(unreadable)?;
+    Ok(search.found)
+}
+
+fn unreadable(error: bytespec::Error) -> Error {
+    let Error { path, message } = error.into();
+    Error::new(
+        path,
+        format_args!("the file would not read back: {message}"),
+    )
+}
+
+const IN_PLACE: &str = "a pinned field only looks at bytes that another field owns";
+
+/// New bytes for one leaf.
+struct Edit<'p> {
+    pin: &'p str,
+    part: &'p str,
+    start: usize,
+    bytes: Vec<u8>,
+}
+
+/// Changes `bytes` to hold what was edited in `pins`, which are by path.
+pub(super) fn apply(
+    format: &Format,
+    bytes: &mut [u8],
+    mut pins: BTreeMap<String, Pin>,
+) -> Result<(), Error> {
+    if pins.is_empty() {
+        return Ok(());
+    }
+    pins.retain(|_, pin| pin.is_edited());
+    if pins.is_empty() {
+        return format.validate(bytes).map_err(unreadable);
+    }
+    let mut edits = Vec::new();
+    let found = search(format, bytes, &pins)?;
+    for (path, pin) in &pins {
+        edits.extend(compare(format, path, pin, same_parts(path, pin, &found)?)?);
+    }
+    for edit in &edits {
+        bytes[edit.start..][..edit.bytes.len()].copy_from_slice(&edit.bytes);
+    }
+    check_conflicts(bytes, &edits)?;
+    let found = search(format, bytes, &pins)?;
+    for (path, pin) in &pins {
+        same_parts(path, pin, &found)?;
+    }
+    for Edit { pin, part, .. } in edits {
+        if found[pin].parts[part].2 != *value_content(&pins[pin].parts[part]) {
+            let message = "another change to a pinned field moves this one";
+            return Err(Error::new(format!("{pin}{part}"), message));
+        }
+    }
+    Ok(())
+}
+
+/// The pinned field in the bytes, if it has the parts that it has in the JSON.
+fn same_parts<'f, 'a>(
+    path: &str,
+    pin: &Pin,
+    found: &'f BTreeMap<String, Found<'a>>,
+) -> Result<&'f Found<'a>, Error> {
+    let refuse = |part: &str, verb| {
+        Error::new(
+            format!("{path}{part}"),
+            format_args!("this cannot be {verb}: {IN_PLACE}"),
+        )
+    };
+    let found = found.get(path).ok_or_else(|| refuse("", "added"))?;
+    if let Some(part) = pin
+        .parts
+        .keys()
+        .find(|&part| !found.parts.contains_key(part))
+    {
+        return Err(refuse(part, "added"));
+    }
+    match found
+        .parts
+        .keys()
+        .find(|&part| !pin.parts.contains_key(part))
+    {
+        Some(part) => Err(refuse(part, "removed")),
+        None => Ok(found),
+    }
+}
+
+fn compare<'p>(
+    format: &Format,
+    path: &'p str,
+    pin: &'p Pin,
+    found: &Found<'_>,
+) -> Result<Vec<Edit<'p>>, Error> {
+    let mut edits = Vec::new();
+    for ((part, value), (node, range, content)) in pin.parts.iter().zip(found.parts.values()) {
+        if *value_content(value) == **content {
+            continue;
+        }
+        let refuse = |message: String| Error::new(format!("{path}{part}"), message);
+        if pin.dumped.is_some_and(|dumped| dumped != found.fingerprint) {
+            let message = format!(
+                "`{path}` was changed here and through the field that owns its bytes; change one of them"
+            );
+            return Err(refuse(message));
+        }
+        let bytes = encode(format, node, range.len(), value)
+            .map_err(|error| refuse(Error::from(error).message))?;
+        if bytes.len() != range.len() {
+            let (old, new) = (range.len(), bytes.len());
+            return Err(refuse(format!(
+                "its size cannot change from {old} to {new}: {IN_PLACE}"
+            )));
+        }
+        edits.push(Edit {
+            pin: path,
+            part,
+            start: range.start,
+            bytes,
+        });
+    }
+    Ok(edits)
+}
+
+/// The bytes of a leaf that has `room` bytes now.
+fn encode(
+    format: &Format,
+    node: &Node<'_>,
+    room: usize,
+    value: &Value,
+) -> bytespec::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    Writer::append_to(&mut bytes, format.limits, |w| {
+        match (node.ty, value) {
+            (Some(&Type::Scalar(scalar)), _) => {
+                write::scalar(w, &format.spec.0, scalar, node.order, value)?
+            }
+            (Some(&Type::DynamicInt { is_signed, .. }), &Value::Int(number)) => {
+                let word = &mut [0; 8][..room];
+                write::integer(word, number, is_signed, node.order)?;
+                w.put(word);
+            }
+            (Some(Type::Varint { is_signed: true }), &Value::Int(number)) => {
+                w.sleb128(fit(number, i128::MIN, i128::MAX)?)
+            }
+            (Some(Type::Varint { is_signed: false }), &Value::Int(number)) => {
+                w.uleb128(fit(number, 0, i128::MAX)?)
+            }
+            (_, Value::Bytes(bytes)) => w.put(bytes),
+            (Some(Type::Text(ty)), Value::Text(text)) => {
+                let framing = match ty.framing {
+                    ir::Framing::Open => Framing::Open,
+                    ir::Framing::Terminated(unit) => Framing::Terminated(unit),
+                    ir::Framing::Padded { filler, .. } => Framing::Padded(filler, room as u64),
+                };
+                w.text(lowering::encoding(ty.encoding, node.order), framing, text)?;
+            }
+            (Some(&Type::Compressed { codec, .. }), Value::Compressed(data)) => {
+                w.compressed(lowering::codec(codec), data)
+            }
+            _ => {
+                return Err(bytespec::Error::invalid(
+                    format_args!("no change, since {IN_PLACE}"),
+                    "one",
+                ));
+            }
+        }
+        Ok(())
+    })?;
+    Ok(bytes)
+}
+
+/// Checks that no edit was overwritten by another.
+fn check_conflicts(bytes: &[u8], edits: &[Edit<'_>]) -> Result<(), Error> {
+    for edit in edits {
+        let Some(lost) = (edit.start..)
+            .zip(&edit.bytes)
+            .find(|&(at, &byte)| bytes[at] != byte)
+        else {
+            continue;
+        };
+        let covers =
+            |other: &&Edit<'_>| (other.start..other.start + other.bytes.len()).contains(&lost.0);
+        let other = edits.iter().rfind(covers).unwrap_or(edit);
+        let message = format!(
+            "this change conflicts with the one to `{}{}`, which has the same bytes",
+            other.pin, other.part
+        );
+        return Err(Error::new(format!("{}{}", edit.pin, edit.part), message));
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! Reads, inspects and writes any bytespec format at run time, with no compile step.
+//!
+//! It gives the same values, bytes and errors as the Rust that is generated from the same spec.
+//!
+//! ```
+//! use bytespec_executor::{Options, Spec, Value};
+//!
+//! let spec = Spec::from_text("list.bspec", "struct List { count: u8, items: [i8; count] }")?;
+//! let format = spec.format(&Options::new())?;
+//!
+//! let mut list = format.read(&[2, 10, 20])?;
+//! assert_eq!(list.at("items[1]"), Some(&Value::Int(20)));
+//!
+//! if let Some(Value::Array(items)) = list.at_mut("items") {
+//!     items.push(Value::Int(30));
+//! }
+//! assert_eq!(format.write(&list)?, [3, 10, 20, 30]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Format::inspect`] streams every field with its byte range, and [`json`] turns files into JSON
+//! and back.
+
+#![forbid(unsafe_code)]
+
+mod eval;
+mod format;
+mod inspect;
+pub mod json;
+mod lowering;
+mod options;
+mod path;
+mod plan;
+mod read;
+mod spec;
+mod suggest;
+mod value;
+mod write;
+
+pub use bytespec::{ByteOrder, Compressed, CompressedView, Error, ErrorKind, Limits};
+pub use bytespec_front::{Report, ir};
+pub use format::Format;
+pub use inspect::{Flow, Group, Key, Leaf, Node, Outcome, Visitor};
+pub use options::{Options, UsageError};
+pub use path::{Path, Segment};
+pub use spec::Spec;
+pub use value::{Arm, EnumValue, Record, Value};

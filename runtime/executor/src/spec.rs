@@ -1,0 +1,70 @@
+//! A checked spec, ready to run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytespec_front::{Report, ir};
+
+use crate::plan::Program;
+use crate::{Format, Options, UsageError};
+
+/// A checked spec, ready to run. Clones share it.
+#[derive(Clone)]
+pub struct Spec(pub(crate) Arc<Program>);
+
+impl Spec {
+    /// Prepares a spec that the front end has checked.
+    pub fn new(spec: ir::Spec) -> Self {
+        Self(Arc::new(Program::new(spec)))
+    }
+
+    /// Compiles a spec that uses no other file. `name` is what messages call it.
+    ///
+    /// # Errors
+    ///
+    /// Reports the spec's mistakes.
+    pub fn from_text(name: &str, text: &str) -> Result<Self, Report> {
+        bytespec_front::compile(name, text).map(Self::new)
+    }
+
+    /// Compiles a file on disk, and the files that it uses.
+    ///
+    /// # Errors
+    ///
+    /// Reports the spec's mistakes, or a file that cannot be read.
+    pub fn from_file(path: impl AsRef<std::path::Path>) -> Result<Self, Report> {
+        bytespec_front::compile_file(path.as_ref()).map(Self::new)
+    }
+
+    /// Compiles `(name, text)` pairs, root first, such as the `SPEC` of a generated module.
+    ///
+    /// # Errors
+    ///
+    /// Reports the spec's mistakes.
+    pub fn from_sources(files: &[(&str, &str)]) -> Result<Self, Report> {
+        bytespec_front::compile_files(files).map(Self::new)
+    }
+
+    /// The declarations.
+    pub fn ir(&self) -> &ir::Spec {
+        &self.0.ir
+    }
+
+    /// Chooses the type to read and write.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no such type, or the byte order or the parameters do not suit it.
+    pub fn format(&self, options: &Options) -> Result<Format, UsageError> {
+        options.resolve(self)
+    }
+}
+
+impl fmt::Debug for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let files = self.ir().sources.files.iter().map(|file| &file.name);
+        f.debug_tuple("Spec")
+            .field(&files.collect::<Vec<_>>())
+            .finish()
+    }
+}
