@@ -30,7 +30,6 @@ pub(crate) const CIRCULAR_CHECKSUMS: u16 = 502;
 pub(crate) const NEEDED_TOO_EARLY: u16 = 503;
 pub(crate) const UNSTAGEABLE: u16 = 504;
 pub(crate) const UNSETTLED_POOL_ENTRY: u16 = 505;
-pub(crate) const TRAILER_NEEDS_BODY: u16 = 506;
 
 /// Whether this mistake can leave a struct without any value.
 pub(super) fn leaves_no_value(code: u16) -> bool {

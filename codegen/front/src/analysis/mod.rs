@@ -29,14 +29,16 @@ pub(crate) fn run(spec: &mut Spec) -> Vec<Diagnostic> {
     recursion::check_depth(spec, &graph, &mut errors);
     recursion::check_pools(spec, &graph, &mut errors);
     file_checksums::check(spec, &graph, &mut errors);
+    weight::weigh(spec, &graph, &mut errors);
+    open_ended::mark(spec, &graph);
 
     let findings = cases::follow(spec, &graph, &mut errors);
     record::sizes_and_values(spec, &findings);
     record::inspected_fields(spec);
-    open_ended::mark(spec, &graph);
+
     open_ended::check(spec, &findings, &mut errors);
     trailer::locate(spec, &findings, &mut errors);
-    weight::weigh(spec, &graph, &findings, &mut errors);
+
     stride::find(spec, &graph, &findings);
     plan::build(spec, &graph, &mut errors);
 

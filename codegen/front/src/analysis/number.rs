@@ -107,6 +107,17 @@ impl Number {
         self.congruence.contains(value) && self.values.contains(value)
     }
 
+    /// Whether it is in a set: 1, 0, or either.
+    pub(super) fn is_in(&self, set: &ValueSet) -> Self {
+        if let Some(value) = self.single() {
+            return Self::exact(set.contains(value).into());
+        }
+        let is_possible = |values: ValueSet| Self::new(&values, self.congruence).is_some();
+        let can_hold = is_possible(self.values.intersection(set));
+        let can_fail = is_possible(self.values.difference(set));
+        Interval::new((!can_fail).into(), can_hold.into()).into()
+    }
+
     /// Its least value, as a number of bytes.
     pub(super) fn least_size(&self) -> u64 {
         u64::try_from(self.bounds().min.max(0)).unwrap_or(u64::MAX)
@@ -115,6 +126,19 @@ impl Number {
     /// Its only value, as a number of bytes.
     pub(super) fn exact_size(&self) -> Option<u64> {
         self.single()?.try_into().ok()
+    }
+
+    /// "4 or 8 bytes", "a multiple of 4 bytes" and the like.
+    pub(super) fn describe_bytes(&self) -> String {
+        let Congruence { modulus, remainder } = self.congruence;
+        match (modulus, remainder) {
+            (0, 1) => "1 byte".to_owned(),
+            _ if modulus == 1 || self.list().is_some_and(|sizes| sizes.len() <= 2) => {
+                format!("{self} bytes")
+            }
+            (_, 0) => format!("a multiple of {modulus} bytes"),
+            _ => format!("{remainder} bytes more than a multiple of {modulus}"),
+        }
     }
 
     /// Its values in ascending order, if there are [`FEW`].
@@ -144,6 +168,9 @@ impl Number {
 
     /// Covers the values of both.
     pub(super) fn join(&self, other: &Self) -> Self {
+        if self == other {
+            return self.clone();
+        }
         Self {
             values: self.values.union(&other.values),
             congruence: self.congruence.join(other.congruence),
@@ -264,7 +291,7 @@ fn result_bounds(op: BinaryOp, a: Interval, b: Interval) -> Interval {
     }
 }
 
-/// As the end of a sentence such as "it takes ... bytes".
+/// As the end of a sentence such as "this is ...".
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Interval { min, max } = self.bounds();

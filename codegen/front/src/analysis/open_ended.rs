@@ -23,30 +23,18 @@ pub(super) fn mark(spec: &mut Spec, graph: &Graph) {
 pub(super) fn check(spec: &Spec, findings: &[Findings], errors: &mut Vec<Diagnostic>) {
     let is_open = |id: StructId| spec[id].layout.is_open_ended;
     for (item, findings) in spec.structs.iter().zip(findings) {
-        let mut open: Option<MemberId> = None;
-        for id in (0..item.members.len()).map(MemberId) {
-            if item
-                .trailer
-                .as_ref()
-                .is_some_and(|trailer| trailer.first == id)
-            {
-                open = None;
-            }
-            let takes_bytes = findings
-                .members
-                .get(&id)
-                .is_some_and(|size| size.single() != Some(0));
-            if let Some(open) = open.take_if(|_| takes_bytes) {
-                errors.push(not_last(item, open, id));
-            }
-            if is_open_member(item, id, &is_open) {
-                open = Some(id);
-            }
-            if let Some(field) = item[id].as_field() {
-                errors.extend(check_field(item, id, field, &is_open));
-            }
+        for (&open, &next) in &findings.followers {
+            errors.push(not_last(item, open, next));
+        }
+        for (id, field) in item.fields() {
+            errors.extend(check_field(item, id, field, &is_open));
         }
     }
+}
+
+/// Whether a member can take the rest of the region, once the structs are marked.
+pub(super) fn is_open(spec: &Spec, item: &Struct, id: MemberId) -> bool {
+    is_open_member(item, id, &|id| spec[id].layout.is_open_ended)
 }
 
 fn is_open_type(ty: &Type, is_open: &impl Fn(StructId) -> bool) -> bool {

@@ -77,7 +77,7 @@ pub(super) fn endless(spec: &Spec, endless: &[StructId]) -> Option<Diagnostic> {
             Some((&item[id], &spec[part].name.text))
         });
         if let Some((member, part)) = links.min_by_key(|(member, _)| member.condition.is_some()) {
-            let text = format!("every `{}` holds a `{part}`", item.name.text);
+            let text = format!("`{}` always holds `{part}`", item.name.text);
             error = error.label(member.span, text);
         }
     }

@@ -19,7 +19,7 @@ pub(super) fn locate(spec: &mut Spec, findings: &[Findings], errors: &mut Vec<Di
             let error = Diagnostic::new(code::UNFINDABLE_TRAILER, message)
                 .label(
                     item[trailer.first].span,
-                    format!("the trailer takes {size} bytes"),
+                    format!("the trailer takes {}", size.describe_bytes()),
                 )
                 .hint(r#"give it a constant size, or start it with a magic such as `b"END"`"#);
             errors.push(error);

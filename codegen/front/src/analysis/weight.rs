@@ -1,25 +1,19 @@
 //! What a value costs to hold, and which arrays are held inline.
 
-use super::cases::Findings;
 use super::code;
 use super::graph::Graph;
 use super::record::each_array;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{INLINE_WEIGHT, Repeat, Spec, StructId, Type};
 
-const WEIGHT_LIMIT: u64 = 1 << 32;
+pub(super) const WEIGHT_LIMIT: u64 = 1 << 32;
 /// A number of 64 bits, or a tag.
 const WORD: u64 = 8;
 /// A `Vec` or a `String`.
 const GROWABLE: u64 = 3 * WORD;
 
 /// Fills in the weights, and rejects a struct that is too heavy where none of its parts is.
-pub(super) fn weigh(
-    spec: &mut Spec,
-    graph: &Graph,
-    findings: &[Findings],
-    errors: &mut Vec<Diagnostic>,
-) {
+pub(super) fn weigh(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) {
     for id in graph.bottom_up() {
         let scale = Scale { spec, graph, id };
         let weights = spec[id]
@@ -30,10 +24,7 @@ pub(super) fn weigh(
             });
         let weight = weights.fold(0, u64::saturating_add).max(1);
         let is_heavy = |part: &StructId| spec[*part].layout.weight >= WEIGHT_LIMIT;
-        if weight >= WEIGHT_LIMIT
-            && !graph.parts(id).iter().any(is_heavy)
-            && !findings[id.0].is_broken
-        {
+        if weight >= WEIGHT_LIMIT && !graph.parts(id).iter().any(is_heavy) {
             errors.push(too_heavy(spec, id, weight));
         }
         spec[id].layout.weight = weight;

@@ -19,7 +19,7 @@ pub(crate) fn build(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>
     let placements = Placements::new(spec, graph);
     for id in (0..spec.structs.len()).map(StructId) {
         placements.check_pool_entries(&spec[id], errors);
-        read::check_trailer(&spec[id], errors);
+
         spec[id].read = read::plan(spec, &spec[id]);
         spec[id].write = write::plan(spec, &spec[id], &placements, errors);
     }

@@ -4,7 +4,7 @@ use super::placement::Placements;
 use super::tasks::{Task, Tasks};
 use crate::analysis::code;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{MemberId, MemberKind, Name, Role, Struct, Type};
+use crate::ir::{MemberId, MemberKind, Name, Type};
 use crate::source::Span;
 
 /// A circle is shown up to this length.
@@ -93,9 +93,9 @@ pub(super) fn out_of_turn(
             };
             (Diagnostic::new(code::NEEDED_TOO_EARLY, message), cause)
         }
-        Task::Encode(id) => (
+        Task::Encode(id) if placements.affects(&tasks.item[id].as_field()?.ty) => (
             unstageable(&name, &source),
-            staging_obstacle(tasks.item, placements, id)?.to_owned(),
+            "its bytes depend on its place in the file".to_owned(),
         ),
         _ => return None,
     };
@@ -120,16 +120,4 @@ pub(super) fn out_of_turn(
 fn unstageable(name: &str, source: &str) -> Diagnostic {
     let message = format!("{name} is needed before {source} can be measured");
     Diagnostic::new(code::UNSTAGEABLE, message)
-}
-
-/// Why a field cannot be encoded into a side buffer.
-fn staging_obstacle(item: &Struct, placements: &Placements, id: MemberId) -> Option<&'static str> {
-    let field = item[id].as_field()?;
-    if !matches!(field.role, Role::Stored) {
-        Some("it is derived too")
-    } else if placements.affects(&field.ty) {
-        Some("its bytes depend on its place in the file")
-    } else {
-        None
-    }
 }

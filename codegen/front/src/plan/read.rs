@@ -2,8 +2,7 @@
 
 use super::members_between;
 use super::runs::{Unit, units};
-use crate::analysis::code;
-use crate::diagnostic::Diagnostic;
+
 use crate::ir::{
     Checksum, Coverage, Expr, ExprKind, Mark, MemberId, MemberKind, Placement, ReadStep, Role,
     Spec, Struct, VarKind,
@@ -46,39 +45,6 @@ pub(super) fn plan(spec: &Spec, item: &Struct) -> Vec<ReadStep> {
         }
     }
     steps
-}
-
-/// Rejects a trailer that cannot be read without the members before it.
-pub(super) fn check_trailer(item: &Struct, errors: &mut Vec<Diagnostic>) {
-    let Some(trailer) = &item.trailer else {
-        return;
-    };
-    for id in (trailer.first.0..item.members.len()).map(MemberId) {
-        let definition = match &item[id].kind {
-            MemberKind::Aligned(_) | MemberKind::SizeAssert(_) => continue,
-            MemberKind::Field(field) => match &field.role {
-                Role::Computed(value) => Some(value),
-                _ => None,
-            },
-            _ => None,
-        };
-        let is_deferred = |expr: &&Expr| definition.is_some_and(|value| std::ptr::eq(value, *expr));
-        let exprs = item.member_exprs(id).into_iter();
-        let mut uses = exprs
-            .filter(|expr| !is_deferred(expr))
-            .flat_map(|expr| sources(item, expr));
-        let is_unread = |&source: &MemberId| {
-            source < trailer.first && !matches!(item[source].kind, MemberKind::Pool(_))
-        };
-        if let Some(source) = uses.find(is_unread) {
-            let message = "a trailer cannot depend on the members before it";
-            let error = Diagnostic::new(code::TRAILER_NEEDS_BODY, message)
-                .label(item[id].span, "this is read first")
-                .label(item[source].span, "but it needs this")
-                .hint("only a trailer's `= value` may name them");
-            errors.push(error);
-        }
-    }
 }
 
 /// The members whose values or places an expression names.

@@ -45,17 +45,16 @@ pub(super) fn is_pinned(field: &Field) -> bool {
 }
 
 fn is_bound(field: &Field) -> bool {
-    matches!(field.role, Role::Computed(_) | Role::Measured(_)) && !is_pinned(field)
+    matches!(field.role, Role::Computed(_) | Role::Measured(_))
 }
 
 /// Whether zeros can stand in for a derived field until its value is known.
-pub(super) fn is_patchable(field: &Field) -> bool {
+fn is_patchable(field: &Field) -> bool {
     matches!(field.ty, Type::Scalar(_) | Type::DynamicInt { .. })
-        && !matches!(field.placement, Placement::Pooled { .. })
 }
 
 fn has_patch(field: &Field) -> bool {
-    is_bound(field) || (matches!(field.role, Role::Checksum(_)) && !is_pinned(field))
+    is_bound(field) || matches!(field.role, Role::Checksum(_))
 }
 
 impl<'a> Tasks<'a> {
@@ -363,7 +362,7 @@ fn mark_source(mark: Mark) -> Option<Task> {
     }
 }
 
-pub(super) fn offset_of(field: &Field) -> Option<ExtentId> {
+fn offset_of(field: &Field) -> Option<ExtentId> {
     match field.placement {
         Placement::At { offset, .. } | Placement::Pooled { offset, .. } => Some(offset),
         Placement::Next | Placement::Pinned { .. } => None,

@@ -4,6 +4,7 @@ use super::facts::Facts;
 use super::size::Size;
 use super::term::{TermId, Terms};
 use crate::analysis::number::Number;
+use crate::ir::MemberId;
 
 /// More cases than this are merged, which loses precision and never soundness.
 const MAX_CASES: usize = 96;
@@ -21,6 +22,8 @@ pub(super) struct Case {
     pub(super) position: Size,
     /// The position after the last field.
     pub(super) used: Number,
+    /// The open-ended member that took the rest of the region, if one did.
+    pub(super) open_end: Option<MemberId>,
 }
 
 impl Case {
@@ -29,6 +32,7 @@ impl Case {
             facts: Facts::default(),
             position: Size::exact(0),
             used: Number::exact(0),
+            open_end: None,
         }
     }
 
@@ -37,6 +41,7 @@ impl Case {
             facts,
             position: self.position.clone(),
             used: self.used.clone(),
+            open_end: self.open_end,
         };
         alternatives.into_iter().map(with).collect()
     }
@@ -79,6 +84,7 @@ impl Case {
             facts: self.facts.join(&other.facts),
             position: self.position.join(&other.position),
             used: self.used.join(&other.used),
+            open_end: self.open_end.or(other.open_end),
         }
     }
 }

@@ -7,9 +7,10 @@ use super::members::Walk;
 use super::term::Node;
 use crate::analysis::code;
 use crate::analysis::congruence::Congruence;
+use crate::analysis::graph::structs_in;
 use crate::analysis::number::Number;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Expr, MemberId, MemberKind};
+use crate::ir::{Expr, MemberId, MemberKind, Name};
 
 impl Walk<'_, '_> {
     /// Splits on the claims' conditions from the start, so that the members before a claim are
@@ -69,7 +70,7 @@ impl Walk<'_, '_> {
         when: &str,
     ) -> Diagnostic {
         let (span, stated) = (self.item[id].span, self.source(to.span));
-        let message = format!("cannot prove that this place is aligned to {stated}");
+        let message = format!("cannot prove `aligned {stated}`");
         let error = Diagnostic::new(code::UNPROVEN_ALIGNMENT, message);
         let Some(multiple) = multiple.single() else {
             return error
@@ -87,12 +88,27 @@ impl Walk<'_, '_> {
             None => format!("the offset is only known to be {remainder} modulo {modulus}"),
         };
         let mut error = error.label(span, format!("{when}{found}"));
+        let mut hint = format!("pad with `align {stated}`, or correct the sizes before the claim");
         if let Some((member, size)) = self.last_uneven_member(id, multiple) {
-            error = error.label(self.item[member].span, format!("this takes {size} bytes"));
+            let text = format!("this takes {}", size.describe_bytes());
+            error = error.label(self.item[member].span, text);
+            if let Some((name, size)) = self.uneven_struct_in(member, multiple) {
+                let text = format!("because this takes {}", size.describe_bytes());
+                error = error.label(name.span, text);
+                hint = format!("end `{}` with `align {stated}`", name.text);
+            }
         }
-        error.hint(format!(
-            "pad with `align {stated}`, here or at the end of the type whose size is uneven"
-        ))
+        error.hint(hint)
+    }
+
+    /// A struct that a member holds, whose size is not always a multiple.
+    fn uneven_struct_in(&self, member: MemberId, multiple: i128) -> Option<(&Name, &Number)> {
+        let mut parts = structs_in(&self.item[member].as_field()?.ty).into_iter();
+        parts.find_map(|part| {
+            let size = self.checker.findings[part.0].size.as_ref()?;
+            let is_uneven = size.congruence().remainder_by(multiple) != Some(0);
+            is_uneven.then_some((&self.checker.spec[part].name, size))
+        })
     }
 
     /// The last member before a claim whose size varies by other than whole multiples.

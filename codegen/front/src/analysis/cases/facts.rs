@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::term::{Node, TermId, Terms};
 use crate::analysis::congruence::Congruence;
 use crate::analysis::number::{Number, mask_modulus};
-use crate::ir::{BinaryOp, Interval, ValueSet};
+use crate::ir::BinaryOp;
 
 /// One assumption makes at most this many cases. More are joined.
 const MAX_ALTERNATIVES: usize = 8;
@@ -24,13 +24,7 @@ impl Facts {
                 let (a, b) = (self.eval(terms, a)?, self.eval(terms, b)?);
                 a.apply(op, &b)
             }
-            Node::In(a, ref set) => {
-                let value = self.eval(terms, a)?;
-                let meets = |set: &ValueSet| Number::new(set, value.congruence()).is_some();
-                let can_hold = meets(&value.values().intersection(set));
-                let can_fail = meets(&value.values().difference(set));
-                Interval::new((!can_fail).into(), can_hold.into()).into()
-            }
+            Node::In(a, ref set) => self.eval(terms, a)?.is_in(set),
             Node::If(test, then, otherwise) => match self.eval(terms, test)?.single() {
                 Some(0) => self.eval(terms, otherwise)?,
                 Some(_) => self.eval(terms, then)?,

@@ -8,8 +8,8 @@ use super::case::{Case, compact};
 use super::size::Size;
 use super::term::{Node, Terms};
 use super::{Checker, Findings};
-use crate::analysis::code;
 use crate::analysis::number::Number;
+use crate::analysis::{code, open_ended};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Align, Base, BinaryOp, Check, ExtentId, Field, Interval, Mark, MemberId, MemberKind, Placement,
@@ -94,6 +94,14 @@ impl<'c, 'a> Walk<'c, 'a> {
             cases = self.preview_trailer(cases, trailer.first);
         }
         for index in 0..self.item.members.len() {
+            if self
+                .item
+                .trailer
+                .as_ref()
+                .is_some_and(|trailer| trailer.first.0 == index)
+            {
+                cases.iter_mut().for_each(|case| case.open_end = None);
+            }
             cases = compact(self.step(cases, MemberId(index)), &terms, index + 1);
         }
         cases = self.pass_mark(cases, Mark::End);
@@ -119,7 +127,10 @@ impl<'c, 'a> Walk<'c, 'a> {
             if let Some(size) = case.offset(&self.terms) {
                 size.join_into(&mut self.findings.trailer);
             }
-            (case.position, case.used) = (Size::exact(0), Number::exact(0));
+            *case = Case {
+                facts: std::mem::take(&mut case.facts),
+                ..Case::start()
+            };
         }
         if after.is_empty() { cases } else { after }
     }
@@ -163,8 +174,12 @@ impl<'c, 'a> Walk<'c, 'a> {
         if let MemberKind::Aligned(to) = &member.kind {
             self.check_aligned(&present, &cases, id, to);
         }
+        let is_open = open_ended::is_open(self.checker.spec, self.item, id);
         for case in present {
-            after.extend(self.member(case, id));
+            for mut case in self.member(case, id) {
+                case.open_end = is_open.then_some(id).or(case.open_end);
+                after.push(case);
+            }
         }
         after = self.pass_mark(after, Mark::After(id));
         if self.is_checking {
@@ -338,11 +353,14 @@ impl<'c, 'a> Walk<'c, 'a> {
 
     fn advance(&mut self, case: &mut Case, id: MemberId, size: &Size) {
         case.position = case.position.plus(size);
-        self.note_size(id, size.number());
+        self.note_size(case, id, size.number());
     }
 
-    fn note_size(&mut self, id: MemberId, size: &Number) {
+    fn note_size(&mut self, case: &Case, id: MemberId, size: &Number) {
         if self.is_checking {
+            if let Some(open) = case.open_end.filter(|_| size.single() != Some(0)) {
+                self.findings.followers.entry(open).or_insert(id);
+            }
             let known = self.findings.members.entry(id);
             (known.and_modify(|known| *known = known.join(size))).or_insert_with(|| size.clone());
         }
@@ -356,7 +374,7 @@ impl<'c, 'a> Walk<'c, 'a> {
         let most = padding.unwrap_or(to.bounds().max - 1);
         let up_to_most = Number::from(Interval::new(0, most));
         let written = padding.map_or(up_to_most.clone(), Number::exact);
-        self.note_size(id, &written);
+        self.note_size(case, id, &written);
         case.position = if align.may_end_early || self.is_floating {
             case.position.plus(&up_to_most.into())
         } else if padding.is_some() {

@@ -22,6 +22,7 @@ use self::members::Walk;
 use self::term::Terms;
 use super::graph::Graph;
 use super::number::Number;
+use super::weight::WEIGHT_LIMIT;
 use super::{code, recursion};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Array, MemberId, Spec, StructId, VarId};
@@ -47,6 +48,8 @@ pub(super) struct Findings {
     pub(super) members: HashMap<MemberId, Number>,
     /// The size of each array's elements, by the array's address.
     elements: HashMap<*const Array, Number>,
+    /// For each open-ended member, the first one that can take bytes after it.
+    pub(super) followers: BTreeMap<MemberId, MemberId>,
     /// The values of the fields.
     pub(super) values: BTreeMap<VarId, Number>,
     /// A mistake in it, or in a struct that it holds, hides its size.
@@ -115,7 +118,7 @@ impl<'a> Checker<'a> {
         let known_errors = self.errors.len();
         for &id in group {
             self.findings[id.0] = Walk::check(self, id);
-            if self.findings[id.0].is_broken {
+            if self.findings[id.0].is_broken || self.spec[id].layout.weight >= WEIGHT_LIMIT {
                 self.give_up(id);
             }
         }

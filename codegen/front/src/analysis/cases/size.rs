@@ -126,6 +126,9 @@ impl Size {
 
     /// What it can be, given all that is known by now, or `None` if that is a contradiction.
     pub(super) fn resolve(&self, terms: &Terms, facts: &Facts) -> Option<Number> {
+        if self.number.single().is_some() {
+            return Some(self.number.clone());
+        }
         let mut congruence = self.sum.rest;
         for (&id, &factor) in &self.sum.factors {
             congruence = congruence.plus(facts.eval(terms, id)?.congruence().scaled(factor));

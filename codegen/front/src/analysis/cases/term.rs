@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use super::Findings;
 use crate::analysis::number::Number;
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, Interval, Mark, MemberId, MemberKind, Spec, Struct, ValueSet,
-    ValueType, VarId, VarKind,
+    BinaryOp, Expr, ExprKind, ExtentId, Framing, Interval, Mark, MemberId, MemberKind, Repeat,
+    Spec, Struct, Text, Type, ValueSet, ValueType, VarId, VarKind,
 };
 
 /// A `let` with more parts than this stays a variable, which bounds the size of every term.
@@ -71,6 +71,55 @@ pub(super) struct Term<'a> {
     size: usize,
 }
 
+/// What is known about the other items so far.
+struct Known<'k> {
+    spec: &'k Spec,
+    findings: &'k [Findings],
+}
+
+impl Known<'_> {
+    /// The values of a part of another value, where more is known than its bounds.
+    fn range(&self, expr: &Expr) -> Option<Number> {
+        if let ExprKind::Field(base, var) = &expr.kind
+            && let ValueType::Struct(id) = base.ty
+            && let Some(values) = self.findings[id.0].values.get(var)
+        {
+            return Some(values.clone());
+        }
+        match expr.ty {
+            ValueType::Enum(id) if !self.spec[id].is_open => {
+                let variants = self.spec[id].variants.iter();
+                Number::of_set(
+                    &variants
+                        .map(|variant| Interval::point(variant.value))
+                        .collect(),
+                )
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The extent that `len` of a field of this type equals.
+fn stated_length(ty: &Type) -> Option<ExtentId> {
+    match ty {
+        Type::Bytes { count, .. } => *count,
+        Type::Array(array) => match array.repeat {
+            Repeat::Count(count) => Some(count),
+            _ => None,
+        },
+        Type::Within { size, inner } => match **inner {
+            Type::Bytes { .. }
+            | Type::Text(Text {
+                framing: Framing::Open,
+                ..
+            }) => Some(*size),
+            _ => stated_length(inner),
+        },
+        _ => None,
+    }
+}
+
 /// The terms of one struct.
 #[derive(Default)]
 pub(super) struct Terms<'a> {
@@ -79,6 +128,8 @@ pub(super) struct Terms<'a> {
     /// Keyed by address, as an expression has no id.
     by_expr: HashMap<*const Expr, TermId>,
     by_var: Vec<TermId>,
+    /// For the term of an array, that of its stated count.
+    lengths: HashMap<TermId, TermId>,
 }
 
 impl<'a> std::ops::Index<TermId> for Terms<'a> {
@@ -92,6 +143,7 @@ impl<'a> std::ops::Index<TermId> for Terms<'a> {
 impl<'a> Terms<'a> {
     /// `findings` has what is known so far about the other structs.
     pub(super) fn new(spec: &'a Spec, item: &'a Struct, findings: &[Findings]) -> Self {
+        let known = Known { spec, findings };
         let mut terms = Self::default();
         for (index, var) in item.vars.iter().enumerate() {
             let range = match var.ty {
@@ -105,15 +157,22 @@ impl<'a> Terms<'a> {
         }
         for member in item.reading_order() {
             if let MemberKind::Let { var, value } = &item[member].kind {
-                let value = terms.add(value, findings);
+                let value = terms.add(value, &known);
                 if terms[value].size <= MAX_LET_SIZE {
                     terms.by_var[var.0] = value;
+                }
+            } else if let Some(field) = item[member].as_field()
+                && let Some(count) = stated_length(&field.ty)
+            {
+                let count = terms.add(&item[count].value, &known);
+                if terms[count].size <= MAX_LET_SIZE {
+                    terms.lengths.insert(terms.of_var(field.var), count);
                 }
             }
         }
         for member in item.reading_order() {
             for expr in item.member_exprs(member) {
-                terms.add(expr, findings);
+                terms.add(expr, &known);
             }
         }
         terms.find_last_uses(item);
@@ -156,9 +215,9 @@ impl<'a> Terms<'a> {
         id
     }
 
-    fn add(&mut self, expr: &'a Expr, findings: &[Findings]) -> TermId {
+    fn add(&mut self, expr: &'a Expr, known: &Known) -> TermId {
         let operands = expr.operands().into_iter();
-        let parts: Vec<TermId> = operands.map(|part| self.add(part, findings)).collect();
+        let parts: Vec<TermId> = operands.map(|part| self.add(part, known)).collect();
         let id = match &expr.kind {
             ExprKind::Const(value) => self.intern(Node::Const(*value)),
             ExprKind::Var(var) => self.of_var(*var),
@@ -171,22 +230,17 @@ impl<'a> Terms<'a> {
             ExprKind::Binary(op, ..) => self.binary(*op, parts[0], parts[1]),
             ExprKind::In(_, set) => self.intern(Node::In(parts[0], set.clone())),
             ExprKind::If(..) => self.intern(Node::If(parts[0], parts[1], parts[2])),
-            _ => self.query(expr, parts, findings),
+            ExprKind::Len(_) if self.lengths.contains_key(&parts[0]) => self.lengths[&parts[0]],
+            _ => self.query(expr, parts, known),
         };
         self.terms[id.0].origin.get_or_insert(expr);
         self.by_expr.insert(expr, id);
         id
     }
 
-    fn query(&mut self, expr: &Expr, parts: Vec<TermId>, findings: &[Findings]) -> TermId {
-        let mut range = None;
+    fn query(&mut self, expr: &Expr, parts: Vec<TermId>, known: &Known) -> TermId {
         let query = match &expr.kind {
-            ExprKind::Field(base, var) => {
-                if let ValueType::Struct(id) = base.ty {
-                    range = findings[id.0].values.get(var).cloned();
-                }
-                Query::Field(*var)
-            }
+            ExprKind::Field(_, var) => Query::Field(*var),
             ExprKind::BitRun(_, run) => Query::BitRun(*run),
             ExprKind::Index(..) => Query::Index,
             ExprKind::Len(_) => Query::Len,
@@ -196,7 +250,7 @@ impl<'a> Terms<'a> {
             _ => Query::Unknown,
         };
         let id = self.intern(Node::Query(query, parts));
-        self.terms[id.0].range = range.unwrap_or_else(|| expr.bounds.into());
+        self.terms[id.0].range = known.range(expr).unwrap_or_else(|| expr.bounds.into());
         id
     }
 

@@ -192,9 +192,12 @@ impl<'a> Walk<'_, 'a> {
             )
             .label(
                 room.span,
-                format!("the region has {} bytes", stated.number()),
+                format!("the region has {}", stated.number().describe_bytes()),
             )
-            .label(member, format!("its content takes {content}"))
+            .label(
+                member,
+                format!("its content takes {}", content.describe_bytes()),
+            )
             .hint("a region is consumed exactly; put any slack in a field or in padding")
         });
         size.inspect(|size| self.check_limit(size, id, room))

@@ -1,0 +1,10 @@
+//! The analysis, through the text of specs.
+
+mod diagnostics;
+mod formats;
+mod layouts;
+mod limits;
+mod plans;
+mod proofs;
+mod soundness;
+mod support;
