@@ -1,5 +1,6 @@
 //! Which structs hold which.
 
+use crate::graph::components;
 use crate::ir::{Spec, Struct, StructId, Type};
 
 /// The structs of a spec, in groups whose members hold each other.
@@ -31,30 +32,7 @@ fn parts_of(item: &Struct) -> Vec<StructId> {
     parts
 }
 
-/// Appends to `order` what `start` reaches that is not `seen` yet, each after what it reaches.
-fn post_order(
-    edges: &[Vec<StructId>],
-    start: StructId,
-    seen: &mut [bool],
-    order: &mut Vec<StructId>,
-) {
-    if std::mem::replace(&mut seen[start.0], true) {
-        return;
-    }
-    let mut path = vec![(start, edges[start.0].iter())];
-    while let Some((id, rest)) = path.last_mut() {
-        if let Some(&next) = rest.find(|next| !seen[next.0]) {
-            seen[next.0] = true;
-            path.push((next, edges[next.0].iter()));
-        } else {
-            order.push(*id);
-            path.pop();
-        }
-    }
-}
-
 impl Graph {
-    /// Finds the groups by Kosaraju's algorithm.
     pub(super) fn new(spec: &Spec) -> Self {
         let count = spec.structs.len();
         let parts: Vec<_> = spec.structs.iter().map(parts_of).collect();
@@ -64,19 +42,14 @@ impl Graph {
                 holders[part.0].push(StructId(holder));
             }
         }
-        let (mut seen, mut finished) = (vec![false; count], Vec::new());
-        for id in (0..count).map(StructId) {
-            post_order(&holders, id, &mut seen, &mut finished);
-        }
-        seen.fill(false);
+        let indices = |ids: &Vec<StructId>| ids.iter().map(|id| id.0).collect();
+        let edges: Vec<Vec<usize>> = parts.iter().map(indices).collect();
         let (mut groups, mut group_of) = (Vec::new(), vec![0; count]);
-        for &id in finished.iter().rev() {
-            let mut group = Vec::new();
-            post_order(&parts, id, &mut seen, &mut group);
-            for member in &group {
-                group_of[member.0] = groups.len();
+        for group in components(&edges) {
+            for &member in &group {
+                group_of[member] = groups.len();
             }
-            groups.extend((!group.is_empty()).then_some(group));
+            groups.push(group.into_iter().map(StructId).collect());
         }
         Self {
             parts,
