@@ -1,6 +1,6 @@
 //! Following `use` from file to file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -40,14 +40,17 @@ impl Loader for Files<'_> {
     }
 }
 
-/// Asks the second loader for what the first does not have.
+/// Asks the second loader for what the first does not have. It is asked by file name alone, so that a
+/// file in any folder can use a bundled spec.
 #[derive(Clone, Copy)]
 pub struct Fallback<'a>(pub &'a dyn Loader, pub &'a dyn Loader);
 
 impl Loader for Fallback<'_> {
     fn load(&self, name: &str) -> io::Result<SourceFile> {
         match self.0.load(name) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => self.1.load(name),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => self
+                .1
+                .load(name.rsplit_once('/').map_or(name, |(_, file)| file)),
             result => result,
         }
     }
@@ -83,6 +86,7 @@ pub(crate) fn load(
         sources: Sources::default(),
         files: Vec::new(),
         ids: HashMap::new(),
+        texts: HashSet::new(),
         open: Vec::new(),
         diagnostics: Vec::new(),
     };
@@ -99,6 +103,7 @@ struct Walk<'a> {
     sources: Sources,
     files: Vec<ast::File>,
     ids: HashMap<String, FileId>,
+    texts: HashSet<String>,
     /// The files whose `use` items are being followed, root first.
     open: Vec<FileId>,
     diagnostics: Vec<Diagnostic>,
@@ -107,7 +112,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn add(&mut self, source: SourceFile) {
         let id = FileId(self.files.len());
-        let file = syntax::parse(id, &source.text).unwrap_or_else(|mistakes| {
+        let mut file = syntax::parse(id, &source.text).unwrap_or_else(|mistakes| {
             self.diagnostics.extend(mistakes);
             ast::File::default()
         });
@@ -118,6 +123,11 @@ impl Walk<'_> {
             _ => None,
         });
         let uses: Vec<(String, Span)> = uses.collect();
+        // One file can have two names, as `a` and `../specs/a` do. Going by its text, not its path,
+        // gives the same result when the sources are compiled again from memory.
+        if !self.texts.insert(source.text.clone()) {
+            file.items.clear();
+        }
         self.ids.insert(source.name.clone(), id);
         self.sources.files.push(source);
         self.files.push(file);

@@ -15,6 +15,19 @@ fn names(spec: &Spec) -> Vec<&str> {
         .collect()
 }
 
+fn assert_compiles_again(spec: &Spec) {
+    let pairs: Vec<(&str, &str)> = spec
+        .sources
+        .files
+        .iter()
+        .map(|file| (&*file.name, &*file.text))
+        .collect();
+    assert_eq!(
+        format!("{:?}", compile_files(&pairs).unwrap().structs),
+        format!("{:?}", spec.structs)
+    );
+}
+
 #[test]
 fn a_diamond_loads_once_and_its_sources_compile_again() {
     let folder = tempfile::tempdir().unwrap();
@@ -38,16 +51,7 @@ fn a_diamond_loads_once_and_its_sources_compile_again() {
         ["root.bspec", "sub/left.bspec", "../base.bspec"]
     );
     assert_eq!(spec.root(), spec.struct_named("Root"));
-    let pairs: Vec<(&str, &str)> = spec
-        .sources
-        .files
-        .iter()
-        .map(|file| (&*file.name, &*file.text))
-        .collect();
-    assert_eq!(
-        format!("{:?}", compile_files(&pairs).unwrap().structs),
-        format!("{:?}", spec.structs)
-    );
+    assert_compiles_again(&spec);
 }
 
 #[test]
@@ -70,6 +74,32 @@ fn a_fallback_supplies_only_what_is_not_on_disk() {
             .struct_named("Hidden"),
         None
     );
+}
+
+#[test]
+fn a_file_that_is_reached_by_two_names_is_declared_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().join("specs/root.bspec");
+    fs::create_dir(folder.path().join("specs")).unwrap();
+    fs::write(
+        &root,
+        r#"use "own.bspec"; use "../outer.bspec"; use "bundled.bspec";"#,
+    )
+    .unwrap();
+    fs::write(root.with_file_name("own.bspec"), "struct Own { x: u8 }").unwrap();
+    fs::write(
+        folder.path().join("outer.bspec"),
+        r#"use "specs/own.bspec"; use "bundled.bspec";"#,
+    )
+    .unwrap();
+
+    let spec = compile_file_with(
+        &root,
+        &Files(&[("bundled.bspec", "struct Bundled { x: u8 }")]),
+    )
+    .unwrap();
+    assert_eq!(spec.structs.len(), 2);
+    assert_compiles_again(&spec);
 }
 
 #[test]
