@@ -303,22 +303,9 @@ impl<'a> Strider<'a> {
             } else if let ExprKind::Position(_) = part.kind {
                 return None;
             } else {
-                pending.extend(operands_mut(part));
+                pending.extend(part.operands_mut());
             }
         }
         self.affordable(expr)
-    }
-}
-
-fn operands_mut(expr: &mut Expr) -> Vec<&mut Expr> {
-    use ExprKind as K;
-    match &mut expr.kind {
-        K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
-        K::UsedSize | K::AllocatedSize => Vec::new(),
-        K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) => vec![a],
-        K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
-        K::Index(a, b) | K::Binary(_, a, b) => vec![a, b],
-        K::If(a, b, c) => vec![a, b, c],
-        K::StrideOf(_, args) => args.iter_mut().collect(),
     }
 }

@@ -292,6 +292,20 @@ impl Expr {
         }
     }
 
+    /// The same parts, for changing them.
+    pub(crate) fn operands_mut(&mut self) -> Vec<&mut Self> {
+        use ExprKind as K;
+        match &mut self.kind {
+            K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
+            K::UsedSize | K::AllocatedSize => Vec::new(),
+            K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) => vec![a],
+            K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
+            K::Index(a, b) | K::Binary(_, a, b) => vec![a, b],
+            K::If(a, b, c) => vec![a, b, c],
+            K::StrideOf(_, args) => args.iter_mut().collect(),
+        }
+    }
+
     /// Calls `visit` on it and on each of its parts, outermost first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);

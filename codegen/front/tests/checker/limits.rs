@@ -40,6 +40,17 @@ fn nesting_stops_at_its_limit() {
 }
 
 #[test]
+fn deep_types_expressions_and_structs_together_fit_a_small_stack() {
+    let lets = lines(47, |i| format!("let a{} = a{i} + 1,", i + 1));
+    let size = format!("a47{}", " + 1".repeat(50));
+    let base = format!("{lets} assert {size} > 200, data: [u8; {size}]");
+    for depth in [1, 25] {
+        let nested = format!("a: {}@(a0 / 2){}", "[".repeat(depth), "; 1]".repeat(depth));
+        accept(&tower(63, "(a0: u64)", &base, &nested));
+    }
+}
+
+#[test]
 fn arguments_that_differ_at_every_level_do_not_multiply_the_work() {
     let spec = accept(&tower(
         25,

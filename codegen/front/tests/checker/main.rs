@@ -6,5 +6,6 @@ mod layouts;
 mod limits;
 mod plans;
 mod proofs;
+mod schedules;
 mod soundness;
 mod support;
