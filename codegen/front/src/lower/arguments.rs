@@ -69,7 +69,10 @@ impl Lowerer<'_> {
                 }
             }
             for (var, value) in values {
-                let is_derived = matches!(&callee.ir[var].kind, VarKind::Param { derived_from, .. } if !derived_from.is_empty());
+                let is_derived = match &callee.ir[var].kind {
+                    VarKind::Param { derived_from, .. } => !derived_from.is_empty(),
+                    _ => false,
+                };
                 let value = self.flatten(value)?;
                 extents.push(self.add_extent(value, is_derived && context.is_observed()));
             }

@@ -152,14 +152,22 @@ impl Deriver<'_> {
     fn is_always_reached(&self, sources: &[(ExtentId, Expr)]) -> bool {
         let sources: HashSet<ExtentId> = sources.iter().map(|source| source.0).collect();
         let members: HashSet<_> = sources.iter().map(|&id| self.item[id].member).collect();
-        members.into_iter().map(|id| &self.item[id]).any(|member| match member.as_field() {
-            _ if member.condition.is_some() => false,
-            Some(field) => {
-                matches!(field.placement, Placement::At { offset, .. } | Placement::Pooled { offset, .. } if sources.contains(&offset))
-                    || always_has(&field.ty, &sources)
-            }
-            None => true,
-        })
+        members
+            .into_iter()
+            .map(|id| &self.item[id])
+            .any(|member| match member.as_field() {
+                _ if member.condition.is_some() => false,
+                Some(field) => {
+                    let by_offset = match field.placement {
+                        Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
+                            sources.contains(&offset)
+                        }
+                        _ => false,
+                    };
+                    by_offset || always_has(&field.ty, &sources)
+                }
+                None => true,
+            })
     }
 }
 

@@ -61,17 +61,9 @@ impl Lowerer<'_> {
                 Ok(build::constant(number, ty.clone(), value.span))
             }
             _ => {
-                let wrong = self.mismatch(&self.globals.describe(ty), &value);
-                Err(match (ty, &value.ty) {
-                    (ValueType::Bool, ValueType::Int) => wrong.hint("compare it with `!= 0` or `==`"),
-                    (ValueType::Int, ValueType::Bool | ValueType::Enum(_) | ValueType::Bits(_)) => wrong.hint("`int(...)` gives its number"),
-                    (ValueType::Int, ValueType::Bytes | ValueType::Array(_) | ValueType::Text) => {
-                        wrong.hint("`len(...)` gives its length, and `size_of(...)` the bytes that it takes")
-                    }
-                    (ValueType::Enum(_), ValueType::Int) => wrong.hint("name a variant, or take the enum's number with `int(...)`"),
-                    _ => wrong,
-                }
-                .into())
+                let mut wrong = self.mismatch(&self.globals.describe(ty), &value);
+                wrong.hint = conversion(&value.ty, ty).map(str::to_owned);
+                Err(wrong.into())
             }
         }
     }
@@ -314,4 +306,18 @@ impl Lowerer<'_> {
         let otherwise = self.typed(otherwise, &then.ty)?;
         Ok(build::choose(test, then, otherwise, span))
     }
+}
+
+/// How to get a value of one type from one of another.
+fn conversion(from: &ValueType, to: &ValueType) -> Option<&'static str> {
+    use ValueType::{Array, Bits, Bool, Bytes, Enum, Int, Text};
+    Some(match (from, to) {
+        (Int, Bool) => "compare it with `!= 0` or `==`",
+        (Int, Enum(_)) => "name a variant, or take the enum's number with `int(...)`",
+        (Bool | Enum(_) | Bits(_), Int) => "`int(...)` gives its number",
+        (Bytes | Array(_) | Text, Int) => {
+            "`len(...)` gives its length, and `size_of(...)` the bytes that it takes"
+        }
+        _ => return None,
+    })
 }

@@ -55,6 +55,10 @@ fn misplaced(what: &str, span: Span, hint: &str) -> Failure {
 }
 
 const WRAP_IT: &str = "make it a field of a struct of its own, and use that struct here";
+const ZEROS_FORMS: &str =
+    "padding of a known size is `_: zeros(size)`, and any number of zeros is `name: zeros(..)`";
+const TEXT_FORMS: &str =
+    "give a string its size with `utf8 within size` or `utf8 padded within size`";
 
 impl<'a> Lowerer<'a> {
     pub(super) fn ty(&mut self, ty: &'a ast::Type, context: Context) -> Lowered<Type> {
@@ -124,34 +128,60 @@ impl<'a> Lowerer<'a> {
                 .hint(hint)
                 .into())
         };
-        Ok(match (self.globals.named_type(&name.text, name.span)?, args) {
-            (Named::Struct(id), _) => Type::Struct { id, args: self.arguments(id, name, args, context)? },
-            (Named::Scalar(scalar), []) => Type::Scalar(scalar),
-            (Named::Varint { is_signed }, []) => Type::Varint { is_signed },
-            (Named::Text(encoding), []) => text(encoding, Framing::Open),
-            (Named::CString, []) => text(Encoding::Utf8, Framing::Terminated(0)),
-            (Named::DynamicInt { is_signed }, [width]) => self.dynamic_int(width, is_signed)?,
-            (Named::DynamicInt { is_signed }, _) => {
-                let fixed = if is_signed { "i32" } else { "u32" };
-                return wrong(format!("write `{fixed}` for 32 bits, or `{}(width)` with a width in bytes", name.text));
-            }
-            (Named::Compressed(_), _) if context.owner == Owner::Element => return Err(misplaced("compressed data", span, WRAP_IT)),
-            (Named::Compressed(codec), [] | [_]) => Type::Compressed {
-                codec,
-                plain_size: args.first().map(|size| self.extent(size, "a size", context)).transpose()?,
-                fills_region: context.in_region,
-            },
-            (Named::Compressed(_), _) => return wrong(format!("write `{0}` or `{0}(plain_size)`", name.text)),
-            (Named::Zeros, [ast::Expr { kind: ExprKind::Range { start: None, end: None, .. }, .. }]) => {
-                if context != Context::FIELD {
-                    return Err(misplaced("`zeros(..)`", span, WRAP_IT));
+        Ok(
+            match (self.globals.named_type(&name.text, name.span)?, args) {
+                (Named::Struct(id), _) => Type::Struct {
+                    id,
+                    args: self.arguments(id, name, args, context)?,
+                },
+                (Named::Scalar(scalar), []) => Type::Scalar(scalar),
+                (Named::Varint { is_signed }, []) => Type::Varint { is_signed },
+                (Named::Text(encoding), []) => text(encoding, Framing::Open),
+                (Named::CString, []) => text(Encoding::Utf8, Framing::Terminated(0)),
+                (Named::DynamicInt { is_signed }, [width]) => self.dynamic_int(width, is_signed)?,
+                (Named::DynamicInt { is_signed }, _) => {
+                    let fixed = if is_signed { "i32" } else { "u32" };
+                    let varying = format!("`{}(width)` with a width in bytes", name.text);
+                    return wrong(format!("write `{fixed}` for 32 bits, or {varying}"));
                 }
-                Type::Gap
-            }
-            (Named::Zeros, _) => return wrong("padding of a known size is `_: zeros(size)`, and any number of zeros is `name: zeros(..)`".into()),
-            (Named::Text(_) | Named::CString, _) => return wrong("give a string its size with `utf8 within size` or `utf8 padded within size`".into()),
-            _ => return wrong("it takes none".into()),
-        })
+                (Named::Compressed(_), _) if context.owner == Owner::Element => {
+                    return Err(misplaced("compressed data", span, WRAP_IT));
+                }
+                (Named::Compressed(codec), [] | [_]) => Type::Compressed {
+                    codec,
+                    plain_size: args
+                        .first()
+                        .map(|size| self.extent(size, "a size", context))
+                        .transpose()?,
+                    fills_region: context.in_region,
+                },
+                (Named::Compressed(_), _) => {
+                    return wrong(format!("write `{0}` or `{0}(plain_size)`", name.text));
+                }
+                (
+                    Named::Zeros,
+                    [
+                        ast::Expr {
+                            kind:
+                                ExprKind::Range {
+                                    start: None,
+                                    end: None,
+                                    ..
+                                },
+                            ..
+                        },
+                    ],
+                ) => {
+                    if context != Context::FIELD {
+                        return Err(misplaced("`zeros(..)`", span, WRAP_IT));
+                    }
+                    Type::Gap
+                }
+                (Named::Zeros, _) => return wrong(ZEROS_FORMS.into()),
+                (Named::Text(_) | Named::CString, _) => return wrong(TEXT_FORMS.into()),
+                _ => return wrong("it takes none".into()),
+            },
+        )
     }
 
     fn dynamic_int(&mut self, width: &ast::Expr, is_signed: bool) -> Lowered<Type> {
