@@ -1,6 +1,7 @@
 //! What is known about a number: a set that holds it, and its remainder.
 
 use std::fmt;
+use std::rc::Rc;
 
 use super::congruence::Congruence;
 use crate::ir::{BinaryOp, Interval, ValueSet};
@@ -11,8 +12,8 @@ pub(super) const FEW: usize = 16;
 /// The members of a set that have a congruence. Never empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Number {
-    /// Both ends of each interval have the congruence.
-    values: ValueSet,
+    /// Both ends of each interval have the congruence. Shared, as an enum's can be long.
+    values: Rc<ValueSet>,
     congruence: Congruence,
 }
 
@@ -24,7 +25,7 @@ impl From<Interval> for Number {
             Congruence::ANY
         };
         Self {
-            values: interval.into(),
+            values: Rc::new(interval.into()),
             congruence,
         }
     }
@@ -54,7 +55,10 @@ impl Number {
         };
         let parts = values.intervals().iter().map(of_interval);
         let congruence = parts.reduce(Congruence::join)?;
-        Some(Self { values, congruence })
+        Some(Self {
+            values: Rc::new(values),
+            congruence,
+        })
     }
 
     pub(super) fn of_set(values: &ValueSet) -> Option<Self> {
@@ -157,6 +161,9 @@ impl Number {
 
     /// Covers the values that are in both, unless there are none.
     pub(super) fn meet(&self, other: &Self) -> Option<Self> {
+        if self == other {
+            return Some(self.clone());
+        }
         for (one, rest) in [(self, other), (other, self)] {
             if let Some(value) = one.single() {
                 return rest.contains(value).then(|| one.clone());
@@ -172,7 +179,7 @@ impl Number {
             return self.clone();
         }
         Self {
-            values: self.values.union(&other.values),
+            values: Rc::new(self.values.union(&other.values)),
             congruence: self.congruence.join(other.congruence),
         }
     }

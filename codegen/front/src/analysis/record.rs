@@ -35,7 +35,9 @@ pub(super) fn sizes_and_values(spec: &mut Spec, findings: &[Findings]) {
     for (item, findings) in spec.structs.iter_mut().zip(findings) {
         item.layout.min_size = findings.size.as_ref().map_or(0, Number::least_size);
         for (&var, number) in &findings.values {
-            item[var].values = item[var].values.intersection(number.values());
+            if item[var].values != *number.values() {
+                item[var].values = item[var].values.intersection(number.values());
+            }
         }
         for (index, member) in item.members.iter_mut().enumerate() {
             if let MemberKind::Align(align) = &mut member.kind {

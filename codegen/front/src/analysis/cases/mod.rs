@@ -19,13 +19,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use self::members::Walk;
-use self::term::Terms;
+use self::term::{Known, Terms};
 use super::graph::Graph;
 use super::number::Number;
 use super::weight::WEIGHT_LIMIT;
 use super::{code, recursion};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Array, MemberId, Spec, StructId, VarId};
+use crate::ir::{Array, Enum, Interval, MemberId, Spec, StructId, VarId};
 use crate::source::Span;
 
 /// A struct is followed again for at most this many different arguments.
@@ -67,6 +67,8 @@ impl Findings {
 struct Checker<'a> {
     spec: &'a Spec,
     graph: &'a Graph,
+    /// The values of each closed enum.
+    enums: Vec<Option<Number>>,
     terms: Vec<Option<Rc<Terms<'a>>>>,
     findings: Vec<Findings>,
     /// Each struct's size for some arguments.
@@ -82,6 +84,7 @@ pub(super) fn follow(spec: &Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) -
     let mut checker = Checker {
         spec,
         graph,
+        enums: spec.enums.iter().map(closed_values).collect(),
         terms: vec![None; spec.structs.len()],
         findings: spec.structs.iter().map(|_| Findings::default()).collect(),
         instances: vec![HashMap::new(); spec.structs.len()],
@@ -99,9 +102,22 @@ pub(super) fn follow(spec: &Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) -
     checker.findings
 }
 
+fn closed_values(item: &Enum) -> Option<Number> {
+    let values = item
+        .variants
+        .iter()
+        .map(|variant| Interval::point(variant.value));
+    Number::of_set(&values.collect()).filter(|_| !item.is_open)
+}
+
 impl<'a> Checker<'a> {
     fn terms(&mut self, id: StructId) -> Rc<Terms<'a>> {
-        let build = || Rc::new(Terms::new(self.spec, &self.spec[id], &self.findings));
+        let known = Known {
+            spec: self.spec,
+            enums: &self.enums,
+            findings: &self.findings,
+        };
+        let build = || Rc::new(Terms::new(&self.spec[id], &known));
         Rc::clone(self.terms[id.0].get_or_insert_with(build))
     }
 

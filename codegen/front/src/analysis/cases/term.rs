@@ -72,9 +72,11 @@ pub(super) struct Term<'a> {
 }
 
 /// What is known about the other items so far.
-struct Known<'k> {
-    spec: &'k Spec,
-    findings: &'k [Findings],
+pub(super) struct Known<'k> {
+    pub(super) spec: &'k Spec,
+    /// The values of each closed enum.
+    pub(super) enums: &'k [Option<Number>],
+    pub(super) findings: &'k [Findings],
 }
 
 impl Known<'_> {
@@ -86,15 +88,12 @@ impl Known<'_> {
         {
             return Some(values.clone());
         }
-        match expr.ty {
-            ValueType::Enum(id) if !self.spec[id].is_open => {
-                let variants = self.spec[id].variants.iter();
-                Number::of_set(
-                    &variants
-                        .map(|variant| Interval::point(variant.value))
-                        .collect(),
-                )
-            }
+        self.variants(&expr.ty).cloned()
+    }
+
+    fn variants(&self, ty: &ValueType) -> Option<&Number> {
+        match ty {
+            ValueType::Enum(id) => self.enums[id.0].as_ref(),
             _ => None,
         }
     }
@@ -141,14 +140,15 @@ impl<'a> std::ops::Index<TermId> for Terms<'a> {
 }
 
 impl<'a> Terms<'a> {
-    /// `findings` has what is known so far about the other structs.
-    pub(super) fn new(spec: &'a Spec, item: &'a Struct, findings: &[Findings]) -> Self {
-        let known = Known { spec, findings };
+    pub(super) fn new(item: &'a Struct, known: &Known) -> Self {
         let mut terms = Self::default();
         for (index, var) in item.vars.iter().enumerate() {
             let range = match var.ty {
-                ValueType::Bits(id) => Some(spec[id].repr.bounds().into()),
-                _ => Number::of_set(&var.values),
+                ValueType::Bits(id) => Some(known.spec[id].repr.bounds().into()),
+                _ => match known.variants(&var.ty) {
+                    Some(all) if *all.values() == var.values => Some(all.clone()),
+                    _ => Number::of_set(&var.values),
+                },
             };
             let id = terms.intern(Node::Var(VarId(index)));
             terms.terms[id.0].range = range.unwrap_or_else(Number::any);
@@ -157,14 +157,14 @@ impl<'a> Terms<'a> {
         }
         for member in item.reading_order() {
             if let MemberKind::Let { var, value } = &item[member].kind {
-                let value = terms.add(value, &known);
+                let value = terms.add(value, known);
                 if terms[value].size <= MAX_LET_SIZE {
                     terms.by_var[var.0] = value;
                 }
             } else if let Some(field) = item[member].as_field()
                 && let Some(count) = stated_length(&field.ty)
             {
-                let count = terms.add(&item[count].value, &known);
+                let count = terms.add(&item[count].value, known);
                 if terms[count].size <= MAX_LET_SIZE {
                     terms.lengths.insert(terms.of_var(field.var), count);
                 }
@@ -172,7 +172,7 @@ impl<'a> Terms<'a> {
         }
         for member in item.reading_order() {
             for expr in item.member_exprs(member) {
-                terms.add(expr, &known);
+                terms.add(expr, known);
             }
         }
         terms.find_last_uses(item);
