@@ -221,7 +221,7 @@ impl Program {
                 {
                     return Ok(());
                 }
-                let expected = format_args!("a variant of `{}`", declaration.name.text);
+                let expected = format_args!("a value of `{}`", declaration.name.text);
                 Err(Error::invalid(expected, number))
             }
             _ => Ok(()),

@@ -4,6 +4,7 @@ use bytespec::__v1::{self as rt, Count};
 use bytespec::{Reader, Result};
 use bytespec_front::ir::{self, Repeat, Type};
 
+use super::flat::Flat;
 use super::types::arguments;
 use super::{Focus, Reading, Site};
 use crate::eval::{self, Item, Scope};
@@ -31,6 +32,36 @@ impl Elements<'_, '_> {
             self.kept.push(element);
         }
         self.len += 1;
+    }
+
+    /// Takes all the elements in `bytes` the quick way, or none, and returns their number. It takes none
+    /// if any is invalid: the general way finds the error.
+    fn take_flat(&mut self, scope: &Scope<'_, '_>, bytes: &[u8], stride: u64) -> usize {
+        // Fewer elements than this do not repay working out their layout.
+        const FEWEST: u64 = 4;
+        let is_suitable = matches!(self.site.focus, Focus::Off)
+            && matches!(self.site.keep, Keep::Nothing | Keep::All)
+            && self.array.element_weight <= ir::INLINE_WEIGHT
+            && (bytes.len() as u64).checked_div(stride) >= Some(FEWEST);
+        let (program, order, mut size) = (scope.item.program, self.site.node.order, 0);
+        let flat = match &self.shared {
+            _ if !is_suitable => None,
+            Some((item, args)) => Flat::of_struct(*item, args, order, &mut size),
+            None => Flat::of_type(scope, &self.array.element, order, &mut size),
+        };
+        let Some(flat) = flat.filter(|_| size as u64 == stride) else {
+            return 0;
+        };
+        let chunks = bytes.chunks_exact(size);
+        if !flat.accepts_all(program) && !chunks.clone().all(|chunk| flat.accepts(program, chunk)) {
+            return 0;
+        }
+        self.len = chunks.len();
+        if self.is_kept {
+            self.kept
+                .extend(chunks.map(|chunk| flat.value(program, chunk)));
+        }
+        self.len
     }
 }
 
@@ -144,7 +175,11 @@ impl<'a> Reading<'a, '_> {
             if elements.is_kept {
                 elements.kept.reserve_exact(fitting);
             }
-            r.each_fitting(fitting, stride, |r| self.next(r, scope, elements))?;
+            let done = elements.take_flat(scope, &r.peek()[..fitting * stride as usize], stride);
+            r.take(done as u64 * stride)?;
+            if done == 0 {
+                r.each_fitting(fitting, stride, |r| self.next(r, scope, elements))?;
+            }
         }
         r.end_strided(count, stride, fitting, |r| self.next(r, scope, elements))
     }

@@ -2,6 +2,7 @@
 //! their [`Focus`].
 
 mod arrays;
+mod flat;
 mod members;
 mod structs;
 mod types;

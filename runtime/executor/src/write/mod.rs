@@ -109,12 +109,10 @@ impl<'a> Open<'a, '_> {
                 (Role::Constant(constant), _) => Some(*constant),
                 _ if !is_owned(field) || !is_number(&item[field.var].ty) => None,
                 (_, Value::Absent) => field.default,
-                (_, Value::Record(bits)) => Some(
-                    bits.bits()
-                        .map_err(|error| error.in_field(self.item.label(id)))?
-                        .cast_signed(),
-                ),
-                (_, value) => value.number(),
+                (_, value) => {
+                    let number = types::number(self.item.program, field.ty.content(), value);
+                    Some(number.map_err(|error| error.in_field(self.item.label(id)))?)
+                }
             };
         }
         Ok(())

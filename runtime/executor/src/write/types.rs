@@ -232,19 +232,28 @@ pub(crate) fn integer(
     }
 }
 
-pub(crate) fn scalar(
-    w: &mut Writer,
-    program: &Program,
-    ty: Scalar,
-    order: ByteOrder,
-    value: &Value,
-) -> Result<()> {
-    let (spec, repr) = (&program.ir, lowering::repr(&program.ir, ty));
+/// The number of a value of an integer, `bool`, enum or `bits` type. It fails where the generated
+/// type could not even hold the value.
+pub(super) fn number(program: &Program, ty: &Type, value: &Value) -> Result<i128> {
+    match (ty, value, lowering::int_bounds(ty)) {
+        (&Type::Scalar(ty), ..) => scalar_bits(program, ty, value),
+        (_, &Value::Int(number), Some(bounds)) => rt::fit(number, bounds.min, bounds.max),
+        _ => Err(value.is_not("an integer")),
+    }
+}
+
+fn scalar_bits(program: &Program, ty: Scalar, value: &Value) -> Result<i128> {
+    let spec = &program.ir;
     let number = match (ty, value) {
-        (Scalar::Int(_) | Scalar::Enum(_), &Value::Int(number)) if repr.bytes == 16 => {
-            rt::fit(number, repr.bounds().min, repr.bounds().max)?
+        (Scalar::Int(_) | Scalar::Enum(_), &Value::Int(number)) => {
+            let repr = lowering::repr(spec, ty);
+            let holder = ir::Int {
+                bytes: repr.bytes.next_power_of_two(),
+                ..repr
+            }
+            .bounds();
+            rt::fit(number, holder.min, holder.max)?
         }
-        (Scalar::Int(_) | Scalar::Enum(_), &Value::Int(number)) => number,
         (Scalar::Int(int), Value::BigInt(number)) if int.bytes == 16 && !int.is_signed => {
             number.cast_signed()
         }
@@ -262,7 +271,18 @@ pub(crate) fn scalar(
         (Scalar::Enum(id), _) => return Err(value.is_not(&spec[id].name.text)),
         (Scalar::Bits(id), _) => return Err(value.is_not(&spec[id].name.text)),
     };
-    program.check_scalar(ty, number)?;
+    program.check_scalar(ty, number).map(|()| number)
+}
+
+pub(crate) fn scalar(
+    w: &mut Writer,
+    program: &Program,
+    ty: Scalar,
+    order: ByteOrder,
+    value: &Value,
+) -> Result<()> {
+    let (spec, repr) = (&program.ir, lowering::repr(&program.ir, ty));
+    let number = scalar_bits(program, ty, value)?;
     let bytes = &mut [0; 16][..repr.bytes.into()];
     integer(
         bytes,

@@ -1,0 +1,119 @@
+//! Reading, changing and writing dynamic values.
+
+use bytespec_executor::{ByteOrder, ErrorKind, Options, Value};
+
+use crate::{ARCHIVE, archive_bytes, format, spec};
+
+#[test]
+fn a_value_has_its_stored_fields_by_name_and_path() {
+    let archive = format(ARCHIVE).read(&archive_bytes()).unwrap();
+    assert_eq!(archive.get("version"), Some(&Value::Int(1)));
+    assert_eq!(archive.get("count"), None);
+    assert_eq!(
+        archive.at("entries[0].body.text"),
+        Some(&Value::Text("hi".into()))
+    );
+    assert_eq!(archive.at("entries[0].flags.level"), Some(&Value::Int(2)));
+    assert_eq!(archive.at("entries[0].stamp"), Some(&Value::Absent));
+    assert_eq!(
+        archive.at("entries[2].kind").and_then(Value::number),
+        Some(9)
+    );
+    assert_eq!(archive.at("entries[3]"), None);
+}
+
+#[test]
+fn counts_sizes_padding_and_sums_follow_a_change() {
+    let format = format(ARCHIVE);
+    let mut archive = format.read(&archive_bytes()).unwrap();
+    assert_eq!(format.write(&archive).unwrap(), archive_bytes());
+
+    let Some(Value::Array(entries)) = archive.get_mut("entries") else {
+        panic!()
+    };
+    entries.truncate(1);
+    let Some(Value::Enum(kind)) = entries[0].get_mut("kind") else {
+        panic!()
+    };
+    *kind = kind.sibling("Blob").unwrap();
+    *archive.at_mut("entries[0].body").unwrap() = Value::arm("data", Value::Bytes(vec![1; 5]));
+    let bytes = format.write(&archive).unwrap();
+    assert_eq!(
+        bytes,
+        b"ARCH\x01\0\x01\0\x02\x05\x05\0\x01\x01\x01\x01\x01\0\0\0\x31"
+    );
+    assert_eq!(format.encoded_size(&archive).unwrap(), bytes.len());
+}
+
+#[test]
+fn a_value_of_the_wrong_kind_is_an_error_at_its_path() {
+    let format = format(ARCHIVE);
+    let archive = format.read(&archive_bytes()).unwrap();
+    let paths = [
+        "version",
+        "entries",
+        "entries[1]",
+        "entries[0].kind",
+        "entries[0].flags",
+        "entries[0].flags.level",
+        "entries[0].body",
+        "entries[0].body.text",
+        "entries[1].body.mark",
+    ];
+    for path in paths {
+        for wrong in [Value::F32(1.0), Value::Int(1 << 40), archive.clone()] {
+            let mut changed = archive.clone();
+            *changed.at_mut(path).unwrap() = wrong;
+            assert_eq!(format.write(&changed).unwrap_err().path(), path);
+        }
+    }
+}
+
+#[test]
+fn a_prefix_read_leaves_the_rest() {
+    let format = format("struct A { n: u8, data: [u8; n] }");
+    assert_eq!(format.read_prefix(&[1, 7, 9]).unwrap().1, 2);
+    let error = format.read(&[1, 7, 9]).unwrap_err();
+    assert_eq!((error.kind(), error.offset()), (ErrorKind::Invalid, 2));
+}
+
+#[test]
+fn a_selected_order_stays_in_the_value_and_can_change() {
+    let format = format("struct A { magic: u16 = 0x0102 selects endian, n: u16 }");
+    let mut value = format.read(&[1, 2, 0, 7]).unwrap();
+    let Value::Record(record) = &mut value else {
+        panic!()
+    };
+    assert_eq!(record.set_endian(ByteOrder::Little), Some(ByteOrder::Big));
+    assert_eq!(format.write(&value).unwrap(), [2, 1, 7, 0]);
+}
+
+#[test]
+fn many_plain_records_read_as_each_does_alone() {
+    let spec = spec(
+        "endian big; enum E: u8 { A, B } bits F: u8 { a: 3 signed, _: 5 }
+         struct All(w: 2 | 4) { records: [Record(w); ..] }
+         struct Record(w: 2 | 4) { p: int(w), q: u16 if w == 4 else 7, e: E, align 4, inner: Inner }
+         struct Inner { f: F, v: [i16; 2] endian little, _: u8, tag: [u8; 2] }",
+    );
+    for (width, stride, enum_offset) in [(2, 12, 2), (4, 16, 6)] {
+        let options = Options::new().param("w", width);
+        let all = spec.format(&options).unwrap();
+        let one = spec.format(&options.type_name("Record")).unwrap();
+        let mut bytes: Vec<u8> = (0..8 * stride)
+            .map(|index| (index * 37 + 200) as u8)
+            .collect();
+        bytes
+            .chunks_mut(stride)
+            .for_each(|record| record[enum_offset] %= 2);
+        let each = bytes.chunks(stride).map(|record| one.read(record).unwrap());
+        assert_eq!(
+            all.read(&bytes).unwrap().get("records"),
+            Some(&Value::Array(each.collect()))
+        );
+
+        bytes[5 * stride + enum_offset] = 2;
+        assert_eq!(all.read(&bytes).unwrap_err().path(), "records[5].e");
+        assert_eq!(all.validate(&bytes).unwrap_err().path(), "records[5].e");
+    }
+}
