@@ -130,15 +130,6 @@ pub trait Strided: Layout {
 /// A file of a spec. A generated module's `SPEC` lists them, root first.
 pub type Source = (&'static str, &'static str);
 
-/// Shows a value of an open enum that has no name.
-pub struct Unknown<T>(pub &'static str, pub T);
-
-impl<T: Debug> Debug for Unknown<T> {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_tuple(self.0).field(&self.1).finish()
-    }
-}
-
 /// Reads an owned value, checking all of it.
 ///
 /// Every method fails with an [`Error`](crate::Error) that says where and why the bytes do not fit.

@@ -32,6 +32,8 @@ mod write;
 #[path = "v1.rs"]
 pub mod __v1;
 
+#[cfg(feature = "macros")]
+pub use bytespec_macros::{include_spec, spec};
 #[cfg(all(feature = "compression", feature = "alloc"))]
 pub use compression::Compressed;
 #[cfg(feature = "compression")]

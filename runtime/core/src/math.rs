@@ -189,3 +189,78 @@ pub fn arm(selected: &str, found: &str) -> Result<()> {
 pub fn no_arm(tag: impl Display) -> Error {
     Error::invalid("a tag that selects an arm", tag)
 }
+
+/// Passes if the value has the arm `name`, which its tag selects.
+#[inline]
+pub fn selects(has_arm: bool, name: &str) -> Result<()> {
+    if has_arm {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format_args!("`{name}`, which the tag selects"),
+        "another arm",
+    ))
+}
+
+/// Passes if a field's condition holds or the field has its default.
+#[inline]
+pub fn defaulted(is_consistent: bool) -> Result<()> {
+    require(
+        is_consistent,
+        "its default, since its condition is false",
+        "another value",
+    )
+}
+
+/// Passes if the last element, and no other, passes the test after `until`.
+#[inline]
+pub fn ends_at_sentinel<T>(elements: &[T], mut test: impl FnMut(&T) -> Result<bool>) -> Result<()> {
+    let expected = "a sentinel as the last element";
+    for (index, element) in elements.iter().enumerate() {
+        if test(element)? {
+            return require(
+                index + 1 == elements.len(),
+                expected,
+                format_args!("one at index {index}"),
+            );
+        }
+    }
+    Err(Error::invalid(expected, "none"))
+}
+
+/// An argument as a `T`, if it passes the `test` of its parameter.
+#[inline(always)]
+pub fn argument<T: TryFrom<i128>>(
+    value: i128,
+    test: impl FnOnce(i128) -> bool,
+    expected: &str,
+) -> Result<T> {
+    T::try_from(value)
+        .ok()
+        .filter(|_| test(value))
+        .ok_or_else(|| Error::invalid(expected, value))
+}
+
+/// `sum(numbers)`
+#[inline]
+pub fn sum<T: Into<i128>>(mut numbers: impl Iterator<Item = T>) -> Result<i128> {
+    numbers.try_fold(0, |total, number| add(total, number.into()))
+}
+
+/// `any(numbers)`
+#[inline]
+pub fn any<T: Into<i128>>(mut numbers: impl Iterator<Item = T>) -> bool {
+    numbers.any(|number| number.into() != 0)
+}
+
+/// The number of bytes from a struct's start to a position in it.
+#[inline(always)]
+pub fn distance(start: usize, position: usize) -> u64 {
+    position.saturating_sub(start) as u64
+}
+
+/// Runs `body`, so that a `?` in it stops there.
+#[inline(always)]
+pub fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    body()
+}

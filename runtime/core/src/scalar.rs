@@ -125,6 +125,25 @@ pub trait Load: Endian {
         S::load(&run[at..at + S::SIZE], self.order())
     }
 
+    /// The scalar in exactly these bytes.
+    #[inline(always)]
+    fn load<S: Scalar>(self, bytes: &[u8]) -> S::Value {
+        S::load(bytes, self.order())
+    }
+
+    /// [`set`](Self::set) for a scalar whose values all fit.
+    #[inline(always)]
+    fn put<S: Scalar>(self, run: &mut [u8], at: usize, value: S::Value) {
+        self.put_all::<S>(run, at, &[value]);
+    }
+
+    /// [`set_all`](Self::set_all) for a scalar whose values all fit.
+    #[inline(always)]
+    fn put_all<S: Scalar>(self, run: &mut [u8], at: usize, values: &[S::Value]) {
+        let result = self.set_all::<S>(run, at, values);
+        debug_assert!(result.is_ok());
+    }
+
     /// The scalars from an offset in a run.
     #[inline(always)]
     fn get_all<S: Scalar, const N: usize>(self, run: &[u8], at: usize) -> [S::Value; N] {
@@ -186,15 +205,27 @@ pub trait Load: Endian {
         store_low_bytes(value.cast_unsigned(), bytes, self.order());
         Ok(())
     }
-
-    /// The order in which `test` accepts the scalar at the start of a run.
-    #[inline]
-    fn select<S: Scalar>(run: &[u8], test: impl Fn(S::Value) -> bool) -> ByteOrder {
-        ByteOrder::big_if(test(ByteOrder::Big.get::<S>(run, 0)))
-    }
 }
 
 impl<E: Endian> Load for E {}
+
+/// The order in which `test` accepts the scalar at the start of a run, or else little-endian.
+#[inline]
+pub fn select_order<S: Scalar>(run: &[u8], test: impl FnOnce(S::Value) -> bool) -> ByteOrder {
+    ByteOrder::big_if(test(ByteOrder::Big.get::<S>(run, 0)))
+}
+
+/// The value that a number stands for.
+#[inline(always)]
+pub fn closed<C: Closed>(raw: C::Raw) -> Result<C> {
+    C::checked(raw)
+}
+
+/// The `N` bytes at an offset in a run.
+#[inline(always)]
+pub fn chunk<const N: usize>(run: &[u8], at: usize) -> &[u8; N] {
+    run[at..].first_chunk().unwrap_or(const { &[0; N] })
+}
 
 #[inline(always)]
 fn spare_bits(bytes: &[u8]) -> usize {

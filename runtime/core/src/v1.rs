@@ -6,32 +6,38 @@
 #[cfg(feature = "alloc")]
 pub use alloc::{boxed::Box, string::String, vec, vec::Vec};
 pub use core::array::from_fn;
+pub use core::convert::{From, TryFrom};
 pub use core::default::Default;
+pub use core::fmt;
+pub use core::ops::FnOnce;
 pub use core::option::Option;
-pub use core::{fmt, format_args, matches};
 
 pub use crate::checksum::{Algorithm, Checksum};
 #[cfg(feature = "compression")]
 pub use crate::compression::Codec;
 pub use crate::error::{Hex, InField};
-pub use crate::layout::{Strided, Unknown};
+pub use crate::layout::Strided;
 pub use crate::math::*;
 pub use crate::read::{Checks, Count, Extent, Origin};
-pub use crate::scalar::{Closed, Int, Load, Scalar, Uint};
+pub use crate::scalar::{Closed, Int, Load, Scalar, Uint, chunk, closed, select_order};
 pub use crate::text::{Encoding, Framing};
-pub use crate::view::{Element, Parse, Scalars, Structs};
+pub use crate::view::{Element, Parse, Progress, Scalars, Structs};
 #[cfg(feature = "alloc")]
 pub use crate::write::{Piece, Plain, PoolBase, PoolRules, Sink};
 pub use crate::*;
 
 /// The names that generated code uses unqualified, whatever prelude the user's crate has.
 pub mod basics {
+    pub use core::cmp::Ord as _;
     pub use core::convert::{From as _, Into as _};
     pub use core::iter::{IntoIterator as _, Iterator as _};
+    pub use core::matches;
     pub use core::option::Option::{None, Some};
     pub use core::result::Result::{Err, Ok};
 
     #[cfg(feature = "alloc")]
     pub use super::Sink as _;
     pub use super::{Endian as _, InField as _, Load as _};
+    #[cfg(feature = "std")]
+    pub use crate::testing::Describe as _;
 }

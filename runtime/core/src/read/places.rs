@@ -145,14 +145,15 @@ impl<'a> Reader<'a> {
         )
     }
 
-    /// Runs `read`, and also returns the positions before and after it.
+    /// Runs `read`, and notes the positions before and after it.
     #[inline(always)]
-    pub fn spanned<T>(
+    pub fn noting_range<T>(
         &mut self,
+        range: &mut (usize, usize),
         read: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<(T, core::ops::Range<usize>)> {
-        let start = self.position();
-        Ok((read(self)?, start..self.position()))
+    ) -> Result<T> {
+        range.0 = self.position();
+        read(self).inspect(|_| range.1 = self.position())
     }
 
     /// Moves to a trailer of at least `min_size` bytes: the last `magic`, if it has one.

@@ -170,6 +170,12 @@ impl<'a> Reader<'a> {
         Ok(zeros.len() as u64)
     }
 
+    /// Pays for an expression that looks at these `count` elements.
+    #[inline]
+    pub fn scanning<I>(&mut self, count: usize, elements: I) -> Result<I> {
+        self.scan(count).map(|()| elements)
+    }
+
     /// Pays for an expression that looks at `count` elements.
     #[inline]
     pub fn scan(&mut self, count: usize) -> Result<()> {

@@ -17,6 +17,9 @@ pub trait Element<'a>: Copy {
     /// The size of every element, if it is a constant. A loop over them is then quicker.
     const SIZE: Option<usize> = None;
 
+    /// Whether it counts the elements that it has read, and so cannot start in the middle.
+    const HAS_STATE: bool = false;
+
     /// Reads the next element.
     fn read(&mut self, r: &mut Reader<'a>) -> Result<Self::Item>;
 }

@@ -68,6 +68,15 @@ impl<'a, El: Element<'a>> List<'a, El> {
         self.iter().nth(index)
     }
 
+    /// The element that starts at `offset` in these bytes, which it moves past the element.
+    pub(super) fn resume(&self, offset: &mut usize) -> Option<El::Item> {
+        let origin = self.origin.with(self.origin.bytes.get(*offset..)?);
+        let mut rest = ListIter(Self { origin, ..*self });
+        let item = rest.next();
+        *offset = self.origin.bytes.len() - rest.0.origin.bytes.len();
+        item
+    }
+
     /// The elements in order.
     #[inline]
     pub fn iter(&self) -> ListIter<'a, El> {

@@ -4,6 +4,7 @@ mod array;
 mod edit;
 mod element;
 mod list;
+mod progress;
 
 use core::marker::PhantomData;
 use core::ops::Range;
@@ -12,6 +13,7 @@ pub use array::{Array, ArrayIter};
 pub use edit::Patch;
 pub use element::{Element, Scalars, Structs};
 pub use list::{List, ListIter};
+pub use progress::Progress;
 
 use crate::order::{OrderFor, Unset};
 use crate::read::{Checks, Origin};

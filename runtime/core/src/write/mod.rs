@@ -264,6 +264,12 @@ impl Writer {
         self.position().saturating_sub(base) as u64
     }
 
+    /// Appends zeros up to `offset` bytes from `base`, for an `at` with a constant offset.
+    pub fn pad_to(&mut self, base: usize, offset: u64) -> Result<()> {
+        self.zeros(offset.saturating_sub(self.offset_from(base)))?;
+        crate::math::agrees("offset", offset, self.offset_from(base))
+    }
+
     /// Checks that a reader who looks for the last `magic` would find the trailer at `start`.
     pub fn check_trailer(&mut self, start: usize, min_size: u64, magic: &[u8]) -> Result<()> {
         let end = self.position();

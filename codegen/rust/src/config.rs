@@ -1,0 +1,63 @@
+//! What to generate.
+
+use bytespec_front::ir::Spec;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// What to generate. The macros' options set the fields of the same names.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// The path of the `bytespec` crate.
+    pub crate_path: TokenStream,
+    /// Leave out owned values and writers, which need the `alloc` feature.
+    pub views_only: bool,
+    /// Let the types make random valid values, outside tests too.
+    pub random: bool,
+    /// Add a module of round-trip tests.
+    pub tests: bool,
+    /// For a file that the spec uses, the module that already has its types.
+    pub modules: Vec<(String, TokenStream)>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            crate_path: quote!(::bytespec),
+            views_only: false,
+            random: false,
+            tests: false,
+            modules: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    /// Checks the options against a spec.
+    ///
+    /// # Errors
+    ///
+    /// Says which option cannot apply, and why.
+    pub fn check(&self, spec: &Spec) -> Result<(), String> {
+        if self.views_only && (self.tests || self.random) {
+            return Err(
+                "`tests` and `random` need the writers that `views_only` leaves out".into(),
+            );
+        }
+        let used: Vec<&str> = spec
+            .sources
+            .files
+            .iter()
+            .skip(1)
+            .map(|file| file.name.as_str())
+            .collect();
+        match self
+            .modules
+            .iter()
+            .find(|(name, _)| !used.contains(&name.as_str()))
+        {
+            Some((name, _)) => Err(format!("the spec does not use {name:?}; it uses {used:?}")),
+            None => Ok(()),
+        }
+    }
+}

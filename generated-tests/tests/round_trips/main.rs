@@ -1,0 +1,3 @@
+//! The tests that `cargo xtask gen` writes for every spec.
+
+mod generated;

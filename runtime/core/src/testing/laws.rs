@@ -1,0 +1,321 @@
+//! The laws that every type obeys, checked on made-up values and on real files.
+
+use core::fmt::Debug;
+use std::collections::BTreeSet;
+use std::string::{String, ToString};
+use std::vec::Vec;
+use std::{eprintln, format};
+
+use super::{Describe, Random, Rng, Tree, Viewed};
+use crate::read::Checks;
+use crate::{ByteOrder, Decode, Encode, Limits, Reader, Result, Writer};
+
+/// Every run checks this many values, and goes on until it has seen each case.
+const LEAST_SEEDS: u64 = 48;
+const MOST_SEEDS: u64 = 4000;
+/// The most truncated and changed copies of one value's bytes that are read.
+const MOST_CUTS: usize = 160;
+const MUTATIONS: usize = 24;
+
+/// Some bytes, and how to read them.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sample<'a, P> {
+    /// The bytes, which may be damaged.
+    pub bytes: &'a [u8],
+    /// The byte order, for a type that leaves it open.
+    pub order: ByteOrder,
+    /// The parameters.
+    pub params: P,
+}
+
+/// What was expected and did not hold.
+type Verdict = Result<(), String>;
+
+/// The round-trip checks for one type.
+///
+/// - Reading what was written gives the value back, through the owned type and through the view.
+/// - Writing what was read gives the bytes back, and as many as the writer says beforehand.
+/// - Every truncation gives an error or a valid shorter value, and no change to a byte panics.
+///
+/// A failure prints the seed, the value and the bytes. `BYTESPEC_SEED` runs that one seed again.
+pub struct Laws<'a, T: Random> {
+    cases: &'a [&'a str],
+    must_reach: bool,
+    also: &'a dyn Fn(Sample<'_, T::Params>) -> Verdict,
+}
+
+impl<T: Random> Default for Laws<'_, T> {
+    fn default() -> Self {
+        Self {
+            cases: &[],
+            must_reach: false,
+            also: &|_| Ok(()),
+        }
+    }
+}
+
+impl<'a, T> Laws<'a, T>
+where
+    T: Random<Params: Describe> + Viewed + Describe + Encode + for<'b> Decode<'b> + Debug,
+{
+    /// The checks, with no particular case to look for.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Keeps making values until each of these cases has turned up, and reports those that never do.
+    #[must_use]
+    pub fn covering(self, cases: &'a [&'a str]) -> Self {
+        Self { cases, ..self }
+    }
+
+    /// Makes a case that never turns up a failure.
+    #[must_use]
+    pub fn strictly(self) -> Self {
+        Self {
+            must_reach: true,
+            ..self
+        }
+    }
+
+    /// Also runs `check` on all bytes that are read, damaged ones too.
+    #[must_use]
+    pub fn also(self, check: &'a dyn Fn(Sample<'_, T::Params>) -> Verdict) -> Self {
+        Self {
+            also: check,
+            ..self
+        }
+    }
+
+    /// Checks made-up values.
+    ///
+    /// # Panics
+    ///
+    /// If a law does not hold, or no valid value turns up.
+    #[track_caller]
+    pub fn check(&self) {
+        let only = std::env::var("BYTESPEC_SEED")
+            .ok()
+            .map(|seed| seed.parse().expect("BYTESPEC_SEED is a number"));
+        let mut unseen: BTreeSet<&str> = self
+            .cases
+            .iter()
+            .copied()
+            .filter(|_| only.is_none())
+            .collect();
+        let (mut checked, mut failures) = (0, Vec::new());
+        for seed in only.map_or(0..MOST_SEEDS, |seed| seed..seed + 1) {
+            if (checked >= LEAST_SEEDS && unseen.is_empty())
+                || failures.len() as u64 > 8 + 8 * checked
+            {
+                break;
+            }
+            let mut rng = Rng::new(seed);
+            let (order, params) = (rng.order(), T::random_params(&mut rng));
+            let Ok(value) = T::random_with(&mut rng, params).map_err(|error| failures.push(error))
+            else {
+                continue;
+            };
+            let before = unseen.len();
+            value.describe().strike(&mut unseen);
+            params.describe().strike(&mut unseen);
+            if checked < LEAST_SEEDS || unseen.len() < before {
+                checked += 1;
+                if let Err(failure) = self.check_value(&value, order, params, &mut rng) {
+                    let bytes = write(&value, order, params).map(|(bytes, _)| bytes);
+                    panic!(
+                        "{failure}\n  seed: {seed} (BYTESPEC_SEED={seed} runs it alone)\n  order: {order}, \
+                         parameters: {params:?}\n  value: {value:?}\n  bytes: {bytes:02x?}"
+                    );
+                }
+            }
+        }
+        assert!(
+            checked > 0,
+            "no valid value turned up: {:?}",
+            failures.last()
+        );
+        assert!(
+            unseen.is_empty() || !self.must_reach,
+            "no value had these cases: {unseen:#?}"
+        );
+        if !unseen.is_empty() {
+            eprintln!("note: no value had these cases: {unseen:#?}");
+        }
+    }
+
+    /// Checks the bytes of a real file, which must be canonical.
+    ///
+    /// # Panics
+    ///
+    /// If a law does not hold.
+    #[track_caller]
+    pub fn check_file(&self, bytes: &[u8])
+    where
+        T: Random<Params = ()>,
+    {
+        let sample = Sample {
+            bytes,
+            order: ByteOrder::Little,
+            params: (),
+        };
+        let verdict =
+            view::<T>(sample, Checks::All).map_err(|error| format!("the view is invalid: {error}"));
+        if let Err(failure) = verdict.and_then(|_| self.check_bytes(sample, &mut Rng::new(0))) {
+            panic!("{failure}");
+        }
+    }
+
+    fn check_value(
+        &self,
+        value: &T,
+        order: ByteOrder,
+        params: T::Params,
+        rng: &mut Rng,
+    ) -> Verdict {
+        let (bytes, params) =
+            write(value, order, params).map_err(|error| format!("writing failed: {error}"))?;
+        let sample = Sample {
+            bytes: &bytes,
+            order,
+            params,
+        };
+        same(
+            "the value that was read back",
+            &Ok(value.describe()),
+            &read::<T>(sample).map(|value| value.describe()),
+        )?;
+        self.check_bytes(sample, rng)
+    }
+
+    fn check_bytes(&self, sample: Sample<'_, T::Params>, rng: &mut Rng) -> Verdict {
+        let Sample {
+            bytes,
+            order,
+            params,
+        } = sample;
+        let value = read::<T>(sample).map_err(|error| format!("reading failed: {error}"))?;
+        same(
+            "the bytes that were written again",
+            &Ok(bytes.to_vec()),
+            &write(&value, order, params).map(|(bytes, _)| bytes),
+        )?;
+        let size = Writer::measure(Limits::new(), |w| value.encode(w, order, params))
+            .map(|(_, size)| size);
+        same("the stated size", &Ok(bytes.len()), &size)?;
+        let is_in_bounds = T::MIN_SIZE <= bytes.len() as u64
+            && T::SIZE.is_none_or(|size| size == bytes.len() as u64);
+        same("that the size constants hold", &true, &is_in_bounds)?;
+        self.check_any(sample, true)?;
+        let step = bytes.len().div_ceil(MOST_CUTS).max(1);
+        for len in (rng.below(step as u64) as usize..bytes.len()).step_by(step) {
+            let cut = Sample {
+                bytes: &bytes[..len],
+                ..sample
+            };
+            self.check_any(cut, true)
+                .map_err(|failure| format!("cut to {len} bytes: {failure}"))?;
+        }
+        for _ in 0..MUTATIONS.min(4 * bytes.len()) {
+            let (mut changed, index) = (bytes.to_vec(), rng.below(bytes.len() as u64) as usize);
+            changed[index] = rng.pick(&[
+                0,
+                1,
+                0x80,
+                0xff,
+                bytes[index] ^ 1,
+                bytes[index].wrapping_add(4),
+            ]);
+            let verdict = self.check_any(
+                Sample {
+                    bytes: &changed,
+                    ..sample
+                },
+                false,
+            );
+            verdict.map_err(|failure| {
+                format!(
+                    "with byte {index} set to {:#04x}: {failure}",
+                    changed[index]
+                )
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Checks bytes that may be damaged. Unless they are canonical, their value need not be writable.
+    fn check_any(&self, sample: Sample<'_, T::Params>, is_canonical: bool) -> Verdict {
+        let value = read::<T>(sample);
+        let tree = value.as_ref().map(T::describe).map_err(Clone::clone);
+        let place = |result: &Result<Tree>| {
+            result
+                .clone()
+                .map_err(|error| (error.kind(), error.path().to_string(), error.offset()))
+        };
+        if !T::HAS_PINNED {
+            same(
+                "the validated view",
+                &place(&tree),
+                &place(&view::<T>(sample, Checks::All)),
+            )?;
+        }
+        // A view that is only checked for extents must not panic, whatever it is made from.
+        let unvalidated = view::<T>(sample, Checks::Extents);
+        if let Ok(value) = &value {
+            same("the view", &tree, &unvalidated)?;
+            match write(value, sample.order, sample.params) {
+                Ok((bytes, _)) => {
+                    let again = read::<T>(Sample {
+                        bytes: &bytes,
+                        ..sample
+                    })
+                    .map(|value| value.describe());
+                    same("the value that was written and read again", &tree, &again)?;
+                }
+                Err(error) if is_canonical => {
+                    return Err(format!("a value that was read cannot be written: {error}"));
+                }
+                Err(_) => {}
+            }
+        }
+        (self.also)(sample)
+    }
+}
+
+fn read<T: for<'b> Decode<'b>>(sample: Sample<'_, T::Params>) -> Result<T> {
+    Reader::new(sample.bytes, Limits::new()).whole(|r| T::decode(r, sample.order, sample.params))
+}
+
+fn view<T: Viewed>(sample: Sample<'_, T::Params>, checks: Checks) -> Result<Tree> {
+    // Describing follows pooled fields, which is only safe once their depth has been checked.
+    let run = |checks, describe| {
+        let mut reader = Reader::new(sample.bytes, Limits::new()).viewing(checks);
+        reader.whole(|r| T::view(r, sample.order, sample.params, describe))
+    };
+    let is_bounded = run(Checks::All, false)
+        .err()
+        .is_none_or(|error| error.kind() != crate::ErrorKind::Limit);
+    run(checks, is_bounded)
+}
+
+fn write<T: Encode>(
+    value: &T,
+    order: ByteOrder,
+    params: T::Params,
+) -> Result<(Vec<u8>, T::Params)> {
+    let mut bytes = Vec::new();
+    let params = Writer::append_to(&mut bytes, Limits::new(), |w| {
+        value.encode(w, order, params)
+    })?;
+    Ok((bytes, params))
+}
+
+fn same<V: PartialEq + Debug>(what: &str, expected: &V, found: &V) -> Verdict {
+    if expected == found {
+        return Ok(());
+    }
+    Err(format!(
+        "{what} differs\n  expected: {expected:?}\n  found:    {found:?}"
+    ))
+}

@@ -1,0 +1,136 @@
+//! One form for the values of all types, so that they can be compared.
+
+use std::boxed::Box;
+use std::collections::BTreeSet;
+use std::format;
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+use crate::view::Element;
+use crate::{Array, ByteOrder, List, Result, Str, Text};
+
+/// The content of a value: what an owned value stores, with floats as their bits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tree {
+    /// An optional field that is not there, or an arm with no data.
+    Absent,
+    /// An integer, a `bool`, an enum's number or a float's bits. A `u128` wraps.
+    Number(i128),
+    /// A string, or a byte order.
+    Text(String),
+    /// An array, bytes, or inflated bytes.
+    List(Vec<Tree>),
+    /// A struct, a `bits` or parameters: its type's name, and its fields.
+    Record(String, Vec<(String, Tree)>),
+    /// The arm of a `match`.
+    Arm(String, Box<Tree>),
+}
+
+impl Tree {
+    /// A [`Tree::Record`].
+    pub fn record<const N: usize>(name: &str, fields: [(&str, Self); N]) -> Self {
+        Self::Record(
+            name.into(),
+            fields
+                .into_iter()
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
+        )
+    }
+
+    /// A [`Tree::Arm`].
+    pub fn arm(name: &str, data: Self) -> Self {
+        Self::Arm(name.into(), Box::new(data))
+    }
+
+    /// Takes from `cases` those that this value shows, such as `Entry.stamp is absent`.
+    pub(super) fn strike(&self, cases: &mut BTreeSet<&str>) {
+        match self {
+            _ if cases.is_empty() => {}
+            Self::List(elements) => elements.iter().for_each(|element| element.strike(cases)),
+            Self::Arm(_, data) => data.strike(cases),
+            Self::Record(ty, fields) => {
+                for (name, value) in fields {
+                    let presence = if *value == Self::Absent {
+                        "absent"
+                    } else {
+                        "present"
+                    };
+                    let content = match value {
+                        Self::Number(number) => number.to_string(),
+                        Self::Text(text) | Self::Arm(text, _) => text.clone(),
+                        _ => String::new(),
+                    };
+                    cases.remove(format!("{ty}.{name} is {presence}").as_str());
+                    cases.remove(format!("{ty}.{name} = {content}").as_str());
+                    value.strike(cases);
+                }
+            }
+            Self::Absent | Self::Number(_) | Self::Text(_) => {}
+        }
+    }
+}
+
+/// A value that has a [`Tree`].
+pub trait Describe {
+    /// Its content.
+    fn describe(&self) -> Tree;
+}
+
+macro_rules! describe {
+    ($($(for<$($generic:ident),*>)? [$($ty:ty),*] |$this:ident| $tree:expr;)*) => {
+        $(describe!(@each [$($($generic),*)?] [$($ty),*] |$this| $tree);)*
+    };
+    (@each $generics:tt [$($ty:ty),*] |$this:ident| $tree:expr) => {$(describe!(@one $generics $ty, |$this| $tree);)*};
+    (@one [$($generic:ident),*] $ty:ty, |$this:ident| $tree:expr) => {
+        impl<$($generic: Describe),*> Describe for $ty {
+            fn describe(&$this) -> Tree {
+                $tree
+            }
+        }
+    };
+}
+
+describe! {
+    [bool, u8, u16, u32, u64, i8, i16, i32, i64] |self| Tree::Number((*self).into());
+    [i128] |self| Tree::Number(*self);
+    [u128] |self| Tree::Number(self.cast_signed());
+    [f32, f64] |self| self.to_bits().describe();
+    [()] |self| Tree::Absent;
+    [str, String, ByteOrder, Text<'_>, Str<'_>] |self| Tree::Text(self.to_string());
+    for<T> [[T], Vec<T>] |self| Tree::List(self.iter().map(T::describe).collect());
+    for<T> [Box<T>] |self| T::describe(self);
+    for<T> [Option<T>] |self| self.as_ref().map_or(Tree::Absent, T::describe);
+    for<T> [Result<T>] |self| self.as_ref().map_or_else(|error| Tree::Text(error.to_string()), T::describe);
+}
+
+#[cfg(feature = "compression")]
+describe! {
+    [crate::Compressed] |self| self.plain.describe();
+    [crate::CompressedView<'_>] |self| self.inflate().describe();
+}
+
+impl<T: Describe + ?Sized> Describe for &T {
+    fn describe(&self) -> Tree {
+        T::describe(self)
+    }
+}
+
+impl<T: Describe, const N: usize> Describe for [T; N] {
+    fn describe(&self) -> Tree {
+        self.as_slice().describe()
+    }
+}
+
+impl<'a, El: Element<'a, Item: Describe>> Describe for Array<'a, El> {
+    fn describe(&self) -> Tree {
+        Tree::List(self.iter().map(|element| element.describe()).collect())
+    }
+}
+
+impl<'a, El: Element<'a, Item: Describe>> Describe for List<'a, El> {
+    fn describe(&self) -> Tree {
+        Tree::List(self.iter().map(|element| element.describe()).collect())
+    }
+}

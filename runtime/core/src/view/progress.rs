@@ -1,0 +1,59 @@
+//! How far a parallel array has got in the array that it follows.
+
+use core::marker::PhantomData;
+
+use super::{Array, Element, List};
+
+/// A position in an array.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress<'a> {
+    index: usize,
+    offset: usize,
+    input: PhantomData<&'a [u8]>,
+}
+
+impl Progress<'_> {
+    /// The next element of `source`, which must be the same array each time.
+    #[inline]
+    pub fn next<S: Sequence>(&mut self, source: &S) -> Option<S::Item> {
+        self.index += 1;
+        source.element(self.index - 1, &mut self.offset)
+    }
+}
+
+/// An array in a view.
+pub trait Sequence {
+    /// Its element.
+    type Item;
+
+    /// The element at `index`. One that must be walked to starts at `offset`, which moves past it.
+    fn element(&self, index: usize, offset: &mut usize) -> Option<Self::Item>;
+}
+
+impl<B: AsRef<[u8]> + ?Sized> Sequence for &B {
+    type Item = u8;
+
+    fn element(&self, index: usize, _: &mut usize) -> Option<u8> {
+        self.as_ref().get(index).copied()
+    }
+}
+
+impl<'a, El: Element<'a>> Sequence for Array<'a, El> {
+    type Item = El::Item;
+
+    fn element(&self, index: usize, _: &mut usize) -> Option<El::Item> {
+        self.get(index)
+    }
+}
+
+impl<'a, El: Element<'a>> Sequence for List<'a, El> {
+    type Item = El::Item;
+
+    fn element(&self, index: usize, offset: &mut usize) -> Option<El::Item> {
+        if El::HAS_STATE {
+            self.get(index)
+        } else {
+            self.resume(offset)
+        }
+    }
+}

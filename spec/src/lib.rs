@@ -1,0 +1,39 @@
+//! Readers and writers for common binary formats. Each module is behind the feature of its name, and
+//! is generated from the `.bspec` file of that name.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod bundled;
+
+pub use bundled::{BUNDLED, Bundled};
+
+/// ELF files.
+#[cfg(feature = "elf")]
+pub mod elf {
+    bytespec::include_spec!("elf.bspec");
+}
+
+/// LLVM's heap profiles.
+#[cfg(feature = "memprof")]
+pub mod memprof {
+    bytespec::include_spec!("memprof.bspec");
+}
+
+/// LLVM's indexed profiles.
+#[cfg(feature = "profdata")]
+pub mod profdata {
+    bytespec::include_spec!("profdata.bspec", use "profraw.bspec" = crate::profraw);
+}
+
+/// LLVM's raw instrumentation profiles.
+#[cfg(feature = "profraw")]
+pub mod profraw {
+    bytespec::include_spec!("profraw.bspec");
+}
+
+/// The memory that Linux shares with a thread for restartable sequences.
+#[cfg(feature = "rseq")]
+pub mod rseq {
+    bytespec::include_spec!("rseq.bspec");
+}

@@ -1,0 +1,124 @@
+//! `cargo xtask gen`: the Rust and the tests of the bundled specs and of those that exercise the
+//! language.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bytespec_codegen::Config;
+use bytespec_front::ir::Spec;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::outputs::{Outputs, files_in};
+
+const SPEC_FOLDERS: [&str; 2] = ["spec", "generated-tests/specs"];
+const CODE_FOLDER: &str = "generated-tests/src/generated";
+const TESTS_FOLDER: &str = "generated-tests/tests/round_trips/generated";
+const SAMPLES_FOLDER: &str = "generated-tests/samples";
+
+pub(crate) fn run(root: &Path, check: bool) -> Result<()> {
+    let outputs = outputs(root)?;
+    let stale = outputs.stale()?;
+    for path in &stale {
+        let shown = path.strip_prefix(root).unwrap_or(path).display();
+        if check {
+            eprintln!("stale: {shown}");
+        } else {
+            outputs.refresh(path)?;
+            eprintln!("updated: {shown}");
+        }
+    }
+    if check && !stale.is_empty() {
+        bail!("generated files are stale; run `cargo xtask gen`");
+    }
+    Ok(())
+}
+
+fn outputs(root: &Path) -> Result<Outputs> {
+    let mut config = Config::default();
+    config.random = true;
+    let (mut outputs, mut modules) = (Outputs::default(), Vec::new());
+    for folder in SPEC_FOLDERS {
+        for path in files_in(&root.join(folder))? {
+            let Some(name) = file_name(&path)?.strip_suffix(".bspec") else {
+                continue;
+            };
+            let spec = bytespec_front::compile_file(&path)
+                .map_err(|report| anyhow!("in {folder}:\n{report}"))?;
+            let (origin, module) = (format!("{folder}/{name}.bspec"), format_ident!("{name}"));
+            let code = bytespec_codegen::generate(&spec, &config);
+            let tests = tests(root, &spec, &config, &module)?;
+            for (target, items) in [(CODE_FOLDER, code), (TESTS_FOLDER, tests)] {
+                let text = source(&origin, items).with_context(|| origin.clone())?;
+                outputs.add(root.join(target).join(format!("{name}.rs")), text);
+            }
+            modules.push((module, format!(" The types of `{origin}`.")));
+        }
+    }
+    let (modules, docs): (Vec<Ident>, Vec<String>) = modules.into_iter().unzip();
+    for (target, items) in [
+        (CODE_FOLDER, quote!(#(#[doc = #docs] pub mod #modules;)*)),
+        (TESTS_FOLDER, quote!(#(mod #modules;)*)),
+    ] {
+        outputs.add(
+            root.join(target).join("mod.rs"),
+            source("the list of specs", items)?,
+        );
+    }
+    Ok(outputs)
+}
+
+/// A test for each struct, and one for each of the spec's sample files.
+fn tests(root: &Path, spec: &Spec, config: &Config, module: &Ident) -> Result<TokenStream> {
+    let laws = bytespec_codegen::generate_tests(spec, config, &|_| quote!(.strictly()));
+    let mut samples = TokenStream::new();
+    for path in files_in(&root.join(SAMPLES_FOLDER).join(module.to_string()))? {
+        let name = file_name(&path)?;
+        let test = format_ident!(
+            "sample_{}",
+            name.to_lowercase()
+                .replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
+        );
+        let ty = format_ident!(
+            "{}",
+            spec[spec.root().context("a spec with samples needs a struct")?]
+                .name
+                .text
+        );
+        let path = format!("../../../samples/{module}/{name}");
+        samples.extend(quote! {
+            #[test]
+            fn #test() {
+                ::bytespec::testing::Laws::<#ty>::new().check_file(include_bytes!(#path));
+            }
+        });
+    }
+    Ok(quote!(use generated_tests::#module::*; #laws #samples))
+}
+
+/// The items as `cargo fmt` would leave them.
+fn source(origin: &str, items: TokenStream) -> Result<String> {
+    let text = bytespec_codegen::source(origin, items)?;
+    let mut rustfmt = Command::new("rustfmt");
+    rustfmt
+        .args(["--edition", "2024"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
+    let mut rustfmt = rustfmt.spawn().context("cannot run rustfmt")?;
+    rustfmt
+        .stdin
+        .take()
+        .context("rustfmt has no input")?
+        .write_all(text.as_bytes())?;
+    let output = rustfmt.wait_with_output()?;
+    ensure!(output.status.success(), "rustfmt failed");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn file_name(path: &Path) -> Result<&str> {
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .with_context(|| format!("{} is not a UTF-8 name", path.display()))
+}

@@ -1,0 +1,37 @@
+//! The project's chores: `cargo xtask <command>`.
+
+#![forbid(unsafe_code)]
+
+mod generate;
+mod outputs;
+
+use std::path::Path;
+
+use clap::Parser;
+
+/// The project's chores.
+#[derive(Parser)]
+enum Command {
+    /// Writes the Rust and the round-trip tests of every spec into `generated-tests`.
+    Gen {
+        /// Changes nothing, and fails if anything would change.
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+fn main() -> std::process::ExitCode {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("xtask is a folder of the workspace");
+    let result = match Command::parse() {
+        Command::Gen { check } => generate::run(root, check),
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            std::process::ExitCode::FAILURE
+        },
+        |()| std::process::ExitCode::SUCCESS,
+    )
+}
