@@ -156,6 +156,16 @@ impl<'a> Reader<'a> {
         read(self).inspect(|_| range.1 = self.position())
     }
 
+    /// Runs `read`, and also returns the positions before and after it.
+    #[inline(always)]
+    pub fn spanned<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, core::ops::Range<usize>)> {
+        let start = self.position();
+        Ok((read(self)?, start..self.position()))
+    }
+
     /// Moves to a trailer of at least `min_size` bytes: the last `magic`, if it has one.
     pub fn enter_trailer(&mut self, min_size: u64, magic: Option<&[u8]>) -> Result<Trailer<'a>> {
         self.note_end();
