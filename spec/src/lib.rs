@@ -4,15 +4,15 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "compiled")]
+extern crate alloc;
+
 mod bundled;
 
 pub use bundled::{BUNDLED, Bundled};
 
-/// ELF files.
 #[cfg(feature = "elf")]
-pub mod elf {
-    bytespec::include_spec!("elf.bspec");
-}
+pub mod elf;
 
 /// LLVM's heap profiles.
 #[cfg(feature = "memprof")]

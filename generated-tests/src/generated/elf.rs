@@ -7,7 +7,209 @@ use ::bytespec::__v1::{self as rt, basics::*};
 #[allow(dead_code, clippy::pedantic)]
 pub const SPEC: &[rt::Source] = &[(
     "elf.bspec",
-    r#"//! ELF, the format of programs, libraries and object files on most Unix systems.
+    r#"//! ELF, the format of programs, libraries and object files on most Unix systems, as in the System V gABI.
+//!
+//! Segments and sections overlap, and a loader depends on where they are. So `body` owns every byte after
+//! the header, and the tables only point into it: any file is written back byte for byte, and an edit
+//! cannot move anything.
+
+/// The width of addresses and offsets.
+enum Class: u8 { Elf32 = 1, Elf64 = 2 }
+
+/// The byte order of everything after the first 16 bytes.
+enum Encoding: u8 { Little = 1, Big = 2 }
+
+/// The system whose extensions the file uses.
+enum OsAbi: u8 {
+    SystemV = 0, HpUx = 1, NetBsd = 2, Gnu = 3, Solaris = 6, Aix = 7, Irix = 8, FreeBsd = 9, OpenBsd = 12,
+    Arm = 97, Standalone = 255, ..
+}
+
+/// What the file is for. A position-independent program is `Shared`.
+enum FileType: u16 { Unspecified = 0, Relocatable = 1, Executable = 2, Shared = 3, Core = 4, .. }
+
+/// The processor.
+enum Machine: u16 {
+    Unspecified = 0, Sparc = 2, I386 = 3, M68k = 4, Mips = 8, PaRisc = 15, PowerPc = 20, PowerPc64 = 21, S390 = 22,
+    Arm = 40, SuperH = 42, SparcV9 = 43, Ia64 = 50, X86_64 = 62, Avr = 83, Xtensa = 94, Msp430 = 105, Hexagon = 164,
+    AArch64 = 183, Cuda = 190, AmdGpu = 224, RiscV = 243, Bpf = 247, LoongArch = 258, ..
+}
+
+/// In a count or an index of the header: the real number is in the first section's entry.
+const ESCAPE = 0xffff;
+
+/// A whole file.
+struct Elf {
+    magic: b"\x7fELF",
+    class: Class,
+    encoding: Encoding,
+    endian if encoding == Big { big } else { little },
+    let word = if class == Elf64 { 8 } else { 4 },
+    /// Always 1, like `version`.
+    ident_version: u8,
+    os_abi: OsAbi,
+    abi_version: u8,
+    /// Zeros, as a rule.
+    ident_padding: [u8; 7],
+    type: FileType,
+    machine: Machine,
+    version: u32,
+    /// The address at which a program starts.
+    entry: uint(word),
+    /// Where the segment table is, or 0.
+    segments_offset: uint(word),
+    /// Where the section table is, or 0.
+    sections_offset: uint(word),
+    /// Their meaning depends on the machine.
+    flags: u32,
+    header_size: u16,
+    segment_entry_size: u16,
+    /// `ESCAPE` if there are that many or more.
+    segment_count: u16,
+    section_entry_size: u16,
+    /// 0 if there are 0xff00 or more.
+    section_count: u16,
+    /// The index of the section that holds the sections' names, 0 if there is none, or `ESCAPE`.
+    names_index: u16,
+
+    let has_sections = sections_offset != 0,
+    /// The first section's `info`.
+    extended_segment_count: u32 at sections_offset + 12 + 4 * word in file pinned
+        if has_sections && segment_count == ESCAPE else 0,
+    /// The first section's `size`.
+    extended_section_count: uint(word) at sections_offset + 8 + 3 * word in file pinned
+        if has_sections && section_count == 0 else 0,
+    /// The first section's `link`.
+    extended_names_index: u32 at sections_offset + 8 + 4 * word in file pinned
+        if has_sections && names_index == ESCAPE else 0,
+    /// The `offset` of the section that holds the sections' names.
+    names_offset: uint(word)
+        at sections_offset + 8 + 2 * word
+            + section_entry_size * (if names_index == ESCAPE { extended_names_index } else { names_index })
+        in file pinned if has_sections && names_index != 0 else 0,
+
+    /// What a loader maps. An object file has none.
+    segments: [Segment(word); max(segment_count, extended_segment_count)] at segments_offset in file pinned
+        where segment_count == 0 || segment_entry_size == 8 + 6 * word else unsupported,
+    /// What a linker or a debugger reads. A program runs without them.
+    sections: [Section(word, sections_offset, names_offset); if has_sections { section_count + extended_section_count } else { 0 }]
+        at sections_offset in file pinned
+        where !has_sections || section_entry_size == 16 + 6 * word else unsupported,
+    /// Everything after the header.
+    body: [u8; ..],
+}
+
+/// What a segment is for.
+enum SegmentType: u32 {
+    Null = 0, Load = 1, Dynamic = 2, Interp = 3, Note = 4, Shlib = 5, Phdr = 6, Tls = 7,
+    GnuEhFrame = 0x6474e550, GnuStack = 0x6474e551, GnuRelro = 0x6474e552, GnuProperty = 0x6474e553,
+    GnuSframe = 0x6474e554, ..
+}
+
+/// How a segment may be accessed.
+bits SegmentFlags: u32 { execute: 1, write: 1, read: 1, _: 29 }
+
+/// An entry of the program header table.
+struct Segment(word: 4 | 8) {
+    type: SegmentType,
+    /// The flags, where a 64-bit file has them.
+    flags64: SegmentFlags if word == 8,
+    /// Where its bytes are in the file.
+    offset: uint(word),
+    address: uint(word),
+    physical_address: uint(word),
+    file_size: uint(word),
+    /// What this has over `file_size` is zeros.
+    memory_size: uint(word),
+    /// The flags, where a 32-bit file has them.
+    flags32: SegmentFlags if word == 4,
+    alignment: uint(word),
+    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within file_size at offset in file pinned
+        if type == Note && file_size != 0,
+    /// The path of the dynamic loader.
+    interpreter: utf8 padded within file_size at offset in file pinned if type == Interp && file_size != 0,
+}
+
+/// What a section holds.
+enum SectionType: u32 {
+    Null = 0, ProgBits = 1, SymTab = 2, StrTab = 3, Rela = 4, Hash = 5, Dynamic = 6, Note = 7, NoBits = 8, Rel = 9,
+    Shlib = 10, DynSym = 11, InitArray = 14, FiniArray = 15, PreinitArray = 16, Group = 17, SymTabShndx = 18,
+    Relr = 19, LlvmAddrsig = 0x6fff4c03, GnuAttributes = 0x6ffffff5, GnuHash = 0x6ffffff6, GnuVerdef = 0x6ffffffd,
+    GnuVerneed = 0x6ffffffe, GnuVersym = 0x6fffffff, ..
+}
+
+/// The section can be written to at run time.
+const SECTION_WRITE = 0x1;
+/// The section is in memory at run time.
+const SECTION_ALLOC = 0x2;
+/// The section holds instructions.
+const SECTION_EXECUTE = 0x4;
+/// The section's bytes are a compression header and compressed data.
+const SECTION_COMPRESSED = 0x800;
+
+/// An entry of the section header table.
+struct Section(word: 4 | 8, table_offset: u64, names_offset: u64) {
+    name_offset: u32,
+    /// Absent if the file has no table of names.
+    name: cstr at names_offset + name_offset in file pinned if names_offset != 0,
+    type: SectionType,
+    /// `SECTION_ALLOC` and the like.
+    flags: uint(word),
+    address: uint(word),
+    /// Where its bytes are in the file.
+    offset: uint(word),
+    size: uint(word),
+    /// The index of a related section: for symbols, the one with their names.
+    link: u32,
+    /// Its meaning depends on the type: for symbols, the index of the first that is not local.
+    info: u32,
+    alignment: uint(word),
+    /// The size of an entry, if the section is a table.
+    entry_size: uint(word),
+
+    let is_plain = flags & SECTION_COMPRESSED == 0,
+    let has_notes = is_plain && type == Note,
+    let has_symbols = is_plain && type in SymTab | DynSym,
+    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within size at offset in file pinned if has_notes,
+    /// The `offset` of the section with the symbols' names.
+    strings_offset: uint(word) at table_offset + link * (16 + 6 * word) + 8 + 2 * word in file pinned
+        if has_symbols else 0,
+    symbols: [Symbol(word, strings_offset); ..] within size at offset in file pinned if has_symbols,
+    /// The bytes of any other section that takes room in the file.
+    data: [u8; size] at offset in file pinned if !has_notes && !has_symbols && !(type in Null | NoBits),
+}
+
+/// What a symbol is, and who can see it.
+bits SymbolInfo: u8 {
+    /// 0 unspecified, 1 object, 2 function, 3 section, 4 file, 5 common, 6 thread-local, 10 indirect function.
+    type: 4,
+    /// 0 local, 1 global, 2 weak, 10 unique.
+    binding: 4,
+}
+
+/// A symbol's visibility. Some machines use the other bits.
+bits SymbolOther: u8 {
+    /// 0 default, 1 internal, 2 hidden, 3 protected.
+    visibility: 2,
+    _: 6,
+}
+
+/// The index of a section, or one of these. `Extended` says that it is in the `SymTabShndx` section.
+enum SectionIndex: u16 { Undefined = 0, Absolute = 0xfff1, Common = 0xfff2, Extended = 0xffff, .. }
+
+/// An entry of a symbol table. The classes keep its value and size in different places.
+struct Symbol(word: 4 | 8, strings_offset: u64) {
+    name_offset: u32,
+    name: cstr at strings_offset + name_offset in file pinned,
+    value32: u32 if word == 4 else 0,
+    size32: u32 if word == 4 else 0,
+    info: SymbolInfo,
+    other: SymbolOther,
+    /// Where it is defined.
+    section: SectionIndex,
+    value64: u64 if word == 8 else 0,
+    size64: u64 if word == 8 else 0,
+}
 
 /// The content of a `PT_NOTE` segment or an `SHT_NOTE` section.
 ///
@@ -33,6 +235,4323 @@ struct Note(note_align: 4 | 8) {
 }
 "#,
 )];
+
+/// In a count or an index of the header: the real number is in the first section's entry.
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+pub const ESCAPE: u64 = 65535;
+
+/// The section can be written to at run time.
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+pub const SECTION_WRITE: u64 = 1;
+
+/// The section is in memory at run time.
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+pub const SECTION_ALLOC: u64 = 2;
+
+/// The section holds instructions.
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+pub const SECTION_EXECUTE: u64 = 4;
+
+/// The section's bytes are a compression header and compressed data.
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+pub const SECTION_COMPRESSED: u64 = 2048;
+
+/// The width of addresses and offsets.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u8)]
+pub enum Class {
+    /// The value 1.
+    #[default]
+    Elf32 = 1,
+    /// The value 2.
+    Elf64 = 2,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Closed for Class {
+    type Raw = u8;
+    const EXPECTED: &'static str = "a value of `Class`";
+
+    #[inline]
+    fn from_raw(raw: u8) -> rt::Option<Self> {
+        match raw {
+            1 => Some(Class::Elf32),
+            2 => Some(Class::Elf64),
+            _ => None,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::TryFrom<u8> for Class {
+    type Error = rt::Error;
+
+    #[inline]
+    fn try_from(raw: u8) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<Class> for u8 {
+    #[inline]
+    fn from(value: Class) -> Self {
+        value as u8
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Class {
+    fn describe(&self) -> rt::testing::Tree {
+        u8::from(*self).describe()
+    }
+}
+
+/// The byte order of everything after the first 16 bytes.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u8)]
+pub enum Encoding {
+    /// The value 1.
+    #[default]
+    Little = 1,
+    /// The value 2.
+    Big = 2,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Closed for Encoding {
+    type Raw = u8;
+    const EXPECTED: &'static str = "a value of `Encoding`";
+
+    #[inline]
+    fn from_raw(raw: u8) -> rt::Option<Self> {
+        match raw {
+            1 => Some(Encoding::Little),
+            2 => Some(Encoding::Big),
+            _ => None,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::TryFrom<u8> for Encoding {
+    type Error = rt::Error;
+
+    #[inline]
+    fn try_from(raw: u8) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<Encoding> for u8 {
+    #[inline]
+    fn from(value: Encoding) -> Self {
+        value as u8
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Encoding {
+    fn describe(&self) -> rt::testing::Tree {
+        u8::from(*self).describe()
+    }
+}
+
+/// The system whose extensions the file uses.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct OsAbi(
+    /// The number, which need not have a name.
+    pub u8,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl OsAbi {
+    /// The value 0.
+    pub const SystemV: Self = Self(0);
+
+    /// The value 1.
+    pub const HpUx: Self = Self(1);
+
+    /// The value 2.
+    pub const NetBsd: Self = Self(2);
+
+    /// The value 3.
+    pub const Gnu: Self = Self(3);
+
+    /// The value 6.
+    pub const Solaris: Self = Self(6);
+
+    /// The value 7.
+    pub const Aix: Self = Self(7);
+
+    /// The value 8.
+    pub const Irix: Self = Self(8);
+
+    /// The value 9.
+    pub const FreeBsd: Self = Self(9);
+
+    /// The value 12.
+    pub const OpenBsd: Self = Self(12);
+
+    /// The value 97.
+    pub const Arm: Self = Self(97);
+
+    /// The value 255.
+    pub const Standalone: Self = Self(255);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for OsAbi {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        match self.0 {
+            0 => f.write_str("SystemV"),
+            1 => f.write_str("HpUx"),
+            2 => f.write_str("NetBsd"),
+            3 => f.write_str("Gnu"),
+            6 => f.write_str("Solaris"),
+            7 => f.write_str("Aix"),
+            8 => f.write_str("Irix"),
+            9 => f.write_str("FreeBsd"),
+            12 => f.write_str("OpenBsd"),
+            97 => f.write_str("Arm"),
+            255 => f.write_str("Standalone"),
+            other => f.debug_tuple("OsAbi").field(&other).finish(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for OsAbi {
+    type Value = Self;
+    const SIZE: usize = 1;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u8 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u8 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<OsAbi> for u8 {
+    #[inline]
+    fn from(value: OsAbi) -> Self {
+        value.0
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for OsAbi {
+    fn describe(&self) -> rt::testing::Tree {
+        u8::from(*self).describe()
+    }
+}
+
+/// What the file is for. A position-independent program is `Shared`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct FileType(
+    /// The number, which need not have a name.
+    pub u16,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl FileType {
+    /// The value 0.
+    pub const Unspecified: Self = Self(0);
+
+    /// The value 1.
+    pub const Relocatable: Self = Self(1);
+
+    /// The value 2.
+    pub const Executable: Self = Self(2);
+
+    /// The value 3.
+    pub const Shared: Self = Self(3);
+
+    /// The value 4.
+    pub const Core: Self = Self(4);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for FileType {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        match self.0 {
+            0 => f.write_str("Unspecified"),
+            1 => f.write_str("Relocatable"),
+            2 => f.write_str("Executable"),
+            3 => f.write_str("Shared"),
+            4 => f.write_str("Core"),
+            other => f.debug_tuple("FileType").field(&other).finish(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for FileType {
+    type Value = Self;
+    const SIZE: usize = 2;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u16 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u16 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<FileType> for u16 {
+    #[inline]
+    fn from(value: FileType) -> Self {
+        value.0
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FileType {
+    fn describe(&self) -> rt::testing::Tree {
+        u16::from(*self).describe()
+    }
+}
+
+/// The processor.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Machine(
+    /// The number, which need not have a name.
+    pub u16,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl Machine {
+    /// The value 0.
+    pub const Unspecified: Self = Self(0);
+
+    /// The value 2.
+    pub const Sparc: Self = Self(2);
+
+    /// The value 3.
+    pub const I386: Self = Self(3);
+
+    /// The value 4.
+    pub const M68k: Self = Self(4);
+
+    /// The value 8.
+    pub const Mips: Self = Self(8);
+
+    /// The value 15.
+    pub const PaRisc: Self = Self(15);
+
+    /// The value 20.
+    pub const PowerPc: Self = Self(20);
+
+    /// The value 21.
+    pub const PowerPc64: Self = Self(21);
+
+    /// The value 22.
+    pub const S390: Self = Self(22);
+
+    /// The value 40.
+    pub const Arm: Self = Self(40);
+
+    /// The value 42.
+    pub const SuperH: Self = Self(42);
+
+    /// The value 43.
+    pub const SparcV9: Self = Self(43);
+
+    /// The value 50.
+    pub const Ia64: Self = Self(50);
+
+    /// The value 62.
+    pub const X86_64: Self = Self(62);
+
+    /// The value 83.
+    pub const Avr: Self = Self(83);
+
+    /// The value 94.
+    pub const Xtensa: Self = Self(94);
+
+    /// The value 105.
+    pub const Msp430: Self = Self(105);
+
+    /// The value 164.
+    pub const Hexagon: Self = Self(164);
+
+    /// The value 183.
+    pub const AArch64: Self = Self(183);
+
+    /// The value 190.
+    pub const Cuda: Self = Self(190);
+
+    /// The value 224.
+    pub const AmdGpu: Self = Self(224);
+
+    /// The value 243.
+    pub const RiscV: Self = Self(243);
+
+    /// The value 247.
+    pub const Bpf: Self = Self(247);
+
+    /// The value 258.
+    pub const LoongArch: Self = Self(258);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for Machine {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        match self.0 {
+            0 => f.write_str("Unspecified"),
+            2 => f.write_str("Sparc"),
+            3 => f.write_str("I386"),
+            4 => f.write_str("M68k"),
+            8 => f.write_str("Mips"),
+            15 => f.write_str("PaRisc"),
+            20 => f.write_str("PowerPc"),
+            21 => f.write_str("PowerPc64"),
+            22 => f.write_str("S390"),
+            40 => f.write_str("Arm"),
+            42 => f.write_str("SuperH"),
+            43 => f.write_str("SparcV9"),
+            50 => f.write_str("Ia64"),
+            62 => f.write_str("X86_64"),
+            83 => f.write_str("Avr"),
+            94 => f.write_str("Xtensa"),
+            105 => f.write_str("Msp430"),
+            164 => f.write_str("Hexagon"),
+            183 => f.write_str("AArch64"),
+            190 => f.write_str("Cuda"),
+            224 => f.write_str("AmdGpu"),
+            243 => f.write_str("RiscV"),
+            247 => f.write_str("Bpf"),
+            258 => f.write_str("LoongArch"),
+            other => f.debug_tuple("Machine").field(&other).finish(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for Machine {
+    type Value = Self;
+    const SIZE: usize = 2;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u16 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u16 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<Machine> for u16 {
+    #[inline]
+    fn from(value: Machine) -> Self {
+        value.0
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Machine {
+    fn describe(&self) -> rt::testing::Tree {
+        u16::from(*self).describe()
+    }
+}
+
+/// What a segment is for.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SegmentType(
+    /// The number, which need not have a name.
+    pub u32,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SegmentType {
+    /// The value 0.
+    pub const Null: Self = Self(0);
+
+    /// The value 1.
+    pub const Load: Self = Self(1);
+
+    /// The value 2.
+    pub const Dynamic: Self = Self(2);
+
+    /// The value 3.
+    pub const Interp: Self = Self(3);
+
+    /// The value 4.
+    pub const Note: Self = Self(4);
+
+    /// The value 5.
+    pub const Shlib: Self = Self(5);
+
+    /// The value 6.
+    pub const Phdr: Self = Self(6);
+
+    /// The value 7.
+    pub const Tls: Self = Self(7);
+
+    /// The value 1685382480.
+    pub const GnuEhFrame: Self = Self(0x6474e550);
+
+    /// The value 1685382481.
+    pub const GnuStack: Self = Self(0x6474e551);
+
+    /// The value 1685382482.
+    pub const GnuRelro: Self = Self(0x6474e552);
+
+    /// The value 1685382483.
+    pub const GnuProperty: Self = Self(0x6474e553);
+
+    /// The value 1685382484.
+    pub const GnuSframe: Self = Self(0x6474e554);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for SegmentType {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        match self.0 {
+            0 => f.write_str("Null"),
+            1 => f.write_str("Load"),
+            2 => f.write_str("Dynamic"),
+            3 => f.write_str("Interp"),
+            4 => f.write_str("Note"),
+            5 => f.write_str("Shlib"),
+            6 => f.write_str("Phdr"),
+            7 => f.write_str("Tls"),
+            0x6474e550 => f.write_str("GnuEhFrame"),
+            0x6474e551 => f.write_str("GnuStack"),
+            0x6474e552 => f.write_str("GnuRelro"),
+            0x6474e553 => f.write_str("GnuProperty"),
+            0x6474e554 => f.write_str("GnuSframe"),
+            other => f.debug_tuple("SegmentType").field(&other).finish(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for SegmentType {
+    type Value = Self;
+    const SIZE: usize = 4;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u32 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u32 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<SegmentType> for u32 {
+    #[inline]
+    fn from(value: SegmentType) -> Self {
+        value.0
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SegmentType {
+    fn describe(&self) -> rt::testing::Tree {
+        u32::from(*self).describe()
+    }
+}
+
+/// What a section holds.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SectionType(
+    /// The number, which need not have a name.
+    pub u32,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SectionType {
+    /// The value 0.
+    pub const Null: Self = Self(0);
+
+    /// The value 1.
+    pub const ProgBits: Self = Self(1);
+
+    /// The value 2.
+    pub const SymTab: Self = Self(2);
+
+    /// The value 3.
+    pub const StrTab: Self = Self(3);
+
+    /// The value 4.
+    pub const Rela: Self = Self(4);
+
+    /// The value 5.
+    pub const Hash: Self = Self(5);
+
+    /// The value 6.
+    pub const Dynamic: Self = Self(6);
+
+    /// The value 7.
+    pub const Note: Self = Self(7);
+
+    /// The value 8.
+    pub const NoBits: Self = Self(8);
+
+    /// The value 9.
+    pub const Rel: Self = Self(9);
+
+    /// The value 10.
+    pub const Shlib: Self = Self(10);
+
+    /// The value 11.
+    pub const DynSym: Self = Self(11);
+
+    /// The value 14.
+    pub const InitArray: Self = Self(14);
+
+    /// The value 15.
+    pub const FiniArray: Self = Self(15);
+
+    /// The value 16.
+    pub const PreinitArray: Self = Self(16);
+
+    /// The value 17.
+    pub const Group: Self = Self(17);
+
+    /// The value 18.
+    pub const SymTabShndx: Self = Self(18);
+
+    /// The value 19.
+    pub const Relr: Self = Self(19);
+
+    /// The value 1879002115.
+    pub const LlvmAddrsig: Self = Self(0x6fff4c03);
+
+    /// The value 1879048181.
+    pub const GnuAttributes: Self = Self(0x6ffffff5);
+
+    /// The value 1879048182.
+    pub const GnuHash: Self = Self(0x6ffffff6);
+
+    /// The value 1879048189.
+    pub const GnuVerdef: Self = Self(0x6ffffffd);
+
+    /// The value 1879048190.
+    pub const GnuVerneed: Self = Self(0x6ffffffe);
+
+    /// The value 1879048191.
+    pub const GnuVersym: Self = Self(0x6fffffff);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for SectionType {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        match self.0 {
+            0 => f.write_str("Null"),
+            1 => f.write_str("ProgBits"),
+            2 => f.write_str("SymTab"),
+            3 => f.write_str("StrTab"),
+            4 => f.write_str("Rela"),
+            5 => f.write_str("Hash"),
+            6 => f.write_str("Dynamic"),
+            7 => f.write_str("Note"),
+            8 => f.write_str("NoBits"),
+            9 => f.write_str("Rel"),
+            10 => f.write_str("Shlib"),
+            11 => f.write_str("DynSym"),
+            14 => f.write_str("InitArray"),
+            15 => f.write_str("FiniArray"),
+            16 => f.write_str("PreinitArray"),
+            17 => f.write_str("Group"),
+            18 => f.write_str("SymTabShndx"),
+            19 => f.write_str("Relr"),
+            0x6fff4c03 => f.write_str("LlvmAddrsig"),
+            0x6ffffff5 => f.write_str("GnuAttributes"),
+            0x6ffffff6 => f.write_str("GnuHash"),
+            0x6ffffffd => f.write_str("GnuVerdef"),
+            0x6ffffffe => f.write_str("GnuVerneed"),
+            0x6fffffff => f.write_str("GnuVersym"),
+            other => f.debug_tuple("SectionType").field(&other).finish(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for SectionType {
+    type Value = Self;
+    const SIZE: usize = 4;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u32 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u32 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<SectionType> for u32 {
+    #[inline]
+    fn from(value: SectionType) -> Self {
+        value.0
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SectionType {
+    fn describe(&self) -> rt::testing::Tree {
+        u32::from(*self).describe()
+    }
+}
+
+/// The index of a section, or one of these. `Extended` says that it is in the `SymTabShndx` section.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SectionIndex(
+    /// The number, which need not have a name.
+    pub u16,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SectionIndex {
+    /// The value 0.
+    pub const Undefined: Self = Self(0);
+
+    /// The value 65521.
+    pub const Absolute: Self = Self(65521);
+
+    /// The value 65522.
+    pub const Common: Self = Self(65522);
+
+    /// The value 65535.
+    pub const Extended: Self = Self(65535);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for SectionIndex {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        match self.0 {
+            0 => f.write_str("Undefined"),
+            65521 => f.write_str("Absolute"),
+            65522 => f.write_str("Common"),
+            65535 => f.write_str("Extended"),
+            other => f.debug_tuple("SectionIndex").field(&other).finish(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for SectionIndex {
+    type Value = Self;
+    const SIZE: usize = 2;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u16 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u16 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<SectionIndex> for u16 {
+    #[inline]
+    fn from(value: SectionIndex) -> Self {
+        value.0
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SectionIndex {
+    fn describe(&self) -> rt::testing::Tree {
+        u16::from(*self).describe()
+    }
+}
+
+/// How a segment may be accessed.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SegmentFlags(
+    /// All of the bits, the unnamed ones too.
+    pub u32,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SegmentFlags {
+    /// Only the bits of `execute`.
+    pub const EXECUTE: Self = Self(0x1);
+
+    /// The value of `execute`.
+    #[inline]
+    pub const fn execute(self) -> bool {
+        self.0 & Self::EXECUTE.0 != 0
+    }
+
+    /// The same bits, with `execute` changed.
+    #[inline]
+    #[must_use]
+    pub const fn with_execute(self, value: bool) -> Self {
+        Self((self.0 & !Self::EXECUTE.0) | ((value as u32) << 0))
+    }
+
+    /// Only the bits of `write`.
+    pub const WRITE: Self = Self(0x2);
+
+    /// The value of `write`.
+    #[inline]
+    pub const fn write(self) -> bool {
+        self.0 & Self::WRITE.0 != 0
+    }
+
+    /// The same bits, with `write` changed.
+    #[inline]
+    #[must_use]
+    pub const fn with_write(self, value: bool) -> Self {
+        Self((self.0 & !Self::WRITE.0) | ((value as u32) << 1))
+    }
+
+    /// Only the bits of `read`.
+    pub const READ: Self = Self(0x4);
+
+    /// The value of `read`.
+    #[inline]
+    pub const fn read(self) -> bool {
+        self.0 & Self::READ.0 != 0
+    }
+
+    /// The same bits, with `read` changed.
+    #[inline]
+    #[must_use]
+    pub const fn with_read(self, value: bool) -> Self {
+        Self((self.0 & !Self::READ.0) | ((value as u32) << 2))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for SegmentFlags {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("SegmentFlags")
+            .field("execute", &self.execute())
+            .field("write", &self.write())
+            .field("read", &self.read())
+            .field("bits", &self.0)
+            .finish()
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for SegmentFlags {
+    type Value = Self;
+    const SIZE: usize = 4;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u32 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u32 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SegmentFlags {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "SegmentFlags",
+            [
+                ("execute", self.execute().describe()),
+                ("write", self.write().describe()),
+                ("read", self.read().describe()),
+                ("$bits", self.0.describe()),
+            ],
+        )
+    }
+}
+
+/// What a symbol is, and who can see it.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SymbolInfo(
+    /// All of the bits, the unnamed ones too.
+    pub u8,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SymbolInfo {
+    /// Only the bits of `type`.
+    pub const TYPE: Self = Self(0xf);
+
+    /// 0 unspecified, 1 object, 2 function, 3 section, 4 file, 5 common, 6 thread-local, 10 indirect function.
+    #[inline]
+    pub const fn r#type(self) -> u8 {
+        ((self.0 & Self::TYPE.0) >> 0) as u8
+    }
+
+    /// The same bits, with `type` changed, or an error if `value` does not fit.
+    #[inline]
+    pub fn with_type(self, value: u8) -> rt::Result<Self> {
+        let value = rt::fit::<u8>(value.into(), 0, 15).in_field("type", 0)?;
+        Ok(Self(
+            (self.0 & !Self::TYPE.0) | (((value as u8) << 0) & Self::TYPE.0),
+        ))
+    }
+
+    /// Only the bits of `binding`.
+    pub const BINDING: Self = Self(0xf0);
+
+    /// 0 local, 1 global, 2 weak, 10 unique.
+    #[inline]
+    pub const fn binding(self) -> u8 {
+        ((self.0 & Self::BINDING.0) >> 4) as u8
+    }
+
+    /// The same bits, with `binding` changed, or an error if `value` does not fit.
+    #[inline]
+    pub fn with_binding(self, value: u8) -> rt::Result<Self> {
+        let value = rt::fit::<u8>(value.into(), 0, 15).in_field("binding", 0)?;
+        Ok(Self(
+            (self.0 & !Self::BINDING.0) | (((value as u8) << 4) & Self::BINDING.0),
+        ))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for SymbolInfo {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("SymbolInfo")
+            .field("type", &self.r#type())
+            .field("binding", &self.binding())
+            .field("bits", &self.0)
+            .finish()
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for SymbolInfo {
+    type Value = Self;
+    const SIZE: usize = 1;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u8 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u8 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SymbolInfo {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "SymbolInfo",
+            [
+                ("type", self.r#type().describe()),
+                ("binding", self.binding().describe()),
+                ("$bits", self.0.describe()),
+            ],
+        )
+    }
+}
+
+/// A symbol's visibility. Some machines use the other bits.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SymbolOther(
+    /// All of the bits, the unnamed ones too.
+    pub u8,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SymbolOther {
+    /// Only the bits of `visibility`.
+    pub const VISIBILITY: Self = Self(0x3);
+
+    /// 0 default, 1 internal, 2 hidden, 3 protected.
+    #[inline]
+    pub const fn visibility(self) -> u8 {
+        ((self.0 & Self::VISIBILITY.0) >> 0) as u8
+    }
+
+    /// The same bits, with `visibility` changed, or an error if `value` does not fit.
+    #[inline]
+    pub fn with_visibility(self, value: u8) -> rt::Result<Self> {
+        let value = rt::fit::<u8>(value.into(), 0, 3).in_field("visibility", 0)?;
+        Ok(Self(
+            (self.0 & !Self::VISIBILITY.0) | (((value as u8) << 0) & Self::VISIBILITY.0),
+        ))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for SymbolOther {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("SymbolOther")
+            .field("visibility", &self.visibility())
+            .field("bits", &self.0)
+            .finish()
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for SymbolOther {
+    type Value = Self;
+    const SIZE: usize = 1;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u8 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u8 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SymbolOther {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "SymbolOther",
+            [
+                ("visibility", self.visibility().describe()),
+                ("$bits", self.0.describe()),
+            ],
+        )
+    }
+}
+
+/// A whole file.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Elf {
+    /// The field `class`.
+    pub class: Class,
+    /// The field `encoding`.
+    pub encoding: Encoding,
+    /// Always 1, like `version`.
+    pub ident_version: u8,
+    /// The field `os_abi`.
+    pub os_abi: OsAbi,
+    /// The field `abi_version`.
+    pub abi_version: u8,
+    /// Zeros, as a rule.
+    pub ident_padding: [u8; 7],
+    /// The field `type`.
+    pub r#type: FileType,
+    /// The field `machine`.
+    pub machine: Machine,
+    /// The field `version`.
+    pub version: u32,
+    /// The address at which a program starts.
+    pub entry: u64,
+    /// Where the segment table is, or 0.
+    pub segments_offset: u64,
+    /// Where the section table is, or 0.
+    pub sections_offset: u64,
+    /// Their meaning depends on the machine.
+    pub flags: u32,
+    /// The field `header_size`.
+    pub header_size: u16,
+    /// The field `segment_entry_size`.
+    pub segment_entry_size: u16,
+    /// `ESCAPE` if there are that many or more.
+    pub segment_count: u16,
+    /// The field `section_entry_size`.
+    pub section_entry_size: u16,
+    /// 0 if there are 0xff00 or more.
+    pub section_count: u16,
+    /// The index of the section that holds the sections' names, 0 if there is none, or `ESCAPE`.
+    pub names_index: u16,
+    /// Everything after the header.
+    pub body: rt::Vec<u8>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Elf {
+    fn default() -> Self {
+        Self {
+            class: Class::Elf32,
+            encoding: Encoding::Little,
+            ident_version: 0,
+            os_abi: OsAbi::SystemV,
+            abi_version: 0,
+            ident_padding: [0; 7],
+            r#type: FileType::Unspecified,
+            machine: Machine::Unspecified,
+            version: 0,
+            entry: 0,
+            segments_offset: 0,
+            sections_offset: 0,
+            flags: 0,
+            header_size: 0,
+            segment_entry_size: 0,
+            segment_count: 0,
+            section_entry_size: 0,
+            section_count: 0,
+            names_index: 0,
+            body: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Elf {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 52;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Elf {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let at = r.position();
+        let run = r.run::<4>(&[("magic", 4)])?;
+        let magic = *rt::chunk::<4>(run, 0);
+        rt::magic(b"\x7FELF", &magic[..]).in_field("magic", at)?;
+        let at = r.position();
+        let run = r.run::<2>(&[("class", 1), ("encoding", 1)])?;
+        let class = rt::closed::<Class>(rt::Le.get::<u8>(run, 0)).in_field("class", at)?;
+        let encoding =
+            rt::closed::<Encoding>(rt::Le.get::<u8>(run, 1)).in_field("encoding", at + 1)?;
+        let order = rt::ByteOrder::big_if(encoding == Encoding::Big);
+        let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+        let run = r.run::<18>(&[
+            ("ident_version", 1),
+            ("os_abi", 1),
+            ("abi_version", 1),
+            ("ident_padding", 7),
+            ("type", 2),
+            ("machine", 2),
+            ("version", 4),
+        ])?;
+        let ident_version = order.get::<u8>(run, 0);
+        let os_abi = order.get::<OsAbi>(run, 1);
+        let abi_version = order.get::<u8>(run, 2);
+        let ident_padding = *rt::chunk::<7>(run, 3);
+        let r#type = order.get::<FileType>(run, 10);
+        let machine = order.get::<Machine>(run, 12);
+        let version = order.get::<u32>(run, 14);
+        let entry = r.field("entry", |r| r.word(word).map(|bytes| order.uint(bytes)))?;
+        let segments_offset = r.field("segments_offset", |r| {
+            r.word(word).map(|bytes| order.uint(bytes))
+        })?;
+        let sections_offset = r.field("sections_offset", |r| {
+            r.word(word).map(|bytes| order.uint(bytes))
+        })?;
+        let run = r.run::<16>(&[
+            ("flags", 4),
+            ("header_size", 2),
+            ("segment_entry_size", 2),
+            ("segment_count", 2),
+            ("section_entry_size", 2),
+            ("section_count", 2),
+            ("names_index", 2),
+        ])?;
+        let flags = order.get::<u32>(run, 0);
+        let header_size = order.get::<u16>(run, 4);
+        let segment_entry_size = order.get::<u16>(run, 6);
+        let segment_count = order.get::<u16>(run, 8);
+        let section_entry_size = order.get::<u16>(run, 10);
+        let section_count = order.get::<u16>(run, 12);
+        let names_index = order.get::<u16>(run, 14);
+        let body = r.field("body", |r| r.bytes_to_end().map(rt::Vec::from))?;
+        Ok(Self {
+            class,
+            encoding,
+            ident_version,
+            os_abi,
+            abi_version,
+            ident_padding,
+            r#type,
+            machine,
+            version,
+            entry,
+            segments_offset,
+            sections_offset,
+            flags,
+            header_size,
+            segment_entry_size,
+            segment_count,
+            section_entry_size,
+            section_count,
+            names_index,
+            body,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Elf {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let order = rt::ByteOrder::big_if(self.encoding == Encoding::Big);
+        let word = if self.class == Class::Elf64 { 8_u64 } else { 4 };
+        let mut run = [0; 4];
+        run[0..4].copy_from_slice(&b"\x7FELF"[..]);
+        w.put(&run);
+        let mut run = [0; 2];
+        rt::Le.put::<u8>(&mut run, 0, u8::from(self.class));
+        rt::Le.put::<u8>(&mut run, 1, u8::from(self.encoding));
+        w.put(&run);
+        let mut run = [0; 18];
+        order.put::<u8>(&mut run, 0, self.ident_version);
+        order.put::<OsAbi>(&mut run, 1, self.os_abi);
+        order.put::<u8>(&mut run, 2, self.abi_version);
+        run[3..10].copy_from_slice(&self.ident_padding);
+        order.put::<FileType>(&mut run, 10, self.r#type);
+        order.put::<Machine>(&mut run, 12, self.machine);
+        order.put::<u32>(&mut run, 14, self.version);
+        w.put(&run);
+        w.field("entry", |w| w.uint(word, self.entry, order))?;
+        w.field("segments_offset", |w| {
+            w.uint(word, self.segments_offset, order)
+        })?;
+        w.field("sections_offset", |w| {
+            w.uint(word, self.sections_offset, order)
+        })?;
+        let mut run = [0; 16];
+        order.put::<u32>(&mut run, 0, self.flags);
+        order.put::<u16>(&mut run, 4, self.header_size);
+        order.put::<u16>(&mut run, 6, self.segment_entry_size);
+        order.put::<u16>(&mut run, 8, self.segment_count);
+        order.put::<u16>(&mut run, 10, self.section_entry_size);
+        order.put::<u16>(&mut run, 12, self.section_count);
+        order.put::<u16>(&mut run, 14, self.names_index);
+        w.put(&run);
+        w.field("body", |w| {
+            w.put(&self.body);
+            Ok(())
+        })?;
+        Ok(params)
+    }
+}
+
+/// A view of one `Elf`.
+///
+/// A whole file.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct ElfView<'a> {
+    origin: rt::Origin<'a>,
+    order: rt::ByteOrder,
+    magic_run: &'a [u8; 4],
+    class_run: &'a [u8; 2],
+    ident_version_run: &'a [u8; 18],
+    entry_bytes: &'a [u8],
+    segments_offset_bytes: &'a [u8],
+    sections_offset_bytes: &'a [u8],
+    flags_run: &'a [u8; 16],
+    body: &'a [u8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> ElfView<'a> {
+    /// The field `magic`.
+    #[inline]
+    pub fn magic(&self) -> &'a [u8; 4] {
+        rt::chunk::<4>(self.magic_run, 0)
+    }
+
+    /// The field `class`.
+    #[inline]
+    pub fn class(&self) -> rt::Result<Class> {
+        self.origin.closed(
+            "class",
+            &self.class_run[0..],
+            rt::Le.get::<u8>(self.class_run, 0),
+        )
+    }
+
+    /// The field `encoding`.
+    #[inline]
+    pub fn encoding(&self) -> rt::Result<Encoding> {
+        self.origin.closed(
+            "encoding",
+            &self.class_run[1..],
+            rt::Le.get::<u8>(self.class_run, 1),
+        )
+    }
+
+    /// Always 1, like `version`.
+    #[inline]
+    pub fn ident_version(&self) -> u8 {
+        let order = self.order;
+        order.get::<u8>(self.ident_version_run, 0)
+    }
+
+    /// The field `os_abi`.
+    #[inline]
+    pub fn os_abi(&self) -> OsAbi {
+        let order = self.order;
+        order.get::<OsAbi>(self.ident_version_run, 1)
+    }
+
+    /// The field `abi_version`.
+    #[inline]
+    pub fn abi_version(&self) -> u8 {
+        let order = self.order;
+        order.get::<u8>(self.ident_version_run, 2)
+    }
+
+    /// Zeros, as a rule.
+    #[inline]
+    pub fn ident_padding(&self) -> &'a [u8; 7] {
+        rt::chunk::<7>(self.ident_version_run, 3)
+    }
+
+    /// The field `type`.
+    #[inline]
+    pub fn r#type(&self) -> FileType {
+        let order = self.order;
+        order.get::<FileType>(self.ident_version_run, 10)
+    }
+
+    /// The field `machine`.
+    #[inline]
+    pub fn machine(&self) -> Machine {
+        let order = self.order;
+        order.get::<Machine>(self.ident_version_run, 12)
+    }
+
+    /// The field `version`.
+    #[inline]
+    pub fn version(&self) -> u32 {
+        let order = self.order;
+        order.get::<u32>(self.ident_version_run, 14)
+    }
+
+    /// The address at which a program starts.
+    #[inline]
+    pub fn entry(&self) -> u64 {
+        let order = self.order;
+        order.uint(self.entry_bytes)
+    }
+
+    /// Where the segment table is, or 0.
+    #[inline]
+    pub fn segments_offset(&self) -> u64 {
+        let order = self.order;
+        order.uint(self.segments_offset_bytes)
+    }
+
+    /// Where the section table is, or 0.
+    #[inline]
+    pub fn sections_offset(&self) -> u64 {
+        let order = self.order;
+        order.uint(self.sections_offset_bytes)
+    }
+
+    /// Their meaning depends on the machine.
+    #[inline]
+    pub fn flags(&self) -> u32 {
+        let order = self.order;
+        order.get::<u32>(self.flags_run, 0)
+    }
+
+    /// The field `header_size`.
+    #[inline]
+    pub fn header_size(&self) -> u16 {
+        let order = self.order;
+        order.get::<u16>(self.flags_run, 4)
+    }
+
+    /// The field `segment_entry_size`.
+    #[inline]
+    pub fn segment_entry_size(&self) -> u16 {
+        let order = self.order;
+        order.get::<u16>(self.flags_run, 6)
+    }
+
+    /// `ESCAPE` if there are that many or more.
+    #[inline]
+    pub fn segment_count(&self) -> u16 {
+        let order = self.order;
+        order.get::<u16>(self.flags_run, 8)
+    }
+
+    /// The field `section_entry_size`.
+    #[inline]
+    pub fn section_entry_size(&self) -> u16 {
+        let order = self.order;
+        order.get::<u16>(self.flags_run, 10)
+    }
+
+    /// 0 if there are 0xff00 or more.
+    #[inline]
+    pub fn section_count(&self) -> u16 {
+        let order = self.order;
+        order.get::<u16>(self.flags_run, 12)
+    }
+
+    /// The index of the section that holds the sections' names, 0 if there is none, or `ESCAPE`.
+    #[inline]
+    pub fn names_index(&self) -> u16 {
+        let order = self.order;
+        order.get::<u16>(self.flags_run, 14)
+    }
+
+    /// The first section's `info`.
+    #[inline]
+    pub fn extended_segment_count(&self) -> rt::Result<u32> {
+        let order = self.order;
+        self.origin
+            .field("extended_segment_count", self.origin.bytes(), |r| {
+                let class = self.class()?;
+                let sections_offset = self.sections_offset();
+                let segment_count = self.segment_count();
+                let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+                let has_sections = sections_offset != 0;
+                Ok(if has_sections && (segment_count == 65535) {
+                    ({
+                        let offset =
+                            rt::size(i128::from(sections_offset) + 12 + i128::from(4 * word))?;
+                        r.pinned(0, offset, 160, |r| r.scalar::<u32>(order))
+                    })?
+                } else {
+                    0
+                })
+            })
+    }
+
+    /// The first section's `size`.
+    #[inline]
+    pub fn extended_section_count(&self) -> rt::Result<u64> {
+        let order = self.order;
+        self.origin
+            .field("extended_section_count", self.origin.bytes(), |r| {
+                let class = self.class()?;
+                let sections_offset = self.sections_offset();
+                let section_count = self.section_count();
+                let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+                let has_sections = sections_offset != 0;
+                Ok(if has_sections && (section_count == 0) {
+                    ({
+                        let offset =
+                            rt::size(i128::from(sections_offset) + 8 + i128::from(3 * word))?;
+                        r.pinned(0, offset, 160, |r| {
+                            r.word(word).map(|bytes| order.uint(bytes))
+                        })
+                    })?
+                } else {
+                    0
+                })
+            })
+    }
+
+    /// The first section's `link`.
+    #[inline]
+    pub fn extended_names_index(&self) -> rt::Result<u32> {
+        let order = self.order;
+        self.origin
+            .field("extended_names_index", self.origin.bytes(), |r| {
+                let class = self.class()?;
+                let sections_offset = self.sections_offset();
+                let names_index = self.names_index();
+                let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+                let has_sections = sections_offset != 0;
+                Ok(if has_sections && (names_index == 65535) {
+                    ({
+                        let offset =
+                            rt::size(i128::from(sections_offset) + 8 + i128::from(4 * word))?;
+                        r.pinned(0, offset, 160, |r| r.scalar::<u32>(order))
+                    })?
+                } else {
+                    0
+                })
+            })
+    }
+
+    /// The `offset` of the section that holds the sections' names.
+    #[inline]
+    pub fn names_offset(&self) -> rt::Result<u64> {
+        let order = self.order;
+        self.origin.field("names_offset", self.origin.bytes(), |r| {
+            let class = self.class()?;
+            let sections_offset = self.sections_offset();
+            let section_entry_size = self.section_entry_size();
+            let names_index = self.names_index();
+            let extended_names_index = self.extended_names_index()?;
+            let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+            let has_sections = sections_offset != 0;
+            Ok(if has_sections && (names_index != 0) {
+                ({
+                    let offset = rt::size(
+                        i128::from(sections_offset)
+                            + 8
+                            + i128::from(2 * word)
+                            + i128::from(
+                                u64::from(section_entry_size)
+                                    * (if names_index == 65535 {
+                                        u64::from(extended_names_index)
+                                    } else {
+                                        u64::from(names_index)
+                                    }),
+                            ),
+                    )?;
+                    r.pinned(0, offset, 160, |r| {
+                        r.word(word).map(|bytes| order.uint(bytes))
+                    })
+                })?
+            } else {
+                0
+            })
+        })
+    }
+
+    /// What a loader maps. An object file has none.
+    #[inline]
+    pub fn segments(
+        &self,
+    ) -> rt::Result<
+        rt::Array<'a, rt::Structs<SegmentView<'a, rt::ByteOrder>, rt::ByteOrder, SegmentParams>>,
+    > {
+        let order = self.order;
+        self.origin.field("segments", self.origin.bytes(), |r| {
+            let class = self.class()?;
+            let segments_offset = self.segments_offset();
+            let segment_count = self.segment_count();
+            let extended_segment_count = self.extended_segment_count()?;
+            let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+            let offset = segments_offset;
+            r.pinned(0, offset, 160, |r| {
+                let args = SegmentParams::new(rt::argument::<u64>(
+                    i128::from(word),
+                    |value| matches!(value, 4 | 8),
+                    "word in 4 | 8",
+                )?);
+                let stride = SegmentParams::stride(SegmentParams::new(rt::argument::<u64>(
+                    i128::from(word),
+                    |value| matches!(value, 4 | 8),
+                    "word in 4 | 8",
+                )?))?;
+                r.array(
+                    rt::Count::Exactly(u64::max(
+                        u64::from(segment_count),
+                        u64::from(extended_segment_count),
+                    )),
+                    stride,
+                    108,
+                    rt::Structs::<SegmentView<'a, rt::ByteOrder>, _, _>::new(order, args),
+                )
+            })
+        })
+    }
+
+    /// What a linker or a debugger reads. A program runs without them.
+    #[inline]
+    pub fn sections(
+        &self,
+    ) -> rt::Result<
+        rt::Array<'a, rt::Structs<SectionView<'a, rt::ByteOrder>, rt::ByteOrder, SectionParams>>,
+    > {
+        let order = self.order;
+        self.origin.field("sections", self.origin.bytes(), |r| {
+            let class = self.class()?;
+            let sections_offset = self.sections_offset();
+            let section_count = self.section_count();
+            let extended_section_count = self.extended_section_count()?;
+            let names_offset = self.names_offset()?;
+            let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+            let has_sections = sections_offset != 0;
+            let offset = sections_offset;
+            r.pinned(0, offset, 160, |r| {
+                let count = rt::Count::Exactly(rt::size(if has_sections {
+                    i128::from(section_count) + i128::from(extended_section_count)
+                } else {
+                    0
+                })?);
+                let args = SectionParams::new(
+                    rt::argument::<u64>(
+                        i128::from(word),
+                        |value| matches!(value, 4 | 8),
+                        "word in 4 | 8",
+                    )?,
+                    sections_offset,
+                    names_offset,
+                );
+                let stride = SectionParams::stride(SectionParams::new(
+                    rt::argument::<u64>(
+                        i128::from(word),
+                        |value| matches!(value, 4 | 8),
+                        "word in 4 | 8",
+                    )?,
+                    sections_offset,
+                    names_offset,
+                ))?;
+                r.array(
+                    count,
+                    stride,
+                    168,
+                    rt::Structs::<SectionView<'a, rt::ByteOrder>, _, _>::new(order, args),
+                )
+            })
+        })
+    }
+
+    /// Everything after the header.
+    #[inline]
+    pub fn body(&self) -> &'a [u8] {
+        self.body
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for ElfView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let at = r.position();
+        let magic_run = r.run::<4>(&[("magic", 4)])?;
+        let magic = rt::chunk::<4>(magic_run, 0);
+        rt::magic(b"\x7FELF", &magic[..]).in_field("magic", at)?;
+        let at = r.position();
+        let class_run = r.run::<2>(&[("class", 1), ("encoding", 1)])?;
+        let class = rt::closed::<Class>(rt::Le.get::<u8>(class_run, 0)).in_field("class", at)?;
+        let encoding =
+            rt::closed::<Encoding>(rt::Le.get::<u8>(class_run, 1)).in_field("encoding", at + 1)?;
+        let order = rt::ByteOrder::big_if(encoding == Encoding::Big);
+        let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+        let ident_version_run = r.run::<18>(&[
+            ("ident_version", 1),
+            ("os_abi", 1),
+            ("abi_version", 1),
+            ("ident_padding", 7),
+            ("type", 2),
+            ("machine", 2),
+            ("version", 4),
+        ])?;
+        let entry_bytes = r.field("entry", |r| r.word(word))?;
+        let segments_offset_bytes = r.field("segments_offset", |r| r.word(word))?;
+        let segments_offset = order.uint(segments_offset_bytes);
+        let sections_offset_bytes = r.field("sections_offset", |r| r.word(word))?;
+        let sections_offset = order.uint(sections_offset_bytes);
+        let flags_run = r.run::<16>(&[
+            ("flags", 4),
+            ("header_size", 2),
+            ("segment_entry_size", 2),
+            ("segment_count", 2),
+            ("section_entry_size", 2),
+            ("section_count", 2),
+            ("names_index", 2),
+        ])?;
+        let segment_entry_size = order.get::<u16>(flags_run, 6);
+        let segment_count = order.get::<u16>(flags_run, 8);
+        let section_entry_size = order.get::<u16>(flags_run, 10);
+        let section_count = order.get::<u16>(flags_run, 12);
+        let names_index = order.get::<u16>(flags_run, 14);
+        let has_sections = sections_offset != 0;
+        let extended_segment_count =
+            if r.is_validating() && (has_sections && (segment_count == 65535)) {
+                r.field("extended_segment_count", |r| {
+                    let offset = rt::size(i128::from(sections_offset) + 12 + i128::from(4 * word))?;
+                    r.pinned(0, offset, 160, |r| r.scalar::<u32>(order))
+                })?
+            } else {
+                0
+            };
+        let extended_section_count = if r.is_validating() && (has_sections && (section_count == 0))
+        {
+            r.field("extended_section_count", |r| {
+                let offset = rt::size(i128::from(sections_offset) + 8 + i128::from(3 * word))?;
+                r.pinned(0, offset, 160, |r| {
+                    r.word(word).map(|bytes| order.uint(bytes))
+                })
+            })?
+        } else {
+            0
+        };
+        let extended_names_index = if r.is_validating() && (has_sections && (names_index == 65535))
+        {
+            r.field("extended_names_index", |r| {
+                let offset = rt::size(i128::from(sections_offset) + 8 + i128::from(4 * word))?;
+                r.pinned(0, offset, 160, |r| r.scalar::<u32>(order))
+            })?
+        } else {
+            0
+        };
+        let names_offset = if r.is_validating() && (has_sections && (names_index != 0)) {
+            r.field("names_offset", |r| {
+                let offset = rt::size(
+                    i128::from(sections_offset)
+                        + 8
+                        + i128::from(2 * word)
+                        + i128::from(
+                            u64::from(section_entry_size)
+                                * (if names_index == 65535 {
+                                    u64::from(extended_names_index)
+                                } else {
+                                    u64::from(names_index)
+                                }),
+                        ),
+                )?;
+                r.pinned(0, offset, 160, |r| {
+                    r.word(word).map(|bytes| order.uint(bytes))
+                })
+            })?
+        } else {
+            0
+        };
+        let segments_start = r.position();
+        let segments = if r.is_validating() {
+            Some(r.field("segments", |r| {
+                let offset = segments_offset;
+                r.pinned(0, offset, 160, |r| {
+                    let args = SegmentParams::new(rt::argument::<u64>(
+                        i128::from(word),
+                        |value| matches!(value, 4 | 8),
+                        "word in 4 | 8",
+                    )?);
+                    let stride = SegmentParams::stride(SegmentParams::new(rt::argument::<u64>(
+                        i128::from(word),
+                        |value| matches!(value, 4 | 8),
+                        "word in 4 | 8",
+                    )?))?;
+                    r.array(
+                        rt::Count::Exactly(u64::max(
+                            u64::from(segment_count),
+                            u64::from(extended_segment_count),
+                        )),
+                        stride,
+                        108,
+                        rt::Structs::<SegmentView<'a, rt::ByteOrder>, _, _>::new(order, args),
+                    )
+                })
+            })?)
+        } else {
+            None
+        };
+        if r.is_validating() {
+            rt::support(
+                (segment_count == 0) || (u64::from(segment_entry_size) == (8 + (6 * word))),
+                "segment_count == 0 || segment_entry_size == 8 + 6 * word",
+                "otherwise",
+            )
+            .in_field("segments", segments_start)?;
+        }
+        let sections_start = r.position();
+        let sections = if r.is_validating() {
+            Some(r.field("sections", |r| {
+                let offset = sections_offset;
+                r.pinned(0, offset, 160, |r| {
+                    let count = rt::Count::Exactly(rt::size(if has_sections {
+                        i128::from(section_count) + i128::from(extended_section_count)
+                    } else {
+                        0
+                    })?);
+                    let args = SectionParams::new(
+                        rt::argument::<u64>(
+                            i128::from(word),
+                            |value| matches!(value, 4 | 8),
+                            "word in 4 | 8",
+                        )?,
+                        sections_offset,
+                        names_offset,
+                    );
+                    let stride = SectionParams::stride(SectionParams::new(
+                        rt::argument::<u64>(
+                            i128::from(word),
+                            |value| matches!(value, 4 | 8),
+                            "word in 4 | 8",
+                        )?,
+                        sections_offset,
+                        names_offset,
+                    ))?;
+                    r.array(
+                        count,
+                        stride,
+                        168,
+                        rt::Structs::<SectionView<'a, rt::ByteOrder>, _, _>::new(order, args),
+                    )
+                })
+            })?)
+        } else {
+            None
+        };
+        if r.is_validating() {
+            rt::support(
+                (!has_sections) || (u64::from(section_entry_size) == (16 + (6 * word))),
+                "!has_sections || section_entry_size == 16 + 6 * word",
+                "otherwise",
+            )
+            .in_field("sections", sections_start)?;
+        }
+        let body = r.field("body", |r| r.bytes_to_end())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            order,
+            magic_run,
+            class_run,
+            ident_version_run,
+            entry_bytes,
+            segments_offset_bytes,
+            sections_offset_bytes,
+            flags_run,
+            body,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for ElfView<'a> {
+    type Editor = ElfEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        ElfEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for ElfView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("ElfView")
+            .field("magic", &self.magic())
+            .field("class", &self.class())
+            .field("encoding", &self.encoding())
+            .field("ident_version", &self.ident_version())
+            .field("os_abi", &self.os_abi())
+            .field("abi_version", &self.abi_version())
+            .field("ident_padding", &self.ident_padding())
+            .field("type", &self.r#type())
+            .field("machine", &self.machine())
+            .field("version", &self.version())
+            .field("entry", &self.entry())
+            .field("segments_offset", &self.segments_offset())
+            .field("sections_offset", &self.sections_offset())
+            .field("flags", &self.flags())
+            .field("header_size", &self.header_size())
+            .field("segment_entry_size", &self.segment_entry_size())
+            .field("segment_count", &self.segment_count())
+            .field("section_entry_size", &self.section_entry_size())
+            .field("section_count", &self.section_count())
+            .field("names_index", &self.names_index())
+            .field("body", &self.body())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `Elf` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct ElfEditor<'a>(ElfView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> ElfEditor<'a> {
+    /// A patch that changes `ident_version`, or an error if it cannot take this value here.
+    pub fn ident_version(&self, ident_version: u8) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.ident_version_run[0..1];
+        self.0
+            .origin
+            .patch_scalar::<u8>("ident_version", part, ident_version, order)
+    }
+
+    /// A patch that changes `os_abi`, or an error if it cannot take this value here.
+    pub fn os_abi(&self, os_abi: OsAbi) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.ident_version_run[1..2];
+        self.0
+            .origin
+            .patch_scalar::<OsAbi>("os_abi", part, os_abi, order)
+    }
+
+    /// A patch that changes `abi_version`, or an error if it cannot take this value here.
+    pub fn abi_version(&self, abi_version: u8) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.ident_version_run[2..3];
+        self.0
+            .origin
+            .patch_scalar::<u8>("abi_version", part, abi_version, order)
+    }
+
+    /// A patch that changes `ident_padding`, or an error if it cannot take this value here.
+    pub fn ident_padding<'v>(&self, ident_padding: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = &self.0.ident_version_run[3..10];
+        self.0
+            .origin
+            .patch_bytes("ident_padding", part, ident_padding)
+    }
+
+    /// A patch that changes `type`, or an error if it cannot take this value here.
+    pub fn r#type(&self, r#type: FileType) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.ident_version_run[10..12];
+        self.0
+            .origin
+            .patch_scalar::<FileType>("type", part, r#type, order)
+    }
+
+    /// A patch that changes `machine`, or an error if it cannot take this value here.
+    pub fn machine(&self, machine: Machine) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.ident_version_run[12..14];
+        self.0
+            .origin
+            .patch_scalar::<Machine>("machine", part, machine, order)
+    }
+
+    /// A patch that changes `version`, or an error if it cannot take this value here.
+    pub fn version(&self, version: u32) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.ident_version_run[14..18];
+        self.0
+            .origin
+            .patch_scalar::<u32>("version", part, version, order)
+    }
+
+    /// A patch that changes `entry`, or an error if it cannot take this value here.
+    pub fn entry(&self, entry: u64) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = self.0.entry_bytes;
+        self.0
+            .origin
+            .patch_with("entry", part, |bytes| order.set_uint(bytes, entry))
+    }
+
+    /// A patch that changes `flags`, or an error if it cannot take this value here.
+    pub fn flags(&self, flags: u32) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.flags_run[0..4];
+        self.0
+            .origin
+            .patch_scalar::<u32>("flags", part, flags, order)
+    }
+
+    /// A patch that changes `header_size`, or an error if it cannot take this value here.
+    pub fn header_size(&self, header_size: u16) -> rt::Result<rt::Patch<'static>> {
+        let order = self.0.order;
+        let part = &self.0.flags_run[4..6];
+        self.0
+            .origin
+            .patch_scalar::<u16>("header_size", part, header_size, order)
+    }
+
+    /// A patch that changes `body`, or an error if it cannot take this value here.
+    pub fn body<'v>(&self, body: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = self.0.body;
+        self.0.origin.patch_bytes("body", part, body)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Elf {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let class = rng.pick(&[Class::Elf32, Class::Elf64]);
+            let encoding = rng.pick(&[Encoding::Little, Encoding::Big]);
+            let word = if class == Class::Elf64 { 8_u64 } else { 4 };
+            let ident_version = rng.any(&[(0, 255)]) as u8;
+            let os_abi =
+                OsAbi(rng.steering(&[(0, 255)], &[0, 1, 2, 3, 6, 7, 8, 9, 12, 97, 255]) as u8);
+            let abi_version = rng.any(&[(0, 255)]) as u8;
+            let ident_padding = ({
+                let count = 7;
+                rng.bytes(count).and_then(rt::testing::Rng::array::<_, 7>)
+            })?;
+            let r#type = FileType(rng.steering(&[(0, 65535)], &[0, 1, 2, 3, 4]) as u16);
+            let machine = Machine(rng.steering(
+                &[(0, 65535)],
+                &[
+                    0, 2, 3, 4, 8, 15, 20, 21, 22, 40, 42, 43, 50, 62, 83, 94, 105, 164, 183, 190,
+                    224, 243, 247, 258,
+                ],
+            ) as u16);
+            let version = rng.any(&[(0, 0xffffffff)]) as u32;
+            let entry = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+            let segments_offset = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let sections_offset = rng.steering(&[(0, 0xffffffffffffffff)], &[0]) as u64;
+            let flags = rng.any(&[(0, 0xffffffff)]) as u32;
+            let header_size = rng.any(&[(0, 65535)]) as u16;
+            let segment_entry_size = rng.steering(&[(0, 65535)], &[]) as u16;
+            let segment_count = rng.steering(&[(0, 65535)], &[0, 65535]) as u16;
+            let section_entry_size = rng.steering(&[(0, 65535)], &[]) as u16;
+            let section_count = rng.steering(&[(0, 65535)], &[0]) as u16;
+            let names_index = rng.steering(&[(0, 65535)], &[0, 65535]) as u16;
+            let body = ({
+                let count = rng.length();
+                rng.bytes(count)
+            })?;
+            Ok(Self {
+                class,
+                encoding,
+                ident_version,
+                os_abi,
+                abi_version,
+                ident_padding,
+                r#type,
+                machine,
+                version,
+                entry,
+                segments_offset,
+                sections_offset,
+                flags,
+                header_size,
+                segment_entry_size,
+                segment_count,
+                section_entry_size,
+                section_count,
+                names_index,
+                body,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Elf {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Elf",
+            [
+                ("class", rt::testing::Describe::describe(&self.class)),
+                ("encoding", rt::testing::Describe::describe(&self.encoding)),
+                (
+                    "ident_version",
+                    rt::testing::Describe::describe(&self.ident_version),
+                ),
+                ("os_abi", rt::testing::Describe::describe(&self.os_abi)),
+                (
+                    "abi_version",
+                    rt::testing::Describe::describe(&self.abi_version),
+                ),
+                (
+                    "ident_padding",
+                    rt::testing::Describe::describe(&self.ident_padding),
+                ),
+                ("type", rt::testing::Describe::describe(&self.r#type)),
+                ("machine", rt::testing::Describe::describe(&self.machine)),
+                ("version", rt::testing::Describe::describe(&self.version)),
+                ("entry", rt::testing::Describe::describe(&self.entry)),
+                (
+                    "segments_offset",
+                    rt::testing::Describe::describe(&self.segments_offset),
+                ),
+                (
+                    "sections_offset",
+                    rt::testing::Describe::describe(&self.sections_offset),
+                ),
+                ("flags", rt::testing::Describe::describe(&self.flags)),
+                (
+                    "header_size",
+                    rt::testing::Describe::describe(&self.header_size),
+                ),
+                (
+                    "segment_entry_size",
+                    rt::testing::Describe::describe(&self.segment_entry_size),
+                ),
+                (
+                    "segment_count",
+                    rt::testing::Describe::describe(&self.segment_count),
+                ),
+                (
+                    "section_entry_size",
+                    rt::testing::Describe::describe(&self.section_entry_size),
+                ),
+                (
+                    "section_count",
+                    rt::testing::Describe::describe(&self.section_count),
+                ),
+                (
+                    "names_index",
+                    rt::testing::Describe::describe(&self.names_index),
+                ),
+                ("body", rt::testing::Describe::describe(&self.body)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for ElfView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Elf",
+            [
+                ("class", rt::testing::Describe::describe(&self.class())),
+                (
+                    "encoding",
+                    rt::testing::Describe::describe(&self.encoding()),
+                ),
+                (
+                    "ident_version",
+                    rt::testing::Describe::describe(&self.ident_version()),
+                ),
+                ("os_abi", rt::testing::Describe::describe(&self.os_abi())),
+                (
+                    "abi_version",
+                    rt::testing::Describe::describe(&self.abi_version()),
+                ),
+                (
+                    "ident_padding",
+                    rt::testing::Describe::describe(&self.ident_padding()),
+                ),
+                ("type", rt::testing::Describe::describe(&self.r#type())),
+                ("machine", rt::testing::Describe::describe(&self.machine())),
+                ("version", rt::testing::Describe::describe(&self.version())),
+                ("entry", rt::testing::Describe::describe(&self.entry())),
+                (
+                    "segments_offset",
+                    rt::testing::Describe::describe(&self.segments_offset()),
+                ),
+                (
+                    "sections_offset",
+                    rt::testing::Describe::describe(&self.sections_offset()),
+                ),
+                ("flags", rt::testing::Describe::describe(&self.flags())),
+                (
+                    "header_size",
+                    rt::testing::Describe::describe(&self.header_size()),
+                ),
+                (
+                    "segment_entry_size",
+                    rt::testing::Describe::describe(&self.segment_entry_size()),
+                ),
+                (
+                    "segment_count",
+                    rt::testing::Describe::describe(&self.segment_count()),
+                ),
+                (
+                    "section_entry_size",
+                    rt::testing::Describe::describe(&self.section_entry_size()),
+                ),
+                (
+                    "section_count",
+                    rt::testing::Describe::describe(&self.section_count()),
+                ),
+                (
+                    "names_index",
+                    rt::testing::Describe::describe(&self.names_index()),
+                ),
+                ("body", rt::testing::Describe::describe(&self.body())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Elf {
+    const HAS_PINNED: bool = true;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <ElfView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `Segment`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SegmentParams {
+    /// The parameter `word`: `4 | 8`.
+    pub word: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SegmentParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(word: u64) -> Self {
+        Self { word }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        let params = self;
+        let word = params.word;
+        Ok((if word == 8 { 4_u64 } else { 0 })
+            + word
+            + word
+            + word
+            + word
+            + word
+            + (if word == 4 { 4_u64 } else { 0 })
+            + word
+            + 4)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for SegmentParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SegmentParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("SegmentParams", [("word", self.word.describe())])
+    }
+}
+
+/// An entry of the program header table.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Segment {
+    /// The field `type`.
+    pub r#type: SegmentType,
+    /// The flags, where a 64-bit file has them.
+    pub flags64: rt::Option<SegmentFlags>,
+    /// Where its bytes are in the file.
+    pub offset: u64,
+    /// The field `address`.
+    pub address: u64,
+    /// The field `physical_address`.
+    pub physical_address: u64,
+    /// The field `file_size`.
+    pub file_size: u64,
+    /// What this has over `file_size` is zeros.
+    pub memory_size: u64,
+    /// The flags, where a 32-bit file has them.
+    pub flags32: rt::Option<SegmentFlags>,
+    /// The field `alignment`.
+    pub alignment: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Segment {
+    fn default() -> Self {
+        Self {
+            r#type: SegmentType::Null,
+            flags64: None,
+            offset: 0,
+            address: 0,
+            physical_address: 0,
+            file_size: 0,
+            memory_size: 0,
+            flags32: None,
+            alignment: 0,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Segment {
+    type Params = SegmentParams;
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 32;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for Segment {
+    #[inline(always)]
+    fn stride(params: SegmentParams) -> rt::Result<u64> {
+        params.stride()
+    }
+
+    #[inline(always)]
+    fn specialize<T>(params: SegmentParams, body: impl rt::FnOnce(SegmentParams) -> T) -> T {
+        match (params.word,) {
+            (4,) => body(SegmentParams { word: 4 }),
+            (8,) => body(SegmentParams { word: 8 }),
+            _ => body(params),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Segment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: SegmentParams,
+    ) -> rt::Result<Self> {
+        let word = params.word;
+        let run = r.run::<4>(&[("type", 4)])?;
+        let r#type = e.get::<SegmentType>(run, 0);
+        let flags64 = if word == 8 {
+            Some(r.field("flags64", |r| r.scalar::<SegmentFlags>(e))?)
+        } else {
+            None
+        };
+        let offset = r.field("offset", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let address = r.field("address", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let physical_address = r.field("physical_address", |r| {
+            r.word(word).map(|bytes| e.uint(bytes))
+        })?;
+        let file_size = r.field("file_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let memory_size = r.field("memory_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let flags32 = if word == 4 {
+            Some(r.field("flags32", |r| r.scalar::<SegmentFlags>(e))?)
+        } else {
+            None
+        };
+        let alignment = r.field("alignment", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        Ok(Self {
+            r#type,
+            flags64,
+            offset,
+            address,
+            physical_address,
+            file_size,
+            memory_size,
+            flags32,
+            alignment,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for Segment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(
+        &self,
+        w: &mut impl rt::Sink,
+        e: impl rt::Endian,
+        params: SegmentParams,
+    ) -> rt::Result<()> {
+        let word = params.word;
+        w.field("flags64", |w| {
+            rt::presence(word == 8, self.flags64.is_some())
+        })?;
+        w.field("flags32", |w| {
+            rt::presence(word == 4, self.flags32.is_some())
+        })?;
+        let mut run = [0; 4];
+        e.put::<SegmentType>(&mut run, 0, self.r#type);
+        w.put(&run);
+        if let Some(value) = &self.flags64 {
+            w.field("flags64", |w| w.scalar::<SegmentFlags>(*value, e))?;
+        }
+        w.field("offset", |w| w.uint(word, self.offset, e))?;
+        w.field("address", |w| w.uint(word, self.address, e))?;
+        w.field("physical_address", |w| {
+            w.uint(word, self.physical_address, e)
+        })?;
+        w.field("file_size", |w| w.uint(word, self.file_size, e))?;
+        w.field("memory_size", |w| w.uint(word, self.memory_size, e))?;
+        if let Some(value) = &self.flags32 {
+            w.field("flags32", |w| w.scalar::<SegmentFlags>(*value, e))?;
+        }
+        w.field("alignment", |w| w.uint(word, self.alignment, e))?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Segment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: SegmentParams,
+    ) -> rt::Result<SegmentParams> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `Segment`.
+///
+/// An entry of the program header table.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct SegmentView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    params: SegmentParams,
+    type_run: &'a [u8; 4],
+    flags64_bytes: &'a [u8],
+    offset_bytes: &'a [u8],
+    address_bytes: &'a [u8],
+    physical_address_bytes: &'a [u8],
+    file_size_bytes: &'a [u8],
+    memory_size_bytes: &'a [u8],
+    flags32_bytes: &'a [u8],
+    alignment_bytes: &'a [u8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SegmentView<'a, E> {
+    /// The field `type`.
+    #[inline]
+    pub fn r#type(&self) -> SegmentType {
+        let e = self.e;
+        e.get::<SegmentType>(self.type_run, 0)
+    }
+
+    /// The flags, where a 64-bit file has them.
+    #[inline]
+    pub fn flags64(&self) -> rt::Option<SegmentFlags> {
+        let e = self.e;
+        if !self.flags64_bytes.is_empty() {
+            Some(e.load::<SegmentFlags>(self.flags64_bytes))
+        } else {
+            None
+        }
+    }
+
+    /// Where its bytes are in the file.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.offset_bytes)
+    }
+
+    /// The field `address`.
+    #[inline]
+    pub fn address(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.address_bytes)
+    }
+
+    /// The field `physical_address`.
+    #[inline]
+    pub fn physical_address(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.physical_address_bytes)
+    }
+
+    /// The field `file_size`.
+    #[inline]
+    pub fn file_size(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.file_size_bytes)
+    }
+
+    /// What this has over `file_size` is zeros.
+    #[inline]
+    pub fn memory_size(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.memory_size_bytes)
+    }
+
+    /// The flags, where a 32-bit file has them.
+    #[inline]
+    pub fn flags32(&self) -> rt::Option<SegmentFlags> {
+        let e = self.e;
+        if !self.flags32_bytes.is_empty() {
+            Some(e.load::<SegmentFlags>(self.flags32_bytes))
+        } else {
+            None
+        }
+    }
+
+    /// The field `alignment`.
+    #[inline]
+    pub fn alignment(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.alignment_bytes)
+    }
+
+    /// The field `notes`.
+    #[inline]
+    pub fn notes(
+        &self,
+    ) -> rt::Result<rt::Option<rt::List<'a, rt::Structs<NoteView<'a, E>, E, NoteParams>>>> {
+        let e = self.e;
+        self.origin.field("notes", self.origin.bytes(), |r| {
+            let r#type = self.r#type();
+            let offset = self.offset();
+            let file_size = self.file_size();
+            let alignment = self.alignment();
+            Ok(if (r#type == SegmentType::Note) && (file_size != 0) {
+                Some(
+                    ({
+                        let offset_ = offset;
+                        r.pinned(0, offset_, 108, |r| {
+                            r.within(file_size, |r| {
+                                let args = NoteParams::new(rt::argument::<u64>(
+                                    i128::from(if alignment == 8 { 8_u64 } else { 4 }),
+                                    |value| matches!(value, 4 | 8),
+                                    "note_align in 4 | 8",
+                                )?);
+                                r.list(
+                                    rt::Count::ToEnd,
+                                    12,
+                                    60,
+                                    rt::Structs::<NoteView<'a, E>, _, _>::new(e, args),
+                                )
+                            })
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+
+    /// The path of the dynamic loader.
+    #[inline]
+    pub fn interpreter(&self) -> rt::Result<rt::Option<rt::Str<'a>>> {
+        self.origin.field("interpreter", self.origin.bytes(), |r| {
+            let r#type = self.r#type();
+            let offset = self.offset();
+            let file_size = self.file_size();
+            Ok(if (r#type == SegmentType::Interp) && (file_size != 0) {
+                Some(
+                    ({
+                        let offset_ = offset;
+                        r.pinned(0, offset_, 108, |r| {
+                            r.str(rt::Encoding::Utf8, rt::Framing::Padded(0, file_size))
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for SegmentView<'a, E> {
+    type Params = SegmentParams;
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: SegmentParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let word = params.word;
+            let type_run = r.run::<4>(&[("type", 4)])?;
+            let r#type = e.get::<SegmentType>(type_run, 0);
+            let flags64_bytes = if word == 8 {
+                r.field("flags64", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let offset_bytes = r.field("offset", |r| r.word(word))?;
+            let offset = e.uint(offset_bytes);
+            let address_bytes = r.field("address", |r| r.word(word))?;
+            let physical_address_bytes = r.field("physical_address", |r| r.word(word))?;
+            let file_size_bytes = r.field("file_size", |r| r.word(word))?;
+            let file_size = e.uint(file_size_bytes);
+            let memory_size_bytes = r.field("memory_size", |r| r.word(word))?;
+            let flags32_bytes = if word == 4 {
+                r.field("flags32", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+            let alignment = e.uint(alignment_bytes);
+            let notes = if r.is_validating() && ((r#type == SegmentType::Note) && (file_size != 0))
+            {
+                Some(r.field("notes", |r| {
+                    let offset_ = offset;
+                    r.pinned(0, offset_, 108, |r| {
+                        r.within(file_size, |r| {
+                            let args = NoteParams::new(rt::argument::<u64>(
+                                i128::from(if alignment == 8 { 8_u64 } else { 4 }),
+                                |value| matches!(value, 4 | 8),
+                                "note_align in 4 | 8",
+                            )?);
+                            r.list(
+                                rt::Count::ToEnd,
+                                12,
+                                60,
+                                rt::Structs::<NoteView<'a, E>, _, _>::new(e, args),
+                            )
+                        })
+                    })
+                })?)
+            } else {
+                None
+            };
+            let interpreter =
+                if r.is_validating() && ((r#type == SegmentType::Interp) && (file_size != 0)) {
+                    Some(r.field("interpreter", |r| {
+                        let offset_ = offset;
+                        r.pinned(0, offset_, 108, |r| {
+                            r.str(rt::Encoding::Utf8, rt::Framing::Padded(0, file_size))
+                        })
+                    })?)
+                } else {
+                    None
+                };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                type_run,
+                flags64_bytes,
+                offset_bytes,
+                address_bytes,
+                physical_address_bytes,
+                file_size_bytes,
+                memory_size_bytes,
+                flags32_bytes,
+                alignment_bytes,
+            })
+        } else {
+            let word = params.word;
+            let type_run = r.run::<4>(&[("type", 4)])?;
+            let flags64_bytes = if word == 8 {
+                r.field("flags64", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let offset_bytes = r.field("offset", |r| r.word(word))?;
+            let address_bytes = r.field("address", |r| r.word(word))?;
+            let physical_address_bytes = r.field("physical_address", |r| r.word(word))?;
+            let file_size_bytes = r.field("file_size", |r| r.word(word))?;
+            let memory_size_bytes = r.field("memory_size", |r| r.word(word))?;
+            let flags32_bytes = if word == 4 {
+                r.field("flags32", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                type_run,
+                flags64_bytes,
+                offset_bytes,
+                address_bytes,
+                physical_address_bytes,
+                file_size_bytes,
+                memory_size_bytes,
+                flags32_bytes,
+                alignment_bytes,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, SegmentParams) {
+        (self.origin, self.e, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::View<'a> for SegmentView<'a, E> {
+    type Editor = SegmentEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        SegmentEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for SegmentView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("SegmentView")
+            .field("type", &self.r#type())
+            .field("flags64", &self.flags64())
+            .field("offset", &self.offset())
+            .field("address", &self.address())
+            .field("physical_address", &self.physical_address())
+            .field("file_size", &self.file_size())
+            .field("memory_size", &self.memory_size())
+            .field("flags32", &self.flags32())
+            .field("alignment", &self.alignment())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `Segment` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct SegmentEditor<'a, E: rt::Endian>(SegmentView<'a, E>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SegmentEditor<'a, E> {
+    /// A patch that changes `flags64`, or an error if it cannot take this value here.
+    pub fn flags64(&self, flags64: SegmentFlags) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = rt::present(
+            Some(self.0.flags64_bytes).filter(|bytes| !bytes.is_empty()),
+            "flags64",
+        )
+        .in_field("flags64", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<SegmentFlags>("flags64", part, flags64, e)
+    }
+
+    /// A patch that changes `address`, or an error if it cannot take this value here.
+    pub fn address(&self, address: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = self.0.address_bytes;
+        self.0
+            .origin
+            .patch_with("address", part, |bytes| e.set_uint(bytes, address))
+    }
+
+    /// A patch that changes `physical_address`, or an error if it cannot take this value here.
+    pub fn physical_address(&self, physical_address: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = self.0.physical_address_bytes;
+        self.0.origin.patch_with("physical_address", part, |bytes| {
+            e.set_uint(bytes, physical_address)
+        })
+    }
+
+    /// A patch that changes `memory_size`, or an error if it cannot take this value here.
+    pub fn memory_size(&self, memory_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = self.0.memory_size_bytes;
+        self.0
+            .origin
+            .patch_with("memory_size", part, |bytes| e.set_uint(bytes, memory_size))
+    }
+
+    /// A patch that changes `flags32`, or an error if it cannot take this value here.
+    pub fn flags32(&self, flags32: SegmentFlags) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = rt::present(
+            Some(self.0.flags32_bytes).filter(|bytes| !bytes.is_empty()),
+            "flags32",
+        )
+        .in_field("flags32", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<SegmentFlags>("flags32", part, flags32, e)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Segment {
+    fn generate(rng: &mut rt::testing::Rng, params: SegmentParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let word = params.word;
+            let r#type = SegmentType(rng.steering(
+                &[(0, 0xffffffff)],
+                &[
+                    0, 1, 2, 3, 4, 5, 6, 7, 0x6474e550, 0x6474e551, 0x6474e552, 0x6474e553,
+                    0x6474e554, 3, 4,
+                ],
+            ) as u32);
+            let flags64 = if word == 8 {
+                Some(SegmentFlags((rng.bits() >> 96) as u32))
+            } else {
+                None
+            };
+            let offset = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let address = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+            let physical_address = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+            let file_size = rng.steering(&[(0, 0xffffffffffffffff)], &[0]) as u64;
+            let memory_size = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+            let flags32 = if word == 4 {
+                Some(SegmentFlags((rng.bits() >> 96) as u32))
+            } else {
+                None
+            };
+            let alignment = rng.steering(&[(0, 0xffffffffffffffff)], &[8]) as u64;
+            Ok(Self {
+                r#type,
+                flags64,
+                offset,
+                address,
+                physical_address,
+                file_size,
+                memory_size,
+                flags32,
+                alignment,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> SegmentParams {
+        SegmentParams::new(rng.pick(&[4, 8]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Segment {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Segment",
+            [
+                ("type", rt::testing::Describe::describe(&self.r#type)),
+                ("flags64", rt::testing::Describe::describe(&self.flags64)),
+                ("offset", rt::testing::Describe::describe(&self.offset)),
+                ("address", rt::testing::Describe::describe(&self.address)),
+                (
+                    "physical_address",
+                    rt::testing::Describe::describe(&self.physical_address),
+                ),
+                (
+                    "file_size",
+                    rt::testing::Describe::describe(&self.file_size),
+                ),
+                (
+                    "memory_size",
+                    rt::testing::Describe::describe(&self.memory_size),
+                ),
+                ("flags32", rt::testing::Describe::describe(&self.flags32)),
+                (
+                    "alignment",
+                    rt::testing::Describe::describe(&self.alignment),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::testing::Describe for SegmentView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Segment",
+            [
+                ("type", rt::testing::Describe::describe(&self.r#type())),
+                ("flags64", rt::testing::Describe::describe(&self.flags64())),
+                ("offset", rt::testing::Describe::describe(&self.offset())),
+                ("address", rt::testing::Describe::describe(&self.address())),
+                (
+                    "physical_address",
+                    rt::testing::Describe::describe(&self.physical_address()),
+                ),
+                (
+                    "file_size",
+                    rt::testing::Describe::describe(&self.file_size()),
+                ),
+                (
+                    "memory_size",
+                    rt::testing::Describe::describe(&self.memory_size()),
+                ),
+                ("flags32", rt::testing::Describe::describe(&self.flags32())),
+                (
+                    "alignment",
+                    rt::testing::Describe::describe(&self.alignment()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Segment {
+    const HAS_PINNED: bool = true;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: SegmentParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <SegmentView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `Section`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SectionParams {
+    /// The parameter `word`: `4 | 8`.
+    pub word: u64,
+    /// The parameter `table_offset`.
+    pub table_offset: u64,
+    /// The parameter `names_offset`.
+    pub names_offset: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SectionParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(word: u64, table_offset: u64, names_offset: u64) -> Self {
+        Self {
+            word,
+            table_offset,
+            names_offset,
+        }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        let params = self;
+        let word = params.word;
+        Ok(word + word + word + word + word + word + 16)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for SectionParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SectionParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "SectionParams",
+            [
+                ("word", self.word.describe()),
+                ("table_offset", self.table_offset.describe()),
+                ("names_offset", self.names_offset.describe()),
+            ],
+        )
+    }
+}
+
+/// An entry of the section header table.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Section {
+    /// The field `name_offset`.
+    pub name_offset: u32,
+    /// The field `type`.
+    pub r#type: SectionType,
+    /// `SECTION_ALLOC` and the like.
+    pub flags: u64,
+    /// The field `address`.
+    pub address: u64,
+    /// Where its bytes are in the file.
+    pub offset: u64,
+    /// The field `size`.
+    pub size: u64,
+    /// The index of a related section: for symbols, the one with their names.
+    pub link: u32,
+    /// Its meaning depends on the type: for symbols, the index of the first that is not local.
+    pub info: u32,
+    /// The field `alignment`.
+    pub alignment: u64,
+    /// The size of an entry, if the section is a table.
+    pub entry_size: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Section {
+    fn default() -> Self {
+        Self {
+            name_offset: 0,
+            r#type: SectionType::Null,
+            flags: 0,
+            address: 0,
+            offset: 0,
+            size: 0,
+            link: 0,
+            info: 0,
+            alignment: 0,
+            entry_size: 0,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Section {
+    type Params = SectionParams;
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 40;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for Section {
+    #[inline(always)]
+    fn stride(params: SectionParams) -> rt::Result<u64> {
+        params.stride()
+    }
+
+    #[inline(always)]
+    fn specialize<T>(params: SectionParams, body: impl rt::FnOnce(SectionParams) -> T) -> T {
+        match (params.word,) {
+            (4,) => body(SectionParams { word: 4, ..params }),
+            (8,) => body(SectionParams { word: 8, ..params }),
+            _ => body(params),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Section {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: SectionParams,
+    ) -> rt::Result<Self> {
+        let word = params.word;
+        let run = r.run::<4>(&[("name_offset", 4)])?;
+        let name_offset = e.get::<u32>(run, 0);
+        let run = r.run::<4>(&[("type", 4)])?;
+        let r#type = e.get::<SectionType>(run, 0);
+        let flags = r.field("flags", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let address = r.field("address", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let offset = r.field("offset", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let size = r.field("size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let run = r.run::<8>(&[("link", 4), ("info", 4)])?;
+        let link = e.get::<u32>(run, 0);
+        let info = e.get::<u32>(run, 4);
+        let alignment = r.field("alignment", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let entry_size = r.field("entry_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        Ok(Self {
+            name_offset,
+            r#type,
+            flags,
+            address,
+            offset,
+            size,
+            link,
+            info,
+            alignment,
+            entry_size,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for Section {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(
+        &self,
+        w: &mut impl rt::Sink,
+        e: impl rt::Endian,
+        params: SectionParams,
+    ) -> rt::Result<()> {
+        let word = params.word;
+        let mut run = [0; 8];
+        e.put::<u32>(&mut run, 0, self.name_offset);
+        e.put::<SectionType>(&mut run, 4, self.r#type);
+        w.put(&run);
+        w.field("flags", |w| w.uint(word, self.flags, e))?;
+        w.field("address", |w| w.uint(word, self.address, e))?;
+        w.field("offset", |w| w.uint(word, self.offset, e))?;
+        w.field("size", |w| w.uint(word, self.size, e))?;
+        let mut run = [0; 8];
+        e.put::<u32>(&mut run, 0, self.link);
+        e.put::<u32>(&mut run, 4, self.info);
+        w.put(&run);
+        w.field("alignment", |w| w.uint(word, self.alignment, e))?;
+        w.field("entry_size", |w| w.uint(word, self.entry_size, e))?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Section {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: SectionParams,
+    ) -> rt::Result<SectionParams> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `Section`.
+///
+/// An entry of the section header table.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct SectionView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    params: SectionParams,
+    name_offset_run: &'a [u8; 4],
+    type_run: &'a [u8; 4],
+    flags_bytes: &'a [u8],
+    address_bytes: &'a [u8],
+    offset_bytes: &'a [u8],
+    size_bytes: &'a [u8],
+    link_run: &'a [u8; 8],
+    alignment_bytes: &'a [u8],
+    entry_size_bytes: &'a [u8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SectionView<'a, E> {
+    /// The field `name_offset`.
+    #[inline]
+    pub fn name_offset(&self) -> u32 {
+        let e = self.e;
+        e.get::<u32>(self.name_offset_run, 0)
+    }
+
+    /// Absent if the file has no table of names.
+    #[inline]
+    pub fn name(&self) -> rt::Result<rt::Option<rt::Str<'a>>> {
+        self.origin.field("name", self.origin.bytes(), |r| {
+            let names_offset = self.params.names_offset;
+            let name_offset = self.name_offset();
+            Ok(if names_offset != 0 {
+                Some(
+                    ({
+                        let offset_ = rt::size(i128::from(names_offset) + i128::from(name_offset))?;
+                        r.pinned(0, offset_, 168, |r| {
+                            r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+
+    /// The field `type`.
+    #[inline]
+    pub fn r#type(&self) -> SectionType {
+        let e = self.e;
+        e.get::<SectionType>(self.type_run, 0)
+    }
+
+    /// `SECTION_ALLOC` and the like.
+    #[inline]
+    pub fn flags(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.flags_bytes)
+    }
+
+    /// The field `address`.
+    #[inline]
+    pub fn address(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.address_bytes)
+    }
+
+    /// Where its bytes are in the file.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.offset_bytes)
+    }
+
+    /// The field `size`.
+    #[inline]
+    pub fn size(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.size_bytes)
+    }
+
+    /// The index of a related section: for symbols, the one with their names.
+    #[inline]
+    pub fn link(&self) -> u32 {
+        let e = self.e;
+        e.get::<u32>(self.link_run, 0)
+    }
+
+    /// Its meaning depends on the type: for symbols, the index of the first that is not local.
+    #[inline]
+    pub fn info(&self) -> u32 {
+        let e = self.e;
+        e.get::<u32>(self.link_run, 4)
+    }
+
+    /// The field `alignment`.
+    #[inline]
+    pub fn alignment(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.alignment_bytes)
+    }
+
+    /// The size of an entry, if the section is a table.
+    #[inline]
+    pub fn entry_size(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.entry_size_bytes)
+    }
+
+    /// The field `notes`.
+    #[inline]
+    pub fn notes(
+        &self,
+    ) -> rt::Result<rt::Option<rt::List<'a, rt::Structs<NoteView<'a, E>, E, NoteParams>>>> {
+        let e = self.e;
+        self.origin.field("notes", self.origin.bytes(), |r| {
+            let r#type = self.r#type();
+            let flags = self.flags();
+            let offset = self.offset();
+            let size = self.size();
+            let alignment = self.alignment();
+            let is_plain = (flags & 2048) == 0;
+            let has_notes = is_plain && (r#type == SectionType::Note);
+            Ok(if has_notes {
+                Some(
+                    ({
+                        let offset_ = offset;
+                        r.pinned(0, offset_, 168, |r| {
+                            r.within(size, |r| {
+                                let args = NoteParams::new(rt::argument::<u64>(
+                                    i128::from(if alignment == 8 { 8_u64 } else { 4 }),
+                                    |value| matches!(value, 4 | 8),
+                                    "note_align in 4 | 8",
+                                )?);
+                                r.list(
+                                    rt::Count::ToEnd,
+                                    12,
+                                    60,
+                                    rt::Structs::<NoteView<'a, E>, _, _>::new(e, args),
+                                )
+                            })
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+
+    /// The `offset` of the section with the symbols' names.
+    #[inline]
+    pub fn strings_offset(&self) -> rt::Result<u64> {
+        let e = self.e;
+        self.origin
+            .field("strings_offset", self.origin.bytes(), |r| {
+                let word = self.params.word;
+                let table_offset = self.params.table_offset;
+                let r#type = self.r#type();
+                let flags = self.flags();
+                let link = self.link();
+                let is_plain = (flags & 2048) == 0;
+                let has_symbols =
+                    is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
+                Ok(if has_symbols {
+                    ({
+                        let offset_ = rt::size(
+                            i128::from(table_offset)
+                                + i128::from(u64::from(link) * (16 + (6 * word)))
+                                + 8
+                                + i128::from(2 * word),
+                        )?;
+                        r.pinned(0, offset_, 168, |r| r.word(word).map(|bytes| e.uint(bytes)))
+                    })?
+                } else {
+                    0
+                })
+            })
+    }
+
+    /// The field `symbols`.
+    #[inline]
+    pub fn symbols(
+        &self,
+    ) -> rt::Result<rt::Option<rt::Array<'a, rt::Structs<SymbolView<'a, E>, E, SymbolParams>>>>
+    {
+        let e = self.e;
+        self.origin.field("symbols", self.origin.bytes(), |r| {
+            let word = self.params.word;
+            let r#type = self.r#type();
+            let flags = self.flags();
+            let offset = self.offset();
+            let size = self.size();
+            let strings_offset = self.strings_offset()?;
+            let is_plain = (flags & 2048) == 0;
+            let has_symbols =
+                is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
+            Ok(if has_symbols {
+                Some(
+                    ({
+                        let offset_ = offset;
+                        r.pinned(0, offset_, 168, |r| {
+                            r.within(size, |r| {
+                                let stride =
+                                    SymbolParams::stride(SymbolParams::new(word, strings_offset))?;
+                                r.array(
+                                    rt::Count::ToEnd,
+                                    stride,
+                                    56,
+                                    rt::Structs::<SymbolView<'a, E>, _, _>::new(
+                                        e,
+                                        SymbolParams::new(word, strings_offset),
+                                    ),
+                                )
+                            })
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+
+    /// The bytes of any other section that takes room in the file.
+    #[inline]
+    pub fn data(&self) -> rt::Result<rt::Option<&'a [u8]>> {
+        self.origin.field("data", self.origin.bytes(), |r| {
+            let r#type = self.r#type();
+            let flags = self.flags();
+            let offset = self.offset();
+            let size = self.size();
+            let is_plain = (flags & 2048) == 0;
+            let has_notes = is_plain && (r#type == SectionType::Note);
+            let has_symbols =
+                is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
+            Ok(
+                if ((!has_notes) && (!has_symbols))
+                    && (!matches!(r#type, SectionType::Null | SectionType::NoBits))
+                {
+                    Some(
+                        ({
+                            let offset_ = offset;
+                            r.pinned(0, offset_, 168, |r| r.bytes(size))
+                        })?,
+                    )
+                } else {
+                    None
+                },
+            )
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for SectionView<'a, E> {
+    type Params = SectionParams;
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: SectionParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let word = params.word;
+            let table_offset = params.table_offset;
+            let names_offset = params.names_offset;
+            let name_offset_run = r.run::<4>(&[("name_offset", 4)])?;
+            let name_offset = e.get::<u32>(name_offset_run, 0);
+            let name = if r.is_validating() && (names_offset != 0) {
+                Some(r.field("name", |r| {
+                    let offset_ = rt::size(i128::from(names_offset) + i128::from(name_offset))?;
+                    r.pinned(0, offset_, 168, |r| {
+                        r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+                    })
+                })?)
+            } else {
+                None
+            };
+            let type_run = r.run::<4>(&[("type", 4)])?;
+            let r#type = e.get::<SectionType>(type_run, 0);
+            let flags_bytes = r.field("flags", |r| r.word(word))?;
+            let flags = e.uint(flags_bytes);
+            let address_bytes = r.field("address", |r| r.word(word))?;
+            let offset_bytes = r.field("offset", |r| r.word(word))?;
+            let offset = e.uint(offset_bytes);
+            let size_bytes = r.field("size", |r| r.word(word))?;
+            let size = e.uint(size_bytes);
+            let link_run = r.run::<8>(&[("link", 4), ("info", 4)])?;
+            let link = e.get::<u32>(link_run, 0);
+            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+            let alignment = e.uint(alignment_bytes);
+            let entry_size_bytes = r.field("entry_size", |r| r.word(word))?;
+            let is_plain = (flags & 2048) == 0;
+            let has_notes = is_plain && (r#type == SectionType::Note);
+            let has_symbols =
+                is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
+            let notes = if r.is_validating() && (has_notes) {
+                Some(r.field("notes", |r| {
+                    let offset_ = offset;
+                    r.pinned(0, offset_, 168, |r| {
+                        r.within(size, |r| {
+                            let args = NoteParams::new(rt::argument::<u64>(
+                                i128::from(if alignment == 8 { 8_u64 } else { 4 }),
+                                |value| matches!(value, 4 | 8),
+                                "note_align in 4 | 8",
+                            )?);
+                            r.list(
+                                rt::Count::ToEnd,
+                                12,
+                                60,
+                                rt::Structs::<NoteView<'a, E>, _, _>::new(e, args),
+                            )
+                        })
+                    })
+                })?)
+            } else {
+                None
+            };
+            let strings_offset = if r.is_validating() && (has_symbols) {
+                r.field("strings_offset", |r| {
+                    let offset_ = rt::size(
+                        i128::from(table_offset)
+                            + i128::from(u64::from(link) * (16 + (6 * word)))
+                            + 8
+                            + i128::from(2 * word),
+                    )?;
+                    r.pinned(0, offset_, 168, |r| r.word(word).map(|bytes| e.uint(bytes)))
+                })?
+            } else {
+                0
+            };
+            let symbols = if r.is_validating() && (has_symbols) {
+                Some(r.field("symbols", |r| {
+                    let offset_ = offset;
+                    r.pinned(0, offset_, 168, |r| {
+                        r.within(size, |r| {
+                            let stride =
+                                SymbolParams::stride(SymbolParams::new(word, strings_offset))?;
+                            r.array(
+                                rt::Count::ToEnd,
+                                stride,
+                                56,
+                                rt::Structs::<SymbolView<'a, E>, _, _>::new(
+                                    e,
+                                    SymbolParams::new(word, strings_offset),
+                                ),
+                            )
+                        })
+                    })
+                })?)
+            } else {
+                None
+            };
+            let data = if r.is_validating()
+                && (((!has_notes) && (!has_symbols))
+                    && (!matches!(r#type, SectionType::Null | SectionType::NoBits)))
+            {
+                Some(r.field("data", |r| {
+                    let offset_ = offset;
+                    r.pinned(0, offset_, 168, |r| r.bytes(size))
+                })?)
+            } else {
+                None
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_offset_run,
+                type_run,
+                flags_bytes,
+                address_bytes,
+                offset_bytes,
+                size_bytes,
+                link_run,
+                alignment_bytes,
+                entry_size_bytes,
+            })
+        } else {
+            let word = params.word;
+            let name_offset_run = r.run::<4>(&[("name_offset", 4)])?;
+            let type_run = r.run::<4>(&[("type", 4)])?;
+            let flags_bytes = r.field("flags", |r| r.word(word))?;
+            let address_bytes = r.field("address", |r| r.word(word))?;
+            let offset_bytes = r.field("offset", |r| r.word(word))?;
+            let size_bytes = r.field("size", |r| r.word(word))?;
+            let link_run = r.run::<8>(&[("link", 4), ("info", 4)])?;
+            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+            let entry_size_bytes = r.field("entry_size", |r| r.word(word))?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_offset_run,
+                type_run,
+                flags_bytes,
+                address_bytes,
+                offset_bytes,
+                size_bytes,
+                link_run,
+                alignment_bytes,
+                entry_size_bytes,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, SectionParams) {
+        (self.origin, self.e, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::View<'a> for SectionView<'a, E> {
+    type Editor = SectionEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        SectionEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for SectionView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("SectionView")
+            .field("name_offset", &self.name_offset())
+            .field("type", &self.r#type())
+            .field("flags", &self.flags())
+            .field("address", &self.address())
+            .field("offset", &self.offset())
+            .field("size", &self.size())
+            .field("link", &self.link())
+            .field("info", &self.info())
+            .field("alignment", &self.alignment())
+            .field("entry_size", &self.entry_size())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `Section` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct SectionEditor<'a, E: rt::Endian>(SectionView<'a, E>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SectionEditor<'a, E> {
+    /// A patch that changes `address`, or an error if it cannot take this value here.
+    pub fn address(&self, address: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = self.0.address_bytes;
+        self.0
+            .origin
+            .patch_with("address", part, |bytes| e.set_uint(bytes, address))
+    }
+
+    /// A patch that changes `info`, or an error if it cannot take this value here.
+    pub fn info(&self, info: u32) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = &self.0.link_run[4..8];
+        self.0.origin.patch_scalar::<u32>("info", part, info, e)
+    }
+
+    /// A patch that changes `entry_size`, or an error if it cannot take this value here.
+    pub fn entry_size(&self, entry_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = self.0.entry_size_bytes;
+        self.0
+            .origin
+            .patch_with("entry_size", part, |bytes| e.set_uint(bytes, entry_size))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Section {
+    fn generate(rng: &mut rt::testing::Rng, params: SectionParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let word = params.word;
+            let name_offset = rng.steering(&[(0, 0xffffffff)], &[]) as u32;
+            let r#type = SectionType(rng.steering(
+                &[(0, 0xffffffff)],
+                &[
+                    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 16, 17, 18, 19, 0x6fff4c03,
+                    0x6ffffff5, 0x6ffffff6, 0x6ffffffd, 0x6ffffffe, 0x6fffffff, 0, 2, 7, 8, 11,
+                ],
+            ) as u32);
+            let flags = rng.steering(&[(0, 0xffffffffffffffff)], &[2048]) as u64;
+            let address = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+            let offset = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let size = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let link = rng.steering(&[(0, 0xffffffff)], &[]) as u32;
+            let info = rng.any(&[(0, 0xffffffff)]) as u32;
+            let alignment = rng.steering(&[(0, 0xffffffffffffffff)], &[8]) as u64;
+            let entry_size = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+            Ok(Self {
+                name_offset,
+                r#type,
+                flags,
+                address,
+                offset,
+                size,
+                link,
+                info,
+                alignment,
+                entry_size,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> SectionParams {
+        SectionParams::new(
+            rng.pick(&[4, 8]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+            rng.steering(&[(0, 0xffffffffffffffff)], &[0]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Section {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Section",
+            [
+                (
+                    "name_offset",
+                    rt::testing::Describe::describe(&self.name_offset),
+                ),
+                ("type", rt::testing::Describe::describe(&self.r#type)),
+                ("flags", rt::testing::Describe::describe(&self.flags)),
+                ("address", rt::testing::Describe::describe(&self.address)),
+                ("offset", rt::testing::Describe::describe(&self.offset)),
+                ("size", rt::testing::Describe::describe(&self.size)),
+                ("link", rt::testing::Describe::describe(&self.link)),
+                ("info", rt::testing::Describe::describe(&self.info)),
+                (
+                    "alignment",
+                    rt::testing::Describe::describe(&self.alignment),
+                ),
+                (
+                    "entry_size",
+                    rt::testing::Describe::describe(&self.entry_size),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::testing::Describe for SectionView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Section",
+            [
+                (
+                    "name_offset",
+                    rt::testing::Describe::describe(&self.name_offset()),
+                ),
+                ("type", rt::testing::Describe::describe(&self.r#type())),
+                ("flags", rt::testing::Describe::describe(&self.flags())),
+                ("address", rt::testing::Describe::describe(&self.address())),
+                ("offset", rt::testing::Describe::describe(&self.offset())),
+                ("size", rt::testing::Describe::describe(&self.size())),
+                ("link", rt::testing::Describe::describe(&self.link())),
+                ("info", rt::testing::Describe::describe(&self.info())),
+                (
+                    "alignment",
+                    rt::testing::Describe::describe(&self.alignment()),
+                ),
+                (
+                    "entry_size",
+                    rt::testing::Describe::describe(&self.entry_size()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Section {
+    const HAS_PINNED: bool = true;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: SectionParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <SectionView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `Symbol`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SymbolParams {
+    /// The parameter `word`: `4 | 8`.
+    pub word: u64,
+    /// The parameter `strings_offset`.
+    pub strings_offset: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl SymbolParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(word: u64, strings_offset: u64) -> Self {
+        Self {
+            word,
+            strings_offset,
+        }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        let params = self;
+        let word = params.word;
+        Ok((if word == 4 { 4_u64 } else { 0 })
+            + (if word == 4 { 4_u64 } else { 0 })
+            + (if word == 8 { 8_u64 } else { 0 })
+            + (if word == 8 { 8_u64 } else { 0 })
+            + 8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for SymbolParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for SymbolParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "SymbolParams",
+            [
+                ("word", self.word.describe()),
+                ("strings_offset", self.strings_offset.describe()),
+            ],
+        )
+    }
+}
+
+/// An entry of a symbol table. The classes keep its value and size in different places.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Symbol {
+    /// The field `name_offset`.
+    pub name_offset: u32,
+    /// The field `value32`.
+    pub value32: u32,
+    /// The field `size32`.
+    pub size32: u32,
+    /// The field `info`.
+    pub info: SymbolInfo,
+    /// The field `other`.
+    pub other: SymbolOther,
+    /// Where it is defined.
+    pub section: SectionIndex,
+    /// The field `value64`.
+    pub value64: u64,
+    /// The field `size64`.
+    pub size64: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Symbol {
+    fn default() -> Self {
+        Self {
+            name_offset: 0,
+            value32: 0,
+            size32: 0,
+            info: SymbolInfo(0),
+            other: SymbolOther(0),
+            section: SectionIndex::Undefined,
+            value64: 0,
+            size64: 0,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Symbol {
+    type Params = SymbolParams;
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for Symbol {
+    #[inline(always)]
+    fn stride(params: SymbolParams) -> rt::Result<u64> {
+        params.stride()
+    }
+
+    #[inline(always)]
+    fn specialize<T>(params: SymbolParams, body: impl rt::FnOnce(SymbolParams) -> T) -> T {
+        match (params.word,) {
+            (4,) => body(SymbolParams { word: 4, ..params }),
+            (8,) => body(SymbolParams { word: 8, ..params }),
+            _ => body(params),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Symbol {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: SymbolParams,
+    ) -> rt::Result<Self> {
+        let word = params.word;
+        let run = r.run::<4>(&[("name_offset", 4)])?;
+        let name_offset = e.get::<u32>(run, 0);
+        let value32 = if word == 4 {
+            r.field("value32", |r| r.scalar::<u32>(e))?
+        } else {
+            0
+        };
+        let size32 = if word == 4 {
+            r.field("size32", |r| r.scalar::<u32>(e))?
+        } else {
+            0
+        };
+        let run = r.run::<4>(&[("info", 1), ("other", 1), ("section", 2)])?;
+        let info = e.get::<SymbolInfo>(run, 0);
+        let other = e.get::<SymbolOther>(run, 1);
+        let section = e.get::<SectionIndex>(run, 2);
+        let value64 = if word == 8 {
+            r.field("value64", |r| r.scalar::<u64>(e))?
+        } else {
+            0
+        };
+        let size64 = if word == 8 {
+            r.field("size64", |r| r.scalar::<u64>(e))?
+        } else {
+            0
+        };
+        Ok(Self {
+            name_offset,
+            value32,
+            size32,
+            info,
+            other,
+            section,
+            value64,
+            size64,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for Symbol {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(
+        &self,
+        w: &mut impl rt::Sink,
+        e: impl rt::Endian,
+        params: SymbolParams,
+    ) -> rt::Result<()> {
+        let word = params.word;
+        w.field("value32", |w| {
+            rt::defaulted((word == 4) || self.value32 == 0)
+        })?;
+        w.field("size32", |w| rt::defaulted((word == 4) || self.size32 == 0))?;
+        w.field("value64", |w| {
+            rt::defaulted((word == 8) || self.value64 == 0)
+        })?;
+        w.field("size64", |w| rt::defaulted((word == 8) || self.size64 == 0))?;
+        let mut run = [0; 4];
+        e.put::<u32>(&mut run, 0, self.name_offset);
+        w.put(&run);
+        if word == 4 {
+            w.field("value32", |w| w.scalar::<u32>(self.value32, e))?;
+        }
+        if word == 4 {
+            w.field("size32", |w| w.scalar::<u32>(self.size32, e))?;
+        }
+        let mut run = [0; 4];
+        e.put::<SymbolInfo>(&mut run, 0, self.info);
+        e.put::<SymbolOther>(&mut run, 1, self.other);
+        e.put::<SectionIndex>(&mut run, 2, self.section);
+        w.put(&run);
+        if word == 8 {
+            w.field("value64", |w| w.scalar::<u64>(self.value64, e))?;
+        }
+        if word == 8 {
+            w.field("size64", |w| w.scalar::<u64>(self.size64, e))?;
+        }
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Symbol {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: SymbolParams,
+    ) -> rt::Result<SymbolParams> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `Symbol`.
+///
+/// An entry of a symbol table. The classes keep its value and size in different places.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct SymbolView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    params: SymbolParams,
+    name_offset_run: &'a [u8; 4],
+    value32_bytes: &'a [u8],
+    size32_bytes: &'a [u8],
+    info_run: &'a [u8; 4],
+    value64_bytes: &'a [u8],
+    size64_bytes: &'a [u8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SymbolView<'a, E> {
+    /// The field `name_offset`.
+    #[inline]
+    pub fn name_offset(&self) -> u32 {
+        let e = self.e;
+        e.get::<u32>(self.name_offset_run, 0)
+    }
+
+    /// The field `name`.
+    #[inline]
+    pub fn name(&self) -> rt::Result<rt::Str<'a>> {
+        self.origin.field("name", self.origin.bytes(), |r| {
+            let strings_offset = self.params.strings_offset;
+            let name_offset = self.name_offset();
+            let offset = rt::size(i128::from(strings_offset) + i128::from(name_offset))?;
+            r.pinned(0, offset, 56, |r| {
+                r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            })
+        })
+    }
+
+    /// The field `value32`.
+    #[inline]
+    pub fn value32(&self) -> u32 {
+        let e = self.e;
+        if !self.value32_bytes.is_empty() {
+            e.load::<u32>(self.value32_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `size32`.
+    #[inline]
+    pub fn size32(&self) -> u32 {
+        let e = self.e;
+        if !self.size32_bytes.is_empty() {
+            e.load::<u32>(self.size32_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `info`.
+    #[inline]
+    pub fn info(&self) -> SymbolInfo {
+        let e = self.e;
+        e.get::<SymbolInfo>(self.info_run, 0)
+    }
+
+    /// The field `other`.
+    #[inline]
+    pub fn other(&self) -> SymbolOther {
+        let e = self.e;
+        e.get::<SymbolOther>(self.info_run, 1)
+    }
+
+    /// Where it is defined.
+    #[inline]
+    pub fn section(&self) -> SectionIndex {
+        let e = self.e;
+        e.get::<SectionIndex>(self.info_run, 2)
+    }
+
+    /// The field `value64`.
+    #[inline]
+    pub fn value64(&self) -> u64 {
+        let e = self.e;
+        if !self.value64_bytes.is_empty() {
+            e.load::<u64>(self.value64_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `size64`.
+    #[inline]
+    pub fn size64(&self) -> u64 {
+        let e = self.e;
+        if !self.size64_bytes.is_empty() {
+            e.load::<u64>(self.size64_bytes)
+        } else {
+            0
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for SymbolView<'a, E> {
+    type Params = SymbolParams;
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: SymbolParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let word = params.word;
+            let strings_offset = params.strings_offset;
+            let name_offset_run = r.run::<4>(&[("name_offset", 4)])?;
+            let name_offset = e.get::<u32>(name_offset_run, 0);
+            let name = if r.is_validating() {
+                Some(r.field("name", |r| {
+                    let offset = rt::size(i128::from(strings_offset) + i128::from(name_offset))?;
+                    r.pinned(0, offset, 56, |r| {
+                        r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+                    })
+                })?)
+            } else {
+                None
+            };
+            let value32_bytes = if word == 4 {
+                r.field("value32", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let size32_bytes = if word == 4 {
+                r.field("size32", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let info_run = r.run::<4>(&[("info", 1), ("other", 1), ("section", 2)])?;
+            let value64_bytes = if word == 8 {
+                r.field("value64", |r| r.take(8))?
+            } else {
+                &[]
+            };
+            let size64_bytes = if word == 8 {
+                r.field("size64", |r| r.take(8))?
+            } else {
+                &[]
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_offset_run,
+                value32_bytes,
+                size32_bytes,
+                info_run,
+                value64_bytes,
+                size64_bytes,
+            })
+        } else {
+            let word = params.word;
+            let name_offset_run = r.run::<4>(&[("name_offset", 4)])?;
+            let value32_bytes = if word == 4 {
+                r.field("value32", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let size32_bytes = if word == 4 {
+                r.field("size32", |r| r.take(4))?
+            } else {
+                &[]
+            };
+            let info_run = r.run::<4>(&[("info", 1), ("other", 1), ("section", 2)])?;
+            let value64_bytes = if word == 8 {
+                r.field("value64", |r| r.take(8))?
+            } else {
+                &[]
+            };
+            let size64_bytes = if word == 8 {
+                r.field("size64", |r| r.take(8))?
+            } else {
+                &[]
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_offset_run,
+                value32_bytes,
+                size32_bytes,
+                info_run,
+                value64_bytes,
+                size64_bytes,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, SymbolParams) {
+        (self.origin, self.e, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::View<'a> for SymbolView<'a, E> {
+    type Editor = SymbolEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        SymbolEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for SymbolView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("SymbolView")
+            .field("name_offset", &self.name_offset())
+            .field("value32", &self.value32())
+            .field("size32", &self.size32())
+            .field("info", &self.info())
+            .field("other", &self.other())
+            .field("section", &self.section())
+            .field("value64", &self.value64())
+            .field("size64", &self.size64())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `Symbol` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct SymbolEditor<'a, E: rt::Endian>(SymbolView<'a, E>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SymbolEditor<'a, E> {
+    /// A patch that changes `value32`, or an error if it cannot take this value here.
+    pub fn value32(&self, value32: u32) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = rt::present(
+            Some(self.0.value32_bytes).filter(|bytes| !bytes.is_empty()),
+            "value32",
+        )
+        .in_field("value32", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u32>("value32", part, value32, e)
+    }
+
+    /// A patch that changes `size32`, or an error if it cannot take this value here.
+    pub fn size32(&self, size32: u32) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = rt::present(
+            Some(self.0.size32_bytes).filter(|bytes| !bytes.is_empty()),
+            "size32",
+        )
+        .in_field("size32", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u32>("size32", part, size32, e)
+    }
+
+    /// A patch that changes `info`, or an error if it cannot take this value here.
+    pub fn info(&self, info: SymbolInfo) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = &self.0.info_run[0..1];
+        self.0
+            .origin
+            .patch_scalar::<SymbolInfo>("info", part, info, e)
+    }
+
+    /// A patch that changes `other`, or an error if it cannot take this value here.
+    pub fn other(&self, other: SymbolOther) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = &self.0.info_run[1..2];
+        self.0
+            .origin
+            .patch_scalar::<SymbolOther>("other", part, other, e)
+    }
+
+    /// A patch that changes `section`, or an error if it cannot take this value here.
+    pub fn section(&self, section: SectionIndex) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = &self.0.info_run[2..4];
+        self.0
+            .origin
+            .patch_scalar::<SectionIndex>("section", part, section, e)
+    }
+
+    /// A patch that changes `value64`, or an error if it cannot take this value here.
+    pub fn value64(&self, value64: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = rt::present(
+            Some(self.0.value64_bytes).filter(|bytes| !bytes.is_empty()),
+            "value64",
+        )
+        .in_field("value64", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u64>("value64", part, value64, e)
+    }
+
+    /// A patch that changes `size64`, or an error if it cannot take this value here.
+    pub fn size64(&self, size64: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = rt::present(
+            Some(self.0.size64_bytes).filter(|bytes| !bytes.is_empty()),
+            "size64",
+        )
+        .in_field("size64", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u64>("size64", part, size64, e)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Symbol {
+    fn generate(rng: &mut rt::testing::Rng, params: SymbolParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let word = params.word;
+            let name_offset = rng.steering(&[(0, 0xffffffff)], &[]) as u32;
+            let value32 = if word == 4 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let size32 = if word == 4 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let info = SymbolInfo((rng.bits() >> 120) as u8);
+            let other = SymbolOther((rng.bits() >> 120) as u8);
+            let section =
+                SectionIndex(rng.steering(&[(0, 65535)], &[0, 65521, 65522, 65535]) as u16);
+            let value64 = if word == 8 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            let size64 = if word == 8 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            Ok(Self {
+                name_offset,
+                value32,
+                size32,
+                info,
+                other,
+                section,
+                value64,
+                size64,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> SymbolParams {
+        SymbolParams::new(
+            rng.pick(&[4, 8]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Symbol {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Symbol",
+            [
+                (
+                    "name_offset",
+                    rt::testing::Describe::describe(&self.name_offset),
+                ),
+                ("value32", rt::testing::Describe::describe(&self.value32)),
+                ("size32", rt::testing::Describe::describe(&self.size32)),
+                ("info", rt::testing::Describe::describe(&self.info)),
+                ("other", rt::testing::Describe::describe(&self.other)),
+                ("section", rt::testing::Describe::describe(&self.section)),
+                ("value64", rt::testing::Describe::describe(&self.value64)),
+                ("size64", rt::testing::Describe::describe(&self.size64)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::testing::Describe for SymbolView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Symbol",
+            [
+                (
+                    "name_offset",
+                    rt::testing::Describe::describe(&self.name_offset()),
+                ),
+                ("value32", rt::testing::Describe::describe(&self.value32())),
+                ("size32", rt::testing::Describe::describe(&self.size32())),
+                ("info", rt::testing::Describe::describe(&self.info())),
+                ("other", rt::testing::Describe::describe(&self.other())),
+                ("section", rt::testing::Describe::describe(&self.section())),
+                ("value64", rt::testing::Describe::describe(&self.value64())),
+                ("size64", rt::testing::Describe::describe(&self.size64())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Symbol {
+    const HAS_PINNED: bool = true;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: SymbolParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <SymbolView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
 
 /// The parameters of `Notes`.
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]

@@ -3,6 +3,42 @@
 use generated_tests::elf::*;
 
 #[test]
+fn elf_round_trips() {
+    ::bytespec::testing::Laws::<Elf>::new().strictly().check();
+}
+
+#[test]
+fn segment_round_trips() {
+    ::bytespec::testing::Laws::<Segment>::new()
+        .covering(&[
+            "SegmentParams.word = 4",
+            "SegmentParams.word = 8",
+            "Segment.flags64 is present",
+            "Segment.flags64 is absent",
+            "Segment.flags32 is present",
+            "Segment.flags32 is absent",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn section_round_trips() {
+    ::bytespec::testing::Laws::<Section>::new()
+        .covering(&["SectionParams.word = 4", "SectionParams.word = 8"])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn symbol_round_trips() {
+    ::bytespec::testing::Laws::<Symbol>::new()
+        .covering(&["SymbolParams.word = 4", "SymbolParams.word = 8"])
+        .strictly()
+        .check();
+}
+
+#[test]
 fn notes_round_trips() {
     ::bytespec::testing::Laws::<Notes>::new()
         .covering(&["NotesParams.note_align = 4", "NotesParams.note_align = 8"])
@@ -16,4 +52,31 @@ fn note_round_trips() {
         .covering(&["NoteParams.note_align = 4", "NoteParams.note_align = 8"])
         .strictly()
         .check();
+}
+
+#[test]
+fn sample_notes_be32_ppc_oddid_elf() {
+    ::bytespec::testing::Laws::<Elf>::new().check_file(include_bytes!(
+        "../../../samples/elf/notes-be32-ppc-oddid.elf"
+    ));
+}
+
+#[test]
+fn sample_notes_be32_ppc_o() {
+    ::bytespec::testing::Laws::<Elf>::new()
+        .check_file(include_bytes!("../../../samples/elf/notes-be32-ppc.o"));
+}
+
+#[test]
+fn sample_notes_be64_ppc64_nosections_elf() {
+    ::bytespec::testing::Laws::<Elf>::new().check_file(include_bytes!(
+        "../../../samples/elf/notes-be64-ppc64-nosections.elf"
+    ));
+}
+
+#[test]
+fn sample_property_le64_x86_64_elf() {
+    ::bytespec::testing::Laws::<Elf>::new().check_file(include_bytes!(
+        "../../../samples/elf/property-le64-x86_64.elf"
+    ));
 }
