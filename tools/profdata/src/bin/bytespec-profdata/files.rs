@@ -1,0 +1,98 @@
+//! The files that every subcommand reads and writes.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bytespec_output::{Output, printable};
+use bytespec_profdata::{Binary, Correlation};
+
+/// The programs that hold what correlated profiles leave out.
+#[derive(clap::Args)]
+pub(crate) struct BinaryArgs {
+    /// An unstripped ELF file built with -profile-correlate=binary; may be repeated
+    #[arg(long, value_name = "ELF")]
+    binary_file: Vec<PathBuf>,
+    /// An ELF file with the DWARF of -profile-correlate=debug-info; may be repeated
+    #[arg(long, value_name = "ELF")]
+    debug_info: Vec<PathBuf>,
+}
+
+impl BinaryArgs {
+    pub(crate) fn load(&self) -> Result<Vec<Binary>> {
+        let sections = self
+            .binary_file
+            .iter()
+            .map(|path| (path, Correlation::Sections));
+        let dwarf = self
+            .debug_info
+            .iter()
+            .map(|path| (path, Correlation::DebugInfo));
+        sections
+            .chain(dwarf)
+            .map(|(path, correlation)| Binary::from_elf(&read(path)?, correlation).in_file(path))
+            .collect()
+    }
+}
+
+/// Names the file that an error is about.
+pub(crate) trait InFile<T> {
+    fn in_file(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: std::error::Error + Send + Sync + 'static> InFile<T> for Result<T, E> {
+    fn in_file(self, path: &Path) -> Result<T> {
+        self.with_context(|| path.display().to_string())
+    }
+}
+
+/// Reads a file, or standard input for `-`.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    if path != Path::new("-") {
+        return std::fs::read(path).in_file(path);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).in_file(path)?;
+    Ok(bytes)
+}
+
+pub(crate) fn write_binary(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut output = Output::create(path).in_file(path)?;
+    ensure!(
+        !output.is_terminal(),
+        "will not write a binary profile to a terminal; name a file with -o"
+    );
+    output
+        .write_all(bytes)
+        .and_then(|()| output.commit())
+        .in_file(path)
+}
+
+/// Names keep their exact bytes in a file, but cannot send commands to a terminal.
+pub(crate) fn write_text(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let mut output = Output::create(path).in_file(path)?;
+    let written = if output.is_terminal() {
+        let mut text = Vec::new();
+        write(&mut text).and_then(|()| {
+            String::from_utf8_lossy(&text).lines().try_for_each(|line| {
+                let cells: Vec<_> = line.split('\t').map(printable).collect();
+                writeln!(output, "{}", cells.join("\t"))
+            })
+        })
+    } else {
+        write(&mut output)
+    };
+    written.and_then(|()| output.commit()).in_file(path)
+}
+
+/// A path or an argument from its bytes, which on Unix need not be UTF-8.
+pub(crate) fn os_string(bytes: &[u8]) -> OsString {
+    #[cfg(unix)]
+    return std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}

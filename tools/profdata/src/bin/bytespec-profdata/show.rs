@@ -1,0 +1,36 @@
+//! `show`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use bytespec_profdata::{Profile, ShowOptions};
+
+use crate::files::{self, BinaryArgs, InFile};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A raw, indexed or text profile
+    file: PathBuf,
+    /// Where to write
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: ShowOptions,
+    #[command(flatten)]
+    binaries: BinaryArgs,
+    /// The input is an instrumentation profile, which is the default
+    #[arg(long, hide = true)]
+    instr: bool,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let name = args.file.display();
+    ensure!(
+        args.output != args.file || args.file.as_os_str() == "-",
+        "{name}: the report would replace the profile"
+    );
+    let bytes = files::read(&args.file)?;
+    ensure!(!bytes.is_empty(), "{name}: empty raw profile file");
+    let profile = Profile::read(&bytes, &args.binaries.load()?).in_file(&args.file)?;
+    files::write_text(&args.output, |out| profile.show(&args.options, out))
+}

@@ -1,0 +1,217 @@
+//! Correlation: a program can leave its records and names out of its profiles, and keep them in its
+//! ELF file.
+
+mod dwarf;
+mod elf;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytespec::Options;
+use bytespec::prelude::*;
+use bytespec_formats::profraw::{DataRecordParams, DataRecordView, NameChunkView};
+use foldhash::HashSet;
+
+use crate::error::{Error, ErrorKind};
+use crate::name::{ChunkCache, Hex, NameList};
+use crate::raw::{Module, Placement, Record};
+use elf::Elf;
+
+/// Where a program keeps what its profiles leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Correlation {
+    /// In sections that are not loaded: `-profile-correlate=binary`.
+    Sections,
+    /// In DWARF: `-profile-correlate=debug-info`.
+    DebugInfo,
+}
+
+/// What a program's file says about its counters.
+#[derive(Debug)]
+pub struct Binary {
+    build_id: Option<Vec<u8>>,
+    /// The addresses of the two sections that a profile copies.
+    counters: Range<u64>,
+    bitmaps: Range<u64>,
+    names: Vec<Arc<NameList>>,
+    records: Records,
+}
+
+/// Their offsets are addresses.
+#[derive(Debug)]
+enum Records {
+    /// Only a profile says which version these bytes have.
+    Stored {
+        bytes: Vec<u8>,
+        order: ByteOrder,
+        word: u64,
+    },
+    Described(Vec<Placement>),
+}
+
+impl Binary {
+    /// Reads an ELF file of any width and byte order.
+    pub fn from_elf(bytes: &[u8], correlation: Correlation) -> Result<Self, Error> {
+        let elf = Elf::read(bytes)?;
+        let counters = elf.addresses("__llvm_prf_cnts").ok_or_else(|| {
+            lacking("it has no section `__llvm_prf_cnts`, so it is not instrumented")
+        })?;
+        let (records, names) = match correlation {
+            Correlation::Sections => read_sections(&elf)?,
+            Correlation::DebugInfo => {
+                let (placements, names) = dwarf::read(&elf)?;
+                (Records::Described(placements), vec![Arc::new(names)])
+            }
+        };
+        Ok(Self {
+            build_id: elf.build_id()?,
+            counters,
+            bitmaps: elf.addresses("__llvm_prf_bits").unwrap_or_default(),
+            names,
+            records,
+        })
+    }
+
+    pub(crate) fn names(&self) -> Vec<Arc<NameList>> {
+        self.names.clone()
+    }
+
+    /// The records of a profile that this program wrote.
+    pub(crate) fn records(&self, module: &Module) -> Result<Vec<Record>, Error> {
+        let view = module.view;
+        let mut placements = self.placements(view.format().version())?;
+        // A linker that drops a function's counters, or keeps one copy of them, leaves its description.
+        let mut seen = HashSet::default();
+        placements.retain(|placement| {
+            self.counters.contains(&placement.counter_offset)
+                && seen.insert(placement.counter_offset)
+        });
+        if placements.is_empty() {
+            return Err(misfit(
+                "no function's counters are in `__llvm_prf_cnts`".to_owned(),
+            ));
+        }
+        let check = |mut placement: Placement| {
+            placement.counter_offset -= self.counters.start;
+            placement.bitmap_offset = placement.bitmap_offset.wrapping_sub(self.bitmaps.start);
+            placement.check(
+                module.counters,
+                view.bitmaps().len(),
+                view.format().temporal(),
+            )
+        };
+        placements
+            .into_iter()
+            .map(check)
+            .collect::<Result<_, _>>()
+            .map_err(misfit)
+    }
+
+    fn placements(&self, version: u32) -> Result<Vec<Placement>, Error> {
+        let (bytes, options) = match &self.records {
+            Records::Described(placements) => return Ok(placements.clone()),
+            Records::Stored { bytes, order, word } => (
+                bytes,
+                Options::new()
+                    .endian(*order)
+                    .params(DataRecordParams::new(version.into(), *word)),
+            ),
+        };
+        let place = |data: DataRecordView<ByteOrder>| Placement {
+            name_md5: data.name_md5(),
+            hash: data.hash(),
+            counter_offset: data.counter_ptr(),
+            num_counters: data.num_counters().into(),
+            bitmap_offset: data.bitmap_ptr(),
+            num_bitmap_bytes: data.num_bitmap_bytes().into(),
+            ..Placement::default()
+        };
+        DataRecordView::each_in_with(bytes, options)
+            .map(|data| data.map(place).map_err(|error| misfit(error.to_string())))
+            .collect()
+    }
+
+    fn counters_size(&self) -> u64 {
+        self.counters.end - self.counters.start
+    }
+}
+
+fn read_sections(elf: &Elf) -> Result<(Records, Vec<Arc<NameList>>), Error> {
+    let section = |name| {
+        elf.content(name)?.ok_or_else(|| {
+            lacking(format!(
+                "it has no section `{name}`: it is stripped, or was not built with -profile-correlate=binary"
+            ))
+        })
+    };
+    let records = Records::Stored {
+        bytes: section("__llvm_covdata")?.into_owned(),
+        order: elf.order(),
+        word: elf.word(),
+    };
+    let names = section("__llvm_covnames")?;
+    let names = NameChunkView::each_in(&names)
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(|chunks| ChunkCache::default().read(chunks.into_iter()))
+        .map_err(|error| error.in_field("__llvm_covnames"))?;
+    Ok((records, names))
+}
+
+/// The binary that wrote a correlated profile, and its index.
+pub(crate) fn find_binary<'b>(
+    module: &Module,
+    binaries: &'b [Binary],
+) -> Result<(usize, &'b Binary), Error> {
+    if binaries.is_empty() {
+        let flag = match module.view.format().debug_info_correlated() {
+            true => "--debug-info",
+            false => "--binary-file",
+        };
+        return Err(lacking(format!(
+            "the profile is correlated: it has only counters, and needs its ELF file, given with {flag}"
+        )));
+    }
+    let mut candidates: Vec<(usize, &Binary)> = binaries.iter().enumerate().collect();
+    if let Some(first) = module.binary_ids().next() {
+        candidates.retain(|(_, binary)| {
+            module
+                .binary_ids()
+                .any(|id| binary.build_id.as_deref() == Some(id))
+        });
+        if candidates.is_empty() {
+            let describe = |binary: &Binary| {
+                binary
+                    .build_id
+                    .as_ref()
+                    .map_or("none".to_owned(), |id| Hex(id).to_string())
+            };
+            let given: Vec<String> = binaries.iter().map(describe).collect();
+            return Err(lacking(format!(
+                "the build ID differs: the profile has {}, and the ELF file has {}",
+                Hex(first),
+                given.join(" or ")
+            )));
+        }
+    }
+    // Without a build ID, this is all the evidence that there is.
+    let size = module.counters.bytes.len() as u64;
+    candidates.retain(|(_, binary)| binary.counters_size() == size);
+    match candidates[..] {
+        [] => Err(misfit(format!(
+            "`__llvm_prf_cnts` does not have the profile's {size} bytes"
+        ))),
+        [_, _, ..] if module.binary_ids().next().is_none() => Err(lacking(
+            "the profile has no build ID, and several of the ELF files could be its own",
+        )),
+        [found, ..] => Ok(found),
+    }
+}
+
+pub(crate) fn misfit(problem: String) -> Error {
+    lacking(format!("the ELF file does not fit the profile: {problem}"))
+}
+
+fn lacking(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Correlation, message)
+}

@@ -1,0 +1,103 @@
+use std::fmt::{self, Display};
+use std::io;
+
+/// Why a profile could not be read, merged or written. For damaged data, the message names the
+/// section and the offset or line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The kind of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The file ends too early, as when its program was killed.
+    Truncated,
+    /// The data contradicts its format.
+    Corrupt,
+    /// The data is too new or too old, or of another kind.
+    Unsupported,
+    /// The data would take far more time or memory than its size explains.
+    Limit,
+    /// A correlated profile has no [`Binary`](crate::Binary) that fits it.
+    Correlation,
+    /// A profile cannot be merged with the earlier ones.
+    Incompatible,
+    /// The version that was asked for cannot hold all of the data.
+    WouldLoseData,
+    /// A file could not be read.
+    Io,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { kind, message }
+    }
+
+    /// Data that fits its spec, but not what the rest of the file says.
+    #[cold]
+    pub(crate) fn corrupt(path: impl Display, offset: usize, problem: impl Display) -> Self {
+        Self::new(
+            ErrorKind::Corrupt,
+            format!("`{path}` at offset {offset}: {problem}"),
+        )
+    }
+
+    pub(crate) fn with_note(self, note: impl Display) -> Self {
+        Self::new(self.kind, format!("{}; {note}", self.message))
+    }
+
+    /// What kind of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let label = match self.kind {
+            ErrorKind::Truncated => "truncated: ",
+            ErrorKind::Corrupt => "corrupt: ",
+            ErrorKind::Unsupported => "unsupported: ",
+            ErrorKind::Limit => "over a limit: ",
+            _ => "",
+        };
+        write!(f, "{label}{}", self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<bytespec::Error> for Error {
+    #[cold]
+    fn from(error: bytespec::Error) -> Self {
+        let kind = match error.kind() {
+            bytespec::ErrorKind::Truncated => ErrorKind::Truncated,
+            bytespec::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            bytespec::ErrorKind::Limit => ErrorKind::Limit,
+            _ => ErrorKind::Corrupt,
+        };
+        let place = match error.path() {
+            "" => format!("offset {}", error.offset()),
+            path => format!("`{path}` at offset {}", error.offset()),
+        };
+        let (expected, found) = (error.expected(), error.found());
+        Self::new(kind, format!("{place}: expected {expected}, found {found}"))
+    }
+}
+
+/// For the last arm of a `match` on a generated enum, which a later spec may extend.
+#[cold]
+pub(crate) fn unknown_variant() -> bytespec::Error {
+    bytespec::Error::unsupported("a form that this tool knows", "a newer one")
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(ErrorKind::Io, error.to_string())
+    }
+}

@@ -1,0 +1,206 @@
+use bytespec::Compressed;
+use bytespec::prelude::*;
+use bytespec_formats::profdata::{
+    self, BinaryIds, Cutoff, FunctionBucket, FunctionEntry, FunctionEntryData, FunctionRecord,
+    FunctionSlot, FunctionTable, IndexedProfile, VTableNames,
+};
+use bytespec_formats::profraw::{
+    self, BinaryId, NameChunk, NameChunkText, ValueBlock, ValueRecord,
+};
+use foldhash::HashSet;
+
+use super::{IndexVersion, slot_of};
+use crate::error::{Error, ErrorKind};
+use crate::name::{Name, SEPARATOR};
+use crate::profile::{Function, Profile, Traces, ValueSites};
+use crate::summary::{DEFAULT_CUTOFFS, Summary};
+
+/// Builds a generated struct, which another crate cannot name in a literal.
+macro_rules! build {
+    ($type:ty { $($field:ident: $value:expr),* $(,)? }) => {{
+        let mut built = <$type>::default();
+        $(built.$field = $value;)*
+        built
+    }};
+}
+
+impl Profile {
+    /// The bytes of the indexed form. Versions before 9 leave out the binary IDs.
+    ///
+    /// # Errors
+    ///
+    /// If the version cannot hold anything else that the profile has, or if the profile repeats a name
+    /// and hash, which the result of a [`Merger`](crate::Merger) never does.
+    pub fn into_indexed(self, version: IndexVersion) -> Result<Vec<u8>, Error> {
+        version.check_holds(&self)?;
+        if self.flags.heap {
+            let message =
+                "an input has a heap profile, which cannot be merged into an indexed profile";
+            return Err(Error::new(ErrorKind::WouldLoseData, message));
+        }
+        let summary = |is_context_sensitive| {
+            let functions = self.functions.iter();
+            summarise(functions.filter(|f| f.is_context_sensitive() == is_context_sensitive))
+        };
+        let file = build!(IndexedProfile {
+            format: self.flags.to_word().with_version(version.get())?,
+            summary: Some(summary(false)),
+            context_sensitive_summary: self.flags.context_sensitive.then(|| summary(true)),
+            table: table(self.functions)?,
+            binary_ids: version
+                .has_binary_ids()
+                .then(|| binary_ids(self.binary_ids)),
+            vtable_names: version
+                .has_vtables()
+                .then(|| vtable_names(&self.vtable_names)),
+            traces: self.flags.temporal.then(|| traces(self.traces)),
+        });
+        Ok(file.to_bytes()?)
+    }
+}
+
+fn summarise<'a>(functions: impl Iterator<Item = &'a Function>) -> profdata::Summary {
+    let summary = Summary::of(functions);
+    let cutoffs = summary
+        .percentiles(&DEFAULT_CUTOFFS)
+        .map(|(cutoff, percentile)| {
+            build!(Cutoff {
+                parts_per_million: cutoff.into(),
+                min_count: percentile.min_count,
+                counters: percentile.counters,
+            })
+        });
+    build!(profdata::Summary {
+        functions: summary.functions,
+        counters: summary.counters,
+        max_first_count: summary.max_first_count,
+        max_count: summary.max_first_count.max(summary.max_later_count),
+        max_later_count: summary.max_later_count,
+        total: summary.total,
+        cutoffs: cutoffs.collect(),
+    })
+}
+
+/// Entries and records are kept sorted, so that the bytes do not depend on the order of the functions.
+fn table(functions: Vec<Function>) -> Result<FunctionTable, Error> {
+    let names = functions.iter().map(|function| function.name.md5());
+    let names = names.collect::<HashSet<u64>>().len();
+    let size = match names {
+        ..=2 => 1,
+        _ => (names * 4 / 3 + 1).next_power_of_two(),
+    };
+    let mut slots = vec![FunctionSlot::default(); size];
+    for function in functions {
+        let bucket = &mut slots[slot_of(function.name.md5(), size)].bucket;
+        insert(bucket.get_or_insert_default(), function)?;
+    }
+    Ok(build!(FunctionTable {
+        num_names: names as u64,
+        slots: slots
+    }))
+}
+
+fn insert(bucket: &mut FunctionBucket, function: Function) -> Result<(), Error> {
+    let Function {
+        name,
+        hash,
+        counters,
+        bitmap,
+        values,
+    } = function;
+    let kinds = values
+        .into_iter()
+        .map(value_record)
+        .collect::<Result<_, _>>()?;
+    let record = build!(FunctionRecord {
+        hash: hash,
+        counters: counters,
+        bitmap: bitmap.into_iter().map(u64::from).collect(),
+        values: Some(build!(ValueBlock { kinds: kinds })),
+    });
+    match bucket
+        .entries
+        .binary_search_by_key(&name.md5(), |entry| entry.name_md5)
+    {
+        Ok(index) => {
+            if let FunctionEntryData::Records(records) = &mut bucket.entries[index].data {
+                let Err(place) = records.binary_search_by_key(&hash, |record| record.hash) else {
+                    let message =
+                        format!("`{name}` has two records of one hash; merge the profile first");
+                    return Err(Error::new(ErrorKind::WouldLoseData, message));
+                };
+                records.insert(place, record);
+            }
+        }
+        Err(place) => {
+            let entry = build!(FunctionEntry {
+                name_md5: name.md5(),
+                name: name.into_bytes(),
+                data: FunctionEntryData::Records(vec![record]),
+            });
+            // Most buckets have one entry, and a `Vec` would make room for four.
+            bucket.entries.reserve_exact(1);
+            bucket.entries.insert(place, entry);
+        }
+    }
+    Ok(())
+}
+
+fn value_record(values: ValueSites) -> Result<ValueRecord, Error> {
+    let sizes: Result<Vec<u8>, _> = values
+        .sites
+        .iter()
+        .map(|site| u8::try_from(site.len()))
+        .collect();
+    let sizes = sizes.map_err(|_| {
+        Error::new(
+            ErrorKind::WouldLoseData,
+            "a site has over 255 values; merge the profile first",
+        )
+    })?;
+    let counts = values.sites.iter().flatten();
+    let counts = counts.map(|seen| {
+        build!(profraw::ValueCount {
+            value: seen.value,
+            count: seen.count
+        })
+    });
+    Ok(build!(ValueRecord {
+        kind: values.kind.to_stored(),
+        site_sizes: sizes,
+        values: counts.collect(),
+    }))
+}
+
+fn binary_ids(mut ids: Vec<Vec<u8>>) -> BinaryIds {
+    ids.sort_unstable();
+    ids.dedup();
+    let ids = ids.into_iter().map(|id| build!(BinaryId { bytes: id }));
+    build!(BinaryIds { ids: ids.collect() })
+}
+
+fn vtable_names(names: &[Name]) -> VTableNames {
+    let names: Vec<&[u8]> = names.iter().map(Name::as_bytes).collect();
+    let chunk = (!names.is_empty()).then(|| {
+        build!(NameChunk {
+            text: NameChunkText::Packed(Compressed::new(names.join(&SEPARATOR)))
+        })
+    });
+    build!(VTableNames {
+        chunks: Vec::from_iter(chunk)
+    })
+}
+
+fn traces(traces: Traces) -> profdata::Traces {
+    let sample = traces.sample.into_iter();
+    let sample = sample.map(|trace| {
+        build!(profdata::Trace {
+            weight: trace.weight,
+            functions: trace.functions
+        })
+    });
+    build!(profdata::Traces {
+        seen: traces.seen,
+        sample: sample.collect()
+    })
+}

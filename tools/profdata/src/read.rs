@@ -1,0 +1,107 @@
+//! Telling the forms of a profile apart.
+
+use bytespec::prelude::*;
+use bytespec_formats::profdata::IndexedProfileView;
+use bytespec_formats::profraw::{FormatWord, RawHeaderView};
+
+use crate::correlate::Binary;
+use crate::error::Error;
+use crate::profile::{Flags, Profile};
+use crate::{indexed, raw, text};
+
+impl Profile {
+    /// Reads a raw, indexed or text profile. No bytes at all are an empty profile.
+    ///
+    /// `binaries` are only needed for a correlated profile.
+    pub fn read(bytes: &[u8], binaries: &[Binary]) -> Result<Self, Error> {
+        match Form::of(bytes)? {
+            Form::Raw => raw::read(bytes, binaries),
+            Form::Indexed => indexed::read(bytes),
+            Form::Text => text::read(bytes),
+            Form::Empty => Ok(Self::default()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Raw,
+    Indexed,
+    Text,
+    Empty,
+}
+
+impl Form {
+    pub(crate) fn of(bytes: &[u8]) -> Result<Self, Error> {
+        const MAGIC_SIZE: usize = 8;
+        let start = &bytes[..bytes.len().min(MAGIC_SIZE)];
+        // Given only a magic, the reader that it belongs to asks for more, and the others object.
+        let accepts = |error: Option<bytespec::Error>| {
+            error.is_some_and(|error| error.kind() == bytespec::ErrorKind::Truncated)
+        };
+        if bytes.is_empty() {
+            Ok(Self::Empty)
+        } else if looks_like_text(start) {
+            Ok(Self::Text)
+        } else if accepts(RawHeaderView::from_bytes(start).err()) {
+            Ok(Self::Raw)
+        } else if accepts(IndexedProfileView::from_bytes(start).err()) {
+            Ok(Self::Indexed)
+        } else {
+            let found = start.escape_ascii();
+            let problem =
+                format_args!("not a raw, indexed or text profile: it starts with \"{found}\"");
+            Err(Error::corrupt("magic", 0, problem))
+        }
+    }
+}
+
+fn looks_like_text(start: &[u8]) -> bool {
+    // The last character may be cut short.
+    let is_utf8 = str::from_utf8(start)
+        .err()
+        .is_none_or(|error| error.error_len().is_none());
+    is_utf8
+        && start
+            .iter()
+            .all(|byte| byte.is_ascii_whitespace() || !byte.is_ascii_control())
+}
+
+/// Says in plain words which way an unknown version is off.
+pub(crate) fn explain_version(error: bytespec::Error) -> Error {
+    let is_version =
+        error.kind() == bytespec::ErrorKind::Unsupported && error.path().ends_with("format");
+    let error = Error::from(error);
+    if !is_version {
+        return error;
+    }
+    error.with_note("the version is too new for this tool, or was never released")
+}
+
+impl Flags {
+    pub(crate) fn from_word(word: FormatWord) -> Self {
+        Self {
+            ir_level: word.ir_level(),
+            front_end_only: false,
+            context_sensitive: word.context_sensitive(),
+            entry_first: word.entry_first(),
+            loop_entries: word.loop_entries(),
+            byte_counters: word.byte_counters(),
+            entries_only: word.entries_only(),
+            temporal: word.temporal(),
+            heap: word.heap(),
+        }
+    }
+
+    pub(crate) fn to_word(self) -> FormatWord {
+        FormatWord::default()
+            .with_ir_level(self.ir_level)
+            .with_context_sensitive(self.context_sensitive)
+            .with_entry_first(self.entry_first)
+            .with_loop_entries(self.loop_entries)
+            .with_byte_counters(self.byte_counters)
+            .with_entries_only(self.entries_only)
+            .with_temporal(self.temporal)
+            .with_heap(self.heap)
+    }
+}

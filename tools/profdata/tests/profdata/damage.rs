@@ -1,0 +1,125 @@
+//! Files that are cut short, corrupt or too new.
+
+use std::num::NonZeroU64;
+
+use bytespec::prelude::*;
+use bytespec_formats::profraw::{RawFile, RawProfile};
+use bytespec_profdata::{ErrorKind, MergeOptions, Merger, Profile, WarningKind};
+
+use crate::{merge, sample};
+
+const SAMPLES: [&str; 5] = [
+    "v10-le64-ir-vtables.profraw",
+    "v10-le64-fe-mcdc.profraw",
+    "v10-le64-ir-temporal-blockcov.profraw",
+    "v8-le32-ir-values.profraw",
+    "i13-llvm22-ir-vtables.profdata",
+];
+
+fn edited(name: &str, edit: impl FnOnce(&mut RawProfile)) -> Vec<u8> {
+    let mut file = RawFile::from_bytes(&sample(name)).unwrap();
+    edit(&mut file.profiles[0]);
+    file.to_bytes().unwrap()
+}
+
+fn message(bytes: &[u8]) -> String {
+    Profile::read(bytes, &[]).unwrap_err().to_string()
+}
+
+#[test]
+fn every_cut_is_reported_as_truncated() {
+    for name in SAMPLES {
+        let bytes = sample(name);
+        for end in 1..bytes.len() {
+            let error = Profile::read(&bytes[..end], &[]).unwrap_err();
+            assert_eq!(
+                error.kind(),
+                ErrorKind::Truncated,
+                "{name} cut at {end}: {error}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_damaged_file_contributes_all_or_nothing() {
+    for name in SAMPLES {
+        let good = sample(name);
+        let (alone, _) = merge(&[(1, &good)]);
+        for index in 0..good.len() {
+            let mut damaged = good.clone();
+            damaged[index] ^= [0x01, 0x88, 0xff][index % 3];
+            let mut options = MergeOptions::default();
+            options.keep_vtable_names = true;
+            let mut merger = Merger::new(options);
+            merger.add_bytes(&good, NonZeroU64::MIN).unwrap();
+
+            // Having seen the good file must not make the merger overlook anything.
+            let error = merger.add_bytes(&damaged, NonZeroU64::MIN).err();
+            assert_eq!(
+                error,
+                Profile::read(&damaged, &[]).err(),
+                "{name} at {index}"
+            );
+            assert!(
+                error.is_none() || merger.finish() == alone,
+                "{name} at {index}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_message_names_the_section_and_the_offset() {
+    let name = "v10-le64-fe-mcdc.profraw";
+    assert!(message(&sample(name)[..500]).starts_with("truncated: `profiles[0].counters"));
+    let stray = edited(name, |profile| profile.records[1].counter_ptr = 4096);
+    assert!(
+        message(&stray)
+            .starts_with("corrupt: `profiles[0].records[1]` at offset 224: its 1 counters")
+    );
+    let stray = edited(name, |profile| profile.records[0].num_bitmap_bytes = 99);
+    assert!(message(&stray).contains("its 99 bitmap bytes"));
+    let nameless = edited(name, |profile| profile.records[0].name_md5 = 1);
+    assert!(message(&nameless).contains("none of the names has the MD5 0x0000000000000001"));
+    assert!(message(&[0; 64]).contains("not a raw, indexed or text profile"));
+}
+
+#[test]
+fn a_later_version_is_too_new() {
+    for name in ["v10-le64-fe-mcdc.profraw", "i13-llvm22-ir-vtables.profdata"] {
+        let mut bytes = sample(name);
+        bytes[8] = 42;
+        let message = message(&bytes);
+        assert!(
+            message.starts_with("unsupported: ")
+                && message.contains("found 42; the version is too new"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_huge_counter_is_merged_with_a_warning() {
+    let mut bytes = sample("v10-le64-fe-mcdc.profraw");
+    bytes[487] = 1;
+    assert_eq!(merge(&[(1, &bytes)]).1, [WarningKind::HugeCounter]);
+}
+
+#[test]
+fn records_that_all_claim_the_same_counters_are_over_a_limit() {
+    let bytes = edited("v10-le64-ir-temporal-blockcov.profraw", |profile| {
+        let mut record = profile.records[0].clone();
+        record.num_counters = 10_000;
+        profile.counters = bytespec_formats::profraw::RawProfileCounters::Bytes(vec![0; 20_000]);
+        profile.records.clear();
+        for _ in 0..1000 {
+            profile.records.push(record.clone());
+            record.counter_ptr = record.counter_ptr.wrapping_sub(64);
+        }
+    });
+    assert_eq!(
+        Profile::read(&bytes, &[]).unwrap_err().kind(),
+        ErrorKind::Limit
+    );
+}
