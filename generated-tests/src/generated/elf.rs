@@ -179,6 +179,17 @@ struct Section(word: 4 | 8, table_offset: u64, names_offset: u64) {
     data: [u8; size] at offset in file pinned if !has_notes && !has_symbols && !(type in Null | NoBits),
 }
 
+/// The bytes of a section that has `SECTION_COMPRESSED`.
+struct CompressedSection(word: 4 | 8) {
+    /// 1 is zlib, and 2 is Zstandard.
+    algorithm: u32 where algorithm == 1 else unsupported,
+    _: u32 if word == 8,
+    plain_size: uint(word),
+    /// The alignment of the plain bytes.
+    alignment: uint(word),
+    data: zlib(plain_size),
+}
+
 /// What a symbol is, and who can see it.
 bits SymbolInfo: u8 {
     /// 0 unspecified, 1 object, 2 function, 3 section, 4 file, 5 common, 6 thread-local, 10 indirect function.
@@ -3893,6 +3904,359 @@ impl rt::testing::Viewed for Section {
         describe: bool,
     ) -> rt::Result<rt::testing::Tree> {
         let view = <SectionView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `CompressedSection`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CompressedSectionParams {
+    /// The parameter `word`: `4 | 8`.
+    pub word: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl CompressedSectionParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(word: u64) -> Self {
+        Self { word }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for CompressedSectionParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CompressedSectionParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("CompressedSectionParams", [("word", self.word.describe())])
+    }
+}
+
+/// The bytes of a section that has `SECTION_COMPRESSED`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CompressedSection {
+    /// 1 is zlib, and 2 is Zstandard.
+    pub algorithm: u32,
+    /// The alignment of the plain bytes.
+    pub alignment: u64,
+    /// The field `data`.
+    pub data: rt::Compressed,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for CompressedSection {
+    fn default() -> Self {
+        Self {
+            algorithm: 1,
+            alignment: 0,
+            data: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for CompressedSection {
+    type Params = CompressedSectionParams;
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 20;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for CompressedSection {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CompressedSectionParams,
+    ) -> rt::Result<Self> {
+        let word = params.word;
+        let at = r.position();
+        let run = r.run::<4>(&[("algorithm", 4)])?;
+        let algorithm = e.get::<u32>(run, 0);
+        rt::support(algorithm == 1, "algorithm == 1", algorithm).in_field("algorithm", at)?;
+        if word == 8 {
+            r.field("_", |r| {
+                let count = 4;
+                r.take(count)
+            })?;
+        }
+        let plain_size = r.field("plain_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let alignment = r.field("alignment", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let data = r.field("data", |r| r.compressed(rt::Codec::Zlib, Some(plain_size)))?;
+        Ok(Self {
+            algorithm,
+            alignment,
+            data,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for CompressedSection {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: CompressedSectionParams,
+    ) -> rt::Result<CompressedSectionParams> {
+        let word = params.word;
+        w.field("algorithm", |w| {
+            rt::support(self.algorithm == 1, "algorithm == 1", self.algorithm)
+        })?;
+        let data_plain_size = self.data.plain.len() as u64;
+        let plain_size: u64 = data_plain_size;
+        let mut run = [0; 4];
+        e.put::<u32>(&mut run, 0, self.algorithm);
+        w.put(&run);
+        if word == 8 {
+            w.field("_", |w| w.zeros(4))?;
+        }
+        w.field("plain_size", |w| w.uint(word, plain_size, e))?;
+        w.field("alignment", |w| w.uint(word, self.alignment, e))?;
+        w.field("data", |w| {
+            w.compressed(rt::Codec::Zlib, &self.data);
+            Ok(())
+        })?;
+        Ok(params)
+    }
+}
+
+/// A view of one `CompressedSection`.
+///
+/// The bytes of a section that has `SECTION_COMPRESSED`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct CompressedSectionView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    params: CompressedSectionParams,
+    algorithm_run: &'a [u8; 4],
+    plain_size_bytes: &'a [u8],
+    alignment_bytes: &'a [u8],
+    data: rt::CompressedView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> CompressedSectionView<'a, E> {
+    /// 1 is zlib, and 2 is Zstandard.
+    #[inline]
+    pub fn algorithm(&self) -> u32 {
+        let e = self.e;
+        e.get::<u32>(self.algorithm_run, 0)
+    }
+
+    /// The field `plain_size`.
+    #[inline]
+    pub fn plain_size(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.plain_size_bytes)
+    }
+
+    /// The alignment of the plain bytes.
+    #[inline]
+    pub fn alignment(&self) -> u64 {
+        let e = self.e;
+        e.uint(self.alignment_bytes)
+    }
+
+    /// The field `data`.
+    #[inline]
+    pub fn data(&self) -> rt::CompressedView<'a> {
+        self.data
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for CompressedSectionView<'a, E> {
+    type Params = CompressedSectionParams;
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: CompressedSectionParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let word = params.word;
+        let at = r.position();
+        let algorithm_run = r.run::<4>(&[("algorithm", 4)])?;
+        let algorithm = e.get::<u32>(algorithm_run, 0);
+        rt::support(algorithm == 1, "algorithm == 1", algorithm).in_field("algorithm", at)?;
+        if word == 8 {
+            r.field("_", |r| {
+                let count = 4;
+                r.take(count)
+            })?;
+        }
+        let plain_size_bytes = r.field("plain_size", |r| r.word(word))?;
+        let plain_size = e.uint(plain_size_bytes);
+        let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+        let data = r.field("data", |r| {
+            r.compressed_view(rt::Codec::Zlib, Some(plain_size), false)
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            e,
+            params,
+            algorithm_run,
+            plain_size_bytes,
+            alignment_bytes,
+            data,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, CompressedSectionParams) {
+        (self.origin, self.e, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::View<'a> for CompressedSectionView<'a, E> {
+    type Editor = CompressedSectionEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        CompressedSectionEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for CompressedSectionView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("CompressedSectionView")
+            .field("algorithm", &self.algorithm())
+            .field("plain_size", &self.plain_size())
+            .field("alignment", &self.alignment())
+            .field("data", &self.data())
+            .finish()
+    }
+}
+
+/// The fields of `CompressedSection` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct CompressedSectionEditor<'a, E: rt::Endian>(CompressedSectionView<'a, E>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> CompressedSectionEditor<'a, E> {
+    /// A patch that changes `algorithm`, or an error if it cannot take this value here.
+    pub fn algorithm(&self, algorithm: u32) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = &self.0.algorithm_run[0..4];
+        rt::support(algorithm == 1, "algorithm == 1", algorithm)
+            .in_field("algorithm", self.0.origin.offset_of(part))?;
+        self.0
+            .origin
+            .patch_scalar::<u32>("algorithm", part, algorithm, e)
+    }
+
+    /// A patch that changes `alignment`, or an error if it cannot take this value here.
+    pub fn alignment(&self, alignment: u64) -> rt::Result<rt::Patch<'static>> {
+        let e = self.0.e;
+        let part = self.0.alignment_bytes;
+        self.0
+            .origin
+            .patch_with("alignment", part, |bytes| e.set_uint(bytes, alignment))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for CompressedSection {
+    fn generate(rng: &mut rt::testing::Rng, params: CompressedSectionParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let word = params.word;
+            let algorithm = rng.retry(|rng| {
+                let algorithm = rng.steering(&[(1, 1)], &[1]) as u32;
+                rt::support(algorithm == 1, "algorithm == 1", algorithm)?;
+                Ok(algorithm)
+            })?;
+            let plain_size = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let alignment = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+            let data = ({
+                let count = plain_size;
+                rng.bytes(count).map(rt::Compressed::new)
+            })?;
+            Ok(Self {
+                algorithm,
+                alignment,
+                data,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> CompressedSectionParams {
+        CompressedSectionParams::new(rng.pick(&[4, 8]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CompressedSection {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CompressedSection",
+            [
+                (
+                    "algorithm",
+                    rt::testing::Describe::describe(&self.algorithm),
+                ),
+                (
+                    "alignment",
+                    rt::testing::Describe::describe(&self.alignment),
+                ),
+                ("data", rt::testing::Describe::describe(&self.data)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::testing::Describe for CompressedSectionView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CompressedSection",
+            [
+                (
+                    "algorithm",
+                    rt::testing::Describe::describe(&self.algorithm()),
+                ),
+                (
+                    "alignment",
+                    rt::testing::Describe::describe(&self.alignment()),
+                ),
+                ("data", rt::testing::Describe::describe(&self.data())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for CompressedSection {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: CompressedSectionParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view =
+            <CompressedSectionView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
         Ok(if describe {
             rt::testing::Describe::describe(&view)
         } else {

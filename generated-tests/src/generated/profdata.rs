@@ -308,6 +308,11 @@ struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
     align 8,
 }
 
+/// The 8-byte counters of one function. On Windows they are not aligned within their section.
+struct Counts {
+    counts: [u64; ..],
+}
+
 /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight
 /// of one byte.
 struct Timestamp {
@@ -9779,6 +9784,170 @@ impl rt::testing::Viewed for DataRecord {
         describe: bool,
     ) -> rt::Result<rt::testing::Tree> {
         let view = <DataRecordView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The 8-byte counters of one function. On Windows they are not aligned within their section.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// The field `counts`.
+    pub counts: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Counts {
+    fn default() -> Self {
+        Self {
+            counts: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Counts {
+    type Params = ();
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 0;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Counts {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let counts = r.field("counts", |r| r.scalars::<u64, _>(rt::Count::ToEnd, 8, e))?;
+        Ok(Self { counts })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Counts {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        w.field("counts", |w| w.scalars::<u64, _>(&self.counts, e))?;
+        Ok(params)
+    }
+}
+
+/// A view of one `Counts`.
+///
+/// The 8-byte counters of one function. On Windows they are not aligned within their section.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct CountsView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    counts: rt::Array<'a, rt::Scalars<u64, E>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> CountsView<'a, E> {
+    /// The field `counts`.
+    #[inline]
+    pub fn counts(&self) -> rt::Array<'a, rt::Scalars<u64, E>> {
+        self.counts
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
+    type Params = ();
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let counts = r.field("counts", |r| {
+            r.array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(e))
+        })?;
+        let origin = r.since(before);
+        Ok(Self { origin, e, counts })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, ()) {
+        (self.origin, self.e, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::View<'a> for CountsView<'a, E> {
+    type Editor = CountsEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        CountsEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for CountsView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("CountsView")
+            .field("counts", &self.counts())
+            .finish()
+    }
+}
+
+/// The fields of `Counts` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct CountsEditor<'a, E: rt::Endian>(CountsView<'a, E>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Counts {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let counts = ({
+                let count = rng.length();
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            Ok(Self { counts })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Counts {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Counts",
+            [("counts", rt::testing::Describe::describe(&self.counts))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::testing::Describe for CountsView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Counts",
+            [("counts", rt::testing::Describe::describe(&self.counts()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Counts {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <CountsView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
         Ok(if describe {
             rt::testing::Describe::describe(&view)
         } else {

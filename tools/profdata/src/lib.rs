@@ -23,6 +23,7 @@
 
 #![forbid(unsafe_code)]
 
+mod build;
 mod convert;
 mod correlate;
 mod error;

@@ -31,6 +31,17 @@ fn section_round_trips() {
 }
 
 #[test]
+fn compressed_section_round_trips() {
+    ::bytespec::testing::Laws::<CompressedSection>::new()
+        .covering(&[
+            "CompressedSectionParams.word = 4",
+            "CompressedSectionParams.word = 8",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
 fn symbol_round_trips() {
     ::bytespec::testing::Laws::<Symbol>::new()
         .covering(&["SymbolParams.word = 4", "SymbolParams.word = 8"])

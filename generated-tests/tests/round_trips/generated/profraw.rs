@@ -78,6 +78,13 @@ fn data_record_round_trips() {
 }
 
 #[test]
+fn counts_round_trips() {
+    ::bytespec::testing::Laws::<Counts>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
 fn timestamp_round_trips() {
     ::bytespec::testing::Laws::<Timestamp>::new()
         .strictly()

@@ -23,7 +23,7 @@ type Entry<'a> = DebuggingInformationEntry<Slice<'a>>;
 pub(super) fn read(elf: &Elf) -> Result<(Vec<Placement>, NameList), Error> {
     let sections: DwarfSections<Cow<[u8]>> =
         DwarfSections::load(|id| elf.content(id.name()).map(Option::unwrap_or_default))?;
-    let order = match elf.order() {
+    let order = match elf.order {
         ByteOrder::Little => RunTimeEndian::Little,
         ByteOrder::Big => RunTimeEndian::Big,
     };

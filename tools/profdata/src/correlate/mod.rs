@@ -54,7 +54,7 @@ impl Binary {
     /// Reads an ELF file of any width and byte order.
     pub fn from_elf(bytes: &[u8], correlation: Correlation) -> Result<Self, Error> {
         let elf = Elf::read(bytes)?;
-        let counters = elf.addresses("__llvm_prf_cnts").ok_or_else(|| {
+        let counters = elf.addresses("__llvm_prf_cnts")?.ok_or_else(|| {
             lacking("it has no section `__llvm_prf_cnts`, so it is not instrumented")
         })?;
         let (records, names) = match correlation {
@@ -65,9 +65,9 @@ impl Binary {
             }
         };
         Ok(Self {
-            build_id: elf.build_id()?,
+            build_id: elf.view.build_id()?.map(Vec::from),
             counters,
-            bitmaps: elf.addresses("__llvm_prf_bits").unwrap_or_default(),
+            bitmaps: elf.addresses("__llvm_prf_bits")?.unwrap_or_default(),
             names,
             records,
         })
@@ -147,8 +147,8 @@ fn read_sections(elf: &Elf) -> Result<(Records, Vec<Arc<NameList>>), Error> {
     };
     let records = Records::Stored {
         bytes: section("__llvm_covdata")?.into_owned(),
-        order: elf.order(),
-        word: elf.word(),
+        order: elf.order,
+        word: elf.word,
     };
     let names = section("__llvm_covnames")?;
     let names = NameChunkView::each_in(&names)

@@ -10,19 +10,11 @@ use bytespec_formats::profraw::{
 use foldhash::HashSet;
 
 use super::{IndexVersion, slot_of};
+use crate::build::build;
 use crate::error::{Error, ErrorKind};
 use crate::name::{Name, SEPARATOR};
 use crate::profile::{Function, Profile, Traces, ValueSites};
 use crate::summary::{DEFAULT_CUTOFFS, Summary};
-
-/// Builds a generated struct, which another crate cannot name in a literal.
-macro_rules! build {
-    ($type:ty { $($field:ident: $value:expr),* $(,)? }) => {{
-        let mut built = <$type>::default();
-        $(built.$field = $value;)*
-        built
-    }};
-}
 
 impl Profile {
     /// The bytes of the indexed form. Versions before 9 leave out the binary IDs.

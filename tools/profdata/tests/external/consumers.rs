@@ -128,7 +128,7 @@ fn correlation_gives_what_an_ordinary_build_gives() {
         ),
         (
             ir,
-            "-mllvm -profile-correlate=debug-info -gdwarf-5 ",
+            "-mllvm -profile-correlate=debug-info -gdwarf-5 -gz=zlib ",
             "--debug-info",
         ),
     ];
