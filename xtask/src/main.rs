@@ -2,8 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+mod bench;
 mod generate;
 mod outputs;
+mod process;
 
 use std::path::Path;
 
@@ -18,6 +20,11 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Runs the benchmarks, and prints each ratio.
+    Bench {
+        /// The parts to run; all, if none is named.
+        suites: Vec<bench::Suite>,
+    },
 }
 
 fn main() -> std::process::ExitCode {
@@ -26,6 +33,7 @@ fn main() -> std::process::ExitCode {
         .expect("xtask is a folder of the workspace");
     let result = match Command::parse() {
         Command::Gen { check } => generate::run(root, check),
+        Command::Bench { suites } => bench::run(root, &suites),
     };
     result.map_or_else(
         |error| {

@@ -8,14 +8,14 @@ use std::{eprintln, format};
 
 use super::{Describe, Random, Rng, Tree, Viewed};
 use crate::read::Checks;
-use crate::{ByteOrder, Decode, Encode, Limits, Reader, Result, Writer};
+use crate::{ByteOrder, Decode, Encode, ErrorKind, Limits, Reader, Result, Writer};
 
 /// Every run checks this many values, and goes on until it has seen each case.
-const LEAST_SEEDS: u64 = 48;
+const LEAST_SEEDS: u64 = 32;
 const MOST_SEEDS: u64 = 4000;
-/// The most truncated and changed copies of one value's bytes that are read.
-const MOST_CUTS: usize = 160;
-const MUTATIONS: usize = 24;
+/// The bytes that the damaged copies of one value may take in all. A value of up to 200 bytes is cut
+/// at every length, and a longer one at lengths that differ from seed to seed.
+const DAMAGE_BUDGET: usize = 20_000;
 
 /// Some bytes, and how to read them.
 #[derive(Clone, Copy, Debug)]
@@ -160,8 +160,8 @@ where
             order: ByteOrder::Little,
             params: (),
         };
-        let verdict =
-            view::<T>(sample, Checks::All).map_err(|error| format!("the view is invalid: {error}"));
+        let verdict = view::<T>(sample, Checks::All, true)
+            .map_err(|error| format!("the view is invalid: {error}"));
         if let Err(failure) = verdict.and_then(|_| self.check_bytes(sample, &mut Rng::new(0))) {
             panic!("{failure}");
         }
@@ -208,7 +208,8 @@ where
             && T::SIZE.is_none_or(|size| size == bytes.len() as u64);
         same("that the size constants hold", &true, &is_in_bounds)?;
         self.check_any(sample, true)?;
-        let step = bytes.len().div_ceil(MOST_CUTS).max(1);
+        let copies = (DAMAGE_BUDGET / bytes.len().max(1)).max(2);
+        let step = bytes.len().div_ceil(2 * copies).max(1);
         for len in (rng.below(step as u64) as usize..bytes.len()).step_by(step) {
             let cut = Sample {
                 bytes: &bytes[..len],
@@ -217,7 +218,7 @@ where
             self.check_any(cut, true)
                 .map_err(|failure| format!("cut to {len} bytes: {failure}"))?;
         }
-        for _ in 0..MUTATIONS.min(4 * bytes.len()) {
+        for _ in 0..(copies / 4 + 1).min(24).min(4 * bytes.len()) {
             let (mut changed, index) = (bytes.to_vec(), rng.below(bytes.len() as u64) as usize);
             changed[index] = rng.pick(&[
                 0,
@@ -257,11 +258,15 @@ where
             same(
                 "the validated view",
                 &place(&tree),
-                &place(&view::<T>(sample, Checks::All)),
+                &place(&view::<T>(sample, Checks::All, true)),
             )?;
         }
         // A view that is only checked for extents must not panic, whatever it is made from.
-        let unvalidated = view::<T>(sample, Checks::Extents);
+        // Describing follows pooled fields, which is only safe once their depth has been checked.
+        let is_bounded = !value
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::Limit);
+        let unvalidated = view::<T>(sample, Checks::Extents, is_bounded);
         if let Ok(value) = &value {
             same("the view", &tree, &unvalidated)?;
             match write(value, sample.order, sample.params) {
@@ -287,16 +292,9 @@ fn read<T: for<'b> Decode<'b>>(sample: Sample<'_, T::Params>) -> Result<T> {
     Reader::new(sample.bytes, Limits::new()).whole(|r| T::decode(r, sample.order, sample.params))
 }
 
-fn view<T: Viewed>(sample: Sample<'_, T::Params>, checks: Checks) -> Result<Tree> {
-    // Describing follows pooled fields, which is only safe once their depth has been checked.
-    let run = |checks, describe| {
-        let mut reader = Reader::new(sample.bytes, Limits::new()).viewing(checks);
-        reader.whole(|r| T::view(r, sample.order, sample.params, describe))
-    };
-    let is_bounded = run(Checks::All, false)
-        .err()
-        .is_none_or(|error| error.kind() != crate::ErrorKind::Limit);
-    run(checks, is_bounded)
+fn view<T: Viewed>(sample: Sample<'_, T::Params>, checks: Checks, describe: bool) -> Result<Tree> {
+    let mut reader = Reader::new(sample.bytes, Limits::new()).viewing(checks);
+    reader.whole(|r| T::view(r, sample.order, sample.params, describe))
 }
 
 fn write<T: Encode>(

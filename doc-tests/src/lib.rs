@@ -1,0 +1,9 @@
+//! Runs the examples of the README and the manual, as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+mod rust {}

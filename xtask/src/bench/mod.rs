@@ -1,0 +1,29 @@
+//! `cargo xtask bench`: each figure of `docs/performance.md`, as a ratio to a peer in the same run.
+
+mod code;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+/// A part of the benchmarks.
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Suite {
+    /// Generated code and the executor, beside hand-written Rust and other libraries.
+    Code,
+}
+
+/// Runs these suites, or all if there are none.
+pub(crate) fn run(root: &Path, suites: &[Suite]) -> Result<()> {
+    for suite in if suites.is_empty() {
+        Suite::value_variants()
+    } else {
+        suites
+    } {
+        match suite {
+            Suite::Code => code::run(root)?,
+        }
+    }
+    Ok(())
+}
