@@ -15,17 +15,30 @@ pub(crate) struct Bundled {
 
 impl Bundled {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        std::iter::empty()
+        let specs = bytespec_formats::BUNDLED.iter();
+        specs.map(|spec| Self {
+            name: spec.name,
+            files: spec.files,
+        })
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::all().find(|spec| spec.name == name)
     }
 
+    /// What to do when no spec is known.
+    pub(crate) fn advice() -> String {
+        format!("give --spec a .bspec file, or one of {}", Self::names())
+    }
+
     /// All names, for a message.
     pub(crate) fn names() -> String {
         let names: Vec<&str> = Self::all().map(|spec| spec.name).collect();
         names.join(", ")
+    }
+
+    pub(crate) fn source(self) -> &'static str {
+        self.files.first().map_or("", |&(_, text)| text)
     }
 
     pub(crate) fn compile(self) -> Result<ir::Spec, Report> {

@@ -107,6 +107,13 @@ impl From<UsageError> for Failure {
     }
 }
 
+/// Prints a remark that is no failure on standard error.
+pub(crate) fn note(message: impl Display) {
+    let label = Palette::for_stderr().paint(style::HELP, "note");
+    // A remark that cannot be printed changes nothing.
+    let _ = writeln!(io::stderr(), "{label}: {message}");
+}
+
 /// Whether `path` is `-`.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")

@@ -1,6 +1,7 @@
 //! The flags for the three limits.
 
-use std::{panic, thread};
+use std::panic;
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use bytespec_executor::Limits;
 
@@ -43,16 +44,25 @@ impl LimitArgs {
 
     /// Runs `job` on a stack with room for the deepest data that the limits allow.
     pub(crate) fn with_stack(&self, job: impl FnOnce() -> Result + Send) -> Result {
-        let size = BASE_STACK + STACK_PER_LEVEL * self.max_depth as usize;
         thread::scope(|scope| {
-            let worker = thread::Builder::new().stack_size(size);
-            let worker = worker.spawn_scoped(scope, job).map_err(|error| {
-                Failure::new(format_args!("cannot get {size} bytes of stack: {error}"))
-                    .help("lower --max-depth")
-            })?;
+            let worker = self.spawn(scope, job)?;
             worker
                 .join()
                 .unwrap_or_else(|cause| panic::resume_unwind(cause))
+        })
+    }
+
+    /// Starts `job` on such a stack.
+    pub(crate) fn spawn<'scope, T: Send + 'scope>(
+        &self,
+        scope: &'scope Scope<'scope, '_>,
+        job: impl FnOnce() -> T + Send + 'scope,
+    ) -> Result<ScopedJoinHandle<'scope, T>> {
+        let size = BASE_STACK + STACK_PER_LEVEL * self.max_depth as usize;
+        let worker = thread::Builder::new().stack_size(size);
+        worker.spawn_scoped(scope, job).map_err(|error| {
+            Failure::new(format_args!("cannot get {size} bytes of stack: {error}"))
+                .help("lower --max-depth")
         })
     }
 }

@@ -5,11 +5,14 @@
 
 mod bundled;
 mod commands;
+mod detect;
 mod failure;
 mod input;
 mod limits;
 mod select;
+mod show;
 mod style;
+mod subject;
 
 use std::process::ExitCode;
 

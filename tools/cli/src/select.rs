@@ -28,7 +28,7 @@ pub(crate) fn compile(spec: &Path) -> Result<ir::Spec> {
 }
 
 /// A bundled spec's bare name always means that spec. `./elf` is a file.
-fn as_bundled(spec: &Path) -> Option<Bundled> {
+pub(crate) fn as_bundled(spec: &Path) -> Option<Bundled> {
     Bundled::named(spec.to_str()?)
 }
 

@@ -5,9 +5,25 @@ use std::io;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use bytespec_executor::Leaf;
 
 pub(crate) const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const HELP: Style = AnsiColor::Cyan.on_default().bold();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default();
+pub(crate) const NAME: Style = Style::new().bold();
+pub(crate) const FAINT: Style = Style::new().dimmed();
+pub(crate) const NUMBER: Style = AnsiColor::Cyan.on_default();
+pub(crate) const OLD: Style = AnsiColor::Red.on_default();
+pub(crate) const NEW: Style = AnsiColor::Green.on_default();
+
+/// The style of a value.
+pub(crate) fn of(leaf: &Leaf<'_>) -> Style {
+    match leaf {
+        Leaf::Text(_) | Leaf::Bytes(_) | Leaf::Compressed(_) => AnsiColor::Green.on_default(),
+        Leaf::Enum { .. } | Leaf::Bits { .. } => AnsiColor::Magenta.on_default(),
+        _ => NUMBER,
+    }
+}
 
 /// Applies styles, or leaves text plain.
 #[derive(Clone, Copy, Debug)]

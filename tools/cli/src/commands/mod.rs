@@ -2,12 +2,24 @@
 
 mod check;
 mod completions;
+mod diff;
+mod dump;
+mod encode;
+mod explain;
+mod generate;
+mod specs;
 
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Check(check::Args),
+    Dump(dump::Args),
+    Explain(explain::Args),
+    Encode(encode::Args),
+    Diff(diff::Args),
+    Gen(generate::Args),
+    Specs(specs::Args),
     Completions(completions::Args),
 }
 
@@ -15,6 +27,12 @@ impl Command {
     pub(crate) fn run(&self) -> Result {
         match self {
             Self::Check(args) => args.run(),
+            Self::Dump(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Encode(args) => args.run(),
+            Self::Diff(args) => args.run(),
+            Self::Gen(args) => args.run(),
+            Self::Specs(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

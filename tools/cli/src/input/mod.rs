@@ -4,7 +4,7 @@ mod mapping;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mapping::Mapping;
 
@@ -79,6 +79,29 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 /// As [`read`], for UTF-8.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     String::from_utf8(read(path)?).map_err(|error| Failure::reading(path, error))
+}
+
+/// Refuses an output that would take the place of an input of another kind.
+pub(crate) fn check_not_replaced<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    output: &Path,
+) -> Result {
+    let file = |path: &Path| {
+        path.canonicalize()
+            .ok()
+            .filter(|file| file.is_file() && !is_standard_stream(path))
+    };
+    let target = file(output);
+    match inputs
+        .into_iter()
+        .find(|input| target.is_some() && file(input) == target)
+    {
+        Some(input) => Err(Failure::Usage(format!(
+            "the output would replace the input {}",
+            input.display()
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn read_all(source: impl Read) -> io::Result<Vec<u8>> {

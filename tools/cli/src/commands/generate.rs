@@ -1,0 +1,83 @@
+use std::path::PathBuf;
+
+use bytespec_codegen::Config;
+use proc_macro2::TokenStream;
+
+use crate::failure::{Failure, Result};
+use crate::{input, select};
+
+/// Generate Rust that needs no macros, to check in
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  bytespec gen archive.bspec -o src/archive.rs
+  bytespec gen notes.bspec --use elf.bspec=bytespec_formats::elf --tests")]
+pub(crate) struct Args {
+    /// A spec file, or a bundled spec
+    spec: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE.rs", default_value = "-")]
+    output: PathBuf,
+    /// The path of the `bytespec` crate
+    #[arg(long = "crate", value_name = "PATH", default_value = "::bytespec", value_parser = rust_path)]
+    crate_path: String,
+    /// Take the types of a file that the spec uses from a module; may be repeated
+    #[arg(long = "use", value_name = "FILE=MODULE", value_parser = file_and_module)]
+    modules: Vec<(String, String)>,
+    /// Leave out owned values and writers, which need an allocator
+    #[arg(long, conflicts_with_all = ["random", "tests"])]
+    views_only: bool,
+    /// Let the types make random valid values
+    #[arg(long)]
+    random: bool,
+    /// Add a module of round-trip tests
+    #[arg(long)]
+    tests: bool,
+}
+
+fn rust_path(text: &str) -> std::result::Result<String, &'static str> {
+    let path = syn::parse::Parser::parse_str(syn::Path::parse_mod_style, text);
+    path.map(|_| text.to_owned())
+        .map_err(|_| "expected a Rust path such as crate::elf")
+}
+
+fn file_and_module(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (file, module) = text.rsplit_once('=').ok_or("expected FILE=MODULE")?;
+    Ok((file.trim().to_owned(), rust_path(module)?))
+}
+
+impl Args {
+    pub(super) fn run(&self) -> Result {
+        input::check_not_replaced([&self.spec], &self.output)?;
+        let spec = select::compile(&self.spec)?;
+        let config = self.config()?;
+        config.check(&spec).map_err(Failure::Usage)?;
+        // The file's name alone, so that the output does not depend on where the command runs.
+        let origin = spec.sources.files.first().map_or("", |root| &root.name);
+        let source = bytespec_codegen::source(origin, bytespec_codegen::generate(&spec, &config))
+            .map_err(|error| {
+            Failure::in_file(
+                &self.spec,
+                format_args!("the generated code does not parse: {error}"),
+            )
+        })?;
+        bytespec_output::write(&self.output, source)
+            .map_err(|error| Failure::writing(&self.output, error))
+    }
+
+    fn config(&self) -> Result<Config> {
+        let tokens = |path: &str| {
+            path.parse::<TokenStream>()
+                .map_err(|error| Failure::Usage(error.to_string()))
+        };
+        let mut config = Config::default();
+        config.crate_path = tokens(&self.crate_path)?;
+        config.views_only = self.views_only;
+        config.random = self.random;
+        config.tests = self.tests;
+        for (file, module) in &self.modules {
+            config.modules.push((file.clone(), tokens(module)?));
+        }
+        Ok(config)
+    }
+}
