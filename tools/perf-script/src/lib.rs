@@ -1,0 +1,33 @@
+//! Branch samples from the text that `perf script` prints, and llvm-profgen's flat counters for them.
+//!
+//! A [`Reader`] streams a trace. It parses each [`Sample`] whole, and then keeps or drops it whole.
+//!
+//! ```
+//! use bytespec_perf_script::Reader;
+//!
+//! let trace = "\t 40067e\n\t 400700\n 0x4006c8/0x40067e/P/-/-/0\n";
+//! let mut reader = Reader::new(trace.as_bytes());
+//! let sample = reader.next_sample()?.unwrap();
+//! assert_eq!(sample.stack, [0x40067e, 0x400700]);
+//! assert_eq!(sample.branches[0].from, 0x4006c8);
+//! # Ok::<(), bytespec_perf_script::TraceError>(())
+//! ```
+//!
+//! [`Counters::collect`] adds up a whole trace for one [`Binary`].
+
+#![forbid(unsafe_code)]
+
+mod binary;
+mod counters;
+mod reader;
+mod report;
+mod sample;
+mod space;
+mod trace;
+
+pub use binary::{Binary, BinaryError};
+pub use counters::Counters;
+pub use reader::{Options, Reader};
+pub use report::{DropReason, Report, Tally};
+pub use sample::{Branch, Sample};
+pub use trace::TraceError;

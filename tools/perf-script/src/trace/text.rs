@@ -1,0 +1,64 @@
+//! Numbers and words in a line, which need not be UTF-8.
+
+const NOT_A_DIGIT: u8 = 0xff;
+
+const HEX_DIGITS: [u8; 256] = {
+    let mut table = [NOT_A_DIGIT; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            table[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// The hexadecimal number that `text` starts with, and what follows it.
+#[inline]
+pub(super) fn leading_hex(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (mut value, mut length) = (0_u64, 0);
+    for &byte in text {
+        let digit = HEX_DIGITS[usize::from(byte)];
+        if digit == NOT_A_DIGIT {
+            break;
+        }
+        value = value << 4 | u64::from(digit);
+        length += 1;
+    }
+    let (digits, rest) = text.split_at(length);
+    let overflow = &digits[..length.saturating_sub(16)];
+    (length > 0 && overflow.iter().all(|&digit| digit == b'0')).then_some((value, rest))
+}
+
+/// A whole word as a hexadecimal number with no `0x`.
+pub(super) fn hex(word: &[u8]) -> Option<u64> {
+    leading_hex(word).and_then(|(value, rest)| rest.is_empty().then_some(value))
+}
+
+/// A whole word as a decimal number.
+pub(super) fn decimal<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
+    if !word.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    str::from_utf8(word).ok()?.parse().ok()
+}
+
+/// `text` without the `buildid:` that may stand before an address.
+pub(super) fn skip_build_id(text: &[u8]) -> &[u8] {
+    let length = text.iter().take_while(|b| b.is_ascii_hexdigit()).count();
+    text[length..].strip_prefix(b":").unwrap_or(text)
+}
+
+/// The word that `text` starts with, and what follows the white space after it.
+#[inline]
+pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let (word, rest) = text.split_at(memchr::memchr2(b' ', b'\t', text).unwrap_or(text.len()));
+    (word, rest.trim_ascii_start())
+}
+
+/// What comes before the first `separator`, and what comes after it.
+pub(super) fn split_once<'a>(text: &'a [u8], separator: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
+    let at = memchr::memmem::find(text, separator)?;
+    Some((&text[..at], &text[at + separator.len()..]))
+}
