@@ -1,5 +1,5 @@
 //! `cargo xtask gen`: the Rust and the tests of the bundled specs and of those that exercise the
-//! language.
+//! language, and a reference page for each bundled spec.
 
 use std::io::Write;
 use std::path::Path;
@@ -13,9 +13,11 @@ use quote::{format_ident, quote};
 
 use crate::outputs::{Outputs, files_in};
 
-const SPEC_FOLDERS: [&str; 2] = ["spec", "generated-tests/specs"];
+const BUNDLED_FOLDER: &str = "spec";
+const SPEC_FOLDERS: [&str; 2] = [BUNDLED_FOLDER, "generated-tests/specs"];
 const CODE_FOLDER: &str = "generated-tests/src/generated";
 const TESTS_FOLDER: &str = "generated-tests/tests/round_trips/generated";
+const REFERENCE_FOLDER: &str = "docs/reference";
 const SAMPLES_FOLDER: &str = "generated-tests/samples";
 
 pub(crate) fn run(root: &Path, check: bool) -> Result<()> {
@@ -54,6 +56,10 @@ fn outputs(root: &Path) -> Result<Outputs> {
                 let text = source(&origin, items).with_context(|| origin.clone())?;
                 outputs.add(root.join(target).join(format!("{name}.rs")), text);
             }
+            if folder == BUNDLED_FOLDER {
+                let page = root.join(REFERENCE_FOLDER).join(format!("{name}.md"));
+                outputs.add(page, reference(&origin, &spec));
+            }
             modules.push((module, format!(" The types of `{origin}`.")));
         }
     }
@@ -68,6 +74,11 @@ fn outputs(root: &Path) -> Result<Outputs> {
         );
     }
     Ok(outputs)
+}
+
+fn reference(origin: &str, spec: &Spec) -> String {
+    let page = bytespec_layout::Selection::all(spec).markdown();
+    format!("<!-- Generated from {origin} by `cargo xtask gen`. Do not edit. -->\n\n{page}")
 }
 
 /// A test for each struct, and one for each of the spec's sample files.

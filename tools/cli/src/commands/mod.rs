@@ -7,6 +7,7 @@ mod dump;
 mod encode;
 mod explain;
 mod generate;
+mod layout;
 mod specs;
 
 use crate::failure::Result;
@@ -20,6 +21,7 @@ pub(crate) enum Command {
     Diff(diff::Args),
     Gen(generate::Args),
     Specs(specs::Args),
+    Layout(layout::Args),
     Completions(completions::Args),
 }
 
@@ -33,6 +35,7 @@ impl Command {
             Self::Diff(args) => args.run(),
             Self::Gen(args) => args.run(),
             Self::Specs(args) => args.run(),
+            Self::Layout(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -1,0 +1,70 @@
+//! Layouts as tables of plain text.
+
+use bytespec_front::ir::{Spec, Struct};
+
+use crate::measure::{Layout, Row};
+use crate::selection::{Part, Selection};
+use crate::words;
+
+pub(crate) fn render(selection: &Selection) -> String {
+    let mut tables = Vec::new();
+    for (part, layouts) in selection.measured() {
+        tables.extend(layouts.iter().map(|layout| table(selection, part, layout)));
+    }
+    tables.join("\n")
+}
+
+fn table(selection: &Selection, part: &Part, layout: &Layout) -> String {
+    let (spec, item) = (selection.spec, &selection.spec[part.id]);
+    let mut text = words::signature(item);
+    match part.assumptions(layout) {
+        none if none.is_empty() => {}
+        assumptions => text += &format!(" with {assumptions}"),
+    }
+    if let Some(order) = words::order(item, selection.outer_order) {
+        text += &format!("; {order}");
+    }
+    let mut lines = vec![["offset", "size", "field", "type"].map(String::from)];
+    lines.extend(layout.rows.iter().map(|row| line(spec, item, row)));
+    let width = |column: usize| {
+        lines
+            .iter()
+            .map(|line| line[column].len())
+            .max()
+            .unwrap_or(0)
+    };
+    let (offsets, sizes, names) = (width(0), width(1), width(2).min(usize::from(u8::MAX)));
+    for [offset, size, name, ty] in &lines {
+        text += &format!("\n  {offset:>offsets$}  {size:>sizes$}  {name:names$}  {ty}");
+    }
+    format!("{text}\n  {}\n", sizes_in_words(item, layout))
+}
+
+fn line(spec: &Spec, item: &Struct, row: &Row) -> [String; 4] {
+    let (name, ty) = words::name_and_type(spec, item, row.member);
+    let mut parts = vec![ty];
+    parts.extend(words::condition(spec, item, row.member).filter(|_| row.is_optional));
+    if let Some(field) = item[row.member].as_field() {
+        parts.extend(words::clauses(spec, item, field));
+    }
+    let name = name.unwrap_or("(padding)").to_owned();
+    [
+        words::cell(row.offset),
+        words::cell(row.size),
+        name,
+        parts.join(", "),
+    ]
+}
+
+pub(crate) fn sizes_in_words(item: &Struct, layout: &Layout) -> String {
+    match (layout.used, layout.allocated) {
+        (None, None) => format!("size varies, at least {}", item.layout.min_size),
+        (used, allocated) => {
+            format!(
+                "used size {}, allocated size {}",
+                words::cell(used),
+                words::cell(allocated)
+            )
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! Types, values and clauses, as a spec spells them.
+
+use bytespec_front::ir::{
+    Codec, Encoding, Expr, ExtentId, Field, Framing, Int, MemberId, MemberKind, Order, OrderSource,
+    Placement, Repeat, Role, Scalar, Spec, Struct, Type, ValueSet, ValueType,
+};
+use bytespec_front::source::Span;
+
+/// Source text on one line, without its comments.
+pub(crate) fn source(spec: &Spec, span: Span) -> String {
+    let file = spec.sources.files.get(span.file.0);
+    let text = file
+        .and_then(|file| file.text.get(span.start..span.end))
+        .unwrap_or("?");
+    let code = text
+        .lines()
+        .map(|line| line.split("//").next().unwrap_or(line));
+    code.flat_map(str::split_whitespace)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn expr(spec: &Spec, expr: &Expr) -> String {
+    source(spec, expr.span)
+}
+
+pub(crate) fn int_name(int: Int) -> String {
+    format!(
+        "{}{}",
+        if int.is_signed { 'i' } else { 'u' },
+        8 * u32::from(int.bytes)
+    )
+}
+
+/// A type of the struct `item` as a spec spells it, on one line. A `match` is shown without its arms.
+pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
+    let extent = |id: ExtentId| expr(spec, &item[id].value);
+    match ty {
+        Type::Scalar(Scalar::Int(int)) => int_name(*int),
+        Type::Scalar(Scalar::F32) => "f32".into(),
+        Type::Scalar(Scalar::F64) => "f64".into(),
+        Type::Scalar(Scalar::Bool) => "bool".into(),
+        Type::Scalar(Scalar::Enum(id)) => spec[*id].name.text.clone(),
+        Type::Scalar(Scalar::Bits(id)) => spec[*id].name.text.clone(),
+        Type::DynamicInt { width, is_signed } => {
+            format!(
+                "{}({})",
+                if *is_signed { "int" } else { "uint" },
+                expr(spec, width)
+            )
+        }
+        Type::Varint { is_signed: true } => "sleb128".into(),
+        Type::Varint { is_signed: false } => "uleb128".into(),
+        Type::Bytes { count: None, .. } => "[u8; ..]".into(),
+        Type::Bytes {
+            count: Some(count), ..
+        } => match item[*count].value.as_const() {
+            Some(count) => format!("[u8; {count}]"),
+            None => format!("[u8; {}]", extent(*count)),
+        },
+        Type::Text(text) => {
+            let encoding = match text.encoding {
+                Encoding::Ascii => "ascii",
+                Encoding::Latin1 => "latin1",
+                Encoding::Utf8 => "utf8",
+                Encoding::Utf16 => "utf16",
+            };
+            let unit = |unit: u8| match unit {
+                0 => String::new(),
+                _ => format!("(b'{}')", unit.escape_ascii()),
+            };
+            match &text.framing {
+                Framing::Open => encoding.into(),
+                Framing::Terminated(end) => format!("{encoding} terminated{}", unit(*end)),
+                Framing::Padded { filler, size } => {
+                    format!(
+                        "{encoding} padded{} within {}",
+                        unit(*filler),
+                        expr(spec, size)
+                    )
+                }
+            }
+        }
+        Type::Array(array) => {
+            let element = type_name(spec, item, &array.element);
+            match &array.repeat {
+                Repeat::Count(count) => format!("[{element}; {}]", extent(*count)),
+                Repeat::ToEnd => format!("[{element}; ..]"),
+                Repeat::Until { test, .. } => format!("[{element}; until {}]", expr(spec, test)),
+                Repeat::Parallel {
+                    element: var,
+                    source,
+                    filter,
+                } => {
+                    let filter = filter
+                        .as_ref()
+                        .map(|test| format!(" if {}", expr(spec, test)));
+                    let (var, source) = (&item[*var].name.text, expr(spec, source));
+                    format!(
+                        "[{element} for {var} in {source}{}]",
+                        filter.unwrap_or_default()
+                    )
+                }
+            }
+        }
+        Type::Struct { id, args } if args.is_empty() => spec[*id].name.text.clone(),
+        Type::Struct { id, args } => {
+            let mut args: Vec<_> = args
+                .iter()
+                .map(|&arg| (item[arg].value.span, extent(arg)))
+                .collect();
+            // The plain parameters that stand for one struct parameter share its argument.
+            args.dedup();
+            let args: Vec<String> = args.into_iter().map(|(_, text)| text).collect();
+            format!("{}({})", spec[*id].name.text, args.join(", "))
+        }
+        Type::Within { size, inner } => {
+            format!("{} within {}", type_name(spec, item, inner), extent(*size))
+        }
+        Type::Match(choice) => format!("match {}", expr(spec, &choice.tag)),
+        Type::Compressed {
+            codec, plain_size, ..
+        } => {
+            let codec = if *codec == Codec::Zlib {
+                "zlib"
+            } else {
+                "deflate"
+            };
+            plain_size.map_or(codec.into(), |size| format!("{codec}({})", extent(size)))
+        }
+        Type::Gap => "zeros(..)".into(),
+    }
+}
+
+/// A member's name, which padding lacks, and its type.
+pub(crate) fn name_and_type<'a>(
+    spec: &Spec,
+    item: &'a Struct,
+    id: MemberId,
+) -> (Option<&'a str>, String) {
+    match &item[id].kind {
+        MemberKind::Field(field) => {
+            let ty = match &field.role {
+                Role::Magic(magic) => format!("b\"{}\"", magic.escape_ascii()),
+                _ => type_name(spec, item, &field.ty),
+            };
+            (Some(&item[field.var].name.text), ty)
+        }
+        MemberKind::Pool(pool) => (Some(&item[pool.var].name.text), "pool".into()),
+        MemberKind::Align(align) => (None, format!("align {}", expr(spec, &align.to))),
+        MemberKind::Skip(size) => {
+            let size = size
+                .as_const()
+                .map_or_else(|| expr(spec, size), |size| size.to_string());
+            (None, format!("zeros({size})"))
+        }
+        _ => (None, String::new()),
+    }
+}
+
+/// A member's `if` clause.
+pub(crate) fn condition(spec: &Spec, item: &Struct, id: MemberId) -> Option<String> {
+    Some(format!("if {}", expr(spec, item[id].condition.as_ref()?)))
+}
+
+/// What else a reader has to know of a field: its place, its own byte order and its value.
+pub(crate) fn clauses(spec: &Spec, item: &Struct, field: &Field) -> Vec<String> {
+    let place = match &field.placement {
+        Placement::Next => None,
+        Placement::At { offset, .. } => Some(format!("at {}", expr(spec, &item[*offset].value))),
+        Placement::Pooled { offset, pool } => Some(format!(
+            "at {} in {}",
+            expr(spec, &item[*offset].value),
+            item[*pool].name.text
+        )),
+        Placement::Pinned { offset, .. } => Some(format!("at {} pinned", expr(spec, offset))),
+    };
+    let order = match order_name(field.order) {
+        _ if field.selects_order => Some("selects endian".into()),
+        Some(order) if shared_order(item).is_none() => Some(format!("endian {order}")),
+        _ => None,
+    };
+    let role = match &field.role {
+        Role::Constant(value) => Some(format!("= {}", number(*value))),
+        Role::Computed(value) => Some(format!("= {}", expr(spec, value))),
+        Role::Checksum(_) => Some("checksum".into()),
+        Role::Measured(_) => Some("derived".into()),
+        Role::Stored | Role::Magic(_) => None,
+    };
+    let check = field
+        .check
+        .as_ref()
+        .map(|check| format!("where {}", expr(spec, &check.test)));
+    [place, order, role, check].into_iter().flatten().collect()
+}
+
+fn order_name(order: Order) -> Option<&'static str> {
+    match order {
+        Order::Little => Some("little"),
+        Order::Big => Some("big"),
+        Order::Native => Some("native"),
+        Order::Inherited | Order::Chosen => None,
+    }
+}
+
+/// The byte order that all of a struct's fields state.
+fn shared_order(item: &Struct) -> Option<&'static str> {
+    let mut orders = item.fields().map(|(_, field)| field.order);
+    let first = orders.next()?;
+    order_name(first).filter(|_| orders.all(|order| order == first))
+}
+
+/// A struct's byte order, if there is something to say for all of it.
+pub(crate) fn order(item: &Struct, outer: Order) -> Option<String> {
+    match shared_order(item) {
+        Some(order) => Some(format!("{order}-endian")),
+        None if item.fields().any(|(_, field)| field.order == Order::Chosen) => {
+            Some("byte order chosen by its data".into())
+        }
+        None if item.order != OrderSource::Open => None,
+        None => Some(
+            order_name(outer).map_or("byte order of its holder".into(), |order| {
+                format!("{order}-endian")
+            }),
+        ),
+    }
+}
+
+/// A struct's name with its parameters.
+pub(crate) fn signature(item: &Struct) -> String {
+    let params: Vec<&str> = item
+        .params
+        .iter()
+        .map(|&var| item[var].name.text.as_str())
+        .collect();
+    match params.as_slice() {
+        [] => item.name.text.clone(),
+        _ => format!("{}({})", item.name.text, params.join(", ")),
+    }
+}
+
+/// In hexadecimal if it is likely to be a pattern of bits.
+pub(crate) fn number(value: i128) -> String {
+    if value > 0xffff {
+        format!("{value:#x}")
+    } else {
+        value.to_string()
+    }
+}
+
+pub(crate) fn value(spec: &Spec, ty: &ValueType, value: i128) -> String {
+    let name = match ty {
+        ValueType::Bool => Some((value != 0).to_string()),
+        ValueType::Enum(id) => {
+            let variant = spec[*id]
+                .variants
+                .iter()
+                .find(|variant| variant.value == value);
+            variant.map(|variant| variant.name.text.clone())
+        }
+        _ => None,
+    };
+    name.unwrap_or_else(|| value.to_string())
+}
+
+pub(crate) fn values(spec: &Spec, ty: &ValueType, values: &ValueSet) -> String {
+    match (ty, values.list(32)) {
+        (ValueType::Bool | ValueType::Enum(_), Some(list)) => {
+            let names: Vec<String> = list.iter().map(|&number| value(spec, ty, number)).collect();
+            names.join(" | ")
+        }
+        _ => values.to_string(),
+    }
+}
+
+/// An offset or a size in a table.
+pub(crate) fn cell(bytes: Option<u64>) -> String {
+    bytes.map_or("varies".into(), |bytes| bytes.to_string())
+}

@@ -1,0 +1,1 @@
+//! Checks against C compilers.
