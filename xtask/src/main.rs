@@ -4,6 +4,7 @@
 
 mod bench;
 mod generate;
+mod hosts;
 mod outputs;
 mod process;
 
@@ -25,6 +26,11 @@ enum Command {
         /// The parts to run; all, if none is named.
         suites: Vec<bench::Suite>,
     },
+    /// Runs the tests of the runtime and of generated code on another kind of machine.
+    Host {
+        /// The machine.
+        host: hosts::Host,
+    },
 }
 
 fn main() -> std::process::ExitCode {
@@ -34,6 +40,7 @@ fn main() -> std::process::ExitCode {
     let result = match Command::parse() {
         Command::Gen { check } => generate::run(root, check),
         Command::Bench { suites } => bench::run(root, &suites),
+        Command::Host { host } => hosts::run(root, host),
     };
     result.map_or_else(
         |error| {

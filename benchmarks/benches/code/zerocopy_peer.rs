@@ -41,7 +41,7 @@ pub(crate) fn records<const BIG: bool>() -> Contender<Record> {
     }
 }
 
-fn records_in<O: ByteOrder + Immutable>() -> Contender<Record> {
+fn records_in<O: ByteOrder>() -> Contender<Record> {
     Contender {
         name: "zerocopy",
         decode: |bytes| {
@@ -90,7 +90,7 @@ pub(crate) fn frames<const BIG: bool>() -> Contender<Frame> {
     }
 }
 
-fn frames_in<O: ByteOrder + Immutable>() -> Contender<Frame> {
+fn frames_in<O: ByteOrder>() -> Contender<Frame> {
     Contender {
         name: "zerocopy",
         decode: |bytes| {

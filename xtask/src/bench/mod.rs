@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: each figure of `docs/performance.md`, as a ratio to a peer in the same run.
 
+mod build;
 mod code;
 
 use std::path::Path;
@@ -12,6 +13,8 @@ use clap::ValueEnum;
 pub(crate) enum Suite {
     /// Generated code and the executor, beside hand-written Rust and other libraries.
     Code,
+    /// A clean debug build, beside other libraries.
+    Build,
 }
 
 /// Runs these suites, or all if there are none.
@@ -23,6 +26,7 @@ pub(crate) fn run(root: &Path, suites: &[Suite]) -> Result<()> {
     } {
         match suite {
             Suite::Code => code::run(root)?,
+            Suite::Build => build::run(root)?,
         }
     }
     Ok(())

@@ -38,7 +38,8 @@ type Verdict = Result<(), String>;
 /// - Writing what was read gives the bytes back, and as many as the writer says beforehand.
 /// - Every truncation gives an error or a valid shorter value, and no change to a byte panics.
 ///
-/// A failure prints the seed, the value and the bytes. `BYTESPEC_SEED` runs that one seed again.
+/// A failure prints the seed, the value and the bytes. `BYTESPEC_SEED` runs that one seed again, and
+/// `BYTESPEC_CASES` sets the least number of values.
 pub struct Laws<'a, T: Random> {
     cases: &'a [&'a str],
     must_reach: bool,
@@ -95,9 +96,8 @@ where
     /// If a law does not hold, or no valid value turns up.
     #[track_caller]
     pub fn check(&self) {
-        let only = std::env::var("BYTESPEC_SEED")
-            .ok()
-            .map(|seed| seed.parse().expect("BYTESPEC_SEED is a number"));
+        let only = setting("BYTESPEC_SEED");
+        let least = setting("BYTESPEC_CASES").unwrap_or(LEAST_SEEDS);
         let mut unseen: BTreeSet<&str> = self
             .cases
             .iter()
@@ -105,10 +105,8 @@ where
             .filter(|_| only.is_none())
             .collect();
         let (mut checked, mut failures) = (0, Vec::new());
-        for seed in only.map_or(0..MOST_SEEDS, |seed| seed..seed + 1) {
-            if (checked >= LEAST_SEEDS && unseen.is_empty())
-                || failures.len() as u64 > 8 + 8 * checked
-            {
+        for seed in only.map_or(0..MOST_SEEDS.max(least), |seed| seed..seed + 1) {
+            if (checked >= least && unseen.is_empty()) || failures.len() as u64 > 8 + 8 * checked {
                 break;
             }
             let mut rng = Rng::new(seed);
@@ -120,7 +118,7 @@ where
             let before = unseen.len();
             value.describe().strike(&mut unseen);
             params.describe().strike(&mut unseen);
-            if checked < LEAST_SEEDS || unseen.len() < before {
+            if checked < least || unseen.len() < before {
                 checked += 1;
                 if let Err(failure) = self.check_value(&value, order, params, &mut rng) {
                     let bytes = write(&value, order, params).map(|(bytes, _)| bytes);
@@ -286,6 +284,15 @@ where
         }
         (self.also)(sample)
     }
+}
+
+/// The number in an environment variable, if it is set.
+fn setting(name: &str) -> Option<u64> {
+    let text = std::env::var(name).ok()?;
+    Some(
+        text.parse()
+            .unwrap_or_else(|_| panic!("{name} must be a number, not {text:?}")),
+    )
 }
 
 fn read<T: for<'b> Decode<'b>>(sample: Sample<'_, T::Params>) -> Result<T> {
