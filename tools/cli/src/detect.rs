@@ -13,15 +13,16 @@ const MAX_VALUES: usize = 16;
 /// How far from the end a trailer's magic is looked for.
 const TRAILER_WINDOW: usize = 128 << 10;
 
-/// How well a file fits a spec, worst first. Each number counts the bytes that agree.
+/// How well a file fits a spec, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
     /// Enough of a magic for a suggestion.
     Faint,
-    /// A magic that is damaged or cut short.
+    /// A magic that is damaged or cut short, with the number of bytes that agree.
     Partial(usize),
-    Trailer(usize),
-    Start(usize),
+    Trailer,
+    /// No other bundled spec fits such a file as well.
+    Start,
 }
 
 /// What the files of a spec's first struct start and end with.
@@ -59,15 +60,13 @@ impl Signature {
             .starts
             .iter()
             .filter_map(|magic| fit_start(magic, file));
-        starts
-            .chain(trailer.map(|magic| Fit::Trailer(magic.len())))
-            .max()
+        starts.chain(trailer.map(|_| Fit::Trailer)).max()
     }
 }
 
 fn fit_start(magic: &[u8], file: &[u8]) -> Option<Fit> {
     if file.starts_with(magic) {
-        return Some(Fit::Start(magic.len()));
+        return Some(Fit::Start);
     }
     // Zeros agree by chance too often to count.
     let pairs = magic.iter().zip(file);
@@ -204,12 +203,28 @@ mod tests {
     }
 
     #[test]
+    fn every_bundled_spec_but_rseq_has_a_magic_of_its_own() {
+        let signatures: Vec<(&str, Signature)> = crate::bundled::Bundled::all()
+            .map(|spec| (spec.name, Signature::of(&spec.compile().unwrap())))
+            .collect();
+        for (name, signature) in &signatures {
+            assert_eq!(signature.starts.is_empty(), *name == "rseq", "{name}");
+            for magic in &signature.starts {
+                let fitting = signatures
+                    .iter()
+                    .filter(|(_, other)| other.fit(magic) == Some(Fit::Start));
+                assert_eq!(fitting.map(|(name, _)| name).collect::<Vec<_>>(), [name]);
+            }
+        }
+    }
+
+    #[test]
     fn a_number_matches_in_the_orders_that_it_can_have() {
         let selecting = "struct A { magic: u16 = 0x4142 selects endian }";
-        assert_eq!(fit(selecting, b"AB"), Some(Fit::Start(2)));
-        assert_eq!(fit(selecting, b"BA"), Some(Fit::Start(2)));
+        assert_eq!(fit(selecting, b"AB"), Some(Fit::Start));
+        assert_eq!(fit(selecting, b"BA"), Some(Fit::Start));
         let big = "endian big; struct A { magic: u16 where magic in 0x4142 | 0x4143 }";
-        assert_eq!(fit(big, b"AC"), Some(Fit::Start(2)));
+        assert_eq!(fit(big, b"AC"), Some(Fit::Start));
         assert_eq!(fit(big, b"CA"), None);
     }
 
@@ -217,10 +232,10 @@ mod tests {
     fn a_magic_is_found_inside_arrays_structs_and_pools() {
         let nested =
             r#"enum Tag: [u8; 2] { X = b"xy" } struct A { all: [B; ..] } struct B { tag: Tag }"#;
-        assert_eq!(fit(nested, b"xy"), Some(Fit::Start(2)));
+        assert_eq!(fit(nested, b"xy"), Some(Fit::Start));
         let pooled = r#"struct A { heap: pool(from file), offset: u8 from end, }
             struct Entry(heap: pool) { offset: u8, b: B at offset in heap } struct B { magic: b"xy" }"#;
-        assert_eq!(fit(pooled, b"xy"), Some(Fit::Start(2)));
+        assert_eq!(fit(pooled, b"xy"), Some(Fit::Start));
     }
 
     #[test]
@@ -237,7 +252,7 @@ mod tests {
     fn a_trailer_is_found_before_a_comment() {
         let spec = r#"struct A { data: [u8; ..], end: End from end }
             struct End { magic: b"DONE", size: u8, comment: [u8; size] }"#;
-        assert_eq!(fit(spec, b"dataDONE\x02hi"), Some(Fit::Trailer(4)));
+        assert_eq!(fit(spec, b"dataDONE\x02hi"), Some(Fit::Trailer));
         assert_eq!(fit(spec, b"data"), None);
     }
 

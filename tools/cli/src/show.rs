@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write as _};
+use std::ops::Range;
 
 use bytespec_executor::{CompressedView, Leaf, Limits, Node};
 use bytespec_front::ir::{self, Codec, Encoding, Role, Scalar, Type};
@@ -44,6 +45,14 @@ fn is_visible(byte: u8) -> bool {
 /// `1 byte`, `2 bytes`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `[3]` or `[3..=7]`, for a range that is not empty.
+pub(crate) fn indices(range: Range<usize>) -> String {
+    match range.len() {
+        1 => format!("[{}]", range.start),
+        _ => format!("[{}..={}]", range.start, range.end - 1),
+    }
 }
 
 /// A leaf on one line, with a long one cut short.

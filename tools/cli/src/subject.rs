@@ -82,10 +82,15 @@ pub(crate) fn damage(input: &Input<'_>, error: &Error) -> Failure {
 
 fn detect(input: &Input<'_>) -> Result<(Bundled, ir::Spec)> {
     let mut fitting = Vec::new();
-    for bundled in Bundled::all() {
+    // The file's name decides nothing, but a good first guess saves compiling the other specs.
+    let mut candidates: Vec<Bundled> = Bundled::all().collect();
+    candidates.sort_by_key(|bundled| input.path.extension() != Some(bundled.name.as_ref()));
+    for bundled in candidates {
         let spec = bundled.compile()?;
-        if let Some(fit) = Signature::of(&spec).fit(input.bytes()) {
-            fitting.push((fit, bundled, spec));
+        match Signature::of(&spec).fit(input.bytes()) {
+            Some(Fit::Start) => return Ok((bundled, spec)),
+            Some(fit) => fitting.push((fit, bundled, spec)),
+            None => {}
         }
     }
     let best = fitting.iter().map(|&(fit, ..)| fit).max();

@@ -86,11 +86,7 @@ impl<W: Write> Tree<W> {
         let Some(Row { first, last, text }) = self.row.take() else {
             return Ok(());
         };
-        let indices = if first == last {
-            format!("[{first}]")
-        } else {
-            format!("[{first}..={last}]")
-        };
+        let indices = show::indices(first..last + 1);
         self.indent()?;
         let indices = self.palette.paint(style::FAINT, indices);
         writeln!(

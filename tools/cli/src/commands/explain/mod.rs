@@ -14,7 +14,7 @@ use crate::subject::{FormatArgs, Subject, damage};
 use outline::{MAX_PARTS, Outline};
 
 /// The elements of an array that a terminal shows by default.
-const TERMINAL_FOLD: usize = 8;
+const TERMINAL_FOLD: usize = 16;
 
 /// A page holds all of its file, and browsers have limits too.
 const MAX_PAGE_INPUT_MIB: usize = 64;
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// Write one self-contained HTML page
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
-    /// Fold each array after N elements [default: 8, and never in a page]
+    /// Fold each array after N elements [default: 16, and never in a page]
     #[arg(long, value_name = "N")]
     fold: Option<usize>,
     /// Show every element and every byte

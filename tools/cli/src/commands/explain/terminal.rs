@@ -209,7 +209,7 @@ impl<W: Write> Printer<'_, W> {
             Kind::Folded(indices) => {
                 let elements = remark(&format!("{} folded", show::count(indices.len(), "element")));
                 (
-                    format!("{name}[{}..={}] {elements}", indices.start, indices.end - 1),
+                    format!("{name}{} {elements}", show::indices(indices.clone())),
                     style::FAINT,
                 )
             }
@@ -220,7 +220,7 @@ impl<W: Write> Printer<'_, W> {
                 let label = match leaf {
                     Leaf::Bytes(_) if is_split => {
                         let start = tile.range.start - part.range.start;
-                        format!("{name}[{start}..={}]", start + tile.range.len() - 1)
+                        format!("{name}{}", show::indices(start..start + tile.range.len()))
                     }
                     _ if is_split
                         && tile.range.start > part.range.start
@@ -229,7 +229,7 @@ impl<W: Write> Printer<'_, W> {
                         format!("{name} {}", remark("continued"))
                     }
                     // The bytes are beside it already.
-                    Leaf::Bytes(bytes) if !bytes.is_empty() => {
+                    Leaf::Bytes(bytes) if !bytes.is_empty() && !node.is_constant() => {
                         format!("{name} {}", remark(&show::count(bytes.len(), "byte")))
                     }
                     _ => format!(

@@ -61,7 +61,7 @@ function treeRow(index) {
   label.style.paddingLeft = `${14 * Math.min(depths[part], MAX_INDENT)}px`;
   const value = valueOf(part) || (state.isOpen[part] ? '' : previewOf(part));
   const row = make('div', 'row', label, make('span', 'value', value), make('span', 'type', type));
-  row.classList.toggle('quiet', shape === 'padding' || shape === 'folded');
+  row.classList.toggle('quiet', shape === 'padding' || shape === 'folded' || (sizes[part] === 0 && !hasParts(part)));
   row.classList.toggle('failed', part <= failure.part && failure.part < afters[part]);
   row.id = `part-${part}`;
   row.dataset.part = part;

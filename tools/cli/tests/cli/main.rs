@@ -1,0 +1,13 @@
+//! The command, run as a user runs it.
+
+mod check;
+mod detect;
+mod diff;
+mod dump;
+mod encode;
+mod explain;
+mod generate;
+mod limits;
+mod manual;
+mod support;
+mod unix;

@@ -1,0 +1,41 @@
+//! Runs the `console` examples of `docs/cli.md`, in order, in one folder.
+
+#![cfg(unix)]
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::Sandbox;
+
+#[test]
+fn the_examples_print_what_the_manual_says() {
+    let sandbox = Sandbox::new();
+    let folder = Path::new(env!("CARGO_BIN_EXE_bytespec")).parent().unwrap();
+    let search_path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let manual = include_str!("../../../../docs/cli.md");
+    let blocks = manual
+        .split("```console")
+        .skip(1)
+        .filter_map(|rest| rest.split("\n```").next());
+    let examples: Vec<&str> = blocks
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let (line, expected) = example.split_once('\n').unwrap_or((example, ""));
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &format!("exec 2>&1; {line}")])
+            .current_dir(sandbox.path(""));
+        let output = shell
+            .env("PATH", &search_path)
+            .env("NO_COLOR", "1")
+            .output()
+            .unwrap();
+        assert_eq!(
+            String::from_utf8_lossy(&output.stdout).trim_end(),
+            expected,
+            "{line}"
+        );
+    }
+}
