@@ -12,6 +12,9 @@ use crate::{Binary, Options, Reader, Report, Sample, TraceError};
 /// What llvm-profgen puts in the place of an external address.
 const EXTERNAL: u64 = 1;
 
+/// Steps may hold any external address, so only this bounds their number.
+const MAX_STEPS: usize = 100_000;
+
 type Counts = HashMap<(u64, u64), u64>;
 
 /// The flat counters of one binary. They print as llvm-profgen's unsymbolized profile.
@@ -34,12 +37,17 @@ impl Counters {
             ranges: Counts::default(),
             branches: Counts::default(),
         };
+        let mut steps = Steps::default();
         let mut reader = Reader::with_options(trace, Some(binary), options);
         while let Some((sample, placement)) = reader.next_placed()? {
-            if let Placement::Binary { binary, bias } = placement {
-                counters.add(sample, binary.code(), bias);
+            if let Placement::Binary { bias, .. } = placement {
+                add_steps(&mut steps, sample, binary.code(), bias);
+            }
+            if steps.len() > MAX_STEPS {
+                counters.absorb(&mut steps, binary.code());
             }
         }
+        counters.absorb(&mut steps, binary.code());
         Ok((counters, reader.report().clone()))
     }
 
@@ -55,33 +63,54 @@ impl Counters {
             .map(|(from, to, count)| ((from != EXTERNAL).then_some(from), to, count))
     }
 
-    fn add(&mut self, sample: &Sample, code: &Code, bias: u64) {
-        let internal = |address: u64| {
-            Some(address.wrapping_sub(bias)).filter(|&address| code.is_instruction(address))
+    /// Moves the steps' counts to their branches and ranges.
+    fn absorb(&mut self, steps: &mut Steps, code: &Code) {
+        let add = |counts: &mut Counts, key, count: u64| {
+            let total = counts.entry(key).or_default();
+            *total = total.saturating_add(count);
         };
-        let add = |count: &mut u64| *count = count.saturating_add(sample.count);
-        // Where the code ran to after this branch: the source of the next newer one.
-        let mut range_end = None;
-        for branch in &sample.branches {
-            let (from, to) = (internal(branch.from), internal(branch.to));
-            if let Some(to) = to {
-                add(self
-                    .branches
-                    .entry((from.unwrap_or(EXTERNAL), to))
-                    .or_default());
+        for (Step { from, to, end }, count) in steps.drain() {
+            if !code.is_instruction(to) {
+                continue;
             }
-            if let Some(range @ (start, end)) = to.zip(range_end) {
-                if let Some(count) = self.ranges.get_mut(&range) {
-                    add(count);
-                } else if code.falls_through(start, end) {
-                    self.ranges.insert(range, sample.count);
-                }
-            }
-            // A branch that never touches the binary is as good as absent.
-            if from.or(to).is_some() {
-                range_end = from;
+            let from = if code.is_instruction(from) {
+                from
+            } else {
+                EXTERNAL
+            };
+            add(&mut self.branches, (from, to), count);
+            if code.is_instruction(end) && code.falls_through(to, end) {
+                add(&mut self.ranges, (to, end), count);
             }
         }
+    }
+}
+
+/// A branch, and where the code ran to after it: the source of the next newer one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct Step {
+    from: u64,
+    to: u64,
+    end: u64,
+}
+
+/// Steps recur, so they are counted first and looked up in the binary later.
+type Steps = HashMap<Step, u64>;
+
+fn add_steps(steps: &mut Steps, sample: &Sample, code: &Code, bias: u64) {
+    let mut end = EXTERNAL;
+    for branch in &sample.branches {
+        let [from, to] = [branch.from, branch.to].map(|address| address.wrapping_sub(bias));
+        let step = Step { from, to, end };
+        if let Some(count) = steps.get_mut(&step) {
+            *count = count.saturating_add(sample.count);
+        } else if code.is_instruction(from) || code.is_instruction(to) {
+            steps.insert(step, sample.count);
+        } else {
+            // A branch that never touches the binary is as good as absent.
+            continue;
+        }
+        end = from;
     }
 }
 

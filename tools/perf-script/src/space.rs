@@ -24,6 +24,7 @@ pub(crate) enum Placement<'a> {
 }
 
 impl Placement<'_> {
+    #[inline]
     pub(crate) fn is_external(self, address: u64) -> bool {
         match self {
             Self::Binary { binary, bias } => {
@@ -85,6 +86,7 @@ impl<'a> AddressSpaces<'a> {
     }
 
     /// A process with no mapping of its own is taken for a fork of the last that had one.
+    #[inline]
     pub(crate) fn placement(&self, pid: Option<u32>) -> Placement<'a> {
         let own = pid.and_then(|pid| self.by_pid.get(&pid).copied());
         own.or(self.latest).unwrap_or(match self.binary {

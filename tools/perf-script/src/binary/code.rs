@@ -46,7 +46,7 @@ impl Code {
             barriers: Vec::new(),
         };
         for text in texts {
-            code.stretches.push(sweep.decode(text));
+            code.push(sweep.decode(text));
         }
         for edge in sweep.edges {
             if let Some((stretch, offset)) = code.locate(edge) {
@@ -55,6 +55,21 @@ impl Code {
         }
         code.barriers = sweep.barriers;
         code
+    }
+
+    /// Joins sections that only padding parts, so that most binaries need no search.
+    fn push(&mut self, stretch: Stretch) {
+        const MAX_PADDING: u64 = 256;
+        match self.stretches.last_mut() {
+            Some(last)
+                if stretch.address - last.address - last.marks.len() as u64 <= MAX_PADDING =>
+            {
+                let offset = (stretch.address - last.address) as usize;
+                last.marks.resize(offset, Mark::Nothing);
+                last.marks.extend(stretch.marks);
+            }
+            _ => self.stretches.push(stretch),
+        }
     }
 
     #[inline]
@@ -81,6 +96,7 @@ impl Code {
         self.mark(address) != Mark::Nothing
     }
 
+    #[inline]
     pub(crate) fn is_frame_edge(&self, address: u64) -> bool {
         self.mark(address) == Mark::FrameEdge
     }

@@ -1,8 +1,7 @@
 //! What one line is, whatever its neighbours are.
 
 use super::Mapping;
-use super::text::{decimal, hex, leading_hex, skip_build_id, split_word};
-use crate::Branch;
+use super::text::{decimal, hex, skip_build_id, split_word};
 
 /// perf pads a pid to this width at most, and a frame to more.
 const PID_WIDTH: usize = 7;
@@ -22,40 +21,41 @@ pub(super) enum Line<'a> {
     Branches {
         /// The pid and the sampled address, either of which may be missing.
         prefix: [Option<&'a [u8]>; 2],
+        /// The rest of the line, with its line break.
         entries: &'a [u8],
     },
-    Mapping(Mapping),
+    Mapping(Box<Mapping>),
     Other,
 }
 
 impl<'a> Line<'a> {
     pub(super) fn parse(line: &'a [u8]) -> Self {
         Self::parse_sample_part(line)
-            .or_else(|| Mapping::parse(line).map(Self::Mapping))
+            .or_else(|| Mapping::parse(line).map(|mapping| Self::Mapping(mapping.into())))
             .unwrap_or(Self::Other)
     }
 
     fn parse_sample_part(line: &'a [u8]) -> Option<Self> {
-        let text = line.trim_ascii();
+        let text = line.trim_ascii_start();
         if text.is_empty() {
             return Some(Self::Blank);
         }
         let branches = |prefix, entries| Some(Self::Branches { prefix, entries });
-        let (first, after_first) = split_word(text);
-        if is_entry(first) {
+        if is_entry(text) {
             return branches([None, None], text);
         }
+        let (first, after_first) = split_word(text);
         if after_first.is_empty() {
             return Self::parse_lone_word(line, first);
         }
-        let (second, after_second) = split_word(after_first);
-        if is_entry(second) && (address(first).is_some() || pid(first).is_some()) {
+        if is_entry(after_first) && (address(first).is_some() || pid(first).is_some()) {
             return branches([Some(first), None], after_first);
         }
+        let (second, after_second) = split_word(after_first);
         let (pid, address) = (Some(pid(first)?), address(second)?);
         if after_second.is_empty() {
             Some(Self::Address { pid, address })
-        } else if is_entry(split_word(after_second).0) {
+        } else if is_entry(after_second) {
             branches([Some(first), Some(second)], after_second)
         } else {
             None
@@ -93,64 +93,13 @@ fn address(word: &[u8]) -> Option<u64> {
     hex(word).or_else(|| hex(skip_build_id(word)))
 }
 
-/// Whether `word` is meant as a branch entry, well-formed or not.
-fn is_entry(word: &[u8]) -> bool {
-    memchr::memchr(b'/', word).is_some_and(|slash| {
-        [word, &word[slash + 1..]]
-            .iter()
-            .any(|address| skip_build_id(address).starts_with(b"0x"))
-    })
-}
-
-/// Appends `entries` to `branches`, and tells whether all were well-formed. A bad one ends the line.
-pub(super) fn parse_entries(mut entries: &[u8], branches: &mut Vec<Branch>) -> bool {
-    while !entries.is_empty() {
-        let Some((branch, rest)) = leading_entry(entries) else {
-            return false;
-        };
-        branches.push(branch);
-        entries = rest;
-    }
-    true
-}
-
-#[inline]
-fn leading_entry(text: &[u8]) -> Option<(Branch, &[u8])> {
-    let (from, rest) = leading_address(text)?;
-    let (to, rest) = leading_address(rest.strip_prefix(b"/")?)?;
-    let (flags, rest) = split_word(rest);
-    matches!(flags, [] | [b'/', ..]).then_some((Branch { from, to }, rest))
-}
-
-#[inline]
-fn leading_address(text: &[u8]) -> Option<(u64, &[u8])> {
-    let digits = text.strip_prefix(b"0x");
-    leading_hex(digits.or_else(|| skip_build_id(text).strip_prefix(b"0x"))?)
-}
-
-/// Whether the last of `entries`, which no line break follows, has lost its end.
-///
-/// It has if it is malformed or has fewer fields than the one before it. Where entries end with their
-/// target, the only sign is a target that is shorter than every other address of the line.
-pub(super) fn is_cut_short(entries: &[u8]) -> bool {
-    let slashes = |entry: &[u8]| memchr::memchr_iter(b'/', entry).count();
-    let mut words = entries
-        .rsplit(u8::is_ascii_whitespace)
-        .filter(|word| !word.is_empty());
-    let Some(last) = words.next() else {
-        return false;
-    };
-    let Some((branch, _)) = leading_entry(last) else {
-        return true;
-    };
-    let digits = |address: u64| address.checked_ilog(16);
-    let has_shortest_target = digits(branch.to) < digits(branch.from)
-        && words
-            .clone()
-            .filter_map(leading_entry)
-            .all(|(other, _)| digits(branch.to) < digits(other.from.min(other.to)));
-    words
-        .next()
-        .is_some_and(|word| slashes(last) < slashes(word))
-        || slashes(last) == 1 && has_shortest_target
+/// Whether the word that `text` starts with is meant as a branch entry, well-formed or not.
+fn is_entry(text: &[u8]) -> bool {
+    let is_address =
+        |text: &[u8]| text.starts_with(b"0x") || skip_build_id(text).starts_with(b"0x");
+    let end = text
+        .iter()
+        .position(|&byte| byte == b'/' || byte.is_ascii_whitespace());
+    end.and_then(|end| text[end..].strip_prefix(b"/"))
+        .is_some_and(|target| is_address(text) || is_address(target))
 }

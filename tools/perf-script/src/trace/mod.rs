@@ -1,12 +1,17 @@
 //! From lines to whole samples. Nothing here knows the binary, so nothing can leave a sample half read.
 
+mod entries;
+mod frames;
 mod line;
 mod mapping;
+mod memo;
 mod text;
 
 use std::io::{self, BufRead, Read};
 
 use crate::{DropReason, Report, Sample};
+use entries::EntryParser;
+use frames::FrameParser;
 use line::Line;
 pub(crate) use mapping::Mapping;
 
@@ -38,7 +43,7 @@ pub enum TraceError {
 }
 
 pub(crate) enum Event {
-    Mapping(Mapping),
+    Mapping(Box<Mapping>),
     /// [`Parser::sample`] is whole, and starts at this line.
     Sample(u64),
 }
@@ -53,7 +58,8 @@ enum Kind {
 #[derive(Debug)]
 pub(crate) struct Parser<R> {
     input: R,
-    line: Vec<u8>,
+    /// A line that is not all in the input's buffer.
+    split_line: Vec<u8>,
     state: State,
 }
 
@@ -61,7 +67,7 @@ impl<R: BufRead> Parser<R> {
     pub(crate) fn new(input: R) -> Self {
         Self {
             input,
-            line: Vec::new(),
+            split_line: Vec::new(),
             state: State::default(),
         }
     }
@@ -73,28 +79,36 @@ impl<R: BufRead> Parser<R> {
     pub(crate) fn next_event(&mut self, report: &mut Report) -> Result<Option<Event>, TraceError> {
         self.state.start_sample();
         loop {
-            self.line.clear();
-            let length = (&mut self.input)
-                .take(MAX_LINE_BYTES as u64 + 1)
-                .read_until(b'\n', &mut self.line)?;
-            if length == 0 {
+            let buffer = match self.input.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                buffer => buffer?,
+            };
+            let rest = self.state.take_plain_lines(buffer, report);
+            let taken = buffer.len() - rest.len();
+            let event = if let Some(end) = memchr::memchr(b'\n', rest) {
+                let event = self.state.take_line(rest, end + 1, report)?;
+                self.input.consume(taken + end + 1);
+                event
+            } else if taken > 0 {
+                self.input.consume(taken);
+                None
+            } else if buffer.is_empty() {
                 self.state.abandon_sample(DropReason::CutShort, report);
-                return match self.state.kind {
-                    Some(_) => Ok(None),
-                    None => Err(TraceError::NoBranchRecords),
-                };
-            }
-            self.state.line_number += 1;
-            if self.state.line_number == 1 && self.line.starts_with(b"PERFILE2") {
-                return Err(TraceError::PerfData);
-            }
-            if length > MAX_LINE_BYTES {
-                return Err(TraceError::LineTooLong(self.state.line_number));
-            }
-            // Files that were joined have a mark each.
-            let line = self.line.strip_prefix(BYTE_ORDER_MARK);
-            if let Some(event) = self.state.take_line(line.unwrap_or(&self.line), report) {
-                return Ok(Some(event));
+                return self
+                    .state
+                    .kind
+                    .map(|_| None)
+                    .ok_or(TraceError::NoBranchRecords);
+            } else {
+                self.split_line.clear();
+                (&mut self.input)
+                    .take(MAX_LINE_BYTES as u64 + 1)
+                    .read_until(b'\n', &mut self.split_line)?;
+                self.state
+                    .take_line(&self.split_line, self.split_line.len(), report)?
+            };
+            if event.is_some() {
+                return Ok(event);
             }
         }
     }
@@ -107,9 +121,12 @@ struct State {
     line_number: u64,
     sample: Sample,
     first_line: Option<u64>,
+    entry_parser: EntryParser,
+    frame_parser: FrameParser,
 }
 
 impl State {
+    #[inline]
     fn start_sample(&mut self) {
         self.first_line = None;
         self.sample.count = 1;
@@ -119,6 +136,7 @@ impl State {
     }
 
     /// Ends a sample that has got no branch line.
+    #[inline]
     fn abandon_sample(&mut self, reason: DropReason, report: &mut Report) {
         if let Some(line) = self.first_line {
             if self.sample.stack.is_empty() && reason != DropReason::CutShort {
@@ -130,25 +148,64 @@ impl State {
         self.start_sample();
     }
 
-    fn take_line(&mut self, text: &[u8], report: &mut Report) -> Option<Event> {
+    /// Takes the empty lines and perf's own frames that `text` starts with, and gives the rest.
+    fn take_plain_lines<'a>(&mut self, mut text: &'a [u8], report: &mut Report) -> &'a [u8] {
+        while let [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] = text {
+            self.line_number += 1;
+            self.abandon_sample(DropReason::NoBranches, report);
+            text = rest;
+        }
+        while let Some((address, rest)) = self.frame_parser.parse(text) {
+            self.line_number += 1;
+            self.add_frame(address, report);
+            text = rest;
+        }
+        text
+    }
+
+    #[inline]
+    fn add_frame(&mut self, address: u64, report: &mut Report) {
+        if self.kind == Some(Kind::BranchOnly) && !self.sample.stack.is_empty() {
+            self.abandon_sample(DropReason::NoBranches, report);
+        }
+        self.first_line.get_or_insert(self.line_number);
+        if self.sample.stack.len() <= MAX_FRAMES {
+            self.sample.stack.push(address);
+        }
+    }
+
+    /// Takes the line in the first `length` bytes of `buffer`.
+    #[inline]
+    fn take_line(
+        &mut self,
+        buffer: &[u8],
+        length: usize,
+        report: &mut Report,
+    ) -> Result<Option<Event>, TraceError> {
+        let text = &buffer[..length];
+        self.line_number += 1;
+        if self.line_number == 1 && text.starts_with(b"PERFILE2") {
+            return Err(TraceError::PerfData);
+        }
+        if text.len() > MAX_LINE_BYTES {
+            return Err(TraceError::LineTooLong(self.line_number));
+        }
+        // Files that were joined have a mark each.
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let may_be_cut = !text.last().is_some_and(u8::is_ascii_whitespace);
         match Line::parse(text) {
-            Line::Branches { entries, .. } if may_be_cut && line::is_cut_short(entries) => {
+            Line::Branches { entries, .. } if may_be_cut && entries::is_cut_short(entries) => {
                 self.kind.get_or_insert(Kind::BranchOnly);
                 self.first_line.get_or_insert(self.line_number);
             }
             Line::Branches { prefix, entries } => {
-                return self.finish_sample(prefix, entries, report);
+                // The parser is quicker with some bytes to spare.
+                let text = &buffer[length - entries.len()..];
+                return Ok(self.finish_sample(prefix, text, entries.len(), report));
             }
             Line::Address { pid, address } => {
-                if self.kind == Some(Kind::BranchOnly) && !self.sample.stack.is_empty() {
-                    self.abandon_sample(DropReason::NoBranches, report);
-                }
-                self.first_line.get_or_insert(self.line_number);
+                self.add_frame(address, report);
                 self.sample.pid = pid.or(self.sample.pid);
-                if self.sample.stack.len() <= MAX_FRAMES {
-                    self.sample.stack.push(address);
-                }
             }
             Line::Count(count) => {
                 self.abandon_sample(DropReason::NoBranches, report);
@@ -164,7 +221,7 @@ impl State {
             }
             Line::Mapping(mapping) => {
                 self.abandon_sample(DropReason::NoBranches, report);
-                return Some(Event::Mapping(mapping));
+                return Ok(Some(Event::Mapping(mapping)));
             }
             // The start of a branch line, as far as anyone can tell.
             Line::Blank | Line::Other if self.first_line.is_some() && !text.ends_with(b"\n") => {}
@@ -174,34 +231,40 @@ impl State {
                 report.other_lines.add(self.line_number);
             }
         }
-        None
+        Ok(None)
     }
 
     fn finish_sample(
         &mut self,
         prefix: [Option<&[u8]>; 2],
         entries: &[u8],
+        entries_length: usize,
         report: &mut Report,
     ) -> Option<Event> {
         // After a stack, a branch line has no address of its own, though it may have the stack's pid.
-        let pid = prefix[0].and_then(line::pid);
-        let has_address =
-            prefix[1].is_some() || prefix[0].is_some() && (pid.is_none() || pid != self.sample.pid);
+        let has_address = || match prefix {
+            [Some(word), None] => self.sample.pid.is_none() || line::pid(word) != self.sample.pid,
+            [_, address] => address.is_some(),
+        };
         let has_stack = !self.sample.stack.is_empty();
-        let kind = *self.kind.get_or_insert(if has_stack && !has_address {
-            Kind::Hybrid
-        } else {
-            Kind::BranchOnly
-        });
+        let kind = match self.kind {
+            Some(kind) => kind,
+            None if has_stack && !has_address() => Kind::Hybrid,
+            None => Kind::BranchOnly,
+        };
+        self.kind = Some(kind);
         if kind == Kind::BranchOnly && has_stack {
             self.abandon_sample(DropReason::NoBranches, report);
         }
-        if prefix[1].is_some() {
-            self.sample.pid = pid;
+        if let [Some(pid), Some(_)] = prefix {
+            self.sample.pid = line::pid(pid);
         }
 
         let first_line = *self.first_line.get_or_insert(self.line_number);
-        if !line::parse_entries(entries, &mut self.sample.branches) {
+        if !self
+            .entry_parser
+            .parse(entries, entries_length, &mut self.sample.branches)
+        {
             report.malformed_lines.add(self.line_number);
         }
         let reason = if self.sample.branches.is_empty() {

@@ -53,8 +53,29 @@ pub(super) fn skip_build_id(text: &[u8]) -> &[u8] {
 /// The word that `text` starts with, and what follows the white space after it.
 #[inline]
 pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
-    let (word, rest) = text.split_at(memchr::memchr2(b' ', b'\t', text).unwrap_or(text.len()));
+    let (word, rest) = text.split_at(
+        text.iter()
+            .position(u8::is_ascii_whitespace)
+            .unwrap_or(text.len()),
+    );
     (word, rest.trim_ascii_start())
+}
+
+/// What follows the short word that `text` starts with, and the white space after it.
+#[inline]
+pub(super) fn skip_word(mut text: &[u8]) -> &[u8] {
+    while let Some((chunk, rest)) = text.split_first_chunk::<8>()
+        && chunk.iter().fold(true, |all, &byte| all & (byte > b' '))
+    {
+        text = rest;
+    }
+    while let [byte, rest @ ..] = text
+        && !byte.is_ascii_whitespace()
+    {
+        text = rest;
+    }
+    // What perf prints between two entries.
+    text.strip_prefix(b"  ").unwrap_or(text).trim_ascii_start()
 }
 
 /// What comes before the first `separator`, and what comes after it.

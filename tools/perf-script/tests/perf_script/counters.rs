@@ -84,3 +84,10 @@ fn another_machine_is_refused_by_name() {
         "it is for AArch64, and only x86-64 is supported"
     );
 }
+
+#[test]
+fn calls_from_very_many_external_places_are_one_branch() {
+    let lines = (0..120_000).map(|place| format!(" {:#x}/0x17b0\n", 0x7000_0000 + place));
+    let counters = counters(&lines.collect::<String>());
+    assert!(counters.branches().eq([(None, 0x17b0, 120_000)]));
+}

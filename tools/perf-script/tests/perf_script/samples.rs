@@ -1,4 +1,6 @@
-use bytespec_perf_script::{Reader, TraceError};
+use std::io::BufReader;
+
+use bytespec_perf_script::{Branch, Reader, TraceError};
 
 use crate::{MAPPING, SAMPLE, SAMPLE_JSON, dropping_external_tops, read, read_with, walk};
 
@@ -113,9 +115,46 @@ fn an_endless_stack_is_dropped_and_an_endless_line_refused() {
     assert_eq!(samples, [SAMPLE_JSON]);
     assert!(report.to_string().contains("too deep: 1"));
 
-    let mut reader = Reader::new(std::io::BufReader::new(std::io::repeat(b'0')));
+    let mut reader = Reader::new(BufReader::new(std::io::repeat(b'0')));
     assert!(matches!(
         reader.next_sample(),
         Err(TraceError::LineTooLong(1))
     ));
+}
+
+#[test]
+fn what_was_printed_is_read_back_through_a_buffer_of_any_size() {
+    let mut random = fastrand::Rng::with_seed(4);
+    // Addresses that recur, and of which some start with the digits of others.
+    let mut address = || (0xffff_ffff_8100_0000 + random.u64(..3)) >> (16 * random.u32(..4));
+    let samples: Vec<(Vec<u64>, Vec<Branch>)> = (0..400)
+        .map(|index| {
+            let stack = (0..=index % 3).map(|_| address()).collect();
+            let branches = (0..=index % 5).map(|_| Branch {
+                from: address(),
+                to: address(),
+            });
+            (stack, branches.collect())
+        })
+        .collect();
+    let mut trace = String::new();
+    for (index, (stack, branches)) in samples.iter().enumerate() {
+        trace.extend(stack.iter().map(|frame| format!("\t{frame:16x}\n")));
+        let flags = ["", "/P/-/-/0 ", "/M/-/-/123/COND/-"][index % 7 % 3];
+        trace.extend(
+            branches
+                .iter()
+                .map(|Branch { from, to }| format!(" {from:#x}/{to:#x}{flags}")),
+        );
+        trace.push_str(["\n", "\r\n\r\n"][index % 2]);
+    }
+    for capacity in [1, 17, 18, 100, 1 << 20] {
+        let mut reader = Reader::new(BufReader::with_capacity(capacity, trace.as_bytes()));
+        for (stack, branches) in &samples {
+            let sample = reader.next_sample().unwrap().unwrap();
+            assert_eq!((&sample.stack, &sample.branches), (stack, branches));
+        }
+        assert_eq!(reader.next_sample().unwrap(), None);
+        assert_eq!(reader.report().to_string(), "");
+    }
 }
