@@ -30,7 +30,7 @@ pub struct PoolRules {
     pub base: PoolBase,
     /// Each entry is padded to a multiple of this.
     pub entry_align: u64,
-    /// Entries with the same bytes are stored once.
+    /// An entry is not stored again if an earlier one ends with it.
     pub is_shared: bool,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct PoolState {
     position: usize,
     /// Its bytes in this pass so far.
     entries: Vec<u8>,
-    /// For a shared pool, the offset of each entry.
+    /// For a shared pool, the offset of each entry by its bytes in reverse, which sorts by endings.
     offsets: BTreeMap<Vec<u8>, usize>,
     /// Its bytes in the pass before, until it is written; then what was written.
     assumed: Vec<u8>,
@@ -57,6 +57,22 @@ impl PoolState {
             self.entries.truncate(len);
             self.offsets.retain(|_, offset| *offset < len);
         }
+    }
+
+    /// The offset of the first ending of an entry that has these bytes, or else of the pool's end.
+    fn share(&mut self, bytes: &[u8]) -> usize {
+        let key: Vec<u8> = bytes.iter().rev().copied().collect();
+        if let Some(&offset) = self.offsets.get(&key) {
+            return offset;
+        }
+        let longer = self
+            .offsets
+            .range::<Vec<u8>, _>(&key..)
+            .take_while(|(entry, _)| entry.starts_with(&key));
+        let endings = longer.map(|(entry, offset)| offset + entry.len() - key.len());
+        let offset = endings.min().unwrap_or(self.entries.len());
+        self.offsets.insert(key, offset);
+        offset
     }
 
     /// Starts the next pass, and says whether the last one held.
@@ -156,7 +172,7 @@ impl Writer {
         let state = self.pool_state(pool)?;
         let mut offset = state.entries.len();
         if state.rules.is_shared {
-            offset = *state.offsets.entry(piece.bytes.clone()).or_insert(offset);
+            offset = state.share(&piece.bytes);
         }
         if offset == state.entries.len() {
             state.entries.extend_from_slice(&piece.bytes);
