@@ -48,6 +48,14 @@ struct Table(bodies: pool) {
     body: [u8; ..] within size at offset in bodies,
 }
 
+/// Two pools share the rest of the region, and the entries of one point into the other.
+struct Layers {
+    offset: u16,
+    name: Name(strings) at offset in records,
+    records: pool(from struct),
+    strings: pool(from struct),
+}
+
 struct Adjusted {
     head_sum: u32 = sum32(head),
     head: Head,
@@ -1857,6 +1865,277 @@ impl rt::testing::Viewed for Table {
         describe: bool,
     ) -> rt::Result<rt::testing::Tree> {
         let view = <TableView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// Two pools share the rest of the region, and the entries of one point into the other.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Layers {
+    /// The field `name`.
+    pub name: Name,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Layers {
+    fn default() -> Self {
+        Self {
+            name: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Layers {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 2;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Layers {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let start = r.position();
+        let run = r.run::<2>(&[("offset", 2)])?;
+        let offset = rt::Be.get::<u16>(run, 0);
+        let records = r.field("records", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(start))
+        })?;
+        let strings = r.field("strings", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(start))
+        })?;
+        let name = r.field("name", |r| {
+            let offset_ = u64::from(offset);
+            r.pooled(records, offset_, 28, |r| {
+                <Name as rt::Decode>::decode(r, rt::Le, NameParams::new(strings))
+            })
+        })?;
+        r.take_rest();
+        Ok(Self { name })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Layers {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        w.with_pools(
+            &[
+                rt::PoolRules {
+                    base: rt::PoolBase::Struct,
+                    entry_align: 1,
+                    is_shared: false,
+                },
+                rt::PoolRules {
+                    base: rt::PoolBase::Struct,
+                    entry_align: 1,
+                    is_shared: false,
+                },
+            ],
+            |w, pools| {
+                let records = pools[0];
+                let strings = pools[1];
+                let mut name_offset: u64 = 0;
+                let at = w.position();
+                let mut run = [0; 2];
+                let offset_start = at;
+                let offset_end = at + 2;
+                w.put(&run);
+                w.field("name", |w| {
+                    let (offset_, entry) = w.pooled(records, |w| {
+                        <Name as rt::Encode>::encode(
+                            &self.name,
+                            w,
+                            rt::Le,
+                            NameParams::new(strings),
+                        )?;
+                        Ok(())
+                    })?;
+                    name_offset = offset_;
+                    Ok(())
+                })?;
+                let offset: u16 = w.field("offset", |w| {
+                    Ok(rt::fit::<u16>(i128::from(name_offset), 0, 65535)?)
+                })?;
+                w.field("offset", |w| {
+                    w.patch(offset_start, offset_end - offset_start, |bytes| {
+                        rt::Be.set::<u16>(bytes, 0, offset)
+                    })
+                })?;
+                w.field("records", |w| {
+                    let size = w.pool(records)?;
+                    Ok(())
+                })?;
+                w.field("strings", |w| {
+                    let size = w.pool(strings)?;
+                    Ok(())
+                })?;
+                Ok(params)
+            },
+        )
+    }
+}
+
+/// A view of one `Layers`.
+///
+/// Two pools share the rest of the region, and the entries of one point into the other.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct LayersView<'a> {
+    origin: rt::Origin<'a>,
+    offset_run: &'a [u8; 2],
+    records: rt::Pool,
+    strings: rt::Pool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> LayersView<'a> {
+    /// The field `offset`.
+    #[inline]
+    pub fn offset(&self) -> u16 {
+        rt::Be.get::<u16>(self.offset_run, 0)
+    }
+
+    /// The field `name`.
+    #[inline]
+    pub fn name(&self) -> rt::Result<NameView<'a>> {
+        self.origin.field("name", self.origin.bytes(), |r| {
+            let offset = self.offset();
+            let records = self.records;
+            let strings = self.strings;
+            let offset_ = u64::from(offset);
+            r.pooled(records, offset_, 28, |r| {
+                <NameView<'a> as rt::Parse>::parse(r, rt::Le, NameParams::new(strings))
+            })
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for LayersView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let start = r.position();
+        let offset_run = r.run::<2>(&[("offset", 2)])?;
+        let offset = rt::Be.get::<u16>(offset_run, 0);
+        let records = r.field("records", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(start))
+        })?;
+        let strings = r.field("strings", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(start))
+        })?;
+        let name = if r.is_validating() {
+            Some(r.field("name", |r| {
+                let offset_ = u64::from(offset);
+                r.pooled(records, offset_, 28, |r| {
+                    <NameView<'a> as rt::Parse>::parse(r, rt::Le, NameParams::new(strings))
+                })
+            })?)
+        } else {
+            None
+        };
+        r.take_rest();
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            offset_run,
+            records,
+            strings,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for LayersView<'a> {
+    type Editor = LayersEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        LayersEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for LayersView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("LayersView")
+            .field("offset", &self.offset())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `Layers` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct LayersEditor<'a>(LayersView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Layers {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let strings = <rt::Pool as rt::Default>::default();
+            let name = ({
+                let count = NameParams::new(strings);
+                <Name as rt::testing::Random>::generate(rng, count)
+            })?;
+            Ok(Self { name })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Layers {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Layers",
+            [("name", rt::testing::Describe::describe(&self.name))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for LayersView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Layers",
+            [("name", rt::testing::Describe::describe(&self.name()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Layers {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <LayersView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
         Ok(if describe {
             rt::testing::Describe::describe(&view)
         } else {

@@ -41,6 +41,7 @@ struct Strings {
     name: cstr,
     line: ascii terminated(10),
     latin: latin1 terminated,
+    raw: raw_utf8 terminated,
     label: ascii padded(b' ') within 6,
     room: utf8 padded within 8,
     wide: utf16 terminated,
@@ -1674,6 +1675,8 @@ pub struct Strings {
     pub line: rt::String,
     /// The field `latin`.
     pub latin: rt::String,
+    /// The field `raw`.
+    pub raw: rt::String,
     /// The field `label`.
     pub label: rt::String,
     /// The field `room`.
@@ -1697,6 +1700,7 @@ impl rt::Default for Strings {
             name: rt::Default::default(),
             line: rt::Default::default(),
             latin: rt::Default::default(),
+            raw: rt::Default::default(),
             label: rt::Default::default(),
             room: rt::Default::default(),
             wide: rt::Default::default(),
@@ -1712,7 +1716,7 @@ impl rt::Default for Strings {
 impl rt::Layout for Strings {
     type Params = ();
     type Order = rt::order::Open;
-    const MIN_SIZE: u64 = 32;
+    const MIN_SIZE: u64 = 33;
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -1727,6 +1731,9 @@ impl<'a> rt::Decode<'a> for Strings {
         })?;
         let latin = r.field("latin", |r| {
             r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+        })?;
+        let raw = r.field("raw", |r| {
+            r.string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
         })?;
         let label = r.field("label", |r| {
             r.string(rt::Encoding::Ascii, rt::Framing::Padded(32, 6))
@@ -1760,6 +1767,7 @@ impl<'a> rt::Decode<'a> for Strings {
             name,
             line,
             latin,
+            raw,
             label,
             room,
             wide,
@@ -1788,6 +1796,9 @@ impl rt::Encode for Strings {
                 rt::Framing::Terminated(0),
                 &self.latin,
             )
+        })?;
+        w.field("raw", |w| {
+            w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), &self.raw)
         })?;
         w.field("label", |w| {
             w.text(rt::Encoding::Ascii, rt::Framing::Padded(32, 6), &self.label)
@@ -1854,6 +1865,7 @@ pub struct StringsView<'a, E: rt::Endian = rt::ByteOrder> {
     name: rt::Str<'a>,
     line: rt::Str<'a>,
     latin: rt::Text<'a>,
+    raw: rt::Text<'a>,
     label: rt::Str<'a>,
     room: rt::Str<'a>,
     wide: rt::Text<'a>,
@@ -1882,6 +1894,12 @@ impl<'a, E: rt::Endian> StringsView<'a, E> {
     #[inline]
     pub fn latin(&self) -> rt::Text<'a> {
         self.latin
+    }
+
+    /// The field `raw`.
+    #[inline]
+    pub fn raw(&self) -> rt::Text<'a> {
+        self.raw
     }
 
     /// The field `label`.
@@ -1952,6 +1970,9 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
         let latin = r.field("latin", |r| {
             r.text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
         })?;
+        let raw = r.field("raw", |r| {
+            r.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
+        })?;
         let label = r.field("label", |r| {
             r.str(rt::Encoding::Ascii, rt::Framing::Padded(32, 6))
         })?;
@@ -1990,6 +2011,7 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
             name,
             line,
             latin,
+            raw,
             label,
             room,
             wide,
@@ -2023,6 +2045,7 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for StringsView<'a, E> {
             .field("name", &self.name())
             .field("line", &self.line())
             .field("latin", &self.latin())
+            .field("raw", &self.raw())
             .field("label", &self.label())
             .field("room", &self.room())
             .field("wide", &self.wide())
@@ -2077,6 +2100,10 @@ impl rt::testing::Random for Strings {
                 let count = rt::Framing::Terminated(0);
                 rng.text(rt::Encoding::Latin1, count, None)
             })?;
+            let raw = ({
+                let count = rt::Framing::Terminated(0);
+                rng.text(rt::Encoding::RawUtf8, count, None)
+            })?;
             let label = ({
                 let count = rt::Framing::Padded(32, 6);
                 rng.text(rt::Encoding::Ascii, count, None)
@@ -2115,6 +2142,7 @@ impl rt::testing::Random for Strings {
                 name,
                 line,
                 latin,
+                raw,
                 label,
                 room,
                 wide,
@@ -2138,6 +2166,7 @@ impl rt::testing::Describe for Strings {
                 ("name", rt::testing::Describe::describe(&self.name)),
                 ("line", rt::testing::Describe::describe(&self.line)),
                 ("latin", rt::testing::Describe::describe(&self.latin)),
+                ("raw", rt::testing::Describe::describe(&self.raw)),
                 ("label", rt::testing::Describe::describe(&self.label)),
                 ("room", rt::testing::Describe::describe(&self.room)),
                 ("wide", rt::testing::Describe::describe(&self.wide)),
@@ -2165,6 +2194,7 @@ impl<'a, E: rt::Endian> rt::testing::Describe for StringsView<'a, E> {
                 ("name", rt::testing::Describe::describe(&self.name())),
                 ("line", rt::testing::Describe::describe(&self.line())),
                 ("latin", rt::testing::Describe::describe(&self.latin())),
+                ("raw", rt::testing::Describe::describe(&self.raw())),
                 ("label", rt::testing::Describe::describe(&self.label())),
                 ("room", rt::testing::Describe::describe(&self.room())),
                 ("wide", rt::testing::Describe::describe(&self.wide())),

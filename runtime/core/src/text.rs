@@ -15,6 +15,8 @@ pub enum Encoding {
     Latin1,
     /// UTF-8.
     Utf8,
+    /// UTF-8 in which any other byte is kept, as a private-use character.
+    RawUtf8,
     /// UTF-16.
     Utf16(ByteOrder),
 }
@@ -62,10 +64,19 @@ impl Encoding {
         match self {
             Self::Ascii => "ASCII text",
             Self::Latin1 => "Latin-1 text",
-            Self::Utf8 => "UTF-8 text",
+            Self::Utf8 | Self::RawUtf8 => "UTF-8 text",
             Self::Utf16(_) => "UTF-16 text",
         }
     }
+}
+
+/// In raw UTF-8, a byte that is no part of a character is the character of this number plus its own.
+const STAND_INS: u32 = 0x10_ff00;
+
+/// The byte that a character of raw UTF-8 stands in for.
+pub(crate) fn stood_in_for(character: char) -> Option<u8> {
+    let byte = u8::try_from(u32::from(character).checked_sub(STAND_INS)?).ok()?;
+    (!byte.is_ascii()).then_some(byte)
 }
 
 /// Where a string ends.
@@ -108,7 +119,7 @@ impl<'a> Text<'a> {
     /// Points at the first byte that is no part of a character.
     pub fn check(&self) -> Result<()> {
         let valid = match self.encoding {
-            Encoding::Latin1 => return Ok(()),
+            Encoding::Latin1 | Encoding::RawUtf8 => return Ok(()),
             Encoding::Ascii if self.bytes.is_ascii() => return Ok(()),
             Encoding::Utf8 => return Str(*self).to_str().map(drop),
             _ => self
@@ -132,6 +143,11 @@ impl<'a> Text<'a> {
     pub fn decode(&self) -> Result<alloc::string::String> {
         match self.encoding {
             Encoding::Ascii | Encoding::Utf8 => Str(*self).to_str().map(Into::into),
+            // Every stand-in starts with 0xf4, so text without that byte needs no closer look.
+            Encoding::RawUtf8 => match Str(*self).to_str() {
+                Ok(text) if !self.bytes.contains(&0xf4) => Ok(text.into()),
+                _ => Ok(self.chars().collect()),
+            },
             Encoding::Latin1 | Encoding::Utf16(_) => self.check().map(|()| self.chars().collect()),
         }
     }
@@ -151,6 +167,15 @@ impl<'a> Text<'a> {
                         character,
                         character.map_or(chunk.invalid().len(), char::len_utf8),
                     )
+                }
+                Encoding::RawUtf8 => {
+                    let chunk = rest[..rest.len().min(4)].utf8_chunks().next()?;
+                    match chunk.valid().chars().next() {
+                        Some(character) if stood_in_for(character).is_none() => {
+                            (Some(character), character.len_utf8())
+                        }
+                        _ => (char::from_u32(STAND_INS + u32::from(first)), 1),
+                    }
                 }
                 Encoding::Utf16(order) => {
                     let units = rest.chunks_exact(2).map(|unit| u16::load(unit, order));

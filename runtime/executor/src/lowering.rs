@@ -16,6 +16,7 @@ pub(crate) fn encoding(encoding: ir::Encoding, order: ByteOrder) -> rt::Encoding
         ir::Encoding::Ascii => rt::Encoding::Ascii,
         ir::Encoding::Latin1 => rt::Encoding::Latin1,
         ir::Encoding::Utf8 => rt::Encoding::Utf8,
+        ir::Encoding::RawUtf8 => rt::Encoding::RawUtf8,
         ir::Encoding::Utf16 => rt::Encoding::Utf16(order),
     }
 }

@@ -59,7 +59,7 @@ fn takes_room(field: &Field) -> bool {
 fn is_open_member(item: &Struct, id: MemberId, is_open: &impl Fn(StructId) -> bool) -> bool {
     match &item[id].kind {
         MemberKind::Field(field) => takes_room(field) && is_open_type(&field.ty, is_open),
-        MemberKind::Pool(pool) => pool.size.is_none() && !item.jump_follows(id),
+        MemberKind::Pool(pool) => pool.size.is_none() && item.pool_takes_rest(id),
         _ => false,
     }
 }

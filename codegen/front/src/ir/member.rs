@@ -185,8 +185,8 @@ pub struct Pool {
     pub is_shared: bool,
     /// `at offset`, as in [`Placement::At`].
     pub offset: Option<(ExtentId, Base)>,
-    /// `within size`. Without it, a reader skips to the end of the region, unless the next member
-    /// that takes bytes has an `at`: then it skips nothing.
+    /// `within size`. Without it, a reader skips to the end of the region or not at all, as
+    /// `Struct::pool_takes_rest` says.
     pub size: Option<ExtentId>,
 }
 

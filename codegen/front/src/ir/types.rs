@@ -141,6 +141,8 @@ pub enum Encoding {
     Latin1,
     /// UTF-8.
     Utf8,
+    /// UTF-8 in which any other byte is kept, as a private-use character.
+    RawUtf8,
     /// UTF-16 in the field's byte order.
     Utf16,
 }

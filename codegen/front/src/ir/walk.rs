@@ -95,6 +95,15 @@ impl Struct {
         self.members[id.0 + 1..].iter().find_map(jumps) == Some(true)
     }
 
+    /// Whether a reader skips the rest of the region for this pool with no size. It skips nothing if
+    /// it jumps next, or if another such pool follows whose start no offset counts from.
+    pub fn pool_takes_rest(&self, id: MemberId) -> bool {
+        let shares_room = self.members.get(id.0 + 1).is_some_and(|next| {
+            matches!(&next.kind, MemberKind::Pool(pool) if pool.size.is_none() && pool.base.is_some())
+        });
+        !shares_room && !self.jump_follows(id)
+    }
+
     /// The expressions that a reader evaluates for a type of this struct.
     pub fn type_exprs<'a>(&'a self, ty: &'a Type) -> Vec<&'a Expr> {
         let mut exprs = Vec::new();

@@ -6,8 +6,7 @@ use crate::ir::{Codec, Encoding, Int, Interval, Scalar, StructId, ValueSet, Valu
 use crate::source::Span;
 
 const INTEGERS: &str = "u8 u16 u24 u32 u40 u48 u56 u64 u128 i8 i16 i24 i32 i40 i48 i56 i64 i128";
-const OTHERS: &str =
-    "f32 f64 bool uint int uleb128 sleb128 zeros zlib deflate ascii latin1 utf8 utf16 cstr pool";
+const OTHERS: &str = "f32 f64 bool uint int uleb128 sleb128 zeros zlib deflate ascii latin1 utf8 raw_utf8 utf16 cstr pool";
 
 pub(super) fn built_in_types() -> impl Iterator<Item = &'static str> {
     INTEGERS.split(' ').chain(OTHERS.split(' '))
@@ -93,6 +92,7 @@ impl Globals<'_> {
             "ascii" => Named::Text(Encoding::Ascii),
             "latin1" => Named::Text(Encoding::Latin1),
             "utf8" => Named::Text(Encoding::Utf8),
+            "raw_utf8" => Named::Text(Encoding::RawUtf8),
             "utf16" => Named::Text(Encoding::Utf16),
             "cstr" => Named::CString,
             _ => match (integer(name), self.item(name)) {

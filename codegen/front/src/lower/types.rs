@@ -213,7 +213,7 @@ impl<'a> Lowerer<'a> {
                 codes::MISMATCH,
                 message,
                 name.span,
-                "expected `ascii`, `latin1`, `utf8` or `utf16`",
+                "expected `ascii`, `latin1`, `utf8`, `raw_utf8` or `utf16`",
             )
             .into());
         };

@@ -221,7 +221,7 @@ impl Scope<'_> {
             Some(size) => {
                 block.push(quote!(r.field(#name, |r| { let size = #size; r.take(size) })?;))
             }
-            None if self.item.jump_follows(member) => {}
+            None if !self.item.pool_takes_rest(member) => {}
             None => block.push(quote!(r.take_rest();)),
         }
         block.offer(&self.mark(Mark::After(member)), quote!(r.position()));

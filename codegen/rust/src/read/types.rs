@@ -103,7 +103,7 @@ impl Scope<'_> {
                 let method = match text.encoding {
                     _ if !is_view => quote!(string),
                     Encoding::Ascii | Encoding::Utf8 => quote!(str),
-                    Encoding::Latin1 | Encoding::Utf16 => quote!(text),
+                    Encoding::Latin1 | Encoding::RawUtf8 | Encoding::Utf16 => quote!(text),
                 };
                 let (encoding, framing) = self.text_form(field, text);
                 self.with("framing", framing, |framing| {
@@ -169,6 +169,7 @@ impl Scope<'_> {
             Encoding::Ascii => quote!(Ascii),
             Encoding::Latin1 => quote!(Latin1),
             Encoding::Utf8 => quote!(Utf8),
+            Encoding::RawUtf8 => quote!(RawUtf8),
             Encoding::Utf16 => quote!(Utf16(#order.order())),
         };
         let framing = match &text.framing {

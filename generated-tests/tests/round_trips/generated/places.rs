@@ -30,6 +30,13 @@ fn tables_round_trips() {
 }
 
 #[test]
+fn layers_round_trips() {
+    ::bytespec::testing::Laws::<Layers>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
 fn adjusted_round_trips() {
     ::bytespec::testing::Laws::<Adjusted>::new()
         .strictly()

@@ -248,7 +248,7 @@ impl Rng {
             let units = match encoding {
                 Encoding::Ascii => character.is_ascii().then_some(1),
                 Encoding::Latin1 => u8::try_from(character).ok().map(|_| 1),
-                Encoding::Utf8 => Some(character.len_utf8()),
+                Encoding::Utf8 | Encoding::RawUtf8 => Some(character.len_utf8()),
                 Encoding::Utf16(_) => Some(character.len_utf16()),
             };
             if let Some(rest) = units.and_then(|units| left.checked_sub(units as u64)) {

@@ -1,10 +1,11 @@
 //! Writing varints, strings and gaps.
 
 use alloc::borrow::Cow;
+use alloc::vec::Vec;
 
 use super::{Sink, Writer};
 use crate::error::Bytes;
-use crate::text::{Encoding, Framing};
+use crate::text::{Encoding, Framing, Text, stood_in_for};
 use crate::{ByteOrder, Error, Result};
 
 /// For generated code and the executor.
@@ -92,6 +93,14 @@ fn encode(encoding: Encoding, text: &str) -> Result<Cow<'_, [u8]>> {
     let outside = |character: char| Error::invalid(encoding.name(), format_args!("{character:?}"));
     match encoding {
         Encoding::Utf8 => Ok(text.as_bytes().into()),
+        Encoding::RawUtf8
+            if !text
+                .chars()
+                .any(|character| stood_in_for(character).is_some()) =>
+        {
+            Ok(text.as_bytes().into())
+        }
+        Encoding::RawUtf8 => encode_stand_ins(text).map(Cow::Owned),
         Encoding::Ascii => match text.chars().find(|character| !character.is_ascii()) {
             Some(character) => Err(outside(character)),
             None => Ok(text.as_bytes().into()),
@@ -107,4 +116,27 @@ fn encode(encoding: Encoding, text: &str) -> Result<Cow<'_, [u8]>> {
             Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect())
         }
     }
+}
+
+/// Raw UTF-8 that has characters which stand in for bytes.
+fn encode_stand_ins(text: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        match stood_in_for(character) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+    let written = Text {
+        bytes: &bytes,
+        encoding: Encoding::RawUtf8,
+        offset: 0,
+    };
+    if written != text {
+        return Err(Error::invalid(
+            "stand-ins for bytes that are not UTF-8",
+            "some that spell a character",
+        ));
+    }
+    Ok(bytes)
 }

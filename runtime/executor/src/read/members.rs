@@ -156,7 +156,7 @@ impl<'a> Reading<'a, '_> {
         if let Some(size) = pool.size {
             let size = open.scope().extent(size, r)?;
             r.take(size)?;
-        } else if !item.jump_follows(id) {
+        } else if item.pool_takes_rest(id) {
             r.take_rest();
         }
         open.frame.places[id.0] = Place::present(start..r.position());

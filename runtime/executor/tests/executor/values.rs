@@ -5,6 +5,37 @@ use bytespec_executor::{ByteOrder, ErrorKind, Options, Value};
 use crate::{ARCHIVE, archive_bytes, format, spec};
 
 #[test]
+fn raw_utf8_keeps_every_byte() {
+    let format = crate::format("struct A { text: raw_utf8 }");
+    let cases: [(&[u8], &str); 3] = [
+        ("é日".as_bytes(), "é日"),
+        (b"a\xe9b\xe6\x97", "a\u{10ffe9}b\u{10ffe6}\u{10ff97}"),
+        (
+            "\u{10ff80}".as_bytes(),
+            "\u{10fff4}\u{10ff8f}\u{10ffbe}\u{10ff80}",
+        ),
+    ];
+    for (bytes, text) in cases {
+        let value = format.read(bytes).unwrap();
+        assert_eq!(value.at("text"), Some(&Value::Text(text.into())));
+        assert_eq!(format.write(&value).unwrap(), bytes);
+    }
+    let spelt = crate::encode(&format, "{\"text\": \"\u{10ffc3}\u{10ffa9}\"}");
+    assert!(spelt.unwrap_err().message().contains("spell a character"));
+}
+
+#[test]
+fn a_shared_pool_reuses_the_first_entry_with_the_same_ending() {
+    let format = crate::format(
+        "struct A { names: [Name(strings); 5], strings: pool(from struct, shared) }
+         struct Name(strings: pool) { offset: u8, text: cstr at offset in strings }",
+    );
+    let names = ["zb", "ab", "b", "ab", "cab"].map(|text| format!(r#"{{"text": "{text}"}}"#));
+    let bytes = crate::encode(&format, &format!(r#"{{"names": [{}]}}"#, names.join(",")));
+    assert_eq!(bytes.unwrap(), b"\x05\x08\x06\x08\x0bzb\0ab\0cab\0");
+}
+
+#[test]
 fn a_value_has_its_stored_fields_by_name_and_path() {
     let archive = format(ARCHIVE).read(&archive_bytes()).unwrap();
     assert_eq!(archive.get("version"), Some(&Value::Int(1)));
