@@ -21,9 +21,16 @@ macro_rules! bundled {
 
 /// Every format of this crate, whichever features are on, in the order of their names.
 pub const BUNDLED: &[Bundled] = &[
+    bundled!("dtb"),
     bundled!("elf"),
+    bundled!("gzip"),
     bundled!("memprof"),
+    bundled!("mo"),
+    bundled!("png"),
     bundled!("profdata", "profraw"),
     bundled!("profraw"),
     bundled!("rseq"),
+    bundled!("ttf"),
+    bundled!("tzif"),
+    bundled!("zip"),
 ];

@@ -11,8 +11,22 @@ mod bundled;
 
 pub use bundled::{BUNDLED, Bundled};
 
+#[cfg(feature = "dtb")]
+pub mod dtb;
 #[cfg(feature = "elf")]
 pub mod elf;
+#[cfg(feature = "gzip")]
+pub mod gzip;
+#[cfg(feature = "mo")]
+pub mod mo;
+#[cfg(feature = "png")]
+pub mod png;
+#[cfg(feature = "ttf")]
+pub mod ttf;
+#[cfg(feature = "tzif")]
+pub mod tzif;
+#[cfg(feature = "zip")]
+pub mod zip;
 
 /// LLVM's heap profiles.
 #[cfg(feature = "memprof")]
