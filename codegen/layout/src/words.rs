@@ -63,6 +63,7 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
                 Encoding::Ascii => "ascii",
                 Encoding::Latin1 => "latin1",
                 Encoding::Utf8 => "utf8",
+                Encoding::RawUtf8 => "raw_utf8",
                 Encoding::Utf16 => "utf16",
             };
             let unit = |unit: u8| match unit {

@@ -202,6 +202,7 @@ pub(crate) fn type_name(spec: &ir::Spec, ty: &Type) -> String {
             Encoding::Ascii => "ascii",
             Encoding::Latin1 => "latin1",
             Encoding::Utf8 => "utf8",
+            Encoding::RawUtf8 => "raw_utf8",
             Encoding::Utf16 => "utf16",
         },
         Type::Match(_) => "match",
