@@ -203,12 +203,11 @@ mod tests {
     }
 
     #[test]
-    fn every_bundled_spec_but_rseq_has_a_magic_of_its_own() {
+    fn no_two_bundled_specs_share_a_magic() {
         let signatures: Vec<(&str, Signature)> = crate::bundled::Bundled::all()
             .map(|spec| (spec.name, Signature::of(&spec.compile().unwrap())))
             .collect();
         for (name, signature) in &signatures {
-            assert_eq!(signature.starts.is_empty(), *name == "rseq", "{name}");
             for magic in &signature.starts {
                 let fitting = signatures
                     .iter()

@@ -1,11 +1,11 @@
-//! Values and types as text for people. Nothing from a file comes out as a control character.
+//! Values as text for people. Nothing from a file comes out as a control character.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write as _};
 use std::ops::Range;
 
 use bytespec_executor::{CompressedView, Leaf, Limits, Node};
-use bytespec_front::ir::{self, Codec, Encoding, Role, Scalar, Type};
+use bytespec_front::ir::Role;
 
 /// The bytes that stand for a longer array.
 pub(crate) const SHORT_BYTES: usize = 32;
@@ -135,16 +135,13 @@ fn bytes(start: &[u8], size: usize) -> String {
 
 /// The runs that are not zero.
 fn set_bits(leaf: &Leaf<'_>) -> String {
-    let mut runs: Vec<String> = bit_runs(leaf)
+    let runs: Vec<String> = bit_runs(leaf)
         .filter_map(|(name, value)| match value {
             Leaf::Bool(false) | Leaf::Int(0) => None,
             Leaf::Bool(true) => Some(name.to_owned()),
             _ => Some(format!("{name}: {}", brief(&value))),
         })
         .collect();
-    if runs.is_empty() {
-        runs.push("0".to_owned());
-    }
     format!("{{{}}}", runs.join(", "))
 }
 
@@ -174,48 +171,6 @@ pub(crate) fn content<'l>(leaf: &'l Leaf<'_>) -> Option<Cow<'l, [u8]>> {
         }
         _ => None,
     }
-}
-
-/// A type without its counts, sizes and arguments.
-pub(crate) fn type_name(spec: &ir::Spec, ty: &Type) -> String {
-    let name = match *ty {
-        Type::Scalar(Scalar::Int(int)) => {
-            let sign = if int.is_signed { 'i' } else { 'u' };
-            return format!("{sign}{}", 8 * int.bytes);
-        }
-        Type::Array(ref array) => return format!("[{}]", type_name(spec, &array.element)),
-        Type::Within { ref inner, .. } => return type_name(spec, inner),
-        Type::Scalar(Scalar::F32) => "f32",
-        Type::Scalar(Scalar::F64) => "f64",
-        Type::Scalar(Scalar::Bool) => "bool",
-        Type::Scalar(Scalar::Enum(id)) => &spec[id].name.text,
-        Type::Scalar(Scalar::Bits(id)) => &spec[id].name.text,
-        Type::Struct { id, .. } => &spec[id].name.text,
-        Type::DynamicInt {
-            is_signed: true, ..
-        } => "int",
-        Type::DynamicInt { .. } => "uint",
-        Type::Varint { is_signed: true } => "sleb128",
-        Type::Varint { .. } => "uleb128",
-        Type::Bytes { .. } => "[u8]",
-        Type::Text(ref text) => match text.encoding {
-            Encoding::Ascii => "ascii",
-            Encoding::Latin1 => "latin1",
-            Encoding::Utf8 => "utf8",
-            Encoding::RawUtf8 => "raw_utf8",
-            Encoding::Utf16 => "utf16",
-        },
-        Type::Match(_) => "match",
-        Type::Compressed {
-            codec: Codec::Zlib, ..
-        } => "zlib",
-        Type::Compressed {
-            codec: Codec::Deflate,
-            ..
-        } => "deflate",
-        Type::Gap => "zeros",
-    };
-    name.to_owned()
 }
 
 /// The first paragraph of a doc comment, on one line.

@@ -61,14 +61,14 @@ fn pools_gaps_and_pinned_fields_are_shown_in_place() {
     let spec = "struct A {
             peek: u8 at 6 pinned,
             names: [Name(heap); 2],
-            size: u8,
-            heap: pool(shared) within size,
+            other: u8,
+            heap: pool(shared, from file) within 4,
             offset: u8,
             rest: [u8; 2] at offset,
             align 12,
         }
         struct Name(heap: pool) { offset: u8, text: cstr at offset in heap }";
-    let text = explain(spec, b"\0\0\x04a\0?!\x09#ok\x01", "");
+    let text = explain(spec, b"\x03\x03\x04a\0?!\x09#ok\x01", "");
     let labels: Vec<&str> = text.lines().skip(3).map(|line| &line[45..]).collect();
     let expected = [
         "names[0].text = \"a\"",

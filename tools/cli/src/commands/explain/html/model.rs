@@ -239,7 +239,7 @@ impl Builder<'_> {
                 name: node.name.text.clone(),
                 r#type: node
                     .ty
-                    .map(|ty| show::type_name(spec, ty))
+                    .map(|ty| bytespec_layout::type_name(spec, node.owner, ty))
                     .unwrap_or_default(),
                 source: source_line(spec, node.name.span),
                 docs: names

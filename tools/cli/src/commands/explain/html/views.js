@@ -53,6 +53,9 @@ function previewOf(part) {
   return shown.join(', ');
 }
 
+/** A type without its counts and arguments. @param {string} type */
+const shortType = (type) => type.replace(/^(\[*)(\w+).*/, (_, open, name) => open + name + ']'.repeat(open.length));
+
 /** @param {number} index */
 function treeRow(index) {
   const part = state.listed[index];
@@ -60,7 +63,7 @@ function treeRow(index) {
   const label = make('span', 'label', make('span', `mark ${tintOf(part)}`), labelOf(part));
   label.style.paddingLeft = `${14 * Math.min(depths[part], MAX_INDENT)}px`;
   const value = valueOf(part) || (state.isOpen[part] ? '' : previewOf(part));
-  const row = make('div', 'row', label, make('span', 'value', value), make('span', 'type', type));
+  const row = make('div', 'row', label, make('span', 'value', value), make('span', 'type', shortType(type)));
   row.classList.toggle('quiet', shape === 'padding' || shape === 'folded' || (sizes[part] === 0 && !hasParts(part)));
   row.classList.toggle('failed', part <= failure.part && failure.part < afters[part]);
   row.id = `part-${part}`;
@@ -120,7 +123,7 @@ const prose = (text) => text.split('`').map((piece, index) => (index % 2 ? make(
 
 /** @param {string} docs */
 function paragraphs(docs) {
-  const blocks = docs.split(/\n\s*\n/).filter((block) => block.trim());
+  const blocks = docs.trim().split(/\n\s*\n/).filter(Boolean);
   return blocks.map((block) => (/^(\||```|[-*] )/.test(block) ? make('pre', '', block) : make('p', '', ...prose(block))));
 }
 
@@ -152,7 +155,7 @@ function drawDetails() {
   byId('value').textContent = valueOf(part);
   byId('source').textContent = source;
   byId('docs').replaceChildren(...(part === 0 ? [page.about, ...docs] : docs).flatMap(paragraphs));
-  showTraits(starts[part], sizes[part], [type, ...traits]);
+  showTraits(starts[part], sizes[part], [shortType(type), ...traits]);
 }
 
 function drawFrame() {
