@@ -140,9 +140,9 @@ fn a_profile_shows_the_docs_of_its_spec() {
     let browser = &mut open(
         &sandbox,
         "default.profraw",
-        "#profiles[0].records[1].num_counters",
+        "#profiles[0].records[0]",
     );
-    search(browser, "records[1].counter_ptr");
+    search(browser, "records[0].counter_ptr");
     assert_has(&browser.text("#docs code"), "counters_delta");
     browser.screenshot("explain.png");
 }
