@@ -148,6 +148,8 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
     let tree = quote!(rt::testing::Tree::record(#text, [#(#described),*]));
     let describe = testing::describe_impl(cx, quote!(), quote!(#name), tree);
     let stride = stride_method(scope);
+    let specialize =
+        specialize_methods(scope).filter(|_| stride.is_some() && item.layout.fixed.is_none());
     quote! {
         #type_docs #allow
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,6 +176,8 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
                 #(#checks)*
                 Ok(())
             }
+
+            #specialize
         }
 
         #describe
@@ -214,7 +218,6 @@ pub(crate) fn strided_impl(scope: &Scope<'_>) -> Option<TokenStream> {
         }
         None => quote!(params.stride()),
     };
-    let specialize = specialize_method(scope).filter(|_| item.layout.fixed.is_none());
     Some(quote! {
         #allow
         impl rt::Strided for #name {
@@ -222,13 +225,11 @@ pub(crate) fn strided_impl(scope: &Scope<'_>) -> Option<TokenStream> {
             fn stride(params: #params) -> rt::Result<u64> {
                 #stride
             }
-
-            #specialize
         }
     })
 }
 
-fn specialize_method(scope: &Scope<'_>) -> Option<TokenStream> {
+fn specialize_methods(scope: &Scope<'_>) -> Option<TokenStream> {
     let Scope { cx, id, item, .. } = *scope;
     let mut cases: Vec<Vec<TokenStream>> = vec![Vec::new()];
     let mut names = Vec::new();
@@ -253,20 +254,24 @@ fn specialize_method(scope: &Scope<'_>) -> Option<TokenStream> {
         cases = cases.iter().flat_map(extend).collect();
         names.push(cx.field_name(id, var));
     }
-    let params = cx.params_type(id);
-    let rest = (names.len() < item.params.len()).then(|| quote!(..params));
+    let rest = (names.len() < item.params.len()).then(|| quote!(..self));
     let arms = cases
         .iter()
-        .map(|case| quote!((#(#case,)*) => body(#params { #(#names: #case,)* #rest }),));
+        .map(|case| quote!((#(#case,)*) => body(Self { #(#names: #case,)* #rest }),));
     let result =
         crate::names::Namespace::default().claim_avoiding("T", |name| cx.globals.contains(name));
     (!names.is_empty()).then(|| {
         quote! {
             #[inline(always)]
-            fn specialize<#result>(params: #params, body: impl rt::FnOnce(#params) -> #result) -> #result {
-                match (#(params.#names,)*) {
+            fn known_stride(self) -> rt::Option<usize> {
+                self.stride().ok().map(|stride| stride as usize)
+            }
+
+            #[inline(always)]
+            fn specialize<#result>(self, body: impl rt::FnOnce(Self) -> #result) -> #result {
+                match (#(self.#names,)*) {
                     #(#arms)*
-                    _ => body(params),
+                    _ => body(self),
                 }
             }
         }

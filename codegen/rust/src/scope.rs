@@ -205,6 +205,21 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// `result`, with this name on its error. A single call needs no closure around it, which reads
+    /// better and leaves the compiler nothing to decide about inlining.
+    pub(crate) fn named(&self, name: &str, result: impl ToTokens) -> TokenStream {
+        let (cursor, result) = (self.cursor(), result.into_token_stream());
+        let first = result
+            .clone()
+            .into_iter()
+            .next()
+            .map(|token| token.to_string());
+        if matches!(first.as_deref(), Some("r" | "w" | "rt" | "<")) && !can_fail(&result) {
+            return quote!(#result.in_field(#name, #cursor.position()));
+        }
+        quote!(#cursor.field(#name, |#cursor| #result))
+    }
+
     /// A member's condition, if it has one.
     pub(crate) fn condition(&self, member: MemberId) -> Option<TokenStream> {
         let condition = self.item[member].condition.as_ref()?;

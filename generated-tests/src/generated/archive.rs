@@ -253,13 +253,12 @@ impl<'a> rt::Decode<'a> for Archive {
 impl rt::Encode for Archive {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("version", |w| {
-            rt::require(
-                matches!(self.version, 1..=2),
-                "version in 1..=2",
-                self.version,
-            )
-        })?;
+        rt::require(
+            matches!(self.version, 1..=2),
+            "version in 1..=2",
+            self.version,
+        )
+        .in_field("version", w.position())?;
         let entries_count = self.entries.len() as u64;
         let count: u16 = w.field("count", |w| {
             Ok(rt::fit::<u16>(i128::from(entries_count), 0, 65535)?)
@@ -613,21 +612,24 @@ impl<'a> rt::Decode<'a> for Entry {
         let flags = rt::Le.get::<Flags>(run, 1);
         let size = rt::Le.get::<u16>(run, 2);
         let stamp = if version >= 2 {
-            Some(r.field("stamp", |r| r.scalar::<u64>(rt::Le))?)
+            Some(r.scalar::<u64>(rt::Le).in_field("stamp", r.position())?)
         } else {
             None
         };
-        let body = r.field("body", |r| {
-            r.within(u64::from(size), |r| match kind {
+        let body = r
+            .within(u64::from(size), |r| match kind {
                 Kind::Text => r
-                    .field("text", |r| r.string(rt::Encoding::Utf8, rt::Framing::Open))
+                    .string(rt::Encoding::Utf8, rt::Framing::Open)
+                    .in_field("text", r.position())
                     .map(EntryBody::Text),
                 _ => r
-                    .field("data", |r| r.bytes_to_end().map(rt::Vec::from))
+                    .bytes_to_end()
+                    .map(rt::Vec::from)
+                    .in_field("data", r.position())
                     .map(EntryBody::Data),
             })
-        })?;
-        r.field("_", |r| r.align(start, 4))?;
+            .in_field("body", r.position())?;
+        r.align(start, 4).in_field("_", r.position())?;
         Ok(Self {
             kind,
             flags,
@@ -649,9 +651,7 @@ impl rt::Encode for Entry {
         let version = params.version;
         let start = w.position();
         let mut body_size: u64 = 0;
-        w.field("stamp", |w| {
-            rt::presence(version >= 2, self.stamp.is_some())
-        })?;
+        rt::presence(version >= 2, self.stamp.is_some()).in_field("stamp", w.position())?;
         w.field("body", |w| {
             let value = &self.body;
             match self.kind {
@@ -667,14 +667,15 @@ impl rt::Encode for Entry {
         let size_end = at + 4;
         w.put(&run);
         if let Some(value) = &self.stamp {
-            w.field("stamp", |w| w.scalar::<u64>(*value, rt::Le))?;
+            w.scalar::<u64>(*value, rt::Le)
+                .in_field("stamp", w.position())?;
         }
         w.field("body", |w| {
             let size_ = w.region(|w| {
                 match &self.body {
-                    EntryBody::Text(data) => w.field("text", |w| {
-                        w.text(rt::Encoding::Utf8, rt::Framing::Open, data)
-                    })?,
+                    EntryBody::Text(data) => w
+                        .text(rt::Encoding::Utf8, rt::Framing::Open, data)
+                        .in_field("text", w.position())?,
                     EntryBody::Data(data) => w.field("data", |w| {
                         w.put(data);
                         Ok(())
@@ -688,12 +689,11 @@ impl rt::Encode for Entry {
         let size: u16 = w.field("size", |w| {
             Ok(rt::fit::<u16>(i128::from(body_size), 0, 65535)?)
         })?;
-        w.field("size", |w| {
-            w.patch(size_start, size_end - size_start, |bytes| {
-                rt::Le.set::<u16>(bytes, 0, size)
-            })
-        })?;
-        w.field("_", |w| w.align(start, 4))?;
+        w.patch(size_start, size_end - size_start, |bytes| {
+            rt::Le.set::<u16>(bytes, 0, size)
+        })
+        .in_field("size", w.position())?;
+        w.align(start, 4).in_field("_", w.position())?;
         Ok(params)
     }
 }
@@ -772,21 +772,23 @@ impl<'a> rt::Parse<'a> for EntryView<'a> {
         let kind = rt::Le.get::<Kind>(kind_run, 0);
         let size = rt::Le.get::<u16>(kind_run, 2);
         let stamp_bytes = if version >= 2 {
-            r.field("stamp", |r| r.take(8))?
+            r.take(8).in_field("stamp", r.position())?
         } else {
             &[]
         };
-        let body = r.field("body", |r| {
-            r.within(u64::from(size), |r| match kind {
+        let body = r
+            .within(u64::from(size), |r| match kind {
                 Kind::Text => r
-                    .field("text", |r| r.str(rt::Encoding::Utf8, rt::Framing::Open))
+                    .str(rt::Encoding::Utf8, rt::Framing::Open)
+                    .in_field("text", r.position())
                     .map(EntryBodyView::Text),
                 _ => r
-                    .field("data", |r| r.bytes_to_end())
+                    .bytes_to_end()
+                    .in_field("data", r.position())
                     .map(EntryBodyView::Data),
             })
-        })?;
-        r.field("_", |r| r.align(start, 4))?;
+            .in_field("body", r.position())?;
+        r.align(start, 4).in_field("_", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

@@ -213,62 +213,62 @@ impl<'a> rt::Decode<'a> for Arrays {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<6>(&[("fixed", 6)])?;
         let fixed = e.get_all::<u16, 3>(run, 0);
-        let flags = r.field("flags", |r| {
-            r.inline_array::<_, 2>(|r, keep| {
+        let flags = r
+            .inline_array::<_, 2>(|r, keep| {
                 r.each_strided(rt::Count::Exactly(2), 1, 1, |r| {
                     r.closed::<bool, u8>(e).map(&mut *keep)
                 })
             })
-        })?;
-        let points = r.field("points", |r| {
-            r.inline_array::<_, 2>(|r, keep| {
+            .in_field("flags", r.position())?;
+        let points = r
+            .inline_array::<_, 2>(|r, keep| {
                 r.each_strided(rt::Count::Exactly(2), 3, 3, |r| {
                     <Point as rt::Decode>::decode(r, rt::Le, ()).map(&mut *keep)
                 })
             })
-        })?;
+            .in_field("points", r.position())?;
         let run = r.run::<1>(&[("count", 1)])?;
         let count = e.get::<u8>(run, 0);
-        let left = r.field("left", |r| {
-            r.scalars::<u32, _>(rt::Count::Exactly(u64::from(count)), 4, e)
-        })?;
-        let right = r.field("right", |r| {
-            r.records::<Point, _>(rt::Count::Exactly(u64::from(count)), 3, rt::Le, ())
-        })?;
+        let left = r
+            .scalars::<u32, _>(rt::Count::Exactly(u64::from(count)), 4, e)
+            .in_field("left", r.position())?;
+        let right = r
+            .records::<Point, _>(rt::Count::Exactly(u64::from(count)), 3, rt::Le, ())
+            .in_field("right", r.position())?;
         let run = r.run::<1>(&[("odd_count", 1)])?;
         let odd_count = e.get::<u8>(run, 0);
-        let odd = r.field("odd", |r| {
-            r.scalars::<rt::Uint<3>, _>(rt::Count::Exactly(u64::from(odd_count)), 3, e)
-        })?;
+        let odd = r
+            .scalars::<rt::Uint<3>, _>(rt::Count::Exactly(u64::from(odd_count)), 3, e)
+            .in_field("odd", r.position())?;
         let at = r.position();
         let run = r.run::<2>(&[("width", 1), ("height", 1)])?;
         let width = e.get::<u8>(run, 0);
         rt::require(matches!(width, 1..=3), "width in 1..=3", width).in_field("width", at)?;
         let height = e.get::<u8>(run, 1);
-        let grid = r.field("grid", |r| {
-            r.strided_vec(
+        let grid = r
+            .strided_vec(
                 rt::Count::Exactly(u64::from(height)),
                 u64::from(width) * 2,
                 24,
                 |r| r.scalars::<i16, _>(rt::Count::Exactly(u64::from(width)), 2, e),
             )
-        })?;
-        let rows = r.field("rows", |r| {
-            r.records::<Row, _>(
+            .in_field("grid", r.position())?;
+        let rows = r
+            .records::<Row, _>(
                 rt::Count::Exactly(u64::from(height)),
                 24,
                 rt::Le,
                 RowParams::new(width),
             )
-        })?;
-        let words = r.field("words", |r| {
-            r.inline_array::<_, 2>(|r, keep| {
+            .in_field("rows", r.position())?;
+        let words = r
+            .inline_array::<_, 2>(|r, keep| {
                 r.each(rt::Count::Exactly(2), 1, 24, |r| {
                     r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
                         .map(&mut *keep)
                 })
             })
-        })?;
+            .in_field("words", r.position())?;
         let zero_ended = r.field("zero_ended", |r| {
             let mut elements = rt::Vec::new();
             for index in 0.. {
@@ -302,9 +302,9 @@ impl<'a> rt::Decode<'a> for Arrays {
             let count_ = (rt::sum(r.scanning(sizes.len(), sizes.iter().copied())?)? & 7) as u64;
             r.bytes(count_).map(rt::Vec::from)
         })?;
-        let rest = r.field("rest", |r| {
-            r.records::<Point, _>(rt::Count::ToEnd, 3, rt::Le, ())
-        })?;
+        let rest = r
+            .records::<Point, _>(rt::Count::ToEnd, 3, rt::Le, ())
+            .in_field("rest", r.position())?;
         Ok(Self {
             fixed,
             flags,
@@ -334,30 +334,21 @@ impl rt::Encode for Arrays {
         let count: u8 = w.field("count", |w| {
             Ok(rt::fit::<u8>(i128::from(left_count), 0, 255)?)
         })?;
-        w.field("left", |w| {
-            rt::agrees("count", u64::from(count), left_count)
-        })?;
-        w.field("right", |w| {
-            rt::agrees("count", u64::from(count), right_count)
-        })?;
+        rt::agrees("count", u64::from(count), left_count).in_field("left", w.position())?;
+        rt::agrees("count", u64::from(count), right_count).in_field("right", w.position())?;
         let odd_count_ = self.odd.len() as u64;
         let odd_count: u8 = w.field("odd_count", |w| {
             Ok(rt::fit::<u8>(i128::from(odd_count_), 0, 255)?)
         })?;
-        w.field("width", |w| {
-            rt::require(matches!(self.width, 1..=3), "width in 1..=3", self.width)
-        })?;
+        rt::require(matches!(self.width, 1..=3), "width in 1..=3", self.width)
+            .in_field("width", w.position())?;
         let grid_count = self.grid.len() as u64;
         let rows_count = self.rows.len() as u64;
         let height: u8 = w.field("height", |w| {
             Ok(rt::fit::<u8>(i128::from(grid_count), 0, 255)?)
         })?;
-        w.field("grid", |w| {
-            rt::agrees("count", u64::from(height), grid_count)
-        })?;
-        w.field("rows", |w| {
-            rt::agrees("count", u64::from(height), rows_count)
-        })?;
+        rt::agrees("count", u64::from(height), grid_count).in_field("grid", w.position())?;
+        rt::agrees("count", u64::from(height), rows_count).in_field("rows", w.position())?;
         let spread_count = self.spread.len() as u64;
         w.field("spread", |w| {
             rt::agrees(
@@ -369,21 +360,24 @@ impl rt::Encode for Arrays {
         let mut run = [0; 6];
         e.put_all::<u16>(&mut run, 0, &self.fixed);
         w.put(&run);
-        w.field("flags", |w| {
-            w.each(&self.flags, |w, element| {
-                w.scalar::<u8>(u8::from(*element), e)
-            })
-        })?;
-        w.field("points", |w| w.records(&self.points, rt::Le, ()))?;
+        w.each(&self.flags, |w, element| {
+            w.scalar::<u8>(u8::from(*element), e)
+        })
+        .in_field("flags", w.position())?;
+        w.records(&self.points, rt::Le, ())
+            .in_field("points", w.position())?;
         let mut run = [0; 1];
         e.put::<u8>(&mut run, 0, count);
         w.put(&run);
-        w.field("left", |w| w.scalars::<u32, _>(&self.left, e))?;
-        w.field("right", |w| w.records(&self.right, rt::Le, ()))?;
+        w.scalars::<u32, _>(&self.left, e)
+            .in_field("left", w.position())?;
+        w.records(&self.right, rt::Le, ())
+            .in_field("right", w.position())?;
         let mut run = [0; 1];
         e.put::<u8>(&mut run, 0, odd_count);
         w.put(&run);
-        w.field("odd", |w| w.scalars::<rt::Uint<3>, _>(&self.odd, e))?;
+        w.scalars::<rt::Uint<3>, _>(&self.odd, e)
+            .in_field("odd", w.position())?;
         let mut run = [0; 2];
         e.put::<u8>(&mut run, 0, self.width);
         e.put::<u8>(&mut run, 1, height);
@@ -404,11 +398,10 @@ impl rt::Encode for Arrays {
             })?;
             Ok(())
         })?;
-        w.field("words", |w| {
-            w.each(&self.words, |w, element| {
-                w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), element)
-            })
-        })?;
+        w.each(&self.words, |w, element| {
+            w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), element)
+        })
+        .in_field("words", w.position())?;
         w.field("zero_ended", |w| {
             rt::ends_at_sentinel(&self.zero_ended, |&it| Ok(i128::from(it) == 0))?;
             w.scalars::<u8, _>(&self.zero_ended, e)?;
@@ -426,7 +419,8 @@ impl rt::Encode for Arrays {
             w.put(&self.spread);
             Ok(())
         })?;
-        w.field("rest", |w| w.records(&self.rest, rt::Le, ()))?;
+        w.records(&self.rest, rt::Le, ())
+            .in_field("rest", w.position())?;
         Ok(params)
     }
 }
@@ -582,8 +576,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
     fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let before = r.peek();
         let fixed_run = r.run::<6>(&[("fixed", 6)])?;
-        let flags = r.field("flags", |r| {
-            r.list_by(
+        let flags = r
+            .list_by(
                 ArraysFlags_Element0 {
                     e,
                     progress: rt::Default::default(),
@@ -594,50 +588,50 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
                     })
                 },
             )
-        })?;
-        let points = r.field("points", |r| {
-            r.array(
+            .in_field("flags", r.position())?;
+        let points = r
+            .array(
                 rt::Count::Exactly(2),
                 3,
                 3,
                 rt::Structs::<PointView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("points", r.position())?;
         let count_run = r.run::<1>(&[("count", 1)])?;
         let count = e.get::<u8>(count_run, 0);
-        let left = r.field("left", |r| {
-            r.array(
+        let left = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 4,
                 4,
                 rt::Scalars::<u32, _>::new(e),
             )
-        })?;
-        let right = r.field("right", |r| {
-            r.array(
+            .in_field("left", r.position())?;
+        let right = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 3,
                 3,
                 rt::Structs::<PointView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("right", r.position())?;
         let odd_count_run = r.run::<1>(&[("odd_count", 1)])?;
         let odd_count = e.get::<u8>(odd_count_run, 0);
-        let odd = r.field("odd", |r| {
-            r.array(
+        let odd = r
+            .array(
                 rt::Count::Exactly(u64::from(odd_count)),
                 3,
                 3,
                 rt::Scalars::<rt::Uint<3>, _>::new(e),
             )
-        })?;
+            .in_field("odd", r.position())?;
         let at = r.position();
         let width_run = r.run::<2>(&[("width", 1), ("height", 1)])?;
         let width = e.get::<u8>(width_run, 0);
         rt::require(matches!(width, 1..=3), "width in 1..=3", width).in_field("width", at)?;
         let height = e.get::<u8>(width_run, 1);
-        let grid = r.field("grid", |r| {
-            r.array(
+        let grid = r
+            .array(
                 rt::Count::Exactly(u64::from(height)),
                 u64::from(width) * 2,
                 24,
@@ -647,7 +641,7 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
                     progress: rt::Default::default(),
                 },
             )
-        })?;
+            .in_field("grid", r.position())?;
         let rows = r.field("rows", |r| {
             let stride = RowParams::stride(RowParams::new(width))?;
             r.array(
@@ -657,8 +651,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
                 rt::Structs::<RowView<'a>, _, _>::new(rt::Le, RowParams::new(width)),
             )
         })?;
-        let words = r.field("words", |r| {
-            r.list(
+        let words = r
+            .list(
                 rt::Count::Exactly(2),
                 1,
                 24,
@@ -667,7 +661,7 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
                     progress: rt::Default::default(),
                 },
             )
-        })?;
+            .in_field("words", r.position())?;
         let zero_ended = r.field("zero_ended", |r| {
             r.sealed(|r| {
                 r.list_by(rt::Scalars::<u8, _>::new(e), |r, mut reader| {
@@ -706,14 +700,14 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
             let count_ = (rt::sum(r.scanning(sizes.len(), sizes.iter().copied())?)? & 7) as u64;
             r.bytes(count_)
         })?;
-        let rest = r.field("rest", |r| {
-            r.array(
+        let rest = r
+            .array(
                 rt::Count::ToEnd,
                 3,
                 3,
                 rt::Structs::<PointView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("rest", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -1128,7 +1122,7 @@ impl<'a> rt::Decode<'a> for Point {
 impl rt::Plain for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
-        w.field("y", |w| rt::require(self.y != 13, "y != 13", self.y))?;
+        rt::require(self.y != 13, "y != 13", self.y).in_field("y", w.position())?;
         let mut run = [0; 3];
         rt::Le.put::<i8>(&mut run, 0, self.x);
         rt::Le.put::<i8>(&mut run, 1, self.y);
@@ -1407,7 +1401,10 @@ impl<'a> rt::Decode<'a> for Row {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: RowParams) -> rt::Result<Self> {
         let width = params.width;
-        let cells = r.field("cells", |r| r.bytes(u64::from(width)).map(rt::Vec::from))?;
+        let cells = r
+            .bytes(u64::from(width))
+            .map(rt::Vec::from)
+            .in_field("cells", r.position())?;
         Ok(Self { cells })
     }
 }
@@ -1466,7 +1463,7 @@ impl<'a> rt::Parse<'a> for RowView<'a> {
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: RowParams) -> rt::Result<Self> {
         let before = r.peek();
         let width = params.width;
-        let cells = r.field("cells", |r| r.bytes(u64::from(width)))?;
+        let cells = r.bytes(u64::from(width)).in_field("cells", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -1601,7 +1598,10 @@ impl<'a> rt::Decode<'a> for Block {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<1>(&[("size", 1)])?;
         let size = rt::Le.get::<u8>(run, 0);
-        let data = r.field("data", |r| r.bytes(u64::from(size)).map(rt::Vec::from))?;
+        let data = r
+            .bytes(u64::from(size))
+            .map(rt::Vec::from)
+            .in_field("data", r.position())?;
         Ok(Self { data })
     }
 }
@@ -1660,7 +1660,7 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
         let before = r.peek();
         let size_run = r.run::<1>(&[("size", 1)])?;
         let size = rt::Le.get::<u8>(size_run, 0);
-        let data = r.field("data", |r| r.bytes(u64::from(size)))?;
+        let data = r.bytes(u64::from(size)).in_field("data", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -1794,9 +1794,9 @@ impl<'a> rt::Decode<'a> for Parallel {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<1>(&[("count", 1)])?;
         let count = e.get::<u8>(run, 0);
-        let records = r.field("records", |r| {
-            r.structs::<Record, _>(rt::Count::Exactly(u64::from(count)), 26, rt::Le, ())
-        })?;
+        let records = r
+            .structs::<Record, _>(rt::Count::Exactly(u64::from(count)), 26, rt::Le, ())
+            .in_field("records", r.position())?;
         let blocks = r.field("blocks", |r| {
             let mut elements = rt::Vec::new();
             let mut index = 0;
@@ -1863,7 +1863,8 @@ impl rt::Encode for Parallel {
         let mut run = [0; 1];
         e.put::<u8>(&mut run, 0, count);
         w.put(&run);
-        w.field("records", |w| w.structs(&self.records, rt::Le, ()))?;
+        w.structs(&self.records, rt::Le, ())
+            .in_field("records", w.position())?;
         w.field("blocks", |w| {
             let mut index = 0;
             for r_ in self.records.iter() {
@@ -1980,14 +1981,14 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ParallelView<'a, E> {
         let before = r.peek();
         let count_run = r.run::<1>(&[("count", 1)])?;
         let count = e.get::<u8>(count_run, 0);
-        let records = r.field("records", |r| {
-            r.list(
+        let records = r
+            .list(
                 rt::Count::Exactly(u64::from(count)),
                 3,
                 26,
                 rt::Structs::<RecordView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("records", r.position())?;
         let blocks = r.field("blocks", |r| {
             r.list_by(
                 ParallelBlocks_Element0 {
@@ -2297,9 +2298,9 @@ impl<'a> rt::Decode<'a> for Record {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<2>(&[("sites", 2)])?;
         let sites = *rt::chunk::<2>(run, 0);
-        let name = r.field("name", |r| {
-            r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
+        let name = r
+            .string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
         Ok(Self { sites, name })
     }
 }
@@ -2311,9 +2312,8 @@ impl rt::Encode for Record {
         let mut run = [0; 2];
         run[0..2].copy_from_slice(&self.sites);
         w.put(&run);
-        w.field("name", |w| {
-            w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
-        })?;
+        w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
+            .in_field("name", w.position())?;
         Ok(params)
     }
 }
@@ -2352,9 +2352,9 @@ impl<'a> rt::Parse<'a> for RecordView<'a> {
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
         let sites_run = r.run::<2>(&[("sites", 2)])?;
-        let name = r.field("name", |r| {
-            r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
+        let name = r
+            .str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2544,9 +2544,9 @@ impl<'a> rt::Decode<'a> for Sites {
         params: SitesParams,
     ) -> rt::Result<Self> {
         let sum_r_sites = params.sum_r_sites;
-        let values = r.field("values", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(sum_r_sites), 2, e)
-        })?;
+        let values = r
+            .scalars::<u16, _>(rt::Count::Exactly(sum_r_sites), 2, e)
+            .in_field("values", r.position())?;
         Ok(Self { values })
     }
 }
@@ -2569,7 +2569,8 @@ impl rt::Encode for Sites {
                 "sum_r_sites in 0..=18446744073709551615",
             )?)
         })?;
-        w.field("values", |w| w.scalars::<u16, _>(&self.values, e))?;
+        w.scalars::<u16, _>(&self.values, e)
+            .in_field("values", w.position())?;
         Ok(SitesParams::new(sum_r_sites))
     }
 }
@@ -2603,14 +2604,14 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SitesView<'a, E> {
     fn parse(r: &mut rt::Reader<'a>, e: E, params: SitesParams) -> rt::Result<Self> {
         let before = r.peek();
         let sum_r_sites = params.sum_r_sites;
-        let values = r.field("values", |r| {
-            r.array(
+        let values = r
+            .array(
                 rt::Count::Exactly(sum_r_sites),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(e),
             )
-        })?;
+            .in_field("values", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2775,18 +2776,19 @@ impl<'a> rt::Decode<'a> for Derived {
         let twice = e.get::<u16>(run, 8);
         let name_at_start = at + 10;
         let name_at = e.get::<u16>(run, 10);
-        let pairs = r.field("pairs", |r| {
-            r.bytes(2 * u64::from(doubled)).map(rt::Vec::from)
-        })?;
-        let words = r.field("words", |r| {
-            r.scalars::<u32, _>(rt::Count::Exactly(u64::from(bytes) / 4), 4, e)
-        })?;
+        let pairs = r
+            .bytes(2 * u64::from(doubled))
+            .map(rt::Vec::from)
+            .in_field("pairs", r.position())?;
+        let words = r
+            .scalars::<u32, _>(rt::Count::Exactly(u64::from(bytes) / 4), 4, e)
+            .in_field("words", r.position())?;
         let name_start = r.position();
-        let name = r.field("name", |r| {
-            r.within(u64::from(name_length), |r| {
+        let name = r
+            .within(u64::from(name_length), |r| {
                 r.string(rt::Encoding::Ascii, rt::Framing::Open)
             })
-        })?;
+            .in_field("name", r.position())?;
         rt::same(2 * (name.len() as u64), u64::from(twice)).in_field("twice", twice_start)?;
         rt::same(rt::distance(start, name_start), u64::from(name_at))
             .in_field("name_at", name_at_start)?;
@@ -2794,15 +2796,14 @@ impl<'a> rt::Decode<'a> for Derived {
             let count = rt::size((i128::from(length) - i128::from(name_length)) - 1)?;
             r.bytes(count).map(rt::Vec::from)
         })?;
-        let row = r.field("row", |r| {
-            <Row as rt::Decode>::decode(r, rt::Le, RowParams::new(row_width))
-        })?;
-        let varying = r.field("varying", |r| r.uleb128())?;
-        let blocks = r.field("blocks", |r| {
-            r.within(varying, |r| {
+        let row = <Row as rt::Decode>::decode(r, rt::Le, RowParams::new(row_width))
+            .in_field("row", r.position())?;
+        let varying = r.uleb128().in_field("varying", r.position())?;
+        let blocks = r
+            .within(varying, |r| {
                 r.structs::<Block, _>(rt::Count::ToEnd, 25, rt::Le, ())
             })
-        })?;
+            .in_field("blocks", r.position())?;
         let end = r.position();
         rt::same(rt::distance(start, end), u64::from(total)).in_field("total", total_start)?;
         Ok(Self {
@@ -2850,19 +2851,14 @@ impl rt::Encode for Derived {
                 65535,
             )?)
         })?;
-        w.field("pairs", |w| {
-            rt::agrees("count", 2 * u64::from(doubled), pairs_count)
-        })?;
-        w.field("words", |w| {
-            rt::agrees("count", u64::from(bytes) / 4, words_count)
-        })?;
-        w.field("tail", |w| {
-            rt::agrees(
-                "count",
-                (i128::from(length) - i128::from(name_length)) - 1,
-                i128::from(tail_count),
-            )
-        })?;
+        rt::agrees("count", 2 * u64::from(doubled), pairs_count).in_field("pairs", w.position())?;
+        rt::agrees("count", u64::from(bytes) / 4, words_count).in_field("words", w.position())?;
+        rt::agrees(
+            "count",
+            (i128::from(length) - i128::from(name_length)) - 1,
+            i128::from(tail_count),
+        )
+        .in_field("tail", w.position())?;
         let at = w.position();
         let mut run = [0; 12];
         let total_start = at;
@@ -2881,7 +2877,8 @@ impl rt::Encode for Derived {
             w.put(&self.pairs);
             Ok(())
         })?;
-        w.field("words", |w| w.scalars::<u32, _>(&self.words, e))?;
+        w.scalars::<u32, _>(&self.words, e)
+            .in_field("words", w.position())?;
         let name_start = w.position();
         w.field("name", |w| {
             let size = w.region(|w| w.text(rt::Encoding::Ascii, rt::Framing::Open, &self.name))?;
@@ -2894,11 +2891,10 @@ impl rt::Encode for Derived {
                 65535,
             )?)
         })?;
-        w.field("name_at", |w| {
-            w.patch(name_at_start, name_at_end - name_at_start, |bytes_| {
-                e.set::<u16>(bytes_, 0, name_at)
-            })
-        })?;
+        w.patch(name_at_start, name_at_end - name_at_start, |bytes_| {
+            e.set::<u16>(bytes_, 0, name_at)
+        })
+        .in_field("name_at", w.position())?;
         w.field("tail", |w| {
             w.put(&self.tail);
             Ok(())
@@ -2909,11 +2905,10 @@ impl rt::Encode for Derived {
             Ok(())
         })?;
         let row_width: u8 = row_argument;
-        w.field("row_width", |w| {
-            w.patch(row_width_start, row_width_end - row_width_start, |bytes_| {
-                e.set::<u8>(bytes_, 0, row_width)
-            })
-        })?;
+        w.patch(row_width_start, row_width_end - row_width_start, |bytes_| {
+            e.set::<u8>(bytes_, 0, row_width)
+        })
+        .in_field("row_width", w.position())?;
         let blocks_staged = w.field("blocks", |w| {
             w.stage(|w| {
                 let size = w.region(|w| w.structs(&self.blocks, rt::Le, ()))?;
@@ -2938,11 +2933,10 @@ impl rt::Encode for Derived {
                 65535,
             )?)
         })?;
-        w.field("total", |w| {
-            w.patch(total_start, total_end - total_start, |bytes_| {
-                e.set::<u16>(bytes_, 0, total)
-            })
-        })?;
+        w.patch(total_start, total_end - total_start, |bytes_| {
+            e.set::<u16>(bytes_, 0, total)
+        })
+        .in_field("total", w.position())?;
         Ok(params)
     }
 }
@@ -3098,21 +3092,23 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DerivedView<'a, E> {
         let twice = e.get::<u16>(total_run, 8);
         let name_at_start = at + 10;
         let name_at = e.get::<u16>(total_run, 10);
-        let pairs = r.field("pairs", |r| r.bytes(2 * u64::from(doubled)))?;
-        let words = r.field("words", |r| {
-            r.array(
+        let pairs = r
+            .bytes(2 * u64::from(doubled))
+            .in_field("pairs", r.position())?;
+        let words = r
+            .array(
                 rt::Count::Exactly(u64::from(bytes) / 4),
                 4,
                 4,
                 rt::Scalars::<u32, _>::new(e),
             )
-        })?;
+            .in_field("words", r.position())?;
         let name_start = r.position();
-        let name = r.field("name", |r| {
-            r.within(u64::from(name_length), |r| {
+        let name = r
+            .within(u64::from(name_length), |r| {
                 r.str(rt::Encoding::Ascii, rt::Framing::Open)
             })
-        })?;
+            .in_field("name", r.position())?;
         rt::same(2 * (name.as_bytes().len() as u64), u64::from(twice))
             .in_field("twice", twice_start)?;
         rt::same(rt::distance(start, name_start), u64::from(name_at))
@@ -3121,12 +3117,11 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DerivedView<'a, E> {
             let count = rt::size((i128::from(length) - i128::from(name_length)) - 1)?;
             r.bytes(count)
         })?;
-        let row = r.field("row", |r| {
-            <RowView<'a> as rt::Parse>::parse(r, rt::Le, RowParams::new(row_width))
-        })?;
-        let varying = r.field("varying", |r| r.uleb128())?;
-        let blocks = r.field("blocks", |r| {
-            r.within(varying, |r| {
+        let row = <RowView<'a> as rt::Parse>::parse(r, rt::Le, RowParams::new(row_width))
+            .in_field("row", r.position())?;
+        let varying = r.uleb128().in_field("varying", r.position())?;
+        let blocks = r
+            .within(varying, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     1,
@@ -3134,7 +3129,7 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DerivedView<'a, E> {
                     rt::Structs::<BlockView<'a>, _, _>::new(rt::Le, ()),
                 )
             })
-        })?;
+            .in_field("blocks", r.position())?;
         let end = r.position();
         rt::same(rt::distance(start, end), u64::from(total)).in_field("total", total_start)?;
         let origin = r.since(before);
@@ -3362,6 +3357,42 @@ impl rt::Params for StridedParams {
         )?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.version, self.wide) {
+            (1, false) => body(Self {
+                version: 1,
+                wide: false,
+            }),
+            (1, true) => body(Self {
+                version: 1,
+                wide: true,
+            }),
+            (2, false) => body(Self {
+                version: 2,
+                wide: false,
+            }),
+            (2, true) => body(Self {
+                version: 2,
+                wide: true,
+            }),
+            (3, false) => body(Self {
+                version: 3,
+                wide: false,
+            }),
+            (3, true) => body(Self {
+                version: 3,
+                wide: true,
+            }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -3456,37 +3487,6 @@ impl rt::Strided for Strided {
     fn stride(params: StridedParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: StridedParams, body: impl rt::FnOnce(StridedParams) -> T) -> T {
-        match (params.version, params.wide) {
-            (1, false) => body(StridedParams {
-                version: 1,
-                wide: false,
-            }),
-            (1, true) => body(StridedParams {
-                version: 1,
-                wide: true,
-            }),
-            (2, false) => body(StridedParams {
-                version: 2,
-                wide: false,
-            }),
-            (2, true) => body(StridedParams {
-                version: 2,
-                wide: true,
-            }),
-            (3, false) => body(StridedParams {
-                version: 3,
-                wide: false,
-            }),
-            (3, true) => body(StridedParams {
-                version: 3,
-                wide: true,
-            }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -3503,37 +3503,38 @@ impl<'a> rt::Decode<'a> for Strided {
         let at = r.position();
         let run = r.run::<1>(&[("kind", 1)])?;
         let kind = rt::closed::<Kind>(e.get::<u8>(run, 0)).in_field("kind", at)?;
-        let flags = r.field("flags", |r| {
-            r.strided_vec(rt::Count::Exactly(version), 1, 1, |r| {
+        let flags = r
+            .strided_vec(rt::Count::Exactly(version), 1, 1, |r| {
                 r.closed::<bool, u8>(e)
             })
-        })?;
+            .in_field("flags", r.position())?;
         let extra = if version >= 2 {
-            r.field("extra", |r| r.closed::<Kind, u8>(e))?
+            r.closed::<Kind, u8>(e).in_field("extra", r.position())?
         } else {
             Kind::A
         };
-        let body = r.field("body", |r| {
-            r.within(2, |r| match kind {
+        let body = r
+            .within(2, |r| match kind {
                 Kind::A => r
-                    .field("number", |r| r.scalar::<u16>(e))
+                    .scalar::<u16>(e)
+                    .in_field("number", r.position())
                     .map(StridedBody::Number),
                 Kind::B => r
-                    .field("letters", |r| {
-                        r.string(rt::Encoding::Ascii, rt::Framing::Open)
-                    })
+                    .string(rt::Encoding::Ascii, rt::Framing::Open)
+                    .in_field("letters", r.position())
                     .map(StridedBody::Letters),
                 _ => Err(rt::no_arm(u8::from(kind))),
             })
-        })?;
+            .in_field("body", r.position())?;
         let choice = r.field("choice", |r| match wide {
             true => r
-                .field("long", |r| r.scalar::<u32>(e))
+                .scalar::<u32>(e)
+                .in_field("long", r.position())
                 .map(StridedChoice::Long),
             false => Ok(StridedChoice::Nothing),
             _ => Err(rt::no_arm(u8::from(wide))),
         })?;
-        r.field("_", |r| r.align(start, 2))?;
+        r.align(start, 2).in_field("_", r.position())?;
         Ok(Self {
             kind,
             flags,
@@ -3564,9 +3565,7 @@ impl rt::Encode for Strided {
                 "version in 1..=3",
             )?)
         })?;
-        w.field("extra", |w| {
-            rt::defaulted((version >= 2) || self.extra == Kind::A)
-        })?;
+        rt::defaulted((version >= 2) || self.extra == Kind::A).in_field("extra", w.position())?;
         w.field("body", |w| {
             let value = &self.body;
             match self.kind {
@@ -3586,23 +3585,23 @@ impl rt::Encode for Strided {
         let mut run = [0; 1];
         e.put::<u8>(&mut run, 0, u8::from(self.kind));
         w.put(&run);
-        w.field("flags", |w| {
-            w.each(&self.flags, |w, element| {
-                w.scalar::<u8>(u8::from(*element), e)
-            })
-        })?;
+        w.each(&self.flags, |w, element| {
+            w.scalar::<u8>(u8::from(*element), e)
+        })
+        .in_field("flags", w.position())?;
         if version >= 2 {
-            w.field("extra", |w| w.scalar::<u8>(u8::from(self.extra), e))?;
+            w.scalar::<u8>(u8::from(self.extra), e)
+                .in_field("extra", w.position())?;
         }
         w.field("body", |w| {
             let size = w.region(|w| {
                 match &self.body {
                     StridedBody::Number(data) => {
-                        w.field("number", |w| w.scalar::<u16>(*data, e))?
+                        w.scalar::<u16>(*data, e).in_field("number", w.position())?
                     }
-                    StridedBody::Letters(data) => w.field("letters", |w| {
-                        w.text(rt::Encoding::Ascii, rt::Framing::Open, data)
-                    })?,
+                    StridedBody::Letters(data) => w
+                        .text(rt::Encoding::Ascii, rt::Framing::Open, data)
+                        .in_field("letters", w.position())?,
                 };
                 Ok(())
             })?;
@@ -3611,12 +3610,14 @@ impl rt::Encode for Strided {
         })?;
         w.field("choice", |w| {
             match &self.choice {
-                StridedChoice::Long(data) => w.field("long", |w| w.scalar::<u32>(*data, e))?,
+                StridedChoice::Long(data) => {
+                    w.scalar::<u32>(*data, e).in_field("long", w.position())?
+                }
                 StridedChoice::Nothing => {}
             };
             Ok(())
         })?;
-        w.field("_", |w| w.align(start, 2))?;
+        w.align(start, 2).in_field("_", w.position())?;
         Ok(StridedParams::new(version, wide))
     }
 }
@@ -3687,10 +3688,12 @@ impl<'a, E: rt::Endian> StridedView<'a, E> {
             let kind = self.kind()?;
             r.within(2, |r| match kind {
                 Kind::A => r
-                    .field("number", |r| r.scalar::<u16>(e))
+                    .scalar::<u16>(e)
+                    .in_field("number", r.position())
                     .map(StridedBodyView::Number),
                 Kind::B => r
-                    .field("letters", |r| r.str(rt::Encoding::Ascii, rt::Framing::Open))
+                    .str(rt::Encoding::Ascii, rt::Framing::Open)
+                    .in_field("letters", r.position())
                     .map(StridedBodyView::Letters),
                 _ => Err(rt::no_arm(u8::from(kind))),
             })
@@ -3705,7 +3708,8 @@ impl<'a, E: rt::Endian> StridedView<'a, E> {
             let wide = self.params.wide;
             match wide {
                 true => r
-                    .field("long", |r| r.scalar::<u32>(e))
+                    .scalar::<u32>(e)
+                    .in_field("long", r.position())
                     .map(StridedChoiceView::Long),
                 false => Ok(StridedChoiceView::Nothing),
                 _ => Err(rt::no_arm(u8::from(wide))),
@@ -3753,8 +3757,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
             let kind_run = r.run::<1>(&[("kind", 1)])?;
             let kind = rt::closed::<Kind>(e.get::<u8>(kind_run, 0)).in_field("kind", at)?;
             let flags_from = r.peek();
-            let flags = r.field("flags", |r| {
-                r.list_by(
+            let flags = r
+                .list_by(
                     StridedFlags_Element0 {
                         e,
                         progress: rt::Default::default(),
@@ -3765,10 +3769,10 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
                         })
                     },
                 )
-            })?;
+                .in_field("flags", r.position())?;
             let flags_bytes = r.since(flags_from).bytes();
             let extra_bytes = if version >= 2 {
-                r.field("extra", |r| r.take(1))?
+                r.take(1).in_field("extra", r.position())?
             } else {
                 &[]
             };
@@ -3782,28 +3786,31 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
                 Kind::A
             };
             let body_from = r.peek();
-            let body = r.field("body", |r| {
-                r.within(2, |r| match kind {
+            let body = r
+                .within(2, |r| match kind {
                     Kind::A => r
-                        .field("number", |r| r.scalar::<u16>(e))
+                        .scalar::<u16>(e)
+                        .in_field("number", r.position())
                         .map(StridedBodyView::Number),
                     Kind::B => r
-                        .field("letters", |r| r.str(rt::Encoding::Ascii, rt::Framing::Open))
+                        .str(rt::Encoding::Ascii, rt::Framing::Open)
+                        .in_field("letters", r.position())
                         .map(StridedBodyView::Letters),
                     _ => Err(rt::no_arm(u8::from(kind))),
                 })
-            })?;
+                .in_field("body", r.position())?;
             let body_bytes = r.since(body_from).bytes();
             let choice_from = r.peek();
             let choice = r.field("choice", |r| match wide {
                 true => r
-                    .field("long", |r| r.scalar::<u32>(e))
+                    .scalar::<u32>(e)
+                    .in_field("long", r.position())
                     .map(StridedChoiceView::Long),
                 false => Ok(StridedChoiceView::Nothing),
                 _ => Err(rt::no_arm(u8::from(wide))),
             })?;
             let choice_bytes = r.since(choice_from).bytes();
-            r.field("_", |r| r.align(start, 2))?;
+            r.align(start, 2).in_field("_", r.position())?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -3819,20 +3826,16 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
             let version = params.version;
             let wide = params.wide;
             let start = r.position();
-            let kind_run = r.run::<1>(&[("kind", 1)])?;
+            let kind_run = r.locate_run::<1>();
             let flags_bytes = r.field("flags", |r| r.take(version * 1))?;
-            let extra_bytes = if version >= 2 {
-                r.field("extra", |r| r.take(1))?
-            } else {
-                &[]
-            };
+            let extra_bytes = if version >= 2 { r.locate(1) } else { &[] };
             let body_bytes = r.field("body", |r| r.take(2))?;
             let choice_bytes = r.field("choice", |r| match wide {
                 true => r.take(4),
                 false => r.take(0),
                 _ => Err(rt::no_arm(u8::from(wide))),
             })?;
-            r.field("_", |r| r.align(start, 2))?;
+            r.locate_align(start, 2);
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -4124,13 +4127,12 @@ impl<'a> rt::Decode<'a> for StridedArray {
 impl rt::Encode for StridedArray {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("version", |w| {
-            rt::require(
-                matches!(self.version, 1..=3),
-                "version in 1..=3",
-                self.version,
-            )
-        })?;
+        rt::require(
+            matches!(self.version, 1..=3),
+            "version in 1..=3",
+            self.version,
+        )
+        .in_field("version", w.position())?;
         let mut run = [0; 1];
         e.put::<u8>(&mut run, 0, self.version);
         w.put(&run);
@@ -4378,19 +4380,19 @@ impl<'a> rt::Decode<'a> for Tree {
         let at = r.position();
         let run = r.run::<1>(&[("kind", 1)])?;
         let kind = rt::closed::<Kind>(rt::Le.get::<u8>(run, 0)).in_field("kind", at)?;
-        let node = r.field("node", |r| {
-            r.recurse(25, |r| match kind {
+        let node = r
+            .recurse(25, |r| match kind {
                 Kind::A => r
-                    .field("leaf", |r| r.scalar::<u8>(rt::Le))
+                    .scalar::<u8>(rt::Le)
+                    .in_field("leaf", r.position())
                     .map(TreeNode::Leaf),
-                Kind::B => r
-                    .field("pair", |r| {
-                        <Pair as rt::Decode>::decode(r, rt::Le, ()).map(rt::Box::new)
-                    })
+                Kind::B => <Pair as rt::Decode>::decode(r, rt::Le, ())
+                    .map(rt::Box::new)
+                    .in_field("pair", r.position())
                     .map(TreeNode::Pair),
                 _ => Err(rt::no_arm(u8::from(kind))),
             })
-        })?;
+            .in_field("node", r.position())?;
         Ok(Self { kind, node })
     }
 }
@@ -4413,7 +4415,9 @@ impl rt::Encode for Tree {
         w.field("node", |w| {
             w.recurse(|w| {
                 match &self.node {
-                    TreeNode::Leaf(data) => w.field("leaf", |w| w.scalar::<u8>(*data, rt::Le))?,
+                    TreeNode::Leaf(data) => w
+                        .scalar::<u8>(*data, rt::Le)
+                        .in_field("leaf", w.position())?,
                     TreeNode::Pair(data) => w.field("pair", |w| {
                         <Pair as rt::Encode>::encode(data, w, rt::Le, ())?;
                         Ok(())
@@ -4454,12 +4458,11 @@ impl<'a> TreeView<'a> {
             let kind = self.kind()?;
             r.recurse(25, |r| match kind {
                 Kind::A => r
-                    .field("leaf", |r| r.scalar::<u8>(rt::Le))
+                    .scalar::<u8>(rt::Le)
+                    .in_field("leaf", r.position())
                     .map(TreeNodeView::Leaf),
-                Kind::B => r
-                    .field("pair", |r| {
-                        <PairView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                    })
+                Kind::B => <PairView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("pair", r.position())
                     .map(TreeNodeView::Pair),
                 _ => Err(rt::no_arm(u8::from(kind))),
             })
@@ -4491,19 +4494,18 @@ impl<'a> rt::Parse<'a> for TreeView<'a> {
         let kind_run = r.run::<1>(&[("kind", 1)])?;
         let kind = rt::closed::<Kind>(rt::Le.get::<u8>(kind_run, 0)).in_field("kind", at)?;
         let node_from = r.peek();
-        let node = r.field("node", |r| {
-            r.recurse(25, |r| match kind {
+        let node = r
+            .recurse(25, |r| match kind {
                 Kind::A => r
-                    .field("leaf", |r| r.scalar::<u8>(rt::Le))
+                    .scalar::<u8>(rt::Le)
+                    .in_field("leaf", r.position())
                     .map(TreeNodeView::Leaf),
-                Kind::B => r
-                    .field("pair", |r| {
-                        <PairView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                    })
+                Kind::B => <PairView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("pair", r.position())
                     .map(TreeNodeView::Pair),
                 _ => Err(rt::no_arm(u8::from(kind))),
             })
-        })?;
+            .in_field("node", r.position())?;
         let node_bytes = r.since(node_from).bytes();
         let origin = r.since(before);
         Ok(Self {
@@ -4670,18 +4672,18 @@ impl rt::Layout for Pair {
 impl<'a> rt::Decode<'a> for Pair {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let left = r.field("left", |r| {
-            r.recurse(49, |r| {
+        let left = r
+            .recurse(49, |r| {
                 <Tree as rt::Decode>::decode(r, rt::Le, ()).map(rt::Box::new)
             })
-        })?;
+            .in_field("left", r.position())?;
         let run = r.run::<1>(&[("count", 1)])?;
         let count = rt::Le.get::<u8>(run, 0);
-        let others = r.field("others", |r| {
-            r.recurse(49, |r| {
+        let others = r
+            .recurse(49, |r| {
                 r.structs::<Tree, _>(rt::Count::Exactly(u64::from(count)), 25, rt::Le, ())
             })
-        })?;
+            .in_field("others", r.position())?;
         Ok(Self { left, others })
     }
 }
@@ -4756,14 +4758,14 @@ impl<'a> rt::Parse<'a> for PairView<'a> {
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
         let left_from = r.peek();
-        let left = r.field("left", |r| {
-            r.recurse(49, |r| <TreeView<'a> as rt::Parse>::parse(r, rt::Le, ()))
-        })?;
+        let left = r
+            .recurse(49, |r| <TreeView<'a> as rt::Parse>::parse(r, rt::Le, ()))
+            .in_field("left", r.position())?;
         let left_bytes = r.since(left_from).bytes();
         let count_run = r.run::<1>(&[("count", 1)])?;
         let count = rt::Le.get::<u8>(count_run, 0);
-        let others = r.field("others", |r| {
-            r.recurse(49, |r| {
+        let others = r
+            .recurse(49, |r| {
                 r.list(
                     rt::Count::Exactly(u64::from(count)),
                     2,
@@ -4771,7 +4773,7 @@ impl<'a> rt::Parse<'a> for PairView<'a> {
                     rt::Structs::<TreeView<'a>, _, _>::new(rt::Le, ()),
                 )
             })
-        })?;
+            .in_field("others", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

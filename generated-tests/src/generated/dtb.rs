@@ -222,7 +222,10 @@ impl<'a> rt::Decode<'a> for DeviceTree {
         let names_size = rt::Be.get::<u32>(run, 4);
         let structure_size_start = r.position();
         let structure_size = if version >= 17 {
-            Some(r.field("structure_size", |r| r.scalar::<u32>(rt::Be))?)
+            Some(
+                r.scalar::<u32>(rt::Be)
+                    .in_field("structure_size", r.position())?,
+            )
         } else {
             None
         };
@@ -250,7 +253,9 @@ impl<'a> rt::Decode<'a> for DeviceTree {
             r.jump(&mut extent, start, offset)
         })?;
         let begin_start = r.position();
-        let begin = r.field("begin", |r| r.closed::<Token, u32>(rt::Be))?;
+        let begin = r
+            .closed::<Token, u32>(rt::Be)
+            .in_field("begin", r.position())?;
         rt::require(
             begin == Token::BeginNode,
             "begin == BeginNode",
@@ -261,9 +266,8 @@ impl<'a> rt::Decode<'a> for DeviceTree {
             let (offset, size) = (u64::from(names_offset), Some(u64::from(names_size)));
             r.pool(start, offset, size, None)
         })?;
-        let root = r.field("root", |r| {
-            <Node as rt::Decode>::decode(r, rt::Le, NodeParams::new(names))
-        })?;
+        let root = <Node as rt::Decode>::decode(r, rt::Le, NodeParams::new(names))
+            .in_field("root", r.position())?;
         let at = r.position();
         let run = r.run::<4>(&[("end", 4)])?;
         let end_end = at + 4;
@@ -287,7 +291,10 @@ impl<'a> rt::Decode<'a> for DeviceTree {
             let size = u64::from(names_size);
             r.take(size)
         })?;
-        let free = r.field("free", |r| r.bytes_to_end().map(rt::Vec::from))?;
+        let free = r
+            .bytes_to_end()
+            .map(rt::Vec::from)
+            .in_field("free", r.position())?;
         r.finish(extent);
         let end_ = r.position();
         rt::same(rt::distance(start, end_), u64::from(total_size))
@@ -321,23 +328,20 @@ impl rt::Encode for DeviceTree {
                 let mut begin_offset: u64 = 0;
                 let mut names_offset_: u64 = 0;
                 let mut names_size_: u64 = 0;
-                w.field("version", |w| {
-                    rt::support(self.version >= 16, "version >= 16", self.version)
-                })?;
-                w.field("last_compatible_version", |w| {
-                    rt::support(
-                        self.last_compatible_version <= 17,
-                        "last_compatible_version <= 17",
-                        self.last_compatible_version,
-                    )
-                })?;
-                w.field("begin", |w| {
-                    rt::require(
-                        self.begin == Token::BeginNode,
-                        "begin == BeginNode",
-                        u32::from(self.begin),
-                    )
-                })?;
+                rt::support(self.version >= 16, "version >= 16", self.version)
+                    .in_field("version", w.position())?;
+                rt::support(
+                    self.last_compatible_version <= 17,
+                    "last_compatible_version <= 17",
+                    self.last_compatible_version,
+                )
+                .in_field("last_compatible_version", w.position())?;
+                rt::require(
+                    self.begin == Token::BeginNode,
+                    "begin == BeginNode",
+                    u32::from(self.begin),
+                )
+                .in_field("begin", w.position())?;
                 let mut run = [0; 4];
                 run[0..4].copy_from_slice(&b"\xD0\r\xFE\xED"[..]);
                 w.put(&run);
@@ -364,12 +368,11 @@ impl rt::Encode for DeviceTree {
                 w.put(&run);
                 let structure_size_start = w.position();
                 if self.version >= 17 {
-                    w.field("structure_size", |w| {
-                        w.scalar::<u32>(<u32 as rt::Default>::default(), rt::Be)
-                    })?;
+                    w.scalar::<u32>(<u32 as rt::Default>::default(), rt::Be)
+                        .in_field("structure_size", w.position())?;
                 }
                 let structure_size_end = w.position();
-                w.field("_", |w| w.align(start, 8))?;
+                w.align(start, 8).in_field("_", w.position())?;
                 reservations_offset_ = w.offset_from(start);
                 w.field("reservations", |w| {
                     rt::ends_at_sentinel(&self.reservations, |it| {
@@ -385,26 +388,25 @@ impl rt::Encode for DeviceTree {
                         0xffffffff,
                     )?)
                 })?;
-                w.field("reservations_offset", |w| {
-                    w.patch(
-                        reservations_offset_start,
-                        reservations_offset_end - reservations_offset_start,
-                        |bytes| rt::Be.set::<u32>(bytes, 0, reservations_offset),
-                    )
-                })?;
+                w.patch(
+                    reservations_offset_start,
+                    reservations_offset_end - reservations_offset_start,
+                    |bytes| rt::Be.set::<u32>(bytes, 0, reservations_offset),
+                )
+                .in_field("reservations_offset", w.position())?;
                 begin_offset = w.offset_from(start);
                 let begin_start = w.position();
-                w.field("begin", |w| w.scalar::<u32>(u32::from(self.begin), rt::Be))?;
+                w.scalar::<u32>(u32::from(self.begin), rt::Be)
+                    .in_field("begin", w.position())?;
                 let structure_offset: u32 = w.field("structure_offset", |w| {
                     Ok(rt::fit::<u32>(i128::from(begin_offset), 0, 0xffffffff)?)
                 })?;
-                w.field("structure_offset", |w| {
-                    w.patch(
-                        structure_offset_start,
-                        structure_offset_end - structure_offset_start,
-                        |bytes| rt::Be.set::<u32>(bytes, 0, structure_offset),
-                    )
-                })?;
+                w.patch(
+                    structure_offset_start,
+                    structure_offset_end - structure_offset_start,
+                    |bytes| rt::Be.set::<u32>(bytes, 0, structure_offset),
+                )
+                .in_field("structure_offset", w.position())?;
                 w.field("root", |w| {
                     <Node as rt::Encode>::encode(&self.root, w, rt::Le, NodeParams::new(names))?;
                     Ok(())
@@ -450,23 +452,21 @@ impl rt::Encode for DeviceTree {
                 let names_offset: u32 = w.field("names_offset", |w| {
                     Ok(rt::fit::<u32>(i128::from(names_offset_), 0, 0xffffffff)?)
                 })?;
-                w.field("names_offset", |w| {
-                    w.patch(
-                        names_offset_start,
-                        names_offset_end - names_offset_start,
-                        |bytes| rt::Be.set::<u32>(bytes, 0, names_offset),
-                    )
-                })?;
+                w.patch(
+                    names_offset_start,
+                    names_offset_end - names_offset_start,
+                    |bytes| rt::Be.set::<u32>(bytes, 0, names_offset),
+                )
+                .in_field("names_offset", w.position())?;
                 let names_size: u32 = w.field("names_size", |w| {
                     Ok(rt::fit::<u32>(i128::from(names_size_), 0, 0xffffffff)?)
                 })?;
-                w.field("names_size", |w| {
-                    w.patch(
-                        names_size_start,
-                        names_size_end - names_size_start,
-                        |bytes| rt::Be.set::<u32>(bytes, 0, names_size),
-                    )
-                })?;
+                w.patch(
+                    names_size_start,
+                    names_size_end - names_size_start,
+                    |bytes| rt::Be.set::<u32>(bytes, 0, names_size),
+                )
+                .in_field("names_size", w.position())?;
                 w.field("free", |w| {
                     w.put(&self.free);
                     Ok(())
@@ -479,13 +479,12 @@ impl rt::Encode for DeviceTree {
                         0xffffffff,
                     )?)
                 })?;
-                w.field("total_size", |w| {
-                    w.patch(
-                        total_size_start,
-                        total_size_end - total_size_start,
-                        |bytes| rt::Be.set::<u32>(bytes, 0, total_size),
-                    )
-                })?;
+                w.patch(
+                    total_size_start,
+                    total_size_end - total_size_start,
+                    |bytes| rt::Be.set::<u32>(bytes, 0, total_size),
+                )
+                .in_field("total_size", w.position())?;
                 Ok(params)
             },
         )
@@ -655,7 +654,7 @@ impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
         let names_size = rt::Be.get::<u32>(boot_cpu_run, 4);
         let structure_size_start = r.position();
         let structure_size_bytes = if version >= 17 {
-            r.field("structure_size", |r| r.take(4))?
+            r.take(4).in_field("structure_size", r.position())?
         } else {
             &[]
         };
@@ -690,7 +689,7 @@ impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
             r.jump(&mut extent, start, offset)
         })?;
         let begin_start = r.position();
-        let begin_bytes = r.field("begin", |r| r.take(4))?;
+        let begin_bytes = r.take(4).in_field("begin", r.position())?;
         let begin = r.origin(begin_bytes).closed::<Token>(
             "begin",
             begin_bytes,
@@ -706,9 +705,8 @@ impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
             let (offset, size) = (u64::from(names_offset), Some(u64::from(names_size)));
             r.pool(start, offset, size, None)
         })?;
-        let root = r.field("root", |r| {
-            <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names))
-        })?;
+        let root = <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names))
+            .in_field("root", r.position())?;
         let at = r.position();
         let end_run = r.run::<4>(&[("end", 4)])?;
         let end_end = at + 4;
@@ -732,7 +730,7 @@ impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
             let size = u64::from(names_size);
             r.take(size)
         })?;
-        let free = r.field("free", |r| r.bytes_to_end())?;
+        let free = r.bytes_to_end().in_field("free", r.position())?;
         r.finish(extent);
         let end_ = r.position();
         rt::same(rt::distance(start, end_), u64::from(total_size))
@@ -1262,10 +1260,10 @@ impl<'a> rt::Decode<'a> for Node {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: NodeParams) -> rt::Result<Self> {
         let names = params.names;
         let start = r.position();
-        let name = r.field("name", |r| {
-            r.string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-        })?;
-        r.field("_", |r| r.align(start, 4))?;
+        let name = r
+            .string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
+        r.align(start, 4).in_field("_", r.position())?;
         let items = r.field("items", |r| {
             r.recurse(48, |r| {
                 let mut elements = rt::Vec::new();
@@ -1298,14 +1296,13 @@ impl rt::Encode for Node {
     ) -> rt::Result<NodeParams> {
         let names = params.names;
         let start = w.position();
-        w.field("name", |w| {
-            w.text(
-                rt::Encoding::RawUtf8,
-                rt::Framing::Terminated(0),
-                &self.name,
-            )
-        })?;
-        w.field("_", |w| w.align(start, 4))?;
+        w.text(
+            rt::Encoding::RawUtf8,
+            rt::Framing::Terminated(0),
+            &self.name,
+        )
+        .in_field("name", w.position())?;
+        w.align(start, 4).in_field("_", w.position())?;
         w.field("items", |w| {
             w.recurse(|w| {
                 rt::ends_at_sentinel(&self.items, |it| Ok(it.token == Token::EndNode))?;
@@ -1355,10 +1352,10 @@ impl<'a> rt::Parse<'a> for NodeView<'a> {
         let before = r.peek();
         let names = params.names;
         let start = r.position();
-        let name = r.field("name", |r| {
-            r.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-        })?;
-        r.field("_", |r| r.align(start, 4))?;
+        let name = r
+            .text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
+        r.align(start, 4).in_field("_", r.position())?;
         let items = r.field("items", |r| {
             r.recurse(48, |r| {
                 r.list_by(
@@ -1581,23 +1578,21 @@ impl<'a> rt::Decode<'a> for Item {
         let at = r.position();
         let run = r.run::<4>(&[("token", 4)])?;
         let token = rt::closed::<Token>(rt::Be.get::<u32>(run, 0)).in_field("token", at)?;
-        let body = r.field("body", |r| {
-            r.recurse(28, |r| match token {
-                Token::BeginNode => r
-                    .field("node", |r| {
-                        <Node as rt::Decode>::decode(r, rt::Le, NodeParams::new(names))
-                    })
+        let body = r
+            .recurse(28, |r| match token {
+                Token::BeginNode => <Node as rt::Decode>::decode(r, rt::Le, NodeParams::new(names))
+                    .in_field("node", r.position())
                     .map(ItemBody::Node),
-                Token::Property => r
-                    .field("property", |r| {
-                        <Property as rt::Decode>::decode(r, rt::Le, PropertyParams::new(names))
-                    })
-                    .map(ItemBody::Property),
+                Token::Property => {
+                    <Property as rt::Decode>::decode(r, rt::Le, PropertyParams::new(names))
+                        .in_field("property", r.position())
+                        .map(ItemBody::Property)
+                }
                 Token::Nop => Ok(ItemBody::Nop),
                 Token::EndNode => Ok(ItemBody::End),
                 _ => Err(rt::no_arm(u32::from(token))),
             })
-        })?;
+            .in_field("body", r.position())?;
         Ok(Self { token, body })
     }
 }
@@ -1712,27 +1707,23 @@ impl<'a> rt::Parse<'a> for ItemView<'a> {
         let at = r.position();
         let token_run = r.run::<4>(&[("token", 4)])?;
         let token = rt::closed::<Token>(rt::Be.get::<u32>(token_run, 0)).in_field("token", at)?;
-        let body = r.field("body", |r| {
-            r.recurse(28, |r| match token {
-                Token::BeginNode => r
-                    .field("node", |r| {
-                        <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names))
-                    })
-                    .map(ItemBodyView::Node),
-                Token::Property => r
-                    .field("property", |r| {
-                        <PropertyView<'a> as rt::Parse>::parse(
-                            r,
-                            rt::Le,
-                            PropertyParams::new(names),
-                        )
-                    })
-                    .map(ItemBodyView::Property),
+        let body = r
+            .recurse(28, |r| match token {
+                Token::BeginNode => {
+                    <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names))
+                        .in_field("node", r.position())
+                        .map(ItemBodyView::Node)
+                }
+                Token::Property => {
+                    <PropertyView<'a> as rt::Parse>::parse(r, rt::Le, PropertyParams::new(names))
+                        .in_field("property", r.position())
+                        .map(ItemBodyView::Property)
+                }
                 Token::Nop => Ok(ItemBodyView::Nop),
                 Token::EndNode => Ok(ItemBodyView::End),
                 _ => Err(rt::no_arm(u32::from(token))),
             })
-        })?;
+            .in_field("body", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -1964,8 +1955,11 @@ impl<'a> rt::Decode<'a> for Property {
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
             })
         })?;
-        let value = r.field("value", |r| r.bytes(u64::from(size)).map(rt::Vec::from))?;
-        r.field("_", |r| r.align(start, 4))?;
+        let value = r
+            .bytes(u64::from(size))
+            .map(rt::Vec::from)
+            .in_field("value", r.position())?;
+        r.align(start, 4).in_field("_", r.position())?;
         Ok(Self { name, value })
     }
 }
@@ -2007,18 +2001,17 @@ impl rt::Encode for Property {
         let name_offset: u32 = w.field("name_offset", |w| {
             Ok(rt::fit::<u32>(i128::from(name_offset_), 0, 0xffffffff)?)
         })?;
-        w.field("name_offset", |w| {
-            w.patch(
-                name_offset_start,
-                name_offset_end - name_offset_start,
-                |bytes| rt::Be.set::<u32>(bytes, 0, name_offset),
-            )
-        })?;
+        w.patch(
+            name_offset_start,
+            name_offset_end - name_offset_start,
+            |bytes| rt::Be.set::<u32>(bytes, 0, name_offset),
+        )
+        .in_field("name_offset", w.position())?;
         w.field("value", |w| {
             w.put(&self.value);
             Ok(())
         })?;
-        w.field("_", |w| w.align(start, 4))?;
+        w.align(start, 4).in_field("_", w.position())?;
         Ok(params)
     }
 }
@@ -2093,8 +2086,8 @@ impl<'a> rt::Parse<'a> for PropertyView<'a> {
         } else {
             None
         };
-        let value = r.field("value", |r| r.bytes(u64::from(size)))?;
-        r.field("_", |r| r.align(start, 4))?;
+        let value = r.bytes(u64::from(size)).in_field("value", r.position())?;
+        r.align(start, 4).in_field("_", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

@@ -1374,13 +1374,18 @@ impl<'a> rt::Decode<'a> for Elf {
         let r#type = order.get::<FileType>(run, 10);
         let machine = order.get::<Machine>(run, 12);
         let version = order.get::<u32>(run, 14);
-        let entry = r.field("entry", |r| r.word(word).map(|bytes| order.uint(bytes)))?;
-        let segments_offset = r.field("segments_offset", |r| {
-            r.word(word).map(|bytes| order.uint(bytes))
-        })?;
-        let sections_offset = r.field("sections_offset", |r| {
-            r.word(word).map(|bytes| order.uint(bytes))
-        })?;
+        let entry = r
+            .word(word)
+            .map(|bytes| order.uint(bytes))
+            .in_field("entry", r.position())?;
+        let segments_offset = r
+            .word(word)
+            .map(|bytes| order.uint(bytes))
+            .in_field("segments_offset", r.position())?;
+        let sections_offset = r
+            .word(word)
+            .map(|bytes| order.uint(bytes))
+            .in_field("sections_offset", r.position())?;
         let run = r.run::<16>(&[
             ("flags", 4),
             ("header_size", 2),
@@ -1397,7 +1402,10 @@ impl<'a> rt::Decode<'a> for Elf {
         let section_entry_size = order.get::<u16>(run, 10);
         let section_count = order.get::<u16>(run, 12);
         let names_index = order.get::<u16>(run, 14);
-        let body = r.field("body", |r| r.bytes_to_end().map(rt::Vec::from))?;
+        let body = r
+            .bytes_to_end()
+            .map(rt::Vec::from)
+            .in_field("body", r.position())?;
         Ok(Self {
             class,
             encoding,
@@ -1445,13 +1453,12 @@ impl rt::Encode for Elf {
         order.put::<Machine>(&mut run, 12, self.machine);
         order.put::<u32>(&mut run, 14, self.version);
         w.put(&run);
-        w.field("entry", |w| w.uint(word, self.entry, order))?;
-        w.field("segments_offset", |w| {
-            w.uint(word, self.segments_offset, order)
-        })?;
-        w.field("sections_offset", |w| {
-            w.uint(word, self.sections_offset, order)
-        })?;
+        w.uint(word, self.entry, order)
+            .in_field("entry", w.position())?;
+        w.uint(word, self.segments_offset, order)
+            .in_field("segments_offset", w.position())?;
+        w.uint(word, self.sections_offset, order)
+            .in_field("sections_offset", w.position())?;
         let mut run = [0; 16];
         order.put::<u32>(&mut run, 0, self.flags);
         order.put::<u16>(&mut run, 4, self.header_size);
@@ -1867,10 +1874,10 @@ impl<'a> rt::Parse<'a> for ElfView<'a> {
             ("machine", 2),
             ("version", 4),
         ])?;
-        let entry_bytes = r.field("entry", |r| r.word(word))?;
-        let segments_offset_bytes = r.field("segments_offset", |r| r.word(word))?;
+        let entry_bytes = r.word(word).in_field("entry", r.position())?;
+        let segments_offset_bytes = r.word(word).in_field("segments_offset", r.position())?;
         let segments_offset = order.uint(segments_offset_bytes);
-        let sections_offset_bytes = r.field("sections_offset", |r| r.word(word))?;
+        let sections_offset_bytes = r.word(word).in_field("sections_offset", r.position())?;
         let sections_offset = order.uint(sections_offset_bytes);
         let flags_run = r.run::<16>(&[
             ("flags", 4),
@@ -2022,7 +2029,7 @@ impl<'a> rt::Parse<'a> for ElfView<'a> {
             )
             .in_field("sections", sections_start)?;
         }
-        let body = r.field("body", |r| r.bytes_to_end())?;
+        let body = r.bytes_to_end().in_field("body", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2442,6 +2449,20 @@ impl rt::Params for SegmentParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.word,) {
+            (4,) => body(Self { word: 4 }),
+            (8,) => body(Self { word: 8 }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -2506,15 +2527,6 @@ impl rt::Strided for Segment {
     fn stride(params: SegmentParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: SegmentParams, body: impl rt::FnOnce(SegmentParams) -> T) -> T {
-        match (params.word,) {
-            (4,) => body(SegmentParams { word: 4 }),
-            (8,) => body(SegmentParams { word: 8 }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -2529,23 +2541,45 @@ impl<'a> rt::Decode<'a> for Segment {
         let run = r.run::<4>(&[("type", 4)])?;
         let r#type = e.get::<SegmentType>(run, 0);
         let flags64 = if word == 8 {
-            Some(r.field("flags64", |r| r.scalar::<SegmentFlags>(e))?)
+            Some(
+                r.scalar::<SegmentFlags>(e)
+                    .in_field("flags64", r.position())?,
+            )
         } else {
             None
         };
-        let offset = r.field("offset", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let address = r.field("address", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let physical_address = r.field("physical_address", |r| {
-            r.word(word).map(|bytes| e.uint(bytes))
-        })?;
-        let file_size = r.field("file_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let memory_size = r.field("memory_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let offset = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("offset", r.position())?;
+        let address = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("address", r.position())?;
+        let physical_address = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("physical_address", r.position())?;
+        let file_size = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("file_size", r.position())?;
+        let memory_size = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("memory_size", r.position())?;
         let flags32 = if word == 4 {
-            Some(r.field("flags32", |r| r.scalar::<SegmentFlags>(e))?)
+            Some(
+                r.scalar::<SegmentFlags>(e)
+                    .in_field("flags32", r.position())?,
+            )
         } else {
             None
         };
-        let alignment = r.field("alignment", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let alignment = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("alignment", r.position())?;
         Ok(Self {
             r#type,
             flags64,
@@ -2570,29 +2604,31 @@ impl rt::Plain for Segment {
         params: SegmentParams,
     ) -> rt::Result<()> {
         let word = params.word;
-        w.field("flags64", |w| {
-            rt::presence(word == 8, self.flags64.is_some())
-        })?;
-        w.field("flags32", |w| {
-            rt::presence(word == 4, self.flags32.is_some())
-        })?;
+        rt::presence(word == 8, self.flags64.is_some()).in_field("flags64", w.position())?;
+        rt::presence(word == 4, self.flags32.is_some()).in_field("flags32", w.position())?;
         let mut run = [0; 4];
         e.put::<SegmentType>(&mut run, 0, self.r#type);
         w.put(&run);
         if let Some(value) = &self.flags64 {
-            w.field("flags64", |w| w.scalar::<SegmentFlags>(*value, e))?;
+            w.scalar::<SegmentFlags>(*value, e)
+                .in_field("flags64", w.position())?;
         }
-        w.field("offset", |w| w.uint(word, self.offset, e))?;
-        w.field("address", |w| w.uint(word, self.address, e))?;
-        w.field("physical_address", |w| {
-            w.uint(word, self.physical_address, e)
-        })?;
-        w.field("file_size", |w| w.uint(word, self.file_size, e))?;
-        w.field("memory_size", |w| w.uint(word, self.memory_size, e))?;
+        w.uint(word, self.offset, e)
+            .in_field("offset", w.position())?;
+        w.uint(word, self.address, e)
+            .in_field("address", w.position())?;
+        w.uint(word, self.physical_address, e)
+            .in_field("physical_address", w.position())?;
+        w.uint(word, self.file_size, e)
+            .in_field("file_size", w.position())?;
+        w.uint(word, self.memory_size, e)
+            .in_field("memory_size", w.position())?;
         if let Some(value) = &self.flags32 {
-            w.field("flags32", |w| w.scalar::<SegmentFlags>(*value, e))?;
+            w.scalar::<SegmentFlags>(*value, e)
+                .in_field("flags32", w.position())?;
         }
-        w.field("alignment", |w| w.uint(word, self.alignment, e))?;
+        w.uint(word, self.alignment, e)
+            .in_field("alignment", w.position())?;
         Ok(())
     }
 }
@@ -2778,23 +2814,23 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SegmentView<'a, E> {
             let type_run = r.run::<4>(&[("type", 4)])?;
             let r#type = e.get::<SegmentType>(type_run, 0);
             let flags64_bytes = if word == 8 {
-                r.field("flags64", |r| r.take(4))?
+                r.take(4).in_field("flags64", r.position())?
             } else {
                 &[]
             };
-            let offset_bytes = r.field("offset", |r| r.word(word))?;
+            let offset_bytes = r.word(word).in_field("offset", r.position())?;
             let offset = e.uint(offset_bytes);
-            let address_bytes = r.field("address", |r| r.word(word))?;
-            let physical_address_bytes = r.field("physical_address", |r| r.word(word))?;
-            let file_size_bytes = r.field("file_size", |r| r.word(word))?;
+            let address_bytes = r.word(word).in_field("address", r.position())?;
+            let physical_address_bytes = r.word(word).in_field("physical_address", r.position())?;
+            let file_size_bytes = r.word(word).in_field("file_size", r.position())?;
             let file_size = e.uint(file_size_bytes);
-            let memory_size_bytes = r.field("memory_size", |r| r.word(word))?;
+            let memory_size_bytes = r.word(word).in_field("memory_size", r.position())?;
             let flags32_bytes = if word == 4 {
-                r.field("flags32", |r| r.take(4))?
+                r.take(4).in_field("flags32", r.position())?
             } else {
                 &[]
             };
-            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+            let alignment_bytes = r.word(word).in_field("alignment", r.position())?;
             let alignment = e.uint(alignment_bytes);
             let notes = if r.is_validating() && ((r#type == SegmentType::Note) && (file_size != 0))
             {
@@ -2847,23 +2883,15 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SegmentView<'a, E> {
             })
         } else {
             let word = params.word;
-            let type_run = r.run::<4>(&[("type", 4)])?;
-            let flags64_bytes = if word == 8 {
-                r.field("flags64", |r| r.take(4))?
-            } else {
-                &[]
-            };
-            let offset_bytes = r.field("offset", |r| r.word(word))?;
-            let address_bytes = r.field("address", |r| r.word(word))?;
-            let physical_address_bytes = r.field("physical_address", |r| r.word(word))?;
-            let file_size_bytes = r.field("file_size", |r| r.word(word))?;
-            let memory_size_bytes = r.field("memory_size", |r| r.word(word))?;
-            let flags32_bytes = if word == 4 {
-                r.field("flags32", |r| r.take(4))?
-            } else {
-                &[]
-            };
-            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+            let type_run = r.locate_run::<4>();
+            let flags64_bytes = if word == 8 { r.locate(4) } else { &[] };
+            let offset_bytes = r.locate(word);
+            let address_bytes = r.locate(word);
+            let physical_address_bytes = r.locate(word);
+            let file_size_bytes = r.locate(word);
+            let memory_size_bytes = r.locate(word);
+            let flags32_bytes = if word == 4 { r.locate(4) } else { &[] };
+            let alignment_bytes = r.locate(word);
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -3146,6 +3174,20 @@ impl rt::Params for SectionParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.word,) {
+            (4,) => body(Self { word: 4, ..self }),
+            (8,) => body(Self { word: 8, ..self }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -3220,15 +3262,6 @@ impl rt::Strided for Section {
     fn stride(params: SectionParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: SectionParams, body: impl rt::FnOnce(SectionParams) -> T) -> T {
-        match (params.word,) {
-            (4,) => body(SectionParams { word: 4, ..params }),
-            (8,) => body(SectionParams { word: 8, ..params }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -3244,15 +3277,33 @@ impl<'a> rt::Decode<'a> for Section {
         let name_offset = e.get::<u32>(run, 0);
         let run = r.run::<4>(&[("type", 4)])?;
         let r#type = e.get::<SectionType>(run, 0);
-        let flags = r.field("flags", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let address = r.field("address", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let offset = r.field("offset", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let size = r.field("size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let flags = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("flags", r.position())?;
+        let address = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("address", r.position())?;
+        let offset = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("offset", r.position())?;
+        let size = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("size", r.position())?;
         let run = r.run::<8>(&[("link", 4), ("info", 4)])?;
         let link = e.get::<u32>(run, 0);
         let info = e.get::<u32>(run, 4);
-        let alignment = r.field("alignment", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let entry_size = r.field("entry_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let alignment = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("alignment", r.position())?;
+        let entry_size = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("entry_size", r.position())?;
         Ok(Self {
             name_offset,
             r#type,
@@ -3282,16 +3333,21 @@ impl rt::Plain for Section {
         e.put::<u32>(&mut run, 0, self.name_offset);
         e.put::<SectionType>(&mut run, 4, self.r#type);
         w.put(&run);
-        w.field("flags", |w| w.uint(word, self.flags, e))?;
-        w.field("address", |w| w.uint(word, self.address, e))?;
-        w.field("offset", |w| w.uint(word, self.offset, e))?;
-        w.field("size", |w| w.uint(word, self.size, e))?;
+        w.uint(word, self.flags, e)
+            .in_field("flags", w.position())?;
+        w.uint(word, self.address, e)
+            .in_field("address", w.position())?;
+        w.uint(word, self.offset, e)
+            .in_field("offset", w.position())?;
+        w.uint(word, self.size, e).in_field("size", w.position())?;
         let mut run = [0; 8];
         e.put::<u32>(&mut run, 0, self.link);
         e.put::<u32>(&mut run, 4, self.info);
         w.put(&run);
-        w.field("alignment", |w| w.uint(word, self.alignment, e))?;
-        w.field("entry_size", |w| w.uint(word, self.entry_size, e))?;
+        w.uint(word, self.alignment, e)
+            .in_field("alignment", w.position())?;
+        w.uint(word, self.entry_size, e)
+            .in_field("entry_size", w.position())?;
         Ok(())
     }
 }
@@ -3594,18 +3650,18 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SectionView<'a, E> {
             };
             let type_run = r.run::<4>(&[("type", 4)])?;
             let r#type = e.get::<SectionType>(type_run, 0);
-            let flags_bytes = r.field("flags", |r| r.word(word))?;
+            let flags_bytes = r.word(word).in_field("flags", r.position())?;
             let flags = e.uint(flags_bytes);
-            let address_bytes = r.field("address", |r| r.word(word))?;
-            let offset_bytes = r.field("offset", |r| r.word(word))?;
+            let address_bytes = r.word(word).in_field("address", r.position())?;
+            let offset_bytes = r.word(word).in_field("offset", r.position())?;
             let offset = e.uint(offset_bytes);
-            let size_bytes = r.field("size", |r| r.word(word))?;
+            let size_bytes = r.word(word).in_field("size", r.position())?;
             let size = e.uint(size_bytes);
             let link_run = r.run::<8>(&[("link", 4), ("info", 4)])?;
             let link = e.get::<u32>(link_run, 0);
-            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
+            let alignment_bytes = r.word(word).in_field("alignment", r.position())?;
             let alignment = e.uint(alignment_bytes);
-            let entry_size_bytes = r.field("entry_size", |r| r.word(word))?;
+            let entry_size_bytes = r.word(word).in_field("entry_size", r.position())?;
             let is_plain = (flags & 2048) == 0;
             let has_notes = is_plain && (r#type == SectionType::Note);
             let has_symbols =
@@ -3695,15 +3751,15 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SectionView<'a, E> {
             })
         } else {
             let word = params.word;
-            let name_offset_run = r.run::<4>(&[("name_offset", 4)])?;
-            let type_run = r.run::<4>(&[("type", 4)])?;
-            let flags_bytes = r.field("flags", |r| r.word(word))?;
-            let address_bytes = r.field("address", |r| r.word(word))?;
-            let offset_bytes = r.field("offset", |r| r.word(word))?;
-            let size_bytes = r.field("size", |r| r.word(word))?;
-            let link_run = r.run::<8>(&[("link", 4), ("info", 4)])?;
-            let alignment_bytes = r.field("alignment", |r| r.word(word))?;
-            let entry_size_bytes = r.field("entry_size", |r| r.word(word))?;
+            let name_offset_run = r.locate_run::<4>();
+            let type_run = r.locate_run::<4>();
+            let flags_bytes = r.locate(word);
+            let address_bytes = r.locate(word);
+            let offset_bytes = r.locate(word);
+            let size_bytes = r.locate(word);
+            let link_run = r.locate_run::<8>();
+            let alignment_bytes = r.locate(word);
+            let entry_size_bytes = r.locate(word);
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -3991,14 +4047,19 @@ impl<'a> rt::Decode<'a> for CompressedSection {
         let algorithm = e.get::<u32>(run, 0);
         rt::support(algorithm == 1, "algorithm == 1", algorithm).in_field("algorithm", at)?;
         if word == 8 {
-            r.field("_", |r| {
-                let count = 4;
-                r.take(count)
-            })?;
+            r.take(4).in_field("_", r.position())?;
         }
-        let plain_size = r.field("plain_size", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let alignment = r.field("alignment", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let data = r.field("data", |r| r.compressed(rt::Codec::Zlib, Some(plain_size)))?;
+        let plain_size = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("plain_size", r.position())?;
+        let alignment = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("alignment", r.position())?;
+        let data = r
+            .compressed(rt::Codec::Zlib, Some(plain_size))
+            .in_field("data", r.position())?;
         Ok(Self {
             algorithm,
             alignment,
@@ -4017,19 +4078,20 @@ impl rt::Encode for CompressedSection {
         params: CompressedSectionParams,
     ) -> rt::Result<CompressedSectionParams> {
         let word = params.word;
-        w.field("algorithm", |w| {
-            rt::support(self.algorithm == 1, "algorithm == 1", self.algorithm)
-        })?;
+        rt::support(self.algorithm == 1, "algorithm == 1", self.algorithm)
+            .in_field("algorithm", w.position())?;
         let data_plain_size = self.data.plain.len() as u64;
         let plain_size: u64 = data_plain_size;
         let mut run = [0; 4];
         e.put::<u32>(&mut run, 0, self.algorithm);
         w.put(&run);
         if word == 8 {
-            w.field("_", |w| w.zeros(4))?;
+            w.zeros(4).in_field("_", w.position())?;
         }
-        w.field("plain_size", |w| w.uint(word, plain_size, e))?;
-        w.field("alignment", |w| w.uint(word, self.alignment, e))?;
+        w.uint(word, plain_size, e)
+            .in_field("plain_size", w.position())?;
+        w.uint(word, self.alignment, e)
+            .in_field("alignment", w.position())?;
         w.field("data", |w| {
             w.compressed(rt::Codec::Zlib, &self.data);
             Ok(())
@@ -4098,17 +4160,14 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CompressedSectionView<'a, E> {
         let algorithm = e.get::<u32>(algorithm_run, 0);
         rt::support(algorithm == 1, "algorithm == 1", algorithm).in_field("algorithm", at)?;
         if word == 8 {
-            r.field("_", |r| {
-                let count = 4;
-                r.take(count)
-            })?;
+            r.take(4).in_field("_", r.position())?;
         }
-        let plain_size_bytes = r.field("plain_size", |r| r.word(word))?;
+        let plain_size_bytes = r.word(word).in_field("plain_size", r.position())?;
         let plain_size = e.uint(plain_size_bytes);
-        let alignment_bytes = r.field("alignment", |r| r.word(word))?;
-        let data = r.field("data", |r| {
-            r.compressed_view(rt::Codec::Zlib, Some(plain_size), false)
-        })?;
+        let alignment_bytes = r.word(word).in_field("alignment", r.position())?;
+        let data = r
+            .compressed_view(rt::Codec::Zlib, Some(plain_size), false)
+            .in_field("data", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -4307,6 +4366,20 @@ impl rt::Params for SymbolParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.word,) {
+            (4,) => body(Self { word: 4, ..self }),
+            (8,) => body(Self { word: 8, ..self }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -4374,15 +4447,6 @@ impl rt::Strided for Symbol {
     fn stride(params: SymbolParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: SymbolParams, body: impl rt::FnOnce(SymbolParams) -> T) -> T {
-        match (params.word,) {
-            (4,) => body(SymbolParams { word: 4, ..params }),
-            (8,) => body(SymbolParams { word: 8, ..params }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -4397,12 +4461,12 @@ impl<'a> rt::Decode<'a> for Symbol {
         let run = r.run::<4>(&[("name_offset", 4)])?;
         let name_offset = e.get::<u32>(run, 0);
         let value32 = if word == 4 {
-            r.field("value32", |r| r.scalar::<u32>(e))?
+            r.scalar::<u32>(e).in_field("value32", r.position())?
         } else {
             0
         };
         let size32 = if word == 4 {
-            r.field("size32", |r| r.scalar::<u32>(e))?
+            r.scalar::<u32>(e).in_field("size32", r.position())?
         } else {
             0
         };
@@ -4411,12 +4475,12 @@ impl<'a> rt::Decode<'a> for Symbol {
         let other = e.get::<SymbolOther>(run, 1);
         let section = e.get::<SectionIndex>(run, 2);
         let value64 = if word == 8 {
-            r.field("value64", |r| r.scalar::<u64>(e))?
+            r.scalar::<u64>(e).in_field("value64", r.position())?
         } else {
             0
         };
         let size64 = if word == 8 {
-            r.field("size64", |r| r.scalar::<u64>(e))?
+            r.scalar::<u64>(e).in_field("size64", r.position())?
         } else {
             0
         };
@@ -4443,22 +4507,20 @@ impl rt::Plain for Symbol {
         params: SymbolParams,
     ) -> rt::Result<()> {
         let word = params.word;
-        w.field("value32", |w| {
-            rt::defaulted((word == 4) || self.value32 == 0)
-        })?;
-        w.field("size32", |w| rt::defaulted((word == 4) || self.size32 == 0))?;
-        w.field("value64", |w| {
-            rt::defaulted((word == 8) || self.value64 == 0)
-        })?;
-        w.field("size64", |w| rt::defaulted((word == 8) || self.size64 == 0))?;
+        rt::defaulted((word == 4) || self.value32 == 0).in_field("value32", w.position())?;
+        rt::defaulted((word == 4) || self.size32 == 0).in_field("size32", w.position())?;
+        rt::defaulted((word == 8) || self.value64 == 0).in_field("value64", w.position())?;
+        rt::defaulted((word == 8) || self.size64 == 0).in_field("size64", w.position())?;
         let mut run = [0; 4];
         e.put::<u32>(&mut run, 0, self.name_offset);
         w.put(&run);
         if word == 4 {
-            w.field("value32", |w| w.scalar::<u32>(self.value32, e))?;
+            w.scalar::<u32>(self.value32, e)
+                .in_field("value32", w.position())?;
         }
         if word == 4 {
-            w.field("size32", |w| w.scalar::<u32>(self.size32, e))?;
+            w.scalar::<u32>(self.size32, e)
+                .in_field("size32", w.position())?;
         }
         let mut run = [0; 4];
         e.put::<SymbolInfo>(&mut run, 0, self.info);
@@ -4466,10 +4528,12 @@ impl rt::Plain for Symbol {
         e.put::<SectionIndex>(&mut run, 2, self.section);
         w.put(&run);
         if word == 8 {
-            w.field("value64", |w| w.scalar::<u64>(self.value64, e))?;
+            w.scalar::<u64>(self.value64, e)
+                .in_field("value64", w.position())?;
         }
         if word == 8 {
-            w.field("size64", |w| w.scalar::<u64>(self.size64, e))?;
+            w.scalar::<u64>(self.size64, e)
+                .in_field("size64", w.position())?;
         }
         Ok(())
     }
@@ -4618,23 +4682,23 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SymbolView<'a, E> {
                 None
             };
             let value32_bytes = if word == 4 {
-                r.field("value32", |r| r.take(4))?
+                r.take(4).in_field("value32", r.position())?
             } else {
                 &[]
             };
             let size32_bytes = if word == 4 {
-                r.field("size32", |r| r.take(4))?
+                r.take(4).in_field("size32", r.position())?
             } else {
                 &[]
             };
             let info_run = r.run::<4>(&[("info", 1), ("other", 1), ("section", 2)])?;
             let value64_bytes = if word == 8 {
-                r.field("value64", |r| r.take(8))?
+                r.take(8).in_field("value64", r.position())?
             } else {
                 &[]
             };
             let size64_bytes = if word == 8 {
-                r.field("size64", |r| r.take(8))?
+                r.take(8).in_field("size64", r.position())?
             } else {
                 &[]
             };
@@ -4652,28 +4716,12 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SymbolView<'a, E> {
             })
         } else {
             let word = params.word;
-            let name_offset_run = r.run::<4>(&[("name_offset", 4)])?;
-            let value32_bytes = if word == 4 {
-                r.field("value32", |r| r.take(4))?
-            } else {
-                &[]
-            };
-            let size32_bytes = if word == 4 {
-                r.field("size32", |r| r.take(4))?
-            } else {
-                &[]
-            };
-            let info_run = r.run::<4>(&[("info", 1), ("other", 1), ("section", 2)])?;
-            let value64_bytes = if word == 8 {
-                r.field("value64", |r| r.take(8))?
-            } else {
-                &[]
-            };
-            let size64_bytes = if word == 8 {
-                r.field("size64", |r| r.take(8))?
-            } else {
-                &[]
-            };
+            let name_offset_run = r.locate_run::<4>();
+            let value32_bytes = if word == 4 { r.locate(4) } else { &[] };
+            let size32_bytes = if word == 4 { r.locate(4) } else { &[] };
+            let info_run = r.locate_run::<4>();
+            let value64_bytes = if word == 8 { r.locate(8) } else { &[] };
+            let size64_bytes = if word == 8 { r.locate(8) } else { &[] };
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -4991,9 +5039,9 @@ impl<'a> rt::Decode<'a> for Notes {
         params: NotesParams,
     ) -> rt::Result<Self> {
         let note_align = params.note_align;
-        let notes = r.field("notes", |r| {
-            r.structs::<Note, _>(rt::Count::ToEnd, 60, e, NoteParams::new(note_align))
-        })?;
+        let notes = r
+            .structs::<Note, _>(rt::Count::ToEnd, 60, e, NoteParams::new(note_align))
+            .in_field("notes", r.position())?;
         Ok(Self { notes })
     }
 }
@@ -5008,9 +5056,8 @@ impl rt::Encode for Notes {
         params: NotesParams,
     ) -> rt::Result<NotesParams> {
         let note_align = params.note_align;
-        w.field("notes", |w| {
-            w.structs(&self.notes, e, NoteParams::new(note_align))
-        })?;
+        w.structs(&self.notes, e, NoteParams::new(note_align))
+            .in_field("notes", w.position())?;
         Ok(params)
     }
 }
@@ -5048,14 +5095,14 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for NotesView<'a, E> {
     fn parse(r: &mut rt::Reader<'a>, e: E, params: NotesParams) -> rt::Result<Self> {
         let before = r.peek();
         let note_align = params.note_align;
-        let notes = r.field("notes", |r| {
-            r.list(
+        let notes = r
+            .list(
                 rt::Count::ToEnd,
                 12,
                 60,
                 rt::Structs::<NoteView<'a, E>, _, _>::new(e, NoteParams::new(note_align)),
             )
-        })?;
+            .in_field("notes", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -5233,12 +5280,17 @@ impl<'a> rt::Decode<'a> for Note {
         let name_size = e.get::<u32>(run, 0);
         let descriptor_size = e.get::<u32>(run, 4);
         let r#type = e.get::<u32>(run, 8);
-        let name = r.field("name", |r| r.bytes(u64::from(name_size)).map(rt::Vec::from))?;
-        r.field("_", |r| r.align(start, note_align))?;
-        let descriptor = r.field("descriptor", |r| {
-            r.bytes(u64::from(descriptor_size)).map(rt::Vec::from)
-        })?;
-        r.field("_", |r| r.align_or_end(start, note_align))?;
+        let name = r
+            .bytes(u64::from(name_size))
+            .map(rt::Vec::from)
+            .in_field("name", r.position())?;
+        r.align(start, note_align).in_field("_", r.position())?;
+        let descriptor = r
+            .bytes(u64::from(descriptor_size))
+            .map(rt::Vec::from)
+            .in_field("descriptor", r.position())?;
+        r.align_or_end(start, note_align)
+            .in_field("_", r.position())?;
         Ok(Self {
             r#type,
             name,
@@ -5275,12 +5327,12 @@ impl rt::Encode for Note {
             w.put(&self.name);
             Ok(())
         })?;
-        w.field("_", |w| w.align(start, note_align))?;
+        w.align(start, note_align).in_field("_", w.position())?;
         w.field("descriptor", |w| {
             w.put(&self.descriptor);
             Ok(())
         })?;
-        w.field("_", |w| w.align(start, note_align))?;
+        w.align(start, note_align).in_field("_", w.position())?;
         Ok(params)
     }
 }
@@ -5350,10 +5402,15 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for NoteView<'a, E> {
             r.run::<12>(&[("name_size", 4), ("descriptor_size", 4), ("type", 4)])?;
         let name_size = e.get::<u32>(name_size_run, 0);
         let descriptor_size = e.get::<u32>(name_size_run, 4);
-        let name = r.field("name", |r| r.bytes(u64::from(name_size)))?;
-        r.field("_", |r| r.align(start, note_align))?;
-        let descriptor = r.field("descriptor", |r| r.bytes(u64::from(descriptor_size)))?;
-        r.field("_", |r| r.align_or_end(start, note_align))?;
+        let name = r
+            .bytes(u64::from(name_size))
+            .in_field("name", r.position())?;
+        r.align(start, note_align).in_field("_", r.position())?;
+        let descriptor = r
+            .bytes(u64::from(descriptor_size))
+            .in_field("descriptor", r.position())?;
+        r.align_or_end(start, note_align)
+            .in_field("_", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

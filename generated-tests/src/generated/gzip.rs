@@ -418,16 +418,15 @@ impl rt::Layout for Gzip {
 impl<'a> rt::Decode<'a> for Gzip {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let members = r.field("members", |r| {
-            r.structs::<Member, _>(rt::Count::ToEnd, 150, rt::Le, ())
-        })?;
-        r.field("", |r| {
-            rt::require(
-                (members.len() as u64) > 0,
-                "len(members) > 0",
-                members.len() as u64,
-            )
-        })?;
+        let members = r
+            .structs::<Member, _>(rt::Count::ToEnd, 150, rt::Le, ())
+            .in_field("members", r.position())?;
+        rt::require(
+            (members.len() as u64) > 0,
+            "len(members) > 0",
+            members.len() as u64,
+        )
+        .in_field("", r.position())?;
         Ok(Self { members })
     }
 }
@@ -436,14 +435,14 @@ impl<'a> rt::Decode<'a> for Gzip {
 impl rt::Encode for Gzip {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("", |w| {
-            rt::require(
-                (self.members.len() as u64) > 0,
-                "len(members) > 0",
-                self.members.len() as u64,
-            )
-        })?;
-        w.field("members", |w| w.structs(&self.members, rt::Le, ()))?;
+        rt::require(
+            (self.members.len() as u64) > 0,
+            "len(members) > 0",
+            self.members.len() as u64,
+        )
+        .in_field("", w.position())?;
+        w.structs(&self.members, rt::Le, ())
+            .in_field("members", w.position())?;
         Ok(params)
     }
 }
@@ -476,21 +475,20 @@ impl<'a> rt::Parse<'a> for GzipView<'a> {
     #[inline]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let members = r.field("members", |r| {
-            r.list(
+        let members = r
+            .list(
                 rt::Count::ToEnd,
                 20,
                 150,
                 rt::Structs::<MemberView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
-        r.field("", |r| {
-            rt::require(
-                (members.len() as u64) > 0,
-                "len(members) > 0",
-                members.len() as u64,
-            )
-        })?;
+            .in_field("members", r.position())?;
+        rt::require(
+            (members.len() as u64) > 0,
+            "len(members) > 0",
+            members.len() as u64,
+        )
+        .in_field("", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, members })
     }
@@ -662,7 +660,10 @@ impl<'a> rt::Decode<'a> for Member {
         let effort = rt::Le.get::<Effort>(run, 4);
         let system = rt::Le.get::<System>(run, 5);
         let extra_size = if flags.has_extra() {
-            Some(r.field("extra_size", |r| r.scalar::<u16>(rt::Le))?)
+            Some(
+                r.scalar::<u16>(rt::Le)
+                    .in_field("extra_size", r.position())?,
+            )
         } else {
             None
         };
@@ -675,22 +676,27 @@ impl<'a> rt::Decode<'a> for Member {
             None
         };
         let name = if flags.has_name() {
-            Some(r.field("name", |r| {
+            Some(
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-            })?)
+                    .in_field("name", r.position())?,
+            )
         } else {
             None
         };
         let comment = if flags.has_comment() {
-            Some(r.field("comment", |r| {
+            Some(
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-            })?)
+                    .in_field("comment", r.position())?,
+            )
         } else {
             None
         };
         let header_crc_start = r.position();
         let header_crc = if flags.has_header_crc() {
-            Some(r.field("header_crc", |r| r.scalar::<u16>(rt::Le))?)
+            Some(
+                r.scalar::<u16>(rt::Le)
+                    .in_field("header_crc", r.position())?,
+            )
         } else {
             None
         };
@@ -705,7 +711,9 @@ impl<'a> rt::Decode<'a> for Member {
             })
             .in_field("header_crc", header_crc_start)?;
         }
-        let data = r.field("data", |r| r.compressed(rt::Codec::Deflate, None))?;
+        let data = r
+            .compressed(rt::Codec::Deflate, None)
+            .in_field("data", r.position())?;
         let at = r.position();
         let run = r.run::<8>(&[("crc", 4), ("size", 4)])?;
         let crc_start = at;
@@ -720,7 +728,7 @@ impl<'a> rt::Decode<'a> for Member {
         .in_field("crc", crc_start)?;
         rt::same((data.plain.len() as u64) & 0xffffffff, u64::from(size))
             .in_field("size", size_start)?;
-        let padding = r.field("padding", |r| r.gap())?;
+        let padding = r.gap().in_field("padding", r.position())?;
         Ok(Self {
             flags,
             modified,
@@ -740,13 +748,12 @@ impl rt::Encode for Member {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         let start = w.position();
-        w.field("flags", |w| {
-            rt::support(
-                self.flags.reserved() == 0,
-                "flags.reserved == 0",
-                self.flags.reserved(),
-            )
-        })?;
+        rt::support(
+            self.flags.reserved() == 0,
+            "flags.reserved == 0",
+            self.flags.reserved(),
+        )
+        .in_field("flags", w.position())?;
         let extra_count = self.extra.as_ref().map(|value| value.len() as u64);
         let extra_size: rt::Option<u16> = w.field("extra_size", |w| {
             Ok(if self.flags.has_extra() {
@@ -759,9 +766,8 @@ impl rt::Encode for Member {
                 None
             })
         })?;
-        w.field("extra", |w| {
-            rt::presence(self.flags.has_extra(), self.extra.is_some())
-        })?;
+        rt::presence(self.flags.has_extra(), self.extra.is_some())
+            .in_field("extra", w.position())?;
         if let Some(extra_count) = extra_count {
             w.field("extra", |w| {
                 rt::agrees(
@@ -771,12 +777,9 @@ impl rt::Encode for Member {
                 )
             })?;
         }
-        w.field("name", |w| {
-            rt::presence(self.flags.has_name(), self.name.is_some())
-        })?;
-        w.field("comment", |w| {
-            rt::presence(self.flags.has_comment(), self.comment.is_some())
-        })?;
+        rt::presence(self.flags.has_name(), self.name.is_some()).in_field("name", w.position())?;
+        rt::presence(self.flags.has_comment(), self.comment.is_some())
+            .in_field("comment", w.position())?;
         let size: u32 = ((self.data.plain.len() as u64) & 0xffffffff) as u32;
         let mut run = [0; 2];
         run[0..2].copy_from_slice(&b"\x1F\x8B"[..]);
@@ -804,20 +807,17 @@ impl rt::Encode for Member {
             })?;
         }
         if let Some(value) = &self.name {
-            w.field("name", |w| {
-                w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), value)
-            })?;
+            w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), value)
+                .in_field("name", w.position())?;
         }
         if let Some(value) = &self.comment {
-            w.field("comment", |w| {
-                w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), value)
-            })?;
+            w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), value)
+                .in_field("comment", w.position())?;
         }
         let header_crc_start = w.position();
         if self.flags.has_header_crc() {
-            w.field("header_crc", |w| {
-                w.scalar::<u16>(<u16 as rt::Default>::default(), rt::Le)
-            })?;
+            w.scalar::<u16>(<u16 as rt::Default>::default(), rt::Le)
+                .in_field("header_crc", w.position())?;
         }
         if self.flags.has_header_crc() {
             w.patch_sum(
@@ -842,7 +842,7 @@ impl rt::Encode for Member {
             rt::Checksum::new(rt::Algorithm::Crc32, 4, rt::Le.order()),
             plain,
         );
-        w.field("padding", |w| w.gap(self.padding))?;
+        w.gap(self.padding).in_field("padding", w.position())?;
         Ok(params)
     }
 }
@@ -998,7 +998,7 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
         .in_field("flags", at)?;
         let modified_run = r.run::<6>(&[("modified", 4), ("effort", 1), ("system", 1)])?;
         let extra_size_bytes = if flags.has_extra() {
-            r.field("extra_size", |r| r.take(2))?
+            r.take(2).in_field("extra_size", r.position())?
         } else {
             &[]
         };
@@ -1016,22 +1016,24 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
             None
         };
         let name = if flags.has_name() {
-            Some(r.field("name", |r| {
+            Some(
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-            })?)
+                    .in_field("name", r.position())?,
+            )
         } else {
             None
         };
         let comment = if flags.has_comment() {
-            Some(r.field("comment", |r| {
+            Some(
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-            })?)
+                    .in_field("comment", r.position())?,
+            )
         } else {
             None
         };
         let header_crc_start = r.position();
         let header_crc_bytes = if flags.has_header_crc() {
-            r.field("header_crc", |r| r.take(2))?
+            r.take(2).in_field("header_crc", r.position())?
         } else {
             &[]
         };
@@ -1051,9 +1053,9 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
             })
             .in_field("header_crc", header_crc_start)?;
         }
-        let data = r.field("data", |r| {
-            r.compressed_view(rt::Codec::Deflate, None, false)
-        })?;
+        let data = r
+            .compressed_view(rt::Codec::Deflate, None, false)
+            .in_field("data", r.position())?;
         let at = r.position();
         let crc_run = r.run::<8>(&[("crc", 4), ("size", 4)])?;
         let crc_start = at;
@@ -1074,7 +1076,7 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
         .in_field("crc", crc_start)?;
         rt::attempt(|| rt::same(data.plain_size()? & 0xffffffff, u64::from(size)))
             .in_field("size", size_start)?;
-        let padding = r.field("padding", |r| r.gap())?;
+        let padding = r.gap().in_field("padding", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

@@ -124,11 +124,11 @@ impl<'a> rt::Decode<'a> for Log {
         let word = if magic == Magic::Wide { 8_u64 } else { 4 };
         let run = r.run::<4>(&[("ids_size", 4)])?;
         let ids_size = order.get::<u32>(run, 0);
-        let ids = r.field("ids", |r| {
-            r.within(u64::from(ids_size), |r| {
+        let ids = r
+            .within(u64::from(ids_size), |r| {
                 r.structs::<Id, _>(rt::Count::ToEnd, 32, order, ())
             })
-        })?;
+            .in_field("ids", r.position())?;
         let events = r.field("events", |r| {
             let args = EventParams::new(rt::argument::<u64>(
                 i128::from(word),
@@ -169,11 +169,10 @@ impl rt::Encode for Log {
         let ids_size: u32 = w.field("ids_size", |w| {
             Ok(rt::fit::<u32>(i128::from(ids_size_), 0, 0xffffffff)?)
         })?;
-        w.field("ids_size", |w| {
-            w.patch(ids_size_start, ids_size_end - ids_size_start, |bytes| {
-                order.set::<u32>(bytes, 0, ids_size)
-            })
-        })?;
+        w.patch(ids_size_start, ids_size_end - ids_size_start, |bytes| {
+            order.set::<u32>(bytes, 0, ids_size)
+        })
+        .in_field("ids_size", w.position())?;
         w.field("events", |w| {
             w.records(
                 &self.events,
@@ -260,8 +259,8 @@ impl<'a> rt::Parse<'a> for LogView<'a> {
         let word = if magic == Magic::Wide { 8_u64 } else { 4 };
         let ids_size_run = r.run::<4>(&[("ids_size", 4)])?;
         let ids_size = order.get::<u32>(ids_size_run, 0);
-        let ids = r.field("ids", |r| {
-            r.within(u64::from(ids_size), |r| {
+        let ids = r
+            .within(u64::from(ids_size), |r| {
                 r.list(
                     rt::Count::ToEnd,
                     8,
@@ -269,7 +268,7 @@ impl<'a> rt::Parse<'a> for LogView<'a> {
                     rt::Structs::<IdView<'a, rt::ByteOrder>, _, _>::new(order, ()),
                 )
             })
-        })?;
+            .in_field("ids", r.position())?;
         let events = r.field("events", |r| {
             let args = EventParams::new(rt::argument::<u64>(
                 i128::from(word),
@@ -449,8 +448,11 @@ impl<'a> rt::Decode<'a> for Id {
         let start = r.position();
         let run = r.run::<8>(&[("len", 8)])?;
         let len = e.get::<u64>(run, 0);
-        let bytes = r.field("bytes", |r| r.bytes(len).map(rt::Vec::from))?;
-        r.field("_", |r| r.align(start, 8))?;
+        let bytes = r
+            .bytes(len)
+            .map(rt::Vec::from)
+            .in_field("bytes", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         Ok(Self { bytes })
     }
 }
@@ -469,7 +471,7 @@ impl rt::Encode for Id {
             w.put(&self.bytes);
             Ok(())
         })?;
-        w.field("_", |w| w.align(start, 8))?;
+        w.align(start, 8).in_field("_", w.position())?;
         Ok(params)
     }
 }
@@ -512,8 +514,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for IdView<'a, E> {
         let start = r.position();
         let len_run = r.run::<8>(&[("len", 8)])?;
         let len = e.get::<u64>(len_run, 0);
-        let bytes = r.field("bytes", |r| r.bytes(len))?;
-        r.field("_", |r| r.align(start, 8))?;
+        let bytes = r.bytes(len).in_field("bytes", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -650,6 +652,20 @@ impl rt::Params for EventParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.word,) {
+            (4,) => body(Self { word: 4 }),
+            (8,) => body(Self { word: 8 }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -693,15 +709,6 @@ impl rt::Strided for Event {
     fn stride(params: EventParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: EventParams, body: impl rt::FnOnce(EventParams) -> T) -> T {
-        match (params.word,) {
-            (4,) => body(EventParams { word: 4 }),
-            (8,) => body(EventParams { word: 8 }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -713,7 +720,10 @@ impl<'a> rt::Decode<'a> for Event {
         params: EventParams,
     ) -> rt::Result<Self> {
         let word = params.word;
-        let address = r.field("address", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let address = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("address", r.position())?;
         let run = r.run::<4>(&[("delta", 2), ("_", 2)])?;
         let delta = e.get::<i16>(run, 0);
         Ok(Self { address, delta })
@@ -730,7 +740,8 @@ impl rt::Plain for Event {
         params: EventParams,
     ) -> rt::Result<()> {
         let word = params.word;
-        w.field("address", |w| w.uint(word, self.address, e))?;
+        w.uint(word, self.address, e)
+            .in_field("address", w.position())?;
         let mut run = [0; 4];
         e.put::<i16>(&mut run, 0, self.delta);
         w.put(&run);
@@ -788,17 +799,31 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for EventView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: EventParams) -> rt::Result<Self> {
         let before = r.peek();
-        let word = params.word;
-        let address_bytes = r.field("address", |r| r.word(word))?;
-        let delta_run = r.run::<4>(&[("delta", 2), ("_", 2)])?;
-        let origin = r.since(before);
-        Ok(Self {
-            origin,
-            e,
-            params,
-            address_bytes,
-            delta_run,
-        })
+        if r.is_checking() {
+            let word = params.word;
+            let address_bytes = r.word(word).in_field("address", r.position())?;
+            let delta_run = r.run::<4>(&[("delta", 2), ("_", 2)])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                address_bytes,
+                delta_run,
+            })
+        } else {
+            let word = params.word;
+            let address_bytes = r.locate(word);
+            let delta_run = r.locate_run::<4>();
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                address_bytes,
+                delta_run,
+            })
+        }
     }
 
     #[inline]

@@ -260,27 +260,42 @@ impl<'a> rt::Decode<'a> for Catalog {
         let hash_offset = order.get::<u32>(run, 16);
         let has_templates = revision.minor() >= 1;
         let macro_count = if has_templates {
-            Some(r.field("macro_count", |r| r.scalar::<u32>(order))?)
+            Some(
+                r.scalar::<u32>(order)
+                    .in_field("macro_count", r.position())?,
+            )
         } else {
             None
         };
         let macros_offset = if has_templates {
-            Some(r.field("macros_offset", |r| r.scalar::<u32>(order))?)
+            Some(
+                r.scalar::<u32>(order)
+                    .in_field("macros_offset", r.position())?,
+            )
         } else {
             None
         };
         let template_count = if has_templates {
-            Some(r.field("template_count", |r| r.scalar::<u32>(order))?)
+            Some(
+                r.scalar::<u32>(order)
+                    .in_field("template_count", r.position())?,
+            )
         } else {
             None
         };
         let original_templates_offset = if has_templates {
-            Some(r.field("original_templates_offset", |r| r.scalar::<u32>(order))?)
+            Some(
+                r.scalar::<u32>(order)
+                    .in_field("original_templates_offset", r.position())?,
+            )
         } else {
             None
         };
         let translated_templates_offset = if has_templates {
-            Some(r.field("translated_templates_offset", |r| r.scalar::<u32>(order))?)
+            Some(
+                r.scalar::<u32>(order)
+                    .in_field("translated_templates_offset", r.position())?,
+            )
         } else {
             None
         };
@@ -292,33 +307,33 @@ impl<'a> rt::Decode<'a> for Catalog {
             let offset = u64::from(originals_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let originals = r.field("originals", |r| {
-            r.records::<Message, _>(
+        let originals = r
+            .records::<Message, _>(
                 rt::Count::Exactly(u64::from(count)),
                 32,
                 order,
                 MessageParams::new(strings),
             )
-        })?;
+            .in_field("originals", r.position())?;
         r.field("translations", |r| {
             let offset = u64::from(translations_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let translations = r.field("translations", |r| {
-            r.records::<Message, _>(
+        let translations = r
+            .records::<Message, _>(
                 rt::Count::Exactly(u64::from(count)),
                 32,
                 order,
                 MessageParams::new(strings),
             )
-        })?;
+            .in_field("translations", r.position())?;
         r.field("hash", |r| {
             let offset = u64::from(hash_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let hash = r.field("hash", |r| {
-            r.scalars::<u32, _>(rt::Count::Exactly(u64::from(hash_count)), 4, order)
-        })?;
+        let hash = r
+            .scalars::<u32, _>(rt::Count::Exactly(u64::from(hash_count)), 4, order)
+            .in_field("hash", r.position())?;
         if has_templates {
             r.field("macros", |r| {
                 let offset = u64::from(rt::present(macros_offset, "macros_offset")?);
@@ -427,13 +442,12 @@ impl rt::Encode for Catalog {
                 let mut macros_offset_: rt::Option<u64> = None;
                 let mut original_templates_offset_: rt::Option<u64> = None;
                 let mut translated_templates_offset_: rt::Option<u64> = None;
-                w.field("revision", |w| {
-                    rt::support(
-                        self.revision.major() <= 1,
-                        "revision.major <= 1",
-                        self.revision.major(),
-                    )
-                })?;
+                rt::support(
+                    self.revision.major() <= 1,
+                    "revision.major <= 1",
+                    self.revision.major(),
+                )
+                .in_field("revision", w.position())?;
                 let originals_count = self.originals.len() as u64;
                 let translations_count = self.translations.len() as u64;
                 let count: u32 = w.field("count", |w| {
@@ -486,15 +500,12 @@ impl rt::Encode for Catalog {
                         None
                     })
                 })?;
-                w.field("originals", |w| {
-                    rt::agrees("count", u64::from(count), originals_count)
-                })?;
-                w.field("translations", |w| {
-                    rt::agrees("count", u64::from(count), translations_count)
-                })?;
-                w.field("macros", |w| {
-                    rt::presence(has_templates, self.macros.is_some())
-                })?;
+                rt::agrees("count", u64::from(count), originals_count)
+                    .in_field("originals", w.position())?;
+                rt::agrees("count", u64::from(count), translations_count)
+                    .in_field("translations", w.position())?;
+                rt::presence(has_templates, self.macros.is_some())
+                    .in_field("macros", w.position())?;
                 if let Some(macros_count) = macros_count {
                     w.field("macros", |w| {
                         rt::agrees(
@@ -504,9 +515,8 @@ impl rt::Encode for Catalog {
                         )
                     })?;
                 }
-                w.field("original_templates", |w| {
-                    rt::presence(has_templates, self.original_templates.is_some())
-                })?;
+                rt::presence(has_templates, self.original_templates.is_some())
+                    .in_field("original_templates", w.position())?;
                 if let Some(original_templates_count) = original_templates_count {
                     w.field("original_templates", |w| {
                         rt::agrees(
@@ -516,9 +526,8 @@ impl rt::Encode for Catalog {
                         )
                     })?;
                 }
-                w.field("translated_templates", |w| {
-                    rt::presence(has_templates, self.translated_templates.is_some())
-                })?;
+                rt::presence(has_templates, self.translated_templates.is_some())
+                    .in_field("translated_templates", w.position())?;
                 if let Some(translated_templates_count) = translated_templates_count {
                     w.field("translated_templates", |w| {
                         rt::agrees(
@@ -552,9 +561,8 @@ impl rt::Encode for Catalog {
                 }
                 let macros_offset_start = w.position();
                 if has_templates {
-                    w.field("macros_offset", |w| {
-                        w.scalar::<u32>(<u32 as rt::Default>::default(), order)
-                    })?;
+                    w.scalar::<u32>(<u32 as rt::Default>::default(), order)
+                        .in_field("macros_offset", w.position())?;
                 }
                 let macros_offset_end = w.position();
                 if has_templates {
@@ -564,22 +572,19 @@ impl rt::Encode for Catalog {
                 }
                 let original_templates_offset_start = w.position();
                 if has_templates {
-                    w.field("original_templates_offset", |w| {
-                        w.scalar::<u32>(<u32 as rt::Default>::default(), order)
-                    })?;
+                    w.scalar::<u32>(<u32 as rt::Default>::default(), order)
+                        .in_field("original_templates_offset", w.position())?;
                 }
                 let original_templates_offset_end = w.position();
                 let translated_templates_offset_start = w.position();
                 if has_templates {
-                    w.field("translated_templates_offset", |w| {
-                        w.scalar::<u32>(<u32 as rt::Default>::default(), order)
-                    })?;
+                    w.scalar::<u32>(<u32 as rt::Default>::default(), order)
+                        .in_field("translated_templates_offset", w.position())?;
                 }
                 let translated_templates_offset_end = w.position();
                 originals_offset_ = w.offset_from(start);
-                w.field("originals", |w| {
-                    w.structs(&self.originals, order, MessageParams::new(strings))
-                })?;
+                w.structs(&self.originals, order, MessageParams::new(strings))
+                    .in_field("originals", w.position())?;
                 let originals_offset: u32 = w.field("originals_offset", |w| {
                     Ok(rt::fit::<u32>(
                         i128::from(originals_offset_),
@@ -587,17 +592,15 @@ impl rt::Encode for Catalog {
                         0xffffffff,
                     )?)
                 })?;
-                w.field("originals_offset", |w| {
-                    w.patch(
-                        originals_offset_start,
-                        originals_offset_end - originals_offset_start,
-                        |bytes| order.set::<u32>(bytes, 0, originals_offset),
-                    )
-                })?;
+                w.patch(
+                    originals_offset_start,
+                    originals_offset_end - originals_offset_start,
+                    |bytes| order.set::<u32>(bytes, 0, originals_offset),
+                )
+                .in_field("originals_offset", w.position())?;
                 translations_offset_ = w.offset_from(start);
-                w.field("translations", |w| {
-                    w.structs(&self.translations, order, MessageParams::new(strings))
-                })?;
+                w.structs(&self.translations, order, MessageParams::new(strings))
+                    .in_field("translations", w.position())?;
                 let translations_offset: u32 = w.field("translations_offset", |w| {
                     Ok(rt::fit::<u32>(
                         i128::from(translations_offset_),
@@ -605,32 +608,30 @@ impl rt::Encode for Catalog {
                         0xffffffff,
                     )?)
                 })?;
-                w.field("translations_offset", |w| {
-                    w.patch(
-                        translations_offset_start,
-                        translations_offset_end - translations_offset_start,
-                        |bytes| order.set::<u32>(bytes, 0, translations_offset),
-                    )
-                })?;
+                w.patch(
+                    translations_offset_start,
+                    translations_offset_end - translations_offset_start,
+                    |bytes| order.set::<u32>(bytes, 0, translations_offset),
+                )
+                .in_field("translations_offset", w.position())?;
                 hash_offset_ = w.offset_from(start);
-                w.field("hash", |w| w.scalars::<u32, _>(&self.hash, order))?;
+                w.scalars::<u32, _>(&self.hash, order)
+                    .in_field("hash", w.position())?;
                 let hash_offset: u32 = w.field("hash_offset", |w| {
                     Ok(rt::fit::<u32>(i128::from(hash_offset_), 0, 0xffffffff)?)
                 })?;
-                w.field("hash_offset", |w| {
-                    w.patch(
-                        hash_offset_start,
-                        hash_offset_end - hash_offset_start,
-                        |bytes| order.set::<u32>(bytes, 0, hash_offset),
-                    )
-                })?;
+                w.patch(
+                    hash_offset_start,
+                    hash_offset_end - hash_offset_start,
+                    |bytes| order.set::<u32>(bytes, 0, hash_offset),
+                )
+                .in_field("hash_offset", w.position())?;
                 if let Some(value) = &self.macros {
                     macros_offset_ = Some(w.offset_from(start));
                 }
                 if let Some(value) = &self.macros {
-                    w.field("macros", |w| {
-                        w.structs(value, order, MacroParams::new(strings))
-                    })?;
+                    w.structs(value, order, MacroParams::new(strings))
+                        .in_field("macros", w.position())?;
                 }
                 let macros_offset: rt::Option<u32> = w.field("macros_offset", |w| {
                     Ok(if has_templates {
@@ -671,9 +672,8 @@ impl rt::Encode for Catalog {
                     original_templates_offset_ = Some(w.offset_from(start));
                 }
                 if let Some(value) = &self.original_templates {
-                    w.field("original_templates", |w| {
-                        w.structs(value, order, TemplateEntryParams::new(templates, strings))
-                    })?;
+                    w.structs(value, order, TemplateEntryParams::new(templates, strings))
+                        .in_field("original_templates", w.position())?;
                 }
                 let original_templates_offset: rt::Option<u32> =
                     w.field("original_templates_offset", |w| {
@@ -728,9 +728,8 @@ impl rt::Encode for Catalog {
                     translated_templates_offset_ = Some(w.offset_from(start));
                 }
                 if let Some(value) = &self.translated_templates {
-                    w.field("translated_templates", |w| {
-                        w.structs(value, order, TemplateEntryParams::new(templates, strings))
-                    })?;
+                    w.structs(value, order, TemplateEntryParams::new(templates, strings))
+                        .in_field("translated_templates", w.position())?;
                 }
                 let translated_templates_offset: rt::Option<u32> =
                     w.field("translated_templates_offset", |w| {
@@ -1046,7 +1045,7 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
         let hash_offset = order.get::<u32>(count_run, 16);
         let has_templates = revision.minor() >= 1;
         let macro_count_bytes = if has_templates {
-            r.field("macro_count", |r| r.take(4))?
+            r.take(4).in_field("macro_count", r.position())?
         } else {
             &[]
         };
@@ -1056,7 +1055,7 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
             None
         };
         let macros_offset_bytes = if has_templates {
-            r.field("macros_offset", |r| r.take(4))?
+            r.take(4).in_field("macros_offset", r.position())?
         } else {
             &[]
         };
@@ -1066,7 +1065,7 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
             None
         };
         let template_count_bytes = if has_templates {
-            r.field("template_count", |r| r.take(4))?
+            r.take(4).in_field("template_count", r.position())?
         } else {
             &[]
         };
@@ -1076,7 +1075,8 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
             None
         };
         let original_templates_offset_bytes = if has_templates {
-            r.field("original_templates_offset", |r| r.take(4))?
+            r.take(4)
+                .in_field("original_templates_offset", r.position())?
         } else {
             &[]
         };
@@ -1086,7 +1086,8 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
             None
         };
         let translated_templates_offset_bytes = if has_templates {
-            r.field("translated_templates_offset", |r| r.take(4))?
+            r.take(4)
+                .in_field("translated_templates_offset", r.position())?
         } else {
             &[]
         };
@@ -1103,8 +1104,8 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
             let offset = u64::from(originals_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let originals = r.field("originals", |r| {
-            r.array(
+        let originals = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 8,
                 32,
@@ -1113,13 +1114,13 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
                     MessageParams::new(strings),
                 ),
             )
-        })?;
+            .in_field("originals", r.position())?;
         r.field("translations", |r| {
             let offset = u64::from(translations_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let translations = r.field("translations", |r| {
-            r.array(
+        let translations = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 8,
                 32,
@@ -1128,19 +1129,19 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
                     MessageParams::new(strings),
                 ),
             )
-        })?;
+            .in_field("translations", r.position())?;
         r.field("hash", |r| {
             let offset = u64::from(hash_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let hash = r.field("hash", |r| {
-            r.array(
+        let hash = r
+            .array(
                 rt::Count::Exactly(u64::from(hash_count)),
                 4,
                 4,
                 rt::Scalars::<u32, _>::new(order),
             )
-        })?;
+            .in_field("hash", r.position())?;
         if has_templates {
             r.field("macros", |r| {
                 let offset = u64::from(rt::present(macros_offset, "macros_offset")?);
@@ -1629,19 +1630,17 @@ impl rt::Encode for Message {
         let length: u32 = w.field("length", |w| {
             Ok(rt::fit::<u32>(i128::from(forms_size) - 1, 0, 0xffffffff)?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                e.set::<u32>(bytes, 0, length)
-            })
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            e.set::<u32>(bytes, 0, length)
+        })
+        .in_field("length", w.position())?;
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(forms_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                e.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            e.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -2005,19 +2004,17 @@ impl rt::Encode for Macro {
         let length: u32 = w.field("length", |w| {
             Ok(rt::fit::<u32>(i128::from(name_size), 0, 0xffffffff)?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                e.set::<u32>(bytes, 0, length)
-            })
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            e.set::<u32>(bytes, 0, length)
+        })
+        .in_field("length", w.position())?;
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(name_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                e.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            e.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -2343,11 +2340,10 @@ impl rt::Encode for TemplateEntry {
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(template_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                e.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            e.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -2688,11 +2684,10 @@ impl rt::Encode for Template {
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(runs_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                e.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            e.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -3269,11 +3264,11 @@ impl<'a> rt::Decode<'a> for Run {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: RunParams) -> rt::Result<Self> {
         let length = params.length;
-        let text = r.field("text", |r| {
-            r.within(u64::from(length), |r| {
+        let text = r
+            .within(u64::from(length), |r| {
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("text", r.position())?;
         Ok(Self { text })
     }
 }
@@ -3336,11 +3331,11 @@ impl<'a> rt::Parse<'a> for RunView<'a> {
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: RunParams) -> rt::Result<Self> {
         let before = r.peek();
         let length = params.length;
-        let text = r.field("text", |r| {
-            r.within(u64::from(length), |r| {
+        let text = r
+            .within(u64::from(length), |r| {
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("text", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

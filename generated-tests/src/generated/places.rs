@@ -163,16 +163,16 @@ impl<'a> rt::Decode<'a> for Offsets {
             let offset = u64::from(first_at);
             r.jump(&mut extent, start, offset)
         })?;
-        let first = r.field("first", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Be)
-        })?;
+        let first = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Be)
+            .in_field("first", r.position())?;
         r.field("second", |r| {
             let offset = u64::from(second_at);
             r.jump(&mut extent, 0, offset)
         })?;
-        let second = r.field("second", |r| {
-            r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
+        let second = r
+            .string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("second", r.position())?;
         r.finish(extent);
         Ok(Self { first, second })
     }
@@ -198,27 +198,25 @@ impl rt::Encode for Offsets {
         rt::Be.put::<u8>(&mut run, 3, count);
         w.put(&run);
         first_offset = w.offset_from(start);
-        w.field("first", |w| w.scalars::<u16, _>(&self.first, rt::Be))?;
+        w.scalars::<u16, _>(&self.first, rt::Be)
+            .in_field("first", w.position())?;
         let first_at: u8 = w.field("first_at", |w| {
             Ok(rt::fit::<u8>(i128::from(first_offset), 0, 255)?)
         })?;
-        w.field("first_at", |w| {
-            w.patch(first_at_start, first_at_end - first_at_start, |bytes| {
-                rt::Be.set::<u8>(bytes, 0, first_at)
-            })
-        })?;
+        w.patch(first_at_start, first_at_end - first_at_start, |bytes| {
+            rt::Be.set::<u8>(bytes, 0, first_at)
+        })
+        .in_field("first_at", w.position())?;
         second_offset = w.offset_from(0);
-        w.field("second", |w| {
-            w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.second)
-        })?;
+        w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.second)
+            .in_field("second", w.position())?;
         let second_at: u16 = w.field("second_at", |w| {
             Ok(rt::fit::<u16>(i128::from(second_offset), 0, 65535)?)
         })?;
-        w.field("second_at", |w| {
-            w.patch(second_at_start, second_at_end - second_at_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, second_at)
-            })
-        })?;
+        w.patch(second_at_start, second_at_end - second_at_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, second_at)
+        })
+        .in_field("second_at", w.position())?;
         Ok(params)
     }
 }
@@ -285,21 +283,21 @@ impl<'a> rt::Parse<'a> for OffsetsView<'a> {
             let offset = u64::from(first_at);
             r.jump(&mut extent, start, offset)
         })?;
-        let first = r.field("first", |r| {
-            r.array(
+        let first = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(rt::Be),
             )
-        })?;
+            .in_field("first", r.position())?;
         r.field("second", |r| {
             let offset = u64::from(second_at);
             r.jump(&mut extent, 0, offset)
         })?;
-        let second = r.field("second", |r| {
-            r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
+        let second = r
+            .str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("second", r.position())?;
         r.finish(extent);
         let origin = r.since(before);
         Ok(Self {
@@ -453,11 +451,12 @@ impl<'a> rt::Decode<'a> for Linked {
             })?;
         }
         let next = if next_at != 0 {
-            Some(r.field("next", |r| {
+            Some(
                 r.recurse(27, |r| {
                     <Linked as rt::Decode>::decode(r, rt::Le, ()).map(rt::Box::new)
                 })
-            })?)
+                .in_field("next", r.position())?,
+            )
         } else {
             None
         };
@@ -495,12 +494,11 @@ impl rt::Encode for Linked {
                 0
             })
         })?;
-        w.field("next_at", |w| {
-            w.patch(next_at_start, next_at_end - next_at_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, next_at)
-            })
-        })?;
-        w.field("next", |w| rt::presence(next_at != 0, self.next.is_some()))?;
+        w.patch(next_at_start, next_at_end - next_at_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, next_at)
+        })
+        .in_field("next_at", w.position())?;
+        rt::presence(next_at != 0, self.next.is_some()).in_field("next", w.position())?;
         Ok(params)
     }
 }
@@ -561,9 +559,10 @@ impl<'a> rt::Parse<'a> for LinkedView<'a> {
         }
         let next_from = r.peek();
         let next = if next_at != 0 {
-            Some(r.field("next", |r| {
+            Some(
                 r.recurse(27, |r| <LinkedView<'a> as rt::Parse>::parse(r, rt::Le, ()))
-            })?)
+                    .in_field("next", r.position())?,
+            )
         } else {
             None
         };
@@ -731,14 +730,14 @@ impl<'a> rt::Decode<'a> for Names {
             let (offset, size) = (u64::from(strings_at), Some(u64::from(strings_size)));
             r.pool(start, offset, size, None)
         })?;
-        let names = r.field("names", |r| {
-            r.records::<Name, _>(
+        let names = r
+            .records::<Name, _>(
                 rt::Count::Exactly(u64::from(count)),
                 26,
                 rt::Le,
                 NameParams::new(strings),
             )
-        })?;
+            .in_field("names", r.position())?;
         r.field("strings", |r| {
             let offset = u64::from(strings_at);
             r.jump(&mut extent, start, offset)
@@ -779,9 +778,8 @@ impl rt::Encode for Names {
                 let strings_size_start = at + 3;
                 let strings_size_end = at + 5;
                 w.put(&run);
-                w.field("names", |w| {
-                    w.structs(&self.names, rt::Le, NameParams::new(strings))
-                })?;
+                w.structs(&self.names, rt::Le, NameParams::new(strings))
+                    .in_field("names", w.position())?;
                 strings_offset = w.offset_from(start);
                 w.field("strings", |w| {
                     let size = w.pool(strings)?;
@@ -791,23 +789,21 @@ impl rt::Encode for Names {
                 let strings_at: u16 = w.field("strings_at", |w| {
                     Ok(rt::fit::<u16>(i128::from(strings_offset), 0, 65535)?)
                 })?;
-                w.field("strings_at", |w| {
-                    w.patch(
-                        strings_at_start,
-                        strings_at_end - strings_at_start,
-                        |bytes| rt::Be.set::<u16>(bytes, 0, strings_at),
-                    )
-                })?;
+                w.patch(
+                    strings_at_start,
+                    strings_at_end - strings_at_start,
+                    |bytes| rt::Be.set::<u16>(bytes, 0, strings_at),
+                )
+                .in_field("strings_at", w.position())?;
                 let strings_size: u16 = w.field("strings_size", |w| {
                     Ok(rt::fit::<u16>(i128::from(strings_size_), 0, 65535)?)
                 })?;
-                w.field("strings_size", |w| {
-                    w.patch(
-                        strings_size_start,
-                        strings_size_end - strings_size_start,
-                        |bytes| rt::Be.set::<u16>(bytes, 0, strings_size),
-                    )
-                })?;
+                w.patch(
+                    strings_size_start,
+                    strings_size_end - strings_size_start,
+                    |bytes| rt::Be.set::<u16>(bytes, 0, strings_size),
+                )
+                .in_field("strings_size", w.position())?;
                 Ok(params)
             },
         )
@@ -871,14 +867,14 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
             let (offset, size) = (u64::from(strings_at), Some(u64::from(strings_size)));
             r.pool(start, offset, size, None)
         })?;
-        let names = r.field("names", |r| {
-            r.array(
+        let names = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 2,
                 26,
                 rt::Structs::<NameView<'a>, _, _>::new(rt::Le, NameParams::new(strings)),
             )
-        })?;
+            .in_field("names", r.position())?;
         r.field("strings", |r| {
             let offset = u64::from(strings_at);
             r.jump(&mut extent, start, offset)
@@ -1110,11 +1106,10 @@ impl rt::Encode for Name {
         let offset: u16 = w.field("offset", |w| {
             Ok(rt::fit::<u16>(i128::from(text_offset), 0, 65535)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -1317,14 +1312,14 @@ impl<'a> rt::Decode<'a> for Tables {
             let (offset, size) = (0, None);
             r.pool(r.position(), offset, size, Some(0))
         })?;
-        let tables = r.field("tables", |r| {
-            r.records::<Table, _>(
+        let tables = r
+            .records::<Table, _>(
                 rt::Count::Exactly(u64::from(count)),
                 32,
                 rt::Le,
                 TableParams::new(bodies),
             )
-        })?;
+            .in_field("tables", r.position())?;
         let run = r.run::<3>(&[("_", 3)])?;
         r.take_rest();
         Ok(Self { tables })
@@ -1350,9 +1345,8 @@ impl rt::Encode for Tables {
                 let mut run = [0; 1];
                 rt::Be.put::<u8>(&mut run, 0, count);
                 w.put(&run);
-                w.field("tables", |w| {
-                    w.structs(&self.tables, rt::Le, TableParams::new(bodies))
-                })?;
+                w.structs(&self.tables, rt::Le, TableParams::new(bodies))
+                    .in_field("tables", w.position())?;
                 let mut run = [0; 3];
                 w.put(&run);
                 w.field("bodies", |w| {
@@ -1406,14 +1400,14 @@ impl<'a> rt::Parse<'a> for TablesView<'a> {
             let (offset, size) = (0, None);
             r.pool(r.position(), offset, size, Some(0))
         })?;
-        let tables = r.field("tables", |r| {
-            r.array(
+        let tables = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 8,
                 32,
                 rt::Structs::<TableView<'a>, _, _>::new(rt::Le, TableParams::new(bodies)),
             )
-        })?;
+            .in_field("tables", r.position())?;
         let run = r.run::<3>(&[("_", 3)])?;
         r.take_rest();
         let origin = r.since(before);
@@ -1670,11 +1664,10 @@ impl rt::Encode for Table {
         let offset: u16 = w.field("offset", |w| {
             Ok(rt::fit::<u16>(i128::from(body_offset), 0, 65535)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -1966,11 +1959,10 @@ impl rt::Encode for Layers {
                 let offset: u16 = w.field("offset", |w| {
                     Ok(rt::fit::<u16>(i128::from(name_offset), 0, 65535)?)
                 })?;
-                w.field("offset", |w| {
-                    w.patch(offset_start, offset_end - offset_start, |bytes| {
-                        rt::Be.set::<u16>(bytes, 0, offset)
-                    })
-                })?;
+                w.patch(offset_start, offset_end - offset_start, |bytes| {
+                    rt::Be.set::<u16>(bytes, 0, offset)
+                })
+                .in_field("offset", w.position())?;
                 w.field("records", |w| {
                     let size = w.pool(records)?;
                     Ok(())
@@ -2181,7 +2173,7 @@ impl<'a> rt::Decode<'a> for Adjusted {
         let head_sum_start = at;
         let head_sum = rt::Be.get::<u32>(run, 0);
         let head_start = r.position();
-        let head = r.field("head", |r| <Head as rt::Decode>::decode(r, rt::Le, ()))?;
+        let head = <Head as rt::Decode>::decode(r, rt::Le, ()).in_field("head", r.position())?;
         let head_end = r.position();
         r.check_sum(
             rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()),
@@ -2190,7 +2182,10 @@ impl<'a> rt::Decode<'a> for Adjusted {
             u64::from(head_sum),
         )
         .in_field("head_sum", head_sum_start)?;
-        let rest = r.field("rest", |r| r.bytes_to_end().map(rt::Vec::from))?;
+        let rest = r
+            .bytes_to_end()
+            .map(rt::Vec::from)
+            .in_field("rest", r.position())?;
         Ok(Self { head, rest })
     }
 }
@@ -2268,9 +2263,9 @@ impl<'a> rt::Parse<'a> for AdjustedView<'a> {
         let head_sum_start = at;
         let head_sum = rt::Be.get::<u32>(head_sum_run, 0);
         let head_start = r.position();
-        let head = r.field("head", |r| {
-            r.sealed(|r| <HeadView<'a> as rt::Parse>::parse(r, rt::Le, ()))
-        })?;
+        let head = r
+            .sealed(|r| <HeadView<'a> as rt::Parse>::parse(r, rt::Le, ()))
+            .in_field("head", r.position())?;
         let head_end = r.position();
         r.check_sum(
             rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()),
@@ -2279,7 +2274,7 @@ impl<'a> rt::Parse<'a> for AdjustedView<'a> {
             u64::from(head_sum),
         )
         .in_field("head_sum", head_sum_start)?;
-        let rest = r.field("rest", |r| r.bytes_to_end())?;
+        let rest = r.bytes_to_end().in_field("rest", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2450,12 +2445,11 @@ impl rt::Encode for Head {
         rt::Be.put::<u32>(&mut run, 0, self.version);
         let adjustment_start = at + 4;
         w.put(&run);
-        w.field("adjustment", |w| {
-            w.patch_file_sum(
-                adjustment_start,
-                rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).taken_from(0xb1b0afba),
-            )
-        })?;
+        w.patch_file_sum(
+            adjustment_start,
+            rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).taken_from(0xb1b0afba),
+        )
+        .in_field("adjustment", w.position())?;
         Ok(params)
     }
 }
@@ -2655,11 +2649,11 @@ impl<'a> rt::Decode<'a> for Directory {
         let entries_size = rt::Be.get::<u16>(run, 1);
         let entries_at = rt::Be.get::<u16>(run, 3);
         let comment_size = rt::Be.get::<u8>(run, 5);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.string(rt::Encoding::Ascii, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         r.leave_trailer(trailer)?;
         let members = r.field("members", |r| {
             let (offset, size) = (0, None);
@@ -2669,8 +2663,8 @@ impl<'a> rt::Decode<'a> for Directory {
             let offset = u64::from(entries_at);
             r.jump(&mut extent, start, offset)
         })?;
-        let entries = r.field("entries", |r| {
-            r.within(u64::from(entries_size), |r| {
+        let entries = r
+            .within(u64::from(entries_size), |r| {
                 r.records::<Member, _>(
                     rt::Count::Exactly(u64::from(count)),
                     27,
@@ -2678,7 +2672,7 @@ impl<'a> rt::Decode<'a> for Directory {
                     MemberParams::new(members),
                 )
             })
-        })?;
+            .in_field("entries", r.position())?;
         r.finish(extent);
         r.skip_trailer(trailer)?;
         Ok(Self { entries, comment })
@@ -2834,11 +2828,11 @@ impl<'a> rt::Parse<'a> for DirectoryView<'a> {
         let entries_size = rt::Be.get::<u16>(count_run, 1);
         let entries_at = rt::Be.get::<u16>(count_run, 3);
         let comment_size = rt::Be.get::<u8>(count_run, 5);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.str(rt::Encoding::Ascii, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         r.leave_trailer(trailer)?;
         let members = r.field("members", |r| {
             let (offset, size) = (0, None);
@@ -2848,8 +2842,8 @@ impl<'a> rt::Parse<'a> for DirectoryView<'a> {
             let offset = u64::from(entries_at);
             r.jump(&mut extent, start, offset)
         })?;
-        let entries = r.field("entries", |r| {
-            r.within(u64::from(entries_size), |r| {
+        let entries = r
+            .within(u64::from(entries_size), |r| {
                 r.array(
                     rt::Count::Exactly(u64::from(count)),
                     3,
@@ -2857,7 +2851,7 @@ impl<'a> rt::Parse<'a> for DirectoryView<'a> {
                     rt::Structs::<MemberView<'a>, _, _>::new(rt::Le, MemberParams::new(members)),
                 )
             })
-        })?;
+            .in_field("entries", r.position())?;
         r.finish(extent);
         r.skip_trailer(trailer)?;
         let origin = r.since(before);
@@ -3109,11 +3103,10 @@ impl rt::Encode for Member {
         let offset: u16 = w.field("offset", |w| {
             Ok(rt::fit::<u16>(i128::from(data_offset), 0, 65535)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -3339,11 +3332,11 @@ impl<'a> rt::Decode<'a> for End {
         let entries_size = rt::Be.get::<u16>(run, 1);
         let entries_at = rt::Be.get::<u16>(run, 3);
         let comment_size = rt::Be.get::<u8>(run, 5);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.string(rt::Encoding::Ascii, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         Ok(Self {
             count,
             entries_size,
@@ -3448,11 +3441,11 @@ impl<'a> rt::Parse<'a> for EndView<'a> {
             ("comment_size", 1),
         ])?;
         let comment_size = rt::Be.get::<u8>(count_run, 5);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.str(rt::Encoding::Ascii, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -3645,7 +3638,10 @@ impl<'a> rt::Decode<'a> for Summed {
         let crc = rt::Be.get::<u16>(run, 0);
         r.leave_trailer(trailer)?;
         let data_start = r.position();
-        let data = r.field("data", |r| r.bytes_to_end().map(rt::Vec::from))?;
+        let data = r
+            .bytes_to_end()
+            .map(rt::Vec::from)
+            .in_field("data", r.position())?;
         let data_end = r.position();
         r.check_sum(
             rt::Checksum::new(rt::Algorithm::Crc16, 2, rt::Be.order()),
@@ -3725,7 +3721,7 @@ impl<'a> rt::Parse<'a> for SummedView<'a> {
         let crc = rt::Be.get::<u16>(crc_run, 0);
         r.leave_trailer(trailer)?;
         let data_start = r.position();
-        let data = r.field("data", |r| r.bytes_to_end())?;
+        let data = r.bytes_to_end().in_field("data", r.position())?;
         let data_end = r.position();
         r.check_sum(
             rt::Checksum::new(rt::Algorithm::Crc16, 2, rt::Be.order()),
@@ -3924,11 +3920,10 @@ impl rt::Encode for Packet {
         let length: u8 = w.field("length", |w| {
             Ok(rt::fit::<u8>(i128::from(rt::distance(start, end)), 0, 255)?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                rt::Be.set::<u8>(bytes, 0, length)
-            })
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            rt::Be.set::<u8>(bytes, 0, length)
+        })
+        .in_field("length", w.position())?;
         w.patch_sum(
             check_start,
             rt::Checksum::new(rt::Algorithm::Sum8, 1, rt::Be.order()).taken_from(0),
@@ -4456,12 +4451,14 @@ impl<'a> rt::Decode<'a> for Compression {
         let run = r.run::<4>(&[("plain_size", 2), ("packed_size", 2)])?;
         let plain_size = rt::Be.get::<u16>(run, 0);
         let packed_size = rt::Be.get::<u16>(run, 2);
-        let packed = r.field("packed", |r| {
-            r.within(u64::from(packed_size), |r| {
+        let packed = r
+            .within(u64::from(packed_size), |r| {
                 r.compressed(rt::Codec::Zlib, Some(u64::from(plain_size)))
             })
-        })?;
-        let stream = r.field("stream", |r| r.compressed(rt::Codec::Deflate, None))?;
+            .in_field("packed", r.position())?;
+        let stream = r
+            .compressed(rt::Codec::Deflate, None)
+            .in_field("stream", r.position())?;
         let at = r.position();
         let run = r.run::<6>(&[("crc", 4), ("size", 1), ("padding", 1)])?;
         let crc_start = at;
@@ -4477,11 +4474,8 @@ impl<'a> rt::Decode<'a> for Compression {
         .in_field("crc", crc_start)?;
         rt::same((stream.plain.len() as u64) & 255, u64::from(size))
             .in_field("size", size_start)?;
-        r.field("_", |r| {
-            let count = u64::from(padding);
-            r.take(count)
-        })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        r.take(u64::from(padding)).in_field("_", r.position())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         Ok(Self {
             packed,
             stream,
@@ -4518,13 +4512,12 @@ impl rt::Encode for Compression {
         let packed_size: u16 = w.field("packed_size", |w| {
             Ok(rt::fit::<u16>(i128::from(packed_size_), 0, 65535)?)
         })?;
-        w.field("packed_size", |w| {
-            w.patch(
-                packed_size_start,
-                packed_size_end - packed_size_start,
-                |bytes| rt::Be.set::<u16>(bytes, 0, packed_size),
-            )
-        })?;
+        w.patch(
+            packed_size_start,
+            packed_size_end - packed_size_start,
+            |bytes| rt::Be.set::<u16>(bytes, 0, packed_size),
+        )
+        .in_field("packed_size", w.position())?;
         w.field("stream", |w| {
             w.compressed(rt::Codec::Deflate, &self.stream);
             Ok(())
@@ -4541,8 +4534,9 @@ impl rt::Encode for Compression {
             rt::Checksum::new(rt::Algorithm::Crc32, 4, rt::Be.order()),
             plain,
         );
-        w.field("_", |w| w.zeros(u64::from(self.padding)))?;
-        w.field("gap", |w| w.gap(self.gap))?;
+        w.zeros(u64::from(self.padding))
+            .in_field("_", w.position())?;
+        w.gap(self.gap).in_field("gap", w.position())?;
         Ok(params)
     }
 }
@@ -4622,14 +4616,14 @@ impl<'a> rt::Parse<'a> for CompressionView<'a> {
         let plain_size_run = r.run::<4>(&[("plain_size", 2), ("packed_size", 2)])?;
         let plain_size = rt::Be.get::<u16>(plain_size_run, 0);
         let packed_size = rt::Be.get::<u16>(plain_size_run, 2);
-        let packed = r.field("packed", |r| {
-            r.within(u64::from(packed_size), |r| {
+        let packed = r
+            .within(u64::from(packed_size), |r| {
                 r.compressed_view(rt::Codec::Zlib, Some(u64::from(plain_size)), true)
             })
-        })?;
-        let stream = r.field("stream", |r| {
-            r.compressed_view(rt::Codec::Deflate, None, false)
-        })?;
+            .in_field("packed", r.position())?;
+        let stream = r
+            .compressed_view(rt::Codec::Deflate, None, false)
+            .in_field("stream", r.position())?;
         let at = r.position();
         let crc_run = r.run::<6>(&[("crc", 4), ("size", 1), ("padding", 1)])?;
         let crc_start = at;
@@ -4651,11 +4645,8 @@ impl<'a> rt::Parse<'a> for CompressionView<'a> {
         .in_field("crc", crc_start)?;
         rt::attempt(|| rt::same(stream.plain_size()? & 255, u64::from(size)))
             .in_field("size", size_start)?;
-        r.field("_", |r| {
-            let count = u64::from(padding);
-            r.take(count)
-        })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        r.take(u64::from(padding)).in_field("_", r.position())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -4821,12 +4812,12 @@ impl<'a> rt::Decode<'a> for Ordered {
         let order = rt::ByteOrder::big_if(data == 2);
         let run = r.run::<4>(&[("words", 4)])?;
         let words = order.get_all::<u16, 2>(run, 0);
-        let name = r.field("name", |r| {
-            r.string(
+        let name = r
+            .string(
                 rt::Encoding::Utf16(order.order()),
                 rt::Framing::Terminated(0),
             )
-        })?;
+            .in_field("name", r.position())?;
         Ok(Self { data, words, name })
     }
 }
@@ -4835,9 +4826,8 @@ impl<'a> rt::Decode<'a> for Ordered {
 impl rt::Encode for Ordered {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("data", |w| {
-            rt::support(matches!(self.data, 1..=2), "data in 1..=2", self.data)
-        })?;
+        rt::support(matches!(self.data, 1..=2), "data in 1..=2", self.data)
+            .in_field("data", w.position())?;
         let order = rt::ByteOrder::big_if(self.data == 2);
         let mut run = [0; 1];
         rt::Be.put::<u8>(&mut run, 0, self.data);
@@ -4845,13 +4835,12 @@ impl rt::Encode for Ordered {
         let mut run = [0; 4];
         order.put_all::<u16>(&mut run, 0, &self.words);
         w.put(&run);
-        w.field("name", |w| {
-            w.text(
-                rt::Encoding::Utf16(order.order()),
-                rt::Framing::Terminated(0),
-                &self.name,
-            )
-        })?;
+        w.text(
+            rt::Encoding::Utf16(order.order()),
+            rt::Framing::Terminated(0),
+            &self.name,
+        )
+        .in_field("name", w.position())?;
         Ok(params)
     }
 }
@@ -4904,12 +4893,12 @@ impl<'a> rt::Parse<'a> for OrderedView<'a> {
         rt::support(matches!(data, 1..=2), "data in 1..=2", data).in_field("data", at)?;
         let order = rt::ByteOrder::big_if(data == 2);
         let words_run = r.run::<4>(&[("words", 4)])?;
-        let name = r.field("name", |r| {
-            r.text(
+        let name = r
+            .text(
                 rt::Encoding::Utf16(order.order()),
                 rt::Framing::Terminated(0),
             )
-        })?;
+            .in_field("name", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -5065,15 +5054,15 @@ impl<'a> rt::Decode<'a> for Selected {
         rt::same(0x950412de, magic).in_field("magic", at)?;
         let run = r.run::<1>(&[("count", 1)])?;
         let count = order.get::<u8>(run, 0);
-        let rows = r.field("rows", |r| {
-            r.strided_vec(rt::Count::Exactly(u64::from(count)), 4, 4, |r| {
+        let rows = r
+            .strided_vec(rt::Count::Exactly(u64::from(count)), 4, 4, |r| {
                 r.inline_array::<_, 2>(|r, keep| {
                     r.each_strided(rt::Count::Exactly(2), 2, 2, |r| {
                         r.scalar::<u16>(order).map(&mut *keep)
                     })
                 })
             })
-        })?;
+            .in_field("rows", r.position())?;
         Ok(Self {
             endian: order,
             rows,
@@ -5096,9 +5085,8 @@ impl rt::Encode for Selected {
         let mut run = [0; 1];
         order.put::<u8>(&mut run, 0, count);
         w.put(&run);
-        w.field("rows", |w| {
-            w.each(&self.rows, |w, element| w.scalars::<u16, _>(element, order))
-        })?;
+        w.each(&self.rows, |w, element| w.scalars::<u16, _>(element, order))
+            .in_field("rows", w.position())?;
         Ok(params)
     }
 }
@@ -5159,8 +5147,8 @@ impl<'a> rt::Parse<'a> for SelectedView<'a> {
         rt::same(0x950412de, magic).in_field("magic", at)?;
         let count_run = r.run::<1>(&[("count", 1)])?;
         let count = order.get::<u8>(count_run, 0);
-        let rows = r.field("rows", |r| {
-            r.array(
+        let rows = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 4,
                 4,
@@ -5169,7 +5157,7 @@ impl<'a> rt::Parse<'a> for SelectedView<'a> {
                     progress: rt::Default::default(),
                 },
             )
-        })?;
+            .in_field("rows", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

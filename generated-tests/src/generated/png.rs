@@ -584,7 +584,10 @@ impl<'a> rt::Decode<'a> for Png {
             }
             Ok(elements)
         })?;
-        let trailing = r.field("trailing", |r| r.bytes_to_end().map(rt::Vec::from))?;
+        let trailing = r
+            .bytes_to_end()
+            .map(rt::Vec::from)
+            .in_field("trailing", r.position())?;
         Ok(Self { chunks, trailing })
     }
 }
@@ -672,7 +675,7 @@ impl<'a> rt::Parse<'a> for PngView<'a> {
                 },
             )
         })?;
-        let trailing = r.field("trailing", |r| r.bytes_to_end())?;
+        let trailing = r.bytes_to_end().in_field("trailing", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -872,59 +875,54 @@ impl<'a> rt::Decode<'a> for Chunk {
         let length = rt::Be.get::<u32>(run, 0);
         let type_start = at + 4;
         let r#type = rt::Be.get::<ChunkType>(run, 4);
-        let body = r.field("body", |r| {
-            r.within(u64::from(length), |r| match r#type {
-                ChunkType::Header => r
-                    .field("header", |r| <Header as rt::Decode>::decode(r, rt::Le, ()))
+        let body = r
+            .within(u64::from(length), |r| match r#type {
+                ChunkType::Header => <Header as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("header", r.position())
                     .map(ChunkBody::Header),
                 ChunkType::Palette => r
-                    .field("palette", |r| {
-                        r.records::<Color, _>(rt::Count::ToEnd, 3, rt::Le, ())
-                    })
+                    .records::<Color, _>(rt::Count::ToEnd, 3, rt::Le, ())
+                    .in_field("palette", r.position())
                     .map(ChunkBody::Palette),
                 ChunkType::End => Ok(ChunkBody::End),
                 ChunkType::Gamma => r
-                    .field("gamma", |r| r.scalar::<u32>(rt::Be))
+                    .scalar::<u32>(rt::Be)
+                    .in_field("gamma", r.position())
                     .map(ChunkBody::Gamma),
-                ChunkType::Chromaticities => r
-                    .field("chromaticities", |r| {
-                        <Chromaticities as rt::Decode>::decode(r, rt::Le, ())
-                    })
+                ChunkType::Chromaticities => <Chromaticities as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("chromaticities", r.position())
                     .map(ChunkBody::Chromaticities),
-                ChunkType::IccProfile => r
-                    .field("icc_profile", |r| {
-                        <IccProfile as rt::Decode>::decode(r, rt::Le, ())
-                    })
+                ChunkType::IccProfile => <IccProfile as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("icc_profile", r.position())
                     .map(ChunkBody::IccProfile),
                 ChunkType::Srgb => r
-                    .field("srgb", |r| r.scalar::<RenderingIntent>(rt::Be))
+                    .scalar::<RenderingIntent>(rt::Be)
+                    .in_field("srgb", r.position())
                     .map(ChunkBody::Srgb),
-                ChunkType::Text => r
-                    .field("text", |r| <Text as rt::Decode>::decode(r, rt::Le, ()))
+                ChunkType::Text => <Text as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("text", r.position())
                     .map(ChunkBody::Text),
-                ChunkType::CompressedText => r
-                    .field("compressed_text", |r| {
-                        <CompressedText as rt::Decode>::decode(r, rt::Le, ())
-                    })
+                ChunkType::CompressedText => <CompressedText as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("compressed_text", r.position())
                     .map(ChunkBody::CompressedText),
-                ChunkType::InternationalText => r
-                    .field("international_text", |r| {
-                        <InternationalText as rt::Decode>::decode(r, rt::Le, ())
-                    })
-                    .map(ChunkBody::InternationalText),
-                ChunkType::PixelSize => r
-                    .field("pixel_size", |r| {
-                        <PixelSize as rt::Decode>::decode(r, rt::Le, ())
-                    })
+                ChunkType::InternationalText => {
+                    <InternationalText as rt::Decode>::decode(r, rt::Le, ())
+                        .in_field("international_text", r.position())
+                        .map(ChunkBody::InternationalText)
+                }
+                ChunkType::PixelSize => <PixelSize as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("pixel_size", r.position())
                     .map(ChunkBody::PixelSize),
-                ChunkType::Time => r
-                    .field("time", |r| <Time as rt::Decode>::decode(r, rt::Le, ()))
+                ChunkType::Time => <Time as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("time", r.position())
                     .map(ChunkBody::Time),
                 _ => r
-                    .field("data", |r| r.bytes_to_end().map(rt::Vec::from))
+                    .bytes_to_end()
+                    .map(rt::Vec::from)
+                    .in_field("data", r.position())
                     .map(ChunkBody::Data),
             })
-        })?;
+            .in_field("body", r.position())?;
         let body_end = r.position();
         let at = r.position();
         let run = r.run::<4>(&[("crc", 4)])?;
@@ -995,13 +993,13 @@ impl rt::Encode for Chunk {
                         <Header as rt::Plain>::store(data, w, rt::Le, ())?;
                         Ok(())
                     })?,
-                    ChunkBody::Palette(data) => {
-                        w.field("palette", |w| w.records(data, rt::Le, ()))?
-                    }
+                    ChunkBody::Palette(data) => w
+                        .records(data, rt::Le, ())
+                        .in_field("palette", w.position())?,
                     ChunkBody::End => {}
-                    ChunkBody::Gamma(data) => {
-                        w.field("gamma", |w| w.scalar::<u32>(*data, rt::Be))?
-                    }
+                    ChunkBody::Gamma(data) => w
+                        .scalar::<u32>(*data, rt::Be)
+                        .in_field("gamma", w.position())?,
                     ChunkBody::Chromaticities(data) => w.field("chromaticities", |w| {
                         <Chromaticities as rt::Plain>::store(data, w, rt::Le, ())?;
                         Ok(())
@@ -1010,9 +1008,9 @@ impl rt::Encode for Chunk {
                         <IccProfile as rt::Encode>::encode(data, w, rt::Le, ())?;
                         Ok(())
                     })?,
-                    ChunkBody::Srgb(data) => {
-                        w.field("srgb", |w| w.scalar::<RenderingIntent>(*data, rt::Be))?
-                    }
+                    ChunkBody::Srgb(data) => w
+                        .scalar::<RenderingIntent>(*data, rt::Be)
+                        .in_field("srgb", w.position())?,
                     ChunkBody::Text(data) => w.field("text", |w| {
                         <Text as rt::Encode>::encode(data, w, rt::Le, ())?;
                         Ok(())
@@ -1047,11 +1045,10 @@ impl rt::Encode for Chunk {
         let length: u32 = w.field("length", |w| {
             Ok(rt::fit::<u32>(i128::from(body_size), 0, 0xffffffff)?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                rt::Be.set::<u32>(bytes, 0, length)
-            })
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            rt::Be.set::<u32>(bytes, 0, length)
+        })
+        .in_field("length", w.position())?;
         let at = w.position();
         let mut run = [0; 4];
         let crc_start = at;
@@ -1152,72 +1149,66 @@ impl<'a> rt::Parse<'a> for ChunkView<'a> {
         let length = rt::Be.get::<u32>(length_run, 0);
         let type_start = at + 4;
         let r#type = rt::Be.get::<ChunkType>(length_run, 4);
-        let body = r.field("body", |r| {
-            r.sealed(|r| {
+        let body = r
+            .sealed(|r| {
                 r.within(u64::from(length), |r| match r#type {
-                    ChunkType::Header => r
-                        .field("header", |r| {
-                            <HeaderView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
+                    ChunkType::Header => <HeaderView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .in_field("header", r.position())
                         .map(ChunkBodyView::Header),
                     ChunkType::Palette => r
-                        .field("palette", |r| {
-                            r.array(
-                                rt::Count::ToEnd,
-                                3,
-                                3,
-                                rt::Structs::<ColorView<'a>, _, _>::new(rt::Le, ()),
-                            )
-                        })
+                        .array(
+                            rt::Count::ToEnd,
+                            3,
+                            3,
+                            rt::Structs::<ColorView<'a>, _, _>::new(rt::Le, ()),
+                        )
+                        .in_field("palette", r.position())
                         .map(ChunkBodyView::Palette),
                     ChunkType::End => Ok(ChunkBodyView::End),
                     ChunkType::Gamma => r
-                        .field("gamma", |r| r.scalar::<u32>(rt::Be))
+                        .scalar::<u32>(rt::Be)
+                        .in_field("gamma", r.position())
                         .map(ChunkBodyView::Gamma),
-                    ChunkType::Chromaticities => r
-                        .field("chromaticities", |r| {
-                            <ChromaticitiesView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
-                        .map(ChunkBodyView::Chromaticities),
-                    ChunkType::IccProfile => r
-                        .field("icc_profile", |r| {
-                            <IccProfileView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
-                        .map(ChunkBodyView::IccProfile),
+                    ChunkType::Chromaticities => {
+                        <ChromaticitiesView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("chromaticities", r.position())
+                            .map(ChunkBodyView::Chromaticities)
+                    }
+                    ChunkType::IccProfile => {
+                        <IccProfileView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("icc_profile", r.position())
+                            .map(ChunkBodyView::IccProfile)
+                    }
                     ChunkType::Srgb => r
-                        .field("srgb", |r| r.scalar::<RenderingIntent>(rt::Be))
+                        .scalar::<RenderingIntent>(rt::Be)
+                        .in_field("srgb", r.position())
                         .map(ChunkBodyView::Srgb),
-                    ChunkType::Text => r
-                        .field("text", |r| {
-                            <TextView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
+                    ChunkType::Text => <TextView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .in_field("text", r.position())
                         .map(ChunkBodyView::Text),
-                    ChunkType::CompressedText => r
-                        .field("compressed_text", |r| {
-                            <CompressedTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
-                        .map(ChunkBodyView::CompressedText),
-                    ChunkType::InternationalText => r
-                        .field("international_text", |r| {
-                            <InternationalTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
-                        .map(ChunkBodyView::InternationalText),
-                    ChunkType::PixelSize => r
-                        .field("pixel_size", |r| {
-                            <PixelSizeView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
+                    ChunkType::CompressedText => {
+                        <CompressedTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("compressed_text", r.position())
+                            .map(ChunkBodyView::CompressedText)
+                    }
+                    ChunkType::InternationalText => {
+                        <InternationalTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("international_text", r.position())
+                            .map(ChunkBodyView::InternationalText)
+                    }
+                    ChunkType::PixelSize => <PixelSizeView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .in_field("pixel_size", r.position())
                         .map(ChunkBodyView::PixelSize),
-                    ChunkType::Time => r
-                        .field("time", |r| {
-                            <TimeView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                        })
+                    ChunkType::Time => <TimeView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .in_field("time", r.position())
                         .map(ChunkBodyView::Time),
                     _ => r
-                        .field("data", |r| r.bytes_to_end())
+                        .bytes_to_end()
+                        .in_field("data", r.position())
                         .map(ChunkBodyView::Data),
                 })
             })
-        })?;
+            .in_field("body", r.position())?;
         let body_end = r.position();
         let at = r.position();
         let crc_run = r.run::<4>(&[("crc", 4)])?;
@@ -2189,10 +2180,10 @@ impl rt::Strided for Chromaticities {
 impl<'a> rt::Decode<'a> for Chromaticities {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let white = r.field("white", |r| <Point as rt::Decode>::decode(r, rt::Le, ()))?;
-        let red = r.field("red", |r| <Point as rt::Decode>::decode(r, rt::Le, ()))?;
-        let green = r.field("green", |r| <Point as rt::Decode>::decode(r, rt::Le, ()))?;
-        let blue = r.field("blue", |r| <Point as rt::Decode>::decode(r, rt::Le, ()))?;
+        let white = <Point as rt::Decode>::decode(r, rt::Le, ()).in_field("white", r.position())?;
+        let red = <Point as rt::Decode>::decode(r, rt::Le, ()).in_field("red", r.position())?;
+        let green = <Point as rt::Decode>::decode(r, rt::Le, ()).in_field("green", r.position())?;
+        let blue = <Point as rt::Decode>::decode(r, rt::Le, ()).in_field("blue", r.position())?;
         Ok(Self {
             white,
             red,
@@ -2284,18 +2275,14 @@ impl<'a> rt::Parse<'a> for ChromaticitiesView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let white = r.field("white", |r| {
-            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ())
-        })?;
-        let red = r.field("red", |r| {
-            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ())
-        })?;
-        let green = r.field("green", |r| {
-            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ())
-        })?;
-        let blue = r.field("blue", |r| {
-            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ())
-        })?;
+        let white =
+            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ()).in_field("white", r.position())?;
+        let red =
+            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ()).in_field("red", r.position())?;
+        let green =
+            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ()).in_field("green", r.position())?;
+        let blue =
+            <PointView<'a> as rt::Parse>::parse(r, rt::Le, ()).in_field("blue", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2677,14 +2664,16 @@ impl rt::Layout for IccProfile {
 impl<'a> rt::Decode<'a> for IccProfile {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let name = r.field("name", |r| {
-            r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
+        let name = r
+            .string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
         let at = r.position();
         let run = r.run::<1>(&[("compression", 1)])?;
         let compression = rt::Be.get::<u8>(run, 0);
         rt::same(0, compression).in_field("compression", at)?;
-        let profile = r.field("profile", |r| r.compressed(rt::Codec::Zlib, None))?;
+        let profile = r
+            .compressed(rt::Codec::Zlib, None)
+            .in_field("profile", r.position())?;
         Ok(Self { name, profile })
     }
 }
@@ -2693,9 +2682,8 @@ impl<'a> rt::Decode<'a> for IccProfile {
 impl rt::Encode for IccProfile {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("name", |w| {
-            w.text(rt::Encoding::Latin1, rt::Framing::Terminated(0), &self.name)
-        })?;
+        w.text(rt::Encoding::Latin1, rt::Framing::Terminated(0), &self.name)
+            .in_field("name", w.position())?;
         let mut run = [0; 1];
         rt::Be.put::<u8>(&mut run, 0, 0);
         w.put(&run);
@@ -2749,16 +2737,16 @@ impl<'a> rt::Parse<'a> for IccProfileView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let name = r.field("name", |r| {
-            r.text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
+        let name = r
+            .text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
         let at = r.position();
         let compression_run = r.run::<1>(&[("compression", 1)])?;
         let compression = rt::Be.get::<u8>(compression_run, 0);
         rt::same(0, compression).in_field("compression", at)?;
-        let profile = r.field("profile", |r| {
-            r.compressed_view(rt::Codec::Zlib, None, false)
-        })?;
+        let profile = r
+            .compressed_view(rt::Codec::Zlib, None, false)
+            .in_field("profile", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2895,12 +2883,12 @@ impl rt::Layout for Text {
 impl<'a> rt::Decode<'a> for Text {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let keyword = r.field("keyword", |r| {
-            r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
-        let text = r.field("text", |r| {
-            r.string(rt::Encoding::Latin1, rt::Framing::Open)
-        })?;
+        let keyword = r
+            .string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("keyword", r.position())?;
+        let text = r
+            .string(rt::Encoding::Latin1, rt::Framing::Open)
+            .in_field("text", r.position())?;
         Ok(Self { keyword, text })
     }
 }
@@ -2909,16 +2897,14 @@ impl<'a> rt::Decode<'a> for Text {
 impl rt::Encode for Text {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("keyword", |w| {
-            w.text(
-                rt::Encoding::Latin1,
-                rt::Framing::Terminated(0),
-                &self.keyword,
-            )
-        })?;
-        w.field("text", |w| {
-            w.text(rt::Encoding::Latin1, rt::Framing::Open, &self.text)
-        })?;
+        w.text(
+            rt::Encoding::Latin1,
+            rt::Framing::Terminated(0),
+            &self.keyword,
+        )
+        .in_field("keyword", w.position())?;
+        w.text(rt::Encoding::Latin1, rt::Framing::Open, &self.text)
+            .in_field("text", w.position())?;
         Ok(params)
     }
 }
@@ -2958,10 +2944,12 @@ impl<'a> rt::Parse<'a> for TextView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let keyword = r.field("keyword", |r| {
-            r.text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
-        let text = r.field("text", |r| r.text(rt::Encoding::Latin1, rt::Framing::Open))?;
+        let keyword = r
+            .text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("keyword", r.position())?;
+        let text = r
+            .text(rt::Encoding::Latin1, rt::Framing::Open)
+            .in_field("text", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -3096,14 +3084,16 @@ impl rt::Layout for CompressedText {
 impl<'a> rt::Decode<'a> for CompressedText {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let keyword = r.field("keyword", |r| {
-            r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
+        let keyword = r
+            .string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("keyword", r.position())?;
         let at = r.position();
         let run = r.run::<1>(&[("compression", 1)])?;
         let compression = rt::Be.get::<u8>(run, 0);
         rt::same(0, compression).in_field("compression", at)?;
-        let text = r.field("text", |r| r.compressed(rt::Codec::Zlib, None))?;
+        let text = r
+            .compressed(rt::Codec::Zlib, None)
+            .in_field("text", r.position())?;
         Ok(Self { keyword, text })
     }
 }
@@ -3112,13 +3102,12 @@ impl<'a> rt::Decode<'a> for CompressedText {
 impl rt::Encode for CompressedText {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("keyword", |w| {
-            w.text(
-                rt::Encoding::Latin1,
-                rt::Framing::Terminated(0),
-                &self.keyword,
-            )
-        })?;
+        w.text(
+            rt::Encoding::Latin1,
+            rt::Framing::Terminated(0),
+            &self.keyword,
+        )
+        .in_field("keyword", w.position())?;
         let mut run = [0; 1];
         rt::Be.put::<u8>(&mut run, 0, 0);
         w.put(&run);
@@ -3172,14 +3161,16 @@ impl<'a> rt::Parse<'a> for CompressedTextView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let keyword = r.field("keyword", |r| {
-            r.text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
+        let keyword = r
+            .text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("keyword", r.position())?;
         let at = r.position();
         let compression_run = r.run::<1>(&[("compression", 1)])?;
         let compression = rt::Be.get::<u8>(compression_run, 0);
         rt::same(0, compression).in_field("compression", at)?;
-        let text = r.field("text", |r| r.compressed_view(rt::Codec::Zlib, None, false))?;
+        let text = r
+            .compressed_view(rt::Codec::Zlib, None, false)
+            .in_field("text", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -3346,28 +3337,28 @@ impl rt::Layout for InternationalText {
 impl<'a> rt::Decode<'a> for InternationalText {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let keyword = r.field("keyword", |r| {
-            r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
+        let keyword = r
+            .string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("keyword", r.position())?;
         let at = r.position();
         let run = r.run::<2>(&[("is_compressed", 1), ("compression", 1)])?;
         let is_compressed =
             rt::closed::<bool>(rt::Be.get::<u8>(run, 0)).in_field("is_compressed", at)?;
         let compression = rt::Be.get::<u8>(run, 1);
-        let language = r.field("language", |r| {
-            r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
-        let translated_keyword = r.field("translated_keyword", |r| {
-            r.string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-        })?;
+        let language = r
+            .string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("language", r.position())?;
+        let translated_keyword = r
+            .string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
+            .in_field("translated_keyword", r.position())?;
         let content = r.field("content", |r| match is_compressed {
             false => r
-                .field("text", |r| {
-                    r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
-                })
+                .string(rt::Encoding::RawUtf8, rt::Framing::Open)
+                .in_field("text", r.position())
                 .map(InternationalTextContent::Text),
             true => r
-                .field("compressed", |r| r.compressed(rt::Codec::Zlib, None))
+                .compressed(rt::Codec::Zlib, None)
+                .in_field("compressed", r.position())
                 .map(InternationalTextContent::Compressed),
             _ => Err(rt::no_arm(u8::from(is_compressed))),
         })?;
@@ -3400,36 +3391,33 @@ impl rt::Encode for InternationalText {
                 _ => Err(rt::no_arm(u8::from(self.is_compressed))),
             }
         })?;
-        w.field("keyword", |w| {
-            w.text(
-                rt::Encoding::Latin1,
-                rt::Framing::Terminated(0),
-                &self.keyword,
-            )
-        })?;
+        w.text(
+            rt::Encoding::Latin1,
+            rt::Framing::Terminated(0),
+            &self.keyword,
+        )
+        .in_field("keyword", w.position())?;
         let mut run = [0; 2];
         rt::Be.put::<u8>(&mut run, 0, u8::from(self.is_compressed));
         rt::Be.put::<u8>(&mut run, 1, self.compression);
         w.put(&run);
-        w.field("language", |w| {
-            w.text(
-                rt::Encoding::Latin1,
-                rt::Framing::Terminated(0),
-                &self.language,
-            )
-        })?;
-        w.field("translated_keyword", |w| {
-            w.text(
-                rt::Encoding::RawUtf8,
-                rt::Framing::Terminated(0),
-                &self.translated_keyword,
-            )
-        })?;
+        w.text(
+            rt::Encoding::Latin1,
+            rt::Framing::Terminated(0),
+            &self.language,
+        )
+        .in_field("language", w.position())?;
+        w.text(
+            rt::Encoding::RawUtf8,
+            rt::Framing::Terminated(0),
+            &self.translated_keyword,
+        )
+        .in_field("translated_keyword", w.position())?;
         w.field("content", |w| {
             match &self.content {
-                InternationalTextContent::Text(data) => w.field("text", |w| {
-                    w.text(rt::Encoding::RawUtf8, rt::Framing::Open, data)
-                })?,
+                InternationalTextContent::Text(data) => w
+                    .text(rt::Encoding::RawUtf8, rt::Framing::Open, data)
+                    .in_field("text", w.position())?,
                 InternationalTextContent::Compressed(data) => w.field("compressed", |w| {
                     w.compressed(rt::Codec::Zlib, data);
                     Ok(())
@@ -3518,27 +3506,27 @@ impl<'a> rt::Parse<'a> for InternationalTextView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let keyword = r.field("keyword", |r| {
-            r.text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
+        let keyword = r
+            .text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("keyword", r.position())?;
         let at = r.position();
         let is_compressed_run = r.run::<2>(&[("is_compressed", 1), ("compression", 1)])?;
         let is_compressed = rt::closed::<bool>(rt::Be.get::<u8>(is_compressed_run, 0))
             .in_field("is_compressed", at)?;
-        let language = r.field("language", |r| {
-            r.text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
-        let translated_keyword = r.field("translated_keyword", |r| {
-            r.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-        })?;
+        let language = r
+            .text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("language", r.position())?;
+        let translated_keyword = r
+            .text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
+            .in_field("translated_keyword", r.position())?;
         let content = r.field("content", |r| match is_compressed {
             false => r
-                .field("text", |r| r.text(rt::Encoding::RawUtf8, rt::Framing::Open))
+                .text(rt::Encoding::RawUtf8, rt::Framing::Open)
+                .in_field("text", r.position())
                 .map(InternationalTextContentView::Text),
             true => r
-                .field("compressed", |r| {
-                    r.compressed_view(rt::Codec::Zlib, None, false)
-                })
+                .compressed_view(rt::Codec::Zlib, None, false)
+                .in_field("compressed", r.position())
                 .map(InternationalTextContentView::Compressed),
             _ => Err(rt::no_arm(u8::from(is_compressed))),
         })?;

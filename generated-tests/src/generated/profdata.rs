@@ -808,36 +808,39 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
         let run = r.run::<8>(&[("table_offset", 8)])?;
         let table_offset = rt::Le.get::<u64>(run, 0);
         let heap_offset = if version >= 8 {
-            r.field("heap_offset", |r| r.scalar::<u64>(rt::Le))?
+            r.scalar::<u64>(rt::Le)
+                .in_field("heap_offset", r.position())?
         } else {
             0
         };
         let binary_ids_offset = if version >= 9 {
-            r.field("binary_ids_offset", |r| r.scalar::<u64>(rt::Le))?
+            r.scalar::<u64>(rt::Le)
+                .in_field("binary_ids_offset", r.position())?
         } else {
             0
         };
         let traces_offset = if version >= 10 {
-            r.field("traces_offset", |r| r.scalar::<u64>(rt::Le))?
+            r.scalar::<u64>(rt::Le)
+                .in_field("traces_offset", r.position())?
         } else {
             0
         };
         let vtable_names_offset = if version >= 12 {
-            r.field("vtable_names_offset", |r| r.scalar::<u64>(rt::Le))?
+            r.scalar::<u64>(rt::Le)
+                .in_field("vtable_names_offset", r.position())?
         } else {
             0
         };
         let summary = if version >= 4 {
-            Some(r.field("summary", |r| {
-                <Summary as rt::Decode>::decode(r, rt::Le, ())
-            })?)
+            Some(<Summary as rt::Decode>::decode(r, rt::Le, ()).in_field("summary", r.position())?)
         } else {
             None
         };
         let context_sensitive_summary = if (version >= 4) && format.context_sensitive() {
-            Some(r.field("context_sensitive_summary", |r| {
+            Some(
                 <Summary as rt::Decode>::decode(r, rt::Le, ())
-            })?)
+                    .in_field("context_sensitive_summary", r.position())?,
+            )
         } else {
             None
         };
@@ -881,9 +884,10 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
             })?;
         }
         let binary_ids = if version >= 9 {
-            Some(r.field("binary_ids", |r| {
+            Some(
                 <BinaryIds as rt::Decode>::decode(r, rt::Le, ())
-            })?)
+                    .in_field("binary_ids", r.position())?,
+            )
         } else {
             None
         };
@@ -894,9 +898,10 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
             })?;
         }
         let vtable_names = if version >= 12 {
-            Some(r.field("vtable_names", |r| {
+            Some(
                 <VTableNames as rt::Decode>::decode(r, rt::Le, ())
-            })?)
+                    .in_field("vtable_names", r.position())?,
+            )
         } else {
             None
         };
@@ -907,7 +912,7 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
             })?;
         }
         let traces = if (version >= 10) && format.temporal() {
-            Some(r.field("traces", |r| <Traces as rt::Decode>::decode(r, rt::Le, ()))?)
+            Some(<Traces as rt::Decode>::decode(r, rt::Le, ()).in_field("traces", r.position())?)
         } else {
             None
         };
@@ -918,7 +923,11 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
             })?;
         }
         let last_heap = if (version == 8) && format.heap() {
-            Some(r.field("last_heap", |r| r.bytes_to_end().map(rt::Vec::from))?)
+            Some(
+                r.bytes_to_end()
+                    .map(rt::Vec::from)
+                    .in_field("last_heap", r.position())?,
+            )
         } else {
             None
         };
@@ -958,48 +967,39 @@ impl rt::Encode for IndexedProfile {
                 let mut vtable_names_offset_: rt::Option<u64> = None;
                 let mut traces_offset_: rt::Option<u64> = None;
                 let mut last_heap_offset: rt::Option<u64> = None;
-                w.field("format", |w| {
-                    rt::support(
-                        matches!(self.format.version(), 1..=13),
-                        "format.version in 1..=13",
-                        self.format.version(),
-                    )
-                })?;
+                rt::support(
+                    matches!(self.format.version(), 1..=13),
+                    "format.version in 1..=13",
+                    self.format.version(),
+                )
+                .in_field("format", w.position())?;
                 let version = u64::from(self.format.version());
-                w.field("hash_type", |w| {
-                    rt::support(self.hash_type == 0, "hash_type == 0", self.hash_type)
-                })?;
-                w.field("summary", |w| {
-                    rt::presence(version >= 4, self.summary.is_some())
-                })?;
-                w.field("context_sensitive_summary", |w| {
-                    rt::presence(
-                        (version >= 4) && self.format.context_sensitive(),
-                        self.context_sensitive_summary.is_some(),
-                    )
-                })?;
+                rt::support(self.hash_type == 0, "hash_type == 0", self.hash_type)
+                    .in_field("hash_type", w.position())?;
+                rt::presence(version >= 4, self.summary.is_some())
+                    .in_field("summary", w.position())?;
+                rt::presence(
+                    (version >= 4) && self.format.context_sensitive(),
+                    self.context_sensitive_summary.is_some(),
+                )
+                .in_field("context_sensitive_summary", w.position())?;
                 let heap_count = self.heap.as_ref().map(|value| value.len() as u64);
-                w.field("heap", |w| {
-                    rt::presence((version >= 9) && self.format.heap(), self.heap.is_some())
-                })?;
-                w.field("binary_ids", |w| {
-                    rt::presence(version >= 9, self.binary_ids.is_some())
-                })?;
-                w.field("vtable_names", |w| {
-                    rt::presence(version >= 12, self.vtable_names.is_some())
-                })?;
-                w.field("traces", |w| {
-                    rt::presence(
-                        (version >= 10) && self.format.temporal(),
-                        self.traces.is_some(),
-                    )
-                })?;
-                w.field("last_heap", |w| {
-                    rt::presence(
-                        (version == 8) && self.format.heap(),
-                        self.last_heap.is_some(),
-                    )
-                })?;
+                rt::presence((version >= 9) && self.format.heap(), self.heap.is_some())
+                    .in_field("heap", w.position())?;
+                rt::presence(version >= 9, self.binary_ids.is_some())
+                    .in_field("binary_ids", w.position())?;
+                rt::presence(version >= 12, self.vtable_names.is_some())
+                    .in_field("vtable_names", w.position())?;
+                rt::presence(
+                    (version >= 10) && self.format.temporal(),
+                    self.traces.is_some(),
+                )
+                .in_field("traces", w.position())?;
+                rt::presence(
+                    (version == 8) && self.format.heap(),
+                    self.last_heap.is_some(),
+                )
+                .in_field("last_heap", w.position())?;
                 let mut run = [0; 8];
                 run[0..8].copy_from_slice(&b"\xFFlprofi\x81"[..]);
                 w.put(&run);
@@ -1017,30 +1017,26 @@ impl rt::Encode for IndexedProfile {
                 w.put(&run);
                 let heap_offset_start = w.position();
                 if version >= 8 {
-                    w.field("heap_offset", |w| {
-                        w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
-                    })?;
+                    w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
+                        .in_field("heap_offset", w.position())?;
                 }
                 let heap_offset_end = w.position();
                 let binary_ids_offset_start = w.position();
                 if version >= 9 {
-                    w.field("binary_ids_offset", |w| {
-                        w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
-                    })?;
+                    w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
+                        .in_field("binary_ids_offset", w.position())?;
                 }
                 let binary_ids_offset_end = w.position();
                 let traces_offset_start = w.position();
                 if version >= 10 {
-                    w.field("traces_offset", |w| {
-                        w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
-                    })?;
+                    w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
+                        .in_field("traces_offset", w.position())?;
                 }
                 let traces_offset_end = w.position();
                 let vtable_names_offset_start = w.position();
                 if version >= 12 {
-                    w.field("vtable_names_offset", |w| {
-                        w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
-                    })?;
+                    w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
+                        .in_field("vtable_names_offset", w.position())?;
                 }
                 let vtable_names_offset_end = w.position();
                 if let Some(value) = &self.summary {
@@ -1059,7 +1055,7 @@ impl rt::Encode for IndexedProfile {
                     let size = w.pool(buckets)?;
                     Ok(())
                 })?;
-                w.field("_", |w| w.align(start, 8))?;
+                w.align(start, 8).in_field("_", w.position())?;
                 table_offset_ = w.offset_from(start);
                 w.field("table", |w| {
                     <FunctionTable as rt::Encode>::encode(
@@ -1078,13 +1074,12 @@ impl rt::Encode for IndexedProfile {
                     Ok(())
                 })?;
                 let table_offset: u64 = table_offset_;
-                w.field("table_offset", |w| {
-                    w.patch(
-                        table_offset_start,
-                        table_offset_end - table_offset_start,
-                        |bytes| rt::Le.set::<u64>(bytes, 0, table_offset),
-                    )
-                })?;
+                w.patch(
+                    table_offset_start,
+                    table_offset_end - table_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, table_offset),
+                )
+                .in_field("table_offset", w.position())?;
                 if let Some(value) = &self.heap {
                     heap_offset_ = Some(w.offset_from(start));
                 }
@@ -1108,22 +1103,19 @@ impl rt::Encode for IndexedProfile {
                 } else {
                     0
                 };
-                w.field("binary_ids_offset", |w| {
-                    rt::defaulted((version >= 9) || binary_ids_offset == 0)
-                })?;
+                rt::defaulted((version >= 9) || binary_ids_offset == 0)
+                    .in_field("binary_ids_offset", w.position())?;
                 if version >= 9 {
-                    w.field("binary_ids_offset", |w| {
-                        w.patch(
-                            binary_ids_offset_start,
-                            binary_ids_offset_end - binary_ids_offset_start,
-                            |bytes| rt::Le.set::<u64>(bytes, 0, binary_ids_offset),
-                        )
-                    })?;
+                    w.patch(
+                        binary_ids_offset_start,
+                        binary_ids_offset_end - binary_ids_offset_start,
+                        |bytes| rt::Le.set::<u64>(bytes, 0, binary_ids_offset),
+                    )
+                    .in_field("binary_ids_offset", w.position())?;
                 }
                 if let Some(binary_ids_offset_) = binary_ids_offset_ {
-                    w.field("binary_ids", |w| {
-                        rt::agrees("offset", binary_ids_offset, binary_ids_offset_)
-                    })?;
+                    rt::agrees("offset", binary_ids_offset, binary_ids_offset_)
+                        .in_field("binary_ids", w.position())?;
                 }
                 if let Some(value) = &self.vtable_names {
                     vtable_names_offset_ = Some(w.offset_from(start));
@@ -1140,22 +1132,19 @@ impl rt::Encode for IndexedProfile {
                     } else {
                         0
                     };
-                w.field("vtable_names_offset", |w| {
-                    rt::defaulted((version >= 12) || vtable_names_offset == 0)
-                })?;
+                rt::defaulted((version >= 12) || vtable_names_offset == 0)
+                    .in_field("vtable_names_offset", w.position())?;
                 if version >= 12 {
-                    w.field("vtable_names_offset", |w| {
-                        w.patch(
-                            vtable_names_offset_start,
-                            vtable_names_offset_end - vtable_names_offset_start,
-                            |bytes| rt::Le.set::<u64>(bytes, 0, vtable_names_offset),
-                        )
-                    })?;
+                    w.patch(
+                        vtable_names_offset_start,
+                        vtable_names_offset_end - vtable_names_offset_start,
+                        |bytes| rt::Le.set::<u64>(bytes, 0, vtable_names_offset),
+                    )
+                    .in_field("vtable_names_offset", w.position())?;
                 }
                 if let Some(vtable_names_offset_) = vtable_names_offset_ {
-                    w.field("vtable_names", |w| {
-                        rt::agrees("offset", vtable_names_offset, vtable_names_offset_)
-                    })?;
+                    rt::agrees("offset", vtable_names_offset, vtable_names_offset_)
+                        .in_field("vtable_names", w.position())?;
                 }
                 if let Some(value) = &self.traces {
                     traces_offset_ = Some(w.offset_from(start));
@@ -1171,22 +1160,19 @@ impl rt::Encode for IndexedProfile {
                 } else {
                     0
                 };
-                w.field("traces_offset", |w| {
-                    rt::defaulted((version >= 10) || traces_offset == 0)
-                })?;
+                rt::defaulted((version >= 10) || traces_offset == 0)
+                    .in_field("traces_offset", w.position())?;
                 if version >= 10 {
-                    w.field("traces_offset", |w| {
-                        w.patch(
-                            traces_offset_start,
-                            traces_offset_end - traces_offset_start,
-                            |bytes| rt::Le.set::<u64>(bytes, 0, traces_offset),
-                        )
-                    })?;
+                    w.patch(
+                        traces_offset_start,
+                        traces_offset_end - traces_offset_start,
+                        |bytes| rt::Le.set::<u64>(bytes, 0, traces_offset),
+                    )
+                    .in_field("traces_offset", w.position())?;
                 }
                 if let Some(traces_offset_) = traces_offset_ {
-                    w.field("traces", |w| {
-                        rt::agrees("offset", traces_offset, traces_offset_)
-                    })?;
+                    rt::agrees("offset", traces_offset, traces_offset_)
+                        .in_field("traces", w.position())?;
                 }
                 if let Some(value) = &self.last_heap {
                     last_heap_offset = Some(w.offset_from(start));
@@ -1206,34 +1192,31 @@ impl rt::Encode for IndexedProfile {
                         0
                     }
                 };
-                w.field("heap_offset", |w| {
-                    rt::defaulted((version >= 8) || heap_offset == 0)
-                })?;
+                rt::defaulted((version >= 8) || heap_offset == 0)
+                    .in_field("heap_offset", w.position())?;
                 if version >= 8 {
-                    w.field("heap_offset", |w| {
-                        w.patch(
-                            heap_offset_start,
-                            heap_offset_end - heap_offset_start,
-                            |bytes| rt::Le.set::<u64>(bytes, 0, heap_offset),
-                        )
-                    })?;
+                    w.patch(
+                        heap_offset_start,
+                        heap_offset_end - heap_offset_start,
+                        |bytes| rt::Le.set::<u64>(bytes, 0, heap_offset),
+                    )
+                    .in_field("heap_offset", w.position())?;
                 }
                 if let Some(heap_offset_) = heap_offset_ {
-                    w.field("heap", |w| rt::agrees("offset", heap_offset, heap_offset_))?;
+                    rt::agrees("offset", heap_offset, heap_offset_)
+                        .in_field("heap", w.position())?;
                 }
                 if let Some(heap_count) = heap_count {
-                    w.field("heap", |w| {
-                        rt::agrees(
-                            "count",
-                            i128::from(binary_ids_offset) - i128::from(heap_offset),
-                            i128::from(heap_count),
-                        )
-                    })?;
+                    rt::agrees(
+                        "count",
+                        i128::from(binary_ids_offset) - i128::from(heap_offset),
+                        i128::from(heap_count),
+                    )
+                    .in_field("heap", w.position())?;
                 }
                 if let Some(last_heap_offset) = last_heap_offset {
-                    w.field("last_heap", |w| {
-                        rt::agrees("offset", heap_offset, last_heap_offset)
-                    })?;
+                    rt::agrees("offset", heap_offset, last_heap_offset)
+                        .in_field("last_heap", w.position())?;
                 }
                 Ok(params)
             },
@@ -1419,7 +1402,7 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
         let table_offset_run = r.run::<8>(&[("table_offset", 8)])?;
         let table_offset = rt::Le.get::<u64>(table_offset_run, 0);
         let heap_offset_bytes = if version >= 8 {
-            r.field("heap_offset", |r| r.take(8))?
+            r.take(8).in_field("heap_offset", r.position())?
         } else {
             &[]
         };
@@ -1429,7 +1412,7 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             0
         };
         let binary_ids_offset_bytes = if version >= 9 {
-            r.field("binary_ids_offset", |r| r.take(8))?
+            r.take(8).in_field("binary_ids_offset", r.position())?
         } else {
             &[]
         };
@@ -1439,7 +1422,7 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             0
         };
         let traces_offset_bytes = if version >= 10 {
-            r.field("traces_offset", |r| r.take(8))?
+            r.take(8).in_field("traces_offset", r.position())?
         } else {
             &[]
         };
@@ -1449,7 +1432,7 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             0
         };
         let vtable_names_offset_bytes = if version >= 12 {
-            r.field("vtable_names_offset", |r| r.take(8))?
+            r.take(8).in_field("vtable_names_offset", r.position())?
         } else {
             &[]
         };
@@ -1459,16 +1442,18 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             0
         };
         let summary = if version >= 4 {
-            Some(r.field("summary", |r| {
+            Some(
                 <SummaryView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?)
+                    .in_field("summary", r.position())?,
+            )
         } else {
             None
         };
         let context_sensitive_summary = if (version >= 4) && format.context_sensitive() {
-            Some(r.field("context_sensitive_summary", |r| {
+            Some(
                 <SummaryView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?)
+                    .in_field("context_sensitive_summary", r.position())?,
+            )
         } else {
             None
         };
@@ -1512,9 +1497,10 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             })?;
         }
         let binary_ids = if version >= 9 {
-            Some(r.field("binary_ids", |r| {
+            Some(
                 <BinaryIdsView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?)
+                    .in_field("binary_ids", r.position())?,
+            )
         } else {
             None
         };
@@ -1525,9 +1511,10 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             })?;
         }
         let vtable_names = if version >= 12 {
-            Some(r.field("vtable_names", |r| {
+            Some(
                 <VTableNamesView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?)
+                    .in_field("vtable_names", r.position())?,
+            )
         } else {
             None
         };
@@ -1538,9 +1525,10 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             })?;
         }
         let traces = if (version >= 10) && format.temporal() {
-            Some(r.field("traces", |r| {
+            Some(
                 <TracesView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?)
+                    .in_field("traces", r.position())?,
+            )
         } else {
             None
         };
@@ -1551,7 +1539,7 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             })?;
         }
         let last_heap = if (version == 8) && format.heap() {
-            Some(r.field("last_heap", |r| r.bytes_to_end())?)
+            Some(r.bytes_to_end().in_field("last_heap", r.position())?)
         } else {
             None
         };
@@ -1971,9 +1959,9 @@ impl<'a> rt::Decode<'a> for Summary {
             let count = rt::Count::Exactly(rt::size(i128::from(num_fields) - 6)?);
             r.scalars::<u64, _>(count, 8, rt::Le)
         })?;
-        let cutoffs = r.field("cutoffs", |r| {
-            r.records::<Cutoff, _>(rt::Count::Exactly(num_cutoffs), 24, rt::Le, ())
-        })?;
+        let cutoffs = r
+            .records::<Cutoff, _>(rt::Count::Exactly(num_cutoffs), 24, rt::Le, ())
+            .in_field("cutoffs", r.position())?;
         Ok(Self {
             functions,
             counters,
@@ -2011,10 +1999,10 @@ impl rt::Encode for Summary {
         rt::Le.put::<u64>(&mut run, 48, self.max_later_count);
         rt::Le.put::<u64>(&mut run, 56, self.total);
         w.put(&run);
-        w.field("more_fields", |w| {
-            w.scalars::<u64, _>(&self.more_fields, rt::Le)
-        })?;
-        w.field("cutoffs", |w| w.records(&self.cutoffs, rt::Le, ()))?;
+        w.scalars::<u64, _>(&self.more_fields, rt::Le)
+            .in_field("more_fields", w.position())?;
+        w.records(&self.cutoffs, rt::Le, ())
+            .in_field("cutoffs", w.position())?;
         Ok(params)
     }
 }
@@ -2119,14 +2107,14 @@ impl<'a> rt::Parse<'a> for SummaryView<'a> {
             let count = rt::Count::Exactly(rt::size(i128::from(num_fields) - 6)?);
             r.array(count, 8, 8, rt::Scalars::<u64, _>::new(rt::Le))
         })?;
-        let cutoffs = r.field("cutoffs", |r| {
-            r.array(
+        let cutoffs = r
+            .array(
                 rt::Count::Exactly(num_cutoffs),
                 24,
                 24,
                 rt::Structs::<CutoffView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("cutoffs", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2717,14 +2705,14 @@ impl<'a> rt::Decode<'a> for FunctionTable {
         let run = r.run::<16>(&[("num_slots", 8), ("num_names", 8)])?;
         let num_slots = rt::Le.get::<u64>(run, 0);
         let num_names = rt::Le.get::<u64>(run, 8);
-        let slots = r.field("slots", |r| {
-            r.records::<FunctionSlot, _>(
+        let slots = r
+            .records::<FunctionSlot, _>(
                 rt::Count::Exactly(num_slots),
                 34,
                 rt::Le,
                 FunctionSlotParams::new(version, buckets),
             )
-        })?;
+            .in_field("slots", r.position())?;
         Ok(Self { num_names, slots })
     }
 }
@@ -2746,13 +2734,12 @@ impl rt::Encode for FunctionTable {
         rt::Le.put::<u64>(&mut run, 0, num_slots);
         rt::Le.put::<u64>(&mut run, 8, self.num_names);
         w.put(&run);
-        w.field("slots", |w| {
-            w.structs(
-                &self.slots,
-                rt::Le,
-                FunctionSlotParams::new(version, buckets),
-            )
-        })?;
+        w.structs(
+            &self.slots,
+            rt::Le,
+            FunctionSlotParams::new(version, buckets),
+        )
+        .in_field("slots", w.position())?;
         Ok(params)
     }
 }
@@ -2805,8 +2792,8 @@ impl<'a> rt::Parse<'a> for FunctionTableView<'a> {
         let buckets = params.buckets;
         let num_slots_run = r.run::<16>(&[("num_slots", 8), ("num_names", 8)])?;
         let num_slots = rt::Le.get::<u64>(num_slots_run, 0);
-        let slots = r.field("slots", |r| {
-            r.array(
+        let slots = r
+            .array(
                 rt::Count::Exactly(num_slots),
                 8,
                 34,
@@ -2815,7 +2802,7 @@ impl<'a> rt::Parse<'a> for FunctionTableView<'a> {
                     FunctionSlotParams::new(version, buckets),
                 ),
             )
-        })?;
+            .in_field("slots", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -3096,14 +3083,11 @@ impl rt::Encode for FunctionSlot {
         } else {
             0
         };
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Le.set::<u64>(bytes, 0, offset)
-            })
-        })?;
-        w.field("bucket", |w| {
-            rt::presence(offset != 0, self.bucket.is_some())
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Le.set::<u64>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
+        rt::presence(offset != 0, self.bucket.is_some()).in_field("bucket", w.position())?;
         Ok(params)
     }
 }
@@ -3379,14 +3363,14 @@ impl<'a> rt::Decode<'a> for FunctionBucket {
         let version = params.version;
         let run = r.run::<2>(&[("num_entries", 2)])?;
         let num_entries = rt::Le.get::<u16>(run, 0);
-        let entries = r.field("entries", |r| {
-            r.structs::<FunctionEntry, _>(
+        let entries = r
+            .structs::<FunctionEntry, _>(
                 rt::Count::Exactly(u64::from(num_entries)),
                 88,
                 rt::Le,
                 FunctionEntryParams::new(version),
             )
-        })?;
+            .in_field("entries", r.position())?;
         Ok(Self { entries })
     }
 }
@@ -3408,9 +3392,8 @@ impl rt::Encode for FunctionBucket {
         let mut run = [0; 2];
         rt::Le.put::<u16>(&mut run, 0, num_entries);
         w.put(&run);
-        w.field("entries", |w| {
-            w.structs(&self.entries, rt::Le, FunctionEntryParams::new(version))
-        })?;
+        w.structs(&self.entries, rt::Le, FunctionEntryParams::new(version))
+            .in_field("entries", w.position())?;
         Ok(params)
     }
 }
@@ -3456,8 +3439,8 @@ impl<'a> rt::Parse<'a> for FunctionBucketView<'a> {
         let version = params.version;
         let num_entries_run = r.run::<2>(&[("num_entries", 2)])?;
         let num_entries = rt::Le.get::<u16>(num_entries_run, 0);
-        let entries = r.field("entries", |r| {
-            r.list(
+        let entries = r
+            .list(
                 rt::Count::Exactly(u64::from(num_entries)),
                 24,
                 88,
@@ -3466,7 +3449,7 @@ impl<'a> rt::Parse<'a> for FunctionBucketView<'a> {
                     FunctionEntryParams::new(version),
                 ),
             )
-        })?;
+            .in_field("entries", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -3670,26 +3653,26 @@ impl<'a> rt::Decode<'a> for FunctionEntry {
         let name_md5 = rt::Le.get::<u64>(run, 0);
         let name_size = rt::Le.get::<u64>(run, 8);
         let data_size = rt::Le.get::<u64>(run, 16);
-        let name = r.field("name", |r| r.bytes(name_size).map(rt::Vec::from))?;
-        let data = r.field("data", |r| {
-            r.within(data_size, |r| match version {
-                1 => r
-                    .field("single", |r| {
-                        <SingleRecord as rt::Decode>::decode(r, rt::Le, ())
-                    })
+        let name = r
+            .bytes(name_size)
+            .map(rt::Vec::from)
+            .in_field("name", r.position())?;
+        let data = r
+            .within(data_size, |r| match version {
+                1 => <SingleRecord as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("single", r.position())
                     .map(FunctionEntryData::Single),
                 _ => r
-                    .field("records", |r| {
-                        r.structs::<FunctionRecord, _>(
-                            rt::Count::ToEnd,
-                            104,
-                            rt::Le,
-                            FunctionRecordParams::new(version),
-                        )
-                    })
+                    .structs::<FunctionRecord, _>(
+                        rt::Count::ToEnd,
+                        104,
+                        rt::Le,
+                        FunctionRecordParams::new(version),
+                    )
+                    .in_field("records", r.position())
                     .map(FunctionEntryData::Records),
             })
-        })?;
+            .in_field("data", r.position())?;
         Ok(Self {
             name_md5,
             name,
@@ -3739,9 +3722,9 @@ impl rt::Encode for FunctionEntry {
                         <SingleRecord as rt::Encode>::encode(data_, w, rt::Le, ())?;
                         Ok(())
                     })?,
-                    FunctionEntryData::Records(data_) => w.field("records", |w| {
-                        w.structs(data_, rt::Le, FunctionRecordParams::new(version))
-                    })?,
+                    FunctionEntryData::Records(data_) => w
+                        .structs(data_, rt::Le, FunctionRecordParams::new(version))
+                        .in_field("records", w.position())?,
                 };
                 Ok(())
             })?;
@@ -3749,11 +3732,10 @@ impl rt::Encode for FunctionEntry {
             Ok(())
         })?;
         let data_size: u64 = data_size_;
-        w.field("data_size", |w| {
-            w.patch(data_size_start, data_size_end - data_size_start, |bytes| {
-                rt::Le.set::<u64>(bytes, 0, data_size)
-            })
-        })?;
+        w.patch(data_size_start, data_size_end - data_size_start, |bytes| {
+            rt::Le.set::<u64>(bytes, 0, data_size)
+        })
+        .in_field("data_size", w.position())?;
         Ok(params)
     }
 }
@@ -3828,29 +3810,26 @@ impl<'a> rt::Parse<'a> for FunctionEntryView<'a> {
         let name_md5_run = r.run::<24>(&[("name_md5", 8), ("name_size", 8), ("data_size", 8)])?;
         let name_size = rt::Le.get::<u64>(name_md5_run, 8);
         let data_size = rt::Le.get::<u64>(name_md5_run, 16);
-        let name = r.field("name", |r| r.bytes(name_size))?;
-        let data = r.field("data", |r| {
-            r.within(data_size, |r| match version {
-                1 => r
-                    .field("single", |r| {
-                        <SingleRecordView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                    })
+        let name = r.bytes(name_size).in_field("name", r.position())?;
+        let data = r
+            .within(data_size, |r| match version {
+                1 => <SingleRecordView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("single", r.position())
                     .map(FunctionEntryDataView::Single),
                 _ => r
-                    .field("records", |r| {
-                        r.list(
-                            rt::Count::ToEnd,
-                            16,
-                            104,
-                            rt::Structs::<FunctionRecordView<'a>, _, _>::new(
-                                rt::Le,
-                                FunctionRecordParams::new(version),
-                            ),
-                        )
-                    })
+                    .list(
+                        rt::Count::ToEnd,
+                        16,
+                        104,
+                        rt::Structs::<FunctionRecordView<'a>, _, _>::new(
+                            rt::Le,
+                            FunctionRecordParams::new(version),
+                        ),
+                    )
+                    .in_field("records", r.position())
                     .map(FunctionEntryDataView::Records),
             })
-        })?;
+            .in_field("data", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -4062,9 +4041,9 @@ impl<'a> rt::Decode<'a> for SingleRecord {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<8>(&[("hash", 8)])?;
         let hash = rt::Le.get::<u64>(run, 0);
-        let counters = r.field("counters", |r| {
-            r.scalars::<u64, _>(rt::Count::ToEnd, 8, rt::Le)
-        })?;
+        let counters = r
+            .scalars::<u64, _>(rt::Count::ToEnd, 8, rt::Le)
+            .in_field("counters", r.position())?;
         Ok(Self { hash, counters })
     }
 }
@@ -4076,7 +4055,8 @@ impl rt::Encode for SingleRecord {
         let mut run = [0; 8];
         rt::Le.put::<u64>(&mut run, 0, self.hash);
         w.put(&run);
-        w.field("counters", |w| w.scalars::<u64, _>(&self.counters, rt::Le))?;
+        w.scalars::<u64, _>(&self.counters, rt::Le)
+            .in_field("counters", w.position())?;
         Ok(params)
     }
 }
@@ -4117,9 +4097,9 @@ impl<'a> rt::Parse<'a> for SingleRecordView<'a> {
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
         let hash_run = r.run::<8>(&[("hash", 8)])?;
-        let counters = r.field("counters", |r| {
-            r.array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(rt::Le))
-        })?;
+        let counters = r
+            .array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(rt::Le))
+            .in_field("counters", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -4322,21 +4302,23 @@ impl<'a> rt::Decode<'a> for FunctionRecord {
         let run = r.run::<16>(&[("hash", 8), ("num_counters", 8)])?;
         let hash = rt::Le.get::<u64>(run, 0);
         let num_counters = rt::Le.get::<u64>(run, 8);
-        let counters = r.field("counters", |r| {
-            r.scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, rt::Le)
-        })?;
+        let counters = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, rt::Le)
+            .in_field("counters", r.position())?;
         let num_bitmap_bytes = if version >= 11 {
-            r.field("num_bitmap_bytes", |r| r.scalar::<u64>(rt::Le))?
+            r.scalar::<u64>(rt::Le)
+                .in_field("num_bitmap_bytes", r.position())?
         } else {
             0
         };
-        let bitmap = r.field("bitmap", |r| {
-            r.scalars::<u64, _>(rt::Count::Exactly(num_bitmap_bytes), 8, rt::Le)
-        })?;
+        let bitmap = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_bitmap_bytes), 8, rt::Le)
+            .in_field("bitmap", r.position())?;
         let values = if version >= 3 {
-            Some(r.field("values", |r| {
+            Some(
                 <ValueBlock as rt::Decode>::decode(r, rt::Le, ())
-            })?)
+                    .in_field("values", r.position())?,
+            )
         } else {
             None
         };
@@ -4363,26 +4345,22 @@ impl rt::Encode for FunctionRecord {
         let num_counters: u64 = counters_count;
         let bitmap_count = self.bitmap.len() as u64;
         let num_bitmap_bytes: u64 = bitmap_count;
-        w.field("num_bitmap_bytes", |w| {
-            rt::defaulted((version >= 11) || num_bitmap_bytes == 0)
-        })?;
-        w.field("bitmap", |w| {
-            rt::agrees("count", num_bitmap_bytes, bitmap_count)
-        })?;
-        w.field("values", |w| {
-            rt::presence(version >= 3, self.values.is_some())
-        })?;
+        rt::defaulted((version >= 11) || num_bitmap_bytes == 0)
+            .in_field("num_bitmap_bytes", w.position())?;
+        rt::agrees("count", num_bitmap_bytes, bitmap_count).in_field("bitmap", w.position())?;
+        rt::presence(version >= 3, self.values.is_some()).in_field("values", w.position())?;
         let mut run = [0; 16];
         rt::Le.put::<u64>(&mut run, 0, self.hash);
         rt::Le.put::<u64>(&mut run, 8, num_counters);
         w.put(&run);
-        w.field("counters", |w| w.scalars::<u64, _>(&self.counters, rt::Le))?;
+        w.scalars::<u64, _>(&self.counters, rt::Le)
+            .in_field("counters", w.position())?;
         if version >= 11 {
-            w.field("num_bitmap_bytes", |w| {
-                w.scalar::<u64>(num_bitmap_bytes, rt::Le)
-            })?;
+            w.scalar::<u64>(num_bitmap_bytes, rt::Le)
+                .in_field("num_bitmap_bytes", w.position())?;
         }
-        w.field("bitmap", |w| w.scalars::<u64, _>(&self.bitmap, rt::Le))?;
+        w.scalars::<u64, _>(&self.bitmap, rt::Le)
+            .in_field("bitmap", w.position())?;
         if let Some(value) = &self.values {
             w.field("values", |w| {
                 <ValueBlock as rt::Encode>::encode(value, w, rt::Le, ())?;
@@ -4463,16 +4441,16 @@ impl<'a> rt::Parse<'a> for FunctionRecordView<'a> {
         let version = params.version;
         let hash_run = r.run::<16>(&[("hash", 8), ("num_counters", 8)])?;
         let num_counters = rt::Le.get::<u64>(hash_run, 8);
-        let counters = r.field("counters", |r| {
-            r.array(
+        let counters = r
+            .array(
                 rt::Count::Exactly(num_counters),
                 8,
                 8,
                 rt::Scalars::<u64, _>::new(rt::Le),
             )
-        })?;
+            .in_field("counters", r.position())?;
         let num_bitmap_bytes_bytes = if version >= 11 {
-            r.field("num_bitmap_bytes", |r| r.take(8))?
+            r.take(8).in_field("num_bitmap_bytes", r.position())?
         } else {
             &[]
         };
@@ -4481,18 +4459,19 @@ impl<'a> rt::Parse<'a> for FunctionRecordView<'a> {
         } else {
             0
         };
-        let bitmap = r.field("bitmap", |r| {
-            r.array(
+        let bitmap = r
+            .array(
                 rt::Count::Exactly(num_bitmap_bytes),
                 8,
                 8,
                 rt::Scalars::<u64, _>::new(rt::Le),
             )
-        })?;
+            .in_field("bitmap", r.position())?;
         let values = if version >= 3 {
-            Some(r.field("values", |r| {
+            Some(
                 <ValueBlockView<'a, rt::Le> as rt::Parse>::parse(r, rt::Le, ())
-            })?)
+                    .in_field("values", r.position())?,
+            )
         } else {
             None
         };
@@ -4684,11 +4663,11 @@ impl<'a> rt::Decode<'a> for BinaryIds {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<8>(&[("size", 8)])?;
         let size = rt::Le.get::<u64>(run, 0);
-        let ids = r.field("ids", |r| {
-            r.within(size, |r| {
+        let ids = r
+            .within(size, |r| {
                 r.structs::<BinaryId, _>(rt::Count::ToEnd, 32, rt::Le, BinaryIdParams::new(true))
             })
-        })?;
+            .in_field("ids", r.position())?;
         Ok(Self { ids })
     }
 }
@@ -4709,11 +4688,10 @@ impl rt::Encode for BinaryIds {
             Ok(())
         })?;
         let size: u64 = ids_size;
-        w.field("size", |w| {
-            w.patch(size_start, size_end - size_start, |bytes| {
-                rt::Le.set::<u64>(bytes, 0, size)
-            })
-        })?;
+        w.patch(size_start, size_end - size_start, |bytes| {
+            rt::Le.set::<u64>(bytes, 0, size)
+        })
+        .in_field("size", w.position())?;
         Ok(params)
     }
 }
@@ -4757,8 +4735,8 @@ impl<'a> rt::Parse<'a> for BinaryIdsView<'a> {
         let before = r.peek();
         let size_run = r.run::<8>(&[("size", 8)])?;
         let size = rt::Le.get::<u64>(size_run, 0);
-        let ids = r.field("ids", |r| {
-            r.within(size, |r| {
+        let ids = r
+            .within(size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     8,
@@ -4769,7 +4747,7 @@ impl<'a> rt::Parse<'a> for BinaryIdsView<'a> {
                     ),
                 )
             })
-        })?;
+            .in_field("ids", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -4897,12 +4875,12 @@ impl<'a> rt::Decode<'a> for VTableNames {
         let start = r.position();
         let run = r.run::<8>(&[("size", 8)])?;
         let size = rt::Le.get::<u64>(run, 0);
-        let chunks = r.field("chunks", |r| {
-            r.within(size, |r| {
+        let chunks = r
+            .within(size, |r| {
                 r.structs::<NameChunk, _>(rt::Count::ToEnd, 80, rt::Le, ())
             })
-        })?;
-        r.field("_", |r| r.align(start, 8))?;
+            .in_field("chunks", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         Ok(Self { chunks })
     }
 }
@@ -4924,12 +4902,11 @@ impl rt::Encode for VTableNames {
             Ok(())
         })?;
         let size: u64 = chunks_size;
-        w.field("size", |w| {
-            w.patch(size_start, size_end - size_start, |bytes| {
-                rt::Le.set::<u64>(bytes, 0, size)
-            })
-        })?;
-        w.field("_", |w| w.align(start, 8))?;
+        w.patch(size_start, size_end - size_start, |bytes| {
+            rt::Le.set::<u64>(bytes, 0, size)
+        })
+        .in_field("size", w.position())?;
+        w.align(start, 8).in_field("_", w.position())?;
         Ok(params)
     }
 }
@@ -4972,8 +4949,8 @@ impl<'a> rt::Parse<'a> for VTableNamesView<'a> {
         let start = r.position();
         let size_run = r.run::<8>(&[("size", 8)])?;
         let size = rt::Le.get::<u64>(size_run, 0);
-        let chunks = r.field("chunks", |r| {
-            r.within(size, |r| {
+        let chunks = r
+            .within(size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     2,
@@ -4981,8 +4958,8 @@ impl<'a> rt::Parse<'a> for VTableNamesView<'a> {
                     rt::Structs::<NameChunkView<'a>, _, _>::new(rt::Le, ()),
                 )
             })
-        })?;
-        r.field("_", |r| r.align(start, 8))?;
+            .in_field("chunks", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -5113,9 +5090,9 @@ impl<'a> rt::Decode<'a> for Traces {
         let run = r.run::<16>(&[("num_traces", 8), ("seen", 8)])?;
         let num_traces = rt::Le.get::<u64>(run, 0);
         let seen = rt::Le.get::<u64>(run, 8);
-        let sample = r.field("sample", |r| {
-            r.structs::<Trace, _>(rt::Count::Exactly(num_traces), 40, rt::Le, ())
-        })?;
+        let sample = r
+            .structs::<Trace, _>(rt::Count::Exactly(num_traces), 40, rt::Le, ())
+            .in_field("sample", r.position())?;
         Ok(Self { seen, sample })
     }
 }
@@ -5130,7 +5107,8 @@ impl rt::Encode for Traces {
         rt::Le.put::<u64>(&mut run, 0, num_traces);
         rt::Le.put::<u64>(&mut run, 8, self.seen);
         w.put(&run);
-        w.field("sample", |w| w.structs(&self.sample, rt::Le, ()))?;
+        w.structs(&self.sample, rt::Le, ())
+            .in_field("sample", w.position())?;
         Ok(params)
     }
 }
@@ -5178,14 +5156,14 @@ impl<'a> rt::Parse<'a> for TracesView<'a> {
         let before = r.peek();
         let num_traces_run = r.run::<16>(&[("num_traces", 8), ("seen", 8)])?;
         let num_traces = rt::Le.get::<u64>(num_traces_run, 0);
-        let sample = r.field("sample", |r| {
-            r.list(
+        let sample = r
+            .list(
                 rt::Count::Exactly(num_traces),
                 16,
                 40,
                 rt::Structs::<TraceView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("sample", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -5336,9 +5314,9 @@ impl<'a> rt::Decode<'a> for Trace {
         let run = r.run::<16>(&[("weight", 8), ("num_functions", 8)])?;
         let weight = rt::Le.get::<u64>(run, 0);
         let num_functions = rt::Le.get::<u64>(run, 8);
-        let functions = r.field("functions", |r| {
-            r.scalars::<u64, _>(rt::Count::Exactly(num_functions), 8, rt::Le)
-        })?;
+        let functions = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_functions), 8, rt::Le)
+            .in_field("functions", r.position())?;
         Ok(Self { weight, functions })
     }
 }
@@ -5353,9 +5331,8 @@ impl rt::Encode for Trace {
         rt::Le.put::<u64>(&mut run, 0, self.weight);
         rt::Le.put::<u64>(&mut run, 8, num_functions);
         w.put(&run);
-        w.field("functions", |w| {
-            w.scalars::<u64, _>(&self.functions, rt::Le)
-        })?;
+        w.scalars::<u64, _>(&self.functions, rt::Le)
+            .in_field("functions", w.position())?;
         Ok(params)
     }
 }
@@ -5403,14 +5380,14 @@ impl<'a> rt::Parse<'a> for TraceView<'a> {
         let before = r.peek();
         let weight_run = r.run::<16>(&[("weight", 8), ("num_functions", 8)])?;
         let num_functions = rt::Le.get::<u64>(weight_run, 8);
-        let functions = r.field("functions", |r| {
-            r.array(
+        let functions = r
+            .array(
                 rt::Count::Exactly(num_functions),
                 8,
                 8,
                 rt::Scalars::<u64, _>::new(rt::Le),
             )
-        })?;
+            .in_field("functions", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -5560,9 +5537,9 @@ impl rt::Layout for RawFile {
 impl<'a> rt::Decode<'a> for RawFile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let profiles = r.field("profiles", |r| {
-            r.structs::<RawProfile, _>(rt::Count::ToEnd, 384, rt::Le, ())
-        })?;
+        let profiles = r
+            .structs::<RawProfile, _>(rt::Count::ToEnd, 384, rt::Le, ())
+            .in_field("profiles", r.position())?;
         Ok(Self { profiles })
     }
 }
@@ -5571,7 +5548,8 @@ impl<'a> rt::Decode<'a> for RawFile {
 impl rt::Encode for RawFile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("profiles", |w| w.structs(&self.profiles, rt::Le, ()))?;
+        w.structs(&self.profiles, rt::Le, ())
+            .in_field("profiles", w.position())?;
         Ok(params)
     }
 }
@@ -5604,14 +5582,14 @@ impl<'a> rt::Parse<'a> for RawFileView<'a> {
     #[inline]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let profiles = r.field("profiles", |r| {
-            r.list(
+        let profiles = r
+            .list(
                 rt::Count::ToEnd,
                 80,
                 384,
                 rt::Structs::<RawProfileView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("profiles", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, profiles })
     }
@@ -5839,7 +5817,8 @@ impl<'a> rt::Decode<'a> for RawProfile {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size = if version >= 7 {
-            r.field("binary_ids_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("binary_ids_size", r.position())?
         } else {
             0
         };
@@ -5854,27 +5833,32 @@ impl<'a> rt::Decode<'a> for RawProfile {
         let num_counters = order.get::<u64>(run, 16);
         let padding_after_counters = order.get::<u64>(run, 24);
         let num_bitmap_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_bitmap_bytes", r.position())?
         } else {
             0
         };
         let padding_after_bitmaps = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_bitmaps", r.position())?
         } else {
             0
         };
         let num_uniform_counters = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_uniform_counters", r.position())?
         } else {
             0
         };
         let padding_after_uniform_counters = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             0
         };
         let uniform_counters_delta = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("uniform_counters_delta", r.position())?
         } else {
             0
         };
@@ -5882,26 +5866,29 @@ impl<'a> rt::Decode<'a> for RawProfile {
         let names_size = order.get::<u64>(run, 0);
         let counters_delta = order.get::<u64>(run, 8);
         let bitmaps_delta = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("bitmaps_delta", r.position())?
         } else {
             0
         };
         let run = r.run::<8>(&[("names_delta", 8)])?;
         let names_delta = order.get::<u64>(run, 0);
         let num_vtables = if version >= 10 {
-            r.field("num_vtables", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_vtables", r.position())?
         } else {
             0
         };
         let vtable_names_size = if version >= 10 {
-            r.field("vtable_names_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("vtable_names_size", r.position())?
         } else {
             0
         };
         let run = r.run::<8>(&[("last_value_kind", 8)])?;
         let last_value_kind = order.get::<u64>(run, 0);
-        let binary_ids = r.field("binary_ids", |r| {
-            r.within(binary_ids_size, |r| {
+        let binary_ids = r
+            .within(binary_ids_size, |r| {
                 r.structs::<BinaryId, _>(
                     rt::Count::ToEnd,
                     32,
@@ -5909,7 +5896,7 @@ impl<'a> rt::Decode<'a> for RawProfile {
                     BinaryIdParams::new(version >= 8),
                 )
             })
-        })?;
+            .in_field("binary_ids", r.position())?;
         let records = r.field("records", |r| {
             let args = DataRecordParams::new(
                 rt::argument::<u64>(
@@ -5925,42 +5912,36 @@ impl<'a> rt::Decode<'a> for RawProfile {
             );
             r.records::<DataRecord, _>(rt::Count::Exactly(num_records), 72, order, args)
         })?;
-        r.field("_", |r| {
-            let count = padding_before_counters;
-            r.take(count)
-        })?;
+        r.take(padding_before_counters)
+            .in_field("_", r.position())?;
         let counters = r.field("counters", |r| match format.byte_counters() {
             true => r
-                .field("bytes", |r| r.bytes(num_counters).map(rt::Vec::from))
+                .bytes(num_counters)
+                .map(rt::Vec::from)
+                .in_field("bytes", r.position())
                 .map(RawProfileCounters::Bytes),
             false => r
-                .field("words", |r| {
-                    r.scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, order)
-                })
+                .scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, order)
+                .in_field("words", r.position())
                 .map(RawProfileCounters::Words),
             _ => Err(rt::no_arm(u8::from(format.byte_counters()))),
         })?;
-        r.field("_", |r| {
-            let count = padding_after_counters;
-            r.take(count)
-        })?;
-        let bitmaps = r.field("bitmaps", |r| r.bytes(num_bitmap_bytes).map(rt::Vec::from))?;
-        r.field("_", |r| {
-            let count = padding_after_bitmaps;
-            r.take(count)
-        })?;
-        let uniform_counters = r.field("uniform_counters", |r| {
-            r.scalars::<u64, _>(rt::Count::Exactly(num_uniform_counters), 8, order)
-        })?;
-        r.field("_", |r| {
-            let count = padding_after_uniform_counters;
-            r.take(count)
-        })?;
-        let names = r.field("names", |r| {
-            r.within(names_size, |r| {
+        r.take(padding_after_counters).in_field("_", r.position())?;
+        let bitmaps = r
+            .bytes(num_bitmap_bytes)
+            .map(rt::Vec::from)
+            .in_field("bitmaps", r.position())?;
+        r.take(padding_after_bitmaps).in_field("_", r.position())?;
+        let uniform_counters = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_uniform_counters), 8, order)
+            .in_field("uniform_counters", r.position())?;
+        r.take(padding_after_uniform_counters)
+            .in_field("_", r.position())?;
+        let names = r
+            .within(names_size, |r| {
                 r.structs::<NameChunk, _>(rt::Count::ToEnd, 80, rt::Le, ())
             })
-        })?;
+            .in_field("names", r.position())?;
         r.field("_", |r| {
             let count =
                 rt::size(rt::round_up(i128::from(names_size), 8)? - i128::from(names_size))?;
@@ -5974,11 +5955,11 @@ impl<'a> rt::Decode<'a> for RawProfile {
             )?);
             r.records::<VTableRecord, _>(rt::Count::Exactly(num_vtables), 20, order, args)
         })?;
-        let vtable_names = r.field("vtable_names", |r| {
-            r.within(vtable_names_size, |r| {
+        let vtable_names = r
+            .within(vtable_names_size, |r| {
                 r.structs::<NameChunk, _>(rt::Count::ToEnd, 80, rt::Le, ())
             })
-        })?;
+            .in_field("vtable_names", r.position())?;
         r.field("_", |r| {
             let count = rt::size(
                 rt::round_up(i128::from(vtable_names_size), 8)? - i128::from(vtable_names_size),
@@ -6003,7 +5984,7 @@ impl<'a> rt::Decode<'a> for RawProfile {
             }
             Ok(elements)
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         Ok(Self {
             endian: order,
             magic,
@@ -6046,43 +6027,34 @@ impl rt::Encode for RawProfile {
         } else {
             4
         };
-        w.field("format", |w| {
-            rt::support(
-                matches!(self.format.version(), 5 | 7..=11),
-                "format.version in 5 | 7..=11",
-                self.format.version(),
-            )
-        })?;
+        rt::support(
+            matches!(self.format.version(), 5 | 7..=11),
+            "format.version in 5 | 7..=11",
+            self.format.version(),
+        )
+        .in_field("format", w.position())?;
         let version = u64::from(self.format.version());
         let records_count = self.records.len() as u64;
         let num_records: u64 = records_count;
         let bitmaps_count = self.bitmaps.len() as u64;
         let num_bitmap_bytes: u64 = bitmaps_count;
-        w.field("num_bitmap_bytes", |w| {
-            rt::defaulted((version >= 9) || num_bitmap_bytes == 0)
-        })?;
-        w.field("padding_after_bitmaps", |w| {
-            rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
-        })?;
+        rt::defaulted((version >= 9) || num_bitmap_bytes == 0)
+            .in_field("num_bitmap_bytes", w.position())?;
+        rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
+            .in_field("padding_after_bitmaps", w.position())?;
         let uniform_counters_count = self.uniform_counters.len() as u64;
         let num_uniform_counters: u64 = uniform_counters_count;
-        w.field("num_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || num_uniform_counters == 0)
-        })?;
-        w.field("padding_after_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
-        })?;
-        w.field("uniform_counters_delta", |w| {
-            rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
-        })?;
-        w.field("bitmaps_delta", |w| {
-            rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
-        })?;
+        rt::defaulted((version >= 11) || num_uniform_counters == 0)
+            .in_field("num_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
+            .in_field("padding_after_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
+            .in_field("uniform_counters_delta", w.position())?;
+        rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
+            .in_field("bitmaps_delta", w.position())?;
         let vtables_count = self.vtables.len() as u64;
         let num_vtables: u64 = vtables_count;
-        w.field("num_vtables", |w| {
-            rt::defaulted((version >= 10) || num_vtables == 0)
-        })?;
+        rt::defaulted((version >= 10) || num_vtables == 0).in_field("num_vtables", w.position())?;
         w.field("counters", |w| {
             let value = &self.counters;
             match self.format.byte_counters() {
@@ -6091,15 +6063,10 @@ impl rt::Encode for RawProfile {
                 _ => Err(rt::no_arm(u8::from(self.format.byte_counters()))),
             }
         })?;
-        w.field("bitmaps", |w| {
-            rt::agrees("count", num_bitmap_bytes, bitmaps_count)
-        })?;
-        w.field("uniform_counters", |w| {
-            rt::agrees("count", num_uniform_counters, uniform_counters_count)
-        })?;
-        w.field("vtables", |w| {
-            rt::agrees("count", num_vtables, vtables_count)
-        })?;
+        rt::agrees("count", num_bitmap_bytes, bitmaps_count).in_field("bitmaps", w.position())?;
+        rt::agrees("count", num_uniform_counters, uniform_counters_count)
+            .in_field("uniform_counters", w.position())?;
+        rt::agrees("count", num_vtables, vtables_count).in_field("vtables", w.position())?;
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, u64::from(self.magic));
         w.put(&run);
@@ -6108,9 +6075,8 @@ impl rt::Encode for RawProfile {
         w.put(&run);
         let binary_ids_size_start = w.position();
         if version >= 7 {
-            w.field("binary_ids_size", |w| {
-                w.scalar::<u64>(<u64 as rt::Default>::default(), order)
-            })?;
+            w.scalar::<u64>(<u64 as rt::Default>::default(), order)
+                .in_field("binary_ids_size", w.position())?;
         }
         let binary_ids_size_end = w.position();
         let at = w.position();
@@ -6122,29 +6088,24 @@ impl rt::Encode for RawProfile {
         order.put::<u64>(&mut run, 24, self.padding_after_counters);
         w.put(&run);
         if version >= 9 {
-            w.field("num_bitmap_bytes", |w| {
-                w.scalar::<u64>(num_bitmap_bytes, order)
-            })?;
+            w.scalar::<u64>(num_bitmap_bytes, order)
+                .in_field("num_bitmap_bytes", w.position())?;
         }
         if version >= 9 {
-            w.field("padding_after_bitmaps", |w| {
-                w.scalar::<u64>(self.padding_after_bitmaps, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_bitmaps, order)
+                .in_field("padding_after_bitmaps", w.position())?;
         }
         if version >= 11 {
-            w.field("num_uniform_counters", |w| {
-                w.scalar::<u64>(num_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(num_uniform_counters, order)
+                .in_field("num_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("padding_after_uniform_counters", |w| {
-                w.scalar::<u64>(self.padding_after_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_uniform_counters, order)
+                .in_field("padding_after_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("uniform_counters_delta", |w| {
-                w.scalar::<u64>(self.uniform_counters_delta, order)
-            })?;
+            w.scalar::<u64>(self.uniform_counters_delta, order)
+                .in_field("uniform_counters_delta", w.position())?;
         }
         let at = w.position();
         let mut run = [0; 16];
@@ -6153,21 +6114,20 @@ impl rt::Encode for RawProfile {
         order.put::<u64>(&mut run, 8, self.counters_delta);
         w.put(&run);
         if version >= 9 {
-            w.field("bitmaps_delta", |w| {
-                w.scalar::<u64>(self.bitmaps_delta, order)
-            })?;
+            w.scalar::<u64>(self.bitmaps_delta, order)
+                .in_field("bitmaps_delta", w.position())?;
         }
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, self.names_delta);
         w.put(&run);
         if version >= 10 {
-            w.field("num_vtables", |w| w.scalar::<u64>(num_vtables, order))?;
+            w.scalar::<u64>(num_vtables, order)
+                .in_field("num_vtables", w.position())?;
         }
         let vtable_names_size_start = w.position();
         if version >= 10 {
-            w.field("vtable_names_size", |w| {
-                w.scalar::<u64>(<u64 as rt::Default>::default(), order)
-            })?;
+            w.scalar::<u64>(<u64 as rt::Default>::default(), order)
+                .in_field("vtable_names_size", w.position())?;
         }
         let vtable_names_size_end = w.position();
         let mut run = [0; 8];
@@ -6181,21 +6141,18 @@ impl rt::Encode for RawProfile {
             Ok(())
         })?;
         let binary_ids_size: u64 = binary_ids_size_;
-        w.field("binary_ids_size", |w| {
-            rt::defaulted((version >= 7) || binary_ids_size == 0)
-        })?;
+        rt::defaulted((version >= 7) || binary_ids_size == 0)
+            .in_field("binary_ids_size", w.position())?;
         if version >= 7 {
-            w.field("binary_ids_size", |w| {
-                w.patch(
-                    binary_ids_size_start,
-                    binary_ids_size_end - binary_ids_size_start,
-                    |bytes| order.set::<u64>(bytes, 0, binary_ids_size),
-                )
-            })?;
+            w.patch(
+                binary_ids_size_start,
+                binary_ids_size_end - binary_ids_size_start,
+                |bytes| order.set::<u64>(bytes, 0, binary_ids_size),
+            )
+            .in_field("binary_ids_size", w.position())?;
         }
-        w.field("binary_ids", |w| {
-            rt::agrees("size", binary_ids_size, binary_ids_size_)
-        })?;
+        rt::agrees("size", binary_ids_size, binary_ids_size_)
+            .in_field("binary_ids", w.position())?;
         w.field("records", |w| {
             w.records(
                 &self.records,
@@ -6214,7 +6171,8 @@ impl rt::Encode for RawProfile {
                 ),
             )
         })?;
-        w.field("_", |w| w.zeros(self.padding_before_counters))?;
+        w.zeros(self.padding_before_counters)
+            .in_field("_", w.position())?;
         w.field("counters", |w| {
             match &self.counters {
                 RawProfileCounters::Bytes(data) => w.field("bytes", |w| {
@@ -6239,46 +6197,43 @@ impl rt::Encode for RawProfile {
                 0
             }
         };
-        w.field("num_counters", |w| {
-            w.patch(
-                num_counters_start,
-                num_counters_end - num_counters_start,
-                |bytes| order.set::<u64>(bytes, 0, num_counters),
-            )
-        })?;
+        w.patch(
+            num_counters_start,
+            num_counters_end - num_counters_start,
+            |bytes| order.set::<u64>(bytes, 0, num_counters),
+        )
+        .in_field("num_counters", w.position())?;
         if let Some(counters_count) = counters_count {
-            w.field("counters", |w| {
-                rt::agrees("count", num_counters, counters_count)
-            })?;
+            rt::agrees("count", num_counters, counters_count).in_field("counters", w.position())?;
         }
         if let Some(counters_count2) = counters_count2 {
-            w.field("counters", |w| {
-                rt::agrees("count", num_counters, counters_count2)
-            })?;
+            rt::agrees("count", num_counters, counters_count2)
+                .in_field("counters", w.position())?;
         }
-        w.field("_", |w| w.zeros(self.padding_after_counters))?;
+        w.zeros(self.padding_after_counters)
+            .in_field("_", w.position())?;
         w.field("bitmaps", |w| {
             w.put(&self.bitmaps);
             Ok(())
         })?;
-        w.field("_", |w| w.zeros(self.padding_after_bitmaps))?;
-        w.field("uniform_counters", |w| {
-            w.scalars::<u64, _>(&self.uniform_counters, order)
-        })?;
-        w.field("_", |w| w.zeros(self.padding_after_uniform_counters))?;
+        w.zeros(self.padding_after_bitmaps)
+            .in_field("_", w.position())?;
+        w.scalars::<u64, _>(&self.uniform_counters, order)
+            .in_field("uniform_counters", w.position())?;
+        w.zeros(self.padding_after_uniform_counters)
+            .in_field("_", w.position())?;
         w.field("names", |w| {
             let size = w.region(|w| w.structs(&self.names, rt::Le, ()))?;
             names_size_ = size;
             Ok(())
         })?;
         let names_size: u64 = names_size_;
-        w.field("names_size", |w| {
-            w.patch(
-                names_size_start,
-                names_size_end - names_size_start,
-                |bytes| order.set::<u64>(bytes, 0, names_size),
-            )
-        })?;
+        w.patch(
+            names_size_start,
+            names_size_end - names_size_start,
+            |bytes| order.set::<u64>(bytes, 0, names_size),
+        )
+        .in_field("names_size", w.position())?;
         w.field("_", |w| {
             w.zeros(rt::size(
                 rt::round_up(i128::from(names_size), 8)? - i128::from(names_size),
@@ -6301,21 +6256,18 @@ impl rt::Encode for RawProfile {
             Ok(())
         })?;
         let vtable_names_size: u64 = vtable_names_size_;
-        w.field("vtable_names_size", |w| {
-            rt::defaulted((version >= 10) || vtable_names_size == 0)
-        })?;
+        rt::defaulted((version >= 10) || vtable_names_size == 0)
+            .in_field("vtable_names_size", w.position())?;
         if version >= 10 {
-            w.field("vtable_names_size", |w| {
-                w.patch(
-                    vtable_names_size_start,
-                    vtable_names_size_end - vtable_names_size_start,
-                    |bytes| order.set::<u64>(bytes, 0, vtable_names_size),
-                )
-            })?;
+            w.patch(
+                vtable_names_size_start,
+                vtable_names_size_end - vtable_names_size_start,
+                |bytes| order.set::<u64>(bytes, 0, vtable_names_size),
+            )
+            .in_field("vtable_names_size", w.position())?;
         }
-        w.field("vtable_names", |w| {
-            rt::agrees("size", vtable_names_size, vtable_names_size_)
-        })?;
+        rt::agrees("size", vtable_names_size, vtable_names_size_)
+            .in_field("vtable_names", w.position())?;
         w.field("_", |w| {
             w.zeros(rt::size(
                 rt::round_up(i128::from(vtable_names_size), 8)? - i128::from(vtable_names_size),
@@ -6341,7 +6293,7 @@ impl rt::Encode for RawProfile {
             rt::agrees("count", index, self.values.len())?;
             Ok(())
         })?;
-        w.field("gap", |w| w.gap(self.gap))?;
+        w.gap(self.gap).in_field("gap", w.position())?;
         Ok(params)
     }
 }
@@ -6690,7 +6642,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size_bytes = if version >= 7 {
-            r.field("binary_ids_size", |r| r.take(8))?
+            r.take(8).in_field("binary_ids_size", r.position())?
         } else {
             &[]
         };
@@ -6710,7 +6662,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
         let num_counters = order.get::<u64>(num_records_run, 16);
         let padding_after_counters = order.get::<u64>(num_records_run, 24);
         let num_bitmap_bytes_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.take(8))?
+            r.take(8).in_field("num_bitmap_bytes", r.position())?
         } else {
             &[]
         };
@@ -6720,7 +6672,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let padding_after_bitmaps_bytes = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.take(8))?
+            r.take(8).in_field("padding_after_bitmaps", r.position())?
         } else {
             &[]
         };
@@ -6730,7 +6682,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let num_uniform_counters_bytes = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.take(8))?
+            r.take(8).in_field("num_uniform_counters", r.position())?
         } else {
             &[]
         };
@@ -6740,7 +6692,8 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let padding_after_uniform_counters_bytes = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.take(8))?
+            r.take(8)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             &[]
         };
@@ -6750,20 +6703,20 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let uniform_counters_delta_bytes = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.take(8))?
+            r.take(8).in_field("uniform_counters_delta", r.position())?
         } else {
             &[]
         };
         let names_size_run = r.run::<16>(&[("names_size", 8), ("counters_delta", 8)])?;
         let names_size = order.get::<u64>(names_size_run, 0);
         let bitmaps_delta_bytes = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.take(8))?
+            r.take(8).in_field("bitmaps_delta", r.position())?
         } else {
             &[]
         };
         let names_delta_run = r.run::<8>(&[("names_delta", 8)])?;
         let num_vtables_bytes = if version >= 10 {
-            r.field("num_vtables", |r| r.take(8))?
+            r.take(8).in_field("num_vtables", r.position())?
         } else {
             &[]
         };
@@ -6773,7 +6726,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let vtable_names_size_bytes = if version >= 10 {
-            r.field("vtable_names_size", |r| r.take(8))?
+            r.take(8).in_field("vtable_names_size", r.position())?
         } else {
             &[]
         };
@@ -6783,8 +6736,8 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let last_value_kind_run = r.run::<8>(&[("last_value_kind", 8)])?;
-        let binary_ids = r.field("binary_ids", |r| {
-            r.within(binary_ids_size, |r| {
+        let binary_ids = r
+            .within(binary_ids_size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     8,
@@ -6795,7 +6748,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                     ),
                 )
             })
-        })?;
+            .in_field("binary_ids", r.position())?;
         let records = r.field("records", |r| {
             let args = DataRecordParams::new(
                 rt::argument::<u64>(
@@ -6828,49 +6781,41 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                 rt::Structs::<DataRecordView<'a, rt::ByteOrder>, _, _>::new(order, args),
             )
         })?;
-        r.field("_", |r| {
-            let count = padding_before_counters;
-            r.take(count)
-        })?;
+        r.take(padding_before_counters)
+            .in_field("_", r.position())?;
         let counters = r.field("counters", |r| match format.byte_counters() {
             true => r
-                .field("bytes", |r| r.bytes(num_counters))
+                .bytes(num_counters)
+                .in_field("bytes", r.position())
                 .map(RawProfileCountersView::Bytes),
             false => r
-                .field("words", |r| {
-                    r.array(
-                        rt::Count::Exactly(num_counters),
-                        8,
-                        8,
-                        rt::Scalars::<u64, _>::new(order),
-                    )
-                })
+                .array(
+                    rt::Count::Exactly(num_counters),
+                    8,
+                    8,
+                    rt::Scalars::<u64, _>::new(order),
+                )
+                .in_field("words", r.position())
                 .map(RawProfileCountersView::Words),
             _ => Err(rt::no_arm(u8::from(format.byte_counters()))),
         })?;
-        r.field("_", |r| {
-            let count = padding_after_counters;
-            r.take(count)
-        })?;
-        let bitmaps = r.field("bitmaps", |r| r.bytes(num_bitmap_bytes))?;
-        r.field("_", |r| {
-            let count = padding_after_bitmaps;
-            r.take(count)
-        })?;
-        let uniform_counters = r.field("uniform_counters", |r| {
-            r.array(
+        r.take(padding_after_counters).in_field("_", r.position())?;
+        let bitmaps = r
+            .bytes(num_bitmap_bytes)
+            .in_field("bitmaps", r.position())?;
+        r.take(padding_after_bitmaps).in_field("_", r.position())?;
+        let uniform_counters = r
+            .array(
                 rt::Count::Exactly(num_uniform_counters),
                 8,
                 8,
                 rt::Scalars::<u64, _>::new(order),
             )
-        })?;
-        r.field("_", |r| {
-            let count = padding_after_uniform_counters;
-            r.take(count)
-        })?;
-        let names = r.field("names", |r| {
-            r.within(names_size, |r| {
+            .in_field("uniform_counters", r.position())?;
+        r.take(padding_after_uniform_counters)
+            .in_field("_", r.position())?;
+        let names = r
+            .within(names_size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     2,
@@ -6878,7 +6823,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                     rt::Structs::<NameChunkView<'a>, _, _>::new(rt::Le, ()),
                 )
             })
-        })?;
+            .in_field("names", r.position())?;
         r.field("_", |r| {
             let count =
                 rt::size(rt::round_up(i128::from(names_size), 8)? - i128::from(names_size))?;
@@ -6902,8 +6847,8 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                 rt::Structs::<VTableRecordView<'a, rt::ByteOrder>, _, _>::new(order, args),
             )
         })?;
-        let vtable_names = r.field("vtable_names", |r| {
-            r.within(vtable_names_size, |r| {
+        let vtable_names = r
+            .within(vtable_names_size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     2,
@@ -6911,7 +6856,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                     rt::Structs::<NameChunkView<'a>, _, _>::new(rt::Le, ()),
                 )
             })
-        })?;
+            .in_field("vtable_names", r.position())?;
         r.field("_", |r| {
             let count = rt::size(
                 rt::round_up(i128::from(vtable_names_size), 8)? - i128::from(vtable_names_size),
@@ -6938,7 +6883,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                 },
             )
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -7584,7 +7529,8 @@ impl<'a> rt::Decode<'a> for RawHeader {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size = if version >= 7 {
-            r.field("binary_ids_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("binary_ids_size", r.position())?
         } else {
             0
         };
@@ -7599,27 +7545,32 @@ impl<'a> rt::Decode<'a> for RawHeader {
         let num_counters = order.get::<u64>(run, 16);
         let padding_after_counters = order.get::<u64>(run, 24);
         let num_bitmap_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_bitmap_bytes", r.position())?
         } else {
             0
         };
         let padding_after_bitmaps = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_bitmaps", r.position())?
         } else {
             0
         };
         let num_uniform_counters = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_uniform_counters", r.position())?
         } else {
             0
         };
         let padding_after_uniform_counters = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             0
         };
         let uniform_counters_delta = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("uniform_counters_delta", r.position())?
         } else {
             0
         };
@@ -7627,19 +7578,22 @@ impl<'a> rt::Decode<'a> for RawHeader {
         let names_size = order.get::<u64>(run, 0);
         let counters_delta = order.get::<u64>(run, 8);
         let bitmaps_delta = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("bitmaps_delta", r.position())?
         } else {
             0
         };
         let run = r.run::<8>(&[("names_delta", 8)])?;
         let names_delta = order.get::<u64>(run, 0);
         let num_vtables = if version >= 10 {
-            r.field("num_vtables", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_vtables", r.position())?
         } else {
             0
         };
         let vtable_names_size = if version >= 10 {
-            r.field("vtable_names_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("vtable_names_size", r.position())?
         } else {
             0
         };
@@ -7675,41 +7629,31 @@ impl rt::Encode for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         let order = self.endian;
-        w.field("format", |w| {
-            rt::support(
-                matches!(self.format.version(), 5 | 7..=11),
-                "format.version in 5 | 7..=11",
-                self.format.version(),
-            )
-        })?;
+        rt::support(
+            matches!(self.format.version(), 5 | 7..=11),
+            "format.version in 5 | 7..=11",
+            self.format.version(),
+        )
+        .in_field("format", w.position())?;
         let version = u64::from(self.format.version());
-        w.field("binary_ids_size", |w| {
-            rt::defaulted((version >= 7) || self.binary_ids_size == 0)
-        })?;
-        w.field("num_bitmap_bytes", |w| {
-            rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
-        })?;
-        w.field("padding_after_bitmaps", |w| {
-            rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
-        })?;
-        w.field("num_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || self.num_uniform_counters == 0)
-        })?;
-        w.field("padding_after_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
-        })?;
-        w.field("uniform_counters_delta", |w| {
-            rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
-        })?;
-        w.field("bitmaps_delta", |w| {
-            rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
-        })?;
-        w.field("num_vtables", |w| {
-            rt::defaulted((version >= 10) || self.num_vtables == 0)
-        })?;
-        w.field("vtable_names_size", |w| {
-            rt::defaulted((version >= 10) || self.vtable_names_size == 0)
-        })?;
+        rt::defaulted((version >= 7) || self.binary_ids_size == 0)
+            .in_field("binary_ids_size", w.position())?;
+        rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
+            .in_field("num_bitmap_bytes", w.position())?;
+        rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
+            .in_field("padding_after_bitmaps", w.position())?;
+        rt::defaulted((version >= 11) || self.num_uniform_counters == 0)
+            .in_field("num_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
+            .in_field("padding_after_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
+            .in_field("uniform_counters_delta", w.position())?;
+        rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
+            .in_field("bitmaps_delta", w.position())?;
+        rt::defaulted((version >= 10) || self.num_vtables == 0)
+            .in_field("num_vtables", w.position())?;
+        rt::defaulted((version >= 10) || self.vtable_names_size == 0)
+            .in_field("vtable_names_size", w.position())?;
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, u64::from(self.magic));
         w.put(&run);
@@ -7717,9 +7661,8 @@ impl rt::Encode for RawHeader {
         order.put::<FormatWord>(&mut run, 0, self.format);
         w.put(&run);
         if version >= 7 {
-            w.field("binary_ids_size", |w| {
-                w.scalar::<u64>(self.binary_ids_size, order)
-            })?;
+            w.scalar::<u64>(self.binary_ids_size, order)
+                .in_field("binary_ids_size", w.position())?;
         }
         let mut run = [0; 32];
         order.put::<u64>(&mut run, 0, self.num_records);
@@ -7728,49 +7671,43 @@ impl rt::Encode for RawHeader {
         order.put::<u64>(&mut run, 24, self.padding_after_counters);
         w.put(&run);
         if version >= 9 {
-            w.field("num_bitmap_bytes", |w| {
-                w.scalar::<u64>(self.num_bitmap_bytes, order)
-            })?;
+            w.scalar::<u64>(self.num_bitmap_bytes, order)
+                .in_field("num_bitmap_bytes", w.position())?;
         }
         if version >= 9 {
-            w.field("padding_after_bitmaps", |w| {
-                w.scalar::<u64>(self.padding_after_bitmaps, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_bitmaps, order)
+                .in_field("padding_after_bitmaps", w.position())?;
         }
         if version >= 11 {
-            w.field("num_uniform_counters", |w| {
-                w.scalar::<u64>(self.num_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(self.num_uniform_counters, order)
+                .in_field("num_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("padding_after_uniform_counters", |w| {
-                w.scalar::<u64>(self.padding_after_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_uniform_counters, order)
+                .in_field("padding_after_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("uniform_counters_delta", |w| {
-                w.scalar::<u64>(self.uniform_counters_delta, order)
-            })?;
+            w.scalar::<u64>(self.uniform_counters_delta, order)
+                .in_field("uniform_counters_delta", w.position())?;
         }
         let mut run = [0; 16];
         order.put::<u64>(&mut run, 0, self.names_size);
         order.put::<u64>(&mut run, 8, self.counters_delta);
         w.put(&run);
         if version >= 9 {
-            w.field("bitmaps_delta", |w| {
-                w.scalar::<u64>(self.bitmaps_delta, order)
-            })?;
+            w.scalar::<u64>(self.bitmaps_delta, order)
+                .in_field("bitmaps_delta", w.position())?;
         }
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, self.names_delta);
         w.put(&run);
         if version >= 10 {
-            w.field("num_vtables", |w| w.scalar::<u64>(self.num_vtables, order))?;
+            w.scalar::<u64>(self.num_vtables, order)
+                .in_field("num_vtables", w.position())?;
         }
         if version >= 10 {
-            w.field("vtable_names_size", |w| {
-                w.scalar::<u64>(self.vtable_names_size, order)
-            })?;
+            w.scalar::<u64>(self.vtable_names_size, order)
+                .in_field("vtable_names_size", w.position())?;
         }
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, self.last_value_kind);
@@ -8012,7 +7949,7 @@ impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size_bytes = if version >= 7 {
-            r.field("binary_ids_size", |r| r.take(8))?
+            r.take(8).in_field("binary_ids_size", r.position())?
         } else {
             &[]
         };
@@ -8023,44 +7960,45 @@ impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
             ("padding_after_counters", 8),
         ])?;
         let num_bitmap_bytes_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.take(8))?
+            r.take(8).in_field("num_bitmap_bytes", r.position())?
         } else {
             &[]
         };
         let padding_after_bitmaps_bytes = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.take(8))?
+            r.take(8).in_field("padding_after_bitmaps", r.position())?
         } else {
             &[]
         };
         let num_uniform_counters_bytes = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.take(8))?
+            r.take(8).in_field("num_uniform_counters", r.position())?
         } else {
             &[]
         };
         let padding_after_uniform_counters_bytes = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.take(8))?
+            r.take(8)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             &[]
         };
         let uniform_counters_delta_bytes = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.take(8))?
+            r.take(8).in_field("uniform_counters_delta", r.position())?
         } else {
             &[]
         };
         let names_size_run = r.run::<16>(&[("names_size", 8), ("counters_delta", 8)])?;
         let bitmaps_delta_bytes = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.take(8))?
+            r.take(8).in_field("bitmaps_delta", r.position())?
         } else {
             &[]
         };
         let names_delta_run = r.run::<8>(&[("names_delta", 8)])?;
         let num_vtables_bytes = if version >= 10 {
-            r.field("num_vtables", |r| r.take(8))?
+            r.take(8).in_field("num_vtables", r.position())?
         } else {
             &[]
         };
         let vtable_names_size_bytes = if version >= 10 {
-            r.field("vtable_names_size", |r| r.take(8))?
+            r.take(8).in_field("vtable_names_size", r.position())?
         } else {
             &[]
         };
@@ -8720,9 +8658,12 @@ impl<'a> rt::Decode<'a> for BinaryId {
         let start = r.position();
         let run = r.run::<8>(&[("size", 8)])?;
         let size = e.get::<u64>(run, 0);
-        let bytes = r.field("bytes", |r| r.bytes(size).map(rt::Vec::from))?;
+        let bytes = r
+            .bytes(size)
+            .map(rt::Vec::from)
+            .in_field("bytes", r.position())?;
         if is_padded {
-            r.field("_", |r| r.align(start, 8))?;
+            r.align(start, 8).in_field("_", r.position())?;
         }
         Ok(Self { bytes })
     }
@@ -8749,7 +8690,7 @@ impl rt::Encode for BinaryId {
             Ok(())
         })?;
         if is_padded {
-            w.field("_", |w| w.align(start, 8))?;
+            w.align(start, 8).in_field("_", w.position())?;
         }
         Ok(params)
     }
@@ -8797,9 +8738,9 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
         let start = r.position();
         let size_run = r.run::<8>(&[("size", 8)])?;
         let size = e.get::<u64>(size_run, 0);
-        let bytes = r.field("bytes", |r| r.bytes(size))?;
+        let bytes = r.bytes(size).in_field("bytes", r.position())?;
         if is_padded {
-            r.field("_", |r| r.align(start, 8))?;
+            r.align(start, 8).in_field("_", r.position())?;
         }
         let origin = r.since(before);
         Ok(Self {
@@ -8960,6 +8901,66 @@ impl rt::Params for DataRecordParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.version, self.word) {
+            (5, 4) => body(Self {
+                version: 5,
+                word: 4,
+            }),
+            (5, 8) => body(Self {
+                version: 5,
+                word: 8,
+            }),
+            (7, 4) => body(Self {
+                version: 7,
+                word: 4,
+            }),
+            (7, 8) => body(Self {
+                version: 7,
+                word: 8,
+            }),
+            (8, 4) => body(Self {
+                version: 8,
+                word: 4,
+            }),
+            (8, 8) => body(Self {
+                version: 8,
+                word: 8,
+            }),
+            (9, 4) => body(Self {
+                version: 9,
+                word: 4,
+            }),
+            (9, 8) => body(Self {
+                version: 9,
+                word: 8,
+            }),
+            (10, 4) => body(Self {
+                version: 10,
+                word: 4,
+            }),
+            (10, 8) => body(Self {
+                version: 10,
+                word: 8,
+            }),
+            (11, 4) => body(Self {
+                version: 11,
+                word: 4,
+            }),
+            (11, 8) => body(Self {
+                version: 11,
+                word: 8,
+            }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -9043,61 +9044,6 @@ impl rt::Strided for DataRecord {
     fn stride(params: DataRecordParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: DataRecordParams, body: impl rt::FnOnce(DataRecordParams) -> T) -> T {
-        match (params.version, params.word) {
-            (5, 4) => body(DataRecordParams {
-                version: 5,
-                word: 4,
-            }),
-            (5, 8) => body(DataRecordParams {
-                version: 5,
-                word: 8,
-            }),
-            (7, 4) => body(DataRecordParams {
-                version: 7,
-                word: 4,
-            }),
-            (7, 8) => body(DataRecordParams {
-                version: 7,
-                word: 8,
-            }),
-            (8, 4) => body(DataRecordParams {
-                version: 8,
-                word: 4,
-            }),
-            (8, 8) => body(DataRecordParams {
-                version: 8,
-                word: 8,
-            }),
-            (9, 4) => body(DataRecordParams {
-                version: 9,
-                word: 4,
-            }),
-            (9, 8) => body(DataRecordParams {
-                version: 9,
-                word: 8,
-            }),
-            (10, 4) => body(DataRecordParams {
-                version: 10,
-                word: 4,
-            }),
-            (10, 8) => body(DataRecordParams {
-                version: 10,
-                word: 8,
-            }),
-            (11, 4) => body(DataRecordParams {
-                version: 11,
-                word: 4,
-            }),
-            (11, 8) => body(DataRecordParams {
-                version: 11,
-                word: 8,
-            }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -9114,42 +9060,54 @@ impl<'a> rt::Decode<'a> for DataRecord {
         let run = r.run::<16>(&[("name_md5", 8), ("hash", 8)])?;
         let name_md5 = e.get::<u64>(run, 0);
         let hash = e.get::<u64>(run, 8);
-        let counter_ptr = r.field("counter_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let counter_ptr = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("counter_ptr", r.position())?;
         let uniform_counter_ptr = if version >= 11 {
-            r.field("uniform_counter_ptr", |r| {
-                r.word(word).map(|bytes| e.uint(bytes))
-            })?
+            r.word(word)
+                .map(|bytes| e.uint(bytes))
+                .in_field("uniform_counter_ptr", r.position())?
         } else {
             0
         };
         let bitmap_ptr = if version >= 9 {
-            r.field("bitmap_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?
+            r.word(word)
+                .map(|bytes| e.uint(bytes))
+                .in_field("bitmap_ptr", r.position())?
         } else {
             0
         };
-        let function_ptr = r.field("function_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let values_ptr = r.field("values_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let function_ptr = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("function_ptr", r.position())?;
+        let values_ptr = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("values_ptr", r.position())?;
         let run = r.run::<8>(&[("num_counters", 4), ("call_sites", 2), ("size_sites", 2)])?;
         let num_counters = e.get::<u32>(run, 0);
         let call_sites = e.get::<u16>(run, 4);
         let size_sites = e.get::<u16>(run, 6);
         let vtable_sites = if version >= 10 {
-            r.field("vtable_sites", |r| r.scalar::<u16>(e))?
+            r.scalar::<u16>(e).in_field("vtable_sites", r.position())?
         } else {
             0
         };
         let wave_size = if version >= 11 {
-            r.field("wave_size", |r| r.scalar::<u16>(e))?
+            r.scalar::<u16>(e).in_field("wave_size", r.position())?
         } else {
             0
         };
-        r.field("_", |r| r.align(start, 4))?;
+        r.align(start, 4).in_field("_", r.position())?;
         let num_bitmap_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.scalar::<u32>(e))?
+            r.scalar::<u32>(e)
+                .in_field("num_bitmap_bytes", r.position())?
         } else {
             0
         };
-        r.field("_", |r| r.align(start, 8))?;
+        r.align(start, 8).in_field("_", r.position())?;
         Ok(Self {
             name_md5,
             hash,
@@ -9180,54 +9138,53 @@ impl rt::Plain for DataRecord {
         let version = params.version;
         let word = params.word;
         let start = w.position();
-        w.field("uniform_counter_ptr", |w| {
-            rt::defaulted((version >= 11) || self.uniform_counter_ptr == 0)
-        })?;
-        w.field("bitmap_ptr", |w| {
-            rt::defaulted((version >= 9) || self.bitmap_ptr == 0)
-        })?;
-        w.field("vtable_sites", |w| {
-            rt::defaulted((version >= 10) || self.vtable_sites == 0)
-        })?;
-        w.field("wave_size", |w| {
-            rt::defaulted((version >= 11) || self.wave_size == 0)
-        })?;
-        w.field("num_bitmap_bytes", |w| {
-            rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
-        })?;
+        rt::defaulted((version >= 11) || self.uniform_counter_ptr == 0)
+            .in_field("uniform_counter_ptr", w.position())?;
+        rt::defaulted((version >= 9) || self.bitmap_ptr == 0)
+            .in_field("bitmap_ptr", w.position())?;
+        rt::defaulted((version >= 10) || self.vtable_sites == 0)
+            .in_field("vtable_sites", w.position())?;
+        rt::defaulted((version >= 11) || self.wave_size == 0)
+            .in_field("wave_size", w.position())?;
+        rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
+            .in_field("num_bitmap_bytes", w.position())?;
         let mut run = [0; 16];
         e.put::<u64>(&mut run, 0, self.name_md5);
         e.put::<u64>(&mut run, 8, self.hash);
         w.put(&run);
-        w.field("counter_ptr", |w| w.uint(word, self.counter_ptr, e))?;
+        w.uint(word, self.counter_ptr, e)
+            .in_field("counter_ptr", w.position())?;
         if version >= 11 {
-            w.field("uniform_counter_ptr", |w| {
-                w.uint(word, self.uniform_counter_ptr, e)
-            })?;
+            w.uint(word, self.uniform_counter_ptr, e)
+                .in_field("uniform_counter_ptr", w.position())?;
         }
         if version >= 9 {
-            w.field("bitmap_ptr", |w| w.uint(word, self.bitmap_ptr, e))?;
+            w.uint(word, self.bitmap_ptr, e)
+                .in_field("bitmap_ptr", w.position())?;
         }
-        w.field("function_ptr", |w| w.uint(word, self.function_ptr, e))?;
-        w.field("values_ptr", |w| w.uint(word, self.values_ptr, e))?;
+        w.uint(word, self.function_ptr, e)
+            .in_field("function_ptr", w.position())?;
+        w.uint(word, self.values_ptr, e)
+            .in_field("values_ptr", w.position())?;
         let mut run = [0; 8];
         e.put::<u32>(&mut run, 0, self.num_counters);
         e.put::<u16>(&mut run, 4, self.call_sites);
         e.put::<u16>(&mut run, 6, self.size_sites);
         w.put(&run);
         if version >= 10 {
-            w.field("vtable_sites", |w| w.scalar::<u16>(self.vtable_sites, e))?;
+            w.scalar::<u16>(self.vtable_sites, e)
+                .in_field("vtable_sites", w.position())?;
         }
         if version >= 11 {
-            w.field("wave_size", |w| w.scalar::<u16>(self.wave_size, e))?;
+            w.scalar::<u16>(self.wave_size, e)
+                .in_field("wave_size", w.position())?;
         }
-        w.field("_", |w| w.align(start, 4))?;
+        w.align(start, 4).in_field("_", w.position())?;
         if version >= 9 {
-            w.field("num_bitmap_bytes", |w| {
-                w.scalar::<u32>(self.num_bitmap_bytes, e)
-            })?;
+            w.scalar::<u32>(self.num_bitmap_bytes, e)
+                .in_field("num_bitmap_bytes", w.position())?;
         }
-        w.field("_", |w| w.align(start, 8))?;
+        w.align(start, 8).in_field("_", w.position())?;
         Ok(())
     }
 }
@@ -9390,58 +9347,92 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: DataRecordParams) -> rt::Result<Self> {
         let before = r.peek();
-        let version = params.version;
-        let word = params.word;
-        let start = r.position();
-        let name_md5_run = r.run::<16>(&[("name_md5", 8), ("hash", 8)])?;
-        let counter_ptr_bytes = r.field("counter_ptr", |r| r.word(word))?;
-        let uniform_counter_ptr_bytes = if version >= 11 {
-            r.field("uniform_counter_ptr", |r| r.word(word))?
+        if r.is_checking() {
+            let version = params.version;
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.run::<16>(&[("name_md5", 8), ("hash", 8)])?;
+            let counter_ptr_bytes = r.word(word).in_field("counter_ptr", r.position())?;
+            let uniform_counter_ptr_bytes = if version >= 11 {
+                r.word(word).in_field("uniform_counter_ptr", r.position())?
+            } else {
+                &[]
+            };
+            let bitmap_ptr_bytes = if version >= 9 {
+                r.word(word).in_field("bitmap_ptr", r.position())?
+            } else {
+                &[]
+            };
+            let function_ptr_bytes = r.word(word).in_field("function_ptr", r.position())?;
+            let values_ptr_bytes = r.word(word).in_field("values_ptr", r.position())?;
+            let num_counters_run =
+                r.run::<8>(&[("num_counters", 4), ("call_sites", 2), ("size_sites", 2)])?;
+            let vtable_sites_bytes = if version >= 10 {
+                r.take(2).in_field("vtable_sites", r.position())?
+            } else {
+                &[]
+            };
+            let wave_size_bytes = if version >= 11 {
+                r.take(2).in_field("wave_size", r.position())?
+            } else {
+                &[]
+            };
+            r.align(start, 4).in_field("_", r.position())?;
+            let num_bitmap_bytes_bytes = if version >= 9 {
+                r.take(4).in_field("num_bitmap_bytes", r.position())?
+            } else {
+                &[]
+            };
+            r.align(start, 8).in_field("_", r.position())?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                counter_ptr_bytes,
+                uniform_counter_ptr_bytes,
+                bitmap_ptr_bytes,
+                function_ptr_bytes,
+                values_ptr_bytes,
+                num_counters_run,
+                vtable_sites_bytes,
+                wave_size_bytes,
+                num_bitmap_bytes_bytes,
+            })
         } else {
-            &[]
-        };
-        let bitmap_ptr_bytes = if version >= 9 {
-            r.field("bitmap_ptr", |r| r.word(word))?
-        } else {
-            &[]
-        };
-        let function_ptr_bytes = r.field("function_ptr", |r| r.word(word))?;
-        let values_ptr_bytes = r.field("values_ptr", |r| r.word(word))?;
-        let num_counters_run =
-            r.run::<8>(&[("num_counters", 4), ("call_sites", 2), ("size_sites", 2)])?;
-        let vtable_sites_bytes = if version >= 10 {
-            r.field("vtable_sites", |r| r.take(2))?
-        } else {
-            &[]
-        };
-        let wave_size_bytes = if version >= 11 {
-            r.field("wave_size", |r| r.take(2))?
-        } else {
-            &[]
-        };
-        r.field("_", |r| r.align(start, 4))?;
-        let num_bitmap_bytes_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.take(4))?
-        } else {
-            &[]
-        };
-        r.field("_", |r| r.align(start, 8))?;
-        let origin = r.since(before);
-        Ok(Self {
-            origin,
-            e,
-            params,
-            name_md5_run,
-            counter_ptr_bytes,
-            uniform_counter_ptr_bytes,
-            bitmap_ptr_bytes,
-            function_ptr_bytes,
-            values_ptr_bytes,
-            num_counters_run,
-            vtable_sites_bytes,
-            wave_size_bytes,
-            num_bitmap_bytes_bytes,
-        })
+            let version = params.version;
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.locate_run::<16>();
+            let counter_ptr_bytes = r.locate(word);
+            let uniform_counter_ptr_bytes = if version >= 11 { r.locate(word) } else { &[] };
+            let bitmap_ptr_bytes = if version >= 9 { r.locate(word) } else { &[] };
+            let function_ptr_bytes = r.locate(word);
+            let values_ptr_bytes = r.locate(word);
+            let num_counters_run = r.locate_run::<8>();
+            let vtable_sites_bytes = if version >= 10 { r.locate(2) } else { &[] };
+            let wave_size_bytes = if version >= 11 { r.locate(2) } else { &[] };
+            r.locate_align(start, 4);
+            let num_bitmap_bytes_bytes = if version >= 9 { r.locate(4) } else { &[] };
+            r.locate_align(start, 8);
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                counter_ptr_bytes,
+                uniform_counter_ptr_bytes,
+                bitmap_ptr_bytes,
+                function_ptr_bytes,
+                values_ptr_bytes,
+                num_counters_run,
+                vtable_sites_bytes,
+                wave_size_bytes,
+                num_bitmap_bytes_bytes,
+            })
+        }
     }
 
     #[inline]
@@ -9821,7 +9812,9 @@ impl rt::Layout for Counts {
 impl<'a> rt::Decode<'a> for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let counts = r.field("counts", |r| r.scalars::<u64, _>(rt::Count::ToEnd, 8, e))?;
+        let counts = r
+            .scalars::<u64, _>(rt::Count::ToEnd, 8, e)
+            .in_field("counts", r.position())?;
         Ok(Self { counts })
     }
 }
@@ -9830,7 +9823,8 @@ impl<'a> rt::Decode<'a> for Counts {
 impl rt::Encode for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("counts", |w| w.scalars::<u64, _>(&self.counts, e))?;
+        w.scalars::<u64, _>(&self.counts, e)
+            .in_field("counts", w.position())?;
         Ok(params)
     }
 }
@@ -9864,9 +9858,9 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let counts = r.field("counts", |r| {
-            r.array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(e))
-        })?;
+        let counts = r
+            .array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(e))
+            .in_field("counts", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, e, counts })
     }
@@ -10211,21 +10205,22 @@ impl rt::Layout for NameChunk {
 impl<'a> rt::Decode<'a> for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let plain_size = r.field("plain_size", |r| r.uleb128())?;
-        let packed_size = r.field("packed_size", |r| r.uleb128())?;
+        let plain_size = r.uleb128().in_field("plain_size", r.position())?;
+        let packed_size = r.uleb128().in_field("packed_size", r.position())?;
         let text = r.field("text", |r| match packed_size {
             0 => r
-                .field("plain", |r| r.bytes(plain_size).map(rt::Vec::from))
+                .bytes(plain_size)
+                .map(rt::Vec::from)
+                .in_field("plain", r.position())
                 .map(NameChunkText::Plain),
             _ => r
-                .field("packed", |r| {
-                    r.within(packed_size, |r| {
-                        r.compressed(rt::Codec::Zlib, Some(plain_size))
-                    })
+                .within(packed_size, |r| {
+                    r.compressed(rt::Codec::Zlib, Some(plain_size))
                 })
+                .in_field("packed", r.position())
                 .map(NameChunkText::Packed),
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         Ok(Self { text, gap })
     }
 }
@@ -10280,12 +10275,10 @@ impl rt::Encode for NameChunk {
             }
         })?;
         if let Some(text_count) = text_count {
-            w.field("text", |w| rt::agrees("count", plain_size, text_count))?;
+            rt::agrees("count", plain_size, text_count).in_field("text", w.position())?;
         }
         if let Some(text_plain_size) = text_plain_size {
-            w.field("text", |w| {
-                rt::agrees("plain size", plain_size, text_plain_size)
-            })?;
+            rt::agrees("plain size", plain_size, text_plain_size).in_field("text", w.position())?;
         }
         w.field("plain_size", |w| {
             w.uleb128(plain_size);
@@ -10299,7 +10292,7 @@ impl rt::Encode for NameChunk {
             w.append(&text_staged);
             Ok(())
         })?;
-        w.field("gap", |w| w.gap(self.gap))?;
+        w.gap(self.gap).in_field("gap", w.position())?;
         Ok(params)
     }
 }
@@ -10364,21 +10357,21 @@ impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let plain_size = r.field("plain_size", |r| r.uleb128())?;
-        let packed_size = r.field("packed_size", |r| r.uleb128())?;
+        let plain_size = r.uleb128().in_field("plain_size", r.position())?;
+        let packed_size = r.uleb128().in_field("packed_size", r.position())?;
         let text = r.field("text", |r| match packed_size {
             0 => r
-                .field("plain", |r| r.bytes(plain_size))
+                .bytes(plain_size)
+                .in_field("plain", r.position())
                 .map(NameChunkTextView::Plain),
             _ => r
-                .field("packed", |r| {
-                    r.within(packed_size, |r| {
-                        r.compressed_view(rt::Codec::Zlib, Some(plain_size), true)
-                    })
+                .within(packed_size, |r| {
+                    r.compressed_view(rt::Codec::Zlib, Some(plain_size), true)
                 })
+                .in_field("packed", r.position())
                 .map(NameChunkTextView::Packed),
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -10757,6 +10750,20 @@ impl rt::Params for VTableRecordParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.word,) {
+            (4,) => body(Self { word: 4 }),
+            (8,) => body(Self { word: 8 }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -10803,18 +10810,6 @@ impl rt::Strided for VTableRecord {
     fn stride(params: VTableRecordParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(
-        params: VTableRecordParams,
-        body: impl rt::FnOnce(VTableRecordParams) -> T,
-    ) -> T {
-        match (params.word,) {
-            (4,) => body(VTableRecordParams { word: 4 }),
-            (8,) => body(VTableRecordParams { word: 8 }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -10829,10 +10824,13 @@ impl<'a> rt::Decode<'a> for VTableRecord {
         let start = r.position();
         let run = r.run::<8>(&[("name_md5", 8)])?;
         let name_md5 = e.get::<u64>(run, 0);
-        let address = r.field("address", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let address = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("address", r.position())?;
         let run = r.run::<4>(&[("size", 4)])?;
         let size = e.get::<u32>(run, 0);
-        r.field("_", |r| r.align(start, 8))?;
+        r.align(start, 8).in_field("_", r.position())?;
         Ok(Self {
             name_md5,
             address,
@@ -10855,11 +10853,12 @@ impl rt::Plain for VTableRecord {
         let mut run = [0; 8];
         e.put::<u64>(&mut run, 0, self.name_md5);
         w.put(&run);
-        w.field("address", |w| w.uint(word, self.address, e))?;
+        w.uint(word, self.address, e)
+            .in_field("address", w.position())?;
         let mut run = [0; 4];
         e.put::<u32>(&mut run, 0, self.size);
         w.put(&run);
-        w.field("_", |w| w.align(start, 8))?;
+        w.align(start, 8).in_field("_", w.position())?;
         Ok(())
     }
 }
@@ -10924,21 +10923,39 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: VTableRecordParams) -> rt::Result<Self> {
         let before = r.peek();
-        let word = params.word;
-        let start = r.position();
-        let name_md5_run = r.run::<8>(&[("name_md5", 8)])?;
-        let address_bytes = r.field("address", |r| r.word(word))?;
-        let size_run = r.run::<4>(&[("size", 4)])?;
-        r.field("_", |r| r.align(start, 8))?;
-        let origin = r.since(before);
-        Ok(Self {
-            origin,
-            e,
-            params,
-            name_md5_run,
-            address_bytes,
-            size_run,
-        })
+        if r.is_checking() {
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.run::<8>(&[("name_md5", 8)])?;
+            let address_bytes = r.word(word).in_field("address", r.position())?;
+            let size_run = r.run::<4>(&[("size", 4)])?;
+            r.align(start, 8).in_field("_", r.position())?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                address_bytes,
+                size_run,
+            })
+        } else {
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.locate_run::<8>();
+            let address_bytes = r.locate(word);
+            let size_run = r.locate_run::<4>();
+            r.locate_align(start, 8);
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                address_bytes,
+                size_run,
+            })
+        }
     }
 
     #[inline]
@@ -11136,11 +11153,10 @@ impl rt::Encode for ValueBlock {
         let size: u32 = w.field("size", |w| {
             Ok(rt::fit::<u32>(i128::from(kinds_size) + 8, 0, 0xffffffff)?)
         })?;
-        w.field("size", |w| {
-            w.patch(size_start, size_end - size_start, |bytes| {
-                e.set::<u32>(bytes, 0, size)
-            })
-        })?;
+        w.patch(size_start, size_end - size_start, |bytes| {
+            e.set::<u32>(bytes, 0, size)
+        })
+        .in_field("size", w.position())?;
         Ok(params)
     }
 }
@@ -11341,10 +11357,11 @@ impl<'a> rt::Decode<'a> for ValueRecord {
         let run = r.run::<8>(&[("kind", 4), ("num_sites", 4)])?;
         let kind = rt::closed::<ValueKind>(e.get::<u32>(run, 0)).in_field("kind", at)?;
         let num_sites = e.get::<u32>(run, 4);
-        let site_sizes = r.field("site_sizes", |r| {
-            r.bytes(u64::from(num_sites)).map(rt::Vec::from)
-        })?;
-        r.field("_", |r| r.align(start, 8))?;
+        let site_sizes = r
+            .bytes(u64::from(num_sites))
+            .map(rt::Vec::from)
+            .in_field("site_sizes", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         let values = r.field("values", |r| {
             let count = rt::Count::Exactly(rt::size(rt::sum(
                 r.scanning(site_sizes.len(), site_sizes.iter().copied())?,
@@ -11384,8 +11401,9 @@ impl rt::Encode for ValueRecord {
             w.put(&self.site_sizes);
             Ok(())
         })?;
-        w.field("_", |w| w.align(start, 8))?;
-        w.field("values", |w| w.records(&self.values, e, ()))?;
+        w.align(start, 8).in_field("_", w.position())?;
+        w.records(&self.values, e, ())
+            .in_field("values", w.position())?;
         Ok(params)
     }
 }
@@ -11447,8 +11465,10 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
         let kind_run = r.run::<8>(&[("kind", 4), ("num_sites", 4)])?;
         let kind = rt::closed::<ValueKind>(e.get::<u32>(kind_run, 0)).in_field("kind", at)?;
         let num_sites = e.get::<u32>(kind_run, 4);
-        let site_sizes = r.field("site_sizes", |r| r.bytes(u64::from(num_sites)))?;
-        r.field("_", |r| r.align(start, 8))?;
+        let site_sizes = r
+            .bytes(u64::from(num_sites))
+            .in_field("site_sizes", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         let values = r.field("values", |r| {
             let count = rt::Count::Exactly(rt::size(rt::sum(
                 r.scanning(site_sizes.len(), site_sizes.iter().copied())?,

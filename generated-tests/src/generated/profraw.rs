@@ -597,9 +597,9 @@ impl rt::Layout for RawFile {
 impl<'a> rt::Decode<'a> for RawFile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let profiles = r.field("profiles", |r| {
-            r.structs::<RawProfile, _>(rt::Count::ToEnd, 384, rt::Le, ())
-        })?;
+        let profiles = r
+            .structs::<RawProfile, _>(rt::Count::ToEnd, 384, rt::Le, ())
+            .in_field("profiles", r.position())?;
         Ok(Self { profiles })
     }
 }
@@ -608,7 +608,8 @@ impl<'a> rt::Decode<'a> for RawFile {
 impl rt::Encode for RawFile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("profiles", |w| w.structs(&self.profiles, rt::Le, ()))?;
+        w.structs(&self.profiles, rt::Le, ())
+            .in_field("profiles", w.position())?;
         Ok(params)
     }
 }
@@ -641,14 +642,14 @@ impl<'a> rt::Parse<'a> for RawFileView<'a> {
     #[inline]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let profiles = r.field("profiles", |r| {
-            r.list(
+        let profiles = r
+            .list(
                 rt::Count::ToEnd,
                 80,
                 384,
                 rt::Structs::<RawProfileView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("profiles", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, profiles })
     }
@@ -876,7 +877,8 @@ impl<'a> rt::Decode<'a> for RawProfile {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size = if version >= 7 {
-            r.field("binary_ids_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("binary_ids_size", r.position())?
         } else {
             0
         };
@@ -891,27 +893,32 @@ impl<'a> rt::Decode<'a> for RawProfile {
         let num_counters = order.get::<u64>(run, 16);
         let padding_after_counters = order.get::<u64>(run, 24);
         let num_bitmap_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_bitmap_bytes", r.position())?
         } else {
             0
         };
         let padding_after_bitmaps = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_bitmaps", r.position())?
         } else {
             0
         };
         let num_uniform_counters = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_uniform_counters", r.position())?
         } else {
             0
         };
         let padding_after_uniform_counters = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             0
         };
         let uniform_counters_delta = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("uniform_counters_delta", r.position())?
         } else {
             0
         };
@@ -919,26 +926,29 @@ impl<'a> rt::Decode<'a> for RawProfile {
         let names_size = order.get::<u64>(run, 0);
         let counters_delta = order.get::<u64>(run, 8);
         let bitmaps_delta = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("bitmaps_delta", r.position())?
         } else {
             0
         };
         let run = r.run::<8>(&[("names_delta", 8)])?;
         let names_delta = order.get::<u64>(run, 0);
         let num_vtables = if version >= 10 {
-            r.field("num_vtables", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_vtables", r.position())?
         } else {
             0
         };
         let vtable_names_size = if version >= 10 {
-            r.field("vtable_names_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("vtable_names_size", r.position())?
         } else {
             0
         };
         let run = r.run::<8>(&[("last_value_kind", 8)])?;
         let last_value_kind = order.get::<u64>(run, 0);
-        let binary_ids = r.field("binary_ids", |r| {
-            r.within(binary_ids_size, |r| {
+        let binary_ids = r
+            .within(binary_ids_size, |r| {
                 r.structs::<BinaryId, _>(
                     rt::Count::ToEnd,
                     32,
@@ -946,7 +956,7 @@ impl<'a> rt::Decode<'a> for RawProfile {
                     BinaryIdParams::new(version >= 8),
                 )
             })
-        })?;
+            .in_field("binary_ids", r.position())?;
         let records = r.field("records", |r| {
             let args = DataRecordParams::new(
                 rt::argument::<u64>(
@@ -962,42 +972,36 @@ impl<'a> rt::Decode<'a> for RawProfile {
             );
             r.records::<DataRecord, _>(rt::Count::Exactly(num_records), 72, order, args)
         })?;
-        r.field("_", |r| {
-            let count = padding_before_counters;
-            r.take(count)
-        })?;
+        r.take(padding_before_counters)
+            .in_field("_", r.position())?;
         let counters = r.field("counters", |r| match format.byte_counters() {
             true => r
-                .field("bytes", |r| r.bytes(num_counters).map(rt::Vec::from))
+                .bytes(num_counters)
+                .map(rt::Vec::from)
+                .in_field("bytes", r.position())
                 .map(RawProfileCounters::Bytes),
             false => r
-                .field("words", |r| {
-                    r.scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, order)
-                })
+                .scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, order)
+                .in_field("words", r.position())
                 .map(RawProfileCounters::Words),
             _ => Err(rt::no_arm(u8::from(format.byte_counters()))),
         })?;
-        r.field("_", |r| {
-            let count = padding_after_counters;
-            r.take(count)
-        })?;
-        let bitmaps = r.field("bitmaps", |r| r.bytes(num_bitmap_bytes).map(rt::Vec::from))?;
-        r.field("_", |r| {
-            let count = padding_after_bitmaps;
-            r.take(count)
-        })?;
-        let uniform_counters = r.field("uniform_counters", |r| {
-            r.scalars::<u64, _>(rt::Count::Exactly(num_uniform_counters), 8, order)
-        })?;
-        r.field("_", |r| {
-            let count = padding_after_uniform_counters;
-            r.take(count)
-        })?;
-        let names = r.field("names", |r| {
-            r.within(names_size, |r| {
+        r.take(padding_after_counters).in_field("_", r.position())?;
+        let bitmaps = r
+            .bytes(num_bitmap_bytes)
+            .map(rt::Vec::from)
+            .in_field("bitmaps", r.position())?;
+        r.take(padding_after_bitmaps).in_field("_", r.position())?;
+        let uniform_counters = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_uniform_counters), 8, order)
+            .in_field("uniform_counters", r.position())?;
+        r.take(padding_after_uniform_counters)
+            .in_field("_", r.position())?;
+        let names = r
+            .within(names_size, |r| {
                 r.structs::<NameChunk, _>(rt::Count::ToEnd, 80, rt::Le, ())
             })
-        })?;
+            .in_field("names", r.position())?;
         r.field("_", |r| {
             let count =
                 rt::size(rt::round_up(i128::from(names_size), 8)? - i128::from(names_size))?;
@@ -1011,11 +1015,11 @@ impl<'a> rt::Decode<'a> for RawProfile {
             )?);
             r.records::<VTableRecord, _>(rt::Count::Exactly(num_vtables), 20, order, args)
         })?;
-        let vtable_names = r.field("vtable_names", |r| {
-            r.within(vtable_names_size, |r| {
+        let vtable_names = r
+            .within(vtable_names_size, |r| {
                 r.structs::<NameChunk, _>(rt::Count::ToEnd, 80, rt::Le, ())
             })
-        })?;
+            .in_field("vtable_names", r.position())?;
         r.field("_", |r| {
             let count = rt::size(
                 rt::round_up(i128::from(vtable_names_size), 8)? - i128::from(vtable_names_size),
@@ -1040,7 +1044,7 @@ impl<'a> rt::Decode<'a> for RawProfile {
             }
             Ok(elements)
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         Ok(Self {
             endian: order,
             magic,
@@ -1083,43 +1087,34 @@ impl rt::Encode for RawProfile {
         } else {
             4
         };
-        w.field("format", |w| {
-            rt::support(
-                matches!(self.format.version(), 5 | 7..=11),
-                "format.version in 5 | 7..=11",
-                self.format.version(),
-            )
-        })?;
+        rt::support(
+            matches!(self.format.version(), 5 | 7..=11),
+            "format.version in 5 | 7..=11",
+            self.format.version(),
+        )
+        .in_field("format", w.position())?;
         let version = u64::from(self.format.version());
         let records_count = self.records.len() as u64;
         let num_records: u64 = records_count;
         let bitmaps_count = self.bitmaps.len() as u64;
         let num_bitmap_bytes: u64 = bitmaps_count;
-        w.field("num_bitmap_bytes", |w| {
-            rt::defaulted((version >= 9) || num_bitmap_bytes == 0)
-        })?;
-        w.field("padding_after_bitmaps", |w| {
-            rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
-        })?;
+        rt::defaulted((version >= 9) || num_bitmap_bytes == 0)
+            .in_field("num_bitmap_bytes", w.position())?;
+        rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
+            .in_field("padding_after_bitmaps", w.position())?;
         let uniform_counters_count = self.uniform_counters.len() as u64;
         let num_uniform_counters: u64 = uniform_counters_count;
-        w.field("num_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || num_uniform_counters == 0)
-        })?;
-        w.field("padding_after_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
-        })?;
-        w.field("uniform_counters_delta", |w| {
-            rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
-        })?;
-        w.field("bitmaps_delta", |w| {
-            rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
-        })?;
+        rt::defaulted((version >= 11) || num_uniform_counters == 0)
+            .in_field("num_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
+            .in_field("padding_after_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
+            .in_field("uniform_counters_delta", w.position())?;
+        rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
+            .in_field("bitmaps_delta", w.position())?;
         let vtables_count = self.vtables.len() as u64;
         let num_vtables: u64 = vtables_count;
-        w.field("num_vtables", |w| {
-            rt::defaulted((version >= 10) || num_vtables == 0)
-        })?;
+        rt::defaulted((version >= 10) || num_vtables == 0).in_field("num_vtables", w.position())?;
         w.field("counters", |w| {
             let value = &self.counters;
             match self.format.byte_counters() {
@@ -1128,15 +1123,10 @@ impl rt::Encode for RawProfile {
                 _ => Err(rt::no_arm(u8::from(self.format.byte_counters()))),
             }
         })?;
-        w.field("bitmaps", |w| {
-            rt::agrees("count", num_bitmap_bytes, bitmaps_count)
-        })?;
-        w.field("uniform_counters", |w| {
-            rt::agrees("count", num_uniform_counters, uniform_counters_count)
-        })?;
-        w.field("vtables", |w| {
-            rt::agrees("count", num_vtables, vtables_count)
-        })?;
+        rt::agrees("count", num_bitmap_bytes, bitmaps_count).in_field("bitmaps", w.position())?;
+        rt::agrees("count", num_uniform_counters, uniform_counters_count)
+            .in_field("uniform_counters", w.position())?;
+        rt::agrees("count", num_vtables, vtables_count).in_field("vtables", w.position())?;
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, u64::from(self.magic));
         w.put(&run);
@@ -1145,9 +1135,8 @@ impl rt::Encode for RawProfile {
         w.put(&run);
         let binary_ids_size_start = w.position();
         if version >= 7 {
-            w.field("binary_ids_size", |w| {
-                w.scalar::<u64>(<u64 as rt::Default>::default(), order)
-            })?;
+            w.scalar::<u64>(<u64 as rt::Default>::default(), order)
+                .in_field("binary_ids_size", w.position())?;
         }
         let binary_ids_size_end = w.position();
         let at = w.position();
@@ -1159,29 +1148,24 @@ impl rt::Encode for RawProfile {
         order.put::<u64>(&mut run, 24, self.padding_after_counters);
         w.put(&run);
         if version >= 9 {
-            w.field("num_bitmap_bytes", |w| {
-                w.scalar::<u64>(num_bitmap_bytes, order)
-            })?;
+            w.scalar::<u64>(num_bitmap_bytes, order)
+                .in_field("num_bitmap_bytes", w.position())?;
         }
         if version >= 9 {
-            w.field("padding_after_bitmaps", |w| {
-                w.scalar::<u64>(self.padding_after_bitmaps, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_bitmaps, order)
+                .in_field("padding_after_bitmaps", w.position())?;
         }
         if version >= 11 {
-            w.field("num_uniform_counters", |w| {
-                w.scalar::<u64>(num_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(num_uniform_counters, order)
+                .in_field("num_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("padding_after_uniform_counters", |w| {
-                w.scalar::<u64>(self.padding_after_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_uniform_counters, order)
+                .in_field("padding_after_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("uniform_counters_delta", |w| {
-                w.scalar::<u64>(self.uniform_counters_delta, order)
-            })?;
+            w.scalar::<u64>(self.uniform_counters_delta, order)
+                .in_field("uniform_counters_delta", w.position())?;
         }
         let at = w.position();
         let mut run = [0; 16];
@@ -1190,21 +1174,20 @@ impl rt::Encode for RawProfile {
         order.put::<u64>(&mut run, 8, self.counters_delta);
         w.put(&run);
         if version >= 9 {
-            w.field("bitmaps_delta", |w| {
-                w.scalar::<u64>(self.bitmaps_delta, order)
-            })?;
+            w.scalar::<u64>(self.bitmaps_delta, order)
+                .in_field("bitmaps_delta", w.position())?;
         }
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, self.names_delta);
         w.put(&run);
         if version >= 10 {
-            w.field("num_vtables", |w| w.scalar::<u64>(num_vtables, order))?;
+            w.scalar::<u64>(num_vtables, order)
+                .in_field("num_vtables", w.position())?;
         }
         let vtable_names_size_start = w.position();
         if version >= 10 {
-            w.field("vtable_names_size", |w| {
-                w.scalar::<u64>(<u64 as rt::Default>::default(), order)
-            })?;
+            w.scalar::<u64>(<u64 as rt::Default>::default(), order)
+                .in_field("vtable_names_size", w.position())?;
         }
         let vtable_names_size_end = w.position();
         let mut run = [0; 8];
@@ -1218,21 +1201,18 @@ impl rt::Encode for RawProfile {
             Ok(())
         })?;
         let binary_ids_size: u64 = binary_ids_size_;
-        w.field("binary_ids_size", |w| {
-            rt::defaulted((version >= 7) || binary_ids_size == 0)
-        })?;
+        rt::defaulted((version >= 7) || binary_ids_size == 0)
+            .in_field("binary_ids_size", w.position())?;
         if version >= 7 {
-            w.field("binary_ids_size", |w| {
-                w.patch(
-                    binary_ids_size_start,
-                    binary_ids_size_end - binary_ids_size_start,
-                    |bytes| order.set::<u64>(bytes, 0, binary_ids_size),
-                )
-            })?;
+            w.patch(
+                binary_ids_size_start,
+                binary_ids_size_end - binary_ids_size_start,
+                |bytes| order.set::<u64>(bytes, 0, binary_ids_size),
+            )
+            .in_field("binary_ids_size", w.position())?;
         }
-        w.field("binary_ids", |w| {
-            rt::agrees("size", binary_ids_size, binary_ids_size_)
-        })?;
+        rt::agrees("size", binary_ids_size, binary_ids_size_)
+            .in_field("binary_ids", w.position())?;
         w.field("records", |w| {
             w.records(
                 &self.records,
@@ -1251,7 +1231,8 @@ impl rt::Encode for RawProfile {
                 ),
             )
         })?;
-        w.field("_", |w| w.zeros(self.padding_before_counters))?;
+        w.zeros(self.padding_before_counters)
+            .in_field("_", w.position())?;
         w.field("counters", |w| {
             match &self.counters {
                 RawProfileCounters::Bytes(data) => w.field("bytes", |w| {
@@ -1276,46 +1257,43 @@ impl rt::Encode for RawProfile {
                 0
             }
         };
-        w.field("num_counters", |w| {
-            w.patch(
-                num_counters_start,
-                num_counters_end - num_counters_start,
-                |bytes| order.set::<u64>(bytes, 0, num_counters),
-            )
-        })?;
+        w.patch(
+            num_counters_start,
+            num_counters_end - num_counters_start,
+            |bytes| order.set::<u64>(bytes, 0, num_counters),
+        )
+        .in_field("num_counters", w.position())?;
         if let Some(counters_count) = counters_count {
-            w.field("counters", |w| {
-                rt::agrees("count", num_counters, counters_count)
-            })?;
+            rt::agrees("count", num_counters, counters_count).in_field("counters", w.position())?;
         }
         if let Some(counters_count2) = counters_count2 {
-            w.field("counters", |w| {
-                rt::agrees("count", num_counters, counters_count2)
-            })?;
+            rt::agrees("count", num_counters, counters_count2)
+                .in_field("counters", w.position())?;
         }
-        w.field("_", |w| w.zeros(self.padding_after_counters))?;
+        w.zeros(self.padding_after_counters)
+            .in_field("_", w.position())?;
         w.field("bitmaps", |w| {
             w.put(&self.bitmaps);
             Ok(())
         })?;
-        w.field("_", |w| w.zeros(self.padding_after_bitmaps))?;
-        w.field("uniform_counters", |w| {
-            w.scalars::<u64, _>(&self.uniform_counters, order)
-        })?;
-        w.field("_", |w| w.zeros(self.padding_after_uniform_counters))?;
+        w.zeros(self.padding_after_bitmaps)
+            .in_field("_", w.position())?;
+        w.scalars::<u64, _>(&self.uniform_counters, order)
+            .in_field("uniform_counters", w.position())?;
+        w.zeros(self.padding_after_uniform_counters)
+            .in_field("_", w.position())?;
         w.field("names", |w| {
             let size = w.region(|w| w.structs(&self.names, rt::Le, ()))?;
             names_size_ = size;
             Ok(())
         })?;
         let names_size: u64 = names_size_;
-        w.field("names_size", |w| {
-            w.patch(
-                names_size_start,
-                names_size_end - names_size_start,
-                |bytes| order.set::<u64>(bytes, 0, names_size),
-            )
-        })?;
+        w.patch(
+            names_size_start,
+            names_size_end - names_size_start,
+            |bytes| order.set::<u64>(bytes, 0, names_size),
+        )
+        .in_field("names_size", w.position())?;
         w.field("_", |w| {
             w.zeros(rt::size(
                 rt::round_up(i128::from(names_size), 8)? - i128::from(names_size),
@@ -1338,21 +1316,18 @@ impl rt::Encode for RawProfile {
             Ok(())
         })?;
         let vtable_names_size: u64 = vtable_names_size_;
-        w.field("vtable_names_size", |w| {
-            rt::defaulted((version >= 10) || vtable_names_size == 0)
-        })?;
+        rt::defaulted((version >= 10) || vtable_names_size == 0)
+            .in_field("vtable_names_size", w.position())?;
         if version >= 10 {
-            w.field("vtable_names_size", |w| {
-                w.patch(
-                    vtable_names_size_start,
-                    vtable_names_size_end - vtable_names_size_start,
-                    |bytes| order.set::<u64>(bytes, 0, vtable_names_size),
-                )
-            })?;
+            w.patch(
+                vtable_names_size_start,
+                vtable_names_size_end - vtable_names_size_start,
+                |bytes| order.set::<u64>(bytes, 0, vtable_names_size),
+            )
+            .in_field("vtable_names_size", w.position())?;
         }
-        w.field("vtable_names", |w| {
-            rt::agrees("size", vtable_names_size, vtable_names_size_)
-        })?;
+        rt::agrees("size", vtable_names_size, vtable_names_size_)
+            .in_field("vtable_names", w.position())?;
         w.field("_", |w| {
             w.zeros(rt::size(
                 rt::round_up(i128::from(vtable_names_size), 8)? - i128::from(vtable_names_size),
@@ -1378,7 +1353,7 @@ impl rt::Encode for RawProfile {
             rt::agrees("count", index, self.values.len())?;
             Ok(())
         })?;
-        w.field("gap", |w| w.gap(self.gap))?;
+        w.gap(self.gap).in_field("gap", w.position())?;
         Ok(params)
     }
 }
@@ -1727,7 +1702,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size_bytes = if version >= 7 {
-            r.field("binary_ids_size", |r| r.take(8))?
+            r.take(8).in_field("binary_ids_size", r.position())?
         } else {
             &[]
         };
@@ -1747,7 +1722,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
         let num_counters = order.get::<u64>(num_records_run, 16);
         let padding_after_counters = order.get::<u64>(num_records_run, 24);
         let num_bitmap_bytes_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.take(8))?
+            r.take(8).in_field("num_bitmap_bytes", r.position())?
         } else {
             &[]
         };
@@ -1757,7 +1732,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let padding_after_bitmaps_bytes = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.take(8))?
+            r.take(8).in_field("padding_after_bitmaps", r.position())?
         } else {
             &[]
         };
@@ -1767,7 +1742,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let num_uniform_counters_bytes = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.take(8))?
+            r.take(8).in_field("num_uniform_counters", r.position())?
         } else {
             &[]
         };
@@ -1777,7 +1752,8 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let padding_after_uniform_counters_bytes = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.take(8))?
+            r.take(8)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             &[]
         };
@@ -1787,20 +1763,20 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let uniform_counters_delta_bytes = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.take(8))?
+            r.take(8).in_field("uniform_counters_delta", r.position())?
         } else {
             &[]
         };
         let names_size_run = r.run::<16>(&[("names_size", 8), ("counters_delta", 8)])?;
         let names_size = order.get::<u64>(names_size_run, 0);
         let bitmaps_delta_bytes = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.take(8))?
+            r.take(8).in_field("bitmaps_delta", r.position())?
         } else {
             &[]
         };
         let names_delta_run = r.run::<8>(&[("names_delta", 8)])?;
         let num_vtables_bytes = if version >= 10 {
-            r.field("num_vtables", |r| r.take(8))?
+            r.take(8).in_field("num_vtables", r.position())?
         } else {
             &[]
         };
@@ -1810,7 +1786,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let vtable_names_size_bytes = if version >= 10 {
-            r.field("vtable_names_size", |r| r.take(8))?
+            r.take(8).in_field("vtable_names_size", r.position())?
         } else {
             &[]
         };
@@ -1820,8 +1796,8 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
             0
         };
         let last_value_kind_run = r.run::<8>(&[("last_value_kind", 8)])?;
-        let binary_ids = r.field("binary_ids", |r| {
-            r.within(binary_ids_size, |r| {
+        let binary_ids = r
+            .within(binary_ids_size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     8,
@@ -1832,7 +1808,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                     ),
                 )
             })
-        })?;
+            .in_field("binary_ids", r.position())?;
         let records = r.field("records", |r| {
             let args = DataRecordParams::new(
                 rt::argument::<u64>(
@@ -1865,49 +1841,41 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                 rt::Structs::<DataRecordView<'a, rt::ByteOrder>, _, _>::new(order, args),
             )
         })?;
-        r.field("_", |r| {
-            let count = padding_before_counters;
-            r.take(count)
-        })?;
+        r.take(padding_before_counters)
+            .in_field("_", r.position())?;
         let counters = r.field("counters", |r| match format.byte_counters() {
             true => r
-                .field("bytes", |r| r.bytes(num_counters))
+                .bytes(num_counters)
+                .in_field("bytes", r.position())
                 .map(RawProfileCountersView::Bytes),
             false => r
-                .field("words", |r| {
-                    r.array(
-                        rt::Count::Exactly(num_counters),
-                        8,
-                        8,
-                        rt::Scalars::<u64, _>::new(order),
-                    )
-                })
+                .array(
+                    rt::Count::Exactly(num_counters),
+                    8,
+                    8,
+                    rt::Scalars::<u64, _>::new(order),
+                )
+                .in_field("words", r.position())
                 .map(RawProfileCountersView::Words),
             _ => Err(rt::no_arm(u8::from(format.byte_counters()))),
         })?;
-        r.field("_", |r| {
-            let count = padding_after_counters;
-            r.take(count)
-        })?;
-        let bitmaps = r.field("bitmaps", |r| r.bytes(num_bitmap_bytes))?;
-        r.field("_", |r| {
-            let count = padding_after_bitmaps;
-            r.take(count)
-        })?;
-        let uniform_counters = r.field("uniform_counters", |r| {
-            r.array(
+        r.take(padding_after_counters).in_field("_", r.position())?;
+        let bitmaps = r
+            .bytes(num_bitmap_bytes)
+            .in_field("bitmaps", r.position())?;
+        r.take(padding_after_bitmaps).in_field("_", r.position())?;
+        let uniform_counters = r
+            .array(
                 rt::Count::Exactly(num_uniform_counters),
                 8,
                 8,
                 rt::Scalars::<u64, _>::new(order),
             )
-        })?;
-        r.field("_", |r| {
-            let count = padding_after_uniform_counters;
-            r.take(count)
-        })?;
-        let names = r.field("names", |r| {
-            r.within(names_size, |r| {
+            .in_field("uniform_counters", r.position())?;
+        r.take(padding_after_uniform_counters)
+            .in_field("_", r.position())?;
+        let names = r
+            .within(names_size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     2,
@@ -1915,7 +1883,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                     rt::Structs::<NameChunkView<'a>, _, _>::new(rt::Le, ()),
                 )
             })
-        })?;
+            .in_field("names", r.position())?;
         r.field("_", |r| {
             let count =
                 rt::size(rt::round_up(i128::from(names_size), 8)? - i128::from(names_size))?;
@@ -1939,8 +1907,8 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                 rt::Structs::<VTableRecordView<'a, rt::ByteOrder>, _, _>::new(order, args),
             )
         })?;
-        let vtable_names = r.field("vtable_names", |r| {
-            r.within(vtable_names_size, |r| {
+        let vtable_names = r
+            .within(vtable_names_size, |r| {
                 r.list(
                     rt::Count::ToEnd,
                     2,
@@ -1948,7 +1916,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                     rt::Structs::<NameChunkView<'a>, _, _>::new(rt::Le, ()),
                 )
             })
-        })?;
+            .in_field("vtable_names", r.position())?;
         r.field("_", |r| {
             let count = rt::size(
                 rt::round_up(i128::from(vtable_names_size), 8)? - i128::from(vtable_names_size),
@@ -1975,7 +1943,7 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
                 },
             )
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2619,7 +2587,8 @@ impl<'a> rt::Decode<'a> for RawHeader {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size = if version >= 7 {
-            r.field("binary_ids_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("binary_ids_size", r.position())?
         } else {
             0
         };
@@ -2634,27 +2603,32 @@ impl<'a> rt::Decode<'a> for RawHeader {
         let num_counters = order.get::<u64>(run, 16);
         let padding_after_counters = order.get::<u64>(run, 24);
         let num_bitmap_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_bitmap_bytes", r.position())?
         } else {
             0
         };
         let padding_after_bitmaps = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_bitmaps", r.position())?
         } else {
             0
         };
         let num_uniform_counters = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_uniform_counters", r.position())?
         } else {
             0
         };
         let padding_after_uniform_counters = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             0
         };
         let uniform_counters_delta = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("uniform_counters_delta", r.position())?
         } else {
             0
         };
@@ -2662,19 +2636,22 @@ impl<'a> rt::Decode<'a> for RawHeader {
         let names_size = order.get::<u64>(run, 0);
         let counters_delta = order.get::<u64>(run, 8);
         let bitmaps_delta = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("bitmaps_delta", r.position())?
         } else {
             0
         };
         let run = r.run::<8>(&[("names_delta", 8)])?;
         let names_delta = order.get::<u64>(run, 0);
         let num_vtables = if version >= 10 {
-            r.field("num_vtables", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("num_vtables", r.position())?
         } else {
             0
         };
         let vtable_names_size = if version >= 10 {
-            r.field("vtable_names_size", |r| r.scalar::<u64>(order))?
+            r.scalar::<u64>(order)
+                .in_field("vtable_names_size", r.position())?
         } else {
             0
         };
@@ -2710,41 +2687,31 @@ impl rt::Encode for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         let order = self.endian;
-        w.field("format", |w| {
-            rt::support(
-                matches!(self.format.version(), 5 | 7..=11),
-                "format.version in 5 | 7..=11",
-                self.format.version(),
-            )
-        })?;
+        rt::support(
+            matches!(self.format.version(), 5 | 7..=11),
+            "format.version in 5 | 7..=11",
+            self.format.version(),
+        )
+        .in_field("format", w.position())?;
         let version = u64::from(self.format.version());
-        w.field("binary_ids_size", |w| {
-            rt::defaulted((version >= 7) || self.binary_ids_size == 0)
-        })?;
-        w.field("num_bitmap_bytes", |w| {
-            rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
-        })?;
-        w.field("padding_after_bitmaps", |w| {
-            rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
-        })?;
-        w.field("num_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || self.num_uniform_counters == 0)
-        })?;
-        w.field("padding_after_uniform_counters", |w| {
-            rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
-        })?;
-        w.field("uniform_counters_delta", |w| {
-            rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
-        })?;
-        w.field("bitmaps_delta", |w| {
-            rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
-        })?;
-        w.field("num_vtables", |w| {
-            rt::defaulted((version >= 10) || self.num_vtables == 0)
-        })?;
-        w.field("vtable_names_size", |w| {
-            rt::defaulted((version >= 10) || self.vtable_names_size == 0)
-        })?;
+        rt::defaulted((version >= 7) || self.binary_ids_size == 0)
+            .in_field("binary_ids_size", w.position())?;
+        rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
+            .in_field("num_bitmap_bytes", w.position())?;
+        rt::defaulted((version >= 9) || self.padding_after_bitmaps == 0)
+            .in_field("padding_after_bitmaps", w.position())?;
+        rt::defaulted((version >= 11) || self.num_uniform_counters == 0)
+            .in_field("num_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.padding_after_uniform_counters == 0)
+            .in_field("padding_after_uniform_counters", w.position())?;
+        rt::defaulted((version >= 11) || self.uniform_counters_delta == 0)
+            .in_field("uniform_counters_delta", w.position())?;
+        rt::defaulted((version >= 9) || self.bitmaps_delta == 0)
+            .in_field("bitmaps_delta", w.position())?;
+        rt::defaulted((version >= 10) || self.num_vtables == 0)
+            .in_field("num_vtables", w.position())?;
+        rt::defaulted((version >= 10) || self.vtable_names_size == 0)
+            .in_field("vtable_names_size", w.position())?;
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, u64::from(self.magic));
         w.put(&run);
@@ -2752,9 +2719,8 @@ impl rt::Encode for RawHeader {
         order.put::<FormatWord>(&mut run, 0, self.format);
         w.put(&run);
         if version >= 7 {
-            w.field("binary_ids_size", |w| {
-                w.scalar::<u64>(self.binary_ids_size, order)
-            })?;
+            w.scalar::<u64>(self.binary_ids_size, order)
+                .in_field("binary_ids_size", w.position())?;
         }
         let mut run = [0; 32];
         order.put::<u64>(&mut run, 0, self.num_records);
@@ -2763,49 +2729,43 @@ impl rt::Encode for RawHeader {
         order.put::<u64>(&mut run, 24, self.padding_after_counters);
         w.put(&run);
         if version >= 9 {
-            w.field("num_bitmap_bytes", |w| {
-                w.scalar::<u64>(self.num_bitmap_bytes, order)
-            })?;
+            w.scalar::<u64>(self.num_bitmap_bytes, order)
+                .in_field("num_bitmap_bytes", w.position())?;
         }
         if version >= 9 {
-            w.field("padding_after_bitmaps", |w| {
-                w.scalar::<u64>(self.padding_after_bitmaps, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_bitmaps, order)
+                .in_field("padding_after_bitmaps", w.position())?;
         }
         if version >= 11 {
-            w.field("num_uniform_counters", |w| {
-                w.scalar::<u64>(self.num_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(self.num_uniform_counters, order)
+                .in_field("num_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("padding_after_uniform_counters", |w| {
-                w.scalar::<u64>(self.padding_after_uniform_counters, order)
-            })?;
+            w.scalar::<u64>(self.padding_after_uniform_counters, order)
+                .in_field("padding_after_uniform_counters", w.position())?;
         }
         if version >= 11 {
-            w.field("uniform_counters_delta", |w| {
-                w.scalar::<u64>(self.uniform_counters_delta, order)
-            })?;
+            w.scalar::<u64>(self.uniform_counters_delta, order)
+                .in_field("uniform_counters_delta", w.position())?;
         }
         let mut run = [0; 16];
         order.put::<u64>(&mut run, 0, self.names_size);
         order.put::<u64>(&mut run, 8, self.counters_delta);
         w.put(&run);
         if version >= 9 {
-            w.field("bitmaps_delta", |w| {
-                w.scalar::<u64>(self.bitmaps_delta, order)
-            })?;
+            w.scalar::<u64>(self.bitmaps_delta, order)
+                .in_field("bitmaps_delta", w.position())?;
         }
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, self.names_delta);
         w.put(&run);
         if version >= 10 {
-            w.field("num_vtables", |w| w.scalar::<u64>(self.num_vtables, order))?;
+            w.scalar::<u64>(self.num_vtables, order)
+                .in_field("num_vtables", w.position())?;
         }
         if version >= 10 {
-            w.field("vtable_names_size", |w| {
-                w.scalar::<u64>(self.vtable_names_size, order)
-            })?;
+            w.scalar::<u64>(self.vtable_names_size, order)
+                .in_field("vtable_names_size", w.position())?;
         }
         let mut run = [0; 8];
         order.put::<u64>(&mut run, 0, self.last_value_kind);
@@ -3047,7 +3007,7 @@ impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
         .in_field("format", at)?;
         let version = u64::from(format.version());
         let binary_ids_size_bytes = if version >= 7 {
-            r.field("binary_ids_size", |r| r.take(8))?
+            r.take(8).in_field("binary_ids_size", r.position())?
         } else {
             &[]
         };
@@ -3058,44 +3018,45 @@ impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
             ("padding_after_counters", 8),
         ])?;
         let num_bitmap_bytes_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.take(8))?
+            r.take(8).in_field("num_bitmap_bytes", r.position())?
         } else {
             &[]
         };
         let padding_after_bitmaps_bytes = if version >= 9 {
-            r.field("padding_after_bitmaps", |r| r.take(8))?
+            r.take(8).in_field("padding_after_bitmaps", r.position())?
         } else {
             &[]
         };
         let num_uniform_counters_bytes = if version >= 11 {
-            r.field("num_uniform_counters", |r| r.take(8))?
+            r.take(8).in_field("num_uniform_counters", r.position())?
         } else {
             &[]
         };
         let padding_after_uniform_counters_bytes = if version >= 11 {
-            r.field("padding_after_uniform_counters", |r| r.take(8))?
+            r.take(8)
+                .in_field("padding_after_uniform_counters", r.position())?
         } else {
             &[]
         };
         let uniform_counters_delta_bytes = if version >= 11 {
-            r.field("uniform_counters_delta", |r| r.take(8))?
+            r.take(8).in_field("uniform_counters_delta", r.position())?
         } else {
             &[]
         };
         let names_size_run = r.run::<16>(&[("names_size", 8), ("counters_delta", 8)])?;
         let bitmaps_delta_bytes = if version >= 9 {
-            r.field("bitmaps_delta", |r| r.take(8))?
+            r.take(8).in_field("bitmaps_delta", r.position())?
         } else {
             &[]
         };
         let names_delta_run = r.run::<8>(&[("names_delta", 8)])?;
         let num_vtables_bytes = if version >= 10 {
-            r.field("num_vtables", |r| r.take(8))?
+            r.take(8).in_field("num_vtables", r.position())?
         } else {
             &[]
         };
         let vtable_names_size_bytes = if version >= 10 {
-            r.field("vtable_names_size", |r| r.take(8))?
+            r.take(8).in_field("vtable_names_size", r.position())?
         } else {
             &[]
         };
@@ -3753,9 +3714,12 @@ impl<'a> rt::Decode<'a> for BinaryId {
         let start = r.position();
         let run = r.run::<8>(&[("size", 8)])?;
         let size = e.get::<u64>(run, 0);
-        let bytes = r.field("bytes", |r| r.bytes(size).map(rt::Vec::from))?;
+        let bytes = r
+            .bytes(size)
+            .map(rt::Vec::from)
+            .in_field("bytes", r.position())?;
         if is_padded {
-            r.field("_", |r| r.align(start, 8))?;
+            r.align(start, 8).in_field("_", r.position())?;
         }
         Ok(Self { bytes })
     }
@@ -3782,7 +3746,7 @@ impl rt::Encode for BinaryId {
             Ok(())
         })?;
         if is_padded {
-            w.field("_", |w| w.align(start, 8))?;
+            w.align(start, 8).in_field("_", w.position())?;
         }
         Ok(params)
     }
@@ -3830,9 +3794,9 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
         let start = r.position();
         let size_run = r.run::<8>(&[("size", 8)])?;
         let size = e.get::<u64>(size_run, 0);
-        let bytes = r.field("bytes", |r| r.bytes(size))?;
+        let bytes = r.bytes(size).in_field("bytes", r.position())?;
         if is_padded {
-            r.field("_", |r| r.align(start, 8))?;
+            r.align(start, 8).in_field("_", r.position())?;
         }
         let origin = r.since(before);
         Ok(Self {
@@ -3993,6 +3957,66 @@ impl rt::Params for DataRecordParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.version, self.word) {
+            (5, 4) => body(Self {
+                version: 5,
+                word: 4,
+            }),
+            (5, 8) => body(Self {
+                version: 5,
+                word: 8,
+            }),
+            (7, 4) => body(Self {
+                version: 7,
+                word: 4,
+            }),
+            (7, 8) => body(Self {
+                version: 7,
+                word: 8,
+            }),
+            (8, 4) => body(Self {
+                version: 8,
+                word: 4,
+            }),
+            (8, 8) => body(Self {
+                version: 8,
+                word: 8,
+            }),
+            (9, 4) => body(Self {
+                version: 9,
+                word: 4,
+            }),
+            (9, 8) => body(Self {
+                version: 9,
+                word: 8,
+            }),
+            (10, 4) => body(Self {
+                version: 10,
+                word: 4,
+            }),
+            (10, 8) => body(Self {
+                version: 10,
+                word: 8,
+            }),
+            (11, 4) => body(Self {
+                version: 11,
+                word: 4,
+            }),
+            (11, 8) => body(Self {
+                version: 11,
+                word: 8,
+            }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -4076,61 +4100,6 @@ impl rt::Strided for DataRecord {
     fn stride(params: DataRecordParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: DataRecordParams, body: impl rt::FnOnce(DataRecordParams) -> T) -> T {
-        match (params.version, params.word) {
-            (5, 4) => body(DataRecordParams {
-                version: 5,
-                word: 4,
-            }),
-            (5, 8) => body(DataRecordParams {
-                version: 5,
-                word: 8,
-            }),
-            (7, 4) => body(DataRecordParams {
-                version: 7,
-                word: 4,
-            }),
-            (7, 8) => body(DataRecordParams {
-                version: 7,
-                word: 8,
-            }),
-            (8, 4) => body(DataRecordParams {
-                version: 8,
-                word: 4,
-            }),
-            (8, 8) => body(DataRecordParams {
-                version: 8,
-                word: 8,
-            }),
-            (9, 4) => body(DataRecordParams {
-                version: 9,
-                word: 4,
-            }),
-            (9, 8) => body(DataRecordParams {
-                version: 9,
-                word: 8,
-            }),
-            (10, 4) => body(DataRecordParams {
-                version: 10,
-                word: 4,
-            }),
-            (10, 8) => body(DataRecordParams {
-                version: 10,
-                word: 8,
-            }),
-            (11, 4) => body(DataRecordParams {
-                version: 11,
-                word: 4,
-            }),
-            (11, 8) => body(DataRecordParams {
-                version: 11,
-                word: 8,
-            }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -4147,42 +4116,54 @@ impl<'a> rt::Decode<'a> for DataRecord {
         let run = r.run::<16>(&[("name_md5", 8), ("hash", 8)])?;
         let name_md5 = e.get::<u64>(run, 0);
         let hash = e.get::<u64>(run, 8);
-        let counter_ptr = r.field("counter_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let counter_ptr = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("counter_ptr", r.position())?;
         let uniform_counter_ptr = if version >= 11 {
-            r.field("uniform_counter_ptr", |r| {
-                r.word(word).map(|bytes| e.uint(bytes))
-            })?
+            r.word(word)
+                .map(|bytes| e.uint(bytes))
+                .in_field("uniform_counter_ptr", r.position())?
         } else {
             0
         };
         let bitmap_ptr = if version >= 9 {
-            r.field("bitmap_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?
+            r.word(word)
+                .map(|bytes| e.uint(bytes))
+                .in_field("bitmap_ptr", r.position())?
         } else {
             0
         };
-        let function_ptr = r.field("function_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
-        let values_ptr = r.field("values_ptr", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let function_ptr = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("function_ptr", r.position())?;
+        let values_ptr = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("values_ptr", r.position())?;
         let run = r.run::<8>(&[("num_counters", 4), ("call_sites", 2), ("size_sites", 2)])?;
         let num_counters = e.get::<u32>(run, 0);
         let call_sites = e.get::<u16>(run, 4);
         let size_sites = e.get::<u16>(run, 6);
         let vtable_sites = if version >= 10 {
-            r.field("vtable_sites", |r| r.scalar::<u16>(e))?
+            r.scalar::<u16>(e).in_field("vtable_sites", r.position())?
         } else {
             0
         };
         let wave_size = if version >= 11 {
-            r.field("wave_size", |r| r.scalar::<u16>(e))?
+            r.scalar::<u16>(e).in_field("wave_size", r.position())?
         } else {
             0
         };
-        r.field("_", |r| r.align(start, 4))?;
+        r.align(start, 4).in_field("_", r.position())?;
         let num_bitmap_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.scalar::<u32>(e))?
+            r.scalar::<u32>(e)
+                .in_field("num_bitmap_bytes", r.position())?
         } else {
             0
         };
-        r.field("_", |r| r.align(start, 8))?;
+        r.align(start, 8).in_field("_", r.position())?;
         Ok(Self {
             name_md5,
             hash,
@@ -4213,54 +4194,53 @@ impl rt::Plain for DataRecord {
         let version = params.version;
         let word = params.word;
         let start = w.position();
-        w.field("uniform_counter_ptr", |w| {
-            rt::defaulted((version >= 11) || self.uniform_counter_ptr == 0)
-        })?;
-        w.field("bitmap_ptr", |w| {
-            rt::defaulted((version >= 9) || self.bitmap_ptr == 0)
-        })?;
-        w.field("vtable_sites", |w| {
-            rt::defaulted((version >= 10) || self.vtable_sites == 0)
-        })?;
-        w.field("wave_size", |w| {
-            rt::defaulted((version >= 11) || self.wave_size == 0)
-        })?;
-        w.field("num_bitmap_bytes", |w| {
-            rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
-        })?;
+        rt::defaulted((version >= 11) || self.uniform_counter_ptr == 0)
+            .in_field("uniform_counter_ptr", w.position())?;
+        rt::defaulted((version >= 9) || self.bitmap_ptr == 0)
+            .in_field("bitmap_ptr", w.position())?;
+        rt::defaulted((version >= 10) || self.vtable_sites == 0)
+            .in_field("vtable_sites", w.position())?;
+        rt::defaulted((version >= 11) || self.wave_size == 0)
+            .in_field("wave_size", w.position())?;
+        rt::defaulted((version >= 9) || self.num_bitmap_bytes == 0)
+            .in_field("num_bitmap_bytes", w.position())?;
         let mut run = [0; 16];
         e.put::<u64>(&mut run, 0, self.name_md5);
         e.put::<u64>(&mut run, 8, self.hash);
         w.put(&run);
-        w.field("counter_ptr", |w| w.uint(word, self.counter_ptr, e))?;
+        w.uint(word, self.counter_ptr, e)
+            .in_field("counter_ptr", w.position())?;
         if version >= 11 {
-            w.field("uniform_counter_ptr", |w| {
-                w.uint(word, self.uniform_counter_ptr, e)
-            })?;
+            w.uint(word, self.uniform_counter_ptr, e)
+                .in_field("uniform_counter_ptr", w.position())?;
         }
         if version >= 9 {
-            w.field("bitmap_ptr", |w| w.uint(word, self.bitmap_ptr, e))?;
+            w.uint(word, self.bitmap_ptr, e)
+                .in_field("bitmap_ptr", w.position())?;
         }
-        w.field("function_ptr", |w| w.uint(word, self.function_ptr, e))?;
-        w.field("values_ptr", |w| w.uint(word, self.values_ptr, e))?;
+        w.uint(word, self.function_ptr, e)
+            .in_field("function_ptr", w.position())?;
+        w.uint(word, self.values_ptr, e)
+            .in_field("values_ptr", w.position())?;
         let mut run = [0; 8];
         e.put::<u32>(&mut run, 0, self.num_counters);
         e.put::<u16>(&mut run, 4, self.call_sites);
         e.put::<u16>(&mut run, 6, self.size_sites);
         w.put(&run);
         if version >= 10 {
-            w.field("vtable_sites", |w| w.scalar::<u16>(self.vtable_sites, e))?;
+            w.scalar::<u16>(self.vtable_sites, e)
+                .in_field("vtable_sites", w.position())?;
         }
         if version >= 11 {
-            w.field("wave_size", |w| w.scalar::<u16>(self.wave_size, e))?;
+            w.scalar::<u16>(self.wave_size, e)
+                .in_field("wave_size", w.position())?;
         }
-        w.field("_", |w| w.align(start, 4))?;
+        w.align(start, 4).in_field("_", w.position())?;
         if version >= 9 {
-            w.field("num_bitmap_bytes", |w| {
-                w.scalar::<u32>(self.num_bitmap_bytes, e)
-            })?;
+            w.scalar::<u32>(self.num_bitmap_bytes, e)
+                .in_field("num_bitmap_bytes", w.position())?;
         }
-        w.field("_", |w| w.align(start, 8))?;
+        w.align(start, 8).in_field("_", w.position())?;
         Ok(())
     }
 }
@@ -4423,58 +4403,92 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: DataRecordParams) -> rt::Result<Self> {
         let before = r.peek();
-        let version = params.version;
-        let word = params.word;
-        let start = r.position();
-        let name_md5_run = r.run::<16>(&[("name_md5", 8), ("hash", 8)])?;
-        let counter_ptr_bytes = r.field("counter_ptr", |r| r.word(word))?;
-        let uniform_counter_ptr_bytes = if version >= 11 {
-            r.field("uniform_counter_ptr", |r| r.word(word))?
+        if r.is_checking() {
+            let version = params.version;
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.run::<16>(&[("name_md5", 8), ("hash", 8)])?;
+            let counter_ptr_bytes = r.word(word).in_field("counter_ptr", r.position())?;
+            let uniform_counter_ptr_bytes = if version >= 11 {
+                r.word(word).in_field("uniform_counter_ptr", r.position())?
+            } else {
+                &[]
+            };
+            let bitmap_ptr_bytes = if version >= 9 {
+                r.word(word).in_field("bitmap_ptr", r.position())?
+            } else {
+                &[]
+            };
+            let function_ptr_bytes = r.word(word).in_field("function_ptr", r.position())?;
+            let values_ptr_bytes = r.word(word).in_field("values_ptr", r.position())?;
+            let num_counters_run =
+                r.run::<8>(&[("num_counters", 4), ("call_sites", 2), ("size_sites", 2)])?;
+            let vtable_sites_bytes = if version >= 10 {
+                r.take(2).in_field("vtable_sites", r.position())?
+            } else {
+                &[]
+            };
+            let wave_size_bytes = if version >= 11 {
+                r.take(2).in_field("wave_size", r.position())?
+            } else {
+                &[]
+            };
+            r.align(start, 4).in_field("_", r.position())?;
+            let num_bitmap_bytes_bytes = if version >= 9 {
+                r.take(4).in_field("num_bitmap_bytes", r.position())?
+            } else {
+                &[]
+            };
+            r.align(start, 8).in_field("_", r.position())?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                counter_ptr_bytes,
+                uniform_counter_ptr_bytes,
+                bitmap_ptr_bytes,
+                function_ptr_bytes,
+                values_ptr_bytes,
+                num_counters_run,
+                vtable_sites_bytes,
+                wave_size_bytes,
+                num_bitmap_bytes_bytes,
+            })
         } else {
-            &[]
-        };
-        let bitmap_ptr_bytes = if version >= 9 {
-            r.field("bitmap_ptr", |r| r.word(word))?
-        } else {
-            &[]
-        };
-        let function_ptr_bytes = r.field("function_ptr", |r| r.word(word))?;
-        let values_ptr_bytes = r.field("values_ptr", |r| r.word(word))?;
-        let num_counters_run =
-            r.run::<8>(&[("num_counters", 4), ("call_sites", 2), ("size_sites", 2)])?;
-        let vtable_sites_bytes = if version >= 10 {
-            r.field("vtable_sites", |r| r.take(2))?
-        } else {
-            &[]
-        };
-        let wave_size_bytes = if version >= 11 {
-            r.field("wave_size", |r| r.take(2))?
-        } else {
-            &[]
-        };
-        r.field("_", |r| r.align(start, 4))?;
-        let num_bitmap_bytes_bytes = if version >= 9 {
-            r.field("num_bitmap_bytes", |r| r.take(4))?
-        } else {
-            &[]
-        };
-        r.field("_", |r| r.align(start, 8))?;
-        let origin = r.since(before);
-        Ok(Self {
-            origin,
-            e,
-            params,
-            name_md5_run,
-            counter_ptr_bytes,
-            uniform_counter_ptr_bytes,
-            bitmap_ptr_bytes,
-            function_ptr_bytes,
-            values_ptr_bytes,
-            num_counters_run,
-            vtable_sites_bytes,
-            wave_size_bytes,
-            num_bitmap_bytes_bytes,
-        })
+            let version = params.version;
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.locate_run::<16>();
+            let counter_ptr_bytes = r.locate(word);
+            let uniform_counter_ptr_bytes = if version >= 11 { r.locate(word) } else { &[] };
+            let bitmap_ptr_bytes = if version >= 9 { r.locate(word) } else { &[] };
+            let function_ptr_bytes = r.locate(word);
+            let values_ptr_bytes = r.locate(word);
+            let num_counters_run = r.locate_run::<8>();
+            let vtable_sites_bytes = if version >= 10 { r.locate(2) } else { &[] };
+            let wave_size_bytes = if version >= 11 { r.locate(2) } else { &[] };
+            r.locate_align(start, 4);
+            let num_bitmap_bytes_bytes = if version >= 9 { r.locate(4) } else { &[] };
+            r.locate_align(start, 8);
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                counter_ptr_bytes,
+                uniform_counter_ptr_bytes,
+                bitmap_ptr_bytes,
+                function_ptr_bytes,
+                values_ptr_bytes,
+                num_counters_run,
+                vtable_sites_bytes,
+                wave_size_bytes,
+                num_bitmap_bytes_bytes,
+            })
+        }
     }
 
     #[inline]
@@ -4854,7 +4868,9 @@ impl rt::Layout for Counts {
 impl<'a> rt::Decode<'a> for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let counts = r.field("counts", |r| r.scalars::<u64, _>(rt::Count::ToEnd, 8, e))?;
+        let counts = r
+            .scalars::<u64, _>(rt::Count::ToEnd, 8, e)
+            .in_field("counts", r.position())?;
         Ok(Self { counts })
     }
 }
@@ -4863,7 +4879,8 @@ impl<'a> rt::Decode<'a> for Counts {
 impl rt::Encode for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("counts", |w| w.scalars::<u64, _>(&self.counts, e))?;
+        w.scalars::<u64, _>(&self.counts, e)
+            .in_field("counts", w.position())?;
         Ok(params)
     }
 }
@@ -4897,9 +4914,9 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let counts = r.field("counts", |r| {
-            r.array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(e))
-        })?;
+        let counts = r
+            .array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(e))
+            .in_field("counts", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, e, counts })
     }
@@ -5244,21 +5261,22 @@ impl rt::Layout for NameChunk {
 impl<'a> rt::Decode<'a> for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let plain_size = r.field("plain_size", |r| r.uleb128())?;
-        let packed_size = r.field("packed_size", |r| r.uleb128())?;
+        let plain_size = r.uleb128().in_field("plain_size", r.position())?;
+        let packed_size = r.uleb128().in_field("packed_size", r.position())?;
         let text = r.field("text", |r| match packed_size {
             0 => r
-                .field("plain", |r| r.bytes(plain_size).map(rt::Vec::from))
+                .bytes(plain_size)
+                .map(rt::Vec::from)
+                .in_field("plain", r.position())
                 .map(NameChunkText::Plain),
             _ => r
-                .field("packed", |r| {
-                    r.within(packed_size, |r| {
-                        r.compressed(rt::Codec::Zlib, Some(plain_size))
-                    })
+                .within(packed_size, |r| {
+                    r.compressed(rt::Codec::Zlib, Some(plain_size))
                 })
+                .in_field("packed", r.position())
                 .map(NameChunkText::Packed),
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         Ok(Self { text, gap })
     }
 }
@@ -5313,12 +5331,10 @@ impl rt::Encode for NameChunk {
             }
         })?;
         if let Some(text_count) = text_count {
-            w.field("text", |w| rt::agrees("count", plain_size, text_count))?;
+            rt::agrees("count", plain_size, text_count).in_field("text", w.position())?;
         }
         if let Some(text_plain_size) = text_plain_size {
-            w.field("text", |w| {
-                rt::agrees("plain size", plain_size, text_plain_size)
-            })?;
+            rt::agrees("plain size", plain_size, text_plain_size).in_field("text", w.position())?;
         }
         w.field("plain_size", |w| {
             w.uleb128(plain_size);
@@ -5332,7 +5348,7 @@ impl rt::Encode for NameChunk {
             w.append(&text_staged);
             Ok(())
         })?;
-        w.field("gap", |w| w.gap(self.gap))?;
+        w.gap(self.gap).in_field("gap", w.position())?;
         Ok(params)
     }
 }
@@ -5397,21 +5413,21 @@ impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let plain_size = r.field("plain_size", |r| r.uleb128())?;
-        let packed_size = r.field("packed_size", |r| r.uleb128())?;
+        let plain_size = r.uleb128().in_field("plain_size", r.position())?;
+        let packed_size = r.uleb128().in_field("packed_size", r.position())?;
         let text = r.field("text", |r| match packed_size {
             0 => r
-                .field("plain", |r| r.bytes(plain_size))
+                .bytes(plain_size)
+                .in_field("plain", r.position())
                 .map(NameChunkTextView::Plain),
             _ => r
-                .field("packed", |r| {
-                    r.within(packed_size, |r| {
-                        r.compressed_view(rt::Codec::Zlib, Some(plain_size), true)
-                    })
+                .within(packed_size, |r| {
+                    r.compressed_view(rt::Codec::Zlib, Some(plain_size), true)
                 })
+                .in_field("packed", r.position())
                 .map(NameChunkTextView::Packed),
         })?;
-        let gap = r.field("gap", |r| r.gap())?;
+        let gap = r.gap().in_field("gap", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -5790,6 +5806,20 @@ impl rt::Params for VTableRecordParams {
         rt::require(matches!(self.word, 4 | 8), "word in 4 | 8", self.word)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.word,) {
+            (4,) => body(Self { word: 4 }),
+            (8,) => body(Self { word: 8 }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -5836,18 +5866,6 @@ impl rt::Strided for VTableRecord {
     fn stride(params: VTableRecordParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(
-        params: VTableRecordParams,
-        body: impl rt::FnOnce(VTableRecordParams) -> T,
-    ) -> T {
-        match (params.word,) {
-            (4,) => body(VTableRecordParams { word: 4 }),
-            (8,) => body(VTableRecordParams { word: 8 }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -5862,10 +5880,13 @@ impl<'a> rt::Decode<'a> for VTableRecord {
         let start = r.position();
         let run = r.run::<8>(&[("name_md5", 8)])?;
         let name_md5 = e.get::<u64>(run, 0);
-        let address = r.field("address", |r| r.word(word).map(|bytes| e.uint(bytes)))?;
+        let address = r
+            .word(word)
+            .map(|bytes| e.uint(bytes))
+            .in_field("address", r.position())?;
         let run = r.run::<4>(&[("size", 4)])?;
         let size = e.get::<u32>(run, 0);
-        r.field("_", |r| r.align(start, 8))?;
+        r.align(start, 8).in_field("_", r.position())?;
         Ok(Self {
             name_md5,
             address,
@@ -5888,11 +5909,12 @@ impl rt::Plain for VTableRecord {
         let mut run = [0; 8];
         e.put::<u64>(&mut run, 0, self.name_md5);
         w.put(&run);
-        w.field("address", |w| w.uint(word, self.address, e))?;
+        w.uint(word, self.address, e)
+            .in_field("address", w.position())?;
         let mut run = [0; 4];
         e.put::<u32>(&mut run, 0, self.size);
         w.put(&run);
-        w.field("_", |w| w.align(start, 8))?;
+        w.align(start, 8).in_field("_", w.position())?;
         Ok(())
     }
 }
@@ -5957,21 +5979,39 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: VTableRecordParams) -> rt::Result<Self> {
         let before = r.peek();
-        let word = params.word;
-        let start = r.position();
-        let name_md5_run = r.run::<8>(&[("name_md5", 8)])?;
-        let address_bytes = r.field("address", |r| r.word(word))?;
-        let size_run = r.run::<4>(&[("size", 4)])?;
-        r.field("_", |r| r.align(start, 8))?;
-        let origin = r.since(before);
-        Ok(Self {
-            origin,
-            e,
-            params,
-            name_md5_run,
-            address_bytes,
-            size_run,
-        })
+        if r.is_checking() {
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.run::<8>(&[("name_md5", 8)])?;
+            let address_bytes = r.word(word).in_field("address", r.position())?;
+            let size_run = r.run::<4>(&[("size", 4)])?;
+            r.align(start, 8).in_field("_", r.position())?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                address_bytes,
+                size_run,
+            })
+        } else {
+            let word = params.word;
+            let start = r.position();
+            let name_md5_run = r.locate_run::<8>();
+            let address_bytes = r.locate(word);
+            let size_run = r.locate_run::<4>();
+            r.locate_align(start, 8);
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                name_md5_run,
+                address_bytes,
+                size_run,
+            })
+        }
     }
 
     #[inline]
@@ -6169,11 +6209,10 @@ impl rt::Encode for ValueBlock {
         let size: u32 = w.field("size", |w| {
             Ok(rt::fit::<u32>(i128::from(kinds_size) + 8, 0, 0xffffffff)?)
         })?;
-        w.field("size", |w| {
-            w.patch(size_start, size_end - size_start, |bytes| {
-                e.set::<u32>(bytes, 0, size)
-            })
-        })?;
+        w.patch(size_start, size_end - size_start, |bytes| {
+            e.set::<u32>(bytes, 0, size)
+        })
+        .in_field("size", w.position())?;
         Ok(params)
     }
 }
@@ -6374,10 +6413,11 @@ impl<'a> rt::Decode<'a> for ValueRecord {
         let run = r.run::<8>(&[("kind", 4), ("num_sites", 4)])?;
         let kind = rt::closed::<ValueKind>(e.get::<u32>(run, 0)).in_field("kind", at)?;
         let num_sites = e.get::<u32>(run, 4);
-        let site_sizes = r.field("site_sizes", |r| {
-            r.bytes(u64::from(num_sites)).map(rt::Vec::from)
-        })?;
-        r.field("_", |r| r.align(start, 8))?;
+        let site_sizes = r
+            .bytes(u64::from(num_sites))
+            .map(rt::Vec::from)
+            .in_field("site_sizes", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         let values = r.field("values", |r| {
             let count = rt::Count::Exactly(rt::size(rt::sum(
                 r.scanning(site_sizes.len(), site_sizes.iter().copied())?,
@@ -6417,8 +6457,9 @@ impl rt::Encode for ValueRecord {
             w.put(&self.site_sizes);
             Ok(())
         })?;
-        w.field("_", |w| w.align(start, 8))?;
-        w.field("values", |w| w.records(&self.values, e, ()))?;
+        w.align(start, 8).in_field("_", w.position())?;
+        w.records(&self.values, e, ())
+            .in_field("values", w.position())?;
         Ok(params)
     }
 }
@@ -6480,8 +6521,10 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
         let kind_run = r.run::<8>(&[("kind", 4), ("num_sites", 4)])?;
         let kind = rt::closed::<ValueKind>(e.get::<u32>(kind_run, 0)).in_field("kind", at)?;
         let num_sites = e.get::<u32>(kind_run, 4);
-        let site_sizes = r.field("site_sizes", |r| r.bytes(u64::from(num_sites)))?;
-        r.field("_", |r| r.align(start, 8))?;
+        let site_sizes = r
+            .bytes(u64::from(num_sites))
+            .in_field("site_sizes", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
         let values = r.field("values", |r| {
             let count = rt::Count::Exactly(rt::size(rt::sum(
                 r.scanning(site_sizes.len(), site_sizes.iter().copied())?,

@@ -609,8 +609,8 @@ impl<'a> rt::Decode<'a> for Scalars {
             rt::closed::<ClosedTag>(rt::Be.get::<u16>(run, 79)).in_field("closed_tag", at + 79)?;
         let wide_enum = e.get::<WideEnum>(run, 81);
         let network = rt::Be.get::<u16>(run, 84);
-        let unsigned = r.field("unsigned", |r| r.uleb128())?;
-        let signed = r.field("signed", |r| r.sleb128())?;
+        let unsigned = r.uleb128().in_field("unsigned", r.position())?;
+        let signed = r.sleb128().in_field("signed", r.position())?;
         let at = r.position();
         let run = r.run::<6>(&[("header", 2), ("odd_bits", 3), ("seven_here", 1)])?;
         let header = e.get::<Header>(run, 0);
@@ -907,8 +907,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ScalarsView<'a, E> {
         let colour = rt::closed::<Colour>(e.get::<i8>(tiny_run, 74)).in_field("colour", at + 74)?;
         let closed_tag = rt::closed::<ClosedTag>(rt::Be.get::<u16>(tiny_run, 79))
             .in_field("closed_tag", at + 79)?;
-        let unsigned = r.field("unsigned", |r| r.uleb128())?;
-        let signed = r.field("signed", |r| r.sleb128())?;
+        let unsigned = r.uleb128().in_field("unsigned", r.position())?;
+        let signed = r.sleb128().in_field("signed", r.position())?;
         let at = r.position();
         let header_run = r.run::<6>(&[("header", 2), ("odd_bits", 3), ("seven_here", 1)])?;
         let seven_here = e.get::<u8>(header_run, 5);
@@ -1336,6 +1336,26 @@ impl rt::Params for WidthsParams {
         rt::require(matches!(self.width, 1..=8), "width in 1..=8", self.width)?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.width,) {
+            (1,) => body(Self { width: 1 }),
+            (2,) => body(Self { width: 2 }),
+            (3,) => body(Self { width: 3 }),
+            (4,) => body(Self { width: 4 }),
+            (5,) => body(Self { width: 5 }),
+            (6,) => body(Self { width: 6 }),
+            (7,) => body(Self { width: 7 }),
+            (8,) => body(Self { width: 8 }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -1382,21 +1402,6 @@ impl rt::Strided for Widths {
     fn stride(params: WidthsParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: WidthsParams, body: impl rt::FnOnce(WidthsParams) -> T) -> T {
-        match (params.width,) {
-            (1,) => body(WidthsParams { width: 1 }),
-            (2,) => body(WidthsParams { width: 2 }),
-            (3,) => body(WidthsParams { width: 3 }),
-            (4,) => body(WidthsParams { width: 4 }),
-            (5,) => body(WidthsParams { width: 5 }),
-            (6,) => body(WidthsParams { width: 6 }),
-            (7,) => body(WidthsParams { width: 7 }),
-            (8,) => body(WidthsParams { width: 8 }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -1408,10 +1413,20 @@ impl<'a> rt::Decode<'a> for Widths {
         params: WidthsParams,
     ) -> rt::Result<Self> {
         let width = params.width;
-        let unsigned = r.field("unsigned", |r| r.word(width).map(|bytes| e.uint(bytes)))?;
-        let signed = r.field("signed", |r| r.word(width).map(|bytes| e.int(bytes)))?;
+        let unsigned = r
+            .word(width)
+            .map(|bytes| e.uint(bytes))
+            .in_field("unsigned", r.position())?;
+        let signed = r
+            .word(width)
+            .map(|bytes| e.int(bytes))
+            .in_field("signed", r.position())?;
         let maybe = if width > 2 {
-            Some(r.field("maybe", |r| r.word(width).map(|bytes| e.uint(bytes)))?)
+            Some(
+                r.word(width)
+                    .map(|bytes| e.uint(bytes))
+                    .in_field("maybe", r.position())?,
+            )
         } else {
             None
         };
@@ -1433,11 +1448,13 @@ impl rt::Plain for Widths {
         params: WidthsParams,
     ) -> rt::Result<()> {
         let width = params.width;
-        w.field("maybe", |w| rt::presence(width > 2, self.maybe.is_some()))?;
-        w.field("unsigned", |w| w.uint(width, self.unsigned, e))?;
-        w.field("signed", |w| w.int(width, self.signed, e))?;
+        rt::presence(width > 2, self.maybe.is_some()).in_field("maybe", w.position())?;
+        w.uint(width, self.unsigned, e)
+            .in_field("unsigned", w.position())?;
+        w.int(width, self.signed, e)
+            .in_field("signed", w.position())?;
         if let Some(value) = &self.maybe {
-            w.field("maybe", |w| w.uint(width, *value, e))?;
+            w.uint(width, *value, e).in_field("maybe", w.position())?;
         }
         Ok(())
     }
@@ -1505,23 +1522,39 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for WidthsView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: WidthsParams) -> rt::Result<Self> {
         let before = r.peek();
-        let width = params.width;
-        let unsigned_bytes = r.field("unsigned", |r| r.word(width))?;
-        let signed_bytes = r.field("signed", |r| r.word(width))?;
-        let maybe_bytes = if width > 2 {
-            r.field("maybe", |r| r.word(width))?
+        if r.is_checking() {
+            let width = params.width;
+            let unsigned_bytes = r.word(width).in_field("unsigned", r.position())?;
+            let signed_bytes = r.word(width).in_field("signed", r.position())?;
+            let maybe_bytes = if width > 2 {
+                r.word(width).in_field("maybe", r.position())?
+            } else {
+                &[]
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                unsigned_bytes,
+                signed_bytes,
+                maybe_bytes,
+            })
         } else {
-            &[]
-        };
-        let origin = r.since(before);
-        Ok(Self {
-            origin,
-            e,
-            params,
-            unsigned_bytes,
-            signed_bytes,
-            maybe_bytes,
-        })
+            let width = params.width;
+            let unsigned_bytes = r.locate(width);
+            let signed_bytes = r.locate(width);
+            let maybe_bytes = if width > 2 { r.locate(width) } else { &[] };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                e,
+                params,
+                unsigned_bytes,
+                signed_bytes,
+                maybe_bytes,
+            })
+        }
     }
 
     #[inline]
@@ -1723,46 +1756,48 @@ impl rt::Layout for Strings {
 impl<'a> rt::Decode<'a> for Strings {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let name = r.field("name", |r| {
-            r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
-        let line = r.field("line", |r| {
-            r.string(rt::Encoding::Ascii, rt::Framing::Terminated(10))
-        })?;
-        let latin = r.field("latin", |r| {
-            r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
-        let raw = r.field("raw", |r| {
-            r.string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-        })?;
-        let label = r.field("label", |r| {
-            r.string(rt::Encoding::Ascii, rt::Framing::Padded(32, 6))
-        })?;
-        let room = r.field("room", |r| {
-            r.string(rt::Encoding::Utf8, rt::Framing::Padded(0, 8))
-        })?;
-        let wide = r.field("wide", |r| {
-            r.string(rt::Encoding::Utf16(e.order()), rt::Framing::Terminated(0))
-        })?;
-        let wide_room = r.field("wide_room", |r| {
-            r.string(rt::Encoding::Utf16(e.order()), rt::Framing::Padded(0, 6))
-        })?;
+        let name = r
+            .string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
+        let line = r
+            .string(rt::Encoding::Ascii, rt::Framing::Terminated(10))
+            .in_field("line", r.position())?;
+        let latin = r
+            .string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("latin", r.position())?;
+        let raw = r
+            .string(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
+            .in_field("raw", r.position())?;
+        let label = r
+            .string(rt::Encoding::Ascii, rt::Framing::Padded(32, 6))
+            .in_field("label", r.position())?;
+        let room = r
+            .string(rt::Encoding::Utf8, rt::Framing::Padded(0, 8))
+            .in_field("room", r.position())?;
+        let wide = r
+            .string(rt::Encoding::Utf16(e.order()), rt::Framing::Terminated(0))
+            .in_field("wide", r.position())?;
+        let wide_room = r
+            .string(rt::Encoding::Utf16(e.order()), rt::Framing::Padded(0, 6))
+            .in_field("wide_room", r.position())?;
         let run = r.run::<1>(&[("size", 1)])?;
         let size = e.get::<u8>(run, 0);
-        let wide_rest = r.field("wide_rest", |r| {
-            r.within(u64::from(size), |r| {
+        let wide_rest = r
+            .within(u64::from(size), |r| {
                 r.string(rt::Encoding::Utf16(e.order()), rt::Framing::Open)
             })
-        })?;
-        let names = r.field("names", |r| {
-            r.inline_array::<_, 2>(|r, keep| {
+            .in_field("wide_rest", r.position())?;
+        let names = r
+            .inline_array::<_, 2>(|r, keep| {
                 r.each_strided(rt::Count::Exactly(2), 3, 24, |r| {
                     r.string(rt::Encoding::Ascii, rt::Framing::Padded(0, 3))
                         .map(&mut *keep)
                 })
             })
-        })?;
-        let rest = r.field("rest", |r| r.string(rt::Encoding::Utf8, rt::Framing::Open))?;
+            .in_field("names", r.position())?;
+        let rest = r
+            .string(rt::Encoding::Utf8, rt::Framing::Open)
+            .in_field("rest", r.position())?;
         Ok(Self {
             name,
             line,
@@ -1784,42 +1819,34 @@ impl rt::Encode for Strings {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         let mut wide_rest_size: u64 = 0;
-        w.field("name", |w| {
-            w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
-        })?;
-        w.field("line", |w| {
-            w.text(rt::Encoding::Ascii, rt::Framing::Terminated(10), &self.line)
-        })?;
-        w.field("latin", |w| {
-            w.text(
-                rt::Encoding::Latin1,
-                rt::Framing::Terminated(0),
-                &self.latin,
-            )
-        })?;
-        w.field("raw", |w| {
-            w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), &self.raw)
-        })?;
-        w.field("label", |w| {
-            w.text(rt::Encoding::Ascii, rt::Framing::Padded(32, 6), &self.label)
-        })?;
-        w.field("room", |w| {
-            w.text(rt::Encoding::Utf8, rt::Framing::Padded(0, 8), &self.room)
-        })?;
-        w.field("wide", |w| {
-            w.text(
-                rt::Encoding::Utf16(e.order()),
-                rt::Framing::Terminated(0),
-                &self.wide,
-            )
-        })?;
-        w.field("wide_room", |w| {
-            w.text(
-                rt::Encoding::Utf16(e.order()),
-                rt::Framing::Padded(0, 6),
-                &self.wide_room,
-            )
-        })?;
+        w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
+            .in_field("name", w.position())?;
+        w.text(rt::Encoding::Ascii, rt::Framing::Terminated(10), &self.line)
+            .in_field("line", w.position())?;
+        w.text(
+            rt::Encoding::Latin1,
+            rt::Framing::Terminated(0),
+            &self.latin,
+        )
+        .in_field("latin", w.position())?;
+        w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), &self.raw)
+            .in_field("raw", w.position())?;
+        w.text(rt::Encoding::Ascii, rt::Framing::Padded(32, 6), &self.label)
+            .in_field("label", w.position())?;
+        w.text(rt::Encoding::Utf8, rt::Framing::Padded(0, 8), &self.room)
+            .in_field("room", w.position())?;
+        w.text(
+            rt::Encoding::Utf16(e.order()),
+            rt::Framing::Terminated(0),
+            &self.wide,
+        )
+        .in_field("wide", w.position())?;
+        w.text(
+            rt::Encoding::Utf16(e.order()),
+            rt::Framing::Padded(0, 6),
+            &self.wide_room,
+        )
+        .in_field("wide_room", w.position())?;
         let at = w.position();
         let mut run = [0; 1];
         let size_start = at;
@@ -1839,19 +1866,16 @@ impl rt::Encode for Strings {
         let size: u8 = w.field("size", |w| {
             Ok(rt::fit::<u8>(i128::from(wide_rest_size), 0, 255)?)
         })?;
-        w.field("size", |w| {
-            w.patch(size_start, size_end - size_start, |bytes| {
-                e.set::<u8>(bytes, 0, size)
-            })
-        })?;
-        w.field("names", |w| {
-            w.each(&self.names, |w, element| {
-                w.text(rt::Encoding::Ascii, rt::Framing::Padded(0, 3), element)
-            })
-        })?;
-        w.field("rest", |w| {
-            w.text(rt::Encoding::Utf8, rt::Framing::Open, &self.rest)
-        })?;
+        w.patch(size_start, size_end - size_start, |bytes| {
+            e.set::<u8>(bytes, 0, size)
+        })
+        .in_field("size", w.position())?;
+        w.each(&self.names, |w, element| {
+            w.text(rt::Encoding::Ascii, rt::Framing::Padded(0, 3), element)
+        })
+        .in_field("names", w.position())?;
+        w.text(rt::Encoding::Utf8, rt::Framing::Open, &self.rest)
+            .in_field("rest", w.position())?;
         Ok(params)
     }
 }
@@ -1961,39 +1985,39 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let name = r.field("name", |r| {
-            r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
-        let line = r.field("line", |r| {
-            r.str(rt::Encoding::Ascii, rt::Framing::Terminated(10))
-        })?;
-        let latin = r.field("latin", |r| {
-            r.text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
-        })?;
-        let raw = r.field("raw", |r| {
-            r.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
-        })?;
-        let label = r.field("label", |r| {
-            r.str(rt::Encoding::Ascii, rt::Framing::Padded(32, 6))
-        })?;
-        let room = r.field("room", |r| {
-            r.str(rt::Encoding::Utf8, rt::Framing::Padded(0, 8))
-        })?;
-        let wide = r.field("wide", |r| {
-            r.text(rt::Encoding::Utf16(e.order()), rt::Framing::Terminated(0))
-        })?;
-        let wide_room = r.field("wide_room", |r| {
-            r.text(rt::Encoding::Utf16(e.order()), rt::Framing::Padded(0, 6))
-        })?;
+        let name = r
+            .str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
+        let line = r
+            .str(rt::Encoding::Ascii, rt::Framing::Terminated(10))
+            .in_field("line", r.position())?;
+        let latin = r
+            .text(rt::Encoding::Latin1, rt::Framing::Terminated(0))
+            .in_field("latin", r.position())?;
+        let raw = r
+            .text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0))
+            .in_field("raw", r.position())?;
+        let label = r
+            .str(rt::Encoding::Ascii, rt::Framing::Padded(32, 6))
+            .in_field("label", r.position())?;
+        let room = r
+            .str(rt::Encoding::Utf8, rt::Framing::Padded(0, 8))
+            .in_field("room", r.position())?;
+        let wide = r
+            .text(rt::Encoding::Utf16(e.order()), rt::Framing::Terminated(0))
+            .in_field("wide", r.position())?;
+        let wide_room = r
+            .text(rt::Encoding::Utf16(e.order()), rt::Framing::Padded(0, 6))
+            .in_field("wide_room", r.position())?;
         let size_run = r.run::<1>(&[("size", 1)])?;
         let size = e.get::<u8>(size_run, 0);
-        let wide_rest = r.field("wide_rest", |r| {
-            r.within(u64::from(size), |r| {
+        let wide_rest = r
+            .within(u64::from(size), |r| {
                 r.text(rt::Encoding::Utf16(e.order()), rt::Framing::Open)
             })
-        })?;
-        let names = r.field("names", |r| {
-            r.array(
+            .in_field("wide_rest", r.position())?;
+        let names = r
+            .array(
                 rt::Count::Exactly(2),
                 3,
                 24,
@@ -2002,8 +2026,10 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
                     progress: rt::Default::default(),
                 },
             )
-        })?;
-        let rest = r.field("rest", |r| r.str(rt::Encoding::Utf8, rt::Framing::Open))?;
+            .in_field("names", r.position())?;
+        let rest = r
+            .str(rt::Encoding::Utf8, rt::Framing::Open)
+            .in_field("rest", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2315,16 +2341,19 @@ impl<'a> rt::Decode<'a> for Awkward {
         let validate = e.get::<u8>(run_, 7);
         let len = e.get::<u8>(run_, 8);
         let value = if r#type > 1 {
-            Some(r.field("value", |r| r.scalar::<u8>(e))?)
+            Some(r.scalar::<u8>(e).in_field("value", r.position())?)
         } else {
             None
         };
         let run_ = r.run::<1>(&[("count", 1)])?;
         let count = e.get::<u8>(run_, 0);
-        let run = r.field("run", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, e)
-        })?;
-        let at = r.field("at", |r| r.bytes(u64::from(r_) & 3).map(rt::Vec::from))?;
+        let run = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, e)
+            .in_field("run", r.position())?;
+        let at = r
+            .bytes(u64::from(r_) & 3)
+            .map(rt::Vec::from)
+            .in_field("at", r.position())?;
         Ok(Self {
             r#type,
             self_,
@@ -2346,17 +2375,13 @@ impl<'a> rt::Decode<'a> for Awkward {
 impl rt::Encode for Awkward {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("value", |w| {
-            rt::presence(self.r#type > 1, self.value.is_some())
-        })?;
+        rt::presence(self.r#type > 1, self.value.is_some()).in_field("value", w.position())?;
         let run_count = self.run.len() as u64;
         let count: u8 = w.field("count", |w| {
             Ok(rt::fit::<u8>(i128::from(run_count), 0, 255)?)
         })?;
         let at_count = self.at.len() as u64;
-        w.field("at", |w| {
-            rt::agrees("count", u64::from(self.r) & 3, at_count)
-        })?;
+        rt::agrees("count", u64::from(self.r) & 3, at_count).in_field("at", w.position())?;
         let mut run_ = [0; 9];
         e.put::<u8>(&mut run_, 0, self.r#type);
         e.put::<u8>(&mut run_, 1, self.self_);
@@ -2369,12 +2394,13 @@ impl rt::Encode for Awkward {
         e.put::<u8>(&mut run_, 8, self.len);
         w.put(&run_);
         if let Some(value_) = &self.value {
-            w.field("value", |w| w.scalar::<u8>(*value_, e))?;
+            w.scalar::<u8>(*value_, e).in_field("value", w.position())?;
         }
         let mut run_ = [0; 1];
         e.put::<u8>(&mut run_, 0, count);
         w.put(&run_);
-        w.field("run", |w| w.scalars::<u16, _>(&self.run, e))?;
+        w.scalars::<u16, _>(&self.run, e)
+            .in_field("run", w.position())?;
         w.field("at", |w| {
             w.put(&self.at);
             Ok(())
@@ -2517,21 +2543,21 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for AwkwardView<'a, E> {
         let r#type = e.get::<u8>(type_run, 0);
         let r_ = e.get::<u8>(type_run, 2);
         let value_bytes = if r#type > 1 {
-            r.field("value", |r| r.take(1))?
+            r.take(1).in_field("value", r.position())?
         } else {
             &[]
         };
         let count_run = r.run::<1>(&[("count", 1)])?;
         let count = e.get::<u8>(count_run, 0);
-        let run = r.field("run", |r| {
-            r.array(
+        let run = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(e),
             )
-        })?;
-        let at = r.field("at", |r| r.bytes(u64::from(r_) & 3))?;
+            .in_field("run", r.position())?;
+        let at = r.bytes(u64::from(r_) & 3).in_field("at", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

@@ -927,21 +927,20 @@ impl<'a> rt::Decode<'a> for Font {
         let run = r.run::<6>(&[("flavor", 4), ("table_count", 2)])?;
         let flavor = rt::closed::<Flavor>(rt::Be.get::<u32>(run, 0)).in_field("flavor", at)?;
         let table_count = rt::Be.get::<u16>(run, 4);
-        let search = r.field("search", |r| {
-            <SearchHints as rt::Decode>::decode(r, rt::Le, ())
-        })?;
+        let search =
+            <SearchHints as rt::Decode>::decode(r, rt::Le, ()).in_field("search", r.position())?;
         let bodies = r.field("bodies", |r| {
             let (offset, size) = (0, None);
             r.pool(r.position(), offset, size, Some(0))
         })?;
-        let tables = r.field("tables", |r| {
-            r.records::<Table, _>(
+        let tables = r
+            .records::<Table, _>(
                 rt::Count::Exactly(u64::from(table_count)),
                 80,
                 rt::Le,
                 TableParams::new(bodies),
             )
-        })?;
+            .in_field("tables", r.position())?;
         r.take_rest();
         Ok(Self {
             flavor,
@@ -975,9 +974,8 @@ impl rt::Encode for Font {
                     <SearchHints as rt::Plain>::store(&self.search, w, rt::Le, ())?;
                     Ok(())
                 })?;
-                w.field("tables", |w| {
-                    w.structs(&self.tables, rt::Le, TableParams::new(bodies))
-                })?;
+                w.structs(&self.tables, rt::Le, TableParams::new(bodies))
+                    .in_field("tables", w.position())?;
                 w.field("bodies", |w| {
                     let size = w.pool(bodies)?;
                     Ok(())
@@ -1045,15 +1043,15 @@ impl<'a> rt::Parse<'a> for FontView<'a> {
         let flavor =
             rt::closed::<Flavor>(rt::Be.get::<u32>(flavor_run, 0)).in_field("flavor", at)?;
         let table_count = rt::Be.get::<u16>(flavor_run, 4);
-        let search = r.field("search", |r| {
-            r.sealed(|r| <SearchHintsView<'a> as rt::Parse>::parse(r, rt::Le, ()))
-        })?;
+        let search = r
+            .sealed(|r| <SearchHintsView<'a> as rt::Parse>::parse(r, rt::Le, ()))
+            .in_field("search", r.position())?;
         let bodies = r.field("bodies", |r| {
             let (offset, size) = (0, None);
             r.pool(r.position(), offset, size, Some(0))
         })?;
-        let tables = r.field("tables", |r| {
-            r.sealed(|r| {
+        let tables = r
+            .sealed(|r| {
                 r.array(
                     rt::Count::Exactly(u64::from(table_count)),
                     16,
@@ -1061,7 +1059,7 @@ impl<'a> rt::Parse<'a> for FontView<'a> {
                     rt::Structs::<TableView<'a>, _, _>::new(rt::Le, TableParams::new(bodies)),
                 )
             })
-        })?;
+            .in_field("tables", r.position())?;
         r.take_rest();
         let origin = r.since(before);
         Ok(Self {
@@ -1569,24 +1567,22 @@ impl<'a> rt::Decode<'a> for Table {
             r.pooled(bodies, offset_, 80, |r| {
                 r.noting_range(&mut body_range, |r| {
                     r.within(u64::from(length), |r| match tag {
-                        Tag::Head => r
-                            .field("head", |r| <Head as rt::Decode>::decode(r, rt::Le, ()))
+                        Tag::Head => <Head as rt::Decode>::decode(r, rt::Le, ())
+                            .in_field("head", r.position())
                             .map(TableBody::Head),
-                        Tag::Maxp => r
-                            .field("maxp", |r| {
-                                <MaximumProfile as rt::Decode>::decode(r, rt::Le, ())
-                            })
+                        Tag::Maxp => <MaximumProfile as rt::Decode>::decode(r, rt::Le, ())
+                            .in_field("maxp", r.position())
                             .map(TableBody::Maxp),
-                        Tag::Name => r
-                            .field("name", |r| <Names as rt::Decode>::decode(r, rt::Le, ()))
+                        Tag::Name => <Names as rt::Decode>::decode(r, rt::Le, ())
+                            .in_field("name", r.position())
                             .map(TableBody::Name),
-                        Tag::Cmap => r
-                            .field("cmap", |r| {
-                                <CharacterMaps as rt::Decode>::decode(r, rt::Le, ())
-                            })
+                        Tag::Cmap => <CharacterMaps as rt::Decode>::decode(r, rt::Le, ())
+                            .in_field("cmap", r.position())
                             .map(TableBody::Cmap),
                         _ => r
-                            .field("data", |r| r.bytes_to_end().map(rt::Vec::from))
+                            .bytes_to_end()
+                            .map(rt::Vec::from)
+                            .in_field("data", r.position())
                             .map(TableBody::Data),
                     })
                 })
@@ -1677,19 +1673,17 @@ impl rt::Encode for Table {
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(body_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Be.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Be.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         let length: u32 = w.field("length", |w| {
             Ok(rt::fit::<u32>(i128::from(body_size), 0, 0xffffffff)?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                rt::Be.set::<u32>(bytes, 0, length)
-            })
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            rt::Be.set::<u32>(bytes, 0, length)
+        })
+        .in_field("length", w.position())?;
         Ok(params)
     }
 }
@@ -1743,28 +1737,21 @@ impl<'a> TableView<'a> {
             r.pooled(bodies, offset_, 80, |r| {
                 r.sealed(|r| {
                     r.within(u64::from(length), |r| match tag {
-                        Tag::Head => r
-                            .field("head", |r| {
-                                <HeadView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            })
+                        Tag::Head => <HeadView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("head", r.position())
                             .map(TableBodyView::Head),
-                        Tag::Maxp => r
-                            .field("maxp", |r| {
-                                <MaximumProfileView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            })
+                        Tag::Maxp => <MaximumProfileView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("maxp", r.position())
                             .map(TableBodyView::Maxp),
-                        Tag::Name => r
-                            .field("name", |r| {
-                                <NamesView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            })
+                        Tag::Name => <NamesView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("name", r.position())
                             .map(TableBodyView::Name),
-                        Tag::Cmap => r
-                            .field("cmap", |r| {
-                                <CharacterMapsView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            })
+                        Tag::Cmap => <CharacterMapsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            .in_field("cmap", r.position())
                             .map(TableBodyView::Cmap),
                         _ => r
-                            .field("data", |r| r.bytes_to_end())
+                            .bytes_to_end()
+                            .in_field("data", r.position())
                             .map(TableBodyView::Data),
                     })
                 })
@@ -1818,36 +1805,25 @@ impl<'a> rt::Parse<'a> for TableView<'a> {
                         r.noting_range(&mut body_range, |r| {
                             r.sealed(|r| {
                                 r.within(u64::from(length), |r| match tag {
-                                    Tag::Head => r
-                                        .field("head", |r| {
-                                            <HeadView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                        })
+                                    Tag::Head => <HeadView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .in_field("head", r.position())
                                         .map(TableBodyView::Head),
-                                    Tag::Maxp => r
-                                        .field("maxp", |r| {
-                                            <MaximumProfileView<'a> as rt::Parse>::parse(
-                                                r,
-                                                rt::Le,
-                                                (),
-                                            )
-                                        })
-                                        .map(TableBodyView::Maxp),
-                                    Tag::Name => r
-                                        .field("name", |r| {
-                                            <NamesView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                        })
+                                    Tag::Maxp => {
+                                        <MaximumProfileView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                            .in_field("maxp", r.position())
+                                            .map(TableBodyView::Maxp)
+                                    }
+                                    Tag::Name => <NamesView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .in_field("name", r.position())
                                         .map(TableBodyView::Name),
-                                    Tag::Cmap => r
-                                        .field("cmap", |r| {
-                                            <CharacterMapsView<'a> as rt::Parse>::parse(
-                                                r,
-                                                rt::Le,
-                                                (),
-                                            )
-                                        })
-                                        .map(TableBodyView::Cmap),
+                                    Tag::Cmap => {
+                                        <CharacterMapsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                            .in_field("cmap", r.position())
+                                            .map(TableBodyView::Cmap)
+                                    }
                                     _ => r
-                                        .field("data", |r| r.bytes_to_end())
+                                        .bytes_to_end()
+                                        .in_field("data", r.position())
                                         .map(TableBodyView::Data),
                                 })
                             })
@@ -2251,12 +2227,11 @@ impl rt::Encode for Head {
         rt::Be.put::<i16>(&mut run, 34, self.loca_format);
         rt::Be.put::<i16>(&mut run, 36, self.glyph_data_format);
         w.put(&run);
-        w.field("checksum_adjustment", |w| {
-            w.patch_file_sum(
-                checksum_adjustment_start,
-                rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).taken_from(0xb1b0afba),
-            )
-        })?;
+        w.patch_file_sum(
+            checksum_adjustment_start,
+            rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).taken_from(0xb1b0afba),
+        )
+        .in_field("checksum_adjustment", w.position())?;
         Ok(params)
     }
 }
@@ -2727,9 +2702,10 @@ impl<'a> rt::Decode<'a> for MaximumProfile {
         let version = rt::Be.get::<u32>(run, 0);
         let glyph_count = rt::Be.get::<u16>(run, 4);
         let limits = if version >= 0x10000 {
-            Some(r.field("limits", |r| {
+            Some(
                 <OutlineLimits as rt::Decode>::decode(r, rt::Le, ())
-            })?)
+                    .in_field("limits", r.position())?,
+            )
         } else {
             None
         };
@@ -2745,9 +2721,8 @@ impl<'a> rt::Decode<'a> for MaximumProfile {
 impl rt::Encode for MaximumProfile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("limits", |w| {
-            rt::presence(self.version >= 0x10000, self.limits.is_some())
-        })?;
+        rt::presence(self.version >= 0x10000, self.limits.is_some())
+            .in_field("limits", w.position())?;
         let mut run = [0; 6];
         rt::Be.put::<u32>(&mut run, 0, self.version);
         rt::Be.put::<u16>(&mut run, 4, self.glyph_count);
@@ -2806,9 +2781,10 @@ impl<'a> rt::Parse<'a> for MaximumProfileView<'a> {
         let version_run = r.run::<6>(&[("version", 4), ("glyph_count", 2)])?;
         let version = rt::Be.get::<u32>(version_run, 0);
         let limits = if version >= 0x10000 {
-            Some(r.field("limits", |r| {
+            Some(
                 <OutlineLimitsView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?)
+                    .in_field("limits", r.position())?,
+            )
         } else {
             None
         };
@@ -3595,16 +3571,19 @@ impl<'a> rt::Decode<'a> for Names {
             let (offset, size) = (u64::from(strings_offset), None);
             r.pool(start, offset, size, None)
         })?;
-        let records = r.field("records", |r| {
-            r.records::<Name, _>(
+        let records = r
+            .records::<Name, _>(
                 rt::Count::Exactly(u64::from(count)),
                 44,
                 rt::Le,
                 NameParams::new(strings),
             )
-        })?;
+            .in_field("records", r.position())?;
         let language_count = if version == 1 {
-            Some(r.field("language_count", |r| r.scalar::<u16>(rt::Be))?)
+            Some(
+                r.scalar::<u16>(rt::Be)
+                    .in_field("language_count", r.position())?,
+            )
         } else {
             None
         };
@@ -3645,9 +3624,8 @@ impl rt::Encode for Names {
                 let strings = pools[0];
                 let start = w.position();
                 let mut strings_offset_: u64 = 0;
-                w.field("version", |w| {
-                    rt::support(self.version <= 1, "version <= 1", self.version)
-                })?;
+                rt::support(self.version <= 1, "version <= 1", self.version)
+                    .in_field("version", w.position())?;
                 let records_count = self.records.len() as u64;
                 let count: u16 = w.field("count", |w| {
                     Ok(rt::fit::<u16>(i128::from(records_count), 0, 65535)?)
@@ -3664,9 +3642,8 @@ impl rt::Encode for Names {
                         None
                     })
                 })?;
-                w.field("languages", |w| {
-                    rt::presence(self.version == 1, self.languages.is_some())
-                })?;
+                rt::presence(self.version == 1, self.languages.is_some())
+                    .in_field("languages", w.position())?;
                 if let Some(languages_count) = languages_count {
                     w.field("languages", |w| {
                         rt::agrees(
@@ -3685,18 +3662,16 @@ impl rt::Encode for Names {
                 let strings_offset_start = at + 2;
                 let strings_offset_end = at + 4;
                 w.put(&run);
-                w.field("records", |w| {
-                    w.structs(&self.records, rt::Le, NameParams::new(strings))
-                })?;
+                w.structs(&self.records, rt::Le, NameParams::new(strings))
+                    .in_field("records", w.position())?;
                 if self.version == 1 {
                     w.field("language_count", |w| {
                         w.scalar::<u16>(rt::present(language_count, "language_count")?, rt::Be)
                     })?;
                 }
                 if let Some(value) = &self.languages {
-                    w.field("languages", |w| {
-                        w.structs(value, rt::Le, LanguageTagParams::new(strings))
-                    })?;
+                    w.structs(value, rt::Le, LanguageTagParams::new(strings))
+                        .in_field("languages", w.position())?;
                 }
                 strings_offset_ = w.offset_from(start);
                 w.field("strings", |w| {
@@ -3706,13 +3681,12 @@ impl rt::Encode for Names {
                 let strings_offset: u16 = w.field("strings_offset", |w| {
                     Ok(rt::fit::<u16>(i128::from(strings_offset_), 0, 65535)?)
                 })?;
-                w.field("strings_offset", |w| {
-                    w.patch(
-                        strings_offset_start,
-                        strings_offset_end - strings_offset_start,
-                        |bytes| rt::Be.set::<u16>(bytes, 0, strings_offset),
-                    )
-                })?;
+                w.patch(
+                    strings_offset_start,
+                    strings_offset_end - strings_offset_start,
+                    |bytes| rt::Be.set::<u16>(bytes, 0, strings_offset),
+                )
+                .in_field("strings_offset", w.position())?;
                 Ok(params)
             },
         )
@@ -3802,16 +3776,16 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
             let (offset, size) = (u64::from(strings_offset), None);
             r.pool(start, offset, size, None)
         })?;
-        let records = r.field("records", |r| {
-            r.array(
+        let records = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 12,
                 44,
                 rt::Structs::<NameView<'a>, _, _>::new(rt::Le, NameParams::new(strings)),
             )
-        })?;
+            .in_field("records", r.position())?;
         let language_count_bytes = if version == 1 {
-            r.field("language_count", |r| r.take(2))?
+            r.take(2).in_field("language_count", r.position())?
         } else {
             &[]
         };
@@ -4123,14 +4097,12 @@ impl<'a> rt::Decode<'a> for Name {
             r.pooled(strings, offset_, 44, |r| {
                 r.within(u64::from(length), |r| match is_unicode {
                     true => r
-                        .field("unicode", |r| {
-                            r.string(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open)
-                        })
+                        .string(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open)
+                        .in_field("unicode", r.position())
                         .map(NameText::Unicode),
                     false => r
-                        .field("legacy", |r| {
-                            r.string(rt::Encoding::Latin1, rt::Framing::Open)
-                        })
+                        .string(rt::Encoding::Latin1, rt::Framing::Open)
+                        .in_field("legacy", r.position())
                         .map(NameText::Legacy),
                     _ => Err(rt::no_arm(u8::from(is_unicode))),
                 })
@@ -4183,12 +4155,12 @@ impl rt::Encode for Name {
             let (offset_, entry) = w.pooled(strings, |w| {
                 let size = w.region(|w| {
                     match &self.text {
-                        NameText::Unicode(data) => w.field("unicode", |w| {
-                            w.text(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open, data)
-                        })?,
-                        NameText::Legacy(data) => w.field("legacy", |w| {
-                            w.text(rt::Encoding::Latin1, rt::Framing::Open, data)
-                        })?,
+                        NameText::Unicode(data) => w
+                            .text(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open, data)
+                            .in_field("unicode", w.position())?,
+                        NameText::Legacy(data) => w
+                            .text(rt::Encoding::Latin1, rt::Framing::Open, data)
+                            .in_field("legacy", w.position())?,
                     };
                     Ok(())
                 })?;
@@ -4201,19 +4173,17 @@ impl rt::Encode for Name {
         let length: u16 = w.field("length", |w| {
             Ok(rt::fit::<u16>(i128::from(text_size), 0, 65535)?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, length)
-            })
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, length)
+        })
+        .in_field("length", w.position())?;
         let offset: u16 = w.field("offset", |w| {
             Ok(rt::fit::<u16>(i128::from(text_offset), 0, 65535)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -4282,14 +4252,12 @@ impl<'a> NameView<'a> {
             r.pooled(strings, offset_, 44, |r| {
                 r.within(u64::from(length), |r| match is_unicode {
                     true => r
-                        .field("unicode", |r| {
-                            r.text(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open)
-                        })
+                        .text(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open)
+                        .in_field("unicode", r.position())
                         .map(NameTextView::Unicode),
                     false => r
-                        .field("legacy", |r| {
-                            r.text(rt::Encoding::Latin1, rt::Framing::Open)
-                        })
+                        .text(rt::Encoding::Latin1, rt::Framing::Open)
+                        .in_field("legacy", r.position())
                         .map(NameTextView::Legacy),
                     _ => Err(rt::no_arm(u8::from(is_unicode))),
                 })
@@ -4341,14 +4309,12 @@ impl<'a> rt::Parse<'a> for NameView<'a> {
                     r.pooled(strings, offset_, 44, |r| {
                         r.within(u64::from(length), |r| match is_unicode {
                             true => r
-                                .field("unicode", |r| {
-                                    r.text(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open)
-                                })
+                                .text(rt::Encoding::Utf16(rt::Be.order()), rt::Framing::Open)
+                                .in_field("unicode", r.position())
                                 .map(NameTextView::Unicode),
                             false => r
-                                .field("legacy", |r| {
-                                    r.text(rt::Encoding::Latin1, rt::Framing::Open)
-                                })
+                                .text(rt::Encoding::Latin1, rt::Framing::Open)
+                                .in_field("legacy", r.position())
                                 .map(NameTextView::Legacy),
                             _ => Err(rt::no_arm(u8::from(is_unicode))),
                         })
@@ -4711,19 +4677,17 @@ impl rt::Encode for LanguageTag {
         let length: u16 = w.field("length", |w| {
             Ok(rt::fit::<u16>(i128::from(text_size), 0, 65535)?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, length)
-            })
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, length)
+        })
+        .in_field("length", w.position())?;
         let offset: u16 = w.field("offset", |w| {
             Ok(rt::fit::<u16>(i128::from(text_offset), 0, 65535)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Be.set::<u16>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Be.set::<u16>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -4949,14 +4913,14 @@ impl<'a> rt::Decode<'a> for CharacterMaps {
             let (offset, size) = (0, None);
             r.pool(r.position(), offset, size, Some(start))
         })?;
-        let records = r.field("records", |r| {
-            r.records::<EncodingRecord, _>(
+        let records = r
+            .records::<EncodingRecord, _>(
                 rt::Count::Exactly(u64::from(count)),
                 162,
                 rt::Le,
                 EncodingRecordParams::new(maps),
             )
-        })?;
+            .in_field("records", r.position())?;
         r.take_rest();
         Ok(Self { version, records })
     }
@@ -4982,9 +4946,8 @@ impl rt::Encode for CharacterMaps {
                 rt::Be.put::<u16>(&mut run, 0, self.version);
                 rt::Be.put::<u16>(&mut run, 2, count);
                 w.put(&run);
-                w.field("records", |w| {
-                    w.structs(&self.records, rt::Le, EncodingRecordParams::new(maps))
-                })?;
+                w.structs(&self.records, rt::Le, EncodingRecordParams::new(maps))
+                    .in_field("records", w.position())?;
                 w.field("maps", |w| {
                     let size = w.pool(maps)?;
                     Ok(())
@@ -5045,8 +5008,8 @@ impl<'a> rt::Parse<'a> for CharacterMapsView<'a> {
             let (offset, size) = (0, None);
             r.pool(r.position(), offset, size, Some(start))
         })?;
-        let records = r.field("records", |r| {
-            r.array(
+        let records = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 8,
                 162,
@@ -5055,7 +5018,7 @@ impl<'a> rt::Parse<'a> for CharacterMapsView<'a> {
                     EncodingRecordParams::new(maps),
                 ),
             )
-        })?;
+            .in_field("records", r.position())?;
         r.take_rest();
         let origin = r.since(before);
         Ok(Self {
@@ -5314,11 +5277,10 @@ impl rt::Encode for EncodingRecord {
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(map_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Be.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Be.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -5611,20 +5573,18 @@ impl<'a> rt::Decode<'a> for CharacterMap {
         .in_field("format", at)?;
         let is_long = format >= 8;
         if matches!(format, 8..=13) {
-            r.field("_", |r| {
-                let count = 2;
-                r.take(count)
-            })?;
+            r.take(2).in_field("_", r.position())?;
         }
-        let length = r.field("length", |r| {
-            r.word(if is_long { 4_u64 } else { 2 })
-                .map(|bytes| rt::Be.uint(bytes))
-        })?;
+        let length = r
+            .word(if is_long { 4_u64 } else { 2 })
+            .map(|bytes| rt::Be.uint(bytes))
+            .in_field("length", r.position())?;
         let language = if format != 14 {
-            Some(r.field("language", |r| {
+            Some(
                 r.word(if is_long { 4_u64 } else { 2 })
                     .map(|bytes| rt::Be.uint(bytes))
-            })?)
+                    .in_field("language", r.position())?,
+            )
         } else {
             None
         };
@@ -5634,23 +5594,23 @@ impl<'a> rt::Decode<'a> for CharacterMap {
             )?;
             r.within(size, |r| match format {
                 0 => r
-                    .field("bytes", |r| r.bytes_to_end().map(rt::Vec::from))
+                    .bytes_to_end()
+                    .map(rt::Vec::from)
+                    .in_field("bytes", r.position())
                     .map(CharacterMapBody::Bytes),
-                4 => r
-                    .field("segments", |r| {
-                        <Segments as rt::Decode>::decode(r, rt::Le, ())
-                    })
+                4 => <Segments as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("segments", r.position())
                     .map(CharacterMapBody::Segments),
-                6 => r
-                    .field("trimmed", |r| {
-                        <Trimmed as rt::Decode>::decode(r, rt::Le, ())
-                    })
+                6 => <Trimmed as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("trimmed", r.position())
                     .map(CharacterMapBody::Trimmed),
-                12..=13 => r
-                    .field("groups", |r| <Groups as rt::Decode>::decode(r, rt::Le, ()))
+                12..=13 => <Groups as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("groups", r.position())
                     .map(CharacterMapBody::Groups),
                 _ => r
-                    .field("data", |r| r.bytes_to_end().map(rt::Vec::from))
+                    .bytes_to_end()
+                    .map(rt::Vec::from)
+                    .in_field("data", r.position())
                     .map(CharacterMapBody::Data),
             })
         })?;
@@ -5667,17 +5627,15 @@ impl rt::Encode for CharacterMap {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         let mut body_size: u64 = 0;
-        w.field("format", |w| {
-            rt::support(
-                matches!(self.format, 0 | 2 | 4 | 6 | 8 | 10 | 12..=14),
-                "format in 0 | 2 | 4 | 6 | 8 | 10 | 12..=14",
-                self.format,
-            )
-        })?;
+        rt::support(
+            matches!(self.format, 0 | 2 | 4 | 6 | 8 | 10 | 12..=14),
+            "format in 0 | 2 | 4 | 6 | 8 | 10 | 12..=14",
+            self.format,
+        )
+        .in_field("format", w.position())?;
         let is_long = self.format >= 8;
-        w.field("language", |w| {
-            rt::presence(self.format != 14, self.language.is_some())
-        })?;
+        rt::presence(self.format != 14, self.language.is_some())
+            .in_field("language", w.position())?;
         w.field("body", |w| {
             let value = &self.body;
             match self.format {
@@ -5695,21 +5653,19 @@ impl rt::Encode for CharacterMap {
         rt::Be.put::<u16>(&mut run, 0, self.format);
         w.put(&run);
         if matches!(self.format, 8..=13) {
-            w.field("_", |w| w.zeros(2))?;
+            w.zeros(2).in_field("_", w.position())?;
         }
         let length_start = w.position();
-        w.field("length", |w| {
-            w.uint(
-                if is_long { 4_u64 } else { 2 },
-                <u64 as rt::Default>::default(),
-                rt::Be,
-            )
-        })?;
+        w.uint(
+            if is_long { 4_u64 } else { 2 },
+            <u64 as rt::Default>::default(),
+            rt::Be,
+        )
+        .in_field("length", w.position())?;
         let length_end = w.position();
         if let Some(value) = &self.language {
-            w.field("language", |w| {
-                w.uint(if is_long { 4_u64 } else { 2 }, *value, rt::Be)
-            })?;
+            w.uint(if is_long { 4_u64 } else { 2 }, *value, rt::Be)
+                .in_field("language", w.position())?;
         }
         w.field("body", |w| {
             let size = w.region(|w| {
@@ -5752,23 +5708,21 @@ impl rt::Encode for CharacterMap {
                 0xffffffffffffffff,
             )?)
         })?;
-        w.field("length", |w| {
-            w.patch(length_start, length_end - length_start, |bytes| {
-                rt::Be.set_uint(bytes, length)
-            })
-        })?;
-        w.field("body", |w| {
-            rt::agrees(
-                "size",
-                i128::from(length)
-                    - i128::from(if matches!(self.format, 8..=13) {
-                        12_u64
-                    } else {
-                        6
-                    }),
-                i128::from(body_size),
-            )
-        })?;
+        w.patch(length_start, length_end - length_start, |bytes| {
+            rt::Be.set_uint(bytes, length)
+        })
+        .in_field("length", w.position())?;
+        rt::agrees(
+            "size",
+            i128::from(length)
+                - i128::from(if matches!(self.format, 8..=13) {
+                    12_u64
+                } else {
+                    6
+                }),
+            i128::from(body_size),
+        )
+        .in_field("body", w.position())?;
         Ok(params)
     }
 }
@@ -5854,15 +5808,15 @@ impl<'a> rt::Parse<'a> for CharacterMapView<'a> {
         .in_field("format", at)?;
         let is_long = format >= 8;
         if matches!(format, 8..=13) {
-            r.field("_", |r| {
-                let count = 2;
-                r.take(count)
-            })?;
+            r.take(2).in_field("_", r.position())?;
         }
-        let length_bytes = r.field("length", |r| r.word(if is_long { 4_u64 } else { 2 }))?;
+        let length_bytes = r
+            .word(if is_long { 4_u64 } else { 2 })
+            .in_field("length", r.position())?;
         let length = rt::Be.uint(length_bytes);
         let language_bytes = if format != 14 {
-            r.field("language", |r| r.word(if is_long { 4_u64 } else { 2 }))?
+            r.word(if is_long { 4_u64 } else { 2 })
+                .in_field("language", r.position())?
         } else {
             &[]
         };
@@ -5872,25 +5826,21 @@ impl<'a> rt::Parse<'a> for CharacterMapView<'a> {
             )?;
             r.within(size, |r| match format {
                 0 => r
-                    .field("bytes", |r| r.bytes_to_end())
+                    .bytes_to_end()
+                    .in_field("bytes", r.position())
                     .map(CharacterMapBodyView::Bytes),
-                4 => r
-                    .field("segments", |r| {
-                        <SegmentsView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                    })
+                4 => <SegmentsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("segments", r.position())
                     .map(CharacterMapBodyView::Segments),
-                6 => r
-                    .field("trimmed", |r| {
-                        <TrimmedView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                    })
+                6 => <TrimmedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("trimmed", r.position())
                     .map(CharacterMapBodyView::Trimmed),
-                12..=13 => r
-                    .field("groups", |r| {
-                        <GroupsView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                    })
+                12..=13 => <GroupsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("groups", r.position())
                     .map(CharacterMapBodyView::Groups),
                 _ => r
-                    .field("data", |r| r.bytes_to_end())
+                    .bytes_to_end()
+                    .in_field("data", r.position())
                     .map(CharacterMapBodyView::Data),
             })
         })?;
@@ -6157,25 +6107,24 @@ impl<'a> rt::Decode<'a> for Segments {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<2>(&[("double_count", 2)])?;
         let double_count = rt::Be.get::<u16>(run, 0);
-        let search = r.field("search", |r| {
-            <SearchHints as rt::Decode>::decode(r, rt::Le, ())
-        })?;
-        let ends = r.field("ends", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
-        })?;
+        let search =
+            <SearchHints as rt::Decode>::decode(r, rt::Le, ()).in_field("search", r.position())?;
+        let ends = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
+            .in_field("ends", r.position())?;
         let run = r.run::<2>(&[("_", 2)])?;
-        let starts = r.field("starts", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
-        })?;
-        let deltas = r.field("deltas", |r| {
-            r.scalars::<i16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
-        })?;
-        let glyph_offsets = r.field("glyph_offsets", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
-        })?;
-        let glyphs = r.field("glyphs", |r| {
-            r.scalars::<u16, _>(rt::Count::ToEnd, 2, rt::Be)
-        })?;
+        let starts = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
+            .in_field("starts", r.position())?;
+        let deltas = r
+            .scalars::<i16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
+            .in_field("deltas", r.position())?;
+        let glyph_offsets = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(double_count) / 2), 2, rt::Be)
+            .in_field("glyph_offsets", r.position())?;
+        let glyphs = r
+            .scalars::<u16, _>(rt::Count::ToEnd, 2, rt::Be)
+            .in_field("glyphs", r.position())?;
         Ok(Self {
             search,
             ends,
@@ -6198,18 +6147,14 @@ impl rt::Encode for Segments {
         let double_count: u16 = w.field("double_count", |w| {
             Ok(rt::fit::<u16>(i128::from(ends_count) * 2, 0, 65535)?)
         })?;
-        w.field("ends", |w| {
-            rt::agrees("count", u64::from(double_count) / 2, ends_count)
-        })?;
-        w.field("starts", |w| {
-            rt::agrees("count", u64::from(double_count) / 2, starts_count)
-        })?;
-        w.field("deltas", |w| {
-            rt::agrees("count", u64::from(double_count) / 2, deltas_count)
-        })?;
-        w.field("glyph_offsets", |w| {
-            rt::agrees("count", u64::from(double_count) / 2, glyph_offsets_count)
-        })?;
+        rt::agrees("count", u64::from(double_count) / 2, ends_count)
+            .in_field("ends", w.position())?;
+        rt::agrees("count", u64::from(double_count) / 2, starts_count)
+            .in_field("starts", w.position())?;
+        rt::agrees("count", u64::from(double_count) / 2, deltas_count)
+            .in_field("deltas", w.position())?;
+        rt::agrees("count", u64::from(double_count) / 2, glyph_offsets_count)
+            .in_field("glyph_offsets", w.position())?;
         let mut run = [0; 2];
         rt::Be.put::<u16>(&mut run, 0, double_count);
         w.put(&run);
@@ -6217,15 +6162,18 @@ impl rt::Encode for Segments {
             <SearchHints as rt::Plain>::store(&self.search, w, rt::Le, ())?;
             Ok(())
         })?;
-        w.field("ends", |w| w.scalars::<u16, _>(&self.ends, rt::Be))?;
+        w.scalars::<u16, _>(&self.ends, rt::Be)
+            .in_field("ends", w.position())?;
         let mut run = [0; 2];
         w.put(&run);
-        w.field("starts", |w| w.scalars::<u16, _>(&self.starts, rt::Be))?;
-        w.field("deltas", |w| w.scalars::<i16, _>(&self.deltas, rt::Be))?;
-        w.field("glyph_offsets", |w| {
-            w.scalars::<u16, _>(&self.glyph_offsets, rt::Be)
-        })?;
-        w.field("glyphs", |w| w.scalars::<u16, _>(&self.glyphs, rt::Be))?;
+        w.scalars::<u16, _>(&self.starts, rt::Be)
+            .in_field("starts", w.position())?;
+        w.scalars::<i16, _>(&self.deltas, rt::Be)
+            .in_field("deltas", w.position())?;
+        w.scalars::<u16, _>(&self.glyph_offsets, rt::Be)
+            .in_field("glyph_offsets", w.position())?;
+        w.scalars::<u16, _>(&self.glyphs, rt::Be)
+            .in_field("glyphs", w.position())?;
         Ok(params)
     }
 }
@@ -6302,45 +6250,44 @@ impl<'a> rt::Parse<'a> for SegmentsView<'a> {
         let before = r.peek();
         let double_count_run = r.run::<2>(&[("double_count", 2)])?;
         let double_count = rt::Be.get::<u16>(double_count_run, 0);
-        let search = r.field("search", |r| {
-            <SearchHintsView<'a> as rt::Parse>::parse(r, rt::Le, ())
-        })?;
-        let ends = r.field("ends", |r| {
-            r.array(
+        let search = <SearchHintsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+            .in_field("search", r.position())?;
+        let ends = r
+            .array(
                 rt::Count::Exactly(u64::from(double_count) / 2),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(rt::Be),
             )
-        })?;
+            .in_field("ends", r.position())?;
         let run = r.run::<2>(&[("_", 2)])?;
-        let starts = r.field("starts", |r| {
-            r.array(
+        let starts = r
+            .array(
                 rt::Count::Exactly(u64::from(double_count) / 2),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(rt::Be),
             )
-        })?;
-        let deltas = r.field("deltas", |r| {
-            r.array(
+            .in_field("starts", r.position())?;
+        let deltas = r
+            .array(
                 rt::Count::Exactly(u64::from(double_count) / 2),
                 2,
                 2,
                 rt::Scalars::<i16, _>::new(rt::Be),
             )
-        })?;
-        let glyph_offsets = r.field("glyph_offsets", |r| {
-            r.array(
+            .in_field("deltas", r.position())?;
+        let glyph_offsets = r
+            .array(
                 rt::Count::Exactly(u64::from(double_count) / 2),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(rt::Be),
             )
-        })?;
-        let glyphs = r.field("glyphs", |r| {
-            r.array(rt::Count::ToEnd, 2, 2, rt::Scalars::<u16, _>::new(rt::Be))
-        })?;
+            .in_field("glyph_offsets", r.position())?;
+        let glyphs = r
+            .array(rt::Count::ToEnd, 2, 2, rt::Scalars::<u16, _>::new(rt::Be))
+            .in_field("glyphs", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -6539,10 +6486,13 @@ impl<'a> rt::Decode<'a> for Trimmed {
         let run = r.run::<4>(&[("first", 2), ("count", 2)])?;
         let first = rt::Be.get::<u16>(run, 0);
         let count = rt::Be.get::<u16>(run, 2);
-        let glyphs = r.field("glyphs", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Be)
-        })?;
-        let padding = r.field("padding", |r| r.bytes_to_end().map(rt::Vec::from))?;
+        let glyphs = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Be)
+            .in_field("glyphs", r.position())?;
+        let padding = r
+            .bytes_to_end()
+            .map(rt::Vec::from)
+            .in_field("padding", r.position())?;
         Ok(Self {
             first,
             glyphs,
@@ -6563,7 +6513,8 @@ impl rt::Encode for Trimmed {
         rt::Be.put::<u16>(&mut run, 0, self.first);
         rt::Be.put::<u16>(&mut run, 2, count);
         w.put(&run);
-        w.field("glyphs", |w| w.scalars::<u16, _>(&self.glyphs, rt::Be))?;
+        w.scalars::<u16, _>(&self.glyphs, rt::Be)
+            .in_field("glyphs", w.position())?;
         w.field("padding", |w| {
             w.put(&self.padding);
             Ok(())
@@ -6622,15 +6573,15 @@ impl<'a> rt::Parse<'a> for TrimmedView<'a> {
         let before = r.peek();
         let first_run = r.run::<4>(&[("first", 2), ("count", 2)])?;
         let count = rt::Be.get::<u16>(first_run, 2);
-        let glyphs = r.field("glyphs", |r| {
-            r.array(
+        let glyphs = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(rt::Be),
             )
-        })?;
-        let padding = r.field("padding", |r| r.bytes_to_end())?;
+            .in_field("glyphs", r.position())?;
+        let padding = r.bytes_to_end().in_field("padding", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -6794,9 +6745,9 @@ impl<'a> rt::Decode<'a> for Groups {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<4>(&[("count", 4)])?;
         let count = rt::Be.get::<u32>(run, 0);
-        let groups = r.field("groups", |r| {
-            r.records::<Group, _>(rt::Count::Exactly(u64::from(count)), 12, rt::Le, ())
-        })?;
+        let groups = r
+            .records::<Group, _>(rt::Count::Exactly(u64::from(count)), 12, rt::Le, ())
+            .in_field("groups", r.position())?;
         Ok(Self { groups })
     }
 }
@@ -6812,7 +6763,8 @@ impl rt::Encode for Groups {
         let mut run = [0; 4];
         rt::Be.put::<u32>(&mut run, 0, count);
         w.put(&run);
-        w.field("groups", |w| w.records(&self.groups, rt::Le, ()))?;
+        w.records(&self.groups, rt::Le, ())
+            .in_field("groups", w.position())?;
         Ok(params)
     }
 }
@@ -6854,14 +6806,14 @@ impl<'a> rt::Parse<'a> for GroupsView<'a> {
         let before = r.peek();
         let count_run = r.run::<4>(&[("count", 4)])?;
         let count = rt::Be.get::<u32>(count_run, 0);
-        let groups = r.field("groups", |r| {
-            r.array(
+        let groups = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 12,
                 12,
                 rt::Structs::<GroupView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("groups", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

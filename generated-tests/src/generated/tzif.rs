@@ -176,19 +176,19 @@ impl rt::Layout for TimeZone {
 impl<'a> rt::Decode<'a> for TimeZone {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let narrow = r.field("narrow", |r| {
-            <Block as rt::Decode>::decode(r, rt::Le, BlockParams::new(4))
-        })?;
+        let narrow = <Block as rt::Decode>::decode(r, rt::Le, BlockParams::new(4))
+            .in_field("narrow", r.position())?;
         let wide = if narrow.version != Version::V1 {
-            Some(r.field("wide", |r| {
+            Some(
                 <Block as rt::Decode>::decode(r, rt::Le, BlockParams::new(8))
-            })?)
+                    .in_field("wide", r.position())?,
+            )
         } else {
             None
         };
         let start_ = r.position();
         let unnamed = if narrow.version != Version::V1 {
-            Some(r.field("_", |r| r.take_array::<1>().copied())?)
+            Some(r.take_array::<1>().copied().in_field("_", r.position())?)
         } else {
             None
         };
@@ -197,9 +197,10 @@ impl<'a> rt::Decode<'a> for TimeZone {
                 .in_field("_", start_)?;
         }
         let footer = if narrow.version != Version::V1 {
-            Some(r.field("footer", |r| {
+            Some(
                 r.string(rt::Encoding::Ascii, rt::Framing::Terminated(10))
-            })?)
+                    .in_field("footer", r.position())?,
+            )
         } else {
             None
         };
@@ -215,12 +216,10 @@ impl<'a> rt::Decode<'a> for TimeZone {
 impl rt::Encode for TimeZone {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("wide", |w| {
-            rt::presence(self.narrow.version != Version::V1, self.wide.is_some())
-        })?;
-        w.field("footer", |w| {
-            rt::presence(self.narrow.version != Version::V1, self.footer.is_some())
-        })?;
+        rt::presence(self.narrow.version != Version::V1, self.wide.is_some())
+            .in_field("wide", w.position())?;
+        rt::presence(self.narrow.version != Version::V1, self.footer.is_some())
+            .in_field("footer", w.position())?;
         w.field("narrow", |w| {
             <Block as rt::Encode>::encode(&self.narrow, w, rt::Le, BlockParams::new(4))?;
             Ok(())
@@ -238,9 +237,8 @@ impl rt::Encode for TimeZone {
             })?;
         }
         if let Some(value) = &self.footer {
-            w.field("footer", |w| {
-                w.text(rt::Encoding::Ascii, rt::Framing::Terminated(10), value)
-            })?;
+            w.text(rt::Encoding::Ascii, rt::Framing::Terminated(10), value)
+                .in_field("footer", w.position())?;
         }
         Ok(params)
     }
@@ -288,19 +286,19 @@ impl<'a> rt::Parse<'a> for TimeZoneView<'a> {
     #[inline]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let narrow = r.field("narrow", |r| {
-            <BlockView<'a> as rt::Parse>::parse(r, rt::Le, BlockParams::new(4))
-        })?;
+        let narrow = <BlockView<'a> as rt::Parse>::parse(r, rt::Le, BlockParams::new(4))
+            .in_field("narrow", r.position())?;
         let wide = if narrow.version() != Version::V1 {
-            Some(r.field("wide", |r| {
+            Some(
                 <BlockView<'a> as rt::Parse>::parse(r, rt::Le, BlockParams::new(8))
-            })?)
+                    .in_field("wide", r.position())?,
+            )
         } else {
             None
         };
         let start_ = r.position();
         let unnamed = if narrow.version() != Version::V1 {
-            Some(r.field("_", |r| r.take_array::<1>())?)
+            Some(r.take_array::<1>().in_field("_", r.position())?)
         } else {
             None
         };
@@ -309,9 +307,10 @@ impl<'a> rt::Parse<'a> for TimeZoneView<'a> {
                 .in_field("_", start_)?;
         }
         let footer = if narrow.version() != Version::V1 {
-            Some(r.field("footer", |r| {
+            Some(
                 r.str(rt::Encoding::Ascii, rt::Framing::Terminated(10))
-            })?)
+                    .in_field("footer", r.position())?,
+            )
         } else {
             None
         };
@@ -569,44 +568,45 @@ impl<'a> rt::Decode<'a> for Block {
         let transition_count = rt::Be.get::<u32>(run, 27);
         let type_count = rt::Be.get::<u32>(run, 31);
         let designations_size = rt::Be.get::<u32>(run, 35);
-        let transition_times = r.field("transition_times", |r| {
-            r.strided_vec(
+        let transition_times = r
+            .strided_vec(
                 rt::Count::Exactly(u64::from(transition_count)),
                 time_size,
                 8,
                 |r| r.word(time_size).map(|bytes| rt::Be.int(bytes)),
             )
-        })?;
-        let transition_types = r.field("transition_types", |r| {
-            r.bytes(u64::from(transition_count)).map(rt::Vec::from)
-        })?;
-        let types = r.field("types", |r| {
-            r.records::<LocalTimeType, _>(rt::Count::Exactly(u64::from(type_count)), 6, rt::Le, ())
-        })?;
-        let designations = r.field("designations", |r| {
-            r.within(u64::from(designations_size), |r| {
+            .in_field("transition_times", r.position())?;
+        let transition_types = r
+            .bytes(u64::from(transition_count))
+            .map(rt::Vec::from)
+            .in_field("transition_types", r.position())?;
+        let types = r
+            .records::<LocalTimeType, _>(rt::Count::Exactly(u64::from(type_count)), 6, rt::Le, ())
+            .in_field("types", r.position())?;
+        let designations = r
+            .within(u64::from(designations_size), |r| {
                 r.vec(rt::Count::ToEnd, 1, 24, |r| {
                     r.string(rt::Encoding::Latin1, rt::Framing::Terminated(0))
                 })
             })
-        })?;
-        let leap_seconds = r.field("leap_seconds", |r| {
-            r.records::<LeapSecond, _>(
+            .in_field("designations", r.position())?;
+        let leap_seconds = r
+            .records::<LeapSecond, _>(
                 rt::Count::Exactly(u64::from(leap_second_count)),
                 12,
                 rt::Le,
                 LeapSecondParams::new(time_size),
             )
-        })?;
+            .in_field("leap_seconds", r.position())?;
         let is_standard_start = r.position();
-        let is_standard = r.field("is_standard", |r| {
-            r.strided_vec(
+        let is_standard = r
+            .strided_vec(
                 rt::Count::Exactly(u64::from(is_standard_count)),
                 1,
                 1,
                 |r| r.closed::<bool, u8>(rt::Be),
             )
-        })?;
+            .in_field("is_standard", r.position())?;
         rt::require(
             ((is_standard.len() as u64) == 0)
                 || ((is_standard.len() as u64) == (types.len() as u64)),
@@ -615,14 +615,14 @@ impl<'a> rt::Decode<'a> for Block {
         )
         .in_field("is_standard", is_standard_start)?;
         let is_universal_start = r.position();
-        let is_universal = r.field("is_universal", |r| {
-            r.strided_vec(
+        let is_universal = r
+            .strided_vec(
                 rt::Count::Exactly(u64::from(is_universal_count)),
                 1,
                 1,
                 |r| r.closed::<bool, u8>(rt::Be),
             )
-        })?;
+            .in_field("is_universal", r.position())?;
         rt::require(
             ((is_universal.len() as u64) == 0)
                 || ((is_universal.len() as u64) == (types.len() as u64)),
@@ -655,16 +655,15 @@ impl rt::Encode for Block {
     ) -> rt::Result<BlockParams> {
         let time_size = params.time_size;
         let mut designations_size_: u64 = 0;
-        w.field("version", |w| {
-            rt::support(
-                matches!(
-                    self.version,
-                    Version::V1 | Version::V2 | Version::V3 | Version::V4
-                ),
-                "version in V1 | V2 | V3 | V4",
-                u8::from(self.version),
-            )
-        })?;
+        rt::support(
+            matches!(
+                self.version,
+                Version::V1 | Version::V2 | Version::V3 | Version::V4
+            ),
+            "version in V1 | V2 | V3 | V4",
+            u8::from(self.version),
+        )
+        .in_field("version", w.position())?;
         let is_universal_count_ = self.is_universal.len() as u64;
         let is_universal_count: u32 = w.field("is_universal_count", |w| {
             Ok(rt::fit::<u32>(
@@ -702,28 +701,24 @@ impl rt::Encode for Block {
         let type_count: u32 = w.field("type_count", |w| {
             Ok(rt::fit::<u32>(i128::from(types_count), 0, 0xffffffff)?)
         })?;
-        w.field("transition_times", |w| {
-            rt::agrees("count", u64::from(transition_count), transition_times_count)
-        })?;
-        w.field("transition_types", |w| {
-            rt::agrees("count", u64::from(transition_count), transition_types_count)
-        })?;
-        w.field("is_standard", |w| {
-            rt::require(
-                ((self.is_standard.len() as u64) == 0)
-                    || ((self.is_standard.len() as u64) == (self.types.len() as u64)),
-                "len(is_standard) == 0 || len(is_standard) == len(types)",
-                "otherwise",
-            )
-        })?;
-        w.field("is_universal", |w| {
-            rt::require(
-                ((self.is_universal.len() as u64) == 0)
-                    || ((self.is_universal.len() as u64) == (self.types.len() as u64)),
-                "len(is_universal) == 0 || len(is_universal) == len(types)",
-                "otherwise",
-            )
-        })?;
+        rt::agrees("count", u64::from(transition_count), transition_times_count)
+            .in_field("transition_times", w.position())?;
+        rt::agrees("count", u64::from(transition_count), transition_types_count)
+            .in_field("transition_types", w.position())?;
+        rt::require(
+            ((self.is_standard.len() as u64) == 0)
+                || ((self.is_standard.len() as u64) == (self.types.len() as u64)),
+            "len(is_standard) == 0 || len(is_standard) == len(types)",
+            "otherwise",
+        )
+        .in_field("is_standard", w.position())?;
+        rt::require(
+            ((self.is_universal.len() as u64) == 0)
+                || ((self.is_universal.len() as u64) == (self.types.len() as u64)),
+            "len(is_universal) == 0 || len(is_universal) == len(types)",
+            "otherwise",
+        )
+        .in_field("is_universal", w.position())?;
         let mut run = [0; 4];
         run[0..4].copy_from_slice(&b"TZif"[..]);
         w.put(&run);
@@ -741,16 +736,16 @@ impl rt::Encode for Block {
         let designations_size_start = at + 35;
         let designations_size_end = at + 39;
         w.put(&run);
-        w.field("transition_times", |w| {
-            w.each(&self.transition_times, |w, element| {
-                w.int(time_size, *element, rt::Be)
-            })
-        })?;
+        w.each(&self.transition_times, |w, element| {
+            w.int(time_size, *element, rt::Be)
+        })
+        .in_field("transition_times", w.position())?;
         w.field("transition_types", |w| {
             w.put(&self.transition_types);
             Ok(())
         })?;
-        w.field("types", |w| w.records(&self.types, rt::Le, ()))?;
+        w.records(&self.types, rt::Le, ())
+            .in_field("types", w.position())?;
         w.field("designations", |w| {
             let size = w.region(|w| {
                 w.each(&self.designations, |w, element| {
@@ -767,26 +762,22 @@ impl rt::Encode for Block {
                 0xffffffff,
             )?)
         })?;
-        w.field("designations_size", |w| {
-            w.patch(
-                designations_size_start,
-                designations_size_end - designations_size_start,
-                |bytes| rt::Be.set::<u32>(bytes, 0, designations_size),
-            )
-        })?;
-        w.field("leap_seconds", |w| {
-            w.records(&self.leap_seconds, rt::Le, LeapSecondParams::new(time_size))
-        })?;
-        w.field("is_standard", |w| {
-            w.each(&self.is_standard, |w, element| {
-                w.scalar::<u8>(u8::from(*element), rt::Be)
-            })
-        })?;
-        w.field("is_universal", |w| {
-            w.each(&self.is_universal, |w, element| {
-                w.scalar::<u8>(u8::from(*element), rt::Be)
-            })
-        })?;
+        w.patch(
+            designations_size_start,
+            designations_size_end - designations_size_start,
+            |bytes| rt::Be.set::<u32>(bytes, 0, designations_size),
+        )
+        .in_field("designations_size", w.position())?;
+        w.records(&self.leap_seconds, rt::Le, LeapSecondParams::new(time_size))
+            .in_field("leap_seconds", w.position())?;
+        w.each(&self.is_standard, |w, element| {
+            w.scalar::<u8>(u8::from(*element), rt::Be)
+        })
+        .in_field("is_standard", w.position())?;
+        w.each(&self.is_universal, |w, element| {
+            w.scalar::<u8>(u8::from(*element), rt::Be)
+        })
+        .in_field("is_universal", w.position())?;
         Ok(params)
     }
 }
@@ -953,8 +944,8 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
         let transition_count = rt::Be.get::<u32>(reserved_run, 27);
         let type_count = rt::Be.get::<u32>(reserved_run, 31);
         let designations_size = rt::Be.get::<u32>(reserved_run, 35);
-        let transition_times = r.field("transition_times", |r| {
-            r.array(
+        let transition_times = r
+            .array(
                 rt::Count::Exactly(u64::from(transition_count)),
                 time_size,
                 8,
@@ -963,19 +954,20 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
                     progress: rt::Default::default(),
                 },
             )
-        })?;
-        let transition_types =
-            r.field("transition_types", |r| r.bytes(u64::from(transition_count)))?;
-        let types = r.field("types", |r| {
-            r.array(
+            .in_field("transition_times", r.position())?;
+        let transition_types = r
+            .bytes(u64::from(transition_count))
+            .in_field("transition_types", r.position())?;
+        let types = r
+            .array(
                 rt::Count::Exactly(u64::from(type_count)),
                 6,
                 6,
                 rt::Structs::<LocalTimeTypeView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
-        let designations = r.field("designations", |r| {
-            r.within(u64::from(designations_size), |r| {
+            .in_field("types", r.position())?;
+        let designations = r
+            .within(u64::from(designations_size), |r| {
                 r.list(
                     rt::Count::ToEnd,
                     1,
@@ -985,7 +977,7 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
                     },
                 )
             })
-        })?;
+            .in_field("designations", r.position())?;
         let leap_seconds = r.field("leap_seconds", |r| {
             let stride = LeapSecondParams::stride(LeapSecondParams::new(time_size))?;
             r.array(
@@ -999,8 +991,8 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
             )
         })?;
         let is_standard_start = r.position();
-        let is_standard = r.field("is_standard", |r| {
-            r.sealed(|r| {
+        let is_standard = r
+            .sealed(|r| {
                 r.list_by(
                     BlockIsStandard_Element0 {
                         progress: rt::Default::default(),
@@ -1015,7 +1007,7 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
                     },
                 )
             })
-        })?;
+            .in_field("is_standard", r.position())?;
         rt::require(
             ((is_standard.len() as u64) == 0)
                 || ((is_standard.len() as u64) == (types.len() as u64)),
@@ -1024,8 +1016,8 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
         )
         .in_field("is_standard", is_standard_start)?;
         let is_universal_start = r.position();
-        let is_universal = r.field("is_universal", |r| {
-            r.sealed(|r| {
+        let is_universal = r
+            .sealed(|r| {
                 r.list_by(
                     BlockIsUniversal_Element0 {
                         progress: rt::Default::default(),
@@ -1040,7 +1032,7 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
                     },
                 )
             })
-        })?;
+            .in_field("is_universal", r.position())?;
         rt::require(
             ((is_universal.len() as u64) == 0)
                 || ((is_universal.len() as u64) == (types.len() as u64)),
@@ -1720,6 +1712,20 @@ impl rt::Params for LeapSecondParams {
         )?;
         Ok(())
     }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.time_size,) {
+            (4,) => body(Self { time_size: 4 }),
+            (8,) => body(Self { time_size: 8 }),
+            _ => body(self),
+        }
+    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -1766,15 +1772,6 @@ impl rt::Strided for LeapSecond {
     fn stride(params: LeapSecondParams) -> rt::Result<u64> {
         params.stride()
     }
-
-    #[inline(always)]
-    fn specialize<T>(params: LeapSecondParams, body: impl rt::FnOnce(LeapSecondParams) -> T) -> T {
-        match (params.time_size,) {
-            (4,) => body(LeapSecondParams { time_size: 4 }),
-            (8,) => body(LeapSecondParams { time_size: 8 }),
-            _ => body(params),
-        }
-    }
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -1786,7 +1783,10 @@ impl<'a> rt::Decode<'a> for LeapSecond {
         params: LeapSecondParams,
     ) -> rt::Result<Self> {
         let time_size = params.time_size;
-        let time = r.field("time", |r| r.word(time_size).map(|bytes| rt::Be.int(bytes)))?;
+        let time = r
+            .word(time_size)
+            .map(|bytes| rt::Be.int(bytes))
+            .in_field("time", r.position())?;
         let run = r.run::<4>(&[("correction", 4)])?;
         let correction = rt::Be.get::<i32>(run, 0);
         Ok(Self { time, correction })
@@ -1803,7 +1803,8 @@ impl rt::Plain for LeapSecond {
         params: LeapSecondParams,
     ) -> rt::Result<()> {
         let time_size = params.time_size;
-        w.field("time", |w| w.int(time_size, self.time, rt::Be))?;
+        w.int(time_size, self.time, rt::Be)
+            .in_field("time", w.position())?;
         let mut run = [0; 4];
         rt::Be.put::<i32>(&mut run, 0, self.correction);
         w.put(&run);
@@ -1860,16 +1861,29 @@ impl<'a> rt::Parse<'a> for LeapSecondView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: LeapSecondParams) -> rt::Result<Self> {
         let before = r.peek();
-        let time_size = params.time_size;
-        let time_bytes = r.field("time", |r| r.word(time_size))?;
-        let correction_run = r.run::<4>(&[("correction", 4)])?;
-        let origin = r.since(before);
-        Ok(Self {
-            origin,
-            params,
-            time_bytes,
-            correction_run,
-        })
+        if r.is_checking() {
+            let time_size = params.time_size;
+            let time_bytes = r.word(time_size).in_field("time", r.position())?;
+            let correction_run = r.run::<4>(&[("correction", 4)])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                time_bytes,
+                correction_run,
+            })
+        } else {
+            let time_size = params.time_size;
+            let time_bytes = r.locate(time_size);
+            let correction_run = r.locate_run::<4>();
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                time_bytes,
+                correction_run,
+            })
+        }
     }
 
     #[inline]

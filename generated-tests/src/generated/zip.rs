@@ -710,11 +710,11 @@ impl<'a> rt::Decode<'a> for Archive {
         .in_field("directory_offset", at)?;
         let run = r.run::<2>(&[("comment_size", 2)])?;
         let comment_size = rt::Le.get::<u16>(run, 0);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         r.leave_trailer(trailer)?;
         let members = r.field("members", |r| {
             let (offset, size) = (0, None);
@@ -724,8 +724,8 @@ impl<'a> rt::Decode<'a> for Archive {
             let offset = u64::from(directory_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let entries = r.field("entries", |r| {
-            r.within(u64::from(directory_size), |r| {
+        let entries = r
+            .within(u64::from(directory_size), |r| {
                 r.structs::<Entry, _>(
                     rt::Count::Exactly(u64::from(count)),
                     244,
@@ -733,15 +733,15 @@ impl<'a> rt::Decode<'a> for Archive {
                     EntryParams::new(members),
                 )
             })
-        })?;
-        let zip64 = r.field("zip64", |r| {
-            r.records::<Zip64End, _>(
+            .in_field("entries", r.position())?;
+        let zip64 = r
+            .records::<Zip64End, _>(
                 rt::Count::ToEnd,
                 76,
                 rt::Le,
                 Zip64EndParams::new(count, directory_size, directory_offset),
             )
-        })?;
+            .in_field("zip64", r.position())?;
         r.finish(extent);
         r.skip_trailer(trailer)?;
         Ok(Self {
@@ -770,24 +770,21 @@ impl rt::Encode for Archive {
                 let mut comment_size_: u64 = 0;
                 let mut entries_offset: u64 = 0;
                 let mut entries_size: u64 = 0;
-                w.field("disk", |w| {
-                    rt::support(self.disk == 0, "disk == 0", self.disk)
-                })?;
-                w.field("directory_disk", |w| {
-                    rt::support(
-                        self.directory_disk == 0,
-                        "directory_disk == 0",
-                        self.directory_disk,
-                    )
-                })?;
+                rt::support(self.disk == 0, "disk == 0", self.disk)
+                    .in_field("disk", w.position())?;
+                rt::support(
+                    self.directory_disk == 0,
+                    "directory_disk == 0",
+                    self.directory_disk,
+                )
+                .in_field("directory_disk", w.position())?;
                 let entries_count = self.entries.len() as u64;
                 let count: u16 = w.field("count", |w| {
                     Ok(rt::fit::<u16>(i128::from(entries_count), 0, 65535)?)
                 })?;
                 let count_on_disk: u16 = count;
-                w.field("count", |w| {
-                    rt::support(count != 65535, "count != 0xffff", count)
-                })?;
+                rt::support(count != 65535, "count != 0xffff", count)
+                    .in_field("count", w.position())?;
                 w.field("members", |w| {
                     let size = w.pool(members)?;
                     Ok(())
@@ -802,30 +799,27 @@ impl rt::Encode for Archive {
                 let directory_size: u32 = w.field("directory_size", |w| {
                     Ok(rt::fit::<u32>(i128::from(entries_size), 0, 0xffffffff)?)
                 })?;
-                w.field("directory_size", |w| {
-                    rt::support(
-                        directory_size != 0xffffffff,
-                        "directory_size != ESCAPE",
-                        directory_size,
-                    )
-                })?;
+                rt::support(
+                    directory_size != 0xffffffff,
+                    "directory_size != ESCAPE",
+                    directory_size,
+                )
+                .in_field("directory_size", w.position())?;
                 let directory_offset: u32 = w.field("directory_offset", |w| {
                     Ok(rt::fit::<u32>(i128::from(entries_offset), 0, 0xffffffff)?)
                 })?;
-                w.field("directory_offset", |w| {
-                    rt::support(
-                        directory_offset != 0xffffffff,
-                        "directory_offset != ESCAPE",
-                        directory_offset,
-                    )
-                })?;
-                w.field("zip64", |w| {
-                    w.records(
-                        &self.zip64,
-                        rt::Le,
-                        Zip64EndParams::new(count, directory_size, directory_offset),
-                    )
-                })?;
+                rt::support(
+                    directory_offset != 0xffffffff,
+                    "directory_offset != ESCAPE",
+                    directory_offset,
+                )
+                .in_field("directory_offset", w.position())?;
+                w.records(
+                    &self.zip64,
+                    rt::Le,
+                    Zip64EndParams::new(count, directory_size, directory_offset),
+                )
+                .in_field("zip64", w.position())?;
                 w.end_region(start);
                 let at = w.position();
                 let mut run = [0; 4];
@@ -863,13 +857,12 @@ impl rt::Encode for Archive {
                 let comment_size: u16 = w.field("comment_size", |w| {
                     Ok(rt::fit::<u16>(i128::from(comment_size_), 0, 65535)?)
                 })?;
-                w.field("comment_size", |w| {
-                    w.patch(
-                        comment_size_start,
-                        comment_size_end - comment_size_start,
-                        |bytes| rt::Le.set::<u16>(bytes, 0, comment_size),
-                    )
-                })?;
+                w.patch(
+                    comment_size_start,
+                    comment_size_end - comment_size_start,
+                    |bytes| rt::Le.set::<u16>(bytes, 0, comment_size),
+                )
+                .in_field("comment_size", w.position())?;
                 w.check_trailer(magic_start, 22, b"PK\x05\x06")?;
                 Ok(params)
             },
@@ -1017,11 +1010,11 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
         .in_field("directory_offset", at)?;
         let comment_size_run = r.run::<2>(&[("comment_size", 2)])?;
         let comment_size = rt::Le.get::<u16>(comment_size_run, 0);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         r.leave_trailer(trailer)?;
         let members = r.field("members", |r| {
             let (offset, size) = (0, None);
@@ -1031,8 +1024,8 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
             let offset = u64::from(directory_offset);
             r.jump(&mut extent, start, offset)
         })?;
-        let entries = r.field("entries", |r| {
-            r.within(u64::from(directory_size), |r| {
+        let entries = r
+            .within(u64::from(directory_size), |r| {
                 r.list(
                     rt::Count::Exactly(u64::from(count)),
                     46,
@@ -1040,9 +1033,9 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
                     rt::Structs::<EntryView<'a>, _, _>::new(rt::Le, EntryParams::new(members)),
                 )
             })
-        })?;
-        let zip64 = r.field("zip64", |r| {
-            r.array(
+            .in_field("entries", r.position())?;
+        let zip64 = r
+            .array(
                 rt::Count::ToEnd,
                 76,
                 76,
@@ -1051,7 +1044,7 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
                     Zip64EndParams::new(count, directory_size, directory_offset),
                 ),
             )
-        })?;
+            .in_field("zip64", r.position())?;
         r.finish(extent);
         r.skip_trailer(trailer)?;
         let origin = r.since(before);
@@ -1324,11 +1317,11 @@ impl<'a> rt::Decode<'a> for End {
         .in_field("directory_offset", at)?;
         let run = r.run::<2>(&[("comment_size", 2)])?;
         let comment_size = rt::Le.get::<u16>(run, 0);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         Ok(Self {
             disk,
             directory_disk,
@@ -1345,34 +1338,28 @@ impl rt::Encode for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         let mut comment_size_: u64 = 0;
-        w.field("disk", |w| {
-            rt::support(self.disk == 0, "disk == 0", self.disk)
-        })?;
-        w.field("directory_disk", |w| {
-            rt::support(
-                self.directory_disk == 0,
-                "directory_disk == 0",
-                self.directory_disk,
-            )
-        })?;
+        rt::support(self.disk == 0, "disk == 0", self.disk).in_field("disk", w.position())?;
+        rt::support(
+            self.directory_disk == 0,
+            "directory_disk == 0",
+            self.directory_disk,
+        )
+        .in_field("directory_disk", w.position())?;
         let count_on_disk: u16 = self.count;
-        w.field("count", |w| {
-            rt::support(self.count != 65535, "count != 0xffff", self.count)
-        })?;
-        w.field("directory_size", |w| {
-            rt::support(
-                self.directory_size != 0xffffffff,
-                "directory_size != ESCAPE",
-                self.directory_size,
-            )
-        })?;
-        w.field("directory_offset", |w| {
-            rt::support(
-                self.directory_offset != 0xffffffff,
-                "directory_offset != ESCAPE",
-                self.directory_offset,
-            )
-        })?;
+        rt::support(self.count != 65535, "count != 0xffff", self.count)
+            .in_field("count", w.position())?;
+        rt::support(
+            self.directory_size != 0xffffffff,
+            "directory_size != ESCAPE",
+            self.directory_size,
+        )
+        .in_field("directory_size", w.position())?;
+        rt::support(
+            self.directory_offset != 0xffffffff,
+            "directory_offset != ESCAPE",
+            self.directory_offset,
+        )
+        .in_field("directory_offset", w.position())?;
         let mut run = [0; 4];
         run[0..4].copy_from_slice(&b"PK\x05\x06"[..]);
         w.put(&run);
@@ -1406,13 +1393,12 @@ impl rt::Encode for End {
         let comment_size: u16 = w.field("comment_size", |w| {
             Ok(rt::fit::<u16>(i128::from(comment_size_), 0, 65535)?)
         })?;
-        w.field("comment_size", |w| {
-            w.patch(
-                comment_size_start,
-                comment_size_end - comment_size_start,
-                |bytes| rt::Le.set::<u16>(bytes, 0, comment_size),
-            )
-        })?;
+        w.patch(
+            comment_size_start,
+            comment_size_end - comment_size_start,
+            |bytes| rt::Le.set::<u16>(bytes, 0, comment_size),
+        )
+        .in_field("comment_size", w.position())?;
         Ok(params)
     }
 }
@@ -1540,11 +1526,11 @@ impl<'a> rt::Parse<'a> for EndView<'a> {
         .in_field("directory_offset", at)?;
         let comment_size_run = r.run::<2>(&[("comment_size", 2)])?;
         let comment_size = rt::Le.get::<u16>(comment_size_run, 0);
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -1894,7 +1880,8 @@ impl<'a> rt::Decode<'a> for Zip64End {
         let run = r.run::<8>(&[("record_size", 8)])?;
         let record_size = rt::Le.get::<u64>(run, 0);
         rt::same(44, record_size).in_field("record_size", at)?;
-        let made_by = r.field("made_by", |r| <MadeBy as rt::Decode>::decode(r, rt::Le, ()))?;
+        let made_by =
+            <MadeBy as rt::Decode>::decode(r, rt::Le, ()).in_field("made_by", r.position())?;
         let at = r.position();
         let run = r.run::<6>(&[("version_needed", 2), ("disk", 4)])?;
         let version_needed = rt::Le.get::<u16>(run, 0);
@@ -2140,9 +2127,8 @@ impl<'a> rt::Parse<'a> for Zip64EndView<'a> {
             let record_size_run = r.run::<8>(&[("record_size", 8)])?;
             let record_size = rt::Le.get::<u64>(record_size_run, 0);
             rt::same(44, record_size).in_field("record_size", at)?;
-            let made_by = r.field("made_by", |r| {
-                <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?;
+            let made_by = <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                .in_field("made_by", r.position())?;
             let at = r.position();
             let version_needed_run = r.run::<6>(&[("version_needed", 2), ("disk", 4)])?;
             let disk = rt::Le.get::<u32>(version_needed_run, 2);
@@ -2202,9 +2188,8 @@ impl<'a> rt::Parse<'a> for Zip64EndView<'a> {
         } else {
             let magic_run = r.run::<4>(&[("magic", 4)])?;
             let record_size_run = r.run::<8>(&[("record_size", 8)])?;
-            let made_by = r.field("made_by", |r| {
-                <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ())
-            })?;
+            let made_by = <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                .in_field("made_by", r.position())?;
             let version_needed_run = r.run::<6>(&[("version_needed", 2), ("disk", 4)])?;
             let directory_disk_run = r.run::<4>(&[("directory_disk", 4)])?;
             let count_on_disk_run = r.run::<36>(&[
@@ -2725,7 +2710,8 @@ impl<'a> rt::Decode<'a> for Entry {
         let run = r.run::<4>(&[("magic", 4)])?;
         let magic = *rt::chunk::<4>(run, 0);
         rt::magic(b"PK\x01\x02", &magic[..]).in_field("magic", at)?;
-        let made_by = r.field("made_by", |r| <MadeBy as rt::Decode>::decode(r, rt::Le, ()))?;
+        let made_by =
+            <MadeBy as rt::Decode>::decode(r, rt::Le, ()).in_field("made_by", r.position())?;
         let at = r.position();
         let run = r.run::<18>(&[
             ("version_needed", 2),
@@ -2768,19 +2754,20 @@ impl<'a> rt::Decode<'a> for Entry {
         let offset = rt::Le.get::<u32>(run, 18);
         rt::support(offset != 0xffffffff, "offset != ESCAPE", offset)
             .in_field("offset", at + 18)?;
-        let name = r.field("name", |r| {
-            r.within(u64::from(name_size), |r| {
+        let name = r
+            .within(u64::from(name_size), |r| {
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
-        let extra = r.field("extra", |r| {
-            r.bytes(u64::from(extra_size)).map(rt::Vec::from)
-        })?;
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+            .in_field("name", r.position())?;
+        let extra = r
+            .bytes(u64::from(extra_size))
+            .map(rt::Vec::from)
+            .in_field("extra", r.position())?;
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         let member = r.field("member", |r| {
             let offset_ = u64::from(offset);
             r.pooled(members, offset_, 244, |r| {
@@ -2864,11 +2851,10 @@ impl rt::Encode for Entry {
         let name_size: u16 = w.field("name_size", |w| {
             Ok(rt::fit::<u16>(i128::from(name_size_), 0, 65535)?)
         })?;
-        w.field("name_size", |w| {
-            w.patch(name_size_start, name_size_end - name_size_start, |bytes| {
-                rt::Le.set::<u16>(bytes, 0, name_size)
-            })
-        })?;
+        w.patch(name_size_start, name_size_end - name_size_start, |bytes| {
+            rt::Le.set::<u16>(bytes, 0, name_size)
+        })
+        .in_field("name_size", w.position())?;
         w.field("extra", |w| {
             w.put(&self.extra);
             Ok(())
@@ -2882,13 +2868,12 @@ impl rt::Encode for Entry {
         let comment_size: u16 = w.field("comment_size", |w| {
             Ok(rt::fit::<u16>(i128::from(comment_size_), 0, 65535)?)
         })?;
-        w.field("comment_size", |w| {
-            w.patch(
-                comment_size_start,
-                comment_size_end - comment_size_start,
-                |bytes| rt::Le.set::<u16>(bytes, 0, comment_size),
-            )
-        })?;
+        w.patch(
+            comment_size_start,
+            comment_size_end - comment_size_start,
+            |bytes| rt::Le.set::<u16>(bytes, 0, comment_size),
+        )
+        .in_field("comment_size", w.position())?;
         w.field("member", |w| {
             let (offset_, entry) = w.pooled(members, |w| {
                 let found =
@@ -2900,31 +2885,27 @@ impl rt::Encode for Entry {
             Ok(())
         })?;
         let stored_size: u32 = member_argument;
-        w.field("stored_size", |w| {
-            rt::support(
-                stored_size != 0xffffffff,
-                "stored_size != ESCAPE",
-                stored_size,
-            )
-        })?;
-        w.field("stored_size", |w| {
-            w.patch(
-                stored_size_start,
-                stored_size_end - stored_size_start,
-                |bytes| rt::Le.set::<u32>(bytes, 0, stored_size),
-            )
-        })?;
+        rt::support(
+            stored_size != 0xffffffff,
+            "stored_size != ESCAPE",
+            stored_size,
+        )
+        .in_field("stored_size", w.position())?;
+        w.patch(
+            stored_size_start,
+            stored_size_end - stored_size_start,
+            |bytes| rt::Le.set::<u32>(bytes, 0, stored_size),
+        )
+        .in_field("stored_size", w.position())?;
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(member_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            rt::support(offset != 0xffffffff, "offset != ESCAPE", offset)
-        })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Le.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        rt::support(offset != 0xffffffff, "offset != ESCAPE", offset)
+            .in_field("offset", w.position())?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Le.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -3091,9 +3072,8 @@ impl<'a> rt::Parse<'a> for EntryView<'a> {
         let magic_run = r.run::<4>(&[("magic", 4)])?;
         let magic = rt::chunk::<4>(magic_run, 0);
         rt::magic(b"PK\x01\x02", &magic[..]).in_field("magic", at)?;
-        let made_by = r.field("made_by", |r| {
-            <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ())
-        })?;
+        let made_by = <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ())
+            .in_field("made_by", r.position())?;
         let at = r.position();
         let version_needed_run = r.run::<18>(&[
             ("version_needed", 2),
@@ -3127,17 +3107,19 @@ impl<'a> rt::Parse<'a> for EntryView<'a> {
         let offset = rt::Le.get::<u32>(size_run, 18);
         rt::support(offset != 0xffffffff, "offset != ESCAPE", offset)
             .in_field("offset", at + 18)?;
-        let name = r.field("name", |r| {
-            r.within(u64::from(name_size), |r| {
+        let name = r
+            .within(u64::from(name_size), |r| {
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
-        let extra = r.field("extra", |r| r.bytes(u64::from(extra_size)))?;
-        let comment = r.field("comment", |r| {
-            r.within(u64::from(comment_size), |r| {
+            .in_field("name", r.position())?;
+        let extra = r
+            .bytes(u64::from(extra_size))
+            .in_field("extra", r.position())?;
+        let comment = r
+            .within(u64::from(comment_size), |r| {
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
+            .in_field("comment", r.position())?;
         let member = if r.is_validating() {
             Some(r.field("member", |r| {
                 let offset_ = u64::from(offset);
@@ -3562,23 +3544,26 @@ impl<'a> rt::Decode<'a> for Member {
         let size = rt::Le.get::<u32>(run, 18);
         let name_size = rt::Le.get::<u16>(run, 22);
         let extra_size = rt::Le.get::<u16>(run, 24);
-        let name = r.field("name", |r| {
-            r.within(u64::from(name_size), |r| {
+        let name = r
+            .within(u64::from(name_size), |r| {
                 r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
-        let extra = r.field("extra", |r| {
-            r.bytes(u64::from(extra_size)).map(rt::Vec::from)
-        })?;
-        let data = r.field("data", |r| r.bytes(u64::from(data_size)).map(rt::Vec::from))?;
-        r.field("", |r| {
-            rt::require(
-                (flags.has_descriptor() || (u64::from(stored_size) == (data.len() as u64)))
-                    || (stored_size == 0xffffffff),
-                "flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE",
-                "otherwise",
-            )
-        })?;
+            .in_field("name", r.position())?;
+        let extra = r
+            .bytes(u64::from(extra_size))
+            .map(rt::Vec::from)
+            .in_field("extra", r.position())?;
+        let data = r
+            .bytes(u64::from(data_size))
+            .map(rt::Vec::from)
+            .in_field("data", r.position())?;
+        rt::require(
+            (flags.has_descriptor() || (u64::from(stored_size) == (data.len() as u64)))
+                || (stored_size == 0xffffffff),
+            "flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE",
+            "otherwise",
+        )
+        .in_field("", r.position())?;
         let is_zip64 = r.field("is_zip64", |r| {
             Ok((size == 0xffffffff)
                 || ((((extra.len() as u64) >= 20)
@@ -3636,24 +3621,22 @@ impl rt::Encode for Member {
         let extra_size: u16 = w.field("extra_size", |w| {
             Ok(rt::fit::<u16>(i128::from(extra_count), 0, 65535)?)
         })?;
-        w.field("", |w| {
-            rt::require(
-                (self.flags.has_descriptor()
-                    || (u64::from(self.stored_size) == (self.data.len() as u64)))
-                    || (self.stored_size == 0xffffffff),
-                "flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE",
-                "otherwise",
-            )
-        })?;
+        rt::require(
+            (self.flags.has_descriptor()
+                || (u64::from(self.stored_size) == (self.data.len() as u64)))
+                || (self.stored_size == 0xffffffff),
+            "flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE",
+            "otherwise",
+        )
+        .in_field("", w.position())?;
         let is_zip64 = w.field("is_zip64", |w| {
             Ok((self.size == 0xffffffff)
                 || ((((self.extra.len() as u64) >= 20)
                     && (u64::from(rt::index(0, |index| self.extra.get(index).copied())?) == 1))
                     && (u64::from(rt::index(1, |index| self.extra.get(index).copied())?) == 0)))
         })?;
-        w.field("descriptor", |w| {
-            rt::presence(self.flags.has_descriptor(), self.descriptor.is_some())
-        })?;
+        rt::presence(self.flags.has_descriptor(), self.descriptor.is_some())
+            .in_field("descriptor", w.position())?;
         let mut run = [0; 4];
         run[0..4].copy_from_slice(&b"PK\x03\x04"[..]);
         w.put(&run);
@@ -3679,11 +3662,10 @@ impl rt::Encode for Member {
         let name_size: u16 = w.field("name_size", |w| {
             Ok(rt::fit::<u16>(i128::from(name_size_), 0, 65535)?)
         })?;
-        w.field("name_size", |w| {
-            w.patch(name_size_start, name_size_end - name_size_start, |bytes| {
-                rt::Le.set::<u16>(bytes, 0, name_size)
-            })
-        })?;
+        w.patch(name_size_start, name_size_end - name_size_start, |bytes| {
+            rt::Le.set::<u16>(bytes, 0, name_size)
+        })
+        .in_field("name_size", w.position())?;
         w.field("extra", |w| {
             w.put(&self.extra);
             Ok(())
@@ -3844,21 +3826,24 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
         let size = rt::Le.get::<u32>(version_needed_run, 18);
         let name_size = rt::Le.get::<u16>(version_needed_run, 22);
         let extra_size = rt::Le.get::<u16>(version_needed_run, 24);
-        let name = r.field("name", |r| {
-            r.within(u64::from(name_size), |r| {
+        let name = r
+            .within(u64::from(name_size), |r| {
                 r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
             })
-        })?;
-        let extra = r.field("extra", |r| r.bytes(u64::from(extra_size)))?;
-        let data = r.field("data", |r| r.bytes(u64::from(data_size)))?;
-        r.field("", |r| {
-            rt::require(
-                (flags.has_descriptor() || (u64::from(stored_size) == (data.len() as u64)))
-                    || (stored_size == 0xffffffff),
-                "flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE",
-                "otherwise",
-            )
-        })?;
+            .in_field("name", r.position())?;
+        let extra = r
+            .bytes(u64::from(extra_size))
+            .in_field("extra", r.position())?;
+        let data = r
+            .bytes(u64::from(data_size))
+            .in_field("data", r.position())?;
+        rt::require(
+            (flags.has_descriptor() || (u64::from(stored_size) == (data.len() as u64)))
+                || (stored_size == 0xffffffff),
+            "flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE",
+            "otherwise",
+        )
+        .in_field("", r.position())?;
         let is_zip64 = r.field("is_zip64", |r| {
             Ok((size == 0xffffffff)
                 || ((((extra.len() as u64) >= 20)
@@ -4201,14 +4186,18 @@ impl<'a> rt::Decode<'a> for Descriptor {
         let run = r.run::<4>(&[("magic_or_crc", 4)])?;
         let magic_or_crc = rt::Le.get::<u32>(run, 0);
         let crc = if magic_or_crc == 0x8074b50 {
-            Some(r.field("crc", |r| r.scalar::<u32>(rt::Le))?)
+            Some(r.scalar::<u32>(rt::Le).in_field("crc", r.position())?)
         } else {
             None
         };
-        let stored_size = r.field("stored_size", |r| {
-            r.word(word).map(|bytes| rt::Le.uint(bytes))
-        })?;
-        let size = r.field("size", |r| r.word(word).map(|bytes| rt::Le.uint(bytes)))?;
+        let stored_size = r
+            .word(word)
+            .map(|bytes| rt::Le.uint(bytes))
+            .in_field("stored_size", r.position())?;
+        let size = r
+            .word(word)
+            .map(|bytes| rt::Le.uint(bytes))
+            .in_field("size", r.position())?;
         Ok(Self {
             magic_or_crc,
             crc,
@@ -4228,17 +4217,19 @@ impl rt::Encode for Descriptor {
         params: DescriptorParams,
     ) -> rt::Result<DescriptorParams> {
         let word = params.word;
-        w.field("crc", |w| {
-            rt::presence(self.magic_or_crc == 0x8074b50, self.crc.is_some())
-        })?;
+        rt::presence(self.magic_or_crc == 0x8074b50, self.crc.is_some())
+            .in_field("crc", w.position())?;
         let mut run = [0; 4];
         rt::Le.put::<u32>(&mut run, 0, self.magic_or_crc);
         w.put(&run);
         if let Some(value) = &self.crc {
-            w.field("crc", |w| w.scalar::<u32>(*value, rt::Le))?;
+            w.scalar::<u32>(*value, rt::Le)
+                .in_field("crc", w.position())?;
         }
-        w.field("stored_size", |w| w.uint(word, self.stored_size, rt::Le))?;
-        w.field("size", |w| w.uint(word, self.size, rt::Le))?;
+        w.uint(word, self.stored_size, rt::Le)
+            .in_field("stored_size", w.position())?;
+        w.uint(word, self.size, rt::Le)
+            .in_field("size", w.position())?;
         Ok(params)
     }
 }
@@ -4301,12 +4292,12 @@ impl<'a> rt::Parse<'a> for DescriptorView<'a> {
         let magic_or_crc_run = r.run::<4>(&[("magic_or_crc", 4)])?;
         let magic_or_crc = rt::Le.get::<u32>(magic_or_crc_run, 0);
         let crc_bytes = if magic_or_crc == 0x8074b50 {
-            r.field("crc", |r| r.take(4))?
+            r.take(4).in_field("crc", r.position())?
         } else {
             &[]
         };
-        let stored_size_bytes = r.field("stored_size", |r| r.word(word))?;
-        let size_bytes = r.field("size", |r| r.word(word))?;
+        let stored_size_bytes = r.word(word).in_field("stored_size", r.position())?;
+        let size_bytes = r.word(word).in_field("size", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,

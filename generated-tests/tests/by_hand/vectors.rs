@@ -76,7 +76,7 @@ fn strings_have_their_encodings_and_framing() {
     (value.wide_room, value.wide_rest, value.rest) = ("d".into(), "e".into(), "z".into());
     value.names = ["fgh".into(), "i".into()];
     let bytes = hex(
-        "c3a900 610a e900 622020202020 6300000000000000 d83edd800000 006400000000 02 0065 666768 690000 7a",
+        "c3a900 610a e900 00 622020202020 6300000000000000 d83edd800000 006400000000 02 0065 666768 690000 7a",
     );
     assert_eq!(value.to_bytes_as(Be), Ok(bytes.clone()));
     assert_eq!(scalars::Strings::from_bytes_as(&bytes, Be), Ok(value));

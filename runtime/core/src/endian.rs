@@ -54,14 +54,20 @@ impl fmt::Display for ByteOrder {
 pub(crate) mod sealed {
     /// The types that a loop runs with once it has looked at the order. A fixed order names itself
     /// twice, so that no code is made for the other.
-    pub trait Split {
+    pub trait Split: Sized {
         type IfLittle: super::Endian + Default;
         type IfBig: super::Endian + Default;
+
+        /// Calls `body` with a value that is a constant to the compiler.
+        #[inline(always)]
+        fn specialize<T>(self, body: impl FnOnce(Self) -> T) -> T {
+            body(self)
+        }
     }
 }
 
 macro_rules! endian {
-    ($ty:ty, $little:ty, $big:ty, |$this:ident| $order:expr) => {
+    ($ty:ty, $little:ty, $big:ty, |$this:ident| $order:expr $(, $specialize:item)?) => {
         impl Endian for $ty {
             #[inline(always)]
             fn order($this) -> ByteOrder {
@@ -72,13 +78,26 @@ macro_rules! endian {
         impl sealed::Split for $ty {
             type IfLittle = $little;
             type IfBig = $big;
+            $($specialize)?
         }
     };
 }
 
 endian!(Le, Le, Le, |self| ByteOrder::Little);
 endian!(Be, Be, Be, |self| ByteOrder::Big);
-endian!(ByteOrder, Le, Be, |self| self);
+endian!(
+    ByteOrder,
+    Le,
+    Be,
+    |self| self,
+    #[inline(always)]
+    fn specialize<T>(self, body: impl FnOnce(Self) -> T) -> T {
+        match self {
+            Self::Little => body(Self::Little),
+            Self::Big => body(Self::Big),
+        }
+    }
+);
 
 /// Runs `$body` with `$e`, of type `$E`, bound again to an order that is known at compile time.
 #[cfg(feature = "alloc")]

@@ -101,6 +101,21 @@ pub trait Params: Copy + Debug + PartialEq {
     fn check(&self) -> Result<()> {
         Ok(())
     }
+
+    /// The size of every value with these parameters, if they decide it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn known_stride(self) -> Option<usize> {
+        None
+    }
+
+    /// Calls `body` with parameters that are constants to the compiler, so that a loop inside it runs
+    /// as if it were written for this one layout.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn specialize<T>(self, body: impl FnOnce(Self) -> T) -> T {
+        body(self)
+    }
 }
 
 impl Params for () {}
@@ -118,13 +133,6 @@ pub trait FixedSize {
 pub trait Strided: Layout {
     /// The size of every value.
     fn stride(params: Self::Params) -> Result<u64>;
-
-    /// Calls `body` with parameters that are constants to the compiler, so that a loop inside it
-    /// runs as if it were written for this one layout.
-    #[inline(always)]
-    fn specialize<T>(params: Self::Params, body: impl FnOnce(Self::Params) -> T) -> T {
-        body(params)
-    }
 }
 
 /// A file of a spec. A generated module's `SPEC` lists them, root first.

@@ -4,7 +4,7 @@ use bytespec_front::ir::{Base, Coverage, ExtentId, Field, Mark, MemberId, Placem
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use crate::scope::{Mode, Scope};
+use crate::scope::{Mode, Scope, value_scalar};
 use crate::tokens::{Block, Code, number};
 use crate::view::Storage;
 
@@ -79,11 +79,8 @@ impl Scope<'_> {
             self.member_name(member),
             self.read_placed(member, field),
         );
-        let value = self.or_absent(
-            self.read_condition(member, field),
-            field,
-            quote!(r.field(#name, |r| #read)?),
-        );
+        let read = self.named(name, read);
+        let value = self.or_absent(self.read_condition(member, field), field, quote!(#read?));
         quote!(let #local = #value;)
     }
 
@@ -94,8 +91,17 @@ impl Scope<'_> {
             self.member_name(member),
             self.local(field.var),
         );
-        let take = self.skip(field, &field.ty);
-        let mut taken = quote!(r.field(#name, |r| #take)?);
+        let take = self.named(name, self.skip(field, &field.ty));
+        let size = match &field.ty {
+            Type::DynamicInt { width, .. } => self.size(width),
+            other => {
+                number(value_scalar(other).map_or(0, |scalar| self.cx.spec.scalar_size(scalar)))
+            }
+        };
+        let mut taken = match self.takes_unchecked() {
+            true => quote!(r.locate(#size)),
+            false => quote!(#take?),
+        };
         if let Some(condition) = self.condition(member) {
             taken = quote!(if #condition { #taken } else { &[] });
         }

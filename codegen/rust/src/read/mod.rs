@@ -9,7 +9,7 @@ use bytespec_front::ir::{
     Coverage, Field, Mark, MemberId, MemberKind, Placement, Pool, ReadStep, Role, VarId, VarKind,
 };
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 pub(crate) use run::offset_in_run;
 pub(crate) use types::codec_tokens;
@@ -146,9 +146,14 @@ impl Scope<'_> {
                 return block.push(quote!(let order = rt::ByteOrder::big_if(#test);));
             }
             MemberKind::Assert(check) if self.mode != Mode::Locate => self.check(check),
+            MemberKind::Align(align) if self.takes_unchecked() => {
+                let to = self.size(&align.to);
+                return block.push(self.when_present(member, quote!(r.locate_align(#start, #to);)));
+            }
             MemberKind::Skip(size) => {
                 let size = self.size(size);
-                quote!({ let count = #size; r.take(count) })
+                self.with("count", size, |count| quote!(r.take(#count)).into())
+                    .into_token_stream()
             }
             MemberKind::Align(align) => {
                 let (to, method) = (
@@ -159,15 +164,18 @@ impl Scope<'_> {
                         quote!(align)
                     },
                 );
-                if can_fail(&to) {
-                    quote!({ let to = #to; r.#method(#start, to) })
-                } else {
-                    quote!(r.#method(#start, #to))
-                }
+                self.with("to", to, |to| quote!(r.#method(#start, #to)).into())
+                    .into_token_stream()
             }
             MemberKind::Assert(_) | MemberKind::Aligned(_) | MemberKind::SizeAssert(_) => return,
         };
-        block.push(self.when_present(member, quote!(r.field(#name, |r| #padding)?;)));
+        let padding = self.named(name, padding);
+        block.push(self.when_present(member, quote!(#padding?;)));
+    }
+
+    /// Whether bounds checks are left out. Those of a fixed-size struct fold away by themselves.
+    fn takes_unchecked(&self) -> bool {
+        self.mode == Mode::Locate && self.item.layout.fixed.is_none()
     }
 
     /// Whether a variable's value comes from bytes, as opposed to from parameters alone.

@@ -23,7 +23,10 @@ impl Scope<'_> {
             quote!((#name, #size))
         });
         block.offer(&at, quote!(r.position()));
-        block.push(quote!(let #bytes = r.run::<#size>(&[#(#slots),*])?;));
+        block.push(match self.takes_unchecked() {
+            true => quote!(let #bytes = r.locate_run::<#size>();),
+            false => quote!(let #bytes = r.run::<#size>(&[#(#slots),*])?;),
+        });
         for slot in &run.slots {
             match self.item[slot.member].as_field() {
                 Some(field) => self.read_slot(slot, field, &bytes, block),

@@ -194,7 +194,10 @@ impl Scope<'_> {
         let arms = self.select_arm(choice, |arm| {
             let (name, variant) = (&arm.name.text, variant_name(arm));
             match arm.ty.as_ref().map(|ty| self.read_type(field, ty)) {
-                Some(read) => quote!(r.field(#name, |r| #read).map(#ty::#variant)),
+                Some(read) => {
+                    let read = self.named(name, read);
+                    quote!(#read.map(#ty::#variant))
+                }
                 None => quote!(Ok(#ty::#variant)),
             }
         });

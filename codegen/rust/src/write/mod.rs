@@ -247,7 +247,7 @@ impl Scope<'_> {
 
     /// A statement that runs `result` with the member's name on its error.
     fn attempt(&self, member: MemberId, result: impl quote::ToTokens) -> TokenStream {
-        let name = self.member_name(member);
-        quote!(w.field(#name, |w| #result)?;)
+        let result = self.named(self.member_name(member), result);
+        quote!(#result?;)
     }
 }

@@ -186,7 +186,10 @@ impl Scope<'_> {
                 match arm.ty.as_ref().map(|ty| {
                     as_result(self.write_type(field, ty, &Value::Reference(data.clone())))
                 }) {
-                    Some(write) => quote!(#ty::#variant(#data) => w.field(#name, |w| #write)?,),
+                    Some(write) => {
+                        let write = self.named(name, write);
+                        quote!(#ty::#variant(#data) => #write?,)
+                    }
                     None => quote!(#ty::#variant => {}),
                 }
             });

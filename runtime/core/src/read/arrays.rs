@@ -268,7 +268,7 @@ impl<'a> Reader<'a> {
         e: impl Endian,
         params: T::Params,
     ) -> Result<Vec<T>> {
-        T::specialize(
+        crate::Params::specialize(
             params,
             #[cfg_attr(not(debug_assertions), inline(always))]
             |params| {
@@ -277,7 +277,15 @@ impl<'a> Reader<'a> {
                     fitting,
                     T::stride(params)?,
                     #[inline(always)]
-                    |r| T::decode(r, e, params).map(|element| elements.push(element)),
+                    |r| {
+                        // There is always room. Saying so removes the call that would make more, and
+                        // with that the `Vec` can stay in registers.
+                        if elements.len() == elements.capacity() {
+                            return Err(Error::limit("memory"));
+                        }
+                        elements.push(T::decode(r, e, params)?);
+                        Ok(())
+                    },
                 )?;
                 Ok(elements)
             },

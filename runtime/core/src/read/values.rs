@@ -135,17 +135,36 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// Takes bytes that are known to be there. Since it cannot fail, the compiler drops the call for a
+    /// field that nobody asks for.
+    #[inline(always)]
+    pub fn locate(&mut self, count: u64) -> &'a [u8] {
+        self.advance(count as usize)
+    }
+
+    /// [`locate`](Self::locate) for a run.
+    #[inline(always)]
+    pub fn locate_run<const N: usize>(&mut self) -> &'a [u8; N] {
+        scalar::chunk(self.advance(N), 0)
+    }
+
+    /// [`align`](Self::align) over bytes that are known to be there.
+    #[inline(always)]
+    pub fn locate_align(&mut self, start: usize, to: u64) {
+        self.locate(padding(self.position().wrapping_sub(start), to.max(1)).unwrap_or(0));
+    }
+
     /// Skips to a multiple of `to` bytes from `start`.
     #[inline(always)]
     pub fn align(&mut self, start: usize, to: u64) -> Result<()> {
-        self.take(padding(self.position().saturating_sub(start), to)?)
+        self.take(padding(self.position().wrapping_sub(start), to)?)
             .map(drop)
     }
 
     /// [`align`](Self::align), or to the end of the region if that comes first.
     #[inline]
     pub fn align_or_end(&mut self, start: usize, to: u64) -> Result<()> {
-        let wanted = padding(self.position().saturating_sub(start), to)?;
+        let wanted = padding(self.position().wrapping_sub(start), to)?;
         if self.take_if_there(wanted).is_none() {
             self.take_rest();
         }

@@ -201,6 +201,33 @@ impl<'a, El: Element<'a>> Iterator for ArrayIter<'a, El> {
         self.array.read(self.chunks.nth(index)?)
     }
 
+    /// Looks at the byte order and the parameters once, not for each element.
+    #[inline]
+    fn fold<B, F: FnMut(B, El::Item) -> B>(self, mut total: B, mut add: F) -> B {
+        self.array.element.specialize(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |element| {
+                let stride = element.size().unwrap_or(self.array.stride);
+                for chunk in self.chunks {
+                    // Its length is then a constant too.
+                    let Some(chunk) = chunk.get(..stride) else {
+                        break;
+                    };
+                    match (Array {
+                        element,
+                        ..self.array
+                    })
+                    .read(chunk)
+                    {
+                        Some(item) => total = add(total, item),
+                        None => break,
+                    }
+                }
+                total
+            },
+        )
+    }
+
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.chunks.size_hint()

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::Parse;
 use crate::scalar::Scalar;
-use crate::{Endian, Reader, Result};
+use crate::{Endian, Params, Reader, Result};
 
 /// Reads the elements of one array, in order.
 pub trait Element<'a>: Copy {
@@ -19,6 +19,18 @@ pub trait Element<'a>: Copy {
 
     /// Whether it counts the elements that it has read, and so cannot start in the middle.
     const HAS_STATE: bool = false;
+
+    /// The size of every element, if that follows from what this holds.
+    #[inline(always)]
+    fn size(&self) -> Option<usize> {
+        Self::SIZE
+    }
+
+    /// Calls `body` with a copy whose byte order and parameters are constants to the compiler.
+    #[inline(always)]
+    fn specialize<T>(self, body: impl FnOnce(Self) -> T) -> T {
+        body(self)
+    }
 
     /// Reads the next element.
     fn read(&mut self, r: &mut Reader<'a>) -> Result<Self::Item>;
@@ -49,6 +61,14 @@ impl<S: Scalar, E: Endian> Element<'_> for Scalars<S, E> {
     const SIZE: Option<usize> = Some(S::SIZE);
 
     #[inline(always)]
+    fn specialize<T>(self, body: impl FnOnce(Self) -> T) -> T {
+        self.0.specialize(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |e| body(Self::new(e)),
+        )
+    }
+
+    #[inline(always)]
     fn read(&mut self, r: &mut Reader<'_>) -> Result<S::Value> {
         r.scalar::<S>(self.0)
     }
@@ -75,9 +95,29 @@ impl<V, E: Copy, P: Copy> Clone for Structs<V, E, P> {
 
 impl<V, E: Copy, P: Copy> Copy for Structs<V, E, P> {}
 
-impl<'a, V: Parse<'a, Endian = E, Params = P>, E: Copy, P: Copy> Element<'a> for Structs<V, E, P> {
+impl<'a, V: Parse<'a, Endian = E, Params = P>, E: Endian, P: Params> Element<'a>
+    for Structs<V, E, P>
+{
     type Item = V;
     const SIZE: Option<usize> = V::SIZE;
+
+    #[inline(always)]
+    fn size(&self) -> Option<usize> {
+        V::SIZE.or(self.1.known_stride())
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl FnOnce(Self) -> T) -> T {
+        self.0.specialize(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |e| {
+                self.1.specialize(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |params| body(Self::new(e, params)),
+                )
+            },
+        )
+    }
 
     #[inline(always)]
     fn read(&mut self, r: &mut Reader<'a>) -> Result<V> {

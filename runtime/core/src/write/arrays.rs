@@ -1,5 +1,7 @@
 //! Writing arrays in bulk.
 
+use alloc::vec::Vec;
+
 use super::sink::Window;
 use super::{Encode, Sink, Writer};
 use crate::endian::with_fixed_order;
@@ -13,58 +15,41 @@ pub trait Plain: Strided {
     fn store(&self, w: &mut impl Sink, e: impl Endian, params: Self::Params) -> Result<()>;
 }
 
-/// The output is zeroed and filled this many bytes at a time, so that they are still in the cache.
-const BLOCK_SIZE: usize = 2048;
+/// The widest record that is put together on the stack.
+const WIDEST: usize = 256;
+/// The room for scalars is zeroed and filled this many at a time, so that it is still in the cache.
+const BLOCK: usize = 256;
 
-/// For generated code and the executor.
+/// For generated code and the executor. The bulk methods make one quick pass, and only if a value does
+/// not fit a second one, in which the error gets its path and offset.
 #[doc(hidden)]
 impl Writer {
-    /// Appends `stride` zeroed bytes for each element and lets `store` fill them in. Returns false,
-    /// having written nothing, if `store` does or the stride does not suit.
+    /// Runs `fill` on the output once it has room for `size` more bytes, and takes those back unless
+    /// `fill` returns true.
     #[inline(always)]
-    fn fill<T>(
-        &mut self,
-        elements: &[T],
-        stride: u64,
-        store: impl Fn(&T, &mut [u8]) -> bool,
-    ) -> bool {
-        if stride == 0 || stride > BLOCK_SIZE as u64 {
-            return false;
-        }
-        let (stride, kept) = (stride as usize, self.piece.bytes.len());
-        let Some(size) = elements.len().checked_mul(stride) else {
-            return false;
-        };
+    fn fill(&mut self, size: usize, fill: impl FnOnce(&mut Vec<u8>) -> bool) -> bool {
         if !self.has_room(size) && !self.make_room(size) {
             return true;
         }
-        let output = &mut self.piece.bytes;
-        for block in elements.chunks(BLOCK_SIZE / stride) {
-            let start = output.len();
-            output.resize(start + block.len() * stride, 0);
-            let chunks = output[start..].chunks_exact_mut(stride);
-            if !block
-                .iter()
-                .zip(chunks)
-                .all(|(element, chunk)| store(element, chunk))
-            {
-                output.truncate(kept);
-                return false;
-            }
+        // A local `Vec` can stay in registers.
+        let mut output = core::mem::take(&mut self.piece.bytes);
+        let kept = output.len();
+        let is_done = fill(&mut output);
+        if !is_done {
+            output.truncate(kept);
         }
-        true
+        self.piece.bytes = output;
+        is_done
     }
 
     /// Writes an array of scalars.
     pub fn scalars<S: Scalar, E: Endian>(&mut self, elements: &[S::Value], e: E) -> Result<()> {
-        let is_done = with_fixed_order!(e: E => {
-            self.fill(elements, S::SIZE as u64, |&value, bytes| S::store(value, bytes, e.order()).is_ok())
-        });
-        if is_done {
-            Ok(())
-        } else {
-            self.each(elements, |w, &value| w.scalar::<S>(value, e))
+        let size = elements.len() * S::SIZE;
+        if with_fixed_order!(e: E => self.fill(size, |output| append_scalars::<S>(output, elements, e)))
+        {
+            return Ok(());
         }
+        self.each(elements, |w, &value| w.scalar::<S>(value, e))
     }
 
     /// Writes an array of structs whose size depends on `params` alone.
@@ -77,7 +62,6 @@ impl Writer {
         if with_fixed_order!(e: E => self.fill_records(elements, e, params)) {
             return Ok(());
         }
-        // One at a time, an error gets its path and offset.
         self.each(elements, |w, element| element.store(w, e, params))
     }
 
@@ -87,19 +71,20 @@ impl Writer {
         e: impl Endian,
         params: T::Params,
     ) -> bool {
-        T::specialize(
+        crate::Params::specialize(
             params,
             #[cfg_attr(not(debug_assertions), inline(always))]
             |params| {
+                let stride = T::stride(params)
+                    .ok()
+                    .filter(|stride| (1..=WIDEST as u64).contains(stride));
+                let Some(stride) = stride.map(|stride| stride as usize) else {
+                    return false;
+                };
                 self.fill(
-                    elements,
-                    T::stride(params).unwrap_or(0),
+                    elements.len().saturating_mul(stride),
                     #[inline(always)]
-                    |element, bytes| {
-                        element
-                            .store(&mut Window { bytes, filled: 0 }, e, params)
-                            .is_ok()
-                    },
+                    |output| append_records(output, elements, stride, e, params),
                 )
             },
         )
@@ -114,4 +99,41 @@ impl Writer {
     ) -> Result<()> {
         with_fixed_order!(e: E => self.each(elements, |w, element| element.encode(w, e, params).map(drop)))
     }
+}
+
+#[inline(always)]
+fn append_scalars<S: Scalar>(output: &mut Vec<u8>, elements: &[S::Value], e: impl Endian) -> bool {
+    let mut is_valid = true;
+    for block in elements.chunks(BLOCK) {
+        let start = output.len();
+        output.resize(start + block.len() * S::SIZE, 0);
+        for (&value, bytes) in block.iter().zip(output[start..].chunks_exact_mut(S::SIZE)) {
+            is_valid &= S::store(value, bytes, e.order()).is_ok();
+        }
+    }
+    is_valid
+}
+
+#[inline(always)]
+fn append_records<T: Plain>(
+    output: &mut Vec<u8>,
+    elements: &[T],
+    stride: usize,
+    e: impl Endian,
+    params: T::Params,
+) -> bool {
+    for element in elements {
+        let bytes = &mut [0; WIDEST][..stride];
+        // There is always room. Saying so removes the call that would make more.
+        let has_room = output.capacity().wrapping_sub(output.len()) >= stride;
+        if !has_room
+            || element
+                .store(&mut Window { bytes, filled: 0 }, e, params)
+                .is_err()
+        {
+            return false;
+        }
+        output.extend_from_slice(bytes);
+    }
+    true
 }
