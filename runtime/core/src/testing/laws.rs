@@ -268,9 +268,10 @@ where
         if let Ok(value) = &value {
             same("the view", &tree, &unvalidated)?;
             match write(value, sample.order, sample.params) {
-                Ok((bytes, _)) => {
+                Ok((bytes, params)) => {
                     let again = read::<T>(Sample {
                         bytes: &bytes,
+                        params,
                         ..sample
                     })
                     .map(|value| value.describe());
