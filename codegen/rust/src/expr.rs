@@ -218,6 +218,21 @@ impl Scope<'_> {
                 let elements = self.elements(array);
                 other(quote!(rt::any(#elements)))
             }
+            ExprKind::Mask(array, set) => {
+                let (elements, element) = (self.elements(array), self.temp("element"));
+                let number = match &array.ty {
+                    ValueType::Array(ty) if **ty != ValueType::Int => {
+                        self.number_of(other(quote!(#element)), ty)
+                    }
+                    _ => Operand::int(quote!(i128::from(#element)), I128),
+                };
+                let test = number.is_in(set);
+                int(quote!(rt::mask(#elements, |#element| #test)?), Int::U64)
+            }
+            ExprKind::Range(start, end) => {
+                let [start, end] = [start, end].map(|bound| self.expr(bound).to(I128).tokens);
+                other(quote!(rt::Integers::new(#start, #end)))
+            }
             ExprKind::Cast(value) => Operand {
                 bounds: expr.bounds,
                 ..self.number(value)
@@ -415,6 +430,7 @@ impl Scope<'_> {
     /// Whether an array's iterator gives references to values that are better copied.
     fn yields_references(&self, array: &Expr) -> bool {
         match &array.ty {
+            _ if matches!(array.kind, ExprKind::Range(..)) => false,
             ValueType::Array(element) => !self.mode.is_view() && is_scalar(element),
             _ => true,
         }

@@ -253,6 +253,16 @@ pub fn any<T: Into<i128>>(mut numbers: impl Iterator<Item = T>) -> bool {
     numbers.any(|number| number.into() != 0)
 }
 
+/// `mask(elements in pattern)`
+#[inline]
+pub fn mask<T>(elements: impl Iterator<Item = T>, test: impl Fn(T) -> bool) -> Result<u64> {
+    elements.zip(0..).try_fold(0, |mask, (element, index)| {
+        let bit = u64::from(test(element)).checked_shl(index);
+        bit.map(|bit| mask | bit)
+            .ok_or_else(|| Error::invalid("at most 64 elements for a `mask`", "more"))
+    })
+}
+
 /// The number of bytes from a struct's start to a position in it.
 #[inline(always)]
 pub fn distance(start: usize, position: usize) -> u64 {

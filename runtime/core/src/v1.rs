@@ -21,7 +21,7 @@ pub use crate::math::*;
 pub use crate::read::{Checks, Count, Extent, Origin};
 pub use crate::scalar::{Closed, Int, Load, Scalar, Uint, chunk, closed, select_order};
 pub use crate::text::{Encoding, Framing};
-pub use crate::view::{Element, Parse, Progress, Scalars, Structs};
+pub use crate::view::{Element, Integers, Parse, Progress, Scalars, Structs};
 #[cfg(feature = "alloc")]
 pub use crate::write::{Piece, Plain, PoolBase, PoolRules, Sink};
 pub use crate::*;

@@ -360,6 +360,13 @@ impl<'s, 'a> Scope<'s, 'a> {
             K::Any(array) => {
                 self.fold(array, meter, |any, next| Ok(any | i128::from(next != 0)))?
             }
+            K::Mask(array, set) => {
+                let array = self.value(array, meter)?;
+                meter.scan(len(&array)?)?;
+                let elements = (0..).map_while(|index| element(&array, index));
+                let is_in = |next: Cow<Value>| next.number().is_some_and(|n| set.contains(n));
+                rt::mask(elements, is_in)?.into()
+            }
             K::Cast(bytes) if bytes.ty == ValueType::Bytes => match &*self.value(bytes, meter)? {
                 Value::Bytes(bytes) => rt::big_endian(bytes).into(),
                 other => return Err(other.is_not("bytes")),
@@ -384,7 +391,7 @@ impl<'s, 'a> Scope<'s, 'a> {
                 let callee = Item::new(self.item.program, *id);
                 callee.stride(&self.arguments(&callee, args.iter(), meter)?)?
             }
-            K::UsedSize | K::AllocatedSize => return Err(unusable()),
+            K::Range(..) | K::UsedSize | K::AllocatedSize => return Err(unusable()),
         })
     }
 
@@ -451,6 +458,10 @@ impl<'s, 'a> Scope<'s, 'a> {
                     return Err(unusable());
                 };
                 rt::index(self.number(index, meter)?, |index| element(array, index))
+            }
+            ExprKind::Range(start, end) => {
+                let range = self.number(start, meter)?..self.number(end, meter)?;
+                Ok(Cow::Owned(Value::Array(range.map(Value::Int).collect())))
             }
             ExprKind::If(test, then, otherwise) => {
                 let taken = if self.test(test, meter)? {

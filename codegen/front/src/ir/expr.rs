@@ -46,6 +46,9 @@ pub struct Expr {
     pub span: Span,
 }
 
+/// How many integers an [`ExprKind::Range`] can have. Unlike an array, it is not limited by the input.
+pub const MAX_RANGE: i128 = 1 << 16;
+
 /// What an [`Expr`] computes. Parts with constant operands are already folded.
 #[derive(Clone, Debug)]
 pub enum ExprKind {
@@ -66,6 +69,12 @@ pub enum ExprKind {
     Sum(Box<Expr>),
     /// Whether an array of integers or `bool`s has an element that is not zero.
     Any(Box<Expr>),
+    /// A number whose bit `i` says whether element `i` of an array is in the set. An array of more
+    /// than 64 elements is an error.
+    Mask(Box<Expr>, ValueSet),
+    /// The integers from the first up to but not including the second, as an array. Only the source of
+    /// a `for`, and never longer than [`MAX_RANGE`].
+    Range(Box<Expr>, Box<Expr>),
     /// The number of an enum, a `bits` or a `bool`, or of 1 to 8 inline bytes taken as big-endian.
     Cast(Box<Expr>),
     /// A place in this struct, in bytes from its start.
@@ -284,9 +293,9 @@ impl Expr {
         match &self.kind {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
-            K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) => vec![a],
+            K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) | K::Mask(a, _) => vec![a],
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
-            K::Index(a, b) | K::Binary(_, a, b) => vec![a, b],
+            K::Index(a, b) | K::Binary(_, a, b) | K::Range(a, b) => vec![a, b],
             K::If(a, b, c) => vec![a, b, c],
             K::StrideOf(_, args) => args.iter().collect(),
         }
@@ -298,9 +307,9 @@ impl Expr {
         match &mut self.kind {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
-            K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) => vec![a],
+            K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) | K::Mask(a, _) => vec![a],
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
-            K::Index(a, b) | K::Binary(_, a, b) => vec![a, b],
+            K::Index(a, b) | K::Binary(_, a, b) | K::Range(a, b) => vec![a, b],
             K::If(a, b, c) => vec![a, b, c],
             K::StrideOf(_, args) => args.iter_mut().collect(),
         }

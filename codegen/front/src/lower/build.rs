@@ -144,6 +144,8 @@ pub(super) fn rewrite(expr: &Expr, new_span: Option<Span>, replace: &mut Replace
         K::Len(_) => K::Len(next()?.into()),
         K::Sum(_) => K::Sum(next()?.into()),
         K::Any(_) => K::Any(next()?.into()),
+        K::Mask(_, set) => K::Mask(next()?.into(), set.clone()),
+        K::Range(..) => K::Range(next()?.into(), next()?.into()),
         leaf => leaf.clone(),
     };
     Ok(Expr {

@@ -1,19 +1,21 @@
 //! The built-in functions.
 
 use super::body::Lowerer;
+use super::pattern::Subject;
 use super::{Lowered, build, checksum, mistake};
 use crate::ast::{self, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Algorithm, BinaryOp, Expr, ExprKind, Interval, ValueType};
+use crate::ir::{Algorithm, BinaryOp, Expr, ExprKind, Int, Interval, MAX_RANGE, ValueType};
 use crate::source::Span;
 use crate::spelling::suggest;
 
 /// Each function with its parameters.
-const FUNCTIONS: [(&str, &str); 10] = [
+const FUNCTIONS: [(&str, &str); 11] = [
     ("len", "array"),
     ("sum", "array"),
     ("any", "array"),
+    ("mask", "array in pattern"),
     ("int", "value"),
     ("min", "a, b"),
     ("max", "a, b"),
@@ -37,6 +39,10 @@ impl Lowerer<'_> {
             ("len", [array]) => self.len(array, span),
             ("sum", [array]) => self.sum(array, span),
             ("any", [array]) => self.any(array, span),
+            ("mask", [test]) => match &test.kind {
+                ast::ExprKind::In(array, pattern) => self.mask(array, pattern, span),
+                _ => Err(bad_call(name, 1, span).into()),
+            },
             ("int", [value]) => self.number(value, span),
             ("min", [a, b]) => self.operation(BinaryOp::Min, a, b, span),
             ("max", [a, b]) => self.operation(BinaryOp::Max, a, b, span),
@@ -111,6 +117,64 @@ impl Lowerer<'_> {
             .into());
         }
         Ok(build::boolean(ExprKind::Any(Box::new(array)), span))
+    }
+
+    fn mask(&mut self, array: &ast::Expr, pattern: &ast::Pattern, span: Span) -> Lowered<Expr> {
+        let array = self.expr(array, None)?;
+        let element = Expr {
+            ty: self.element_type(&array)?,
+            ..array.clone()
+        };
+        if !build::is_scalar(&element.ty) {
+            let expected = "an array of integers, enums or `bool`s";
+            return Err(self.mismatch(expected, &array).into());
+        }
+        let set = self.pattern(pattern, &Subject::scalar(element))?;
+        Ok(Expr {
+            kind: ExprKind::Mask(Box::new(array), set),
+            ty: ValueType::Int,
+            bounds: Int::U64.bounds(),
+            span,
+        })
+    }
+
+    /// What follows the `in` of a `for`: an array, or a range of integers.
+    pub(super) fn source(&mut self, source: &ast::Expr) -> Lowered<Expr> {
+        let ast::ExprKind::Range {
+            start: Some(start),
+            end: Some(end),
+            is_inclusive,
+        } = &source.kind
+        else {
+            return self.expr(source, None);
+        };
+        let span = source.span;
+        let (start, end) = (
+            self.typed(start, &ValueType::Int)?,
+            self.typed(end, &ValueType::Int)?,
+        );
+        let end = match is_inclusive {
+            true => build::binary(BinaryOp::Add, end, Expr::int(1, span), span)?,
+            false => end,
+        };
+        let first = start.bounds.min;
+        if end.bounds.max.saturating_sub(first) > MAX_RANGE {
+            let limit = format!("it may have {MAX_RANGE} integers, going by its ends' types");
+            return Err(mistake(
+                codes::DOES_NOT_FIT,
+                "this range may be too long",
+                span,
+                limit,
+            )
+            .hint("use a narrower type, or limit its end with `min`")
+            .into());
+        }
+        Ok(Expr {
+            bounds: Interval::new(first, end.bounds.max.saturating_sub(1).max(first)),
+            kind: ExprKind::Range(Box::new(start), Box::new(end)),
+            ty: ValueType::Array(Box::new(ValueType::Int)),
+            span,
+        })
     }
 
     fn number(&mut self, value: &ast::Expr, span: Span) -> Lowered<Expr> {

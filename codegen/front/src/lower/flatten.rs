@@ -58,6 +58,7 @@ impl Lowerer<'_> {
                 )
             });
             match part.vars()[..] {
+                _ if matches!(part.kind, ExprKind::Range(..)) => Ok(None),
                 [only] if !only.0 < self.shape.params.len() && !is_placed => {
                     self.plain_parameter(!only.0, part).map(Some)
                 }
@@ -155,6 +156,7 @@ impl Lowerer<'_> {
             ExprKind::Len(_) => Some("len"),
             ExprKind::Sum(_) => Some("sum"),
             ExprKind::Any(_) => Some("any"),
+            ExprKind::Mask(..) => Some("mask"),
             ExprKind::Binary(BinaryOp::Min, ..) => Some("min"),
             ExprKind::Binary(BinaryOp::Max, ..) => Some("max"),
             _ => None,

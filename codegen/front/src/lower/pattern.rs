@@ -14,14 +14,21 @@ pub(super) struct Subject {
     byte_count: Option<i128>,
 }
 
+impl Subject {
+    /// A number, an enum or a `bool`.
+    pub(super) fn scalar(value: Expr) -> Self {
+        Self {
+            value,
+            byte_count: None,
+        }
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn subject(&mut self, expr: &ast::Expr) -> Lowered<Subject> {
         let value = self.expr(expr, None)?;
         if build::is_scalar(&value.ty) {
-            return Ok(Subject {
-                value,
-                byte_count: None,
-            });
+            return Ok(Subject::scalar(value));
         }
         match (&value.ty, self.facts_of(&value).byte_count) {
             (ValueType::Bytes, Some(count @ 1..=8)) => {

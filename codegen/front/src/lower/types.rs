@@ -295,7 +295,7 @@ impl<'a> Lowerer<'a> {
                 source,
                 filter,
             } => {
-                let source = self.expr(source, None)?;
+                let source = self.source(source)?;
                 let source = self.flatten(source)?;
                 let ty = self.element_type(&source)?;
                 let var = self.enter_element(&name.text, name.clone(), ty, self.facts_of(&source));

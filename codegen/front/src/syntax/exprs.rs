@@ -171,7 +171,7 @@ pub(super) fn pattern(mut node: Node) -> Built<Pattern> {
     })
 }
 
-fn value_or_range(mut node: Node) -> Built<Expr> {
+pub(super) fn value_or_range(mut node: Node) -> Built<Expr> {
     let mut start = None;
     if !matches!(node.peek(), Some(Rule::dots | Rule::dots_equals)) {
         let value = expr(node.next())?;

@@ -59,7 +59,7 @@ fn repeat(mut node: Node) -> Built<Repeat> {
         Rule::until => Repeat::Until(expr(node.after_keyword())?),
         Rule::parallel => Repeat::For {
             element: node.after_keyword().name(),
-            source: expr(node.after_keyword())?,
+            source: super::exprs::value_or_range(node.after_keyword())?,
             filter: after(&mut node, Rule::kw_if)?,
         },
         _ => Repeat::Count(expr(node)?),

@@ -180,9 +180,10 @@ impl<'a> Scope<'a> {
             (VarKind::Field(member), Some(field)) => {
                 self.optional_type(*member, field, self.view_type(field, &field.ty))
             }
+            // Only the integers of a range are declared nowhere.
             (VarKind::Element, _) => self
                 .declared_var(var)
-                .map_or(quote!(u8), |declared| declared.view_type()),
+                .map_or(quote!(i128), |declared| declared.view_type()),
             _ => self.plain_type(var),
         }
     }

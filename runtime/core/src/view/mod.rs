@@ -13,7 +13,7 @@ pub use array::{Array, ArrayIter};
 pub use edit::Patch;
 pub use element::{Element, Scalars, Structs};
 pub use list::{List, ListIter};
-pub use progress::Progress;
+pub use progress::{Integers, Progress};
 
 use crate::order::{OrderFor, Unset};
 use crate::read::{Checks, Origin};

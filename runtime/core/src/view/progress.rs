@@ -1,6 +1,7 @@
 //! How far a parallel array has got in the array that it follows.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use super::{Array, Element, List};
 
@@ -28,6 +29,42 @@ pub trait Sequence {
 
     /// The element at `index`. One that must be walked to starts at `offset`, which moves past it.
     fn element(&self, index: usize, offset: &mut usize) -> Option<Self::Item>;
+}
+
+/// The range after a `for`, with the methods of an array.
+#[derive(Clone, Copy, Debug)]
+pub struct Integers {
+    start: i128,
+    end: i128,
+}
+
+#[expect(clippy::len_without_is_empty, reason = "generated code never asks")]
+impl Integers {
+    /// `start..end`, which the checker has found to be short.
+    #[inline]
+    pub fn new(start: i128, end: i128) -> Self {
+        Self { start, end }
+    }
+
+    /// How many there are.
+    #[inline]
+    pub fn len(self) -> usize {
+        usize::try_from(self.end.saturating_sub(self.start)).unwrap_or(0)
+    }
+
+    /// Each, in ascending order.
+    #[inline]
+    pub fn iter(self) -> Range<i128> {
+        self.start..self.end
+    }
+}
+
+impl Sequence for Integers {
+    type Item = i128;
+
+    fn element(&self, index: usize, _: &mut usize) -> Option<i128> {
+        self.iter().nth(index)
+    }
 }
 
 impl<B: AsRef<[u8]> + ?Sized> Sequence for &B {

@@ -221,7 +221,10 @@ impl Flat {
 fn width_of(scope: &Scope<'_, '_>, width: &ir::Expr) -> Option<u64> {
     let mut is_paid = false;
     width.walk(&mut |part| {
-        is_paid |= matches!(part.kind, ir::ExprKind::Sum(_) | ir::ExprKind::Any(_))
+        is_paid |= matches!(
+            part.kind,
+            ir::ExprKind::Sum(_) | ir::ExprKind::Any(_) | ir::ExprKind::Mask(..)
+        )
     });
     scope
         .size(width, &mut Free)

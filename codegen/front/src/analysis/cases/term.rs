@@ -42,6 +42,8 @@ pub(super) enum Query {
     Len,
     Sum,
     Any,
+    /// Its second part tells which elements count.
+    Mask,
     Cast,
     Unknown,
 }
@@ -231,6 +233,10 @@ impl<'a> Terms<'a> {
             ExprKind::In(_, set) => self.intern(Node::In(parts[0], set.clone())),
             ExprKind::If(..) => self.intern(Node::If(parts[0], parts[1], parts[2])),
             ExprKind::Len(_) if self.lengths.contains_key(&parts[0]) => self.lengths[&parts[0]],
+            ExprKind::Mask(_, set) => {
+                let test = self.intern(Node::In(parts[0], set.clone()));
+                self.query(expr, vec![parts[0], test], known)
+            }
             _ => self.query(expr, parts, known),
         };
         self.terms[id.0].origin.get_or_insert(expr);
@@ -246,6 +252,7 @@ impl<'a> Terms<'a> {
             ExprKind::Len(_) => Query::Len,
             ExprKind::Sum(_) => Query::Sum,
             ExprKind::Any(_) => Query::Any,
+            ExprKind::Mask(..) => Query::Mask,
             ExprKind::Cast(_) => Query::Cast,
             _ => Query::Unknown,
         };
