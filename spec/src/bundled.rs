@@ -27,7 +27,7 @@ pub const BUNDLED: &[Bundled] = &[
     bundled!("memprof"),
     bundled!("mo"),
     bundled!("png"),
-    bundled!("profdata", "profraw"),
+    bundled!("profdata", "heap_index", "memprof", "profraw"),
     bundled!("profraw"),
     bundled!("rseq"),
     bundled!("ttf"),

@@ -37,7 +37,7 @@ pub mod memprof {
 /// LLVM's indexed profiles.
 #[cfg(feature = "profdata")]
 pub mod profdata {
-    bytespec::include_spec!("profdata.bspec", use "profraw.bspec" = crate::profraw);
+    bytespec::include_spec!("profdata.bspec", use "memprof.bspec" = crate::memprof, use "profraw.bspec" = crate::profraw);
 }
 
 /// LLVM's raw instrumentation profiles.

@@ -15,6 +15,8 @@ use crate::outputs::{Outputs, files_in};
 
 const BUNDLED_FOLDER: &str = "spec";
 const SPEC_FOLDERS: [&str; 2] = [BUNDLED_FOLDER, "generated-tests/specs"];
+/// Files that are no format of their own. The spec that uses one has its code and its tests.
+const PARTS: [&str; 1] = ["heap_index"];
 const CODE_FOLDER: &str = "generated-tests/src/generated";
 const TESTS_FOLDER: &str = "generated-tests/tests/round_trips/generated";
 const REFERENCE_FOLDER: &str = "docs/reference";
@@ -47,6 +49,9 @@ fn outputs(root: &Path) -> Result<Outputs> {
             let Some(name) = file_name(&path)?.strip_suffix(".bspec") else {
                 continue;
             };
+            if PARTS.contains(&name) {
+                continue;
+            }
             let spec = bytespec_front::compile_file(&path)
                 .map_err(|report| anyhow!("in {folder}:\n{report}"))?;
             let (origin, module) = (format!("{folder}/{name}.bspec"), format_ident!("{name}"));
