@@ -45,6 +45,20 @@ struct Parallel {
 struct Record { sites: [u8; 2], name: cstr }
 struct Sites(r: Record) { values: [u16; sum(r.sites)] }
 
+/// A schema says which columns are wide, and each row learns that through a parameter.
+struct Sheet {
+    num_columns: u8 where num_columns <= 8,
+    schema: [Kind; num_columns],
+    levels: [u8; 2],
+    rows: [Cells(num_columns, mask(schema in B)); 2],
+    extras: [u8; mask(levels in 0 | 100..)],
+    steps: [[uint(i); 2] for i in 1..=num_columns if i != 2],
+}
+
+struct Cells(count: 0..=8, wide: u64) {
+    cells: [uint(if wide >> i & 1 == 1 { 4 } else { 1 }) for i in 0..count],
+}
+
 /// Counts and sizes that follow from the data in roundabout ways.
 struct Derived {
     total: u16 = size_of(..),
@@ -2701,6 +2715,921 @@ impl rt::testing::Viewed for Sites {
         describe: bool,
     ) -> rt::Result<rt::testing::Tree> {
         let view = <SitesView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A schema says which columns are wide, and each row learns that through a parameter.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// The field `schema`.
+    pub schema: rt::Vec<Kind>,
+    /// The field `levels`.
+    pub levels: [u8; 2],
+    /// The field `rows`.
+    pub rows: [Cells; 2],
+    /// The field `extras`.
+    pub extras: rt::Vec<u8>,
+    /// The field `steps`.
+    pub steps: rt::Vec<[u64; 2]>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Sheet {
+    fn default() -> Self {
+        Self {
+            schema: rt::Default::default(),
+            levels: [0; 2],
+            rows: rt::from_fn(|_| rt::Default::default()),
+            extras: rt::Default::default(),
+            steps: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Sheet {
+    type Params = ();
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 5;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Sheet {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let at = r.position();
+        let run = r.run::<1>(&[("num_columns", 1)])?;
+        let num_columns = e.get::<u8>(run, 0);
+        rt::require(num_columns <= 8, "num_columns <= 8", num_columns)
+            .in_field("num_columns", at)?;
+        let schema = r
+            .strided_vec(rt::Count::Exactly(u64::from(num_columns)), 1, 1, |r| {
+                r.closed::<Kind, u8>(e)
+            })
+            .in_field("schema", r.position())?;
+        let run = r.run::<2>(&[("levels", 2)])?;
+        let levels = *rt::chunk::<2>(run, 0);
+        let rows = r.field("rows", |r| {
+            let args = CellsParams::new(
+                rt::argument::<u64>(
+                    i128::from(num_columns),
+                    |value| matches!(value, 0..=8),
+                    "count in 0..=8",
+                )?,
+                rt::mask(
+                    r.scanning(schema.len(), schema.iter().copied())?,
+                    |element| matches!(u8::from(element), 2),
+                )?,
+            );
+            r.inline_array::<_, 2>(|r, keep| {
+                r.each(rt::Count::Exactly(2), 0, 24, |r| {
+                    <Cells as rt::Decode>::decode(r, e, args).map(&mut *keep)
+                })
+            })
+        })?;
+        let extras = r.field("extras", |r| {
+            let count = rt::mask(
+                r.scanning(levels.len(), levels.iter().copied())?,
+                |element| matches!(i128::from(element), 0 | 100..=255),
+            )?;
+            r.bytes(count).map(rt::Vec::from)
+        })?;
+        let steps = r.field("steps", |r| {
+            let mut elements = rt::Vec::new();
+            let mut index = 0;
+            for i in r.scanning(
+                rt::Integers::new(1, i128::from(u64::from(num_columns) + 1)).len(),
+                rt::Integers::new(1, i128::from(u64::from(num_columns) + 1)).iter(),
+            )? {
+                if i128::from(i) != 2 {
+                    let element = r.element(index, 16, |r| {
+                        r.inline_array::<_, 2>(|r, keep| {
+                            r.each_strided(rt::Count::Exactly(2), i128::from(i) as u64, 8, |r| {
+                                r.word(i128::from(i) as u64)
+                                    .map(|bytes| e.uint(bytes))
+                                    .map(&mut *keep)
+                            })
+                        })
+                    })?;
+                    elements.push(element);
+                    index += 1;
+                }
+            }
+            Ok(elements)
+        })?;
+        Ok(Self {
+            schema,
+            levels,
+            rows,
+            extras,
+            steps,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Sheet {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let schema_count = self.schema.len() as u64;
+        let num_columns: u8 = w.field("num_columns", |w| {
+            Ok(rt::fit::<u8>(i128::from(schema_count), 0, 255)?)
+        })?;
+        rt::require(num_columns <= 8, "num_columns <= 8", num_columns)
+            .in_field("num_columns", w.position())?;
+        let extras_count = self.extras.len() as u64;
+        w.field("extras", |w| {
+            rt::agrees(
+                "count",
+                rt::mask(self.levels.iter().copied(), |element| {
+                    matches!(i128::from(element), 0 | 100..=255)
+                })?,
+                extras_count,
+            )
+        })?;
+        let mut run = [0; 1];
+        e.put::<u8>(&mut run, 0, num_columns);
+        w.put(&run);
+        w.each(&self.schema, |w, element| {
+            w.scalar::<u8>(u8::from(*element), e)
+        })
+        .in_field("schema", w.position())?;
+        let mut run = [0; 2];
+        run[0..2].copy_from_slice(&self.levels);
+        w.put(&run);
+        w.field("rows", |w| {
+            w.structs(
+                &self.rows,
+                e,
+                CellsParams::new(
+                    rt::argument::<u64>(
+                        i128::from(num_columns),
+                        |value| matches!(value, 0..=8),
+                        "count in 0..=8",
+                    )?,
+                    rt::mask(self.schema.iter().copied(), |element| {
+                        matches!(u8::from(element), 2)
+                    })?,
+                ),
+            )
+        })?;
+        w.field("extras", |w| {
+            w.put(&self.extras);
+            Ok(())
+        })?;
+        w.field("steps", |w| {
+            let mut index = 0;
+            for i in rt::Integers::new(1, i128::from(u64::from(num_columns) + 1)).iter() {
+                if i128::from(i) != 2 {
+                    if let Some(element) = self.steps.get(index) {
+                        w.element(index, |w| {
+                            w.each(element, |w, element| {
+                                w.uint(i128::from(i) as u64, *element, e)
+                            })
+                        })?;
+                    }
+                    index += 1;
+                }
+            }
+            rt::agrees("count", index, self.steps.len())?;
+            Ok(())
+        })?;
+        Ok(params)
+    }
+}
+
+/// A view of one `Sheet`.
+///
+/// A schema says which columns are wide, and each row learns that through a parameter.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct SheetView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    num_columns_run: &'a [u8; 1],
+    schema: rt::List<'a, SheetSchema_Element0<'a, E>>,
+    levels_run: &'a [u8; 2],
+    rows: rt::List<'a, rt::Structs<CellsView<'a, E>, E, CellsParams>>,
+    extras: &'a [u8],
+    steps: rt::List<'a, SheetSteps_Element0<'a, E>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SheetView<'a, E> {
+    /// The field `num_columns`.
+    #[inline]
+    pub fn num_columns(&self) -> u8 {
+        let e = self.e;
+        e.get::<u8>(self.num_columns_run, 0)
+    }
+
+    /// The field `schema`.
+    #[inline]
+    pub fn schema(&self) -> rt::List<'a, SheetSchema_Element0<'a, E>> {
+        self.schema
+    }
+
+    /// The field `levels`.
+    #[inline]
+    pub fn levels(&self) -> &'a [u8; 2] {
+        rt::chunk::<2>(self.levels_run, 0)
+    }
+
+    /// The field `rows`.
+    #[inline]
+    pub fn rows(&self) -> rt::List<'a, rt::Structs<CellsView<'a, E>, E, CellsParams>> {
+        self.rows
+    }
+
+    /// The field `extras`.
+    #[inline]
+    pub fn extras(&self) -> &'a [u8] {
+        self.extras
+    }
+
+    /// The field `steps`.
+    #[inline]
+    pub fn steps(&self) -> rt::List<'a, SheetSteps_Element0<'a, E>> {
+        self.steps
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for SheetView<'a, E> {
+    type Params = ();
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let at = r.position();
+        let num_columns_run = r.run::<1>(&[("num_columns", 1)])?;
+        let num_columns = e.get::<u8>(num_columns_run, 0);
+        rt::require(num_columns <= 8, "num_columns <= 8", num_columns)
+            .in_field("num_columns", at)?;
+        let schema = r
+            .sealed(|r| {
+                r.list_by(
+                    SheetSchema_Element0 {
+                        e,
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        r.each_strided(rt::Count::Exactly(u64::from(num_columns)), 1, 1, |r| {
+                            rt::Element::read(&mut reader, r).map(|_| ())
+                        })
+                    },
+                )
+            })
+            .in_field("schema", r.position())?;
+        let levels_run = r.run::<2>(&[("levels", 2)])?;
+        let levels = rt::chunk::<2>(levels_run, 0);
+        let rows = r.field("rows", |r| {
+            let args = CellsParams::new(
+                rt::argument::<u64>(
+                    i128::from(num_columns),
+                    |value| matches!(value, 0..=8),
+                    "count in 0..=8",
+                )?,
+                rt::mask(r.scanning(schema.len(), schema.iter())?, |element| {
+                    matches!(u8::from(element), 2)
+                })?,
+            );
+            r.list(
+                rt::Count::Exactly(2),
+                0,
+                24,
+                rt::Structs::<CellsView<'a, E>, _, _>::new(e, args),
+            )
+        })?;
+        let extras = r.field("extras", |r| {
+            let count = rt::mask(
+                r.scanning(levels.len(), levels.iter().copied())?,
+                |element| matches!(i128::from(element), 0 | 100..=255),
+            )?;
+            r.bytes(count)
+        })?;
+        let steps = r.field("steps", |r| {
+            r.list_by(
+                SheetSteps_Element0 {
+                    num_columns,
+                    e,
+                    progress: rt::Default::default(),
+                },
+                |r, mut reader| {
+                    let mut index = 0;
+                    for i in r.scanning(
+                        rt::Integers::new(1, i128::from(u64::from(num_columns) + 1)).len(),
+                        rt::Integers::new(1, i128::from(u64::from(num_columns) + 1)).iter(),
+                    )? {
+                        if i128::from(i) != 2 {
+                            let element =
+                                r.element(index, 16, |r| rt::Element::read(&mut reader, r))?;
+                            index += 1;
+                        }
+                    }
+                    Ok(())
+                },
+            )
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            e,
+            num_columns_run,
+            schema,
+            levels_run,
+            rows,
+            extras,
+            steps,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, ()) {
+        (self.origin, self.e, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::View<'a> for SheetView<'a, E> {
+    type Editor = SheetEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        SheetEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for SheetView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("SheetView")
+            .field("num_columns", &self.num_columns())
+            .field("schema", &self.schema())
+            .field("levels", &self.levels())
+            .field("rows", &self.rows())
+            .field("extras", &self.extras())
+            .field("steps", &self.steps())
+            .finish()
+    }
+}
+
+/// The fields of `Sheet` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct SheetEditor<'a, E: rt::Endian>(SheetView<'a, E>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> SheetEditor<'a, E> {
+    /// A patch that changes `extras`, or an error if it cannot take this value here.
+    pub fn extras<'v>(&self, extras: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = self.0.extras;
+        self.0.origin.patch_bytes("extras", part, extras)
+    }
+}
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct SheetSchema_Element0<'a, E: rt::Endian> {
+    e: E,
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Element<'a> for SheetSchema_Element0<'a, E> {
+    type Item = Kind;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Kind> {
+        let Self { e, .. } = *self;
+        r.closed::<Kind, u8>(e)
+    }
+}
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct SheetSteps_Element0<'a, E: rt::Endian> {
+    num_columns: u8,
+    e: E,
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element0<'a, E> {
+    type Item = rt::Array<'a, SheetSteps_Element1<'a, E>>;
+    const HAS_STATE: bool = true;
+
+    #[inline]
+    fn read(
+        &mut self,
+        r: &mut rt::Reader<'a>,
+    ) -> rt::Result<rt::Array<'a, SheetSteps_Element1<'a, E>>> {
+        let Self { num_columns, e, .. } = *self;
+        let i = loop {
+            let i = rt::present(
+                self.progress.next(&rt::Integers::new(
+                    1,
+                    i128::from(u64::from(num_columns) + 1),
+                )),
+                "for",
+            )?;
+            if i128::from(i) != 2 {
+                break i;
+            }
+        };
+        r.array(
+            rt::Count::Exactly(2),
+            i128::from(i) as u64,
+            8,
+            SheetSteps_Element1 {
+                i,
+                e,
+                progress: rt::Default::default(),
+            },
+        )
+    }
+}
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct SheetSteps_Element1<'a, E: rt::Endian> {
+    i: i128,
+    e: E,
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element1<'a, E> {
+    type Item = u64;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<u64> {
+        let Self { i, e, .. } = *self;
+        r.word(i128::from(i) as u64).map(|bytes| e.uint(bytes))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Sheet {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let num_columns = rng.steering(&[(0, 8)], &[0, 1, 2, 3, 4, 5, 6, 7, 8]) as u8;
+            let schema = ({
+                let count = u64::from(num_columns);
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.pick(&[Kind::A, Kind::B]))
+                })
+            })?;
+            let levels = ({
+                let count = 2;
+                rng.tag(count, &[])
+                    .and_then(rt::testing::Rng::array::<_, 2>)
+            })?;
+            let rows = ({
+                let count = 2;
+                rng.vec(count, |rng| {
+                    let count = CellsParams::new(
+                        rt::argument::<u64>(
+                            i128::from(num_columns),
+                            |value| matches!(value, 0..=8),
+                            "count in 0..=8",
+                        )?,
+                        rt::mask(schema.iter().copied(), |element| {
+                            matches!(u8::from(element), 2)
+                        })?,
+                    );
+                    <Cells as rt::testing::Random>::generate(rng, count)
+                })
+                .and_then(rt::testing::Rng::array::<_, 2>)
+            })?;
+            let extras = ({
+                let count = rt::mask(levels.iter().copied(), |element| {
+                    matches!(i128::from(element), 0 | 100..=255)
+                })?;
+                rng.bytes(count)
+            })?;
+            let steps = ({
+                let mut elements = rt::Vec::new();
+                for i in rt::Integers::new(1, i128::from(u64::from(num_columns) + 1)).iter() {
+                    if i128::from(i) != 2 {
+                        elements.push(
+                            ({
+                                let count = 2;
+                                rng.vec(count, |rng| {
+                                    rt::Result::<_>::Ok(
+                                        (rng.next_u64() as u64)
+                                            >> (64 - 8 * u64::clamp(i128::from(i) as u64, 1, 8)),
+                                    )
+                                })
+                                .and_then(rt::testing::Rng::array::<_, 2>)
+                            })?,
+                        );
+                    }
+                }
+                rt::Result::<_>::Ok(elements)
+            })?;
+            Ok(Self {
+                schema,
+                levels,
+                rows,
+                extras,
+                steps,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Sheet {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Sheet",
+            [
+                ("schema", rt::testing::Describe::describe(&self.schema)),
+                ("levels", rt::testing::Describe::describe(&self.levels)),
+                ("rows", rt::testing::Describe::describe(&self.rows)),
+                ("extras", rt::testing::Describe::describe(&self.extras)),
+                ("steps", rt::testing::Describe::describe(&self.steps)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::testing::Describe for SheetView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Sheet",
+            [
+                ("schema", rt::testing::Describe::describe(&self.schema())),
+                ("levels", rt::testing::Describe::describe(&self.levels())),
+                ("rows", rt::testing::Describe::describe(&self.rows())),
+                ("extras", rt::testing::Describe::describe(&self.extras())),
+                ("steps", rt::testing::Describe::describe(&self.steps())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Sheet {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <SheetView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `Cells`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CellsParams {
+    /// The parameter `count`: `0..=8`.
+    pub count: u64,
+    /// The parameter `wide`.
+    pub wide: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl CellsParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(count: u64, wide: u64) -> Self {
+        Self { count, wide }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for CellsParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(matches!(self.count, 0..=8), "count in 0..=8", self.count)?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CellsParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CellsParams",
+            [
+                ("count", self.count.describe()),
+                ("wide", self.wide.describe()),
+            ],
+        )
+    }
+}
+
+/// The struct `Cells` of the spec.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cells {
+    /// The field `cells`.
+    pub cells: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Cells {
+    fn default() -> Self {
+        Self {
+            cells: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Cells {
+    type Params = CellsParams;
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 0;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Cells {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CellsParams,
+    ) -> rt::Result<Self> {
+        let count = params.count;
+        let wide = params.wide;
+        let cells = r.field("cells", |r| {
+            let mut elements = rt::Vec::new();
+            let mut index = 0;
+            for i in r.scanning(
+                rt::Integers::new(0, i128::from(count)).len(),
+                rt::Integers::new(0, i128::from(count)).iter(),
+            )? {
+                let element = r.element(index, 8, |r| {
+                    r.word(if ((wide >> (i128::from(i) as u64)) & 1) == 1 {
+                        4_u64
+                    } else {
+                        1
+                    })
+                    .map(|bytes| e.uint(bytes))
+                })?;
+                elements.push(element);
+                index += 1;
+            }
+            Ok(elements)
+        })?;
+        Ok(Self { cells })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Cells {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: CellsParams,
+    ) -> rt::Result<CellsParams> {
+        let count = params.count;
+        let wide = params.wide;
+        w.field("cells", |w| {
+            let mut index = 0;
+            for i in rt::Integers::new(0, i128::from(count)).iter() {
+                if let Some(element) = self.cells.get(index) {
+                    w.element(index, |w| {
+                        w.uint(
+                            if ((wide >> (i128::from(i) as u64)) & 1) == 1 {
+                                4_u64
+                            } else {
+                                1
+                            },
+                            *element,
+                            e,
+                        )
+                    })?;
+                }
+                index += 1;
+            }
+            rt::agrees("count", index, self.cells.len())?;
+            Ok(())
+        })?;
+        Ok(params)
+    }
+}
+
+/// A view of one `Cells`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct CellsView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    params: CellsParams,
+    cells: rt::List<'a, CellsCells_Element0<'a, E>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> CellsView<'a, E> {
+    /// The field `cells`.
+    #[inline]
+    pub fn cells(&self) -> rt::List<'a, CellsCells_Element0<'a, E>> {
+        self.cells
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for CellsView<'a, E> {
+    type Params = CellsParams;
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: CellsParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let count = params.count;
+        let wide = params.wide;
+        let cells = r.field("cells", |r| {
+            r.list_by(
+                CellsCells_Element0 {
+                    count,
+                    wide,
+                    e,
+                    progress: rt::Default::default(),
+                },
+                |r, mut reader| {
+                    let mut index = 0;
+                    for i in r.scanning(
+                        rt::Integers::new(0, i128::from(count)).len(),
+                        rt::Integers::new(0, i128::from(count)).iter(),
+                    )? {
+                        let element = r.element(index, 8, |r| rt::Element::read(&mut reader, r))?;
+                        index += 1;
+                    }
+                    Ok(())
+                },
+            )
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            e,
+            params,
+            cells,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, CellsParams) {
+        (self.origin, self.e, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::View<'a> for CellsView<'a, E> {
+    type Editor = CellsEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        CellsEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for CellsView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("CellsView")
+            .field("cells", &self.cells())
+            .finish()
+    }
+}
+
+/// The fields of `Cells` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct CellsEditor<'a, E: rt::Endian>(CellsView<'a, E>);
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct CellsCells_Element0<'a, E: rt::Endian> {
+    count: u64,
+    wide: u64,
+    e: E,
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::Element<'a> for CellsCells_Element0<'a, E> {
+    type Item = u64;
+    const HAS_STATE: bool = true;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<u64> {
+        let Self { count, wide, e, .. } = *self;
+        let i = rt::present(
+            self.progress.next(&rt::Integers::new(0, i128::from(count))),
+            "for",
+        )?;
+        r.word(if ((wide >> (i128::from(i) as u64)) & 1) == 1 {
+            4_u64
+        } else {
+            1
+        })
+        .map(|bytes| e.uint(bytes))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Cells {
+    fn generate(rng: &mut rt::testing::Rng, params: CellsParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let count = params.count;
+            let wide = params.wide;
+            let cells = ({
+                let mut elements = rt::Vec::new();
+                for i in rt::Integers::new(0, i128::from(count)).iter() {
+                    elements.push(
+                        (rt::Result::<_>::Ok(
+                            (rng.next_u64() as u64)
+                                >> (64
+                                    - 8 * u64::clamp(
+                                        if ((wide >> (i128::from(i) as u64)) & 1) == 1 {
+                                            4_u64
+                                        } else {
+                                            1
+                                        },
+                                        1,
+                                        8,
+                                    )),
+                        ))?,
+                    );
+                }
+                rt::Result::<_>::Ok(elements)
+            })?;
+            Ok(Self { cells })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> CellsParams {
+        CellsParams::new(
+            rng.pick(&[0, 1, 2, 3, 4, 5, 6, 7, 8]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Cells {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Cells",
+            [("cells", rt::testing::Describe::describe(&self.cells))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a, E: rt::Endian> rt::testing::Describe for CellsView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Cells",
+            [("cells", rt::testing::Describe::describe(&self.cells()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Cells {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: CellsParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <CellsView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
         Ok(if describe {
             rt::testing::Describe::describe(&view)
         } else {

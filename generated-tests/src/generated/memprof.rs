@@ -7,10 +7,104 @@ use ::bytespec::__v1::{self as rt, basics::*};
 #[allow(dead_code, clippy::pedantic)]
 pub const SPEC: &[rt::Source] = &[(
     "memprof.bspec",
-    r#"//! LLVM's heap profiles.
+    r#"//! LLVM's raw heap profile, `.memprofraw`: what a program built with `-fmemory-profile` writes when it
+//! exits. Also the frame, which indexed profiles have in place of addresses.
+//!
+//! | Version | 1 | 2 | 3 | 4 | 5 |
+//! |---|---|---|---|---|---|
+//! | LLVM | 14, 15 | 16 | 18 | 19 | 22 |
 
 // On every host, which is why a frame cannot be read by casting a pointer.
 endian little;
+
+/// A profile for each time that the program wrote one.
+struct RawHeapFile {
+    profiles: [RawHeapProfile; ..],
+}
+
+/// What a process had allocated up to one moment. Its offsets count from its own start.
+struct RawHeapProfile {
+    magic: b"\x81rforpm\xff",
+    version: u64 where version in 1..=5 else unsupported,
+    total_size: u64,
+    segments_offset: u64,
+    contexts_offset: u64,
+    stacks_offset: u64,
+    num_segments: u64 at segments_offset,
+    /// The program's comes first.
+    segments: [CodeSegment(version); num_segments],
+    num_contexts: u64 at contexts_offset,
+    contexts: [RawContext(version); num_contexts],
+    align 8,
+    num_stacks: u64 at stacks_offset,
+    stacks: [RawStack; num_stacks],
+    /// The runtime leaves nothing here.
+    slack: [u8; total_size - offset_of(slack)],
+}
+
+/// Where the code of the program or of a library was in memory.
+struct CodeSegment(version: 1..=5) {
+    start: u64,
+    end: u64,
+    /// Its offset in its file. From version 3, what was added to the addresses that the file asks for.
+    offset: u64,
+    /// How many bytes of `build_id` count.
+    build_id_size: u64 if version >= 3 else 0 where build_id_size <= 32,
+    build_id: [u8; 32],
+}
+
+/// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
+/// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
+struct RawContext(version: 1..=5) {
+    /// The `id` of a `RawStack`.
+    stack_id: u64,
+    alloc_count: u32,
+    total_access_count: u64,
+    min_access_count: u64,
+    max_access_count: u64,
+    total_size: u64,
+    min_size: u32,
+    max_size: u32,
+    /// Of the allocation that was freed last.
+    alloc_timestamp: u32,
+    dealloc_timestamp: u32,
+    total_lifetime: u64,
+    min_lifetime: u32,
+    max_lifetime: u32,
+    alloc_cpu_id: u32,
+    dealloc_cpu_id: u32,
+    num_migrated_cpu: u32,
+    num_lifetime_overlaps: u32,
+    num_same_alloc_cpu: u32,
+    num_same_dealloc_cpu: u32,
+    data_type_id: u64,
+    total_access_density: u64 if version >= 2 else 0,
+    min_access_density: u32 if version >= 2 else 0,
+    max_access_density: u32 if version >= 2 else 0,
+    /// The density for each second of lifetime.
+    total_lifetime_access_density: u64 if version >= 2 else 0,
+    min_lifetime_access_density: u32 if version >= 2 else 0,
+    max_lifetime_access_density: u32 if version >= 2 else 0,
+    histogram_size: u32 if version >= 4 else 0,
+    /// Where the process kept the histogram, which no reader needs.
+    histogram_ptr: u64 if version >= 4 else 0,
+    /// The accesses to each 8 bytes, of which one allocation adds at most 255.
+    histogram: match version {
+        ..=4 => exact: [u64; histogram_size],
+        _ => scaled: [ScaledCount; histogram_size],
+    },
+}
+
+/// The count `mantissa << exponent`, which was rounded to fit.
+bits ScaledCount: u16 { mantissa: 12, exponent: 4 }
+
+/// A call stack.
+struct RawStack {
+    id: u64,
+    num_addresses: u64,
+    /// Innermost first. Each is a return address, moved back into its call.
+    addresses: [u64; num_addresses],
+}
 
 /// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
 struct Frame {
@@ -25,6 +119,3142 @@ struct Frame {
 }
 "#,
 )];
+
+/// The count `mantissa << exponent`, which was rounded to fit.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct ScaledCount(
+    /// All of the bits, the unnamed ones too.
+    pub u16,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl ScaledCount {
+    /// Only the bits of `mantissa`.
+    pub const MANTISSA: Self = Self(0xfff);
+
+    /// The value of `mantissa`.
+    #[inline]
+    pub const fn mantissa(self) -> u16 {
+        ((self.0 & Self::MANTISSA.0) >> 0) as u16
+    }
+
+    /// The same bits, with `mantissa` changed, or an error if `value` does not fit.
+    #[inline]
+    pub fn with_mantissa(self, value: u16) -> rt::Result<Self> {
+        let value = rt::fit::<u16>(value.into(), 0, 4095).in_field("mantissa", 0)?;
+        Ok(Self(
+            (self.0 & !Self::MANTISSA.0) | (((value as u16) << 0) & Self::MANTISSA.0),
+        ))
+    }
+
+    /// Only the bits of `exponent`.
+    pub const EXPONENT: Self = Self(0xf000);
+
+    /// The value of `exponent`.
+    #[inline]
+    pub const fn exponent(self) -> u8 {
+        ((self.0 & Self::EXPONENT.0) >> 12) as u8
+    }
+
+    /// The same bits, with `exponent` changed, or an error if `value` does not fit.
+    #[inline]
+    pub fn with_exponent(self, value: u8) -> rt::Result<Self> {
+        let value = rt::fit::<u8>(value.into(), 0, 15).in_field("exponent", 0)?;
+        Ok(Self(
+            (self.0 & !Self::EXPONENT.0) | (((value as u16) << 12) & Self::EXPONENT.0),
+        ))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for ScaledCount {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("ScaledCount")
+            .field("mantissa", &self.mantissa())
+            .field("exponent", &self.exponent())
+            .field("bits", &self.0)
+            .finish()
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for ScaledCount {
+    type Value = Self;
+    const SIZE: usize = 2;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u16 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u16 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for ScaledCount {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "ScaledCount",
+            [
+                ("mantissa", self.mantissa().describe()),
+                ("exponent", self.exponent().describe()),
+                ("$bits", self.0.describe()),
+            ],
+        )
+    }
+}
+
+/// A profile for each time that the program wrote one.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawHeapFile {
+    /// The field `profiles`.
+    pub profiles: rt::Vec<RawHeapProfile>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawHeapFile {
+    fn default() -> Self {
+        Self {
+            profiles: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawHeapFile {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 0;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawHeapFile {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let profiles = r
+            .structs::<RawHeapProfile, _>(rt::Count::ToEnd, 168, rt::Le, ())
+            .in_field("profiles", r.position())?;
+        Ok(Self { profiles })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawHeapFile {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        w.structs(&self.profiles, rt::Le, ())
+            .in_field("profiles", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `RawHeapFile`.
+///
+/// A profile for each time that the program wrote one.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawHeapFileView<'a> {
+    origin: rt::Origin<'a>,
+    profiles: rt::List<'a, rt::Structs<RawHeapProfileView<'a>, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawHeapFileView<'a> {
+    /// The field `profiles`.
+    #[inline]
+    pub fn profiles(&self) -> rt::List<'a, rt::Structs<RawHeapProfileView<'a>, rt::Le>> {
+        self.profiles
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let profiles = r
+            .list(
+                rt::Count::ToEnd,
+                8,
+                168,
+                rt::Structs::<RawHeapProfileView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("profiles", r.position())?;
+        let origin = r.since(before);
+        Ok(Self { origin, profiles })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawHeapFileView<'a> {
+    type Editor = RawHeapFileEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawHeapFileEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawHeapFileView")
+            .field("profiles", &self.profiles())
+            .finish()
+    }
+}
+
+/// The fields of `RawHeapFile` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawHeapFileEditor<'a>(RawHeapFileView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawHeapFile {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let profiles = ({
+                let count = rng.length();
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <RawHeapProfile as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { profiles })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawHeapFile {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapFile",
+            [("profiles", rt::testing::Describe::describe(&self.profiles))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapFile",
+            [(
+                "profiles",
+                rt::testing::Describe::describe(&self.profiles()),
+            )],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawHeapFile {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawHeapFileView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// What a process had allocated up to one moment. Its offsets count from its own start.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawHeapProfile {
+    /// The field `version`.
+    pub version: u64,
+    /// The program's comes first.
+    pub segments: rt::Vec<CodeSegment>,
+    /// The field `contexts`.
+    pub contexts: rt::Vec<RawContext>,
+    /// The field `stacks`.
+    pub stacks: rt::Vec<RawStack>,
+    /// The runtime leaves nothing here.
+    pub slack: rt::Vec<u8>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawHeapProfile {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            segments: rt::Default::default(),
+            contexts: rt::Default::default(),
+            stacks: rt::Default::default(),
+            slack: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawHeapProfile {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawHeapProfile {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let start = r.position();
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let run = r.run::<8>(&[("magic", 8)])?;
+        let magic = *rt::chunk::<8>(run, 0);
+        rt::magic(b"\x81rforpm\xFF", &magic[..]).in_field("magic", at)?;
+        let at = r.position();
+        let run = r.run::<8>(&[("version", 8)])?;
+        let version = rt::Le.get::<u64>(run, 0);
+        rt::support(matches!(version, 1..=5), "version in 1..=5", version)
+            .in_field("version", at)?;
+        let run = r.run::<32>(&[
+            ("total_size", 8),
+            ("segments_offset", 8),
+            ("contexts_offset", 8),
+            ("stacks_offset", 8),
+        ])?;
+        let total_size = rt::Le.get::<u64>(run, 0);
+        let segments_offset = rt::Le.get::<u64>(run, 8);
+        let contexts_offset = rt::Le.get::<u64>(run, 16);
+        let stacks_offset = rt::Le.get::<u64>(run, 24);
+        r.field("num_segments", |r| {
+            let offset = segments_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_segments = r
+            .scalar::<u64>(rt::Le)
+            .in_field("num_segments", r.position())?;
+        let segments = r.field("segments", |r| {
+            let args = CodeSegmentParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            r.records::<CodeSegment, _>(rt::Count::Exactly(num_segments), 64, rt::Le, args)
+        })?;
+        r.field("num_contexts", |r| {
+            let offset = contexts_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_contexts = r
+            .scalar::<u64>(rt::Le)
+            .in_field("num_contexts", r.position())?;
+        let contexts = r.field("contexts", |r| {
+            let args = RawContextParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            r.structs::<RawContext, _>(rt::Count::Exactly(num_contexts), 184, rt::Le, args)
+        })?;
+        r.field("num_stacks", |r| {
+            let offset = stacks_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_stacks = r
+            .scalar::<u64>(rt::Le)
+            .in_field("num_stacks", r.position())?;
+        let stacks = r
+            .structs::<RawStack, _>(rt::Count::Exactly(num_stacks), 40, rt::Le, ())
+            .in_field("stacks", r.position())?;
+        let slack_start = r.position();
+        let slack = r.field("slack", |r| {
+            let count =
+                rt::size(i128::from(total_size) - i128::from(rt::distance(start, slack_start)))?;
+            r.bytes(count).map(rt::Vec::from)
+        })?;
+        r.finish(extent);
+        Ok(Self {
+            version,
+            segments,
+            contexts,
+            stacks,
+            slack,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawHeapProfile {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let start = w.position();
+        let mut num_segments_offset: u64 = 0;
+        let mut num_contexts_offset: u64 = 0;
+        let mut num_stacks_offset: u64 = 0;
+        rt::support(
+            matches!(self.version, 1..=5),
+            "version in 1..=5",
+            self.version,
+        )
+        .in_field("version", w.position())?;
+        let slack_count = self.slack.len() as u64;
+        let segments_count = self.segments.len() as u64;
+        let num_segments: u64 = segments_count;
+        let contexts_count = self.contexts.len() as u64;
+        let num_contexts: u64 = contexts_count;
+        let stacks_count = self.stacks.len() as u64;
+        let num_stacks: u64 = stacks_count;
+        let mut run = [0; 8];
+        run[0..8].copy_from_slice(&b"\x81rforpm\xFF"[..]);
+        w.put(&run);
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, self.version);
+        w.put(&run);
+        let at = w.position();
+        let mut run = [0; 32];
+        let total_size_start = at;
+        let total_size_end = at + 8;
+        let segments_offset_start = at + 8;
+        let segments_offset_end = at + 16;
+        let contexts_offset_start = at + 16;
+        let contexts_offset_end = at + 24;
+        let stacks_offset_start = at + 24;
+        let stacks_offset_end = at + 32;
+        w.put(&run);
+        num_segments_offset = w.offset_from(start);
+        w.scalar::<u64>(num_segments, rt::Le)
+            .in_field("num_segments", w.position())?;
+        let segments_offset: u64 = num_segments_offset;
+        w.patch(
+            segments_offset_start,
+            segments_offset_end - segments_offset_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, segments_offset),
+        )
+        .in_field("segments_offset", w.position())?;
+        w.field("segments", |w| {
+            w.records(
+                &self.segments,
+                rt::Le,
+                CodeSegmentParams::new(rt::argument::<u64>(
+                    i128::from(self.version),
+                    |value| matches!(value, 1..=5),
+                    "version in 1..=5",
+                )?),
+            )
+        })?;
+        num_contexts_offset = w.offset_from(start);
+        w.scalar::<u64>(num_contexts, rt::Le)
+            .in_field("num_contexts", w.position())?;
+        let contexts_offset: u64 = num_contexts_offset;
+        w.patch(
+            contexts_offset_start,
+            contexts_offset_end - contexts_offset_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, contexts_offset),
+        )
+        .in_field("contexts_offset", w.position())?;
+        w.field("contexts", |w| {
+            w.structs(
+                &self.contexts,
+                rt::Le,
+                RawContextParams::new(rt::argument::<u64>(
+                    i128::from(self.version),
+                    |value| matches!(value, 1..=5),
+                    "version in 1..=5",
+                )?),
+            )
+        })?;
+        w.align(start, 8).in_field("_", w.position())?;
+        num_stacks_offset = w.offset_from(start);
+        w.scalar::<u64>(num_stacks, rt::Le)
+            .in_field("num_stacks", w.position())?;
+        let stacks_offset: u64 = num_stacks_offset;
+        w.patch(
+            stacks_offset_start,
+            stacks_offset_end - stacks_offset_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, stacks_offset),
+        )
+        .in_field("stacks_offset", w.position())?;
+        w.structs(&self.stacks, rt::Le, ())
+            .in_field("stacks", w.position())?;
+        let slack_start = w.position();
+        w.field("slack", |w| {
+            w.put(&self.slack);
+            Ok(())
+        })?;
+        let total_size: u64 = w.field("total_size", |w| {
+            Ok(rt::fit::<u64>(
+                i128::from(slack_count) + i128::from(rt::distance(start, slack_start)),
+                0,
+                0xffffffffffffffff,
+            )?)
+        })?;
+        w.patch(
+            total_size_start,
+            total_size_end - total_size_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, total_size),
+        )
+        .in_field("total_size", w.position())?;
+        rt::agrees(
+            "count",
+            i128::from(total_size) - i128::from(rt::distance(start, slack_start)),
+            i128::from(slack_count),
+        )
+        .in_field("slack", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `RawHeapProfile`.
+///
+/// What a process had allocated up to one moment. Its offsets count from its own start.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawHeapProfileView<'a> {
+    origin: rt::Origin<'a>,
+    magic_run: &'a [u8; 8],
+    version_run: &'a [u8; 8],
+    total_size_run: &'a [u8; 32],
+    num_segments_bytes: &'a [u8],
+    segments: rt::Array<'a, rt::Structs<CodeSegmentView<'a>, rt::Le, CodeSegmentParams>>,
+    num_contexts_bytes: &'a [u8],
+    contexts: rt::List<'a, rt::Structs<RawContextView<'a>, rt::Le, RawContextParams>>,
+    num_stacks_bytes: &'a [u8],
+    stacks: rt::List<'a, rt::Structs<RawStackView<'a>, rt::Le>>,
+    slack: &'a [u8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawHeapProfileView<'a> {
+    /// The field `magic`.
+    #[inline]
+    pub fn magic(&self) -> &'a [u8; 8] {
+        rt::chunk::<8>(self.magic_run, 0)
+    }
+
+    /// The field `version`.
+    #[inline]
+    pub fn version(&self) -> u64 {
+        rt::Le.get::<u64>(self.version_run, 0)
+    }
+
+    /// The field `total_size`.
+    #[inline]
+    pub fn total_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 0)
+    }
+
+    /// The field `segments_offset`.
+    #[inline]
+    pub fn segments_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 8)
+    }
+
+    /// The field `contexts_offset`.
+    #[inline]
+    pub fn contexts_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 16)
+    }
+
+    /// The field `stacks_offset`.
+    #[inline]
+    pub fn stacks_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 24)
+    }
+
+    /// The field `num_segments`.
+    #[inline]
+    pub fn num_segments(&self) -> u64 {
+        rt::Le.load::<u64>(self.num_segments_bytes)
+    }
+
+    /// The program's comes first.
+    #[inline]
+    pub fn segments(
+        &self,
+    ) -> rt::Array<'a, rt::Structs<CodeSegmentView<'a>, rt::Le, CodeSegmentParams>> {
+        self.segments
+    }
+
+    /// The field `num_contexts`.
+    #[inline]
+    pub fn num_contexts(&self) -> u64 {
+        rt::Le.load::<u64>(self.num_contexts_bytes)
+    }
+
+    /// The field `contexts`.
+    #[inline]
+    pub fn contexts(
+        &self,
+    ) -> rt::List<'a, rt::Structs<RawContextView<'a>, rt::Le, RawContextParams>> {
+        self.contexts
+    }
+
+    /// The field `num_stacks`.
+    #[inline]
+    pub fn num_stacks(&self) -> u64 {
+        rt::Le.load::<u64>(self.num_stacks_bytes)
+    }
+
+    /// The field `stacks`.
+    #[inline]
+    pub fn stacks(&self) -> rt::List<'a, rt::Structs<RawStackView<'a>, rt::Le>> {
+        self.stacks
+    }
+
+    /// The runtime leaves nothing here.
+    #[inline]
+    pub fn slack(&self) -> &'a [u8] {
+        self.slack
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let start = r.position();
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let magic_run = r.run::<8>(&[("magic", 8)])?;
+        let magic = rt::chunk::<8>(magic_run, 0);
+        rt::magic(b"\x81rforpm\xFF", &magic[..]).in_field("magic", at)?;
+        let at = r.position();
+        let version_run = r.run::<8>(&[("version", 8)])?;
+        let version = rt::Le.get::<u64>(version_run, 0);
+        rt::support(matches!(version, 1..=5), "version in 1..=5", version)
+            .in_field("version", at)?;
+        let total_size_run = r.run::<32>(&[
+            ("total_size", 8),
+            ("segments_offset", 8),
+            ("contexts_offset", 8),
+            ("stacks_offset", 8),
+        ])?;
+        let total_size = rt::Le.get::<u64>(total_size_run, 0);
+        let segments_offset = rt::Le.get::<u64>(total_size_run, 8);
+        let contexts_offset = rt::Le.get::<u64>(total_size_run, 16);
+        let stacks_offset = rt::Le.get::<u64>(total_size_run, 24);
+        r.field("num_segments", |r| {
+            let offset = segments_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_segments_bytes = r.take(8).in_field("num_segments", r.position())?;
+        let num_segments = rt::Le.load::<u64>(num_segments_bytes);
+        let segments = r.field("segments", |r| {
+            let args = CodeSegmentParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            let stride = CodeSegmentParams::stride(CodeSegmentParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?))?;
+            r.array(
+                rt::Count::Exactly(num_segments),
+                stride,
+                64,
+                rt::Structs::<CodeSegmentView<'a>, _, _>::new(rt::Le, args),
+            )
+        })?;
+        r.field("num_contexts", |r| {
+            let offset = contexts_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_contexts_bytes = r.take(8).in_field("num_contexts", r.position())?;
+        let num_contexts = rt::Le.load::<u64>(num_contexts_bytes);
+        let contexts = r.field("contexts", |r| {
+            let args = RawContextParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            r.list(
+                rt::Count::Exactly(num_contexts),
+                108,
+                184,
+                rt::Structs::<RawContextView<'a>, _, _>::new(rt::Le, args),
+            )
+        })?;
+        r.field("num_stacks", |r| {
+            let offset = stacks_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_stacks_bytes = r.take(8).in_field("num_stacks", r.position())?;
+        let num_stacks = rt::Le.load::<u64>(num_stacks_bytes);
+        let stacks = r
+            .list(
+                rt::Count::Exactly(num_stacks),
+                16,
+                40,
+                rt::Structs::<RawStackView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("stacks", r.position())?;
+        let slack_start = r.position();
+        let slack = r.field("slack", |r| {
+            let count =
+                rt::size(i128::from(total_size) - i128::from(rt::distance(start, slack_start)))?;
+            r.bytes(count)
+        })?;
+        r.finish(extent);
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            magic_run,
+            version_run,
+            total_size_run,
+            num_segments_bytes,
+            segments,
+            num_contexts_bytes,
+            contexts,
+            num_stacks_bytes,
+            stacks,
+            slack,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
+    type Editor = RawHeapProfileEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawHeapProfileEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawHeapProfileView")
+            .field("magic", &self.magic())
+            .field("version", &self.version())
+            .field("total_size", &self.total_size())
+            .field("segments_offset", &self.segments_offset())
+            .field("contexts_offset", &self.contexts_offset())
+            .field("stacks_offset", &self.stacks_offset())
+            .field("num_segments", &self.num_segments())
+            .field("segments", &self.segments())
+            .field("num_contexts", &self.num_contexts())
+            .field("contexts", &self.contexts())
+            .field("num_stacks", &self.num_stacks())
+            .field("stacks", &self.stacks())
+            .field("slack", &self.slack())
+            .finish()
+    }
+}
+
+/// The fields of `RawHeapProfile` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawHeapProfileEditor<'a>(RawHeapProfileView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawHeapProfileEditor<'a> {
+    /// A patch that changes `slack`, or an error if it cannot take this value here.
+    pub fn slack<'v>(&self, slack: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = self.0.slack;
+        self.0.origin.patch_bytes("slack", part, slack)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawHeapProfile {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = rng.retry(|rng| {
+                let version = rng.steering(&[(1, 5)], &[1, 2, 3, 4, 5]) as u64;
+                rt::support(matches!(version, 1..=5), "version in 1..=5", version)?;
+                Ok(version)
+            })?;
+            let total_size = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let num_segments = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let segments = ({
+                let count = num_segments;
+                rng.vec(count, |rng| {
+                    let count = CodeSegmentParams::new(rt::argument::<u64>(
+                        i128::from(version),
+                        |value| matches!(value, 1..=5),
+                        "version in 1..=5",
+                    )?);
+                    <CodeSegment as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let num_contexts = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let contexts = ({
+                let count = num_contexts;
+                rng.vec(count, |rng| {
+                    let count = RawContextParams::new(rt::argument::<u64>(
+                        i128::from(version),
+                        |value| matches!(value, 1..=5),
+                        "version in 1..=5",
+                    )?);
+                    <RawContext as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let num_stacks = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let stacks = ({
+                let count = num_stacks;
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <RawStack as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let slack = ({
+                let count = rt::size(i128::from(total_size) - i128::from(rng.length()))?;
+                rng.bytes(count)
+            })?;
+            Ok(Self {
+                version,
+                segments,
+                contexts,
+                stacks,
+                slack,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawHeapProfile {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapProfile",
+            [
+                ("version", rt::testing::Describe::describe(&self.version)),
+                ("segments", rt::testing::Describe::describe(&self.segments)),
+                ("contexts", rt::testing::Describe::describe(&self.contexts)),
+                ("stacks", rt::testing::Describe::describe(&self.stacks)),
+                ("slack", rt::testing::Describe::describe(&self.slack)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapProfile",
+            [
+                ("version", rt::testing::Describe::describe(&self.version())),
+                (
+                    "segments",
+                    rt::testing::Describe::describe(&self.segments()),
+                ),
+                (
+                    "contexts",
+                    rt::testing::Describe::describe(&self.contexts()),
+                ),
+                ("stacks", rt::testing::Describe::describe(&self.stacks())),
+                ("slack", rt::testing::Describe::describe(&self.slack())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawHeapProfile {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawHeapProfileView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `CodeSegment`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CodeSegmentParams {
+    /// The parameter `version`: `1..=5`.
+    pub version: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl CodeSegmentParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64) -> Self {
+        Self { version }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        let params = self;
+        let version = params.version;
+        Ok((if version >= 3 { 8_u64 } else { 0 }) + 56)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for CodeSegmentParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=5),
+            "version in 1..=5",
+            self.version,
+        )?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.version,) {
+            (1,) => body(Self { version: 1 }),
+            (2,) => body(Self { version: 2 }),
+            (3,) => body(Self { version: 3 }),
+            (4,) => body(Self { version: 4 }),
+            (5,) => body(Self { version: 5 }),
+            _ => body(self),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CodeSegmentParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("CodeSegmentParams", [("version", self.version.describe())])
+    }
+}
+
+/// Where the code of the program or of a library was in memory.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CodeSegment {
+    /// The field `start`.
+    pub start: u64,
+    /// The field `end`.
+    pub end: u64,
+    /// Its offset in its file. From version 3, what was added to the addresses that the file asks for.
+    pub offset: u64,
+    /// How many bytes of `build_id` count.
+    pub build_id_size: u64,
+    /// The field `build_id`.
+    pub build_id: [u8; 32],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for CodeSegment {
+    fn default() -> Self {
+        Self {
+            start: 0,
+            end: 0,
+            offset: 0,
+            build_id_size: 0,
+            build_id: [0; 32],
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for CodeSegment {
+    type Params = CodeSegmentParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 56;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for CodeSegment {
+    #[inline(always)]
+    fn stride(params: CodeSegmentParams) -> rt::Result<u64> {
+        params.stride()
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for CodeSegment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CodeSegmentParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let run = r.run::<24>(&[("start", 8), ("end", 8), ("offset", 8)])?;
+        let start = rt::Le.get::<u64>(run, 0);
+        let end = rt::Le.get::<u64>(run, 8);
+        let offset = rt::Le.get::<u64>(run, 16);
+        let build_id_size_start = r.position();
+        let build_id_size = if version >= 3 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("build_id_size", r.position())?
+        } else {
+            0
+        };
+        if version >= 3 {
+            rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)
+                .in_field("build_id_size", build_id_size_start)?;
+        }
+        let run = r.run::<32>(&[("build_id", 32)])?;
+        let build_id = *rt::chunk::<32>(run, 0);
+        Ok(Self {
+            start,
+            end,
+            offset,
+            build_id_size,
+            build_id,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for CodeSegment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(
+        &self,
+        w: &mut impl rt::Sink,
+        e: impl rt::Endian,
+        params: CodeSegmentParams,
+    ) -> rt::Result<()> {
+        let version = params.version;
+        rt::defaulted((version >= 3) || self.build_id_size == 0)
+            .in_field("build_id_size", w.position())?;
+        if version >= 3 {
+            rt::require(
+                self.build_id_size <= 32,
+                "build_id_size <= 32",
+                self.build_id_size,
+            )
+            .in_field("build_id_size", w.position())?;
+        }
+        let mut run = [0; 24];
+        rt::Le.put::<u64>(&mut run, 0, self.start);
+        rt::Le.put::<u64>(&mut run, 8, self.end);
+        rt::Le.put::<u64>(&mut run, 16, self.offset);
+        w.put(&run);
+        if version >= 3 {
+            w.scalar::<u64>(self.build_id_size, rt::Le)
+                .in_field("build_id_size", w.position())?;
+        }
+        let mut run = [0; 32];
+        run[0..32].copy_from_slice(&self.build_id);
+        w.put(&run);
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for CodeSegment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: CodeSegmentParams,
+    ) -> rt::Result<CodeSegmentParams> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `CodeSegment`.
+///
+/// Where the code of the program or of a library was in memory.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct CodeSegmentView<'a> {
+    origin: rt::Origin<'a>,
+    params: CodeSegmentParams,
+    start_run: &'a [u8; 24],
+    build_id_size_bytes: &'a [u8],
+    build_id_run: &'a [u8; 32],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> CodeSegmentView<'a> {
+    /// The field `start`.
+    #[inline]
+    pub fn start(&self) -> u64 {
+        rt::Le.get::<u64>(self.start_run, 0)
+    }
+
+    /// The field `end`.
+    #[inline]
+    pub fn end(&self) -> u64 {
+        rt::Le.get::<u64>(self.start_run, 8)
+    }
+
+    /// Its offset in its file. From version 3, what was added to the addresses that the file asks for.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.start_run, 16)
+    }
+
+    /// How many bytes of `build_id` count.
+    #[inline]
+    pub fn build_id_size(&self) -> u64 {
+        if !self.build_id_size_bytes.is_empty() {
+            rt::Le.load::<u64>(self.build_id_size_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `build_id`.
+    #[inline]
+    pub fn build_id(&self) -> &'a [u8; 32] {
+        rt::chunk::<32>(self.build_id_run, 0)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
+    type Params = CodeSegmentParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: CodeSegmentParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let version = params.version;
+            let start_run = r.run::<24>(&[("start", 8), ("end", 8), ("offset", 8)])?;
+            let build_id_size_start = r.position();
+            let build_id_size_bytes = if version >= 3 {
+                r.take(8).in_field("build_id_size", r.position())?
+            } else {
+                &[]
+            };
+            let build_id_size = if !build_id_size_bytes.is_empty() {
+                rt::Le.load::<u64>(build_id_size_bytes)
+            } else {
+                0
+            };
+            if version >= 3 {
+                rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)
+                    .in_field("build_id_size", build_id_size_start)?;
+            }
+            let build_id_run = r.run::<32>(&[("build_id", 32)])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                start_run,
+                build_id_size_bytes,
+                build_id_run,
+            })
+        } else {
+            let version = params.version;
+            let start_run = r.locate_run::<24>();
+            let build_id_size_bytes = if version >= 3 { r.locate(8) } else { &[] };
+            let build_id_run = r.locate_run::<32>();
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                start_run,
+                build_id_size_bytes,
+                build_id_run,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, CodeSegmentParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for CodeSegmentView<'a> {
+    type Editor = CodeSegmentEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        CodeSegmentEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("CodeSegmentView")
+            .field("start", &self.start())
+            .field("end", &self.end())
+            .field("offset", &self.offset())
+            .field("build_id_size", &self.build_id_size())
+            .field("build_id", &self.build_id())
+            .finish()
+    }
+}
+
+/// The fields of `CodeSegment` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct CodeSegmentEditor<'a>(CodeSegmentView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> CodeSegmentEditor<'a> {
+    /// A patch that changes `start`, or an error if it cannot take this value here.
+    pub fn start(&self, start: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.start_run[0..8];
+        self.0
+            .origin
+            .patch_scalar::<u64>("start", part, start, rt::Le)
+    }
+
+    /// A patch that changes `end`, or an error if it cannot take this value here.
+    pub fn end(&self, end: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.start_run[8..16];
+        self.0.origin.patch_scalar::<u64>("end", part, end, rt::Le)
+    }
+
+    /// A patch that changes `offset`, or an error if it cannot take this value here.
+    pub fn offset(&self, offset: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.start_run[16..24];
+        self.0
+            .origin
+            .patch_scalar::<u64>("offset", part, offset, rt::Le)
+    }
+
+    /// A patch that changes `build_id_size`, or an error if it cannot take this value here.
+    pub fn build_id_size(&self, build_id_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.build_id_size_bytes).filter(|bytes| !bytes.is_empty()),
+            "build_id_size",
+        )
+        .in_field("build_id_size", self.0.origin.start())?;
+        rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)
+            .in_field("build_id_size", self.0.origin.offset_of(part))?;
+        self.0
+            .origin
+            .patch_scalar::<u64>("build_id_size", part, build_id_size, rt::Le)
+    }
+
+    /// A patch that changes `build_id`, or an error if it cannot take this value here.
+    pub fn build_id<'v>(&self, build_id: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = &self.0.build_id_run[0..32];
+        self.0.origin.patch_bytes("build_id", part, build_id)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for CodeSegment {
+    fn generate(rng: &mut rt::testing::Rng, params: CodeSegmentParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let start = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let end = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let offset = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let build_id_size = rng.retry(|rng| {
+                let build_id_size = if version >= 3 {
+                    rng.steering(&[(0, 32)], &[31, 32]) as u64
+                } else {
+                    0
+                };
+                if version >= 3 {
+                    rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)?;
+                }
+                Ok(build_id_size)
+            })?;
+            let build_id = ({
+                let count = 32;
+                rng.bytes(count).and_then(rt::testing::Rng::array::<_, 32>)
+            })?;
+            Ok(Self {
+                start,
+                end,
+                offset,
+                build_id_size,
+                build_id,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> CodeSegmentParams {
+        CodeSegmentParams::new(rng.pick(&[1, 2, 3, 4, 5]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CodeSegment {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CodeSegment",
+            [
+                ("start", rt::testing::Describe::describe(&self.start)),
+                ("end", rt::testing::Describe::describe(&self.end)),
+                ("offset", rt::testing::Describe::describe(&self.offset)),
+                (
+                    "build_id_size",
+                    rt::testing::Describe::describe(&self.build_id_size),
+                ),
+                ("build_id", rt::testing::Describe::describe(&self.build_id)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CodeSegment",
+            [
+                ("start", rt::testing::Describe::describe(&self.start())),
+                ("end", rt::testing::Describe::describe(&self.end())),
+                ("offset", rt::testing::Describe::describe(&self.offset())),
+                (
+                    "build_id_size",
+                    rt::testing::Describe::describe(&self.build_id_size()),
+                ),
+                (
+                    "build_id",
+                    rt::testing::Describe::describe(&self.build_id()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for CodeSegment {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: CodeSegmentParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <CodeSegmentView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `RawContext`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RawContextParams {
+    /// The parameter `version`: `1..=5`.
+    pub version: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl RawContextParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64) -> Self {
+        Self { version }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for RawContextParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=5),
+            "version in 1..=5",
+            self.version,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawContextParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("RawContextParams", [("version", self.version.describe())])
+    }
+}
+
+/// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
+/// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawContext {
+    /// The `id` of a `RawStack`.
+    pub stack_id: u64,
+    /// The field `alloc_count`.
+    pub alloc_count: u32,
+    /// The field `total_access_count`.
+    pub total_access_count: u64,
+    /// The field `min_access_count`.
+    pub min_access_count: u64,
+    /// The field `max_access_count`.
+    pub max_access_count: u64,
+    /// The field `total_size`.
+    pub total_size: u64,
+    /// The field `min_size`.
+    pub min_size: u32,
+    /// The field `max_size`.
+    pub max_size: u32,
+    /// Of the allocation that was freed last.
+    pub alloc_timestamp: u32,
+    /// The field `dealloc_timestamp`.
+    pub dealloc_timestamp: u32,
+    /// The field `total_lifetime`.
+    pub total_lifetime: u64,
+    /// The field `min_lifetime`.
+    pub min_lifetime: u32,
+    /// The field `max_lifetime`.
+    pub max_lifetime: u32,
+    /// The field `alloc_cpu_id`.
+    pub alloc_cpu_id: u32,
+    /// The field `dealloc_cpu_id`.
+    pub dealloc_cpu_id: u32,
+    /// The field `num_migrated_cpu`.
+    pub num_migrated_cpu: u32,
+    /// The field `num_lifetime_overlaps`.
+    pub num_lifetime_overlaps: u32,
+    /// The field `num_same_alloc_cpu`.
+    pub num_same_alloc_cpu: u32,
+    /// The field `num_same_dealloc_cpu`.
+    pub num_same_dealloc_cpu: u32,
+    /// The field `data_type_id`.
+    pub data_type_id: u64,
+    /// The field `total_access_density`.
+    pub total_access_density: u64,
+    /// The field `min_access_density`.
+    pub min_access_density: u32,
+    /// The field `max_access_density`.
+    pub max_access_density: u32,
+    /// The density for each second of lifetime.
+    pub total_lifetime_access_density: u64,
+    /// The field `min_lifetime_access_density`.
+    pub min_lifetime_access_density: u32,
+    /// The field `max_lifetime_access_density`.
+    pub max_lifetime_access_density: u32,
+    /// Where the process kept the histogram, which no reader needs.
+    pub histogram_ptr: u64,
+    /// The accesses to each 8 bytes, of which one allocation adds at most 255.
+    pub histogram: RawContextHistogram,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawContext {
+    fn default() -> Self {
+        Self {
+            stack_id: 0,
+            alloc_count: 0,
+            total_access_count: 0,
+            min_access_count: 0,
+            max_access_count: 0,
+            total_size: 0,
+            min_size: 0,
+            max_size: 0,
+            alloc_timestamp: 0,
+            dealloc_timestamp: 0,
+            total_lifetime: 0,
+            min_lifetime: 0,
+            max_lifetime: 0,
+            alloc_cpu_id: 0,
+            dealloc_cpu_id: 0,
+            num_migrated_cpu: 0,
+            num_lifetime_overlaps: 0,
+            num_same_alloc_cpu: 0,
+            num_same_dealloc_cpu: 0,
+            data_type_id: 0,
+            total_access_density: 0,
+            min_access_density: 0,
+            max_access_density: 0,
+            total_lifetime_access_density: 0,
+            min_lifetime_access_density: 0,
+            max_lifetime_access_density: 0,
+            histogram_ptr: 0,
+            histogram: rt::Default::default(),
+        }
+    }
+}
+
+/// The arms of `RawContext.histogram`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RawContextHistogram {
+    /// The arm `exact`.
+    Exact(rt::Vec<u64>),
+    /// The arm `scaled`.
+    Scaled(rt::Vec<ScaledCount>),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawContextHistogram {
+    fn default() -> Self {
+        Self::Exact(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawContext {
+    type Params = RawContextParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 108;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawContext {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: RawContextParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let run = r.run::<108>(&[
+            ("stack_id", 8),
+            ("alloc_count", 4),
+            ("total_access_count", 8),
+            ("min_access_count", 8),
+            ("max_access_count", 8),
+            ("total_size", 8),
+            ("min_size", 4),
+            ("max_size", 4),
+            ("alloc_timestamp", 4),
+            ("dealloc_timestamp", 4),
+            ("total_lifetime", 8),
+            ("min_lifetime", 4),
+            ("max_lifetime", 4),
+            ("alloc_cpu_id", 4),
+            ("dealloc_cpu_id", 4),
+            ("num_migrated_cpu", 4),
+            ("num_lifetime_overlaps", 4),
+            ("num_same_alloc_cpu", 4),
+            ("num_same_dealloc_cpu", 4),
+            ("data_type_id", 8),
+        ])?;
+        let stack_id = rt::Le.get::<u64>(run, 0);
+        let alloc_count = rt::Le.get::<u32>(run, 8);
+        let total_access_count = rt::Le.get::<u64>(run, 12);
+        let min_access_count = rt::Le.get::<u64>(run, 20);
+        let max_access_count = rt::Le.get::<u64>(run, 28);
+        let total_size = rt::Le.get::<u64>(run, 36);
+        let min_size = rt::Le.get::<u32>(run, 44);
+        let max_size = rt::Le.get::<u32>(run, 48);
+        let alloc_timestamp = rt::Le.get::<u32>(run, 52);
+        let dealloc_timestamp = rt::Le.get::<u32>(run, 56);
+        let total_lifetime = rt::Le.get::<u64>(run, 60);
+        let min_lifetime = rt::Le.get::<u32>(run, 68);
+        let max_lifetime = rt::Le.get::<u32>(run, 72);
+        let alloc_cpu_id = rt::Le.get::<u32>(run, 76);
+        let dealloc_cpu_id = rt::Le.get::<u32>(run, 80);
+        let num_migrated_cpu = rt::Le.get::<u32>(run, 84);
+        let num_lifetime_overlaps = rt::Le.get::<u32>(run, 88);
+        let num_same_alloc_cpu = rt::Le.get::<u32>(run, 92);
+        let num_same_dealloc_cpu = rt::Le.get::<u32>(run, 96);
+        let data_type_id = rt::Le.get::<u64>(run, 100);
+        let total_access_density = if version >= 2 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("total_access_density", r.position())?
+        } else {
+            0
+        };
+        let min_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("min_access_density", r.position())?
+        } else {
+            0
+        };
+        let max_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("max_access_density", r.position())?
+        } else {
+            0
+        };
+        let total_lifetime_access_density = if version >= 2 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("total_lifetime_access_density", r.position())?
+        } else {
+            0
+        };
+        let min_lifetime_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("min_lifetime_access_density", r.position())?
+        } else {
+            0
+        };
+        let max_lifetime_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("max_lifetime_access_density", r.position())?
+        } else {
+            0
+        };
+        let histogram_size = if version >= 4 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("histogram_size", r.position())?
+        } else {
+            0
+        };
+        let histogram_ptr = if version >= 4 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("histogram_ptr", r.position())?
+        } else {
+            0
+        };
+        let histogram = r.field("histogram", |r| match version {
+            1..=4 => r
+                .scalars::<u64, _>(rt::Count::Exactly(u64::from(histogram_size)), 8, rt::Le)
+                .in_field("exact", r.position())
+                .map(RawContextHistogram::Exact),
+            _ => r
+                .scalars::<ScaledCount, _>(rt::Count::Exactly(u64::from(histogram_size)), 2, rt::Le)
+                .in_field("scaled", r.position())
+                .map(RawContextHistogram::Scaled),
+        })?;
+        Ok(Self {
+            stack_id,
+            alloc_count,
+            total_access_count,
+            min_access_count,
+            max_access_count,
+            total_size,
+            min_size,
+            max_size,
+            alloc_timestamp,
+            dealloc_timestamp,
+            total_lifetime,
+            min_lifetime,
+            max_lifetime,
+            alloc_cpu_id,
+            dealloc_cpu_id,
+            num_migrated_cpu,
+            num_lifetime_overlaps,
+            num_same_alloc_cpu,
+            num_same_dealloc_cpu,
+            data_type_id,
+            total_access_density,
+            min_access_density,
+            max_access_density,
+            total_lifetime_access_density,
+            min_lifetime_access_density,
+            max_lifetime_access_density,
+            histogram_ptr,
+            histogram,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawContext {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: RawContextParams,
+    ) -> rt::Result<RawContextParams> {
+        let version = params.version;
+        let mut histogram_count: rt::Option<u64> = None;
+        let mut histogram_count2: rt::Option<u64> = None;
+        rt::defaulted((version >= 2) || self.total_access_density == 0)
+            .in_field("total_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.min_access_density == 0)
+            .in_field("min_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.max_access_density == 0)
+            .in_field("max_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.total_lifetime_access_density == 0)
+            .in_field("total_lifetime_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.min_lifetime_access_density == 0)
+            .in_field("min_lifetime_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.max_lifetime_access_density == 0)
+            .in_field("max_lifetime_access_density", w.position())?;
+        rt::defaulted((version >= 4) || self.histogram_ptr == 0)
+            .in_field("histogram_ptr", w.position())?;
+        w.field("histogram", |w| {
+            let value = &self.histogram;
+            match version {
+                1..=4 => rt::selects(matches!(value, RawContextHistogram::Exact { .. }), "exact"),
+                _ => rt::selects(
+                    matches!(value, RawContextHistogram::Scaled { .. }),
+                    "scaled",
+                ),
+            }
+        })?;
+        let mut run = [0; 108];
+        rt::Le.put::<u64>(&mut run, 0, self.stack_id);
+        rt::Le.put::<u32>(&mut run, 8, self.alloc_count);
+        rt::Le.put::<u64>(&mut run, 12, self.total_access_count);
+        rt::Le.put::<u64>(&mut run, 20, self.min_access_count);
+        rt::Le.put::<u64>(&mut run, 28, self.max_access_count);
+        rt::Le.put::<u64>(&mut run, 36, self.total_size);
+        rt::Le.put::<u32>(&mut run, 44, self.min_size);
+        rt::Le.put::<u32>(&mut run, 48, self.max_size);
+        rt::Le.put::<u32>(&mut run, 52, self.alloc_timestamp);
+        rt::Le.put::<u32>(&mut run, 56, self.dealloc_timestamp);
+        rt::Le.put::<u64>(&mut run, 60, self.total_lifetime);
+        rt::Le.put::<u32>(&mut run, 68, self.min_lifetime);
+        rt::Le.put::<u32>(&mut run, 72, self.max_lifetime);
+        rt::Le.put::<u32>(&mut run, 76, self.alloc_cpu_id);
+        rt::Le.put::<u32>(&mut run, 80, self.dealloc_cpu_id);
+        rt::Le.put::<u32>(&mut run, 84, self.num_migrated_cpu);
+        rt::Le.put::<u32>(&mut run, 88, self.num_lifetime_overlaps);
+        rt::Le.put::<u32>(&mut run, 92, self.num_same_alloc_cpu);
+        rt::Le.put::<u32>(&mut run, 96, self.num_same_dealloc_cpu);
+        rt::Le.put::<u64>(&mut run, 100, self.data_type_id);
+        w.put(&run);
+        if version >= 2 {
+            w.scalar::<u64>(self.total_access_density, rt::Le)
+                .in_field("total_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.min_access_density, rt::Le)
+                .in_field("min_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.max_access_density, rt::Le)
+                .in_field("max_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u64>(self.total_lifetime_access_density, rt::Le)
+                .in_field("total_lifetime_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.min_lifetime_access_density, rt::Le)
+                .in_field("min_lifetime_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.max_lifetime_access_density, rt::Le)
+                .in_field("max_lifetime_access_density", w.position())?;
+        }
+        let histogram_size_start = w.position();
+        if version >= 4 {
+            w.scalar::<u32>(<u32 as rt::Default>::default(), rt::Le)
+                .in_field("histogram_size", w.position())?;
+        }
+        let histogram_size_end = w.position();
+        if version >= 4 {
+            w.scalar::<u64>(self.histogram_ptr, rt::Le)
+                .in_field("histogram_ptr", w.position())?;
+        }
+        w.field("histogram", |w| {
+            match &self.histogram {
+                RawContextHistogram::Exact(data) => w.field("exact", |w| {
+                    histogram_count = Some(data.len() as u64);
+                    w.scalars::<u64, _>(data, rt::Le)?;
+                    Ok(())
+                })?,
+                RawContextHistogram::Scaled(data) => w.field("scaled", |w| {
+                    histogram_count2 = Some(data.len() as u64);
+                    w.scalars::<ScaledCount, _>(data, rt::Le)?;
+                    Ok(())
+                })?,
+            };
+            Ok(())
+        })?;
+        let histogram_size: u32 = w.field("histogram_size", |w| {
+            Ok(if let Some(histogram_count) = histogram_count {
+                rt::fit::<u32>(i128::from(histogram_count), 0, 0xffffffff)?
+            } else {
+                if let Some(histogram_count2) = histogram_count2 {
+                    rt::fit::<u32>(i128::from(histogram_count2), 0, 0xffffffff)?
+                } else {
+                    0
+                }
+            })
+        })?;
+        rt::defaulted((version >= 4) || histogram_size == 0)
+            .in_field("histogram_size", w.position())?;
+        if version >= 4 {
+            w.patch(
+                histogram_size_start,
+                histogram_size_end - histogram_size_start,
+                |bytes| rt::Le.set::<u32>(bytes, 0, histogram_size),
+            )
+            .in_field("histogram_size", w.position())?;
+        }
+        if let Some(histogram_count) = histogram_count {
+            rt::agrees("count", u64::from(histogram_size), histogram_count)
+                .in_field("histogram", w.position())?;
+        }
+        if let Some(histogram_count2) = histogram_count2 {
+            rt::agrees("count", u64::from(histogram_size), histogram_count2)
+                .in_field("histogram", w.position())?;
+        }
+        Ok(params)
+    }
+}
+
+/// A view of one `RawContext`.
+///
+/// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
+/// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawContextView<'a> {
+    origin: rt::Origin<'a>,
+    params: RawContextParams,
+    stack_id_run: &'a [u8; 108],
+    total_access_density_bytes: &'a [u8],
+    min_access_density_bytes: &'a [u8],
+    max_access_density_bytes: &'a [u8],
+    total_lifetime_access_density_bytes: &'a [u8],
+    min_lifetime_access_density_bytes: &'a [u8],
+    max_lifetime_access_density_bytes: &'a [u8],
+    histogram_size_bytes: &'a [u8],
+    histogram_ptr_bytes: &'a [u8],
+    histogram: RawContextHistogramView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawContextView<'a> {
+    /// The `id` of a `RawStack`.
+    #[inline]
+    pub fn stack_id(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 0)
+    }
+
+    /// The field `alloc_count`.
+    #[inline]
+    pub fn alloc_count(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 8)
+    }
+
+    /// The field `total_access_count`.
+    #[inline]
+    pub fn total_access_count(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 12)
+    }
+
+    /// The field `min_access_count`.
+    #[inline]
+    pub fn min_access_count(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 20)
+    }
+
+    /// The field `max_access_count`.
+    #[inline]
+    pub fn max_access_count(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 28)
+    }
+
+    /// The field `total_size`.
+    #[inline]
+    pub fn total_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 36)
+    }
+
+    /// The field `min_size`.
+    #[inline]
+    pub fn min_size(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 44)
+    }
+
+    /// The field `max_size`.
+    #[inline]
+    pub fn max_size(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 48)
+    }
+
+    /// Of the allocation that was freed last.
+    #[inline]
+    pub fn alloc_timestamp(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 52)
+    }
+
+    /// The field `dealloc_timestamp`.
+    #[inline]
+    pub fn dealloc_timestamp(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 56)
+    }
+
+    /// The field `total_lifetime`.
+    #[inline]
+    pub fn total_lifetime(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 60)
+    }
+
+    /// The field `min_lifetime`.
+    #[inline]
+    pub fn min_lifetime(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 68)
+    }
+
+    /// The field `max_lifetime`.
+    #[inline]
+    pub fn max_lifetime(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 72)
+    }
+
+    /// The field `alloc_cpu_id`.
+    #[inline]
+    pub fn alloc_cpu_id(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 76)
+    }
+
+    /// The field `dealloc_cpu_id`.
+    #[inline]
+    pub fn dealloc_cpu_id(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 80)
+    }
+
+    /// The field `num_migrated_cpu`.
+    #[inline]
+    pub fn num_migrated_cpu(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 84)
+    }
+
+    /// The field `num_lifetime_overlaps`.
+    #[inline]
+    pub fn num_lifetime_overlaps(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 88)
+    }
+
+    /// The field `num_same_alloc_cpu`.
+    #[inline]
+    pub fn num_same_alloc_cpu(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 92)
+    }
+
+    /// The field `num_same_dealloc_cpu`.
+    #[inline]
+    pub fn num_same_dealloc_cpu(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 96)
+    }
+
+    /// The field `data_type_id`.
+    #[inline]
+    pub fn data_type_id(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 100)
+    }
+
+    /// The field `total_access_density`.
+    #[inline]
+    pub fn total_access_density(&self) -> u64 {
+        if !self.total_access_density_bytes.is_empty() {
+            rt::Le.load::<u64>(self.total_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `min_access_density`.
+    #[inline]
+    pub fn min_access_density(&self) -> u32 {
+        if !self.min_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.min_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `max_access_density`.
+    #[inline]
+    pub fn max_access_density(&self) -> u32 {
+        if !self.max_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.max_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The density for each second of lifetime.
+    #[inline]
+    pub fn total_lifetime_access_density(&self) -> u64 {
+        if !self.total_lifetime_access_density_bytes.is_empty() {
+            rt::Le.load::<u64>(self.total_lifetime_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `min_lifetime_access_density`.
+    #[inline]
+    pub fn min_lifetime_access_density(&self) -> u32 {
+        if !self.min_lifetime_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.min_lifetime_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `max_lifetime_access_density`.
+    #[inline]
+    pub fn max_lifetime_access_density(&self) -> u32 {
+        if !self.max_lifetime_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.max_lifetime_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `histogram_size`.
+    #[inline]
+    pub fn histogram_size(&self) -> u32 {
+        if !self.histogram_size_bytes.is_empty() {
+            rt::Le.load::<u32>(self.histogram_size_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// Where the process kept the histogram, which no reader needs.
+    #[inline]
+    pub fn histogram_ptr(&self) -> u64 {
+        if !self.histogram_ptr_bytes.is_empty() {
+            rt::Le.load::<u64>(self.histogram_ptr_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The accesses to each 8 bytes, of which one allocation adds at most 255.
+    #[inline]
+    pub fn histogram(&self) -> RawContextHistogramView<'a> {
+        self.histogram
+    }
+}
+
+/// The arms of `RawContext.histogram`, in a view.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum RawContextHistogramView<'a> {
+    /// The arm `exact`.
+    Exact(rt::Array<'a, rt::Scalars<u64, rt::Le>>),
+    /// The arm `scaled`.
+    Scaled(rt::Array<'a, rt::Scalars<ScaledCount, rt::Le>>),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawContextView<'a> {
+    type Params = RawContextParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: RawContextParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let stack_id_run = r.run::<108>(&[
+            ("stack_id", 8),
+            ("alloc_count", 4),
+            ("total_access_count", 8),
+            ("min_access_count", 8),
+            ("max_access_count", 8),
+            ("total_size", 8),
+            ("min_size", 4),
+            ("max_size", 4),
+            ("alloc_timestamp", 4),
+            ("dealloc_timestamp", 4),
+            ("total_lifetime", 8),
+            ("min_lifetime", 4),
+            ("max_lifetime", 4),
+            ("alloc_cpu_id", 4),
+            ("dealloc_cpu_id", 4),
+            ("num_migrated_cpu", 4),
+            ("num_lifetime_overlaps", 4),
+            ("num_same_alloc_cpu", 4),
+            ("num_same_dealloc_cpu", 4),
+            ("data_type_id", 8),
+        ])?;
+        let total_access_density_bytes = if version >= 2 {
+            r.take(8).in_field("total_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let min_access_density_bytes = if version >= 2 {
+            r.take(4).in_field("min_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let max_access_density_bytes = if version >= 2 {
+            r.take(4).in_field("max_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let total_lifetime_access_density_bytes = if version >= 2 {
+            r.take(8)
+                .in_field("total_lifetime_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let min_lifetime_access_density_bytes = if version >= 2 {
+            r.take(4)
+                .in_field("min_lifetime_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let max_lifetime_access_density_bytes = if version >= 2 {
+            r.take(4)
+                .in_field("max_lifetime_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let histogram_size_bytes = if version >= 4 {
+            r.take(4).in_field("histogram_size", r.position())?
+        } else {
+            &[]
+        };
+        let histogram_size = if !histogram_size_bytes.is_empty() {
+            rt::Le.load::<u32>(histogram_size_bytes)
+        } else {
+            0
+        };
+        let histogram_ptr_bytes = if version >= 4 {
+            r.take(8).in_field("histogram_ptr", r.position())?
+        } else {
+            &[]
+        };
+        let histogram = r.field("histogram", |r| match version {
+            1..=4 => r
+                .array(
+                    rt::Count::Exactly(u64::from(histogram_size)),
+                    8,
+                    8,
+                    rt::Scalars::<u64, _>::new(rt::Le),
+                )
+                .in_field("exact", r.position())
+                .map(RawContextHistogramView::Exact),
+            _ => r
+                .array(
+                    rt::Count::Exactly(u64::from(histogram_size)),
+                    2,
+                    2,
+                    rt::Scalars::<ScaledCount, _>::new(rt::Le),
+                )
+                .in_field("scaled", r.position())
+                .map(RawContextHistogramView::Scaled),
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            stack_id_run,
+            total_access_density_bytes,
+            min_access_density_bytes,
+            max_access_density_bytes,
+            total_lifetime_access_density_bytes,
+            min_lifetime_access_density_bytes,
+            max_lifetime_access_density_bytes,
+            histogram_size_bytes,
+            histogram_ptr_bytes,
+            histogram,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, RawContextParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawContextView<'a> {
+    type Editor = RawContextEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawContextEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawContextView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawContextView")
+            .field("stack_id", &self.stack_id())
+            .field("alloc_count", &self.alloc_count())
+            .field("total_access_count", &self.total_access_count())
+            .field("min_access_count", &self.min_access_count())
+            .field("max_access_count", &self.max_access_count())
+            .field("total_size", &self.total_size())
+            .field("min_size", &self.min_size())
+            .field("max_size", &self.max_size())
+            .field("alloc_timestamp", &self.alloc_timestamp())
+            .field("dealloc_timestamp", &self.dealloc_timestamp())
+            .field("total_lifetime", &self.total_lifetime())
+            .field("min_lifetime", &self.min_lifetime())
+            .field("max_lifetime", &self.max_lifetime())
+            .field("alloc_cpu_id", &self.alloc_cpu_id())
+            .field("dealloc_cpu_id", &self.dealloc_cpu_id())
+            .field("num_migrated_cpu", &self.num_migrated_cpu())
+            .field("num_lifetime_overlaps", &self.num_lifetime_overlaps())
+            .field("num_same_alloc_cpu", &self.num_same_alloc_cpu())
+            .field("num_same_dealloc_cpu", &self.num_same_dealloc_cpu())
+            .field("data_type_id", &self.data_type_id())
+            .field("total_access_density", &self.total_access_density())
+            .field("min_access_density", &self.min_access_density())
+            .field("max_access_density", &self.max_access_density())
+            .field(
+                "total_lifetime_access_density",
+                &self.total_lifetime_access_density(),
+            )
+            .field(
+                "min_lifetime_access_density",
+                &self.min_lifetime_access_density(),
+            )
+            .field(
+                "max_lifetime_access_density",
+                &self.max_lifetime_access_density(),
+            )
+            .field("histogram_size", &self.histogram_size())
+            .field("histogram_ptr", &self.histogram_ptr())
+            .field("histogram", &self.histogram())
+            .finish()
+    }
+}
+
+/// The fields of `RawContext` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawContextEditor<'a>(RawContextView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawContextEditor<'a> {
+    /// A patch that changes `stack_id`, or an error if it cannot take this value here.
+    pub fn stack_id(&self, stack_id: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[0..8];
+        self.0
+            .origin
+            .patch_scalar::<u64>("stack_id", part, stack_id, rt::Le)
+    }
+
+    /// A patch that changes `alloc_count`, or an error if it cannot take this value here.
+    pub fn alloc_count(&self, alloc_count: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[8..12];
+        self.0
+            .origin
+            .patch_scalar::<u32>("alloc_count", part, alloc_count, rt::Le)
+    }
+
+    /// A patch that changes `total_access_count`, or an error if it cannot take this value here.
+    pub fn total_access_count(&self, total_access_count: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[12..20];
+        self.0
+            .origin
+            .patch_scalar::<u64>("total_access_count", part, total_access_count, rt::Le)
+    }
+
+    /// A patch that changes `min_access_count`, or an error if it cannot take this value here.
+    pub fn min_access_count(&self, min_access_count: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[20..28];
+        self.0
+            .origin
+            .patch_scalar::<u64>("min_access_count", part, min_access_count, rt::Le)
+    }
+
+    /// A patch that changes `max_access_count`, or an error if it cannot take this value here.
+    pub fn max_access_count(&self, max_access_count: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[28..36];
+        self.0
+            .origin
+            .patch_scalar::<u64>("max_access_count", part, max_access_count, rt::Le)
+    }
+
+    /// A patch that changes `total_size`, or an error if it cannot take this value here.
+    pub fn total_size(&self, total_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[36..44];
+        self.0
+            .origin
+            .patch_scalar::<u64>("total_size", part, total_size, rt::Le)
+    }
+
+    /// A patch that changes `min_size`, or an error if it cannot take this value here.
+    pub fn min_size(&self, min_size: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[44..48];
+        self.0
+            .origin
+            .patch_scalar::<u32>("min_size", part, min_size, rt::Le)
+    }
+
+    /// A patch that changes `max_size`, or an error if it cannot take this value here.
+    pub fn max_size(&self, max_size: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[48..52];
+        self.0
+            .origin
+            .patch_scalar::<u32>("max_size", part, max_size, rt::Le)
+    }
+
+    /// A patch that changes `alloc_timestamp`, or an error if it cannot take this value here.
+    pub fn alloc_timestamp(&self, alloc_timestamp: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[52..56];
+        self.0
+            .origin
+            .patch_scalar::<u32>("alloc_timestamp", part, alloc_timestamp, rt::Le)
+    }
+
+    /// A patch that changes `dealloc_timestamp`, or an error if it cannot take this value here.
+    pub fn dealloc_timestamp(&self, dealloc_timestamp: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[56..60];
+        self.0
+            .origin
+            .patch_scalar::<u32>("dealloc_timestamp", part, dealloc_timestamp, rt::Le)
+    }
+
+    /// A patch that changes `total_lifetime`, or an error if it cannot take this value here.
+    pub fn total_lifetime(&self, total_lifetime: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[60..68];
+        self.0
+            .origin
+            .patch_scalar::<u64>("total_lifetime", part, total_lifetime, rt::Le)
+    }
+
+    /// A patch that changes `min_lifetime`, or an error if it cannot take this value here.
+    pub fn min_lifetime(&self, min_lifetime: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[68..72];
+        self.0
+            .origin
+            .patch_scalar::<u32>("min_lifetime", part, min_lifetime, rt::Le)
+    }
+
+    /// A patch that changes `max_lifetime`, or an error if it cannot take this value here.
+    pub fn max_lifetime(&self, max_lifetime: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[72..76];
+        self.0
+            .origin
+            .patch_scalar::<u32>("max_lifetime", part, max_lifetime, rt::Le)
+    }
+
+    /// A patch that changes `alloc_cpu_id`, or an error if it cannot take this value here.
+    pub fn alloc_cpu_id(&self, alloc_cpu_id: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[76..80];
+        self.0
+            .origin
+            .patch_scalar::<u32>("alloc_cpu_id", part, alloc_cpu_id, rt::Le)
+    }
+
+    /// A patch that changes `dealloc_cpu_id`, or an error if it cannot take this value here.
+    pub fn dealloc_cpu_id(&self, dealloc_cpu_id: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[80..84];
+        self.0
+            .origin
+            .patch_scalar::<u32>("dealloc_cpu_id", part, dealloc_cpu_id, rt::Le)
+    }
+
+    /// A patch that changes `num_migrated_cpu`, or an error if it cannot take this value here.
+    pub fn num_migrated_cpu(&self, num_migrated_cpu: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[84..88];
+        self.0
+            .origin
+            .patch_scalar::<u32>("num_migrated_cpu", part, num_migrated_cpu, rt::Le)
+    }
+
+    /// A patch that changes `num_lifetime_overlaps`, or an error if it cannot take this value here.
+    pub fn num_lifetime_overlaps(
+        &self,
+        num_lifetime_overlaps: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[88..92];
+        self.0.origin.patch_scalar::<u32>(
+            "num_lifetime_overlaps",
+            part,
+            num_lifetime_overlaps,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `num_same_alloc_cpu`, or an error if it cannot take this value here.
+    pub fn num_same_alloc_cpu(&self, num_same_alloc_cpu: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[92..96];
+        self.0
+            .origin
+            .patch_scalar::<u32>("num_same_alloc_cpu", part, num_same_alloc_cpu, rt::Le)
+    }
+
+    /// A patch that changes `num_same_dealloc_cpu`, or an error if it cannot take this value here.
+    pub fn num_same_dealloc_cpu(
+        &self,
+        num_same_dealloc_cpu: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[96..100];
+        self.0.origin.patch_scalar::<u32>(
+            "num_same_dealloc_cpu",
+            part,
+            num_same_dealloc_cpu,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `data_type_id`, or an error if it cannot take this value here.
+    pub fn data_type_id(&self, data_type_id: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[100..108];
+        self.0
+            .origin
+            .patch_scalar::<u64>("data_type_id", part, data_type_id, rt::Le)
+    }
+
+    /// A patch that changes `total_access_density`, or an error if it cannot take this value here.
+    pub fn total_access_density(
+        &self,
+        total_access_density: u64,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.total_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "total_access_density",
+        )
+        .in_field("total_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u64>(
+            "total_access_density",
+            part,
+            total_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `min_access_density`, or an error if it cannot take this value here.
+    pub fn min_access_density(&self, min_access_density: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.min_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "min_access_density",
+        )
+        .in_field("min_access_density", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u32>("min_access_density", part, min_access_density, rt::Le)
+    }
+
+    /// A patch that changes `max_access_density`, or an error if it cannot take this value here.
+    pub fn max_access_density(&self, max_access_density: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.max_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "max_access_density",
+        )
+        .in_field("max_access_density", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u32>("max_access_density", part, max_access_density, rt::Le)
+    }
+
+    /// A patch that changes `total_lifetime_access_density`, or an error if it cannot take this value here.
+    pub fn total_lifetime_access_density(
+        &self,
+        total_lifetime_access_density: u64,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.total_lifetime_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "total_lifetime_access_density",
+        )
+        .in_field("total_lifetime_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u64>(
+            "total_lifetime_access_density",
+            part,
+            total_lifetime_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `min_lifetime_access_density`, or an error if it cannot take this value here.
+    pub fn min_lifetime_access_density(
+        &self,
+        min_lifetime_access_density: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.min_lifetime_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "min_lifetime_access_density",
+        )
+        .in_field("min_lifetime_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u32>(
+            "min_lifetime_access_density",
+            part,
+            min_lifetime_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `max_lifetime_access_density`, or an error if it cannot take this value here.
+    pub fn max_lifetime_access_density(
+        &self,
+        max_lifetime_access_density: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.max_lifetime_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "max_lifetime_access_density",
+        )
+        .in_field("max_lifetime_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u32>(
+            "max_lifetime_access_density",
+            part,
+            max_lifetime_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `histogram_ptr`, or an error if it cannot take this value here.
+    pub fn histogram_ptr(&self, histogram_ptr: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.histogram_ptr_bytes).filter(|bytes| !bytes.is_empty()),
+            "histogram_ptr",
+        )
+        .in_field("histogram_ptr", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u64>("histogram_ptr", part, histogram_ptr, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawContext {
+    fn generate(rng: &mut rt::testing::Rng, params: RawContextParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let stack_id = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let alloc_count = rng.any(&[(0, 0xffffffff)]) as u32;
+            let total_access_count = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let min_access_count = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let max_access_count = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let total_size = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let min_size = rng.any(&[(0, 0xffffffff)]) as u32;
+            let max_size = rng.any(&[(0, 0xffffffff)]) as u32;
+            let alloc_timestamp = rng.any(&[(0, 0xffffffff)]) as u32;
+            let dealloc_timestamp = rng.any(&[(0, 0xffffffff)]) as u32;
+            let total_lifetime = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let min_lifetime = rng.any(&[(0, 0xffffffff)]) as u32;
+            let max_lifetime = rng.any(&[(0, 0xffffffff)]) as u32;
+            let alloc_cpu_id = rng.any(&[(0, 0xffffffff)]) as u32;
+            let dealloc_cpu_id = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_migrated_cpu = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_lifetime_overlaps = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_same_alloc_cpu = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_same_dealloc_cpu = rng.any(&[(0, 0xffffffff)]) as u32;
+            let data_type_id = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let total_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            let min_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let max_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let total_lifetime_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            let min_lifetime_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let max_lifetime_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let histogram_size = if version >= 4 {
+                rng.steering(&[(0, 0xffffffff)], &[0, 1, 2, 3, 5]) as u32
+            } else {
+                0
+            };
+            let histogram_ptr = if version >= 4 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            let histogram = (match version {
+                1..=4 => ({
+                    let count = u64::from(histogram_size);
+                    rng.vec(count, |rng| {
+                        rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                    })
+                })
+                .map(RawContextHistogram::Exact),
+                _ => ({
+                    let count = u64::from(histogram_size);
+                    rng.vec(count, |rng| {
+                        rt::Result::<_>::Ok(ScaledCount((rng.bits() >> 112) as u16))
+                    })
+                })
+                .map(RawContextHistogram::Scaled),
+            })?;
+            Ok(Self {
+                stack_id,
+                alloc_count,
+                total_access_count,
+                min_access_count,
+                max_access_count,
+                total_size,
+                min_size,
+                max_size,
+                alloc_timestamp,
+                dealloc_timestamp,
+                total_lifetime,
+                min_lifetime,
+                max_lifetime,
+                alloc_cpu_id,
+                dealloc_cpu_id,
+                num_migrated_cpu,
+                num_lifetime_overlaps,
+                num_same_alloc_cpu,
+                num_same_dealloc_cpu,
+                data_type_id,
+                total_access_density,
+                min_access_density,
+                max_access_density,
+                total_lifetime_access_density,
+                min_lifetime_access_density,
+                max_lifetime_access_density,
+                histogram_ptr,
+                histogram,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> RawContextParams {
+        RawContextParams::new(rng.pick(&[1, 2, 3, 4, 5]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawContext {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawContext",
+            [
+                ("stack_id", rt::testing::Describe::describe(&self.stack_id)),
+                (
+                    "alloc_count",
+                    rt::testing::Describe::describe(&self.alloc_count),
+                ),
+                (
+                    "total_access_count",
+                    rt::testing::Describe::describe(&self.total_access_count),
+                ),
+                (
+                    "min_access_count",
+                    rt::testing::Describe::describe(&self.min_access_count),
+                ),
+                (
+                    "max_access_count",
+                    rt::testing::Describe::describe(&self.max_access_count),
+                ),
+                (
+                    "total_size",
+                    rt::testing::Describe::describe(&self.total_size),
+                ),
+                ("min_size", rt::testing::Describe::describe(&self.min_size)),
+                ("max_size", rt::testing::Describe::describe(&self.max_size)),
+                (
+                    "alloc_timestamp",
+                    rt::testing::Describe::describe(&self.alloc_timestamp),
+                ),
+                (
+                    "dealloc_timestamp",
+                    rt::testing::Describe::describe(&self.dealloc_timestamp),
+                ),
+                (
+                    "total_lifetime",
+                    rt::testing::Describe::describe(&self.total_lifetime),
+                ),
+                (
+                    "min_lifetime",
+                    rt::testing::Describe::describe(&self.min_lifetime),
+                ),
+                (
+                    "max_lifetime",
+                    rt::testing::Describe::describe(&self.max_lifetime),
+                ),
+                (
+                    "alloc_cpu_id",
+                    rt::testing::Describe::describe(&self.alloc_cpu_id),
+                ),
+                (
+                    "dealloc_cpu_id",
+                    rt::testing::Describe::describe(&self.dealloc_cpu_id),
+                ),
+                (
+                    "num_migrated_cpu",
+                    rt::testing::Describe::describe(&self.num_migrated_cpu),
+                ),
+                (
+                    "num_lifetime_overlaps",
+                    rt::testing::Describe::describe(&self.num_lifetime_overlaps),
+                ),
+                (
+                    "num_same_alloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_alloc_cpu),
+                ),
+                (
+                    "num_same_dealloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_dealloc_cpu),
+                ),
+                (
+                    "data_type_id",
+                    rt::testing::Describe::describe(&self.data_type_id),
+                ),
+                (
+                    "total_access_density",
+                    rt::testing::Describe::describe(&self.total_access_density),
+                ),
+                (
+                    "min_access_density",
+                    rt::testing::Describe::describe(&self.min_access_density),
+                ),
+                (
+                    "max_access_density",
+                    rt::testing::Describe::describe(&self.max_access_density),
+                ),
+                (
+                    "total_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.total_lifetime_access_density),
+                ),
+                (
+                    "min_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.min_lifetime_access_density),
+                ),
+                (
+                    "max_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.max_lifetime_access_density),
+                ),
+                (
+                    "histogram_ptr",
+                    rt::testing::Describe::describe(&self.histogram_ptr),
+                ),
+                (
+                    "histogram",
+                    rt::testing::Describe::describe(&self.histogram),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawContextView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawContext",
+            [
+                (
+                    "stack_id",
+                    rt::testing::Describe::describe(&self.stack_id()),
+                ),
+                (
+                    "alloc_count",
+                    rt::testing::Describe::describe(&self.alloc_count()),
+                ),
+                (
+                    "total_access_count",
+                    rt::testing::Describe::describe(&self.total_access_count()),
+                ),
+                (
+                    "min_access_count",
+                    rt::testing::Describe::describe(&self.min_access_count()),
+                ),
+                (
+                    "max_access_count",
+                    rt::testing::Describe::describe(&self.max_access_count()),
+                ),
+                (
+                    "total_size",
+                    rt::testing::Describe::describe(&self.total_size()),
+                ),
+                (
+                    "min_size",
+                    rt::testing::Describe::describe(&self.min_size()),
+                ),
+                (
+                    "max_size",
+                    rt::testing::Describe::describe(&self.max_size()),
+                ),
+                (
+                    "alloc_timestamp",
+                    rt::testing::Describe::describe(&self.alloc_timestamp()),
+                ),
+                (
+                    "dealloc_timestamp",
+                    rt::testing::Describe::describe(&self.dealloc_timestamp()),
+                ),
+                (
+                    "total_lifetime",
+                    rt::testing::Describe::describe(&self.total_lifetime()),
+                ),
+                (
+                    "min_lifetime",
+                    rt::testing::Describe::describe(&self.min_lifetime()),
+                ),
+                (
+                    "max_lifetime",
+                    rt::testing::Describe::describe(&self.max_lifetime()),
+                ),
+                (
+                    "alloc_cpu_id",
+                    rt::testing::Describe::describe(&self.alloc_cpu_id()),
+                ),
+                (
+                    "dealloc_cpu_id",
+                    rt::testing::Describe::describe(&self.dealloc_cpu_id()),
+                ),
+                (
+                    "num_migrated_cpu",
+                    rt::testing::Describe::describe(&self.num_migrated_cpu()),
+                ),
+                (
+                    "num_lifetime_overlaps",
+                    rt::testing::Describe::describe(&self.num_lifetime_overlaps()),
+                ),
+                (
+                    "num_same_alloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_alloc_cpu()),
+                ),
+                (
+                    "num_same_dealloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_dealloc_cpu()),
+                ),
+                (
+                    "data_type_id",
+                    rt::testing::Describe::describe(&self.data_type_id()),
+                ),
+                (
+                    "total_access_density",
+                    rt::testing::Describe::describe(&self.total_access_density()),
+                ),
+                (
+                    "min_access_density",
+                    rt::testing::Describe::describe(&self.min_access_density()),
+                ),
+                (
+                    "max_access_density",
+                    rt::testing::Describe::describe(&self.max_access_density()),
+                ),
+                (
+                    "total_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.total_lifetime_access_density()),
+                ),
+                (
+                    "min_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.min_lifetime_access_density()),
+                ),
+                (
+                    "max_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.max_lifetime_access_density()),
+                ),
+                (
+                    "histogram_ptr",
+                    rt::testing::Describe::describe(&self.histogram_ptr()),
+                ),
+                (
+                    "histogram",
+                    rt::testing::Describe::describe(&self.histogram()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawContextHistogram {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Exact(data) => {
+                rt::testing::Tree::arm("exact", rt::testing::Describe::describe(data))
+            }
+            Self::Scaled(data) => {
+                rt::testing::Tree::arm("scaled", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Exact(data) => {
+                rt::testing::Tree::arm("exact", rt::testing::Describe::describe(data))
+            }
+            Self::Scaled(data) => {
+                rt::testing::Tree::arm("scaled", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawContext {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: RawContextParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawContextView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A call stack.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawStack {
+    /// The field `id`.
+    pub id: u64,
+    /// Innermost first. Each is a return address, moved back into its call.
+    pub addresses: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawStack {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            addresses: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawStack {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawStack {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<16>(&[("id", 8), ("num_addresses", 8)])?;
+        let id = rt::Le.get::<u64>(run, 0);
+        let num_addresses = rt::Le.get::<u64>(run, 8);
+        let addresses = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_addresses), 8, rt::Le)
+            .in_field("addresses", r.position())?;
+        Ok(Self { id, addresses })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawStack {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let addresses_count = self.addresses.len() as u64;
+        let num_addresses: u64 = addresses_count;
+        let mut run = [0; 16];
+        rt::Le.put::<u64>(&mut run, 0, self.id);
+        rt::Le.put::<u64>(&mut run, 8, num_addresses);
+        w.put(&run);
+        w.scalars::<u64, _>(&self.addresses, rt::Le)
+            .in_field("addresses", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `RawStack`.
+///
+/// A call stack.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawStackView<'a> {
+    origin: rt::Origin<'a>,
+    id_run: &'a [u8; 16],
+    addresses: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawStackView<'a> {
+    /// The field `id`.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 0)
+    }
+
+    /// The field `num_addresses`.
+    #[inline]
+    pub fn num_addresses(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 8)
+    }
+
+    /// Innermost first. Each is a return address, moved back into its call.
+    #[inline]
+    pub fn addresses(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
+        self.addresses
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawStackView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let id_run = r.run::<16>(&[("id", 8), ("num_addresses", 8)])?;
+        let num_addresses = rt::Le.get::<u64>(id_run, 8);
+        let addresses = r
+            .array(
+                rt::Count::Exactly(num_addresses),
+                8,
+                8,
+                rt::Scalars::<u64, _>::new(rt::Le),
+            )
+            .in_field("addresses", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            id_run,
+            addresses,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawStackView<'a> {
+    type Editor = RawStackEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawStackEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawStackView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawStackView")
+            .field("id", &self.id())
+            .field("num_addresses", &self.num_addresses())
+            .field("addresses", &self.addresses())
+            .finish()
+    }
+}
+
+/// The fields of `RawStack` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawStackEditor<'a>(RawStackView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawStackEditor<'a> {
+    /// A patch that changes `id`, or an error if it cannot take this value here.
+    pub fn id(&self, id: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.id_run[0..8];
+        self.0.origin.patch_scalar::<u64>("id", part, id, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawStack {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let id = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let num_addresses = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let addresses = ({
+                let count = num_addresses;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            Ok(Self { id, addresses })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawStack {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawStack",
+            [
+                ("id", rt::testing::Describe::describe(&self.id)),
+                (
+                    "addresses",
+                    rt::testing::Describe::describe(&self.addresses),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawStackView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawStack",
+            [
+                ("id", rt::testing::Describe::describe(&self.id())),
+                (
+                    "addresses",
+                    rt::testing::Describe::describe(&self.addresses()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawStack {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawStackView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
 
 /// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]

@@ -20,6 +20,7 @@ pub const SPEC: &[rt::Source] = &[
 
 endian little;
 
+use "heap_index.bspec";
 use "profraw.bspec";
 
 /// A whole file. All offsets count from its start.
@@ -43,13 +44,10 @@ struct IndexedProfile {
     buckets: pool(from file),
     align 8,
     table: FunctionTable(version, buckets) at table_offset,
-    /// The heap profile, whose own offsets also count from the start of the file.
-    heap: [u8; binary_ids_offset - heap_offset] at heap_offset if version >= 9 && format.heap,
+    heap: HeapSection(offset_of(heap)) at heap_offset if version >= 8 && format.heap,
     binary_ids: BinaryIds at binary_ids_offset if version >= 9,
     vtable_names: VTableNames at vtable_names_offset if version >= 12,
     traces: Traces at traces_offset if version >= 10 && format.temporal,
-    /// The heap profile in version 8, where nothing follows it.
-    last_heap: [u8; ..] at heap_offset if version == 8 && format.heap,
 }
 
 /// The statistics from which a compiler decides what is hot.
@@ -158,6 +156,414 @@ struct Trace {
     num_functions: u64,
     /// The MD5 of each name.
     functions: [u64; num_functions],
+}
+"#,
+    ),
+    (
+        "heap_index.bspec",
+        r#"//! The heap profile inside LLVM's indexed profile: for each function, the allocations that it makes
+//! and the calls in it that lead to one.
+//!
+//! | Version | 0 | 1 | 2 | 3 | 4 |
+//! |---|---|---|---|---|---|
+//! | Written by LLVM | 15, 16, 19 | 19 | 19, 22 | 19, 22 | 22 |
+//!
+//! All offsets count from the start of the file. Call stacks run from the innermost frame.
+
+endian little;
+
+use "memprof.bspec";
+use "profraw.bspec";
+
+/// The whole section, which is at the offset `start`.
+struct HeapSection(start: u64) {
+    /// The version. Version 0 has none, and starts with the offset of its table of records, which a
+    /// writer can then only check.
+    first_word: u64 where first_word in 1..=4 | 32.. else unsupported,
+    records_offset: u64 if first_word in 1..=2 else 0,
+    body: match first_word {
+        1 => lists: HeapLists(records_offset),
+        2 => tables: HeapTables(records_offset),
+        3..=4 => arrays: HeapArrays(first_word, start + 8),
+        _ => unversioned: HeapLists(first_word),
+    },
+}
+
+/// Versions 0 and 1, whose records list their frames. Each hash table follows its buckets.
+struct HeapLists(records_offset: u64) {
+    frame_buckets_offset: u64,
+    frames_offset: u64,
+    inline fields: HeapSchema,
+    record_buckets: pool(from file),
+    align 8,
+    records: HeapTable(1, num_fields, wide_fields, record_buckets) at records_offset in file,
+    frame_buckets: pool(from file) at frame_buckets_offset in file,
+    align 8,
+    frames: FrameTable(frame_buckets) at frames_offset in file,
+}
+
+/// Version 2, which has a hash table of call stacks too.
+struct HeapTables(records_offset: u64) {
+    frame_buckets_offset: u64,
+    frames_offset: u64,
+    stack_buckets_offset: u64,
+    stacks_offset: u64,
+    inline fields: HeapSchema,
+    record_buckets: pool(from file),
+    align 8,
+    records: HeapTable(2, num_fields, wide_fields, record_buckets) at records_offset in file,
+    frame_buckets: pool(from file) at frame_buckets_offset in file,
+    align 8,
+    frames: FrameTable(frame_buckets) at frames_offset in file,
+    stack_buckets: pool(from file) at stack_buckets_offset in file,
+    align 8,
+    stacks: StackTable(stack_buckets) at stacks_offset in file,
+}
+
+/// Versions 3 and 4, which keep frames and call stacks in arrays. It is at the offset `start`.
+struct HeapArrays(version: 3..=4, start: u64) {
+    stacks_offset: u64,
+    record_buckets_offset: u64,
+    records_offset: u64,
+    data_accesses_offset: u64 if version >= 4 else 0,
+    summary: HeapSummary if version >= 4,
+    inline fields: HeapSchema,
+    frames: [Frame; ..] within stacks_offset - start - offset_of(frames),
+    /// A stack is its number of frames, and then the index of each. A word `-n` among those is no
+    /// frame, but says to go on `n` words further: that is how stacks share their outer frames.
+    stacks: [i32; ..] within record_buckets_offset - stacks_offset,
+    record_buckets: pool(from file),
+    align 8,
+    records: HeapTable(version, num_fields, wide_fields, record_buckets) at records_offset in file,
+    data_accesses: DataAccesses at data_accesses_offset in file if data_accesses_offset != 0,
+}
+
+/// How many call stacks allocate, and the most bytes that one of each kind asked for.
+struct HeapSummary {
+    /// Its width leaves all that follows unaligned.
+    num_fields: u32,
+    contexts: u64,
+    cold_contexts: u64,
+    hot_contexts: u64,
+    max_cold_size: u64,
+    max_warm_size: u64,
+    max_hot_size: u64,
+    /// Room for later versions.
+    more_fields: [u64; num_fields - 6],
+}
+
+/// Which statistics each allocation has, in which order.
+struct HeapSchema {
+    num_fields: u64 where num_fields <= 27,
+    schema: [Statistic; num_fields],
+    let wide_fields = mask(schema in TotalAccessCount | MinAccessCount | MaxAccessCount | TotalSize
+        | TotalLifetime | DataTypeId | TotalAccessDensity | TotalLifetimeAccessDensity | AccessHistogram),
+}
+
+/// Stands for the field of a `RawContext` that is named alike. Histograms themselves are never kept.
+enum Statistic: u64 {
+    AllocCount = 1,
+    TotalAccessCount,
+    MinAccessCount,
+    MaxAccessCount,
+    TotalSize,
+    MinSize,
+    MaxSize,
+    AllocTimestamp,
+    DeallocTimestamp,
+    TotalLifetime,
+    MinLifetime,
+    MaxLifetime,
+    AllocCpuId,
+    DeallocCpuId,
+    NumMigratedCpu,
+    NumLifetimeOverlaps,
+    NumSameAllocCpu,
+    NumSameDeallocCpu,
+    DataTypeId,
+    TotalAccessDensity,
+    MinAccessDensity,
+    MaxAccessDensity,
+    TotalLifetimeAccessDensity,
+    MinLifetimeAccessDensity,
+    MaxLifetimeAccessDensity,
+    AccessHistogramSize,
+    AccessHistogram,
+}
+
+/// A hash table of functions. In all tables here, a key's slot is its hash modulo the number of slots.
+struct HeapTable(version: 1..=4, num_fields: 0..=27, wide_fields: u64, buckets: pool) {
+    /// A power of two.
+    num_slots: u64,
+    /// In all buckets together.
+    num_entries: u64,
+    slots: [HeapSlot(version, num_fields, wide_fields, buckets); num_slots],
+}
+
+/// Points at a bucket, unless it is empty.
+struct HeapSlot(version: 1..=4, num_fields: 0..=27, wide_fields: u64, buckets: pool) {
+    offset: u64,
+    bucket: HeapBucket(version, num_fields, wide_fields) at offset in buckets if offset != 0,
+}
+
+/// The functions that share a slot.
+struct HeapBucket(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    num_entries: u16,
+    entries: [HeapEntry(version, num_fields, wide_fields); num_entries],
+}
+
+/// One function.
+struct HeapEntry(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    hash: u64 = function,
+    key_size: u64 = 8,
+    record_size: u64,
+    /// As in a `Frame`.
+    function: u64,
+    record: HeapRecord(version, num_fields, wide_fields) within record_size,
+}
+
+/// The part that a function has in allocations.
+struct HeapRecord(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    num_allocations: u64,
+    /// Its own, and those of the functions that were inlined into it.
+    allocations: [Allocation(version, num_fields, wide_fields); num_allocations],
+    num_calls: u64,
+    calls: [CallSite(version); num_calls],
+}
+
+/// What was allocated from one call stack.
+struct Allocation(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    stack: StackRef(version),
+    /// One for each entry of the schema.
+    values: [uint(if wide_fields >> i & 1 == 1 { 8 } else { 4 }) for i in 0..num_fields],
+}
+
+/// A call that leads to an allocation.
+struct CallSite(version: 1..=4) {
+    /// The call, and each place where its function was inlined.
+    stack: StackRef(version),
+    num_callees: u64 if version >= 4 else 0,
+    /// The functions that it was seen to call.
+    callees: [u64; num_callees],
+}
+
+/// A call stack, or where to find it.
+struct StackRef(version: 1..=4) {
+    by: match version {
+        1 => frames: FrameIds,
+        /// In the table of stacks.
+        2 => id: u64,
+        /// In the array of stacks.
+        _ => index: u32,
+    },
+}
+
+/// A call stack, as keys of the table of frames.
+struct FrameIds {
+    num_ids: u64,
+    ids: [u64; num_ids],
+}
+
+/// A hash table of frames.
+struct FrameTable(buckets: pool) {
+    num_slots: u64,
+    num_entries: u64,
+    slots: [FrameSlot(buckets); num_slots],
+}
+
+/// Points at a bucket, unless it is empty.
+struct FrameSlot(buckets: pool) {
+    offset: u64,
+    bucket: FrameBucket at offset in buckets if offset != 0,
+}
+
+/// The frames that share a slot.
+struct FrameBucket {
+    num_entries: u16,
+    entries: [FrameEntry; num_entries],
+}
+
+/// A frame with its key.
+struct FrameEntry {
+    hash: u64 = id,
+    key_size: u64 = 8,
+    frame_size: u64 = 17,
+    id: u64,
+    frame: Frame,
+}
+
+/// A hash table of call stacks.
+struct StackTable(buckets: pool) {
+    num_slots: u64,
+    num_entries: u64,
+    slots: [StackSlot(buckets); num_slots],
+}
+
+/// Points at a bucket, unless it is empty.
+struct StackSlot(buckets: pool) {
+    offset: u64,
+    bucket: StackBucket at offset in buckets if offset != 0,
+}
+
+/// The call stacks that share a slot.
+struct StackBucket {
+    num_entries: u16,
+    entries: [StackEntry; num_entries],
+}
+
+/// A call stack with its key. Unlike the other entries, it does not give the size of the key.
+struct StackEntry {
+    hash: u64 = id,
+    frames_size: u64,
+    id: u64,
+    /// Keys of the table of frames.
+    frames: [u64; ..] within frames_size,
+}
+
+/// How often a program's static data was sampled.
+struct DataAccesses {
+    /// How many of the names are for `records`. The others are symbols that were never sampled.
+    num_names: u64,
+    num_cold_names: u64,
+    names_size: u64,
+    names: [NameChunk; ..] within names_size,
+    align 8,
+    num_cold_literals: u64,
+    /// The hashes of string literals that were never sampled.
+    cold_literals: [u64; num_cold_literals],
+    num_records: u64,
+    records: [DataAccess; num_records],
+}
+
+/// A symbol or a string literal that was sampled.
+struct DataAccess {
+    /// The index of a symbol's name, or the hash of a literal.
+    id: u64,
+    is_literal: bool,
+    count: u64,
+    num_locations: u64,
+    locations: [DataLocation; num_locations],
+}
+
+/// Where static data is defined.
+struct DataLocation {
+    /// The index of a name.
+    file: u64,
+    line: u32,
+}
+"#,
+    ),
+    (
+        "memprof.bspec",
+        r#"//! LLVM's raw heap profile, `.memprofraw`: what a program built with `-fmemory-profile` writes when it
+//! exits. Also the frame, which indexed profiles have in place of addresses.
+//!
+//! | Version | 1 | 2 | 3 | 4 | 5 |
+//! |---|---|---|---|---|---|
+//! | LLVM | 14, 15 | 16 | 18 | 19 | 22 |
+
+// On every host, which is why a frame cannot be read by casting a pointer.
+endian little;
+
+/// A profile for each time that the program wrote one.
+struct RawHeapFile {
+    profiles: [RawHeapProfile; ..],
+}
+
+/// What a process had allocated up to one moment. Its offsets count from its own start.
+struct RawHeapProfile {
+    magic: b"\x81rforpm\xff",
+    version: u64 where version in 1..=5 else unsupported,
+    total_size: u64,
+    segments_offset: u64,
+    contexts_offset: u64,
+    stacks_offset: u64,
+    num_segments: u64 at segments_offset,
+    /// The program's comes first.
+    segments: [CodeSegment(version); num_segments],
+    num_contexts: u64 at contexts_offset,
+    contexts: [RawContext(version); num_contexts],
+    align 8,
+    num_stacks: u64 at stacks_offset,
+    stacks: [RawStack; num_stacks],
+    /// The runtime leaves nothing here.
+    slack: [u8; total_size - offset_of(slack)],
+}
+
+/// Where the code of the program or of a library was in memory.
+struct CodeSegment(version: 1..=5) {
+    start: u64,
+    end: u64,
+    /// Its offset in its file. From version 3, what was added to the addresses that the file asks for.
+    offset: u64,
+    /// How many bytes of `build_id` count.
+    build_id_size: u64 if version >= 3 else 0 where build_id_size <= 32,
+    build_id: [u8; 32],
+}
+
+/// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
+/// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
+struct RawContext(version: 1..=5) {
+    /// The `id` of a `RawStack`.
+    stack_id: u64,
+    alloc_count: u32,
+    total_access_count: u64,
+    min_access_count: u64,
+    max_access_count: u64,
+    total_size: u64,
+    min_size: u32,
+    max_size: u32,
+    /// Of the allocation that was freed last.
+    alloc_timestamp: u32,
+    dealloc_timestamp: u32,
+    total_lifetime: u64,
+    min_lifetime: u32,
+    max_lifetime: u32,
+    alloc_cpu_id: u32,
+    dealloc_cpu_id: u32,
+    num_migrated_cpu: u32,
+    num_lifetime_overlaps: u32,
+    num_same_alloc_cpu: u32,
+    num_same_dealloc_cpu: u32,
+    data_type_id: u64,
+    total_access_density: u64 if version >= 2 else 0,
+    min_access_density: u32 if version >= 2 else 0,
+    max_access_density: u32 if version >= 2 else 0,
+    /// The density for each second of lifetime.
+    total_lifetime_access_density: u64 if version >= 2 else 0,
+    min_lifetime_access_density: u32 if version >= 2 else 0,
+    max_lifetime_access_density: u32 if version >= 2 else 0,
+    histogram_size: u32 if version >= 4 else 0,
+    /// Where the process kept the histogram, which no reader needs.
+    histogram_ptr: u64 if version >= 4 else 0,
+    /// The accesses to each 8 bytes, of which one allocation adds at most 255.
+    histogram: match version {
+        ..=4 => exact: [u64; histogram_size],
+        _ => scaled: [ScaledCount; histogram_size],
+    },
+}
+
+/// The count `mantissa << exponent`, which was rounded to fit.
+bits ScaledCount: u16 { mantissa: 12, exponent: 4 }
+
+/// A call stack.
+struct RawStack {
+    id: u64,
+    num_addresses: u64,
+    /// Innermost first. Each is a return address, moved back into its call.
+    addresses: [u64; num_addresses],
+}
+
+/// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
+struct Frame {
+    /// The first 8 bytes of the MD5 of the function's name.
+    function: u64,
+    /// Counted from the function's first line.
+    line_offset: u32,
+    column: u32,
+    /// The function was inlined into the one in the next frame.
+    is_inline: bool,
+    assert allocated_size == 17,
 }
 "#,
     ),
@@ -383,6 +789,134 @@ struct ValueCount {
     ),
 ];
 
+/// Stands for the field of a `RawContext` that is named alike. Histograms themselves are never kept.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u64)]
+pub enum Statistic {
+    /// The value 1.
+    #[default]
+    AllocCount = 1,
+    /// The value 2.
+    TotalAccessCount = 2,
+    /// The value 3.
+    MinAccessCount = 3,
+    /// The value 4.
+    MaxAccessCount = 4,
+    /// The value 5.
+    TotalSize = 5,
+    /// The value 6.
+    MinSize = 6,
+    /// The value 7.
+    MaxSize = 7,
+    /// The value 8.
+    AllocTimestamp = 8,
+    /// The value 9.
+    DeallocTimestamp = 9,
+    /// The value 10.
+    TotalLifetime = 10,
+    /// The value 11.
+    MinLifetime = 11,
+    /// The value 12.
+    MaxLifetime = 12,
+    /// The value 13.
+    AllocCpuId = 13,
+    /// The value 14.
+    DeallocCpuId = 14,
+    /// The value 15.
+    NumMigratedCpu = 15,
+    /// The value 16.
+    NumLifetimeOverlaps = 16,
+    /// The value 17.
+    NumSameAllocCpu = 17,
+    /// The value 18.
+    NumSameDeallocCpu = 18,
+    /// The value 19.
+    DataTypeId = 19,
+    /// The value 20.
+    TotalAccessDensity = 20,
+    /// The value 21.
+    MinAccessDensity = 21,
+    /// The value 22.
+    MaxAccessDensity = 22,
+    /// The value 23.
+    TotalLifetimeAccessDensity = 23,
+    /// The value 24.
+    MinLifetimeAccessDensity = 24,
+    /// The value 25.
+    MaxLifetimeAccessDensity = 25,
+    /// The value 26.
+    AccessHistogramSize = 26,
+    /// The value 27.
+    AccessHistogram = 27,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Closed for Statistic {
+    type Raw = u64;
+    const EXPECTED: &'static str = "a value of `Statistic`";
+
+    #[inline]
+    fn from_raw(raw: u64) -> rt::Option<Self> {
+        match raw {
+            1 => Some(Statistic::AllocCount),
+            2 => Some(Statistic::TotalAccessCount),
+            3 => Some(Statistic::MinAccessCount),
+            4 => Some(Statistic::MaxAccessCount),
+            5 => Some(Statistic::TotalSize),
+            6 => Some(Statistic::MinSize),
+            7 => Some(Statistic::MaxSize),
+            8 => Some(Statistic::AllocTimestamp),
+            9 => Some(Statistic::DeallocTimestamp),
+            10 => Some(Statistic::TotalLifetime),
+            11 => Some(Statistic::MinLifetime),
+            12 => Some(Statistic::MaxLifetime),
+            13 => Some(Statistic::AllocCpuId),
+            14 => Some(Statistic::DeallocCpuId),
+            15 => Some(Statistic::NumMigratedCpu),
+            16 => Some(Statistic::NumLifetimeOverlaps),
+            17 => Some(Statistic::NumSameAllocCpu),
+            18 => Some(Statistic::NumSameDeallocCpu),
+            19 => Some(Statistic::DataTypeId),
+            20 => Some(Statistic::TotalAccessDensity),
+            21 => Some(Statistic::MinAccessDensity),
+            22 => Some(Statistic::MaxAccessDensity),
+            23 => Some(Statistic::TotalLifetimeAccessDensity),
+            24 => Some(Statistic::MinLifetimeAccessDensity),
+            25 => Some(Statistic::MaxLifetimeAccessDensity),
+            26 => Some(Statistic::AccessHistogramSize),
+            27 => Some(Statistic::AccessHistogram),
+            _ => None,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::TryFrom<u64> for Statistic {
+    type Error = rt::Error;
+
+    #[inline]
+    fn try_from(raw: u64) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::From<Statistic> for u64 {
+    #[inline]
+    fn from(value: Statistic) -> Self {
+        value as u64
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Statistic {
+    fn describe(&self) -> rt::testing::Tree {
+        u64::from(*self).describe()
+    }
+}
+
 /// Tells the size of a pointer, and by the order of its bytes, the byte order.
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -489,6 +1023,94 @@ impl rt::From<ValueKind> for u32 {
 impl rt::testing::Describe for ValueKind {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
+    }
+}
+
+/// The count `mantissa << exponent`, which was rounded to fit.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct ScaledCount(
+    /// All of the bits, the unnamed ones too.
+    pub u16,
+);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl ScaledCount {
+    /// Only the bits of `mantissa`.
+    pub const MANTISSA: Self = Self(0xfff);
+
+    /// The value of `mantissa`.
+    #[inline]
+    pub const fn mantissa(self) -> u16 {
+        ((self.0 & Self::MANTISSA.0) >> 0) as u16
+    }
+
+    /// The same bits, with `mantissa` changed, or an error if `value` does not fit.
+    #[inline]
+    pub fn with_mantissa(self, value: u16) -> rt::Result<Self> {
+        let value = rt::fit::<u16>(value.into(), 0, 4095).in_field("mantissa", 0)?;
+        Ok(Self(
+            (self.0 & !Self::MANTISSA.0) | (((value as u16) << 0) & Self::MANTISSA.0),
+        ))
+    }
+
+    /// Only the bits of `exponent`.
+    pub const EXPONENT: Self = Self(0xf000);
+
+    /// The value of `exponent`.
+    #[inline]
+    pub const fn exponent(self) -> u8 {
+        ((self.0 & Self::EXPONENT.0) >> 12) as u8
+    }
+
+    /// The same bits, with `exponent` changed, or an error if `value` does not fit.
+    #[inline]
+    pub fn with_exponent(self, value: u8) -> rt::Result<Self> {
+        let value = rt::fit::<u8>(value.into(), 0, 15).in_field("exponent", 0)?;
+        Ok(Self(
+            (self.0 & !Self::EXPONENT.0) | (((value as u16) << 12) & Self::EXPONENT.0),
+        ))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::fmt::Debug for ScaledCount {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("ScaledCount")
+            .field("mantissa", &self.mantissa())
+            .field("exponent", &self.exponent())
+            .field("bits", &self.0)
+            .finish()
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Scalar for ScaledCount {
+    type Value = Self;
+    const SIZE: usize = 2;
+
+    #[inline(always)]
+    fn load(bytes: &[u8], order: rt::ByteOrder) -> Self {
+        Self(<u16 as rt::Scalar>::load(bytes, order))
+    }
+
+    #[inline(always)]
+    fn store(value: Self, bytes: &mut [u8], order: rt::ByteOrder) -> rt::Result<()> {
+        <u16 as rt::Scalar>::store(value.0, bytes, order)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for ScaledCount {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "ScaledCount",
+            [
+                ("mantissa", self.mantissa().describe()),
+                ("exponent", self.exponent().describe()),
+                ("$bits", self.0.describe()),
+            ],
+        )
     }
 }
 
@@ -742,16 +1364,14 @@ pub struct IndexedProfile {
     pub context_sensitive_summary: rt::Option<Summary>,
     /// The field `table`.
     pub table: FunctionTable,
-    /// The heap profile, whose own offsets also count from the start of the file.
-    pub heap: rt::Option<rt::Vec<u8>>,
+    /// The field `heap`.
+    pub heap: rt::Option<HeapSection>,
     /// The field `binary_ids`.
     pub binary_ids: rt::Option<BinaryIds>,
     /// The field `vtable_names`.
     pub vtable_names: rt::Option<VTableNames>,
     /// The field `traces`.
     pub traces: rt::Option<Traces>,
-    /// The heap profile in version 8, where nothing follows it.
-    pub last_heap: rt::Option<rt::Vec<u8>>,
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -768,7 +1388,6 @@ impl rt::Default for IndexedProfile {
             binary_ids: None,
             vtable_names: None,
             traces: None,
-            last_heap: None,
         }
     }
 }
@@ -777,7 +1396,7 @@ impl rt::Default for IndexedProfile {
 impl rt::Layout for IndexedProfile {
     type Params = ();
     type Order = rt::order::Own;
-    const MIN_SIZE: u64 = 0;
+    const MIN_SIZE: u64 = 8;
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -863,17 +1482,22 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
             );
             <FunctionTable as rt::Decode>::decode(r, rt::Le, args)
         })?;
-        if (version >= 9) && format.heap() {
+        if (version >= 8) && format.heap() {
             r.field("heap", |r| {
                 let offset = heap_offset;
                 r.jump(&mut extent, start, offset)
             })?;
         }
-        let heap = if (version >= 9) && format.heap() {
-            Some(r.field("heap", |r| {
-                let count = rt::size(i128::from(binary_ids_offset) - i128::from(heap_offset))?;
-                r.bytes(count).map(rt::Vec::from)
-            })?)
+        let heap_start = r.position();
+        let heap = if (version >= 8) && format.heap() {
+            Some(
+                <HeapSection as rt::Decode>::decode(
+                    r,
+                    rt::Le,
+                    HeapSectionParams::new(rt::distance(start, heap_start)),
+                )
+                .in_field("heap", r.position())?,
+            )
         } else {
             None
         };
@@ -916,21 +1540,6 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
         } else {
             None
         };
-        if (version == 8) && format.heap() {
-            r.field("last_heap", |r| {
-                let offset = heap_offset;
-                r.jump(&mut extent, start, offset)
-            })?;
-        }
-        let last_heap = if (version == 8) && format.heap() {
-            Some(
-                r.bytes_to_end()
-                    .map(rt::Vec::from)
-                    .in_field("last_heap", r.position())?,
-            )
-        } else {
-            None
-        };
         r.finish(extent);
         Ok(Self {
             format,
@@ -943,7 +1552,6 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
             binary_ids,
             vtable_names,
             traces,
-            last_heap,
         })
     }
 }
@@ -966,7 +1574,6 @@ impl rt::Encode for IndexedProfile {
                 let mut binary_ids_offset_: rt::Option<u64> = None;
                 let mut vtable_names_offset_: rt::Option<u64> = None;
                 let mut traces_offset_: rt::Option<u64> = None;
-                let mut last_heap_offset: rt::Option<u64> = None;
                 rt::support(
                     matches!(self.format.version(), 1..=13),
                     "format.version in 1..=13",
@@ -983,8 +1590,7 @@ impl rt::Encode for IndexedProfile {
                     self.context_sensitive_summary.is_some(),
                 )
                 .in_field("context_sensitive_summary", w.position())?;
-                let heap_count = self.heap.as_ref().map(|value| value.len() as u64);
-                rt::presence((version >= 9) && self.format.heap(), self.heap.is_some())
+                rt::presence((version >= 8) && self.format.heap(), self.heap.is_some())
                     .in_field("heap", w.position())?;
                 rt::presence(version >= 9, self.binary_ids.is_some())
                     .in_field("binary_ids", w.position())?;
@@ -995,11 +1601,6 @@ impl rt::Encode for IndexedProfile {
                     self.traces.is_some(),
                 )
                 .in_field("traces", w.position())?;
-                rt::presence(
-                    (version == 8) && self.format.heap(),
-                    self.last_heap.is_some(),
-                )
-                .in_field("last_heap", w.position())?;
                 let mut run = [0; 8];
                 run[0..8].copy_from_slice(&b"\xFFlprofi\x81"[..]);
                 w.put(&run);
@@ -1083,11 +1684,36 @@ impl rt::Encode for IndexedProfile {
                 if let Some(value) = &self.heap {
                     heap_offset_ = Some(w.offset_from(start));
                 }
+                let heap_start = w.position();
                 if let Some(value) = &self.heap {
                     w.field("heap", |w| {
-                        w.put(value);
+                        <HeapSection as rt::Encode>::encode(
+                            value,
+                            w,
+                            rt::Le,
+                            HeapSectionParams::new(rt::distance(start, heap_start)),
+                        )?;
                         Ok(())
                     })?;
+                }
+                let heap_offset: u64 = if let Some(heap_offset_) = heap_offset_ {
+                    heap_offset_
+                } else {
+                    0
+                };
+                rt::defaulted((version >= 8) || heap_offset == 0)
+                    .in_field("heap_offset", w.position())?;
+                if version >= 8 {
+                    w.patch(
+                        heap_offset_start,
+                        heap_offset_end - heap_offset_start,
+                        |bytes| rt::Le.set::<u64>(bytes, 0, heap_offset),
+                    )
+                    .in_field("heap_offset", w.position())?;
+                }
+                if let Some(heap_offset_) = heap_offset_ {
+                    rt::agrees("offset", heap_offset, heap_offset_)
+                        .in_field("heap", w.position())?;
                 }
                 if let Some(value) = &self.binary_ids {
                     binary_ids_offset_ = Some(w.offset_from(start));
@@ -1174,50 +1800,6 @@ impl rt::Encode for IndexedProfile {
                     rt::agrees("offset", traces_offset, traces_offset_)
                         .in_field("traces", w.position())?;
                 }
-                if let Some(value) = &self.last_heap {
-                    last_heap_offset = Some(w.offset_from(start));
-                }
-                if let Some(value) = &self.last_heap {
-                    w.field("last_heap", |w| {
-                        w.put(value);
-                        Ok(())
-                    })?;
-                }
-                let heap_offset: u64 = if let Some(heap_offset_) = heap_offset_ {
-                    heap_offset_
-                } else {
-                    if let Some(last_heap_offset) = last_heap_offset {
-                        last_heap_offset
-                    } else {
-                        0
-                    }
-                };
-                rt::defaulted((version >= 8) || heap_offset == 0)
-                    .in_field("heap_offset", w.position())?;
-                if version >= 8 {
-                    w.patch(
-                        heap_offset_start,
-                        heap_offset_end - heap_offset_start,
-                        |bytes| rt::Le.set::<u64>(bytes, 0, heap_offset),
-                    )
-                    .in_field("heap_offset", w.position())?;
-                }
-                if let Some(heap_offset_) = heap_offset_ {
-                    rt::agrees("offset", heap_offset, heap_offset_)
-                        .in_field("heap", w.position())?;
-                }
-                if let Some(heap_count) = heap_count {
-                    rt::agrees(
-                        "count",
-                        i128::from(binary_ids_offset) - i128::from(heap_offset),
-                        i128::from(heap_count),
-                    )
-                    .in_field("heap", w.position())?;
-                }
-                if let Some(last_heap_offset) = last_heap_offset {
-                    rt::agrees("offset", heap_offset, last_heap_offset)
-                        .in_field("last_heap", w.position())?;
-                }
                 Ok(params)
             },
         )
@@ -1242,11 +1824,10 @@ pub struct IndexedProfileView<'a> {
     summary: rt::Option<SummaryView<'a>>,
     context_sensitive_summary: rt::Option<SummaryView<'a>>,
     table: FunctionTableView<'a>,
-    heap: rt::Option<&'a [u8]>,
+    heap: rt::Option<HeapSectionView<'a>>,
     binary_ids: rt::Option<BinaryIdsView<'a>>,
     vtable_names: rt::Option<VTableNamesView<'a>>,
     traces: rt::Option<TracesView<'a>>,
-    last_heap: rt::Option<&'a [u8]>,
 }
 
 #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -1339,9 +1920,9 @@ impl<'a> IndexedProfileView<'a> {
         self.table
     }
 
-    /// The heap profile, whose own offsets also count from the start of the file.
+    /// The field `heap`.
     #[inline]
-    pub fn heap(&self) -> rt::Option<&'a [u8]> {
+    pub fn heap(&self) -> rt::Option<HeapSectionView<'a>> {
         self.heap
     }
 
@@ -1361,12 +1942,6 @@ impl<'a> IndexedProfileView<'a> {
     #[inline]
     pub fn traces(&self) -> rt::Option<TracesView<'a>> {
         self.traces
-    }
-
-    /// The heap profile in version 8, where nothing follows it.
-    #[inline]
-    pub fn last_heap(&self) -> rt::Option<&'a [u8]> {
-        self.last_heap
     }
 }
 
@@ -1476,17 +2051,22 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             );
             <FunctionTableView<'a> as rt::Parse>::parse(r, rt::Le, args)
         })?;
-        if (version >= 9) && format.heap() {
+        if (version >= 8) && format.heap() {
             r.field("heap", |r| {
                 let offset = heap_offset;
                 r.jump(&mut extent, start, offset)
             })?;
         }
-        let heap = if (version >= 9) && format.heap() {
-            Some(r.field("heap", |r| {
-                let count = rt::size(i128::from(binary_ids_offset) - i128::from(heap_offset))?;
-                r.bytes(count)
-            })?)
+        let heap_start = r.position();
+        let heap = if (version >= 8) && format.heap() {
+            Some(
+                <HeapSectionView<'a> as rt::Parse>::parse(
+                    r,
+                    rt::Le,
+                    HeapSectionParams::new(rt::distance(start, heap_start)),
+                )
+                .in_field("heap", r.position())?,
+            )
         } else {
             None
         };
@@ -1532,17 +2112,6 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
         } else {
             None
         };
-        if (version == 8) && format.heap() {
-            r.field("last_heap", |r| {
-                let offset = heap_offset;
-                r.jump(&mut extent, start, offset)
-            })?;
-        }
-        let last_heap = if (version == 8) && format.heap() {
-            Some(r.bytes_to_end().in_field("last_heap", r.position())?)
-        } else {
-            None
-        };
         r.finish(extent);
         let origin = r.since(before);
         Ok(Self {
@@ -1562,7 +2131,6 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
             binary_ids,
             vtable_names,
             traces,
-            last_heap,
         })
     }
 
@@ -1604,7 +2172,6 @@ impl<'a> rt::fmt::Debug for IndexedProfileView<'a> {
             .field("binary_ids", &self.binary_ids())
             .field("vtable_names", &self.vtable_names())
             .field("traces", &self.traces())
-            .field("last_heap", &self.last_heap())
             .finish()
     }
 }
@@ -1632,19 +2199,6 @@ impl<'a> IndexedProfileEditor<'a> {
         self.0
             .origin
             .patch_scalar::<u64>("hash_type", part, hash_type, rt::Le)
-    }
-
-    /// A patch that changes `heap`, or an error if it cannot take this value here.
-    pub fn heap<'v>(&self, heap: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
-        let part = rt::present(self.0.heap, "heap").in_field("heap", self.0.origin.start())?;
-        self.0.origin.patch_bytes("heap", part, heap)
-    }
-
-    /// A patch that changes `last_heap`, or an error if it cannot take this value here.
-    pub fn last_heap<'v>(&self, last_heap: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
-        let part = rt::present(self.0.last_heap, "last_heap")
-            .in_field("last_heap", self.0.origin.start())?;
-        self.0.origin.patch_bytes("last_heap", part, last_heap)
     }
 }
 
@@ -1677,16 +2231,6 @@ impl rt::testing::Random for IndexedProfile {
                 rt::support(hash_type == 0, "hash_type == 0", hash_type)?;
                 Ok(hash_type)
             })?;
-            let heap_offset = if version >= 8 {
-                rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64
-            } else {
-                0
-            };
-            let binary_ids_offset = if version >= 9 {
-                rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64
-            } else {
-                0
-            };
             let summary = if version >= 4 {
                 Some(
                     ({
@@ -1718,12 +2262,11 @@ impl rt::testing::Random for IndexedProfile {
                 );
                 <FunctionTable as rt::testing::Random>::generate(rng, count)
             })?;
-            let heap = if (version >= 9) && format.heap() {
+            let heap = if (version >= 8) && format.heap() {
                 Some(
                     ({
-                        let count =
-                            rt::size(i128::from(binary_ids_offset) - i128::from(heap_offset))?;
-                        rng.bytes(count)
+                        let count = HeapSectionParams::new(rng.length());
+                        <HeapSection as rt::testing::Random>::generate(rng, count)
                     })?,
                 )
             } else {
@@ -1759,16 +2302,6 @@ impl rt::testing::Random for IndexedProfile {
             } else {
                 None
             };
-            let last_heap = if (version == 8) && format.heap() {
-                Some(
-                    ({
-                        let count = rng.length();
-                        rng.bytes(count)
-                    })?,
-                )
-            } else {
-                None
-            };
             Ok(Self {
                 format,
                 max_function_count,
@@ -1780,7 +2313,6 @@ impl rt::testing::Random for IndexedProfile {
                 binary_ids,
                 vtable_names,
                 traces,
-                last_heap,
             })
         })
     }
@@ -1819,10 +2351,6 @@ impl rt::testing::Describe for IndexedProfile {
                     rt::testing::Describe::describe(&self.vtable_names),
                 ),
                 ("traces", rt::testing::Describe::describe(&self.traces)),
-                (
-                    "last_heap",
-                    rt::testing::Describe::describe(&self.last_heap),
-                ),
             ],
         )
     }
@@ -1859,10 +2387,6 @@ impl<'a> rt::testing::Describe for IndexedProfileView<'a> {
                     rt::testing::Describe::describe(&self.vtable_names()),
                 ),
                 ("traces", rt::testing::Describe::describe(&self.traces())),
-                (
-                    "last_heap",
-                    rt::testing::Describe::describe(&self.last_heap()),
-                ),
             ],
         )
     }
@@ -5500,6 +6024,12871 @@ impl rt::testing::Viewed for Trace {
         describe: bool,
     ) -> rt::Result<rt::testing::Tree> {
         let view = <TraceView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapSection`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapSectionParams {
+    /// The parameter `start`.
+    pub start: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapSectionParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(start: u64) -> Self {
+        Self { start }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapSectionParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapSectionParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("HeapSectionParams", [("start", self.start.describe())])
+    }
+}
+
+/// The whole section, which is at the offset `start`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapSection {
+    /// The version. Version 0 has none, and starts with the offset of its table of records, which a
+    /// writer can then only check.
+    pub first_word: u64,
+    /// The field `body`.
+    pub body: HeapSectionBody,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapSection {
+    fn default() -> Self {
+        Self {
+            first_word: 1,
+            body: rt::Default::default(),
+        }
+    }
+}
+
+/// The arms of `HeapSection.body`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum HeapSectionBody {
+    /// The arm `lists`.
+    Lists(HeapLists),
+    /// The arm `tables`.
+    Tables(HeapTables),
+    /// The arm `arrays`.
+    Arrays(HeapArrays),
+    /// The arm `unversioned`.
+    Unversioned(HeapLists),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapSectionBody {
+    fn default() -> Self {
+        Self::Lists(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapSection {
+    type Params = HeapSectionParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 24;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapSection {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapSectionParams,
+    ) -> rt::Result<Self> {
+        let start = params.start;
+        let at = r.position();
+        let run = r.run::<8>(&[("first_word", 8)])?;
+        let first_word = rt::Le.get::<u64>(run, 0);
+        rt::support(
+            matches!(first_word, 1..=4 | 32..=0xffffffffffffffff),
+            "first_word in 1..=4 | 32..",
+            first_word,
+        )
+        .in_field("first_word", at)?;
+        let records_offset = if matches!(first_word, 1..=2) {
+            r.scalar::<u64>(rt::Le)
+                .in_field("records_offset", r.position())?
+        } else {
+            0
+        };
+        let body = r.field("body", |r| match first_word {
+            1 => <HeapLists as rt::Decode>::decode(r, rt::Le, HeapListsParams::new(records_offset))
+                .in_field("lists", r.position())
+                .map(HeapSectionBody::Lists),
+            2 => {
+                <HeapTables as rt::Decode>::decode(r, rt::Le, HeapTablesParams::new(records_offset))
+                    .in_field("tables", r.position())
+                    .map(HeapSectionBody::Tables)
+            }
+            3..=4 => r
+                .field("arrays", |r| {
+                    let args = HeapArraysParams::new(
+                        rt::argument::<u64>(
+                            i128::from(first_word),
+                            |value| matches!(value, 3..=4),
+                            "version in 3..=4",
+                        )?,
+                        rt::argument::<u64>(
+                            i128::from(start) + 8,
+                            |value| matches!(value, 0..=0xffffffffffffffff),
+                            "start in 0..=18446744073709551615",
+                        )?,
+                    );
+                    <HeapArrays as rt::Decode>::decode(r, rt::Le, args)
+                })
+                .map(HeapSectionBody::Arrays),
+            _ => <HeapLists as rt::Decode>::decode(r, rt::Le, HeapListsParams::new(first_word))
+                .in_field("unversioned", r.position())
+                .map(HeapSectionBody::Unversioned),
+        })?;
+        Ok(Self { first_word, body })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapSection {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapSectionParams,
+    ) -> rt::Result<HeapSectionParams> {
+        let start = params.start;
+        let mut body_argument: rt::Option<u64> = None;
+        let mut body_argument2: rt::Option<u64> = None;
+        let mut body_argument5: rt::Option<u64> = None;
+        rt::support(
+            matches!(self.first_word, 1..=4 | 32..=0xffffffffffffffff),
+            "first_word in 1..=4 | 32..",
+            self.first_word,
+        )
+        .in_field("first_word", w.position())?;
+        w.field("body", |w| {
+            let value = &self.body;
+            match self.first_word {
+                1 => rt::selects(matches!(value, HeapSectionBody::Lists { .. }), "lists"),
+                2 => rt::selects(matches!(value, HeapSectionBody::Tables { .. }), "tables"),
+                3..=4 => rt::selects(matches!(value, HeapSectionBody::Arrays { .. }), "arrays"),
+                _ => rt::selects(
+                    matches!(value, HeapSectionBody::Unversioned { .. }),
+                    "unversioned",
+                ),
+            }
+        })?;
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, self.first_word);
+        w.put(&run);
+        let records_offset_start = w.position();
+        if matches!(self.first_word, 1..=2) {
+            w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
+                .in_field("records_offset", w.position())?;
+        }
+        let records_offset_end = w.position();
+        w.field("body", |w| {
+            match &self.body {
+                HeapSectionBody::Lists(data) => w.field("lists", |w| {
+                    let found = <HeapLists as rt::Encode>::encode(
+                        data,
+                        w,
+                        rt::Le,
+                        HeapListsParams::new(0),
+                    )?;
+                    body_argument = Some(found.records_offset);
+                    Ok(())
+                })?,
+                HeapSectionBody::Tables(data) => w.field("tables", |w| {
+                    let found = <HeapTables as rt::Encode>::encode(
+                        data,
+                        w,
+                        rt::Le,
+                        HeapTablesParams::new(0),
+                    )?;
+                    body_argument2 = Some(found.records_offset);
+                    Ok(())
+                })?,
+                HeapSectionBody::Arrays(data) => w.field("arrays", |w| {
+                    <HeapArrays as rt::Encode>::encode(
+                        data,
+                        w,
+                        rt::Le,
+                        HeapArraysParams::new(
+                            rt::argument::<u64>(
+                                i128::from(self.first_word),
+                                |value| matches!(value, 3..=4),
+                                "version in 3..=4",
+                            )?,
+                            rt::argument::<u64>(
+                                i128::from(start) + 8,
+                                |value| matches!(value, 0..=0xffffffffffffffff),
+                                "start in 0..=18446744073709551615",
+                            )?,
+                        ),
+                    )?;
+                    Ok(())
+                })?,
+                HeapSectionBody::Unversioned(data) => w.field("unversioned", |w| {
+                    let found = <HeapLists as rt::Encode>::encode(
+                        data,
+                        w,
+                        rt::Le,
+                        HeapListsParams::new(0),
+                    )?;
+                    body_argument5 = Some(found.records_offset);
+                    Ok(())
+                })?,
+            };
+            Ok(())
+        })?;
+        let records_offset: u64 = if let Some(body_argument) = body_argument {
+            body_argument
+        } else {
+            if let Some(body_argument2) = body_argument2 {
+                body_argument2
+            } else {
+                0
+            }
+        };
+        rt::defaulted(matches!(self.first_word, 1..=2) || records_offset == 0)
+            .in_field("records_offset", w.position())?;
+        if matches!(self.first_word, 1..=2) {
+            w.patch(
+                records_offset_start,
+                records_offset_end - records_offset_start,
+                |bytes| rt::Le.set::<u64>(bytes, 0, records_offset),
+            )
+            .in_field("records_offset", w.position())?;
+        }
+        if let Some(body_argument) = body_argument {
+            rt::agrees("argument", records_offset, body_argument).in_field("body", w.position())?;
+        }
+        if let Some(body_argument2) = body_argument2 {
+            rt::agrees("argument", records_offset, body_argument2)
+                .in_field("body", w.position())?;
+        }
+        if let Some(body_argument5) = body_argument5 {
+            rt::agrees("argument", self.first_word, body_argument5)
+                .in_field("body", w.position())?;
+        }
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapSection`.
+///
+/// The whole section, which is at the offset `start`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapSectionView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapSectionParams,
+    first_word_run: &'a [u8; 8],
+    records_offset_bytes: &'a [u8],
+    body: HeapSectionBodyView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapSectionView<'a> {
+    /// The version. Version 0 has none, and starts with the offset of its table of records, which a
+    /// writer can then only check.
+    #[inline]
+    pub fn first_word(&self) -> u64 {
+        rt::Le.get::<u64>(self.first_word_run, 0)
+    }
+
+    /// The field `records_offset`.
+    #[inline]
+    pub fn records_offset(&self) -> u64 {
+        if !self.records_offset_bytes.is_empty() {
+            rt::Le.load::<u64>(self.records_offset_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `body`.
+    #[inline]
+    pub fn body(&self) -> HeapSectionBodyView<'a> {
+        self.body
+    }
+}
+
+/// The arms of `HeapSection.body`, in a view.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum HeapSectionBodyView<'a> {
+    /// The arm `lists`.
+    Lists(HeapListsView<'a>),
+    /// The arm `tables`.
+    Tables(HeapTablesView<'a>),
+    /// The arm `arrays`.
+    Arrays(HeapArraysView<'a>),
+    /// The arm `unversioned`.
+    Unversioned(HeapListsView<'a>),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapSectionView<'a> {
+    type Params = HeapSectionParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapSectionParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let start = params.start;
+        let at = r.position();
+        let first_word_run = r.run::<8>(&[("first_word", 8)])?;
+        let first_word = rt::Le.get::<u64>(first_word_run, 0);
+        rt::support(
+            matches!(first_word, 1..=4 | 32..=0xffffffffffffffff),
+            "first_word in 1..=4 | 32..",
+            first_word,
+        )
+        .in_field("first_word", at)?;
+        let records_offset_bytes = if matches!(first_word, 1..=2) {
+            r.take(8).in_field("records_offset", r.position())?
+        } else {
+            &[]
+        };
+        let records_offset = if !records_offset_bytes.is_empty() {
+            rt::Le.load::<u64>(records_offset_bytes)
+        } else {
+            0
+        };
+        let body = r.field("body", |r| match first_word {
+            1 => <HeapListsView<'a> as rt::Parse>::parse(
+                r,
+                rt::Le,
+                HeapListsParams::new(records_offset),
+            )
+            .in_field("lists", r.position())
+            .map(HeapSectionBodyView::Lists),
+            2 => <HeapTablesView<'a> as rt::Parse>::parse(
+                r,
+                rt::Le,
+                HeapTablesParams::new(records_offset),
+            )
+            .in_field("tables", r.position())
+            .map(HeapSectionBodyView::Tables),
+            3..=4 => r
+                .field("arrays", |r| {
+                    let args = HeapArraysParams::new(
+                        rt::argument::<u64>(
+                            i128::from(first_word),
+                            |value| matches!(value, 3..=4),
+                            "version in 3..=4",
+                        )?,
+                        rt::argument::<u64>(
+                            i128::from(start) + 8,
+                            |value| matches!(value, 0..=0xffffffffffffffff),
+                            "start in 0..=18446744073709551615",
+                        )?,
+                    );
+                    <HeapArraysView<'a> as rt::Parse>::parse(r, rt::Le, args)
+                })
+                .map(HeapSectionBodyView::Arrays),
+            _ => {
+                <HeapListsView<'a> as rt::Parse>::parse(r, rt::Le, HeapListsParams::new(first_word))
+                    .in_field("unversioned", r.position())
+                    .map(HeapSectionBodyView::Unversioned)
+            }
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            first_word_run,
+            records_offset_bytes,
+            body,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapSectionParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapSectionView<'a> {
+    type Editor = HeapSectionEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapSectionEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapSectionView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapSectionView")
+            .field("first_word", &self.first_word())
+            .field("records_offset", &self.records_offset())
+            .field("body", &self.body())
+            .finish()
+    }
+}
+
+/// The fields of `HeapSection` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapSectionEditor<'a>(HeapSectionView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapSection {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapSectionParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let start = params.start;
+            let first_word = rng.retry(|rng| {
+                let first_word = rng.steering(
+                    &[(1, 4), (32, 0xffffffffffffffff)],
+                    &[1, 2, 3, 4, 32, 0xffffffffffffffff],
+                ) as u64;
+                rt::support(
+                    matches!(first_word, 1..=4 | 32..=0xffffffffffffffff),
+                    "first_word in 1..=4 | 32..",
+                    first_word,
+                )?;
+                Ok(first_word)
+            })?;
+            let records_offset = if matches!(first_word, 1..=2) {
+                rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64
+            } else {
+                0
+            };
+            let body = (match first_word {
+                1 => ({
+                    let count = HeapListsParams::new(records_offset);
+                    <HeapLists as rt::testing::Random>::generate(rng, count)
+                })
+                .map(HeapSectionBody::Lists),
+                2 => ({
+                    let count = HeapTablesParams::new(records_offset);
+                    <HeapTables as rt::testing::Random>::generate(rng, count)
+                })
+                .map(HeapSectionBody::Tables),
+                3..=4 => ({
+                    let count = HeapArraysParams::new(
+                        rt::argument::<u64>(
+                            i128::from(first_word),
+                            |value| matches!(value, 3..=4),
+                            "version in 3..=4",
+                        )?,
+                        rt::argument::<u64>(
+                            i128::from(start) + 8,
+                            |value| matches!(value, 0..=0xffffffffffffffff),
+                            "start in 0..=18446744073709551615",
+                        )?,
+                    );
+                    <HeapArrays as rt::testing::Random>::generate(rng, count)
+                })
+                .map(HeapSectionBody::Arrays),
+                _ => ({
+                    let count = HeapListsParams::new(first_word);
+                    <HeapLists as rt::testing::Random>::generate(rng, count)
+                })
+                .map(HeapSectionBody::Unversioned),
+            })?;
+            Ok(Self { first_word, body })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapSectionParams {
+        HeapSectionParams::new(rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapSection {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSection",
+            [
+                (
+                    "first_word",
+                    rt::testing::Describe::describe(&self.first_word),
+                ),
+                ("body", rt::testing::Describe::describe(&self.body)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapSectionView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSection",
+            [
+                (
+                    "first_word",
+                    rt::testing::Describe::describe(&self.first_word()),
+                ),
+                ("body", rt::testing::Describe::describe(&self.body())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapSectionBody {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Lists(data) => {
+                rt::testing::Tree::arm("lists", rt::testing::Describe::describe(data))
+            }
+            Self::Tables(data) => {
+                rt::testing::Tree::arm("tables", rt::testing::Describe::describe(data))
+            }
+            Self::Arrays(data) => {
+                rt::testing::Tree::arm("arrays", rt::testing::Describe::describe(data))
+            }
+            Self::Unversioned(data) => {
+                rt::testing::Tree::arm("unversioned", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapSectionBodyView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Lists(data) => {
+                rt::testing::Tree::arm("lists", rt::testing::Describe::describe(data))
+            }
+            Self::Tables(data) => {
+                rt::testing::Tree::arm("tables", rt::testing::Describe::describe(data))
+            }
+            Self::Arrays(data) => {
+                rt::testing::Tree::arm("arrays", rt::testing::Describe::describe(data))
+            }
+            Self::Unversioned(data) => {
+                rt::testing::Tree::arm("unversioned", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapSection {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapSectionParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapSectionView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapLists`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapListsParams {
+    /// The parameter `records_offset`.
+    pub records_offset: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapListsParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(records_offset: u64) -> Self {
+        Self { records_offset }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapListsParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapListsParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapListsParams",
+            [("records_offset", self.records_offset.describe())],
+        )
+    }
+}
+
+/// Versions 0 and 1, whose records list their frames. Each hash table follows its buckets.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapLists {
+    /// The field `schema`.
+    pub schema: rt::Vec<Statistic>,
+    /// The field `records`.
+    pub records: HeapTable,
+    /// The field `frames`.
+    pub frames: FrameTable,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapLists {
+    fn default() -> Self {
+        Self {
+            schema: rt::Default::default(),
+            records: rt::Default::default(),
+            frames: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapLists {
+    type Params = HeapListsParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapLists {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapListsParams,
+    ) -> rt::Result<Self> {
+        let records_offset = params.records_offset;
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let run = r.run::<24>(&[
+            ("frame_buckets_offset", 8),
+            ("frames_offset", 8),
+            ("num_fields", 8),
+        ])?;
+        let frame_buckets_offset = rt::Le.get::<u64>(run, 0);
+        let frames_offset = rt::Le.get::<u64>(run, 8);
+        let num_fields = rt::Le.get::<u64>(run, 16);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+            .in_field("num_fields", at + 16)?;
+        let schema = r
+            .strided_vec(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                r.closed::<Statistic, u64>(rt::Le)
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter().copied())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        let record_buckets = r.field("record_buckets", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(0))
+        })?;
+        r.field("records", |r| {
+            let offset = records_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let records = r.field("records", |r| {
+            let args = HeapTableParams::new(
+                1,
+                rt::argument::<u64>(
+                    i128::from(num_fields),
+                    |value| matches!(value, 0..=27),
+                    "num_fields in 0..=27",
+                )?,
+                wide_fields,
+                record_buckets,
+            );
+            <HeapTable as rt::Decode>::decode(r, rt::Le, args)
+        })?;
+        let frame_buckets = r.field("frame_buckets", |r| {
+            let (offset, size) = (frame_buckets_offset, None);
+            r.pool(0, offset, size, Some(0))
+        })?;
+        r.field("frame_buckets", |r| {
+            let offset = frame_buckets_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        r.field("frames", |r| {
+            let offset = frames_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let frames =
+            <FrameTable as rt::Decode>::decode(r, rt::Le, FrameTableParams::new(frame_buckets))
+                .in_field("frames", r.position())?;
+        r.finish(extent);
+        Ok(Self {
+            schema,
+            records,
+            frames,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapLists {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapListsParams,
+    ) -> rt::Result<HeapListsParams> {
+        w.with_pools(
+            &[
+                rt::PoolRules {
+                    base: rt::PoolBase::File,
+                    entry_align: 1,
+                    is_shared: false,
+                },
+                rt::PoolRules {
+                    base: rt::PoolBase::File,
+                    entry_align: 1,
+                    is_shared: false,
+                },
+            ],
+            |w, pools| {
+                let record_buckets = pools[0];
+                let frame_buckets = pools[1];
+                let records_offset = params.records_offset;
+                let start = w.position();
+                let mut records_offset_: u64 = 0;
+                let mut frame_buckets_offset_: u64 = 0;
+                let mut frames_offset_: u64 = 0;
+                let schema_count = self.schema.len() as u64;
+                let num_fields: u64 = schema_count;
+                rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+                    .in_field("num_fields", w.position())?;
+                let wide_fields = w.field("wide_fields", |w| {
+                    Ok(rt::mask(self.schema.iter().copied(), |element| {
+                        matches!(
+                            u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                        )
+                    })?)
+                })?;
+                let at = w.position();
+                let mut run = [0; 24];
+                let frame_buckets_offset_start = at;
+                let frame_buckets_offset_end = at + 8;
+                let frames_offset_start = at + 8;
+                let frames_offset_end = at + 16;
+                rt::Le.put::<u64>(&mut run, 16, num_fields);
+                w.put(&run);
+                w.each(&self.schema, |w, element| {
+                    w.scalar::<u64>(u64::from(*element), rt::Le)
+                })
+                .in_field("schema", w.position())?;
+                w.field("record_buckets", |w| {
+                    let size = w.pool(record_buckets)?;
+                    Ok(())
+                })?;
+                w.align(start, 8).in_field("_", w.position())?;
+                records_offset_ = w.offset_from(0);
+                w.field("records", |w| {
+                    <HeapTable as rt::Encode>::encode(
+                        &self.records,
+                        w,
+                        rt::Le,
+                        HeapTableParams::new(
+                            1,
+                            rt::argument::<u64>(
+                                i128::from(num_fields),
+                                |value| matches!(value, 0..=27),
+                                "num_fields in 0..=27",
+                            )?,
+                            wide_fields,
+                            record_buckets,
+                        ),
+                    )?;
+                    Ok(())
+                })?;
+                let records_offset: u64 = w.field("records_offset", |w| {
+                    Ok(rt::argument::<u64>(
+                        i128::from(records_offset_),
+                        |value| matches!(value, 0..=0xffffffffffffffff),
+                        "records_offset in 0..=18446744073709551615",
+                    )?)
+                })?;
+                frame_buckets_offset_ = w.offset_from(0);
+                w.field("frame_buckets", |w| {
+                    let size = w.pool(frame_buckets)?;
+                    Ok(())
+                })?;
+                let frame_buckets_offset: u64 = frame_buckets_offset_;
+                w.patch(
+                    frame_buckets_offset_start,
+                    frame_buckets_offset_end - frame_buckets_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, frame_buckets_offset),
+                )
+                .in_field("frame_buckets_offset", w.position())?;
+                w.align(start, 8).in_field("_", w.position())?;
+                frames_offset_ = w.offset_from(0);
+                w.field("frames", |w| {
+                    <FrameTable as rt::Encode>::encode(
+                        &self.frames,
+                        w,
+                        rt::Le,
+                        FrameTableParams::new(frame_buckets),
+                    )?;
+                    Ok(())
+                })?;
+                let frames_offset: u64 = frames_offset_;
+                w.patch(
+                    frames_offset_start,
+                    frames_offset_end - frames_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, frames_offset),
+                )
+                .in_field("frames_offset", w.position())?;
+                Ok(HeapListsParams::new(records_offset))
+            },
+        )
+    }
+}
+
+/// A view of one `HeapLists`.
+///
+/// Versions 0 and 1, whose records list their frames. Each hash table follows its buckets.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapListsView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapListsParams,
+    frame_buckets_offset_run: &'a [u8; 24],
+    schema: rt::List<'a, HeapListsSchema_Element0<'a>>,
+    records: HeapTableView<'a>,
+    frames: FrameTableView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapListsView<'a> {
+    /// The field `frame_buckets_offset`.
+    #[inline]
+    pub fn frame_buckets_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 0)
+    }
+
+    /// The field `frames_offset`.
+    #[inline]
+    pub fn frames_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 8)
+    }
+
+    /// The field `num_fields`.
+    #[inline]
+    pub fn num_fields(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 16)
+    }
+
+    /// The field `schema`.
+    #[inline]
+    pub fn schema(&self) -> rt::List<'a, HeapListsSchema_Element0<'a>> {
+        self.schema
+    }
+
+    /// The field `records`.
+    #[inline]
+    pub fn records(&self) -> HeapTableView<'a> {
+        self.records
+    }
+
+    /// The field `frames`.
+    #[inline]
+    pub fn frames(&self) -> FrameTableView<'a> {
+        self.frames
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapListsView<'a> {
+    type Params = HeapListsParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapListsParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let records_offset = params.records_offset;
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let frame_buckets_offset_run = r.run::<24>(&[
+            ("frame_buckets_offset", 8),
+            ("frames_offset", 8),
+            ("num_fields", 8),
+        ])?;
+        let frame_buckets_offset = rt::Le.get::<u64>(frame_buckets_offset_run, 0);
+        let frames_offset = rt::Le.get::<u64>(frame_buckets_offset_run, 8);
+        let num_fields = rt::Le.get::<u64>(frame_buckets_offset_run, 16);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+            .in_field("num_fields", at + 16)?;
+        let schema = r
+            .sealed(|r| {
+                r.list_by(
+                    HeapListsSchema_Element0 {
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        r.each_strided(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                            rt::Element::read(&mut reader, r).map(|_| ())
+                        })
+                    },
+                )
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        let record_buckets = r.field("record_buckets", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(0))
+        })?;
+        r.field("records", |r| {
+            let offset = records_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let records = r.field("records", |r| {
+            let args = HeapTableParams::new(
+                1,
+                rt::argument::<u64>(
+                    i128::from(num_fields),
+                    |value| matches!(value, 0..=27),
+                    "num_fields in 0..=27",
+                )?,
+                wide_fields,
+                record_buckets,
+            );
+            <HeapTableView<'a> as rt::Parse>::parse(r, rt::Le, args)
+        })?;
+        let frame_buckets = r.field("frame_buckets", |r| {
+            let (offset, size) = (frame_buckets_offset, None);
+            r.pool(0, offset, size, Some(0))
+        })?;
+        r.field("frame_buckets", |r| {
+            let offset = frame_buckets_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        r.field("frames", |r| {
+            let offset = frames_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let frames = <FrameTableView<'a> as rt::Parse>::parse(
+            r,
+            rt::Le,
+            FrameTableParams::new(frame_buckets),
+        )
+        .in_field("frames", r.position())?;
+        r.finish(extent);
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            frame_buckets_offset_run,
+            schema,
+            records,
+            frames,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapListsParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapListsView<'a> {
+    type Editor = HeapListsEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapListsEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapListsView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapListsView")
+            .field("frame_buckets_offset", &self.frame_buckets_offset())
+            .field("frames_offset", &self.frames_offset())
+            .field("num_fields", &self.num_fields())
+            .field("schema", &self.schema())
+            .field("records", &self.records())
+            .field("frames", &self.frames())
+            .finish()
+    }
+}
+
+/// The fields of `HeapLists` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapListsEditor<'a>(HeapListsView<'a>);
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapListsSchema_Element0<'a> {
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Element<'a> for HeapListsSchema_Element0<'a> {
+    type Item = Statistic;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Statistic> {
+        let Self { .. } = *self;
+        r.closed::<Statistic, u64>(rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapLists {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapListsParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let record_buckets = <rt::Pool as rt::Default>::default();
+            let frame_buckets = <rt::Pool as rt::Default>::default();
+            let num_fields = rng.steering(&[(0, 27)], &[0, 1, 2, 3, 5, 26, 27]) as u64;
+            let schema = ({
+                let count = num_fields;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.pick(&[
+                        Statistic::AllocCount,
+                        Statistic::TotalAccessCount,
+                        Statistic::MinAccessCount,
+                        Statistic::MaxAccessCount,
+                        Statistic::TotalSize,
+                        Statistic::MinSize,
+                        Statistic::MaxSize,
+                        Statistic::AllocTimestamp,
+                        Statistic::DeallocTimestamp,
+                        Statistic::TotalLifetime,
+                        Statistic::MinLifetime,
+                        Statistic::MaxLifetime,
+                        Statistic::AllocCpuId,
+                        Statistic::DeallocCpuId,
+                        Statistic::NumMigratedCpu,
+                        Statistic::NumLifetimeOverlaps,
+                        Statistic::NumSameAllocCpu,
+                        Statistic::NumSameDeallocCpu,
+                        Statistic::DataTypeId,
+                        Statistic::TotalAccessDensity,
+                        Statistic::MinAccessDensity,
+                        Statistic::MaxAccessDensity,
+                        Statistic::TotalLifetimeAccessDensity,
+                        Statistic::MinLifetimeAccessDensity,
+                        Statistic::MaxLifetimeAccessDensity,
+                        Statistic::AccessHistogramSize,
+                        Statistic::AccessHistogram,
+                    ]))
+                })
+            })?;
+            let wide_fields = rt::mask(
+                schema.iter().copied(),
+                |element| matches!(u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27),
+            )?;
+            let records = ({
+                let count = HeapTableParams::new(
+                    1,
+                    rt::argument::<u64>(
+                        i128::from(num_fields),
+                        |value| matches!(value, 0..=27),
+                        "num_fields in 0..=27",
+                    )?,
+                    wide_fields,
+                    record_buckets,
+                );
+                <HeapTable as rt::testing::Random>::generate(rng, count)
+            })?;
+            let frames = ({
+                let count = FrameTableParams::new(frame_buckets);
+                <FrameTable as rt::testing::Random>::generate(rng, count)
+            })?;
+            Ok(Self {
+                schema,
+                records,
+                frames,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapListsParams {
+        HeapListsParams::new(rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapLists {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapLists",
+            [
+                ("schema", rt::testing::Describe::describe(&self.schema)),
+                ("records", rt::testing::Describe::describe(&self.records)),
+                ("frames", rt::testing::Describe::describe(&self.frames)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapListsView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapLists",
+            [
+                ("schema", rt::testing::Describe::describe(&self.schema())),
+                ("records", rt::testing::Describe::describe(&self.records())),
+                ("frames", rt::testing::Describe::describe(&self.frames())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapLists {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapListsParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapListsView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapTables`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapTablesParams {
+    /// The parameter `records_offset`.
+    pub records_offset: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapTablesParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(records_offset: u64) -> Self {
+        Self { records_offset }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapTablesParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapTablesParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapTablesParams",
+            [("records_offset", self.records_offset.describe())],
+        )
+    }
+}
+
+/// Version 2, which has a hash table of call stacks too.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapTables {
+    /// The field `schema`.
+    pub schema: rt::Vec<Statistic>,
+    /// The field `records`.
+    pub records: HeapTable,
+    /// The field `frames`.
+    pub frames: FrameTable,
+    /// The field `stacks`.
+    pub stacks: StackTable,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapTables {
+    fn default() -> Self {
+        Self {
+            schema: rt::Default::default(),
+            records: rt::Default::default(),
+            frames: rt::Default::default(),
+            stacks: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapTables {
+    type Params = HeapTablesParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapTables {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapTablesParams,
+    ) -> rt::Result<Self> {
+        let records_offset = params.records_offset;
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let run = r.run::<40>(&[
+            ("frame_buckets_offset", 8),
+            ("frames_offset", 8),
+            ("stack_buckets_offset", 8),
+            ("stacks_offset", 8),
+            ("num_fields", 8),
+        ])?;
+        let frame_buckets_offset = rt::Le.get::<u64>(run, 0);
+        let frames_offset = rt::Le.get::<u64>(run, 8);
+        let stack_buckets_offset = rt::Le.get::<u64>(run, 16);
+        let stacks_offset = rt::Le.get::<u64>(run, 24);
+        let num_fields = rt::Le.get::<u64>(run, 32);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+            .in_field("num_fields", at + 32)?;
+        let schema = r
+            .strided_vec(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                r.closed::<Statistic, u64>(rt::Le)
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter().copied())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        let record_buckets = r.field("record_buckets", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(0))
+        })?;
+        r.field("records", |r| {
+            let offset = records_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let records = r.field("records", |r| {
+            let args = HeapTableParams::new(
+                2,
+                rt::argument::<u64>(
+                    i128::from(num_fields),
+                    |value| matches!(value, 0..=27),
+                    "num_fields in 0..=27",
+                )?,
+                wide_fields,
+                record_buckets,
+            );
+            <HeapTable as rt::Decode>::decode(r, rt::Le, args)
+        })?;
+        let frame_buckets = r.field("frame_buckets", |r| {
+            let (offset, size) = (frame_buckets_offset, None);
+            r.pool(0, offset, size, Some(0))
+        })?;
+        r.field("frame_buckets", |r| {
+            let offset = frame_buckets_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        r.field("frames", |r| {
+            let offset = frames_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let frames =
+            <FrameTable as rt::Decode>::decode(r, rt::Le, FrameTableParams::new(frame_buckets))
+                .in_field("frames", r.position())?;
+        let stack_buckets = r.field("stack_buckets", |r| {
+            let (offset, size) = (stack_buckets_offset, None);
+            r.pool(0, offset, size, Some(0))
+        })?;
+        r.field("stack_buckets", |r| {
+            let offset = stack_buckets_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        r.field("stacks", |r| {
+            let offset = stacks_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let stacks =
+            <StackTable as rt::Decode>::decode(r, rt::Le, StackTableParams::new(stack_buckets))
+                .in_field("stacks", r.position())?;
+        r.finish(extent);
+        Ok(Self {
+            schema,
+            records,
+            frames,
+            stacks,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapTables {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapTablesParams,
+    ) -> rt::Result<HeapTablesParams> {
+        w.with_pools(
+            &[
+                rt::PoolRules {
+                    base: rt::PoolBase::File,
+                    entry_align: 1,
+                    is_shared: false,
+                },
+                rt::PoolRules {
+                    base: rt::PoolBase::File,
+                    entry_align: 1,
+                    is_shared: false,
+                },
+                rt::PoolRules {
+                    base: rt::PoolBase::File,
+                    entry_align: 1,
+                    is_shared: false,
+                },
+            ],
+            |w, pools| {
+                let record_buckets = pools[0];
+                let frame_buckets = pools[1];
+                let stack_buckets = pools[2];
+                let records_offset = params.records_offset;
+                let start = w.position();
+                let mut records_offset_: u64 = 0;
+                let mut frame_buckets_offset_: u64 = 0;
+                let mut frames_offset_: u64 = 0;
+                let mut stack_buckets_offset_: u64 = 0;
+                let mut stacks_offset_: u64 = 0;
+                let schema_count = self.schema.len() as u64;
+                let num_fields: u64 = schema_count;
+                rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+                    .in_field("num_fields", w.position())?;
+                let wide_fields = w.field("wide_fields", |w| {
+                    Ok(rt::mask(self.schema.iter().copied(), |element| {
+                        matches!(
+                            u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                        )
+                    })?)
+                })?;
+                let at = w.position();
+                let mut run = [0; 40];
+                let frame_buckets_offset_start = at;
+                let frame_buckets_offset_end = at + 8;
+                let frames_offset_start = at + 8;
+                let frames_offset_end = at + 16;
+                let stack_buckets_offset_start = at + 16;
+                let stack_buckets_offset_end = at + 24;
+                let stacks_offset_start = at + 24;
+                let stacks_offset_end = at + 32;
+                rt::Le.put::<u64>(&mut run, 32, num_fields);
+                w.put(&run);
+                w.each(&self.schema, |w, element| {
+                    w.scalar::<u64>(u64::from(*element), rt::Le)
+                })
+                .in_field("schema", w.position())?;
+                w.field("record_buckets", |w| {
+                    let size = w.pool(record_buckets)?;
+                    Ok(())
+                })?;
+                w.align(start, 8).in_field("_", w.position())?;
+                records_offset_ = w.offset_from(0);
+                w.field("records", |w| {
+                    <HeapTable as rt::Encode>::encode(
+                        &self.records,
+                        w,
+                        rt::Le,
+                        HeapTableParams::new(
+                            2,
+                            rt::argument::<u64>(
+                                i128::from(num_fields),
+                                |value| matches!(value, 0..=27),
+                                "num_fields in 0..=27",
+                            )?,
+                            wide_fields,
+                            record_buckets,
+                        ),
+                    )?;
+                    Ok(())
+                })?;
+                let records_offset: u64 = w.field("records_offset", |w| {
+                    Ok(rt::argument::<u64>(
+                        i128::from(records_offset_),
+                        |value| matches!(value, 0..=0xffffffffffffffff),
+                        "records_offset in 0..=18446744073709551615",
+                    )?)
+                })?;
+                frame_buckets_offset_ = w.offset_from(0);
+                w.field("frame_buckets", |w| {
+                    let size = w.pool(frame_buckets)?;
+                    Ok(())
+                })?;
+                let frame_buckets_offset: u64 = frame_buckets_offset_;
+                w.patch(
+                    frame_buckets_offset_start,
+                    frame_buckets_offset_end - frame_buckets_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, frame_buckets_offset),
+                )
+                .in_field("frame_buckets_offset", w.position())?;
+                w.align(start, 8).in_field("_", w.position())?;
+                frames_offset_ = w.offset_from(0);
+                w.field("frames", |w| {
+                    <FrameTable as rt::Encode>::encode(
+                        &self.frames,
+                        w,
+                        rt::Le,
+                        FrameTableParams::new(frame_buckets),
+                    )?;
+                    Ok(())
+                })?;
+                let frames_offset: u64 = frames_offset_;
+                w.patch(
+                    frames_offset_start,
+                    frames_offset_end - frames_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, frames_offset),
+                )
+                .in_field("frames_offset", w.position())?;
+                stack_buckets_offset_ = w.offset_from(0);
+                w.field("stack_buckets", |w| {
+                    let size = w.pool(stack_buckets)?;
+                    Ok(())
+                })?;
+                let stack_buckets_offset: u64 = stack_buckets_offset_;
+                w.patch(
+                    stack_buckets_offset_start,
+                    stack_buckets_offset_end - stack_buckets_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, stack_buckets_offset),
+                )
+                .in_field("stack_buckets_offset", w.position())?;
+                w.align(start, 8).in_field("_", w.position())?;
+                stacks_offset_ = w.offset_from(0);
+                w.field("stacks", |w| {
+                    <StackTable as rt::Encode>::encode(
+                        &self.stacks,
+                        w,
+                        rt::Le,
+                        StackTableParams::new(stack_buckets),
+                    )?;
+                    Ok(())
+                })?;
+                let stacks_offset: u64 = stacks_offset_;
+                w.patch(
+                    stacks_offset_start,
+                    stacks_offset_end - stacks_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, stacks_offset),
+                )
+                .in_field("stacks_offset", w.position())?;
+                Ok(HeapTablesParams::new(records_offset))
+            },
+        )
+    }
+}
+
+/// A view of one `HeapTables`.
+///
+/// Version 2, which has a hash table of call stacks too.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapTablesView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapTablesParams,
+    frame_buckets_offset_run: &'a [u8; 40],
+    schema: rt::List<'a, HeapTablesSchema_Element0<'a>>,
+    records: HeapTableView<'a>,
+    frames: FrameTableView<'a>,
+    stacks: StackTableView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapTablesView<'a> {
+    /// The field `frame_buckets_offset`.
+    #[inline]
+    pub fn frame_buckets_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 0)
+    }
+
+    /// The field `frames_offset`.
+    #[inline]
+    pub fn frames_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 8)
+    }
+
+    /// The field `stack_buckets_offset`.
+    #[inline]
+    pub fn stack_buckets_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 16)
+    }
+
+    /// The field `stacks_offset`.
+    #[inline]
+    pub fn stacks_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 24)
+    }
+
+    /// The field `num_fields`.
+    #[inline]
+    pub fn num_fields(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_buckets_offset_run, 32)
+    }
+
+    /// The field `schema`.
+    #[inline]
+    pub fn schema(&self) -> rt::List<'a, HeapTablesSchema_Element0<'a>> {
+        self.schema
+    }
+
+    /// The field `records`.
+    #[inline]
+    pub fn records(&self) -> HeapTableView<'a> {
+        self.records
+    }
+
+    /// The field `frames`.
+    #[inline]
+    pub fn frames(&self) -> FrameTableView<'a> {
+        self.frames
+    }
+
+    /// The field `stacks`.
+    #[inline]
+    pub fn stacks(&self) -> StackTableView<'a> {
+        self.stacks
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapTablesView<'a> {
+    type Params = HeapTablesParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapTablesParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let records_offset = params.records_offset;
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let frame_buckets_offset_run = r.run::<40>(&[
+            ("frame_buckets_offset", 8),
+            ("frames_offset", 8),
+            ("stack_buckets_offset", 8),
+            ("stacks_offset", 8),
+            ("num_fields", 8),
+        ])?;
+        let frame_buckets_offset = rt::Le.get::<u64>(frame_buckets_offset_run, 0);
+        let frames_offset = rt::Le.get::<u64>(frame_buckets_offset_run, 8);
+        let stack_buckets_offset = rt::Le.get::<u64>(frame_buckets_offset_run, 16);
+        let stacks_offset = rt::Le.get::<u64>(frame_buckets_offset_run, 24);
+        let num_fields = rt::Le.get::<u64>(frame_buckets_offset_run, 32);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+            .in_field("num_fields", at + 32)?;
+        let schema = r
+            .sealed(|r| {
+                r.list_by(
+                    HeapTablesSchema_Element0 {
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        r.each_strided(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                            rt::Element::read(&mut reader, r).map(|_| ())
+                        })
+                    },
+                )
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        let record_buckets = r.field("record_buckets", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(0))
+        })?;
+        r.field("records", |r| {
+            let offset = records_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let records = r.field("records", |r| {
+            let args = HeapTableParams::new(
+                2,
+                rt::argument::<u64>(
+                    i128::from(num_fields),
+                    |value| matches!(value, 0..=27),
+                    "num_fields in 0..=27",
+                )?,
+                wide_fields,
+                record_buckets,
+            );
+            <HeapTableView<'a> as rt::Parse>::parse(r, rt::Le, args)
+        })?;
+        let frame_buckets = r.field("frame_buckets", |r| {
+            let (offset, size) = (frame_buckets_offset, None);
+            r.pool(0, offset, size, Some(0))
+        })?;
+        r.field("frame_buckets", |r| {
+            let offset = frame_buckets_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        r.field("frames", |r| {
+            let offset = frames_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let frames = <FrameTableView<'a> as rt::Parse>::parse(
+            r,
+            rt::Le,
+            FrameTableParams::new(frame_buckets),
+        )
+        .in_field("frames", r.position())?;
+        let stack_buckets = r.field("stack_buckets", |r| {
+            let (offset, size) = (stack_buckets_offset, None);
+            r.pool(0, offset, size, Some(0))
+        })?;
+        r.field("stack_buckets", |r| {
+            let offset = stack_buckets_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        r.field("stacks", |r| {
+            let offset = stacks_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let stacks = <StackTableView<'a> as rt::Parse>::parse(
+            r,
+            rt::Le,
+            StackTableParams::new(stack_buckets),
+        )
+        .in_field("stacks", r.position())?;
+        r.finish(extent);
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            frame_buckets_offset_run,
+            schema,
+            records,
+            frames,
+            stacks,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapTablesParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapTablesView<'a> {
+    type Editor = HeapTablesEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapTablesEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapTablesView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapTablesView")
+            .field("frame_buckets_offset", &self.frame_buckets_offset())
+            .field("frames_offset", &self.frames_offset())
+            .field("stack_buckets_offset", &self.stack_buckets_offset())
+            .field("stacks_offset", &self.stacks_offset())
+            .field("num_fields", &self.num_fields())
+            .field("schema", &self.schema())
+            .field("records", &self.records())
+            .field("frames", &self.frames())
+            .field("stacks", &self.stacks())
+            .finish()
+    }
+}
+
+/// The fields of `HeapTables` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapTablesEditor<'a>(HeapTablesView<'a>);
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapTablesSchema_Element0<'a> {
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Element<'a> for HeapTablesSchema_Element0<'a> {
+    type Item = Statistic;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Statistic> {
+        let Self { .. } = *self;
+        r.closed::<Statistic, u64>(rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapTables {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapTablesParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let record_buckets = <rt::Pool as rt::Default>::default();
+            let frame_buckets = <rt::Pool as rt::Default>::default();
+            let stack_buckets = <rt::Pool as rt::Default>::default();
+            let num_fields = rng.steering(&[(0, 27)], &[0, 1, 2, 3, 5, 26, 27]) as u64;
+            let schema = ({
+                let count = num_fields;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.pick(&[
+                        Statistic::AllocCount,
+                        Statistic::TotalAccessCount,
+                        Statistic::MinAccessCount,
+                        Statistic::MaxAccessCount,
+                        Statistic::TotalSize,
+                        Statistic::MinSize,
+                        Statistic::MaxSize,
+                        Statistic::AllocTimestamp,
+                        Statistic::DeallocTimestamp,
+                        Statistic::TotalLifetime,
+                        Statistic::MinLifetime,
+                        Statistic::MaxLifetime,
+                        Statistic::AllocCpuId,
+                        Statistic::DeallocCpuId,
+                        Statistic::NumMigratedCpu,
+                        Statistic::NumLifetimeOverlaps,
+                        Statistic::NumSameAllocCpu,
+                        Statistic::NumSameDeallocCpu,
+                        Statistic::DataTypeId,
+                        Statistic::TotalAccessDensity,
+                        Statistic::MinAccessDensity,
+                        Statistic::MaxAccessDensity,
+                        Statistic::TotalLifetimeAccessDensity,
+                        Statistic::MinLifetimeAccessDensity,
+                        Statistic::MaxLifetimeAccessDensity,
+                        Statistic::AccessHistogramSize,
+                        Statistic::AccessHistogram,
+                    ]))
+                })
+            })?;
+            let wide_fields = rt::mask(
+                schema.iter().copied(),
+                |element| matches!(u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27),
+            )?;
+            let records = ({
+                let count = HeapTableParams::new(
+                    2,
+                    rt::argument::<u64>(
+                        i128::from(num_fields),
+                        |value| matches!(value, 0..=27),
+                        "num_fields in 0..=27",
+                    )?,
+                    wide_fields,
+                    record_buckets,
+                );
+                <HeapTable as rt::testing::Random>::generate(rng, count)
+            })?;
+            let frames = ({
+                let count = FrameTableParams::new(frame_buckets);
+                <FrameTable as rt::testing::Random>::generate(rng, count)
+            })?;
+            let stacks = ({
+                let count = StackTableParams::new(stack_buckets);
+                <StackTable as rt::testing::Random>::generate(rng, count)
+            })?;
+            Ok(Self {
+                schema,
+                records,
+                frames,
+                stacks,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapTablesParams {
+        HeapTablesParams::new(rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapTables {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapTables",
+            [
+                ("schema", rt::testing::Describe::describe(&self.schema)),
+                ("records", rt::testing::Describe::describe(&self.records)),
+                ("frames", rt::testing::Describe::describe(&self.frames)),
+                ("stacks", rt::testing::Describe::describe(&self.stacks)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapTablesView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapTables",
+            [
+                ("schema", rt::testing::Describe::describe(&self.schema())),
+                ("records", rt::testing::Describe::describe(&self.records())),
+                ("frames", rt::testing::Describe::describe(&self.frames())),
+                ("stacks", rt::testing::Describe::describe(&self.stacks())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapTables {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapTablesParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapTablesView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapArrays`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapArraysParams {
+    /// The parameter `version`: `3..=4`.
+    pub version: u64,
+    /// The parameter `start`.
+    pub start: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapArraysParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64, start: u64) -> Self {
+        Self { version, start }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapArraysParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 3..=4),
+            "version in 3..=4",
+            self.version,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapArraysParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapArraysParams",
+            [
+                ("version", self.version.describe()),
+                ("start", self.start.describe()),
+            ],
+        )
+    }
+}
+
+/// Versions 3 and 4, which keep frames and call stacks in arrays. It is at the offset `start`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapArrays {
+    /// The field `summary`.
+    pub summary: rt::Option<HeapSummary>,
+    /// The field `schema`.
+    pub schema: rt::Vec<Statistic>,
+    /// The field `frames`.
+    pub frames: rt::Vec<Frame>,
+    /// A stack is its number of frames, and then the index of each. A word `-n` among those is no
+    /// frame, but says to go on `n` words further: that is how stacks share their outer frames.
+    pub stacks: rt::Vec<i32>,
+    /// The field `records`.
+    pub records: HeapTable,
+    /// The field `data_accesses`.
+    pub data_accesses: rt::Option<DataAccesses>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapArrays {
+    fn default() -> Self {
+        Self {
+            summary: None,
+            schema: rt::Default::default(),
+            frames: rt::Default::default(),
+            stacks: rt::Default::default(),
+            records: rt::Default::default(),
+            data_accesses: None,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapArrays {
+    type Params = HeapArraysParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapArrays {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapArraysParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let start = params.start;
+        let start_ = r.position();
+        let mut extent = rt::Extent::default();
+        let run = r.run::<24>(&[
+            ("stacks_offset", 8),
+            ("record_buckets_offset", 8),
+            ("records_offset", 8),
+        ])?;
+        let stacks_offset = rt::Le.get::<u64>(run, 0);
+        let record_buckets_offset = rt::Le.get::<u64>(run, 8);
+        let records_offset = rt::Le.get::<u64>(run, 16);
+        let data_accesses_offset = if version >= 4 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("data_accesses_offset", r.position())?
+        } else {
+            0
+        };
+        let summary = if version >= 4 {
+            Some(
+                <HeapSummary as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("summary", r.position())?,
+            )
+        } else {
+            None
+        };
+        let at = r.position();
+        let run = r.run::<8>(&[("num_fields", 8)])?;
+        let num_fields = rt::Le.get::<u64>(run, 0);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields).in_field("num_fields", at)?;
+        let schema = r
+            .strided_vec(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                r.closed::<Statistic, u64>(rt::Le)
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter().copied())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        let frames_start = r.position();
+        let frames = r.field("frames", |r| {
+            let size = rt::size(
+                (i128::from(stacks_offset) - i128::from(start))
+                    - i128::from(rt::distance(start_, frames_start)),
+            )?;
+            r.within(size, |r| {
+                r.records::<Frame, _>(rt::Count::ToEnd, 17, rt::Le, ())
+            })
+        })?;
+        let stacks = r.field("stacks", |r| {
+            let size = rt::size(i128::from(record_buckets_offset) - i128::from(stacks_offset))?;
+            r.within(size, |r| r.scalars::<i32, _>(rt::Count::ToEnd, 4, rt::Le))
+        })?;
+        let record_buckets = r.field("record_buckets", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(0))
+        })?;
+        r.field("records", |r| {
+            let offset = records_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let records = r.field("records", |r| {
+            let args = HeapTableParams::new(
+                version,
+                rt::argument::<u64>(
+                    i128::from(num_fields),
+                    |value| matches!(value, 0..=27),
+                    "num_fields in 0..=27",
+                )?,
+                wide_fields,
+                record_buckets,
+            );
+            <HeapTable as rt::Decode>::decode(r, rt::Le, args)
+        })?;
+        if data_accesses_offset != 0 {
+            r.field("data_accesses", |r| {
+                let offset = data_accesses_offset;
+                r.jump(&mut extent, 0, offset)
+            })?;
+        }
+        let data_accesses = if data_accesses_offset != 0 {
+            Some(
+                <DataAccesses as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("data_accesses", r.position())?,
+            )
+        } else {
+            None
+        };
+        r.finish(extent);
+        Ok(Self {
+            summary,
+            schema,
+            frames,
+            stacks,
+            records,
+            data_accesses,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapArrays {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapArraysParams,
+    ) -> rt::Result<HeapArraysParams> {
+        w.with_pools(
+            &[rt::PoolRules {
+                base: rt::PoolBase::File,
+                entry_align: 1,
+                is_shared: false,
+            }],
+            |w, pools| {
+                let record_buckets = pools[0];
+                let version = params.version;
+                let start = params.start;
+                let start_ = w.position();
+                let mut frames_size: u64 = 0;
+                let mut stacks_size: u64 = 0;
+                let mut records_offset_: u64 = 0;
+                let mut data_accesses_offset_: rt::Option<u64> = None;
+                rt::presence(version >= 4, self.summary.is_some())
+                    .in_field("summary", w.position())?;
+                let schema_count = self.schema.len() as u64;
+                let num_fields: u64 = schema_count;
+                rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+                    .in_field("num_fields", w.position())?;
+                let wide_fields = w.field("wide_fields", |w| {
+                    Ok(rt::mask(self.schema.iter().copied(), |element| {
+                        matches!(
+                            u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                        )
+                    })?)
+                })?;
+                let at = w.position();
+                let mut run = [0; 24];
+                let stacks_offset_start = at;
+                let stacks_offset_end = at + 8;
+                let record_buckets_offset_start = at + 8;
+                let record_buckets_offset_end = at + 16;
+                let records_offset_start = at + 16;
+                let records_offset_end = at + 24;
+                w.put(&run);
+                let data_accesses_offset_start = w.position();
+                if version >= 4 {
+                    w.scalar::<u64>(<u64 as rt::Default>::default(), rt::Le)
+                        .in_field("data_accesses_offset", w.position())?;
+                }
+                let data_accesses_offset_end = w.position();
+                if let Some(value) = &self.summary {
+                    w.field("summary", |w| {
+                        <HeapSummary as rt::Encode>::encode(value, w, rt::Le, ())?;
+                        Ok(())
+                    })?;
+                }
+                let mut run = [0; 8];
+                rt::Le.put::<u64>(&mut run, 0, num_fields);
+                w.put(&run);
+                w.each(&self.schema, |w, element| {
+                    w.scalar::<u64>(u64::from(*element), rt::Le)
+                })
+                .in_field("schema", w.position())?;
+                let frames_start = w.position();
+                w.field("frames", |w| {
+                    let size = w.region(|w| w.records(&self.frames, rt::Le, ()))?;
+                    frames_size = size;
+                    Ok(())
+                })?;
+                let stacks_offset: u64 = w.field("stacks_offset", |w| {
+                    Ok(rt::fit::<u64>(
+                        i128::from(frames_size)
+                            + i128::from(rt::distance(start_, frames_start))
+                            + i128::from(start),
+                        0,
+                        0xffffffffffffffff,
+                    )?)
+                })?;
+                w.patch(
+                    stacks_offset_start,
+                    stacks_offset_end - stacks_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, stacks_offset),
+                )
+                .in_field("stacks_offset", w.position())?;
+                rt::agrees(
+                    "size",
+                    (i128::from(stacks_offset) - i128::from(start))
+                        - i128::from(rt::distance(start_, frames_start)),
+                    i128::from(frames_size),
+                )
+                .in_field("frames", w.position())?;
+                w.field("stacks", |w| {
+                    let size = w.region(|w| w.scalars::<i32, _>(&self.stacks, rt::Le))?;
+                    stacks_size = size;
+                    Ok(())
+                })?;
+                let record_buckets_offset: u64 = w.field("record_buckets_offset", |w| {
+                    Ok(rt::fit::<u64>(
+                        i128::from(stacks_size) + i128::from(stacks_offset),
+                        0,
+                        0xffffffffffffffff,
+                    )?)
+                })?;
+                w.patch(
+                    record_buckets_offset_start,
+                    record_buckets_offset_end - record_buckets_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, record_buckets_offset),
+                )
+                .in_field("record_buckets_offset", w.position())?;
+                rt::agrees(
+                    "size",
+                    i128::from(record_buckets_offset) - i128::from(stacks_offset),
+                    i128::from(stacks_size),
+                )
+                .in_field("stacks", w.position())?;
+                w.field("record_buckets", |w| {
+                    let size = w.pool(record_buckets)?;
+                    Ok(())
+                })?;
+                w.align(start_, 8).in_field("_", w.position())?;
+                records_offset_ = w.offset_from(0);
+                w.field("records", |w| {
+                    <HeapTable as rt::Encode>::encode(
+                        &self.records,
+                        w,
+                        rt::Le,
+                        HeapTableParams::new(
+                            version,
+                            rt::argument::<u64>(
+                                i128::from(num_fields),
+                                |value| matches!(value, 0..=27),
+                                "num_fields in 0..=27",
+                            )?,
+                            wide_fields,
+                            record_buckets,
+                        ),
+                    )?;
+                    Ok(())
+                })?;
+                let records_offset: u64 = records_offset_;
+                w.patch(
+                    records_offset_start,
+                    records_offset_end - records_offset_start,
+                    |bytes| rt::Le.set::<u64>(bytes, 0, records_offset),
+                )
+                .in_field("records_offset", w.position())?;
+                if let Some(value) = &self.data_accesses {
+                    data_accesses_offset_ = Some(w.offset_from(0));
+                }
+                if let Some(value) = &self.data_accesses {
+                    w.field("data_accesses", |w| {
+                        <DataAccesses as rt::Encode>::encode(value, w, rt::Le, ())?;
+                        Ok(())
+                    })?;
+                }
+                let data_accesses_offset: u64 =
+                    if let Some(data_accesses_offset_) = data_accesses_offset_ {
+                        data_accesses_offset_
+                    } else {
+                        0
+                    };
+                rt::defaulted((version >= 4) || data_accesses_offset == 0)
+                    .in_field("data_accesses_offset", w.position())?;
+                if version >= 4 {
+                    w.patch(
+                        data_accesses_offset_start,
+                        data_accesses_offset_end - data_accesses_offset_start,
+                        |bytes| rt::Le.set::<u64>(bytes, 0, data_accesses_offset),
+                    )
+                    .in_field("data_accesses_offset", w.position())?;
+                }
+                rt::presence(data_accesses_offset != 0, self.data_accesses.is_some())
+                    .in_field("data_accesses", w.position())?;
+                if let Some(data_accesses_offset_) = data_accesses_offset_ {
+                    rt::agrees("offset", data_accesses_offset, data_accesses_offset_)
+                        .in_field("data_accesses", w.position())?;
+                }
+                Ok(params)
+            },
+        )
+    }
+}
+
+/// A view of one `HeapArrays`.
+///
+/// Versions 3 and 4, which keep frames and call stacks in arrays. It is at the offset `start`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapArraysView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapArraysParams,
+    stacks_offset_run: &'a [u8; 24],
+    data_accesses_offset_bytes: &'a [u8],
+    summary: rt::Option<HeapSummaryView<'a>>,
+    num_fields_run: &'a [u8; 8],
+    schema: rt::List<'a, HeapArraysSchema_Element0<'a>>,
+    frames: rt::Array<'a, rt::Structs<FrameView<'a>, rt::Le>>,
+    stacks: rt::Array<'a, rt::Scalars<i32, rt::Le>>,
+    records: HeapTableView<'a>,
+    data_accesses: rt::Option<DataAccessesView<'a>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapArraysView<'a> {
+    /// The field `stacks_offset`.
+    #[inline]
+    pub fn stacks_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.stacks_offset_run, 0)
+    }
+
+    /// The field `record_buckets_offset`.
+    #[inline]
+    pub fn record_buckets_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.stacks_offset_run, 8)
+    }
+
+    /// The field `records_offset`.
+    #[inline]
+    pub fn records_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.stacks_offset_run, 16)
+    }
+
+    /// The field `data_accesses_offset`.
+    #[inline]
+    pub fn data_accesses_offset(&self) -> u64 {
+        if !self.data_accesses_offset_bytes.is_empty() {
+            rt::Le.load::<u64>(self.data_accesses_offset_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `summary`.
+    #[inline]
+    pub fn summary(&self) -> rt::Option<HeapSummaryView<'a>> {
+        self.summary
+    }
+
+    /// The field `num_fields`.
+    #[inline]
+    pub fn num_fields(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 0)
+    }
+
+    /// The field `schema`.
+    #[inline]
+    pub fn schema(&self) -> rt::List<'a, HeapArraysSchema_Element0<'a>> {
+        self.schema
+    }
+
+    /// The field `frames`.
+    #[inline]
+    pub fn frames(&self) -> rt::Array<'a, rt::Structs<FrameView<'a>, rt::Le>> {
+        self.frames
+    }
+
+    /// A stack is its number of frames, and then the index of each. A word `-n` among those is no
+    /// frame, but says to go on `n` words further: that is how stacks share their outer frames.
+    #[inline]
+    pub fn stacks(&self) -> rt::Array<'a, rt::Scalars<i32, rt::Le>> {
+        self.stacks
+    }
+
+    /// The field `records`.
+    #[inline]
+    pub fn records(&self) -> HeapTableView<'a> {
+        self.records
+    }
+
+    /// The field `data_accesses`.
+    #[inline]
+    pub fn data_accesses(&self) -> rt::Option<DataAccessesView<'a>> {
+        self.data_accesses
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapArraysView<'a> {
+    type Params = HeapArraysParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapArraysParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let start = params.start;
+        let start_ = r.position();
+        let mut extent = rt::Extent::default();
+        let stacks_offset_run = r.run::<24>(&[
+            ("stacks_offset", 8),
+            ("record_buckets_offset", 8),
+            ("records_offset", 8),
+        ])?;
+        let stacks_offset = rt::Le.get::<u64>(stacks_offset_run, 0);
+        let record_buckets_offset = rt::Le.get::<u64>(stacks_offset_run, 8);
+        let records_offset = rt::Le.get::<u64>(stacks_offset_run, 16);
+        let data_accesses_offset_bytes = if version >= 4 {
+            r.take(8).in_field("data_accesses_offset", r.position())?
+        } else {
+            &[]
+        };
+        let data_accesses_offset = if !data_accesses_offset_bytes.is_empty() {
+            rt::Le.load::<u64>(data_accesses_offset_bytes)
+        } else {
+            0
+        };
+        let summary = if version >= 4 {
+            Some(
+                <HeapSummaryView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("summary", r.position())?,
+            )
+        } else {
+            None
+        };
+        let at = r.position();
+        let num_fields_run = r.run::<8>(&[("num_fields", 8)])?;
+        let num_fields = rt::Le.get::<u64>(num_fields_run, 0);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields).in_field("num_fields", at)?;
+        let schema = r
+            .sealed(|r| {
+                r.list_by(
+                    HeapArraysSchema_Element0 {
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        r.each_strided(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                            rt::Element::read(&mut reader, r).map(|_| ())
+                        })
+                    },
+                )
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        let frames_start = r.position();
+        let frames = r.field("frames", |r| {
+            let size = rt::size(
+                (i128::from(stacks_offset) - i128::from(start))
+                    - i128::from(rt::distance(start_, frames_start)),
+            )?;
+            r.within(size, |r| {
+                r.array(
+                    rt::Count::ToEnd,
+                    17,
+                    17,
+                    rt::Structs::<FrameView<'a>, _, _>::new(rt::Le, ()),
+                )
+            })
+        })?;
+        let stacks = r.field("stacks", |r| {
+            let size = rt::size(i128::from(record_buckets_offset) - i128::from(stacks_offset))?;
+            r.within(size, |r| {
+                r.array(rt::Count::ToEnd, 4, 4, rt::Scalars::<i32, _>::new(rt::Le))
+            })
+        })?;
+        let record_buckets = r.field("record_buckets", |r| {
+            let (offset, size) = (0, None);
+            r.pool(r.position(), offset, size, Some(0))
+        })?;
+        r.field("records", |r| {
+            let offset = records_offset;
+            r.jump(&mut extent, 0, offset)
+        })?;
+        let records = r.field("records", |r| {
+            let args = HeapTableParams::new(
+                version,
+                rt::argument::<u64>(
+                    i128::from(num_fields),
+                    |value| matches!(value, 0..=27),
+                    "num_fields in 0..=27",
+                )?,
+                wide_fields,
+                record_buckets,
+            );
+            <HeapTableView<'a> as rt::Parse>::parse(r, rt::Le, args)
+        })?;
+        if data_accesses_offset != 0 {
+            r.field("data_accesses", |r| {
+                let offset = data_accesses_offset;
+                r.jump(&mut extent, 0, offset)
+            })?;
+        }
+        let data_accesses = if data_accesses_offset != 0 {
+            Some(
+                <DataAccessesView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("data_accesses", r.position())?,
+            )
+        } else {
+            None
+        };
+        r.finish(extent);
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            stacks_offset_run,
+            data_accesses_offset_bytes,
+            summary,
+            num_fields_run,
+            schema,
+            frames,
+            stacks,
+            records,
+            data_accesses,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapArraysParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapArraysView<'a> {
+    type Editor = HeapArraysEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapArraysEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapArraysView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapArraysView")
+            .field("stacks_offset", &self.stacks_offset())
+            .field("record_buckets_offset", &self.record_buckets_offset())
+            .field("records_offset", &self.records_offset())
+            .field("data_accesses_offset", &self.data_accesses_offset())
+            .field("summary", &self.summary())
+            .field("num_fields", &self.num_fields())
+            .field("schema", &self.schema())
+            .field("frames", &self.frames())
+            .field("stacks", &self.stacks())
+            .field("records", &self.records())
+            .field("data_accesses", &self.data_accesses())
+            .finish()
+    }
+}
+
+/// The fields of `HeapArrays` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapArraysEditor<'a>(HeapArraysView<'a>);
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapArraysSchema_Element0<'a> {
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Element<'a> for HeapArraysSchema_Element0<'a> {
+    type Item = Statistic;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Statistic> {
+        let Self { .. } = *self;
+        r.closed::<Statistic, u64>(rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapArrays {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapArraysParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let record_buckets = <rt::Pool as rt::Default>::default();
+            let data_accesses_offset = if version >= 4 {
+                rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64
+            } else {
+                0
+            };
+            let summary = if version >= 4 {
+                Some(
+                    ({
+                        let count = ();
+                        <HeapSummary as rt::testing::Random>::generate(rng, count)
+                    })?,
+                )
+            } else {
+                None
+            };
+            let num_fields = rng.steering(&[(0, 27)], &[0, 1, 2, 3, 5, 26, 27]) as u64;
+            let schema = ({
+                let count = num_fields;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.pick(&[
+                        Statistic::AllocCount,
+                        Statistic::TotalAccessCount,
+                        Statistic::MinAccessCount,
+                        Statistic::MaxAccessCount,
+                        Statistic::TotalSize,
+                        Statistic::MinSize,
+                        Statistic::MaxSize,
+                        Statistic::AllocTimestamp,
+                        Statistic::DeallocTimestamp,
+                        Statistic::TotalLifetime,
+                        Statistic::MinLifetime,
+                        Statistic::MaxLifetime,
+                        Statistic::AllocCpuId,
+                        Statistic::DeallocCpuId,
+                        Statistic::NumMigratedCpu,
+                        Statistic::NumLifetimeOverlaps,
+                        Statistic::NumSameAllocCpu,
+                        Statistic::NumSameDeallocCpu,
+                        Statistic::DataTypeId,
+                        Statistic::TotalAccessDensity,
+                        Statistic::MinAccessDensity,
+                        Statistic::MaxAccessDensity,
+                        Statistic::TotalLifetimeAccessDensity,
+                        Statistic::MinLifetimeAccessDensity,
+                        Statistic::MaxLifetimeAccessDensity,
+                        Statistic::AccessHistogramSize,
+                        Statistic::AccessHistogram,
+                    ]))
+                })
+            })?;
+            let wide_fields = rt::mask(
+                schema.iter().copied(),
+                |element| matches!(u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27),
+            )?;
+            let frames = ({
+                let count = rng.length();
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <Frame as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let stacks = ({
+                let count = rng.length();
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(-0x80000000, 0x7fffffff)]) as i32)
+                })
+            })?;
+            let records = ({
+                let count = HeapTableParams::new(
+                    version,
+                    rt::argument::<u64>(
+                        i128::from(num_fields),
+                        |value| matches!(value, 0..=27),
+                        "num_fields in 0..=27",
+                    )?,
+                    wide_fields,
+                    record_buckets,
+                );
+                <HeapTable as rt::testing::Random>::generate(rng, count)
+            })?;
+            let data_accesses = if data_accesses_offset != 0 {
+                Some(
+                    ({
+                        let count = ();
+                        <DataAccesses as rt::testing::Random>::generate(rng, count)
+                    })?,
+                )
+            } else {
+                None
+            };
+            Ok(Self {
+                summary,
+                schema,
+                frames,
+                stacks,
+                records,
+                data_accesses,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapArraysParams {
+        HeapArraysParams::new(
+            rng.pick(&[3, 4]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapArrays {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapArrays",
+            [
+                ("summary", rt::testing::Describe::describe(&self.summary)),
+                ("schema", rt::testing::Describe::describe(&self.schema)),
+                ("frames", rt::testing::Describe::describe(&self.frames)),
+                ("stacks", rt::testing::Describe::describe(&self.stacks)),
+                ("records", rt::testing::Describe::describe(&self.records)),
+                (
+                    "data_accesses",
+                    rt::testing::Describe::describe(&self.data_accesses),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapArraysView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapArrays",
+            [
+                ("summary", rt::testing::Describe::describe(&self.summary())),
+                ("schema", rt::testing::Describe::describe(&self.schema())),
+                ("frames", rt::testing::Describe::describe(&self.frames())),
+                ("stacks", rt::testing::Describe::describe(&self.stacks())),
+                ("records", rt::testing::Describe::describe(&self.records())),
+                (
+                    "data_accesses",
+                    rt::testing::Describe::describe(&self.data_accesses()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapArrays {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapArraysParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapArraysView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// How many call stacks allocate, and the most bytes that one of each kind asked for.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapSummary {
+    /// The field `contexts`.
+    pub contexts: u64,
+    /// The field `cold_contexts`.
+    pub cold_contexts: u64,
+    /// The field `hot_contexts`.
+    pub hot_contexts: u64,
+    /// The field `max_cold_size`.
+    pub max_cold_size: u64,
+    /// The field `max_warm_size`.
+    pub max_warm_size: u64,
+    /// The field `max_hot_size`.
+    pub max_hot_size: u64,
+    /// Room for later versions.
+    pub more_fields: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapSummary {
+    fn default() -> Self {
+        Self {
+            contexts: 0,
+            cold_contexts: 0,
+            hot_contexts: 0,
+            max_cold_size: 0,
+            max_warm_size: 0,
+            max_hot_size: 0,
+            more_fields: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapSummary {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 52;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapSummary {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<52>(&[
+            ("num_fields", 4),
+            ("contexts", 8),
+            ("cold_contexts", 8),
+            ("hot_contexts", 8),
+            ("max_cold_size", 8),
+            ("max_warm_size", 8),
+            ("max_hot_size", 8),
+        ])?;
+        let num_fields = rt::Le.get::<u32>(run, 0);
+        let contexts = rt::Le.get::<u64>(run, 4);
+        let cold_contexts = rt::Le.get::<u64>(run, 12);
+        let hot_contexts = rt::Le.get::<u64>(run, 20);
+        let max_cold_size = rt::Le.get::<u64>(run, 28);
+        let max_warm_size = rt::Le.get::<u64>(run, 36);
+        let max_hot_size = rt::Le.get::<u64>(run, 44);
+        let more_fields = r.field("more_fields", |r| {
+            let count = rt::Count::Exactly(rt::size(i128::from(num_fields) - 6)?);
+            r.scalars::<u64, _>(count, 8, rt::Le)
+        })?;
+        Ok(Self {
+            contexts,
+            cold_contexts,
+            hot_contexts,
+            max_cold_size,
+            max_warm_size,
+            max_hot_size,
+            more_fields,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapSummary {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let more_fields_count = self.more_fields.len() as u64;
+        let num_fields: u32 = w.field("num_fields", |w| {
+            Ok(rt::fit::<u32>(
+                i128::from(more_fields_count) + 6,
+                0,
+                0xffffffff,
+            )?)
+        })?;
+        let mut run = [0; 52];
+        rt::Le.put::<u32>(&mut run, 0, num_fields);
+        rt::Le.put::<u64>(&mut run, 4, self.contexts);
+        rt::Le.put::<u64>(&mut run, 12, self.cold_contexts);
+        rt::Le.put::<u64>(&mut run, 20, self.hot_contexts);
+        rt::Le.put::<u64>(&mut run, 28, self.max_cold_size);
+        rt::Le.put::<u64>(&mut run, 36, self.max_warm_size);
+        rt::Le.put::<u64>(&mut run, 44, self.max_hot_size);
+        w.put(&run);
+        w.scalars::<u64, _>(&self.more_fields, rt::Le)
+            .in_field("more_fields", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapSummary`.
+///
+/// How many call stacks allocate, and the most bytes that one of each kind asked for.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapSummaryView<'a> {
+    origin: rt::Origin<'a>,
+    num_fields_run: &'a [u8; 52],
+    more_fields: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapSummaryView<'a> {
+    /// Its width leaves all that follows unaligned.
+    #[inline]
+    pub fn num_fields(&self) -> u32 {
+        rt::Le.get::<u32>(self.num_fields_run, 0)
+    }
+
+    /// The field `contexts`.
+    #[inline]
+    pub fn contexts(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 4)
+    }
+
+    /// The field `cold_contexts`.
+    #[inline]
+    pub fn cold_contexts(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 12)
+    }
+
+    /// The field `hot_contexts`.
+    #[inline]
+    pub fn hot_contexts(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 20)
+    }
+
+    /// The field `max_cold_size`.
+    #[inline]
+    pub fn max_cold_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 28)
+    }
+
+    /// The field `max_warm_size`.
+    #[inline]
+    pub fn max_warm_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 36)
+    }
+
+    /// The field `max_hot_size`.
+    #[inline]
+    pub fn max_hot_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 44)
+    }
+
+    /// Room for later versions.
+    #[inline]
+    pub fn more_fields(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
+        self.more_fields
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapSummaryView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let num_fields_run = r.run::<52>(&[
+            ("num_fields", 4),
+            ("contexts", 8),
+            ("cold_contexts", 8),
+            ("hot_contexts", 8),
+            ("max_cold_size", 8),
+            ("max_warm_size", 8),
+            ("max_hot_size", 8),
+        ])?;
+        let num_fields = rt::Le.get::<u32>(num_fields_run, 0);
+        let more_fields = r.field("more_fields", |r| {
+            let count = rt::Count::Exactly(rt::size(i128::from(num_fields) - 6)?);
+            r.array(count, 8, 8, rt::Scalars::<u64, _>::new(rt::Le))
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            num_fields_run,
+            more_fields,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapSummaryView<'a> {
+    type Editor = HeapSummaryEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapSummaryEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapSummaryView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapSummaryView")
+            .field("num_fields", &self.num_fields())
+            .field("contexts", &self.contexts())
+            .field("cold_contexts", &self.cold_contexts())
+            .field("hot_contexts", &self.hot_contexts())
+            .field("max_cold_size", &self.max_cold_size())
+            .field("max_warm_size", &self.max_warm_size())
+            .field("max_hot_size", &self.max_hot_size())
+            .field("more_fields", &self.more_fields())
+            .finish()
+    }
+}
+
+/// The fields of `HeapSummary` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapSummaryEditor<'a>(HeapSummaryView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapSummaryEditor<'a> {
+    /// A patch that changes `contexts`, or an error if it cannot take this value here.
+    pub fn contexts(&self, contexts: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_fields_run[4..12];
+        self.0
+            .origin
+            .patch_scalar::<u64>("contexts", part, contexts, rt::Le)
+    }
+
+    /// A patch that changes `cold_contexts`, or an error if it cannot take this value here.
+    pub fn cold_contexts(&self, cold_contexts: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_fields_run[12..20];
+        self.0
+            .origin
+            .patch_scalar::<u64>("cold_contexts", part, cold_contexts, rt::Le)
+    }
+
+    /// A patch that changes `hot_contexts`, or an error if it cannot take this value here.
+    pub fn hot_contexts(&self, hot_contexts: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_fields_run[20..28];
+        self.0
+            .origin
+            .patch_scalar::<u64>("hot_contexts", part, hot_contexts, rt::Le)
+    }
+
+    /// A patch that changes `max_cold_size`, or an error if it cannot take this value here.
+    pub fn max_cold_size(&self, max_cold_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_fields_run[28..36];
+        self.0
+            .origin
+            .patch_scalar::<u64>("max_cold_size", part, max_cold_size, rt::Le)
+    }
+
+    /// A patch that changes `max_warm_size`, or an error if it cannot take this value here.
+    pub fn max_warm_size(&self, max_warm_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_fields_run[36..44];
+        self.0
+            .origin
+            .patch_scalar::<u64>("max_warm_size", part, max_warm_size, rt::Le)
+    }
+
+    /// A patch that changes `max_hot_size`, or an error if it cannot take this value here.
+    pub fn max_hot_size(&self, max_hot_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_fields_run[44..52];
+        self.0
+            .origin
+            .patch_scalar::<u64>("max_hot_size", part, max_hot_size, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapSummary {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let num_fields = rng.steering(&[(0, 0xffffffff)], &[6, 7, 8, 9, 11]) as u32;
+            let contexts = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let cold_contexts = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let hot_contexts = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let max_cold_size = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let max_warm_size = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let max_hot_size = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let more_fields = ({
+                let count = rt::size(i128::from(num_fields) - 6)?;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            Ok(Self {
+                contexts,
+                cold_contexts,
+                hot_contexts,
+                max_cold_size,
+                max_warm_size,
+                max_hot_size,
+                more_fields,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapSummary {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSummary",
+            [
+                ("contexts", rt::testing::Describe::describe(&self.contexts)),
+                (
+                    "cold_contexts",
+                    rt::testing::Describe::describe(&self.cold_contexts),
+                ),
+                (
+                    "hot_contexts",
+                    rt::testing::Describe::describe(&self.hot_contexts),
+                ),
+                (
+                    "max_cold_size",
+                    rt::testing::Describe::describe(&self.max_cold_size),
+                ),
+                (
+                    "max_warm_size",
+                    rt::testing::Describe::describe(&self.max_warm_size),
+                ),
+                (
+                    "max_hot_size",
+                    rt::testing::Describe::describe(&self.max_hot_size),
+                ),
+                (
+                    "more_fields",
+                    rt::testing::Describe::describe(&self.more_fields),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapSummaryView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSummary",
+            [
+                (
+                    "contexts",
+                    rt::testing::Describe::describe(&self.contexts()),
+                ),
+                (
+                    "cold_contexts",
+                    rt::testing::Describe::describe(&self.cold_contexts()),
+                ),
+                (
+                    "hot_contexts",
+                    rt::testing::Describe::describe(&self.hot_contexts()),
+                ),
+                (
+                    "max_cold_size",
+                    rt::testing::Describe::describe(&self.max_cold_size()),
+                ),
+                (
+                    "max_warm_size",
+                    rt::testing::Describe::describe(&self.max_warm_size()),
+                ),
+                (
+                    "max_hot_size",
+                    rt::testing::Describe::describe(&self.max_hot_size()),
+                ),
+                (
+                    "more_fields",
+                    rt::testing::Describe::describe(&self.more_fields()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapSummary {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapSummaryView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// Which statistics each allocation has, in which order.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapSchema {
+    /// The field `schema`.
+    pub schema: rt::Vec<Statistic>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapSchema {
+    fn default() -> Self {
+        Self {
+            schema: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapSchema {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapSchema {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let at = r.position();
+        let run = r.run::<8>(&[("num_fields", 8)])?;
+        let num_fields = rt::Le.get::<u64>(run, 0);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields).in_field("num_fields", at)?;
+        let schema = r
+            .strided_vec(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                r.closed::<Statistic, u64>(rt::Le)
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter().copied())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        Ok(Self { schema })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapSchema {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let schema_count = self.schema.len() as u64;
+        let num_fields: u64 = schema_count;
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields)
+            .in_field("num_fields", w.position())?;
+        let wide_fields = w.field("wide_fields", |w| {
+            Ok(rt::mask(self.schema.iter().copied(), |element| {
+                matches!(
+                    u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                )
+            })?)
+        })?;
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, num_fields);
+        w.put(&run);
+        w.each(&self.schema, |w, element| {
+            w.scalar::<u64>(u64::from(*element), rt::Le)
+        })
+        .in_field("schema", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapSchema`.
+///
+/// Which statistics each allocation has, in which order.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapSchemaView<'a> {
+    origin: rt::Origin<'a>,
+    num_fields_run: &'a [u8; 8],
+    schema: rt::List<'a, HeapSchemaSchema_Element0<'a>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapSchemaView<'a> {
+    /// The field `num_fields`.
+    #[inline]
+    pub fn num_fields(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_fields_run, 0)
+    }
+
+    /// The field `schema`.
+    #[inline]
+    pub fn schema(&self) -> rt::List<'a, HeapSchemaSchema_Element0<'a>> {
+        self.schema
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapSchemaView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let at = r.position();
+        let num_fields_run = r.run::<8>(&[("num_fields", 8)])?;
+        let num_fields = rt::Le.get::<u64>(num_fields_run, 0);
+        rt::require(num_fields <= 27, "num_fields <= 27", num_fields).in_field("num_fields", at)?;
+        let schema = r
+            .sealed(|r| {
+                r.list_by(
+                    HeapSchemaSchema_Element0 {
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        r.each_strided(rt::Count::Exactly(num_fields), 8, 8, |r| {
+                            rt::Element::read(&mut reader, r).map(|_| ())
+                        })
+                    },
+                )
+            })
+            .in_field("schema", r.position())?;
+        let wide_fields = r.field("wide_fields", |r| {
+            Ok(rt::mask(
+                r.scanning(schema.len(), schema.iter())?,
+                |element| {
+                    matches!(
+                        u64::from(element), 2..=5 | 10 | 19..=20 | 23 | 27
+                    )
+                },
+            )?)
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            num_fields_run,
+            schema,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapSchemaView<'a> {
+    type Editor = HeapSchemaEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapSchemaEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapSchemaView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapSchemaView")
+            .field("num_fields", &self.num_fields())
+            .field("schema", &self.schema())
+            .finish()
+    }
+}
+
+/// The fields of `HeapSchema` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapSchemaEditor<'a>(HeapSchemaView<'a>);
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapSchemaSchema_Element0<'a> {
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Element<'a> for HeapSchemaSchema_Element0<'a> {
+    type Item = Statistic;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Statistic> {
+        let Self { .. } = *self;
+        r.closed::<Statistic, u64>(rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapSchema {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let num_fields = rng.steering(&[(0, 27)], &[0, 1, 2, 3, 5, 26, 27]) as u64;
+            let schema = ({
+                let count = num_fields;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.pick(&[
+                        Statistic::AllocCount,
+                        Statistic::TotalAccessCount,
+                        Statistic::MinAccessCount,
+                        Statistic::MaxAccessCount,
+                        Statistic::TotalSize,
+                        Statistic::MinSize,
+                        Statistic::MaxSize,
+                        Statistic::AllocTimestamp,
+                        Statistic::DeallocTimestamp,
+                        Statistic::TotalLifetime,
+                        Statistic::MinLifetime,
+                        Statistic::MaxLifetime,
+                        Statistic::AllocCpuId,
+                        Statistic::DeallocCpuId,
+                        Statistic::NumMigratedCpu,
+                        Statistic::NumLifetimeOverlaps,
+                        Statistic::NumSameAllocCpu,
+                        Statistic::NumSameDeallocCpu,
+                        Statistic::DataTypeId,
+                        Statistic::TotalAccessDensity,
+                        Statistic::MinAccessDensity,
+                        Statistic::MaxAccessDensity,
+                        Statistic::TotalLifetimeAccessDensity,
+                        Statistic::MinLifetimeAccessDensity,
+                        Statistic::MaxLifetimeAccessDensity,
+                        Statistic::AccessHistogramSize,
+                        Statistic::AccessHistogram,
+                    ]))
+                })
+            })?;
+            Ok(Self { schema })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapSchema {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSchema",
+            [("schema", rt::testing::Describe::describe(&self.schema))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapSchemaView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSchema",
+            [("schema", rt::testing::Describe::describe(&self.schema()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapSchema {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapSchemaView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapTable`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapTableParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+    /// The parameter `num_fields`: `0..=27`.
+    pub num_fields: u64,
+    /// The parameter `wide_fields`.
+    pub wide_fields: u64,
+    /// The parameter `buckets`.
+    pub buckets: rt::Pool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapTableParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64, num_fields: u64, wide_fields: u64, buckets: rt::Pool) -> Self {
+        Self {
+            version,
+            num_fields,
+            wide_fields,
+            buckets,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapTableParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        rt::require(
+            matches!(self.num_fields, 0..=27),
+            "num_fields in 0..=27",
+            self.num_fields,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapTableParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapTableParams",
+            [
+                ("version", self.version.describe()),
+                ("num_fields", self.num_fields.describe()),
+                ("wide_fields", self.wide_fields.describe()),
+            ],
+        )
+    }
+}
+
+/// A hash table of functions. In all tables here, a key's slot is its hash modulo the number of slots.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapTable {
+    /// In all buckets together.
+    pub num_entries: u64,
+    /// The field `slots`.
+    pub slots: rt::Vec<HeapSlot>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapTable {
+    fn default() -> Self {
+        Self {
+            num_entries: 0,
+            slots: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapTable {
+    type Params = HeapTableParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapTable {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapTableParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let buckets = params.buckets;
+        let run = r.run::<16>(&[("num_slots", 8), ("num_entries", 8)])?;
+        let num_slots = rt::Le.get::<u64>(run, 0);
+        let num_entries = rt::Le.get::<u64>(run, 8);
+        let slots = r
+            .records::<HeapSlot, _>(
+                rt::Count::Exactly(num_slots),
+                34,
+                rt::Le,
+                HeapSlotParams::new(version, num_fields, wide_fields, buckets),
+            )
+            .in_field("slots", r.position())?;
+        Ok(Self { num_entries, slots })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapTable {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapTableParams,
+    ) -> rt::Result<HeapTableParams> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let buckets = params.buckets;
+        let slots_count = self.slots.len() as u64;
+        let num_slots: u64 = slots_count;
+        let mut run = [0; 16];
+        rt::Le.put::<u64>(&mut run, 0, num_slots);
+        rt::Le.put::<u64>(&mut run, 8, self.num_entries);
+        w.put(&run);
+        w.structs(
+            &self.slots,
+            rt::Le,
+            HeapSlotParams::new(version, num_fields, wide_fields, buckets),
+        )
+        .in_field("slots", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapTable`.
+///
+/// A hash table of functions. In all tables here, a key's slot is its hash modulo the number of slots.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapTableView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapTableParams,
+    num_slots_run: &'a [u8; 16],
+    slots: rt::Array<'a, rt::Structs<HeapSlotView<'a>, rt::Le, HeapSlotParams>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapTableView<'a> {
+    /// A power of two.
+    #[inline]
+    pub fn num_slots(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_slots_run, 0)
+    }
+
+    /// In all buckets together.
+    #[inline]
+    pub fn num_entries(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_slots_run, 8)
+    }
+
+    /// The field `slots`.
+    #[inline]
+    pub fn slots(&self) -> rt::Array<'a, rt::Structs<HeapSlotView<'a>, rt::Le, HeapSlotParams>> {
+        self.slots
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapTableView<'a> {
+    type Params = HeapTableParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapTableParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let buckets = params.buckets;
+        let num_slots_run = r.run::<16>(&[("num_slots", 8), ("num_entries", 8)])?;
+        let num_slots = rt::Le.get::<u64>(num_slots_run, 0);
+        let slots = r
+            .array(
+                rt::Count::Exactly(num_slots),
+                8,
+                34,
+                rt::Structs::<HeapSlotView<'a>, _, _>::new(
+                    rt::Le,
+                    HeapSlotParams::new(version, num_fields, wide_fields, buckets),
+                ),
+            )
+            .in_field("slots", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            num_slots_run,
+            slots,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapTableParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapTableView<'a> {
+    type Editor = HeapTableEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapTableEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapTableView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapTableView")
+            .field("num_slots", &self.num_slots())
+            .field("num_entries", &self.num_entries())
+            .field("slots", &self.slots())
+            .finish()
+    }
+}
+
+/// The fields of `HeapTable` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapTableEditor<'a>(HeapTableView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapTableEditor<'a> {
+    /// A patch that changes `num_entries`, or an error if it cannot take this value here.
+    pub fn num_entries(&self, num_entries: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_slots_run[8..16];
+        self.0
+            .origin
+            .patch_scalar::<u64>("num_entries", part, num_entries, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapTable {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapTableParams) -> rt::Result<Self> {
+        rng.retry(|rng| {
+            let version = params.version;
+            let num_fields = params.num_fields;
+            let wide_fields = params.wide_fields;
+            let buckets = params.buckets;
+            let num_slots = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let num_entries = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let slots = ({
+                let count = num_slots;
+                rng.vec(count, |rng| {
+                    let count = HeapSlotParams::new(version, num_fields, wide_fields, buckets);
+                    <HeapSlot as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { num_entries, slots })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapTableParams {
+        HeapTableParams::new(
+            rng.pick(&[1, 2, 3, 4]),
+            rng.pick(&[
+                0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
+                23, 24, 25, 26, 27,
+            ]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+            rt::Default::default(),
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapTable {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapTable",
+            [
+                (
+                    "num_entries",
+                    rt::testing::Describe::describe(&self.num_entries),
+                ),
+                ("slots", rt::testing::Describe::describe(&self.slots)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapTableView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapTable",
+            [
+                (
+                    "num_entries",
+                    rt::testing::Describe::describe(&self.num_entries()),
+                ),
+                ("slots", rt::testing::Describe::describe(&self.slots())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapTable {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapTableParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapTableView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapSlot`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapSlotParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+    /// The parameter `num_fields`: `0..=27`.
+    pub num_fields: u64,
+    /// The parameter `wide_fields`.
+    pub wide_fields: u64,
+    /// The parameter `buckets`.
+    pub buckets: rt::Pool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapSlotParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64, num_fields: u64, wide_fields: u64, buckets: rt::Pool) -> Self {
+        Self {
+            version,
+            num_fields,
+            wide_fields,
+            buckets,
+        }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        Ok(8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapSlotParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        rt::require(
+            matches!(self.num_fields, 0..=27),
+            "num_fields in 0..=27",
+            self.num_fields,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapSlotParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSlotParams",
+            [
+                ("version", self.version.describe()),
+                ("num_fields", self.num_fields.describe()),
+                ("wide_fields", self.wide_fields.describe()),
+            ],
+        )
+    }
+}
+
+/// Points at a bucket, unless it is empty.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapSlot {
+    /// The field `bucket`.
+    pub bucket: rt::Option<HeapBucket>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapSlot {
+    fn default() -> Self {
+        Self { bucket: None }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapSlot {
+    type Params = HeapSlotParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 8;
+    const SIZE: rt::Option<u64> = Some(8);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::FixedSize for HeapSlot {
+    const USED_SIZE: usize = 8;
+    const ALLOCATED_SIZE: usize = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for HeapSlot {
+    #[inline(always)]
+    fn stride(params: HeapSlotParams) -> rt::Result<u64> {
+        Ok(8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapSlot {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapSlotParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let buckets = params.buckets;
+        let run = r.run::<8>(&[("offset", 8)])?;
+        let offset = rt::Le.get::<u64>(run, 0);
+        let bucket = if offset != 0 {
+            Some(r.field("bucket", |r| {
+                let offset_ = offset;
+                r.pooled(buckets, offset_, 34, |r| {
+                    <HeapBucket as rt::Decode>::decode(
+                        r,
+                        rt::Le,
+                        HeapBucketParams::new(version, num_fields, wide_fields),
+                    )
+                })
+            })?)
+        } else {
+            None
+        };
+        Ok(Self { bucket })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapSlot {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapSlotParams,
+    ) -> rt::Result<HeapSlotParams> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let buckets = params.buckets;
+        let mut bucket_offset: rt::Option<u64> = None;
+        let at = w.position();
+        let mut run = [0; 8];
+        let offset_start = at;
+        let offset_end = at + 8;
+        w.put(&run);
+        if let Some(value) = &self.bucket {
+            w.field("bucket", |w| {
+                let (offset_, entry) = w.pooled(buckets, |w| {
+                    <HeapBucket as rt::Encode>::encode(
+                        value,
+                        w,
+                        rt::Le,
+                        HeapBucketParams::new(version, num_fields, wide_fields),
+                    )?;
+                    Ok(())
+                })?;
+                bucket_offset = Some(offset_);
+                Ok(())
+            })?;
+        }
+        let offset: u64 = if let Some(bucket_offset) = bucket_offset {
+            bucket_offset
+        } else {
+            0
+        };
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Le.set::<u64>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
+        rt::presence(offset != 0, self.bucket.is_some()).in_field("bucket", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapSlot`.
+///
+/// Points at a bucket, unless it is empty.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapSlotView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapSlotParams,
+    offset_run: &'a [u8; 8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapSlotView<'a> {
+    /// The field `offset`.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.offset_run, 0)
+    }
+
+    /// The field `bucket`.
+    #[inline]
+    pub fn bucket(&self) -> rt::Result<rt::Option<HeapBucketView<'a>>> {
+        self.origin.field("bucket", self.origin.bytes(), |r| {
+            let version = self.params.version;
+            let num_fields = self.params.num_fields;
+            let wide_fields = self.params.wide_fields;
+            let buckets = self.params.buckets;
+            let offset = self.offset();
+            Ok(if offset != 0 {
+                Some(
+                    ({
+                        let offset_ = offset;
+                        r.pooled(buckets, offset_, 34, |r| {
+                            <HeapBucketView<'a> as rt::Parse>::parse(
+                                r,
+                                rt::Le,
+                                HeapBucketParams::new(version, num_fields, wide_fields),
+                            )
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapSlotView<'a> {
+    type Params = HeapSlotParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+    const SIZE: rt::Option<usize> = Some(8);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapSlotParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let version = params.version;
+            let num_fields = params.num_fields;
+            let wide_fields = params.wide_fields;
+            let buckets = params.buckets;
+            let offset_run = r.run::<8>(&[("offset", 8)])?;
+            let offset = rt::Le.get::<u64>(offset_run, 0);
+            let bucket = if r.is_validating() && (offset != 0) {
+                Some(r.field("bucket", |r| {
+                    let offset_ = offset;
+                    r.pooled(buckets, offset_, 34, |r| {
+                        <HeapBucketView<'a> as rt::Parse>::parse(
+                            r,
+                            rt::Le,
+                            HeapBucketParams::new(version, num_fields, wide_fields),
+                        )
+                    })
+                })?)
+            } else {
+                None
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                offset_run,
+            })
+        } else {
+            let offset_run = r.run::<8>(&[("offset", 8)])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                offset_run,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapSlotParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapSlotView<'a> {
+    type Editor = HeapSlotEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapSlotEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::FixedSize for HeapSlotView<'a> {
+    const USED_SIZE: usize = 8;
+    const ALLOCATED_SIZE: usize = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapSlotView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapSlotView")
+            .field("offset", &self.offset())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `HeapSlot` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapSlotEditor<'a>(HeapSlotView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapSlot {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapSlotParams) -> rt::Result<Self> {
+        rng.retry(|rng| {
+            let version = params.version;
+            let num_fields = params.num_fields;
+            let wide_fields = params.wide_fields;
+            let offset = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let bucket = if offset != 0 {
+                Some(
+                    ({
+                        let count = HeapBucketParams::new(version, num_fields, wide_fields);
+                        <HeapBucket as rt::testing::Random>::generate(rng, count)
+                    })?,
+                )
+            } else {
+                None
+            };
+            Ok(Self { bucket })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapSlotParams {
+        HeapSlotParams::new(
+            rng.pick(&[1, 2, 3, 4]),
+            rng.pick(&[
+                0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
+                23, 24, 25, 26, 27,
+            ]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+            rt::Default::default(),
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapSlot {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSlot",
+            [("bucket", rt::testing::Describe::describe(&self.bucket))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapSlotView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapSlot",
+            [("bucket", rt::testing::Describe::describe(&self.bucket()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapSlot {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapSlotParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapSlotView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapBucket`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapBucketParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+    /// The parameter `num_fields`: `0..=27`.
+    pub num_fields: u64,
+    /// The parameter `wide_fields`.
+    pub wide_fields: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapBucketParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64, num_fields: u64, wide_fields: u64) -> Self {
+        Self {
+            version,
+            num_fields,
+            wide_fields,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapBucketParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        rt::require(
+            matches!(self.num_fields, 0..=27),
+            "num_fields in 0..=27",
+            self.num_fields,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapBucketParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapBucketParams",
+            [
+                ("version", self.version.describe()),
+                ("num_fields", self.num_fields.describe()),
+                ("wide_fields", self.wide_fields.describe()),
+            ],
+        )
+    }
+}
+
+/// The functions that share a slot.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapBucket {
+    /// The field `entries`.
+    pub entries: rt::Vec<HeapEntry>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapBucket {
+    fn default() -> Self {
+        Self {
+            entries: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapBucket {
+    type Params = HeapBucketParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 2;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapBucket {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapBucketParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let run = r.run::<2>(&[("num_entries", 2)])?;
+        let num_entries = rt::Le.get::<u16>(run, 0);
+        let entries = r
+            .structs::<HeapEntry, _>(
+                rt::Count::Exactly(u64::from(num_entries)),
+                96,
+                rt::Le,
+                HeapEntryParams::new(version, num_fields, wide_fields),
+            )
+            .in_field("entries", r.position())?;
+        Ok(Self { entries })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapBucket {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapBucketParams,
+    ) -> rt::Result<HeapBucketParams> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let entries_count = self.entries.len() as u64;
+        let num_entries: u16 = w.field("num_entries", |w| {
+            Ok(rt::fit::<u16>(i128::from(entries_count), 0, 65535)?)
+        })?;
+        let mut run = [0; 2];
+        rt::Le.put::<u16>(&mut run, 0, num_entries);
+        w.put(&run);
+        w.structs(
+            &self.entries,
+            rt::Le,
+            HeapEntryParams::new(version, num_fields, wide_fields),
+        )
+        .in_field("entries", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapBucket`.
+///
+/// The functions that share a slot.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapBucketView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapBucketParams,
+    num_entries_run: &'a [u8; 2],
+    entries: rt::List<'a, rt::Structs<HeapEntryView<'a>, rt::Le, HeapEntryParams>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapBucketView<'a> {
+    /// The field `num_entries`.
+    #[inline]
+    pub fn num_entries(&self) -> u16 {
+        rt::Le.get::<u16>(self.num_entries_run, 0)
+    }
+
+    /// The field `entries`.
+    #[inline]
+    pub fn entries(&self) -> rt::List<'a, rt::Structs<HeapEntryView<'a>, rt::Le, HeapEntryParams>> {
+        self.entries
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapBucketView<'a> {
+    type Params = HeapBucketParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapBucketParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let num_entries_run = r.run::<2>(&[("num_entries", 2)])?;
+        let num_entries = rt::Le.get::<u16>(num_entries_run, 0);
+        let entries = r
+            .list(
+                rt::Count::Exactly(u64::from(num_entries)),
+                48,
+                96,
+                rt::Structs::<HeapEntryView<'a>, _, _>::new(
+                    rt::Le,
+                    HeapEntryParams::new(version, num_fields, wide_fields),
+                ),
+            )
+            .in_field("entries", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            num_entries_run,
+            entries,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapBucketParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapBucketView<'a> {
+    type Editor = HeapBucketEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapBucketEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapBucketView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapBucketView")
+            .field("num_entries", &self.num_entries())
+            .field("entries", &self.entries())
+            .finish()
+    }
+}
+
+/// The fields of `HeapBucket` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapBucketEditor<'a>(HeapBucketView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapBucket {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapBucketParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let num_fields = params.num_fields;
+            let wide_fields = params.wide_fields;
+            let num_entries = rng.steering(&[(0, 65535)], &[0, 1, 2, 3, 5]) as u16;
+            let entries = ({
+                let count = u64::from(num_entries);
+                rng.vec(count, |rng| {
+                    let count = HeapEntryParams::new(version, num_fields, wide_fields);
+                    <HeapEntry as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { entries })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapBucketParams {
+        HeapBucketParams::new(
+            rng.pick(&[1, 2, 3, 4]),
+            rng.pick(&[
+                0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
+                23, 24, 25, 26, 27,
+            ]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapBucket {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapBucket",
+            [("entries", rt::testing::Describe::describe(&self.entries))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapBucketView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapBucket",
+            [("entries", rt::testing::Describe::describe(&self.entries()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapBucket {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapBucketParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapBucketView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapEntry`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapEntryParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+    /// The parameter `num_fields`: `0..=27`.
+    pub num_fields: u64,
+    /// The parameter `wide_fields`.
+    pub wide_fields: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapEntryParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64, num_fields: u64, wide_fields: u64) -> Self {
+        Self {
+            version,
+            num_fields,
+            wide_fields,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapEntryParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        rt::require(
+            matches!(self.num_fields, 0..=27),
+            "num_fields in 0..=27",
+            self.num_fields,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapEntryParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapEntryParams",
+            [
+                ("version", self.version.describe()),
+                ("num_fields", self.num_fields.describe()),
+                ("wide_fields", self.wide_fields.describe()),
+            ],
+        )
+    }
+}
+
+/// One function.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapEntry {
+    /// As in a `Frame`.
+    pub function: u64,
+    /// The field `record`.
+    pub record: HeapRecord,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapEntry {
+    fn default() -> Self {
+        Self {
+            function: 0,
+            record: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapEntry {
+    type Params = HeapEntryParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 48;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapEntry {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapEntryParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let at = r.position();
+        let run = r.run::<16>(&[("hash", 8), ("key_size", 8)])?;
+        let hash_start = at;
+        let hash = rt::Le.get::<u64>(run, 0);
+        let key_size = rt::Le.get::<u64>(run, 8);
+        rt::same(8, key_size).in_field("key_size", at + 8)?;
+        let run = r.run::<16>(&[("record_size", 8), ("function", 8)])?;
+        let record_size = rt::Le.get::<u64>(run, 0);
+        let function = rt::Le.get::<u64>(run, 8);
+        rt::same(function, hash).in_field("hash", hash_start)?;
+        let record = r
+            .within(record_size, |r| {
+                <HeapRecord as rt::Decode>::decode(
+                    r,
+                    rt::Le,
+                    HeapRecordParams::new(version, num_fields, wide_fields),
+                )
+            })
+            .in_field("record", r.position())?;
+        Ok(Self { function, record })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapEntry {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapEntryParams,
+    ) -> rt::Result<HeapEntryParams> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let mut record_size_: u64 = 0;
+        let hash: u64 = self.function;
+        let mut run = [0; 16];
+        rt::Le.put::<u64>(&mut run, 0, hash);
+        rt::Le.put::<u64>(&mut run, 8, 8);
+        w.put(&run);
+        let at = w.position();
+        let mut run = [0; 16];
+        let record_size_start = at;
+        let record_size_end = at + 8;
+        rt::Le.put::<u64>(&mut run, 8, self.function);
+        w.put(&run);
+        w.field("record", |w| {
+            let size = w.region(|w| {
+                <HeapRecord as rt::Encode>::encode(
+                    &self.record,
+                    w,
+                    rt::Le,
+                    HeapRecordParams::new(version, num_fields, wide_fields),
+                )?;
+                Ok(())
+            })?;
+            record_size_ = size;
+            Ok(())
+        })?;
+        let record_size: u64 = record_size_;
+        w.patch(
+            record_size_start,
+            record_size_end - record_size_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, record_size),
+        )
+        .in_field("record_size", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapEntry`.
+///
+/// One function.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapEntryView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapEntryParams,
+    hash_run: &'a [u8; 16],
+    record_size_run: &'a [u8; 16],
+    record: HeapRecordView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapEntryView<'a> {
+    /// The field `hash`.
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        rt::Le.get::<u64>(self.hash_run, 0)
+    }
+
+    /// The field `key_size`.
+    #[inline]
+    pub fn key_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.hash_run, 8)
+    }
+
+    /// The field `record_size`.
+    #[inline]
+    pub fn record_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.record_size_run, 0)
+    }
+
+    /// As in a `Frame`.
+    #[inline]
+    pub fn function(&self) -> u64 {
+        rt::Le.get::<u64>(self.record_size_run, 8)
+    }
+
+    /// The field `record`.
+    #[inline]
+    pub fn record(&self) -> HeapRecordView<'a> {
+        self.record
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapEntryView<'a> {
+    type Params = HeapEntryParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapEntryParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let at = r.position();
+        let hash_run = r.run::<16>(&[("hash", 8), ("key_size", 8)])?;
+        let hash_start = at;
+        let hash = rt::Le.get::<u64>(hash_run, 0);
+        let key_size = rt::Le.get::<u64>(hash_run, 8);
+        rt::same(8, key_size).in_field("key_size", at + 8)?;
+        let record_size_run = r.run::<16>(&[("record_size", 8), ("function", 8)])?;
+        let record_size = rt::Le.get::<u64>(record_size_run, 0);
+        let function = rt::Le.get::<u64>(record_size_run, 8);
+        rt::same(function, hash).in_field("hash", hash_start)?;
+        let record = r
+            .within(record_size, |r| {
+                <HeapRecordView<'a> as rt::Parse>::parse(
+                    r,
+                    rt::Le,
+                    HeapRecordParams::new(version, num_fields, wide_fields),
+                )
+            })
+            .in_field("record", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            hash_run,
+            record_size_run,
+            record,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapEntryParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapEntryView<'a> {
+    type Editor = HeapEntryEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapEntryEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapEntryView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapEntryView")
+            .field("hash", &self.hash())
+            .field("key_size", &self.key_size())
+            .field("record_size", &self.record_size())
+            .field("function", &self.function())
+            .field("record", &self.record())
+            .finish()
+    }
+}
+
+/// The fields of `HeapEntry` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapEntryEditor<'a>(HeapEntryView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapEntry {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapEntryParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let num_fields = params.num_fields;
+            let wide_fields = params.wide_fields;
+            let function = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let record = ({
+                let count = HeapRecordParams::new(version, num_fields, wide_fields);
+                <HeapRecord as rt::testing::Random>::generate(rng, count)
+            })?;
+            Ok(Self { function, record })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapEntryParams {
+        HeapEntryParams::new(
+            rng.pick(&[1, 2, 3, 4]),
+            rng.pick(&[
+                0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
+                23, 24, 25, 26, 27,
+            ]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapEntry {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapEntry",
+            [
+                ("function", rt::testing::Describe::describe(&self.function)),
+                ("record", rt::testing::Describe::describe(&self.record)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapEntryView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapEntry",
+            [
+                (
+                    "function",
+                    rt::testing::Describe::describe(&self.function()),
+                ),
+                ("record", rt::testing::Describe::describe(&self.record())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapEntry {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapEntryParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapEntryView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `HeapRecord`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeapRecordParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+    /// The parameter `num_fields`: `0..=27`.
+    pub num_fields: u64,
+    /// The parameter `wide_fields`.
+    pub wide_fields: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl HeapRecordParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64, num_fields: u64, wide_fields: u64) -> Self {
+        Self {
+            version,
+            num_fields,
+            wide_fields,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for HeapRecordParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        rt::require(
+            matches!(self.num_fields, 0..=27),
+            "num_fields in 0..=27",
+            self.num_fields,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapRecordParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapRecordParams",
+            [
+                ("version", self.version.describe()),
+                ("num_fields", self.num_fields.describe()),
+                ("wide_fields", self.wide_fields.describe()),
+            ],
+        )
+    }
+}
+
+/// The part that a function has in allocations.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeapRecord {
+    /// Its own, and those of the functions that were inlined into it.
+    pub allocations: rt::Vec<Allocation>,
+    /// The field `calls`.
+    pub calls: rt::Vec<CallSite>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for HeapRecord {
+    fn default() -> Self {
+        Self {
+            allocations: rt::Default::default(),
+            calls: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for HeapRecord {
+    type Params = HeapRecordParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for HeapRecord {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapRecordParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let run = r.run::<8>(&[("num_allocations", 8)])?;
+        let num_allocations = rt::Le.get::<u64>(run, 0);
+        let allocations = r
+            .structs::<Allocation, _>(
+                rt::Count::Exactly(num_allocations),
+                64,
+                rt::Le,
+                AllocationParams::new(version, num_fields, wide_fields),
+            )
+            .in_field("allocations", r.position())?;
+        let run = r.run::<8>(&[("num_calls", 8)])?;
+        let num_calls = rt::Le.get::<u64>(run, 0);
+        let calls = r
+            .structs::<CallSite, _>(
+                rt::Count::Exactly(num_calls),
+                72,
+                rt::Le,
+                CallSiteParams::new(version),
+            )
+            .in_field("calls", r.position())?;
+        Ok(Self { allocations, calls })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for HeapRecord {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: HeapRecordParams,
+    ) -> rt::Result<HeapRecordParams> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let allocations_count = self.allocations.len() as u64;
+        let num_allocations: u64 = allocations_count;
+        let calls_count = self.calls.len() as u64;
+        let num_calls: u64 = calls_count;
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, num_allocations);
+        w.put(&run);
+        w.structs(
+            &self.allocations,
+            rt::Le,
+            AllocationParams::new(version, num_fields, wide_fields),
+        )
+        .in_field("allocations", w.position())?;
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, num_calls);
+        w.put(&run);
+        w.structs(&self.calls, rt::Le, CallSiteParams::new(version))
+            .in_field("calls", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `HeapRecord`.
+///
+/// The part that a function has in allocations.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct HeapRecordView<'a> {
+    origin: rt::Origin<'a>,
+    params: HeapRecordParams,
+    num_allocations_run: &'a [u8; 8],
+    allocations: rt::List<'a, rt::Structs<AllocationView<'a>, rt::Le, AllocationParams>>,
+    num_calls_run: &'a [u8; 8],
+    calls: rt::List<'a, rt::Structs<CallSiteView<'a>, rt::Le, CallSiteParams>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> HeapRecordView<'a> {
+    /// The field `num_allocations`.
+    #[inline]
+    pub fn num_allocations(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_allocations_run, 0)
+    }
+
+    /// Its own, and those of the functions that were inlined into it.
+    #[inline]
+    pub fn allocations(
+        &self,
+    ) -> rt::List<'a, rt::Structs<AllocationView<'a>, rt::Le, AllocationParams>> {
+        self.allocations
+    }
+
+    /// The field `num_calls`.
+    #[inline]
+    pub fn num_calls(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_calls_run, 0)
+    }
+
+    /// The field `calls`.
+    #[inline]
+    pub fn calls(&self) -> rt::List<'a, rt::Structs<CallSiteView<'a>, rt::Le, CallSiteParams>> {
+        self.calls
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for HeapRecordView<'a> {
+    type Params = HeapRecordParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: HeapRecordParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let num_allocations_run = r.run::<8>(&[("num_allocations", 8)])?;
+        let num_allocations = rt::Le.get::<u64>(num_allocations_run, 0);
+        let allocations = r
+            .list(
+                rt::Count::Exactly(num_allocations),
+                4,
+                64,
+                rt::Structs::<AllocationView<'a>, _, _>::new(
+                    rt::Le,
+                    AllocationParams::new(version, num_fields, wide_fields),
+                ),
+            )
+            .in_field("allocations", r.position())?;
+        let num_calls_run = r.run::<8>(&[("num_calls", 8)])?;
+        let num_calls = rt::Le.get::<u64>(num_calls_run, 0);
+        let calls = r
+            .list(
+                rt::Count::Exactly(num_calls),
+                4,
+                72,
+                rt::Structs::<CallSiteView<'a>, _, _>::new(rt::Le, CallSiteParams::new(version)),
+            )
+            .in_field("calls", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            num_allocations_run,
+            allocations,
+            num_calls_run,
+            calls,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, HeapRecordParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for HeapRecordView<'a> {
+    type Editor = HeapRecordEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        HeapRecordEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for HeapRecordView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("HeapRecordView")
+            .field("num_allocations", &self.num_allocations())
+            .field("allocations", &self.allocations())
+            .field("num_calls", &self.num_calls())
+            .field("calls", &self.calls())
+            .finish()
+    }
+}
+
+/// The fields of `HeapRecord` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct HeapRecordEditor<'a>(HeapRecordView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for HeapRecord {
+    fn generate(rng: &mut rt::testing::Rng, params: HeapRecordParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let num_fields = params.num_fields;
+            let wide_fields = params.wide_fields;
+            let num_allocations = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let allocations = ({
+                let count = num_allocations;
+                rng.vec(count, |rng| {
+                    let count = AllocationParams::new(version, num_fields, wide_fields);
+                    <Allocation as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let num_calls = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let calls = ({
+                let count = num_calls;
+                rng.vec(count, |rng| {
+                    let count = CallSiteParams::new(version);
+                    <CallSite as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { allocations, calls })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> HeapRecordParams {
+        HeapRecordParams::new(
+            rng.pick(&[1, 2, 3, 4]),
+            rng.pick(&[
+                0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
+                23, 24, 25, 26, 27,
+            ]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for HeapRecord {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapRecord",
+            [
+                (
+                    "allocations",
+                    rt::testing::Describe::describe(&self.allocations),
+                ),
+                ("calls", rt::testing::Describe::describe(&self.calls)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for HeapRecordView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "HeapRecord",
+            [
+                (
+                    "allocations",
+                    rt::testing::Describe::describe(&self.allocations()),
+                ),
+                ("calls", rt::testing::Describe::describe(&self.calls())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for HeapRecord {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: HeapRecordParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <HeapRecordView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `Allocation`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AllocationParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+    /// The parameter `num_fields`: `0..=27`.
+    pub num_fields: u64,
+    /// The parameter `wide_fields`.
+    pub wide_fields: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl AllocationParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64, num_fields: u64, wide_fields: u64) -> Self {
+        Self {
+            version,
+            num_fields,
+            wide_fields,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for AllocationParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        rt::require(
+            matches!(self.num_fields, 0..=27),
+            "num_fields in 0..=27",
+            self.num_fields,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for AllocationParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "AllocationParams",
+            [
+                ("version", self.version.describe()),
+                ("num_fields", self.num_fields.describe()),
+                ("wide_fields", self.wide_fields.describe()),
+            ],
+        )
+    }
+}
+
+/// What was allocated from one call stack.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Allocation {
+    /// The field `stack`.
+    pub stack: StackRef,
+    /// One for each entry of the schema.
+    pub values: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Allocation {
+    fn default() -> Self {
+        Self {
+            stack: rt::Default::default(),
+            values: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Allocation {
+    type Params = AllocationParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 4;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Allocation {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: AllocationParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let stack = <StackRef as rt::Decode>::decode(r, rt::Le, StackRefParams::new(version))
+            .in_field("stack", r.position())?;
+        let values = r.field("values", |r| {
+            let mut elements = rt::Vec::new();
+            let mut index = 0;
+            for i in r.scanning(
+                rt::Integers::new(0, i128::from(num_fields)).len(),
+                rt::Integers::new(0, i128::from(num_fields)).iter(),
+            )? {
+                let element = r.element(index, 8, |r| {
+                    r.word(if ((wide_fields >> (i128::from(i) as u64)) & 1) == 1 {
+                        8_u64
+                    } else {
+                        4
+                    })
+                    .map(|bytes| rt::Le.uint(bytes))
+                })?;
+                elements.push(element);
+                index += 1;
+            }
+            Ok(elements)
+        })?;
+        Ok(Self { stack, values })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Allocation {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: AllocationParams,
+    ) -> rt::Result<AllocationParams> {
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        w.field("stack", |w| {
+            <StackRef as rt::Encode>::encode(&self.stack, w, rt::Le, StackRefParams::new(version))?;
+            Ok(())
+        })?;
+        w.field("values", |w| {
+            let mut index = 0;
+            for i in rt::Integers::new(0, i128::from(num_fields)).iter() {
+                if let Some(element) = self.values.get(index) {
+                    w.element(index, |w| {
+                        w.uint(
+                            if ((wide_fields >> (i128::from(i) as u64)) & 1) == 1 {
+                                8_u64
+                            } else {
+                                4
+                            },
+                            *element,
+                            rt::Le,
+                        )
+                    })?;
+                }
+                index += 1;
+            }
+            rt::agrees("count", index, self.values.len())?;
+            Ok(())
+        })?;
+        Ok(params)
+    }
+}
+
+/// A view of one `Allocation`.
+///
+/// What was allocated from one call stack.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct AllocationView<'a> {
+    origin: rt::Origin<'a>,
+    params: AllocationParams,
+    stack: StackRefView<'a>,
+    values: rt::List<'a, AllocationValues_Element0<'a>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> AllocationView<'a> {
+    /// The field `stack`.
+    #[inline]
+    pub fn stack(&self) -> StackRefView<'a> {
+        self.stack
+    }
+
+    /// One for each entry of the schema.
+    #[inline]
+    pub fn values(&self) -> rt::List<'a, AllocationValues_Element0<'a>> {
+        self.values
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for AllocationView<'a> {
+    type Params = AllocationParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: AllocationParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let num_fields = params.num_fields;
+        let wide_fields = params.wide_fields;
+        let stack = <StackRefView<'a> as rt::Parse>::parse(r, rt::Le, StackRefParams::new(version))
+            .in_field("stack", r.position())?;
+        let values = r.field("values", |r| {
+            r.list_by(
+                AllocationValues_Element0 {
+                    num_fields,
+                    wide_fields,
+                    progress: rt::Default::default(),
+                },
+                |r, mut reader| {
+                    let mut index = 0;
+                    for i in r.scanning(
+                        rt::Integers::new(0, i128::from(num_fields)).len(),
+                        rt::Integers::new(0, i128::from(num_fields)).iter(),
+                    )? {
+                        let element = r.element(index, 8, |r| rt::Element::read(&mut reader, r))?;
+                        index += 1;
+                    }
+                    Ok(())
+                },
+            )
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            stack,
+            values,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, AllocationParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for AllocationView<'a> {
+    type Editor = AllocationEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        AllocationEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for AllocationView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("AllocationView")
+            .field("stack", &self.stack())
+            .field("values", &self.values())
+            .finish()
+    }
+}
+
+/// The fields of `Allocation` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct AllocationEditor<'a>(AllocationView<'a>);
+
+#[doc(hidden)]
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct AllocationValues_Element0<'a> {
+    num_fields: u64,
+    wide_fields: u64,
+    progress: rt::Progress<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Element<'a> for AllocationValues_Element0<'a> {
+    type Item = u64;
+    const HAS_STATE: bool = true;
+
+    #[inline]
+    fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<u64> {
+        let Self {
+            num_fields,
+            wide_fields,
+            ..
+        } = *self;
+        let i = rt::present(
+            self.progress
+                .next(&rt::Integers::new(0, i128::from(num_fields))),
+            "for",
+        )?;
+        r.word(if ((wide_fields >> (i128::from(i) as u64)) & 1) == 1 {
+            8_u64
+        } else {
+            4
+        })
+        .map(|bytes| rt::Le.uint(bytes))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Allocation {
+    fn generate(rng: &mut rt::testing::Rng, params: AllocationParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let num_fields = params.num_fields;
+            let wide_fields = params.wide_fields;
+            let stack = ({
+                let count = StackRefParams::new(version);
+                <StackRef as rt::testing::Random>::generate(rng, count)
+            })?;
+            let values = ({
+                let mut elements = rt::Vec::new();
+                for i in rt::Integers::new(0, i128::from(num_fields)).iter() {
+                    elements.push(
+                        (rt::Result::<_>::Ok(
+                            (rng.next_u64() as u64)
+                                >> (64
+                                    - 8 * u64::clamp(
+                                        if ((wide_fields >> (i128::from(i) as u64)) & 1) == 1 {
+                                            8_u64
+                                        } else {
+                                            4
+                                        },
+                                        1,
+                                        8,
+                                    )),
+                        ))?,
+                    );
+                }
+                rt::Result::<_>::Ok(elements)
+            })?;
+            Ok(Self { stack, values })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> AllocationParams {
+        AllocationParams::new(
+            rng.pick(&[1, 2, 3, 4]),
+            rng.pick(&[
+                0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
+                23, 24, 25, 26, 27,
+            ]),
+            rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Allocation {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Allocation",
+            [
+                ("stack", rt::testing::Describe::describe(&self.stack)),
+                ("values", rt::testing::Describe::describe(&self.values)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for AllocationView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Allocation",
+            [
+                ("stack", rt::testing::Describe::describe(&self.stack())),
+                ("values", rt::testing::Describe::describe(&self.values())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Allocation {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: AllocationParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <AllocationView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `CallSite`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CallSiteParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl CallSiteParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64) -> Self {
+        Self { version }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for CallSiteParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CallSiteParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("CallSiteParams", [("version", self.version.describe())])
+    }
+}
+
+/// A call that leads to an allocation.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CallSite {
+    /// The call, and each place where its function was inlined.
+    pub stack: StackRef,
+    /// The functions that it was seen to call.
+    pub callees: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for CallSite {
+    fn default() -> Self {
+        Self {
+            stack: rt::Default::default(),
+            callees: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for CallSite {
+    type Params = CallSiteParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 4;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for CallSite {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CallSiteParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let stack = <StackRef as rt::Decode>::decode(r, rt::Le, StackRefParams::new(version))
+            .in_field("stack", r.position())?;
+        let num_callees = if version >= 4 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("num_callees", r.position())?
+        } else {
+            0
+        };
+        let callees = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_callees), 8, rt::Le)
+            .in_field("callees", r.position())?;
+        Ok(Self { stack, callees })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for CallSite {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: CallSiteParams,
+    ) -> rt::Result<CallSiteParams> {
+        let version = params.version;
+        let callees_count = self.callees.len() as u64;
+        let num_callees: u64 = callees_count;
+        rt::defaulted((version >= 4) || num_callees == 0).in_field("num_callees", w.position())?;
+        rt::agrees("count", num_callees, callees_count).in_field("callees", w.position())?;
+        w.field("stack", |w| {
+            <StackRef as rt::Encode>::encode(&self.stack, w, rt::Le, StackRefParams::new(version))?;
+            Ok(())
+        })?;
+        if version >= 4 {
+            w.scalar::<u64>(num_callees, rt::Le)
+                .in_field("num_callees", w.position())?;
+        }
+        w.scalars::<u64, _>(&self.callees, rt::Le)
+            .in_field("callees", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `CallSite`.
+///
+/// A call that leads to an allocation.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct CallSiteView<'a> {
+    origin: rt::Origin<'a>,
+    params: CallSiteParams,
+    stack: StackRefView<'a>,
+    num_callees_bytes: &'a [u8],
+    callees: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> CallSiteView<'a> {
+    /// The call, and each place where its function was inlined.
+    #[inline]
+    pub fn stack(&self) -> StackRefView<'a> {
+        self.stack
+    }
+
+    /// The field `num_callees`.
+    #[inline]
+    pub fn num_callees(&self) -> u64 {
+        if !self.num_callees_bytes.is_empty() {
+            rt::Le.load::<u64>(self.num_callees_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The functions that it was seen to call.
+    #[inline]
+    pub fn callees(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
+        self.callees
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for CallSiteView<'a> {
+    type Params = CallSiteParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: CallSiteParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let stack = <StackRefView<'a> as rt::Parse>::parse(r, rt::Le, StackRefParams::new(version))
+            .in_field("stack", r.position())?;
+        let num_callees_bytes = if version >= 4 {
+            r.take(8).in_field("num_callees", r.position())?
+        } else {
+            &[]
+        };
+        let num_callees = if !num_callees_bytes.is_empty() {
+            rt::Le.load::<u64>(num_callees_bytes)
+        } else {
+            0
+        };
+        let callees = r
+            .array(
+                rt::Count::Exactly(num_callees),
+                8,
+                8,
+                rt::Scalars::<u64, _>::new(rt::Le),
+            )
+            .in_field("callees", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            stack,
+            num_callees_bytes,
+            callees,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, CallSiteParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for CallSiteView<'a> {
+    type Editor = CallSiteEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        CallSiteEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for CallSiteView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("CallSiteView")
+            .field("stack", &self.stack())
+            .field("num_callees", &self.num_callees())
+            .field("callees", &self.callees())
+            .finish()
+    }
+}
+
+/// The fields of `CallSite` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct CallSiteEditor<'a>(CallSiteView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for CallSite {
+    fn generate(rng: &mut rt::testing::Rng, params: CallSiteParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let stack = ({
+                let count = StackRefParams::new(version);
+                <StackRef as rt::testing::Random>::generate(rng, count)
+            })?;
+            let num_callees = if version >= 4 {
+                rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64
+            } else {
+                0
+            };
+            let callees = ({
+                let count = num_callees;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            Ok(Self { stack, callees })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> CallSiteParams {
+        CallSiteParams::new(rng.pick(&[1, 2, 3, 4]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CallSite {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CallSite",
+            [
+                ("stack", rt::testing::Describe::describe(&self.stack)),
+                ("callees", rt::testing::Describe::describe(&self.callees)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for CallSiteView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CallSite",
+            [
+                ("stack", rt::testing::Describe::describe(&self.stack())),
+                ("callees", rt::testing::Describe::describe(&self.callees())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for CallSite {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: CallSiteParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <CallSiteView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `StackRef`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StackRefParams {
+    /// The parameter `version`: `1..=4`.
+    pub version: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl StackRefParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64) -> Self {
+        Self { version }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for StackRefParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=4),
+            "version in 1..=4",
+            self.version,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackRefParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("StackRefParams", [("version", self.version.describe())])
+    }
+}
+
+/// A call stack, or where to find it.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StackRef {
+    /// The field `by`.
+    pub by: StackRefBy,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for StackRef {
+    fn default() -> Self {
+        Self {
+            by: rt::Default::default(),
+        }
+    }
+}
+
+/// The arms of `StackRef.by`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum StackRefBy {
+    /// The arm `frames`.
+    Frames(FrameIds),
+    /// In the table of stacks.
+    Id(u64),
+    /// In the array of stacks.
+    Index(u32),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for StackRefBy {
+    fn default() -> Self {
+        Self::Frames(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for StackRef {
+    type Params = StackRefParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 4;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for StackRef {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: StackRefParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let by = r.field("by", |r| match version {
+            1 => <FrameIds as rt::Decode>::decode(r, rt::Le, ())
+                .in_field("frames", r.position())
+                .map(StackRefBy::Frames),
+            2 => r
+                .scalar::<u64>(rt::Le)
+                .in_field("id", r.position())
+                .map(StackRefBy::Id),
+            _ => r
+                .scalar::<u32>(rt::Le)
+                .in_field("index", r.position())
+                .map(StackRefBy::Index),
+        })?;
+        Ok(Self { by })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for StackRef {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: StackRefParams,
+    ) -> rt::Result<StackRefParams> {
+        let version = params.version;
+        w.field("by", |w| {
+            let value = &self.by;
+            match version {
+                1 => rt::selects(matches!(value, StackRefBy::Frames { .. }), "frames"),
+                2 => rt::selects(matches!(value, StackRefBy::Id { .. }), "id"),
+                _ => rt::selects(matches!(value, StackRefBy::Index { .. }), "index"),
+            }
+        })?;
+        w.field("by", |w| {
+            match &self.by {
+                StackRefBy::Frames(data) => w.field("frames", |w| {
+                    <FrameIds as rt::Encode>::encode(data, w, rt::Le, ())?;
+                    Ok(())
+                })?,
+                StackRefBy::Id(data) => w
+                    .scalar::<u64>(*data, rt::Le)
+                    .in_field("id", w.position())?,
+                StackRefBy::Index(data) => w
+                    .scalar::<u32>(*data, rt::Le)
+                    .in_field("index", w.position())?,
+            };
+            Ok(())
+        })?;
+        Ok(params)
+    }
+}
+
+/// A view of one `StackRef`.
+///
+/// A call stack, or where to find it.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct StackRefView<'a> {
+    origin: rt::Origin<'a>,
+    params: StackRefParams,
+    by: StackRefByView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> StackRefView<'a> {
+    /// The field `by`.
+    #[inline]
+    pub fn by(&self) -> StackRefByView<'a> {
+        self.by
+    }
+}
+
+/// The arms of `StackRef.by`, in a view.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum StackRefByView<'a> {
+    /// The arm `frames`.
+    Frames(FrameIdsView<'a>),
+    /// In the table of stacks.
+    Id(u64),
+    /// In the array of stacks.
+    Index(u32),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for StackRefView<'a> {
+    type Params = StackRefParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: StackRefParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let by = r.field("by", |r| match version {
+            1 => <FrameIdsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                .in_field("frames", r.position())
+                .map(StackRefByView::Frames),
+            2 => r
+                .scalar::<u64>(rt::Le)
+                .in_field("id", r.position())
+                .map(StackRefByView::Id),
+            _ => r
+                .scalar::<u32>(rt::Le)
+                .in_field("index", r.position())
+                .map(StackRefByView::Index),
+        })?;
+        let origin = r.since(before);
+        Ok(Self { origin, params, by })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, StackRefParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for StackRefView<'a> {
+    type Editor = StackRefEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        StackRefEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for StackRefView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("StackRefView")
+            .field("by", &self.by())
+            .finish()
+    }
+}
+
+/// The fields of `StackRef` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct StackRefEditor<'a>(StackRefView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for StackRef {
+    fn generate(rng: &mut rt::testing::Rng, params: StackRefParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let by = (match version {
+                1 => ({
+                    let count = ();
+                    <FrameIds as rt::testing::Random>::generate(rng, count)
+                })
+                .map(StackRefBy::Frames),
+                2 => (rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64))
+                    .map(StackRefBy::Id),
+                _ => {
+                    (rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffff)]) as u32)).map(StackRefBy::Index)
+                }
+            })?;
+            Ok(Self { by })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> StackRefParams {
+        StackRefParams::new(rng.pick(&[1, 2, 3, 4]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackRef {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackRef",
+            [("by", rt::testing::Describe::describe(&self.by))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for StackRefView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackRef",
+            [("by", rt::testing::Describe::describe(&self.by()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackRefBy {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Frames(data) => {
+                rt::testing::Tree::arm("frames", rt::testing::Describe::describe(data))
+            }
+            Self::Id(data) => rt::testing::Tree::arm("id", rt::testing::Describe::describe(data)),
+            Self::Index(data) => {
+                rt::testing::Tree::arm("index", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for StackRefByView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Frames(data) => {
+                rt::testing::Tree::arm("frames", rt::testing::Describe::describe(data))
+            }
+            Self::Id(data) => rt::testing::Tree::arm("id", rt::testing::Describe::describe(data)),
+            Self::Index(data) => {
+                rt::testing::Tree::arm("index", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for StackRef {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: StackRefParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <StackRefView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A call stack, as keys of the table of frames.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameIds {
+    /// The field `ids`.
+    pub ids: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for FrameIds {
+    fn default() -> Self {
+        Self {
+            ids: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for FrameIds {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for FrameIds {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<8>(&[("num_ids", 8)])?;
+        let num_ids = rt::Le.get::<u64>(run, 0);
+        let ids = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_ids), 8, rt::Le)
+            .in_field("ids", r.position())?;
+        Ok(Self { ids })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for FrameIds {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let ids_count = self.ids.len() as u64;
+        let num_ids: u64 = ids_count;
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, num_ids);
+        w.put(&run);
+        w.scalars::<u64, _>(&self.ids, rt::Le)
+            .in_field("ids", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `FrameIds`.
+///
+/// A call stack, as keys of the table of frames.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct FrameIdsView<'a> {
+    origin: rt::Origin<'a>,
+    num_ids_run: &'a [u8; 8],
+    ids: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameIdsView<'a> {
+    /// The field `num_ids`.
+    #[inline]
+    pub fn num_ids(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_ids_run, 0)
+    }
+
+    /// The field `ids`.
+    #[inline]
+    pub fn ids(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
+        self.ids
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for FrameIdsView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let num_ids_run = r.run::<8>(&[("num_ids", 8)])?;
+        let num_ids = rt::Le.get::<u64>(num_ids_run, 0);
+        let ids = r
+            .array(
+                rt::Count::Exactly(num_ids),
+                8,
+                8,
+                rt::Scalars::<u64, _>::new(rt::Le),
+            )
+            .in_field("ids", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            num_ids_run,
+            ids,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for FrameIdsView<'a> {
+    type Editor = FrameIdsEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        FrameIdsEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for FrameIdsView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("FrameIdsView")
+            .field("num_ids", &self.num_ids())
+            .field("ids", &self.ids())
+            .finish()
+    }
+}
+
+/// The fields of `FrameIds` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct FrameIdsEditor<'a>(FrameIdsView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for FrameIds {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let num_ids = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let ids = ({
+                let count = num_ids;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            Ok(Self { ids })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FrameIds {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameIds",
+            [("ids", rt::testing::Describe::describe(&self.ids))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for FrameIdsView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameIds",
+            [("ids", rt::testing::Describe::describe(&self.ids()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for FrameIds {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <FrameIdsView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `FrameTable`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameTableParams {
+    /// The parameter `buckets`.
+    pub buckets: rt::Pool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl FrameTableParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(buckets: rt::Pool) -> Self {
+        Self { buckets }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for FrameTableParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FrameTableParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("FrameTableParams", [])
+    }
+}
+
+/// A hash table of frames.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameTable {
+    /// The field `num_entries`.
+    pub num_entries: u64,
+    /// The field `slots`.
+    pub slots: rt::Vec<FrameSlot>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for FrameTable {
+    fn default() -> Self {
+        Self {
+            num_entries: 0,
+            slots: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for FrameTable {
+    type Params = FrameTableParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for FrameTable {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FrameTableParams,
+    ) -> rt::Result<Self> {
+        let buckets = params.buckets;
+        let run = r.run::<16>(&[("num_slots", 8), ("num_entries", 8)])?;
+        let num_slots = rt::Le.get::<u64>(run, 0);
+        let num_entries = rt::Le.get::<u64>(run, 8);
+        let slots = r
+            .records::<FrameSlot, _>(
+                rt::Count::Exactly(num_slots),
+                34,
+                rt::Le,
+                FrameSlotParams::new(buckets),
+            )
+            .in_field("slots", r.position())?;
+        Ok(Self { num_entries, slots })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for FrameTable {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: FrameTableParams,
+    ) -> rt::Result<FrameTableParams> {
+        let buckets = params.buckets;
+        let slots_count = self.slots.len() as u64;
+        let num_slots: u64 = slots_count;
+        let mut run = [0; 16];
+        rt::Le.put::<u64>(&mut run, 0, num_slots);
+        rt::Le.put::<u64>(&mut run, 8, self.num_entries);
+        w.put(&run);
+        w.structs(&self.slots, rt::Le, FrameSlotParams::new(buckets))
+            .in_field("slots", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `FrameTable`.
+///
+/// A hash table of frames.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct FrameTableView<'a> {
+    origin: rt::Origin<'a>,
+    params: FrameTableParams,
+    num_slots_run: &'a [u8; 16],
+    slots: rt::Array<'a, rt::Structs<FrameSlotView<'a>, rt::Le, FrameSlotParams>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameTableView<'a> {
+    /// The field `num_slots`.
+    #[inline]
+    pub fn num_slots(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_slots_run, 0)
+    }
+
+    /// The field `num_entries`.
+    #[inline]
+    pub fn num_entries(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_slots_run, 8)
+    }
+
+    /// The field `slots`.
+    #[inline]
+    pub fn slots(&self) -> rt::Array<'a, rt::Structs<FrameSlotView<'a>, rt::Le, FrameSlotParams>> {
+        self.slots
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for FrameTableView<'a> {
+    type Params = FrameTableParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: FrameTableParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let buckets = params.buckets;
+        let num_slots_run = r.run::<16>(&[("num_slots", 8), ("num_entries", 8)])?;
+        let num_slots = rt::Le.get::<u64>(num_slots_run, 0);
+        let slots = r
+            .array(
+                rt::Count::Exactly(num_slots),
+                8,
+                34,
+                rt::Structs::<FrameSlotView<'a>, _, _>::new(rt::Le, FrameSlotParams::new(buckets)),
+            )
+            .in_field("slots", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            num_slots_run,
+            slots,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, FrameTableParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for FrameTableView<'a> {
+    type Editor = FrameTableEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        FrameTableEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for FrameTableView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("FrameTableView")
+            .field("num_slots", &self.num_slots())
+            .field("num_entries", &self.num_entries())
+            .field("slots", &self.slots())
+            .finish()
+    }
+}
+
+/// The fields of `FrameTable` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct FrameTableEditor<'a>(FrameTableView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameTableEditor<'a> {
+    /// A patch that changes `num_entries`, or an error if it cannot take this value here.
+    pub fn num_entries(&self, num_entries: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_slots_run[8..16];
+        self.0
+            .origin
+            .patch_scalar::<u64>("num_entries", part, num_entries, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for FrameTable {
+    fn generate(rng: &mut rt::testing::Rng, params: FrameTableParams) -> rt::Result<Self> {
+        rng.retry(|rng| {
+            let buckets = params.buckets;
+            let num_slots = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let num_entries = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let slots = ({
+                let count = num_slots;
+                rng.vec(count, |rng| {
+                    let count = FrameSlotParams::new(buckets);
+                    <FrameSlot as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { num_entries, slots })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> FrameTableParams {
+        FrameTableParams::new(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FrameTable {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameTable",
+            [
+                (
+                    "num_entries",
+                    rt::testing::Describe::describe(&self.num_entries),
+                ),
+                ("slots", rt::testing::Describe::describe(&self.slots)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for FrameTableView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameTable",
+            [
+                (
+                    "num_entries",
+                    rt::testing::Describe::describe(&self.num_entries()),
+                ),
+                ("slots", rt::testing::Describe::describe(&self.slots())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for FrameTable {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: FrameTableParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <FrameTableView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `FrameSlot`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameSlotParams {
+    /// The parameter `buckets`.
+    pub buckets: rt::Pool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl FrameSlotParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(buckets: rt::Pool) -> Self {
+        Self { buckets }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        Ok(8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for FrameSlotParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FrameSlotParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("FrameSlotParams", [])
+    }
+}
+
+/// Points at a bucket, unless it is empty.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameSlot {
+    /// The field `bucket`.
+    pub bucket: rt::Option<FrameBucket>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for FrameSlot {
+    fn default() -> Self {
+        Self { bucket: None }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for FrameSlot {
+    type Params = FrameSlotParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 8;
+    const SIZE: rt::Option<u64> = Some(8);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::FixedSize for FrameSlot {
+    const USED_SIZE: usize = 8;
+    const ALLOCATED_SIZE: usize = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for FrameSlot {
+    #[inline(always)]
+    fn stride(params: FrameSlotParams) -> rt::Result<u64> {
+        Ok(8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for FrameSlot {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FrameSlotParams,
+    ) -> rt::Result<Self> {
+        let buckets = params.buckets;
+        let run = r.run::<8>(&[("offset", 8)])?;
+        let offset = rt::Le.get::<u64>(run, 0);
+        let bucket = if offset != 0 {
+            Some(r.field("bucket", |r| {
+                let offset_ = offset;
+                r.pooled(buckets, offset_, 34, |r| {
+                    <FrameBucket as rt::Decode>::decode(r, rt::Le, ())
+                })
+            })?)
+        } else {
+            None
+        };
+        Ok(Self { bucket })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for FrameSlot {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: FrameSlotParams,
+    ) -> rt::Result<FrameSlotParams> {
+        let buckets = params.buckets;
+        let mut bucket_offset: rt::Option<u64> = None;
+        let at = w.position();
+        let mut run = [0; 8];
+        let offset_start = at;
+        let offset_end = at + 8;
+        w.put(&run);
+        if let Some(value) = &self.bucket {
+            w.field("bucket", |w| {
+                let (offset_, entry) = w.pooled(buckets, |w| {
+                    <FrameBucket as rt::Encode>::encode(value, w, rt::Le, ())?;
+                    Ok(())
+                })?;
+                bucket_offset = Some(offset_);
+                Ok(())
+            })?;
+        }
+        let offset: u64 = if let Some(bucket_offset) = bucket_offset {
+            bucket_offset
+        } else {
+            0
+        };
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Le.set::<u64>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
+        rt::presence(offset != 0, self.bucket.is_some()).in_field("bucket", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `FrameSlot`.
+///
+/// Points at a bucket, unless it is empty.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct FrameSlotView<'a> {
+    origin: rt::Origin<'a>,
+    params: FrameSlotParams,
+    offset_run: &'a [u8; 8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameSlotView<'a> {
+    /// The field `offset`.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.offset_run, 0)
+    }
+
+    /// The field `bucket`.
+    #[inline]
+    pub fn bucket(&self) -> rt::Result<rt::Option<FrameBucketView<'a>>> {
+        self.origin.field("bucket", self.origin.bytes(), |r| {
+            let buckets = self.params.buckets;
+            let offset = self.offset();
+            Ok(if offset != 0 {
+                Some(
+                    ({
+                        let offset_ = offset;
+                        r.pooled(buckets, offset_, 34, |r| {
+                            <FrameBucketView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for FrameSlotView<'a> {
+    type Params = FrameSlotParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+    const SIZE: rt::Option<usize> = Some(8);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: FrameSlotParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let buckets = params.buckets;
+            let offset_run = r.run::<8>(&[("offset", 8)])?;
+            let offset = rt::Le.get::<u64>(offset_run, 0);
+            let bucket = if r.is_validating() && (offset != 0) {
+                Some(r.field("bucket", |r| {
+                    let offset_ = offset;
+                    r.pooled(buckets, offset_, 34, |r| {
+                        <FrameBucketView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    })
+                })?)
+            } else {
+                None
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                offset_run,
+            })
+        } else {
+            let offset_run = r.run::<8>(&[("offset", 8)])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                offset_run,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, FrameSlotParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for FrameSlotView<'a> {
+    type Editor = FrameSlotEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        FrameSlotEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::FixedSize for FrameSlotView<'a> {
+    const USED_SIZE: usize = 8;
+    const ALLOCATED_SIZE: usize = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for FrameSlotView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("FrameSlotView")
+            .field("offset", &self.offset())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `FrameSlot` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct FrameSlotEditor<'a>(FrameSlotView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for FrameSlot {
+    fn generate(rng: &mut rt::testing::Rng, params: FrameSlotParams) -> rt::Result<Self> {
+        rng.retry(|rng| {
+            let offset = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let bucket = if offset != 0 {
+                Some(
+                    ({
+                        let count = ();
+                        <FrameBucket as rt::testing::Random>::generate(rng, count)
+                    })?,
+                )
+            } else {
+                None
+            };
+            Ok(Self { bucket })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> FrameSlotParams {
+        FrameSlotParams::new(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FrameSlot {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameSlot",
+            [("bucket", rt::testing::Describe::describe(&self.bucket))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for FrameSlotView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameSlot",
+            [("bucket", rt::testing::Describe::describe(&self.bucket()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for FrameSlot {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: FrameSlotParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <FrameSlotView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The frames that share a slot.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameBucket {
+    /// The field `entries`.
+    pub entries: rt::Vec<FrameEntry>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for FrameBucket {
+    fn default() -> Self {
+        Self {
+            entries: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for FrameBucket {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 2;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for FrameBucket {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<2>(&[("num_entries", 2)])?;
+        let num_entries = rt::Le.get::<u16>(run, 0);
+        let entries = r
+            .records::<FrameEntry, _>(rt::Count::Exactly(u64::from(num_entries)), 49, rt::Le, ())
+            .in_field("entries", r.position())?;
+        Ok(Self { entries })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for FrameBucket {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let entries_count = self.entries.len() as u64;
+        let num_entries: u16 = w.field("num_entries", |w| {
+            Ok(rt::fit::<u16>(i128::from(entries_count), 0, 65535)?)
+        })?;
+        let mut run = [0; 2];
+        rt::Le.put::<u16>(&mut run, 0, num_entries);
+        w.put(&run);
+        w.records(&self.entries, rt::Le, ())
+            .in_field("entries", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `FrameBucket`.
+///
+/// The frames that share a slot.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct FrameBucketView<'a> {
+    origin: rt::Origin<'a>,
+    num_entries_run: &'a [u8; 2],
+    entries: rt::Array<'a, rt::Structs<FrameEntryView<'a>, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameBucketView<'a> {
+    /// The field `num_entries`.
+    #[inline]
+    pub fn num_entries(&self) -> u16 {
+        rt::Le.get::<u16>(self.num_entries_run, 0)
+    }
+
+    /// The field `entries`.
+    #[inline]
+    pub fn entries(&self) -> rt::Array<'a, rt::Structs<FrameEntryView<'a>, rt::Le>> {
+        self.entries
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for FrameBucketView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let num_entries_run = r.run::<2>(&[("num_entries", 2)])?;
+        let num_entries = rt::Le.get::<u16>(num_entries_run, 0);
+        let entries = r
+            .array(
+                rt::Count::Exactly(u64::from(num_entries)),
+                49,
+                49,
+                rt::Structs::<FrameEntryView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("entries", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            num_entries_run,
+            entries,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for FrameBucketView<'a> {
+    type Editor = FrameBucketEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        FrameBucketEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for FrameBucketView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("FrameBucketView")
+            .field("num_entries", &self.num_entries())
+            .field("entries", &self.entries())
+            .finish()
+    }
+}
+
+/// The fields of `FrameBucket` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct FrameBucketEditor<'a>(FrameBucketView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for FrameBucket {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let num_entries = rng.steering(&[(0, 65535)], &[0, 1, 2, 3, 5]) as u16;
+            let entries = ({
+                let count = u64::from(num_entries);
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <FrameEntry as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { entries })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FrameBucket {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameBucket",
+            [("entries", rt::testing::Describe::describe(&self.entries))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for FrameBucketView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameBucket",
+            [("entries", rt::testing::Describe::describe(&self.entries()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for FrameBucket {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <FrameBucketView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A frame with its key.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameEntry {
+    /// The field `id`.
+    pub id: u64,
+    /// The field `frame`.
+    pub frame: Frame,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for FrameEntry {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            frame: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for FrameEntry {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 49;
+    const SIZE: rt::Option<u64> = Some(49);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::FixedSize for FrameEntry {
+    const USED_SIZE: usize = 49;
+    const ALLOCATED_SIZE: usize = 49;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for FrameEntry {
+    #[inline(always)]
+    fn stride(params: ()) -> rt::Result<u64> {
+        Ok(49)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for FrameEntry {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let at = r.position();
+        let run = r.run::<16>(&[("hash", 8), ("key_size", 8)])?;
+        let hash_start = at;
+        let hash = rt::Le.get::<u64>(run, 0);
+        let key_size = rt::Le.get::<u64>(run, 8);
+        rt::same(8, key_size).in_field("key_size", at + 8)?;
+        let at = r.position();
+        let run = r.run::<8>(&[("frame_size", 8)])?;
+        let frame_size = rt::Le.get::<u64>(run, 0);
+        rt::same(17, frame_size).in_field("frame_size", at)?;
+        let run = r.run::<8>(&[("id", 8)])?;
+        let id = rt::Le.get::<u64>(run, 0);
+        rt::same(id, hash).in_field("hash", hash_start)?;
+        let frame = <Frame as rt::Decode>::decode(r, rt::Le, ()).in_field("frame", r.position())?;
+        Ok(Self { id, frame })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for FrameEntry {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
+        let hash: u64 = self.id;
+        let mut run = [0; 16];
+        rt::Le.put::<u64>(&mut run, 0, hash);
+        rt::Le.put::<u64>(&mut run, 8, 8);
+        w.put(&run);
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, 17);
+        w.put(&run);
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, self.id);
+        w.put(&run);
+        w.field("frame", |w| {
+            <Frame as rt::Plain>::store(&self.frame, w, rt::Le, ())?;
+            Ok(())
+        })?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for FrameEntry {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `FrameEntry`.
+///
+/// A frame with its key.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct FrameEntryView<'a> {
+    origin: rt::Origin<'a>,
+    hash_run: &'a [u8; 16],
+    frame_size_run: &'a [u8; 8],
+    id_run: &'a [u8; 8],
+    frame: FrameView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameEntryView<'a> {
+    /// The field `hash`.
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        rt::Le.get::<u64>(self.hash_run, 0)
+    }
+
+    /// The field `key_size`.
+    #[inline]
+    pub fn key_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.hash_run, 8)
+    }
+
+    /// The field `frame_size`.
+    #[inline]
+    pub fn frame_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.frame_size_run, 0)
+    }
+
+    /// The field `id`.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 0)
+    }
+
+    /// The field `frame`.
+    #[inline]
+    pub fn frame(&self) -> FrameView<'a> {
+        self.frame
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for FrameEntryView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+    const SIZE: rt::Option<usize> = Some(49);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let at = r.position();
+            let hash_run = r.run::<16>(&[("hash", 8), ("key_size", 8)])?;
+            let hash_start = at;
+            let hash = rt::Le.get::<u64>(hash_run, 0);
+            let key_size = rt::Le.get::<u64>(hash_run, 8);
+            rt::same(8, key_size).in_field("key_size", at + 8)?;
+            let at = r.position();
+            let frame_size_run = r.run::<8>(&[("frame_size", 8)])?;
+            let frame_size = rt::Le.get::<u64>(frame_size_run, 0);
+            rt::same(17, frame_size).in_field("frame_size", at)?;
+            let id_run = r.run::<8>(&[("id", 8)])?;
+            let id = rt::Le.get::<u64>(id_run, 0);
+            rt::same(id, hash).in_field("hash", hash_start)?;
+            let frame = <FrameView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                .in_field("frame", r.position())?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                hash_run,
+                frame_size_run,
+                id_run,
+                frame,
+            })
+        } else {
+            let hash_run = r.run::<16>(&[("hash", 8), ("key_size", 8)])?;
+            let frame_size_run = r.run::<8>(&[("frame_size", 8)])?;
+            let id_run = r.run::<8>(&[("id", 8)])?;
+            let frame = <FrameView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                .in_field("frame", r.position())?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                hash_run,
+                frame_size_run,
+                id_run,
+                frame,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for FrameEntryView<'a> {
+    type Editor = FrameEntryEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        FrameEntryEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::FixedSize for FrameEntryView<'a> {
+    const USED_SIZE: usize = 49;
+    const ALLOCATED_SIZE: usize = 49;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for FrameEntryView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("FrameEntryView")
+            .field("hash", &self.hash())
+            .field("key_size", &self.key_size())
+            .field("frame_size", &self.frame_size())
+            .field("id", &self.id())
+            .field("frame", &self.frame())
+            .finish()
+    }
+}
+
+/// The fields of `FrameEntry` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct FrameEntryEditor<'a>(FrameEntryView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for FrameEntry {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let id = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let frame = ({
+                let count = ();
+                <Frame as rt::testing::Random>::generate(rng, count)
+            })?;
+            Ok(Self { id, frame })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for FrameEntry {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameEntry",
+            [
+                ("id", rt::testing::Describe::describe(&self.id)),
+                ("frame", rt::testing::Describe::describe(&self.frame)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for FrameEntryView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "FrameEntry",
+            [
+                ("id", rt::testing::Describe::describe(&self.id())),
+                ("frame", rt::testing::Describe::describe(&self.frame())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for FrameEntry {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <FrameEntryView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `StackTable`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StackTableParams {
+    /// The parameter `buckets`.
+    pub buckets: rt::Pool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl StackTableParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(buckets: rt::Pool) -> Self {
+        Self { buckets }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for StackTableParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackTableParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("StackTableParams", [])
+    }
+}
+
+/// A hash table of call stacks.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StackTable {
+    /// The field `num_entries`.
+    pub num_entries: u64,
+    /// The field `slots`.
+    pub slots: rt::Vec<StackSlot>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for StackTable {
+    fn default() -> Self {
+        Self {
+            num_entries: 0,
+            slots: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for StackTable {
+    type Params = StackTableParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for StackTable {
+    #[inline]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: StackTableParams,
+    ) -> rt::Result<Self> {
+        let buckets = params.buckets;
+        let run = r.run::<16>(&[("num_slots", 8), ("num_entries", 8)])?;
+        let num_slots = rt::Le.get::<u64>(run, 0);
+        let num_entries = rt::Le.get::<u64>(run, 8);
+        let slots = r
+            .records::<StackSlot, _>(
+                rt::Count::Exactly(num_slots),
+                34,
+                rt::Le,
+                StackSlotParams::new(buckets),
+            )
+            .in_field("slots", r.position())?;
+        Ok(Self { num_entries, slots })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for StackTable {
+    #[inline]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: StackTableParams,
+    ) -> rt::Result<StackTableParams> {
+        let buckets = params.buckets;
+        let slots_count = self.slots.len() as u64;
+        let num_slots: u64 = slots_count;
+        let mut run = [0; 16];
+        rt::Le.put::<u64>(&mut run, 0, num_slots);
+        rt::Le.put::<u64>(&mut run, 8, self.num_entries);
+        w.put(&run);
+        w.structs(&self.slots, rt::Le, StackSlotParams::new(buckets))
+            .in_field("slots", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `StackTable`.
+///
+/// A hash table of call stacks.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct StackTableView<'a> {
+    origin: rt::Origin<'a>,
+    params: StackTableParams,
+    num_slots_run: &'a [u8; 16],
+    slots: rt::Array<'a, rt::Structs<StackSlotView<'a>, rt::Le, StackSlotParams>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> StackTableView<'a> {
+    /// The field `num_slots`.
+    #[inline]
+    pub fn num_slots(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_slots_run, 0)
+    }
+
+    /// The field `num_entries`.
+    #[inline]
+    pub fn num_entries(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_slots_run, 8)
+    }
+
+    /// The field `slots`.
+    #[inline]
+    pub fn slots(&self) -> rt::Array<'a, rt::Structs<StackSlotView<'a>, rt::Le, StackSlotParams>> {
+        self.slots
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for StackTableView<'a> {
+    type Params = StackTableParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: StackTableParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let buckets = params.buckets;
+        let num_slots_run = r.run::<16>(&[("num_slots", 8), ("num_entries", 8)])?;
+        let num_slots = rt::Le.get::<u64>(num_slots_run, 0);
+        let slots = r
+            .array(
+                rt::Count::Exactly(num_slots),
+                8,
+                34,
+                rt::Structs::<StackSlotView<'a>, _, _>::new(rt::Le, StackSlotParams::new(buckets)),
+            )
+            .in_field("slots", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            num_slots_run,
+            slots,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, StackTableParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for StackTableView<'a> {
+    type Editor = StackTableEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        StackTableEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for StackTableView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("StackTableView")
+            .field("num_slots", &self.num_slots())
+            .field("num_entries", &self.num_entries())
+            .field("slots", &self.slots())
+            .finish()
+    }
+}
+
+/// The fields of `StackTable` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct StackTableEditor<'a>(StackTableView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> StackTableEditor<'a> {
+    /// A patch that changes `num_entries`, or an error if it cannot take this value here.
+    pub fn num_entries(&self, num_entries: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_slots_run[8..16];
+        self.0
+            .origin
+            .patch_scalar::<u64>("num_entries", part, num_entries, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for StackTable {
+    fn generate(rng: &mut rt::testing::Rng, params: StackTableParams) -> rt::Result<Self> {
+        rng.retry(|rng| {
+            let buckets = params.buckets;
+            let num_slots = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let num_entries = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let slots = ({
+                let count = num_slots;
+                rng.vec(count, |rng| {
+                    let count = StackSlotParams::new(buckets);
+                    <StackSlot as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { num_entries, slots })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> StackTableParams {
+        StackTableParams::new(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackTable {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackTable",
+            [
+                (
+                    "num_entries",
+                    rt::testing::Describe::describe(&self.num_entries),
+                ),
+                ("slots", rt::testing::Describe::describe(&self.slots)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for StackTableView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackTable",
+            [
+                (
+                    "num_entries",
+                    rt::testing::Describe::describe(&self.num_entries()),
+                ),
+                ("slots", rt::testing::Describe::describe(&self.slots())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for StackTable {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: StackTableParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <StackTableView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `StackSlot`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StackSlotParams {
+    /// The parameter `buckets`.
+    pub buckets: rt::Pool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl StackSlotParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(buckets: rt::Pool) -> Self {
+        Self { buckets }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        Ok(8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for StackSlotParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackSlotParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("StackSlotParams", [])
+    }
+}
+
+/// Points at a bucket, unless it is empty.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StackSlot {
+    /// The field `bucket`.
+    pub bucket: rt::Option<StackBucket>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for StackSlot {
+    fn default() -> Self {
+        Self { bucket: None }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for StackSlot {
+    type Params = StackSlotParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 8;
+    const SIZE: rt::Option<u64> = Some(8);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::FixedSize for StackSlot {
+    const USED_SIZE: usize = 8;
+    const ALLOCATED_SIZE: usize = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for StackSlot {
+    #[inline(always)]
+    fn stride(params: StackSlotParams) -> rt::Result<u64> {
+        Ok(8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for StackSlot {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: StackSlotParams,
+    ) -> rt::Result<Self> {
+        let buckets = params.buckets;
+        let run = r.run::<8>(&[("offset", 8)])?;
+        let offset = rt::Le.get::<u64>(run, 0);
+        let bucket = if offset != 0 {
+            Some(r.field("bucket", |r| {
+                let offset_ = offset;
+                r.pooled(buckets, offset_, 34, |r| {
+                    <StackBucket as rt::Decode>::decode(r, rt::Le, ())
+                })
+            })?)
+        } else {
+            None
+        };
+        Ok(Self { bucket })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for StackSlot {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: StackSlotParams,
+    ) -> rt::Result<StackSlotParams> {
+        let buckets = params.buckets;
+        let mut bucket_offset: rt::Option<u64> = None;
+        let at = w.position();
+        let mut run = [0; 8];
+        let offset_start = at;
+        let offset_end = at + 8;
+        w.put(&run);
+        if let Some(value) = &self.bucket {
+            w.field("bucket", |w| {
+                let (offset_, entry) = w.pooled(buckets, |w| {
+                    <StackBucket as rt::Encode>::encode(value, w, rt::Le, ())?;
+                    Ok(())
+                })?;
+                bucket_offset = Some(offset_);
+                Ok(())
+            })?;
+        }
+        let offset: u64 = if let Some(bucket_offset) = bucket_offset {
+            bucket_offset
+        } else {
+            0
+        };
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Le.set::<u64>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
+        rt::presence(offset != 0, self.bucket.is_some()).in_field("bucket", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `StackSlot`.
+///
+/// Points at a bucket, unless it is empty.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct StackSlotView<'a> {
+    origin: rt::Origin<'a>,
+    params: StackSlotParams,
+    offset_run: &'a [u8; 8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> StackSlotView<'a> {
+    /// The field `offset`.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.offset_run, 0)
+    }
+
+    /// The field `bucket`.
+    #[inline]
+    pub fn bucket(&self) -> rt::Result<rt::Option<StackBucketView<'a>>> {
+        self.origin.field("bucket", self.origin.bytes(), |r| {
+            let buckets = self.params.buckets;
+            let offset = self.offset();
+            Ok(if offset != 0 {
+                Some(
+                    ({
+                        let offset_ = offset;
+                        r.pooled(buckets, offset_, 34, |r| {
+                            <StackBucketView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        })
+                    })?,
+                )
+            } else {
+                None
+            })
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for StackSlotView<'a> {
+    type Params = StackSlotParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+    const SIZE: rt::Option<usize> = Some(8);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: StackSlotParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let buckets = params.buckets;
+            let offset_run = r.run::<8>(&[("offset", 8)])?;
+            let offset = rt::Le.get::<u64>(offset_run, 0);
+            let bucket = if r.is_validating() && (offset != 0) {
+                Some(r.field("bucket", |r| {
+                    let offset_ = offset;
+                    r.pooled(buckets, offset_, 34, |r| {
+                        <StackBucketView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    })
+                })?)
+            } else {
+                None
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                offset_run,
+            })
+        } else {
+            let offset_run = r.run::<8>(&[("offset", 8)])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                offset_run,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, StackSlotParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for StackSlotView<'a> {
+    type Editor = StackSlotEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        StackSlotEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::FixedSize for StackSlotView<'a> {
+    const USED_SIZE: usize = 8;
+    const ALLOCATED_SIZE: usize = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for StackSlotView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("StackSlotView")
+            .field("offset", &self.offset())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields of `StackSlot` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct StackSlotEditor<'a>(StackSlotView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for StackSlot {
+    fn generate(rng: &mut rt::testing::Rng, params: StackSlotParams) -> rt::Result<Self> {
+        rng.retry(|rng| {
+            let offset = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let bucket = if offset != 0 {
+                Some(
+                    ({
+                        let count = ();
+                        <StackBucket as rt::testing::Random>::generate(rng, count)
+                    })?,
+                )
+            } else {
+                None
+            };
+            Ok(Self { bucket })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> StackSlotParams {
+        StackSlotParams::new(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackSlot {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackSlot",
+            [("bucket", rt::testing::Describe::describe(&self.bucket))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for StackSlotView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackSlot",
+            [("bucket", rt::testing::Describe::describe(&self.bucket()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for StackSlot {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: StackSlotParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <StackSlotView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The call stacks that share a slot.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StackBucket {
+    /// The field `entries`.
+    pub entries: rt::Vec<StackEntry>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for StackBucket {
+    fn default() -> Self {
+        Self {
+            entries: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for StackBucket {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 2;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for StackBucket {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<2>(&[("num_entries", 2)])?;
+        let num_entries = rt::Le.get::<u16>(run, 0);
+        let entries = r
+            .structs::<StackEntry, _>(rt::Count::Exactly(u64::from(num_entries)), 48, rt::Le, ())
+            .in_field("entries", r.position())?;
+        Ok(Self { entries })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for StackBucket {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let entries_count = self.entries.len() as u64;
+        let num_entries: u16 = w.field("num_entries", |w| {
+            Ok(rt::fit::<u16>(i128::from(entries_count), 0, 65535)?)
+        })?;
+        let mut run = [0; 2];
+        rt::Le.put::<u16>(&mut run, 0, num_entries);
+        w.put(&run);
+        w.structs(&self.entries, rt::Le, ())
+            .in_field("entries", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `StackBucket`.
+///
+/// The call stacks that share a slot.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct StackBucketView<'a> {
+    origin: rt::Origin<'a>,
+    num_entries_run: &'a [u8; 2],
+    entries: rt::List<'a, rt::Structs<StackEntryView<'a>, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> StackBucketView<'a> {
+    /// The field `num_entries`.
+    #[inline]
+    pub fn num_entries(&self) -> u16 {
+        rt::Le.get::<u16>(self.num_entries_run, 0)
+    }
+
+    /// The field `entries`.
+    #[inline]
+    pub fn entries(&self) -> rt::List<'a, rt::Structs<StackEntryView<'a>, rt::Le>> {
+        self.entries
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for StackBucketView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let num_entries_run = r.run::<2>(&[("num_entries", 2)])?;
+        let num_entries = rt::Le.get::<u16>(num_entries_run, 0);
+        let entries = r
+            .list(
+                rt::Count::Exactly(u64::from(num_entries)),
+                24,
+                48,
+                rt::Structs::<StackEntryView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("entries", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            num_entries_run,
+            entries,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for StackBucketView<'a> {
+    type Editor = StackBucketEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        StackBucketEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for StackBucketView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("StackBucketView")
+            .field("num_entries", &self.num_entries())
+            .field("entries", &self.entries())
+            .finish()
+    }
+}
+
+/// The fields of `StackBucket` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct StackBucketEditor<'a>(StackBucketView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for StackBucket {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let num_entries = rng.steering(&[(0, 65535)], &[0, 1, 2, 3, 5]) as u16;
+            let entries = ({
+                let count = u64::from(num_entries);
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <StackEntry as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { entries })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackBucket {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackBucket",
+            [("entries", rt::testing::Describe::describe(&self.entries))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for StackBucketView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackBucket",
+            [("entries", rt::testing::Describe::describe(&self.entries()))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for StackBucket {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <StackBucketView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A call stack with its key. Unlike the other entries, it does not give the size of the key.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StackEntry {
+    /// The field `id`.
+    pub id: u64,
+    /// Keys of the table of frames.
+    pub frames: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for StackEntry {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            frames: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for StackEntry {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 24;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for StackEntry {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let at = r.position();
+        let run = r.run::<24>(&[("hash", 8), ("frames_size", 8), ("id", 8)])?;
+        let hash_start = at;
+        let hash = rt::Le.get::<u64>(run, 0);
+        let frames_size = rt::Le.get::<u64>(run, 8);
+        let id = rt::Le.get::<u64>(run, 16);
+        rt::same(id, hash).in_field("hash", hash_start)?;
+        let frames = r
+            .within(frames_size, |r| {
+                r.scalars::<u64, _>(rt::Count::ToEnd, 8, rt::Le)
+            })
+            .in_field("frames", r.position())?;
+        Ok(Self { id, frames })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for StackEntry {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let mut frames_size_: u64 = 0;
+        let hash: u64 = self.id;
+        let at = w.position();
+        let mut run = [0; 24];
+        rt::Le.put::<u64>(&mut run, 0, hash);
+        let frames_size_start = at + 8;
+        let frames_size_end = at + 16;
+        rt::Le.put::<u64>(&mut run, 16, self.id);
+        w.put(&run);
+        w.field("frames", |w| {
+            let size = w.region(|w| w.scalars::<u64, _>(&self.frames, rt::Le))?;
+            frames_size_ = size;
+            Ok(())
+        })?;
+        let frames_size: u64 = frames_size_;
+        w.patch(
+            frames_size_start,
+            frames_size_end - frames_size_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, frames_size),
+        )
+        .in_field("frames_size", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `StackEntry`.
+///
+/// A call stack with its key. Unlike the other entries, it does not give the size of the key.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct StackEntryView<'a> {
+    origin: rt::Origin<'a>,
+    hash_run: &'a [u8; 24],
+    frames: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> StackEntryView<'a> {
+    /// The field `hash`.
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        rt::Le.get::<u64>(self.hash_run, 0)
+    }
+
+    /// The field `frames_size`.
+    #[inline]
+    pub fn frames_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.hash_run, 8)
+    }
+
+    /// The field `id`.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        rt::Le.get::<u64>(self.hash_run, 16)
+    }
+
+    /// Keys of the table of frames.
+    #[inline]
+    pub fn frames(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
+        self.frames
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for StackEntryView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let at = r.position();
+        let hash_run = r.run::<24>(&[("hash", 8), ("frames_size", 8), ("id", 8)])?;
+        let hash_start = at;
+        let hash = rt::Le.get::<u64>(hash_run, 0);
+        let frames_size = rt::Le.get::<u64>(hash_run, 8);
+        let id = rt::Le.get::<u64>(hash_run, 16);
+        rt::same(id, hash).in_field("hash", hash_start)?;
+        let frames = r
+            .within(frames_size, |r| {
+                r.array(rt::Count::ToEnd, 8, 8, rt::Scalars::<u64, _>::new(rt::Le))
+            })
+            .in_field("frames", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            hash_run,
+            frames,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for StackEntryView<'a> {
+    type Editor = StackEntryEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        StackEntryEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for StackEntryView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("StackEntryView")
+            .field("hash", &self.hash())
+            .field("frames_size", &self.frames_size())
+            .field("id", &self.id())
+            .field("frames", &self.frames())
+            .finish()
+    }
+}
+
+/// The fields of `StackEntry` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct StackEntryEditor<'a>(StackEntryView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for StackEntry {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let id = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let frames = ({
+                let count = rng.length();
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            Ok(Self { id, frames })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for StackEntry {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackEntry",
+            [
+                ("id", rt::testing::Describe::describe(&self.id)),
+                ("frames", rt::testing::Describe::describe(&self.frames)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for StackEntryView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "StackEntry",
+            [
+                ("id", rt::testing::Describe::describe(&self.id())),
+                ("frames", rt::testing::Describe::describe(&self.frames())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for StackEntry {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <StackEntryView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// How often a program's static data was sampled.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DataAccesses {
+    /// How many of the names are for `records`. The others are symbols that were never sampled.
+    pub num_names: u64,
+    /// The field `num_cold_names`.
+    pub num_cold_names: u64,
+    /// The field `names`.
+    pub names: rt::Vec<NameChunk>,
+    /// The hashes of string literals that were never sampled.
+    pub cold_literals: rt::Vec<u64>,
+    /// The field `records`.
+    pub records: rt::Vec<DataAccess>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for DataAccesses {
+    fn default() -> Self {
+        Self {
+            num_names: 0,
+            num_cold_names: 0,
+            names: rt::Default::default(),
+            cold_literals: rt::Default::default(),
+            records: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for DataAccesses {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 40;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for DataAccesses {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let start = r.position();
+        let run = r.run::<24>(&[("num_names", 8), ("num_cold_names", 8), ("names_size", 8)])?;
+        let num_names = rt::Le.get::<u64>(run, 0);
+        let num_cold_names = rt::Le.get::<u64>(run, 8);
+        let names_size = rt::Le.get::<u64>(run, 16);
+        let names = r
+            .within(names_size, |r| {
+                r.structs::<NameChunk, _>(rt::Count::ToEnd, 80, rt::Le, ())
+            })
+            .in_field("names", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
+        let run = r.run::<8>(&[("num_cold_literals", 8)])?;
+        let num_cold_literals = rt::Le.get::<u64>(run, 0);
+        let cold_literals = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_cold_literals), 8, rt::Le)
+            .in_field("cold_literals", r.position())?;
+        let run = r.run::<8>(&[("num_records", 8)])?;
+        let num_records = rt::Le.get::<u64>(run, 0);
+        let records = r
+            .structs::<DataAccess, _>(rt::Count::Exactly(num_records), 49, rt::Le, ())
+            .in_field("records", r.position())?;
+        Ok(Self {
+            num_names,
+            num_cold_names,
+            names,
+            cold_literals,
+            records,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for DataAccesses {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let start = w.position();
+        let mut names_size_: u64 = 0;
+        let cold_literals_count = self.cold_literals.len() as u64;
+        let num_cold_literals: u64 = cold_literals_count;
+        let records_count = self.records.len() as u64;
+        let num_records: u64 = records_count;
+        let at = w.position();
+        let mut run = [0; 24];
+        rt::Le.put::<u64>(&mut run, 0, self.num_names);
+        rt::Le.put::<u64>(&mut run, 8, self.num_cold_names);
+        let names_size_start = at + 16;
+        let names_size_end = at + 24;
+        w.put(&run);
+        w.field("names", |w| {
+            let size = w.region(|w| w.structs(&self.names, rt::Le, ()))?;
+            names_size_ = size;
+            Ok(())
+        })?;
+        let names_size: u64 = names_size_;
+        w.patch(
+            names_size_start,
+            names_size_end - names_size_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, names_size),
+        )
+        .in_field("names_size", w.position())?;
+        w.align(start, 8).in_field("_", w.position())?;
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, num_cold_literals);
+        w.put(&run);
+        w.scalars::<u64, _>(&self.cold_literals, rt::Le)
+            .in_field("cold_literals", w.position())?;
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, num_records);
+        w.put(&run);
+        w.structs(&self.records, rt::Le, ())
+            .in_field("records", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `DataAccesses`.
+///
+/// How often a program's static data was sampled.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct DataAccessesView<'a> {
+    origin: rt::Origin<'a>,
+    num_names_run: &'a [u8; 24],
+    names: rt::List<'a, rt::Structs<NameChunkView<'a>, rt::Le>>,
+    num_cold_literals_run: &'a [u8; 8],
+    cold_literals: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+    num_records_run: &'a [u8; 8],
+    records: rt::List<'a, rt::Structs<DataAccessView<'a>, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> DataAccessesView<'a> {
+    /// How many of the names are for `records`. The others are symbols that were never sampled.
+    #[inline]
+    pub fn num_names(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_names_run, 0)
+    }
+
+    /// The field `num_cold_names`.
+    #[inline]
+    pub fn num_cold_names(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_names_run, 8)
+    }
+
+    /// The field `names_size`.
+    #[inline]
+    pub fn names_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_names_run, 16)
+    }
+
+    /// The field `names`.
+    #[inline]
+    pub fn names(&self) -> rt::List<'a, rt::Structs<NameChunkView<'a>, rt::Le>> {
+        self.names
+    }
+
+    /// The field `num_cold_literals`.
+    #[inline]
+    pub fn num_cold_literals(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_cold_literals_run, 0)
+    }
+
+    /// The hashes of string literals that were never sampled.
+    #[inline]
+    pub fn cold_literals(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
+        self.cold_literals
+    }
+
+    /// The field `num_records`.
+    #[inline]
+    pub fn num_records(&self) -> u64 {
+        rt::Le.get::<u64>(self.num_records_run, 0)
+    }
+
+    /// The field `records`.
+    #[inline]
+    pub fn records(&self) -> rt::List<'a, rt::Structs<DataAccessView<'a>, rt::Le>> {
+        self.records
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for DataAccessesView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let start = r.position();
+        let num_names_run =
+            r.run::<24>(&[("num_names", 8), ("num_cold_names", 8), ("names_size", 8)])?;
+        let names_size = rt::Le.get::<u64>(num_names_run, 16);
+        let names = r
+            .within(names_size, |r| {
+                r.list(
+                    rt::Count::ToEnd,
+                    2,
+                    80,
+                    rt::Structs::<NameChunkView<'a>, _, _>::new(rt::Le, ()),
+                )
+            })
+            .in_field("names", r.position())?;
+        r.align(start, 8).in_field("_", r.position())?;
+        let num_cold_literals_run = r.run::<8>(&[("num_cold_literals", 8)])?;
+        let num_cold_literals = rt::Le.get::<u64>(num_cold_literals_run, 0);
+        let cold_literals = r
+            .array(
+                rt::Count::Exactly(num_cold_literals),
+                8,
+                8,
+                rt::Scalars::<u64, _>::new(rt::Le),
+            )
+            .in_field("cold_literals", r.position())?;
+        let num_records_run = r.run::<8>(&[("num_records", 8)])?;
+        let num_records = rt::Le.get::<u64>(num_records_run, 0);
+        let records = r
+            .list(
+                rt::Count::Exactly(num_records),
+                25,
+                49,
+                rt::Structs::<DataAccessView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("records", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            num_names_run,
+            names,
+            num_cold_literals_run,
+            cold_literals,
+            num_records_run,
+            records,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for DataAccessesView<'a> {
+    type Editor = DataAccessesEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        DataAccessesEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for DataAccessesView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("DataAccessesView")
+            .field("num_names", &self.num_names())
+            .field("num_cold_names", &self.num_cold_names())
+            .field("names_size", &self.names_size())
+            .field("names", &self.names())
+            .field("num_cold_literals", &self.num_cold_literals())
+            .field("cold_literals", &self.cold_literals())
+            .field("num_records", &self.num_records())
+            .field("records", &self.records())
+            .finish()
+    }
+}
+
+/// The fields of `DataAccesses` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct DataAccessesEditor<'a>(DataAccessesView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> DataAccessesEditor<'a> {
+    /// A patch that changes `num_names`, or an error if it cannot take this value here.
+    pub fn num_names(&self, num_names: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_names_run[0..8];
+        self.0
+            .origin
+            .patch_scalar::<u64>("num_names", part, num_names, rt::Le)
+    }
+
+    /// A patch that changes `num_cold_names`, or an error if it cannot take this value here.
+    pub fn num_cold_names(&self, num_cold_names: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.num_names_run[8..16];
+        self.0
+            .origin
+            .patch_scalar::<u64>("num_cold_names", part, num_cold_names, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for DataAccesses {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let num_names = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let num_cold_names = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let names = ({
+                let count = rng.length();
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <NameChunk as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let num_cold_literals =
+                rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let cold_literals = ({
+                let count = num_cold_literals;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            let num_records = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let records = ({
+                let count = num_records;
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <DataAccess as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self {
+                num_names,
+                num_cold_names,
+                names,
+                cold_literals,
+                records,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for DataAccesses {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "DataAccesses",
+            [
+                (
+                    "num_names",
+                    rt::testing::Describe::describe(&self.num_names),
+                ),
+                (
+                    "num_cold_names",
+                    rt::testing::Describe::describe(&self.num_cold_names),
+                ),
+                ("names", rt::testing::Describe::describe(&self.names)),
+                (
+                    "cold_literals",
+                    rt::testing::Describe::describe(&self.cold_literals),
+                ),
+                ("records", rt::testing::Describe::describe(&self.records)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for DataAccessesView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "DataAccesses",
+            [
+                (
+                    "num_names",
+                    rt::testing::Describe::describe(&self.num_names()),
+                ),
+                (
+                    "num_cold_names",
+                    rt::testing::Describe::describe(&self.num_cold_names()),
+                ),
+                ("names", rt::testing::Describe::describe(&self.names())),
+                (
+                    "cold_literals",
+                    rt::testing::Describe::describe(&self.cold_literals()),
+                ),
+                ("records", rt::testing::Describe::describe(&self.records())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for DataAccesses {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <DataAccessesView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A symbol or a string literal that was sampled.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DataAccess {
+    /// The index of a symbol's name, or the hash of a literal.
+    pub id: u64,
+    /// The field `is_literal`.
+    pub is_literal: bool,
+    /// The field `count`.
+    pub count: u64,
+    /// The field `locations`.
+    pub locations: rt::Vec<DataLocation>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for DataAccess {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            is_literal: false,
+            count: 0,
+            locations: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for DataAccess {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 25;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for DataAccess {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let at = r.position();
+        let run = r.run::<25>(&[
+            ("id", 8),
+            ("is_literal", 1),
+            ("count", 8),
+            ("num_locations", 8),
+        ])?;
+        let id = rt::Le.get::<u64>(run, 0);
+        let is_literal =
+            rt::closed::<bool>(rt::Le.get::<u8>(run, 8)).in_field("is_literal", at + 8)?;
+        let count = rt::Le.get::<u64>(run, 9);
+        let num_locations = rt::Le.get::<u64>(run, 17);
+        let locations = r
+            .records::<DataLocation, _>(rt::Count::Exactly(num_locations), 12, rt::Le, ())
+            .in_field("locations", r.position())?;
+        Ok(Self {
+            id,
+            is_literal,
+            count,
+            locations,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for DataAccess {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let locations_count = self.locations.len() as u64;
+        let num_locations: u64 = locations_count;
+        let mut run = [0; 25];
+        rt::Le.put::<u64>(&mut run, 0, self.id);
+        rt::Le.put::<u8>(&mut run, 8, u8::from(self.is_literal));
+        rt::Le.put::<u64>(&mut run, 9, self.count);
+        rt::Le.put::<u64>(&mut run, 17, num_locations);
+        w.put(&run);
+        w.records(&self.locations, rt::Le, ())
+            .in_field("locations", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `DataAccess`.
+///
+/// A symbol or a string literal that was sampled.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct DataAccessView<'a> {
+    origin: rt::Origin<'a>,
+    id_run: &'a [u8; 25],
+    locations: rt::Array<'a, rt::Structs<DataLocationView<'a>, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> DataAccessView<'a> {
+    /// The index of a symbol's name, or the hash of a literal.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 0)
+    }
+
+    /// The field `is_literal`.
+    #[inline]
+    pub fn is_literal(&self) -> rt::Result<bool> {
+        self.origin.closed(
+            "is_literal",
+            &self.id_run[8..],
+            rt::Le.get::<u8>(self.id_run, 8),
+        )
+    }
+
+    /// The field `count`.
+    #[inline]
+    pub fn count(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 9)
+    }
+
+    /// The field `num_locations`.
+    #[inline]
+    pub fn num_locations(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 17)
+    }
+
+    /// The field `locations`.
+    #[inline]
+    pub fn locations(&self) -> rt::Array<'a, rt::Structs<DataLocationView<'a>, rt::Le>> {
+        self.locations
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for DataAccessView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let at = r.position();
+        let id_run = r.run::<25>(&[
+            ("id", 8),
+            ("is_literal", 1),
+            ("count", 8),
+            ("num_locations", 8),
+        ])?;
+        let is_literal =
+            rt::closed::<bool>(rt::Le.get::<u8>(id_run, 8)).in_field("is_literal", at + 8)?;
+        let num_locations = rt::Le.get::<u64>(id_run, 17);
+        let locations = r
+            .array(
+                rt::Count::Exactly(num_locations),
+                12,
+                12,
+                rt::Structs::<DataLocationView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("locations", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            id_run,
+            locations,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for DataAccessView<'a> {
+    type Editor = DataAccessEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        DataAccessEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for DataAccessView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("DataAccessView")
+            .field("id", &self.id())
+            .field("is_literal", &self.is_literal())
+            .field("count", &self.count())
+            .field("num_locations", &self.num_locations())
+            .field("locations", &self.locations())
+            .finish()
+    }
+}
+
+/// The fields of `DataAccess` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct DataAccessEditor<'a>(DataAccessView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> DataAccessEditor<'a> {
+    /// A patch that changes `id`, or an error if it cannot take this value here.
+    pub fn id(&self, id: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.id_run[0..8];
+        self.0.origin.patch_scalar::<u64>("id", part, id, rt::Le)
+    }
+
+    /// A patch that changes `is_literal`, or an error if it cannot take this value here.
+    pub fn is_literal(&self, is_literal: bool) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.id_run[8..9];
+        self.0
+            .origin
+            .patch_scalar::<u8>("is_literal", part, u8::from(is_literal), rt::Le)
+    }
+
+    /// A patch that changes `count`, or an error if it cannot take this value here.
+    pub fn count(&self, count: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.id_run[9..17];
+        self.0
+            .origin
+            .patch_scalar::<u64>("count", part, count, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for DataAccess {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let id = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let is_literal = rng.one_in(2);
+            let count = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let num_locations = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let locations = ({
+                let count_ = num_locations;
+                rng.vec(count_, |rng| {
+                    let count_ = ();
+                    <DataLocation as rt::testing::Random>::generate(rng, count_)
+                })
+            })?;
+            Ok(Self {
+                id,
+                is_literal,
+                count,
+                locations,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for DataAccess {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "DataAccess",
+            [
+                ("id", rt::testing::Describe::describe(&self.id)),
+                (
+                    "is_literal",
+                    rt::testing::Describe::describe(&self.is_literal),
+                ),
+                ("count", rt::testing::Describe::describe(&self.count)),
+                (
+                    "locations",
+                    rt::testing::Describe::describe(&self.locations),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for DataAccessView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "DataAccess",
+            [
+                ("id", rt::testing::Describe::describe(&self.id())),
+                (
+                    "is_literal",
+                    rt::testing::Describe::describe(&self.is_literal()),
+                ),
+                ("count", rt::testing::Describe::describe(&self.count())),
+                (
+                    "locations",
+                    rt::testing::Describe::describe(&self.locations()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for DataAccess {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <DataAccessView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// Where static data is defined.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DataLocation {
+    /// The index of a name.
+    pub file: u64,
+    /// The field `line`.
+    pub line: u32,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for DataLocation {
+    fn default() -> Self {
+        Self { file: 0, line: 0 }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for DataLocation {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 12;
+    const SIZE: rt::Option<u64> = Some(12);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::FixedSize for DataLocation {
+    const USED_SIZE: usize = 12;
+    const ALLOCATED_SIZE: usize = 12;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for DataLocation {
+    #[inline(always)]
+    fn stride(params: ()) -> rt::Result<u64> {
+        Ok(12)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for DataLocation {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<12>(&[("file", 8), ("line", 4)])?;
+        let file = rt::Le.get::<u64>(run, 0);
+        let line = rt::Le.get::<u32>(run, 8);
+        Ok(Self { file, line })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for DataLocation {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
+        let mut run = [0; 12];
+        rt::Le.put::<u64>(&mut run, 0, self.file);
+        rt::Le.put::<u32>(&mut run, 8, self.line);
+        w.put(&run);
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for DataLocation {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `DataLocation`.
+///
+/// Where static data is defined.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct DataLocationView<'a> {
+    origin: rt::Origin<'a>,
+    file_run: &'a [u8; 12],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> DataLocationView<'a> {
+    /// The index of a name.
+    #[inline]
+    pub fn file(&self) -> u64 {
+        rt::Le.get::<u64>(self.file_run, 0)
+    }
+
+    /// The field `line`.
+    #[inline]
+    pub fn line(&self) -> u32 {
+        rt::Le.get::<u32>(self.file_run, 8)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for DataLocationView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+    const SIZE: rt::Option<usize> = Some(12);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let file_run = r.run::<12>(&[("file", 8), ("line", 4)])?;
+        let origin = r.since(before);
+        Ok(Self { origin, file_run })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for DataLocationView<'a> {
+    type Editor = DataLocationEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        DataLocationEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::FixedSize for DataLocationView<'a> {
+    const USED_SIZE: usize = 12;
+    const ALLOCATED_SIZE: usize = 12;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for DataLocationView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("DataLocationView")
+            .field("file", &self.file())
+            .field("line", &self.line())
+            .finish()
+    }
+}
+
+/// The fields of `DataLocation` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct DataLocationEditor<'a>(DataLocationView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> DataLocationEditor<'a> {
+    /// A patch that changes `file`, or an error if it cannot take this value here.
+    pub fn file(&self, file: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.file_run[0..8];
+        self.0
+            .origin
+            .patch_scalar::<u64>("file", part, file, rt::Le)
+    }
+
+    /// A patch that changes `line`, or an error if it cannot take this value here.
+    pub fn line(&self, line: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.file_run[8..12];
+        self.0
+            .origin
+            .patch_scalar::<u32>("line", part, line, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for DataLocation {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let file = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let line = rng.any(&[(0, 0xffffffff)]) as u32;
+            Ok(Self { file, line })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for DataLocation {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "DataLocation",
+            [
+                ("file", rt::testing::Describe::describe(&self.file)),
+                ("line", rt::testing::Describe::describe(&self.line)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for DataLocationView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "DataLocation",
+            [
+                ("file", rt::testing::Describe::describe(&self.file())),
+                ("line", rt::testing::Describe::describe(&self.line())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for DataLocation {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <DataLocationView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A profile for each time that the program wrote one.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawHeapFile {
+    /// The field `profiles`.
+    pub profiles: rt::Vec<RawHeapProfile>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawHeapFile {
+    fn default() -> Self {
+        Self {
+            profiles: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawHeapFile {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 0;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawHeapFile {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let profiles = r
+            .structs::<RawHeapProfile, _>(rt::Count::ToEnd, 168, rt::Le, ())
+            .in_field("profiles", r.position())?;
+        Ok(Self { profiles })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawHeapFile {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        w.structs(&self.profiles, rt::Le, ())
+            .in_field("profiles", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `RawHeapFile`.
+///
+/// A profile for each time that the program wrote one.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawHeapFileView<'a> {
+    origin: rt::Origin<'a>,
+    profiles: rt::List<'a, rt::Structs<RawHeapProfileView<'a>, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawHeapFileView<'a> {
+    /// The field `profiles`.
+    #[inline]
+    pub fn profiles(&self) -> rt::List<'a, rt::Structs<RawHeapProfileView<'a>, rt::Le>> {
+        self.profiles
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let profiles = r
+            .list(
+                rt::Count::ToEnd,
+                8,
+                168,
+                rt::Structs::<RawHeapProfileView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("profiles", r.position())?;
+        let origin = r.since(before);
+        Ok(Self { origin, profiles })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawHeapFileView<'a> {
+    type Editor = RawHeapFileEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawHeapFileEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawHeapFileView")
+            .field("profiles", &self.profiles())
+            .finish()
+    }
+}
+
+/// The fields of `RawHeapFile` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawHeapFileEditor<'a>(RawHeapFileView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawHeapFile {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let profiles = ({
+                let count = rng.length();
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <RawHeapProfile as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            Ok(Self { profiles })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawHeapFile {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapFile",
+            [("profiles", rt::testing::Describe::describe(&self.profiles))],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapFile",
+            [(
+                "profiles",
+                rt::testing::Describe::describe(&self.profiles()),
+            )],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawHeapFile {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawHeapFileView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// What a process had allocated up to one moment. Its offsets count from its own start.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawHeapProfile {
+    /// The field `version`.
+    pub version: u64,
+    /// The program's comes first.
+    pub segments: rt::Vec<CodeSegment>,
+    /// The field `contexts`.
+    pub contexts: rt::Vec<RawContext>,
+    /// The field `stacks`.
+    pub stacks: rt::Vec<RawStack>,
+    /// The runtime leaves nothing here.
+    pub slack: rt::Vec<u8>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawHeapProfile {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            segments: rt::Default::default(),
+            contexts: rt::Default::default(),
+            stacks: rt::Default::default(),
+            slack: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawHeapProfile {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 8;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawHeapProfile {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let start = r.position();
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let run = r.run::<8>(&[("magic", 8)])?;
+        let magic = *rt::chunk::<8>(run, 0);
+        rt::magic(b"\x81rforpm\xFF", &magic[..]).in_field("magic", at)?;
+        let at = r.position();
+        let run = r.run::<8>(&[("version", 8)])?;
+        let version = rt::Le.get::<u64>(run, 0);
+        rt::support(matches!(version, 1..=5), "version in 1..=5", version)
+            .in_field("version", at)?;
+        let run = r.run::<32>(&[
+            ("total_size", 8),
+            ("segments_offset", 8),
+            ("contexts_offset", 8),
+            ("stacks_offset", 8),
+        ])?;
+        let total_size = rt::Le.get::<u64>(run, 0);
+        let segments_offset = rt::Le.get::<u64>(run, 8);
+        let contexts_offset = rt::Le.get::<u64>(run, 16);
+        let stacks_offset = rt::Le.get::<u64>(run, 24);
+        r.field("num_segments", |r| {
+            let offset = segments_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_segments = r
+            .scalar::<u64>(rt::Le)
+            .in_field("num_segments", r.position())?;
+        let segments = r.field("segments", |r| {
+            let args = CodeSegmentParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            r.records::<CodeSegment, _>(rt::Count::Exactly(num_segments), 64, rt::Le, args)
+        })?;
+        r.field("num_contexts", |r| {
+            let offset = contexts_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_contexts = r
+            .scalar::<u64>(rt::Le)
+            .in_field("num_contexts", r.position())?;
+        let contexts = r.field("contexts", |r| {
+            let args = RawContextParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            r.structs::<RawContext, _>(rt::Count::Exactly(num_contexts), 184, rt::Le, args)
+        })?;
+        r.field("num_stacks", |r| {
+            let offset = stacks_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_stacks = r
+            .scalar::<u64>(rt::Le)
+            .in_field("num_stacks", r.position())?;
+        let stacks = r
+            .structs::<RawStack, _>(rt::Count::Exactly(num_stacks), 40, rt::Le, ())
+            .in_field("stacks", r.position())?;
+        let slack_start = r.position();
+        let slack = r.field("slack", |r| {
+            let count =
+                rt::size(i128::from(total_size) - i128::from(rt::distance(start, slack_start)))?;
+            r.bytes(count).map(rt::Vec::from)
+        })?;
+        r.finish(extent);
+        Ok(Self {
+            version,
+            segments,
+            contexts,
+            stacks,
+            slack,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawHeapProfile {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let start = w.position();
+        let mut num_segments_offset: u64 = 0;
+        let mut num_contexts_offset: u64 = 0;
+        let mut num_stacks_offset: u64 = 0;
+        rt::support(
+            matches!(self.version, 1..=5),
+            "version in 1..=5",
+            self.version,
+        )
+        .in_field("version", w.position())?;
+        let slack_count = self.slack.len() as u64;
+        let segments_count = self.segments.len() as u64;
+        let num_segments: u64 = segments_count;
+        let contexts_count = self.contexts.len() as u64;
+        let num_contexts: u64 = contexts_count;
+        let stacks_count = self.stacks.len() as u64;
+        let num_stacks: u64 = stacks_count;
+        let mut run = [0; 8];
+        run[0..8].copy_from_slice(&b"\x81rforpm\xFF"[..]);
+        w.put(&run);
+        let mut run = [0; 8];
+        rt::Le.put::<u64>(&mut run, 0, self.version);
+        w.put(&run);
+        let at = w.position();
+        let mut run = [0; 32];
+        let total_size_start = at;
+        let total_size_end = at + 8;
+        let segments_offset_start = at + 8;
+        let segments_offset_end = at + 16;
+        let contexts_offset_start = at + 16;
+        let contexts_offset_end = at + 24;
+        let stacks_offset_start = at + 24;
+        let stacks_offset_end = at + 32;
+        w.put(&run);
+        num_segments_offset = w.offset_from(start);
+        w.scalar::<u64>(num_segments, rt::Le)
+            .in_field("num_segments", w.position())?;
+        let segments_offset: u64 = num_segments_offset;
+        w.patch(
+            segments_offset_start,
+            segments_offset_end - segments_offset_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, segments_offset),
+        )
+        .in_field("segments_offset", w.position())?;
+        w.field("segments", |w| {
+            w.records(
+                &self.segments,
+                rt::Le,
+                CodeSegmentParams::new(rt::argument::<u64>(
+                    i128::from(self.version),
+                    |value| matches!(value, 1..=5),
+                    "version in 1..=5",
+                )?),
+            )
+        })?;
+        num_contexts_offset = w.offset_from(start);
+        w.scalar::<u64>(num_contexts, rt::Le)
+            .in_field("num_contexts", w.position())?;
+        let contexts_offset: u64 = num_contexts_offset;
+        w.patch(
+            contexts_offset_start,
+            contexts_offset_end - contexts_offset_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, contexts_offset),
+        )
+        .in_field("contexts_offset", w.position())?;
+        w.field("contexts", |w| {
+            w.structs(
+                &self.contexts,
+                rt::Le,
+                RawContextParams::new(rt::argument::<u64>(
+                    i128::from(self.version),
+                    |value| matches!(value, 1..=5),
+                    "version in 1..=5",
+                )?),
+            )
+        })?;
+        w.align(start, 8).in_field("_", w.position())?;
+        num_stacks_offset = w.offset_from(start);
+        w.scalar::<u64>(num_stacks, rt::Le)
+            .in_field("num_stacks", w.position())?;
+        let stacks_offset: u64 = num_stacks_offset;
+        w.patch(
+            stacks_offset_start,
+            stacks_offset_end - stacks_offset_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, stacks_offset),
+        )
+        .in_field("stacks_offset", w.position())?;
+        w.structs(&self.stacks, rt::Le, ())
+            .in_field("stacks", w.position())?;
+        let slack_start = w.position();
+        w.field("slack", |w| {
+            w.put(&self.slack);
+            Ok(())
+        })?;
+        let total_size: u64 = w.field("total_size", |w| {
+            Ok(rt::fit::<u64>(
+                i128::from(slack_count) + i128::from(rt::distance(start, slack_start)),
+                0,
+                0xffffffffffffffff,
+            )?)
+        })?;
+        w.patch(
+            total_size_start,
+            total_size_end - total_size_start,
+            |bytes| rt::Le.set::<u64>(bytes, 0, total_size),
+        )
+        .in_field("total_size", w.position())?;
+        rt::agrees(
+            "count",
+            i128::from(total_size) - i128::from(rt::distance(start, slack_start)),
+            i128::from(slack_count),
+        )
+        .in_field("slack", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `RawHeapProfile`.
+///
+/// What a process had allocated up to one moment. Its offsets count from its own start.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawHeapProfileView<'a> {
+    origin: rt::Origin<'a>,
+    magic_run: &'a [u8; 8],
+    version_run: &'a [u8; 8],
+    total_size_run: &'a [u8; 32],
+    num_segments_bytes: &'a [u8],
+    segments: rt::Array<'a, rt::Structs<CodeSegmentView<'a>, rt::Le, CodeSegmentParams>>,
+    num_contexts_bytes: &'a [u8],
+    contexts: rt::List<'a, rt::Structs<RawContextView<'a>, rt::Le, RawContextParams>>,
+    num_stacks_bytes: &'a [u8],
+    stacks: rt::List<'a, rt::Structs<RawStackView<'a>, rt::Le>>,
+    slack: &'a [u8],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawHeapProfileView<'a> {
+    /// The field `magic`.
+    #[inline]
+    pub fn magic(&self) -> &'a [u8; 8] {
+        rt::chunk::<8>(self.magic_run, 0)
+    }
+
+    /// The field `version`.
+    #[inline]
+    pub fn version(&self) -> u64 {
+        rt::Le.get::<u64>(self.version_run, 0)
+    }
+
+    /// The field `total_size`.
+    #[inline]
+    pub fn total_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 0)
+    }
+
+    /// The field `segments_offset`.
+    #[inline]
+    pub fn segments_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 8)
+    }
+
+    /// The field `contexts_offset`.
+    #[inline]
+    pub fn contexts_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 16)
+    }
+
+    /// The field `stacks_offset`.
+    #[inline]
+    pub fn stacks_offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.total_size_run, 24)
+    }
+
+    /// The field `num_segments`.
+    #[inline]
+    pub fn num_segments(&self) -> u64 {
+        rt::Le.load::<u64>(self.num_segments_bytes)
+    }
+
+    /// The program's comes first.
+    #[inline]
+    pub fn segments(
+        &self,
+    ) -> rt::Array<'a, rt::Structs<CodeSegmentView<'a>, rt::Le, CodeSegmentParams>> {
+        self.segments
+    }
+
+    /// The field `num_contexts`.
+    #[inline]
+    pub fn num_contexts(&self) -> u64 {
+        rt::Le.load::<u64>(self.num_contexts_bytes)
+    }
+
+    /// The field `contexts`.
+    #[inline]
+    pub fn contexts(
+        &self,
+    ) -> rt::List<'a, rt::Structs<RawContextView<'a>, rt::Le, RawContextParams>> {
+        self.contexts
+    }
+
+    /// The field `num_stacks`.
+    #[inline]
+    pub fn num_stacks(&self) -> u64 {
+        rt::Le.load::<u64>(self.num_stacks_bytes)
+    }
+
+    /// The field `stacks`.
+    #[inline]
+    pub fn stacks(&self) -> rt::List<'a, rt::Structs<RawStackView<'a>, rt::Le>> {
+        self.stacks
+    }
+
+    /// The runtime leaves nothing here.
+    #[inline]
+    pub fn slack(&self) -> &'a [u8] {
+        self.slack
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let start = r.position();
+        let mut extent = rt::Extent::default();
+        let at = r.position();
+        let magic_run = r.run::<8>(&[("magic", 8)])?;
+        let magic = rt::chunk::<8>(magic_run, 0);
+        rt::magic(b"\x81rforpm\xFF", &magic[..]).in_field("magic", at)?;
+        let at = r.position();
+        let version_run = r.run::<8>(&[("version", 8)])?;
+        let version = rt::Le.get::<u64>(version_run, 0);
+        rt::support(matches!(version, 1..=5), "version in 1..=5", version)
+            .in_field("version", at)?;
+        let total_size_run = r.run::<32>(&[
+            ("total_size", 8),
+            ("segments_offset", 8),
+            ("contexts_offset", 8),
+            ("stacks_offset", 8),
+        ])?;
+        let total_size = rt::Le.get::<u64>(total_size_run, 0);
+        let segments_offset = rt::Le.get::<u64>(total_size_run, 8);
+        let contexts_offset = rt::Le.get::<u64>(total_size_run, 16);
+        let stacks_offset = rt::Le.get::<u64>(total_size_run, 24);
+        r.field("num_segments", |r| {
+            let offset = segments_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_segments_bytes = r.take(8).in_field("num_segments", r.position())?;
+        let num_segments = rt::Le.load::<u64>(num_segments_bytes);
+        let segments = r.field("segments", |r| {
+            let args = CodeSegmentParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            let stride = CodeSegmentParams::stride(CodeSegmentParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?))?;
+            r.array(
+                rt::Count::Exactly(num_segments),
+                stride,
+                64,
+                rt::Structs::<CodeSegmentView<'a>, _, _>::new(rt::Le, args),
+            )
+        })?;
+        r.field("num_contexts", |r| {
+            let offset = contexts_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_contexts_bytes = r.take(8).in_field("num_contexts", r.position())?;
+        let num_contexts = rt::Le.load::<u64>(num_contexts_bytes);
+        let contexts = r.field("contexts", |r| {
+            let args = RawContextParams::new(rt::argument::<u64>(
+                i128::from(version),
+                |value| matches!(value, 1..=5),
+                "version in 1..=5",
+            )?);
+            r.list(
+                rt::Count::Exactly(num_contexts),
+                108,
+                184,
+                rt::Structs::<RawContextView<'a>, _, _>::new(rt::Le, args),
+            )
+        })?;
+        r.field("num_stacks", |r| {
+            let offset = stacks_offset;
+            r.jump(&mut extent, start, offset)
+        })?;
+        let num_stacks_bytes = r.take(8).in_field("num_stacks", r.position())?;
+        let num_stacks = rt::Le.load::<u64>(num_stacks_bytes);
+        let stacks = r
+            .list(
+                rt::Count::Exactly(num_stacks),
+                16,
+                40,
+                rt::Structs::<RawStackView<'a>, _, _>::new(rt::Le, ()),
+            )
+            .in_field("stacks", r.position())?;
+        let slack_start = r.position();
+        let slack = r.field("slack", |r| {
+            let count =
+                rt::size(i128::from(total_size) - i128::from(rt::distance(start, slack_start)))?;
+            r.bytes(count)
+        })?;
+        r.finish(extent);
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            magic_run,
+            version_run,
+            total_size_run,
+            num_segments_bytes,
+            segments,
+            num_contexts_bytes,
+            contexts,
+            num_stacks_bytes,
+            stacks,
+            slack,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
+    type Editor = RawHeapProfileEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawHeapProfileEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawHeapProfileView")
+            .field("magic", &self.magic())
+            .field("version", &self.version())
+            .field("total_size", &self.total_size())
+            .field("segments_offset", &self.segments_offset())
+            .field("contexts_offset", &self.contexts_offset())
+            .field("stacks_offset", &self.stacks_offset())
+            .field("num_segments", &self.num_segments())
+            .field("segments", &self.segments())
+            .field("num_contexts", &self.num_contexts())
+            .field("contexts", &self.contexts())
+            .field("num_stacks", &self.num_stacks())
+            .field("stacks", &self.stacks())
+            .field("slack", &self.slack())
+            .finish()
+    }
+}
+
+/// The fields of `RawHeapProfile` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawHeapProfileEditor<'a>(RawHeapProfileView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawHeapProfileEditor<'a> {
+    /// A patch that changes `slack`, or an error if it cannot take this value here.
+    pub fn slack<'v>(&self, slack: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = self.0.slack;
+        self.0.origin.patch_bytes("slack", part, slack)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawHeapProfile {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = rng.retry(|rng| {
+                let version = rng.steering(&[(1, 5)], &[1, 2, 3, 4, 5]) as u64;
+                rt::support(matches!(version, 1..=5), "version in 1..=5", version)?;
+                Ok(version)
+            })?;
+            let total_size = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+            let num_segments = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let segments = ({
+                let count = num_segments;
+                rng.vec(count, |rng| {
+                    let count = CodeSegmentParams::new(rt::argument::<u64>(
+                        i128::from(version),
+                        |value| matches!(value, 1..=5),
+                        "version in 1..=5",
+                    )?);
+                    <CodeSegment as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let num_contexts = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let contexts = ({
+                let count = num_contexts;
+                rng.vec(count, |rng| {
+                    let count = RawContextParams::new(rt::argument::<u64>(
+                        i128::from(version),
+                        |value| matches!(value, 1..=5),
+                        "version in 1..=5",
+                    )?);
+                    <RawContext as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let num_stacks = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let stacks = ({
+                let count = num_stacks;
+                rng.vec(count, |rng| {
+                    let count = ();
+                    <RawStack as rt::testing::Random>::generate(rng, count)
+                })
+            })?;
+            let slack = ({
+                let count = rt::size(i128::from(total_size) - i128::from(rng.length()))?;
+                rng.bytes(count)
+            })?;
+            Ok(Self {
+                version,
+                segments,
+                contexts,
+                stacks,
+                slack,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawHeapProfile {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapProfile",
+            [
+                ("version", rt::testing::Describe::describe(&self.version)),
+                ("segments", rt::testing::Describe::describe(&self.segments)),
+                ("contexts", rt::testing::Describe::describe(&self.contexts)),
+                ("stacks", rt::testing::Describe::describe(&self.stacks)),
+                ("slack", rt::testing::Describe::describe(&self.slack)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawHeapProfile",
+            [
+                ("version", rt::testing::Describe::describe(&self.version())),
+                (
+                    "segments",
+                    rt::testing::Describe::describe(&self.segments()),
+                ),
+                (
+                    "contexts",
+                    rt::testing::Describe::describe(&self.contexts()),
+                ),
+                ("stacks", rt::testing::Describe::describe(&self.stacks())),
+                ("slack", rt::testing::Describe::describe(&self.slack())),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawHeapProfile {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawHeapProfileView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `CodeSegment`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CodeSegmentParams {
+    /// The parameter `version`: `1..=5`.
+    pub version: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl CodeSegmentParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64) -> Self {
+        Self { version }
+    }
+
+    /// The size in bytes of every value with these parameters, which must be valid.
+    #[inline(always)]
+    pub fn stride(self) -> rt::Result<u64> {
+        let params = self;
+        let version = params.version;
+        Ok((if version >= 3 { 8_u64 } else { 0 }) + 56)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for CodeSegmentParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=5),
+            "version in 1..=5",
+            self.version,
+        )?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn known_stride(self) -> rt::Option<usize> {
+        self.stride().ok().map(|stride| stride as usize)
+    }
+
+    #[inline(always)]
+    fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+        match (self.version,) {
+            (1,) => body(Self { version: 1 }),
+            (2,) => body(Self { version: 2 }),
+            (3,) => body(Self { version: 3 }),
+            (4,) => body(Self { version: 4 }),
+            (5,) => body(Self { version: 5 }),
+            _ => body(self),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CodeSegmentParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("CodeSegmentParams", [("version", self.version.describe())])
+    }
+}
+
+/// Where the code of the program or of a library was in memory.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CodeSegment {
+    /// The field `start`.
+    pub start: u64,
+    /// The field `end`.
+    pub end: u64,
+    /// Its offset in its file. From version 3, what was added to the addresses that the file asks for.
+    pub offset: u64,
+    /// How many bytes of `build_id` count.
+    pub build_id_size: u64,
+    /// The field `build_id`.
+    pub build_id: [u8; 32],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for CodeSegment {
+    fn default() -> Self {
+        Self {
+            start: 0,
+            end: 0,
+            offset: 0,
+            build_id_size: 0,
+            build_id: [0; 32],
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for CodeSegment {
+    type Params = CodeSegmentParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 56;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for CodeSegment {
+    #[inline(always)]
+    fn stride(params: CodeSegmentParams) -> rt::Result<u64> {
+        params.stride()
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for CodeSegment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CodeSegmentParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let run = r.run::<24>(&[("start", 8), ("end", 8), ("offset", 8)])?;
+        let start = rt::Le.get::<u64>(run, 0);
+        let end = rt::Le.get::<u64>(run, 8);
+        let offset = rt::Le.get::<u64>(run, 16);
+        let build_id_size_start = r.position();
+        let build_id_size = if version >= 3 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("build_id_size", r.position())?
+        } else {
+            0
+        };
+        if version >= 3 {
+            rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)
+                .in_field("build_id_size", build_id_size_start)?;
+        }
+        let run = r.run::<32>(&[("build_id", 32)])?;
+        let build_id = *rt::chunk::<32>(run, 0);
+        Ok(Self {
+            start,
+            end,
+            offset,
+            build_id_size,
+            build_id,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for CodeSegment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(
+        &self,
+        w: &mut impl rt::Sink,
+        e: impl rt::Endian,
+        params: CodeSegmentParams,
+    ) -> rt::Result<()> {
+        let version = params.version;
+        rt::defaulted((version >= 3) || self.build_id_size == 0)
+            .in_field("build_id_size", w.position())?;
+        if version >= 3 {
+            rt::require(
+                self.build_id_size <= 32,
+                "build_id_size <= 32",
+                self.build_id_size,
+            )
+            .in_field("build_id_size", w.position())?;
+        }
+        let mut run = [0; 24];
+        rt::Le.put::<u64>(&mut run, 0, self.start);
+        rt::Le.put::<u64>(&mut run, 8, self.end);
+        rt::Le.put::<u64>(&mut run, 16, self.offset);
+        w.put(&run);
+        if version >= 3 {
+            w.scalar::<u64>(self.build_id_size, rt::Le)
+                .in_field("build_id_size", w.position())?;
+        }
+        let mut run = [0; 32];
+        run[0..32].copy_from_slice(&self.build_id);
+        w.put(&run);
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for CodeSegment {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: CodeSegmentParams,
+    ) -> rt::Result<CodeSegmentParams> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `CodeSegment`.
+///
+/// Where the code of the program or of a library was in memory.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct CodeSegmentView<'a> {
+    origin: rt::Origin<'a>,
+    params: CodeSegmentParams,
+    start_run: &'a [u8; 24],
+    build_id_size_bytes: &'a [u8],
+    build_id_run: &'a [u8; 32],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> CodeSegmentView<'a> {
+    /// The field `start`.
+    #[inline]
+    pub fn start(&self) -> u64 {
+        rt::Le.get::<u64>(self.start_run, 0)
+    }
+
+    /// The field `end`.
+    #[inline]
+    pub fn end(&self) -> u64 {
+        rt::Le.get::<u64>(self.start_run, 8)
+    }
+
+    /// Its offset in its file. From version 3, what was added to the addresses that the file asks for.
+    #[inline]
+    pub fn offset(&self) -> u64 {
+        rt::Le.get::<u64>(self.start_run, 16)
+    }
+
+    /// How many bytes of `build_id` count.
+    #[inline]
+    pub fn build_id_size(&self) -> u64 {
+        if !self.build_id_size_bytes.is_empty() {
+            rt::Le.load::<u64>(self.build_id_size_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `build_id`.
+    #[inline]
+    pub fn build_id(&self) -> &'a [u8; 32] {
+        rt::chunk::<32>(self.build_id_run, 0)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
+    type Params = CodeSegmentParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: CodeSegmentParams) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let version = params.version;
+            let start_run = r.run::<24>(&[("start", 8), ("end", 8), ("offset", 8)])?;
+            let build_id_size_start = r.position();
+            let build_id_size_bytes = if version >= 3 {
+                r.take(8).in_field("build_id_size", r.position())?
+            } else {
+                &[]
+            };
+            let build_id_size = if !build_id_size_bytes.is_empty() {
+                rt::Le.load::<u64>(build_id_size_bytes)
+            } else {
+                0
+            };
+            if version >= 3 {
+                rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)
+                    .in_field("build_id_size", build_id_size_start)?;
+            }
+            let build_id_run = r.run::<32>(&[("build_id", 32)])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                start_run,
+                build_id_size_bytes,
+                build_id_run,
+            })
+        } else {
+            let version = params.version;
+            let start_run = r.locate_run::<24>();
+            let build_id_size_bytes = if version >= 3 { r.locate(8) } else { &[] };
+            let build_id_run = r.locate_run::<32>();
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                start_run,
+                build_id_size_bytes,
+                build_id_run,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, CodeSegmentParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for CodeSegmentView<'a> {
+    type Editor = CodeSegmentEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        CodeSegmentEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("CodeSegmentView")
+            .field("start", &self.start())
+            .field("end", &self.end())
+            .field("offset", &self.offset())
+            .field("build_id_size", &self.build_id_size())
+            .field("build_id", &self.build_id())
+            .finish()
+    }
+}
+
+/// The fields of `CodeSegment` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct CodeSegmentEditor<'a>(CodeSegmentView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> CodeSegmentEditor<'a> {
+    /// A patch that changes `start`, or an error if it cannot take this value here.
+    pub fn start(&self, start: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.start_run[0..8];
+        self.0
+            .origin
+            .patch_scalar::<u64>("start", part, start, rt::Le)
+    }
+
+    /// A patch that changes `end`, or an error if it cannot take this value here.
+    pub fn end(&self, end: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.start_run[8..16];
+        self.0.origin.patch_scalar::<u64>("end", part, end, rt::Le)
+    }
+
+    /// A patch that changes `offset`, or an error if it cannot take this value here.
+    pub fn offset(&self, offset: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.start_run[16..24];
+        self.0
+            .origin
+            .patch_scalar::<u64>("offset", part, offset, rt::Le)
+    }
+
+    /// A patch that changes `build_id_size`, or an error if it cannot take this value here.
+    pub fn build_id_size(&self, build_id_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.build_id_size_bytes).filter(|bytes| !bytes.is_empty()),
+            "build_id_size",
+        )
+        .in_field("build_id_size", self.0.origin.start())?;
+        rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)
+            .in_field("build_id_size", self.0.origin.offset_of(part))?;
+        self.0
+            .origin
+            .patch_scalar::<u64>("build_id_size", part, build_id_size, rt::Le)
+    }
+
+    /// A patch that changes `build_id`, or an error if it cannot take this value here.
+    pub fn build_id<'v>(&self, build_id: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = &self.0.build_id_run[0..32];
+        self.0.origin.patch_bytes("build_id", part, build_id)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for CodeSegment {
+    fn generate(rng: &mut rt::testing::Rng, params: CodeSegmentParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let start = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let end = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let offset = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let build_id_size = rng.retry(|rng| {
+                let build_id_size = if version >= 3 {
+                    rng.steering(&[(0, 32)], &[31, 32]) as u64
+                } else {
+                    0
+                };
+                if version >= 3 {
+                    rt::require(build_id_size <= 32, "build_id_size <= 32", build_id_size)?;
+                }
+                Ok(build_id_size)
+            })?;
+            let build_id = ({
+                let count = 32;
+                rng.bytes(count).and_then(rt::testing::Rng::array::<_, 32>)
+            })?;
+            Ok(Self {
+                start,
+                end,
+                offset,
+                build_id_size,
+                build_id,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> CodeSegmentParams {
+        CodeSegmentParams::new(rng.pick(&[1, 2, 3, 4, 5]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for CodeSegment {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CodeSegment",
+            [
+                ("start", rt::testing::Describe::describe(&self.start)),
+                ("end", rt::testing::Describe::describe(&self.end)),
+                ("offset", rt::testing::Describe::describe(&self.offset)),
+                (
+                    "build_id_size",
+                    rt::testing::Describe::describe(&self.build_id_size),
+                ),
+                ("build_id", rt::testing::Describe::describe(&self.build_id)),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "CodeSegment",
+            [
+                ("start", rt::testing::Describe::describe(&self.start())),
+                ("end", rt::testing::Describe::describe(&self.end())),
+                ("offset", rt::testing::Describe::describe(&self.offset())),
+                (
+                    "build_id_size",
+                    rt::testing::Describe::describe(&self.build_id_size()),
+                ),
+                (
+                    "build_id",
+                    rt::testing::Describe::describe(&self.build_id()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for CodeSegment {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: CodeSegmentParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <CodeSegmentView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The parameters of `RawContext`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RawContextParams {
+    /// The parameter `version`: `1..=5`.
+    pub version: u64,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl RawContextParams {
+    /// The parameters, in the order of their declaration.
+    #[inline]
+    pub const fn new(version: u64) -> Self {
+        Self { version }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Params for RawContextParams {
+    #[inline]
+    fn check(&self) -> rt::Result<()> {
+        rt::require(
+            matches!(self.version, 1..=5),
+            "version in 1..=5",
+            self.version,
+        )?;
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawContextParams {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record("RawContextParams", [("version", self.version.describe())])
+    }
+}
+
+/// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
+/// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawContext {
+    /// The `id` of a `RawStack`.
+    pub stack_id: u64,
+    /// The field `alloc_count`.
+    pub alloc_count: u32,
+    /// The field `total_access_count`.
+    pub total_access_count: u64,
+    /// The field `min_access_count`.
+    pub min_access_count: u64,
+    /// The field `max_access_count`.
+    pub max_access_count: u64,
+    /// The field `total_size`.
+    pub total_size: u64,
+    /// The field `min_size`.
+    pub min_size: u32,
+    /// The field `max_size`.
+    pub max_size: u32,
+    /// Of the allocation that was freed last.
+    pub alloc_timestamp: u32,
+    /// The field `dealloc_timestamp`.
+    pub dealloc_timestamp: u32,
+    /// The field `total_lifetime`.
+    pub total_lifetime: u64,
+    /// The field `min_lifetime`.
+    pub min_lifetime: u32,
+    /// The field `max_lifetime`.
+    pub max_lifetime: u32,
+    /// The field `alloc_cpu_id`.
+    pub alloc_cpu_id: u32,
+    /// The field `dealloc_cpu_id`.
+    pub dealloc_cpu_id: u32,
+    /// The field `num_migrated_cpu`.
+    pub num_migrated_cpu: u32,
+    /// The field `num_lifetime_overlaps`.
+    pub num_lifetime_overlaps: u32,
+    /// The field `num_same_alloc_cpu`.
+    pub num_same_alloc_cpu: u32,
+    /// The field `num_same_dealloc_cpu`.
+    pub num_same_dealloc_cpu: u32,
+    /// The field `data_type_id`.
+    pub data_type_id: u64,
+    /// The field `total_access_density`.
+    pub total_access_density: u64,
+    /// The field `min_access_density`.
+    pub min_access_density: u32,
+    /// The field `max_access_density`.
+    pub max_access_density: u32,
+    /// The density for each second of lifetime.
+    pub total_lifetime_access_density: u64,
+    /// The field `min_lifetime_access_density`.
+    pub min_lifetime_access_density: u32,
+    /// The field `max_lifetime_access_density`.
+    pub max_lifetime_access_density: u32,
+    /// Where the process kept the histogram, which no reader needs.
+    pub histogram_ptr: u64,
+    /// The accesses to each 8 bytes, of which one allocation adds at most 255.
+    pub histogram: RawContextHistogram,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawContext {
+    fn default() -> Self {
+        Self {
+            stack_id: 0,
+            alloc_count: 0,
+            total_access_count: 0,
+            min_access_count: 0,
+            max_access_count: 0,
+            total_size: 0,
+            min_size: 0,
+            max_size: 0,
+            alloc_timestamp: 0,
+            dealloc_timestamp: 0,
+            total_lifetime: 0,
+            min_lifetime: 0,
+            max_lifetime: 0,
+            alloc_cpu_id: 0,
+            dealloc_cpu_id: 0,
+            num_migrated_cpu: 0,
+            num_lifetime_overlaps: 0,
+            num_same_alloc_cpu: 0,
+            num_same_dealloc_cpu: 0,
+            data_type_id: 0,
+            total_access_density: 0,
+            min_access_density: 0,
+            max_access_density: 0,
+            total_lifetime_access_density: 0,
+            min_lifetime_access_density: 0,
+            max_lifetime_access_density: 0,
+            histogram_ptr: 0,
+            histogram: rt::Default::default(),
+        }
+    }
+}
+
+/// The arms of `RawContext.histogram`.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RawContextHistogram {
+    /// The arm `exact`.
+    Exact(rt::Vec<u64>),
+    /// The arm `scaled`.
+    Scaled(rt::Vec<ScaledCount>),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawContextHistogram {
+    fn default() -> Self {
+        Self::Exact(rt::Default::default())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawContext {
+    type Params = RawContextParams;
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 108;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawContext {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: RawContextParams,
+    ) -> rt::Result<Self> {
+        let version = params.version;
+        let run = r.run::<108>(&[
+            ("stack_id", 8),
+            ("alloc_count", 4),
+            ("total_access_count", 8),
+            ("min_access_count", 8),
+            ("max_access_count", 8),
+            ("total_size", 8),
+            ("min_size", 4),
+            ("max_size", 4),
+            ("alloc_timestamp", 4),
+            ("dealloc_timestamp", 4),
+            ("total_lifetime", 8),
+            ("min_lifetime", 4),
+            ("max_lifetime", 4),
+            ("alloc_cpu_id", 4),
+            ("dealloc_cpu_id", 4),
+            ("num_migrated_cpu", 4),
+            ("num_lifetime_overlaps", 4),
+            ("num_same_alloc_cpu", 4),
+            ("num_same_dealloc_cpu", 4),
+            ("data_type_id", 8),
+        ])?;
+        let stack_id = rt::Le.get::<u64>(run, 0);
+        let alloc_count = rt::Le.get::<u32>(run, 8);
+        let total_access_count = rt::Le.get::<u64>(run, 12);
+        let min_access_count = rt::Le.get::<u64>(run, 20);
+        let max_access_count = rt::Le.get::<u64>(run, 28);
+        let total_size = rt::Le.get::<u64>(run, 36);
+        let min_size = rt::Le.get::<u32>(run, 44);
+        let max_size = rt::Le.get::<u32>(run, 48);
+        let alloc_timestamp = rt::Le.get::<u32>(run, 52);
+        let dealloc_timestamp = rt::Le.get::<u32>(run, 56);
+        let total_lifetime = rt::Le.get::<u64>(run, 60);
+        let min_lifetime = rt::Le.get::<u32>(run, 68);
+        let max_lifetime = rt::Le.get::<u32>(run, 72);
+        let alloc_cpu_id = rt::Le.get::<u32>(run, 76);
+        let dealloc_cpu_id = rt::Le.get::<u32>(run, 80);
+        let num_migrated_cpu = rt::Le.get::<u32>(run, 84);
+        let num_lifetime_overlaps = rt::Le.get::<u32>(run, 88);
+        let num_same_alloc_cpu = rt::Le.get::<u32>(run, 92);
+        let num_same_dealloc_cpu = rt::Le.get::<u32>(run, 96);
+        let data_type_id = rt::Le.get::<u64>(run, 100);
+        let total_access_density = if version >= 2 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("total_access_density", r.position())?
+        } else {
+            0
+        };
+        let min_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("min_access_density", r.position())?
+        } else {
+            0
+        };
+        let max_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("max_access_density", r.position())?
+        } else {
+            0
+        };
+        let total_lifetime_access_density = if version >= 2 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("total_lifetime_access_density", r.position())?
+        } else {
+            0
+        };
+        let min_lifetime_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("min_lifetime_access_density", r.position())?
+        } else {
+            0
+        };
+        let max_lifetime_access_density = if version >= 2 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("max_lifetime_access_density", r.position())?
+        } else {
+            0
+        };
+        let histogram_size = if version >= 4 {
+            r.scalar::<u32>(rt::Le)
+                .in_field("histogram_size", r.position())?
+        } else {
+            0
+        };
+        let histogram_ptr = if version >= 4 {
+            r.scalar::<u64>(rt::Le)
+                .in_field("histogram_ptr", r.position())?
+        } else {
+            0
+        };
+        let histogram = r.field("histogram", |r| match version {
+            1..=4 => r
+                .scalars::<u64, _>(rt::Count::Exactly(u64::from(histogram_size)), 8, rt::Le)
+                .in_field("exact", r.position())
+                .map(RawContextHistogram::Exact),
+            _ => r
+                .scalars::<ScaledCount, _>(rt::Count::Exactly(u64::from(histogram_size)), 2, rt::Le)
+                .in_field("scaled", r.position())
+                .map(RawContextHistogram::Scaled),
+        })?;
+        Ok(Self {
+            stack_id,
+            alloc_count,
+            total_access_count,
+            min_access_count,
+            max_access_count,
+            total_size,
+            min_size,
+            max_size,
+            alloc_timestamp,
+            dealloc_timestamp,
+            total_lifetime,
+            min_lifetime,
+            max_lifetime,
+            alloc_cpu_id,
+            dealloc_cpu_id,
+            num_migrated_cpu,
+            num_lifetime_overlaps,
+            num_same_alloc_cpu,
+            num_same_dealloc_cpu,
+            data_type_id,
+            total_access_density,
+            min_access_density,
+            max_access_density,
+            total_lifetime_access_density,
+            min_lifetime_access_density,
+            max_lifetime_access_density,
+            histogram_ptr,
+            histogram,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawContext {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(
+        &self,
+        w: &mut rt::Writer,
+        e: E,
+        params: RawContextParams,
+    ) -> rt::Result<RawContextParams> {
+        let version = params.version;
+        let mut histogram_count: rt::Option<u64> = None;
+        let mut histogram_count2: rt::Option<u64> = None;
+        rt::defaulted((version >= 2) || self.total_access_density == 0)
+            .in_field("total_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.min_access_density == 0)
+            .in_field("min_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.max_access_density == 0)
+            .in_field("max_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.total_lifetime_access_density == 0)
+            .in_field("total_lifetime_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.min_lifetime_access_density == 0)
+            .in_field("min_lifetime_access_density", w.position())?;
+        rt::defaulted((version >= 2) || self.max_lifetime_access_density == 0)
+            .in_field("max_lifetime_access_density", w.position())?;
+        rt::defaulted((version >= 4) || self.histogram_ptr == 0)
+            .in_field("histogram_ptr", w.position())?;
+        w.field("histogram", |w| {
+            let value = &self.histogram;
+            match version {
+                1..=4 => rt::selects(matches!(value, RawContextHistogram::Exact { .. }), "exact"),
+                _ => rt::selects(
+                    matches!(value, RawContextHistogram::Scaled { .. }),
+                    "scaled",
+                ),
+            }
+        })?;
+        let mut run = [0; 108];
+        rt::Le.put::<u64>(&mut run, 0, self.stack_id);
+        rt::Le.put::<u32>(&mut run, 8, self.alloc_count);
+        rt::Le.put::<u64>(&mut run, 12, self.total_access_count);
+        rt::Le.put::<u64>(&mut run, 20, self.min_access_count);
+        rt::Le.put::<u64>(&mut run, 28, self.max_access_count);
+        rt::Le.put::<u64>(&mut run, 36, self.total_size);
+        rt::Le.put::<u32>(&mut run, 44, self.min_size);
+        rt::Le.put::<u32>(&mut run, 48, self.max_size);
+        rt::Le.put::<u32>(&mut run, 52, self.alloc_timestamp);
+        rt::Le.put::<u32>(&mut run, 56, self.dealloc_timestamp);
+        rt::Le.put::<u64>(&mut run, 60, self.total_lifetime);
+        rt::Le.put::<u32>(&mut run, 68, self.min_lifetime);
+        rt::Le.put::<u32>(&mut run, 72, self.max_lifetime);
+        rt::Le.put::<u32>(&mut run, 76, self.alloc_cpu_id);
+        rt::Le.put::<u32>(&mut run, 80, self.dealloc_cpu_id);
+        rt::Le.put::<u32>(&mut run, 84, self.num_migrated_cpu);
+        rt::Le.put::<u32>(&mut run, 88, self.num_lifetime_overlaps);
+        rt::Le.put::<u32>(&mut run, 92, self.num_same_alloc_cpu);
+        rt::Le.put::<u32>(&mut run, 96, self.num_same_dealloc_cpu);
+        rt::Le.put::<u64>(&mut run, 100, self.data_type_id);
+        w.put(&run);
+        if version >= 2 {
+            w.scalar::<u64>(self.total_access_density, rt::Le)
+                .in_field("total_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.min_access_density, rt::Le)
+                .in_field("min_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.max_access_density, rt::Le)
+                .in_field("max_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u64>(self.total_lifetime_access_density, rt::Le)
+                .in_field("total_lifetime_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.min_lifetime_access_density, rt::Le)
+                .in_field("min_lifetime_access_density", w.position())?;
+        }
+        if version >= 2 {
+            w.scalar::<u32>(self.max_lifetime_access_density, rt::Le)
+                .in_field("max_lifetime_access_density", w.position())?;
+        }
+        let histogram_size_start = w.position();
+        if version >= 4 {
+            w.scalar::<u32>(<u32 as rt::Default>::default(), rt::Le)
+                .in_field("histogram_size", w.position())?;
+        }
+        let histogram_size_end = w.position();
+        if version >= 4 {
+            w.scalar::<u64>(self.histogram_ptr, rt::Le)
+                .in_field("histogram_ptr", w.position())?;
+        }
+        w.field("histogram", |w| {
+            match &self.histogram {
+                RawContextHistogram::Exact(data) => w.field("exact", |w| {
+                    histogram_count = Some(data.len() as u64);
+                    w.scalars::<u64, _>(data, rt::Le)?;
+                    Ok(())
+                })?,
+                RawContextHistogram::Scaled(data) => w.field("scaled", |w| {
+                    histogram_count2 = Some(data.len() as u64);
+                    w.scalars::<ScaledCount, _>(data, rt::Le)?;
+                    Ok(())
+                })?,
+            };
+            Ok(())
+        })?;
+        let histogram_size: u32 = w.field("histogram_size", |w| {
+            Ok(if let Some(histogram_count) = histogram_count {
+                rt::fit::<u32>(i128::from(histogram_count), 0, 0xffffffff)?
+            } else {
+                if let Some(histogram_count2) = histogram_count2 {
+                    rt::fit::<u32>(i128::from(histogram_count2), 0, 0xffffffff)?
+                } else {
+                    0
+                }
+            })
+        })?;
+        rt::defaulted((version >= 4) || histogram_size == 0)
+            .in_field("histogram_size", w.position())?;
+        if version >= 4 {
+            w.patch(
+                histogram_size_start,
+                histogram_size_end - histogram_size_start,
+                |bytes| rt::Le.set::<u32>(bytes, 0, histogram_size),
+            )
+            .in_field("histogram_size", w.position())?;
+        }
+        if let Some(histogram_count) = histogram_count {
+            rt::agrees("count", u64::from(histogram_size), histogram_count)
+                .in_field("histogram", w.position())?;
+        }
+        if let Some(histogram_count2) = histogram_count2 {
+            rt::agrees("count", u64::from(histogram_size), histogram_count2)
+                .in_field("histogram", w.position())?;
+        }
+        Ok(params)
+    }
+}
+
+/// A view of one `RawContext`.
+///
+/// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
+/// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawContextView<'a> {
+    origin: rt::Origin<'a>,
+    params: RawContextParams,
+    stack_id_run: &'a [u8; 108],
+    total_access_density_bytes: &'a [u8],
+    min_access_density_bytes: &'a [u8],
+    max_access_density_bytes: &'a [u8],
+    total_lifetime_access_density_bytes: &'a [u8],
+    min_lifetime_access_density_bytes: &'a [u8],
+    max_lifetime_access_density_bytes: &'a [u8],
+    histogram_size_bytes: &'a [u8],
+    histogram_ptr_bytes: &'a [u8],
+    histogram: RawContextHistogramView<'a>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawContextView<'a> {
+    /// The `id` of a `RawStack`.
+    #[inline]
+    pub fn stack_id(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 0)
+    }
+
+    /// The field `alloc_count`.
+    #[inline]
+    pub fn alloc_count(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 8)
+    }
+
+    /// The field `total_access_count`.
+    #[inline]
+    pub fn total_access_count(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 12)
+    }
+
+    /// The field `min_access_count`.
+    #[inline]
+    pub fn min_access_count(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 20)
+    }
+
+    /// The field `max_access_count`.
+    #[inline]
+    pub fn max_access_count(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 28)
+    }
+
+    /// The field `total_size`.
+    #[inline]
+    pub fn total_size(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 36)
+    }
+
+    /// The field `min_size`.
+    #[inline]
+    pub fn min_size(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 44)
+    }
+
+    /// The field `max_size`.
+    #[inline]
+    pub fn max_size(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 48)
+    }
+
+    /// Of the allocation that was freed last.
+    #[inline]
+    pub fn alloc_timestamp(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 52)
+    }
+
+    /// The field `dealloc_timestamp`.
+    #[inline]
+    pub fn dealloc_timestamp(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 56)
+    }
+
+    /// The field `total_lifetime`.
+    #[inline]
+    pub fn total_lifetime(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 60)
+    }
+
+    /// The field `min_lifetime`.
+    #[inline]
+    pub fn min_lifetime(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 68)
+    }
+
+    /// The field `max_lifetime`.
+    #[inline]
+    pub fn max_lifetime(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 72)
+    }
+
+    /// The field `alloc_cpu_id`.
+    #[inline]
+    pub fn alloc_cpu_id(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 76)
+    }
+
+    /// The field `dealloc_cpu_id`.
+    #[inline]
+    pub fn dealloc_cpu_id(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 80)
+    }
+
+    /// The field `num_migrated_cpu`.
+    #[inline]
+    pub fn num_migrated_cpu(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 84)
+    }
+
+    /// The field `num_lifetime_overlaps`.
+    #[inline]
+    pub fn num_lifetime_overlaps(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 88)
+    }
+
+    /// The field `num_same_alloc_cpu`.
+    #[inline]
+    pub fn num_same_alloc_cpu(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 92)
+    }
+
+    /// The field `num_same_dealloc_cpu`.
+    #[inline]
+    pub fn num_same_dealloc_cpu(&self) -> u32 {
+        rt::Le.get::<u32>(self.stack_id_run, 96)
+    }
+
+    /// The field `data_type_id`.
+    #[inline]
+    pub fn data_type_id(&self) -> u64 {
+        rt::Le.get::<u64>(self.stack_id_run, 100)
+    }
+
+    /// The field `total_access_density`.
+    #[inline]
+    pub fn total_access_density(&self) -> u64 {
+        if !self.total_access_density_bytes.is_empty() {
+            rt::Le.load::<u64>(self.total_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `min_access_density`.
+    #[inline]
+    pub fn min_access_density(&self) -> u32 {
+        if !self.min_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.min_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `max_access_density`.
+    #[inline]
+    pub fn max_access_density(&self) -> u32 {
+        if !self.max_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.max_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The density for each second of lifetime.
+    #[inline]
+    pub fn total_lifetime_access_density(&self) -> u64 {
+        if !self.total_lifetime_access_density_bytes.is_empty() {
+            rt::Le.load::<u64>(self.total_lifetime_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `min_lifetime_access_density`.
+    #[inline]
+    pub fn min_lifetime_access_density(&self) -> u32 {
+        if !self.min_lifetime_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.min_lifetime_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `max_lifetime_access_density`.
+    #[inline]
+    pub fn max_lifetime_access_density(&self) -> u32 {
+        if !self.max_lifetime_access_density_bytes.is_empty() {
+            rt::Le.load::<u32>(self.max_lifetime_access_density_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The field `histogram_size`.
+    #[inline]
+    pub fn histogram_size(&self) -> u32 {
+        if !self.histogram_size_bytes.is_empty() {
+            rt::Le.load::<u32>(self.histogram_size_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// Where the process kept the histogram, which no reader needs.
+    #[inline]
+    pub fn histogram_ptr(&self) -> u64 {
+        if !self.histogram_ptr_bytes.is_empty() {
+            rt::Le.load::<u64>(self.histogram_ptr_bytes)
+        } else {
+            0
+        }
+    }
+
+    /// The accesses to each 8 bytes, of which one allocation adds at most 255.
+    #[inline]
+    pub fn histogram(&self) -> RawContextHistogramView<'a> {
+        self.histogram
+    }
+}
+
+/// The arms of `RawContext.histogram`, in a view.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum RawContextHistogramView<'a> {
+    /// The arm `exact`.
+    Exact(rt::Array<'a, rt::Scalars<u64, rt::Le>>),
+    /// The arm `scaled`.
+    Scaled(rt::Array<'a, rt::Scalars<ScaledCount, rt::Le>>),
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawContextView<'a> {
+    type Params = RawContextParams;
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: RawContextParams) -> rt::Result<Self> {
+        let before = r.peek();
+        let version = params.version;
+        let stack_id_run = r.run::<108>(&[
+            ("stack_id", 8),
+            ("alloc_count", 4),
+            ("total_access_count", 8),
+            ("min_access_count", 8),
+            ("max_access_count", 8),
+            ("total_size", 8),
+            ("min_size", 4),
+            ("max_size", 4),
+            ("alloc_timestamp", 4),
+            ("dealloc_timestamp", 4),
+            ("total_lifetime", 8),
+            ("min_lifetime", 4),
+            ("max_lifetime", 4),
+            ("alloc_cpu_id", 4),
+            ("dealloc_cpu_id", 4),
+            ("num_migrated_cpu", 4),
+            ("num_lifetime_overlaps", 4),
+            ("num_same_alloc_cpu", 4),
+            ("num_same_dealloc_cpu", 4),
+            ("data_type_id", 8),
+        ])?;
+        let total_access_density_bytes = if version >= 2 {
+            r.take(8).in_field("total_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let min_access_density_bytes = if version >= 2 {
+            r.take(4).in_field("min_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let max_access_density_bytes = if version >= 2 {
+            r.take(4).in_field("max_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let total_lifetime_access_density_bytes = if version >= 2 {
+            r.take(8)
+                .in_field("total_lifetime_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let min_lifetime_access_density_bytes = if version >= 2 {
+            r.take(4)
+                .in_field("min_lifetime_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let max_lifetime_access_density_bytes = if version >= 2 {
+            r.take(4)
+                .in_field("max_lifetime_access_density", r.position())?
+        } else {
+            &[]
+        };
+        let histogram_size_bytes = if version >= 4 {
+            r.take(4).in_field("histogram_size", r.position())?
+        } else {
+            &[]
+        };
+        let histogram_size = if !histogram_size_bytes.is_empty() {
+            rt::Le.load::<u32>(histogram_size_bytes)
+        } else {
+            0
+        };
+        let histogram_ptr_bytes = if version >= 4 {
+            r.take(8).in_field("histogram_ptr", r.position())?
+        } else {
+            &[]
+        };
+        let histogram = r.field("histogram", |r| match version {
+            1..=4 => r
+                .array(
+                    rt::Count::Exactly(u64::from(histogram_size)),
+                    8,
+                    8,
+                    rt::Scalars::<u64, _>::new(rt::Le),
+                )
+                .in_field("exact", r.position())
+                .map(RawContextHistogramView::Exact),
+            _ => r
+                .array(
+                    rt::Count::Exactly(u64::from(histogram_size)),
+                    2,
+                    2,
+                    rt::Scalars::<ScaledCount, _>::new(rt::Le),
+                )
+                .in_field("scaled", r.position())
+                .map(RawContextHistogramView::Scaled),
+        })?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            params,
+            stack_id_run,
+            total_access_density_bytes,
+            min_access_density_bytes,
+            max_access_density_bytes,
+            total_lifetime_access_density_bytes,
+            min_lifetime_access_density_bytes,
+            max_lifetime_access_density_bytes,
+            histogram_size_bytes,
+            histogram_ptr_bytes,
+            histogram,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, RawContextParams) {
+        (self.origin, rt::Le, self.params)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawContextView<'a> {
+    type Editor = RawContextEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawContextEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawContextView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawContextView")
+            .field("stack_id", &self.stack_id())
+            .field("alloc_count", &self.alloc_count())
+            .field("total_access_count", &self.total_access_count())
+            .field("min_access_count", &self.min_access_count())
+            .field("max_access_count", &self.max_access_count())
+            .field("total_size", &self.total_size())
+            .field("min_size", &self.min_size())
+            .field("max_size", &self.max_size())
+            .field("alloc_timestamp", &self.alloc_timestamp())
+            .field("dealloc_timestamp", &self.dealloc_timestamp())
+            .field("total_lifetime", &self.total_lifetime())
+            .field("min_lifetime", &self.min_lifetime())
+            .field("max_lifetime", &self.max_lifetime())
+            .field("alloc_cpu_id", &self.alloc_cpu_id())
+            .field("dealloc_cpu_id", &self.dealloc_cpu_id())
+            .field("num_migrated_cpu", &self.num_migrated_cpu())
+            .field("num_lifetime_overlaps", &self.num_lifetime_overlaps())
+            .field("num_same_alloc_cpu", &self.num_same_alloc_cpu())
+            .field("num_same_dealloc_cpu", &self.num_same_dealloc_cpu())
+            .field("data_type_id", &self.data_type_id())
+            .field("total_access_density", &self.total_access_density())
+            .field("min_access_density", &self.min_access_density())
+            .field("max_access_density", &self.max_access_density())
+            .field(
+                "total_lifetime_access_density",
+                &self.total_lifetime_access_density(),
+            )
+            .field(
+                "min_lifetime_access_density",
+                &self.min_lifetime_access_density(),
+            )
+            .field(
+                "max_lifetime_access_density",
+                &self.max_lifetime_access_density(),
+            )
+            .field("histogram_size", &self.histogram_size())
+            .field("histogram_ptr", &self.histogram_ptr())
+            .field("histogram", &self.histogram())
+            .finish()
+    }
+}
+
+/// The fields of `RawContext` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawContextEditor<'a>(RawContextView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawContextEditor<'a> {
+    /// A patch that changes `stack_id`, or an error if it cannot take this value here.
+    pub fn stack_id(&self, stack_id: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[0..8];
+        self.0
+            .origin
+            .patch_scalar::<u64>("stack_id", part, stack_id, rt::Le)
+    }
+
+    /// A patch that changes `alloc_count`, or an error if it cannot take this value here.
+    pub fn alloc_count(&self, alloc_count: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[8..12];
+        self.0
+            .origin
+            .patch_scalar::<u32>("alloc_count", part, alloc_count, rt::Le)
+    }
+
+    /// A patch that changes `total_access_count`, or an error if it cannot take this value here.
+    pub fn total_access_count(&self, total_access_count: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[12..20];
+        self.0
+            .origin
+            .patch_scalar::<u64>("total_access_count", part, total_access_count, rt::Le)
+    }
+
+    /// A patch that changes `min_access_count`, or an error if it cannot take this value here.
+    pub fn min_access_count(&self, min_access_count: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[20..28];
+        self.0
+            .origin
+            .patch_scalar::<u64>("min_access_count", part, min_access_count, rt::Le)
+    }
+
+    /// A patch that changes `max_access_count`, or an error if it cannot take this value here.
+    pub fn max_access_count(&self, max_access_count: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[28..36];
+        self.0
+            .origin
+            .patch_scalar::<u64>("max_access_count", part, max_access_count, rt::Le)
+    }
+
+    /// A patch that changes `total_size`, or an error if it cannot take this value here.
+    pub fn total_size(&self, total_size: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[36..44];
+        self.0
+            .origin
+            .patch_scalar::<u64>("total_size", part, total_size, rt::Le)
+    }
+
+    /// A patch that changes `min_size`, or an error if it cannot take this value here.
+    pub fn min_size(&self, min_size: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[44..48];
+        self.0
+            .origin
+            .patch_scalar::<u32>("min_size", part, min_size, rt::Le)
+    }
+
+    /// A patch that changes `max_size`, or an error if it cannot take this value here.
+    pub fn max_size(&self, max_size: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[48..52];
+        self.0
+            .origin
+            .patch_scalar::<u32>("max_size", part, max_size, rt::Le)
+    }
+
+    /// A patch that changes `alloc_timestamp`, or an error if it cannot take this value here.
+    pub fn alloc_timestamp(&self, alloc_timestamp: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[52..56];
+        self.0
+            .origin
+            .patch_scalar::<u32>("alloc_timestamp", part, alloc_timestamp, rt::Le)
+    }
+
+    /// A patch that changes `dealloc_timestamp`, or an error if it cannot take this value here.
+    pub fn dealloc_timestamp(&self, dealloc_timestamp: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[56..60];
+        self.0
+            .origin
+            .patch_scalar::<u32>("dealloc_timestamp", part, dealloc_timestamp, rt::Le)
+    }
+
+    /// A patch that changes `total_lifetime`, or an error if it cannot take this value here.
+    pub fn total_lifetime(&self, total_lifetime: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[60..68];
+        self.0
+            .origin
+            .patch_scalar::<u64>("total_lifetime", part, total_lifetime, rt::Le)
+    }
+
+    /// A patch that changes `min_lifetime`, or an error if it cannot take this value here.
+    pub fn min_lifetime(&self, min_lifetime: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[68..72];
+        self.0
+            .origin
+            .patch_scalar::<u32>("min_lifetime", part, min_lifetime, rt::Le)
+    }
+
+    /// A patch that changes `max_lifetime`, or an error if it cannot take this value here.
+    pub fn max_lifetime(&self, max_lifetime: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[72..76];
+        self.0
+            .origin
+            .patch_scalar::<u32>("max_lifetime", part, max_lifetime, rt::Le)
+    }
+
+    /// A patch that changes `alloc_cpu_id`, or an error if it cannot take this value here.
+    pub fn alloc_cpu_id(&self, alloc_cpu_id: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[76..80];
+        self.0
+            .origin
+            .patch_scalar::<u32>("alloc_cpu_id", part, alloc_cpu_id, rt::Le)
+    }
+
+    /// A patch that changes `dealloc_cpu_id`, or an error if it cannot take this value here.
+    pub fn dealloc_cpu_id(&self, dealloc_cpu_id: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[80..84];
+        self.0
+            .origin
+            .patch_scalar::<u32>("dealloc_cpu_id", part, dealloc_cpu_id, rt::Le)
+    }
+
+    /// A patch that changes `num_migrated_cpu`, or an error if it cannot take this value here.
+    pub fn num_migrated_cpu(&self, num_migrated_cpu: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[84..88];
+        self.0
+            .origin
+            .patch_scalar::<u32>("num_migrated_cpu", part, num_migrated_cpu, rt::Le)
+    }
+
+    /// A patch that changes `num_lifetime_overlaps`, or an error if it cannot take this value here.
+    pub fn num_lifetime_overlaps(
+        &self,
+        num_lifetime_overlaps: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[88..92];
+        self.0.origin.patch_scalar::<u32>(
+            "num_lifetime_overlaps",
+            part,
+            num_lifetime_overlaps,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `num_same_alloc_cpu`, or an error if it cannot take this value here.
+    pub fn num_same_alloc_cpu(&self, num_same_alloc_cpu: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[92..96];
+        self.0
+            .origin
+            .patch_scalar::<u32>("num_same_alloc_cpu", part, num_same_alloc_cpu, rt::Le)
+    }
+
+    /// A patch that changes `num_same_dealloc_cpu`, or an error if it cannot take this value here.
+    pub fn num_same_dealloc_cpu(
+        &self,
+        num_same_dealloc_cpu: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[96..100];
+        self.0.origin.patch_scalar::<u32>(
+            "num_same_dealloc_cpu",
+            part,
+            num_same_dealloc_cpu,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `data_type_id`, or an error if it cannot take this value here.
+    pub fn data_type_id(&self, data_type_id: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.stack_id_run[100..108];
+        self.0
+            .origin
+            .patch_scalar::<u64>("data_type_id", part, data_type_id, rt::Le)
+    }
+
+    /// A patch that changes `total_access_density`, or an error if it cannot take this value here.
+    pub fn total_access_density(
+        &self,
+        total_access_density: u64,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.total_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "total_access_density",
+        )
+        .in_field("total_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u64>(
+            "total_access_density",
+            part,
+            total_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `min_access_density`, or an error if it cannot take this value here.
+    pub fn min_access_density(&self, min_access_density: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.min_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "min_access_density",
+        )
+        .in_field("min_access_density", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u32>("min_access_density", part, min_access_density, rt::Le)
+    }
+
+    /// A patch that changes `max_access_density`, or an error if it cannot take this value here.
+    pub fn max_access_density(&self, max_access_density: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.max_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "max_access_density",
+        )
+        .in_field("max_access_density", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u32>("max_access_density", part, max_access_density, rt::Le)
+    }
+
+    /// A patch that changes `total_lifetime_access_density`, or an error if it cannot take this value here.
+    pub fn total_lifetime_access_density(
+        &self,
+        total_lifetime_access_density: u64,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.total_lifetime_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "total_lifetime_access_density",
+        )
+        .in_field("total_lifetime_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u64>(
+            "total_lifetime_access_density",
+            part,
+            total_lifetime_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `min_lifetime_access_density`, or an error if it cannot take this value here.
+    pub fn min_lifetime_access_density(
+        &self,
+        min_lifetime_access_density: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.min_lifetime_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "min_lifetime_access_density",
+        )
+        .in_field("min_lifetime_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u32>(
+            "min_lifetime_access_density",
+            part,
+            min_lifetime_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `max_lifetime_access_density`, or an error if it cannot take this value here.
+    pub fn max_lifetime_access_density(
+        &self,
+        max_lifetime_access_density: u32,
+    ) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.max_lifetime_access_density_bytes).filter(|bytes| !bytes.is_empty()),
+            "max_lifetime_access_density",
+        )
+        .in_field("max_lifetime_access_density", self.0.origin.start())?;
+        self.0.origin.patch_scalar::<u32>(
+            "max_lifetime_access_density",
+            part,
+            max_lifetime_access_density,
+            rt::Le,
+        )
+    }
+
+    /// A patch that changes `histogram_ptr`, or an error if it cannot take this value here.
+    pub fn histogram_ptr(&self, histogram_ptr: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = rt::present(
+            Some(self.0.histogram_ptr_bytes).filter(|bytes| !bytes.is_empty()),
+            "histogram_ptr",
+        )
+        .in_field("histogram_ptr", self.0.origin.start())?;
+        self.0
+            .origin
+            .patch_scalar::<u64>("histogram_ptr", part, histogram_ptr, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawContext {
+    fn generate(rng: &mut rt::testing::Rng, params: RawContextParams) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let version = params.version;
+            let stack_id = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let alloc_count = rng.any(&[(0, 0xffffffff)]) as u32;
+            let total_access_count = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let min_access_count = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let max_access_count = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let total_size = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let min_size = rng.any(&[(0, 0xffffffff)]) as u32;
+            let max_size = rng.any(&[(0, 0xffffffff)]) as u32;
+            let alloc_timestamp = rng.any(&[(0, 0xffffffff)]) as u32;
+            let dealloc_timestamp = rng.any(&[(0, 0xffffffff)]) as u32;
+            let total_lifetime = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let min_lifetime = rng.any(&[(0, 0xffffffff)]) as u32;
+            let max_lifetime = rng.any(&[(0, 0xffffffff)]) as u32;
+            let alloc_cpu_id = rng.any(&[(0, 0xffffffff)]) as u32;
+            let dealloc_cpu_id = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_migrated_cpu = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_lifetime_overlaps = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_same_alloc_cpu = rng.any(&[(0, 0xffffffff)]) as u32;
+            let num_same_dealloc_cpu = rng.any(&[(0, 0xffffffff)]) as u32;
+            let data_type_id = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let total_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            let min_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let max_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let total_lifetime_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            let min_lifetime_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let max_lifetime_access_density = if version >= 2 {
+                rng.any(&[(0, 0xffffffff)]) as u32
+            } else {
+                0
+            };
+            let histogram_size = if version >= 4 {
+                rng.steering(&[(0, 0xffffffff)], &[0, 1, 2, 3, 5]) as u32
+            } else {
+                0
+            };
+            let histogram_ptr = if version >= 4 {
+                rng.any(&[(0, 0xffffffffffffffff)]) as u64
+            } else {
+                0
+            };
+            let histogram = (match version {
+                1..=4 => ({
+                    let count = u64::from(histogram_size);
+                    rng.vec(count, |rng| {
+                        rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                    })
+                })
+                .map(RawContextHistogram::Exact),
+                _ => ({
+                    let count = u64::from(histogram_size);
+                    rng.vec(count, |rng| {
+                        rt::Result::<_>::Ok(ScaledCount((rng.bits() >> 112) as u16))
+                    })
+                })
+                .map(RawContextHistogram::Scaled),
+            })?;
+            Ok(Self {
+                stack_id,
+                alloc_count,
+                total_access_count,
+                min_access_count,
+                max_access_count,
+                total_size,
+                min_size,
+                max_size,
+                alloc_timestamp,
+                dealloc_timestamp,
+                total_lifetime,
+                min_lifetime,
+                max_lifetime,
+                alloc_cpu_id,
+                dealloc_cpu_id,
+                num_migrated_cpu,
+                num_lifetime_overlaps,
+                num_same_alloc_cpu,
+                num_same_dealloc_cpu,
+                data_type_id,
+                total_access_density,
+                min_access_density,
+                max_access_density,
+                total_lifetime_access_density,
+                min_lifetime_access_density,
+                max_lifetime_access_density,
+                histogram_ptr,
+                histogram,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> RawContextParams {
+        RawContextParams::new(rng.pick(&[1, 2, 3, 4, 5]))
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawContext {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawContext",
+            [
+                ("stack_id", rt::testing::Describe::describe(&self.stack_id)),
+                (
+                    "alloc_count",
+                    rt::testing::Describe::describe(&self.alloc_count),
+                ),
+                (
+                    "total_access_count",
+                    rt::testing::Describe::describe(&self.total_access_count),
+                ),
+                (
+                    "min_access_count",
+                    rt::testing::Describe::describe(&self.min_access_count),
+                ),
+                (
+                    "max_access_count",
+                    rt::testing::Describe::describe(&self.max_access_count),
+                ),
+                (
+                    "total_size",
+                    rt::testing::Describe::describe(&self.total_size),
+                ),
+                ("min_size", rt::testing::Describe::describe(&self.min_size)),
+                ("max_size", rt::testing::Describe::describe(&self.max_size)),
+                (
+                    "alloc_timestamp",
+                    rt::testing::Describe::describe(&self.alloc_timestamp),
+                ),
+                (
+                    "dealloc_timestamp",
+                    rt::testing::Describe::describe(&self.dealloc_timestamp),
+                ),
+                (
+                    "total_lifetime",
+                    rt::testing::Describe::describe(&self.total_lifetime),
+                ),
+                (
+                    "min_lifetime",
+                    rt::testing::Describe::describe(&self.min_lifetime),
+                ),
+                (
+                    "max_lifetime",
+                    rt::testing::Describe::describe(&self.max_lifetime),
+                ),
+                (
+                    "alloc_cpu_id",
+                    rt::testing::Describe::describe(&self.alloc_cpu_id),
+                ),
+                (
+                    "dealloc_cpu_id",
+                    rt::testing::Describe::describe(&self.dealloc_cpu_id),
+                ),
+                (
+                    "num_migrated_cpu",
+                    rt::testing::Describe::describe(&self.num_migrated_cpu),
+                ),
+                (
+                    "num_lifetime_overlaps",
+                    rt::testing::Describe::describe(&self.num_lifetime_overlaps),
+                ),
+                (
+                    "num_same_alloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_alloc_cpu),
+                ),
+                (
+                    "num_same_dealloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_dealloc_cpu),
+                ),
+                (
+                    "data_type_id",
+                    rt::testing::Describe::describe(&self.data_type_id),
+                ),
+                (
+                    "total_access_density",
+                    rt::testing::Describe::describe(&self.total_access_density),
+                ),
+                (
+                    "min_access_density",
+                    rt::testing::Describe::describe(&self.min_access_density),
+                ),
+                (
+                    "max_access_density",
+                    rt::testing::Describe::describe(&self.max_access_density),
+                ),
+                (
+                    "total_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.total_lifetime_access_density),
+                ),
+                (
+                    "min_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.min_lifetime_access_density),
+                ),
+                (
+                    "max_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.max_lifetime_access_density),
+                ),
+                (
+                    "histogram_ptr",
+                    rt::testing::Describe::describe(&self.histogram_ptr),
+                ),
+                (
+                    "histogram",
+                    rt::testing::Describe::describe(&self.histogram),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawContextView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawContext",
+            [
+                (
+                    "stack_id",
+                    rt::testing::Describe::describe(&self.stack_id()),
+                ),
+                (
+                    "alloc_count",
+                    rt::testing::Describe::describe(&self.alloc_count()),
+                ),
+                (
+                    "total_access_count",
+                    rt::testing::Describe::describe(&self.total_access_count()),
+                ),
+                (
+                    "min_access_count",
+                    rt::testing::Describe::describe(&self.min_access_count()),
+                ),
+                (
+                    "max_access_count",
+                    rt::testing::Describe::describe(&self.max_access_count()),
+                ),
+                (
+                    "total_size",
+                    rt::testing::Describe::describe(&self.total_size()),
+                ),
+                (
+                    "min_size",
+                    rt::testing::Describe::describe(&self.min_size()),
+                ),
+                (
+                    "max_size",
+                    rt::testing::Describe::describe(&self.max_size()),
+                ),
+                (
+                    "alloc_timestamp",
+                    rt::testing::Describe::describe(&self.alloc_timestamp()),
+                ),
+                (
+                    "dealloc_timestamp",
+                    rt::testing::Describe::describe(&self.dealloc_timestamp()),
+                ),
+                (
+                    "total_lifetime",
+                    rt::testing::Describe::describe(&self.total_lifetime()),
+                ),
+                (
+                    "min_lifetime",
+                    rt::testing::Describe::describe(&self.min_lifetime()),
+                ),
+                (
+                    "max_lifetime",
+                    rt::testing::Describe::describe(&self.max_lifetime()),
+                ),
+                (
+                    "alloc_cpu_id",
+                    rt::testing::Describe::describe(&self.alloc_cpu_id()),
+                ),
+                (
+                    "dealloc_cpu_id",
+                    rt::testing::Describe::describe(&self.dealloc_cpu_id()),
+                ),
+                (
+                    "num_migrated_cpu",
+                    rt::testing::Describe::describe(&self.num_migrated_cpu()),
+                ),
+                (
+                    "num_lifetime_overlaps",
+                    rt::testing::Describe::describe(&self.num_lifetime_overlaps()),
+                ),
+                (
+                    "num_same_alloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_alloc_cpu()),
+                ),
+                (
+                    "num_same_dealloc_cpu",
+                    rt::testing::Describe::describe(&self.num_same_dealloc_cpu()),
+                ),
+                (
+                    "data_type_id",
+                    rt::testing::Describe::describe(&self.data_type_id()),
+                ),
+                (
+                    "total_access_density",
+                    rt::testing::Describe::describe(&self.total_access_density()),
+                ),
+                (
+                    "min_access_density",
+                    rt::testing::Describe::describe(&self.min_access_density()),
+                ),
+                (
+                    "max_access_density",
+                    rt::testing::Describe::describe(&self.max_access_density()),
+                ),
+                (
+                    "total_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.total_lifetime_access_density()),
+                ),
+                (
+                    "min_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.min_lifetime_access_density()),
+                ),
+                (
+                    "max_lifetime_access_density",
+                    rt::testing::Describe::describe(&self.max_lifetime_access_density()),
+                ),
+                (
+                    "histogram_ptr",
+                    rt::testing::Describe::describe(&self.histogram_ptr()),
+                ),
+                (
+                    "histogram",
+                    rt::testing::Describe::describe(&self.histogram()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawContextHistogram {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Exact(data) => {
+                rt::testing::Tree::arm("exact", rt::testing::Describe::describe(data))
+            }
+            Self::Scaled(data) => {
+                rt::testing::Tree::arm("scaled", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Exact(data) => {
+                rt::testing::Tree::arm("exact", rt::testing::Describe::describe(data))
+            }
+            Self::Scaled(data) => {
+                rt::testing::Tree::arm("scaled", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawContext {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: RawContextParams,
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawContextView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// A call stack.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawStack {
+    /// The field `id`.
+    pub id: u64,
+    /// Innermost first. Each is a return address, moved back into its call.
+    pub addresses: rt::Vec<u64>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for RawStack {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            addresses: rt::Default::default(),
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for RawStack {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 16;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for RawStack {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<16>(&[("id", 8), ("num_addresses", 8)])?;
+        let id = rt::Le.get::<u64>(run, 0);
+        let num_addresses = rt::Le.get::<u64>(run, 8);
+        let addresses = r
+            .scalars::<u64, _>(rt::Count::Exactly(num_addresses), 8, rt::Le)
+            .in_field("addresses", r.position())?;
+        Ok(Self { id, addresses })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for RawStack {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let addresses_count = self.addresses.len() as u64;
+        let num_addresses: u64 = addresses_count;
+        let mut run = [0; 16];
+        rt::Le.put::<u64>(&mut run, 0, self.id);
+        rt::Le.put::<u64>(&mut run, 8, num_addresses);
+        w.put(&run);
+        w.scalars::<u64, _>(&self.addresses, rt::Le)
+            .in_field("addresses", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `RawStack`.
+///
+/// A call stack.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct RawStackView<'a> {
+    origin: rt::Origin<'a>,
+    id_run: &'a [u8; 16],
+    addresses: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawStackView<'a> {
+    /// The field `id`.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 0)
+    }
+
+    /// The field `num_addresses`.
+    #[inline]
+    pub fn num_addresses(&self) -> u64 {
+        rt::Le.get::<u64>(self.id_run, 8)
+    }
+
+    /// Innermost first. Each is a return address, moved back into its call.
+    #[inline]
+    pub fn addresses(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
+        self.addresses
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for RawStackView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let id_run = r.run::<16>(&[("id", 8), ("num_addresses", 8)])?;
+        let num_addresses = rt::Le.get::<u64>(id_run, 8);
+        let addresses = r
+            .array(
+                rt::Count::Exactly(num_addresses),
+                8,
+                8,
+                rt::Scalars::<u64, _>::new(rt::Le),
+            )
+            .in_field("addresses", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            id_run,
+            addresses,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for RawStackView<'a> {
+    type Editor = RawStackEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        RawStackEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for RawStackView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("RawStackView")
+            .field("id", &self.id())
+            .field("num_addresses", &self.num_addresses())
+            .field("addresses", &self.addresses())
+            .finish()
+    }
+}
+
+/// The fields of `RawStack` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct RawStackEditor<'a>(RawStackView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> RawStackEditor<'a> {
+    /// A patch that changes `id`, or an error if it cannot take this value here.
+    pub fn id(&self, id: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.id_run[0..8];
+        self.0.origin.patch_scalar::<u64>("id", part, id, rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for RawStack {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let id = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let num_addresses = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+            let addresses = ({
+                let count = num_addresses;
+                rng.vec(count, |rng| {
+                    rt::Result::<_>::Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
+                })
+            })?;
+            Ok(Self { id, addresses })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for RawStack {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawStack",
+            [
+                ("id", rt::testing::Describe::describe(&self.id)),
+                (
+                    "addresses",
+                    rt::testing::Describe::describe(&self.addresses),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for RawStackView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "RawStack",
+            [
+                ("id", rt::testing::Describe::describe(&self.id())),
+                (
+                    "addresses",
+                    rt::testing::Describe::describe(&self.addresses()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for RawStack {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <RawStackView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The first 8 bytes of the MD5 of the function's name.
+    pub function: u64,
+    /// Counted from the function's first line.
+    pub line_offset: u32,
+    /// The field `column`.
+    pub column: u32,
+    /// The function was inlined into the one in the next frame.
+    pub is_inline: bool,
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Default for Frame {
+    fn default() -> Self {
+        Self {
+            function: 0,
+            line_offset: 0,
+            column: 0,
+            is_inline: false,
+        }
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Layout for Frame {
+    type Params = ();
+    type Order = rt::order::Own;
+    const MIN_SIZE: u64 = 17;
+    const SIZE: rt::Option<u64> = Some(17);
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::FixedSize for Frame {
+    const USED_SIZE: usize = 17;
+    const ALLOCATED_SIZE: usize = 17;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Strided for Frame {
+    #[inline(always)]
+    fn stride(params: ()) -> rt::Result<u64> {
+        Ok(17)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Decode<'a> for Frame {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let at = r.position();
+        let run = r.run::<17>(&[
+            ("function", 8),
+            ("line_offset", 4),
+            ("column", 4),
+            ("is_inline", 1),
+        ])?;
+        let function = rt::Le.get::<u64>(run, 0);
+        let line_offset = rt::Le.get::<u32>(run, 8);
+        let column = rt::Le.get::<u32>(run, 12);
+        let is_inline =
+            rt::closed::<bool>(rt::Le.get::<u8>(run, 16)).in_field("is_inline", at + 16)?;
+        Ok(Self {
+            function,
+            line_offset,
+            column,
+            is_inline,
+        })
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Plain for Frame {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
+        let mut run = [0; 17];
+        rt::Le.put::<u64>(&mut run, 0, self.function);
+        rt::Le.put::<u32>(&mut run, 8, self.line_offset);
+        rt::Le.put::<u32>(&mut run, 12, self.column);
+        rt::Le.put::<u8>(&mut run, 16, u8::from(self.is_inline));
+        w.put(&run);
+        Ok(())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::Encode for Frame {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        rt::Plain::store(self, w, e, params).map(|()| params)
+    }
+}
+
+/// A view of one `Frame`.
+///
+/// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy)]
+pub struct FrameView<'a> {
+    origin: rt::Origin<'a>,
+    function_run: &'a [u8; 17],
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameView<'a> {
+    /// The first 8 bytes of the MD5 of the function's name.
+    #[inline]
+    pub fn function(&self) -> u64 {
+        rt::Le.get::<u64>(self.function_run, 0)
+    }
+
+    /// Counted from the function's first line.
+    #[inline]
+    pub fn line_offset(&self) -> u32 {
+        rt::Le.get::<u32>(self.function_run, 8)
+    }
+
+    /// The field `column`.
+    #[inline]
+    pub fn column(&self) -> u32 {
+        rt::Le.get::<u32>(self.function_run, 12)
+    }
+
+    /// The function was inlined into the one in the next frame.
+    #[inline]
+    pub fn is_inline(&self) -> rt::Result<bool> {
+        self.origin.closed(
+            "is_inline",
+            &self.function_run[16..],
+            rt::Le.get::<u8>(self.function_run, 16),
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::Parse<'a> for FrameView<'a> {
+    type Params = ();
+    type Order = rt::order::Own;
+    type Endian = rt::Le;
+    const SIZE: rt::Option<usize> = Some(17);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        if r.is_checking() {
+            let at = r.position();
+            let function_run = r.run::<17>(&[
+                ("function", 8),
+                ("line_offset", 4),
+                ("column", 4),
+                ("is_inline", 1),
+            ])?;
+            let is_inline = rt::closed::<bool>(rt::Le.get::<u8>(function_run, 16))
+                .in_field("is_inline", at + 16)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                function_run,
+            })
+        } else {
+            let function_run = r.run::<17>(&[
+                ("function", 8),
+                ("line_offset", 4),
+                ("column", 4),
+                ("is_inline", 1),
+            ])?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                function_run,
+            })
+        }
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::View<'a> for FrameView<'a> {
+    type Editor = FrameEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        FrameEditor(*self)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::FixedSize for FrameView<'a> {
+    const USED_SIZE: usize = 17;
+    const ALLOCATED_SIZE: usize = 17;
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::fmt::Debug for FrameView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("FrameView")
+            .field("function", &self.function())
+            .field("line_offset", &self.line_offset())
+            .field("column", &self.column())
+            .field("is_inline", &self.is_inline())
+            .finish()
+    }
+}
+
+/// The fields of `Frame` that can be edited in place.
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[derive(Clone, Copy, Debug)]
+pub struct FrameEditor<'a>(FrameView<'a>);
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> FrameEditor<'a> {
+    /// A patch that changes `function`, or an error if it cannot take this value here.
+    pub fn function(&self, function: u64) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.function_run[0..8];
+        self.0
+            .origin
+            .patch_scalar::<u64>("function", part, function, rt::Le)
+    }
+
+    /// A patch that changes `line_offset`, or an error if it cannot take this value here.
+    pub fn line_offset(&self, line_offset: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.function_run[8..12];
+        self.0
+            .origin
+            .patch_scalar::<u32>("line_offset", part, line_offset, rt::Le)
+    }
+
+    /// A patch that changes `column`, or an error if it cannot take this value here.
+    pub fn column(&self, column: u32) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.function_run[12..16];
+        self.0
+            .origin
+            .patch_scalar::<u32>("column", part, column, rt::Le)
+    }
+
+    /// A patch that changes `is_inline`, or an error if it cannot take this value here.
+    pub fn is_inline(&self, is_inline: bool) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.function_run[16..17];
+        self.0
+            .origin
+            .patch_scalar::<u8>("is_inline", part, u8::from(is_inline), rt::Le)
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Random for Frame {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let function = rng.any(&[(0, 0xffffffffffffffff)]) as u64;
+            let line_offset = rng.any(&[(0, 0xffffffff)]) as u32;
+            let column = rng.any(&[(0, 0xffffffff)]) as u32;
+            let is_inline = rng.one_in(2);
+            Ok(Self {
+                function,
+                line_offset,
+                column,
+                is_inline,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Describe for Frame {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Frame",
+            [
+                ("function", rt::testing::Describe::describe(&self.function)),
+                (
+                    "line_offset",
+                    rt::testing::Describe::describe(&self.line_offset),
+                ),
+                ("column", rt::testing::Describe::describe(&self.column)),
+                (
+                    "is_inline",
+                    rt::testing::Describe::describe(&self.is_inline),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl<'a> rt::testing::Describe for FrameView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Frame",
+            [
+                (
+                    "function",
+                    rt::testing::Describe::describe(&self.function()),
+                ),
+                (
+                    "line_offset",
+                    rt::testing::Describe::describe(&self.line_offset()),
+                ),
+                ("column", rt::testing::Describe::describe(&self.column())),
+                (
+                    "is_inline",
+                    rt::testing::Describe::describe(&self.is_inline()),
+                ),
+            ],
+        )
+    }
+}
+
+#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+impl rt::testing::Viewed for Frame {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <FrameView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
         Ok(if describe {
             rt::testing::Describe::describe(&view)
         } else {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::heap::HeapProfile;
 use crate::name::Name;
 
 /// The largest count. The two values above it mark a function as [hot or warm](Marker).
@@ -23,6 +24,8 @@ pub struct Profile {
     pub vtable_names: Vec<Name>,
     /// The orders in which functions first ran.
     pub traces: Traces,
+    /// What was allocated from where.
+    pub heap: Option<HeapProfile>,
 }
 
 impl Profile {
@@ -67,8 +70,6 @@ pub struct Flags {
     pub entries_only: bool,
     /// It has [`Traces`].
     pub temporal: bool,
-    /// It has a heap profile.
-    pub heap: bool,
 }
 
 impl Flags {
@@ -82,7 +83,6 @@ impl Flags {
             byte_counters: self.byte_counters | other.byte_counters,
             entries_only: self.entries_only | other.entries_only,
             temporal: self.temporal | other.temporal,
-            heap: self.heap | other.heap,
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Telling the forms of a profile apart.
 
 use bytespec::prelude::*;
+use bytespec_formats::memprof::RawHeapProfileView;
 use bytespec_formats::profdata::IndexedProfileView;
 use bytespec_formats::profraw::{FormatWord, RawHeaderView};
 
 use crate::correlate::Binary;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::profile::{Flags, Profile};
 use crate::{indexed, raw, text};
 
@@ -17,6 +18,10 @@ impl Profile {
         match Form::of(bytes)? {
             Form::Raw => raw::read(bytes, binaries),
             Form::Indexed => indexed::read(bytes),
+            Form::RawHeap => Err(Error::new(
+                ErrorKind::Unsupported,
+                "it is a raw heap profile, which `show --memory` and `merge --profiled-binary` read",
+            )),
             Form::Text => text::read(bytes),
             Form::Empty => Ok(Self::default()),
         }
@@ -26,6 +31,7 @@ impl Profile {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
     Raw,
+    RawHeap,
     Indexed,
     Text,
     Empty,
@@ -47,6 +53,8 @@ impl Form {
             Ok(Self::Raw)
         } else if accepts(IndexedProfileView::from_bytes(start).err()) {
             Ok(Self::Indexed)
+        } else if accepts(RawHeapProfileView::from_bytes(start).err()) {
+            Ok(Self::RawHeap)
         } else {
             let found = start.escape_ascii();
             let problem =
@@ -89,7 +97,6 @@ impl Flags {
             byte_counters: word.byte_counters(),
             entries_only: word.entries_only(),
             temporal: word.temporal(),
-            heap: word.heap(),
         }
     }
 
@@ -102,6 +109,5 @@ impl Flags {
             .with_byte_counters(self.byte_counters)
             .with_entries_only(self.entries_only)
             .with_temporal(self.temporal)
-            .with_heap(self.heap)
     }
 }

@@ -45,6 +45,29 @@ fn sites_round_trips() {
 }
 
 #[test]
+fn sheet_round_trips() {
+    ::bytespec::testing::Laws::<Sheet>::new().strictly().check();
+}
+
+#[test]
+fn cells_round_trips() {
+    ::bytespec::testing::Laws::<Cells>::new()
+        .covering(&[
+            "CellsParams.count = 0",
+            "CellsParams.count = 1",
+            "CellsParams.count = 2",
+            "CellsParams.count = 3",
+            "CellsParams.count = 4",
+            "CellsParams.count = 5",
+            "CellsParams.count = 6",
+            "CellsParams.count = 7",
+            "CellsParams.count = 8",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
 fn derived_round_trips() {
     ::bytespec::testing::Laws::<Derived>::new()
         .strictly()

@@ -3,6 +3,106 @@
 use generated_tests::memprof::*;
 
 #[test]
+fn raw_heap_file_round_trips() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn raw_heap_profile_round_trips() {
+    ::bytespec::testing::Laws::<RawHeapProfile>::new()
+        .covering(&[
+            "RawHeapProfile.version = 1",
+            "RawHeapProfile.version = 2",
+            "RawHeapProfile.version = 3",
+            "RawHeapProfile.version = 4",
+            "RawHeapProfile.version = 5",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn code_segment_round_trips() {
+    ::bytespec::testing::Laws::<CodeSegment>::new()
+        .covering(&[
+            "CodeSegmentParams.version = 1",
+            "CodeSegmentParams.version = 2",
+            "CodeSegmentParams.version = 3",
+            "CodeSegmentParams.version = 4",
+            "CodeSegmentParams.version = 5",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn raw_context_round_trips() {
+    ::bytespec::testing::Laws::<RawContext>::new()
+        .covering(&[
+            "RawContextParams.version = 1",
+            "RawContextParams.version = 2",
+            "RawContextParams.version = 3",
+            "RawContextParams.version = 4",
+            "RawContextParams.version = 5",
+            "RawContext.histogram = exact",
+            "RawContext.histogram = scaled",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn raw_stack_round_trips() {
+    ::bytespec::testing::Laws::<RawStack>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
 fn frame_round_trips() {
     ::bytespec::testing::Laws::<Frame>::new().strictly().check();
+}
+
+#[test]
+fn sample_raw1_clang14_memprofraw() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
+        "../../../samples/memprof/raw1-clang14.memprofraw"
+    ));
+}
+
+#[test]
+fn sample_raw2_clang16_memprofraw() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
+        "../../../samples/memprof/raw2-clang16.memprofraw"
+    ));
+}
+
+#[test]
+fn sample_raw3_rt18_memprofraw() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
+        "../../../samples/memprof/raw3-rt18.memprofraw"
+    ));
+}
+
+#[test]
+fn sample_raw4_clang19_hist_memprofraw() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
+        "../../../samples/memprof/raw4-clang19-hist.memprofraw"
+    ));
+}
+
+#[test]
+fn sample_raw4_clang19_x2_memprofraw() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
+        "../../../samples/memprof/raw4-clang19-x2.memprofraw"
+    ));
+}
+
+#[test]
+fn sample_raw5_clang22_memprofraw() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
+        "../../../samples/memprof/raw5-clang22.memprofraw"
+    ));
 }

@@ -31,8 +31,6 @@ fn indexed_profile_round_trips() {
             "IndexedProfile.vtable_names is absent",
             "IndexedProfile.traces is present",
             "IndexedProfile.traces is absent",
-            "IndexedProfile.last_heap is present",
-            "IndexedProfile.last_heap is absent",
             "FunctionSlot.bucket is present",
             "FunctionSlot.bucket is absent",
         ])
@@ -155,6 +153,278 @@ fn traces_round_trips() {
 #[test]
 fn trace_round_trips() {
     ::bytespec::testing::Laws::<Trace>::new().strictly().check();
+}
+
+#[test]
+fn heap_section_round_trips() {
+    ::bytespec::testing::Laws::<HeapSection>::new()
+        .covering(&[
+            "HeapSection.body = lists",
+            "HeapSection.body = tables",
+            "HeapSection.body = arrays",
+            "HeapSection.body = unversioned",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_lists_round_trips() {
+    ::bytespec::testing::Laws::<HeapLists>::new()
+        .covering(&[
+            "FrameSlot.bucket is present",
+            "FrameSlot.bucket is absent",
+            "HeapSlot.bucket is present",
+            "HeapSlot.bucket is absent",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_tables_round_trips() {
+    ::bytespec::testing::Laws::<HeapTables>::new()
+        .covering(&[
+            "StackSlot.bucket is present",
+            "StackSlot.bucket is absent",
+            "FrameSlot.bucket is present",
+            "FrameSlot.bucket is absent",
+            "HeapSlot.bucket is present",
+            "HeapSlot.bucket is absent",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_arrays_round_trips() {
+    ::bytespec::testing::Laws::<HeapArrays>::new()
+        .covering(&[
+            "HeapArraysParams.version = 3",
+            "HeapArraysParams.version = 4",
+            "HeapArrays.summary is present",
+            "HeapArrays.summary is absent",
+            "HeapArrays.data_accesses is present",
+            "HeapArrays.data_accesses is absent",
+            "HeapSlot.bucket is present",
+            "HeapSlot.bucket is absent",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_summary_round_trips() {
+    ::bytespec::testing::Laws::<HeapSummary>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_schema_round_trips() {
+    ::bytespec::testing::Laws::<HeapSchema>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_bucket_round_trips() {
+    ::bytespec::testing::Laws::<HeapBucket>::new()
+        .covering(&[
+            "HeapBucketParams.version = 1",
+            "HeapBucketParams.version = 2",
+            "HeapBucketParams.version = 3",
+            "HeapBucketParams.version = 4",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_entry_round_trips() {
+    ::bytespec::testing::Laws::<HeapEntry>::new()
+        .covering(&[
+            "HeapEntryParams.version = 1",
+            "HeapEntryParams.version = 2",
+            "HeapEntryParams.version = 3",
+            "HeapEntryParams.version = 4",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn heap_record_round_trips() {
+    ::bytespec::testing::Laws::<HeapRecord>::new()
+        .covering(&[
+            "HeapRecordParams.version = 1",
+            "HeapRecordParams.version = 2",
+            "HeapRecordParams.version = 3",
+            "HeapRecordParams.version = 4",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn allocation_round_trips() {
+    ::bytespec::testing::Laws::<Allocation>::new()
+        .covering(&[
+            "AllocationParams.version = 1",
+            "AllocationParams.version = 2",
+            "AllocationParams.version = 3",
+            "AllocationParams.version = 4",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn call_site_round_trips() {
+    ::bytespec::testing::Laws::<CallSite>::new()
+        .covering(&[
+            "CallSiteParams.version = 1",
+            "CallSiteParams.version = 2",
+            "CallSiteParams.version = 3",
+            "CallSiteParams.version = 4",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn stack_ref_round_trips() {
+    ::bytespec::testing::Laws::<StackRef>::new()
+        .covering(&[
+            "StackRefParams.version = 1",
+            "StackRefParams.version = 2",
+            "StackRefParams.version = 3",
+            "StackRefParams.version = 4",
+            "StackRef.by = frames",
+            "StackRef.by = id",
+            "StackRef.by = index",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn frame_ids_round_trips() {
+    ::bytespec::testing::Laws::<FrameIds>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn frame_bucket_round_trips() {
+    ::bytespec::testing::Laws::<FrameBucket>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn frame_entry_round_trips() {
+    ::bytespec::testing::Laws::<FrameEntry>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn stack_bucket_round_trips() {
+    ::bytespec::testing::Laws::<StackBucket>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn stack_entry_round_trips() {
+    ::bytespec::testing::Laws::<StackEntry>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn data_accesses_round_trips() {
+    ::bytespec::testing::Laws::<DataAccesses>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn data_access_round_trips() {
+    ::bytespec::testing::Laws::<DataAccess>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn data_location_round_trips() {
+    ::bytespec::testing::Laws::<DataLocation>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn raw_heap_file_round_trips() {
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn raw_heap_profile_round_trips() {
+    ::bytespec::testing::Laws::<RawHeapProfile>::new()
+        .covering(&[
+            "RawHeapProfile.version = 1",
+            "RawHeapProfile.version = 2",
+            "RawHeapProfile.version = 3",
+            "RawHeapProfile.version = 4",
+            "RawHeapProfile.version = 5",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn code_segment_round_trips() {
+    ::bytespec::testing::Laws::<CodeSegment>::new()
+        .covering(&[
+            "CodeSegmentParams.version = 1",
+            "CodeSegmentParams.version = 2",
+            "CodeSegmentParams.version = 3",
+            "CodeSegmentParams.version = 4",
+            "CodeSegmentParams.version = 5",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn raw_context_round_trips() {
+    ::bytespec::testing::Laws::<RawContext>::new()
+        .covering(&[
+            "RawContextParams.version = 1",
+            "RawContextParams.version = 2",
+            "RawContextParams.version = 3",
+            "RawContextParams.version = 4",
+            "RawContextParams.version = 5",
+            "RawContext.histogram = exact",
+            "RawContext.histogram = scaled",
+        ])
+        .strictly()
+        .check();
+}
+
+#[test]
+fn raw_stack_round_trips() {
+    ::bytespec::testing::Laws::<RawStack>::new()
+        .strictly()
+        .check();
+}
+
+#[test]
+fn frame_round_trips() {
+    ::bytespec::testing::Laws::<Frame>::new().strictly().check();
 }
 
 #[test]
@@ -288,4 +558,39 @@ fn value_count_round_trips() {
     ::bytespec::testing::Laws::<ValueCount>::new()
         .strictly()
         .check();
+}
+
+#[test]
+fn sample_heap_idx0_llvm15_profdata() {
+    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
+        "../../../samples/profdata/heap-idx0-llvm15.profdata"
+    ));
+}
+
+#[test]
+fn sample_heap_idx1_llvm19_profdata() {
+    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
+        "../../../samples/profdata/heap-idx1-llvm19.profdata"
+    ));
+}
+
+#[test]
+fn sample_heap_idx2_llvm22_profdata() {
+    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
+        "../../../samples/profdata/heap-idx2-llvm22.profdata"
+    ));
+}
+
+#[test]
+fn sample_heap_idx3_llvm22_profdata() {
+    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
+        "../../../samples/profdata/heap-idx3-llvm22.profdata"
+    ));
+}
+
+#[test]
+fn sample_heap_idx4_llvm22_hist_full_profdata() {
+    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
+        "../../../samples/profdata/heap-idx4-llvm22-hist-full.profdata"
+    ));
 }

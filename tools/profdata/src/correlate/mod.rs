@@ -15,7 +15,7 @@ use foldhash::HashSet;
 use crate::error::{Error, ErrorKind};
 use crate::name::{ChunkCache, Hex, NameList};
 use crate::raw::{Module, Placement, Record};
-use elf::Elf;
+pub(crate) use elf::Elf;
 
 /// Where a program keeps what its profiles leave out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use bytespec_formats::profraw::ValueBlockView;
 
 use super::slot_of;
 use crate::error::{Error, unknown_variant};
+use crate::heap::HeapProfile;
 use crate::name::{ChunkCache, Name};
 use crate::profile::{Flags, Format, Function, Profile, Trace, ValueCount, ValueKind, ValueSites};
 use crate::read::explain_version;
@@ -17,6 +18,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Profile, Error> {
         sources: [Format::Indexed(view.format().version())].into(),
         flags: Flags::from_word(view.format()),
         functions: read_table(view.table())?,
+        heap: view.heap().map(HeapProfile::from_section).transpose()?,
         ..Profile::default()
     };
     if let Some(section) = view.binary_ids() {

@@ -97,6 +97,7 @@ fn features(profile: &Profile) -> impl Iterator<Item = (u32, &'static str)> {
     let any = |test: fn(&Function) -> bool| profile.functions.iter().any(test);
     let has_vtables = any(|function| !function.sites(ValueKind::VTable).is_empty());
     [
+        (profile.heap.is_some(), 8, "a heap profile"),
         (profile.flags.temporal, 10, "temporal traces"),
         (
             any(|function| !function.bitmap.is_empty()),

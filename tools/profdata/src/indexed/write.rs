@@ -9,9 +9,10 @@ use bytespec_formats::profraw::{
 };
 use foldhash::HashSet;
 
-use super::{IndexVersion, slot_of};
+use super::{IndexVersion, slot_of, slots_for};
 use crate::build::build;
 use crate::error::{Error, ErrorKind};
+use crate::heap::HeapProfile;
 use crate::name::{Name, SEPARATOR};
 use crate::profile::{Function, Profile, Traces, ValueSites};
 use crate::summary::{DEFAULT_CUTOFFS, Summary};
@@ -25,17 +26,18 @@ impl Profile {
     /// and hash, which the result of a [`Merger`](crate::Merger) never does.
     pub fn into_indexed(self, version: IndexVersion) -> Result<Vec<u8>, Error> {
         version.check_holds(&self)?;
-        if self.flags.heap {
-            let message =
-                "an input has a heap profile, which cannot be merged into an indexed profile";
-            return Err(Error::new(ErrorKind::WouldLoseData, message));
-        }
+        let format = self.flags.to_word().with_heap(self.heap.is_some());
         let summary = |is_context_sensitive| {
             let functions = self.functions.iter();
             summarise(functions.filter(|f| f.is_context_sensitive() == is_context_sensitive))
         };
         let file = build!(IndexedProfile {
-            format: self.flags.to_word().with_version(version.get())?,
+            format: format.with_version(version.get())?,
+            heap: self
+                .heap
+                .as_ref()
+                .map(HeapProfile::to_section)
+                .transpose()?,
             summary: Some(summary(false)),
             context_sensitive_summary: self.flags.context_sensitive.then(|| summary(true)),
             table: table(self.functions)?,
@@ -77,10 +79,7 @@ fn summarise<'a>(functions: impl Iterator<Item = &'a Function>) -> profdata::Sum
 fn table(functions: Vec<Function>) -> Result<FunctionTable, Error> {
     let names = functions.iter().map(|function| function.name.md5());
     let names = names.collect::<HashSet<u64>>().len();
-    let size = match names {
-        ..=2 => 1,
-        _ => (names * 4 / 3 + 1).next_power_of_two(),
-    };
+    let size = slots_for(names);
     let mut slots = vec![FunctionSlot::default(); size];
     for function in functions {
         let bucket = &mut slots[slot_of(function.name.md5(), size)].bucket;

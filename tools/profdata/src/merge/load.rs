@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use std::num::NonZeroU64;
 use std::path::Path;
 
+use super::MergeOptions;
 use super::cache::{LayoutCache, SharedLayout};
-use crate::correlate::Binary;
 use crate::error::Error;
+use crate::heap;
 use crate::name::ChunkCache;
 use crate::profile::Profile;
 use crate::raw::RawInput;
@@ -35,10 +36,18 @@ impl Loader {
         &self,
         bytes: &'a [u8],
         weight: NonZeroU64,
-        binaries: &[Binary],
+        options: &MergeOptions,
     ) -> Result<Loaded<'a>, Error> {
-        if Form::of(bytes)? != Form::Raw {
-            return Profile::read(bytes, binaries).map(Loaded::Decoded);
+        let binaries = &options.binaries;
+        match Form::of(bytes)? {
+            Form::Raw => {}
+            Form::RawHeap => {
+                return Ok(Loaded::Decoded(Profile {
+                    heap: Some(heap::read_raw(bytes, &options.profiled_binaries)?),
+                    ..Profile::default()
+                }));
+            }
+            _ => return Profile::read(bytes, binaries).map(Loaded::Decoded),
         }
         RawInput::read(bytes, weight, binaries, &self.chunks, |module| {
             self.layouts.layout_of(module, &self.chunks)

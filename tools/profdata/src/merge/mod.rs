@@ -23,6 +23,7 @@ pub use warning::{Warning, WarningKind};
 
 use crate::correlate::Binary;
 use crate::error::Error;
+use crate::heap::ProfiledBinary;
 use crate::profile::Profile;
 
 /// How a [`Merger`] works.
@@ -31,6 +32,8 @@ use crate::profile::Profile;
 pub struct MergeOptions {
     /// The programs of correlated profiles.
     pub binaries: Vec<Binary>,
+    /// The programs of raw heap profiles, and any of their libraries whose frames matter.
+    pub profiled_binaries: Vec<ProfiledBinary>,
     /// Whether the result has the [names of virtual tables](Profile::vtable_names). By default it has not.
     pub keep_vtable_names: bool,
     /// How many temporal traces to keep: 100 by default.
@@ -43,6 +46,7 @@ impl Default for MergeOptions {
     fn default() -> Self {
         Self {
             binaries: Vec::new(),
+            profiled_binaries: Vec::new(),
             keep_vtable_names: false,
             max_traces: 100,
             max_trace_length: 10_000,
@@ -88,7 +92,7 @@ impl Merger {
     /// Adds the content of a file. For raw profiles of a few programs, this is many times as fast as
     /// [`Profile::read`] and [`add`](Self::add), with the same result.
     pub fn add_bytes(&mut self, bytes: &[u8], weight: NonZeroU64) -> Result<Vec<Warning>, Error> {
-        let loaded = self.loader.load(bytes, weight, &self.options.binaries)?;
+        let loaded = self.loader.load(bytes, weight, &self.options)?;
         let outcome = self.totals.add(loaded, weight, &self.options);
         self.loader.trim(self.totals.functions());
         outcome
@@ -114,7 +118,7 @@ impl Merger {
                 let input = &inputs[index];
                 let loaded = load::read_file(&input.path, buffer)
                     .map_err(Error::from)
-                    .and_then(|bytes| loader.load(bytes, input.weight, &options.binaries));
+                    .and_then(|bytes| loader.load(bytes, input.weight, options));
                 turn.take(|(totals, report)| {
                     report(
                         input,

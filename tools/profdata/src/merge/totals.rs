@@ -15,7 +15,7 @@ use crate::profile::Profile;
 
 #[derive(Default)]
 pub(super) struct Totals {
-    /// The sources, flags and traces.
+    /// The sources, flags, traces and heap profile.
     outline: Profile,
     table: Table,
     binary_ids: BTreeSet<Vec<u8>>,
@@ -49,6 +49,9 @@ impl Totals {
                 }
             }
             Loaded::Decoded(mut profile) => {
+                if profile.heap.is_some() && weight != NonZeroU64::MIN {
+                    warnings.add_for_input(WarningKind::HeapNotWeighted);
+                }
                 let functions = std::mem::take(&mut profile.functions);
                 let vtable_names = std::mem::take(&mut profile.vtable_names);
                 self.add_outline(profile, !functions.is_empty(), options, &mut warnings)?;
@@ -85,6 +88,9 @@ impl Totals {
         }
         self.outline.sources.extend(input.sources);
         self.binary_ids.extend(input.binary_ids);
+        if let Some(heap) = input.heap {
+            self.outline.heap.get_or_insert_default().add(heap);
+        }
         traces::add(&mut self.outline.traces, input.traces, options);
         Ok(())
     }

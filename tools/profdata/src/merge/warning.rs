@@ -32,6 +32,8 @@ pub enum WarningKind {
     HugeCounter,
     /// Front-end and IR-level profiles were merged.
     MixedLevels,
+    /// An input with a heap profile has a weight, which does not apply to that.
+    HeapNotWeighted,
 }
 
 impl fmt::Display for Warning {
@@ -51,6 +53,7 @@ impl fmt::Display for Warning {
             }
             WarningKind::Overflow => "counter overflow: the count stays at the largest value",
             WarningKind::HugeCounter => "a counter of 2^56 or more suggests corrupt data",
+            WarningKind::HeapNotWeighted => "the weight does not apply to the heap profile",
             WarningKind::MixedLevels => {
                 "front-end and IR-level profiles are mixed; a compiler takes the result for IR-level"
             }

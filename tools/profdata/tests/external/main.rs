@@ -1,9 +1,11 @@
 //! Tests against the corpus in `../shared` and against LLVM 14, 19 and 22.
 
+mod build_ids;
 #[path = "../common/mod.rs"]
 mod common;
 mod consumers;
 mod corpus;
+mod heap;
 mod llvm;
 
 use std::fs;

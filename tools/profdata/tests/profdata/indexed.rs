@@ -86,12 +86,3 @@ fn repeated_records_are_not_written_unmerged() {
         ErrorKind::WouldLoseData
     );
 }
-
-#[test]
-fn a_heap_profile_is_not_dropped() {
-    let (profile, _) = merge(&[(1, &sample("basic-idx3-llvm22.profdata"))]);
-    assert_eq!(
-        profile.into_indexed(version(13)).unwrap_err().kind(),
-        ErrorKind::WouldLoseData
-    );
-}

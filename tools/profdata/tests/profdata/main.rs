@@ -7,6 +7,7 @@ mod convert;
 mod correlate;
 mod damage;
 mod fast_path;
+mod heap;
 mod indexed;
 mod rules;
 mod text;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use bytespec_output::{Output, printable};
-use bytespec_profdata::{Binary, Correlation};
+use bytespec_profdata::{Binary, Correlation, ProfiledBinary};
 
-/// The programs that hold what correlated profiles leave out.
+/// The programs that hold what correlated profiles and raw heap profiles leave out.
 #[derive(clap::Args)]
 pub(crate) struct BinaryArgs {
     /// An unstripped ELF file built with -profile-correlate=binary; may be repeated
@@ -17,9 +17,17 @@ pub(crate) struct BinaryArgs {
     /// An ELF file with the DWARF of -profile-correlate=debug-info; may be repeated
     #[arg(long, value_name = "ELF")]
     debug_info: Vec<PathBuf>,
+    /// The ELF file, with DWARF, that wrote a raw heap profile; may be repeated
+    #[arg(long, value_name = "ELF")]
+    profiled_binary: Vec<PathBuf>,
 }
 
 impl BinaryArgs {
+    pub(crate) fn load_profiled(&self) -> Result<Vec<ProfiledBinary>> {
+        let load = |path: &PathBuf| ProfiledBinary::from_elf(&read(path)?).in_file(path);
+        self.profiled_binary.iter().map(load).collect()
+    }
+
     pub(crate) fn load(&self) -> Result<Vec<Binary>> {
         let sections = self
             .binary_file

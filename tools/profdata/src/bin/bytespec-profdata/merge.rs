@@ -62,6 +62,12 @@ pub(crate) struct Args {
     num_threads: Option<usize>,
     #[command(flatten)]
     binaries: BinaryArgs,
+    /// The version of the heap profile to write, 2 to 4 [default: 3, or 4 if the data needs it]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=4))]
+    memprof_version: Option<u32>,
+    /// Keep all statistics of raw heap profiles, not only those that the compiler uses
+    #[arg(long)]
+    memprof_full_schema: bool,
     /// How many temporal traces to keep
     #[arg(long, value_name = "N", default_value_t = MergeOptions::default().max_traces)]
     temporal_profile_trace_reservoir_size: usize,
@@ -134,6 +140,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 fn merge(args: &Args, inputs: &[Input]) -> Result<(Profile, usize)> {
     let mut options = MergeOptions::default();
     options.binaries = args.binaries.load()?;
+    options.profiled_binaries = args.binaries.load_profiled()?;
     options.keep_vtable_names = args.keep_vtable_symbols;
     options.max_traces = args.temporal_profile_trace_reservoir_size;
     options.max_trace_length = args.temporal_profile_max_trace_length;
@@ -181,12 +188,20 @@ fn write(args: &Args, mut profile: Profile) -> Result<()> {
         profile.drop_unused_functions();
     }
     if args.text {
-        if profile.flags.heap {
+        if profile.heap.is_some() {
             report("warning", "the text form leaves out the heap profile");
         }
         return files::write_text(&args.output, |out| profile.write_text(out));
     }
 
+    if let Some(heap) = &mut profile.heap {
+        if args.memprof_full_schema {
+            heap.keep_all_statistics();
+        }
+        if let Some(version) = args.memprof_version {
+            heap.set_version(version)?;
+        }
+    }
     let previous = IndexVersion::new(11).filter(|_| args.write_prev_version);
     let version = previous.or(args.index_version.0).unwrap_or(default_version);
     if default_version.has_binary_ids()

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use bytespec_profdata::{Profile, ShowOptions};
+use bytespec_profdata::{HeapReport, Profile, ShowOptions};
 
 use crate::files::{self, BinaryArgs, InFile};
 
@@ -18,6 +18,9 @@ pub(crate) struct Args {
     options: ShowOptions,
     #[command(flatten)]
     binaries: BinaryArgs,
+    /// Print the heap profile
+    #[arg(long, conflicts_with = "instr")]
+    memory: bool,
     /// The input is an instrumentation profile, which is the default
     #[arg(long, hide = true)]
     instr: bool,
@@ -31,6 +34,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     );
     let bytes = files::read(&args.file)?;
     ensure!(!bytes.is_empty(), "{name}: empty raw profile file");
+    if args.memory {
+        let report = HeapReport::read(&bytes, &args.binaries.load_profiled()?);
+        let report = report.in_file(&args.file)?;
+        return files::write_text(&args.output, |out| report.write(out));
+    }
     let profile = Profile::read(&bytes, &args.binaries.load()?).in_file(&args.file)?;
     files::write_text(&args.output, |out| profile.show(&args.options, out))
 }

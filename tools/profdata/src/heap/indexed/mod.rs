@@ -1,0 +1,32 @@
+//! The heap section of an indexed profile.
+
+mod read;
+mod slots;
+mod write;
+
+use bytespec_formats::memprof;
+
+use super::Frame;
+use crate::build::build;
+
+impl From<&memprof::Frame> for Frame {
+    fn from(frame: &memprof::Frame) -> Self {
+        Self {
+            function: frame.function,
+            line_offset: frame.line_offset,
+            column: frame.column,
+            is_inline: frame.is_inline,
+        }
+    }
+}
+
+impl From<Frame> for memprof::Frame {
+    fn from(frame: Frame) -> Self {
+        build!(Self {
+            function: frame.function,
+            line_offset: frame.line_offset,
+            column: frame.column,
+            is_inline: frame.is_inline,
+        })
+    }
+}
