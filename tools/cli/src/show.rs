@@ -113,6 +113,10 @@ pub(crate) fn annotated(node: &Node<'_>, leaf: &Leaf<'_>) -> String {
             format!("{number} ({number:#x})")
         }
         Leaf::BigInt(number) => format!("{number} ({number:#x})"),
+        // As the spec writes it.
+        Leaf::Bytes(ref magic) if node.is_constant() && magic.len() <= SHORT_BYTES => {
+            format!("b\"{}\"", magic.escape_ascii())
+        }
         _ => brief(leaf),
     }
 }

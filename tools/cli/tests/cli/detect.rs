@@ -28,7 +28,14 @@ fn each_format_is_told_from_its_bytes_whole_or_cut_short() {
         );
         told += 1;
     }
-    assert!(told >= 2);
+    assert!(told >= 9);
+}
+
+#[test]
+fn a_trailer_tells_a_file_with_no_magic_at_its_start() {
+    let zip = fs::read(repository().join("generated-tests/samples/zip/plain.zip")).unwrap();
+    let run = Sandbox::new().pipe("dump -", [b"XX", &zip[2..]].concat());
+    run.fails(1, "invalid in `entries[0].member.magic` at offset 0");
 }
 
 #[test]

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Chromium wants the pipe as its descriptors 3 and 4. No host name resolves.
-const LAUNCH: &str = "exec chromium --headless --no-sandbox --disable-gpu --remote-debugging-pipe \
+const LAUNCH: &str = "exec chromium --headless --no-sandbox --disable-gpu --disable-lcd-text \
+    --remote-debugging-pipe \
     --disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' \
     --user-data-dir=\"$0\" 3<&0 4>&1 </dev/null >/dev/null 2>&1";
 

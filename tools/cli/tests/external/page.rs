@@ -137,11 +137,7 @@ fn a_large_profile_draws_only_what_is_in_sight() {
 fn a_profile_shows_the_docs_of_its_spec() {
     let profile = fs::read(corpus().join("profraw/v10-le64-ir-values.profraw")).unwrap();
     let sandbox = Sandbox::new().with("default.profraw", profile);
-    let browser = &mut open(
-        &sandbox,
-        "default.profraw",
-        "#profiles[0].records[0]",
-    );
+    let browser = &mut open(&sandbox, "default.profraw", "#profiles[0].records[0]");
     search(browser, "records[0].counter_ptr");
     assert_has(&browser.text("#docs code"), "counters_delta");
     browser.screenshot("explain.png");
