@@ -16,7 +16,8 @@ pub struct Profile {
     pub sources: BTreeSet<Format>,
     /// How the program was instrumented.
     pub flags: Flags,
-    /// The records in file order. Only a merge is sure to have each name and hash once.
+    /// A file's records in its order. Those of a merge have each name and hash once, in an order that
+    /// only depends on the inputs.
     pub functions: Vec<Function>,
     /// The build IDs of the programs and libraries that ran.
     pub binary_ids: Vec<Vec<u8>>,

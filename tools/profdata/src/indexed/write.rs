@@ -25,13 +25,18 @@ impl Profile {
     /// If the version cannot hold anything else that the profile has, or if the profile repeats a name
     /// and hash, which the result of a [`Merger`](crate::Merger) never does.
     pub fn into_indexed(self, version: IndexVersion) -> Result<Vec<u8>, Error> {
+        Ok(self.into_indexed_value(version)?.to_bytes()?)
+    }
+
+    /// As [`into_indexed`](Self::into_indexed), but as a value of the `profdata` spec, not yet written.
+    pub fn into_indexed_value(self, version: IndexVersion) -> Result<IndexedProfile, Error> {
         version.check_holds(&self)?;
         let format = self.flags.to_word().with_heap(self.heap.is_some());
         let summary = |is_context_sensitive| {
             let functions = self.functions.iter();
             summarise(functions.filter(|f| f.is_context_sensitive() == is_context_sensitive))
         };
-        let file = build!(IndexedProfile {
+        Ok(build!(IndexedProfile {
             format: format.with_version(version.get())?,
             heap: self
                 .heap
@@ -48,8 +53,7 @@ impl Profile {
                 .has_vtables()
                 .then(|| vtable_names(&self.vtable_names)),
             traces: self.flags.temporal.then(|| traces(self.traces)),
-        });
-        Ok(file.to_bytes()?)
+        }))
     }
 }
 

@@ -97,6 +97,7 @@ impl LayoutCache {
         &self,
         module: &Module,
         chunks: &ChunkCache,
+        may_recur: bool,
     ) -> Result<SharedLayout, Error> {
         let (view, outline) = (module.view, Outline::of(module)?);
         let mut candidates: Vec<Arc<Entry>> = {
@@ -129,7 +130,7 @@ impl LayoutCache {
             return Ok(self.reuse(entry));
         }
 
-        let is_worth_keeping = self.is_worth_keeping(module, &records);
+        let is_worth_keeping = may_recur && self.is_worth_keeping(module, &records);
         let has_bitmaps = records.iter().any(|record| !record.bitmap.is_empty());
         let layout = SharedLayout(Arc::new((
             Layout::new(module, records, chunks)?,

@@ -37,6 +37,7 @@ impl Loader {
         bytes: &'a [u8],
         weight: NonZeroU64,
         options: &MergeOptions,
+        is_last: bool,
     ) -> Result<Loaded<'a>, Error> {
         let binaries = &options.binaries;
         match Form::of(bytes)? {
@@ -50,7 +51,7 @@ impl Loader {
             _ => return Profile::read(bytes, binaries).map(Loaded::Decoded),
         }
         RawInput::read(bytes, weight, binaries, &self.chunks, |module| {
-            self.layouts.layout_of(module, &self.chunks)
+            self.layouts.layout_of(module, &self.chunks, !is_last)
         })
         .map(Loaded::Raw)
     }

@@ -92,7 +92,7 @@ impl Merger {
     /// Adds the content of a file. For raw profiles of a few programs, this is many times as fast as
     /// [`Profile::read`] and [`add`](Self::add), with the same result.
     pub fn add_bytes(&mut self, bytes: &[u8], weight: NonZeroU64) -> Result<Vec<Warning>, Error> {
-        let loaded = self.loader.load(bytes, weight, &self.options)?;
+        let loaded = self.loader.load(bytes, weight, &self.options, false)?;
         let outcome = self.totals.add(loaded, weight, &self.options);
         self.loader.trim(self.totals.functions());
         outcome
@@ -115,10 +115,10 @@ impl Merger {
             threads.get(),
             (totals, report),
             |index, buffer, turn| {
-                let input = &inputs[index];
+                let (input, is_last) = (&inputs[index], index + 1 == inputs.len());
                 let loaded = load::read_file(&input.path, buffer)
                     .map_err(Error::from)
-                    .and_then(|bytes| loader.load(bytes, input.weight, options));
+                    .and_then(|bytes| loader.load(bytes, input.weight, options, is_last));
                 turn.take(|(totals, report)| {
                     report(
                         input,

@@ -1,12 +1,12 @@
 //! The running totals of every function.
 
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::sites::Inputs;
 use super::warning::{WarningKind, Warnings};
+use crate::indexed;
 use crate::name::Name;
 use crate::profile::{Function, MAX_COUNT, Marker, ValueCount, ValueKind, ValueSites};
 
@@ -17,17 +17,27 @@ pub(super) struct Table {
     index: HashMap<(u64, u64), usize>,
     slots: Vec<Slot>,
     counters: Vec<u64>,
+    names: Vec<u8>,
 }
 
 struct Slot {
-    /// All but the counters.
-    function: Function,
+    name_md5: u64,
+    hash: u64,
+    name: Range<usize>,
     counters: Range<usize>,
     is_marked: bool,
+    extras: Option<Box<Extras>>,
+}
+
+/// What most functions do not have.
+struct Extras {
+    bitmap: Vec<u8>,
+    values: Vec<ValueSites>,
     value_inputs: [Inputs; ValueKind::ALL.len()],
 }
 
 /// What must agree for two records of a function to be added.
+#[derive(Default)]
 pub(super) struct Shape {
     pub(super) counters: usize,
     pub(super) bitmap: usize,
@@ -57,49 +67,43 @@ impl Table {
 
     /// Finds or makes the slot of a name's MD5 and a hash. The first record of a function fixes its
     /// shape; what a later one has in another shape is left out, with a warning.
-    pub(super) fn claim(
+    pub(super) fn claim<'n>(
         &mut self,
-        key: (u64, u64),
-        name: impl FnOnce() -> Name,
+        (name_md5, hash): (u64, u64),
+        name: impl FnOnce() -> &'n [u8],
         shape: &Shape,
         warnings: &mut Warnings,
     ) -> Option<Fit> {
-        let slot = match self.index.entry(key) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => {
-                let start = self.counters.len();
-                self.counters.resize(start + shape.counters, 0);
-                self.slots.push(Slot::new(name(), key.1, shape, start));
-                *entry.insert(self.slots.len() - 1)
-            }
-        };
-        let Slot {
-            function,
-            counters,
-            is_marked,
-            ..
-        } = &self.slots[slot];
+        let slot = *self.index.entry((name_md5, hash)).or_insert_with(|| {
+            let (name_start, counters_start) = (self.names.len(), self.counters.len());
+            self.names.extend_from_slice(name());
+            self.counters.resize(counters_start + shape.counters, 0);
+            self.slots.push(Slot {
+                name_md5,
+                hash,
+                name: name_start..self.names.len(),
+                counters: counters_start..self.counters.len(),
+                is_marked: shape.is_marked,
+                extras: Extras::of(shape),
+            });
+            self.slots.len() - 1
+        });
+        let known = self.slots[slot].shape();
         let mut agrees = |is_equal: bool, kind| {
             if !is_equal {
-                warnings.add(kind, &function.name);
+                warnings.add(kind, self.name(slot));
             }
             is_equal
         };
-        let counters_agree = counters.len() == shape.counters && *is_marked == shape.is_marked;
+        let counters_agree = (known.counters, known.is_marked) == (shape.counters, shape.is_marked);
         if !agrees(counters_agree, WarningKind::CounterMismatch) {
             return None;
         }
-        let bitmaps_agree = agrees(
-            function.bitmap.len() == shape.bitmap,
-            WarningKind::BitmapMismatch,
-        );
-        let has_sites = ValueKind::ALL.map(|kind| {
-            let sites = shape.sites[kind as usize];
+        let bitmaps_agree = agrees(known.bitmap == shape.bitmap, WarningKind::BitmapMismatch);
+        let has_sites = std::array::from_fn(|kind| {
+            let sites = shape.sites[kind];
             bitmaps_agree
-                && agrees(
-                    function.sites(kind).len() == sites,
-                    WarningKind::SiteMismatch,
-                )
+                && agrees(known.sites[kind] == sites, WarningKind::SiteMismatch)
                 && sites > 0
         });
         Some(Fit {
@@ -107,6 +111,11 @@ impl Table {
             has_bitmap: bitmaps_agree && shape.bitmap > 0,
             has_sites,
         })
+    }
+
+    fn name(&self, slot: usize) -> Name {
+        let slot = &self.slots[slot];
+        Name::with_md5(&self.names[slot.name.clone()], slot.name_md5)
     }
 
     /// Adds one record of any profile.
@@ -119,7 +128,7 @@ impl Table {
             is_marked: marker.is_some(),
         };
         let key = (function.name.md5(), function.hash);
-        let Some(fit) = self.claim(key, || function.name, &shape, warnings) else {
+        let Some(fit) = self.claim(key, || function.name.as_bytes(), &shape, warnings) else {
             return;
         };
         let range = self.counter_range(fit.slot);
@@ -173,32 +182,39 @@ impl Table {
         let first = self
             .slots
             .partition_point(|slot| slot.counters.end <= range.start);
-        let slots = self.slots[first..].iter();
-        for slot in slots.take_while(|slot| slot.counters.start < range.end) {
-            let totals = &mut self.counters[slot.counters.clone()];
+        let end = self
+            .slots
+            .partition_point(|slot| slot.counters.start < range.end);
+        for slot in first..end {
+            let totals = &mut self.counters[self.slots[slot].counters.clone()];
             if totals.iter().any(|&total| total > MAX_COUNT) {
-                warnings.add(WarningKind::Overflow, &slot.function.name);
                 totals
                     .iter_mut()
                     .for_each(|total| *total = MAX_COUNT.min(*total));
+                warnings.add(WarningKind::Overflow, self.name(slot));
             }
         }
     }
 
     pub(super) fn add_bitmap(&mut self, slot: usize, bitmap: &[u8]) {
-        for (total, bits) in self.slots[slot].function.bitmap.iter_mut().zip(bitmap) {
-            *total |= bits;
+        if let Some(extras) = &mut self.slots[slot].extras {
+            extras
+                .bitmap
+                .iter_mut()
+                .zip(bitmap)
+                .for_each(|(total, bits)| *total |= bits);
         }
     }
 
     /// Notes that one more record's values follow, even if all of its sites are empty.
     pub(super) fn begin_values(&mut self, fit: Fit) {
-        for (inputs, fits) in self.slots[fit.slot]
-            .value_inputs
-            .iter_mut()
-            .zip(fit.has_sites)
-        {
-            if fits {
+        if let Some(extras) = &mut self.slots[fit.slot].extras {
+            for (inputs, _) in extras
+                .value_inputs
+                .iter_mut()
+                .zip(fit.has_sites)
+                .filter(|(_, fits)| *fits)
+            {
                 *inputs = inputs.and_another();
             }
         }
@@ -213,49 +229,76 @@ impl Table {
         weight: u64,
         warnings: &mut Warnings,
     ) {
-        let Slot {
-            function,
-            value_inputs,
-            ..
-        } = &mut self.slots[fit.slot];
         if fit.has_sites[kind as usize]
-            && let Some(totals) = function
-                .values
-                .iter_mut()
-                .find(|totals| totals.kind == kind)
+            && let Some(extras) = self.slots[fit.slot].extras.as_deref_mut()
+            && let Some(totals) = extras.values.iter_mut().find(|totals| totals.kind == kind)
             && let Some(totals) = totals.sites.get_mut(site)
-            && value_inputs[kind as usize].add(totals, values, weight)
+            && extras.value_inputs[kind as usize].add(totals, values, weight)
         {
-            warnings.add(WarningKind::Overflow, &function.name);
+            warnings.add(WarningKind::Overflow, self.name(fit.slot));
         }
     }
 
-    pub(super) fn into_functions(self) -> Vec<Function> {
-        drop(self.index);
-        let finish = |slot: Slot| {
-            let mut function = slot.function;
-            function.counters = self.counters[slot.counters].to_vec();
-            for ValueSites { kind, sites } in &mut function.values {
-                let inputs = slot.value_inputs[*kind as usize];
+    /// The functions, allocated in the order in which an indexed file has them. Writing that file
+    /// then walks memory forwards, which takes half the time.
+    pub(super) fn into_functions(mut self) -> Vec<Function> {
+        self.index = HashMap::default();
+        let size = indexed::slots_for(self.len());
+        let places = self
+            .slots
+            .iter()
+            .map(|slot| indexed::slot_of(slot.name_md5, size));
+        let mut order: Vec<(usize, usize)> = places.zip(0..).collect();
+        order.sort_unstable();
+        order
+            .into_iter()
+            .map(|(_, slot)| self.take_function(slot))
+            .collect()
+    }
+
+    fn take_function(&mut self, slot: usize) -> Function {
+        let (name, counters) = (
+            self.name(slot),
+            self.counters[self.counter_range(slot)].to_vec(),
+        );
+        let mut function = Function::new(name, self.slots[slot].hash, counters);
+        if let Some(mut extras) = self.slots[slot].extras.take() {
+            for ValueSites { kind, sites } in &mut extras.values {
+                let inputs = extras.value_inputs[*kind as usize];
                 sites.iter_mut().for_each(|site| inputs.rank(site));
             }
-            function
-        };
-        self.slots.into_iter().map(finish).collect()
+            (function.bitmap, function.values) = (extras.bitmap, extras.values);
+        }
+        function
     }
 }
 
 impl Slot {
-    fn new(name: Name, hash: u64, shape: &Shape, start: usize) -> Self {
-        let mut function = Function::new(name, hash, Vec::new());
-        function.bitmap = vec![0; shape.bitmap];
-        function.values = ValueSites::empty(shape.sites);
-        Self {
-            function,
-            counters: start..start + shape.counters,
-            is_marked: shape.is_marked,
-            value_inputs: Default::default(),
+    fn shape(&self) -> Shape {
+        let mut shape = Shape {
+            counters: self.counters.len(),
+            is_marked: self.is_marked,
+            ..Shape::default()
+        };
+        if let Some(extras) = &self.extras {
+            shape.bitmap = extras.bitmap.len();
+            for values in &extras.values {
+                shape.sites[values.kind as usize] = values.sites.len();
+            }
         }
+        shape
+    }
+}
+
+impl Extras {
+    fn of(shape: &Shape) -> Option<Box<Self>> {
+        (shape.bitmap > 0 || shape.sites.iter().any(|&sites| sites > 0)).then(|| {
+            Box::new(Self {
+                bitmap: vec![0; shape.bitmap],
+                values: ValueSites::empty(shape.sites),
+                value_inputs: Default::default(),
+            })
+        })
     }
 }
 

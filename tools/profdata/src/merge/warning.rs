@@ -71,7 +71,7 @@ pub(super) struct Warnings(Vec<Warning>);
 
 impl Warnings {
     #[cold]
-    pub(super) fn add(&mut self, kind: WarningKind, function: &Name) {
+    pub(super) fn add(&mut self, kind: WarningKind, function: Name) {
         self.count(kind, Some(function), 1);
     }
 
@@ -81,16 +81,16 @@ impl Warnings {
 
     pub(super) fn extend(&mut self, other: &Self) {
         for warning in &other.0 {
-            self.count(warning.kind, warning.function.as_ref(), warning.times);
+            self.count(warning.kind, warning.function.clone(), warning.times);
         }
     }
 
-    fn count(&mut self, kind: WarningKind, function: Option<&Name>, times: usize) {
+    fn count(&mut self, kind: WarningKind, function: Option<Name>, times: usize) {
         match self.0.iter_mut().find(|warning| warning.kind == kind) {
             Some(warning) => warning.times += times,
             None => self.0.push(Warning {
                 kind,
-                function: function.cloned(),
+                function,
                 times,
             }),
         }

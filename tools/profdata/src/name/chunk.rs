@@ -46,18 +46,18 @@ impl NameList {
         md5
     }
 
-    pub(crate) fn hashes(&self) -> impl ExactSizeIterator<Item = u64> {
+    pub(crate) fn hashes(&self) -> impl Iterator<Item = u64> {
         self.names.iter().map(|&(md5, _)| md5)
     }
 
-    pub(crate) fn name(&self, index: usize) -> Name {
-        let (md5, range) = self.names[index].clone();
-        let bytes = self.text[range].to_vec();
-        Name { bytes, md5 }
+    pub(crate) fn name(&self, index: usize) -> &[u8] {
+        &self.text[self.names[index].1.clone()]
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = Name> {
-        (0..self.names.len()).map(|index| self.name(index))
+        self.hashes()
+            .enumerate()
+            .map(|(index, md5)| Name::with_md5(self.name(index), md5))
     }
 
     fn memory(&self) -> usize {

@@ -27,6 +27,14 @@ impl Name {
         Self { bytes, md5 }
     }
 
+    /// For a name that was hashed before.
+    pub(crate) fn with_md5(bytes: &[u8], md5: u64) -> Self {
+        Self {
+            bytes: bytes.to_vec(),
+            md5,
+        }
+    }
+
     /// The name itself.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes

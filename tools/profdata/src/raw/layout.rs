@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bytespec::prelude::*;
 use bytespec_formats::profraw::Timestamp;
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::counters::Counters;
 use super::module::Module;
 use crate::error::Error;
-use crate::name::{ChunkCache, Name, NameList};
+use crate::name::{ChunkCache, NameList};
 use crate::profile::ValueKind;
 
 /// A module's functions, and where their counts are.
@@ -52,16 +52,26 @@ impl Layout {
         chunks: &ChunkCache,
     ) -> Result<Self, Error> {
         let lists = module.names(chunks)?;
-        let mut places = HashMap::with_capacity(records.len());
-        for (list_index, list) in lists.iter().enumerate() {
-            places.extend(
+        let all = || {
+            lists.iter().enumerate().flat_map(|(list_index, list)| {
                 list.hashes()
                     .enumerate()
-                    .map(|(index, md5)| (md5, (list_index, index))),
-            );
-        }
+                    .map(move |(index, md5)| (md5, (list_index, index)))
+            })
+        };
+        // Names are often in the order of their records, and then need no index.
+        let in_order = records
+            .iter()
+            .zip(all())
+            .take_while(|(record, (md5, _))| record.name_md5 == *md5);
         let mut names = Vec::with_capacity(records.len());
-        for (index, Record { name_md5, .. }) in records.iter().enumerate() {
+        names.extend(in_order.map(|(_, (_, place))| place));
+        let mut places = HashMap::default();
+        if names.len() < records.len() {
+            places.reserve(records.len());
+            places.extend(all());
+        }
+        for (index, Record { name_md5, .. }) in records.iter().enumerate().skip(names.len()) {
             names.push(*places.get(name_md5).ok_or_else(|| {
                 module.corrupt_record(
                     index,
@@ -76,7 +86,7 @@ impl Layout {
         })
     }
 
-    pub(crate) fn name(&self, record: usize) -> Name {
+    pub(crate) fn name(&self, record: usize) -> &[u8] {
         let (list, index) = self.names[record];
         self.lists[list].name(index)
     }

@@ -21,7 +21,7 @@ pub(crate) use values::Values;
 
 use crate::correlate::Binary;
 use crate::error::Error;
-use crate::name::{ChunkCache, NameList};
+use crate::name::{ChunkCache, Name, NameList};
 use crate::profile::{Flags, Format, Function, MAX_COUNT, Profile, Trace, ValueSites};
 use crate::read::explain_version;
 
@@ -130,7 +130,8 @@ impl Run<'_, Layout> {
         counters
             .iter_mut()
             .for_each(|count| *count = MAX_COUNT.min(*count));
-        let mut function = Function::new(self.layout.name(index), record.hash, counters);
+        let name = Name::with_md5(self.layout.name(index), record.name_md5);
+        let mut function = Function::new(name, record.hash, counters);
         function.bitmap = self.bitmaps[record.bitmap.clone()].to_vec();
         function.values = ValueSites::empty(record.sites.map(usize::from));
         function

@@ -1,12 +1,14 @@
 //! `merge`
 
 use std::collections::HashSet;
+use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::thread;
 
 use anyhow::{Result, bail};
+use bytespec::Encode;
 use bytespec_profdata::{IndexVersion, Input, MergeOptions, Merger, Profile};
 use indicatif::{ProgressBar, ProgressStyle};
 use regex_lite::Regex;
@@ -213,7 +215,9 @@ fn write(args: &Args, mut profile: Profile) -> Result<()> {
             format_args!("indexed version {version} leaves out the binary IDs"),
         );
     }
-    files::write_binary(&args.output, &profile.into_indexed(version)?)
+    // The program is about to end, and freeing each function would take a tenth of a small merge.
+    let file = ManuallyDrop::new(profile.into_indexed_value(version)?);
+    files::write_binary(&args.output, &file.to_bytes()?)
 }
 
 fn filter(args: &Args, profile: &mut Profile) {
