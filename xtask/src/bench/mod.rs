@@ -2,6 +2,7 @@
 
 mod build;
 mod code;
+mod merge;
 
 use std::path::Path;
 
@@ -15,6 +16,8 @@ pub(crate) enum Suite {
     Code,
     /// A clean debug build, beside other libraries.
     Build,
+    /// `bytespec-profdata merge`, beside `llvm-profdata merge`.
+    Merge,
 }
 
 /// Runs these suites, or all if there are none.
@@ -27,6 +30,7 @@ pub(crate) fn run(root: &Path, suites: &[Suite]) -> Result<()> {
         match suite {
             Suite::Code => code::run(root)?,
             Suite::Build => build::run(root)?,
+            Suite::Merge => merge::run(root)?,
         }
     }
     Ok(())
