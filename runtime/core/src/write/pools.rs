@@ -12,6 +12,9 @@ use crate::{Error, Pool, Result};
 
 const MOST_PASSES: usize = 12;
 
+/// Room for an entry, so that most are written without growing their buffer.
+const ENTRY_CAPACITY: usize = 512;
+
 /// What offsets into a pool count from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PoolBase {
@@ -40,21 +43,44 @@ pub(super) struct PoolState {
     struct_start: usize,
     /// Where the pool is, as far as is known.
     position: usize,
-    /// Its bytes in this pass so far.
+    /// Its bytes in this pass so far, and after them the rest of those of the pass before.
     entries: Vec<u8>,
+    /// How many of them are from this pass.
+    len: usize,
     /// For a shared pool, the offset of each entry by its bytes in reverse, which sorts by endings.
     offsets: BTreeMap<Vec<u8>, usize>,
-    /// Its bytes in the pass before, until it is written; then what was written.
-    assumed: Vec<u8>,
+    /// Its size in the pass before, until it is written; then the size that was written.
+    assumed_len: usize,
     /// Offsets were handed out for another position.
     has_moved: bool,
+    /// `entries` became the output, so that a large pool is in memory once. The entries still to come
+    /// are compared with the bytes there.
+    is_handed_over: bool,
+    /// That comparison failed in some pass, so the pool keeps its own bytes from then on.
+    has_missed: bool,
     is_used: bool,
 }
 
 impl PoolState {
+    fn push(&mut self, entry: &[u8], output: &mut Piece) {
+        let (start, end) = (self.len, self.len + entry.len());
+        match self.entries.get_mut(start..end) {
+            _ if self.is_handed_over => {
+                let written = output.get_mut(self.position + start..self.position + end);
+                self.has_missed |= written.as_deref() != Some(entry);
+            }
+            Some(old) => old.copy_from_slice(entry),
+            None => {
+                self.entries.truncate(start);
+                self.entries.extend_from_slice(entry);
+            }
+        }
+        self.len = end;
+    }
+
     fn truncate(&mut self, len: usize) {
-        if self.entries.len() > len {
-            self.entries.truncate(len);
+        if self.len > len {
+            self.len = len;
             self.offsets.retain(|_, offset| *offset < len);
         }
     }
@@ -70,19 +96,33 @@ impl PoolState {
             .range::<Vec<u8>, _>(&key..)
             .take_while(|(entry, _)| entry.starts_with(&key));
         let endings = longer.map(|(entry, offset)| offset + entry.len() - key.len());
-        let offset = endings.min().unwrap_or(self.entries.len());
+        let offset = endings.min().unwrap_or(self.len);
         self.offsets.insert(key, offset);
         offset
     }
 
-    /// Starts the next pass, and says whether the last one held.
-    fn settle(&mut self) -> bool {
-        let has_held = !self.has_moved && self.entries == self.assumed;
-        self.assumed = core::mem::take(&mut self.entries);
+    /// Starts the next pass, and says whether the one that wrote `piece` held.
+    fn settle(&mut self, piece: &mut Piece) -> bool {
+        let (len, written_len) = (core::mem::take(&mut self.len), self.assumed_len);
+        let mut has_held = !self.has_moved && len == written_len;
+        if core::mem::take(&mut self.is_handed_over) {
+            has_held &= !self.has_missed;
+            self.has_missed = !has_held;
+            self.assumed_len = 0;
+        } else {
+            let written = piece.get_mut(self.position..self.position + len);
+            has_held &= written.as_deref() == Some(&self.entries[..len]);
+            self.assumed_len = len;
+        }
         self.offsets.clear();
         (self.has_moved, self.is_used) = (false, false);
         has_held
     }
+}
+
+fn state_of(pools: &mut [PoolState], pool: Pool) -> Result<&mut PoolState> {
+    let state = pool.index.and_then(|index| pools.get_mut(index));
+    state.ok_or_else(|| Error::invalid("the struct that declares the pool around this one", "none"))
 }
 
 /// For generated code and the executor.
@@ -95,7 +135,7 @@ impl Writer {
         mut write: impl FnMut(&mut Self, &[Pool]) -> Result<T>,
     ) -> Result<T> {
         let (start, outer) = (self.position(), self.pools.len());
-        let outer_lens: Vec<usize> = self.pools.iter().map(|pool| pool.entries.len()).collect();
+        let outer_lens: Vec<usize> = self.pools.iter().map(|pool| pool.len).collect();
         let handles: Vec<Pool> = (outer..outer + rules.len())
             .map(Pool::for_writing)
             .collect();
@@ -106,25 +146,28 @@ impl Writer {
             position: start + 1,
             entries: Vec::new(),
             offsets: BTreeMap::new(),
-            assumed: Vec::new(),
+            len: 0,
+            assumed_len: 0,
             has_moved: false,
+            is_handed_over: false,
+            has_missed: false,
             is_used: false,
         }));
         let (budget, file_sum) = (self.budget, self.file_sum);
         let was_measuring = core::mem::replace(&mut self.is_measuring, false);
         for _ in 0..MOST_PASSES {
             let mut value = None;
-            let piece = self.aside(start, |w| {
+            let mut piece = self.aside(start, |w| {
                 write(w, &handles).map(|result| value = Some(result))
             })?;
             let unsettled = self.pools[outer..]
                 .iter_mut()
-                .map(PoolState::settle)
+                .map(|pool| pool.settle(&mut piece))
                 .filter(|held| !held);
             if let (0, Some(value)) = (unsettled.count(), value) {
                 self.pools.truncate(outer);
                 self.is_measuring = was_measuring;
-                self.append(&piece);
+                self.append_owned(piece);
                 return Ok(value);
             }
             (self.budget, self.file_sum) = (budget, file_sum);
@@ -139,26 +182,17 @@ impl Writer {
         ))
     }
 
-    fn pool_state(&mut self, pool: Pool) -> Result<&mut PoolState> {
-        let state = pool.index.and_then(|index| self.pools.get_mut(index));
-        state.ok_or_else(|| {
-            Error::invalid("the struct that declares the pool around this one", "none")
-        })
-    }
-
     /// Runs `write` on a new entry of a pool. Returns the entry's offset and bytes.
     pub fn pooled(
         &mut self,
         pool: Pool,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<(u64, Piece)> {
-        let state = self.pool_state(pool)?;
-        let (start, align) = (
-            state.position + state.entries.len(),
-            state.rules.entry_align,
-        );
+        let state = state_of(&mut self.pools, pool)?;
+        let (start, align) = (state.position + state.len, state.rules.entry_align);
         let mut size = 0;
         let mut piece = self.aside(start, |w| {
+            w.piece.bytes.reserve(ENTRY_CAPACITY);
             write(w)?;
             size = w.position() - start;
             w.align(start, align)
@@ -169,13 +203,13 @@ impl Writer {
                 "one that does",
             ));
         }
-        let state = self.pool_state(pool)?;
-        let mut offset = state.entries.len();
+        let state = state_of(&mut self.pools, pool)?;
+        let mut offset = state.len;
         if state.rules.is_shared {
             offset = state.share(&piece.bytes);
         }
-        if offset == state.entries.len() {
-            state.entries.extend_from_slice(&piece.bytes);
+        if offset == state.len {
+            state.push(&piece.bytes, &mut self.piece);
         }
         state.is_used = true;
         piece.bytes.truncate(size);
@@ -190,15 +224,29 @@ impl Writer {
     /// Appends a pool, and returns its size.
     pub fn pool(&mut self, pool: Pool) -> Result<u64> {
         let position = self.position();
-        let state = self.pool_state(pool)?;
+        let state = state_of(&mut self.pools, pool)?;
         state.has_moved = state.is_used && state.position != position;
         state.position = position;
         // The entries that are still to come are taken to be those of the pass before.
-        let to_come = state.assumed.get(state.entries.len()..).unwrap_or_default();
-        let bytes = [&state.entries, to_come].concat();
-        self.put(&bytes);
-        let size = bytes.len() as u64;
-        self.pool_state(pool)?.assumed = bytes;
-        Ok(size)
+        let size = state.len.max(state.assumed_len);
+        state.assumed_len = size;
+        let output = &mut self.piece.bytes;
+        if size > state.len && size > output.len() && !state.has_missed {
+            state.is_handed_over = true;
+            state.entries.truncate(size);
+            state.entries.splice(..0, output.drain(..));
+            *output = core::mem::take(&mut state.entries);
+        } else {
+            output.extend_from_slice(&state.entries[..size]);
+        }
+        Ok(size as u64)
+    }
+
+    /// As `append`, but a large file is not copied when nothing comes before it.
+    fn append_owned(&mut self, mut piece: Piece) {
+        if !self.is_measuring && self.piece.bytes.capacity() == 0 {
+            core::mem::swap(&mut self.piece.bytes, &mut piece.bytes);
+        }
+        self.append(&piece);
     }
 }

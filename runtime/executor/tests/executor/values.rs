@@ -148,3 +148,19 @@ fn many_plain_records_read_as_each_does_alone() {
         assert_eq!(all.validate(&bytes).unwrap_err().path(), "records[5].e");
     }
 }
+
+#[test]
+fn a_pool_whose_entries_change_after_it_is_written_settles() {
+    let format = format(
+        "struct All {
+             items_at: u8, names_at: u8,
+             bodies: pool(from struct),
+             items: [Item(bodies, names); 2] at items_at,
+             names: pool(from struct) at names_at,
+         }
+         struct Item(bodies: pool, names: pool) { offset: u8, body: Body(names) at offset in bodies }
+         struct Body(names: pool) { tag: u8, offset: u8, name: cstr at offset in names }",
+    );
+    let bytes = b"\x06\x08\xaa\x08\xbb\x0a\x02\x04a\0b\0";
+    assert_eq!(format.write(&format.read(bytes).unwrap()).unwrap(), bytes);
+}
