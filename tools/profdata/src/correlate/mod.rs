@@ -196,7 +196,12 @@ pub(crate) fn find_binary<'b>(
     }
     // Without a build ID, this is all the evidence that there is.
     let size = module.counters.bytes.len() as u64;
-    candidates.retain(|(_, binary)| binary.counters_size() == size);
+    candidates.retain(|(_, binary)| {
+        binary
+            .counters_size()
+            .div_ceil(module.counters.size() as u64)
+            == module.view.num_counters()
+    });
     match candidates[..] {
         [] => Err(misfit(format!(
             "`__llvm_prf_cnts` does not have the profile's {size} bytes"

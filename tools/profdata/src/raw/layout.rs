@@ -130,8 +130,9 @@ impl Placement {
         );
         let mut range = inside(counter_offset, size, section_size).ok_or_else(|| {
             format!(
-                "its {num_counters} counters at offset {counter_offset} of their section \
-                     are not among its {section_size} bytes"
+                "its {num_counters} counters at offset {} of their section \
+                     are not among its {section_size} bytes",
+                counter_offset.cast_signed()
             )
         })?;
         if has_timestamp {
@@ -144,8 +145,9 @@ impl Placement {
             0 => 0..0,
             _ => inside(bitmap_offset, num_bitmap_bytes, bitmaps_size).ok_or_else(|| {
                 format!(
-                    "its {num_bitmap_bytes} bitmap bytes at offset {bitmap_offset} of their section \
-                     are not among its {bitmaps_size} bytes"
+                    "its {num_bitmap_bytes} bitmap bytes at offset {} of their section \
+                     are not among its {bitmaps_size} bytes",
+                    bitmap_offset.cast_signed()
                 )
             })?,
         };

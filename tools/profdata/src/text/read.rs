@@ -159,9 +159,11 @@ impl<'a> Lines<'a> {
 
     fn peek(&mut self) -> Option<Line<'a>> {
         while self.peeked.is_none() && !self.rest.is_empty() {
-            let mut parts = self.rest.splitn(2, |&byte| byte == b'\n');
-            let text = parts.next()?.trim_ascii();
-            self.rest = parts.next().unwrap_or_default();
+            let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
+            let text = self.rest[..end].trim_ascii();
+            self.rest = match &self.rest[end..] {
+                [b'\r', b'\n', rest @ ..] | [_, rest @ ..] | rest @ [] => rest,
+            };
             self.passed += 1;
             if !text.is_empty() && !text.starts_with(b"#") {
                 let number = self.passed;

@@ -31,7 +31,8 @@ impl Profile {
 }
 
 fn fits_a_line(name: &[u8]) -> bool {
-    name.first().is_some_and(|&first| first != b'#') && !name.contains(&b'\n')
+    name.first().is_some_and(|&first| first != b'#')
+        && memchr::memchr2(b'\n', b'\r', name).is_none()
 }
 
 fn write_flags(out: &mut impl Write, flags: Flags) -> io::Result<()> {

@@ -27,6 +27,7 @@ fn text_reads_back_however_it_was_saved() {
         let text = merged_text(&sample(&format!("v10-le64-{kind}.profraw")));
         let saved = [
             text.clone(),
+            text.replace('\n', "\r"),
             text.replace('\n', "\r\n"),
             format!("\u{feff}{text}"),
             text.replace('\n', " \t\n\n\t"),

@@ -36,6 +36,7 @@ fn accept_boolean(arg: Arg) -> Arg {
         .value_name("BOOL")
         .value_parser(BoolishValueParser::new())
         .hide_possible_values(true)
+        .hide_default_value(true)
 }
 
 /// As in LLVM, a word that starts with `@` but names no file is an ordinary word.
