@@ -11,3 +11,7 @@ mod rust {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/memprof.md")]
 mod memprof {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/executor.md")]
+mod executor {}

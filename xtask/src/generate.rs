@@ -88,7 +88,14 @@ fn reference(origin: &str, spec: &Spec) -> String {
 
 /// A test for each struct, and one for each of the spec's sample files.
 fn tests(root: &Path, spec: &Spec, config: &Config, module: &Ident) -> Result<TokenStream> {
-    let laws = bytespec_codegen::generate_tests(spec, config, &|_| quote!(.strictly()));
+    let with_executor = |name: &str| {
+        let ty = format_ident!("{name}");
+        quote!(.also(&::bytespec_executor::testing::agreement::<#ty>(SPEC, #name)))
+    };
+    let laws = bytespec_codegen::generate_tests(spec, config, &|name| {
+        let with_executor = with_executor(name);
+        quote!(.strictly() #with_executor)
+    });
     let mut samples = TokenStream::new();
     for path in files_in(&root.join(SAMPLES_FOLDER).join(module.to_string()))? {
         let name = file_name(&path)?;
@@ -97,17 +104,15 @@ fn tests(root: &Path, spec: &Spec, config: &Config, module: &Ident) -> Result<To
             name.to_lowercase()
                 .replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
         );
-        let ty = format_ident!(
-            "{}",
-            spec[spec.root().context("a spec with samples needs a struct")?]
-                .name
-                .text
-        );
+        let root = &spec[spec.root().context("a spec with samples needs a struct")?]
+            .name
+            .text;
+        let (ty, with_executor) = (format_ident!("{root}"), with_executor(root));
         let path = format!("../../../samples/{module}/{name}");
         samples.extend(quote! {
             #[test]
             fn #test() {
-                ::bytespec::testing::Laws::<#ty>::new().check_file(include_bytes!(#path));
+                ::bytespec::testing::Laws::<#ty>::new() #with_executor.check_file(include_bytes!(#path));
             }
         });
     }

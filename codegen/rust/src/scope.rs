@@ -223,7 +223,30 @@ impl<'a> Scope<'a> {
     /// A member's condition, if it has one.
     pub(crate) fn condition(&self, member: MemberId) -> Option<TokenStream> {
         let condition = self.item[member].condition.as_ref()?;
+        if self.is_paid(condition) {
+            let local = self.temp_of(member, "holds");
+            return Some(quote!(#local));
+        }
         Some(self.guarded(member, self.expr(condition).tokens))
+    }
+
+    /// Whether a reader pays for this condition, and so must evaluate it only once.
+    pub(crate) fn is_paid(&self, condition: &Expr) -> bool {
+        matches!(self.mode, Mode::Owned | Mode::View) && condition.scans()
+    }
+
+    /// Gives a condition that is paid for the local that [`condition`](Self::condition) names.
+    pub(crate) fn bind_condition(&self, member: MemberId, is_gated: bool) -> Option<TokenStream> {
+        let condition = self.item[member]
+            .condition
+            .as_ref()
+            .filter(|condition| self.is_paid(condition))?;
+        let (local, test) = (
+            self.temp_of(member, "holds"),
+            self.guarded(member, self.expr(condition).tokens),
+        );
+        let gate = is_gated.then(|| quote!(r.is_validating() &&));
+        Some(quote!(let #local = #gate #test;))
     }
 
     /// `statements`, if the member's condition holds.

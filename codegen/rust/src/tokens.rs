@@ -9,7 +9,7 @@ use quote::{ToTokens, format_ident, quote};
 /// A spec may use any names and any arithmetic, and its user any part of the code, so the lints that
 /// judge those have nothing to say here.
 pub(crate) fn allow_lints() -> TokenStream {
-    quote!(#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)])
+    quote!(#[allow(unused, unused_comparisons, nonstandard_style, clippy::all, clippy::pedantic)])
 }
 
 /// The declaration's doc comment, or `fallback` if it has none.

@@ -3,6 +3,7 @@
 
 mod editing;
 mod errors;
+mod limits;
 mod regressions;
 mod streams;
 mod vectors;

@@ -337,10 +337,25 @@ impl<'s, 'a> Scope<'s, 'a> {
             ExprKind::Const(number) => Ok(number),
             ExprKind::Var(var) => match self.frame.numbers[var.0] {
                 Some(number) => Ok(number),
-                None => number_of(self.variable(var)?),
+                None => self.unlisted_number(var),
             },
             _ => self.compute(expr, meter),
         }
+    }
+
+    /// An element, or when writing, a constant whose condition decides its value.
+    fn unlisted_number(&self, var: VarId) -> Result<i128> {
+        let item = self.item.ir;
+        if let (&ir::VarKind::Field(id), Some(field)) = (&item[var].kind, item.field_of(var))
+            && let (&ir::Role::Constant(constant), Some(default)) = (&field.role, field.default)
+        {
+            return Ok(if self.holds(id, &mut Free)? {
+                constant
+            } else {
+                default
+            });
+        }
+        number_of(self.variable(var)?)
     }
 
     fn compute(&self, expr: &Expr, meter: &mut dyn Meter) -> Result<i128> {
@@ -372,7 +387,7 @@ impl<'s, 'a> Scope<'s, 'a> {
                 other => return Err(other.is_not("bytes")),
             },
             K::Cast(value) => self.number(value, meter)?,
-            K::Position(mark) => self.frame.mark(*mark) as i128 - self.frame.start as i128,
+            K::Position(mark) => rt::distance(self.frame.start, self.frame.mark(*mark)).into(),
             K::Not(test) => (!self.test(test, meter)?).into(),
             K::Binary(BinaryOp::And, a, b) => (self.test(a, meter)? && self.test(b, meter)?).into(),
             K::Binary(BinaryOp::Or, a, b) => (self.test(a, meter)? || self.test(b, meter)?).into(),

@@ -34,6 +34,7 @@ mod plan;
 mod read;
 mod spec;
 mod suggest;
+pub mod testing;
 mod value;
 mod write;
 

@@ -35,6 +35,9 @@ pub(crate) fn run(spec: &mut Spec) -> Vec<Diagnostic> {
     let findings = cases::follow(spec, &graph, &mut errors);
     record::sizes_and_values(spec, &findings);
     record::inspected_fields(spec);
+    if errors.is_empty() {
+        weight::check_hollow(spec, &graph, &mut errors);
+    }
 
     open_ended::check(spec, &findings, &mut errors);
     trailer::locate(spec, &findings, &mut errors);

@@ -41,6 +41,23 @@ pub(super) fn weigh(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>
     }
 }
 
+/// Rejects a struct that is far larger in memory than in a file, where none of its parts is. No input
+/// would bound the time that it takes to read, as with empty types that double at each level.
+pub(super) fn check_hollow(spec: &Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) {
+    let is_hollow = |id: &StructId| {
+        let layout = &spec[*id].layout;
+        layout.weight > layout.min_size.saturating_mul(64).saturating_add(1 << 20)
+    };
+    for id in graph.bottom_up().filter(is_hollow) {
+        let weight = spec[id].layout.weight;
+        if weight < WEIGHT_LIMIT && !graph.parts(id).iter().any(is_hollow) {
+            errors.push(too_heavy(spec, id, weight).hint(
+                "a value may take 1 MiB, and 64 bytes for each byte that it always has in a file",
+            ));
+        }
+    }
+}
+
 fn too_heavy(spec: &Spec, id: StructId, weight: u64) -> Diagnostic {
     let name = &spec[id].name;
     let message = format!("`{}` is too large to hold in memory", name.text);

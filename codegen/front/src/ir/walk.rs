@@ -54,6 +54,13 @@ impl Type {
 }
 
 impl Expr {
+    /// Whether it looks at every element of some array, which a reader pays for.
+    pub fn scans(&self) -> bool {
+        let mut scans = false;
+        self.walk(&mut |expr| scans |= matches!(expr.kind, ExprKind::Sum(_) | ExprKind::Any(_) | ExprKind::Mask(..)));
+        scans
+    }
+
     /// The variables that it names, in order of appearance.
     pub fn vars(&self) -> Vec<VarId> {
         let mut vars = Vec::new();

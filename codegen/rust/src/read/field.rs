@@ -17,6 +17,10 @@ impl Scope<'_> {
         {
             return;
         }
+        block.push(
+            self.bind_condition(member, self.is_gated(field))
+                .unwrap_or_default(),
+        );
         if let Placement::At { offset, base } = field.placement {
             block.push(self.when_present(member, self.jump(member, offset, base)));
         }

@@ -169,6 +169,7 @@ impl Scope<'_> {
             }
             MemberKind::Assert(_) | MemberKind::Aligned(_) | MemberKind::SizeAssert(_) => return,
         };
+        block.push(self.bind_condition(member, false).unwrap_or_default());
         let padding = self.named(name, padding);
         block.push(self.when_present(member, quote!(#padding?;)));
     }

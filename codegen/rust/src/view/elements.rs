@@ -286,10 +286,15 @@ fn reader_items(scope: &Scope<'_>, field: &Field, array: &Array) -> TokenStream 
         } if follows_source => {
             let (local, sources) = (scope.local(*element), scope.expr(source).atom());
             let next = quote!(rt::present(self.#progress.next(&#sources), "for")?);
+            // Whoever walks the array has paid for the filter.
+            let unpaid = filter
+                .as_ref()
+                .filter(|filter| filter.scans())
+                .map(|_| quote!(let r = &mut r.unlimited();));
             Some(
                 match filter.as_ref().map(|filter| scope.expr(filter).tokens) {
                     Some(filter) => {
-                        quote!(let #local = loop { let #local = #next; if #filter { break #local; } };)
+                        quote!(let #local = loop { #unpaid let #local = #next; if #filter { break #local; } };)
                     }
                     None => quote!(let #local = #next;),
                 },

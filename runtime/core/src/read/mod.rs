@@ -245,6 +245,16 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// A copy that pays for nothing, to evaluate again what was paid for once.
+    #[inline]
+    #[must_use]
+    pub fn unlimited(&self) -> Self {
+        Self {
+            budget: Budget::UNLIMITED,
+            ..self.clone()
+        }
+    }
+
     /// Runs `read`, which must take all of the input.
     #[inline(always)]
     pub fn whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

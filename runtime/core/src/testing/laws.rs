@@ -43,6 +43,7 @@ type Verdict = Result<(), String>;
 pub struct Laws<'a, T: Random> {
     cases: &'a [&'a str],
     must_reach: bool,
+    must_find: bool,
     also: &'a dyn Fn(Sample<'_, T::Params>) -> Verdict,
 }
 
@@ -51,6 +52,7 @@ impl<T: Random> Default for Laws<'_, T> {
         Self {
             cases: &[],
             must_reach: false,
+            must_find: true,
             also: &|_| Ok(()),
         }
     }
@@ -76,6 +78,15 @@ where
     pub fn strictly(self) -> Self {
         Self {
             must_reach: true,
+            ..self
+        }
+    }
+
+    /// Passes a type for which no valid value soon turns up, as a made-up spec may have.
+    #[must_use]
+    pub fn even_if_unsatisfiable(self) -> Self {
+        Self {
+            must_find: false,
             ..self
         }
     }
@@ -109,7 +120,11 @@ where
             if (checked >= least && unseen.is_empty()) || failures.len() as u64 > 8 + 8 * checked {
                 break;
             }
-            let mut rng = Rng::new(seed);
+            let mut rng = if self.must_find {
+                Rng::new(seed)
+            } else {
+                Rng::hasty(seed)
+            };
             let (order, params) = (rng.order(), T::random_params(&mut rng));
             let Ok(value) = T::random_with(&mut rng, params).map_err(|error| failures.push(error))
             else {
@@ -130,7 +145,7 @@ where
             }
         }
         assert!(
-            checked > 0,
+            checked > 0 || !self.must_find,
             "no valid value turned up: {:?}",
             failures.last()
         );

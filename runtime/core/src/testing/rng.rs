@@ -20,9 +20,13 @@ const SHALLOW: u32 = 2;
 pub struct Rng {
     state: u64,
     fuel: u64,
+    /// The fuel that a value starts with.
+    tank: u64,
     depth: u32,
     /// The size of the region that is being filled, if that is fixed.
     room: Option<u64>,
+    /// Values are not held to the writer, and now and then a length is off.
+    is_careless: bool,
 }
 
 impl Rng {
@@ -31,9 +35,40 @@ impl Rng {
         Self {
             state: seed,
             fuel: FUEL,
+            tank: FUEL,
             depth: 0,
             room: None,
+            is_careless: false,
         }
+    }
+
+    /// A source for [`Random::generate`](super::Random::generate) whose values are often invalid.
+    pub fn careless(seed: u64) -> Self {
+        Self {
+            is_careless: true,
+            ..Self::hasty(seed)
+        }
+    }
+
+    /// A source that soon gives up on a value.
+    pub(super) fn hasty(seed: u64) -> Self {
+        Self {
+            fuel: FUEL / 200,
+            tank: FUEL / 200,
+            ..Self::new(seed)
+        }
+    }
+
+    fn slips(&mut self) -> bool {
+        self.is_careless && self.one_in(8)
+    }
+
+    /// `count`, unless it slips.
+    fn about(&mut self, count: u64) -> u64 {
+        if !self.slips() {
+            return count;
+        }
+        self.pick(&[count.saturating_sub(1), count.saturating_add(1), 256])
     }
 
     /// 64 random bits, by SplitMix64.
@@ -59,7 +94,7 @@ impl Rng {
         mut attempt: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let mut refueled = |rng: &mut Self| {
-            *rng = Self::new(rng.state);
+            (rng.fuel, rng.depth, rng.room) = (rng.tank, 0, None);
             attempt(rng)
         };
         (0..8)
@@ -131,7 +166,7 @@ impl Rng {
         match (self.below(16), self.room) {
             (0..8, Some(room)) => self.below(room.saturating_add(1)),
             (0..12, _) if self.depth > SHALLOW => 0,
-            (15, _) if self.fuel > FUEL - 200 => self.below(40),
+            (15, _) if self.fuel > self.tank - 200 => self.below(40),
             _ => self.below(4),
         }
     }
@@ -155,7 +190,9 @@ impl Rng {
     ) -> Result<T> {
         self.retry(|rng| {
             let (value, limits) = (attempt(rng)?, Limits::new().memory(FUEL));
-            Writer::append_to(&mut Vec::new(), limits, |w| value.encode(w, Le, params))?;
+            if !rng.is_careless {
+                Writer::append_to(&mut Vec::new(), limits, |w| value.encode(w, Le, params))?;
+            }
             Ok(value)
         })
     }
@@ -188,11 +225,13 @@ impl Rng {
         count: u64,
         mut element: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
+        let count = self.about(count);
         self.burn(count)?;
         (0..count).map(|_| element(self)).collect()
     }
 
     pub fn bytes(&mut self, count: u64) -> Result<Vec<u8>> {
+        let count = self.about(count);
         self.burn(count / 16)?;
         Ok((0..count).map(|_| self.next_u64() as u8).collect())
     }
@@ -217,7 +256,7 @@ impl Rng {
         loop {
             self.burn(1)?;
             let next = element(self)?;
-            if is_last(&next)? {
+            if is_last(&next)? != self.slips() {
                 elements.push(next);
                 return Ok(elements);
             }
@@ -255,6 +294,9 @@ impl Rng {
                 text.push(character);
                 left = rest;
             }
+        }
+        if self.slips() {
+            text.push(self.pick(&['\0', '\n', ' ', '日']));
         }
         Ok(text)
     }

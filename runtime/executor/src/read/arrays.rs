@@ -58,8 +58,7 @@ impl Elements<'_, '_> {
         }
         self.len = chunks.len();
         if self.is_kept {
-            self.kept
-                .extend(chunks.map(|chunk| flat.value(program, chunk)));
+            chunks.for_each(|chunk| flat.push_value(&mut self.kept, program, chunk));
         }
         self.len
     }

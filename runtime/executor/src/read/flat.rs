@@ -187,49 +187,41 @@ impl Flat {
         }
     }
 
-    /// The owned value of bytes that it accepts.
+    /// Appends the owned value of bytes that it accepts.
     #[inline(always)]
-    pub(super) fn value(&self, program: &Program, bytes: &[u8]) -> Value {
+    pub(super) fn push_value(&self, values: &mut Vec<Value>, program: &Program, bytes: &[u8]) {
         match self {
-            Self::Int(word) => Value::Int(word.load(bytes)),
-            _ => self.compound(program, bytes),
+            Self::Int(word) => values.push(Value::Int(word.load(bytes))),
+            Self::Scalar(word, scalar) => {
+                values.push(program.scalar_value(*scalar, word.load(bytes)))
+            }
+            Self::Bytes(range) => values.push(Value::Bytes(bytes[range.clone()].to_vec())),
+            Self::Array(elements) => {
+                values.push(Value::Array(Self::values(elements, program, bytes)))
+            }
+            Self::Record(shape, fields) => values.push(Value::Record(Record {
+                shape: Arc::clone(shape),
+                values: Self::values(fields, program, bytes).into(),
+            })),
+            Self::Fixed(value) => values.push(value.clone()),
         }
     }
 
-    fn compound(&self, program: &Program, bytes: &[u8]) -> Value {
-        let values = |parts: &[Self]| {
-            parts
-                .iter()
-                .map(|part| part.value(program, bytes))
-                .collect::<Vec<_>>()
-        };
-        match self {
-            Self::Int(word) => Value::Int(word.load(bytes)),
-            Self::Scalar(word, scalar) => program.scalar_value(*scalar, word.load(bytes)),
-            Self::Bytes(range) => Value::Bytes(bytes[range.clone()].to_vec()),
-            Self::Array(elements) => Value::Array(values(elements)),
-            Self::Record(shape, fields) => Value::Record(Record {
-                shape: Arc::clone(shape),
-                values: values(fields).into(),
-            }),
-            Self::Fixed(value) => value.clone(),
+    fn values(parts: &[Self], program: &Program, bytes: &[u8]) -> Vec<Value> {
+        let mut values = Vec::with_capacity(parts.len());
+        for part in parts {
+            part.push_value(&mut values, program, bytes);
         }
+        values
     }
 }
 
 /// A width that no sum or other paid expression decides.
 fn width_of(scope: &Scope<'_, '_>, width: &ir::Expr) -> Option<u64> {
-    let mut is_paid = false;
-    width.walk(&mut |part| {
-        is_paid |= matches!(
-            part.kind,
-            ir::ExprKind::Sum(_) | ir::ExprKind::Any(_) | ir::ExprKind::Mask(..)
-        )
-    });
     scope
         .size(width, &mut Free)
         .ok()
-        .filter(|width| !is_paid && (1..=8).contains(width))
+        .filter(|bytes| !width.scans() && (1..=8).contains(bytes))
 }
 
 fn is_plain(field: &ir::Field) -> bool {

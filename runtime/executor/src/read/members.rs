@@ -178,36 +178,34 @@ impl<'a> Reading<'a, '_> {
         if field.selects_order {
             select_order(r, open, field);
         }
-        let site = open.site(id, field, is_in_run);
-        let weight = open.item.ir.layout.weight;
-        let (pool, offset) = match &field.placement {
-            Placement::Next => return self.content(r, open, id, field, &site),
-            &Placement::At { offset, base } => {
-                jump(r, open, offset, base)?;
-                return self.content(r, open, id, field, &site);
-            }
-            Placement::Pooled { .. }
-                if site.can_skip(r) && !is_number(&open.item.ir[field.var].ty) =>
-            {
-                return Ok(());
+        if let Placement::At { offset, base } = field.placement {
+            jump(r, open, offset, base)?;
+        }
+        let (site, start, before) = (open.site(id, field, is_in_run), r.position(), r.peek());
+        let (item, frame) = (open.item.ir, &open.frame);
+        match &field.placement {
+            Placement::Next | Placement::At { .. } => self.content(r, open, id, field, &site),
+            Placement::Pooled { .. } if site.can_skip(r) && !is_number(&item[field.var].ty) => {
+                Ok(())
             }
             Placement::Pooled { offset, pool } => {
-                let index = open.frame.numbers[pool.0].unwrap_or(0);
-                (self.pools[index as usize], open.scope().extent(*offset, r)?)
+                let pool = self.pools[frame.numbers[pool.0].unwrap_or(0) as usize];
+                let offset = open.scope().extent(*offset, r)?;
+                r.pooled(pool, offset, item.layout.weight, |r| {
+                    self.content(r, open, id, field, &site)
+                })
             }
             Placement::Pinned { offset, base } => {
-                let (base, offset) = (open.frame.base(*base), open.scope().size(offset, r)?);
-                return r.pinned(base, offset, weight, |r| {
+                let (base, offset) = (frame.base(*base), open.scope().size(offset, r)?);
+                r.pinned(base, offset, item.layout.weight, |r| {
                     self.content(r, open, id, field, &site)
-                });
+                })
             }
-        };
-        r.pooled(pool, offset, weight, |r| {
-            self.content(r, open, id, field, &site)
-        })
+        }?;
+        check(r, open, field, before).map_err(|error| error.at(start))
     }
 
-    /// Reads and checks a field at the reader's position.
+    /// Reads a field at the reader's position.
     fn content(
         &mut self,
         r: &mut Reader<'a>,
@@ -216,7 +214,7 @@ impl<'a> Reading<'a, '_> {
         field: &'a ir::Field,
         site: &Site<'a, '_>,
     ) -> Result<()> {
-        let (start, before) = (r.position(), r.peek());
+        let start = r.position();
         open.frame.places[id.0] = Place::empty(start);
         let scope = open.scope();
         let value = if field.is_recursive {
@@ -232,7 +230,7 @@ impl<'a> Reading<'a, '_> {
             open.streams
                 .extend(self.last_stream.take().map(|stream| (id, stream)));
         }
-        check(r, open, field, before).map_err(|error| error.at(start))
+        Ok(())
     }
 }
 

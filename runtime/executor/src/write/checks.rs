@@ -141,9 +141,7 @@ impl Open<'_, '_> {
             _ => (None, None),
         };
         match check {
-            Some(check) if self.scope().holds(id, &mut Free)? => {
-                self.scope().check(check, var, &mut Free)
-            }
+            Some(check) if self.is_present(id)? => self.scope().check(check, var, &mut Free),
             _ => Ok(()),
         }
     }

@@ -9,6 +9,18 @@ use super::types::{Site, integer};
 use crate::eval::{Free, Place};
 use crate::{Value, lowering};
 
+/// The `at` that a reader jumps to before a member.
+fn jump(member: &ir::Member) -> Option<(ir::ExtentId, ir::Base)> {
+    match (
+        &member.kind,
+        member.as_field().map(|field| &field.placement),
+    ) {
+        (MemberKind::Pool(pool), _) => pool.offset,
+        (_, Some(&Placement::At { offset, base })) => Some((offset, base)),
+        _ => None,
+    }
+}
+
 impl Open<'_, '_> {
     fn pool(&self, var: VarId) -> Pool {
         self.pools[self.frame.numbers[var.0].unwrap_or(0) as usize]
@@ -45,6 +57,10 @@ impl Open<'_, '_> {
         if !self.is_present(id)? {
             return Ok(());
         }
+        if let Some((offset, base)) = jump(&item[id]) {
+            self.reach(w, offset, self.frame.base(base))?;
+            self.frame.places[id.0] = Place::empty(w.position());
+        }
         let (scope, start) = (self.scope(), w.position());
         match &item[id].kind {
             MemberKind::Field(field) => self.field(w, id, field)?,
@@ -56,13 +72,6 @@ impl Open<'_, '_> {
                 self.frame.chosen = ByteOrder::big_if(scope.test(test, &mut Free)?)
             }
             MemberKind::Pool(pool) => {
-                if let Some((offset, base)) = pool.offset {
-                    scope.observe(
-                        offset,
-                        "offset",
-                        w.offset_from(self.frame.base(base)).into(),
-                    )?;
-                }
                 let size = w.pool(self.pool(pool.var))?;
                 if let Some(extent) = pool.size {
                     scope.observe(extent, "size", size.into())?;
@@ -78,18 +87,20 @@ impl Open<'_, '_> {
         Ok(())
     }
 
+    /// Notes the offset of an `at`. A constant one is reached by padding.
+    fn reach(&self, w: &mut Writer, offset: ir::ExtentId, base: usize) -> Result<()> {
+        match self.item.ir[offset].usage {
+            ir::ExtentUsage::Given => w.pad_to(base, self.scope().extent(offset, &mut Free)?),
+            _ => self
+                .scope()
+                .observe(offset, "offset", w.offset_from(base).into()),
+        }
+    }
+
     fn field(&mut self, w: &mut Writer, id: MemberId, field: &ir::Field) -> Result<()> {
         match field.placement {
             Placement::Pinned { .. } => Ok(()),
-            Placement::Next => self.in_place(w, id, field),
-            Placement::At { offset, base } => {
-                self.scope().observe(
-                    offset,
-                    "offset",
-                    w.offset_from(self.frame.base(base)).into(),
-                )?;
-                self.in_place(w, id, field)
-            }
+            Placement::Next | Placement::At { .. } => self.in_place(w, id, field),
             Placement::Pooled { offset, pool } => {
                 let (found, piece) = w.pooled(self.pool(pool), |w| self.in_place(w, id, field))?;
                 self.pieces.retain(|(owner, _)| *owner != id);
@@ -114,11 +125,11 @@ impl Open<'_, '_> {
             pools: self.pools,
         };
         let derived;
-        let value = match (
-            &field.role,
-            self.frame.numbers[field.var.0],
-            field.ty.content(),
-        ) {
+        let number = match field.role {
+            Role::Constant(constant) => Some(constant),
+            _ => self.frame.numbers[field.var.0],
+        };
+        let value = match (&field.role, number, field.ty.content()) {
             (Role::Stored, ..) => self.item.owned(self.values, id),
             (Role::Magic(_), ..) => self.item.plan.vars[field.var.0]
                 .fixed

@@ -106,7 +106,7 @@ impl<'a> Open<'a, '_> {
         for (id, field) in item.fields() {
             self.frame.numbers[field.var.0] = match (&field.role, self.item.owned(self.values, id))
             {
-                (Role::Constant(constant), _) => Some(*constant),
+                (Role::Constant(constant), _) if field.default.is_none() => Some(*constant),
                 _ if !is_owned(field) || !is_number(&item[field.var].ty) => None,
                 (_, Value::Absent) => field.default,
                 (_, value) => {

@@ -113,7 +113,7 @@ impl Site<'_, '_> {
     fn arguments(&self, callee: &Item<'_>, args: &[ExtentId]) -> Result<Vec<i128>> {
         let evaluate = |(&param, &arg): (&ir::VarId, &ExtentId)| {
             let arg = &self.scope.item.ir[arg];
-            if !matches!(arg.usage, ExtentUsage::Given) {
+            if is_derived(&callee.ir[param]) {
                 return Ok(0);
             }
             let value = self.scope.number(&arg.value, &mut Free)?;
@@ -132,8 +132,7 @@ impl Site<'_, '_> {
     ) -> Result<()> {
         let found = record(w, callee, given, self.order, self.pools, value)?;
         for ((&param, &arg), found) in callee.ir.params.iter().zip(args).zip(found) {
-            if matches!(&callee.ir[param].kind, VarKind::Param { derived_from, .. } if !derived_from.is_empty())
-            {
+            if is_derived(&callee.ir[param]) {
                 self.scope.observe(arg, "argument", found)?;
             }
         }
@@ -156,10 +155,12 @@ impl Site<'_, '_> {
                     (*element, source, filter.as_ref()),
                 );
             }
-            Repeat::Until { .. } if elements.is_empty() => {
-                return Err(Error::invalid("an element that ends the array", "none"));
+            Repeat::Until { element: it, test } => {
+                rt::ends_at_sentinel(elements, |element| {
+                    scope.with(*it, element).test(test, &mut Free)
+                })?;
             }
-            Repeat::ToEnd | Repeat::Until { .. } => {}
+            Repeat::ToEnd => {}
         }
         let shared = match &array.element {
             Type::Struct { id, args } => {
@@ -168,24 +169,10 @@ impl Site<'_, '_> {
             }
             _ => None,
         };
-        for (index, element) in elements.iter().enumerate() {
-            w.element(index, |w| match &shared {
-                Some((callee, args, given)) => self.call(w, *callee, args, given, element),
-                None => self.value(w, &array.element, element),
-            })?;
-            if let Repeat::Until { element: it, test } = &array.repeat {
-                let ends = scope.with(*it, element).test(test, &mut Free)?;
-                if ends != (index + 1 == elements.len()) {
-                    let found = if ends {
-                        "an earlier one that does"
-                    } else {
-                        "one that does not"
-                    };
-                    return Err(Error::invalid("a last element that ends the array", found));
-                }
-            }
-        }
-        Ok(())
+        w.each(elements, |w, element| match &shared {
+            Some((callee, args, given)) => self.call(w, *callee, args, given, element),
+            None => self.value(w, &array.element, element),
+        })
     }
 
     fn parallel(
@@ -208,6 +195,10 @@ impl Site<'_, '_> {
         }
         rt::agrees("count", wanted, elements.len())
     }
+}
+
+fn is_derived(param: &ir::Var) -> bool {
+    matches!(&param.kind, VarKind::Param { derived_from, .. } if !derived_from.is_empty())
 }
 
 fn signed(number: i128) -> Result<i64> {

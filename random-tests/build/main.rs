@@ -1,0 +1,64 @@
+//! Makes up a batch of specs, and generates their code and a test for each struct.
+
+mod dice;
+mod exprs;
+mod members;
+mod specs;
+mod types;
+
+use std::error::Error;
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use bytespec_front::ir::ValueType;
+
+const SEEDS_VARIABLE: &str = "BYTESPEC_SPECS";
+const DEFAULT_SEEDS: Range<u64> = 0..8;
+
+fn seeds() -> Result<Range<u64>, Box<dyn Error>> {
+    let Ok(text) = env::var(SEEDS_VARIABLE) else {
+        return Ok(DEFAULT_SEEDS);
+    };
+    let (start, end) = text
+        .split_once("..")
+        .ok_or_else(|| format!("{SEEDS_VARIABLE} is a range such as 100..120"))?;
+    Ok(start.parse()?..end.parse()?)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-env-changed={SEEDS_VARIABLE}");
+    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
+    let (mut config, mut batch) = (bytespec_codegen::Config::default(), String::new());
+    config.random = true;
+    for seed in seeds()? {
+        let (text, spec) = specs::make(seed);
+        let (name, origin) = (format!("seed_{seed}"), format!("seed_{seed}.bspec"));
+        fs::write(folder.join(&origin), text)?;
+        let code = bytespec_codegen::source(&origin, bytespec_codegen::generate(&spec, &config));
+        fs::write(
+            folder.join(format!("{name}.rs")),
+            code.map_err(|error| format!("{origin}: {error}"))?,
+        )?;
+
+        writeln!(
+            batch,
+            "/// A made-up spec.\npub mod {name} {{\n    include!(\"{name}.rs\");"
+        )?;
+        // A struct that points into another's pool is tested as a part of that one.
+        for item in spec.structs.iter().filter(|item| {
+            item.params
+                .iter()
+                .all(|&param| item[param].ty != ValueType::Pool)
+        }) {
+            let (ty, test) = (&item.name.text, item.name.text.to_lowercase());
+            writeln!(
+                batch,
+                "    #[test] fn {test}() {{ crate::check::<{ty}>(SPEC, \"{ty}\") }}"
+            )?;
+        }
+        batch.push_str("}\n");
+    }
+    Ok(fs::write(folder.join("batch.rs"), batch)?)
+}

@@ -1,0 +1,27 @@
+//! Compiles made-up specs, and holds the generated code and the executor to each other.
+//!
+//! The build script writes one batch, with each spec beside its code in `OUT_DIR`. For another, name a
+//! range of seeds: `BYTESPEC_SPECS=100..120 cargo test -p random-tests`.
+
+#![cfg(test)]
+#![forbid(unsafe_code)]
+
+use bytespec::testing::{Laws, Rng};
+use bytespec_executor::testing::{Engines, Generated, agreement};
+
+/// Checks the three laws on a made-up type. It may have no valid value, but it still has errors.
+fn check<T: Generated>(sources: &[(&str, &str)], name: &str) {
+    let (engines, mut rng) = (Engines::<T>::new(sources, name), Rng::new(0));
+    for len in 0..200 {
+        let byte = |_| rng.pick(&[0, 0, 0, 1, 1, 2, 3, 4, 7, b'a', 0x80, 0xff]);
+        let bytes: Vec<u8> = (0..len / 4).map(byte).collect();
+        let (order, params) = (rng.order(), T::random_params(&mut rng));
+        if let Err(failure) = engines.compare(&bytes, order, params) {
+            panic!("{failure}\n  order: {order}, parameters: {params:?}\n  bytes: {bytes:02x?}");
+        }
+    }
+    let laws = Laws::<T>::new().even_if_unsatisfiable();
+    laws.also(&agreement::<T>(sources, name)).check();
+}
+
+include!(concat!(env!("OUT_DIR"), "/batch.rs"));

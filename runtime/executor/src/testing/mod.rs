@@ -1,0 +1,295 @@
+//! Holds the executor and generated code to each other.
+//!
+//! With the types of a module that was generated with the option `random`:
+//! `Laws::<Archive>::new().also(&agreement::<Archive>(SPEC, "Archive")).check()`.
+
+mod parts;
+mod trees;
+
+use std::cell::Cell;
+use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use bytespec::__v1::Checks;
+use bytespec::testing::{Describe, Random, Rng, Sample, Tree, Viewed};
+use bytespec::{ByteOrder, Decode, Encode, Error, ErrorKind, Limits, Reader, Result, Writer};
+
+use crate::json::{Document, Dump};
+use crate::{Format, Options, Spec, Value};
+
+/// What was expected and did not hold.
+type Verdict = Result<(), String>;
+
+/// A generated owned type, with the traits that the option `random` gives it.
+pub trait Generated:
+    Random<Params: Describe> + Viewed + Describe + Encode + for<'b> Decode<'b> + Debug
+{
+}
+
+impl<T> Generated for T where
+    T: Random<Params: Describe> + Viewed + Describe + Encode + for<'b> Decode<'b> + Debug
+{
+}
+
+/// [`Engines::compare`], for [`Laws::also`](bytespec::testing::Laws::also).
+///
+/// The thousands of copies that it is shown are much alike, so it checks the first in full, and of the
+/// others a share that their bytes decide.
+///
+/// # Panics
+///
+/// As [`Engines::new`].
+pub fn agreement<T: Generated>(
+    sources: &[(&str, &str)],
+    name: &str,
+) -> impl Fn(Sample<'_, T::Params>) -> Verdict + use<T> {
+    let engines = Engines::<T>::new(sources, name);
+    let is_first = Cell::new(true);
+    move |Sample {
+              bytes,
+              order,
+              params,
+              ..
+          }| {
+        let is_valid = || {
+            Reader::new(bytes, Limits::new())
+                .whole(|r| T::decode(r, order, params))
+                .is_ok()
+        };
+        let lot = if is_first.take() {
+            0
+        } else {
+            Rng::new(seed(bytes)).below(32)
+        };
+        match lot {
+            0 => engines.compare(bytes, order, params),
+            1 if is_valid() => engines.compare(bytes, order, params),
+            ..8 => Engines::<T>::compare_values(&engines.format(order, params)?, bytes, params)
+                .map(drop),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn seed(bytes: &[u8]) -> u64 {
+    let step = |seed: u64, &byte: &u8| seed.wrapping_mul(257).wrapping_add(byte.into());
+    bytes.iter().fold(bytes.len() as u64, step)
+}
+
+/// A generated type, and the executor for the same struct.
+pub struct Engines<T> {
+    spec: Spec,
+    name: String,
+    generated: PhantomData<fn() -> T>,
+}
+
+/// What must agree of an error.
+fn place(error: &Error) -> (ErrorKind, &str, u64) {
+    (error.kind(), error.path(), error.offset())
+}
+
+fn same<V: PartialEq + Debug>(what: &str, expected: &V, found: &V) -> Verdict {
+    if expected == found {
+        return Ok(());
+    }
+    Err(format!(
+        "{what} differs\n  expected: {expected:?}\n  found:    {found:?}"
+    ))
+}
+
+fn same_result<V: PartialEq + Debug>(
+    what: &str,
+    generated: &Result<V>,
+    executor: &Result<V>,
+) -> Verdict {
+    if generated.as_ref().map_err(place) == executor.as_ref().map_err(place) {
+        return Ok(());
+    }
+    Err(format!(
+        "the engines differ in {what}\n  generated: {generated:?}\n  executor:  {executor:?}"
+    ))
+}
+
+impl<T: Generated> Engines<T> {
+    /// `sources` is the `SPEC` of the type's module, and `name` is the type's name there.
+    ///
+    /// # Panics
+    ///
+    /// If the spec does not compile.
+    pub fn new(sources: &[(&str, &str)], name: &str) -> Self {
+        Self {
+            spec: Spec::from_sources(sources).unwrap_or_else(|report| panic!("{report}")),
+            name: name.to_owned(),
+            generated: PhantomData,
+        }
+    }
+
+    /// Checks, on bytes that may be damaged, that both engines give the same values, bytes and errors,
+    /// also under tight limits, and that inspection and JSON agree with them. It also has both write a
+    /// value that is made up from the bytes and may be invalid.
+    ///
+    /// # Errors
+    ///
+    /// Describes the first difference.
+    pub fn compare(&self, bytes: &[u8], order: ByteOrder, params: T::Params) -> Verdict {
+        let (rng, format) = (&mut Rng::new(!seed(bytes)), self.format(order, params)?);
+        let value = Self::compare_values(&format, bytes, params)?;
+        check_json(&format, bytes, value.as_ref())?;
+        parts::check(&format, bytes, rng)?;
+        let (tight, few) = (Limits::new(), rng.below(4 * bytes.len() as u64 + 64));
+        let limits = rng.pick(&[
+            tight.work(few),
+            tight.memory(few),
+            tight.depth(few as u32 % 3),
+        ]);
+        Self::compare_reading(&Format { limits, ..format }, bytes, params)
+            .map_err(|failure| format!("under {limits:?}, {failure}"))?;
+        self.compare_careless(order, params, &mut Rng::careless(rng.next_u64()))
+    }
+
+    /// Compares reading, and writing what was read.
+    fn compare_values(
+        format: &Format,
+        bytes: &[u8],
+        params: T::Params,
+    ) -> Result<Option<Value>, String> {
+        let Some((generated, value)) = Self::compare_reading(format, bytes, params)? else {
+            return Ok(None);
+        };
+        Self::compare_writing(format, &generated, &value, params).map(|()| Some(value))
+    }
+
+    fn format(&self, order: ByteOrder, params: T::Params) -> Result<Format, String> {
+        let mut options = Options::new().type_name(&self.name).endian(order);
+        if let Tree::Record(_, params) = params.describe() {
+            for (name, value) in params {
+                options = options.param(name, trees::number(&value));
+            }
+        }
+        self.spec
+            .format(&options)
+            .map_err(|error| error.to_string())
+    }
+
+    fn compare_reading(
+        format: &Format,
+        bytes: &[u8],
+        params: T::Params,
+    ) -> Result<Option<(T, Value)>, String> {
+        let (order, reader) = (format.order.unwrap_or_default(), || {
+            Reader::new(bytes, format.limits)
+        });
+        let convert = |value: &T| trees::root(format, &value.describe());
+        let generated = reader().whole(|r| T::decode(r, order, params));
+        let value = format.read(bytes);
+        same_result(
+            "reading",
+            &generated.as_ref().map(convert).map_err(Clone::clone),
+            &value,
+        )?;
+        if generated
+            .as_ref()
+            .is_err_and(|error| error.path().is_empty())
+        {
+            let prefix = reader().prefix(|r| T::decode(r, order, params));
+            same_result(
+                "reading a prefix",
+                &prefix.map(|(value, len)| (convert(&value), len)),
+                &format.read_prefix(bytes),
+            )?;
+        }
+        let validated = reader()
+            .viewing(Checks::All)
+            .whole(|r| T::view(r, order, params, false));
+        same_result("validating", &validated.map(drop), &format.validate(bytes))?;
+        Ok(generated.ok().zip(value.ok()))
+    }
+
+    fn compare_writing(
+        format: &Format,
+        generated: &T,
+        value: &Value,
+        params: T::Params,
+    ) -> Verdict {
+        let write =
+            |w: &mut Writer| match generated.encode(w, format.order.unwrap_or_default(), params)? {
+                found if found == params => Ok(()),
+                found => Err(Error::invalid(
+                    format_args!("{params:?}"),
+                    format_args!("{found:?}"),
+                )),
+            };
+        let mut bytes = Vec::new();
+        let written = Writer::append_to(&mut bytes, format.limits, write).map(|()| bytes);
+        // Generated code writes neighbouring fields in one go, so it may fail at another offset.
+        let unplaced = |error: Error| {
+            Error::new(error.kind(), error.expected(), error.found()).in_field(error.path())
+        };
+        let is_written = written.is_ok();
+        same_result(
+            "writing",
+            &written.map_err(unplaced),
+            &format.write(value).map_err(unplaced),
+        )?;
+        if is_written {
+            let size = Writer::measure(format.limits, write).map(|((), size)| size);
+            same_result("the size", &size, &format.encoded_size(value))?;
+        }
+        Ok(())
+    }
+
+    /// Writes a value that may be invalid, or have been made for other parameters.
+    fn compare_careless(&self, order: ByteOrder, params: T::Params, rng: &mut Rng) -> Verdict {
+        let Ok(generated) = T::generate(rng, params) else {
+            return Ok(());
+        };
+        let params = if rng.one_in(4) {
+            T::random_params(rng)
+        } else {
+            params
+        };
+        let mut format = self.format(order, params)?;
+        format.limits = Limits::new().memory(1 << 16);
+        let value = trees::root(&format, &generated.describe());
+        Self::compare_writing(&format, &generated, &value, params)
+            .map_err(|failure| format!("{failure}\n  on: {generated:?}\n  with: {params:?}"))
+    }
+}
+
+/// A dump is valid JSON whatever the bytes, and that of valid bytes gives their value back.
+fn check_json(format: &Format, bytes: &[u8], value: Option<&Value>) -> Verdict {
+    let mut json = Vec::new();
+    let dumped = Dump::new(format).write(bytes, &mut json).map(drop);
+    let in_json =
+        |error: &dyn std::fmt::Display| format!("{error} in {}", String::from_utf8_lossy(&json));
+    serde_json::from_slice::<serde::de::IgnoredAny>(&json).map_err(|error| in_json(&error))?;
+    // Unlike validation, a dump pays for memory.
+    if !dumped
+        .as_ref()
+        .is_err_and(|error| error.kind() == ErrorKind::Limit)
+    {
+        same("the error of the dump", &format.validate(bytes), &dumped)?;
+    }
+    let (Ok(()), Some(value)) = (dumped, value) else {
+        return Ok(());
+    };
+    let document = Document::parse(&json).map_err(|error| in_json(&error))?;
+    let format = format
+        .spec
+        .format(&document.options())
+        .map_err(|error| in_json(&error))?;
+    same(
+        "the value from JSON",
+        value,
+        &document.value(&format).map_err(|error| in_json(&error))?,
+    )?;
+    let written = format
+        .write(value)
+        .ok()
+        .filter(|written| format.validate(written).is_ok());
+    let encoded = document.encode(&format);
+    // Without pinned fields, `encode` does not read what it wrote.
+    written.map_or(Ok(()), |written| {
+        same("the bytes from JSON", &Ok(written), &encoded)
+    })
+}
