@@ -24,7 +24,7 @@ impl Draft<'_> {
     }
 
     fn encoding(&self) -> &'static str {
-        self.dice.word("ascii,latin1,utf8,utf16")
+        self.dice.word("ascii,latin1,utf8,raw_utf8,utf16")
     }
 
     /// A type that ends by itself.

@@ -38,14 +38,26 @@ struct Entry(version: 1..=2) {
 )];
 
 /// The enum `Kind` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Kind(
     /// The number, which need not have a name.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Kind {
     /// The value 1.
     pub const Text: Self = Self(1);
@@ -54,7 +66,13 @@ impl Kind {
     pub const Blob: Self = Self(2);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Kind {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -65,7 +83,13 @@ impl rt::fmt::Debug for Kind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Kind {
     type Value = Self;
     const SIZE: usize = 1;
@@ -81,7 +105,13 @@ impl rt::Scalar for Kind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Kind> for u8 {
     #[inline]
     fn from(value: Kind) -> Self {
@@ -89,7 +119,13 @@ impl rt::From<Kind> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Kind {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -97,14 +133,26 @@ impl rt::testing::Describe for Kind {
 }
 
 /// The `bits` type `Flags` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(
     /// All of the bits, the unnamed ones too.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Flags {
     /// Only the bits of `urgent`.
     pub const URGENT: Self = Self(0x1);
@@ -141,7 +189,13 @@ impl Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Flags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("Flags")
@@ -152,7 +206,13 @@ impl rt::fmt::Debug for Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Flags {
     type Value = Self;
     const SIZE: usize = 1;
@@ -168,7 +228,13 @@ impl rt::Scalar for Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -183,7 +249,13 @@ impl rt::testing::Describe for Flags {
 }
 
 /// The first struct of a file is its default root.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Archive {
@@ -193,7 +265,13 @@ pub struct Archive {
     pub entries: rt::Vec<Entry>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Archive {
     fn default() -> Self {
         Self {
@@ -203,14 +281,26 @@ impl rt::Default for Archive {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Archive {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Archive {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -249,7 +339,13 @@ impl<'a> rt::Decode<'a> for Archive {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Archive {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -301,7 +397,13 @@ impl rt::Encode for Archive {
 /// A view of one `Archive`.
 ///
 /// The first struct of a file is its default root.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ArchiveView<'a> {
     origin: rt::Origin<'a>,
@@ -311,7 +413,13 @@ pub struct ArchiveView<'a> {
     crc_run: &'a [u8; 4],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> ArchiveView<'a> {
     /// The field `magic`.
     #[inline]
@@ -344,7 +452,13 @@ impl<'a> ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -407,7 +521,13 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for ArchiveView<'a> {
     type Editor = ArchiveEditor<'a>;
 
@@ -416,7 +536,13 @@ impl<'a> rt::View<'a> for ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for ArchiveView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ArchiveView")
@@ -430,11 +556,23 @@ impl<'a> rt::fmt::Debug for ArchiveView<'a> {
 }
 
 /// The fields of `Archive` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ArchiveEditor<'a>(ArchiveView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Archive {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -462,7 +600,13 @@ impl rt::testing::Random for Archive {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Archive {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -475,7 +619,13 @@ impl rt::testing::Describe for Archive {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for ArchiveView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -488,7 +638,13 @@ impl<'a> rt::testing::Describe for ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Archive {
     const HAS_PINNED: bool = false;
 
@@ -508,7 +664,13 @@ impl rt::testing::Viewed for Archive {
 }
 
 /// The parameters of `Entry`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EntryParams {
@@ -516,7 +678,13 @@ pub struct EntryParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl EntryParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -525,7 +693,13 @@ impl EntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for EntryParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -538,7 +712,13 @@ impl rt::Params for EntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("EntryParams", [("version", self.version.describe())])
@@ -546,7 +726,13 @@ impl rt::testing::Describe for EntryParams {
 }
 
 /// The struct `Entry` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Entry {
@@ -560,7 +746,13 @@ pub struct Entry {
     pub body: EntryBody,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Entry {
     fn default() -> Self {
         Self {
@@ -573,7 +765,13 @@ impl rt::Default for Entry {
 }
 
 /// The arms of `Entry.body`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum EntryBody {
@@ -583,21 +781,39 @@ pub enum EntryBody {
     Data(rt::Vec<u8>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for EntryBody {
     fn default() -> Self {
         Self::Data(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Entry {
     type Params = EntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Entry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -639,7 +855,13 @@ impl<'a> rt::Decode<'a> for Entry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Entry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -699,7 +921,13 @@ impl rt::Encode for Entry {
 }
 
 /// A view of one `Entry`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct EntryView<'a> {
     origin: rt::Origin<'a>,
@@ -709,7 +937,13 @@ pub struct EntryView<'a> {
     body: EntryBodyView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EntryView<'a> {
     /// The field `kind`.
     #[inline]
@@ -747,7 +981,13 @@ impl<'a> EntryView<'a> {
 }
 
 /// The arms of `Entry.body`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum EntryBodyView<'a> {
@@ -757,7 +997,13 @@ pub enum EntryBodyView<'a> {
     Data(&'a [u8]),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for EntryView<'a> {
     type Params = EntryParams;
     type Order = rt::order::Own;
@@ -805,7 +1051,13 @@ impl<'a> rt::Parse<'a> for EntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for EntryView<'a> {
     type Editor = EntryEditor<'a>;
 
@@ -814,7 +1066,13 @@ impl<'a> rt::View<'a> for EntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for EntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("EntryView")
@@ -828,11 +1086,23 @@ impl<'a> rt::fmt::Debug for EntryView<'a> {
 }
 
 /// The fields of `Entry` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct EntryEditor<'a>(EntryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EntryEditor<'a> {
     /// A patch that changes `flags`, or an error if it cannot take this value here.
     pub fn flags(&self, flags: Flags) -> rt::Result<rt::Patch<'static>> {
@@ -855,7 +1125,13 @@ impl<'a> EntryEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Entry {
     fn generate(rng: &mut rt::testing::Rng, params: EntryParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -893,7 +1169,13 @@ impl rt::testing::Random for Entry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Entry {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -908,7 +1190,13 @@ impl rt::testing::Describe for Entry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for EntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -923,7 +1211,13 @@ impl<'a> rt::testing::Describe for EntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EntryBody {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -937,7 +1231,13 @@ impl rt::testing::Describe for EntryBody {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for EntryBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -951,7 +1251,13 @@ impl<'a> rt::testing::Describe for EntryBodyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Entry {
     const HAS_PINNED: bool = false;
 

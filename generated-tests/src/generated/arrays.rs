@@ -102,7 +102,13 @@ struct Pair { left: Tree, count: u8, others: [Tree; count] }
 )];
 
 /// The enum `Kind` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u8)]
@@ -114,7 +120,13 @@ pub enum Kind {
     B = 2,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Kind {
     type Raw = u8;
     const EXPECTED: &'static str = "a value of `Kind`";
@@ -129,7 +141,13 @@ impl rt::Closed for Kind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u8> for Kind {
     type Error = rt::Error;
 
@@ -139,7 +157,13 @@ impl rt::TryFrom<u8> for Kind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Kind> for u8 {
     #[inline]
     fn from(value: Kind) -> Self {
@@ -147,7 +171,13 @@ impl rt::From<Kind> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Kind {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -155,7 +185,13 @@ impl rt::testing::Describe for Kind {
 }
 
 /// The struct `Arrays` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Arrays {
@@ -191,7 +227,13 @@ pub struct Arrays {
     pub rest: rt::Vec<Point>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Arrays {
     fn default() -> Self {
         Self {
@@ -214,14 +256,26 @@ impl rt::Default for Arrays {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Arrays {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 24;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Arrays {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -339,7 +393,13 @@ impl<'a> rt::Decode<'a> for Arrays {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Arrays {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -440,7 +500,13 @@ impl rt::Encode for Arrays {
 }
 
 /// A view of one `Arrays`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ArraysView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -464,7 +530,13 @@ pub struct ArraysView<'a, E: rt::Endian = rt::ByteOrder> {
     rest: rt::Array<'a, rt::Structs<PointView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ArraysView<'a, E> {
     /// The field `fixed`.
     #[inline]
@@ -580,7 +652,13 @@ impl<'a, E: rt::Endian> ArraysView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -752,7 +830,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ArraysView<'a, E> {
     type Editor = ArraysEditor<'a, E>;
 
@@ -761,7 +845,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for ArraysView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ArraysView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ArraysView")
@@ -788,11 +878,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ArraysView<'a, E> {
 }
 
 /// The fields of `Arrays` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ArraysEditor<'a, E: rt::Endian>(ArraysView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ArraysEditor<'a, E> {
     /// A patch that changes `spread`, or an error if it cannot take this value here.
     pub fn spread<'v>(&self, spread: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -802,14 +904,26 @@ impl<'a, E: rt::Endian> ArraysEditor<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ArraysFlags_Element0<'a, E: rt::Endian> {
     e: E,
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for ArraysFlags_Element0<'a, E> {
     type Item = bool;
 
@@ -821,7 +935,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ArraysFlags_Element0<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ArraysGrid_Element0<'a, E: rt::Endian> {
     width: u8,
@@ -829,7 +949,13 @@ pub struct ArraysGrid_Element0<'a, E: rt::Endian> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for ArraysGrid_Element0<'a, E> {
     type Item = rt::Array<'a, rt::Scalars<i16, E>>;
 
@@ -846,14 +972,26 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ArraysGrid_Element0<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ArraysWords_Element0<'a, E: rt::Endian> {
     e: E,
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for ArraysWords_Element0<'a, E> {
     type Item = rt::Str<'a>;
 
@@ -864,7 +1002,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ArraysWords_Element0<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Arrays {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -995,7 +1139,13 @@ impl rt::testing::Random for Arrays {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Arrays {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1024,7 +1174,13 @@ impl rt::testing::Describe for Arrays {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ArraysView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1053,7 +1209,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ArraysView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Arrays {
     const HAS_PINNED: bool = false;
 
@@ -1073,7 +1235,13 @@ impl rt::testing::Viewed for Arrays {
 }
 
 /// The struct `Point` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Point {
@@ -1085,7 +1253,13 @@ pub struct Point {
     pub visible: bool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Point {
     fn default() -> Self {
         Self {
@@ -1096,7 +1270,13 @@ impl rt::Default for Point {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Point {
     type Params = ();
     type Order = rt::order::Free;
@@ -1104,13 +1284,25 @@ impl rt::Layout for Point {
     const SIZE: rt::Option<u64> = Some(3);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Point {
     const USED_SIZE: usize = 3;
     const ALLOCATED_SIZE: usize = 3;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Point {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -1118,7 +1310,13 @@ impl rt::Strided for Point {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1132,7 +1330,13 @@ impl<'a> rt::Decode<'a> for Point {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -1146,7 +1350,13 @@ impl rt::Plain for Point {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1155,14 +1365,26 @@ impl rt::Encode for Point {
 }
 
 /// A view of one `Point`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct PointView<'a> {
     origin: rt::Origin<'a>,
     x_run: &'a [u8; 3],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> PointView<'a> {
     /// The field `x`.
     #[inline]
@@ -1184,7 +1406,13 @@ impl<'a> PointView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for PointView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -1216,7 +1444,13 @@ impl<'a> rt::Parse<'a> for PointView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for PointView<'a> {
     type Editor = PointEditor<'a>;
 
@@ -1225,13 +1459,25 @@ impl<'a> rt::View<'a> for PointView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for PointView<'a> {
     const USED_SIZE: usize = 3;
     const ALLOCATED_SIZE: usize = 3;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for PointView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("PointView")
@@ -1243,11 +1489,23 @@ impl<'a> rt::fmt::Debug for PointView<'a> {
 }
 
 /// The fields of `Point` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct PointEditor<'a>(PointView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> PointEditor<'a> {
     /// A patch that changes `x`, or an error if it cannot take this value here.
     pub fn x(&self, x: i8) -> rt::Result<rt::Patch<'static>> {
@@ -1271,7 +1529,13 @@ impl<'a> PointEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Point {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1289,7 +1553,13 @@ impl rt::testing::Random for Point {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Point {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1303,7 +1573,13 @@ impl rt::testing::Describe for Point {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for PointView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1317,7 +1593,13 @@ impl<'a> rt::testing::Describe for PointView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Point {
     const HAS_PINNED: bool = false;
 
@@ -1337,7 +1619,13 @@ impl rt::testing::Viewed for Point {
 }
 
 /// The parameters of `Row`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RowParams {
@@ -1345,7 +1633,13 @@ pub struct RowParams {
     pub width: u8,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl RowParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1362,7 +1656,13 @@ impl RowParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for RowParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1370,7 +1670,13 @@ impl rt::Params for RowParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RowParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RowParams", [("width", self.width.describe())])
@@ -1378,7 +1684,13 @@ impl rt::testing::Describe for RowParams {
 }
 
 /// The struct `Row` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Row {
@@ -1386,7 +1698,13 @@ pub struct Row {
     pub cells: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Row {
     fn default() -> Self {
         Self {
@@ -1395,14 +1713,26 @@ impl rt::Default for Row {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Row {
     type Params = RowParams;
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Row {
     #[inline(always)]
     fn stride(params: RowParams) -> rt::Result<u64> {
@@ -1410,7 +1740,13 @@ impl rt::Strided for Row {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Row {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: RowParams) -> rt::Result<Self> {
@@ -1423,7 +1759,13 @@ impl<'a> rt::Decode<'a> for Row {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Row {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -1450,7 +1792,13 @@ impl rt::Encode for Row {
 }
 
 /// A view of one `Row`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RowView<'a> {
     origin: rt::Origin<'a>,
@@ -1458,7 +1806,13 @@ pub struct RowView<'a> {
     cells: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RowView<'a> {
     /// The field `cells`.
     #[inline]
@@ -1467,7 +1821,13 @@ impl<'a> RowView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RowView<'a> {
     type Params = RowParams;
     type Order = rt::order::Free;
@@ -1492,7 +1852,13 @@ impl<'a> rt::Parse<'a> for RowView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RowView<'a> {
     type Editor = RowEditor<'a>;
 
@@ -1501,7 +1867,13 @@ impl<'a> rt::View<'a> for RowView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RowView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RowView")
@@ -1511,11 +1883,23 @@ impl<'a> rt::fmt::Debug for RowView<'a> {
 }
 
 /// The fields of `Row` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RowEditor<'a>(RowView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RowEditor<'a> {
     /// A patch that changes `cells`, or an error if it cannot take this value here.
     pub fn cells<'v>(&self, cells: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -1524,7 +1908,13 @@ impl<'a> RowEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Row {
     fn generate(rng: &mut rt::testing::Rng, params: RowParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1542,7 +1932,13 @@ impl rt::testing::Random for Row {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Row {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1552,7 +1948,13 @@ impl rt::testing::Describe for Row {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RowView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1562,7 +1964,13 @@ impl<'a> rt::testing::Describe for RowView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Row {
     const HAS_PINNED: bool = false;
 
@@ -1582,7 +1990,13 @@ impl rt::testing::Viewed for Row {
 }
 
 /// The struct `Block` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Block {
@@ -1590,7 +2004,13 @@ pub struct Block {
     pub data: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Block {
     fn default() -> Self {
         Self {
@@ -1599,14 +2019,26 @@ impl rt::Default for Block {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Block {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 1;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Block {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1620,7 +2052,13 @@ impl<'a> rt::Decode<'a> for Block {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Block {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1640,7 +2078,13 @@ impl rt::Encode for Block {
 }
 
 /// A view of one `Block`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BlockView<'a> {
     origin: rt::Origin<'a>,
@@ -1648,7 +2092,13 @@ pub struct BlockView<'a> {
     data: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> BlockView<'a> {
     /// The field `size`.
     #[inline]
@@ -1663,7 +2113,13 @@ impl<'a> BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for BlockView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -1689,7 +2145,13 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for BlockView<'a> {
     type Editor = BlockEditor<'a>;
 
@@ -1698,7 +2160,13 @@ impl<'a> rt::View<'a> for BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for BlockView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("BlockView")
@@ -1709,11 +2177,23 @@ impl<'a> rt::fmt::Debug for BlockView<'a> {
 }
 
 /// The fields of `Block` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct BlockEditor<'a>(BlockView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Block {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1729,7 +2209,13 @@ impl rt::testing::Random for Block {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Block {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1739,7 +2225,13 @@ impl rt::testing::Describe for Block {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for BlockView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1749,7 +2241,13 @@ impl<'a> rt::testing::Describe for BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Block {
     const HAS_PINNED: bool = false;
 
@@ -1769,7 +2267,13 @@ impl rt::testing::Viewed for Block {
 }
 
 /// The struct `Parallel` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parallel {
@@ -1783,7 +2287,13 @@ pub struct Parallel {
     pub marks: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Parallel {
     fn default() -> Self {
         Self {
@@ -1795,14 +2305,26 @@ impl rt::Default for Parallel {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Parallel {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 1;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Parallel {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1866,7 +2388,13 @@ impl<'a> rt::Decode<'a> for Parallel {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Parallel {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1938,7 +2466,13 @@ impl rt::Encode for Parallel {
 }
 
 /// A view of one `Parallel`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ParallelView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -1950,7 +2484,13 @@ pub struct ParallelView<'a, E: rt::Endian = rt::ByteOrder> {
     marks: rt::List<'a, rt::Scalars<u8, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ParallelView<'a, E> {
     /// The field `count`.
     #[inline]
@@ -1984,7 +2524,13 @@ impl<'a, E: rt::Endian> ParallelView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ParallelView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -2073,7 +2619,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ParallelView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ParallelView<'a, E> {
     type Editor = ParallelEditor<'a, E>;
 
@@ -2082,7 +2634,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for ParallelView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ParallelView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ParallelView")
@@ -2096,12 +2654,24 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ParallelView<'a, E> {
 }
 
 /// The fields of `Parallel` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ParallelEditor<'a, E: rt::Endian>(ParallelView<'a, E>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ParallelBlocks_Element0<'a, E: rt::Endian> {
     records: rt::List<'a, rt::Structs<RecordView<'a>, rt::Le>>,
@@ -2109,7 +2679,13 @@ pub struct ParallelBlocks_Element0<'a, E: rt::Endian> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for ParallelBlocks_Element0<'a, E> {
     type Item = SitesView<'a, E>;
     const HAS_STATE: bool = true;
@@ -2118,6 +2694,7 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ParallelBlocks_Element0<'a, E> {
     fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<SitesView<'a, E>> {
         let Self { records, e, .. } = *self;
         let r_ = loop {
+            let r = &mut r.unlimited();
             let r_ = rt::present(self.progress.next(&records), "for")?;
             if rt::any(r.scanning(r_.sites().len(), r_.sites().iter().copied())?) {
                 break r_;
@@ -2133,7 +2710,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ParallelBlocks_Element0<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ParallelTails_Element0<'a, E: rt::Endian> {
     records: rt::List<'a, rt::Structs<RecordView<'a>, rt::Le>>,
@@ -2141,7 +2724,13 @@ pub struct ParallelTails_Element0<'a, E: rt::Endian> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for ParallelTails_Element0<'a, E> {
     type Item = rt::Array<'a, rt::Scalars<u16, E>>;
     const HAS_STATE: bool = true;
@@ -2162,7 +2751,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ParallelTails_Element0<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Parallel {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2229,7 +2824,13 @@ impl rt::testing::Random for Parallel {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Parallel {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2244,7 +2845,13 @@ impl rt::testing::Describe for Parallel {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ParallelView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2259,7 +2866,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ParallelView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Parallel {
     const HAS_PINNED: bool = false;
 
@@ -2279,7 +2892,13 @@ impl rt::testing::Viewed for Parallel {
 }
 
 /// The struct `Record` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Record {
@@ -2289,7 +2908,13 @@ pub struct Record {
     pub name: rt::String,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Record {
     fn default() -> Self {
         Self {
@@ -2299,14 +2924,26 @@ impl rt::Default for Record {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Record {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 3;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Record {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2319,7 +2956,13 @@ impl<'a> rt::Decode<'a> for Record {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Record {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2333,7 +2976,13 @@ impl rt::Encode for Record {
 }
 
 /// A view of one `Record`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RecordView<'a> {
     origin: rt::Origin<'a>,
@@ -2341,7 +2990,13 @@ pub struct RecordView<'a> {
     name: rt::Str<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RecordView<'a> {
     /// The field `sites`.
     #[inline]
@@ -2356,7 +3011,13 @@ impl<'a> RecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RecordView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -2383,7 +3044,13 @@ impl<'a> rt::Parse<'a> for RecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RecordView<'a> {
     type Editor = RecordEditor<'a>;
 
@@ -2392,7 +3059,13 @@ impl<'a> rt::View<'a> for RecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RecordView")
@@ -2403,11 +3076,23 @@ impl<'a> rt::fmt::Debug for RecordView<'a> {
 }
 
 /// The fields of `Record` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RecordEditor<'a>(RecordView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Record {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2427,7 +3112,13 @@ impl rt::testing::Random for Record {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Record {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2440,7 +3131,13 @@ impl rt::testing::Describe for Record {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2453,7 +3150,13 @@ impl<'a> rt::testing::Describe for RecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Record {
     const HAS_PINNED: bool = false;
 
@@ -2473,7 +3176,13 @@ impl rt::testing::Viewed for Record {
 }
 
 /// The parameters of `Sites`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SitesParams {
@@ -2481,7 +3190,13 @@ pub struct SitesParams {
     pub sum_r_sites: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SitesParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -2498,7 +3213,13 @@ impl SitesParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for SitesParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -2506,7 +3227,13 @@ impl rt::Params for SitesParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SitesParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2517,7 +3244,13 @@ impl rt::testing::Describe for SitesParams {
 }
 
 /// The struct `Sites` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sites {
@@ -2525,7 +3258,13 @@ pub struct Sites {
     pub values: rt::Vec<u16>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Sites {
     fn default() -> Self {
         Self {
@@ -2534,14 +3273,26 @@ impl rt::Default for Sites {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Sites {
     type Params = SitesParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Sites {
     #[inline(always)]
     fn stride(params: SitesParams) -> rt::Result<u64> {
@@ -2549,7 +3300,13 @@ impl rt::Strided for Sites {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Sites {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -2565,7 +3322,13 @@ impl<'a> rt::Decode<'a> for Sites {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Sites {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -2590,7 +3353,13 @@ impl rt::Encode for Sites {
 }
 
 /// A view of one `Sites`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SitesView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -2599,7 +3368,13 @@ pub struct SitesView<'a, E: rt::Endian = rt::ByteOrder> {
     values: rt::Array<'a, rt::Scalars<u16, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SitesView<'a, E> {
     /// The field `values`.
     #[inline]
@@ -2608,7 +3383,13 @@ impl<'a, E: rt::Endian> SitesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SitesView<'a, E> {
     type Params = SitesParams;
     type Order = rt::order::Open;
@@ -2641,7 +3422,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SitesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for SitesView<'a, E> {
     type Editor = SitesEditor<'a, E>;
 
@@ -2650,7 +3437,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for SitesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SitesView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SitesView")
@@ -2660,11 +3453,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SitesView<'a, E> {
 }
 
 /// The fields of `Sites` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SitesEditor<'a, E: rt::Endian>(SitesView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Sites {
     fn generate(rng: &mut rt::testing::Rng, params: SitesParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2684,7 +3489,13 @@ impl rt::testing::Random for Sites {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Sites {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2694,7 +3505,13 @@ impl rt::testing::Describe for Sites {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for SitesView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2704,7 +3521,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SitesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Sites {
     const HAS_PINNED: bool = false;
 
@@ -3639,7 +4462,13 @@ impl rt::testing::Viewed for Cells {
 }
 
 /// Counts and sizes that follow from the data in roundabout ways.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Derived {
@@ -3657,7 +4486,13 @@ pub struct Derived {
     pub blocks: rt::Vec<Block>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Derived {
     fn default() -> Self {
         Self {
@@ -3671,14 +4506,26 @@ impl rt::Default for Derived {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Derived {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 13;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Derived {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3746,7 +4593,13 @@ impl<'a> rt::Decode<'a> for Derived {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Derived {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -3873,7 +4726,13 @@ impl rt::Encode for Derived {
 /// A view of one `Derived`.
 ///
 /// Counts and sizes that follow from the data in roundabout ways.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DerivedView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -3888,7 +4747,13 @@ pub struct DerivedView<'a, E: rt::Endian = rt::ByteOrder> {
     blocks: rt::List<'a, rt::Structs<BlockView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> DerivedView<'a, E> {
     /// The field `total`.
     #[inline]
@@ -3989,7 +4854,13 @@ impl<'a, E: rt::Endian> DerivedView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for DerivedView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -4082,7 +4953,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DerivedView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for DerivedView<'a, E> {
     type Editor = DerivedEditor<'a, E>;
 
@@ -4091,7 +4968,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for DerivedView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for DerivedView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DerivedView")
@@ -4115,11 +4998,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for DerivedView<'a, E> {
 }
 
 /// The fields of `Derived` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DerivedEditor<'a, E: rt::Endian>(DerivedView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> DerivedEditor<'a, E> {
     /// A patch that changes `pairs`, or an error if it cannot take this value here.
     pub fn pairs<'v>(&self, pairs: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -4134,7 +5029,13 @@ impl<'a, E: rt::Endian> DerivedEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Derived {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4187,7 +5088,13 @@ impl rt::testing::Random for Derived {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Derived {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4204,7 +5111,13 @@ impl rt::testing::Describe for Derived {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for DerivedView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4221,7 +5134,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for DerivedView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Derived {
     const HAS_PINNED: bool = false;
 
@@ -4241,7 +5160,13 @@ impl rt::testing::Viewed for Derived {
 }
 
 /// The parameters of `Strided`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StridedParams {
@@ -4251,7 +5176,13 @@ pub struct StridedParams {
     pub wide: bool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl StridedParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4275,7 +5206,13 @@ impl StridedParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for StridedParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4324,7 +5261,13 @@ impl rt::Params for StridedParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StridedParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4338,7 +5281,13 @@ impl rt::testing::Describe for StridedParams {
 }
 
 /// Its size depends on its parameters alone, yet not all of its bytes are valid.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Strided {
@@ -4354,7 +5303,13 @@ pub struct Strided {
     pub choice: StridedChoice,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Strided {
     fn default() -> Self {
         Self {
@@ -4368,7 +5323,13 @@ impl rt::Default for Strided {
 }
 
 /// The arms of `Strided.body`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum StridedBody {
@@ -4378,7 +5339,13 @@ pub enum StridedBody {
     Letters(rt::String),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StridedBody {
     fn default() -> Self {
         Self::Number(rt::Default::default())
@@ -4386,7 +5353,13 @@ impl rt::Default for StridedBody {
 }
 
 /// The arms of `Strided.choice`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum StridedChoice {
@@ -4396,21 +5369,39 @@ pub enum StridedChoice {
     Nothing,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StridedChoice {
     fn default() -> Self {
         Self::Long(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Strided {
     type Params = StridedParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Strided {
     #[inline(always)]
     fn stride(params: StridedParams) -> rt::Result<u64> {
@@ -4418,7 +5409,13 @@ impl rt::Strided for Strided {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Strided {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -4474,7 +5471,13 @@ impl<'a> rt::Decode<'a> for Strided {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Strided {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4554,7 +5557,13 @@ impl rt::Encode for Strided {
 /// A view of one `Strided`.
 ///
 /// Its size depends on its parameters alone, yet not all of its bytes are valid.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StridedView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -4567,7 +5576,13 @@ pub struct StridedView<'a, E: rt::Endian = rt::ByteOrder> {
     choice_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> StridedView<'a, E> {
     /// The field `kind`.
     #[inline]
@@ -4648,7 +5663,13 @@ impl<'a, E: rt::Endian> StridedView<'a, E> {
 }
 
 /// The arms of `Strided.body`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum StridedBodyView<'a> {
@@ -4659,7 +5680,13 @@ pub enum StridedBodyView<'a> {
 }
 
 /// The arms of `Strided.choice`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum StridedChoiceView {
@@ -4669,7 +5696,13 @@ pub enum StridedChoiceView {
     Nothing,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
     type Params = StridedParams;
     type Order = rt::order::Open;
@@ -4785,7 +5818,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for StridedView<'a, E> {
     type Editor = StridedEditor<'a, E>;
 
@@ -4794,7 +5833,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for StridedView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for StridedView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StridedView")
@@ -4808,11 +5853,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for StridedView<'a, E> {
 }
 
 /// The fields of `Strided` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StridedEditor<'a, E: rt::Endian>(StridedView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> StridedEditor<'a, E> {
     /// A patch that changes `extra`, or an error if it cannot take this value here.
     pub fn extra(&self, extra: Kind) -> rt::Result<rt::Patch<'static>> {
@@ -4829,14 +5886,26 @@ impl<'a, E: rt::Endian> StridedEditor<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StridedFlags_Element0<'a, E: rt::Endian> {
     e: E,
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for StridedFlags_Element0<'a, E> {
     type Item = bool;
 
@@ -4847,7 +5916,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for StridedFlags_Element0<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Strided {
     fn generate(rng: &mut rt::testing::Rng, params: StridedParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4897,7 +5972,13 @@ impl rt::testing::Random for Strided {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Strided {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4913,7 +5994,13 @@ impl rt::testing::Describe for Strided {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for StridedView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4929,7 +6016,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for StridedView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StridedBody {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4943,7 +6036,13 @@ impl rt::testing::Describe for StridedBody {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for StridedBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4957,7 +6056,13 @@ impl<'a> rt::testing::Describe for StridedBodyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StridedChoice {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4969,7 +6074,13 @@ impl rt::testing::Describe for StridedChoice {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StridedChoiceView {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4981,7 +6092,13 @@ impl rt::testing::Describe for StridedChoiceView {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Strided {
     const HAS_PINNED: bool = false;
 
@@ -5001,7 +6118,13 @@ impl rt::testing::Viewed for Strided {
 }
 
 /// The struct `StridedArray` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StridedArray {
@@ -5011,7 +6134,13 @@ pub struct StridedArray {
     pub items: rt::Vec<Strided>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StridedArray {
     fn default() -> Self {
         Self {
@@ -5021,14 +6150,26 @@ impl rt::Default for StridedArray {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for StridedArray {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 1;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for StridedArray {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5052,7 +6193,13 @@ impl<'a> rt::Decode<'a> for StridedArray {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for StridedArray {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5079,7 +6226,13 @@ impl rt::Encode for StridedArray {
 }
 
 /// A view of one `StridedArray`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StridedArrayView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -5088,7 +6241,13 @@ pub struct StridedArrayView<'a, E: rt::Endian = rt::ByteOrder> {
     items: rt::Array<'a, rt::Structs<StridedView<'a, E>, E, StridedParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> StridedArrayView<'a, E> {
     /// The field `version`.
     #[inline]
@@ -5104,7 +6263,13 @@ impl<'a, E: rt::Endian> StridedArrayView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for StridedArrayView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -5157,7 +6322,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedArrayView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for StridedArrayView<'a, E> {
     type Editor = StridedArrayEditor<'a, E>;
 
@@ -5166,7 +6337,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for StridedArrayView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for StridedArrayView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StridedArrayView")
@@ -5177,11 +6354,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for StridedArrayView<'a, E> {
 }
 
 /// The fields of `StridedArray` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StridedArrayEditor<'a, E: rt::Endian>(StridedArrayView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for StridedArray {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5211,7 +6400,13 @@ impl rt::testing::Random for StridedArray {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StridedArray {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5224,7 +6419,13 @@ impl rt::testing::Describe for StridedArray {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for StridedArrayView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5237,7 +6438,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for StridedArrayView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for StridedArray {
     const HAS_PINNED: bool = false;
 
@@ -5257,7 +6464,13 @@ impl rt::testing::Viewed for StridedArray {
 }
 
 /// The struct `Tree` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tree {
@@ -5267,7 +6480,13 @@ pub struct Tree {
     pub node: TreeNode,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Tree {
     fn default() -> Self {
         Self {
@@ -5278,7 +6497,13 @@ impl rt::Default for Tree {
 }
 
 /// The arms of `Tree.node`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum TreeNode {
@@ -5288,21 +6513,39 @@ pub enum TreeNode {
     Pair(rt::Box<Pair>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for TreeNode {
     fn default() -> Self {
         Self::Leaf(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Tree {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Tree {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5326,7 +6569,13 @@ impl<'a> rt::Decode<'a> for Tree {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Tree {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5360,7 +6609,13 @@ impl rt::Encode for Tree {
 }
 
 /// A view of one `Tree`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TreeView<'a> {
     origin: rt::Origin<'a>,
@@ -5368,7 +6623,13 @@ pub struct TreeView<'a> {
     node_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TreeView<'a> {
     /// The field `kind`.
     #[inline]
@@ -5400,7 +6661,13 @@ impl<'a> TreeView<'a> {
 }
 
 /// The arms of `Tree.node`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum TreeNodeView<'a> {
@@ -5410,7 +6677,13 @@ pub enum TreeNodeView<'a> {
     Pair(PairView<'a>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for TreeView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -5450,7 +6723,13 @@ impl<'a> rt::Parse<'a> for TreeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for TreeView<'a> {
     type Editor = TreeEditor<'a>;
 
@@ -5459,7 +6738,13 @@ impl<'a> rt::View<'a> for TreeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for TreeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TreeView")
@@ -5470,11 +6755,23 @@ impl<'a> rt::fmt::Debug for TreeView<'a> {
 }
 
 /// The fields of `Tree` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TreeEditor<'a>(TreeView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Tree {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5496,7 +6793,13 @@ impl rt::testing::Random for Tree {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Tree {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5509,7 +6812,13 @@ impl rt::testing::Describe for Tree {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TreeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5522,7 +6831,13 @@ impl<'a> rt::testing::Describe for TreeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for TreeNode {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -5536,7 +6851,13 @@ impl rt::testing::Describe for TreeNode {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TreeNodeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -5550,7 +6871,13 @@ impl<'a> rt::testing::Describe for TreeNodeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Tree {
     const HAS_PINNED: bool = false;
 
@@ -5570,7 +6897,13 @@ impl rt::testing::Viewed for Tree {
 }
 
 /// The struct `Pair` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pair {
@@ -5580,7 +6913,13 @@ pub struct Pair {
     pub others: rt::Vec<Tree>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Pair {
     fn default() -> Self {
         Self {
@@ -5590,14 +6929,26 @@ impl rt::Default for Pair {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Pair {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 3;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Pair {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5617,7 +6968,13 @@ impl<'a> rt::Decode<'a> for Pair {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Pair {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5645,7 +7002,13 @@ impl rt::Encode for Pair {
 }
 
 /// A view of one `Pair`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct PairView<'a> {
     origin: rt::Origin<'a>,
@@ -5654,7 +7017,13 @@ pub struct PairView<'a> {
     others: rt::List<'a, rt::Structs<TreeView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> PairView<'a> {
     /// The field `left`.
     #[inline]
@@ -5677,7 +7046,13 @@ impl<'a> PairView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for PairView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -5718,7 +7093,13 @@ impl<'a> rt::Parse<'a> for PairView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for PairView<'a> {
     type Editor = PairEditor<'a>;
 
@@ -5727,7 +7108,13 @@ impl<'a> rt::View<'a> for PairView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for PairView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("PairView")
@@ -5739,11 +7126,23 @@ impl<'a> rt::fmt::Debug for PairView<'a> {
 }
 
 /// The fields of `Pair` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct PairEditor<'a>(PairView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Pair {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5767,7 +7166,13 @@ impl rt::testing::Random for Pair {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Pair {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5780,7 +7185,13 @@ impl rt::testing::Describe for Pair {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for PairView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5793,7 +7204,13 @@ impl<'a> rt::testing::Describe for PairView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Pair {
     const HAS_PINNED: bool = false;
 

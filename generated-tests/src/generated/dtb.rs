@@ -82,7 +82,13 @@ struct Property(names: pool) {
 )];
 
 /// What comes next in a node.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u32)]
@@ -98,7 +104,13 @@ pub enum Token {
     Nop = 4,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Token {
     type Raw = u32;
     const EXPECTED: &'static str = "a value of `Token`";
@@ -115,7 +127,13 @@ impl rt::Closed for Token {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u32> for Token {
     type Error = rt::Error;
 
@@ -125,7 +143,13 @@ impl rt::TryFrom<u32> for Token {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Token> for u32 {
     #[inline]
     fn from(value: Token) -> Self {
@@ -133,7 +157,13 @@ impl rt::From<Token> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Token {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -141,7 +171,13 @@ impl rt::testing::Describe for Token {
 }
 
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DeviceTree {
@@ -161,7 +197,13 @@ pub struct DeviceTree {
     pub free: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for DeviceTree {
     fn default() -> Self {
         Self {
@@ -176,14 +218,26 @@ impl rt::Default for DeviceTree {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for DeviceTree {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for DeviceTree {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -311,7 +365,13 @@ impl<'a> rt::Decode<'a> for DeviceTree {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for DeviceTree {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -494,7 +554,13 @@ impl rt::Encode for DeviceTree {
 /// A view of one `DeviceTree`.
 ///
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DeviceTreeView<'a> {
     origin: rt::Origin<'a>,
@@ -510,7 +576,13 @@ pub struct DeviceTreeView<'a> {
     free: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DeviceTreeView<'a> {
     /// The field `magic`.
     #[inline]
@@ -611,7 +683,13 @@ impl<'a> DeviceTreeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -757,7 +835,13 @@ impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for DeviceTreeView<'a> {
     type Editor = DeviceTreeEditor<'a>;
 
@@ -766,7 +850,13 @@ impl<'a> rt::View<'a> for DeviceTreeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for DeviceTreeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DeviceTreeView")
@@ -790,11 +880,23 @@ impl<'a> rt::fmt::Debug for DeviceTreeView<'a> {
 }
 
 /// The fields of `DeviceTree` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DeviceTreeEditor<'a>(DeviceTreeView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DeviceTreeEditor<'a> {
     /// A patch that changes `last_compatible_version`, or an error if it cannot take this value here.
     pub fn last_compatible_version(
@@ -845,7 +947,13 @@ impl<'a> DeviceTreeEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for DeviceTree {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -912,7 +1020,13 @@ impl rt::testing::Random for DeviceTree {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DeviceTree {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -936,7 +1050,13 @@ impl rt::testing::Describe for DeviceTree {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for DeviceTreeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -963,7 +1083,13 @@ impl<'a> rt::testing::Describe for DeviceTreeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for DeviceTree {
     const HAS_PINNED: bool = false;
 
@@ -983,7 +1109,13 @@ impl rt::testing::Viewed for DeviceTree {
 }
 
 /// A range of physical memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reservation {
@@ -993,7 +1125,13 @@ pub struct Reservation {
     pub size: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Reservation {
     fn default() -> Self {
         Self {
@@ -1003,7 +1141,13 @@ impl rt::Default for Reservation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Reservation {
     type Params = ();
     type Order = rt::order::Own;
@@ -1011,13 +1155,25 @@ impl rt::Layout for Reservation {
     const SIZE: rt::Option<u64> = Some(16);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Reservation {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Reservation {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -1025,7 +1181,13 @@ impl rt::Strided for Reservation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Reservation {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1036,7 +1198,13 @@ impl<'a> rt::Decode<'a> for Reservation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Reservation {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -1048,7 +1216,13 @@ impl rt::Plain for Reservation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Reservation {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1059,14 +1233,26 @@ impl rt::Encode for Reservation {
 /// A view of one `Reservation`.
 ///
 /// A range of physical memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ReservationView<'a> {
     origin: rt::Origin<'a>,
     address_run: &'a [u8; 16],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> ReservationView<'a> {
     /// The field `address`.
     #[inline]
@@ -1081,7 +1267,13 @@ impl<'a> ReservationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for ReservationView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1105,7 +1297,13 @@ impl<'a> rt::Parse<'a> for ReservationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for ReservationView<'a> {
     type Editor = ReservationEditor<'a>;
 
@@ -1114,13 +1312,25 @@ impl<'a> rt::View<'a> for ReservationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for ReservationView<'a> {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for ReservationView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ReservationView")
@@ -1131,11 +1341,23 @@ impl<'a> rt::fmt::Debug for ReservationView<'a> {
 }
 
 /// The fields of `Reservation` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ReservationEditor<'a>(ReservationView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Reservation {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1148,7 +1370,13 @@ impl rt::testing::Random for Reservation {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Reservation {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1161,7 +1389,13 @@ impl rt::testing::Describe for Reservation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for ReservationView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1174,7 +1408,13 @@ impl<'a> rt::testing::Describe for ReservationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Reservation {
     const HAS_PINNED: bool = false;
 
@@ -1194,7 +1434,13 @@ impl rt::testing::Viewed for Reservation {
 }
 
 /// The parameters of `Node`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NodeParams {
@@ -1202,7 +1448,13 @@ pub struct NodeParams {
     pub names: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl NodeParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1211,7 +1463,13 @@ impl NodeParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for NodeParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1219,7 +1477,13 @@ impl rt::Params for NodeParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NodeParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("NodeParams", [])
@@ -1227,7 +1491,13 @@ impl rt::testing::Describe for NodeParams {
 }
 
 /// A device or a bus.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
@@ -1237,7 +1507,13 @@ pub struct Node {
     pub items: rt::Vec<Item>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Node {
     fn default() -> Self {
         Self {
@@ -1247,14 +1523,26 @@ impl rt::Default for Node {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Node {
     type Params = NodeParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Node {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: NodeParams) -> rt::Result<Self> {
@@ -1285,7 +1573,13 @@ impl<'a> rt::Decode<'a> for Node {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Node {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -1317,7 +1611,13 @@ impl rt::Encode for Node {
 /// A view of one `Node`.
 ///
 /// A device or a bus.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NodeView<'a> {
     origin: rt::Origin<'a>,
@@ -1326,7 +1626,13 @@ pub struct NodeView<'a> {
     items: rt::List<'a, rt::Structs<ItemView<'a>, rt::Le, ItemParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NodeView<'a> {
     /// With its unit address, as in `cpu@0`.
     #[inline]
@@ -1341,7 +1647,13 @@ impl<'a> NodeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for NodeView<'a> {
     type Params = NodeParams;
     type Order = rt::order::Own;
@@ -1390,7 +1702,13 @@ impl<'a> rt::Parse<'a> for NodeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for NodeView<'a> {
     type Editor = NodeEditor<'a>;
 
@@ -1399,7 +1717,13 @@ impl<'a> rt::View<'a> for NodeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for NodeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NodeView")
@@ -1410,11 +1734,23 @@ impl<'a> rt::fmt::Debug for NodeView<'a> {
 }
 
 /// The fields of `Node` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NodeEditor<'a>(NodeView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Node {
     fn generate(rng: &mut rt::testing::Rng, params: NodeParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -1442,7 +1778,13 @@ impl rt::testing::Random for Node {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Node {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1455,7 +1797,13 @@ impl rt::testing::Describe for Node {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NodeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1468,7 +1816,13 @@ impl<'a> rt::testing::Describe for NodeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Node {
     const HAS_PINNED: bool = false;
 
@@ -1488,7 +1842,13 @@ impl rt::testing::Viewed for Node {
 }
 
 /// The parameters of `Item`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ItemParams {
@@ -1496,7 +1856,13 @@ pub struct ItemParams {
     pub names: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl ItemParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1505,7 +1871,13 @@ impl ItemParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for ItemParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1513,7 +1885,13 @@ impl rt::Params for ItemParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ItemParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("ItemParams", [])
@@ -1521,7 +1899,13 @@ impl rt::testing::Describe for ItemParams {
 }
 
 /// A part of a node.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Item {
@@ -1531,7 +1915,13 @@ pub struct Item {
     pub body: ItemBody,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Item {
     fn default() -> Self {
         Self {
@@ -1542,7 +1932,13 @@ impl rt::Default for Item {
 }
 
 /// The arms of `Item.body`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ItemBody {
@@ -1556,21 +1952,39 @@ pub enum ItemBody {
     End,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for ItemBody {
     fn default() -> Self {
         Self::Node(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Item {
     type Params = ItemParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Item {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ItemParams) -> rt::Result<Self> {
@@ -1597,7 +2011,13 @@ impl<'a> rt::Decode<'a> for Item {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Item {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -1651,7 +2071,13 @@ impl rt::Encode for Item {
 /// A view of one `Item`.
 ///
 /// A part of a node.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ItemView<'a> {
     origin: rt::Origin<'a>,
@@ -1660,7 +2086,13 @@ pub struct ItemView<'a> {
     body: ItemBodyView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> ItemView<'a> {
     /// The field `token`.
     #[inline]
@@ -1680,7 +2112,13 @@ impl<'a> ItemView<'a> {
 }
 
 /// The arms of `Item.body`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum ItemBodyView<'a> {
@@ -1694,7 +2132,13 @@ pub enum ItemBodyView<'a> {
     End,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for ItemView<'a> {
     type Params = ItemParams;
     type Order = rt::order::Own;
@@ -1739,7 +2183,13 @@ impl<'a> rt::Parse<'a> for ItemView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for ItemView<'a> {
     type Editor = ItemEditor<'a>;
 
@@ -1748,7 +2198,13 @@ impl<'a> rt::View<'a> for ItemView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for ItemView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ItemView")
@@ -1759,11 +2215,23 @@ impl<'a> rt::fmt::Debug for ItemView<'a> {
 }
 
 /// The fields of `Item` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ItemEditor<'a>(ItemView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Item {
     fn generate(rng: &mut rt::testing::Rng, params: ItemParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -1798,7 +2266,13 @@ impl rt::testing::Random for Item {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Item {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1811,7 +2285,13 @@ impl rt::testing::Describe for Item {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for ItemView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1824,7 +2304,13 @@ impl<'a> rt::testing::Describe for ItemView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ItemBody {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -1840,7 +2326,13 @@ impl rt::testing::Describe for ItemBody {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for ItemBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -1856,7 +2348,13 @@ impl<'a> rt::testing::Describe for ItemBodyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Item {
     const HAS_PINNED: bool = false;
 
@@ -1876,7 +2374,13 @@ impl rt::testing::Viewed for Item {
 }
 
 /// The parameters of `Property`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PropertyParams {
@@ -1884,7 +2388,13 @@ pub struct PropertyParams {
     pub names: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl PropertyParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1893,7 +2403,13 @@ impl PropertyParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for PropertyParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1901,7 +2417,13 @@ impl rt::Params for PropertyParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for PropertyParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("PropertyParams", [])
@@ -1909,7 +2431,13 @@ impl rt::testing::Describe for PropertyParams {
 }
 
 /// A named value.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Property {
@@ -1919,7 +2447,13 @@ pub struct Property {
     pub value: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Property {
     fn default() -> Self {
         Self {
@@ -1929,14 +2463,26 @@ impl rt::Default for Property {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Property {
     type Params = PropertyParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Property {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1964,7 +2510,13 @@ impl<'a> rt::Decode<'a> for Property {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Property {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -2019,7 +2571,13 @@ impl rt::Encode for Property {
 /// A view of one `Property`.
 ///
 /// A named value.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct PropertyView<'a> {
     origin: rt::Origin<'a>,
@@ -2028,7 +2586,13 @@ pub struct PropertyView<'a> {
     value: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> PropertyView<'a> {
     /// The field `size`.
     #[inline]
@@ -2062,7 +2626,13 @@ impl<'a> PropertyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for PropertyView<'a> {
     type Params = PropertyParams;
     type Order = rt::order::Own;
@@ -2103,7 +2673,13 @@ impl<'a> rt::Parse<'a> for PropertyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for PropertyView<'a> {
     type Editor = PropertyEditor<'a>;
 
@@ -2112,7 +2688,13 @@ impl<'a> rt::View<'a> for PropertyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for PropertyView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("PropertyView")
@@ -2124,11 +2706,23 @@ impl<'a> rt::fmt::Debug for PropertyView<'a> {
 }
 
 /// The fields of `Property` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct PropertyEditor<'a>(PropertyView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> PropertyEditor<'a> {
     /// A patch that changes `value`, or an error if it cannot take this value here.
     pub fn value<'v>(&self, value: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -2137,7 +2731,13 @@ impl<'a> PropertyEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Property {
     fn generate(rng: &mut rt::testing::Rng, params: PropertyParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -2159,7 +2759,13 @@ impl rt::testing::Random for Property {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Property {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2172,7 +2778,13 @@ impl rt::testing::Describe for Property {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for PropertyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2185,7 +2797,13 @@ impl<'a> rt::testing::Describe for PropertyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Property {
     const HAS_PINNED: bool = false;
 

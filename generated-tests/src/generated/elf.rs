@@ -268,7 +268,13 @@ pub const SECTION_EXECUTE: u64 = 4;
 pub const SECTION_COMPRESSED: u64 = 2048;
 
 /// The width of addresses and offsets.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u8)]
@@ -280,7 +286,13 @@ pub enum Class {
     Elf64 = 2,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Class {
     type Raw = u8;
     const EXPECTED: &'static str = "a value of `Class`";
@@ -295,7 +307,13 @@ impl rt::Closed for Class {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u8> for Class {
     type Error = rt::Error;
 
@@ -305,7 +323,13 @@ impl rt::TryFrom<u8> for Class {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Class> for u8 {
     #[inline]
     fn from(value: Class) -> Self {
@@ -313,7 +337,13 @@ impl rt::From<Class> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Class {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -321,7 +351,13 @@ impl rt::testing::Describe for Class {
 }
 
 /// The byte order of everything after the first 16 bytes.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u8)]
@@ -333,7 +369,13 @@ pub enum Encoding {
     Big = 2,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Encoding {
     type Raw = u8;
     const EXPECTED: &'static str = "a value of `Encoding`";
@@ -348,7 +390,13 @@ impl rt::Closed for Encoding {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u8> for Encoding {
     type Error = rt::Error;
 
@@ -358,7 +406,13 @@ impl rt::TryFrom<u8> for Encoding {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Encoding> for u8 {
     #[inline]
     fn from(value: Encoding) -> Self {
@@ -366,7 +420,13 @@ impl rt::From<Encoding> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Encoding {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -374,14 +434,26 @@ impl rt::testing::Describe for Encoding {
 }
 
 /// The system whose extensions the file uses.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct OsAbi(
     /// The number, which need not have a name.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl OsAbi {
     /// The value 0.
     pub const SystemV: Self = Self(0);
@@ -417,7 +489,13 @@ impl OsAbi {
     pub const Standalone: Self = Self(255);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for OsAbi {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -437,7 +515,13 @@ impl rt::fmt::Debug for OsAbi {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for OsAbi {
     type Value = Self;
     const SIZE: usize = 1;
@@ -453,7 +537,13 @@ impl rt::Scalar for OsAbi {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<OsAbi> for u8 {
     #[inline]
     fn from(value: OsAbi) -> Self {
@@ -461,7 +551,13 @@ impl rt::From<OsAbi> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for OsAbi {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -469,14 +565,26 @@ impl rt::testing::Describe for OsAbi {
 }
 
 /// What the file is for. A position-independent program is `Shared`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct FileType(
     /// The number, which need not have a name.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FileType {
     /// The value 0.
     pub const Unspecified: Self = Self(0);
@@ -494,7 +602,13 @@ impl FileType {
     pub const Core: Self = Self(4);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for FileType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -508,7 +622,13 @@ impl rt::fmt::Debug for FileType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for FileType {
     type Value = Self;
     const SIZE: usize = 2;
@@ -524,7 +644,13 @@ impl rt::Scalar for FileType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<FileType> for u16 {
     #[inline]
     fn from(value: FileType) -> Self {
@@ -532,7 +658,13 @@ impl rt::From<FileType> for u16 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FileType {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -540,14 +672,26 @@ impl rt::testing::Describe for FileType {
 }
 
 /// The processor.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Machine(
     /// The number, which need not have a name.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Machine {
     /// The value 0.
     pub const Unspecified: Self = Self(0);
@@ -622,7 +766,13 @@ impl Machine {
     pub const LoongArch: Self = Self(258);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Machine {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -655,7 +805,13 @@ impl rt::fmt::Debug for Machine {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Machine {
     type Value = Self;
     const SIZE: usize = 2;
@@ -671,7 +827,13 @@ impl rt::Scalar for Machine {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Machine> for u16 {
     #[inline]
     fn from(value: Machine) -> Self {
@@ -679,7 +841,13 @@ impl rt::From<Machine> for u16 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Machine {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -687,14 +855,26 @@ impl rt::testing::Describe for Machine {
 }
 
 /// What a segment is for.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SegmentType(
     /// The number, which need not have a name.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SegmentType {
     /// The value 0.
     pub const Null: Self = Self(0);
@@ -736,7 +916,13 @@ impl SegmentType {
     pub const GnuSframe: Self = Self(0x6474e554);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for SegmentType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -758,7 +944,13 @@ impl rt::fmt::Debug for SegmentType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for SegmentType {
     type Value = Self;
     const SIZE: usize = 4;
@@ -774,7 +966,13 @@ impl rt::Scalar for SegmentType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<SegmentType> for u32 {
     #[inline]
     fn from(value: SegmentType) -> Self {
@@ -782,7 +980,13 @@ impl rt::From<SegmentType> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SegmentType {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -790,14 +994,26 @@ impl rt::testing::Describe for SegmentType {
 }
 
 /// What a section holds.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SectionType(
     /// The number, which need not have a name.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SectionType {
     /// The value 0.
     pub const Null: Self = Self(0);
@@ -872,7 +1088,13 @@ impl SectionType {
     pub const GnuVersym: Self = Self(0x6fffffff);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for SectionType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -905,7 +1127,13 @@ impl rt::fmt::Debug for SectionType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for SectionType {
     type Value = Self;
     const SIZE: usize = 4;
@@ -921,7 +1149,13 @@ impl rt::Scalar for SectionType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<SectionType> for u32 {
     #[inline]
     fn from(value: SectionType) -> Self {
@@ -929,7 +1163,13 @@ impl rt::From<SectionType> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SectionType {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -937,14 +1177,26 @@ impl rt::testing::Describe for SectionType {
 }
 
 /// The index of a section, or one of these. `Extended` says that it is in the `SymTabShndx` section.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SectionIndex(
     /// The number, which need not have a name.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SectionIndex {
     /// The value 0.
     pub const Undefined: Self = Self(0);
@@ -959,7 +1211,13 @@ impl SectionIndex {
     pub const Extended: Self = Self(65535);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for SectionIndex {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -972,7 +1230,13 @@ impl rt::fmt::Debug for SectionIndex {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for SectionIndex {
     type Value = Self;
     const SIZE: usize = 2;
@@ -988,7 +1252,13 @@ impl rt::Scalar for SectionIndex {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<SectionIndex> for u16 {
     #[inline]
     fn from(value: SectionIndex) -> Self {
@@ -996,7 +1266,13 @@ impl rt::From<SectionIndex> for u16 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SectionIndex {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -1004,14 +1280,26 @@ impl rt::testing::Describe for SectionIndex {
 }
 
 /// How a segment may be accessed.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SegmentFlags(
     /// All of the bits, the unnamed ones too.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SegmentFlags {
     /// Only the bits of `execute`.
     pub const EXECUTE: Self = Self(0x1);
@@ -1062,7 +1350,13 @@ impl SegmentFlags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for SegmentFlags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SegmentFlags")
@@ -1074,7 +1368,13 @@ impl rt::fmt::Debug for SegmentFlags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for SegmentFlags {
     type Value = Self;
     const SIZE: usize = 4;
@@ -1090,7 +1390,13 @@ impl rt::Scalar for SegmentFlags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SegmentFlags {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1106,14 +1412,26 @@ impl rt::testing::Describe for SegmentFlags {
 }
 
 /// What a symbol is, and who can see it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SymbolInfo(
     /// All of the bits, the unnamed ones too.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SymbolInfo {
     /// Only the bits of `type`.
     pub const TYPE: Self = Self(0xf);
@@ -1152,7 +1470,13 @@ impl SymbolInfo {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for SymbolInfo {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SymbolInfo")
@@ -1163,7 +1487,13 @@ impl rt::fmt::Debug for SymbolInfo {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for SymbolInfo {
     type Value = Self;
     const SIZE: usize = 1;
@@ -1179,7 +1509,13 @@ impl rt::Scalar for SymbolInfo {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SymbolInfo {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1194,14 +1530,26 @@ impl rt::testing::Describe for SymbolInfo {
 }
 
 /// A symbol's visibility. Some machines use the other bits.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SymbolOther(
     /// All of the bits, the unnamed ones too.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SymbolOther {
     /// Only the bits of `visibility`.
     pub const VISIBILITY: Self = Self(0x3);
@@ -1222,7 +1570,13 @@ impl SymbolOther {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for SymbolOther {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SymbolOther")
@@ -1232,7 +1586,13 @@ impl rt::fmt::Debug for SymbolOther {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for SymbolOther {
     type Value = Self;
     const SIZE: usize = 1;
@@ -1248,7 +1608,13 @@ impl rt::Scalar for SymbolOther {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SymbolOther {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1262,7 +1628,13 @@ impl rt::testing::Describe for SymbolOther {
 }
 
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Elf {
@@ -1308,7 +1680,13 @@ pub struct Elf {
     pub body: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Elf {
     fn default() -> Self {
         Self {
@@ -1336,14 +1714,26 @@ impl rt::Default for Elf {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Elf {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 52;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Elf {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1431,7 +1821,13 @@ impl<'a> rt::Decode<'a> for Elf {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Elf {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1479,7 +1875,13 @@ impl rt::Encode for Elf {
 /// A view of one `Elf`.
 ///
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ElfView<'a> {
     origin: rt::Origin<'a>,
@@ -1494,7 +1896,13 @@ pub struct ElfView<'a> {
     body: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> ElfView<'a> {
     /// The field `magic`.
     #[inline]
@@ -1845,7 +2253,13 @@ impl<'a> ElfView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for ElfView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -2051,7 +2465,13 @@ impl<'a> rt::Parse<'a> for ElfView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for ElfView<'a> {
     type Editor = ElfEditor<'a>;
 
@@ -2060,7 +2480,13 @@ impl<'a> rt::View<'a> for ElfView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for ElfView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ElfView")
@@ -2090,11 +2516,23 @@ impl<'a> rt::fmt::Debug for ElfView<'a> {
 }
 
 /// The fields of `Elf` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ElfEditor<'a>(ElfView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> ElfEditor<'a> {
     /// A patch that changes `ident_version`, or an error if it cannot take this value here.
     pub fn ident_version(&self, ident_version: u8) -> rt::Result<rt::Patch<'static>> {
@@ -2192,7 +2630,13 @@ impl<'a> ElfEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Elf {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2258,7 +2702,13 @@ impl rt::testing::Random for Elf {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Elf {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2322,7 +2772,13 @@ impl rt::testing::Describe for Elf {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for ElfView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2389,7 +2845,13 @@ impl<'a> rt::testing::Describe for ElfView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Elf {
     const HAS_PINNED: bool = true;
 
@@ -2409,7 +2871,13 @@ impl rt::testing::Viewed for Elf {
 }
 
 /// The parameters of `Segment`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SegmentParams {
@@ -2417,7 +2885,13 @@ pub struct SegmentParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SegmentParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -2442,7 +2916,13 @@ impl SegmentParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for SegmentParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -2465,7 +2945,13 @@ impl rt::Params for SegmentParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SegmentParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("SegmentParams", [("word", self.word.describe())])
@@ -2473,7 +2959,13 @@ impl rt::testing::Describe for SegmentParams {
 }
 
 /// An entry of the program header table.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Segment {
@@ -2497,7 +2989,13 @@ pub struct Segment {
     pub alignment: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Segment {
     fn default() -> Self {
         Self {
@@ -2514,14 +3012,26 @@ impl rt::Default for Segment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Segment {
     type Params = SegmentParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 32;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Segment {
     #[inline(always)]
     fn stride(params: SegmentParams) -> rt::Result<u64> {
@@ -2529,7 +3039,13 @@ impl rt::Strided for Segment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Segment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -2594,7 +3110,13 @@ impl<'a> rt::Decode<'a> for Segment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Segment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -2633,7 +3155,13 @@ impl rt::Plain for Segment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Segment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -2649,7 +3177,13 @@ impl rt::Encode for Segment {
 /// A view of one `Segment`.
 ///
 /// An entry of the program header table.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SegmentView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -2666,7 +3200,13 @@ pub struct SegmentView<'a, E: rt::Endian = rt::ByteOrder> {
     alignment_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SegmentView<'a, E> {
     /// The field `type`.
     #[inline]
@@ -2800,7 +3340,13 @@ impl<'a, E: rt::Endian> SegmentView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SegmentView<'a, E> {
     type Params = SegmentParams;
     type Order = rt::order::Open;
@@ -2916,7 +3462,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SegmentView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for SegmentView<'a, E> {
     type Editor = SegmentEditor<'a, E>;
 
@@ -2925,7 +3477,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for SegmentView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SegmentView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SegmentView")
@@ -2943,11 +3501,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SegmentView<'a, E> {
 }
 
 /// The fields of `Segment` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SegmentEditor<'a, E: rt::Endian>(SegmentView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SegmentEditor<'a, E> {
     /// A patch that changes `flags64`, or an error if it cannot take this value here.
     pub fn flags64(&self, flags64: SegmentFlags) -> rt::Result<rt::Patch<'static>> {
@@ -3003,7 +3573,13 @@ impl<'a, E: rt::Endian> SegmentEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Segment {
     fn generate(rng: &mut rt::testing::Rng, params: SegmentParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3050,7 +3626,13 @@ impl rt::testing::Random for Segment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Segment {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3082,7 +3664,13 @@ impl rt::testing::Describe for Segment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for SegmentView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3114,7 +3702,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SegmentView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Segment {
     const HAS_PINNED: bool = true;
 
@@ -3134,7 +3728,13 @@ impl rt::testing::Viewed for Segment {
 }
 
 /// The parameters of `Section`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SectionParams {
@@ -3146,7 +3746,13 @@ pub struct SectionParams {
     pub names_offset: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SectionParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3167,7 +3773,13 @@ impl SectionParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for SectionParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3190,7 +3802,13 @@ impl rt::Params for SectionParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SectionParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3205,7 +3823,13 @@ impl rt::testing::Describe for SectionParams {
 }
 
 /// An entry of the section header table.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Section {
@@ -3231,7 +3855,13 @@ pub struct Section {
     pub entry_size: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Section {
     fn default() -> Self {
         Self {
@@ -3249,14 +3879,26 @@ impl rt::Default for Section {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Section {
     type Params = SectionParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 40;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Section {
     #[inline(always)]
     fn stride(params: SectionParams) -> rt::Result<u64> {
@@ -3264,7 +3906,13 @@ impl rt::Strided for Section {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Section {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -3319,7 +3967,13 @@ impl<'a> rt::Decode<'a> for Section {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Section {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -3352,7 +4006,13 @@ impl rt::Plain for Section {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Section {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -3368,7 +4028,13 @@ impl rt::Encode for Section {
 /// A view of one `Section`.
 ///
 /// An entry of the section header table.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SectionView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -3385,7 +4051,13 @@ pub struct SectionView<'a, E: rt::Endian = rt::ByteOrder> {
     entry_size_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SectionView<'a, E> {
     /// The field `name_offset`.
     #[inline]
@@ -3623,7 +4295,13 @@ impl<'a, E: rt::Endian> SectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SectionView<'a, E> {
     type Params = SectionParams;
     type Order = rt::order::Open;
@@ -3784,7 +4462,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for SectionView<'a, E> {
     type Editor = SectionEditor<'a, E>;
 
@@ -3793,7 +4477,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for SectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SectionView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SectionView")
@@ -3812,11 +4502,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SectionView<'a, E> {
 }
 
 /// The fields of `Section` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SectionEditor<'a, E: rt::Endian>(SectionView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SectionEditor<'a, E> {
     /// A patch that changes `address`, or an error if it cannot take this value here.
     pub fn address(&self, address: u64) -> rt::Result<rt::Patch<'static>> {
@@ -3844,7 +4546,13 @@ impl<'a, E: rt::Endian> SectionEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Section {
     fn generate(rng: &mut rt::testing::Rng, params: SectionParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3889,7 +4597,13 @@ impl rt::testing::Random for Section {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Section {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3919,7 +4633,13 @@ impl rt::testing::Describe for Section {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for SectionView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3949,7 +4669,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Section {
     const HAS_PINNED: bool = true;
 
@@ -3969,7 +4695,13 @@ impl rt::testing::Viewed for Section {
 }
 
 /// The parameters of `CompressedSection`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CompressedSectionParams {
@@ -3977,7 +4709,13 @@ pub struct CompressedSectionParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl CompressedSectionParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3986,7 +4724,13 @@ impl CompressedSectionParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for CompressedSectionParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3995,7 +4739,13 @@ impl rt::Params for CompressedSectionParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CompressedSectionParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CompressedSectionParams", [("word", self.word.describe())])
@@ -4003,7 +4753,13 @@ impl rt::testing::Describe for CompressedSectionParams {
 }
 
 /// The bytes of a section that has `SECTION_COMPRESSED`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CompressedSection {
@@ -4015,7 +4771,13 @@ pub struct CompressedSection {
     pub data: rt::Compressed,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for CompressedSection {
     fn default() -> Self {
         Self {
@@ -4026,14 +4788,26 @@ impl rt::Default for CompressedSection {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for CompressedSection {
     type Params = CompressedSectionParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 20;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for CompressedSection {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -4068,7 +4842,13 @@ impl<'a> rt::Decode<'a> for CompressedSection {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for CompressedSection {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4103,7 +4883,13 @@ impl rt::Encode for CompressedSection {
 /// A view of one `CompressedSection`.
 ///
 /// The bytes of a section that has `SECTION_COMPRESSED`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CompressedSectionView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -4115,7 +4901,13 @@ pub struct CompressedSectionView<'a, E: rt::Endian = rt::ByteOrder> {
     data: rt::CompressedView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> CompressedSectionView<'a, E> {
     /// 1 is zlib, and 2 is Zstandard.
     #[inline]
@@ -4145,7 +4937,13 @@ impl<'a, E: rt::Endian> CompressedSectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for CompressedSectionView<'a, E> {
     type Params = CompressedSectionParams;
     type Order = rt::order::Open;
@@ -4186,7 +4984,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CompressedSectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for CompressedSectionView<'a, E> {
     type Editor = CompressedSectionEditor<'a, E>;
 
@@ -4195,7 +4999,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for CompressedSectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for CompressedSectionView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CompressedSectionView")
@@ -4208,11 +5018,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for CompressedSectionView<'a, E> {
 }
 
 /// The fields of `CompressedSection` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CompressedSectionEditor<'a, E: rt::Endian>(CompressedSectionView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> CompressedSectionEditor<'a, E> {
     /// A patch that changes `algorithm`, or an error if it cannot take this value here.
     pub fn algorithm(&self, algorithm: u32) -> rt::Result<rt::Patch<'static>> {
@@ -4235,7 +5057,13 @@ impl<'a, E: rt::Endian> CompressedSectionEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for CompressedSection {
     fn generate(rng: &mut rt::testing::Rng, params: CompressedSectionParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4264,7 +5092,13 @@ impl rt::testing::Random for CompressedSection {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CompressedSection {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4284,7 +5118,13 @@ impl rt::testing::Describe for CompressedSection {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for CompressedSectionView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4304,7 +5144,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for CompressedSectionView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for CompressedSection {
     const HAS_PINNED: bool = false;
 
@@ -4325,7 +5171,13 @@ impl rt::testing::Viewed for CompressedSection {
 }
 
 /// The parameters of `Symbol`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SymbolParams {
@@ -4335,7 +5187,13 @@ pub struct SymbolParams {
     pub strings_offset: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl SymbolParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4359,7 +5217,13 @@ impl SymbolParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for SymbolParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4382,7 +5246,13 @@ impl rt::Params for SymbolParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SymbolParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4396,7 +5266,13 @@ impl rt::testing::Describe for SymbolParams {
 }
 
 /// An entry of a symbol table. The classes keep its value and size in different places.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Symbol {
@@ -4418,7 +5294,13 @@ pub struct Symbol {
     pub size64: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Symbol {
     fn default() -> Self {
         Self {
@@ -4434,14 +5316,26 @@ impl rt::Default for Symbol {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Symbol {
     type Params = SymbolParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Symbol {
     #[inline(always)]
     fn stride(params: SymbolParams) -> rt::Result<u64> {
@@ -4449,7 +5343,13 @@ impl rt::Strided for Symbol {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Symbol {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -4497,7 +5397,13 @@ impl<'a> rt::Decode<'a> for Symbol {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Symbol {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -4539,7 +5445,13 @@ impl rt::Plain for Symbol {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Symbol {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4555,7 +5467,13 @@ impl rt::Encode for Symbol {
 /// A view of one `Symbol`.
 ///
 /// An entry of a symbol table. The classes keep its value and size in different places.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SymbolView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -4569,7 +5487,13 @@ pub struct SymbolView<'a, E: rt::Endian = rt::ByteOrder> {
     size64_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SymbolView<'a, E> {
     /// The field `name_offset`.
     #[inline]
@@ -4657,7 +5581,13 @@ impl<'a, E: rt::Endian> SymbolView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SymbolView<'a, E> {
     type Params = SymbolParams;
     type Order = rt::order::Open;
@@ -4743,7 +5673,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SymbolView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for SymbolView<'a, E> {
     type Editor = SymbolEditor<'a, E>;
 
@@ -4752,7 +5688,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for SymbolView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SymbolView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SymbolView")
@@ -4769,11 +5711,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SymbolView<'a, E> {
 }
 
 /// The fields of `Symbol` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SymbolEditor<'a, E: rt::Endian>(SymbolView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SymbolEditor<'a, E> {
     /// A patch that changes `value32`, or an error if it cannot take this value here.
     pub fn value32(&self, value32: u32) -> rt::Result<rt::Patch<'static>> {
@@ -4851,7 +5805,13 @@ impl<'a, E: rt::Endian> SymbolEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Symbol {
     fn generate(rng: &mut rt::testing::Rng, params: SymbolParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4902,7 +5862,13 @@ impl rt::testing::Random for Symbol {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Symbol {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4924,7 +5890,13 @@ impl rt::testing::Describe for Symbol {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for SymbolView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4946,7 +5918,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SymbolView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Symbol {
     const HAS_PINNED: bool = true;
 
@@ -4966,7 +5944,13 @@ impl rt::testing::Viewed for Symbol {
 }
 
 /// The parameters of `Notes`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NotesParams {
@@ -4974,7 +5958,13 @@ pub struct NotesParams {
     pub note_align: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl NotesParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4983,7 +5973,13 @@ impl NotesParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for NotesParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4996,7 +5992,13 @@ impl rt::Params for NotesParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NotesParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("NotesParams", [("note_align", self.note_align.describe())])
@@ -5006,7 +6008,13 @@ impl rt::testing::Describe for NotesParams {
 /// The content of a `PT_NOTE` segment or an `SHT_NOTE` section.
 ///
 /// The alignment is the container's, not the class's: one file can have both.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Notes {
@@ -5014,7 +6022,13 @@ pub struct Notes {
     pub notes: rt::Vec<Note>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Notes {
     fn default() -> Self {
         Self {
@@ -5023,14 +6037,26 @@ impl rt::Default for Notes {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Notes {
     type Params = NotesParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Notes {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -5046,7 +6072,13 @@ impl<'a> rt::Decode<'a> for Notes {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Notes {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -5067,7 +6099,13 @@ impl rt::Encode for Notes {
 /// The content of a `PT_NOTE` segment or an `SHT_NOTE` section.
 ///
 /// The alignment is the container's, not the class's: one file can have both.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NotesView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -5076,7 +6114,13 @@ pub struct NotesView<'a, E: rt::Endian = rt::ByteOrder> {
     notes: rt::List<'a, rt::Structs<NoteView<'a, E>, E, NoteParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> NotesView<'a, E> {
     /// The field `notes`.
     #[inline]
@@ -5085,7 +6129,13 @@ impl<'a, E: rt::Endian> NotesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for NotesView<'a, E> {
     type Params = NotesParams;
     type Order = rt::order::Open;
@@ -5118,7 +6168,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for NotesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for NotesView<'a, E> {
     type Editor = NotesEditor<'a, E>;
 
@@ -5127,7 +6183,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for NotesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for NotesView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NotesView")
@@ -5137,11 +6199,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for NotesView<'a, E> {
 }
 
 /// The fields of `Notes` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NotesEditor<'a, E: rt::Endian>(NotesView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Notes {
     fn generate(rng: &mut rt::testing::Rng, params: NotesParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5162,7 +6236,13 @@ impl rt::testing::Random for Notes {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Notes {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5172,7 +6252,13 @@ impl rt::testing::Describe for Notes {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for NotesView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5182,7 +6268,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for NotesView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Notes {
     const HAS_PINNED: bool = false;
 
@@ -5202,7 +6294,13 @@ impl rt::testing::Viewed for Notes {
 }
 
 /// The parameters of `Note`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NoteParams {
@@ -5210,7 +6308,13 @@ pub struct NoteParams {
     pub note_align: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl NoteParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -5219,7 +6323,13 @@ impl NoteParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for NoteParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -5232,7 +6342,13 @@ impl rt::Params for NoteParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NoteParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("NoteParams", [("note_align", self.note_align.describe())])
@@ -5240,7 +6356,13 @@ impl rt::testing::Describe for NoteParams {
 }
 
 /// A tagged blob. Its three words are 32 bits wide in both classes.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Note {
@@ -5252,7 +6374,13 @@ pub struct Note {
     pub descriptor: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Note {
     fn default() -> Self {
         Self {
@@ -5263,14 +6391,26 @@ impl rt::Default for Note {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Note {
     type Params = NoteParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Note {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: NoteParams) -> rt::Result<Self> {
@@ -5299,7 +6439,13 @@ impl<'a> rt::Decode<'a> for Note {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Note {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -5340,7 +6486,13 @@ impl rt::Encode for Note {
 /// A view of one `Note`.
 ///
 /// A tagged blob. Its three words are 32 bits wide in both classes.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NoteView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -5351,7 +6503,13 @@ pub struct NoteView<'a, E: rt::Endian = rt::ByteOrder> {
     descriptor: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> NoteView<'a, E> {
     /// The field `name_size`.
     #[inline]
@@ -5387,7 +6545,13 @@ impl<'a, E: rt::Endian> NoteView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for NoteView<'a, E> {
     type Params = NoteParams;
     type Order = rt::order::Open;
@@ -5428,7 +6592,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for NoteView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for NoteView<'a, E> {
     type Editor = NoteEditor<'a, E>;
 
@@ -5437,7 +6607,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for NoteView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for NoteView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NoteView")
@@ -5451,11 +6627,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for NoteView<'a, E> {
 }
 
 /// The fields of `Note` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NoteEditor<'a, E: rt::Endian>(NoteView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> NoteEditor<'a, E> {
     /// A patch that changes `type`, or an error if it cannot take this value here.
     pub fn r#type(&self, r#type: u32) -> rt::Result<rt::Patch<'static>> {
@@ -5477,7 +6665,13 @@ impl<'a, E: rt::Endian> NoteEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Note {
     fn generate(rng: &mut rt::testing::Rng, params: NoteParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5505,7 +6699,13 @@ impl rt::testing::Random for Note {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Note {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5522,7 +6722,13 @@ impl rt::testing::Describe for Note {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for NoteView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5539,7 +6745,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for NoteView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Note {
     const HAS_PINNED: bool = false;
 

@@ -58,14 +58,26 @@ struct Member {
 )];
 
 /// How hard the compressor tried.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Effort(
     /// The number, which need not have a name.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Effort {
     /// The value 0.
     pub const Unstated: Self = Self(0);
@@ -77,7 +89,13 @@ impl Effort {
     pub const Fastest: Self = Self(4);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Effort {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -89,7 +107,13 @@ impl rt::fmt::Debug for Effort {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Effort {
     type Value = Self;
     const SIZE: usize = 1;
@@ -105,7 +129,13 @@ impl rt::Scalar for Effort {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Effort> for u8 {
     #[inline]
     fn from(value: Effort) -> Self {
@@ -113,7 +143,13 @@ impl rt::From<Effort> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Effort {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -121,14 +157,26 @@ impl rt::testing::Describe for Effort {
 }
 
 /// The system on which a member was made.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct System(
     /// The number, which need not have a name.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl System {
     /// The value 0.
     pub const Fat: Self = Self(0);
@@ -176,7 +224,13 @@ impl System {
     pub const Unknown: Self = Self(255);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for System {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -200,7 +254,13 @@ impl rt::fmt::Debug for System {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for System {
     type Value = Self;
     const SIZE: usize = 1;
@@ -216,7 +276,13 @@ impl rt::Scalar for System {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<System> for u8 {
     #[inline]
     fn from(value: System) -> Self {
@@ -224,7 +290,13 @@ impl rt::From<System> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for System {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -232,14 +304,26 @@ impl rt::testing::Describe for System {
 }
 
 /// A hint about the content, and which optional fields a member has.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(
     /// All of the bits, the unnamed ones too.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Flags {
     /// Only the bits of `is_text`.
     pub const IS_TEXT: Self = Self(0x1);
@@ -340,7 +424,13 @@ impl Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Flags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("Flags")
@@ -355,7 +445,13 @@ impl rt::fmt::Debug for Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Flags {
     type Value = Self;
     const SIZE: usize = 1;
@@ -371,7 +467,13 @@ impl rt::Scalar for Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -390,7 +492,13 @@ impl rt::testing::Describe for Flags {
 }
 
 /// A whole file. Its content is that of its members, one after another.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Gzip {
@@ -398,7 +506,13 @@ pub struct Gzip {
     pub members: rt::Vec<Member>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Gzip {
     fn default() -> Self {
         Self {
@@ -407,14 +521,26 @@ impl rt::Default for Gzip {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Gzip {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Gzip {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -431,7 +557,13 @@ impl<'a> rt::Decode<'a> for Gzip {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Gzip {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -450,14 +582,26 @@ impl rt::Encode for Gzip {
 /// A view of one `Gzip`.
 ///
 /// A whole file. Its content is that of its members, one after another.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct GzipView<'a> {
     origin: rt::Origin<'a>,
     members: rt::List<'a, rt::Structs<MemberView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> GzipView<'a> {
     /// The field `members`.
     #[inline]
@@ -466,7 +610,13 @@ impl<'a> GzipView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for GzipView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -499,7 +649,13 @@ impl<'a> rt::Parse<'a> for GzipView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for GzipView<'a> {
     type Editor = GzipEditor<'a>;
 
@@ -508,7 +664,13 @@ impl<'a> rt::View<'a> for GzipView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for GzipView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("GzipView")
@@ -518,11 +680,23 @@ impl<'a> rt::fmt::Debug for GzipView<'a> {
 }
 
 /// The fields of `Gzip` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct GzipEditor<'a>(GzipView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Gzip {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -545,7 +719,13 @@ impl rt::testing::Random for Gzip {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Gzip {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -555,7 +735,13 @@ impl rt::testing::Describe for Gzip {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for GzipView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -565,7 +751,13 @@ impl<'a> rt::testing::Describe for GzipView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Gzip {
     const HAS_PINNED: bool = false;
 
@@ -585,7 +777,13 @@ impl rt::testing::Viewed for Gzip {
 }
 
 /// One compressed stream, with its header and checksum.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Member {
@@ -609,7 +807,13 @@ pub struct Member {
     pub padding: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Member {
     fn default() -> Self {
         Self {
@@ -626,14 +830,26 @@ impl rt::Default for Member {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Member {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 20;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Member {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -743,7 +959,13 @@ impl<'a> rt::Decode<'a> for Member {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Member {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -850,7 +1072,13 @@ impl rt::Encode for Member {
 /// A view of one `Member`.
 ///
 /// One compressed stream, with its header and checksum.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct MemberView<'a> {
     origin: rt::Origin<'a>,
@@ -868,7 +1096,13 @@ pub struct MemberView<'a> {
     padding: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> MemberView<'a> {
     /// The field `magic`.
     #[inline]
@@ -969,7 +1203,13 @@ impl<'a> MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for MemberView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1101,7 +1341,13 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for MemberView<'a> {
     type Editor = MemberEditor<'a>;
 
@@ -1110,7 +1356,13 @@ impl<'a> rt::View<'a> for MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for MemberView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("MemberView")
@@ -1134,11 +1386,23 @@ impl<'a> rt::fmt::Debug for MemberView<'a> {
 }
 
 /// The fields of `Member` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct MemberEditor<'a>(MemberView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Member {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1218,7 +1482,13 @@ impl rt::testing::Random for Member {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Member {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1238,7 +1508,13 @@ impl rt::testing::Describe for Member {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for MemberView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1261,7 +1537,13 @@ impl<'a> rt::testing::Describe for MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Member {
     const HAS_PINNED: bool = false;
 

@@ -26,7 +26,13 @@ struct Event(word: 4 | 8) { address: uint(word), delta: i16, _: [u8; 2] }   // `
 )];
 
 /// The enum `Magic` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u32)]
@@ -38,7 +44,13 @@ pub enum Magic {
     Wide = 0x4c4f4738,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Magic {
     type Raw = u32;
     const EXPECTED: &'static str = "a value of `Magic`";
@@ -53,7 +65,13 @@ impl rt::Closed for Magic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u32> for Magic {
     type Error = rt::Error;
 
@@ -63,7 +81,13 @@ impl rt::TryFrom<u32> for Magic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Magic> for u32 {
     #[inline]
     fn from(value: Magic) -> Self {
@@ -71,7 +95,13 @@ impl rt::From<Magic> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Magic {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -79,7 +109,13 @@ impl rt::testing::Describe for Magic {
 }
 
 /// The struct `Log` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Log {
@@ -93,7 +129,13 @@ pub struct Log {
     pub events: rt::Vec<Event>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Log {
     fn default() -> Self {
         Self {
@@ -105,14 +147,26 @@ impl rt::Default for Log {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Log {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Log {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -146,7 +200,13 @@ impl<'a> rt::Decode<'a> for Log {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Log {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -189,7 +249,13 @@ impl rt::Encode for Log {
 }
 
 /// A view of one `Log`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct LogView<'a> {
     origin: rt::Origin<'a>,
@@ -200,7 +266,13 @@ pub struct LogView<'a> {
     events: rt::Array<'a, rt::Structs<EventView<'a, rt::ByteOrder>, rt::ByteOrder, EventParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> LogView<'a> {
     /// The field `magic`.
     #[inline]
@@ -241,7 +313,13 @@ impl<'a> LogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for LogView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -304,7 +382,13 @@ impl<'a> rt::Parse<'a> for LogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for LogView<'a> {
     type Editor = LogEditor<'a>;
 
@@ -313,7 +397,13 @@ impl<'a> rt::View<'a> for LogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for LogView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("LogView")
@@ -326,11 +416,23 @@ impl<'a> rt::fmt::Debug for LogView<'a> {
 }
 
 /// The fields of `Log` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct LogEditor<'a>(LogView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Log {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -367,7 +469,13 @@ impl rt::testing::Random for Log {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Log {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -382,7 +490,13 @@ impl rt::testing::Describe for Log {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for LogView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -397,7 +511,13 @@ impl<'a> rt::testing::Describe for LogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Log {
     const HAS_PINNED: bool = false;
 
@@ -417,7 +537,13 @@ impl rt::testing::Viewed for Log {
 }
 
 /// The struct `Id` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Id {
@@ -425,7 +551,13 @@ pub struct Id {
     pub bytes: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Id {
     fn default() -> Self {
         Self {
@@ -434,14 +566,26 @@ impl rt::Default for Id {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Id {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Id {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -457,7 +601,13 @@ impl<'a> rt::Decode<'a> for Id {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Id {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -477,7 +627,13 @@ impl rt::Encode for Id {
 }
 
 /// A view of one `Id`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct IdView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -486,7 +642,13 @@ pub struct IdView<'a, E: rt::Endian = rt::ByteOrder> {
     bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> IdView<'a, E> {
     /// The field `len`.
     #[inline]
@@ -502,7 +664,13 @@ impl<'a, E: rt::Endian> IdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for IdView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -531,7 +699,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for IdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for IdView<'a, E> {
     type Editor = IdEditor<'a, E>;
 
@@ -540,7 +714,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for IdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for IdView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("IdView")
@@ -551,11 +731,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for IdView<'a, E> {
 }
 
 /// The fields of `Id` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct IdEditor<'a, E: rt::Endian>(IdView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> IdEditor<'a, E> {
     /// A patch that changes `bytes`, or an error if it cannot take this value here.
     pub fn bytes<'v>(&self, bytes: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -564,7 +756,13 @@ impl<'a, E: rt::Endian> IdEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Id {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -580,7 +778,13 @@ impl rt::testing::Random for Id {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Id {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -590,7 +794,13 @@ impl rt::testing::Describe for Id {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for IdView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -600,7 +810,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for IdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Id {
     const HAS_PINNED: bool = false;
 
@@ -620,7 +836,13 @@ impl rt::testing::Viewed for Id {
 }
 
 /// The parameters of `Event`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EventParams {
@@ -628,7 +850,13 @@ pub struct EventParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl EventParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -645,7 +873,13 @@ impl EventParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for EventParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -668,7 +902,13 @@ impl rt::Params for EventParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EventParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("EventParams", [("word", self.word.describe())])
@@ -676,7 +916,13 @@ impl rt::testing::Describe for EventParams {
 }
 
 /// The struct `Event` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
@@ -686,7 +932,13 @@ pub struct Event {
     pub delta: i16,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Event {
     fn default() -> Self {
         Self {
@@ -696,14 +948,26 @@ impl rt::Default for Event {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Event {
     type Params = EventParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Event {
     #[inline(always)]
     fn stride(params: EventParams) -> rt::Result<u64> {
@@ -711,7 +975,13 @@ impl rt::Strided for Event {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Event {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -730,7 +1000,13 @@ impl<'a> rt::Decode<'a> for Event {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Event {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -749,7 +1025,13 @@ impl rt::Plain for Event {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Event {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -763,7 +1045,13 @@ impl rt::Encode for Event {
 }
 
 /// A view of one `Event`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct EventView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -773,7 +1061,13 @@ pub struct EventView<'a, E: rt::Endian = rt::ByteOrder> {
     delta_run: &'a [u8; 4],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> EventView<'a, E> {
     /// The field `address`.
     #[inline]
@@ -790,7 +1084,13 @@ impl<'a, E: rt::Endian> EventView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for EventView<'a, E> {
     type Params = EventParams;
     type Order = rt::order::Open;
@@ -832,7 +1132,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for EventView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for EventView<'a, E> {
     type Editor = EventEditor<'a, E>;
 
@@ -841,7 +1147,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for EventView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for EventView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("EventView")
@@ -852,11 +1164,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for EventView<'a, E> {
 }
 
 /// The fields of `Event` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct EventEditor<'a, E: rt::Endian>(EventView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> EventEditor<'a, E> {
     /// A patch that changes `address`, or an error if it cannot take this value here.
     pub fn address(&self, address: u64) -> rt::Result<rt::Patch<'static>> {
@@ -875,7 +1199,13 @@ impl<'a, E: rt::Endian> EventEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Event {
     fn generate(rng: &mut rt::testing::Rng, params: EventParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -891,7 +1221,13 @@ impl rt::testing::Random for Event {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Event {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -904,7 +1240,13 @@ impl rt::testing::Describe for Event {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for EventView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -917,7 +1259,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for EventView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Event {
     const HAS_PINNED: bool = false;
 

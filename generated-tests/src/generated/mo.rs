@@ -93,14 +93,26 @@ struct Run(length: u32) { text: raw_utf8 within length }
 pub const NO_MACRO: u64 = 4294967295;
 
 /// The version of the format. Minor 1 adds system-dependent strings, and major 1 lets them use the flag `I`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Revision(
     /// All of the bits, the unnamed ones too.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Revision {
     /// Only the bits of `minor`.
     pub const MINOR: Self = Self(0xffff);
@@ -139,7 +151,13 @@ impl Revision {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Revision {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("Revision")
@@ -150,7 +168,13 @@ impl rt::fmt::Debug for Revision {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Revision {
     type Value = Self;
     const SIZE: usize = 4;
@@ -166,7 +190,13 @@ impl rt::Scalar for Revision {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Revision {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -181,7 +211,13 @@ impl rt::testing::Describe for Revision {
 }
 
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Catalog {
@@ -203,7 +239,13 @@ pub struct Catalog {
     pub translated_templates: rt::Option<rt::Vec<TemplateEntry>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Catalog {
     fn default() -> Self {
         Self {
@@ -219,14 +261,26 @@ impl rt::Default for Catalog {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Catalog {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Catalog {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -414,7 +468,13 @@ impl<'a> rt::Decode<'a> for Catalog {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Catalog {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -798,7 +858,13 @@ impl rt::Encode for Catalog {
 /// A view of one `Catalog`.
 ///
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CatalogView<'a> {
     origin: rt::Origin<'a>,
@@ -833,7 +899,13 @@ pub struct CatalogView<'a> {
     >,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CatalogView<'a> {
     /// The field `magic`.
     #[inline]
@@ -1006,7 +1078,13 @@ impl<'a> CatalogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for CatalogView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1250,7 +1328,13 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for CatalogView<'a> {
     type Editor = CatalogEditor<'a>;
 
@@ -1259,7 +1343,13 @@ impl<'a> rt::View<'a> for CatalogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for CatalogView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CatalogView")
@@ -1292,11 +1382,23 @@ impl<'a> rt::fmt::Debug for CatalogView<'a> {
 }
 
 /// The fields of `Catalog` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CatalogEditor<'a>(CatalogView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Catalog {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1406,7 +1508,13 @@ impl rt::testing::Random for Catalog {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Catalog {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1437,7 +1545,13 @@ impl rt::testing::Describe for Catalog {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CatalogView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1471,7 +1585,13 @@ impl<'a> rt::testing::Describe for CatalogView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Catalog {
     const HAS_PINNED: bool = false;
 
@@ -1491,7 +1611,13 @@ impl rt::testing::Viewed for Catalog {
 }
 
 /// The parameters of `Message`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MessageParams {
@@ -1499,7 +1625,13 @@ pub struct MessageParams {
     pub strings: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl MessageParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1514,7 +1646,13 @@ impl MessageParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for MessageParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1522,7 +1660,13 @@ impl rt::Params for MessageParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MessageParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("MessageParams", [])
@@ -1530,7 +1674,13 @@ impl rt::testing::Describe for MessageParams {
 }
 
 /// An original or a translation.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Message {
@@ -1538,7 +1688,13 @@ pub struct Message {
     pub forms: rt::Vec<rt::String>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Message {
     fn default() -> Self {
         Self {
@@ -1547,7 +1703,13 @@ impl rt::Default for Message {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Message {
     type Params = MessageParams;
     type Order = rt::order::Open;
@@ -1555,13 +1717,25 @@ impl rt::Layout for Message {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Message {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Message {
     #[inline(always)]
     fn stride(params: MessageParams) -> rt::Result<u64> {
@@ -1569,7 +1743,13 @@ impl rt::Strided for Message {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Message {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1595,7 +1775,13 @@ impl<'a> rt::Decode<'a> for Message {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Message {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -1648,7 +1834,13 @@ impl rt::Encode for Message {
 /// A view of one `Message`.
 ///
 /// An original or a translation.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct MessageView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -1657,7 +1849,13 @@ pub struct MessageView<'a, E: rt::Endian = rt::ByteOrder> {
     length_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> MessageView<'a, E> {
     /// Without the last zero.
     #[inline]
@@ -1699,7 +1897,13 @@ impl<'a, E: rt::Endian> MessageView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for MessageView<'a, E> {
     type Params = MessageParams;
     type Order = rt::order::Open;
@@ -1759,7 +1963,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for MessageView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for MessageView<'a, E> {
     type Editor = MessageEditor<'a, E>;
 
@@ -1768,13 +1978,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for MessageView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for MessageView<'a, E> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for MessageView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("MessageView")
@@ -1785,19 +2007,37 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for MessageView<'a, E> {
 }
 
 /// The fields of `Message` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct MessageEditor<'a, E: rt::Endian>(MessageView<'a, E>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct MessageForms_Element0<'a, E: rt::Endian> {
     e: E,
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for MessageForms_Element0<'a, E> {
     type Item = rt::Text<'a>;
 
@@ -1808,7 +2048,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for MessageForms_Element0<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Message {
     fn generate(rng: &mut rt::testing::Rng, params: MessageParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -1829,7 +2075,13 @@ impl rt::testing::Random for Message {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Message {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1839,7 +2091,13 @@ impl rt::testing::Describe for Message {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for MessageView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1849,7 +2107,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for MessageView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Message {
     const HAS_PINNED: bool = false;
 
@@ -1869,7 +2133,13 @@ impl rt::testing::Viewed for Message {
 }
 
 /// The parameters of `Macro`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MacroParams {
@@ -1877,7 +2147,13 @@ pub struct MacroParams {
     pub strings: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl MacroParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1892,7 +2168,13 @@ impl MacroParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for MacroParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1900,7 +2182,13 @@ impl rt::Params for MacroParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MacroParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("MacroParams", [])
@@ -1908,7 +2196,13 @@ impl rt::testing::Describe for MacroParams {
 }
 
 /// The name of a part of a format string that differs between systems.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Macro {
@@ -1916,7 +2210,13 @@ pub struct Macro {
     pub name: rt::String,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Macro {
     fn default() -> Self {
         Self {
@@ -1925,7 +2225,13 @@ impl rt::Default for Macro {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Macro {
     type Params = MacroParams;
     type Order = rt::order::Open;
@@ -1933,13 +2239,25 @@ impl rt::Layout for Macro {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Macro {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Macro {
     #[inline(always)]
     fn stride(params: MacroParams) -> rt::Result<u64> {
@@ -1947,7 +2265,13 @@ impl rt::Strided for Macro {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Macro {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1971,7 +2295,13 @@ impl<'a> rt::Decode<'a> for Macro {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Macro {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -2022,7 +2352,13 @@ impl rt::Encode for Macro {
 /// A view of one `Macro`.
 ///
 /// The name of a part of a format string that differs between systems.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct MacroView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -2031,7 +2367,13 @@ pub struct MacroView<'a, E: rt::Endian = rt::ByteOrder> {
     length_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> MacroView<'a, E> {
     /// The field `length`.
     #[inline]
@@ -2064,7 +2406,13 @@ impl<'a, E: rt::Endian> MacroView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for MacroView<'a, E> {
     type Params = MacroParams;
     type Order = rt::order::Open;
@@ -2116,7 +2464,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for MacroView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for MacroView<'a, E> {
     type Editor = MacroEditor<'a, E>;
 
@@ -2125,13 +2479,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for MacroView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for MacroView<'a, E> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for MacroView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("MacroView")
@@ -2142,11 +2508,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for MacroView<'a, E> {
 }
 
 /// The fields of `Macro` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct MacroEditor<'a, E: rt::Endian>(MacroView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Macro {
     fn generate(rng: &mut rt::testing::Rng, params: MacroParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -2165,7 +2543,13 @@ impl rt::testing::Random for Macro {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Macro {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2175,7 +2559,13 @@ impl rt::testing::Describe for Macro {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for MacroView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2185,7 +2575,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for MacroView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Macro {
     const HAS_PINNED: bool = false;
 
@@ -2205,7 +2601,13 @@ impl rt::testing::Viewed for Macro {
 }
 
 /// The parameters of `TemplateEntry`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TemplateEntryParams {
@@ -2215,7 +2617,13 @@ pub struct TemplateEntryParams {
     pub strings: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl TemplateEntryParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -2230,7 +2638,13 @@ impl TemplateEntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for TemplateEntryParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -2238,7 +2652,13 @@ impl rt::Params for TemplateEntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for TemplateEntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("TemplateEntryParams", [])
@@ -2246,7 +2666,13 @@ impl rt::testing::Describe for TemplateEntryParams {
 }
 
 /// Points to a template.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TemplateEntry {
@@ -2254,7 +2680,13 @@ pub struct TemplateEntry {
     pub template: Template,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for TemplateEntry {
     fn default() -> Self {
         Self {
@@ -2263,7 +2695,13 @@ impl rt::Default for TemplateEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for TemplateEntry {
     type Params = TemplateEntryParams;
     type Order = rt::order::Open;
@@ -2271,13 +2709,25 @@ impl rt::Layout for TemplateEntry {
     const SIZE: rt::Option<u64> = Some(4);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for TemplateEntry {
     const USED_SIZE: usize = 4;
     const ALLOCATED_SIZE: usize = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for TemplateEntry {
     #[inline(always)]
     fn stride(params: TemplateEntryParams) -> rt::Result<u64> {
@@ -2285,7 +2735,13 @@ impl rt::Strided for TemplateEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for TemplateEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -2307,7 +2763,13 @@ impl<'a> rt::Decode<'a> for TemplateEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for TemplateEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -2351,7 +2813,13 @@ impl rt::Encode for TemplateEntry {
 /// A view of one `TemplateEntry`.
 ///
 /// Points to a template.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TemplateEntryView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -2360,7 +2828,13 @@ pub struct TemplateEntryView<'a, E: rt::Endian = rt::ByteOrder> {
     offset_run: &'a [u8; 4],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> TemplateEntryView<'a, E> {
     /// The field `offset`.
     #[inline]
@@ -2385,7 +2859,13 @@ impl<'a, E: rt::Endian> TemplateEntryView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateEntryView<'a, E> {
     type Params = TemplateEntryParams;
     type Order = rt::order::Open;
@@ -2439,7 +2919,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateEntryView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for TemplateEntryView<'a, E> {
     type Editor = TemplateEntryEditor<'a, E>;
 
@@ -2448,13 +2934,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for TemplateEntryView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for TemplateEntryView<'a, E> {
     const USED_SIZE: usize = 4;
     const ALLOCATED_SIZE: usize = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateEntryView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TemplateEntryView")
@@ -2464,11 +2962,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateEntryView<'a, E> {
 }
 
 /// The fields of `TemplateEntry` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TemplateEntryEditor<'a, E: rt::Endian>(TemplateEntryView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for TemplateEntry {
     fn generate(rng: &mut rt::testing::Rng, params: TemplateEntryParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -2486,7 +2996,13 @@ impl rt::testing::Random for TemplateEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for TemplateEntry {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2496,7 +3012,13 @@ impl rt::testing::Describe for TemplateEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for TemplateEntryView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2509,7 +3031,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for TemplateEntryView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for TemplateEntry {
     const HAS_PINNED: bool = false;
 
@@ -2529,7 +3057,13 @@ impl rt::testing::Viewed for TemplateEntry {
 }
 
 /// The parameters of `Template`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TemplateParams {
@@ -2537,7 +3071,13 @@ pub struct TemplateParams {
     pub strings: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl TemplateParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -2546,7 +3086,13 @@ impl TemplateParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for TemplateParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -2554,7 +3100,13 @@ impl rt::Params for TemplateParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for TemplateParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("TemplateParams", [])
@@ -2562,7 +3114,13 @@ impl rt::testing::Describe for TemplateParams {
 }
 
 /// A system-dependent string: runs of text with a macro after each but the last.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Template {
@@ -2572,7 +3130,13 @@ pub struct Template {
     pub runs: rt::Vec<Run>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Template {
     fn default() -> Self {
         Self {
@@ -2582,14 +3146,26 @@ impl rt::Default for Template {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Template {
     type Params = TemplateParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Template {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -2634,7 +3210,13 @@ impl<'a> rt::Decode<'a> for Template {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Template {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -2695,7 +3277,13 @@ impl rt::Encode for Template {
 /// A view of one `Template`.
 ///
 /// A system-dependent string: runs of text with a macro after each but the last.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TemplateView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -2705,7 +3293,13 @@ pub struct TemplateView<'a, E: rt::Endian = rt::ByteOrder> {
     pieces: rt::List<'a, rt::Structs<PieceView<'a, E>, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> TemplateView<'a, E> {
     /// The field `offset`.
     #[inline]
@@ -2753,7 +3347,13 @@ impl<'a, E: rt::Endian> TemplateView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateView<'a, E> {
     type Params = TemplateParams;
     type Order = rt::order::Open;
@@ -2825,7 +3425,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for TemplateView<'a, E> {
     type Editor = TemplateEditor<'a, E>;
 
@@ -2834,7 +3440,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for TemplateView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TemplateView")
@@ -2845,12 +3457,24 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateView<'a, E> {
 }
 
 /// The fields of `Template` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TemplateEditor<'a, E: rt::Endian>(TemplateView<'a, E>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TemplateRuns_Element0<'a, E: rt::Endian> {
     pieces: rt::List<'a, rt::Structs<PieceView<'a, E>, E>>,
@@ -2858,7 +3482,13 @@ pub struct TemplateRuns_Element0<'a, E: rt::Endian> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for TemplateRuns_Element0<'a, E> {
     type Item = RunView<'a>;
     const HAS_STATE: bool = true;
@@ -2876,7 +3506,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for TemplateRuns_Element0<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Template {
     fn generate(rng: &mut rt::testing::Rng, params: TemplateParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -2913,7 +3549,13 @@ impl rt::testing::Random for Template {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Template {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2926,7 +3568,13 @@ impl rt::testing::Describe for Template {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for TemplateView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2939,7 +3587,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for TemplateView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Template {
     const HAS_PINNED: bool = false;
 
@@ -2959,7 +3613,13 @@ impl rt::testing::Viewed for Template {
 }
 
 /// The length of a run of text, and the macro after it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Piece {
@@ -2969,7 +3629,13 @@ pub struct Piece {
     pub macro_index: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Piece {
     fn default() -> Self {
         Self {
@@ -2979,7 +3645,13 @@ impl rt::Default for Piece {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Piece {
     type Params = ();
     type Order = rt::order::Open;
@@ -2987,13 +3659,25 @@ impl rt::Layout for Piece {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Piece {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Piece {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -3001,7 +3685,13 @@ impl rt::Strided for Piece {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Piece {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3015,7 +3705,13 @@ impl<'a> rt::Decode<'a> for Piece {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Piece {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -3027,7 +3723,13 @@ impl rt::Plain for Piece {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Piece {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -3038,7 +3740,13 @@ impl rt::Encode for Piece {
 /// A view of one `Piece`.
 ///
 /// The length of a run of text, and the macro after it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct PieceView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -3046,7 +3754,13 @@ pub struct PieceView<'a, E: rt::Endian = rt::ByteOrder> {
     length_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> PieceView<'a, E> {
     /// The field `length`.
     #[inline]
@@ -3063,7 +3777,13 @@ impl<'a, E: rt::Endian> PieceView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for PieceView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -3088,7 +3808,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for PieceView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for PieceView<'a, E> {
     type Editor = PieceEditor<'a, E>;
 
@@ -3097,13 +3823,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for PieceView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for PieceView<'a, E> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for PieceView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("PieceView")
@@ -3114,11 +3852,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for PieceView<'a, E> {
 }
 
 /// The fields of `Piece` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct PieceEditor<'a, E: rt::Endian>(PieceView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Piece {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3134,7 +3884,13 @@ impl rt::testing::Random for Piece {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Piece {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3150,7 +3906,13 @@ impl rt::testing::Describe for Piece {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for PieceView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3166,7 +3928,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for PieceView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Piece {
     const HAS_PINNED: bool = false;
 
@@ -3186,7 +3954,13 @@ impl rt::testing::Viewed for Piece {
 }
 
 /// The parameters of `Run`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RunParams {
@@ -3194,7 +3968,13 @@ pub struct RunParams {
     pub length: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl RunParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3211,7 +3991,13 @@ impl RunParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for RunParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3219,7 +4005,13 @@ impl rt::Params for RunParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RunParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RunParams", [("length", self.length.describe())])
@@ -3227,7 +4019,13 @@ impl rt::testing::Describe for RunParams {
 }
 
 /// The text between two macros.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Run {
@@ -3235,7 +4033,13 @@ pub struct Run {
     pub text: rt::String,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Run {
     fn default() -> Self {
         Self {
@@ -3244,14 +4048,26 @@ impl rt::Default for Run {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Run {
     type Params = RunParams;
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Run {
     #[inline(always)]
     fn stride(params: RunParams) -> rt::Result<u64> {
@@ -3259,7 +4075,13 @@ impl rt::Strided for Run {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Run {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: RunParams) -> rt::Result<Self> {
@@ -3273,7 +4095,13 @@ impl<'a> rt::Decode<'a> for Run {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Run {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -3304,7 +4132,13 @@ impl rt::Encode for Run {
 /// A view of one `Run`.
 ///
 /// The text between two macros.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RunView<'a> {
     origin: rt::Origin<'a>,
@@ -3312,7 +4146,13 @@ pub struct RunView<'a> {
     text: rt::Text<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RunView<'a> {
     /// The field `text`.
     #[inline]
@@ -3321,7 +4161,13 @@ impl<'a> RunView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RunView<'a> {
     type Params = RunParams;
     type Order = rt::order::Free;
@@ -3350,7 +4196,13 @@ impl<'a> rt::Parse<'a> for RunView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RunView<'a> {
     type Editor = RunEditor<'a>;
 
@@ -3359,7 +4211,13 @@ impl<'a> rt::View<'a> for RunView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RunView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RunView")
@@ -3369,11 +4227,23 @@ impl<'a> rt::fmt::Debug for RunView<'a> {
 }
 
 /// The fields of `Run` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RunEditor<'a>(RunView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Run {
     fn generate(rng: &mut rt::testing::Rng, params: RunParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3392,7 +4262,13 @@ impl rt::testing::Random for Run {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Run {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3402,7 +4278,13 @@ impl rt::testing::Describe for Run {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RunView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3412,7 +4294,13 @@ impl<'a> rt::testing::Describe for RunView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Run {
     const HAS_PINNED: bool = false;
 

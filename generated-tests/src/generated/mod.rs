@@ -42,6 +42,9 @@ pub mod archive;
 /// The types of `generated-tests/specs/arrays.bspec`.
 pub mod arrays;
 
+/// The types of `generated-tests/specs/hostile.bspec`.
+pub mod hostile;
+
 /// The types of `generated-tests/specs/log.bspec`.
 pub mod log;
 

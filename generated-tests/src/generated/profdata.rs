@@ -918,7 +918,13 @@ impl rt::testing::Describe for Statistic {
 }
 
 /// Tells the size of a pointer, and by the order of its bytes, the byte order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u64)]
@@ -930,7 +936,13 @@ pub enum RawMagic {
     Pointers32 = 0xff6c70726f665281,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for RawMagic {
     type Raw = u64;
     const EXPECTED: &'static str = "a value of `RawMagic`";
@@ -945,7 +957,13 @@ impl rt::Closed for RawMagic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u64> for RawMagic {
     type Error = rt::Error;
 
@@ -955,7 +973,13 @@ impl rt::TryFrom<u64> for RawMagic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<RawMagic> for u64 {
     #[inline]
     fn from(value: RawMagic) -> Self {
@@ -963,7 +987,13 @@ impl rt::From<RawMagic> for u64 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawMagic {
     fn describe(&self) -> rt::testing::Tree {
         u64::from(*self).describe()
@@ -971,7 +1001,13 @@ impl rt::testing::Describe for RawMagic {
 }
 
 /// What a site watches. Where a raw profile has an address, an indexed one has the MD5 of a name.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u32)]
@@ -985,7 +1021,13 @@ pub enum ValueKind {
     VTable = 2,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for ValueKind {
     type Raw = u32;
     const EXPECTED: &'static str = "a value of `ValueKind`";
@@ -1001,7 +1043,13 @@ impl rt::Closed for ValueKind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u32> for ValueKind {
     type Error = rt::Error;
 
@@ -1011,7 +1059,13 @@ impl rt::TryFrom<u32> for ValueKind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<ValueKind> for u32 {
     #[inline]
     fn from(value: ValueKind) -> Self {
@@ -1019,7 +1073,13 @@ impl rt::From<ValueKind> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueKind {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -1115,14 +1175,26 @@ impl rt::testing::Describe for ScaledCount {
 }
 
 /// The version of a raw or an indexed profile, and how the program was instrumented.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct FormatWord(
     /// All of the bits, the unnamed ones too.
     pub u64,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FormatWord {
     /// Only the bits of `version`.
     pub const VERSION: Self = Self(0xffffffff);
@@ -1287,7 +1359,13 @@ impl FormatWord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for FormatWord {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FormatWord")
@@ -1306,7 +1384,13 @@ impl rt::fmt::Debug for FormatWord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for FormatWord {
     type Value = Self;
     const SIZE: usize = 8;
@@ -1322,7 +1406,13 @@ impl rt::Scalar for FormatWord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FormatWord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1348,7 +1438,13 @@ impl rt::testing::Describe for FormatWord {
 }
 
 /// A whole file. All offsets count from its start.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct IndexedProfile {
@@ -1374,7 +1470,13 @@ pub struct IndexedProfile {
     pub traces: rt::Option<Traces>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for IndexedProfile {
     fn default() -> Self {
         Self {
@@ -1392,14 +1494,26 @@ impl rt::Default for IndexedProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for IndexedProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for IndexedProfile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1556,7 +1670,13 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for IndexedProfile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1809,7 +1929,13 @@ impl rt::Encode for IndexedProfile {
 /// A view of one `IndexedProfile`.
 ///
 /// A whole file. All offsets count from its start.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct IndexedProfileView<'a> {
     origin: rt::Origin<'a>,
@@ -1830,7 +1956,13 @@ pub struct IndexedProfileView<'a> {
     traces: rt::Option<TracesView<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> IndexedProfileView<'a> {
     /// The field `magic`.
     #[inline]
@@ -1945,7 +2077,13 @@ impl<'a> IndexedProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -2140,7 +2278,13 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for IndexedProfileView<'a> {
     type Editor = IndexedProfileEditor<'a>;
 
@@ -2149,7 +2293,13 @@ impl<'a> rt::View<'a> for IndexedProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for IndexedProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("IndexedProfileView")
@@ -2177,11 +2327,23 @@ impl<'a> rt::fmt::Debug for IndexedProfileView<'a> {
 }
 
 /// The fields of `IndexedProfile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct IndexedProfileEditor<'a>(IndexedProfileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> IndexedProfileEditor<'a> {
     /// A patch that changes `max_function_count`, or an error if it cannot take this value here.
     pub fn max_function_count(&self, max_function_count: u64) -> rt::Result<rt::Patch<'static>> {
@@ -2202,7 +2364,13 @@ impl<'a> IndexedProfileEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for IndexedProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2320,7 +2488,13 @@ impl rt::testing::Random for IndexedProfile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for IndexedProfile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2356,7 +2530,13 @@ impl rt::testing::Describe for IndexedProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for IndexedProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2392,7 +2572,13 @@ impl<'a> rt::testing::Describe for IndexedProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for IndexedProfile {
     const HAS_PINNED: bool = false;
 
@@ -2412,7 +2598,13 @@ impl rt::testing::Viewed for IndexedProfile {
 }
 
 /// The statistics from which a compiler decides what is hot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
@@ -2434,7 +2626,13 @@ pub struct Summary {
     pub cutoffs: rt::Vec<Cutoff>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Summary {
     fn default() -> Self {
         Self {
@@ -2450,14 +2648,26 @@ impl rt::Default for Summary {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Summary {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 64;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Summary {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2499,7 +2709,13 @@ impl<'a> rt::Decode<'a> for Summary {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Summary {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2534,7 +2750,13 @@ impl rt::Encode for Summary {
 /// A view of one `Summary`.
 ///
 /// The statistics from which a compiler decides what is hot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SummaryView<'a> {
     origin: rt::Origin<'a>,
@@ -2543,7 +2765,13 @@ pub struct SummaryView<'a> {
     cutoffs: rt::Array<'a, rt::Structs<CutoffView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> SummaryView<'a> {
     /// The field `num_fields`.
     #[inline]
@@ -2606,7 +2834,13 @@ impl<'a> SummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for SummaryView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -2654,7 +2888,13 @@ impl<'a> rt::Parse<'a> for SummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for SummaryView<'a> {
     type Editor = SummaryEditor<'a>;
 
@@ -2663,7 +2903,13 @@ impl<'a> rt::View<'a> for SummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for SummaryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SummaryView")
@@ -2682,11 +2928,23 @@ impl<'a> rt::fmt::Debug for SummaryView<'a> {
 }
 
 /// The fields of `Summary` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SummaryEditor<'a>(SummaryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> SummaryEditor<'a> {
     /// A patch that changes `functions`, or an error if it cannot take this value here.
     pub fn functions(&self, functions: u64) -> rt::Result<rt::Patch<'static>> {
@@ -2737,7 +2995,13 @@ impl<'a> SummaryEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Summary {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2778,7 +3042,13 @@ impl rt::testing::Random for Summary {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Summary {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2812,7 +3082,13 @@ impl rt::testing::Describe for Summary {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for SummaryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2849,7 +3125,13 @@ impl<'a> rt::testing::Describe for SummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Summary {
     const HAS_PINNED: bool = false;
 
@@ -2869,7 +3151,13 @@ impl rt::testing::Viewed for Summary {
 }
 
 /// The largest counters that together reach a share of the total. Equal counts are taken together.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cutoff {
@@ -2881,7 +3169,13 @@ pub struct Cutoff {
     pub counters: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Cutoff {
     fn default() -> Self {
         Self {
@@ -2892,7 +3186,13 @@ impl rt::Default for Cutoff {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Cutoff {
     type Params = ();
     type Order = rt::order::Own;
@@ -2900,13 +3200,25 @@ impl rt::Layout for Cutoff {
     const SIZE: rt::Option<u64> = Some(24);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Cutoff {
     const USED_SIZE: usize = 24;
     const ALLOCATED_SIZE: usize = 24;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Cutoff {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -2914,7 +3226,13 @@ impl rt::Strided for Cutoff {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Cutoff {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2930,7 +3248,13 @@ impl<'a> rt::Decode<'a> for Cutoff {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Cutoff {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -2943,7 +3267,13 @@ impl rt::Plain for Cutoff {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Cutoff {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2954,14 +3284,26 @@ impl rt::Encode for Cutoff {
 /// A view of one `Cutoff`.
 ///
 /// The largest counters that together reach a share of the total. Equal counts are taken together.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CutoffView<'a> {
     origin: rt::Origin<'a>,
     parts_per_million_run: &'a [u8; 24],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CutoffView<'a> {
     /// The field `parts_per_million`.
     #[inline]
@@ -2982,7 +3324,13 @@ impl<'a> CutoffView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for CutoffView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -3007,7 +3355,13 @@ impl<'a> rt::Parse<'a> for CutoffView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for CutoffView<'a> {
     type Editor = CutoffEditor<'a>;
 
@@ -3016,13 +3370,25 @@ impl<'a> rt::View<'a> for CutoffView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for CutoffView<'a> {
     const USED_SIZE: usize = 24;
     const ALLOCATED_SIZE: usize = 24;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for CutoffView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CutoffView")
@@ -3034,11 +3400,23 @@ impl<'a> rt::fmt::Debug for CutoffView<'a> {
 }
 
 /// The fields of `Cutoff` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CutoffEditor<'a>(CutoffView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CutoffEditor<'a> {
     /// A patch that changes `parts_per_million`, or an error if it cannot take this value here.
     pub fn parts_per_million(&self, parts_per_million: u64) -> rt::Result<rt::Patch<'static>> {
@@ -3065,7 +3443,13 @@ impl<'a> CutoffEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Cutoff {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3083,7 +3467,13 @@ impl rt::testing::Random for Cutoff {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Cutoff {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3103,7 +3493,13 @@ impl rt::testing::Describe for Cutoff {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CutoffView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3126,7 +3522,13 @@ impl<'a> rt::testing::Describe for CutoffView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Cutoff {
     const HAS_PINNED: bool = false;
 
@@ -3146,7 +3548,13 @@ impl rt::testing::Viewed for Cutoff {
 }
 
 /// The parameters of `FunctionTable`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionTableParams {
@@ -3156,7 +3564,13 @@ pub struct FunctionTableParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FunctionTableParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3165,7 +3579,13 @@ impl FunctionTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for FunctionTableParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3178,7 +3598,13 @@ impl rt::Params for FunctionTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionTableParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3189,7 +3615,13 @@ impl rt::testing::Describe for FunctionTableParams {
 }
 
 /// A hash table of function names. A name's slot is its MD5 modulo the number of slots.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FunctionTable {
@@ -3199,7 +3631,13 @@ pub struct FunctionTable {
     pub slots: rt::Vec<FunctionSlot>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FunctionTable {
     fn default() -> Self {
         Self {
@@ -3209,14 +3647,26 @@ impl rt::Default for FunctionTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FunctionTable {
     type Params = FunctionTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FunctionTable {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -3241,7 +3691,13 @@ impl<'a> rt::Decode<'a> for FunctionTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FunctionTable {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -3271,7 +3727,13 @@ impl rt::Encode for FunctionTable {
 /// A view of one `FunctionTable`.
 ///
 /// A hash table of function names. A name's slot is its MD5 modulo the number of slots.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FunctionTableView<'a> {
     origin: rt::Origin<'a>,
@@ -3280,7 +3742,13 @@ pub struct FunctionTableView<'a> {
     slots: rt::Array<'a, rt::Structs<FunctionSlotView<'a>, rt::Le, FunctionSlotParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionTableView<'a> {
     /// A power of two.
     #[inline]
@@ -3303,7 +3771,13 @@ impl<'a> FunctionTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FunctionTableView<'a> {
     type Params = FunctionTableParams;
     type Order = rt::order::Own;
@@ -3342,7 +3816,13 @@ impl<'a> rt::Parse<'a> for FunctionTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FunctionTableView<'a> {
     type Editor = FunctionTableEditor<'a>;
 
@@ -3351,7 +3831,13 @@ impl<'a> rt::View<'a> for FunctionTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FunctionTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FunctionTableView")
@@ -3363,11 +3849,23 @@ impl<'a> rt::fmt::Debug for FunctionTableView<'a> {
 }
 
 /// The fields of `FunctionTable` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionTableEditor<'a>(FunctionTableView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionTableEditor<'a> {
     /// A patch that changes `num_names`, or an error if it cannot take this value here.
     pub fn num_names(&self, num_names: u64) -> rt::Result<rt::Patch<'static>> {
@@ -3378,7 +3876,13 @@ impl<'a> FunctionTableEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FunctionTable {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionTableParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -3405,7 +3909,13 @@ impl rt::testing::Random for FunctionTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionTable {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3421,7 +3931,13 @@ impl rt::testing::Describe for FunctionTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FunctionTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3437,7 +3953,13 @@ impl<'a> rt::testing::Describe for FunctionTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FunctionTable {
     const HAS_PINNED: bool = false;
 
@@ -3457,7 +3979,13 @@ impl rt::testing::Viewed for FunctionTable {
 }
 
 /// The parameters of `FunctionSlot`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionSlotParams {
@@ -3467,7 +3995,13 @@ pub struct FunctionSlotParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FunctionSlotParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3482,7 +4016,13 @@ impl FunctionSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for FunctionSlotParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3495,7 +4035,13 @@ impl rt::Params for FunctionSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionSlotParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("FunctionSlotParams", [("version", self.version.describe())])
@@ -3503,7 +4049,13 @@ impl rt::testing::Describe for FunctionSlotParams {
 }
 
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FunctionSlot {
@@ -3511,14 +4063,26 @@ pub struct FunctionSlot {
     pub bucket: rt::Option<FunctionBucket>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FunctionSlot {
     fn default() -> Self {
         Self { bucket: None }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FunctionSlot {
     type Params = FunctionSlotParams;
     type Order = rt::order::Own;
@@ -3526,13 +4090,25 @@ impl rt::Layout for FunctionSlot {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for FunctionSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for FunctionSlot {
     #[inline(always)]
     fn stride(params: FunctionSlotParams) -> rt::Result<u64> {
@@ -3540,7 +4116,13 @@ impl rt::Strided for FunctionSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FunctionSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -3570,7 +4152,13 @@ impl<'a> rt::Decode<'a> for FunctionSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FunctionSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -3619,7 +4207,13 @@ impl rt::Encode for FunctionSlot {
 /// A view of one `FunctionSlot`.
 ///
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FunctionSlotView<'a> {
     origin: rt::Origin<'a>,
@@ -3627,7 +4221,13 @@ pub struct FunctionSlotView<'a> {
     offset_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionSlotView<'a> {
     /// The field `offset`.
     #[inline]
@@ -3662,7 +4262,13 @@ impl<'a> FunctionSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FunctionSlotView<'a> {
     type Params = FunctionSlotParams;
     type Order = rt::order::Own;
@@ -3714,7 +4320,13 @@ impl<'a> rt::Parse<'a> for FunctionSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FunctionSlotView<'a> {
     type Editor = FunctionSlotEditor<'a>;
 
@@ -3723,13 +4335,25 @@ impl<'a> rt::View<'a> for FunctionSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for FunctionSlotView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FunctionSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FunctionSlotView")
@@ -3739,11 +4363,23 @@ impl<'a> rt::fmt::Debug for FunctionSlotView<'a> {
 }
 
 /// The fields of `FunctionSlot` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionSlotEditor<'a>(FunctionSlotView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FunctionSlot {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionSlotParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -3771,7 +4407,13 @@ impl rt::testing::Random for FunctionSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionSlot {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3781,7 +4423,13 @@ impl rt::testing::Describe for FunctionSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FunctionSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3791,7 +4439,13 @@ impl<'a> rt::testing::Describe for FunctionSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FunctionSlot {
     const HAS_PINNED: bool = false;
 
@@ -3811,7 +4465,13 @@ impl rt::testing::Viewed for FunctionSlot {
 }
 
 /// The parameters of `FunctionBucket`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionBucketParams {
@@ -3819,7 +4479,13 @@ pub struct FunctionBucketParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FunctionBucketParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3828,7 +4494,13 @@ impl FunctionBucketParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for FunctionBucketParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3841,7 +4513,13 @@ impl rt::Params for FunctionBucketParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionBucketParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3852,7 +4530,13 @@ impl rt::testing::Describe for FunctionBucketParams {
 }
 
 /// The names that share a slot. Nothing in it is aligned.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FunctionBucket {
@@ -3860,7 +4544,13 @@ pub struct FunctionBucket {
     pub entries: rt::Vec<FunctionEntry>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FunctionBucket {
     fn default() -> Self {
         Self {
@@ -3869,14 +4559,26 @@ impl rt::Default for FunctionBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FunctionBucket {
     type Params = FunctionBucketParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FunctionBucket {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -3899,7 +4601,13 @@ impl<'a> rt::Decode<'a> for FunctionBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FunctionBucket {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -3925,7 +4633,13 @@ impl rt::Encode for FunctionBucket {
 /// A view of one `FunctionBucket`.
 ///
 /// The names that share a slot. Nothing in it is aligned.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FunctionBucketView<'a> {
     origin: rt::Origin<'a>,
@@ -3934,7 +4648,13 @@ pub struct FunctionBucketView<'a> {
     entries: rt::List<'a, rt::Structs<FunctionEntryView<'a>, rt::Le, FunctionEntryParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionBucketView<'a> {
     /// The field `num_entries`.
     #[inline]
@@ -3951,7 +4671,13 @@ impl<'a> FunctionBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FunctionBucketView<'a> {
     type Params = FunctionBucketParams;
     type Order = rt::order::Own;
@@ -3989,7 +4715,13 @@ impl<'a> rt::Parse<'a> for FunctionBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FunctionBucketView<'a> {
     type Editor = FunctionBucketEditor<'a>;
 
@@ -3998,7 +4730,13 @@ impl<'a> rt::View<'a> for FunctionBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FunctionBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FunctionBucketView")
@@ -4009,11 +4747,23 @@ impl<'a> rt::fmt::Debug for FunctionBucketView<'a> {
 }
 
 /// The fields of `FunctionBucket` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionBucketEditor<'a>(FunctionBucketView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FunctionBucket {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionBucketParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4035,7 +4785,13 @@ impl rt::testing::Random for FunctionBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionBucket {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4045,7 +4801,13 @@ impl rt::testing::Describe for FunctionBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FunctionBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4055,7 +4817,13 @@ impl<'a> rt::testing::Describe for FunctionBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FunctionBucket {
     const HAS_PINNED: bool = false;
 
@@ -4075,7 +4843,13 @@ impl rt::testing::Viewed for FunctionBucket {
 }
 
 /// The parameters of `FunctionEntry`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionEntryParams {
@@ -4083,7 +4857,13 @@ pub struct FunctionEntryParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FunctionEntryParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4092,7 +4872,13 @@ impl FunctionEntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for FunctionEntryParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4105,7 +4891,13 @@ impl rt::Params for FunctionEntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionEntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4116,7 +4908,13 @@ impl rt::testing::Describe for FunctionEntryParams {
 }
 
 /// All that was counted under one name.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FunctionEntry {
@@ -4128,7 +4926,13 @@ pub struct FunctionEntry {
     pub data: FunctionEntryData,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FunctionEntry {
     fn default() -> Self {
         Self {
@@ -4140,7 +4944,13 @@ impl rt::Default for FunctionEntry {
 }
 
 /// The arms of `FunctionEntry.data`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum FunctionEntryData {
@@ -4150,21 +4960,39 @@ pub enum FunctionEntryData {
     Records(rt::Vec<FunctionRecord>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FunctionEntryData {
     fn default() -> Self {
         Self::Single(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FunctionEntry {
     type Params = FunctionEntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 24;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FunctionEntry {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -4205,7 +5033,13 @@ impl<'a> rt::Decode<'a> for FunctionEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FunctionEntry {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -4267,7 +5101,13 @@ impl rt::Encode for FunctionEntry {
 /// A view of one `FunctionEntry`.
 ///
 /// All that was counted under one name.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FunctionEntryView<'a> {
     origin: rt::Origin<'a>,
@@ -4277,7 +5117,13 @@ pub struct FunctionEntryView<'a> {
     data: FunctionEntryDataView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionEntryView<'a> {
     /// See `NameDigest`.
     #[inline]
@@ -4311,7 +5157,13 @@ impl<'a> FunctionEntryView<'a> {
 }
 
 /// The arms of `FunctionEntry.data`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum FunctionEntryDataView<'a> {
@@ -4321,7 +5173,13 @@ pub enum FunctionEntryDataView<'a> {
     Records(rt::List<'a, rt::Structs<FunctionRecordView<'a>, rt::Le, FunctionRecordParams>>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FunctionEntryView<'a> {
     type Params = FunctionEntryParams;
     type Order = rt::order::Own;
@@ -4370,7 +5228,13 @@ impl<'a> rt::Parse<'a> for FunctionEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FunctionEntryView<'a> {
     type Editor = FunctionEntryEditor<'a>;
 
@@ -4379,7 +5243,13 @@ impl<'a> rt::View<'a> for FunctionEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FunctionEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FunctionEntryView")
@@ -4393,11 +5263,23 @@ impl<'a> rt::fmt::Debug for FunctionEntryView<'a> {
 }
 
 /// The fields of `FunctionEntry` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionEntryEditor<'a>(FunctionEntryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionEntryEditor<'a> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
     pub fn name_md5(&self, name_md5: u64) -> rt::Result<rt::Patch<'static>> {
@@ -4414,7 +5296,13 @@ impl<'a> FunctionEntryEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FunctionEntry {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionEntryParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4453,7 +5341,13 @@ impl rt::testing::Random for FunctionEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionEntry {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4467,7 +5361,13 @@ impl rt::testing::Describe for FunctionEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FunctionEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4484,7 +5384,13 @@ impl<'a> rt::testing::Describe for FunctionEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionEntryData {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4498,7 +5404,13 @@ impl rt::testing::Describe for FunctionEntryData {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FunctionEntryDataView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4512,7 +5424,13 @@ impl<'a> rt::testing::Describe for FunctionEntryDataView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FunctionEntry {
     const HAS_PINNED: bool = false;
 
@@ -4532,7 +5450,13 @@ impl rt::testing::Viewed for FunctionEntry {
 }
 
 /// The counts of a function in version 1, which allows one hash for a name.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SingleRecord {
@@ -4542,7 +5466,13 @@ pub struct SingleRecord {
     pub counters: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for SingleRecord {
     fn default() -> Self {
         Self {
@@ -4552,14 +5482,26 @@ impl rt::Default for SingleRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for SingleRecord {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for SingleRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -4572,7 +5514,13 @@ impl<'a> rt::Decode<'a> for SingleRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for SingleRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -4588,7 +5536,13 @@ impl rt::Encode for SingleRecord {
 /// A view of one `SingleRecord`.
 ///
 /// The counts of a function in version 1, which allows one hash for a name.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SingleRecordView<'a> {
     origin: rt::Origin<'a>,
@@ -4596,7 +5550,13 @@ pub struct SingleRecordView<'a> {
     counters: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> SingleRecordView<'a> {
     /// The field `hash`.
     #[inline]
@@ -4611,7 +5571,13 @@ impl<'a> SingleRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for SingleRecordView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -4638,7 +5604,13 @@ impl<'a> rt::Parse<'a> for SingleRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for SingleRecordView<'a> {
     type Editor = SingleRecordEditor<'a>;
 
@@ -4647,7 +5619,13 @@ impl<'a> rt::View<'a> for SingleRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for SingleRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SingleRecordView")
@@ -4658,11 +5636,23 @@ impl<'a> rt::fmt::Debug for SingleRecordView<'a> {
 }
 
 /// The fields of `SingleRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SingleRecordEditor<'a>(SingleRecordView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> SingleRecordEditor<'a> {
     /// A patch that changes `hash`, or an error if it cannot take this value here.
     pub fn hash(&self, hash: u64) -> rt::Result<rt::Patch<'static>> {
@@ -4673,7 +5663,13 @@ impl<'a> SingleRecordEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for SingleRecord {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4691,7 +5687,13 @@ impl rt::testing::Random for SingleRecord {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SingleRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4704,7 +5706,13 @@ impl rt::testing::Describe for SingleRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for SingleRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4720,7 +5728,13 @@ impl<'a> rt::testing::Describe for SingleRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for SingleRecord {
     const HAS_PINNED: bool = false;
 
@@ -4740,7 +5754,13 @@ impl rt::testing::Viewed for SingleRecord {
 }
 
 /// The parameters of `FunctionRecord`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionRecordParams {
@@ -4748,7 +5768,13 @@ pub struct FunctionRecordParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FunctionRecordParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4757,7 +5783,13 @@ impl FunctionRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for FunctionRecordParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4770,7 +5802,13 @@ impl rt::Params for FunctionRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4781,7 +5819,13 @@ impl rt::testing::Describe for FunctionRecordParams {
 }
 
 /// The counts of a function with one control flow.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FunctionRecord {
@@ -4795,7 +5839,13 @@ pub struct FunctionRecord {
     pub values: rt::Option<ValueBlock>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FunctionRecord {
     fn default() -> Self {
         Self {
@@ -4807,14 +5857,26 @@ impl rt::Default for FunctionRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FunctionRecord {
     type Params = FunctionRecordParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FunctionRecord {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -4855,7 +5917,13 @@ impl<'a> rt::Decode<'a> for FunctionRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FunctionRecord {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -4898,7 +5966,13 @@ impl rt::Encode for FunctionRecord {
 /// A view of one `FunctionRecord`.
 ///
 /// The counts of a function with one control flow.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FunctionRecordView<'a> {
     origin: rt::Origin<'a>,
@@ -4910,7 +5984,13 @@ pub struct FunctionRecordView<'a> {
     values: rt::Option<ValueBlockView<'a, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionRecordView<'a> {
     /// A hash of the control flow.
     #[inline]
@@ -4953,7 +6033,13 @@ impl<'a> FunctionRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FunctionRecordView<'a> {
     type Params = FunctionRecordParams;
     type Order = rt::order::Own;
@@ -5017,7 +6103,13 @@ impl<'a> rt::Parse<'a> for FunctionRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FunctionRecordView<'a> {
     type Editor = FunctionRecordEditor<'a>;
 
@@ -5026,7 +6118,13 @@ impl<'a> rt::View<'a> for FunctionRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FunctionRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FunctionRecordView")
@@ -5041,11 +6139,23 @@ impl<'a> rt::fmt::Debug for FunctionRecordView<'a> {
 }
 
 /// The fields of `FunctionRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionRecordEditor<'a>(FunctionRecordView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FunctionRecordEditor<'a> {
     /// A patch that changes `hash`, or an error if it cannot take this value here.
     pub fn hash(&self, hash: u64) -> rt::Result<rt::Patch<'static>> {
@@ -5056,7 +6166,13 @@ impl<'a> FunctionRecordEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FunctionRecord {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionRecordParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5104,7 +6220,13 @@ impl rt::testing::Random for FunctionRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5119,7 +6241,13 @@ impl rt::testing::Describe for FunctionRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FunctionRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5137,7 +6265,13 @@ impl<'a> rt::testing::Describe for FunctionRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FunctionRecord {
     const HAS_PINNED: bool = false;
 
@@ -5157,7 +6291,13 @@ impl rt::testing::Viewed for FunctionRecord {
 }
 
 /// The build IDs of all that was merged, sorted and without repeats.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BinaryIds {
@@ -5165,7 +6305,13 @@ pub struct BinaryIds {
     pub ids: rt::Vec<BinaryId>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for BinaryIds {
     fn default() -> Self {
         Self {
@@ -5174,14 +6320,26 @@ impl rt::Default for BinaryIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for BinaryIds {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for BinaryIds {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5196,7 +6354,13 @@ impl<'a> rt::Decode<'a> for BinaryIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for BinaryIds {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5223,7 +6387,13 @@ impl rt::Encode for BinaryIds {
 /// A view of one `BinaryIds`.
 ///
 /// The build IDs of all that was merged, sorted and without repeats.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BinaryIdsView<'a> {
     origin: rt::Origin<'a>,
@@ -5231,7 +6401,13 @@ pub struct BinaryIdsView<'a> {
     ids: rt::List<'a, rt::Structs<BinaryIdView<'a, rt::Le>, rt::Le, BinaryIdParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> BinaryIdsView<'a> {
     /// The field `size`.
     #[inline]
@@ -5248,7 +6424,13 @@ impl<'a> BinaryIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for BinaryIdsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -5286,7 +6468,13 @@ impl<'a> rt::Parse<'a> for BinaryIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for BinaryIdsView<'a> {
     type Editor = BinaryIdsEditor<'a>;
 
@@ -5295,7 +6483,13 @@ impl<'a> rt::View<'a> for BinaryIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for BinaryIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("BinaryIdsView")
@@ -5306,11 +6500,23 @@ impl<'a> rt::fmt::Debug for BinaryIdsView<'a> {
 }
 
 /// The fields of `BinaryIds` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct BinaryIdsEditor<'a>(BinaryIdsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for BinaryIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5328,7 +6534,13 @@ impl rt::testing::Random for BinaryIds {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BinaryIds {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5338,7 +6550,13 @@ impl rt::testing::Describe for BinaryIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for BinaryIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5348,7 +6566,13 @@ impl<'a> rt::testing::Describe for BinaryIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for BinaryIds {
     const HAS_PINNED: bool = false;
 
@@ -5368,7 +6592,13 @@ impl rt::testing::Viewed for BinaryIds {
 }
 
 /// The names of C++ virtual tables.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VTableNames {
@@ -5376,7 +6606,13 @@ pub struct VTableNames {
     pub chunks: rt::Vec<NameChunk>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for VTableNames {
     fn default() -> Self {
         Self {
@@ -5385,14 +6621,26 @@ impl rt::Default for VTableNames {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for VTableNames {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for VTableNames {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5409,7 +6657,13 @@ impl<'a> rt::Decode<'a> for VTableNames {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for VTableNames {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5438,7 +6692,13 @@ impl rt::Encode for VTableNames {
 /// A view of one `VTableNames`.
 ///
 /// The names of C++ virtual tables.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct VTableNamesView<'a> {
     origin: rt::Origin<'a>,
@@ -5446,7 +6706,13 @@ pub struct VTableNamesView<'a> {
     chunks: rt::List<'a, rt::Structs<NameChunkView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> VTableNamesView<'a> {
     /// The field `size`.
     #[inline]
@@ -5461,7 +6727,13 @@ impl<'a> VTableNamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for VTableNamesView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -5498,7 +6770,13 @@ impl<'a> rt::Parse<'a> for VTableNamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for VTableNamesView<'a> {
     type Editor = VTableNamesEditor<'a>;
 
@@ -5507,7 +6785,13 @@ impl<'a> rt::View<'a> for VTableNamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for VTableNamesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("VTableNamesView")
@@ -5518,11 +6802,23 @@ impl<'a> rt::fmt::Debug for VTableNamesView<'a> {
 }
 
 /// The fields of `VTableNames` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct VTableNamesEditor<'a>(VTableNamesView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for VTableNames {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5540,7 +6836,13 @@ impl rt::testing::Random for VTableNames {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for VTableNames {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5550,7 +6852,13 @@ impl rt::testing::Describe for VTableNames {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for VTableNamesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5560,7 +6868,13 @@ impl<'a> rt::testing::Describe for VTableNamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for VTableNames {
     const HAS_PINNED: bool = false;
 
@@ -5580,7 +6894,13 @@ impl rt::testing::Viewed for VTableNames {
 }
 
 /// A sample of the runs of a program that was built with temporal instrumentation.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Traces {
@@ -5590,7 +6910,13 @@ pub struct Traces {
     pub sample: rt::Vec<Trace>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Traces {
     fn default() -> Self {
         Self {
@@ -5600,14 +6926,26 @@ impl rt::Default for Traces {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Traces {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Traces {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5621,7 +6959,13 @@ impl<'a> rt::Decode<'a> for Traces {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Traces {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5640,7 +6984,13 @@ impl rt::Encode for Traces {
 /// A view of one `Traces`.
 ///
 /// A sample of the runs of a program that was built with temporal instrumentation.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TracesView<'a> {
     origin: rt::Origin<'a>,
@@ -5648,7 +6998,13 @@ pub struct TracesView<'a> {
     sample: rt::List<'a, rt::Structs<TraceView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TracesView<'a> {
     /// The field `num_traces`.
     #[inline]
@@ -5669,7 +7025,13 @@ impl<'a> TracesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for TracesView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -5702,7 +7064,13 @@ impl<'a> rt::Parse<'a> for TracesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for TracesView<'a> {
     type Editor = TracesEditor<'a>;
 
@@ -5711,7 +7079,13 @@ impl<'a> rt::View<'a> for TracesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for TracesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TracesView")
@@ -5723,11 +7097,23 @@ impl<'a> rt::fmt::Debug for TracesView<'a> {
 }
 
 /// The fields of `Traces` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TracesEditor<'a>(TracesView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TracesEditor<'a> {
     /// A patch that changes `seen`, or an error if it cannot take this value here.
     pub fn seen(&self, seen: u64) -> rt::Result<rt::Patch<'static>> {
@@ -5738,7 +7124,13 @@ impl<'a> TracesEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Traces {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5758,7 +7150,13 @@ impl rt::testing::Random for Traces {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Traces {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5771,7 +7169,13 @@ impl rt::testing::Describe for Traces {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TracesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5784,7 +7188,13 @@ impl<'a> rt::testing::Describe for TracesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Traces {
     const HAS_PINNED: bool = false;
 
@@ -5804,7 +7214,13 @@ impl rt::testing::Viewed for Traces {
 }
 
 /// The order in which one run first entered its functions.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Trace {
@@ -5814,7 +7230,13 @@ pub struct Trace {
     pub functions: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Trace {
     fn default() -> Self {
         Self {
@@ -5824,14 +7246,26 @@ impl rt::Default for Trace {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Trace {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Trace {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5845,7 +7279,13 @@ impl<'a> rt::Decode<'a> for Trace {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Trace {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5864,7 +7304,13 @@ impl rt::Encode for Trace {
 /// A view of one `Trace`.
 ///
 /// The order in which one run first entered its functions.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TraceView<'a> {
     origin: rt::Origin<'a>,
@@ -5872,7 +7318,13 @@ pub struct TraceView<'a> {
     functions: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TraceView<'a> {
     /// The field `weight`.
     #[inline]
@@ -5893,7 +7345,13 @@ impl<'a> TraceView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for TraceView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -5926,7 +7384,13 @@ impl<'a> rt::Parse<'a> for TraceView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for TraceView<'a> {
     type Editor = TraceEditor<'a>;
 
@@ -5935,7 +7399,13 @@ impl<'a> rt::View<'a> for TraceView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for TraceView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TraceView")
@@ -5947,11 +7417,23 @@ impl<'a> rt::fmt::Debug for TraceView<'a> {
 }
 
 /// The fields of `Trace` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TraceEditor<'a>(TraceView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TraceEditor<'a> {
     /// A patch that changes `weight`, or an error if it cannot take this value here.
     pub fn weight(&self, weight: u64) -> rt::Result<rt::Patch<'static>> {
@@ -5962,7 +7444,13 @@ impl<'a> TraceEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Trace {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5981,7 +7469,13 @@ impl rt::testing::Random for Trace {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Trace {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5997,7 +7491,13 @@ impl rt::testing::Describe for Trace {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TraceView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6013,7 +7513,13 @@ impl<'a> rt::testing::Describe for TraceView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Trace {
     const HAS_PINNED: bool = false;
 
@@ -18898,7 +20404,13 @@ impl rt::testing::Viewed for Frame {
 }
 
 /// The profile of a program, and one for each instrumented shared library that it loaded.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawFile {
@@ -18906,7 +20418,13 @@ pub struct RawFile {
     pub profiles: rt::Vec<RawProfile>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawFile {
     fn default() -> Self {
         Self {
@@ -18915,14 +20433,26 @@ impl rt::Default for RawFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawFile {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawFile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -18933,7 +20463,13 @@ impl<'a> rt::Decode<'a> for RawFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawFile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -18946,14 +20482,26 @@ impl rt::Encode for RawFile {
 /// A view of one `RawFile`.
 ///
 /// The profile of a program, and one for each instrumented shared library that it loaded.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawFileView<'a> {
     origin: rt::Origin<'a>,
     profiles: rt::List<'a, rt::Structs<RawProfileView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawFileView<'a> {
     /// The field `profiles`.
     #[inline]
@@ -18962,7 +20510,13 @@ impl<'a> RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawFileView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -18989,7 +20543,13 @@ impl<'a> rt::Parse<'a> for RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawFileView<'a> {
     type Editor = RawFileEditor<'a>;
 
@@ -18998,7 +20558,13 @@ impl<'a> rt::View<'a> for RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawFileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawFileView")
@@ -19008,11 +20574,23 @@ impl<'a> rt::fmt::Debug for RawFileView<'a> {
 }
 
 /// The fields of `RawFile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawFileEditor<'a>(RawFileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawFile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -19030,7 +20608,13 @@ impl rt::testing::Random for RawFile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawFile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -19040,7 +20624,13 @@ impl rt::testing::Describe for RawFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawFileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -19053,7 +20643,13 @@ impl<'a> rt::testing::Describe for RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawFile {
     const HAS_PINNED: bool = false;
 
@@ -19076,7 +20672,13 @@ impl rt::testing::Viewed for RawFile {
 ///
 /// In a correlated profile only `binary_ids`, `counters` and `bitmaps` hold anything. The records and
 /// names stay behind in the program's file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawProfile {
@@ -19126,7 +20728,13 @@ pub struct RawProfile {
     pub gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawProfile {
     fn default() -> Self {
         Self {
@@ -19157,7 +20765,13 @@ impl rt::Default for RawProfile {
 }
 
 /// The arms of `RawProfile.counters`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum RawProfileCounters {
@@ -19167,21 +20781,39 @@ pub enum RawProfileCounters {
     Words(rt::Vec<u64>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawProfileCounters {
     fn default() -> Self {
         Self::Bytes(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawProfile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -19401,7 +21033,13 @@ impl<'a> rt::Decode<'a> for RawProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawProfile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -19693,7 +21331,13 @@ impl rt::Encode for RawProfile {
 ///
 /// In a correlated profile only `binary_ids`, `counters` and `bitmaps` hold anything. The records and
 /// names stay behind in the program's file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawProfileView<'a> {
     origin: rt::Origin<'a>,
@@ -19732,7 +21376,13 @@ pub struct RawProfileView<'a> {
     gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawProfileView<'a> {
     /// The field `magic`.
     #[inline]
@@ -19990,7 +21640,13 @@ impl<'a> RawProfileView<'a> {
 }
 
 /// The arms of `RawProfile.counters`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum RawProfileCountersView<'a> {
@@ -20000,7 +21656,13 @@ pub enum RawProfileCountersView<'a> {
     Words(rt::Array<'a, rt::Scalars<u64, rt::ByteOrder>>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawProfileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -20311,7 +21973,13 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawProfileView<'a> {
     type Editor = RawProfileEditor<'a>;
 
@@ -20320,7 +21988,13 @@ impl<'a> rt::View<'a> for RawProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawProfileView")
@@ -20361,11 +22035,23 @@ impl<'a> rt::fmt::Debug for RawProfileView<'a> {
 }
 
 /// The fields of `RawProfile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawProfileEditor<'a>(RawProfileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawProfileEditor<'a> {
     /// A patch that changes `uniform_counters_delta`, or an error if it cannot take this value here.
     pub fn uniform_counters_delta(
@@ -20433,7 +22119,13 @@ impl<'a> RawProfileEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -20628,7 +22320,13 @@ impl rt::testing::Random for RawProfile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawProfile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -20697,7 +22395,13 @@ impl rt::testing::Describe for RawProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -20769,7 +22473,13 @@ impl<'a> rt::testing::Describe for RawProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawProfileCounters {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -20783,7 +22493,13 @@ impl rt::testing::Describe for RawProfileCounters {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawProfileCountersView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -20797,7 +22513,13 @@ impl<'a> rt::testing::Describe for RawProfileCountersView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawProfile {
     const HAS_PINNED: bool = false;
 
@@ -20817,7 +22539,13 @@ impl rt::testing::Viewed for RawProfile {
 }
 
 /// The start of a profile. Its fields take 8 bytes whatever the size of a pointer.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawHeader {
@@ -20863,7 +22591,13 @@ pub struct RawHeader {
     pub last_value_kind: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawHeader {
     fn default() -> Self {
         Self {
@@ -20891,14 +22625,26 @@ impl rt::Default for RawHeader {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawHeader {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -21013,7 +22759,13 @@ impl<'a> rt::Decode<'a> for RawHeader {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -21108,7 +22860,13 @@ impl rt::Encode for RawHeader {
 /// A view of one `RawHeader`.
 ///
 /// The start of a profile. Its fields take 8 bytes whatever the size of a pointer.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawHeaderView<'a> {
     origin: rt::Origin<'a>,
@@ -21130,7 +22888,13 @@ pub struct RawHeaderView<'a> {
     last_value_kind_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeaderView<'a> {
     /// The field `magic`.
     #[inline]
@@ -21312,7 +23076,13 @@ impl<'a> RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -21420,7 +23190,13 @@ impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawHeaderView<'a> {
     type Editor = RawHeaderEditor<'a>;
 
@@ -21429,7 +23205,13 @@ impl<'a> rt::View<'a> for RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawHeaderView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawHeaderView")
@@ -21460,11 +23242,23 @@ impl<'a> rt::fmt::Debug for RawHeaderView<'a> {
 }
 
 /// The fields of `RawHeader` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeaderEditor<'a>(RawHeaderView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeaderEditor<'a> {
     /// A patch that changes `binary_ids_size`, or an error if it cannot take this value here.
     pub fn binary_ids_size(&self, binary_ids_size: u64) -> rt::Result<rt::Patch<'static>> {
@@ -21689,7 +23483,13 @@ impl<'a> RawHeaderEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawHeader {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -21794,7 +23594,13 @@ impl rt::testing::Random for RawHeader {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawHeader {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -21876,7 +23682,13 @@ impl rt::testing::Describe for RawHeader {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawHeaderView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -21958,7 +23770,13 @@ impl<'a> rt::testing::Describe for RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawHeader {
     const HAS_PINNED: bool = false;
 
@@ -21978,7 +23796,13 @@ impl rt::testing::Viewed for RawHeader {
 }
 
 /// The parameters of `BinaryId`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BinaryIdParams {
@@ -21986,7 +23810,13 @@ pub struct BinaryIdParams {
     pub is_padded: bool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl BinaryIdParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -21995,7 +23825,13 @@ impl BinaryIdParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for BinaryIdParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -22003,7 +23839,13 @@ impl rt::Params for BinaryIdParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BinaryIdParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("BinaryIdParams", [("is_padded", self.is_padded.describe())])
@@ -22011,7 +23853,13 @@ impl rt::testing::Describe for BinaryIdParams {
 }
 
 /// The build ID of the program or library, from its ELF note.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BinaryId {
@@ -22019,7 +23867,13 @@ pub struct BinaryId {
     pub bytes: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for BinaryId {
     fn default() -> Self {
         Self {
@@ -22028,14 +23882,26 @@ impl rt::Default for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for BinaryId {
     type Params = BinaryIdParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for BinaryId {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -22058,7 +23924,13 @@ impl<'a> rt::Decode<'a> for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for BinaryId {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -22088,7 +23960,13 @@ impl rt::Encode for BinaryId {
 /// A view of one `BinaryId`.
 ///
 /// The build ID of the program or library, from its ELF note.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BinaryIdView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -22098,7 +23976,13 @@ pub struct BinaryIdView<'a, E: rt::Endian = rt::ByteOrder> {
     bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> BinaryIdView<'a, E> {
     /// The field `size`.
     #[inline]
@@ -22114,7 +23998,13 @@ impl<'a, E: rt::Endian> BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
     type Params = BinaryIdParams;
     type Order = rt::order::Open;
@@ -22147,7 +24037,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for BinaryIdView<'a, E> {
     type Editor = BinaryIdEditor<'a, E>;
 
@@ -22156,7 +24052,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for BinaryIdView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("BinaryIdView")
@@ -22167,11 +24069,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for BinaryIdView<'a, E> {
 }
 
 /// The fields of `BinaryId` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct BinaryIdEditor<'a, E: rt::Endian>(BinaryIdView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> BinaryIdEditor<'a, E> {
     /// A patch that changes `bytes`, or an error if it cannot take this value here.
     pub fn bytes<'v>(&self, bytes: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -22180,7 +24094,13 @@ impl<'a, E: rt::Endian> BinaryIdEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for BinaryId {
     fn generate(rng: &mut rt::testing::Rng, params: BinaryIdParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -22198,7 +24118,13 @@ impl rt::testing::Random for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BinaryId {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -22208,7 +24134,13 @@ impl rt::testing::Describe for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for BinaryIdView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -22218,7 +24150,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for BinaryId {
     const HAS_PINNED: bool = false;
 
@@ -22238,7 +24176,13 @@ impl rt::testing::Viewed for BinaryId {
 }
 
 /// The parameters of `DataRecord`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DataRecordParams {
@@ -22248,7 +24192,13 @@ pub struct DataRecordParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl DataRecordParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -22278,7 +24228,13 @@ impl DataRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for DataRecordParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -22352,7 +24308,13 @@ impl rt::Params for DataRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -22366,7 +24328,13 @@ impl rt::testing::Describe for DataRecordParams {
 }
 
 /// Describes one function, and says where its counters are.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DataRecord {
@@ -22399,7 +24367,13 @@ pub struct DataRecord {
     pub num_bitmap_bytes: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for DataRecord {
     fn default() -> Self {
         Self {
@@ -22420,14 +24394,26 @@ impl rt::Default for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for DataRecord {
     type Params = DataRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 40;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for DataRecord {
     #[inline(always)]
     fn stride(params: DataRecordParams) -> rt::Result<u64> {
@@ -22435,7 +24421,13 @@ impl rt::Strided for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -22515,7 +24507,13 @@ impl<'a> rt::Decode<'a> for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -22578,7 +24576,13 @@ impl rt::Plain for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -22594,7 +24598,13 @@ impl rt::Encode for DataRecord {
 /// A view of one `DataRecord`.
 ///
 /// Describes one function, and says where its counters are.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DataRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -22612,7 +24622,13 @@ pub struct DataRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     num_bitmap_bytes_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> DataRecordView<'a, E> {
     /// Finds the name among the profile's names. See `NameDigest`.
     #[inline]
@@ -22727,7 +24743,13 @@ impl<'a, E: rt::Endian> DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     type Params = DataRecordParams;
     type Order = rt::order::Open;
@@ -22830,7 +24852,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for DataRecordView<'a, E> {
     type Editor = DataRecordEditor<'a, E>;
 
@@ -22839,7 +24867,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for DataRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DataRecordView")
@@ -22861,11 +24895,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for DataRecordView<'a, E> {
 }
 
 /// The fields of `DataRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DataRecordEditor<'a, E: rt::Endian>(DataRecordView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> DataRecordEditor<'a, E> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
     pub fn name_md5(&self, name_md5: u64) -> rt::Result<rt::Patch<'static>> {
@@ -22974,7 +25020,13 @@ impl<'a, E: rt::Endian> DataRecordEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for DataRecord {
     fn generate(rng: &mut rt::testing::Rng, params: DataRecordParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -23036,7 +25088,13 @@ impl rt::testing::Random for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23093,7 +25151,13 @@ impl rt::testing::Describe for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for DataRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23153,7 +25217,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for DataRecord {
     const HAS_PINNED: bool = false;
 
@@ -23173,7 +25243,13 @@ impl rt::testing::Viewed for DataRecord {
 }
 
 /// The 8-byte counters of one function. On Windows they are not aligned within their section.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Counts {
@@ -23181,7 +25257,13 @@ pub struct Counts {
     pub counts: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Counts {
     fn default() -> Self {
         Self {
@@ -23190,14 +25272,26 @@ impl rt::Default for Counts {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Counts {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -23208,7 +25302,13 @@ impl<'a> rt::Decode<'a> for Counts {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -23221,7 +25321,13 @@ impl rt::Encode for Counts {
 /// A view of one `Counts`.
 ///
 /// The 8-byte counters of one function. On Windows they are not aligned within their section.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CountsView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -23229,7 +25335,13 @@ pub struct CountsView<'a, E: rt::Endian = rt::ByteOrder> {
     counts: rt::Array<'a, rt::Scalars<u64, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> CountsView<'a, E> {
     /// The field `counts`.
     #[inline]
@@ -23238,7 +25350,13 @@ impl<'a, E: rt::Endian> CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -23260,7 +25378,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for CountsView<'a, E> {
     type Editor = CountsEditor<'a, E>;
 
@@ -23269,7 +25393,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for CountsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CountsView")
@@ -23279,11 +25409,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for CountsView<'a, E> {
 }
 
 /// The fields of `Counts` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CountsEditor<'a, E: rt::Endian>(CountsView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Counts {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -23300,7 +25442,13 @@ impl rt::testing::Random for Counts {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Counts {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23310,7 +25458,13 @@ impl rt::testing::Describe for Counts {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for CountsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23320,7 +25474,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Counts {
     const HAS_PINNED: bool = false;
 
@@ -23341,7 +25501,13 @@ impl rt::testing::Viewed for Counts {
 
 /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight
 /// of one byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Timestamp {
@@ -23349,14 +25515,26 @@ pub struct Timestamp {
     pub ticks: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Timestamp {
     fn default() -> Self {
         Self { ticks: 0 }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Timestamp {
     type Params = ();
     type Order = rt::order::Open;
@@ -23364,13 +25542,25 @@ impl rt::Layout for Timestamp {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Timestamp {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Timestamp {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -23378,7 +25568,13 @@ impl rt::Strided for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -23388,7 +25584,13 @@ impl<'a> rt::Decode<'a> for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -23399,7 +25601,13 @@ impl rt::Plain for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -23411,7 +25619,13 @@ impl rt::Encode for Timestamp {
 ///
 /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight
 /// of one byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TimestampView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -23419,7 +25633,13 @@ pub struct TimestampView<'a, E: rt::Endian = rt::ByteOrder> {
     ticks_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> TimestampView<'a, E> {
     /// The field `ticks`.
     #[inline]
@@ -23429,7 +25649,13 @@ impl<'a, E: rt::Endian> TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for TimestampView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -23454,7 +25680,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for TimestampView<'a, E> {
     type Editor = TimestampEditor<'a, E>;
 
@@ -23463,13 +25695,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for TimestampView<'a, E> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for TimestampView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TimestampView")
@@ -23479,11 +25723,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for TimestampView<'a, E> {
 }
 
 /// The fields of `Timestamp` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TimestampEditor<'a, E: rt::Endian>(TimestampView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> TimestampEditor<'a, E> {
     /// A patch that changes `ticks`, or an error if it cannot take this value here.
     pub fn ticks(&self, ticks: u64) -> rt::Result<rt::Patch<'static>> {
@@ -23493,7 +25749,13 @@ impl<'a, E: rt::Endian> TimestampEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Timestamp {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -23505,7 +25767,13 @@ impl rt::testing::Random for Timestamp {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Timestamp {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23515,7 +25783,13 @@ impl rt::testing::Describe for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for TimestampView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23525,7 +25799,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Timestamp {
     const HAS_PINNED: bool = false;
 
@@ -23545,7 +25825,13 @@ impl rt::testing::Viewed for Timestamp {
 }
 
 /// The names from one object file, with the byte 1 between them.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NameChunk {
@@ -23555,7 +25841,13 @@ pub struct NameChunk {
     pub gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for NameChunk {
     fn default() -> Self {
         Self {
@@ -23566,7 +25858,13 @@ impl rt::Default for NameChunk {
 }
 
 /// The arms of `NameChunk.text`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum NameChunkText {
@@ -23576,21 +25874,39 @@ pub enum NameChunkText {
     Packed(rt::Compressed),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for NameChunkText {
     fn default() -> Self {
         Self::Plain(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for NameChunk {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -23614,7 +25930,13 @@ impl<'a> rt::Decode<'a> for NameChunk {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -23689,7 +26011,13 @@ impl rt::Encode for NameChunk {
 /// A view of one `NameChunk`.
 ///
 /// The names from one object file, with the byte 1 between them.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NameChunkView<'a> {
     origin: rt::Origin<'a>,
@@ -23699,7 +26027,13 @@ pub struct NameChunkView<'a> {
     gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameChunkView<'a> {
     /// The field `plain_size`.
     #[inline]
@@ -23727,7 +26061,13 @@ impl<'a> NameChunkView<'a> {
 }
 
 /// The arms of `NameChunk.text`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum NameChunkTextView<'a> {
@@ -23737,7 +26077,13 @@ pub enum NameChunkTextView<'a> {
     Packed(rt::CompressedView<'a>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -23777,7 +26123,13 @@ impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for NameChunkView<'a> {
     type Editor = NameChunkEditor<'a>;
 
@@ -23786,7 +26138,13 @@ impl<'a> rt::View<'a> for NameChunkView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for NameChunkView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NameChunkView")
@@ -23799,11 +26157,23 @@ impl<'a> rt::fmt::Debug for NameChunkView<'a> {
 }
 
 /// The fields of `NameChunk` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NameChunkEditor<'a>(NameChunkView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for NameChunk {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -23829,7 +26199,13 @@ impl rt::testing::Random for NameChunk {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameChunk {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23842,7 +26218,13 @@ impl rt::testing::Describe for NameChunk {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameChunkView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -23855,7 +26237,13 @@ impl<'a> rt::testing::Describe for NameChunkView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameChunkText {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -23869,7 +26257,13 @@ impl rt::testing::Describe for NameChunkText {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameChunkTextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -23883,7 +26277,13 @@ impl<'a> rt::testing::Describe for NameChunkTextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for NameChunk {
     const HAS_PINNED: bool = false;
 
@@ -23903,7 +26303,13 @@ impl rt::testing::Viewed for NameChunk {
 }
 
 /// The MD5 of a name. Its first half stands for the name everywhere in a profile.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NameDigest {
@@ -23911,14 +26317,26 @@ pub struct NameDigest {
     pub name_md5: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for NameDigest {
     fn default() -> Self {
         Self { name_md5: 0 }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for NameDigest {
     type Params = ();
     type Order = rt::order::Own;
@@ -23926,13 +26344,25 @@ impl rt::Layout for NameDigest {
     const SIZE: rt::Option<u64> = Some(16);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for NameDigest {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for NameDigest {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -23940,7 +26370,13 @@ impl rt::Strided for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -23950,7 +26386,13 @@ impl<'a> rt::Decode<'a> for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -23961,7 +26403,13 @@ impl rt::Plain for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -23972,14 +26420,26 @@ impl rt::Encode for NameDigest {
 /// A view of one `NameDigest`.
 ///
 /// The MD5 of a name. Its first half stands for the name everywhere in a profile.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NameDigestView<'a> {
     origin: rt::Origin<'a>,
     name_md5_run: &'a [u8; 16],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameDigestView<'a> {
     /// The field `name_md5`.
     #[inline]
@@ -23988,7 +26448,13 @@ impl<'a> NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for NameDigestView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -24012,7 +26478,13 @@ impl<'a> rt::Parse<'a> for NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for NameDigestView<'a> {
     type Editor = NameDigestEditor<'a>;
 
@@ -24021,13 +26493,25 @@ impl<'a> rt::View<'a> for NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for NameDigestView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for NameDigestView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NameDigestView")
@@ -24037,11 +26521,23 @@ impl<'a> rt::fmt::Debug for NameDigestView<'a> {
 }
 
 /// The fields of `NameDigest` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NameDigestEditor<'a>(NameDigestView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameDigestEditor<'a> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
     pub fn name_md5(&self, name_md5: u64) -> rt::Result<rt::Patch<'static>> {
@@ -24052,7 +26548,13 @@ impl<'a> NameDigestEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for NameDigest {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -24064,7 +26566,13 @@ impl rt::testing::Random for NameDigest {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameDigest {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24074,7 +26582,13 @@ impl rt::testing::Describe for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameDigestView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24087,7 +26601,13 @@ impl<'a> rt::testing::Describe for NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for NameDigest {
     const HAS_PINNED: bool = false;
 
@@ -24107,7 +26627,13 @@ impl rt::testing::Viewed for NameDigest {
 }
 
 /// The parameters of `VTableRecord`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VTableRecordParams {
@@ -24115,7 +26641,13 @@ pub struct VTableRecordParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl VTableRecordParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -24132,7 +26664,13 @@ impl VTableRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for VTableRecordParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -24155,7 +26693,13 @@ impl rt::Params for VTableRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for VTableRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("VTableRecordParams", [("word", self.word.describe())])
@@ -24163,7 +26707,13 @@ impl rt::testing::Describe for VTableRecordParams {
 }
 
 /// Where one C++ virtual table was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VTableRecord {
@@ -24175,7 +26725,13 @@ pub struct VTableRecord {
     pub size: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for VTableRecord {
     fn default() -> Self {
         Self {
@@ -24186,14 +26742,26 @@ impl rt::Default for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for VTableRecord {
     type Params = VTableRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for VTableRecord {
     #[inline(always)]
     fn stride(params: VTableRecordParams) -> rt::Result<u64> {
@@ -24201,7 +26769,13 @@ impl rt::Strided for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -24228,7 +26802,13 @@ impl<'a> rt::Decode<'a> for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -24252,7 +26832,13 @@ impl rt::Plain for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -24268,7 +26854,13 @@ impl rt::Encode for VTableRecord {
 /// A view of one `VTableRecord`.
 ///
 /// Where one C++ virtual table was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct VTableRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -24279,7 +26871,13 @@ pub struct VTableRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     size_run: &'a [u8; 4],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> VTableRecordView<'a, E> {
     /// The field `name_md5`.
     #[inline]
@@ -24303,7 +26901,13 @@ impl<'a, E: rt::Endian> VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     type Params = VTableRecordParams;
     type Order = rt::order::Open;
@@ -24353,7 +26957,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for VTableRecordView<'a, E> {
     type Editor = VTableRecordEditor<'a, E>;
 
@@ -24362,7 +26972,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for VTableRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("VTableRecordView")
@@ -24374,11 +26990,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for VTableRecordView<'a, E> {
 }
 
 /// The fields of `VTableRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct VTableRecordEditor<'a, E: rt::Endian>(VTableRecordView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> VTableRecordEditor<'a, E> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
     pub fn name_md5(&self, name_md5: u64) -> rt::Result<rt::Patch<'static>> {
@@ -24406,7 +27034,13 @@ impl<'a, E: rt::Endian> VTableRecordEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for VTableRecord {
     fn generate(rng: &mut rt::testing::Rng, params: VTableRecordParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -24427,7 +27061,13 @@ impl rt::testing::Random for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for VTableRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24441,7 +27081,13 @@ impl rt::testing::Describe for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for VTableRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24458,7 +27104,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for VTableRecord {
     const HAS_PINNED: bool = false;
 
@@ -24478,7 +27130,13 @@ impl rt::testing::Viewed for VTableRecord {
 }
 
 /// The values seen at the sites of one function.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValueBlock {
@@ -24486,7 +27144,13 @@ pub struct ValueBlock {
     pub kinds: rt::Vec<ValueRecord>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for ValueBlock {
     fn default() -> Self {
         Self {
@@ -24495,14 +27159,26 @@ impl rt::Default for ValueBlock {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for ValueBlock {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for ValueBlock {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -24519,7 +27195,13 @@ impl<'a> rt::Decode<'a> for ValueBlock {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for ValueBlock {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -24553,7 +27235,13 @@ impl rt::Encode for ValueBlock {
 /// A view of one `ValueBlock`.
 ///
 /// The values seen at the sites of one function.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ValueBlockView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -24562,7 +27250,13 @@ pub struct ValueBlockView<'a, E: rt::Endian = rt::ByteOrder> {
     kinds: rt::List<'a, rt::Structs<ValueRecordView<'a, E>, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueBlockView<'a, E> {
     /// Of the whole block.
     #[inline]
@@ -24585,7 +27279,13 @@ impl<'a, E: rt::Endian> ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueBlockView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -24623,7 +27323,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueBlockView<'a, E> {
     type Editor = ValueBlockEditor<'a, E>;
 
@@ -24632,7 +27338,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueBlockView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ValueBlockView")
@@ -24644,11 +27356,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueBlockView<'a, E> {
 }
 
 /// The fields of `ValueBlock` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueBlockEditor<'a, E: rt::Endian>(ValueBlockView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for ValueBlock {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -24667,7 +27391,13 @@ impl rt::testing::Random for ValueBlock {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueBlock {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24677,7 +27407,13 @@ impl rt::testing::Describe for ValueBlock {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueBlockView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24687,7 +27423,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for ValueBlock {
     const HAS_PINNED: bool = false;
 
@@ -24707,7 +27449,13 @@ impl rt::testing::Viewed for ValueBlock {
 }
 
 /// The values seen at a function's sites of one kind.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValueRecord {
@@ -24719,7 +27467,13 @@ pub struct ValueRecord {
     pub values: rt::Vec<ValueCount>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for ValueRecord {
     fn default() -> Self {
         Self {
@@ -24730,14 +27484,26 @@ impl rt::Default for ValueRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for ValueRecord {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for ValueRecord {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -24765,7 +27531,13 @@ impl<'a> rt::Decode<'a> for ValueRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for ValueRecord {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -24800,7 +27572,13 @@ impl rt::Encode for ValueRecord {
 /// A view of one `ValueRecord`.
 ///
 /// The values seen at a function's sites of one kind.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ValueRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -24810,7 +27588,13 @@ pub struct ValueRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     values: rt::Array<'a, rt::Structs<ValueCountView<'a, E>, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueRecordView<'a, E> {
     /// The field `kind`.
     #[inline]
@@ -24840,7 +27624,13 @@ impl<'a, E: rt::Endian> ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -24885,7 +27675,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueRecordView<'a, E> {
     type Editor = ValueRecordEditor<'a, E>;
 
@@ -24894,7 +27690,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ValueRecordView")
@@ -24907,11 +27709,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueRecordView<'a, E> {
 }
 
 /// The fields of `ValueRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueRecordEditor<'a, E: rt::Endian>(ValueRecordView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueRecordEditor<'a, E> {
     /// A patch that changes `kind`, or an error if it cannot take this value here.
     pub fn kind(&self, kind: ValueKind) -> rt::Result<rt::Patch<'static>> {
@@ -24923,7 +27737,13 @@ impl<'a, E: rt::Endian> ValueRecordEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for ValueRecord {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -24955,7 +27775,13 @@ impl rt::testing::Random for ValueRecord {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24972,7 +27798,13 @@ impl rt::testing::Describe for ValueRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -24989,7 +27821,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for ValueRecord {
     const HAS_PINNED: bool = false;
 
@@ -25009,7 +27847,13 @@ impl rt::testing::Viewed for ValueRecord {
 }
 
 /// A value, and how often it was seen.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValueCount {
@@ -25019,14 +27863,26 @@ pub struct ValueCount {
     pub count: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for ValueCount {
     fn default() -> Self {
         Self { value: 0, count: 0 }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for ValueCount {
     type Params = ();
     type Order = rt::order::Open;
@@ -25034,13 +27890,25 @@ impl rt::Layout for ValueCount {
     const SIZE: rt::Option<u64> = Some(16);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for ValueCount {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for ValueCount {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -25048,7 +27916,13 @@ impl rt::Strided for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -25059,7 +27933,13 @@ impl<'a> rt::Decode<'a> for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -25071,7 +27951,13 @@ impl rt::Plain for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -25082,7 +27968,13 @@ impl rt::Encode for ValueCount {
 /// A view of one `ValueCount`.
 ///
 /// A value, and how often it was seen.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ValueCountView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -25090,7 +27982,13 @@ pub struct ValueCountView<'a, E: rt::Endian = rt::ByteOrder> {
     value_run: &'a [u8; 16],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueCountView<'a, E> {
     /// The field `value`.
     #[inline]
@@ -25107,7 +28005,13 @@ impl<'a, E: rt::Endian> ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueCountView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -25132,7 +28036,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueCountView<'a, E> {
     type Editor = ValueCountEditor<'a, E>;
 
@@ -25141,13 +28051,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for ValueCountView<'a, E> {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueCountView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ValueCountView")
@@ -25158,11 +28080,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueCountView<'a, E> {
 }
 
 /// The fields of `ValueCount` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueCountEditor<'a, E: rt::Endian>(ValueCountView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueCountEditor<'a, E> {
     /// A patch that changes `value`, or an error if it cannot take this value here.
     pub fn value(&self, value: u64) -> rt::Result<rt::Patch<'static>> {
@@ -25179,7 +28113,13 @@ impl<'a, E: rt::Endian> ValueCountEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for ValueCount {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -25192,7 +28132,13 @@ impl rt::testing::Random for ValueCount {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueCount {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -25205,7 +28151,13 @@ impl rt::testing::Describe for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueCountView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -25218,7 +28170,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for ValueCount {
     const HAS_PINNED: bool = false;
 

@@ -227,7 +227,13 @@ struct ValueCount {
 )];
 
 /// Tells the size of a pointer, and by the order of its bytes, the byte order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u64)]
@@ -239,7 +245,13 @@ pub enum RawMagic {
     Pointers32 = 0xff6c70726f665281,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for RawMagic {
     type Raw = u64;
     const EXPECTED: &'static str = "a value of `RawMagic`";
@@ -254,7 +266,13 @@ impl rt::Closed for RawMagic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u64> for RawMagic {
     type Error = rt::Error;
 
@@ -264,7 +282,13 @@ impl rt::TryFrom<u64> for RawMagic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<RawMagic> for u64 {
     #[inline]
     fn from(value: RawMagic) -> Self {
@@ -272,7 +296,13 @@ impl rt::From<RawMagic> for u64 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawMagic {
     fn describe(&self) -> rt::testing::Tree {
         u64::from(*self).describe()
@@ -280,7 +310,13 @@ impl rt::testing::Describe for RawMagic {
 }
 
 /// What a site watches. Where a raw profile has an address, an indexed one has the MD5 of a name.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u32)]
@@ -294,7 +330,13 @@ pub enum ValueKind {
     VTable = 2,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for ValueKind {
     type Raw = u32;
     const EXPECTED: &'static str = "a value of `ValueKind`";
@@ -310,7 +352,13 @@ impl rt::Closed for ValueKind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u32> for ValueKind {
     type Error = rt::Error;
 
@@ -320,7 +368,13 @@ impl rt::TryFrom<u32> for ValueKind {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<ValueKind> for u32 {
     #[inline]
     fn from(value: ValueKind) -> Self {
@@ -328,7 +382,13 @@ impl rt::From<ValueKind> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueKind {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -336,14 +396,26 @@ impl rt::testing::Describe for ValueKind {
 }
 
 /// The version of a raw or an indexed profile, and how the program was instrumented.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct FormatWord(
     /// All of the bits, the unnamed ones too.
     pub u64,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FormatWord {
     /// Only the bits of `version`.
     pub const VERSION: Self = Self(0xffffffff);
@@ -508,7 +580,13 @@ impl FormatWord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for FormatWord {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FormatWord")
@@ -527,7 +605,13 @@ impl rt::fmt::Debug for FormatWord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for FormatWord {
     type Value = Self;
     const SIZE: usize = 8;
@@ -543,7 +627,13 @@ impl rt::Scalar for FormatWord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FormatWord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -569,7 +659,13 @@ impl rt::testing::Describe for FormatWord {
 }
 
 /// The profile of a program, and one for each instrumented shared library that it loaded.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawFile {
@@ -577,7 +673,13 @@ pub struct RawFile {
     pub profiles: rt::Vec<RawProfile>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawFile {
     fn default() -> Self {
         Self {
@@ -586,14 +688,26 @@ impl rt::Default for RawFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawFile {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawFile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -604,7 +718,13 @@ impl<'a> rt::Decode<'a> for RawFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawFile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -617,14 +737,26 @@ impl rt::Encode for RawFile {
 /// A view of one `RawFile`.
 ///
 /// The profile of a program, and one for each instrumented shared library that it loaded.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawFileView<'a> {
     origin: rt::Origin<'a>,
     profiles: rt::List<'a, rt::Structs<RawProfileView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawFileView<'a> {
     /// The field `profiles`.
     #[inline]
@@ -633,7 +765,13 @@ impl<'a> RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawFileView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -660,7 +798,13 @@ impl<'a> rt::Parse<'a> for RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawFileView<'a> {
     type Editor = RawFileEditor<'a>;
 
@@ -669,7 +813,13 @@ impl<'a> rt::View<'a> for RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawFileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawFileView")
@@ -679,11 +829,23 @@ impl<'a> rt::fmt::Debug for RawFileView<'a> {
 }
 
 /// The fields of `RawFile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawFileEditor<'a>(RawFileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawFile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -701,7 +863,13 @@ impl rt::testing::Random for RawFile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawFile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -711,7 +879,13 @@ impl rt::testing::Describe for RawFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawFileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -724,7 +898,13 @@ impl<'a> rt::testing::Describe for RawFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawFile {
     const HAS_PINNED: bool = false;
 
@@ -747,7 +927,13 @@ impl rt::testing::Viewed for RawFile {
 ///
 /// In a correlated profile only `binary_ids`, `counters` and `bitmaps` hold anything. The records and
 /// names stay behind in the program's file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawProfile {
@@ -797,7 +983,13 @@ pub struct RawProfile {
     pub gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawProfile {
     fn default() -> Self {
         Self {
@@ -828,7 +1020,13 @@ impl rt::Default for RawProfile {
 }
 
 /// The arms of `RawProfile.counters`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum RawProfileCounters {
@@ -838,21 +1036,39 @@ pub enum RawProfileCounters {
     Words(rt::Vec<u64>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawProfileCounters {
     fn default() -> Self {
         Self::Bytes(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawProfile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1072,7 +1288,13 @@ impl<'a> rt::Decode<'a> for RawProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawProfile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1364,7 +1586,13 @@ impl rt::Encode for RawProfile {
 ///
 /// In a correlated profile only `binary_ids`, `counters` and `bitmaps` hold anything. The records and
 /// names stay behind in the program's file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawProfileView<'a> {
     origin: rt::Origin<'a>,
@@ -1403,7 +1631,13 @@ pub struct RawProfileView<'a> {
     gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawProfileView<'a> {
     /// The field `magic`.
     #[inline]
@@ -1661,7 +1895,13 @@ impl<'a> RawProfileView<'a> {
 }
 
 /// The arms of `RawProfile.counters`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum RawProfileCountersView<'a> {
@@ -1671,7 +1911,13 @@ pub enum RawProfileCountersView<'a> {
     Words(rt::Array<'a, rt::Scalars<u64, rt::ByteOrder>>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawProfileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1982,7 +2228,13 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawProfileView<'a> {
     type Editor = RawProfileEditor<'a>;
 
@@ -1991,7 +2243,13 @@ impl<'a> rt::View<'a> for RawProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawProfileView")
@@ -2032,11 +2290,23 @@ impl<'a> rt::fmt::Debug for RawProfileView<'a> {
 }
 
 /// The fields of `RawProfile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawProfileEditor<'a>(RawProfileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawProfileEditor<'a> {
     /// A patch that changes `uniform_counters_delta`, or an error if it cannot take this value here.
     pub fn uniform_counters_delta(
@@ -2104,7 +2374,13 @@ impl<'a> RawProfileEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2297,7 +2573,13 @@ impl rt::testing::Random for RawProfile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawProfile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2366,7 +2648,13 @@ impl rt::testing::Describe for RawProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2438,7 +2726,13 @@ impl<'a> rt::testing::Describe for RawProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawProfileCounters {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -2452,7 +2746,13 @@ impl rt::testing::Describe for RawProfileCounters {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawProfileCountersView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -2466,7 +2766,13 @@ impl<'a> rt::testing::Describe for RawProfileCountersView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawProfile {
     const HAS_PINNED: bool = false;
 
@@ -2486,7 +2792,13 @@ impl rt::testing::Viewed for RawProfile {
 }
 
 /// The start of a profile. Its fields take 8 bytes whatever the size of a pointer.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawHeader {
@@ -2532,7 +2844,13 @@ pub struct RawHeader {
     pub last_value_kind: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawHeader {
     fn default() -> Self {
         Self {
@@ -2560,14 +2878,26 @@ impl rt::Default for RawHeader {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawHeader {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2682,7 +3012,13 @@ impl<'a> rt::Decode<'a> for RawHeader {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2777,7 +3113,13 @@ impl rt::Encode for RawHeader {
 /// A view of one `RawHeader`.
 ///
 /// The start of a profile. Its fields take 8 bytes whatever the size of a pointer.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawHeaderView<'a> {
     origin: rt::Origin<'a>,
@@ -2799,7 +3141,13 @@ pub struct RawHeaderView<'a> {
     last_value_kind_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeaderView<'a> {
     /// The field `magic`.
     #[inline]
@@ -2981,7 +3329,13 @@ impl<'a> RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -3089,7 +3443,13 @@ impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawHeaderView<'a> {
     type Editor = RawHeaderEditor<'a>;
 
@@ -3098,7 +3458,13 @@ impl<'a> rt::View<'a> for RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawHeaderView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawHeaderView")
@@ -3129,11 +3495,23 @@ impl<'a> rt::fmt::Debug for RawHeaderView<'a> {
 }
 
 /// The fields of `RawHeader` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeaderEditor<'a>(RawHeaderView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeaderEditor<'a> {
     /// A patch that changes `binary_ids_size`, or an error if it cannot take this value here.
     pub fn binary_ids_size(&self, binary_ids_size: u64) -> rt::Result<rt::Patch<'static>> {
@@ -3358,7 +3736,13 @@ impl<'a> RawHeaderEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawHeader {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3461,7 +3845,13 @@ impl rt::testing::Random for RawHeader {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawHeader {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3543,7 +3933,13 @@ impl rt::testing::Describe for RawHeader {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawHeaderView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3625,7 +4021,13 @@ impl<'a> rt::testing::Describe for RawHeaderView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawHeader {
     const HAS_PINNED: bool = false;
 
@@ -3645,7 +4047,13 @@ impl rt::testing::Viewed for RawHeader {
 }
 
 /// The parameters of `BinaryId`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BinaryIdParams {
@@ -3653,7 +4061,13 @@ pub struct BinaryIdParams {
     pub is_padded: bool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl BinaryIdParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3662,7 +4076,13 @@ impl BinaryIdParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for BinaryIdParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3670,7 +4090,13 @@ impl rt::Params for BinaryIdParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BinaryIdParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("BinaryIdParams", [("is_padded", self.is_padded.describe())])
@@ -3678,7 +4104,13 @@ impl rt::testing::Describe for BinaryIdParams {
 }
 
 /// The build ID of the program or library, from its ELF note.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BinaryId {
@@ -3686,7 +4118,13 @@ pub struct BinaryId {
     pub bytes: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for BinaryId {
     fn default() -> Self {
         Self {
@@ -3695,14 +4133,26 @@ impl rt::Default for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for BinaryId {
     type Params = BinaryIdParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for BinaryId {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -3725,7 +4175,13 @@ impl<'a> rt::Decode<'a> for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for BinaryId {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -3755,7 +4211,13 @@ impl rt::Encode for BinaryId {
 /// A view of one `BinaryId`.
 ///
 /// The build ID of the program or library, from its ELF note.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BinaryIdView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -3765,7 +4227,13 @@ pub struct BinaryIdView<'a, E: rt::Endian = rt::ByteOrder> {
     bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> BinaryIdView<'a, E> {
     /// The field `size`.
     #[inline]
@@ -3781,7 +4249,13 @@ impl<'a, E: rt::Endian> BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
     type Params = BinaryIdParams;
     type Order = rt::order::Open;
@@ -3814,7 +4288,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for BinaryIdView<'a, E> {
     type Editor = BinaryIdEditor<'a, E>;
 
@@ -3823,7 +4303,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for BinaryIdView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("BinaryIdView")
@@ -3834,11 +4320,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for BinaryIdView<'a, E> {
 }
 
 /// The fields of `BinaryId` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct BinaryIdEditor<'a, E: rt::Endian>(BinaryIdView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> BinaryIdEditor<'a, E> {
     /// A patch that changes `bytes`, or an error if it cannot take this value here.
     pub fn bytes<'v>(&self, bytes: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -3847,7 +4345,13 @@ impl<'a, E: rt::Endian> BinaryIdEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for BinaryId {
     fn generate(rng: &mut rt::testing::Rng, params: BinaryIdParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3865,7 +4369,13 @@ impl rt::testing::Random for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BinaryId {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3875,7 +4385,13 @@ impl rt::testing::Describe for BinaryId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for BinaryIdView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3885,7 +4401,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for BinaryIdView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for BinaryId {
     const HAS_PINNED: bool = false;
 
@@ -3905,7 +4427,13 @@ impl rt::testing::Viewed for BinaryId {
 }
 
 /// The parameters of `DataRecord`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DataRecordParams {
@@ -3915,7 +4443,13 @@ pub struct DataRecordParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl DataRecordParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3945,7 +4479,13 @@ impl DataRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for DataRecordParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4019,7 +4559,13 @@ impl rt::Params for DataRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4033,7 +4579,13 @@ impl rt::testing::Describe for DataRecordParams {
 }
 
 /// Describes one function, and says where its counters are.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DataRecord {
@@ -4066,7 +4618,13 @@ pub struct DataRecord {
     pub num_bitmap_bytes: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for DataRecord {
     fn default() -> Self {
         Self {
@@ -4087,14 +4645,26 @@ impl rt::Default for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for DataRecord {
     type Params = DataRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 40;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for DataRecord {
     #[inline(always)]
     fn stride(params: DataRecordParams) -> rt::Result<u64> {
@@ -4102,7 +4672,13 @@ impl rt::Strided for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -4182,7 +4758,13 @@ impl<'a> rt::Decode<'a> for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -4245,7 +4827,13 @@ impl rt::Plain for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4261,7 +4849,13 @@ impl rt::Encode for DataRecord {
 /// A view of one `DataRecord`.
 ///
 /// Describes one function, and says where its counters are.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DataRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -4279,7 +4873,13 @@ pub struct DataRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     num_bitmap_bytes_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> DataRecordView<'a, E> {
     /// Finds the name among the profile's names. See `NameDigest`.
     #[inline]
@@ -4394,7 +4994,13 @@ impl<'a, E: rt::Endian> DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     type Params = DataRecordParams;
     type Order = rt::order::Open;
@@ -4497,7 +5103,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for DataRecordView<'a, E> {
     type Editor = DataRecordEditor<'a, E>;
 
@@ -4506,7 +5118,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for DataRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DataRecordView")
@@ -4528,11 +5146,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for DataRecordView<'a, E> {
 }
 
 /// The fields of `DataRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DataRecordEditor<'a, E: rt::Endian>(DataRecordView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> DataRecordEditor<'a, E> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
     pub fn name_md5(&self, name_md5: u64) -> rt::Result<rt::Patch<'static>> {
@@ -4641,7 +5271,13 @@ impl<'a, E: rt::Endian> DataRecordEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for DataRecord {
     fn generate(rng: &mut rt::testing::Rng, params: DataRecordParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4703,7 +5339,13 @@ impl rt::testing::Random for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4760,7 +5402,13 @@ impl rt::testing::Describe for DataRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for DataRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4820,7 +5468,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for DataRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for DataRecord {
     const HAS_PINNED: bool = false;
 
@@ -4840,7 +5494,13 @@ impl rt::testing::Viewed for DataRecord {
 }
 
 /// The 8-byte counters of one function. On Windows they are not aligned within their section.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Counts {
@@ -4848,7 +5508,13 @@ pub struct Counts {
     pub counts: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Counts {
     fn default() -> Self {
         Self {
@@ -4857,14 +5523,26 @@ impl rt::Default for Counts {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Counts {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -4875,7 +5553,13 @@ impl<'a> rt::Decode<'a> for Counts {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -4888,7 +5572,13 @@ impl rt::Encode for Counts {
 /// A view of one `Counts`.
 ///
 /// The 8-byte counters of one function. On Windows they are not aligned within their section.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CountsView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -4896,7 +5586,13 @@ pub struct CountsView<'a, E: rt::Endian = rt::ByteOrder> {
     counts: rt::Array<'a, rt::Scalars<u64, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> CountsView<'a, E> {
     /// The field `counts`.
     #[inline]
@@ -4905,7 +5601,13 @@ impl<'a, E: rt::Endian> CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -4927,7 +5629,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for CountsView<'a, E> {
     type Editor = CountsEditor<'a, E>;
 
@@ -4936,7 +5644,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for CountsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CountsView")
@@ -4946,11 +5660,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for CountsView<'a, E> {
 }
 
 /// The fields of `Counts` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CountsEditor<'a, E: rt::Endian>(CountsView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Counts {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4967,7 +5693,13 @@ impl rt::testing::Random for Counts {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Counts {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4977,7 +5709,13 @@ impl rt::testing::Describe for Counts {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for CountsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4987,7 +5725,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for CountsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Counts {
     const HAS_PINNED: bool = false;
 
@@ -5008,7 +5752,13 @@ impl rt::testing::Viewed for Counts {
 
 /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight
 /// of one byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Timestamp {
@@ -5016,14 +5766,26 @@ pub struct Timestamp {
     pub ticks: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Timestamp {
     fn default() -> Self {
         Self { ticks: 0 }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Timestamp {
     type Params = ();
     type Order = rt::order::Open;
@@ -5031,13 +5793,25 @@ impl rt::Layout for Timestamp {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Timestamp {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Timestamp {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -5045,7 +5819,13 @@ impl rt::Strided for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5055,7 +5835,13 @@ impl<'a> rt::Decode<'a> for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -5066,7 +5852,13 @@ impl rt::Plain for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5078,7 +5870,13 @@ impl rt::Encode for Timestamp {
 ///
 /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight
 /// of one byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TimestampView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -5086,7 +5884,13 @@ pub struct TimestampView<'a, E: rt::Endian = rt::ByteOrder> {
     ticks_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> TimestampView<'a, E> {
     /// The field `ticks`.
     #[inline]
@@ -5096,7 +5900,13 @@ impl<'a, E: rt::Endian> TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for TimestampView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -5121,7 +5931,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for TimestampView<'a, E> {
     type Editor = TimestampEditor<'a, E>;
 
@@ -5130,13 +5946,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for TimestampView<'a, E> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for TimestampView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TimestampView")
@@ -5146,11 +5974,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for TimestampView<'a, E> {
 }
 
 /// The fields of `Timestamp` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TimestampEditor<'a, E: rt::Endian>(TimestampView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> TimestampEditor<'a, E> {
     /// A patch that changes `ticks`, or an error if it cannot take this value here.
     pub fn ticks(&self, ticks: u64) -> rt::Result<rt::Patch<'static>> {
@@ -5160,7 +6000,13 @@ impl<'a, E: rt::Endian> TimestampEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Timestamp {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5172,7 +6018,13 @@ impl rt::testing::Random for Timestamp {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Timestamp {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5182,7 +6034,13 @@ impl rt::testing::Describe for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for TimestampView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5192,7 +6050,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for TimestampView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Timestamp {
     const HAS_PINNED: bool = false;
 
@@ -5212,7 +6076,13 @@ impl rt::testing::Viewed for Timestamp {
 }
 
 /// The names from one object file, with the byte 1 between them.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NameChunk {
@@ -5222,7 +6092,13 @@ pub struct NameChunk {
     pub gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for NameChunk {
     fn default() -> Self {
         Self {
@@ -5233,7 +6109,13 @@ impl rt::Default for NameChunk {
 }
 
 /// The arms of `NameChunk.text`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum NameChunkText {
@@ -5243,21 +6125,39 @@ pub enum NameChunkText {
     Packed(rt::Compressed),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for NameChunkText {
     fn default() -> Self {
         Self::Plain(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for NameChunk {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5281,7 +6181,13 @@ impl<'a> rt::Decode<'a> for NameChunk {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5356,7 +6262,13 @@ impl rt::Encode for NameChunk {
 /// A view of one `NameChunk`.
 ///
 /// The names from one object file, with the byte 1 between them.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NameChunkView<'a> {
     origin: rt::Origin<'a>,
@@ -5366,7 +6278,13 @@ pub struct NameChunkView<'a> {
     gap: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameChunkView<'a> {
     /// The field `plain_size`.
     #[inline]
@@ -5394,7 +6312,13 @@ impl<'a> NameChunkView<'a> {
 }
 
 /// The arms of `NameChunk.text`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum NameChunkTextView<'a> {
@@ -5404,7 +6328,13 @@ pub enum NameChunkTextView<'a> {
     Packed(rt::CompressedView<'a>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     type Params = ();
     type Order = rt::order::Free;
@@ -5444,7 +6374,13 @@ impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for NameChunkView<'a> {
     type Editor = NameChunkEditor<'a>;
 
@@ -5453,7 +6389,13 @@ impl<'a> rt::View<'a> for NameChunkView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for NameChunkView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NameChunkView")
@@ -5466,11 +6408,23 @@ impl<'a> rt::fmt::Debug for NameChunkView<'a> {
 }
 
 /// The fields of `NameChunk` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NameChunkEditor<'a>(NameChunkView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for NameChunk {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5496,7 +6450,13 @@ impl rt::testing::Random for NameChunk {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameChunk {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5509,7 +6469,13 @@ impl rt::testing::Describe for NameChunk {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameChunkView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5522,7 +6488,13 @@ impl<'a> rt::testing::Describe for NameChunkView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameChunkText {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -5536,7 +6508,13 @@ impl rt::testing::Describe for NameChunkText {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameChunkTextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -5550,7 +6528,13 @@ impl<'a> rt::testing::Describe for NameChunkTextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for NameChunk {
     const HAS_PINNED: bool = false;
 
@@ -5570,7 +6554,13 @@ impl rt::testing::Viewed for NameChunk {
 }
 
 /// The MD5 of a name. Its first half stands for the name everywhere in a profile.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NameDigest {
@@ -5578,14 +6568,26 @@ pub struct NameDigest {
     pub name_md5: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for NameDigest {
     fn default() -> Self {
         Self { name_md5: 0 }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for NameDigest {
     type Params = ();
     type Order = rt::order::Own;
@@ -5593,13 +6595,25 @@ impl rt::Layout for NameDigest {
     const SIZE: rt::Option<u64> = Some(16);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for NameDigest {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for NameDigest {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -5607,7 +6621,13 @@ impl rt::Strided for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5617,7 +6637,13 @@ impl<'a> rt::Decode<'a> for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -5628,7 +6654,13 @@ impl rt::Plain for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5639,14 +6671,26 @@ impl rt::Encode for NameDigest {
 /// A view of one `NameDigest`.
 ///
 /// The MD5 of a name. Its first half stands for the name everywhere in a profile.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NameDigestView<'a> {
     origin: rt::Origin<'a>,
     name_md5_run: &'a [u8; 16],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameDigestView<'a> {
     /// The field `name_md5`.
     #[inline]
@@ -5655,7 +6699,13 @@ impl<'a> NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for NameDigestView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -5679,7 +6729,13 @@ impl<'a> rt::Parse<'a> for NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for NameDigestView<'a> {
     type Editor = NameDigestEditor<'a>;
 
@@ -5688,13 +6744,25 @@ impl<'a> rt::View<'a> for NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for NameDigestView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for NameDigestView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NameDigestView")
@@ -5704,11 +6772,23 @@ impl<'a> rt::fmt::Debug for NameDigestView<'a> {
 }
 
 /// The fields of `NameDigest` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NameDigestEditor<'a>(NameDigestView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameDigestEditor<'a> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
     pub fn name_md5(&self, name_md5: u64) -> rt::Result<rt::Patch<'static>> {
@@ -5719,7 +6799,13 @@ impl<'a> NameDigestEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for NameDigest {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5731,7 +6817,13 @@ impl rt::testing::Random for NameDigest {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameDigest {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5741,7 +6833,13 @@ impl rt::testing::Describe for NameDigest {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameDigestView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5754,7 +6852,13 @@ impl<'a> rt::testing::Describe for NameDigestView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for NameDigest {
     const HAS_PINNED: bool = false;
 
@@ -5774,7 +6878,13 @@ impl rt::testing::Viewed for NameDigest {
 }
 
 /// The parameters of `VTableRecord`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VTableRecordParams {
@@ -5782,7 +6892,13 @@ pub struct VTableRecordParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl VTableRecordParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -5799,7 +6915,13 @@ impl VTableRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for VTableRecordParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -5822,7 +6944,13 @@ impl rt::Params for VTableRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for VTableRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("VTableRecordParams", [("word", self.word.describe())])
@@ -5830,7 +6958,13 @@ impl rt::testing::Describe for VTableRecordParams {
 }
 
 /// Where one C++ virtual table was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VTableRecord {
@@ -5842,7 +6976,13 @@ pub struct VTableRecord {
     pub size: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for VTableRecord {
     fn default() -> Self {
         Self {
@@ -5853,14 +6993,26 @@ impl rt::Default for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for VTableRecord {
     type Params = VTableRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for VTableRecord {
     #[inline(always)]
     fn stride(params: VTableRecordParams) -> rt::Result<u64> {
@@ -5868,7 +7020,13 @@ impl rt::Strided for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -5895,7 +7053,13 @@ impl<'a> rt::Decode<'a> for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -5919,7 +7083,13 @@ impl rt::Plain for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -5935,7 +7105,13 @@ impl rt::Encode for VTableRecord {
 /// A view of one `VTableRecord`.
 ///
 /// Where one C++ virtual table was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct VTableRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -5946,7 +7122,13 @@ pub struct VTableRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     size_run: &'a [u8; 4],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> VTableRecordView<'a, E> {
     /// The field `name_md5`.
     #[inline]
@@ -5970,7 +7152,13 @@ impl<'a, E: rt::Endian> VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     type Params = VTableRecordParams;
     type Order = rt::order::Open;
@@ -6020,7 +7208,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for VTableRecordView<'a, E> {
     type Editor = VTableRecordEditor<'a, E>;
 
@@ -6029,7 +7223,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for VTableRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("VTableRecordView")
@@ -6041,11 +7241,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for VTableRecordView<'a, E> {
 }
 
 /// The fields of `VTableRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct VTableRecordEditor<'a, E: rt::Endian>(VTableRecordView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> VTableRecordEditor<'a, E> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
     pub fn name_md5(&self, name_md5: u64) -> rt::Result<rt::Patch<'static>> {
@@ -6073,7 +7285,13 @@ impl<'a, E: rt::Endian> VTableRecordEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for VTableRecord {
     fn generate(rng: &mut rt::testing::Rng, params: VTableRecordParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -6094,7 +7312,13 @@ impl rt::testing::Random for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for VTableRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6108,7 +7332,13 @@ impl rt::testing::Describe for VTableRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for VTableRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6125,7 +7355,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for VTableRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for VTableRecord {
     const HAS_PINNED: bool = false;
 
@@ -6145,7 +7381,13 @@ impl rt::testing::Viewed for VTableRecord {
 }
 
 /// The values seen at the sites of one function.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValueBlock {
@@ -6153,7 +7395,13 @@ pub struct ValueBlock {
     pub kinds: rt::Vec<ValueRecord>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for ValueBlock {
     fn default() -> Self {
         Self {
@@ -6162,14 +7410,26 @@ impl rt::Default for ValueBlock {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for ValueBlock {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for ValueBlock {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -6186,7 +7446,13 @@ impl<'a> rt::Decode<'a> for ValueBlock {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for ValueBlock {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -6220,7 +7486,13 @@ impl rt::Encode for ValueBlock {
 /// A view of one `ValueBlock`.
 ///
 /// The values seen at the sites of one function.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ValueBlockView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -6229,7 +7501,13 @@ pub struct ValueBlockView<'a, E: rt::Endian = rt::ByteOrder> {
     kinds: rt::List<'a, rt::Structs<ValueRecordView<'a, E>, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueBlockView<'a, E> {
     /// Of the whole block.
     #[inline]
@@ -6252,7 +7530,13 @@ impl<'a, E: rt::Endian> ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueBlockView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -6290,7 +7574,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueBlockView<'a, E> {
     type Editor = ValueBlockEditor<'a, E>;
 
@@ -6299,7 +7589,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueBlockView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ValueBlockView")
@@ -6311,11 +7607,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueBlockView<'a, E> {
 }
 
 /// The fields of `ValueBlock` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueBlockEditor<'a, E: rt::Endian>(ValueBlockView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for ValueBlock {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -6334,7 +7642,13 @@ impl rt::testing::Random for ValueBlock {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueBlock {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6344,7 +7658,13 @@ impl rt::testing::Describe for ValueBlock {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueBlockView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6354,7 +7674,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueBlockView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for ValueBlock {
     const HAS_PINNED: bool = false;
 
@@ -6374,7 +7700,13 @@ impl rt::testing::Viewed for ValueBlock {
 }
 
 /// The values seen at a function's sites of one kind.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValueRecord {
@@ -6386,7 +7718,13 @@ pub struct ValueRecord {
     pub values: rt::Vec<ValueCount>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for ValueRecord {
     fn default() -> Self {
         Self {
@@ -6397,14 +7735,26 @@ impl rt::Default for ValueRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for ValueRecord {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for ValueRecord {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -6432,7 +7782,13 @@ impl<'a> rt::Decode<'a> for ValueRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for ValueRecord {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -6467,7 +7823,13 @@ impl rt::Encode for ValueRecord {
 /// A view of one `ValueRecord`.
 ///
 /// The values seen at a function's sites of one kind.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ValueRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -6477,7 +7839,13 @@ pub struct ValueRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     values: rt::Array<'a, rt::Structs<ValueCountView<'a, E>, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueRecordView<'a, E> {
     /// The field `kind`.
     #[inline]
@@ -6507,7 +7875,13 @@ impl<'a, E: rt::Endian> ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -6552,7 +7926,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueRecordView<'a, E> {
     type Editor = ValueRecordEditor<'a, E>;
 
@@ -6561,7 +7941,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ValueRecordView")
@@ -6574,11 +7960,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueRecordView<'a, E> {
 }
 
 /// The fields of `ValueRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueRecordEditor<'a, E: rt::Endian>(ValueRecordView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueRecordEditor<'a, E> {
     /// A patch that changes `kind`, or an error if it cannot take this value here.
     pub fn kind(&self, kind: ValueKind) -> rt::Result<rt::Patch<'static>> {
@@ -6590,7 +7988,13 @@ impl<'a, E: rt::Endian> ValueRecordEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for ValueRecord {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -6622,7 +8026,13 @@ impl rt::testing::Random for ValueRecord {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6639,7 +8049,13 @@ impl rt::testing::Describe for ValueRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6656,7 +8072,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueRecordView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for ValueRecord {
     const HAS_PINNED: bool = false;
 
@@ -6676,7 +8098,13 @@ impl rt::testing::Viewed for ValueRecord {
 }
 
 /// A value, and how often it was seen.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValueCount {
@@ -6686,14 +8114,26 @@ pub struct ValueCount {
     pub count: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for ValueCount {
     fn default() -> Self {
         Self { value: 0, count: 0 }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for ValueCount {
     type Params = ();
     type Order = rt::order::Open;
@@ -6701,13 +8141,25 @@ impl rt::Layout for ValueCount {
     const SIZE: rt::Option<u64> = Some(16);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for ValueCount {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for ValueCount {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -6715,7 +8167,13 @@ impl rt::Strided for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -6726,7 +8184,13 @@ impl<'a> rt::Decode<'a> for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -6738,7 +8202,13 @@ impl rt::Plain for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -6749,7 +8219,13 @@ impl rt::Encode for ValueCount {
 /// A view of one `ValueCount`.
 ///
 /// A value, and how often it was seen.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ValueCountView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -6757,7 +8233,13 @@ pub struct ValueCountView<'a, E: rt::Endian = rt::ByteOrder> {
     value_run: &'a [u8; 16],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueCountView<'a, E> {
     /// The field `value`.
     #[inline]
@@ -6774,7 +8256,13 @@ impl<'a, E: rt::Endian> ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueCountView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -6799,7 +8287,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueCountView<'a, E> {
     type Editor = ValueCountEditor<'a, E>;
 
@@ -6808,13 +8302,25 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::FixedSize for ValueCountView<'a, E> {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueCountView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ValueCountView")
@@ -6825,11 +8331,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueCountView<'a, E> {
 }
 
 /// The fields of `ValueCount` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueCountEditor<'a, E: rt::Endian>(ValueCountView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ValueCountEditor<'a, E> {
     /// A patch that changes `value`, or an error if it cannot take this value here.
     pub fn value(&self, value: u64) -> rt::Result<rt::Patch<'static>> {
@@ -6846,7 +8364,13 @@ impl<'a, E: rt::Endian> ValueCountEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for ValueCount {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -6859,7 +8383,13 @@ impl rt::testing::Random for ValueCount {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ValueCount {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6872,7 +8402,13 @@ impl rt::testing::Describe for ValueCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueCountView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6885,7 +8421,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueCountView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for ValueCount {
     const HAS_PINNED: bool = false;
 

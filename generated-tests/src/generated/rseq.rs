@@ -86,7 +86,13 @@ struct RseqCs {
 )];
 
 /// `struct rseq` as Linux 4.18 has it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Rseq {
@@ -100,7 +106,13 @@ pub struct Rseq {
     pub flags: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Rseq {
     fn default() -> Self {
         Self {
@@ -112,7 +124,13 @@ impl rt::Default for Rseq {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Rseq {
     type Params = ();
     type Order = rt::order::Own;
@@ -120,13 +138,25 @@ impl rt::Layout for Rseq {
     const SIZE: rt::Option<u64> = Some(32);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Rseq {
     const USED_SIZE: usize = 20;
     const ALLOCATED_SIZE: usize = 32;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Rseq {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -134,7 +164,13 @@ impl rt::Strided for Rseq {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Rseq {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -158,7 +194,13 @@ impl<'a> rt::Decode<'a> for Rseq {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Rseq {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -172,7 +214,13 @@ impl rt::Plain for Rseq {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Rseq {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -183,14 +231,26 @@ impl rt::Encode for Rseq {
 /// A view of one `Rseq`.
 ///
 /// `struct rseq` as Linux 4.18 has it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RseqView<'a> {
     origin: rt::Origin<'a>,
     cpu_id_start_run: &'a [u8; 32],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
     #[inline]
@@ -217,7 +277,13 @@ impl<'a> RseqView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RseqView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -247,7 +313,13 @@ impl<'a> rt::Parse<'a> for RseqView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RseqView<'a> {
     type Editor = RseqEditor<'a>;
 
@@ -256,13 +328,25 @@ impl<'a> rt::View<'a> for RseqView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for RseqView<'a> {
     const USED_SIZE: usize = 20;
     const ALLOCATED_SIZE: usize = 32;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RseqView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RseqView")
@@ -275,11 +359,23 @@ impl<'a> rt::fmt::Debug for RseqView<'a> {
 }
 
 /// The fields of `Rseq` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqEditor<'a>(RseqView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
     pub fn cpu_id_start(&self, cpu_id_start: u32) -> rt::Result<rt::Patch<'static>> {
@@ -314,7 +410,13 @@ impl<'a> RseqEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Rseq {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -334,7 +436,13 @@ impl rt::testing::Random for Rseq {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Rseq {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -352,7 +460,13 @@ impl rt::testing::Describe for Rseq {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RseqView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -370,7 +484,13 @@ impl<'a> rt::testing::Describe for RseqView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Rseq {
     const HAS_PINNED: bool = false;
 
@@ -390,7 +510,13 @@ impl rt::testing::Viewed for Rseq {
 }
 
 /// `struct rseq` from Linux 6.3, in the same room.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RseqWithIds {
@@ -408,7 +534,13 @@ pub struct RseqWithIds {
     pub mm_cid: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RseqWithIds {
     fn default() -> Self {
         Self {
@@ -422,7 +554,13 @@ impl rt::Default for RseqWithIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RseqWithIds {
     type Params = ();
     type Order = rt::order::Own;
@@ -430,13 +568,25 @@ impl rt::Layout for RseqWithIds {
     const SIZE: rt::Option<u64> = Some(32);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqWithIds {
     const USED_SIZE: usize = 28;
     const ALLOCATED_SIZE: usize = 32;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for RseqWithIds {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -444,7 +594,13 @@ impl rt::Strided for RseqWithIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RseqWithIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -474,7 +630,13 @@ impl<'a> rt::Decode<'a> for RseqWithIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for RseqWithIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -490,7 +652,13 @@ impl rt::Plain for RseqWithIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RseqWithIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -501,14 +669,26 @@ impl rt::Encode for RseqWithIds {
 /// A view of one `RseqWithIds`.
 ///
 /// `struct rseq` from Linux 6.3, in the same room.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RseqWithIdsView<'a> {
     origin: rt::Origin<'a>,
     cpu_id_start_run: &'a [u8; 32],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqWithIdsView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
     #[inline]
@@ -547,7 +727,13 @@ impl<'a> RseqWithIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RseqWithIdsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -579,7 +765,13 @@ impl<'a> rt::Parse<'a> for RseqWithIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RseqWithIdsView<'a> {
     type Editor = RseqWithIdsEditor<'a>;
 
@@ -588,13 +780,25 @@ impl<'a> rt::View<'a> for RseqWithIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for RseqWithIdsView<'a> {
     const USED_SIZE: usize = 28;
     const ALLOCATED_SIZE: usize = 32;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RseqWithIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RseqWithIdsView")
@@ -609,11 +813,23 @@ impl<'a> rt::fmt::Debug for RseqWithIdsView<'a> {
 }
 
 /// The fields of `RseqWithIds` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqWithIdsEditor<'a>(RseqWithIdsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqWithIdsEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
     pub fn cpu_id_start(&self, cpu_id_start: u32) -> rt::Result<rt::Patch<'static>> {
@@ -664,7 +880,13 @@ impl<'a> RseqWithIdsEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RseqWithIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -688,7 +910,13 @@ impl rt::testing::Random for RseqWithIds {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RseqWithIds {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -708,7 +936,13 @@ impl rt::testing::Describe for RseqWithIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RseqWithIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -728,7 +962,13 @@ impl<'a> rt::testing::Describe for RseqWithIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RseqWithIds {
     const HAS_PINNED: bool = false;
 
@@ -748,7 +988,13 @@ impl rt::testing::Viewed for RseqWithIds {
 }
 
 /// `struct rseq` from Linux 7.0. It is registered with its used size.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RseqWithSlices {
@@ -772,7 +1018,13 @@ pub struct RseqWithSlices {
     pub reserved: u8,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RseqWithSlices {
     fn default() -> Self {
         Self {
@@ -789,7 +1041,13 @@ impl rt::Default for RseqWithSlices {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RseqWithSlices {
     type Params = ();
     type Order = rt::order::Own;
@@ -797,13 +1055,25 @@ impl rt::Layout for RseqWithSlices {
     const SIZE: rt::Option<u64> = Some(64);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqWithSlices {
     const USED_SIZE: usize = 33;
     const ALLOCATED_SIZE: usize = 64;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for RseqWithSlices {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -811,7 +1081,13 @@ impl rt::Strided for RseqWithSlices {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RseqWithSlices {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -851,7 +1127,13 @@ impl<'a> rt::Decode<'a> for RseqWithSlices {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for RseqWithSlices {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -870,7 +1152,13 @@ impl rt::Plain for RseqWithSlices {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RseqWithSlices {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -881,14 +1169,26 @@ impl rt::Encode for RseqWithSlices {
 /// A view of one `RseqWithSlices`.
 ///
 /// `struct rseq` from Linux 7.0. It is registered with its used size.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RseqWithSlicesView<'a> {
     origin: rt::Origin<'a>,
     cpu_id_start_run: &'a [u8; 64],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqWithSlicesView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
     #[inline]
@@ -945,7 +1245,13 @@ impl<'a> RseqWithSlicesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RseqWithSlicesView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -981,7 +1287,13 @@ impl<'a> rt::Parse<'a> for RseqWithSlicesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RseqWithSlicesView<'a> {
     type Editor = RseqWithSlicesEditor<'a>;
 
@@ -990,13 +1302,25 @@ impl<'a> rt::View<'a> for RseqWithSlicesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for RseqWithSlicesView<'a> {
     const USED_SIZE: usize = 33;
     const ALLOCATED_SIZE: usize = 64;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RseqWithSlicesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RseqWithSlicesView")
@@ -1014,11 +1338,23 @@ impl<'a> rt::fmt::Debug for RseqWithSlicesView<'a> {
 }
 
 /// The fields of `RseqWithSlices` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqWithSlicesEditor<'a>(RseqWithSlicesView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqWithSlicesEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
     pub fn cpu_id_start(&self, cpu_id_start: u32) -> rt::Result<rt::Patch<'static>> {
@@ -1093,7 +1429,13 @@ impl<'a> RseqWithSlicesEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RseqWithSlices {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1123,7 +1465,13 @@ impl rt::testing::Random for RseqWithSlices {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RseqWithSlices {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1152,7 +1500,13 @@ impl rt::testing::Describe for RseqWithSlices {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RseqWithSlicesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1184,7 +1538,13 @@ impl<'a> rt::testing::Describe for RseqWithSlicesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RseqWithSlices {
     const HAS_PINNED: bool = false;
 
@@ -1204,7 +1564,13 @@ impl rt::testing::Viewed for RseqWithSlices {
 }
 
 /// The fields that every kernel has.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RseqBase {
@@ -1218,7 +1584,13 @@ pub struct RseqBase {
     pub flags: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RseqBase {
     fn default() -> Self {
         Self {
@@ -1230,7 +1602,13 @@ impl rt::Default for RseqBase {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RseqBase {
     type Params = ();
     type Order = rt::order::Own;
@@ -1238,13 +1616,25 @@ impl rt::Layout for RseqBase {
     const SIZE: rt::Option<u64> = Some(20);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqBase {
     const USED_SIZE: usize = 20;
     const ALLOCATED_SIZE: usize = 20;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for RseqBase {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -1252,7 +1642,13 @@ impl rt::Strided for RseqBase {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RseqBase {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1275,7 +1671,13 @@ impl<'a> rt::Decode<'a> for RseqBase {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for RseqBase {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -1289,7 +1691,13 @@ impl rt::Plain for RseqBase {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RseqBase {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1300,14 +1708,26 @@ impl rt::Encode for RseqBase {
 /// A view of one `RseqBase`.
 ///
 /// The fields that every kernel has.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RseqBaseView<'a> {
     origin: rt::Origin<'a>,
     cpu_id_start_run: &'a [u8; 20],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqBaseView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
     #[inline]
@@ -1334,7 +1754,13 @@ impl<'a> RseqBaseView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RseqBaseView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1363,7 +1789,13 @@ impl<'a> rt::Parse<'a> for RseqBaseView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RseqBaseView<'a> {
     type Editor = RseqBaseEditor<'a>;
 
@@ -1372,13 +1804,25 @@ impl<'a> rt::View<'a> for RseqBaseView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for RseqBaseView<'a> {
     const USED_SIZE: usize = 20;
     const ALLOCATED_SIZE: usize = 20;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RseqBaseView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RseqBaseView")
@@ -1391,11 +1835,23 @@ impl<'a> rt::fmt::Debug for RseqBaseView<'a> {
 }
 
 /// The fields of `RseqBase` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqBaseEditor<'a>(RseqBaseView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqBaseEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
     pub fn cpu_id_start(&self, cpu_id_start: u32) -> rt::Result<rt::Patch<'static>> {
@@ -1430,7 +1886,13 @@ impl<'a> RseqBaseEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RseqBase {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1450,7 +1912,13 @@ impl rt::testing::Random for RseqBase {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RseqBase {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1468,7 +1936,13 @@ impl rt::testing::Describe for RseqBase {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RseqBaseView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1486,7 +1960,13 @@ impl<'a> rt::testing::Describe for RseqBaseView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RseqBase {
     const HAS_PINNED: bool = false;
 
@@ -1506,7 +1986,13 @@ impl rt::testing::Viewed for RseqBase {
 }
 
 /// The fields that Linux 6.3 added.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RseqIds {
@@ -1516,7 +2002,13 @@ pub struct RseqIds {
     pub mm_cid: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RseqIds {
     fn default() -> Self {
         Self {
@@ -1526,7 +2018,13 @@ impl rt::Default for RseqIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RseqIds {
     type Params = ();
     type Order = rt::order::Own;
@@ -1534,13 +2032,25 @@ impl rt::Layout for RseqIds {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqIds {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for RseqIds {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -1548,7 +2058,13 @@ impl rt::Strided for RseqIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RseqIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1559,7 +2075,13 @@ impl<'a> rt::Decode<'a> for RseqIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for RseqIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -1571,7 +2093,13 @@ impl rt::Plain for RseqIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RseqIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1582,14 +2110,26 @@ impl rt::Encode for RseqIds {
 /// A view of one `RseqIds`.
 ///
 /// The fields that Linux 6.3 added.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RseqIdsView<'a> {
     origin: rt::Origin<'a>,
     node_id_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqIdsView<'a> {
     /// The thread's NUMA node.
     #[inline]
@@ -1604,7 +2144,13 @@ impl<'a> RseqIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RseqIdsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1628,7 +2174,13 @@ impl<'a> rt::Parse<'a> for RseqIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RseqIdsView<'a> {
     type Editor = RseqIdsEditor<'a>;
 
@@ -1637,13 +2189,25 @@ impl<'a> rt::View<'a> for RseqIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for RseqIdsView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RseqIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RseqIdsView")
@@ -1654,11 +2218,23 @@ impl<'a> rt::fmt::Debug for RseqIdsView<'a> {
 }
 
 /// The fields of `RseqIds` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqIdsEditor<'a>(RseqIdsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqIdsEditor<'a> {
     /// A patch that changes `node_id`, or an error if it cannot take this value here.
     pub fn node_id(&self, node_id: u32) -> rt::Result<rt::Patch<'static>> {
@@ -1677,7 +2253,13 @@ impl<'a> RseqIdsEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RseqIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1690,7 +2272,13 @@ impl rt::testing::Random for RseqIds {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RseqIds {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1703,7 +2291,13 @@ impl rt::testing::Describe for RseqIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RseqIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1716,7 +2310,13 @@ impl<'a> rt::testing::Describe for RseqIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RseqIds {
     const HAS_PINNED: bool = false;
 
@@ -1736,7 +2336,13 @@ impl rt::testing::Viewed for RseqIds {
 }
 
 /// `struct rseq_cs`, which describes one critical section.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RseqCs {
@@ -1752,7 +2358,13 @@ pub struct RseqCs {
     pub abort_ip: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RseqCs {
     fn default() -> Self {
         Self {
@@ -1765,7 +2377,13 @@ impl rt::Default for RseqCs {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RseqCs {
     type Params = ();
     type Order = rt::order::Own;
@@ -1773,13 +2391,25 @@ impl rt::Layout for RseqCs {
     const SIZE: rt::Option<u64> = Some(32);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqCs {
     const USED_SIZE: usize = 32;
     const ALLOCATED_SIZE: usize = 32;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for RseqCs {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -1787,7 +2417,13 @@ impl rt::Strided for RseqCs {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RseqCs {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1813,7 +2449,13 @@ impl<'a> rt::Decode<'a> for RseqCs {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for RseqCs {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -1828,7 +2470,13 @@ impl rt::Plain for RseqCs {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RseqCs {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1839,14 +2487,26 @@ impl rt::Encode for RseqCs {
 /// A view of one `RseqCs`.
 ///
 /// `struct rseq_cs`, which describes one critical section.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RseqCsView<'a> {
     origin: rt::Origin<'a>,
     version_run: &'a [u8; 32],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqCsView<'a> {
     /// The field `version`.
     #[inline]
@@ -1879,7 +2539,13 @@ impl<'a> RseqCsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RseqCsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1909,7 +2575,13 @@ impl<'a> rt::Parse<'a> for RseqCsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RseqCsView<'a> {
     type Editor = RseqCsEditor<'a>;
 
@@ -1918,13 +2590,25 @@ impl<'a> rt::View<'a> for RseqCsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for RseqCsView<'a> {
     const USED_SIZE: usize = 32;
     const ALLOCATED_SIZE: usize = 32;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RseqCsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RseqCsView")
@@ -1938,11 +2622,23 @@ impl<'a> rt::fmt::Debug for RseqCsView<'a> {
 }
 
 /// The fields of `RseqCs` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqCsEditor<'a>(RseqCsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RseqCsEditor<'a> {
     /// A patch that changes `version`, or an error if it cannot take this value here.
     pub fn version(&self, version: u32) -> rt::Result<rt::Patch<'static>> {
@@ -1988,7 +2684,13 @@ impl<'a> RseqCsEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RseqCs {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2010,7 +2712,13 @@ impl rt::testing::Random for RseqCs {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RseqCs {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2029,7 +2737,13 @@ impl rt::testing::Describe for RseqCs {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RseqCsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2054,7 +2768,13 @@ impl<'a> rt::testing::Describe for RseqCsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RseqCs {
     const HAS_PINNED: bool = false;
 

@@ -68,7 +68,13 @@ struct Awkward {
 pub const PAGE: u64 = 4096;
 
 /// The enum `Colour` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(i8)]
@@ -82,7 +88,13 @@ pub enum Colour {
     Blue = 1,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Colour {
     type Raw = i8;
     const EXPECTED: &'static str = "a value of `Colour`";
@@ -98,7 +110,13 @@ impl rt::Closed for Colour {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<i8> for Colour {
     type Error = rt::Error;
 
@@ -108,7 +126,13 @@ impl rt::TryFrom<i8> for Colour {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Colour> for i8 {
     #[inline]
     fn from(value: Colour) -> Self {
@@ -116,7 +140,13 @@ impl rt::From<Colour> for i8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Colour {
     fn describe(&self) -> rt::testing::Tree {
         i8::from(*self).describe()
@@ -124,20 +154,38 @@ impl rt::testing::Describe for Colour {
 }
 
 /// The enum `Tag` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Tag(
     /// The number, which need not have a name.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Tag {
     /// The value 1229278788.
     pub const End: Self = Self(0x49454e44);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Tag {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -147,7 +195,13 @@ impl rt::fmt::Debug for Tag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Tag {
     type Value = Self;
     const SIZE: usize = 4;
@@ -163,7 +217,13 @@ impl rt::Scalar for Tag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Tag> for u32 {
     #[inline]
     fn from(value: Tag) -> Self {
@@ -171,7 +231,13 @@ impl rt::From<Tag> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Tag {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -179,7 +245,13 @@ impl rt::testing::Describe for Tag {
 }
 
 /// The enum `ClosedTag` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u16)]
@@ -191,7 +263,13 @@ pub enum ClosedTag {
     No = 28271,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for ClosedTag {
     type Raw = u16;
     const EXPECTED: &'static str = "a value of `ClosedTag`";
@@ -206,7 +284,13 @@ impl rt::Closed for ClosedTag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u16> for ClosedTag {
     type Error = rt::Error;
 
@@ -216,7 +300,13 @@ impl rt::TryFrom<u16> for ClosedTag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<ClosedTag> for u16 {
     #[inline]
     fn from(value: ClosedTag) -> Self {
@@ -224,7 +314,13 @@ impl rt::From<ClosedTag> for u16 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ClosedTag {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -232,14 +328,26 @@ impl rt::testing::Describe for ClosedTag {
 }
 
 /// The enum `WideEnum` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct WideEnum(
     /// The number, which need not have a name.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl WideEnum {
     /// The value 1.
     pub const One: Self = Self(1);
@@ -248,7 +356,13 @@ impl WideEnum {
     pub const Many: Self = Self(0x10000);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for WideEnum {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -259,7 +373,13 @@ impl rt::fmt::Debug for WideEnum {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for WideEnum {
     type Value = Self;
     const SIZE: usize = 3;
@@ -275,7 +395,13 @@ impl rt::Scalar for WideEnum {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<WideEnum> for u32 {
     #[inline]
     fn from(value: WideEnum) -> Self {
@@ -283,7 +409,13 @@ impl rt::From<WideEnum> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for WideEnum {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -291,14 +423,26 @@ impl rt::testing::Describe for WideEnum {
 }
 
 /// The `bits` type `Header` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Header(
     /// All of the bits, the unnamed ones too.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Header {
     /// Only the bits of `version`.
     pub const VERSION: Self = Self(0xf000);
@@ -353,7 +497,13 @@ impl Header {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Header {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("Header")
@@ -365,7 +515,13 @@ impl rt::fmt::Debug for Header {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Header {
     type Value = Self;
     const SIZE: usize = 2;
@@ -381,7 +537,13 @@ impl rt::Scalar for Header {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Header {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -397,14 +559,26 @@ impl rt::testing::Describe for Header {
 }
 
 /// The `bits` type `OddBits` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct OddBits(
     /// All of the bits, the unnamed ones too.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl OddBits {
     /// Only the bits of `low`.
     pub const LOW: Self = Self(0xfffff);
@@ -441,7 +615,13 @@ impl OddBits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for OddBits {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("OddBits")
@@ -452,7 +632,13 @@ impl rt::fmt::Debug for OddBits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for OddBits {
     type Value = Self;
     const SIZE: usize = 3;
@@ -468,7 +654,13 @@ impl rt::Scalar for OddBits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for OddBits {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -483,7 +675,13 @@ impl rt::testing::Describe for OddBits {
 }
 
 /// The struct `Scalars` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Scalars {
@@ -531,7 +729,13 @@ pub struct Scalars {
     pub odd_bits: OddBits,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Scalars {
     fn default() -> Self {
         Self {
@@ -560,14 +764,26 @@ impl rt::Default for Scalars {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Scalars {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 97;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Scalars {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -648,7 +864,13 @@ impl<'a> rt::Decode<'a> for Scalars {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Scalars {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -702,7 +924,13 @@ impl rt::Encode for Scalars {
 }
 
 /// A view of one `Scalars`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ScalarsView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -713,7 +941,13 @@ pub struct ScalarsView<'a, E: rt::Endian = rt::ByteOrder> {
     header_run: &'a [u8; 6],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ScalarsView<'a, E> {
     /// The field `tiny`.
     #[inline]
@@ -874,7 +1108,13 @@ impl<'a, E: rt::Endian> ScalarsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ScalarsView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -935,7 +1175,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ScalarsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for ScalarsView<'a, E> {
     type Editor = ScalarsEditor<'a, E>;
 
@@ -944,7 +1190,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for ScalarsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ScalarsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ScalarsView")
@@ -975,11 +1227,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ScalarsView<'a, E> {
 }
 
 /// The fields of `Scalars` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ScalarsEditor<'a, E: rt::Endian>(ScalarsView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> ScalarsEditor<'a, E> {
     /// A patch that changes `tiny`, or an error if it cannot take this value here.
     pub fn tiny(&self, tiny: u8) -> rt::Result<rt::Patch<'static>> {
@@ -1136,7 +1400,13 @@ impl<'a, E: rt::Endian> ScalarsEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Scalars {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1190,7 +1460,13 @@ impl rt::testing::Random for Scalars {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Scalars {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1234,7 +1510,13 @@ impl rt::testing::Describe for Scalars {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for ScalarsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1284,7 +1566,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ScalarsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Scalars {
     const HAS_PINNED: bool = false;
 
@@ -1304,7 +1592,13 @@ impl rt::testing::Viewed for Scalars {
 }
 
 /// The parameters of `Widths`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WidthsParams {
@@ -1312,7 +1606,13 @@ pub struct WidthsParams {
     pub width: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl WidthsParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1329,7 +1629,13 @@ impl WidthsParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for WidthsParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1358,7 +1664,13 @@ impl rt::Params for WidthsParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for WidthsParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("WidthsParams", [("width", self.width.describe())])
@@ -1366,7 +1678,13 @@ impl rt::testing::Describe for WidthsParams {
 }
 
 /// The struct `Widths` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Widths {
@@ -1378,7 +1696,13 @@ pub struct Widths {
     pub maybe: rt::Option<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Widths {
     fn default() -> Self {
         Self {
@@ -1389,14 +1713,26 @@ impl rt::Default for Widths {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Widths {
     type Params = WidthsParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Widths {
     #[inline(always)]
     fn stride(params: WidthsParams) -> rt::Result<u64> {
@@ -1404,7 +1740,13 @@ impl rt::Strided for Widths {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Widths {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1438,7 +1780,13 @@ impl<'a> rt::Decode<'a> for Widths {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Widths {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -1460,7 +1808,13 @@ impl rt::Plain for Widths {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Widths {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -1474,7 +1828,13 @@ impl rt::Encode for Widths {
 }
 
 /// A view of one `Widths`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct WidthsView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -1485,7 +1845,13 @@ pub struct WidthsView<'a, E: rt::Endian = rt::ByteOrder> {
     maybe_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> WidthsView<'a, E> {
     /// The field `unsigned`.
     #[inline]
@@ -1513,7 +1879,13 @@ impl<'a, E: rt::Endian> WidthsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for WidthsView<'a, E> {
     type Params = WidthsParams;
     type Order = rt::order::Open;
@@ -1563,7 +1935,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for WidthsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for WidthsView<'a, E> {
     type Editor = WidthsEditor<'a, E>;
 
@@ -1572,7 +1950,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for WidthsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for WidthsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("WidthsView")
@@ -1584,11 +1968,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for WidthsView<'a, E> {
 }
 
 /// The fields of `Widths` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct WidthsEditor<'a, E: rt::Endian>(WidthsView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> WidthsEditor<'a, E> {
     /// A patch that changes `unsigned`, or an error if it cannot take this value here.
     pub fn unsigned(&self, unsigned: u64) -> rt::Result<rt::Patch<'static>> {
@@ -1622,7 +2018,13 @@ impl<'a, E: rt::Endian> WidthsEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Widths {
     fn generate(rng: &mut rt::testing::Rng, params: WidthsParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1647,7 +2049,13 @@ impl rt::testing::Random for Widths {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Widths {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1661,7 +2069,13 @@ impl rt::testing::Describe for Widths {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for WidthsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1678,7 +2092,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for WidthsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Widths {
     const HAS_PINNED: bool = false;
 
@@ -1698,7 +2118,13 @@ impl rt::testing::Viewed for Widths {
 }
 
 /// The struct `Strings` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Strings {
@@ -1726,7 +2152,13 @@ pub struct Strings {
     pub rest: rt::String,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Strings {
     fn default() -> Self {
         Self {
@@ -1745,14 +2177,26 @@ impl rt::Default for Strings {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Strings {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 33;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Strings {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1814,7 +2258,13 @@ impl<'a> rt::Decode<'a> for Strings {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Strings {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1881,7 +2331,13 @@ impl rt::Encode for Strings {
 }
 
 /// A view of one `Strings`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StringsView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -1900,7 +2356,13 @@ pub struct StringsView<'a, E: rt::Endian = rt::ByteOrder> {
     rest: rt::Str<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> StringsView<'a, E> {
     /// The field `name`.
     #[inline]
@@ -1976,7 +2438,13 @@ impl<'a, E: rt::Endian> StringsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -2055,7 +2523,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for StringsView<'a, E> {
     type Editor = StringsEditor<'a, E>;
 
@@ -2064,7 +2538,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for StringsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for StringsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StringsView")
@@ -2085,19 +2565,37 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for StringsView<'a, E> {
 }
 
 /// The fields of `Strings` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StringsEditor<'a, E: rt::Endian>(StringsView<'a, E>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StringsNames_Element0<'a, E: rt::Endian> {
     e: E,
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for StringsNames_Element0<'a, E> {
     type Item = rt::Str<'a>;
 
@@ -2108,7 +2606,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for StringsNames_Element0<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Strings {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2183,7 +2687,13 @@ impl rt::testing::Random for Strings {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Strings {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2211,7 +2721,13 @@ impl rt::testing::Describe for Strings {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for StringsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2239,7 +2755,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for StringsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Strings {
     const HAS_PINNED: bool = false;
 
@@ -2259,7 +2781,13 @@ impl rt::testing::Viewed for Strings {
 }
 
 /// Names that Rust or the generated code has a use for.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Awkward {
@@ -2289,7 +2817,13 @@ pub struct Awkward {
     pub at: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Awkward {
     fn default() -> Self {
         Self {
@@ -2309,14 +2843,26 @@ impl rt::Default for Awkward {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Awkward {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 10;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Awkward {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2371,7 +2917,13 @@ impl<'a> rt::Decode<'a> for Awkward {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Awkward {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2412,7 +2964,13 @@ impl rt::Encode for Awkward {
 /// A view of one `Awkward`.
 ///
 /// Names that Rust or the generated code has a use for.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct AwkwardView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -2424,7 +2982,13 @@ pub struct AwkwardView<'a, E: rt::Endian = rt::ByteOrder> {
     at: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> AwkwardView<'a, E> {
     /// The field `type`.
     #[inline]
@@ -2520,7 +3084,13 @@ impl<'a, E: rt::Endian> AwkwardView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for AwkwardView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -2576,7 +3146,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for AwkwardView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for AwkwardView<'a, E> {
     type Editor = AwkwardEditor<'a, E>;
 
@@ -2585,7 +3161,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for AwkwardView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for AwkwardView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("AwkwardView")
@@ -2607,11 +3189,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for AwkwardView<'a, E> {
 }
 
 /// The fields of `Awkward` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct AwkwardEditor<'a, E: rt::Endian>(AwkwardView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> AwkwardEditor<'a, E> {
     /// A patch that changes `self`, or an error if it cannot take this value here.
     pub fn self_(&self, self_: u8) -> rt::Result<rt::Patch<'static>> {
@@ -2682,7 +3276,13 @@ impl<'a, E: rt::Endian> AwkwardEditor<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Awkward {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2732,7 +3332,13 @@ impl rt::testing::Random for Awkward {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Awkward {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2755,7 +3361,13 @@ impl rt::testing::Describe for Awkward {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for AwkwardView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2781,7 +3393,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for AwkwardView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Awkward {
     const HAS_PINNED: bool = false;
 

@@ -226,7 +226,13 @@ struct Group { first: u32, last: u32, glyph: u32 }
 )];
 
 /// The kind of outlines. `Apple` is TrueType too.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u32)]
@@ -240,7 +246,13 @@ pub enum Flavor {
     Apple = 0x74727565,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Flavor {
     type Raw = u32;
     const EXPECTED: &'static str = "a value of `Flavor`";
@@ -256,7 +268,13 @@ impl rt::Closed for Flavor {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u32> for Flavor {
     type Error = rt::Error;
 
@@ -266,7 +284,13 @@ impl rt::TryFrom<u32> for Flavor {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Flavor> for u32 {
     #[inline]
     fn from(value: Flavor) -> Self {
@@ -274,7 +298,13 @@ impl rt::From<Flavor> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Flavor {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -282,14 +312,26 @@ impl rt::testing::Describe for Flavor {
 }
 
 /// What a table holds.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Tag(
     /// The number, which need not have a name.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Tag {
     /// The value 1111577413.
     pub const Base: Self = Self(0x42415345);
@@ -412,7 +454,13 @@ impl Tag {
     pub const Vmtx: Self = Self(0x766d7478);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Tag {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -461,7 +509,13 @@ impl rt::fmt::Debug for Tag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Tag {
     type Value = Self;
     const SIZE: usize = 4;
@@ -477,7 +531,13 @@ impl rt::Scalar for Tag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Tag> for u32 {
     #[inline]
     fn from(value: Tag) -> Self {
@@ -485,7 +545,13 @@ impl rt::From<Tag> for u32 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Tag {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -493,14 +559,26 @@ impl rt::testing::Describe for Tag {
 }
 
 /// Whose numbers for encodings and languages a record uses.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Platform(
     /// The number, which need not have a name.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Platform {
     /// The value 0.
     pub const Unicode: Self = Self(0);
@@ -518,7 +596,13 @@ impl Platform {
     pub const Custom: Self = Self(4);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Platform {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -532,7 +616,13 @@ impl rt::fmt::Debug for Platform {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Platform {
     type Value = Self;
     const SIZE: usize = 2;
@@ -548,7 +638,13 @@ impl rt::Scalar for Platform {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Platform> for u16 {
     #[inline]
     fn from(value: Platform) -> Self {
@@ -556,7 +652,13 @@ impl rt::From<Platform> for u16 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Platform {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -564,14 +666,26 @@ impl rt::testing::Describe for Platform {
 }
 
 /// What a name is of. From 256 on, other tables give the meaning.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct NameId(
     /// The number, which need not have a name.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl NameId {
     /// The value 0.
     pub const Copyright: Self = Self(0);
@@ -649,7 +763,13 @@ impl NameId {
     pub const VariationsPrefix: Self = Self(25);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for NameId {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -683,7 +803,13 @@ impl rt::fmt::Debug for NameId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for NameId {
     type Value = Self;
     const SIZE: usize = 2;
@@ -699,7 +825,13 @@ impl rt::Scalar for NameId {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<NameId> for u16 {
     #[inline]
     fn from(value: NameId) -> Self {
@@ -707,7 +839,13 @@ impl rt::From<NameId> for u16 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameId {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -715,14 +853,26 @@ impl rt::testing::Describe for NameId {
 }
 
 /// The style, as old Macintosh systems take it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct MacStyle(
     /// All of the bits, the unnamed ones too.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl MacStyle {
     /// Only the bits of `bold`.
     pub const BOLD: Self = Self(0x1);
@@ -837,7 +987,13 @@ impl MacStyle {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for MacStyle {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("MacStyle")
@@ -853,7 +1009,13 @@ impl rt::fmt::Debug for MacStyle {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for MacStyle {
     type Value = Self;
     const SIZE: usize = 2;
@@ -869,7 +1031,13 @@ impl rt::Scalar for MacStyle {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MacStyle {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -889,7 +1057,13 @@ impl rt::testing::Describe for MacStyle {
 }
 
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Font {
@@ -901,7 +1075,13 @@ pub struct Font {
     pub tables: rt::Vec<Table>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Font {
     fn default() -> Self {
         Self {
@@ -912,14 +1092,26 @@ impl rt::Default for Font {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Font {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Font {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -950,7 +1142,13 @@ impl<'a> rt::Decode<'a> for Font {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Font {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -989,7 +1187,13 @@ impl rt::Encode for Font {
 /// A view of one `Font`.
 ///
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FontView<'a> {
     origin: rt::Origin<'a>,
@@ -998,7 +1202,13 @@ pub struct FontView<'a> {
     tables: rt::Array<'a, rt::Structs<TableView<'a>, rt::Le, TableParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FontView<'a> {
     /// The field `flavor`.
     #[inline]
@@ -1029,7 +1239,13 @@ impl<'a> FontView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FontView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1076,7 +1292,13 @@ impl<'a> rt::Parse<'a> for FontView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FontView<'a> {
     type Editor = FontEditor<'a>;
 
@@ -1085,7 +1307,13 @@ impl<'a> rt::View<'a> for FontView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FontView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FontView")
@@ -1098,11 +1326,23 @@ impl<'a> rt::fmt::Debug for FontView<'a> {
 }
 
 /// The fields of `Font` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FontEditor<'a>(FontView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Font {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1131,7 +1371,13 @@ impl rt::testing::Random for Font {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Font {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1145,7 +1391,13 @@ impl rt::testing::Describe for Font {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FontView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1159,7 +1411,13 @@ impl<'a> rt::testing::Describe for FontView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Font {
     const HAS_PINNED: bool = false;
 
@@ -1179,7 +1437,13 @@ impl rt::testing::Viewed for Font {
 }
 
 /// Numbers for a binary search. Fonts often have them wrong and readers ignore them, so they are only kept.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SearchHints {
@@ -1191,7 +1455,13 @@ pub struct SearchHints {
     pub shift: u16,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for SearchHints {
     fn default() -> Self {
         Self {
@@ -1202,7 +1472,13 @@ impl rt::Default for SearchHints {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for SearchHints {
     type Params = ();
     type Order = rt::order::Own;
@@ -1210,13 +1486,25 @@ impl rt::Layout for SearchHints {
     const SIZE: rt::Option<u64> = Some(6);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for SearchHints {
     const USED_SIZE: usize = 6;
     const ALLOCATED_SIZE: usize = 6;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for SearchHints {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -1224,7 +1512,13 @@ impl rt::Strided for SearchHints {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for SearchHints {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1240,7 +1534,13 @@ impl<'a> rt::Decode<'a> for SearchHints {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for SearchHints {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -1253,7 +1553,13 @@ impl rt::Plain for SearchHints {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for SearchHints {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1264,14 +1570,26 @@ impl rt::Encode for SearchHints {
 /// A view of one `SearchHints`.
 ///
 /// Numbers for a binary search. Fonts often have them wrong and readers ignore them, so they are only kept.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SearchHintsView<'a> {
     origin: rt::Origin<'a>,
     range_run: &'a [u8; 6],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> SearchHintsView<'a> {
     /// The bytes in the largest power of two of entries that there is.
     #[inline]
@@ -1292,7 +1610,13 @@ impl<'a> SearchHintsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for SearchHintsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1313,7 +1637,13 @@ impl<'a> rt::Parse<'a> for SearchHintsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for SearchHintsView<'a> {
     type Editor = SearchHintsEditor<'a>;
 
@@ -1322,13 +1652,25 @@ impl<'a> rt::View<'a> for SearchHintsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for SearchHintsView<'a> {
     const USED_SIZE: usize = 6;
     const ALLOCATED_SIZE: usize = 6;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for SearchHintsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SearchHintsView")
@@ -1340,11 +1682,23 @@ impl<'a> rt::fmt::Debug for SearchHintsView<'a> {
 }
 
 /// The fields of `SearchHints` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SearchHintsEditor<'a>(SearchHintsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> SearchHintsEditor<'a> {
     /// A patch that changes `range`, or an error if it cannot take this value here.
     pub fn range(&self, range: u16) -> rt::Result<rt::Patch<'static>> {
@@ -1371,7 +1725,13 @@ impl<'a> SearchHintsEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for SearchHints {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1389,7 +1749,13 @@ impl rt::testing::Random for SearchHints {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SearchHints {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1403,7 +1769,13 @@ impl rt::testing::Describe for SearchHints {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for SearchHintsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1420,7 +1792,13 @@ impl<'a> rt::testing::Describe for SearchHintsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for SearchHints {
     const HAS_PINNED: bool = false;
 
@@ -1440,7 +1818,13 @@ impl rt::testing::Viewed for SearchHints {
 }
 
 /// The parameters of `Table`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TableParams {
@@ -1448,7 +1832,13 @@ pub struct TableParams {
     pub bodies: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl TableParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1463,7 +1853,13 @@ impl TableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for TableParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1471,7 +1867,13 @@ impl rt::Params for TableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for TableParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("TableParams", [])
@@ -1479,7 +1881,13 @@ impl rt::testing::Describe for TableParams {
 }
 
 /// An entry of the directory, and the table that it points to.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Table {
@@ -1489,7 +1897,13 @@ pub struct Table {
     pub body: TableBody,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Table {
     fn default() -> Self {
         Self {
@@ -1500,7 +1914,13 @@ impl rt::Default for Table {
 }
 
 /// The arms of `Table.body`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum TableBody {
@@ -1516,14 +1936,26 @@ pub enum TableBody {
     Data(rt::Vec<u8>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for TableBody {
     fn default() -> Self {
         Self::Data(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Table {
     type Params = TableParams;
     type Order = rt::order::Own;
@@ -1531,13 +1963,25 @@ impl rt::Layout for Table {
     const SIZE: rt::Option<u64> = Some(16);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Table {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Table {
     #[inline(always)]
     fn stride(params: TableParams) -> rt::Result<u64> {
@@ -1545,7 +1989,13 @@ impl rt::Strided for Table {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Table {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1599,7 +2049,13 @@ impl<'a> rt::Decode<'a> for Table {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Table {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -1691,7 +2147,13 @@ impl rt::Encode for Table {
 /// A view of one `Table`.
 ///
 /// An entry of the directory, and the table that it points to.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TableView<'a> {
     origin: rt::Origin<'a>,
@@ -1699,7 +2161,13 @@ pub struct TableView<'a> {
     tag_run: &'a [u8; 16],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TableView<'a> {
     /// The field `tag`.
     #[inline]
@@ -1761,7 +2229,13 @@ impl<'a> TableView<'a> {
 }
 
 /// The arms of `Table.body`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum TableBodyView<'a> {
@@ -1777,7 +2251,13 @@ pub enum TableBodyView<'a> {
     Data(&'a [u8]),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for TableView<'a> {
     type Params = TableParams;
     type Order = rt::order::Own;
@@ -1864,7 +2344,13 @@ impl<'a> rt::Parse<'a> for TableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for TableView<'a> {
     type Editor = TableEditor<'a>;
 
@@ -1873,13 +2359,25 @@ impl<'a> rt::View<'a> for TableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for TableView<'a> {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for TableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TableView")
@@ -1892,11 +2390,23 @@ impl<'a> rt::fmt::Debug for TableView<'a> {
 }
 
 /// The fields of `Table` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TableEditor<'a>(TableView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Table {
     fn generate(rng: &mut rt::testing::Rng, params: TableParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -1950,7 +2460,13 @@ impl rt::testing::Random for Table {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Table {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1963,7 +2479,13 @@ impl rt::testing::Describe for Table {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1976,7 +2498,13 @@ impl<'a> rt::testing::Describe for TableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for TableBody {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -1999,7 +2527,13 @@ impl rt::testing::Describe for TableBody {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TableBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -2022,7 +2556,13 @@ impl<'a> rt::testing::Describe for TableBodyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Table {
     const HAS_PINNED: bool = false;
 
@@ -2042,7 +2582,13 @@ impl rt::testing::Viewed for Table {
 }
 
 /// The table `head`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Head {
@@ -2080,7 +2626,13 @@ pub struct Head {
     pub glyph_data_format: i16,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Head {
     fn default() -> Self {
         Self {
@@ -2104,7 +2656,13 @@ impl rt::Default for Head {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Head {
     type Params = ();
     type Order = rt::order::Own;
@@ -2112,13 +2670,25 @@ impl rt::Layout for Head {
     const SIZE: rt::Option<u64> = Some(54);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Head {
     const USED_SIZE: usize = 54;
     const ALLOCATED_SIZE: usize = 54;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Head {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -2126,7 +2696,13 @@ impl rt::Strided for Head {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Head {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2200,7 +2776,13 @@ impl<'a> rt::Decode<'a> for Head {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Head {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2239,7 +2821,13 @@ impl rt::Encode for Head {
 /// A view of one `Head`.
 ///
 /// The table `head`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeadView<'a> {
     origin: rt::Origin<'a>,
@@ -2247,7 +2835,13 @@ pub struct HeadView<'a> {
     flags_run: &'a [u8; 38],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeadView<'a> {
     /// The field `major_version`.
     #[inline]
@@ -2358,7 +2952,13 @@ impl<'a> HeadView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeadView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -2446,7 +3046,13 @@ impl<'a> rt::Parse<'a> for HeadView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeadView<'a> {
     type Editor = HeadEditor<'a>;
 
@@ -2455,13 +3061,25 @@ impl<'a> rt::View<'a> for HeadView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for HeadView<'a> {
     const USED_SIZE: usize = 54;
     const ALLOCATED_SIZE: usize = 54;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeadView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeadView")
@@ -2488,11 +3106,23 @@ impl<'a> rt::fmt::Debug for HeadView<'a> {
 }
 
 /// The fields of `Head` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeadEditor<'a>(HeadView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Head {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2536,7 +3166,13 @@ impl rt::testing::Random for Head {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Head {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2587,7 +3223,13 @@ impl rt::testing::Describe for Head {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeadView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2644,7 +3286,13 @@ impl<'a> rt::testing::Describe for HeadView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Head {
     const HAS_PINNED: bool = false;
 
@@ -2664,7 +3312,13 @@ impl rt::testing::Viewed for Head {
 }
 
 /// The table `maxp`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MaximumProfile {
@@ -2676,7 +3330,13 @@ pub struct MaximumProfile {
     pub limits: rt::Option<OutlineLimits>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for MaximumProfile {
     fn default() -> Self {
         Self {
@@ -2687,14 +3347,26 @@ impl rt::Default for MaximumProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for MaximumProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 6;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for MaximumProfile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2717,7 +3389,13 @@ impl<'a> rt::Decode<'a> for MaximumProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for MaximumProfile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2740,7 +3418,13 @@ impl rt::Encode for MaximumProfile {
 /// A view of one `MaximumProfile`.
 ///
 /// The table `maxp`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct MaximumProfileView<'a> {
     origin: rt::Origin<'a>,
@@ -2748,7 +3432,13 @@ pub struct MaximumProfileView<'a> {
     limits: rt::Option<OutlineLimitsView<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> MaximumProfileView<'a> {
     /// 0x5000 for CFF outlines, and 0x10000 for TrueType.
     #[inline]
@@ -2769,7 +3459,13 @@ impl<'a> MaximumProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for MaximumProfileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -2802,7 +3498,13 @@ impl<'a> rt::Parse<'a> for MaximumProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for MaximumProfileView<'a> {
     type Editor = MaximumProfileEditor<'a>;
 
@@ -2811,7 +3513,13 @@ impl<'a> rt::View<'a> for MaximumProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for MaximumProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("MaximumProfileView")
@@ -2823,11 +3531,23 @@ impl<'a> rt::fmt::Debug for MaximumProfileView<'a> {
 }
 
 /// The fields of `MaximumProfile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct MaximumProfileEditor<'a>(MaximumProfileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> MaximumProfileEditor<'a> {
     /// A patch that changes `glyph_count`, or an error if it cannot take this value here.
     pub fn glyph_count(&self, glyph_count: u16) -> rt::Result<rt::Patch<'static>> {
@@ -2838,7 +3558,13 @@ impl<'a> MaximumProfileEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for MaximumProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2865,7 +3591,13 @@ impl rt::testing::Random for MaximumProfile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MaximumProfile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2882,7 +3614,13 @@ impl rt::testing::Describe for MaximumProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for MaximumProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2899,7 +3637,13 @@ impl<'a> rt::testing::Describe for MaximumProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for MaximumProfile {
     const HAS_PINNED: bool = false;
 
@@ -2919,7 +3663,13 @@ impl rt::testing::Viewed for MaximumProfile {
 }
 
 /// The most of each thing that a TrueType glyph or its instructions need.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OutlineLimits {
@@ -2951,7 +3701,13 @@ pub struct OutlineLimits {
     pub component_depth: u16,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for OutlineLimits {
     fn default() -> Self {
         Self {
@@ -2972,7 +3728,13 @@ impl rt::Default for OutlineLimits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for OutlineLimits {
     type Params = ();
     type Order = rt::order::Own;
@@ -2980,13 +3742,25 @@ impl rt::Layout for OutlineLimits {
     const SIZE: rt::Option<u64> = Some(26);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for OutlineLimits {
     const USED_SIZE: usize = 26;
     const ALLOCATED_SIZE: usize = 26;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for OutlineLimits {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -2994,7 +3768,13 @@ impl rt::Strided for OutlineLimits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for OutlineLimits {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3044,7 +3824,13 @@ impl<'a> rt::Decode<'a> for OutlineLimits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for OutlineLimits {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -3067,7 +3853,13 @@ impl rt::Plain for OutlineLimits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for OutlineLimits {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -3078,14 +3870,26 @@ impl rt::Encode for OutlineLimits {
 /// A view of one `OutlineLimits`.
 ///
 /// The most of each thing that a TrueType glyph or its instructions need.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct OutlineLimitsView<'a> {
     origin: rt::Origin<'a>,
     points_run: &'a [u8; 26],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> OutlineLimitsView<'a> {
     /// The field `points`.
     #[inline]
@@ -3166,7 +3970,13 @@ impl<'a> OutlineLimitsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for OutlineLimitsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -3201,7 +4011,13 @@ impl<'a> rt::Parse<'a> for OutlineLimitsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for OutlineLimitsView<'a> {
     type Editor = OutlineLimitsEditor<'a>;
 
@@ -3210,13 +4026,25 @@ impl<'a> rt::View<'a> for OutlineLimitsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for OutlineLimitsView<'a> {
     const USED_SIZE: usize = 26;
     const ALLOCATED_SIZE: usize = 26;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for OutlineLimitsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("OutlineLimitsView")
@@ -3238,11 +4066,23 @@ impl<'a> rt::fmt::Debug for OutlineLimitsView<'a> {
 }
 
 /// The fields of `OutlineLimits` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct OutlineLimitsEditor<'a>(OutlineLimitsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> OutlineLimitsEditor<'a> {
     /// A patch that changes `points`, or an error if it cannot take this value here.
     pub fn points(&self, points: u16) -> rt::Result<rt::Patch<'static>> {
@@ -3361,7 +4201,13 @@ impl<'a> OutlineLimitsEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for OutlineLimits {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3399,7 +4245,13 @@ impl rt::testing::Random for OutlineLimits {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for OutlineLimits {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3450,7 +4302,13 @@ impl rt::testing::Describe for OutlineLimits {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for OutlineLimitsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3504,7 +4362,13 @@ impl<'a> rt::testing::Describe for OutlineLimitsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for OutlineLimits {
     const HAS_PINNED: bool = false;
 
@@ -3524,7 +4388,13 @@ impl rt::testing::Viewed for OutlineLimits {
 }
 
 /// The table `name`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Names {
@@ -3536,7 +4406,13 @@ pub struct Names {
     pub languages: rt::Option<rt::Vec<LanguageTag>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Names {
     fn default() -> Self {
         Self {
@@ -3547,14 +4423,26 @@ impl rt::Default for Names {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Names {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Names {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3610,7 +4498,13 @@ impl<'a> rt::Decode<'a> for Names {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Names {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -3696,7 +4590,13 @@ impl rt::Encode for Names {
 /// A view of one `Names`.
 ///
 /// The table `name`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NamesView<'a> {
     origin: rt::Origin<'a>,
@@ -3708,7 +4608,13 @@ pub struct NamesView<'a> {
         rt::Option<rt::Array<'a, rt::Structs<LanguageTagView<'a>, rt::Le, LanguageTagParams>>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NamesView<'a> {
     /// The field `version`.
     #[inline]
@@ -3754,7 +4660,13 @@ impl<'a> NamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for NamesView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -3834,7 +4746,13 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for NamesView<'a> {
     type Editor = NamesEditor<'a>;
 
@@ -3843,7 +4761,13 @@ impl<'a> rt::View<'a> for NamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for NamesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NamesView")
@@ -3858,11 +4782,23 @@ impl<'a> rt::fmt::Debug for NamesView<'a> {
 }
 
 /// The fields of `Names` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NamesEditor<'a>(NamesView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Names {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3909,7 +4845,13 @@ impl rt::testing::Random for Names {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Names {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3926,7 +4868,13 @@ impl rt::testing::Describe for Names {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NamesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3943,7 +4891,13 @@ impl<'a> rt::testing::Describe for NamesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Names {
     const HAS_PINNED: bool = false;
 
@@ -3963,7 +4917,13 @@ impl rt::testing::Viewed for Names {
 }
 
 /// The parameters of `Name`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NameParams {
@@ -3971,7 +4931,13 @@ pub struct NameParams {
     pub strings: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl NameParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3986,7 +4952,13 @@ impl NameParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for NameParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3994,7 +4966,13 @@ impl rt::Params for NameParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("NameParams", [])
@@ -4002,7 +4980,13 @@ impl rt::testing::Describe for NameParams {
 }
 
 /// One name in one language.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Name {
@@ -4018,7 +5002,13 @@ pub struct Name {
     pub text: NameText,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Name {
     fn default() -> Self {
         Self {
@@ -4032,7 +5022,13 @@ impl rt::Default for Name {
 }
 
 /// The arms of `Name.text`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum NameText {
@@ -4042,14 +5038,26 @@ pub enum NameText {
     Legacy(rt::String),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for NameText {
     fn default() -> Self {
         Self::Unicode(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Name {
     type Params = NameParams;
     type Order = rt::order::Own;
@@ -4057,13 +5065,25 @@ impl rt::Layout for Name {
     const SIZE: rt::Option<u64> = Some(12);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Name {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Name {
     #[inline(always)]
     fn stride(params: NameParams) -> rt::Result<u64> {
@@ -4071,7 +5091,13 @@ impl rt::Strided for Name {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Name {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: NameParams) -> rt::Result<Self> {
@@ -4118,7 +5144,13 @@ impl<'a> rt::Decode<'a> for Name {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Name {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4191,7 +5223,13 @@ impl rt::Encode for Name {
 /// A view of one `Name`.
 ///
 /// One name in one language.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct NameView<'a> {
     origin: rt::Origin<'a>,
@@ -4199,7 +5237,13 @@ pub struct NameView<'a> {
     platform_run: &'a [u8; 12],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameView<'a> {
     /// The field `platform`.
     #[inline]
@@ -4267,7 +5311,13 @@ impl<'a> NameView<'a> {
 }
 
 /// The arms of `Name.text`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum NameTextView<'a> {
@@ -4277,7 +5327,13 @@ pub enum NameTextView<'a> {
     Legacy(rt::Text<'a>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for NameView<'a> {
     type Params = NameParams;
     type Order = rt::order::Own;
@@ -4353,7 +5409,13 @@ impl<'a> rt::Parse<'a> for NameView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for NameView<'a> {
     type Editor = NameEditor<'a>;
 
@@ -4362,13 +5424,25 @@ impl<'a> rt::View<'a> for NameView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for NameView<'a> {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for NameView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("NameView")
@@ -4383,11 +5457,23 @@ impl<'a> rt::fmt::Debug for NameView<'a> {
 }
 
 /// The fields of `Name` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct NameEditor<'a>(NameView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> NameEditor<'a> {
     /// A patch that changes `language`, or an error if it cannot take this value here.
     pub fn language(&self, language: u16) -> rt::Result<rt::Patch<'static>> {
@@ -4404,7 +5490,13 @@ impl<'a> NameEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Name {
     fn generate(rng: &mut rt::testing::Rng, params: NameParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -4449,7 +5541,13 @@ impl rt::testing::Random for Name {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Name {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4465,7 +5563,13 @@ impl rt::testing::Describe for Name {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4490,7 +5594,13 @@ impl<'a> rt::testing::Describe for NameView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NameText {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4504,7 +5614,13 @@ impl rt::testing::Describe for NameText {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for NameTextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -4518,7 +5634,13 @@ impl<'a> rt::testing::Describe for NameTextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Name {
     const HAS_PINNED: bool = false;
 
@@ -4538,7 +5660,13 @@ impl rt::testing::Viewed for Name {
 }
 
 /// The parameters of `LanguageTag`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LanguageTagParams {
@@ -4546,7 +5674,13 @@ pub struct LanguageTagParams {
     pub strings: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl LanguageTagParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4561,7 +5695,13 @@ impl LanguageTagParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for LanguageTagParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4569,7 +5709,13 @@ impl rt::Params for LanguageTagParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for LanguageTagParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("LanguageTagParams", [])
@@ -4577,7 +5723,13 @@ impl rt::testing::Describe for LanguageTagParams {
 }
 
 /// A BCP 47 language tag.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LanguageTag {
@@ -4585,7 +5737,13 @@ pub struct LanguageTag {
     pub text: rt::String,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for LanguageTag {
     fn default() -> Self {
         Self {
@@ -4594,7 +5752,13 @@ impl rt::Default for LanguageTag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for LanguageTag {
     type Params = LanguageTagParams;
     type Order = rt::order::Own;
@@ -4602,13 +5766,25 @@ impl rt::Layout for LanguageTag {
     const SIZE: rt::Option<u64> = Some(4);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for LanguageTag {
     const USED_SIZE: usize = 4;
     const ALLOCATED_SIZE: usize = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for LanguageTag {
     #[inline(always)]
     fn stride(params: LanguageTagParams) -> rt::Result<u64> {
@@ -4616,7 +5792,13 @@ impl rt::Strided for LanguageTag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for LanguageTag {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -4640,7 +5822,13 @@ impl<'a> rt::Decode<'a> for LanguageTag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for LanguageTag {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4695,7 +5883,13 @@ impl rt::Encode for LanguageTag {
 /// A view of one `LanguageTag`.
 ///
 /// A BCP 47 language tag.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct LanguageTagView<'a> {
     origin: rt::Origin<'a>,
@@ -4703,7 +5897,13 @@ pub struct LanguageTagView<'a> {
     length_run: &'a [u8; 4],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> LanguageTagView<'a> {
     /// The field `length`.
     #[inline]
@@ -4734,7 +5934,13 @@ impl<'a> LanguageTagView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for LanguageTagView<'a> {
     type Params = LanguageTagParams;
     type Order = rt::order::Own;
@@ -4784,7 +5990,13 @@ impl<'a> rt::Parse<'a> for LanguageTagView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for LanguageTagView<'a> {
     type Editor = LanguageTagEditor<'a>;
 
@@ -4793,13 +6005,25 @@ impl<'a> rt::View<'a> for LanguageTagView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for LanguageTagView<'a> {
     const USED_SIZE: usize = 4;
     const ALLOCATED_SIZE: usize = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for LanguageTagView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("LanguageTagView")
@@ -4810,11 +6034,23 @@ impl<'a> rt::fmt::Debug for LanguageTagView<'a> {
 }
 
 /// The fields of `LanguageTag` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct LanguageTagEditor<'a>(LanguageTagView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for LanguageTag {
     fn generate(rng: &mut rt::testing::Rng, params: LanguageTagParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -4834,7 +6070,13 @@ impl rt::testing::Random for LanguageTag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for LanguageTag {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4844,7 +6086,13 @@ impl rt::testing::Describe for LanguageTag {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for LanguageTagView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4854,7 +6102,13 @@ impl<'a> rt::testing::Describe for LanguageTagView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for LanguageTag {
     const HAS_PINNED: bool = false;
 
@@ -4874,7 +6128,13 @@ impl rt::testing::Viewed for LanguageTag {
 }
 
 /// The table `cmap`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterMaps {
@@ -4884,7 +6144,13 @@ pub struct CharacterMaps {
     pub records: rt::Vec<EncodingRecord>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for CharacterMaps {
     fn default() -> Self {
         Self {
@@ -4894,14 +6160,26 @@ impl rt::Default for CharacterMaps {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for CharacterMaps {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for CharacterMaps {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -4926,7 +6204,13 @@ impl<'a> rt::Decode<'a> for CharacterMaps {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for CharacterMaps {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -4961,7 +6245,13 @@ impl rt::Encode for CharacterMaps {
 /// A view of one `CharacterMaps`.
 ///
 /// The table `cmap`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CharacterMapsView<'a> {
     origin: rt::Origin<'a>,
@@ -4969,7 +6259,13 @@ pub struct CharacterMapsView<'a> {
     records: rt::Array<'a, rt::Structs<EncodingRecordView<'a>, rt::Le, EncodingRecordParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CharacterMapsView<'a> {
     /// The field `version`.
     #[inline]
@@ -4992,7 +6288,13 @@ impl<'a> CharacterMapsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for CharacterMapsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -5034,7 +6336,13 @@ impl<'a> rt::Parse<'a> for CharacterMapsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for CharacterMapsView<'a> {
     type Editor = CharacterMapsEditor<'a>;
 
@@ -5043,7 +6351,13 @@ impl<'a> rt::View<'a> for CharacterMapsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for CharacterMapsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CharacterMapsView")
@@ -5055,11 +6369,23 @@ impl<'a> rt::fmt::Debug for CharacterMapsView<'a> {
 }
 
 /// The fields of `CharacterMaps` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CharacterMapsEditor<'a>(CharacterMapsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CharacterMapsEditor<'a> {
     /// A patch that changes `version`, or an error if it cannot take this value here.
     pub fn version(&self, version: u16) -> rt::Result<rt::Patch<'static>> {
@@ -5070,7 +6396,13 @@ impl<'a> CharacterMapsEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for CharacterMaps {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5091,7 +6423,13 @@ impl rt::testing::Random for CharacterMaps {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CharacterMaps {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5104,7 +6442,13 @@ impl rt::testing::Describe for CharacterMaps {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CharacterMapsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5117,7 +6461,13 @@ impl<'a> rt::testing::Describe for CharacterMapsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for CharacterMaps {
     const HAS_PINNED: bool = false;
 
@@ -5137,7 +6487,13 @@ impl rt::testing::Viewed for CharacterMaps {
 }
 
 /// The parameters of `EncodingRecord`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EncodingRecordParams {
@@ -5145,7 +6501,13 @@ pub struct EncodingRecordParams {
     pub maps: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl EncodingRecordParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -5160,7 +6522,13 @@ impl EncodingRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for EncodingRecordParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -5168,7 +6536,13 @@ impl rt::Params for EncodingRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EncodingRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("EncodingRecordParams", [])
@@ -5176,7 +6550,13 @@ impl rt::testing::Describe for EncodingRecordParams {
 }
 
 /// The map for one encoding. `Unicode`, and `Windows` with 1 or 10, are by code point.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EncodingRecord {
@@ -5188,7 +6568,13 @@ pub struct EncodingRecord {
     pub map: CharacterMap,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for EncodingRecord {
     fn default() -> Self {
         Self {
@@ -5199,7 +6585,13 @@ impl rt::Default for EncodingRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for EncodingRecord {
     type Params = EncodingRecordParams;
     type Order = rt::order::Own;
@@ -5207,13 +6599,25 @@ impl rt::Layout for EncodingRecord {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for EncodingRecord {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for EncodingRecord {
     #[inline(always)]
     fn stride(params: EncodingRecordParams) -> rt::Result<u64> {
@@ -5221,7 +6625,13 @@ impl rt::Strided for EncodingRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for EncodingRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -5248,7 +6658,13 @@ impl<'a> rt::Decode<'a> for EncodingRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for EncodingRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -5288,7 +6704,13 @@ impl rt::Encode for EncodingRecord {
 /// A view of one `EncodingRecord`.
 ///
 /// The map for one encoding. `Unicode`, and `Windows` with 1 or 10, are by code point.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct EncodingRecordView<'a> {
     origin: rt::Origin<'a>,
@@ -5296,7 +6718,13 @@ pub struct EncodingRecordView<'a> {
     platform_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EncodingRecordView<'a> {
     /// The field `platform`.
     #[inline]
@@ -5330,7 +6758,13 @@ impl<'a> EncodingRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for EncodingRecordView<'a> {
     type Params = EncodingRecordParams;
     type Order = rt::order::Own;
@@ -5377,7 +6811,13 @@ impl<'a> rt::Parse<'a> for EncodingRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for EncodingRecordView<'a> {
     type Editor = EncodingRecordEditor<'a>;
 
@@ -5386,13 +6826,25 @@ impl<'a> rt::View<'a> for EncodingRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for EncodingRecordView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for EncodingRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("EncodingRecordView")
@@ -5404,11 +6856,23 @@ impl<'a> rt::fmt::Debug for EncodingRecordView<'a> {
 }
 
 /// The fields of `EncodingRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct EncodingRecordEditor<'a>(EncodingRecordView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EncodingRecordEditor<'a> {
     /// A patch that changes `platform`, or an error if it cannot take this value here.
     pub fn platform(&self, platform: Platform) -> rt::Result<rt::Patch<'static>> {
@@ -5427,7 +6891,13 @@ impl<'a> EncodingRecordEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for EncodingRecord {
     fn generate(rng: &mut rt::testing::Rng, params: EncodingRecordParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -5450,7 +6920,13 @@ impl rt::testing::Random for EncodingRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EncodingRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5464,7 +6940,13 @@ impl rt::testing::Describe for EncodingRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for EncodingRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5484,7 +6966,13 @@ impl<'a> rt::testing::Describe for EncodingRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for EncodingRecord {
     const HAS_PINNED: bool = false;
 
@@ -5504,7 +6992,13 @@ impl rt::testing::Viewed for EncodingRecord {
 }
 
 /// A subtable, which maps characters to glyphs. Glyph 0 stands for a missing one.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterMap {
@@ -5516,7 +7010,13 @@ pub struct CharacterMap {
     pub body: CharacterMapBody,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for CharacterMap {
     fn default() -> Self {
         Self {
@@ -5528,7 +7028,13 @@ impl rt::Default for CharacterMap {
 }
 
 /// The arms of `CharacterMap.body`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum CharacterMapBody {
@@ -5544,21 +7050,39 @@ pub enum CharacterMapBody {
     Data(rt::Vec<u8>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for CharacterMapBody {
     fn default() -> Self {
         Self::Bytes(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for CharacterMap {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 6;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for CharacterMap {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -5622,7 +7146,13 @@ impl<'a> rt::Decode<'a> for CharacterMap {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for CharacterMap {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -5730,7 +7260,13 @@ impl rt::Encode for CharacterMap {
 /// A view of one `CharacterMap`.
 ///
 /// A subtable, which maps characters to glyphs. Glyph 0 stands for a missing one.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CharacterMapView<'a> {
     origin: rt::Origin<'a>,
@@ -5740,7 +7276,13 @@ pub struct CharacterMapView<'a> {
     body: CharacterMapBodyView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CharacterMapView<'a> {
     /// The field `format`.
     #[inline]
@@ -5772,7 +7314,13 @@ impl<'a> CharacterMapView<'a> {
 }
 
 /// The arms of `CharacterMap.body`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum CharacterMapBodyView<'a> {
@@ -5788,7 +7336,13 @@ pub enum CharacterMapBodyView<'a> {
     Data(&'a [u8]),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for CharacterMapView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -5860,7 +7414,13 @@ impl<'a> rt::Parse<'a> for CharacterMapView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for CharacterMapView<'a> {
     type Editor = CharacterMapEditor<'a>;
 
@@ -5869,7 +7429,13 @@ impl<'a> rt::View<'a> for CharacterMapView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for CharacterMapView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CharacterMapView")
@@ -5882,11 +7448,23 @@ impl<'a> rt::fmt::Debug for CharacterMapView<'a> {
 }
 
 /// The fields of `CharacterMap` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CharacterMapEditor<'a>(CharacterMapView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CharacterMapEditor<'a> {
     /// A patch that changes `language`, or an error if it cannot take this value here.
     pub fn language(&self, language: u64) -> rt::Result<rt::Patch<'static>> {
@@ -5901,7 +7479,13 @@ impl<'a> CharacterMapEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for CharacterMap {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -5965,7 +7549,13 @@ impl rt::testing::Random for CharacterMap {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CharacterMap {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5979,7 +7569,13 @@ impl rt::testing::Describe for CharacterMap {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CharacterMapView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5996,7 +7592,13 @@ impl<'a> rt::testing::Describe for CharacterMapView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CharacterMapBody {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -6019,7 +7621,13 @@ impl rt::testing::Describe for CharacterMapBody {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CharacterMapBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -6042,7 +7650,13 @@ impl<'a> rt::testing::Describe for CharacterMapBodyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for CharacterMap {
     const HAS_PINNED: bool = false;
 
@@ -6062,7 +7676,13 @@ impl rt::testing::Viewed for CharacterMap {
 }
 
 /// Format 4: ranges of 16-bit characters, in ascending order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Segments {
@@ -6080,7 +7700,13 @@ pub struct Segments {
     pub glyphs: rt::Vec<u16>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Segments {
     fn default() -> Self {
         Self {
@@ -6094,14 +7720,26 @@ impl rt::Default for Segments {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Segments {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 10;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Segments {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -6136,7 +7774,13 @@ impl<'a> rt::Decode<'a> for Segments {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Segments {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -6181,7 +7825,13 @@ impl rt::Encode for Segments {
 /// A view of one `Segments`.
 ///
 /// Format 4: ranges of 16-bit characters, in ascending order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SegmentsView<'a> {
     origin: rt::Origin<'a>,
@@ -6194,7 +7844,13 @@ pub struct SegmentsView<'a> {
     glyphs: rt::Array<'a, rt::Scalars<u16, rt::Be>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> SegmentsView<'a> {
     /// The field `double_count`.
     #[inline]
@@ -6239,7 +7895,13 @@ impl<'a> SegmentsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for SegmentsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -6307,7 +7969,13 @@ impl<'a> rt::Parse<'a> for SegmentsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for SegmentsView<'a> {
     type Editor = SegmentsEditor<'a>;
 
@@ -6316,7 +7984,13 @@ impl<'a> rt::View<'a> for SegmentsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for SegmentsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SegmentsView")
@@ -6332,11 +8006,23 @@ impl<'a> rt::fmt::Debug for SegmentsView<'a> {
 }
 
 /// The fields of `Segments` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SegmentsEditor<'a>(SegmentsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Segments {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -6389,7 +8075,13 @@ impl rt::testing::Random for Segments {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Segments {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6409,7 +8101,13 @@ impl rt::testing::Describe for Segments {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for SegmentsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6429,7 +8127,13 @@ impl<'a> rt::testing::Describe for SegmentsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Segments {
     const HAS_PINNED: bool = false;
 
@@ -6449,7 +8153,13 @@ impl rt::testing::Viewed for Segments {
 }
 
 /// Format 6: the glyphs of one range of 16-bit characters.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Trimmed {
@@ -6461,7 +8171,13 @@ pub struct Trimmed {
     pub padding: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Trimmed {
     fn default() -> Self {
         Self {
@@ -6472,14 +8188,26 @@ impl rt::Default for Trimmed {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Trimmed {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Trimmed {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -6501,7 +8229,13 @@ impl<'a> rt::Decode<'a> for Trimmed {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Trimmed {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -6526,7 +8260,13 @@ impl rt::Encode for Trimmed {
 /// A view of one `Trimmed`.
 ///
 /// Format 6: the glyphs of one range of 16-bit characters.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TrimmedView<'a> {
     origin: rt::Origin<'a>,
@@ -6535,7 +8275,13 @@ pub struct TrimmedView<'a> {
     padding: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TrimmedView<'a> {
     /// The field `first`.
     #[inline]
@@ -6562,7 +8308,13 @@ impl<'a> TrimmedView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for TrimmedView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -6597,7 +8349,13 @@ impl<'a> rt::Parse<'a> for TrimmedView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for TrimmedView<'a> {
     type Editor = TrimmedEditor<'a>;
 
@@ -6606,7 +8364,13 @@ impl<'a> rt::View<'a> for TrimmedView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for TrimmedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TrimmedView")
@@ -6619,11 +8383,23 @@ impl<'a> rt::fmt::Debug for TrimmedView<'a> {
 }
 
 /// The fields of `Trimmed` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TrimmedEditor<'a>(TrimmedView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TrimmedEditor<'a> {
     /// A patch that changes `first`, or an error if it cannot take this value here.
     pub fn first(&self, first: u16) -> rt::Result<rt::Patch<'static>> {
@@ -6640,7 +8416,13 @@ impl<'a> TrimmedEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Trimmed {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -6667,7 +8449,13 @@ impl rt::testing::Random for Trimmed {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Trimmed {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6681,7 +8469,13 @@ impl rt::testing::Describe for Trimmed {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TrimmedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6695,7 +8489,13 @@ impl<'a> rt::testing::Describe for TrimmedView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Trimmed {
     const HAS_PINNED: bool = false;
 
@@ -6715,7 +8515,13 @@ impl rt::testing::Viewed for Trimmed {
 }
 
 /// Formats 12 and 13: ranges of 32-bit characters, in ascending order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Groups {
@@ -6723,7 +8529,13 @@ pub struct Groups {
     pub groups: rt::Vec<Group>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Groups {
     fn default() -> Self {
         Self {
@@ -6732,14 +8544,26 @@ impl rt::Default for Groups {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Groups {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Groups {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -6752,7 +8576,13 @@ impl<'a> rt::Decode<'a> for Groups {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Groups {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -6772,7 +8602,13 @@ impl rt::Encode for Groups {
 /// A view of one `Groups`.
 ///
 /// Formats 12 and 13: ranges of 32-bit characters, in ascending order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct GroupsView<'a> {
     origin: rt::Origin<'a>,
@@ -6780,7 +8616,13 @@ pub struct GroupsView<'a> {
     groups: rt::Array<'a, rt::Structs<GroupView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> GroupsView<'a> {
     /// The field `count`.
     #[inline]
@@ -6795,7 +8637,13 @@ impl<'a> GroupsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for GroupsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -6828,7 +8676,13 @@ impl<'a> rt::Parse<'a> for GroupsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for GroupsView<'a> {
     type Editor = GroupsEditor<'a>;
 
@@ -6837,7 +8691,13 @@ impl<'a> rt::View<'a> for GroupsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for GroupsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("GroupsView")
@@ -6848,11 +8708,23 @@ impl<'a> rt::fmt::Debug for GroupsView<'a> {
 }
 
 /// The fields of `Groups` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct GroupsEditor<'a>(GroupsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Groups {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -6871,7 +8743,13 @@ impl rt::testing::Random for Groups {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Groups {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6881,7 +8759,13 @@ impl rt::testing::Describe for Groups {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for GroupsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -6891,7 +8775,13 @@ impl<'a> rt::testing::Describe for GroupsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Groups {
     const HAS_PINNED: bool = false;
 
@@ -6911,7 +8801,13 @@ impl rt::testing::Viewed for Groups {
 }
 
 /// In format 12 the glyphs count up from `glyph`, and in 13 they are all the same.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Group {
@@ -6923,7 +8819,13 @@ pub struct Group {
     pub glyph: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Group {
     fn default() -> Self {
         Self {
@@ -6934,7 +8836,13 @@ impl rt::Default for Group {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Group {
     type Params = ();
     type Order = rt::order::Own;
@@ -6942,13 +8850,25 @@ impl rt::Layout for Group {
     const SIZE: rt::Option<u64> = Some(12);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Group {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Group {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -6956,7 +8876,13 @@ impl rt::Strided for Group {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Group {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -6968,7 +8894,13 @@ impl<'a> rt::Decode<'a> for Group {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Group {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -6981,7 +8913,13 @@ impl rt::Plain for Group {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Group {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -6992,14 +8930,26 @@ impl rt::Encode for Group {
 /// A view of one `Group`.
 ///
 /// In format 12 the glyphs count up from `glyph`, and in 13 they are all the same.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct GroupView<'a> {
     origin: rt::Origin<'a>,
     first_run: &'a [u8; 12],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> GroupView<'a> {
     /// The field `first`.
     #[inline]
@@ -7020,7 +8970,13 @@ impl<'a> GroupView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for GroupView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -7041,7 +8997,13 @@ impl<'a> rt::Parse<'a> for GroupView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for GroupView<'a> {
     type Editor = GroupEditor<'a>;
 
@@ -7050,13 +9012,25 @@ impl<'a> rt::View<'a> for GroupView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for GroupView<'a> {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for GroupView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("GroupView")
@@ -7068,11 +9042,23 @@ impl<'a> rt::fmt::Debug for GroupView<'a> {
 }
 
 /// The fields of `Group` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct GroupEditor<'a>(GroupView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> GroupEditor<'a> {
     /// A patch that changes `first`, or an error if it cannot take this value here.
     pub fn first(&self, first: u32) -> rt::Result<rt::Patch<'static>> {
@@ -7099,7 +9085,13 @@ impl<'a> GroupEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Group {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -7113,7 +9105,13 @@ impl rt::testing::Random for Group {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Group {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -7127,7 +9125,13 @@ impl rt::testing::Describe for Group {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for GroupView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -7141,7 +9145,13 @@ impl<'a> rt::testing::Describe for GroupView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Group {
     const HAS_PINNED: bool = false;
 

@@ -75,14 +75,26 @@ struct LeapSecond(time_size: 4 | 8) {
 
 /// `V2` adds 64-bit times and the footer, `V3` extends the footer's syntax, and `V4` lets the table of leap
 /// seconds start late or expire.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Version(
     /// The number, which need not have a name.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Version {
     /// The value 0.
     pub const V1: Self = Self(0);
@@ -97,7 +109,13 @@ impl Version {
     pub const V4: Self = Self(52);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Version {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -110,7 +128,13 @@ impl rt::fmt::Debug for Version {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Version {
     type Value = Self;
     const SIZE: usize = 1;
@@ -126,7 +150,13 @@ impl rt::Scalar for Version {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Version> for u8 {
     #[inline]
     fn from(value: Version) -> Self {
@@ -134,7 +164,13 @@ impl rt::From<Version> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Version {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -142,7 +178,13 @@ impl rt::testing::Describe for Version {
 }
 
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TimeZone {
@@ -154,7 +196,13 @@ pub struct TimeZone {
     pub footer: rt::Option<rt::String>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for TimeZone {
     fn default() -> Self {
         Self {
@@ -165,14 +213,26 @@ impl rt::Default for TimeZone {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for TimeZone {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 44;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for TimeZone {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -212,7 +272,13 @@ impl<'a> rt::Decode<'a> for TimeZone {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for TimeZone {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -247,7 +313,13 @@ impl rt::Encode for TimeZone {
 /// A view of one `TimeZone`.
 ///
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct TimeZoneView<'a> {
     origin: rt::Origin<'a>,
@@ -256,7 +328,13 @@ pub struct TimeZoneView<'a> {
     footer: rt::Option<rt::Str<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> TimeZoneView<'a> {
     /// The data with 32-bit times. Beside `wide`, it is only for old readers, and may be a stub.
     #[inline]
@@ -277,7 +355,13 @@ impl<'a> TimeZoneView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for TimeZoneView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -329,7 +413,13 @@ impl<'a> rt::Parse<'a> for TimeZoneView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for TimeZoneView<'a> {
     type Editor = TimeZoneEditor<'a>;
 
@@ -338,7 +428,13 @@ impl<'a> rt::View<'a> for TimeZoneView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for TimeZoneView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("TimeZoneView")
@@ -350,11 +446,23 @@ impl<'a> rt::fmt::Debug for TimeZoneView<'a> {
 }
 
 /// The fields of `TimeZone` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct TimeZoneEditor<'a>(TimeZoneView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for TimeZone {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -393,7 +501,13 @@ impl rt::testing::Random for TimeZone {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for TimeZone {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -407,7 +521,13 @@ impl rt::testing::Describe for TimeZone {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for TimeZoneView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -421,7 +541,13 @@ impl<'a> rt::testing::Describe for TimeZoneView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for TimeZone {
     const HAS_PINNED: bool = false;
 
@@ -441,7 +567,13 @@ impl rt::testing::Viewed for TimeZone {
 }
 
 /// The parameters of `Block`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BlockParams {
@@ -449,7 +581,13 @@ pub struct BlockParams {
     pub time_size: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl BlockParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -458,7 +596,13 @@ impl BlockParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for BlockParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -471,7 +615,13 @@ impl rt::Params for BlockParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BlockParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("BlockParams", [("time_size", self.time_size.describe())])
@@ -479,7 +629,13 @@ impl rt::testing::Describe for BlockParams {
 }
 
 /// A header and its data, with times of `time_size` bytes. Times are seconds since 1970.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Block {
@@ -503,7 +659,13 @@ pub struct Block {
     pub is_universal: rt::Vec<bool>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Block {
     fn default() -> Self {
         Self {
@@ -520,14 +682,26 @@ impl rt::Default for Block {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Block {
     type Params = BlockParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 44;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Block {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -644,7 +818,13 @@ impl<'a> rt::Decode<'a> for Block {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Block {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -785,7 +965,13 @@ impl rt::Encode for Block {
 /// A view of one `Block`.
 ///
 /// A header and its data, with times of `time_size` bytes. Times are seconds since 1970.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BlockView<'a> {
     origin: rt::Origin<'a>,
@@ -802,7 +988,13 @@ pub struct BlockView<'a> {
     is_universal: rt::List<'a, BlockIsUniversal_Element0<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> BlockView<'a> {
     /// The field `magic`.
     #[inline]
@@ -903,7 +1095,13 @@ impl<'a> BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for BlockView<'a> {
     type Params = BlockParams;
     type Order = rt::order::Own;
@@ -1063,7 +1261,13 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for BlockView<'a> {
     type Editor = BlockEditor<'a>;
 
@@ -1072,7 +1276,13 @@ impl<'a> rt::View<'a> for BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for BlockView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("BlockView")
@@ -1097,11 +1307,23 @@ impl<'a> rt::fmt::Debug for BlockView<'a> {
 }
 
 /// The fields of `Block` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct BlockEditor<'a>(BlockView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> BlockEditor<'a> {
     /// A patch that changes `reserved`, or an error if it cannot take this value here.
     pub fn reserved<'v>(&self, reserved: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -1119,14 +1341,26 @@ impl<'a> BlockEditor<'a> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BlockTransitionTimes_Element0<'a> {
     time_size: u64,
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for BlockTransitionTimes_Element0<'a> {
     type Item = i64;
 
@@ -1138,13 +1372,25 @@ impl<'a> rt::Element<'a> for BlockTransitionTimes_Element0<'a> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BlockDesignations_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for BlockDesignations_Element0<'a> {
     type Item = rt::Text<'a>;
 
@@ -1156,13 +1402,25 @@ impl<'a> rt::Element<'a> for BlockDesignations_Element0<'a> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BlockIsStandard_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for BlockIsStandard_Element0<'a> {
     type Item = bool;
 
@@ -1174,13 +1432,25 @@ impl<'a> rt::Element<'a> for BlockIsStandard_Element0<'a> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct BlockIsUniversal_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for BlockIsUniversal_Element0<'a> {
     type Item = bool;
 
@@ -1191,7 +1461,13 @@ impl<'a> rt::Element<'a> for BlockIsUniversal_Element0<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Block {
     fn generate(rng: &mut rt::testing::Rng, params: BlockParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1297,7 +1573,13 @@ impl rt::testing::Random for Block {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Block {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1335,7 +1617,13 @@ impl rt::testing::Describe for Block {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for BlockView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1376,7 +1664,13 @@ impl<'a> rt::testing::Describe for BlockView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Block {
     const HAS_PINNED: bool = false;
 
@@ -1396,7 +1690,13 @@ impl rt::testing::Viewed for Block {
 }
 
 /// One way in which clocks are set.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LocalTimeType {
@@ -1408,7 +1708,13 @@ pub struct LocalTimeType {
     pub designation_offset: u8,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for LocalTimeType {
     fn default() -> Self {
         Self {
@@ -1419,7 +1725,13 @@ impl rt::Default for LocalTimeType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for LocalTimeType {
     type Params = ();
     type Order = rt::order::Own;
@@ -1427,13 +1739,25 @@ impl rt::Layout for LocalTimeType {
     const SIZE: rt::Option<u64> = Some(6);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for LocalTimeType {
     const USED_SIZE: usize = 6;
     const ALLOCATED_SIZE: usize = 6;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for LocalTimeType {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -1441,7 +1765,13 @@ impl rt::Strided for LocalTimeType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for LocalTimeType {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1458,7 +1788,13 @@ impl<'a> rt::Decode<'a> for LocalTimeType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for LocalTimeType {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -1471,7 +1807,13 @@ impl rt::Plain for LocalTimeType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for LocalTimeType {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1482,14 +1824,26 @@ impl rt::Encode for LocalTimeType {
 /// A view of one `LocalTimeType`.
 ///
 /// One way in which clocks are set.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct LocalTimeTypeView<'a> {
     origin: rt::Origin<'a>,
     offset_run: &'a [u8; 6],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> LocalTimeTypeView<'a> {
     /// The seconds to add to UT.
     #[inline]
@@ -1514,7 +1868,13 @@ impl<'a> LocalTimeTypeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for LocalTimeTypeView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1546,7 +1906,13 @@ impl<'a> rt::Parse<'a> for LocalTimeTypeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for LocalTimeTypeView<'a> {
     type Editor = LocalTimeTypeEditor<'a>;
 
@@ -1555,13 +1921,25 @@ impl<'a> rt::View<'a> for LocalTimeTypeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for LocalTimeTypeView<'a> {
     const USED_SIZE: usize = 6;
     const ALLOCATED_SIZE: usize = 6;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for LocalTimeTypeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("LocalTimeTypeView")
@@ -1573,11 +1951,23 @@ impl<'a> rt::fmt::Debug for LocalTimeTypeView<'a> {
 }
 
 /// The fields of `LocalTimeType` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct LocalTimeTypeEditor<'a>(LocalTimeTypeView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> LocalTimeTypeEditor<'a> {
     /// A patch that changes `offset`, or an error if it cannot take this value here.
     pub fn offset(&self, offset: i32) -> rt::Result<rt::Patch<'static>> {
@@ -1604,7 +1994,13 @@ impl<'a> LocalTimeTypeEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for LocalTimeType {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1622,7 +2018,13 @@ impl rt::testing::Random for LocalTimeType {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for LocalTimeType {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1639,7 +2041,13 @@ impl rt::testing::Describe for LocalTimeType {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for LocalTimeTypeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1656,7 +2064,13 @@ impl<'a> rt::testing::Describe for LocalTimeTypeView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for LocalTimeType {
     const HAS_PINNED: bool = false;
 
@@ -1676,7 +2090,13 @@ impl rt::testing::Viewed for LocalTimeType {
 }
 
 /// The parameters of `LeapSecond`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LeapSecondParams {
@@ -1684,7 +2104,13 @@ pub struct LeapSecondParams {
     pub time_size: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl LeapSecondParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1701,7 +2127,13 @@ impl LeapSecondParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for LeapSecondParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1728,7 +2160,13 @@ impl rt::Params for LeapSecondParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for LeapSecondParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1739,7 +2177,13 @@ impl rt::testing::Describe for LeapSecondParams {
 }
 
 /// A change in the difference between atomic time and UTC.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LeapSecond {
@@ -1749,7 +2193,13 @@ pub struct LeapSecond {
     pub correction: i32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for LeapSecond {
     fn default() -> Self {
         Self {
@@ -1759,14 +2209,26 @@ impl rt::Default for LeapSecond {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for LeapSecond {
     type Params = LeapSecondParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for LeapSecond {
     #[inline(always)]
     fn stride(params: LeapSecondParams) -> rt::Result<u64> {
@@ -1774,7 +2236,13 @@ impl rt::Strided for LeapSecond {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for LeapSecond {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1793,7 +2261,13 @@ impl<'a> rt::Decode<'a> for LeapSecond {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for LeapSecond {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -1812,7 +2286,13 @@ impl rt::Plain for LeapSecond {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for LeapSecond {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -1828,7 +2308,13 @@ impl rt::Encode for LeapSecond {
 /// A view of one `LeapSecond`.
 ///
 /// A change in the difference between atomic time and UTC.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct LeapSecondView<'a> {
     origin: rt::Origin<'a>,
@@ -1837,7 +2323,13 @@ pub struct LeapSecondView<'a> {
     correction_run: &'a [u8; 4],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> LeapSecondView<'a> {
     /// The field `time`.
     #[inline]
@@ -1852,7 +2344,13 @@ impl<'a> LeapSecondView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for LeapSecondView<'a> {
     type Params = LeapSecondParams;
     type Order = rt::order::Own;
@@ -1892,7 +2390,13 @@ impl<'a> rt::Parse<'a> for LeapSecondView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for LeapSecondView<'a> {
     type Editor = LeapSecondEditor<'a>;
 
@@ -1901,7 +2405,13 @@ impl<'a> rt::View<'a> for LeapSecondView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for LeapSecondView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("LeapSecondView")
@@ -1912,11 +2422,23 @@ impl<'a> rt::fmt::Debug for LeapSecondView<'a> {
 }
 
 /// The fields of `LeapSecond` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct LeapSecondEditor<'a>(LeapSecondView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> LeapSecondEditor<'a> {
     /// A patch that changes `time`, or an error if it cannot take this value here.
     pub fn time(&self, time: i64) -> rt::Result<rt::Patch<'static>> {
@@ -1935,7 +2457,13 @@ impl<'a> LeapSecondEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for LeapSecond {
     fn generate(rng: &mut rt::testing::Rng, params: LeapSecondParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1951,7 +2479,13 @@ impl rt::testing::Random for LeapSecond {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for LeapSecond {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1967,7 +2501,13 @@ impl rt::testing::Describe for LeapSecond {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for LeapSecondView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1983,7 +2523,13 @@ impl<'a> rt::testing::Describe for LeapSecondView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for LeapSecond {
     const HAS_PINNED: bool = false;
 

@@ -166,14 +166,26 @@ pub const ESCAPE: u64 = 4294967295;
 pub const DESCRIPTOR_MAGIC: u64 = 134695760;
 
 /// The system whose file attributes an entry has.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct System(
     /// The number, which need not have a name.
     pub u8,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl System {
     /// The value 0.
     pub const MsDos: Self = Self(0);
@@ -203,7 +215,13 @@ impl System {
     pub const Darwin: Self = Self(19);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for System {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -221,7 +239,13 @@ impl rt::fmt::Debug for System {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for System {
     type Value = Self;
     const SIZE: usize = 1;
@@ -237,7 +261,13 @@ impl rt::Scalar for System {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<System> for u8 {
     #[inline]
     fn from(value: System) -> Self {
@@ -245,7 +275,13 @@ impl rt::From<System> for u8 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for System {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -253,14 +289,26 @@ impl rt::testing::Describe for System {
 }
 
 /// How a member is compressed.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Method(
     /// The number, which need not have a name.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Method {
     /// The value 0.
     pub const Stored: Self = Self(0);
@@ -287,7 +335,13 @@ impl Method {
     pub const Aes: Self = Self(99);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Method {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         match self.0 {
@@ -304,7 +358,13 @@ impl rt::fmt::Debug for Method {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Method {
     type Value = Self;
     const SIZE: usize = 2;
@@ -320,7 +380,13 @@ impl rt::Scalar for Method {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Method> for u16 {
     #[inline]
     fn from(value: Method) -> Self {
@@ -328,7 +394,13 @@ impl rt::From<Method> for u16 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Method {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -336,14 +408,26 @@ impl rt::testing::Describe for Method {
 }
 
 /// How a member is stored.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(
     /// All of the bits, the unnamed ones too.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Flags {
     /// Only the bits of `is_encrypted`.
     pub const IS_ENCRYPTED: Self = Self(0x1);
@@ -412,7 +496,13 @@ impl Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Flags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("Flags")
@@ -425,7 +515,13 @@ impl rt::fmt::Debug for Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Flags {
     type Value = Self;
     const SIZE: usize = 2;
@@ -441,7 +537,13 @@ impl rt::Scalar for Flags {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -458,14 +560,26 @@ impl rt::testing::Describe for Flags {
 }
 
 /// A local date and time, as MS-DOS kept them.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Timestamp(
     /// All of the bits, the unnamed ones too.
     pub u32,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Timestamp {
     /// Only the bits of `double_seconds`.
     pub const DOUBLE_SECONDS: Self = Self(0x1f);
@@ -577,7 +691,13 @@ impl Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for Timestamp {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("Timestamp")
@@ -592,7 +712,13 @@ impl rt::fmt::Debug for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for Timestamp {
     type Value = Self;
     const SIZE: usize = 4;
@@ -608,7 +734,13 @@ impl rt::Scalar for Timestamp {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Timestamp {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -627,7 +759,13 @@ impl rt::testing::Describe for Timestamp {
 }
 
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Archive {
@@ -643,7 +781,13 @@ pub struct Archive {
     pub comment: rt::String,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Archive {
     fn default() -> Self {
         Self {
@@ -656,14 +800,26 @@ impl rt::Default for Archive {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Archive {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 22;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Archive {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -754,7 +910,13 @@ impl<'a> rt::Decode<'a> for Archive {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Archive {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -873,7 +1035,13 @@ impl rt::Encode for Archive {
 /// A view of one `Archive`.
 ///
 /// A whole file.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct ArchiveView<'a> {
     origin: rt::Origin<'a>,
@@ -889,7 +1057,13 @@ pub struct ArchiveView<'a> {
     comment: rt::Text<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> ArchiveView<'a> {
     /// The field `entries`.
     #[inline]
@@ -958,7 +1132,13 @@ impl<'a> ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1069,7 +1249,13 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for ArchiveView<'a> {
     type Editor = ArchiveEditor<'a>;
 
@@ -1078,7 +1264,13 @@ impl<'a> rt::View<'a> for ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for ArchiveView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ArchiveView")
@@ -1098,11 +1290,23 @@ impl<'a> rt::fmt::Debug for ArchiveView<'a> {
 }
 
 /// The fields of `Archive` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct ArchiveEditor<'a>(ArchiveView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> ArchiveEditor<'a> {
     /// A patch that changes `disk`, or an error if it cannot take this value here.
     pub fn disk(&self, disk: u16) -> rt::Result<rt::Patch<'static>> {
@@ -1125,7 +1329,13 @@ impl<'a> ArchiveEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Archive {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1176,7 +1386,13 @@ impl rt::testing::Random for Archive {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Archive {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1195,7 +1411,13 @@ impl rt::testing::Describe for Archive {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for ArchiveView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1214,7 +1436,13 @@ impl<'a> rt::testing::Describe for ArchiveView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Archive {
     const HAS_PINNED: bool = false;
 
@@ -1234,7 +1462,13 @@ impl rt::testing::Viewed for Archive {
 }
 
 /// The end of the central directory, where a reader starts.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct End {
@@ -1252,7 +1486,13 @@ pub struct End {
     pub comment: rt::String,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for End {
     fn default() -> Self {
         Self {
@@ -1266,14 +1506,26 @@ impl rt::Default for End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for End {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 22;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -1333,7 +1585,13 @@ impl<'a> rt::Decode<'a> for End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -1406,7 +1664,13 @@ impl rt::Encode for End {
 /// A view of one `End`.
 ///
 /// The end of the central directory, where a reader starts.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct EndView<'a> {
     origin: rt::Origin<'a>,
@@ -1420,7 +1684,13 @@ pub struct EndView<'a> {
     comment: rt::Text<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EndView<'a> {
     /// The field `magic`.
     #[inline]
@@ -1477,7 +1747,13 @@ impl<'a> EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for EndView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -1551,7 +1827,13 @@ impl<'a> rt::Parse<'a> for EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for EndView<'a> {
     type Editor = EndEditor<'a>;
 
@@ -1560,7 +1842,13 @@ impl<'a> rt::View<'a> for EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for EndView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("EndView")
@@ -1578,11 +1866,23 @@ impl<'a> rt::fmt::Debug for EndView<'a> {
 }
 
 /// The fields of `End` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct EndEditor<'a>(EndView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EndEditor<'a> {
     /// A patch that changes `disk`, or an error if it cannot take this value here.
     pub fn disk(&self, disk: u16) -> rt::Result<rt::Patch<'static>> {
@@ -1633,7 +1933,13 @@ impl<'a> EndEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for End {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1690,7 +1996,13 @@ impl rt::testing::Random for End {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for End {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1716,7 +2028,13 @@ impl rt::testing::Describe for End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for EndView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1742,7 +2060,13 @@ impl<'a> rt::testing::Describe for EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for End {
     const HAS_PINNED: bool = false;
 
@@ -1762,7 +2086,13 @@ impl rt::testing::Viewed for End {
 }
 
 /// The parameters of `Zip64End`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Zip64EndParams {
@@ -1774,7 +2104,13 @@ pub struct Zip64EndParams {
     pub offset: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl Zip64EndParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1793,7 +2129,13 @@ impl Zip64EndParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for Zip64EndParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1801,7 +2143,13 @@ impl rt::Params for Zip64EndParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Zip64EndParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1816,7 +2164,13 @@ impl rt::testing::Describe for Zip64EndParams {
 }
 
 /// The ZIP64 end of the central directory and its locator, which repeat what `End` says.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Zip64End {
@@ -1828,7 +2182,13 @@ pub struct Zip64End {
     pub disk_count: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Zip64End {
     fn default() -> Self {
         Self {
@@ -1839,7 +2199,13 @@ impl rt::Default for Zip64End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Zip64End {
     type Params = Zip64EndParams;
     type Order = rt::order::Own;
@@ -1847,13 +2213,25 @@ impl rt::Layout for Zip64End {
     const SIZE: rt::Option<u64> = Some(76);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Zip64End {
     const USED_SIZE: usize = 76;
     const ALLOCATED_SIZE: usize = 76;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Zip64End {
     #[inline(always)]
     fn stride(params: Zip64EndParams) -> rt::Result<u64> {
@@ -1861,7 +2239,13 @@ impl rt::Strided for Zip64End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Zip64End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1935,7 +2319,13 @@ impl<'a> rt::Decode<'a> for Zip64End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Zip64End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -1987,7 +2377,13 @@ impl rt::Plain for Zip64End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Zip64End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -2003,7 +2399,13 @@ impl rt::Encode for Zip64End {
 /// A view of one `Zip64End`.
 ///
 /// The ZIP64 end of the central directory and its locator, which repeat what `End` says.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct Zip64EndView<'a> {
     origin: rt::Origin<'a>,
@@ -2018,7 +2420,13 @@ pub struct Zip64EndView<'a> {
     record_offset_run: &'a [u8; 12],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> Zip64EndView<'a> {
     /// The field `magic`.
     #[inline]
@@ -2105,7 +2513,13 @@ impl<'a> Zip64EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for Zip64EndView<'a> {
     type Params = Zip64EndParams;
     type Order = rt::order::Own;
@@ -2223,7 +2637,13 @@ impl<'a> rt::Parse<'a> for Zip64EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for Zip64EndView<'a> {
     type Editor = Zip64EndEditor<'a>;
 
@@ -2232,13 +2652,25 @@ impl<'a> rt::View<'a> for Zip64EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for Zip64EndView<'a> {
     const USED_SIZE: usize = 76;
     const ALLOCATED_SIZE: usize = 76;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for Zip64EndView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("Zip64EndView")
@@ -2261,11 +2693,23 @@ impl<'a> rt::fmt::Debug for Zip64EndView<'a> {
 }
 
 /// The fields of `Zip64End` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct Zip64EndEditor<'a>(Zip64EndView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> Zip64EndEditor<'a> {
     /// A patch that changes `version_needed`, or an error if it cannot take this value here.
     pub fn version_needed(&self, version_needed: u16) -> rt::Result<rt::Patch<'static>> {
@@ -2284,7 +2728,13 @@ impl<'a> Zip64EndEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Zip64End {
     fn generate(rng: &mut rt::testing::Rng, params: Zip64EndParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2311,7 +2761,13 @@ impl rt::testing::Random for Zip64End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Zip64End {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2331,7 +2787,13 @@ impl rt::testing::Describe for Zip64End {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for Zip64EndView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2351,7 +2813,13 @@ impl<'a> rt::testing::Describe for Zip64EndView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Zip64End {
     const HAS_PINNED: bool = false;
 
@@ -2371,7 +2839,13 @@ impl rt::testing::Viewed for Zip64End {
 }
 
 /// What wrote a record.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MadeBy {
@@ -2381,7 +2855,13 @@ pub struct MadeBy {
     pub system: System,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for MadeBy {
     fn default() -> Self {
         Self {
@@ -2391,7 +2871,13 @@ impl rt::Default for MadeBy {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for MadeBy {
     type Params = ();
     type Order = rt::order::Own;
@@ -2399,13 +2885,25 @@ impl rt::Layout for MadeBy {
     const SIZE: rt::Option<u64> = Some(2);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for MadeBy {
     const USED_SIZE: usize = 2;
     const ALLOCATED_SIZE: usize = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for MadeBy {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -2413,7 +2911,13 @@ impl rt::Strided for MadeBy {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for MadeBy {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2424,7 +2928,13 @@ impl<'a> rt::Decode<'a> for MadeBy {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for MadeBy {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -2436,7 +2946,13 @@ impl rt::Plain for MadeBy {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for MadeBy {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -2447,14 +2963,26 @@ impl rt::Encode for MadeBy {
 /// A view of one `MadeBy`.
 ///
 /// What wrote a record.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct MadeByView<'a> {
     origin: rt::Origin<'a>,
     version_run: &'a [u8; 2],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> MadeByView<'a> {
     /// Ten times the version of the APPNOTE.
     #[inline]
@@ -2469,7 +2997,13 @@ impl<'a> MadeByView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for MadeByView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -2493,7 +3027,13 @@ impl<'a> rt::Parse<'a> for MadeByView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for MadeByView<'a> {
     type Editor = MadeByEditor<'a>;
 
@@ -2502,13 +3042,25 @@ impl<'a> rt::View<'a> for MadeByView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for MadeByView<'a> {
     const USED_SIZE: usize = 2;
     const ALLOCATED_SIZE: usize = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for MadeByView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("MadeByView")
@@ -2519,11 +3071,23 @@ impl<'a> rt::fmt::Debug for MadeByView<'a> {
 }
 
 /// The fields of `MadeBy` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct MadeByEditor<'a>(MadeByView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> MadeByEditor<'a> {
     /// A patch that changes `version`, or an error if it cannot take this value here.
     pub fn version(&self, version: u8) -> rt::Result<rt::Patch<'static>> {
@@ -2542,7 +3106,13 @@ impl<'a> MadeByEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for MadeBy {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2555,7 +3125,13 @@ impl rt::testing::Random for MadeBy {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MadeBy {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2568,7 +3144,13 @@ impl rt::testing::Describe for MadeBy {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for MadeByView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2581,7 +3163,13 @@ impl<'a> rt::testing::Describe for MadeByView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for MadeBy {
     const HAS_PINNED: bool = false;
 
@@ -2601,7 +3189,13 @@ impl rt::testing::Viewed for MadeBy {
 }
 
 /// The parameters of `Entry`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EntryParams {
@@ -2609,7 +3203,13 @@ pub struct EntryParams {
     pub members: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl EntryParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -2618,7 +3218,13 @@ impl EntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for EntryParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -2626,7 +3232,13 @@ impl rt::Params for EntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("EntryParams", [])
@@ -2634,7 +3246,13 @@ impl rt::testing::Describe for EntryParams {
 }
 
 /// An entry of the central directory, and the member that it points to.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Entry {
@@ -2668,7 +3286,13 @@ pub struct Entry {
     pub member: Member,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Entry {
     fn default() -> Self {
         Self {
@@ -2690,14 +3314,26 @@ impl rt::Default for Entry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Entry {
     type Params = EntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 46;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Entry {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -2793,7 +3429,13 @@ impl<'a> rt::Decode<'a> for Entry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Entry {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -2913,7 +3555,13 @@ impl rt::Encode for Entry {
 /// A view of one `Entry`.
 ///
 /// An entry of the central directory, and the member that it points to.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct EntryView<'a> {
     origin: rt::Origin<'a>,
@@ -2927,7 +3575,13 @@ pub struct EntryView<'a> {
     comment: rt::Text<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EntryView<'a> {
     /// The field `magic`.
     #[inline]
@@ -3058,7 +3712,13 @@ impl<'a> EntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for EntryView<'a> {
     type Params = EntryParams;
     type Order = rt::order::Own;
@@ -3150,7 +3810,13 @@ impl<'a> rt::Parse<'a> for EntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for EntryView<'a> {
     type Editor = EntryEditor<'a>;
 
@@ -3159,7 +3825,13 @@ impl<'a> rt::View<'a> for EntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for EntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("EntryView")
@@ -3187,11 +3859,23 @@ impl<'a> rt::fmt::Debug for EntryView<'a> {
 }
 
 /// The fields of `Entry` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct EntryEditor<'a>(EntryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> EntryEditor<'a> {
     /// A patch that changes `version_needed`, or an error if it cannot take this value here.
     pub fn version_needed(&self, version_needed: u16) -> rt::Result<rt::Patch<'static>> {
@@ -3270,7 +3954,13 @@ impl<'a> EntryEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Entry {
     fn generate(rng: &mut rt::testing::Rng, params: EntryParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -3333,7 +4023,13 @@ impl rt::testing::Random for Entry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Entry {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3367,7 +4063,13 @@ impl rt::testing::Describe for Entry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for EntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3404,7 +4106,13 @@ impl<'a> rt::testing::Describe for EntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Entry {
     const HAS_PINNED: bool = false;
 
@@ -3424,7 +4132,13 @@ impl rt::testing::Viewed for Entry {
 }
 
 /// The parameters of `Member`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemberParams {
@@ -3432,7 +4146,13 @@ pub struct MemberParams {
     pub data_size: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl MemberParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -3441,7 +4161,13 @@ impl MemberParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for MemberParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -3449,7 +4175,13 @@ impl rt::Params for MemberParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MemberParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("MemberParams", [("data_size", self.data_size.describe())])
@@ -3457,7 +4189,13 @@ impl rt::testing::Describe for MemberParams {
 }
 
 /// A local header, which repeats part of the entry, and the data.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Member {
@@ -3485,7 +4223,13 @@ pub struct Member {
     pub descriptor: rt::Option<Descriptor>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Member {
     fn default() -> Self {
         Self {
@@ -3504,14 +4248,26 @@ impl rt::Default for Member {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Member {
     type Params = MemberParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 30;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Member {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -3598,7 +4354,13 @@ impl<'a> rt::Decode<'a> for Member {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Member {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -3696,7 +4458,13 @@ impl rt::Encode for Member {
 /// A view of one `Member`.
 ///
 /// A local header, which repeats part of the entry, and the data.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct MemberView<'a> {
     origin: rt::Origin<'a>,
@@ -3709,7 +4477,13 @@ pub struct MemberView<'a> {
     descriptor: rt::Option<DescriptorView<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> MemberView<'a> {
     /// The field `magic`.
     #[inline]
@@ -3796,7 +4570,13 @@ impl<'a> MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for MemberView<'a> {
     type Params = MemberParams;
     type Order = rt::order::Own;
@@ -3881,7 +4661,13 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for MemberView<'a> {
     type Editor = MemberEditor<'a>;
 
@@ -3890,7 +4676,13 @@ impl<'a> rt::View<'a> for MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for MemberView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("MemberView")
@@ -3913,11 +4705,23 @@ impl<'a> rt::fmt::Debug for MemberView<'a> {
 }
 
 /// The fields of `Member` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct MemberEditor<'a>(MemberView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> MemberEditor<'a> {
     /// A patch that changes `version_needed`, or an error if it cannot take this value here.
     pub fn version_needed(&self, version_needed: u16) -> rt::Result<rt::Patch<'static>> {
@@ -3950,7 +4754,13 @@ impl<'a> MemberEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Member {
     fn generate(rng: &mut rt::testing::Rng, params: MemberParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4022,7 +4832,13 @@ impl rt::testing::Random for Member {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Member {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4053,7 +4869,13 @@ impl rt::testing::Describe for Member {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for MemberView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4087,7 +4909,13 @@ impl<'a> rt::testing::Describe for MemberView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Member {
     const HAS_PINNED: bool = false;
 
@@ -4107,7 +4935,13 @@ impl rt::testing::Viewed for Member {
 }
 
 /// The parameters of `Descriptor`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DescriptorParams {
@@ -4115,7 +4949,13 @@ pub struct DescriptorParams {
     pub word: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl DescriptorParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4124,7 +4964,13 @@ impl DescriptorParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for DescriptorParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4133,7 +4979,13 @@ impl rt::Params for DescriptorParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DescriptorParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("DescriptorParams", [("word", self.word.describe())])
@@ -4141,7 +4993,13 @@ impl rt::testing::Describe for DescriptorParams {
 }
 
 /// The checksum and the sizes of a member that was written as a stream.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Descriptor {
@@ -4155,7 +5013,13 @@ pub struct Descriptor {
     pub size: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Descriptor {
     fn default() -> Self {
         Self {
@@ -4167,14 +5031,26 @@ impl rt::Default for Descriptor {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Descriptor {
     type Params = DescriptorParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Descriptor {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -4207,7 +5083,13 @@ impl<'a> rt::Decode<'a> for Descriptor {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Descriptor {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4237,7 +5119,13 @@ impl rt::Encode for Descriptor {
 /// A view of one `Descriptor`.
 ///
 /// The checksum and the sizes of a member that was written as a stream.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DescriptorView<'a> {
     origin: rt::Origin<'a>,
@@ -4248,7 +5136,13 @@ pub struct DescriptorView<'a> {
     size_bytes: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DescriptorView<'a> {
     /// `DESCRIPTOR_MAGIC`, or from a writer that leaves that out, the CRC-32.
     #[inline]
@@ -4279,7 +5173,13 @@ impl<'a> DescriptorView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for DescriptorView<'a> {
     type Params = DescriptorParams;
     type Order = rt::order::Own;
@@ -4315,7 +5215,13 @@ impl<'a> rt::Parse<'a> for DescriptorView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for DescriptorView<'a> {
     type Editor = DescriptorEditor<'a>;
 
@@ -4324,7 +5230,13 @@ impl<'a> rt::View<'a> for DescriptorView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for DescriptorView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DescriptorView")
@@ -4337,11 +5249,23 @@ impl<'a> rt::fmt::Debug for DescriptorView<'a> {
 }
 
 /// The fields of `Descriptor` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DescriptorEditor<'a>(DescriptorView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DescriptorEditor<'a> {
     /// A patch that changes `crc`, or an error if it cannot take this value here.
     pub fn crc(&self, crc: u32) -> rt::Result<rt::Patch<'static>> {
@@ -4370,7 +5294,13 @@ impl<'a> DescriptorEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Descriptor {
     fn generate(rng: &mut rt::testing::Rng, params: DescriptorParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4397,7 +5327,13 @@ impl rt::testing::Random for Descriptor {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Descriptor {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4418,7 +5354,13 @@ impl rt::testing::Describe for Descriptor {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for DescriptorView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4439,7 +5381,13 @@ impl<'a> rt::testing::Describe for DescriptorView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Descriptor {
     const HAS_PINNED: bool = false;
 

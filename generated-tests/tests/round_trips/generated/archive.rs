@@ -7,6 +7,9 @@ fn archive_round_trips() {
     ::bytespec::testing::Laws::<Archive>::new()
         .covering(&["Archive.version = 1", "Archive.version = 2"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Archive>(
+            SPEC, "Archive",
+        ))
         .check();
 }
 
@@ -22,5 +25,8 @@ fn entry_round_trips() {
             "Entry.body = data",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Entry>(
+            SPEC, "Entry",
+        ))
         .check();
 }

@@ -7,28 +7,47 @@ fn arrays_round_trips() {
     ::bytespec::testing::Laws::<Arrays>::new()
         .covering(&["Arrays.width = 1", "Arrays.width = 2", "Arrays.width = 3"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Arrays>(
+            SPEC, "Arrays",
+        ))
         .check();
 }
 
 #[test]
 fn point_round_trips() {
-    ::bytespec::testing::Laws::<Point>::new().strictly().check();
+    ::bytespec::testing::Laws::<Point>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Point>(
+            SPEC, "Point",
+        ))
+        .check();
 }
 
 #[test]
 fn row_round_trips() {
-    ::bytespec::testing::Laws::<Row>::new().strictly().check();
+    ::bytespec::testing::Laws::<Row>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Row>(SPEC, "Row"))
+        .check();
 }
 
 #[test]
 fn block_round_trips() {
-    ::bytespec::testing::Laws::<Block>::new().strictly().check();
+    ::bytespec::testing::Laws::<Block>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Block>(
+            SPEC, "Block",
+        ))
+        .check();
 }
 
 #[test]
 fn parallel_round_trips() {
     ::bytespec::testing::Laws::<Parallel>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Parallel>(
+            SPEC, "Parallel",
+        ))
         .check();
 }
 
@@ -36,12 +55,20 @@ fn parallel_round_trips() {
 fn record_round_trips() {
     ::bytespec::testing::Laws::<Record>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Record>(
+            SPEC, "Record",
+        ))
         .check();
 }
 
 #[test]
 fn sites_round_trips() {
-    ::bytespec::testing::Laws::<Sites>::new().strictly().check();
+    ::bytespec::testing::Laws::<Sites>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Sites>(
+            SPEC, "Sites",
+        ))
+        .check();
 }
 
 #[test]
@@ -71,6 +98,9 @@ fn cells_round_trips() {
 fn derived_round_trips() {
     ::bytespec::testing::Laws::<Derived>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Derived>(
+            SPEC, "Derived",
+        ))
         .check();
 }
 
@@ -86,6 +116,9 @@ fn strided_round_trips() {
             "Strided.choice = nothing",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Strided>(
+            SPEC, "Strided",
+        ))
         .check();
 }
 
@@ -98,6 +131,10 @@ fn strided_array_round_trips() {
             "StridedArray.version = 3",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<StridedArray>(
+            SPEC,
+            "StridedArray",
+        ))
         .check();
 }
 
@@ -106,10 +143,18 @@ fn tree_round_trips() {
     ::bytespec::testing::Laws::<Tree>::new()
         .covering(&["Tree.node = leaf", "Tree.node = pair"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Tree>(
+            SPEC, "Tree",
+        ))
         .check();
 }
 
 #[test]
 fn pair_round_trips() {
-    ::bytespec::testing::Laws::<Pair>::new().strictly().check();
+    ::bytespec::testing::Laws::<Pair>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Pair>(
+            SPEC, "Pair",
+        ))
+        .check();
 }

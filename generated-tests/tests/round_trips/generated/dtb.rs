@@ -12,6 +12,10 @@ fn device_tree_round_trips() {
             "Item.body = end",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<DeviceTree>(
+            SPEC,
+            "DeviceTree",
+        ))
         .check();
 }
 
@@ -19,17 +23,29 @@ fn device_tree_round_trips() {
 fn reservation_round_trips() {
     ::bytespec::testing::Laws::<Reservation>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Reservation>(
+            SPEC,
+            "Reservation",
+        ))
         .check();
 }
 
 #[test]
 fn sample_board_dtb() {
     ::bytespec::testing::Laws::<DeviceTree>::new()
+        .also(&::bytespec_executor::testing::agreement::<DeviceTree>(
+            SPEC,
+            "DeviceTree",
+        ))
         .check_file(include_bytes!("../../../samples/dtb/board.dtb"));
 }
 
 #[test]
 fn sample_v16_padded_dtb() {
     ::bytespec::testing::Laws::<DeviceTree>::new()
+        .also(&::bytespec_executor::testing::agreement::<DeviceTree>(
+            SPEC,
+            "DeviceTree",
+        ))
         .check_file(include_bytes!("../../../samples/dtb/v16-padded.dtb"));
 }

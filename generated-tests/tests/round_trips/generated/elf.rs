@@ -4,7 +4,10 @@ use generated_tests::elf::*;
 
 #[test]
 fn elf_round_trips() {
-    ::bytespec::testing::Laws::<Elf>::new().strictly().check();
+    ::bytespec::testing::Laws::<Elf>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Elf>(SPEC, "Elf"))
+        .check();
 }
 
 #[test]
@@ -19,6 +22,9 @@ fn segment_round_trips() {
             "Segment.flags32 is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Segment>(
+            SPEC, "Segment",
+        ))
         .check();
 }
 
@@ -27,6 +33,9 @@ fn section_round_trips() {
     ::bytespec::testing::Laws::<Section>::new()
         .covering(&["SectionParams.word = 4", "SectionParams.word = 8"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Section>(
+            SPEC, "Section",
+        ))
         .check();
 }
 
@@ -38,6 +47,12 @@ fn compressed_section_round_trips() {
             "CompressedSectionParams.word = 8",
         ])
         .strictly()
+        .also(
+            &::bytespec_executor::testing::agreement::<CompressedSection>(
+                SPEC,
+                "CompressedSection",
+            ),
+        )
         .check();
 }
 
@@ -46,6 +61,9 @@ fn symbol_round_trips() {
     ::bytespec::testing::Laws::<Symbol>::new()
         .covering(&["SymbolParams.word = 4", "SymbolParams.word = 8"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Symbol>(
+            SPEC, "Symbol",
+        ))
         .check();
 }
 
@@ -54,6 +72,9 @@ fn notes_round_trips() {
     ::bytespec::testing::Laws::<Notes>::new()
         .covering(&["NotesParams.note_align = 4", "NotesParams.note_align = 8"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Notes>(
+            SPEC, "Notes",
+        ))
         .check();
 }
 
@@ -62,32 +83,42 @@ fn note_round_trips() {
     ::bytespec::testing::Laws::<Note>::new()
         .covering(&["NoteParams.note_align = 4", "NoteParams.note_align = 8"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Note>(
+            SPEC, "Note",
+        ))
         .check();
 }
 
 #[test]
 fn sample_notes_be32_ppc_oddid_elf() {
-    ::bytespec::testing::Laws::<Elf>::new().check_file(include_bytes!(
-        "../../../samples/elf/notes-be32-ppc-oddid.elf"
-    ));
+    ::bytespec::testing::Laws::<Elf>::new()
+        .also(&::bytespec_executor::testing::agreement::<Elf>(SPEC, "Elf"))
+        .check_file(include_bytes!(
+            "../../../samples/elf/notes-be32-ppc-oddid.elf"
+        ));
 }
 
 #[test]
 fn sample_notes_be32_ppc_o() {
     ::bytespec::testing::Laws::<Elf>::new()
+        .also(&::bytespec_executor::testing::agreement::<Elf>(SPEC, "Elf"))
         .check_file(include_bytes!("../../../samples/elf/notes-be32-ppc.o"));
 }
 
 #[test]
 fn sample_notes_be64_ppc64_nosections_elf() {
-    ::bytespec::testing::Laws::<Elf>::new().check_file(include_bytes!(
-        "../../../samples/elf/notes-be64-ppc64-nosections.elf"
-    ));
+    ::bytespec::testing::Laws::<Elf>::new()
+        .also(&::bytespec_executor::testing::agreement::<Elf>(SPEC, "Elf"))
+        .check_file(include_bytes!(
+            "../../../samples/elf/notes-be64-ppc64-nosections.elf"
+        ));
 }
 
 #[test]
 fn sample_property_le64_x86_64_elf() {
-    ::bytespec::testing::Laws::<Elf>::new().check_file(include_bytes!(
-        "../../../samples/elf/property-le64-x86_64.elf"
-    ));
+    ::bytespec::testing::Laws::<Elf>::new()
+        .also(&::bytespec_executor::testing::agreement::<Elf>(SPEC, "Elf"))
+        .check_file(include_bytes!(
+            "../../../samples/elf/property-le64-x86_64.elf"
+        ));
 }

@@ -4,7 +4,12 @@ use generated_tests::gzip::*;
 
 #[test]
 fn gzip_round_trips() {
-    ::bytespec::testing::Laws::<Gzip>::new().strictly().check();
+    ::bytespec::testing::Laws::<Gzip>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Gzip>(
+            SPEC, "Gzip",
+        ))
+        .check();
 }
 
 #[test]
@@ -19,17 +24,26 @@ fn member_round_trips() {
             "Member.comment is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Member>(
+            SPEC, "Member",
+        ))
         .check();
 }
 
 #[test]
 fn sample_members_gz() {
     ::bytespec::testing::Laws::<Gzip>::new()
+        .also(&::bytespec_executor::testing::agreement::<Gzip>(
+            SPEC, "Gzip",
+        ))
         .check_file(include_bytes!("../../../samples/gzip/members.gz"));
 }
 
 #[test]
 fn sample_named_gz() {
     ::bytespec::testing::Laws::<Gzip>::new()
+        .also(&::bytespec_executor::testing::agreement::<Gzip>(
+            SPEC, "Gzip",
+        ))
         .check_file(include_bytes!("../../../samples/gzip/named.gz"));
 }

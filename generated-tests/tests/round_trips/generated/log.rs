@@ -12,12 +12,16 @@ fn log_round_trips() {
             "Log.magic = 1280263992",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Log>(SPEC, "Log"))
         .check();
 }
 
 #[test]
 fn id_round_trips() {
-    ::bytespec::testing::Laws::<Id>::new().strictly().check();
+    ::bytespec::testing::Laws::<Id>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Id>(SPEC, "Id"))
+        .check();
 }
 
 #[test]
@@ -25,5 +29,8 @@ fn event_round_trips() {
     ::bytespec::testing::Laws::<Event>::new()
         .covering(&["EventParams.word = 4", "EventParams.word = 8"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Event>(
+            SPEC, "Event",
+        ))
         .check();
 }

@@ -62,7 +62,12 @@ fn raw_stack_round_trips() {
 
 #[test]
 fn frame_round_trips() {
-    ::bytespec::testing::Laws::<Frame>::new().strictly().check();
+    ::bytespec::testing::Laws::<Frame>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Frame>(
+            SPEC, "Frame",
+        ))
+        .check();
 }
 
 #[test]

@@ -16,33 +16,53 @@ fn catalog_round_trips() {
             "Catalog.translated_templates is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Catalog>(
+            SPEC, "Catalog",
+        ))
         .check();
 }
 
 #[test]
 fn piece_round_trips() {
-    ::bytespec::testing::Laws::<Piece>::new().strictly().check();
+    ::bytespec::testing::Laws::<Piece>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Piece>(
+            SPEC, "Piece",
+        ))
+        .check();
 }
 
 #[test]
 fn run_round_trips() {
-    ::bytespec::testing::Laws::<Run>::new().strictly().check();
+    ::bytespec::testing::Laws::<Run>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Run>(SPEC, "Run"))
+        .check();
 }
 
 #[test]
 fn sample_big_templates_mo() {
     ::bytespec::testing::Laws::<Catalog>::new()
+        .also(&::bytespec_executor::testing::agreement::<Catalog>(
+            SPEC, "Catalog",
+        ))
         .check_file(include_bytes!("../../../samples/mo/big-templates.mo"));
 }
 
 #[test]
 fn sample_latin1_no_hash_mo() {
     ::bytespec::testing::Laws::<Catalog>::new()
+        .also(&::bytespec_executor::testing::agreement::<Catalog>(
+            SPEC, "Catalog",
+        ))
         .check_file(include_bytes!("../../../samples/mo/latin1-no-hash.mo"));
 }
 
 #[test]
 fn sample_little_mo() {
     ::bytespec::testing::Laws::<Catalog>::new()
+        .also(&::bytespec_executor::testing::agreement::<Catalog>(
+            SPEC, "Catalog",
+        ))
         .check_file(include_bytes!("../../../samples/mo/little.mo"));
 }

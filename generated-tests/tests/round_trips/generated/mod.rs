@@ -28,6 +28,8 @@ mod archive;
 
 mod arrays;
 
+mod hostile;
+
 mod log;
 
 mod places;

@@ -6,6 +6,9 @@ use generated_tests::places::*;
 fn offsets_round_trips() {
     ::bytespec::testing::Laws::<Offsets>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Offsets>(
+            SPEC, "Offsets",
+        ))
         .check();
 }
 
@@ -14,18 +17,29 @@ fn linked_round_trips() {
     ::bytespec::testing::Laws::<Linked>::new()
         .covering(&["Linked.next is present", "Linked.next is absent"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Linked>(
+            SPEC, "Linked",
+        ))
         .check();
 }
 
 #[test]
 fn names_round_trips() {
-    ::bytespec::testing::Laws::<Names>::new().strictly().check();
+    ::bytespec::testing::Laws::<Names>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Names>(
+            SPEC, "Names",
+        ))
+        .check();
 }
 
 #[test]
 fn tables_round_trips() {
     ::bytespec::testing::Laws::<Tables>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Tables>(
+            SPEC, "Tables",
+        ))
         .check();
 }
 
@@ -33,6 +47,9 @@ fn tables_round_trips() {
 fn layers_round_trips() {
     ::bytespec::testing::Laws::<Layers>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Layers>(
+            SPEC, "Layers",
+        ))
         .check();
 }
 
@@ -40,30 +57,48 @@ fn layers_round_trips() {
 fn adjusted_round_trips() {
     ::bytespec::testing::Laws::<Adjusted>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Adjusted>(
+            SPEC, "Adjusted",
+        ))
         .check();
 }
 
 #[test]
 fn head_round_trips() {
-    ::bytespec::testing::Laws::<Head>::new().strictly().check();
+    ::bytespec::testing::Laws::<Head>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Head>(
+            SPEC, "Head",
+        ))
+        .check();
 }
 
 #[test]
 fn directory_round_trips() {
     ::bytespec::testing::Laws::<Directory>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Directory>(
+            SPEC,
+            "Directory",
+        ))
         .check();
 }
 
 #[test]
 fn end_round_trips() {
-    ::bytespec::testing::Laws::<End>::new().strictly().check();
+    ::bytespec::testing::Laws::<End>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<End>(SPEC, "End"))
+        .check();
 }
 
 #[test]
 fn summed_round_trips() {
     ::bytespec::testing::Laws::<Summed>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Summed>(
+            SPEC, "Summed",
+        ))
         .check();
 }
 
@@ -71,6 +106,9 @@ fn summed_round_trips() {
 fn packet_round_trips() {
     ::bytespec::testing::Laws::<Packet>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Packet>(
+            SPEC, "Packet",
+        ))
         .check();
 }
 
@@ -78,6 +116,9 @@ fn packet_round_trips() {
 fn pinned_round_trips() {
     ::bytespec::testing::Laws::<Pinned>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Pinned>(
+            SPEC, "Pinned",
+        ))
         .check();
 }
 
@@ -85,6 +126,10 @@ fn pinned_round_trips() {
 fn compression_round_trips() {
     ::bytespec::testing::Laws::<Compression>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Compression>(
+            SPEC,
+            "Compression",
+        ))
         .check();
 }
 
@@ -93,6 +138,9 @@ fn ordered_round_trips() {
     ::bytespec::testing::Laws::<Ordered>::new()
         .covering(&["Ordered.data = 1", "Ordered.data = 2"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Ordered>(
+            SPEC, "Ordered",
+        ))
         .check();
 }
 
@@ -101,5 +149,8 @@ fn selected_round_trips() {
     ::bytespec::testing::Laws::<Selected>::new()
         .covering(&["Selected.endian = little", "Selected.endian = big"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Selected>(
+            SPEC, "Selected",
+        ))
         .check();
 }

@@ -4,7 +4,10 @@ use generated_tests::png::*;
 
 #[test]
 fn png_round_trips() {
-    ::bytespec::testing::Laws::<Png>::new().strictly().check();
+    ::bytespec::testing::Laws::<Png>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Png>(SPEC, "Png"))
+        .check();
 }
 
 #[test]
@@ -26,6 +29,9 @@ fn chunk_round_trips() {
             "Chunk.body = data",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Chunk>(
+            SPEC, "Chunk",
+        ))
         .check();
 }
 
@@ -33,42 +39,72 @@ fn chunk_round_trips() {
 fn header_round_trips() {
     ::bytespec::testing::Laws::<Header>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Header>(
+            SPEC, "Header",
+        ))
         .check();
 }
 
 #[test]
 fn color_round_trips() {
-    ::bytespec::testing::Laws::<Color>::new().strictly().check();
+    ::bytespec::testing::Laws::<Color>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Color>(
+            SPEC, "Color",
+        ))
+        .check();
 }
 
 #[test]
 fn chromaticities_round_trips() {
     ::bytespec::testing::Laws::<Chromaticities>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Chromaticities>(
+            SPEC,
+            "Chromaticities",
+        ))
         .check();
 }
 
 #[test]
 fn point_round_trips() {
-    ::bytespec::testing::Laws::<Point>::new().strictly().check();
+    ::bytespec::testing::Laws::<Point>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Point>(
+            SPEC, "Point",
+        ))
+        .check();
 }
 
 #[test]
 fn icc_profile_round_trips() {
     ::bytespec::testing::Laws::<IccProfile>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<IccProfile>(
+            SPEC,
+            "IccProfile",
+        ))
         .check();
 }
 
 #[test]
 fn text_round_trips() {
-    ::bytespec::testing::Laws::<Text>::new().strictly().check();
+    ::bytespec::testing::Laws::<Text>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Text>(
+            SPEC, "Text",
+        ))
+        .check();
 }
 
 #[test]
 fn compressed_text_round_trips() {
     ::bytespec::testing::Laws::<CompressedText>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<CompressedText>(
+            SPEC,
+            "CompressedText",
+        ))
         .check();
 }
 
@@ -80,6 +116,12 @@ fn international_text_round_trips() {
             "InternationalText.content = compressed",
         ])
         .strictly()
+        .also(
+            &::bytespec_executor::testing::agreement::<InternationalText>(
+                SPEC,
+                "InternationalText",
+            ),
+        )
         .check();
 }
 
@@ -87,16 +129,26 @@ fn international_text_round_trips() {
 fn pixel_size_round_trips() {
     ::bytespec::testing::Laws::<PixelSize>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<PixelSize>(
+            SPEC,
+            "PixelSize",
+        ))
         .check();
 }
 
 #[test]
 fn time_round_trips() {
-    ::bytespec::testing::Laws::<Time>::new().strictly().check();
+    ::bytespec::testing::Laws::<Time>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Time>(
+            SPEC, "Time",
+        ))
+        .check();
 }
 
 #[test]
 fn sample_chunks_png() {
     ::bytespec::testing::Laws::<Png>::new()
+        .also(&::bytespec_executor::testing::agreement::<Png>(SPEC, "Png"))
         .check_file(include_bytes!("../../../samples/png/chunks.png"));
 }

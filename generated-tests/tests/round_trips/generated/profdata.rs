@@ -35,6 +35,10 @@ fn indexed_profile_round_trips() {
             "FunctionSlot.bucket is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
         .check();
 }
 
@@ -42,6 +46,9 @@ fn indexed_profile_round_trips() {
 fn summary_round_trips() {
     ::bytespec::testing::Laws::<Summary>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Summary>(
+            SPEC, "Summary",
+        ))
         .check();
 }
 
@@ -49,6 +56,9 @@ fn summary_round_trips() {
 fn cutoff_round_trips() {
     ::bytespec::testing::Laws::<Cutoff>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Cutoff>(
+            SPEC, "Cutoff",
+        ))
         .check();
 }
 
@@ -71,6 +81,10 @@ fn function_bucket_round_trips() {
             "FunctionBucketParams.version = 13",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<FunctionBucket>(
+            SPEC,
+            "FunctionBucket",
+        ))
         .check();
 }
 
@@ -95,6 +109,10 @@ fn function_entry_round_trips() {
             "FunctionEntry.data = records",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<FunctionEntry>(
+            SPEC,
+            "FunctionEntry",
+        ))
         .check();
 }
 
@@ -102,6 +120,10 @@ fn function_entry_round_trips() {
 fn single_record_round_trips() {
     ::bytespec::testing::Laws::<SingleRecord>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<SingleRecord>(
+            SPEC,
+            "SingleRecord",
+        ))
         .check();
 }
 
@@ -126,6 +148,10 @@ fn function_record_round_trips() {
             "FunctionRecord.values is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<FunctionRecord>(
+            SPEC,
+            "FunctionRecord",
+        ))
         .check();
 }
 
@@ -133,6 +159,10 @@ fn function_record_round_trips() {
 fn binary_ids_round_trips() {
     ::bytespec::testing::Laws::<BinaryIds>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<BinaryIds>(
+            SPEC,
+            "BinaryIds",
+        ))
         .check();
 }
 
@@ -140,6 +170,10 @@ fn binary_ids_round_trips() {
 fn vtable_names_round_trips() {
     ::bytespec::testing::Laws::<VTableNames>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<VTableNames>(
+            SPEC,
+            "VTableNames",
+        ))
         .check();
 }
 
@@ -147,12 +181,20 @@ fn vtable_names_round_trips() {
 fn traces_round_trips() {
     ::bytespec::testing::Laws::<Traces>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Traces>(
+            SPEC, "Traces",
+        ))
         .check();
 }
 
 #[test]
 fn trace_round_trips() {
-    ::bytespec::testing::Laws::<Trace>::new().strictly().check();
+    ::bytespec::testing::Laws::<Trace>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Trace>(
+            SPEC, "Trace",
+        ))
+        .check();
 }
 
 #[test]
@@ -431,6 +473,9 @@ fn frame_round_trips() {
 fn raw_file_round_trips() {
     ::bytespec::testing::Laws::<RawFile>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
         .check();
 }
 
@@ -452,6 +497,10 @@ fn raw_profile_round_trips() {
             "RawProfile.counters = words",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawProfile>(
+            SPEC,
+            "RawProfile",
+        ))
         .check();
 }
 
@@ -471,6 +520,10 @@ fn raw_header_round_trips() {
             "FormatWord.version = 11",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawHeader>(
+            SPEC,
+            "RawHeader",
+        ))
         .check();
 }
 
@@ -482,6 +535,9 @@ fn binary_id_round_trips() {
             "BinaryIdParams.is_padded = 1",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<BinaryId>(
+            SPEC, "BinaryId",
+        ))
         .check();
 }
 
@@ -499,6 +555,10 @@ fn data_record_round_trips() {
             "DataRecordParams.word = 8",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<DataRecord>(
+            SPEC,
+            "DataRecord",
+        ))
         .check();
 }
 
@@ -506,6 +566,9 @@ fn data_record_round_trips() {
 fn counts_round_trips() {
     ::bytespec::testing::Laws::<Counts>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Counts>(
+            SPEC, "Counts",
+        ))
         .check();
 }
 
@@ -513,6 +576,10 @@ fn counts_round_trips() {
 fn timestamp_round_trips() {
     ::bytespec::testing::Laws::<Timestamp>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Timestamp>(
+            SPEC,
+            "Timestamp",
+        ))
         .check();
 }
 
@@ -521,6 +588,10 @@ fn name_chunk_round_trips() {
     ::bytespec::testing::Laws::<NameChunk>::new()
         .covering(&["NameChunk.text = plain", "NameChunk.text = packed"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<NameChunk>(
+            SPEC,
+            "NameChunk",
+        ))
         .check();
 }
 
@@ -528,6 +599,10 @@ fn name_chunk_round_trips() {
 fn name_digest_round_trips() {
     ::bytespec::testing::Laws::<NameDigest>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<NameDigest>(
+            SPEC,
+            "NameDigest",
+        ))
         .check();
 }
 
@@ -536,6 +611,10 @@ fn vtable_record_round_trips() {
     ::bytespec::testing::Laws::<VTableRecord>::new()
         .covering(&["VTableRecordParams.word = 4", "VTableRecordParams.word = 8"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<VTableRecord>(
+            SPEC,
+            "VTableRecord",
+        ))
         .check();
 }
 
@@ -543,6 +622,10 @@ fn vtable_record_round_trips() {
 fn value_block_round_trips() {
     ::bytespec::testing::Laws::<ValueBlock>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ValueBlock>(
+            SPEC,
+            "ValueBlock",
+        ))
         .check();
 }
 
@@ -550,6 +633,10 @@ fn value_block_round_trips() {
 fn value_record_round_trips() {
     ::bytespec::testing::Laws::<ValueRecord>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ValueRecord>(
+            SPEC,
+            "ValueRecord",
+        ))
         .check();
 }
 
@@ -557,6 +644,10 @@ fn value_record_round_trips() {
 fn value_count_round_trips() {
     ::bytespec::testing::Laws::<ValueCount>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ValueCount>(
+            SPEC,
+            "ValueCount",
+        ))
         .check();
 }
 

@@ -6,6 +6,9 @@ use generated_tests::profraw::*;
 fn raw_file_round_trips() {
     ::bytespec::testing::Laws::<RawFile>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
         .check();
 }
 
@@ -27,6 +30,10 @@ fn raw_profile_round_trips() {
             "RawProfile.counters = words",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawProfile>(
+            SPEC,
+            "RawProfile",
+        ))
         .check();
 }
 
@@ -46,6 +53,10 @@ fn raw_header_round_trips() {
             "FormatWord.version = 11",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawHeader>(
+            SPEC,
+            "RawHeader",
+        ))
         .check();
 }
 
@@ -57,6 +68,9 @@ fn binary_id_round_trips() {
             "BinaryIdParams.is_padded = 1",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<BinaryId>(
+            SPEC, "BinaryId",
+        ))
         .check();
 }
 
@@ -74,6 +88,10 @@ fn data_record_round_trips() {
             "DataRecordParams.word = 8",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<DataRecord>(
+            SPEC,
+            "DataRecord",
+        ))
         .check();
 }
 
@@ -81,6 +99,9 @@ fn data_record_round_trips() {
 fn counts_round_trips() {
     ::bytespec::testing::Laws::<Counts>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Counts>(
+            SPEC, "Counts",
+        ))
         .check();
 }
 
@@ -88,6 +109,10 @@ fn counts_round_trips() {
 fn timestamp_round_trips() {
     ::bytespec::testing::Laws::<Timestamp>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Timestamp>(
+            SPEC,
+            "Timestamp",
+        ))
         .check();
 }
 
@@ -96,6 +121,10 @@ fn name_chunk_round_trips() {
     ::bytespec::testing::Laws::<NameChunk>::new()
         .covering(&["NameChunk.text = plain", "NameChunk.text = packed"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<NameChunk>(
+            SPEC,
+            "NameChunk",
+        ))
         .check();
 }
 
@@ -103,6 +132,10 @@ fn name_chunk_round_trips() {
 fn name_digest_round_trips() {
     ::bytespec::testing::Laws::<NameDigest>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<NameDigest>(
+            SPEC,
+            "NameDigest",
+        ))
         .check();
 }
 
@@ -111,6 +144,10 @@ fn vtable_record_round_trips() {
     ::bytespec::testing::Laws::<VTableRecord>::new()
         .covering(&["VTableRecordParams.word = 4", "VTableRecordParams.word = 8"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<VTableRecord>(
+            SPEC,
+            "VTableRecord",
+        ))
         .check();
 }
 
@@ -118,6 +155,10 @@ fn vtable_record_round_trips() {
 fn value_block_round_trips() {
     ::bytespec::testing::Laws::<ValueBlock>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ValueBlock>(
+            SPEC,
+            "ValueBlock",
+        ))
         .check();
 }
 
@@ -125,6 +166,10 @@ fn value_block_round_trips() {
 fn value_record_round_trips() {
     ::bytespec::testing::Laws::<ValueRecord>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ValueRecord>(
+            SPEC,
+            "ValueRecord",
+        ))
         .check();
 }
 
@@ -132,61 +177,97 @@ fn value_record_round_trips() {
 fn value_count_round_trips() {
     ::bytespec::testing::Laws::<ValueCount>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ValueCount>(
+            SPEC,
+            "ValueCount",
+        ))
         .check();
 }
 
 #[test]
 fn sample_v10_be64_ir_vtables_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v10-be64-ir-vtables.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v10-be64-ir-vtables.profraw"
+        ));
 }
 
 #[test]
 fn sample_v10_le64_fe_basic_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v10-le64-fe-basic.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v10-le64-fe-basic.profraw"
+        ));
 }
 
 #[test]
 fn sample_v10_le64_ir_blockcov_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v10-le64-ir-blockcov.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v10-le64-ir-blockcov.profraw"
+        ));
 }
 
 #[test]
 fn sample_v11_le64_ir_values_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v11-le64-ir-values.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v11-le64-ir-values.profraw"
+        ));
 }
 
 #[test]
 fn sample_v5_le32_ir_values_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v5-le32-ir-values.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v5-le32-ir-values.profraw"
+        ));
 }
 
 #[test]
 fn sample_v7_le64_ir_concat_id20_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v7-le64-ir-concat-id20.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v7-le64-ir-concat-id20.profraw"
+        ));
 }
 
 #[test]
 fn sample_v8_be32_fe_basic_minirt_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v8-be32-fe-basic-minirt.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v8-be32-fe-basic-minirt.profraw"
+        ));
 }
 
 #[test]
 fn sample_v9_be64_fe_mcdc_profraw() {
-    ::bytespec::testing::Laws::<RawFile>::new().check_file(include_bytes!(
-        "../../../samples/profraw/v9-be64-fe-mcdc.profraw"
-    ));
+    ::bytespec::testing::Laws::<RawFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawFile>(
+            SPEC, "RawFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profraw/v9-be64-fe-mcdc.profraw"
+        ));
 }

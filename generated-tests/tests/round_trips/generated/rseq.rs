@@ -4,13 +4,22 @@ use generated_tests::rseq::*;
 
 #[test]
 fn rseq_round_trips() {
-    ::bytespec::testing::Laws::<Rseq>::new().strictly().check();
+    ::bytespec::testing::Laws::<Rseq>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Rseq>(
+            SPEC, "Rseq",
+        ))
+        .check();
 }
 
 #[test]
 fn rseq_with_ids_round_trips() {
     ::bytespec::testing::Laws::<RseqWithIds>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RseqWithIds>(
+            SPEC,
+            "RseqWithIds",
+        ))
         .check();
 }
 
@@ -18,6 +27,10 @@ fn rseq_with_ids_round_trips() {
 fn rseq_with_slices_round_trips() {
     ::bytespec::testing::Laws::<RseqWithSlices>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RseqWithSlices>(
+            SPEC,
+            "RseqWithSlices",
+        ))
         .check();
 }
 
@@ -25,6 +38,9 @@ fn rseq_with_slices_round_trips() {
 fn rseq_base_round_trips() {
     ::bytespec::testing::Laws::<RseqBase>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RseqBase>(
+            SPEC, "RseqBase",
+        ))
         .check();
 }
 
@@ -32,6 +48,9 @@ fn rseq_base_round_trips() {
 fn rseq_ids_round_trips() {
     ::bytespec::testing::Laws::<RseqIds>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RseqIds>(
+            SPEC, "RseqIds",
+        ))
         .check();
 }
 
@@ -39,5 +58,8 @@ fn rseq_ids_round_trips() {
 fn rseq_cs_round_trips() {
     ::bytespec::testing::Laws::<RseqCs>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RseqCs>(
+            SPEC, "RseqCs",
+        ))
         .check();
 }

@@ -6,6 +6,9 @@ use generated_tests::scalars::*;
 fn scalars_round_trips() {
     ::bytespec::testing::Laws::<Scalars>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Scalars>(
+            SPEC, "Scalars",
+        ))
         .check();
 }
 
@@ -25,6 +28,9 @@ fn widths_round_trips() {
             "Widths.maybe is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Widths>(
+            SPEC, "Widths",
+        ))
         .check();
 }
 
@@ -32,6 +38,9 @@ fn widths_round_trips() {
 fn strings_round_trips() {
     ::bytespec::testing::Laws::<Strings>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Strings>(
+            SPEC, "Strings",
+        ))
         .check();
 }
 
@@ -40,5 +49,8 @@ fn awkward_round_trips() {
     ::bytespec::testing::Laws::<Awkward>::new()
         .covering(&["Awkward.value is present", "Awkward.value is absent"])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Awkward>(
+            SPEC, "Awkward",
+        ))
         .check();
 }

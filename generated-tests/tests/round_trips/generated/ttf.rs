@@ -13,6 +13,9 @@ fn font_round_trips() {
             "Table.body = data",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Font>(
+            SPEC, "Font",
+        ))
         .check();
 }
 
@@ -20,12 +23,21 @@ fn font_round_trips() {
 fn search_hints_round_trips() {
     ::bytespec::testing::Laws::<SearchHints>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<SearchHints>(
+            SPEC,
+            "SearchHints",
+        ))
         .check();
 }
 
 #[test]
 fn head_round_trips() {
-    ::bytespec::testing::Laws::<Head>::new().strictly().check();
+    ::bytespec::testing::Laws::<Head>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Head>(
+            SPEC, "Head",
+        ))
+        .check();
 }
 
 #[test]
@@ -36,6 +48,10 @@ fn maximum_profile_round_trips() {
             "MaximumProfile.limits is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<MaximumProfile>(
+            SPEC,
+            "MaximumProfile",
+        ))
         .check();
 }
 
@@ -43,6 +59,10 @@ fn maximum_profile_round_trips() {
 fn outline_limits_round_trips() {
     ::bytespec::testing::Laws::<OutlineLimits>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<OutlineLimits>(
+            SPEC,
+            "OutlineLimits",
+        ))
         .check();
 }
 
@@ -56,6 +76,9 @@ fn names_round_trips() {
             "Name.text = legacy",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Names>(
+            SPEC, "Names",
+        ))
         .check();
 }
 
@@ -63,6 +86,10 @@ fn names_round_trips() {
 fn character_maps_round_trips() {
     ::bytespec::testing::Laws::<CharacterMaps>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<CharacterMaps>(
+            SPEC,
+            "CharacterMaps",
+        ))
         .check();
 }
 
@@ -88,6 +115,10 @@ fn character_map_round_trips() {
             "CharacterMap.body = data",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<CharacterMap>(
+            SPEC,
+            "CharacterMap",
+        ))
         .check();
 }
 
@@ -95,6 +126,9 @@ fn character_map_round_trips() {
 fn segments_round_trips() {
     ::bytespec::testing::Laws::<Segments>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Segments>(
+            SPEC, "Segments",
+        ))
         .check();
 }
 
@@ -102,6 +136,9 @@ fn segments_round_trips() {
 fn trimmed_round_trips() {
     ::bytespec::testing::Laws::<Trimmed>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Trimmed>(
+            SPEC, "Trimmed",
+        ))
         .check();
 }
 
@@ -109,16 +146,27 @@ fn trimmed_round_trips() {
 fn groups_round_trips() {
     ::bytespec::testing::Laws::<Groups>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Groups>(
+            SPEC, "Groups",
+        ))
         .check();
 }
 
 #[test]
 fn group_round_trips() {
-    ::bytespec::testing::Laws::<Group>::new().strictly().check();
+    ::bytespec::testing::Laws::<Group>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Group>(
+            SPEC, "Group",
+        ))
+        .check();
 }
 
 #[test]
 fn sample_wedge_ttf() {
     ::bytespec::testing::Laws::<Font>::new()
+        .also(&::bytespec_executor::testing::agreement::<Font>(
+            SPEC, "Font",
+        ))
         .check_file(include_bytes!("../../../samples/ttf/wedge.ttf"));
 }

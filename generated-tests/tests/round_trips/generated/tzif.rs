@@ -12,6 +12,9 @@ fn time_zone_round_trips() {
             "TimeZone.footer is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<TimeZone>(
+            SPEC, "TimeZone",
+        ))
         .check();
 }
 
@@ -27,6 +30,9 @@ fn block_round_trips() {
             "Block.version = 52",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Block>(
+            SPEC, "Block",
+        ))
         .check();
 }
 
@@ -34,6 +40,10 @@ fn block_round_trips() {
 fn local_time_type_round_trips() {
     ::bytespec::testing::Laws::<LocalTimeType>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<LocalTimeType>(
+            SPEC,
+            "LocalTimeType",
+        ))
         .check();
 }
 
@@ -45,35 +55,54 @@ fn leap_second_round_trips() {
             "LeapSecondParams.time_size = 8",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<LeapSecond>(
+            SPEC,
+            "LeapSecond",
+        ))
         .check();
 }
 
 #[test]
 fn sample_v1_tzif() {
     ::bytespec::testing::Laws::<TimeZone>::new()
+        .also(&::bytespec_executor::testing::agreement::<TimeZone>(
+            SPEC, "TimeZone",
+        ))
         .check_file(include_bytes!("../../../samples/tzif/v1.tzif"));
 }
 
 #[test]
 fn sample_v2_fat_tzif() {
     ::bytespec::testing::Laws::<TimeZone>::new()
+        .also(&::bytespec_executor::testing::agreement::<TimeZone>(
+            SPEC, "TimeZone",
+        ))
         .check_file(include_bytes!("../../../samples/tzif/v2-fat.tzif"));
 }
 
 #[test]
 fn sample_v2_slim_tzif() {
     ::bytespec::testing::Laws::<TimeZone>::new()
+        .also(&::bytespec_executor::testing::agreement::<TimeZone>(
+            SPEC, "TimeZone",
+        ))
         .check_file(include_bytes!("../../../samples/tzif/v2-slim.tzif"));
 }
 
 #[test]
 fn sample_v3_tzif() {
     ::bytespec::testing::Laws::<TimeZone>::new()
+        .also(&::bytespec_executor::testing::agreement::<TimeZone>(
+            SPEC, "TimeZone",
+        ))
         .check_file(include_bytes!("../../../samples/tzif/v3.tzif"));
 }
 
 #[test]
 fn sample_v4_leap_seconds_tzif() {
     ::bytespec::testing::Laws::<TimeZone>::new()
+        .also(&::bytespec_executor::testing::agreement::<TimeZone>(
+            SPEC, "TimeZone",
+        ))
         .check_file(include_bytes!("../../../samples/tzif/v4-leap-seconds.tzif"));
 }

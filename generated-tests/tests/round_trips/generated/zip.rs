@@ -6,18 +6,27 @@ use generated_tests::zip::*;
 fn archive_round_trips() {
     ::bytespec::testing::Laws::<Archive>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Archive>(
+            SPEC, "Archive",
+        ))
         .check();
 }
 
 #[test]
 fn end_round_trips() {
-    ::bytespec::testing::Laws::<End>::new().strictly().check();
+    ::bytespec::testing::Laws::<End>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<End>(SPEC, "End"))
+        .check();
 }
 
 #[test]
 fn zip64_end_round_trips() {
     ::bytespec::testing::Laws::<Zip64End>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Zip64End>(
+            SPEC, "Zip64End",
+        ))
         .check();
 }
 
@@ -25,6 +34,9 @@ fn zip64_end_round_trips() {
 fn made_by_round_trips() {
     ::bytespec::testing::Laws::<MadeBy>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<MadeBy>(
+            SPEC, "MadeBy",
+        ))
         .check();
 }
 
@@ -36,6 +48,9 @@ fn member_round_trips() {
             "Member.descriptor is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Member>(
+            SPEC, "Member",
+        ))
         .check();
 }
 
@@ -49,23 +64,36 @@ fn descriptor_round_trips() {
             "Descriptor.crc is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Descriptor>(
+            SPEC,
+            "Descriptor",
+        ))
         .check();
 }
 
 #[test]
 fn sample_descriptors_jar() {
     ::bytespec::testing::Laws::<Archive>::new()
+        .also(&::bytespec_executor::testing::agreement::<Archive>(
+            SPEC, "Archive",
+        ))
         .check_file(include_bytes!("../../../samples/zip/descriptors.jar"));
 }
 
 #[test]
 fn sample_plain_zip() {
     ::bytespec::testing::Laws::<Archive>::new()
+        .also(&::bytespec_executor::testing::agreement::<Archive>(
+            SPEC, "Archive",
+        ))
         .check_file(include_bytes!("../../../samples/zip/plain.zip"));
 }
 
 #[test]
 fn sample_streamed_zip() {
     ::bytespec::testing::Laws::<Archive>::new()
+        .also(&::bytespec_executor::testing::agreement::<Archive>(
+            SPEC, "Archive",
+        ))
         .check_file(include_bytes!("../../../samples/zip/streamed.zip"));
 }
