@@ -3547,7 +3547,13 @@ impl rt::testing::Viewed for Sites {
 }
 
 /// A schema says which columns are wide, and each row learns that through a parameter.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sheet {
@@ -3563,7 +3569,13 @@ pub struct Sheet {
     pub steps: rt::Vec<[u64; 2]>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Sheet {
     fn default() -> Self {
         Self {
@@ -3576,14 +3588,26 @@ impl rt::Default for Sheet {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Sheet {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 5;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Sheet {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3657,7 +3681,13 @@ impl<'a> rt::Decode<'a> for Sheet {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Sheet {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -3731,7 +3761,13 @@ impl rt::Encode for Sheet {
 /// A view of one `Sheet`.
 ///
 /// A schema says which columns are wide, and each row learns that through a parameter.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SheetView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -3744,7 +3780,13 @@ pub struct SheetView<'a, E: rt::Endian = rt::ByteOrder> {
     steps: rt::List<'a, SheetSteps_Element0<'a, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SheetView<'a, E> {
     /// The field `num_columns`.
     #[inline]
@@ -3784,7 +3826,13 @@ impl<'a, E: rt::Endian> SheetView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SheetView<'a, E> {
     type Params = ();
     type Order = rt::order::Open;
@@ -3882,7 +3930,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SheetView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for SheetView<'a, E> {
     type Editor = SheetEditor<'a, E>;
 
@@ -3891,7 +3945,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for SheetView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SheetView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("SheetView")
@@ -3906,11 +3966,23 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SheetView<'a, E> {
 }
 
 /// The fields of `Sheet` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct SheetEditor<'a, E: rt::Endian>(SheetView<'a, E>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> SheetEditor<'a, E> {
     /// A patch that changes `extras`, or an error if it cannot take this value here.
     pub fn extras<'v>(&self, extras: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -3920,14 +3992,26 @@ impl<'a, E: rt::Endian> SheetEditor<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SheetSchema_Element0<'a, E: rt::Endian> {
     e: E,
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for SheetSchema_Element0<'a, E> {
     type Item = Kind;
 
@@ -3939,7 +4023,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for SheetSchema_Element0<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SheetSteps_Element0<'a, E: rt::Endian> {
     num_columns: u8,
@@ -3947,7 +4037,13 @@ pub struct SheetSteps_Element0<'a, E: rt::Endian> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element0<'a, E> {
     type Item = rt::Array<'a, SheetSteps_Element1<'a, E>>;
     const HAS_STATE: bool = true;
@@ -3984,7 +4080,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element0<'a, E> {
 }
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct SheetSteps_Element1<'a, E: rt::Endian> {
     i: i128,
@@ -3992,7 +4094,13 @@ pub struct SheetSteps_Element1<'a, E: rt::Endian> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element1<'a, E> {
     type Item = u64;
 
@@ -4003,7 +4111,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element1<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Sheet {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4075,7 +4189,13 @@ impl rt::testing::Random for Sheet {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Sheet {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4091,7 +4211,13 @@ impl rt::testing::Describe for Sheet {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for SheetView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4107,7 +4233,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SheetView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Sheet {
     const HAS_PINNED: bool = false;
 
@@ -4127,7 +4259,13 @@ impl rt::testing::Viewed for Sheet {
 }
 
 /// The parameters of `Cells`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CellsParams {
@@ -4137,7 +4275,13 @@ pub struct CellsParams {
     pub wide: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl CellsParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -4146,7 +4290,13 @@ impl CellsParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for CellsParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -4155,7 +4305,13 @@ impl rt::Params for CellsParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CellsParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4169,7 +4325,13 @@ impl rt::testing::Describe for CellsParams {
 }
 
 /// The struct `Cells` of the spec.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cells {
@@ -4177,7 +4339,13 @@ pub struct Cells {
     pub cells: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Cells {
     fn default() -> Self {
         Self {
@@ -4186,14 +4354,26 @@ impl rt::Default for Cells {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Cells {
     type Params = CellsParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Cells {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -4227,7 +4407,13 @@ impl<'a> rt::Decode<'a> for Cells {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Cells {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -4264,7 +4450,13 @@ impl rt::Encode for Cells {
 }
 
 /// A view of one `Cells`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CellsView<'a, E: rt::Endian = rt::ByteOrder> {
     origin: rt::Origin<'a>,
@@ -4273,7 +4465,13 @@ pub struct CellsView<'a, E: rt::Endian = rt::ByteOrder> {
     cells: rt::List<'a, CellsCells_Element0<'a, E>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> CellsView<'a, E> {
     /// The field `cells`.
     #[inline]
@@ -4282,7 +4480,13 @@ impl<'a, E: rt::Endian> CellsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Parse<'a> for CellsView<'a, E> {
     type Params = CellsParams;
     type Order = rt::order::Open;
@@ -4329,7 +4533,13 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CellsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::View<'a> for CellsView<'a, E> {
     type Editor = CellsEditor<'a, E>;
 
@@ -4338,7 +4548,13 @@ impl<'a, E: rt::Endian> rt::View<'a> for CellsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::fmt::Debug for CellsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CellsView")
@@ -4348,12 +4564,24 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for CellsView<'a, E> {
 }
 
 /// The fields of `Cells` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CellsEditor<'a, E: rt::Endian>(CellsView<'a, E>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CellsCells_Element0<'a, E: rt::Endian> {
     count: u64,
@@ -4362,7 +4590,13 @@ pub struct CellsCells_Element0<'a, E: rt::Endian> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::Element<'a> for CellsCells_Element0<'a, E> {
     type Item = u64;
     const HAS_STATE: bool = true;
@@ -4383,7 +4617,13 @@ impl<'a, E: rt::Endian> rt::Element<'a> for CellsCells_Element0<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Cells {
     fn generate(rng: &mut rt::testing::Rng, params: CellsParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -4422,7 +4662,13 @@ impl rt::testing::Random for Cells {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Cells {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4432,7 +4678,13 @@ impl rt::testing::Describe for Cells {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a, E: rt::Endian> rt::testing::Describe for CellsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4442,7 +4694,13 @@ impl<'a, E: rt::Endian> rt::testing::Describe for CellsView<'a, E> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Cells {
     const HAS_PINNED: bool = false;
 

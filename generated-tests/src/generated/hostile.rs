@@ -100,9 +100,9 @@ impl<'a> rt::Decode<'a> for Numbers {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<8>(&[("count", 8)])?;
         let count = rt::Le.get::<u64>(run, 0);
-        let items = r.field("items", |r| {
-            r.scalars::<u32, _>(rt::Count::Exactly(count), 4, rt::Le)
-        })?;
+        let items = r
+            .scalars::<u32, _>(rt::Count::Exactly(count), 4, rt::Le)
+            .in_field("items", r.position())?;
         Ok(Self { items })
     }
 }
@@ -122,7 +122,8 @@ impl rt::Encode for Numbers {
         let mut run = [0; 8];
         rt::Le.put::<u64>(&mut run, 0, count);
         w.put(&run);
-        w.field("items", |w| w.scalars::<u32, _>(&self.items, rt::Le))?;
+        w.scalars::<u32, _>(&self.items, rt::Le)
+            .in_field("items", w.position())?;
         Ok(params)
     }
 }
@@ -180,14 +181,14 @@ impl<'a> rt::Parse<'a> for NumbersView<'a> {
         let before = r.peek();
         let count_run = r.run::<8>(&[("count", 8)])?;
         let count = rt::Le.get::<u64>(count_run, 0);
-        let items = r.field("items", |r| {
-            r.array(
+        let items = r
+            .array(
                 rt::Count::Exactly(count),
                 4,
                 4,
                 rt::Scalars::<u32, _>::new(rt::Le),
             )
-        })?;
+            .in_field("items", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -380,11 +381,11 @@ impl<'a> rt::Decode<'a> for Names {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<8>(&[("count", 8)])?;
         let count = rt::Le.get::<u64>(run, 0);
-        let items = r.field("items", |r| {
-            r.vec(rt::Count::Exactly(count), 1, 24, |r| {
+        let items = r
+            .vec(rt::Count::Exactly(count), 1, 24, |r| {
                 r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
             })
-        })?;
+            .in_field("items", r.position())?;
         Ok(Self { items })
     }
 }
@@ -404,11 +405,10 @@ impl rt::Encode for Names {
         let mut run = [0; 8];
         rt::Le.put::<u64>(&mut run, 0, count);
         w.put(&run);
-        w.field("items", |w| {
-            w.each(&self.items, |w, element| {
-                w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), element)
-            })
-        })?;
+        w.each(&self.items, |w, element| {
+            w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), element)
+        })
+        .in_field("items", w.position())?;
         Ok(params)
     }
 }
@@ -466,8 +466,8 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
         let before = r.peek();
         let count_run = r.run::<8>(&[("count", 8)])?;
         let count = rt::Le.get::<u64>(count_run, 0);
-        let items = r.field("items", |r| {
-            r.list(
+        let items = r
+            .list(
                 rt::Count::Exactly(count),
                 1,
                 24,
@@ -475,7 +475,7 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
                     progress: rt::Default::default(),
                 },
             )
-        })?;
+            .in_field("items", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -699,9 +699,9 @@ impl<'a> rt::Decode<'a> for Lists {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<8>(&[("count", 8)])?;
         let count = rt::Le.get::<u64>(run, 0);
-        let lists = r.field("lists", |r| {
-            r.structs::<Numbers, _>(rt::Count::Exactly(count), 32, rt::Le, ())
-        })?;
+        let lists = r
+            .structs::<Numbers, _>(rt::Count::Exactly(count), 32, rt::Le, ())
+            .in_field("lists", r.position())?;
         Ok(Self { lists })
     }
 }
@@ -721,7 +721,8 @@ impl rt::Encode for Lists {
         let mut run = [0; 8];
         rt::Le.put::<u64>(&mut run, 0, count);
         w.put(&run);
-        w.field("lists", |w| w.structs(&self.lists, rt::Le, ()))?;
+        w.structs(&self.lists, rt::Le, ())
+            .in_field("lists", w.position())?;
         Ok(params)
     }
 }
@@ -779,14 +780,14 @@ impl<'a> rt::Parse<'a> for ListsView<'a> {
         let before = r.peek();
         let count_run = r.run::<8>(&[("count", 8)])?;
         let count = rt::Le.get::<u64>(count_run, 0);
-        let lists = r.field("lists", |r| {
-            r.list(
+        let lists = r
+            .list(
                 rt::Count::Exactly(count),
                 8,
                 32,
                 rt::Structs::<NumbersView<'a>, _, _>::new(rt::Le, ()),
             )
-        })?;
+            .in_field("lists", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -984,9 +985,9 @@ impl<'a> rt::Decode<'a> for Cells {
         let run = r.run::<9>(&[("count", 8), ("width", 1)])?;
         let count = rt::Le.get::<u64>(run, 0);
         let width = rt::Le.get::<u8>(run, 8);
-        let cells = r.field("cells", |r| {
-            r.records::<Cell, _>(rt::Count::Exactly(count), 1, rt::Le, CellParams::new(width))
-        })?;
+        let cells = r
+            .records::<Cell, _>(rt::Count::Exactly(count), 1, rt::Le, CellParams::new(width))
+            .in_field("cells", r.position())?;
         Ok(Self { width, cells })
     }
 }
@@ -1007,9 +1008,8 @@ impl rt::Encode for Cells {
         rt::Le.put::<u64>(&mut run, 0, count);
         rt::Le.put::<u8>(&mut run, 8, self.width);
         w.put(&run);
-        w.field("cells", |w| {
-            w.records(&self.cells, rt::Le, CellParams::new(self.width))
-        })?;
+        w.records(&self.cells, rt::Le, CellParams::new(self.width))
+            .in_field("cells", w.position())?;
         Ok(params)
     }
 }
@@ -1359,10 +1359,7 @@ impl<'a> rt::Decode<'a> for Cell {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: CellParams) -> rt::Result<Self> {
         let width = params.width;
-        r.field("_", |r| {
-            let count = u64::from(width);
-            r.take(count)
-        })?;
+        r.take(u64::from(width)).in_field("_", r.position())?;
         Ok(Self {})
     }
 }
@@ -1383,7 +1380,7 @@ impl rt::Plain for Cell {
         params: CellParams,
     ) -> rt::Result<()> {
         let width = params.width;
-        w.field("_", |w| w.zeros(u64::from(width)))?;
+        w.zeros(u64::from(width)).in_field("_", w.position())?;
         Ok(())
     }
 }
@@ -1446,10 +1443,7 @@ impl<'a> rt::Parse<'a> for CellView<'a> {
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: CellParams) -> rt::Result<Self> {
         let before = r.peek();
         let width = params.width;
-        r.field("_", |r| {
-            let count = u64::from(width);
-            r.take(count)
-        })?;
+        r.take(u64::from(width)).in_field("_", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, params })
     }
@@ -1627,11 +1621,12 @@ impl<'a> rt::Decode<'a> for Nest {
         let run = r.run::<1>(&[("more", 1)])?;
         let more = rt::closed::<bool>(rt::Le.get::<u8>(run, 0)).in_field("more", at)?;
         let inner = if more {
-            Some(r.field("inner", |r| {
+            Some(
                 r.recurse(25, |r| {
                     <Nest as rt::Decode>::decode(r, rt::Le, ()).map(rt::Box::new)
                 })
-            })?)
+                .in_field("inner", r.position())?,
+            )
         } else {
             None
         };
@@ -1649,7 +1644,7 @@ impl<'a> rt::Decode<'a> for Nest {
 impl rt::Encode for Nest {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-        w.field("inner", |w| rt::presence(self.more, self.inner.is_some()))?;
+        rt::presence(self.more, self.inner.is_some()).in_field("inner", w.position())?;
         let mut run = [0; 1];
         rt::Le.put::<u8>(&mut run, 0, u8::from(self.more));
         w.put(&run);
@@ -1731,9 +1726,10 @@ impl<'a> rt::Parse<'a> for NestView<'a> {
         let more = rt::closed::<bool>(rt::Le.get::<u8>(more_run, 0)).in_field("more", at)?;
         let inner_from = r.peek();
         let inner = if more {
-            Some(r.field("inner", |r| {
+            Some(
                 r.recurse(25, |r| <NestView<'a> as rt::Parse>::parse(r, rt::Le, ()))
-            })?)
+                    .in_field("inner", r.position())?,
+            )
         } else {
             None
         };
@@ -1953,9 +1949,8 @@ impl<'a> rt::Decode<'a> for Chain {
             let size = u64::from(size);
             r.take(size)
         })?;
-        let head = r.field("head", |r| {
-            <Link as rt::Decode>::decode(r, rt::Le, LinkParams::new(links))
-        })?;
+        let head = <Link as rt::Decode>::decode(r, rt::Le, LinkParams::new(links))
+            .in_field("head", r.position())?;
         Ok(Self { head })
     }
 }
@@ -1992,11 +1987,10 @@ impl rt::Encode for Chain {
                 let size: u32 = w.field("size", |w| {
                     Ok(rt::fit::<u32>(i128::from(links_size), 0, 0xffffffff)?)
                 })?;
-                w.field("size", |w| {
-                    w.patch(size_start, size_end - size_start, |bytes| {
-                        rt::Le.set::<u32>(bytes, 0, size)
-                    })
-                })?;
+                w.patch(size_start, size_end - size_start, |bytes| {
+                    rt::Le.set::<u32>(bytes, 0, size)
+                })
+                .in_field("size", w.position())?;
                 w.field("head", |w| {
                     <Link as rt::Encode>::encode(&self.head, w, rt::Le, LinkParams::new(links))?;
                     Ok(())
@@ -2070,9 +2064,8 @@ impl<'a> rt::Parse<'a> for ChainView<'a> {
             let size = u64::from(size);
             r.take(size)
         })?;
-        let head = r.field("head", |r| {
-            <LinkView<'a> as rt::Parse>::parse(r, rt::Le, LinkParams::new(links))
-        })?;
+        let head = <LinkView<'a> as rt::Parse>::parse(r, rt::Le, LinkParams::new(links))
+            .in_field("head", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -2393,7 +2386,7 @@ impl rt::Encode for Link {
     ) -> rt::Result<LinkParams> {
         let links = params.links;
         let mut next_offset: rt::Option<u64> = None;
-        w.field("next", |w| rt::presence(self.more, self.next.is_some()))?;
+        rt::presence(self.more, self.next.is_some()).in_field("next", w.position())?;
         let at = w.position();
         let mut run = [0; 5];
         rt::Le.put::<u8>(&mut run, 0, u8::from(self.more));
@@ -2420,11 +2413,10 @@ impl rt::Encode for Link {
                 0
             })
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Le.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Le.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -2766,9 +2758,9 @@ impl<'a> rt::Decode<'a> for Index {
             let size = u64::from(size);
             r.take(size)
         })?;
-        let entries = r.field("entries", |r| {
-            r.records::<Pointer, _>(rt::Count::ToEnd, 32, rt::Le, PointerParams::new(blobs))
-        })?;
+        let entries = r
+            .records::<Pointer, _>(rt::Count::ToEnd, 32, rt::Le, PointerParams::new(blobs))
+            .in_field("entries", r.position())?;
         Ok(Self { entries })
     }
 }
@@ -2805,14 +2797,12 @@ impl rt::Encode for Index {
                 let size: u32 = w.field("size", |w| {
                     Ok(rt::fit::<u32>(i128::from(blobs_size), 0, 0xffffffff)?)
                 })?;
-                w.field("size", |w| {
-                    w.patch(size_start, size_end - size_start, |bytes| {
-                        rt::Le.set::<u32>(bytes, 0, size)
-                    })
-                })?;
-                w.field("entries", |w| {
-                    w.structs(&self.entries, rt::Le, PointerParams::new(blobs))
-                })?;
+                w.patch(size_start, size_end - size_start, |bytes| {
+                    rt::Le.set::<u32>(bytes, 0, size)
+                })
+                .in_field("size", w.position())?;
+                w.structs(&self.entries, rt::Le, PointerParams::new(blobs))
+                    .in_field("entries", w.position())?;
                 Ok(params)
             },
         )
@@ -2882,14 +2872,14 @@ impl<'a> rt::Parse<'a> for IndexView<'a> {
             let size = u64::from(size);
             r.take(size)
         })?;
-        let entries = r.field("entries", |r| {
-            r.array(
+        let entries = r
+            .array(
                 rt::Count::ToEnd,
                 8,
                 32,
                 rt::Structs::<PointerView<'a>, _, _>::new(rt::Le, PointerParams::new(blobs)),
             )
-        })?;
+            .in_field("entries", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -3227,11 +3217,10 @@ impl rt::Encode for Pointer {
         let offset: u32 = w.field("offset", |w| {
             Ok(rt::fit::<u32>(i128::from(blob_offset), 0, 0xffffffff)?)
         })?;
-        w.field("offset", |w| {
-            w.patch(offset_start, offset_end - offset_start, |bytes| {
-                rt::Le.set::<u32>(bytes, 0, offset)
-            })
-        })?;
+        w.patch(offset_start, offset_end - offset_start, |bytes| {
+            rt::Le.set::<u32>(bytes, 0, offset)
+        })
+        .in_field("offset", w.position())?;
         Ok(params)
     }
 }
@@ -3524,7 +3513,9 @@ impl rt::Layout for Packed {
 impl<'a> rt::Decode<'a> for Packed {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-        let data = r.field("data", |r| r.compressed(rt::Codec::Zlib, None))?;
+        let data = r
+            .compressed(rt::Codec::Zlib, None)
+            .in_field("data", r.position())?;
         Ok(Self { data })
     }
 }
@@ -3591,7 +3582,9 @@ impl<'a> rt::Parse<'a> for PackedView<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
         let before = r.peek();
-        let data = r.field("data", |r| r.compressed_view(rt::Codec::Zlib, None, false))?;
+        let data = r
+            .compressed_view(rt::Codec::Zlib, None, false)
+            .in_field("data", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, data })
     }
@@ -4136,15 +4129,15 @@ impl<'a> rt::Decode<'a> for Columns {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<1>(&[("count", 1)])?;
         let count = rt::Le.get::<u8>(run, 0);
-        let left = r.field("left", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Le)
-        })?;
-        let right = r.field("right", |r| {
-            r.scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Le)
-        })?;
-        let name = r.field("name", |r| {
-            r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
+        let left = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Le)
+            .in_field("left", r.position())?;
+        let right = r
+            .scalars::<u16, _>(rt::Count::Exactly(u64::from(count)), 2, rt::Le)
+            .in_field("right", r.position())?;
+        let name = r
+            .string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
         Ok(Self { left, right, name })
     }
 }
@@ -4164,20 +4157,17 @@ impl rt::Encode for Columns {
         let count: u8 = w.field("count", |w| {
             Ok(rt::fit::<u8>(i128::from(left_count), 0, 255)?)
         })?;
-        w.field("left", |w| {
-            rt::agrees("count", u64::from(count), left_count)
-        })?;
-        w.field("right", |w| {
-            rt::agrees("count", u64::from(count), right_count)
-        })?;
+        rt::agrees("count", u64::from(count), left_count).in_field("left", w.position())?;
+        rt::agrees("count", u64::from(count), right_count).in_field("right", w.position())?;
         let mut run = [0; 1];
         rt::Le.put::<u8>(&mut run, 0, count);
         w.put(&run);
-        w.field("left", |w| w.scalars::<u16, _>(&self.left, rt::Le))?;
-        w.field("right", |w| w.scalars::<u16, _>(&self.right, rt::Le))?;
-        w.field("name", |w| {
-            w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
-        })?;
+        w.scalars::<u16, _>(&self.left, rt::Le)
+            .in_field("left", w.position())?;
+        w.scalars::<u16, _>(&self.right, rt::Le)
+            .in_field("right", w.position())?;
+        w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
+            .in_field("name", w.position())?;
         Ok(params)
     }
 }
@@ -4249,25 +4239,25 @@ impl<'a> rt::Parse<'a> for ColumnsView<'a> {
         let before = r.peek();
         let count_run = r.run::<1>(&[("count", 1)])?;
         let count = rt::Le.get::<u8>(count_run, 0);
-        let left = r.field("left", |r| {
-            r.array(
+        let left = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(rt::Le),
             )
-        })?;
-        let right = r.field("right", |r| {
-            r.array(
+            .in_field("left", r.position())?;
+        let right = r
+            .array(
                 rt::Count::Exactly(u64::from(count)),
                 2,
                 2,
                 rt::Scalars::<u16, _>::new(rt::Le),
             )
-        })?;
-        let name = r.field("name", |r| {
-            r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
-        })?;
+            .in_field("right", r.position())?;
+        let name = r
+            .str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+            .in_field("name", r.position())?;
         let origin = r.since(before);
         Ok(Self {
             origin,
@@ -4480,10 +4470,7 @@ impl<'a> rt::Decode<'a> for Padded {
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
         let run = r.run::<8>(&[("size", 8)])?;
         let size = rt::Le.get::<u64>(run, 0);
-        r.field("_", |r| {
-            let count = size;
-            r.take(count)
-        })?;
+        r.take(size).in_field("_", r.position())?;
         Ok(Self { size })
     }
 }
@@ -4501,7 +4488,7 @@ impl rt::Encode for Padded {
         let mut run = [0; 8];
         rt::Le.put::<u64>(&mut run, 0, self.size);
         w.put(&run);
-        w.field("_", |w| w.zeros(self.size))?;
+        w.zeros(self.size).in_field("_", w.position())?;
         Ok(params)
     }
 }
@@ -4552,10 +4539,7 @@ impl<'a> rt::Parse<'a> for PaddedView<'a> {
         let before = r.peek();
         let size_run = r.run::<8>(&[("size", 8)])?;
         let size = rt::Le.get::<u64>(size_run, 0);
-        r.field("_", |r| {
-            let count = size;
-            r.take(count)
-        })?;
+        r.take(size).in_field("_", r.position())?;
         let origin = r.since(before);
         Ok(Self { origin, size_run })
     }
@@ -4773,7 +4757,8 @@ impl<'a> rt::Decode<'a> for Tagged {
         let body = r.field("body", |r| match tag {
             0 => Ok(TaggedBody::Nothing),
             _ => r
-                .field("number", |r| r.scalar::<u8>(rt::Le))
+                .scalar::<u8>(rt::Le)
+                .in_field("number", r.position())
                 .map(TaggedBody::Number),
         })?;
         Ok(Self { tag, body })
@@ -4803,7 +4788,9 @@ impl rt::Encode for Tagged {
         w.field("body", |w| {
             match &self.body {
                 TaggedBody::Nothing => {}
-                TaggedBody::Number(data) => w.field("number", |w| w.scalar::<u8>(*data, rt::Le))?,
+                TaggedBody::Number(data) => w
+                    .scalar::<u8>(*data, rt::Le)
+                    .in_field("number", w.position())?,
             };
             Ok(())
         })?;
@@ -4884,7 +4871,8 @@ impl<'a> rt::Parse<'a> for TaggedView<'a> {
         let body = r.field("body", |r| match tag {
             0 => Ok(TaggedBodyView::Nothing),
             _ => r
-                .field("number", |r| r.scalar::<u8>(rt::Le))
+                .scalar::<u8>(rt::Le)
+                .in_field("number", r.position())
                 .map(TaggedBodyView::Number),
         })?;
         let origin = r.since(before);

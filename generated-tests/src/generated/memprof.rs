@@ -121,14 +121,26 @@ struct Frame {
 )];
 
 /// The count `mantissa << exponent`, which was rounded to fit.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ScaledCount(
     /// All of the bits, the unnamed ones too.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl ScaledCount {
     /// Only the bits of `mantissa`.
     pub const MANTISSA: Self = Self(0xfff);
@@ -167,7 +179,13 @@ impl ScaledCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for ScaledCount {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ScaledCount")
@@ -178,7 +196,13 @@ impl rt::fmt::Debug for ScaledCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for ScaledCount {
     type Value = Self;
     const SIZE: usize = 2;
@@ -194,7 +218,13 @@ impl rt::Scalar for ScaledCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ScaledCount {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -209,7 +239,13 @@ impl rt::testing::Describe for ScaledCount {
 }
 
 /// A profile for each time that the program wrote one.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawHeapFile {
@@ -217,7 +253,13 @@ pub struct RawHeapFile {
     pub profiles: rt::Vec<RawHeapProfile>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawHeapFile {
     fn default() -> Self {
         Self {
@@ -226,14 +268,26 @@ impl rt::Default for RawHeapFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawHeapFile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawHeapFile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -244,7 +298,13 @@ impl<'a> rt::Decode<'a> for RawHeapFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawHeapFile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -257,14 +317,26 @@ impl rt::Encode for RawHeapFile {
 /// A view of one `RawHeapFile`.
 ///
 /// A profile for each time that the program wrote one.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawHeapFileView<'a> {
     origin: rt::Origin<'a>,
     profiles: rt::List<'a, rt::Structs<RawHeapProfileView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeapFileView<'a> {
     /// The field `profiles`.
     #[inline]
@@ -273,7 +345,13 @@ impl<'a> RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -300,7 +378,13 @@ impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawHeapFileView<'a> {
     type Editor = RawHeapFileEditor<'a>;
 
@@ -309,7 +393,13 @@ impl<'a> rt::View<'a> for RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawHeapFileView")
@@ -319,11 +409,23 @@ impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
 }
 
 /// The fields of `RawHeapFile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeapFileEditor<'a>(RawHeapFileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawHeapFile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -341,7 +443,13 @@ impl rt::testing::Random for RawHeapFile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawHeapFile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -351,7 +459,13 @@ impl rt::testing::Describe for RawHeapFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -364,7 +478,13 @@ impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawHeapFile {
     const HAS_PINNED: bool = false;
 
@@ -384,7 +504,13 @@ impl rt::testing::Viewed for RawHeapFile {
 }
 
 /// What a process had allocated up to one moment. Its offsets count from its own start.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawHeapProfile {
@@ -400,7 +526,13 @@ pub struct RawHeapProfile {
     pub slack: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawHeapProfile {
     fn default() -> Self {
         Self {
@@ -413,14 +545,26 @@ impl rt::Default for RawHeapProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawHeapProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawHeapProfile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -502,7 +646,13 @@ impl<'a> rt::Decode<'a> for RawHeapProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawHeapProfile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -626,7 +776,13 @@ impl rt::Encode for RawHeapProfile {
 /// A view of one `RawHeapProfile`.
 ///
 /// What a process had allocated up to one moment. Its offsets count from its own start.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawHeapProfileView<'a> {
     origin: rt::Origin<'a>,
@@ -642,7 +798,13 @@ pub struct RawHeapProfileView<'a> {
     slack: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeapProfileView<'a> {
     /// The field `magic`.
     #[inline]
@@ -727,7 +889,13 @@ impl<'a> RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -843,7 +1011,13 @@ impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
     type Editor = RawHeapProfileEditor<'a>;
 
@@ -852,7 +1026,13 @@ impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawHeapProfileView")
@@ -874,11 +1054,23 @@ impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
 }
 
 /// The fields of `RawHeapProfile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeapProfileEditor<'a>(RawHeapProfileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeapProfileEditor<'a> {
     /// A patch that changes `slack`, or an error if it cannot take this value here.
     pub fn slack<'v>(&self, slack: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -887,7 +1079,13 @@ impl<'a> RawHeapProfileEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawHeapProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -946,7 +1144,13 @@ impl rt::testing::Random for RawHeapProfile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawHeapProfile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -962,7 +1166,13 @@ impl rt::testing::Describe for RawHeapProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -984,7 +1194,13 @@ impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawHeapProfile {
     const HAS_PINNED: bool = false;
 
@@ -1004,7 +1220,13 @@ impl rt::testing::Viewed for RawHeapProfile {
 }
 
 /// The parameters of `CodeSegment`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CodeSegmentParams {
@@ -1012,7 +1234,13 @@ pub struct CodeSegmentParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl CodeSegmentParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1029,7 +1257,13 @@ impl CodeSegmentParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for CodeSegmentParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1059,7 +1293,13 @@ impl rt::Params for CodeSegmentParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CodeSegmentParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CodeSegmentParams", [("version", self.version.describe())])
@@ -1067,7 +1307,13 @@ impl rt::testing::Describe for CodeSegmentParams {
 }
 
 /// Where the code of the program or of a library was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CodeSegment {
@@ -1083,7 +1329,13 @@ pub struct CodeSegment {
     pub build_id: [u8; 32],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for CodeSegment {
     fn default() -> Self {
         Self {
@@ -1096,14 +1348,26 @@ impl rt::Default for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for CodeSegment {
     type Params = CodeSegmentParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 56;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for CodeSegment {
     #[inline(always)]
     fn stride(params: CodeSegmentParams) -> rt::Result<u64> {
@@ -1111,7 +1375,13 @@ impl rt::Strided for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1147,7 +1417,13 @@ impl<'a> rt::Decode<'a> for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -1183,7 +1459,13 @@ impl rt::Plain for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -1199,7 +1481,13 @@ impl rt::Encode for CodeSegment {
 /// A view of one `CodeSegment`.
 ///
 /// Where the code of the program or of a library was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CodeSegmentView<'a> {
     origin: rt::Origin<'a>,
@@ -1209,7 +1497,13 @@ pub struct CodeSegmentView<'a> {
     build_id_run: &'a [u8; 32],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CodeSegmentView<'a> {
     /// The field `start`.
     #[inline]
@@ -1246,7 +1540,13 @@ impl<'a> CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
     type Params = CodeSegmentParams;
     type Order = rt::order::Own;
@@ -1304,7 +1604,13 @@ impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for CodeSegmentView<'a> {
     type Editor = CodeSegmentEditor<'a>;
 
@@ -1313,7 +1619,13 @@ impl<'a> rt::View<'a> for CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CodeSegmentView")
@@ -1327,11 +1639,23 @@ impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
 }
 
 /// The fields of `CodeSegment` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CodeSegmentEditor<'a>(CodeSegmentView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CodeSegmentEditor<'a> {
     /// A patch that changes `start`, or an error if it cannot take this value here.
     pub fn start(&self, start: u64) -> rt::Result<rt::Patch<'static>> {
@@ -1376,7 +1700,13 @@ impl<'a> CodeSegmentEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for CodeSegment {
     fn generate(rng: &mut rt::testing::Rng, params: CodeSegmentParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -1414,7 +1744,13 @@ impl rt::testing::Random for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CodeSegment {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1433,7 +1769,13 @@ impl rt::testing::Describe for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1455,7 +1797,13 @@ impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for CodeSegment {
     const HAS_PINNED: bool = false;
 
@@ -1475,7 +1823,13 @@ impl rt::testing::Viewed for CodeSegment {
 }
 
 /// The parameters of `RawContext`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RawContextParams {
@@ -1483,7 +1837,13 @@ pub struct RawContextParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl RawContextParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -1492,7 +1852,13 @@ impl RawContextParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for RawContextParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -1505,7 +1871,13 @@ impl rt::Params for RawContextParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContextParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RawContextParams", [("version", self.version.describe())])
@@ -1514,7 +1886,13 @@ impl rt::testing::Describe for RawContextParams {
 
 /// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
 /// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawContext {
@@ -1576,7 +1954,13 @@ pub struct RawContext {
     pub histogram: RawContextHistogram,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawContext {
     fn default() -> Self {
         Self {
@@ -1613,7 +1997,13 @@ impl rt::Default for RawContext {
 }
 
 /// The arms of `RawContext.histogram`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum RawContextHistogram {
@@ -1623,21 +2013,39 @@ pub enum RawContextHistogram {
     Scaled(rt::Vec<ScaledCount>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawContextHistogram {
     fn default() -> Self {
         Self::Exact(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawContext {
     type Params = RawContextParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 108;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawContext {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -1779,7 +2187,13 @@ impl<'a> rt::Decode<'a> for RawContext {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawContext {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -1923,7 +2337,13 @@ impl rt::Encode for RawContext {
 ///
 /// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
 /// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawContextView<'a> {
     origin: rt::Origin<'a>,
@@ -1940,7 +2360,13 @@ pub struct RawContextView<'a> {
     histogram: RawContextHistogramView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawContextView<'a> {
     /// The `id` of a `RawStack`.
     #[inline]
@@ -2150,7 +2576,13 @@ impl<'a> RawContextView<'a> {
 }
 
 /// The arms of `RawContext.histogram`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum RawContextHistogramView<'a> {
@@ -2160,7 +2592,13 @@ pub enum RawContextHistogramView<'a> {
     Scaled(rt::Array<'a, rt::Scalars<ScaledCount, rt::Le>>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawContextView<'a> {
     type Params = RawContextParams;
     type Order = rt::order::Own;
@@ -2283,7 +2721,13 @@ impl<'a> rt::Parse<'a> for RawContextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawContextView<'a> {
     type Editor = RawContextEditor<'a>;
 
@@ -2292,7 +2736,13 @@ impl<'a> rt::View<'a> for RawContextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawContextView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawContextView")
@@ -2339,11 +2789,23 @@ impl<'a> rt::fmt::Debug for RawContextView<'a> {
 }
 
 /// The fields of `RawContext` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawContextEditor<'a>(RawContextView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawContextEditor<'a> {
     /// A patch that changes `stack_id`, or an error if it cannot take this value here.
     pub fn stack_id(&self, stack_id: u64) -> rt::Result<rt::Patch<'static>> {
@@ -2626,7 +3088,13 @@ impl<'a> RawContextEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawContext {
     fn generate(rng: &mut rt::testing::Rng, params: RawContextParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -2745,7 +3213,13 @@ impl rt::testing::Random for RawContext {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContext {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2859,7 +3333,13 @@ impl rt::testing::Describe for RawContext {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawContextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2982,7 +3462,13 @@ impl<'a> rt::testing::Describe for RawContextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContextHistogram {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -2996,7 +3482,13 @@ impl rt::testing::Describe for RawContextHistogram {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -3010,7 +3502,13 @@ impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawContext {
     const HAS_PINNED: bool = false;
 
@@ -3030,7 +3528,13 @@ impl rt::testing::Viewed for RawContext {
 }
 
 /// A call stack.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawStack {
@@ -3040,7 +3544,13 @@ pub struct RawStack {
     pub addresses: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawStack {
     fn default() -> Self {
         Self {
@@ -3050,14 +3560,26 @@ impl rt::Default for RawStack {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawStack {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawStack {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3071,7 +3593,13 @@ impl<'a> rt::Decode<'a> for RawStack {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawStack {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -3090,7 +3618,13 @@ impl rt::Encode for RawStack {
 /// A view of one `RawStack`.
 ///
 /// A call stack.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawStackView<'a> {
     origin: rt::Origin<'a>,
@@ -3098,7 +3632,13 @@ pub struct RawStackView<'a> {
     addresses: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawStackView<'a> {
     /// The field `id`.
     #[inline]
@@ -3119,7 +3659,13 @@ impl<'a> RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawStackView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -3152,7 +3698,13 @@ impl<'a> rt::Parse<'a> for RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawStackView<'a> {
     type Editor = RawStackEditor<'a>;
 
@@ -3161,7 +3713,13 @@ impl<'a> rt::View<'a> for RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawStackView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawStackView")
@@ -3173,11 +3731,23 @@ impl<'a> rt::fmt::Debug for RawStackView<'a> {
 }
 
 /// The fields of `RawStack` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawStackEditor<'a>(RawStackView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawStackEditor<'a> {
     /// A patch that changes `id`, or an error if it cannot take this value here.
     pub fn id(&self, id: u64) -> rt::Result<rt::Patch<'static>> {
@@ -3186,7 +3756,13 @@ impl<'a> RawStackEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawStack {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -3205,7 +3781,13 @@ impl rt::testing::Random for RawStack {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawStack {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3221,7 +3803,13 @@ impl rt::testing::Describe for RawStack {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawStackView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3237,7 +3825,13 @@ impl<'a> rt::testing::Describe for RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawStack {
     const HAS_PINNED: bool = false;
 

@@ -790,7 +790,13 @@ struct ValueCount {
 ];
 
 /// Stands for the field of a `RawContext` that is named alike. Histograms themselves are never kept.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(u64)]
@@ -852,7 +858,13 @@ pub enum Statistic {
     AccessHistogram = 27,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Closed for Statistic {
     type Raw = u64;
     const EXPECTED: &'static str = "a value of `Statistic`";
@@ -892,7 +904,13 @@ impl rt::Closed for Statistic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::TryFrom<u64> for Statistic {
     type Error = rt::Error;
 
@@ -902,7 +920,13 @@ impl rt::TryFrom<u64> for Statistic {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::From<Statistic> for u64 {
     #[inline]
     fn from(value: Statistic) -> Self {
@@ -910,7 +934,13 @@ impl rt::From<Statistic> for u64 {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Statistic {
     fn describe(&self) -> rt::testing::Tree {
         u64::from(*self).describe()
@@ -1087,14 +1117,26 @@ impl rt::testing::Describe for ValueKind {
 }
 
 /// The count `mantissa << exponent`, which was rounded to fit.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ScaledCount(
     /// All of the bits, the unnamed ones too.
     pub u16,
 );
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl ScaledCount {
     /// Only the bits of `mantissa`.
     pub const MANTISSA: Self = Self(0xfff);
@@ -1133,7 +1175,13 @@ impl ScaledCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::fmt::Debug for ScaledCount {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("ScaledCount")
@@ -1144,7 +1192,13 @@ impl rt::fmt::Debug for ScaledCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Scalar for ScaledCount {
     type Value = Self;
     const SIZE: usize = 2;
@@ -1160,7 +1214,13 @@ impl rt::Scalar for ScaledCount {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ScaledCount {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -7539,7 +7599,13 @@ impl rt::testing::Viewed for Trace {
 }
 
 /// The parameters of `HeapSection`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapSectionParams {
@@ -7547,7 +7613,13 @@ pub struct HeapSectionParams {
     pub start: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapSectionParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -7556,7 +7628,13 @@ impl HeapSectionParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapSectionParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -7564,7 +7642,13 @@ impl rt::Params for HeapSectionParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSectionParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("HeapSectionParams", [("start", self.start.describe())])
@@ -7572,7 +7656,13 @@ impl rt::testing::Describe for HeapSectionParams {
 }
 
 /// The whole section, which is at the offset `start`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapSection {
@@ -7583,7 +7673,13 @@ pub struct HeapSection {
     pub body: HeapSectionBody,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapSection {
     fn default() -> Self {
         Self {
@@ -7594,7 +7690,13 @@ impl rt::Default for HeapSection {
 }
 
 /// The arms of `HeapSection.body`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum HeapSectionBody {
@@ -7608,21 +7710,39 @@ pub enum HeapSectionBody {
     Unversioned(HeapLists),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapSectionBody {
     fn default() -> Self {
         Self::Lists(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapSection {
     type Params = HeapSectionParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 24;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapSection {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -7680,7 +7800,13 @@ impl<'a> rt::Decode<'a> for HeapSection {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapSection {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -7812,7 +7938,13 @@ impl rt::Encode for HeapSection {
 /// A view of one `HeapSection`.
 ///
 /// The whole section, which is at the offset `start`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapSectionView<'a> {
     origin: rt::Origin<'a>,
@@ -7822,7 +7954,13 @@ pub struct HeapSectionView<'a> {
     body: HeapSectionBodyView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapSectionView<'a> {
     /// The version. Version 0 has none, and starts with the offset of its table of records, which a
     /// writer can then only check.
@@ -7849,7 +7987,13 @@ impl<'a> HeapSectionView<'a> {
 }
 
 /// The arms of `HeapSection.body`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum HeapSectionBodyView<'a> {
@@ -7863,7 +8007,13 @@ pub enum HeapSectionBodyView<'a> {
     Unversioned(HeapListsView<'a>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapSectionView<'a> {
     type Params = HeapSectionParams;
     type Order = rt::order::Own;
@@ -7946,7 +8096,13 @@ impl<'a> rt::Parse<'a> for HeapSectionView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapSectionView<'a> {
     type Editor = HeapSectionEditor<'a>;
 
@@ -7955,7 +8111,13 @@ impl<'a> rt::View<'a> for HeapSectionView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapSectionView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapSectionView")
@@ -7967,11 +8129,23 @@ impl<'a> rt::fmt::Debug for HeapSectionView<'a> {
 }
 
 /// The fields of `HeapSection` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSectionEditor<'a>(HeapSectionView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapSection {
     fn generate(rng: &mut rt::testing::Rng, params: HeapSectionParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -8035,7 +8209,13 @@ impl rt::testing::Random for HeapSection {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSection {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -8051,7 +8231,13 @@ impl rt::testing::Describe for HeapSection {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapSectionView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -8067,7 +8253,13 @@ impl<'a> rt::testing::Describe for HeapSectionView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSectionBody {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -8087,7 +8279,13 @@ impl rt::testing::Describe for HeapSectionBody {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapSectionBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -8107,7 +8305,13 @@ impl<'a> rt::testing::Describe for HeapSectionBodyView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapSection {
     const HAS_PINNED: bool = false;
 
@@ -8127,7 +8331,13 @@ impl rt::testing::Viewed for HeapSection {
 }
 
 /// The parameters of `HeapLists`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapListsParams {
@@ -8135,7 +8345,13 @@ pub struct HeapListsParams {
     pub records_offset: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapListsParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -8144,7 +8360,13 @@ impl HeapListsParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapListsParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -8152,7 +8374,13 @@ impl rt::Params for HeapListsParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapListsParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -8163,7 +8391,13 @@ impl rt::testing::Describe for HeapListsParams {
 }
 
 /// Versions 0 and 1, whose records list their frames. Each hash table follows its buckets.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapLists {
@@ -8175,7 +8409,13 @@ pub struct HeapLists {
     pub frames: FrameTable,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapLists {
     fn default() -> Self {
         Self {
@@ -8186,14 +8426,26 @@ impl rt::Default for HeapLists {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapLists {
     type Params = HeapListsParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapLists {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -8274,7 +8526,13 @@ impl<'a> rt::Decode<'a> for HeapLists {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapLists {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -8397,7 +8655,13 @@ impl rt::Encode for HeapLists {
 /// A view of one `HeapLists`.
 ///
 /// Versions 0 and 1, whose records list their frames. Each hash table follows its buckets.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapListsView<'a> {
     origin: rt::Origin<'a>,
@@ -8408,7 +8672,13 @@ pub struct HeapListsView<'a> {
     frames: FrameTableView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapListsView<'a> {
     /// The field `frame_buckets_offset`.
     #[inline]
@@ -8447,7 +8717,13 @@ impl<'a> HeapListsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapListsView<'a> {
     type Params = HeapListsParams;
     type Order = rt::order::Own;
@@ -8550,7 +8826,13 @@ impl<'a> rt::Parse<'a> for HeapListsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapListsView<'a> {
     type Editor = HeapListsEditor<'a>;
 
@@ -8559,7 +8841,13 @@ impl<'a> rt::View<'a> for HeapListsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapListsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapListsView")
@@ -8574,18 +8862,36 @@ impl<'a> rt::fmt::Debug for HeapListsView<'a> {
 }
 
 /// The fields of `HeapLists` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapListsEditor<'a>(HeapListsView<'a>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapListsSchema_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for HeapListsSchema_Element0<'a> {
     type Item = Statistic;
 
@@ -8596,7 +8902,13 @@ impl<'a> rt::Element<'a> for HeapListsSchema_Element0<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapLists {
     fn generate(rng: &mut rt::testing::Rng, params: HeapListsParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -8671,7 +8983,13 @@ impl rt::testing::Random for HeapLists {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapLists {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -8685,7 +9003,13 @@ impl rt::testing::Describe for HeapLists {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapListsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -8699,7 +9023,13 @@ impl<'a> rt::testing::Describe for HeapListsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapLists {
     const HAS_PINNED: bool = false;
 
@@ -8719,7 +9049,13 @@ impl rt::testing::Viewed for HeapLists {
 }
 
 /// The parameters of `HeapTables`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapTablesParams {
@@ -8727,7 +9063,13 @@ pub struct HeapTablesParams {
     pub records_offset: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapTablesParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -8736,7 +9078,13 @@ impl HeapTablesParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapTablesParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -8744,7 +9092,13 @@ impl rt::Params for HeapTablesParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapTablesParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -8755,7 +9109,13 @@ impl rt::testing::Describe for HeapTablesParams {
 }
 
 /// Version 2, which has a hash table of call stacks too.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapTables {
@@ -8769,7 +9129,13 @@ pub struct HeapTables {
     pub stacks: StackTable,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapTables {
     fn default() -> Self {
         Self {
@@ -8781,14 +9147,26 @@ impl rt::Default for HeapTables {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapTables {
     type Params = HeapTablesParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapTables {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -8889,7 +9267,13 @@ impl<'a> rt::Decode<'a> for HeapTables {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapTables {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -9054,7 +9438,13 @@ impl rt::Encode for HeapTables {
 /// A view of one `HeapTables`.
 ///
 /// Version 2, which has a hash table of call stacks too.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapTablesView<'a> {
     origin: rt::Origin<'a>,
@@ -9066,7 +9456,13 @@ pub struct HeapTablesView<'a> {
     stacks: StackTableView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapTablesView<'a> {
     /// The field `frame_buckets_offset`.
     #[inline]
@@ -9123,7 +9519,13 @@ impl<'a> HeapTablesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapTablesView<'a> {
     type Params = HeapTablesParams;
     type Order = rt::order::Own;
@@ -9249,7 +9651,13 @@ impl<'a> rt::Parse<'a> for HeapTablesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapTablesView<'a> {
     type Editor = HeapTablesEditor<'a>;
 
@@ -9258,7 +9666,13 @@ impl<'a> rt::View<'a> for HeapTablesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapTablesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapTablesView")
@@ -9276,18 +9690,36 @@ impl<'a> rt::fmt::Debug for HeapTablesView<'a> {
 }
 
 /// The fields of `HeapTables` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapTablesEditor<'a>(HeapTablesView<'a>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapTablesSchema_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for HeapTablesSchema_Element0<'a> {
     type Item = Statistic;
 
@@ -9298,7 +9730,13 @@ impl<'a> rt::Element<'a> for HeapTablesSchema_Element0<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapTables {
     fn generate(rng: &mut rt::testing::Rng, params: HeapTablesParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -9379,7 +9817,13 @@ impl rt::testing::Random for HeapTables {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapTables {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -9394,7 +9838,13 @@ impl rt::testing::Describe for HeapTables {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapTablesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -9409,7 +9859,13 @@ impl<'a> rt::testing::Describe for HeapTablesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapTables {
     const HAS_PINNED: bool = false;
 
@@ -9429,7 +9885,13 @@ impl rt::testing::Viewed for HeapTables {
 }
 
 /// The parameters of `HeapArrays`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapArraysParams {
@@ -9439,7 +9901,13 @@ pub struct HeapArraysParams {
     pub start: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapArraysParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -9448,7 +9916,13 @@ impl HeapArraysParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapArraysParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -9461,7 +9935,13 @@ impl rt::Params for HeapArraysParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapArraysParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -9475,7 +9955,13 @@ impl rt::testing::Describe for HeapArraysParams {
 }
 
 /// Versions 3 and 4, which keep frames and call stacks in arrays. It is at the offset `start`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapArrays {
@@ -9494,7 +9980,13 @@ pub struct HeapArrays {
     pub data_accesses: rt::Option<DataAccesses>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapArrays {
     fn default() -> Self {
         Self {
@@ -9508,14 +10000,26 @@ impl rt::Default for HeapArrays {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapArrays {
     type Params = HeapArraysParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapArrays {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -9629,7 +10133,13 @@ impl<'a> rt::Decode<'a> for HeapArrays {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapArrays {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -9817,7 +10327,13 @@ impl rt::Encode for HeapArrays {
 /// A view of one `HeapArrays`.
 ///
 /// Versions 3 and 4, which keep frames and call stacks in arrays. It is at the offset `start`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapArraysView<'a> {
     origin: rt::Origin<'a>,
@@ -9833,7 +10349,13 @@ pub struct HeapArraysView<'a> {
     data_accesses: rt::Option<DataAccessesView<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapArraysView<'a> {
     /// The field `stacks_offset`.
     #[inline]
@@ -9907,7 +10429,13 @@ impl<'a> HeapArraysView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapArraysView<'a> {
     type Params = HeapArraysParams;
     type Order = rt::order::Own;
@@ -10053,7 +10581,13 @@ impl<'a> rt::Parse<'a> for HeapArraysView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapArraysView<'a> {
     type Editor = HeapArraysEditor<'a>;
 
@@ -10062,7 +10596,13 @@ impl<'a> rt::View<'a> for HeapArraysView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapArraysView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapArraysView")
@@ -10082,18 +10622,36 @@ impl<'a> rt::fmt::Debug for HeapArraysView<'a> {
 }
 
 /// The fields of `HeapArrays` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapArraysEditor<'a>(HeapArraysView<'a>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapArraysSchema_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for HeapArraysSchema_Element0<'a> {
     type Item = Statistic;
 
@@ -10104,7 +10662,13 @@ impl<'a> rt::Element<'a> for HeapArraysSchema_Element0<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapArrays {
     fn generate(rng: &mut rt::testing::Rng, params: HeapArraysParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -10219,7 +10783,13 @@ impl rt::testing::Random for HeapArrays {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapArrays {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -10239,7 +10809,13 @@ impl rt::testing::Describe for HeapArrays {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapArraysView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -10259,7 +10835,13 @@ impl<'a> rt::testing::Describe for HeapArraysView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapArrays {
     const HAS_PINNED: bool = false;
 
@@ -10279,7 +10861,13 @@ impl rt::testing::Viewed for HeapArrays {
 }
 
 /// How many call stacks allocate, and the most bytes that one of each kind asked for.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapSummary {
@@ -10299,7 +10887,13 @@ pub struct HeapSummary {
     pub more_fields: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapSummary {
     fn default() -> Self {
         Self {
@@ -10314,14 +10908,26 @@ impl rt::Default for HeapSummary {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapSummary {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 52;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapSummary {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -10357,7 +10963,13 @@ impl<'a> rt::Decode<'a> for HeapSummary {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapSummary {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -10387,7 +10999,13 @@ impl rt::Encode for HeapSummary {
 /// A view of one `HeapSummary`.
 ///
 /// How many call stacks allocate, and the most bytes that one of each kind asked for.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapSummaryView<'a> {
     origin: rt::Origin<'a>,
@@ -10395,7 +11013,13 @@ pub struct HeapSummaryView<'a> {
     more_fields: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapSummaryView<'a> {
     /// Its width leaves all that follows unaligned.
     #[inline]
@@ -10446,7 +11070,13 @@ impl<'a> HeapSummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapSummaryView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -10483,7 +11113,13 @@ impl<'a> rt::Parse<'a> for HeapSummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapSummaryView<'a> {
     type Editor = HeapSummaryEditor<'a>;
 
@@ -10492,7 +11128,13 @@ impl<'a> rt::View<'a> for HeapSummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapSummaryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapSummaryView")
@@ -10509,11 +11151,23 @@ impl<'a> rt::fmt::Debug for HeapSummaryView<'a> {
 }
 
 /// The fields of `HeapSummary` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSummaryEditor<'a>(HeapSummaryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapSummaryEditor<'a> {
     /// A patch that changes `contexts`, or an error if it cannot take this value here.
     pub fn contexts(&self, contexts: u64) -> rt::Result<rt::Patch<'static>> {
@@ -10564,7 +11218,13 @@ impl<'a> HeapSummaryEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapSummary {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -10596,7 +11256,13 @@ impl rt::testing::Random for HeapSummary {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSummary {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -10632,7 +11298,13 @@ impl rt::testing::Describe for HeapSummary {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapSummaryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -10671,7 +11343,13 @@ impl<'a> rt::testing::Describe for HeapSummaryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapSummary {
     const HAS_PINNED: bool = false;
 
@@ -10691,7 +11369,13 @@ impl rt::testing::Viewed for HeapSummary {
 }
 
 /// Which statistics each allocation has, in which order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapSchema {
@@ -10699,7 +11383,13 @@ pub struct HeapSchema {
     pub schema: rt::Vec<Statistic>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapSchema {
     fn default() -> Self {
         Self {
@@ -10708,14 +11398,26 @@ impl rt::Default for HeapSchema {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapSchema {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapSchema {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -10742,7 +11444,13 @@ impl<'a> rt::Decode<'a> for HeapSchema {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapSchema {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -10771,7 +11479,13 @@ impl rt::Encode for HeapSchema {
 /// A view of one `HeapSchema`.
 ///
 /// Which statistics each allocation has, in which order.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapSchemaView<'a> {
     origin: rt::Origin<'a>,
@@ -10779,7 +11493,13 @@ pub struct HeapSchemaView<'a> {
     schema: rt::List<'a, HeapSchemaSchema_Element0<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapSchemaView<'a> {
     /// The field `num_fields`.
     #[inline]
@@ -10794,7 +11514,13 @@ impl<'a> HeapSchemaView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapSchemaView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -10845,7 +11571,13 @@ impl<'a> rt::Parse<'a> for HeapSchemaView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapSchemaView<'a> {
     type Editor = HeapSchemaEditor<'a>;
 
@@ -10854,7 +11586,13 @@ impl<'a> rt::View<'a> for HeapSchemaView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapSchemaView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapSchemaView")
@@ -10865,18 +11603,36 @@ impl<'a> rt::fmt::Debug for HeapSchemaView<'a> {
 }
 
 /// The fields of `HeapSchema` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSchemaEditor<'a>(HeapSchemaView<'a>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapSchemaSchema_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for HeapSchemaSchema_Element0<'a> {
     type Item = Statistic;
 
@@ -10887,7 +11643,13 @@ impl<'a> rt::Element<'a> for HeapSchemaSchema_Element0<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapSchema {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -10933,7 +11695,13 @@ impl rt::testing::Random for HeapSchema {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSchema {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -10943,7 +11711,13 @@ impl rt::testing::Describe for HeapSchema {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapSchemaView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -10953,7 +11727,13 @@ impl<'a> rt::testing::Describe for HeapSchemaView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapSchema {
     const HAS_PINNED: bool = false;
 
@@ -10973,7 +11753,13 @@ impl rt::testing::Viewed for HeapSchema {
 }
 
 /// The parameters of `HeapTable`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapTableParams {
@@ -10987,7 +11773,13 @@ pub struct HeapTableParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapTableParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -11001,7 +11793,13 @@ impl HeapTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapTableParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -11019,7 +11817,13 @@ impl rt::Params for HeapTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapTableParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11034,7 +11838,13 @@ impl rt::testing::Describe for HeapTableParams {
 }
 
 /// A hash table of functions. In all tables here, a key's slot is its hash modulo the number of slots.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapTable {
@@ -11044,7 +11854,13 @@ pub struct HeapTable {
     pub slots: rt::Vec<HeapSlot>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapTable {
     fn default() -> Self {
         Self {
@@ -11054,14 +11870,26 @@ impl rt::Default for HeapTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapTable {
     type Params = HeapTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapTable {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -11088,7 +11916,13 @@ impl<'a> rt::Decode<'a> for HeapTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapTable {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -11120,7 +11954,13 @@ impl rt::Encode for HeapTable {
 /// A view of one `HeapTable`.
 ///
 /// A hash table of functions. In all tables here, a key's slot is its hash modulo the number of slots.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapTableView<'a> {
     origin: rt::Origin<'a>,
@@ -11129,7 +11969,13 @@ pub struct HeapTableView<'a> {
     slots: rt::Array<'a, rt::Structs<HeapSlotView<'a>, rt::Le, HeapSlotParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapTableView<'a> {
     /// A power of two.
     #[inline]
@@ -11150,7 +11996,13 @@ impl<'a> HeapTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapTableView<'a> {
     type Params = HeapTableParams;
     type Order = rt::order::Own;
@@ -11191,7 +12043,13 @@ impl<'a> rt::Parse<'a> for HeapTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapTableView<'a> {
     type Editor = HeapTableEditor<'a>;
 
@@ -11200,7 +12058,13 @@ impl<'a> rt::View<'a> for HeapTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapTableView")
@@ -11212,11 +12076,23 @@ impl<'a> rt::fmt::Debug for HeapTableView<'a> {
 }
 
 /// The fields of `HeapTable` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapTableEditor<'a>(HeapTableView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapTableEditor<'a> {
     /// A patch that changes `num_entries`, or an error if it cannot take this value here.
     pub fn num_entries(&self, num_entries: u64) -> rt::Result<rt::Patch<'static>> {
@@ -11227,7 +12103,13 @@ impl<'a> HeapTableEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapTable {
     fn generate(rng: &mut rt::testing::Rng, params: HeapTableParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -11261,7 +12143,13 @@ impl rt::testing::Random for HeapTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapTable {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11277,7 +12165,13 @@ impl rt::testing::Describe for HeapTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11293,7 +12187,13 @@ impl<'a> rt::testing::Describe for HeapTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapTable {
     const HAS_PINNED: bool = false;
 
@@ -11313,7 +12213,13 @@ impl rt::testing::Viewed for HeapTable {
 }
 
 /// The parameters of `HeapSlot`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapSlotParams {
@@ -11327,7 +12233,13 @@ pub struct HeapSlotParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapSlotParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -11347,7 +12259,13 @@ impl HeapSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapSlotParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -11365,7 +12283,13 @@ impl rt::Params for HeapSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSlotParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11380,7 +12304,13 @@ impl rt::testing::Describe for HeapSlotParams {
 }
 
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapSlot {
@@ -11388,14 +12318,26 @@ pub struct HeapSlot {
     pub bucket: rt::Option<HeapBucket>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapSlot {
     fn default() -> Self {
         Self { bucket: None }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapSlot {
     type Params = HeapSlotParams;
     type Order = rt::order::Own;
@@ -11403,13 +12345,25 @@ impl rt::Layout for HeapSlot {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for HeapSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for HeapSlot {
     #[inline(always)]
     fn stride(params: HeapSlotParams) -> rt::Result<u64> {
@@ -11417,7 +12371,13 @@ impl rt::Strided for HeapSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -11449,7 +12409,13 @@ impl<'a> rt::Decode<'a> for HeapSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -11500,7 +12466,13 @@ impl rt::Encode for HeapSlot {
 /// A view of one `HeapSlot`.
 ///
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapSlotView<'a> {
     origin: rt::Origin<'a>,
@@ -11508,7 +12480,13 @@ pub struct HeapSlotView<'a> {
     offset_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapSlotView<'a> {
     /// The field `offset`.
     #[inline]
@@ -11545,7 +12523,13 @@ impl<'a> HeapSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapSlotView<'a> {
     type Params = HeapSlotParams;
     type Order = rt::order::Own;
@@ -11599,7 +12583,13 @@ impl<'a> rt::Parse<'a> for HeapSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapSlotView<'a> {
     type Editor = HeapSlotEditor<'a>;
 
@@ -11608,13 +12598,25 @@ impl<'a> rt::View<'a> for HeapSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for HeapSlotView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapSlotView")
@@ -11624,11 +12626,23 @@ impl<'a> rt::fmt::Debug for HeapSlotView<'a> {
 }
 
 /// The fields of `HeapSlot` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSlotEditor<'a>(HeapSlotView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapSlot {
     fn generate(rng: &mut rt::testing::Rng, params: HeapSlotParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -11663,7 +12677,13 @@ impl rt::testing::Random for HeapSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSlot {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11673,7 +12693,13 @@ impl rt::testing::Describe for HeapSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11683,7 +12709,13 @@ impl<'a> rt::testing::Describe for HeapSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapSlot {
     const HAS_PINNED: bool = false;
 
@@ -11703,7 +12735,13 @@ impl rt::testing::Viewed for HeapSlot {
 }
 
 /// The parameters of `HeapBucket`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapBucketParams {
@@ -11715,7 +12753,13 @@ pub struct HeapBucketParams {
     pub wide_fields: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapBucketParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -11728,7 +12772,13 @@ impl HeapBucketParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapBucketParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -11746,7 +12796,13 @@ impl rt::Params for HeapBucketParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapBucketParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11761,7 +12817,13 @@ impl rt::testing::Describe for HeapBucketParams {
 }
 
 /// The functions that share a slot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapBucket {
@@ -11769,7 +12831,13 @@ pub struct HeapBucket {
     pub entries: rt::Vec<HeapEntry>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapBucket {
     fn default() -> Self {
         Self {
@@ -11778,14 +12846,26 @@ impl rt::Default for HeapBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapBucket {
     type Params = HeapBucketParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapBucket {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -11810,7 +12890,13 @@ impl<'a> rt::Decode<'a> for HeapBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapBucket {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -11842,7 +12928,13 @@ impl rt::Encode for HeapBucket {
 /// A view of one `HeapBucket`.
 ///
 /// The functions that share a slot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapBucketView<'a> {
     origin: rt::Origin<'a>,
@@ -11851,7 +12943,13 @@ pub struct HeapBucketView<'a> {
     entries: rt::List<'a, rt::Structs<HeapEntryView<'a>, rt::Le, HeapEntryParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapBucketView<'a> {
     /// The field `num_entries`.
     #[inline]
@@ -11866,7 +12964,13 @@ impl<'a> HeapBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapBucketView<'a> {
     type Params = HeapBucketParams;
     type Order = rt::order::Own;
@@ -11906,7 +13010,13 @@ impl<'a> rt::Parse<'a> for HeapBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapBucketView<'a> {
     type Editor = HeapBucketEditor<'a>;
 
@@ -11915,7 +13025,13 @@ impl<'a> rt::View<'a> for HeapBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapBucketView")
@@ -11926,11 +13042,23 @@ impl<'a> rt::fmt::Debug for HeapBucketView<'a> {
 }
 
 /// The fields of `HeapBucket` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapBucketEditor<'a>(HeapBucketView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapBucket {
     fn generate(rng: &mut rt::testing::Rng, params: HeapBucketParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -11961,7 +13089,13 @@ impl rt::testing::Random for HeapBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapBucket {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11971,7 +13105,13 @@ impl rt::testing::Describe for HeapBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -11981,7 +13121,13 @@ impl<'a> rt::testing::Describe for HeapBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapBucket {
     const HAS_PINNED: bool = false;
 
@@ -12001,7 +13147,13 @@ impl rt::testing::Viewed for HeapBucket {
 }
 
 /// The parameters of `HeapEntry`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapEntryParams {
@@ -12013,7 +13165,13 @@ pub struct HeapEntryParams {
     pub wide_fields: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapEntryParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -12026,7 +13184,13 @@ impl HeapEntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapEntryParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -12044,7 +13208,13 @@ impl rt::Params for HeapEntryParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapEntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12059,7 +13229,13 @@ impl rt::testing::Describe for HeapEntryParams {
 }
 
 /// One function.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapEntry {
@@ -12069,7 +13245,13 @@ pub struct HeapEntry {
     pub record: HeapRecord,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapEntry {
     fn default() -> Self {
         Self {
@@ -12079,14 +13261,26 @@ impl rt::Default for HeapEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapEntry {
     type Params = HeapEntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 48;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapEntry {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -12120,7 +13314,13 @@ impl<'a> rt::Decode<'a> for HeapEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapEntry {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -12171,7 +13371,13 @@ impl rt::Encode for HeapEntry {
 /// A view of one `HeapEntry`.
 ///
 /// One function.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapEntryView<'a> {
     origin: rt::Origin<'a>,
@@ -12181,7 +13387,13 @@ pub struct HeapEntryView<'a> {
     record: HeapRecordView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapEntryView<'a> {
     /// The field `hash`.
     #[inline]
@@ -12214,7 +13426,13 @@ impl<'a> HeapEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapEntryView<'a> {
     type Params = HeapEntryParams;
     type Order = rt::order::Own;
@@ -12261,7 +13479,13 @@ impl<'a> rt::Parse<'a> for HeapEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapEntryView<'a> {
     type Editor = HeapEntryEditor<'a>;
 
@@ -12270,7 +13494,13 @@ impl<'a> rt::View<'a> for HeapEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapEntryView")
@@ -12284,11 +13514,23 @@ impl<'a> rt::fmt::Debug for HeapEntryView<'a> {
 }
 
 /// The fields of `HeapEntry` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapEntryEditor<'a>(HeapEntryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapEntry {
     fn generate(rng: &mut rt::testing::Rng, params: HeapEntryParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -12316,7 +13558,13 @@ impl rt::testing::Random for HeapEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapEntry {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12329,7 +13577,13 @@ impl rt::testing::Describe for HeapEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12345,7 +13599,13 @@ impl<'a> rt::testing::Describe for HeapEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapEntry {
     const HAS_PINNED: bool = false;
 
@@ -12365,7 +13625,13 @@ impl rt::testing::Viewed for HeapEntry {
 }
 
 /// The parameters of `HeapRecord`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeapRecordParams {
@@ -12377,7 +13643,13 @@ pub struct HeapRecordParams {
     pub wide_fields: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl HeapRecordParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -12390,7 +13662,13 @@ impl HeapRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for HeapRecordParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -12408,7 +13686,13 @@ impl rt::Params for HeapRecordParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12423,7 +13707,13 @@ impl rt::testing::Describe for HeapRecordParams {
 }
 
 /// The part that a function has in allocations.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeapRecord {
@@ -12433,7 +13723,13 @@ pub struct HeapRecord {
     pub calls: rt::Vec<CallSite>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for HeapRecord {
     fn default() -> Self {
         Self {
@@ -12443,14 +13739,26 @@ impl rt::Default for HeapRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for HeapRecord {
     type Params = HeapRecordParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for HeapRecord {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -12485,7 +13793,13 @@ impl<'a> rt::Decode<'a> for HeapRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for HeapRecord {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -12522,7 +13836,13 @@ impl rt::Encode for HeapRecord {
 /// A view of one `HeapRecord`.
 ///
 /// The part that a function has in allocations.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct HeapRecordView<'a> {
     origin: rt::Origin<'a>,
@@ -12533,7 +13853,13 @@ pub struct HeapRecordView<'a> {
     calls: rt::List<'a, rt::Structs<CallSiteView<'a>, rt::Le, CallSiteParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> HeapRecordView<'a> {
     /// The field `num_allocations`.
     #[inline]
@@ -12562,7 +13888,13 @@ impl<'a> HeapRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for HeapRecordView<'a> {
     type Params = HeapRecordParams;
     type Order = rt::order::Own;
@@ -12614,7 +13946,13 @@ impl<'a> rt::Parse<'a> for HeapRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for HeapRecordView<'a> {
     type Editor = HeapRecordEditor<'a>;
 
@@ -12623,7 +13961,13 @@ impl<'a> rt::View<'a> for HeapRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for HeapRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("HeapRecordView")
@@ -12636,11 +13980,23 @@ impl<'a> rt::fmt::Debug for HeapRecordView<'a> {
 }
 
 /// The fields of `HeapRecord` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapRecordEditor<'a>(HeapRecordView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for HeapRecord {
     fn generate(rng: &mut rt::testing::Rng, params: HeapRecordParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -12679,7 +14035,13 @@ impl rt::testing::Random for HeapRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapRecord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12695,7 +14057,13 @@ impl rt::testing::Describe for HeapRecord {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for HeapRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12711,7 +14079,13 @@ impl<'a> rt::testing::Describe for HeapRecordView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for HeapRecord {
     const HAS_PINNED: bool = false;
 
@@ -12731,7 +14105,13 @@ impl rt::testing::Viewed for HeapRecord {
 }
 
 /// The parameters of `Allocation`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AllocationParams {
@@ -12743,7 +14123,13 @@ pub struct AllocationParams {
     pub wide_fields: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl AllocationParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -12756,7 +14142,13 @@ impl AllocationParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for AllocationParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -12774,7 +14166,13 @@ impl rt::Params for AllocationParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for AllocationParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12789,7 +14187,13 @@ impl rt::testing::Describe for AllocationParams {
 }
 
 /// What was allocated from one call stack.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Allocation {
@@ -12799,7 +14203,13 @@ pub struct Allocation {
     pub values: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Allocation {
     fn default() -> Self {
         Self {
@@ -12809,14 +14219,26 @@ impl rt::Default for Allocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Allocation {
     type Params = AllocationParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Allocation {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -12853,7 +14275,13 @@ impl<'a> rt::Decode<'a> for Allocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Allocation {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -12897,7 +14325,13 @@ impl rt::Encode for Allocation {
 /// A view of one `Allocation`.
 ///
 /// What was allocated from one call stack.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct AllocationView<'a> {
     origin: rt::Origin<'a>,
@@ -12906,7 +14340,13 @@ pub struct AllocationView<'a> {
     values: rt::List<'a, AllocationValues_Element0<'a>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> AllocationView<'a> {
     /// The field `stack`.
     #[inline]
@@ -12921,7 +14361,13 @@ impl<'a> AllocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for AllocationView<'a> {
     type Params = AllocationParams;
     type Order = rt::order::Own;
@@ -12970,7 +14416,13 @@ impl<'a> rt::Parse<'a> for AllocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for AllocationView<'a> {
     type Editor = AllocationEditor<'a>;
 
@@ -12979,7 +14431,13 @@ impl<'a> rt::View<'a> for AllocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for AllocationView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("AllocationView")
@@ -12990,12 +14448,24 @@ impl<'a> rt::fmt::Debug for AllocationView<'a> {
 }
 
 /// The fields of `Allocation` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct AllocationEditor<'a>(AllocationView<'a>);
 
 #[doc(hidden)]
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct AllocationValues_Element0<'a> {
     num_fields: u64,
@@ -13003,7 +14473,13 @@ pub struct AllocationValues_Element0<'a> {
     progress: rt::Progress<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Element<'a> for AllocationValues_Element0<'a> {
     type Item = u64;
     const HAS_STATE: bool = true;
@@ -13029,7 +14505,13 @@ impl<'a> rt::Element<'a> for AllocationValues_Element0<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Allocation {
     fn generate(rng: &mut rt::testing::Rng, params: AllocationParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -13077,7 +14559,13 @@ impl rt::testing::Random for Allocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Allocation {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13090,7 +14578,13 @@ impl rt::testing::Describe for Allocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for AllocationView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13103,7 +14597,13 @@ impl<'a> rt::testing::Describe for AllocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Allocation {
     const HAS_PINNED: bool = false;
 
@@ -13123,7 +14623,13 @@ impl rt::testing::Viewed for Allocation {
 }
 
 /// The parameters of `CallSite`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CallSiteParams {
@@ -13131,7 +14637,13 @@ pub struct CallSiteParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl CallSiteParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -13140,7 +14652,13 @@ impl CallSiteParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for CallSiteParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -13153,7 +14671,13 @@ impl rt::Params for CallSiteParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CallSiteParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CallSiteParams", [("version", self.version.describe())])
@@ -13161,7 +14685,13 @@ impl rt::testing::Describe for CallSiteParams {
 }
 
 /// A call that leads to an allocation.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CallSite {
@@ -13171,7 +14701,13 @@ pub struct CallSite {
     pub callees: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for CallSite {
     fn default() -> Self {
         Self {
@@ -13181,14 +14717,26 @@ impl rt::Default for CallSite {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for CallSite {
     type Params = CallSiteParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for CallSite {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -13212,7 +14760,13 @@ impl<'a> rt::Decode<'a> for CallSite {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for CallSite {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -13243,7 +14797,13 @@ impl rt::Encode for CallSite {
 /// A view of one `CallSite`.
 ///
 /// A call that leads to an allocation.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CallSiteView<'a> {
     origin: rt::Origin<'a>,
@@ -13253,7 +14813,13 @@ pub struct CallSiteView<'a> {
     callees: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CallSiteView<'a> {
     /// The call, and each place where its function was inlined.
     #[inline]
@@ -13278,7 +14844,13 @@ impl<'a> CallSiteView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for CallSiteView<'a> {
     type Params = CallSiteParams;
     type Order = rt::order::Own;
@@ -13324,7 +14896,13 @@ impl<'a> rt::Parse<'a> for CallSiteView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for CallSiteView<'a> {
     type Editor = CallSiteEditor<'a>;
 
@@ -13333,7 +14911,13 @@ impl<'a> rt::View<'a> for CallSiteView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for CallSiteView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CallSiteView")
@@ -13345,11 +14929,23 @@ impl<'a> rt::fmt::Debug for CallSiteView<'a> {
 }
 
 /// The fields of `CallSite` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CallSiteEditor<'a>(CallSiteView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for CallSite {
     fn generate(rng: &mut rt::testing::Rng, params: CallSiteParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -13378,7 +14974,13 @@ impl rt::testing::Random for CallSite {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CallSite {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13391,7 +14993,13 @@ impl rt::testing::Describe for CallSite {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CallSiteView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13404,7 +15012,13 @@ impl<'a> rt::testing::Describe for CallSiteView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for CallSite {
     const HAS_PINNED: bool = false;
 
@@ -13424,7 +15038,13 @@ impl rt::testing::Viewed for CallSite {
 }
 
 /// The parameters of `StackRef`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StackRefParams {
@@ -13432,7 +15052,13 @@ pub struct StackRefParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl StackRefParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -13441,7 +15067,13 @@ impl StackRefParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for StackRefParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -13454,7 +15086,13 @@ impl rt::Params for StackRefParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackRefParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("StackRefParams", [("version", self.version.describe())])
@@ -13462,7 +15100,13 @@ impl rt::testing::Describe for StackRefParams {
 }
 
 /// A call stack, or where to find it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StackRef {
@@ -13470,7 +15114,13 @@ pub struct StackRef {
     pub by: StackRefBy,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StackRef {
     fn default() -> Self {
         Self {
@@ -13480,7 +15130,13 @@ impl rt::Default for StackRef {
 }
 
 /// The arms of `StackRef.by`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum StackRefBy {
@@ -13492,21 +15148,39 @@ pub enum StackRefBy {
     Index(u32),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StackRefBy {
     fn default() -> Self {
         Self::Frames(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for StackRef {
     type Params = StackRefParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for StackRef {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -13532,7 +15206,13 @@ impl<'a> rt::Decode<'a> for StackRef {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for StackRef {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -13572,7 +15252,13 @@ impl rt::Encode for StackRef {
 /// A view of one `StackRef`.
 ///
 /// A call stack, or where to find it.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StackRefView<'a> {
     origin: rt::Origin<'a>,
@@ -13580,7 +15266,13 @@ pub struct StackRefView<'a> {
     by: StackRefByView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> StackRefView<'a> {
     /// The field `by`.
     #[inline]
@@ -13590,7 +15282,13 @@ impl<'a> StackRefView<'a> {
 }
 
 /// The arms of `StackRef.by`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum StackRefByView<'a> {
@@ -13602,7 +15300,13 @@ pub enum StackRefByView<'a> {
     Index(u32),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for StackRefView<'a> {
     type Params = StackRefParams;
     type Order = rt::order::Own;
@@ -13635,7 +15339,13 @@ impl<'a> rt::Parse<'a> for StackRefView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for StackRefView<'a> {
     type Editor = StackRefEditor<'a>;
 
@@ -13644,7 +15354,13 @@ impl<'a> rt::View<'a> for StackRefView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for StackRefView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StackRefView")
@@ -13654,11 +15370,23 @@ impl<'a> rt::fmt::Debug for StackRefView<'a> {
 }
 
 /// The fields of `StackRef` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StackRefEditor<'a>(StackRefView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for StackRef {
     fn generate(rng: &mut rt::testing::Rng, params: StackRefParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -13684,7 +15412,13 @@ impl rt::testing::Random for StackRef {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackRef {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13694,7 +15428,13 @@ impl rt::testing::Describe for StackRef {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for StackRefView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13704,7 +15444,13 @@ impl<'a> rt::testing::Describe for StackRefView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackRefBy {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -13719,7 +15465,13 @@ impl rt::testing::Describe for StackRefBy {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for StackRefByView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -13734,7 +15486,13 @@ impl<'a> rt::testing::Describe for StackRefByView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for StackRef {
     const HAS_PINNED: bool = false;
 
@@ -13754,7 +15512,13 @@ impl rt::testing::Viewed for StackRef {
 }
 
 /// A call stack, as keys of the table of frames.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FrameIds {
@@ -13762,7 +15526,13 @@ pub struct FrameIds {
     pub ids: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FrameIds {
     fn default() -> Self {
         Self {
@@ -13771,14 +15541,26 @@ impl rt::Default for FrameIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FrameIds {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FrameIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -13791,7 +15573,13 @@ impl<'a> rt::Decode<'a> for FrameIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FrameIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -13809,7 +15597,13 @@ impl rt::Encode for FrameIds {
 /// A view of one `FrameIds`.
 ///
 /// A call stack, as keys of the table of frames.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FrameIdsView<'a> {
     origin: rt::Origin<'a>,
@@ -13817,7 +15611,13 @@ pub struct FrameIdsView<'a> {
     ids: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameIdsView<'a> {
     /// The field `num_ids`.
     #[inline]
@@ -13832,7 +15632,13 @@ impl<'a> FrameIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FrameIdsView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -13865,7 +15671,13 @@ impl<'a> rt::Parse<'a> for FrameIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FrameIdsView<'a> {
     type Editor = FrameIdsEditor<'a>;
 
@@ -13874,7 +15686,13 @@ impl<'a> rt::View<'a> for FrameIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FrameIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FrameIdsView")
@@ -13885,11 +15703,23 @@ impl<'a> rt::fmt::Debug for FrameIdsView<'a> {
 }
 
 /// The fields of `FrameIds` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameIdsEditor<'a>(FrameIdsView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FrameIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -13907,7 +15737,13 @@ impl rt::testing::Random for FrameIds {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FrameIds {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13917,7 +15753,13 @@ impl rt::testing::Describe for FrameIds {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FrameIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13927,7 +15769,13 @@ impl<'a> rt::testing::Describe for FrameIdsView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FrameIds {
     const HAS_PINNED: bool = false;
 
@@ -13947,7 +15795,13 @@ impl rt::testing::Viewed for FrameIds {
 }
 
 /// The parameters of `FrameTable`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameTableParams {
@@ -13955,7 +15809,13 @@ pub struct FrameTableParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FrameTableParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -13964,7 +15824,13 @@ impl FrameTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for FrameTableParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -13972,7 +15838,13 @@ impl rt::Params for FrameTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FrameTableParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("FrameTableParams", [])
@@ -13980,7 +15852,13 @@ impl rt::testing::Describe for FrameTableParams {
 }
 
 /// A hash table of frames.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FrameTable {
@@ -13990,7 +15868,13 @@ pub struct FrameTable {
     pub slots: rt::Vec<FrameSlot>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FrameTable {
     fn default() -> Self {
         Self {
@@ -14000,14 +15884,26 @@ impl rt::Default for FrameTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FrameTable {
     type Params = FrameTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FrameTable {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -14031,7 +15927,13 @@ impl<'a> rt::Decode<'a> for FrameTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FrameTable {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -14056,7 +15958,13 @@ impl rt::Encode for FrameTable {
 /// A view of one `FrameTable`.
 ///
 /// A hash table of frames.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FrameTableView<'a> {
     origin: rt::Origin<'a>,
@@ -14065,7 +15973,13 @@ pub struct FrameTableView<'a> {
     slots: rt::Array<'a, rt::Structs<FrameSlotView<'a>, rt::Le, FrameSlotParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameTableView<'a> {
     /// The field `num_slots`.
     #[inline]
@@ -14086,7 +16000,13 @@ impl<'a> FrameTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FrameTableView<'a> {
     type Params = FrameTableParams;
     type Order = rt::order::Own;
@@ -14121,7 +16041,13 @@ impl<'a> rt::Parse<'a> for FrameTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FrameTableView<'a> {
     type Editor = FrameTableEditor<'a>;
 
@@ -14130,7 +16056,13 @@ impl<'a> rt::View<'a> for FrameTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FrameTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FrameTableView")
@@ -14142,11 +16074,23 @@ impl<'a> rt::fmt::Debug for FrameTableView<'a> {
 }
 
 /// The fields of `FrameTable` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameTableEditor<'a>(FrameTableView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameTableEditor<'a> {
     /// A patch that changes `num_entries`, or an error if it cannot take this value here.
     pub fn num_entries(&self, num_entries: u64) -> rt::Result<rt::Patch<'static>> {
@@ -14157,7 +16101,13 @@ impl<'a> FrameTableEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FrameTable {
     fn generate(rng: &mut rt::testing::Rng, params: FrameTableParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -14180,7 +16130,13 @@ impl rt::testing::Random for FrameTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FrameTable {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -14196,7 +16152,13 @@ impl rt::testing::Describe for FrameTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FrameTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -14212,7 +16174,13 @@ impl<'a> rt::testing::Describe for FrameTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FrameTable {
     const HAS_PINNED: bool = false;
 
@@ -14232,7 +16200,13 @@ impl rt::testing::Viewed for FrameTable {
 }
 
 /// The parameters of `FrameSlot`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameSlotParams {
@@ -14240,7 +16214,13 @@ pub struct FrameSlotParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl FrameSlotParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -14255,7 +16235,13 @@ impl FrameSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for FrameSlotParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -14263,7 +16249,13 @@ impl rt::Params for FrameSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FrameSlotParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("FrameSlotParams", [])
@@ -14271,7 +16263,13 @@ impl rt::testing::Describe for FrameSlotParams {
 }
 
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FrameSlot {
@@ -14279,14 +16277,26 @@ pub struct FrameSlot {
     pub bucket: rt::Option<FrameBucket>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FrameSlot {
     fn default() -> Self {
         Self { bucket: None }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FrameSlot {
     type Params = FrameSlotParams;
     type Order = rt::order::Own;
@@ -14294,13 +16304,25 @@ impl rt::Layout for FrameSlot {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for FrameSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for FrameSlot {
     #[inline(always)]
     fn stride(params: FrameSlotParams) -> rt::Result<u64> {
@@ -14308,7 +16330,13 @@ impl rt::Strided for FrameSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FrameSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -14333,7 +16361,13 @@ impl<'a> rt::Decode<'a> for FrameSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FrameSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -14376,7 +16410,13 @@ impl rt::Encode for FrameSlot {
 /// A view of one `FrameSlot`.
 ///
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FrameSlotView<'a> {
     origin: rt::Origin<'a>,
@@ -14384,7 +16424,13 @@ pub struct FrameSlotView<'a> {
     offset_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameSlotView<'a> {
     /// The field `offset`.
     #[inline]
@@ -14414,7 +16460,13 @@ impl<'a> FrameSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FrameSlotView<'a> {
     type Params = FrameSlotParams;
     type Order = rt::order::Own;
@@ -14461,7 +16513,13 @@ impl<'a> rt::Parse<'a> for FrameSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FrameSlotView<'a> {
     type Editor = FrameSlotEditor<'a>;
 
@@ -14470,13 +16528,25 @@ impl<'a> rt::View<'a> for FrameSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for FrameSlotView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FrameSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FrameSlotView")
@@ -14486,11 +16556,23 @@ impl<'a> rt::fmt::Debug for FrameSlotView<'a> {
 }
 
 /// The fields of `FrameSlot` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameSlotEditor<'a>(FrameSlotView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FrameSlot {
     fn generate(rng: &mut rt::testing::Rng, params: FrameSlotParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -14514,7 +16596,13 @@ impl rt::testing::Random for FrameSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FrameSlot {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -14524,7 +16612,13 @@ impl rt::testing::Describe for FrameSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FrameSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -14534,7 +16628,13 @@ impl<'a> rt::testing::Describe for FrameSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FrameSlot {
     const HAS_PINNED: bool = false;
 
@@ -14554,7 +16654,13 @@ impl rt::testing::Viewed for FrameSlot {
 }
 
 /// The frames that share a slot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FrameBucket {
@@ -14562,7 +16668,13 @@ pub struct FrameBucket {
     pub entries: rt::Vec<FrameEntry>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FrameBucket {
     fn default() -> Self {
         Self {
@@ -14571,14 +16683,26 @@ impl rt::Default for FrameBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FrameBucket {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FrameBucket {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -14591,7 +16715,13 @@ impl<'a> rt::Decode<'a> for FrameBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FrameBucket {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -14611,7 +16741,13 @@ impl rt::Encode for FrameBucket {
 /// A view of one `FrameBucket`.
 ///
 /// The frames that share a slot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FrameBucketView<'a> {
     origin: rt::Origin<'a>,
@@ -14619,7 +16755,13 @@ pub struct FrameBucketView<'a> {
     entries: rt::Array<'a, rt::Structs<FrameEntryView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameBucketView<'a> {
     /// The field `num_entries`.
     #[inline]
@@ -14634,7 +16776,13 @@ impl<'a> FrameBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FrameBucketView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -14667,7 +16815,13 @@ impl<'a> rt::Parse<'a> for FrameBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FrameBucketView<'a> {
     type Editor = FrameBucketEditor<'a>;
 
@@ -14676,7 +16830,13 @@ impl<'a> rt::View<'a> for FrameBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FrameBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FrameBucketView")
@@ -14687,11 +16847,23 @@ impl<'a> rt::fmt::Debug for FrameBucketView<'a> {
 }
 
 /// The fields of `FrameBucket` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameBucketEditor<'a>(FrameBucketView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FrameBucket {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -14710,7 +16882,13 @@ impl rt::testing::Random for FrameBucket {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FrameBucket {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -14720,7 +16898,13 @@ impl rt::testing::Describe for FrameBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FrameBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -14730,7 +16914,13 @@ impl<'a> rt::testing::Describe for FrameBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FrameBucket {
     const HAS_PINNED: bool = false;
 
@@ -14750,7 +16940,13 @@ impl rt::testing::Viewed for FrameBucket {
 }
 
 /// A frame with its key.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FrameEntry {
@@ -14760,7 +16956,13 @@ pub struct FrameEntry {
     pub frame: Frame,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for FrameEntry {
     fn default() -> Self {
         Self {
@@ -14770,7 +16972,13 @@ impl rt::Default for FrameEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for FrameEntry {
     type Params = ();
     type Order = rt::order::Own;
@@ -14778,13 +16986,25 @@ impl rt::Layout for FrameEntry {
     const SIZE: rt::Option<u64> = Some(49);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for FrameEntry {
     const USED_SIZE: usize = 49;
     const ALLOCATED_SIZE: usize = 49;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for FrameEntry {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -14792,7 +17012,13 @@ impl rt::Strided for FrameEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for FrameEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -14814,7 +17040,13 @@ impl<'a> rt::Decode<'a> for FrameEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for FrameEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -14837,7 +17069,13 @@ impl rt::Plain for FrameEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for FrameEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -14848,7 +17086,13 @@ impl rt::Encode for FrameEntry {
 /// A view of one `FrameEntry`.
 ///
 /// A frame with its key.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FrameEntryView<'a> {
     origin: rt::Origin<'a>,
@@ -14858,7 +17102,13 @@ pub struct FrameEntryView<'a> {
     frame: FrameView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameEntryView<'a> {
     /// The field `hash`.
     #[inline]
@@ -14891,7 +17141,13 @@ impl<'a> FrameEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FrameEntryView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -14948,7 +17204,13 @@ impl<'a> rt::Parse<'a> for FrameEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FrameEntryView<'a> {
     type Editor = FrameEntryEditor<'a>;
 
@@ -14957,13 +17219,25 @@ impl<'a> rt::View<'a> for FrameEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for FrameEntryView<'a> {
     const USED_SIZE: usize = 49;
     const ALLOCATED_SIZE: usize = 49;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FrameEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FrameEntryView")
@@ -14977,11 +17251,23 @@ impl<'a> rt::fmt::Debug for FrameEntryView<'a> {
 }
 
 /// The fields of `FrameEntry` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameEntryEditor<'a>(FrameEntryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for FrameEntry {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -14997,7 +17283,13 @@ impl rt::testing::Random for FrameEntry {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FrameEntry {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15010,7 +17302,13 @@ impl rt::testing::Describe for FrameEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FrameEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15023,7 +17321,13 @@ impl<'a> rt::testing::Describe for FrameEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for FrameEntry {
     const HAS_PINNED: bool = false;
 
@@ -15043,7 +17347,13 @@ impl rt::testing::Viewed for FrameEntry {
 }
 
 /// The parameters of `StackTable`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StackTableParams {
@@ -15051,7 +17361,13 @@ pub struct StackTableParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl StackTableParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -15060,7 +17376,13 @@ impl StackTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for StackTableParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -15068,7 +17390,13 @@ impl rt::Params for StackTableParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackTableParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("StackTableParams", [])
@@ -15076,7 +17404,13 @@ impl rt::testing::Describe for StackTableParams {
 }
 
 /// A hash table of call stacks.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StackTable {
@@ -15086,7 +17420,13 @@ pub struct StackTable {
     pub slots: rt::Vec<StackSlot>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StackTable {
     fn default() -> Self {
         Self {
@@ -15096,14 +17436,26 @@ impl rt::Default for StackTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for StackTable {
     type Params = StackTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for StackTable {
     #[inline]
     fn decode<E: rt::Endian>(
@@ -15127,7 +17479,13 @@ impl<'a> rt::Decode<'a> for StackTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for StackTable {
     #[inline]
     fn encode<E: rt::Endian>(
@@ -15152,7 +17510,13 @@ impl rt::Encode for StackTable {
 /// A view of one `StackTable`.
 ///
 /// A hash table of call stacks.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StackTableView<'a> {
     origin: rt::Origin<'a>,
@@ -15161,7 +17525,13 @@ pub struct StackTableView<'a> {
     slots: rt::Array<'a, rt::Structs<StackSlotView<'a>, rt::Le, StackSlotParams>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> StackTableView<'a> {
     /// The field `num_slots`.
     #[inline]
@@ -15182,7 +17552,13 @@ impl<'a> StackTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for StackTableView<'a> {
     type Params = StackTableParams;
     type Order = rt::order::Own;
@@ -15217,7 +17593,13 @@ impl<'a> rt::Parse<'a> for StackTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for StackTableView<'a> {
     type Editor = StackTableEditor<'a>;
 
@@ -15226,7 +17608,13 @@ impl<'a> rt::View<'a> for StackTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for StackTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StackTableView")
@@ -15238,11 +17626,23 @@ impl<'a> rt::fmt::Debug for StackTableView<'a> {
 }
 
 /// The fields of `StackTable` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StackTableEditor<'a>(StackTableView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> StackTableEditor<'a> {
     /// A patch that changes `num_entries`, or an error if it cannot take this value here.
     pub fn num_entries(&self, num_entries: u64) -> rt::Result<rt::Patch<'static>> {
@@ -15253,7 +17653,13 @@ impl<'a> StackTableEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for StackTable {
     fn generate(rng: &mut rt::testing::Rng, params: StackTableParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -15276,7 +17682,13 @@ impl rt::testing::Random for StackTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackTable {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15292,7 +17704,13 @@ impl rt::testing::Describe for StackTable {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for StackTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15308,7 +17726,13 @@ impl<'a> rt::testing::Describe for StackTableView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for StackTable {
     const HAS_PINNED: bool = false;
 
@@ -15328,7 +17752,13 @@ impl rt::testing::Viewed for StackTable {
 }
 
 /// The parameters of `StackSlot`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StackSlotParams {
@@ -15336,7 +17766,13 @@ pub struct StackSlotParams {
     pub buckets: rt::Pool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl StackSlotParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -15351,7 +17787,13 @@ impl StackSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for StackSlotParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -15359,7 +17801,13 @@ impl rt::Params for StackSlotParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackSlotParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("StackSlotParams", [])
@@ -15367,7 +17815,13 @@ impl rt::testing::Describe for StackSlotParams {
 }
 
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StackSlot {
@@ -15375,14 +17829,26 @@ pub struct StackSlot {
     pub bucket: rt::Option<StackBucket>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StackSlot {
     fn default() -> Self {
         Self { bucket: None }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for StackSlot {
     type Params = StackSlotParams;
     type Order = rt::order::Own;
@@ -15390,13 +17856,25 @@ impl rt::Layout for StackSlot {
     const SIZE: rt::Option<u64> = Some(8);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for StackSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for StackSlot {
     #[inline(always)]
     fn stride(params: StackSlotParams) -> rt::Result<u64> {
@@ -15404,7 +17882,13 @@ impl rt::Strided for StackSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for StackSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -15429,7 +17913,13 @@ impl<'a> rt::Decode<'a> for StackSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for StackSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -15472,7 +17962,13 @@ impl rt::Encode for StackSlot {
 /// A view of one `StackSlot`.
 ///
 /// Points at a bucket, unless it is empty.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StackSlotView<'a> {
     origin: rt::Origin<'a>,
@@ -15480,7 +17976,13 @@ pub struct StackSlotView<'a> {
     offset_run: &'a [u8; 8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> StackSlotView<'a> {
     /// The field `offset`.
     #[inline]
@@ -15510,7 +18012,13 @@ impl<'a> StackSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for StackSlotView<'a> {
     type Params = StackSlotParams;
     type Order = rt::order::Own;
@@ -15557,7 +18065,13 @@ impl<'a> rt::Parse<'a> for StackSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for StackSlotView<'a> {
     type Editor = StackSlotEditor<'a>;
 
@@ -15566,13 +18080,25 @@ impl<'a> rt::View<'a> for StackSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for StackSlotView<'a> {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for StackSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StackSlotView")
@@ -15582,11 +18108,23 @@ impl<'a> rt::fmt::Debug for StackSlotView<'a> {
 }
 
 /// The fields of `StackSlot` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StackSlotEditor<'a>(StackSlotView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for StackSlot {
     fn generate(rng: &mut rt::testing::Rng, params: StackSlotParams) -> rt::Result<Self> {
         rng.retry(|rng| {
@@ -15610,7 +18148,13 @@ impl rt::testing::Random for StackSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackSlot {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15620,7 +18164,13 @@ impl rt::testing::Describe for StackSlot {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for StackSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15630,7 +18180,13 @@ impl<'a> rt::testing::Describe for StackSlotView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for StackSlot {
     const HAS_PINNED: bool = false;
 
@@ -15650,7 +18206,13 @@ impl rt::testing::Viewed for StackSlot {
 }
 
 /// The call stacks that share a slot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StackBucket {
@@ -15658,7 +18220,13 @@ pub struct StackBucket {
     pub entries: rt::Vec<StackEntry>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StackBucket {
     fn default() -> Self {
         Self {
@@ -15667,14 +18235,26 @@ impl rt::Default for StackBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for StackBucket {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for StackBucket {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -15687,7 +18267,13 @@ impl<'a> rt::Decode<'a> for StackBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for StackBucket {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -15707,7 +18293,13 @@ impl rt::Encode for StackBucket {
 /// A view of one `StackBucket`.
 ///
 /// The call stacks that share a slot.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StackBucketView<'a> {
     origin: rt::Origin<'a>,
@@ -15715,7 +18307,13 @@ pub struct StackBucketView<'a> {
     entries: rt::List<'a, rt::Structs<StackEntryView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> StackBucketView<'a> {
     /// The field `num_entries`.
     #[inline]
@@ -15730,7 +18328,13 @@ impl<'a> StackBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for StackBucketView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -15763,7 +18367,13 @@ impl<'a> rt::Parse<'a> for StackBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for StackBucketView<'a> {
     type Editor = StackBucketEditor<'a>;
 
@@ -15772,7 +18382,13 @@ impl<'a> rt::View<'a> for StackBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for StackBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StackBucketView")
@@ -15783,11 +18399,23 @@ impl<'a> rt::fmt::Debug for StackBucketView<'a> {
 }
 
 /// The fields of `StackBucket` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StackBucketEditor<'a>(StackBucketView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for StackBucket {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -15806,7 +18434,13 @@ impl rt::testing::Random for StackBucket {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackBucket {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15816,7 +18450,13 @@ impl rt::testing::Describe for StackBucket {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for StackBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -15826,7 +18466,13 @@ impl<'a> rt::testing::Describe for StackBucketView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for StackBucket {
     const HAS_PINNED: bool = false;
 
@@ -15846,7 +18492,13 @@ impl rt::testing::Viewed for StackBucket {
 }
 
 /// A call stack with its key. Unlike the other entries, it does not give the size of the key.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StackEntry {
@@ -15856,7 +18508,13 @@ pub struct StackEntry {
     pub frames: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for StackEntry {
     fn default() -> Self {
         Self {
@@ -15866,14 +18524,26 @@ impl rt::Default for StackEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for StackEntry {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 24;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for StackEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -15893,7 +18563,13 @@ impl<'a> rt::Decode<'a> for StackEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for StackEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -15925,7 +18601,13 @@ impl rt::Encode for StackEntry {
 /// A view of one `StackEntry`.
 ///
 /// A call stack with its key. Unlike the other entries, it does not give the size of the key.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct StackEntryView<'a> {
     origin: rt::Origin<'a>,
@@ -15933,7 +18615,13 @@ pub struct StackEntryView<'a> {
     frames: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> StackEntryView<'a> {
     /// The field `hash`.
     #[inline]
@@ -15960,7 +18648,13 @@ impl<'a> StackEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for StackEntryView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -15995,7 +18689,13 @@ impl<'a> rt::Parse<'a> for StackEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for StackEntryView<'a> {
     type Editor = StackEntryEditor<'a>;
 
@@ -16004,7 +18704,13 @@ impl<'a> rt::View<'a> for StackEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for StackEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("StackEntryView")
@@ -16017,11 +18723,23 @@ impl<'a> rt::fmt::Debug for StackEntryView<'a> {
 }
 
 /// The fields of `StackEntry` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct StackEntryEditor<'a>(StackEntryView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for StackEntry {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -16039,7 +18757,13 @@ impl rt::testing::Random for StackEntry {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackEntry {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -16052,7 +18776,13 @@ impl rt::testing::Describe for StackEntry {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for StackEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -16065,7 +18795,13 @@ impl<'a> rt::testing::Describe for StackEntryView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for StackEntry {
     const HAS_PINNED: bool = false;
 
@@ -16085,7 +18821,13 @@ impl rt::testing::Viewed for StackEntry {
 }
 
 /// How often a program's static data was sampled.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DataAccesses {
@@ -16101,7 +18843,13 @@ pub struct DataAccesses {
     pub records: rt::Vec<DataAccess>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for DataAccesses {
     fn default() -> Self {
         Self {
@@ -16114,14 +18862,26 @@ impl rt::Default for DataAccesses {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for DataAccesses {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 40;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for DataAccesses {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -16156,7 +18916,13 @@ impl<'a> rt::Decode<'a> for DataAccesses {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for DataAccesses {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -16203,7 +18969,13 @@ impl rt::Encode for DataAccesses {
 /// A view of one `DataAccesses`.
 ///
 /// How often a program's static data was sampled.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DataAccessesView<'a> {
     origin: rt::Origin<'a>,
@@ -16215,7 +18987,13 @@ pub struct DataAccessesView<'a> {
     records: rt::List<'a, rt::Structs<DataAccessView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DataAccessesView<'a> {
     /// How many of the names are for `records`. The others are symbols that were never sampled.
     #[inline]
@@ -16266,7 +19044,13 @@ impl<'a> DataAccessesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for DataAccessesView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -16328,7 +19112,13 @@ impl<'a> rt::Parse<'a> for DataAccessesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for DataAccessesView<'a> {
     type Editor = DataAccessesEditor<'a>;
 
@@ -16337,7 +19127,13 @@ impl<'a> rt::View<'a> for DataAccessesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for DataAccessesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DataAccessesView")
@@ -16354,11 +19150,23 @@ impl<'a> rt::fmt::Debug for DataAccessesView<'a> {
 }
 
 /// The fields of `DataAccesses` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DataAccessesEditor<'a>(DataAccessesView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DataAccessesEditor<'a> {
     /// A patch that changes `num_names`, or an error if it cannot take this value here.
     pub fn num_names(&self, num_names: u64) -> rt::Result<rt::Patch<'static>> {
@@ -16377,7 +19185,13 @@ impl<'a> DataAccessesEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for DataAccesses {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -16419,7 +19233,13 @@ impl rt::testing::Random for DataAccesses {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataAccesses {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -16444,7 +19264,13 @@ impl rt::testing::Describe for DataAccesses {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for DataAccessesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -16469,7 +19295,13 @@ impl<'a> rt::testing::Describe for DataAccessesView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for DataAccesses {
     const HAS_PINNED: bool = false;
 
@@ -16489,7 +19321,13 @@ impl rt::testing::Viewed for DataAccesses {
 }
 
 /// A symbol or a string literal that was sampled.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DataAccess {
@@ -16503,7 +19341,13 @@ pub struct DataAccess {
     pub locations: rt::Vec<DataLocation>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for DataAccess {
     fn default() -> Self {
         Self {
@@ -16515,14 +19359,26 @@ impl rt::Default for DataAccess {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for DataAccess {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 25;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for DataAccess {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -16550,7 +19406,13 @@ impl<'a> rt::Decode<'a> for DataAccess {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for DataAccess {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -16571,7 +19433,13 @@ impl rt::Encode for DataAccess {
 /// A view of one `DataAccess`.
 ///
 /// A symbol or a string literal that was sampled.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DataAccessView<'a> {
     origin: rt::Origin<'a>,
@@ -16579,7 +19447,13 @@ pub struct DataAccessView<'a> {
     locations: rt::Array<'a, rt::Structs<DataLocationView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DataAccessView<'a> {
     /// The index of a symbol's name, or the hash of a literal.
     #[inline]
@@ -16616,7 +19490,13 @@ impl<'a> DataAccessView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for DataAccessView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -16657,7 +19537,13 @@ impl<'a> rt::Parse<'a> for DataAccessView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for DataAccessView<'a> {
     type Editor = DataAccessEditor<'a>;
 
@@ -16666,7 +19552,13 @@ impl<'a> rt::View<'a> for DataAccessView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for DataAccessView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DataAccessView")
@@ -16680,11 +19572,23 @@ impl<'a> rt::fmt::Debug for DataAccessView<'a> {
 }
 
 /// The fields of `DataAccess` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DataAccessEditor<'a>(DataAccessView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DataAccessEditor<'a> {
     /// A patch that changes `id`, or an error if it cannot take this value here.
     pub fn id(&self, id: u64) -> rt::Result<rt::Patch<'static>> {
@@ -16709,7 +19613,13 @@ impl<'a> DataAccessEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for DataAccess {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -16736,7 +19646,13 @@ impl rt::testing::Random for DataAccess {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataAccess {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -16757,7 +19673,13 @@ impl rt::testing::Describe for DataAccess {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for DataAccessView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -16778,7 +19700,13 @@ impl<'a> rt::testing::Describe for DataAccessView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for DataAccess {
     const HAS_PINNED: bool = false;
 
@@ -16798,7 +19726,13 @@ impl rt::testing::Viewed for DataAccess {
 }
 
 /// Where static data is defined.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DataLocation {
@@ -16808,14 +19742,26 @@ pub struct DataLocation {
     pub line: u32,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for DataLocation {
     fn default() -> Self {
         Self { file: 0, line: 0 }
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for DataLocation {
     type Params = ();
     type Order = rt::order::Own;
@@ -16823,13 +19769,25 @@ impl rt::Layout for DataLocation {
     const SIZE: rt::Option<u64> = Some(12);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for DataLocation {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for DataLocation {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -16837,7 +19795,13 @@ impl rt::Strided for DataLocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for DataLocation {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -16848,7 +19812,13 @@ impl<'a> rt::Decode<'a> for DataLocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for DataLocation {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -16860,7 +19830,13 @@ impl rt::Plain for DataLocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for DataLocation {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -16871,14 +19847,26 @@ impl rt::Encode for DataLocation {
 /// A view of one `DataLocation`.
 ///
 /// Where static data is defined.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct DataLocationView<'a> {
     origin: rt::Origin<'a>,
     file_run: &'a [u8; 12],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DataLocationView<'a> {
     /// The index of a name.
     #[inline]
@@ -16893,7 +19881,13 @@ impl<'a> DataLocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for DataLocationView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -16914,7 +19908,13 @@ impl<'a> rt::Parse<'a> for DataLocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for DataLocationView<'a> {
     type Editor = DataLocationEditor<'a>;
 
@@ -16923,13 +19923,25 @@ impl<'a> rt::View<'a> for DataLocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for DataLocationView<'a> {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for DataLocationView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("DataLocationView")
@@ -16940,11 +19952,23 @@ impl<'a> rt::fmt::Debug for DataLocationView<'a> {
 }
 
 /// The fields of `DataLocation` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct DataLocationEditor<'a>(DataLocationView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> DataLocationEditor<'a> {
     /// A patch that changes `file`, or an error if it cannot take this value here.
     pub fn file(&self, file: u64) -> rt::Result<rt::Patch<'static>> {
@@ -16963,7 +19987,13 @@ impl<'a> DataLocationEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for DataLocation {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -16976,7 +20006,13 @@ impl rt::testing::Random for DataLocation {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataLocation {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -16989,7 +20025,13 @@ impl rt::testing::Describe for DataLocation {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for DataLocationView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -17002,7 +20044,13 @@ impl<'a> rt::testing::Describe for DataLocationView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for DataLocation {
     const HAS_PINNED: bool = false;
 
@@ -17022,7 +20070,13 @@ impl rt::testing::Viewed for DataLocation {
 }
 
 /// A profile for each time that the program wrote one.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawHeapFile {
@@ -17030,7 +20084,13 @@ pub struct RawHeapFile {
     pub profiles: rt::Vec<RawHeapProfile>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawHeapFile {
     fn default() -> Self {
         Self {
@@ -17039,14 +20099,26 @@ impl rt::Default for RawHeapFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawHeapFile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawHeapFile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -17057,7 +20129,13 @@ impl<'a> rt::Decode<'a> for RawHeapFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawHeapFile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -17070,14 +20148,26 @@ impl rt::Encode for RawHeapFile {
 /// A view of one `RawHeapFile`.
 ///
 /// A profile for each time that the program wrote one.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawHeapFileView<'a> {
     origin: rt::Origin<'a>,
     profiles: rt::List<'a, rt::Structs<RawHeapProfileView<'a>, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeapFileView<'a> {
     /// The field `profiles`.
     #[inline]
@@ -17086,7 +20176,13 @@ impl<'a> RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -17113,7 +20209,13 @@ impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawHeapFileView<'a> {
     type Editor = RawHeapFileEditor<'a>;
 
@@ -17122,7 +20224,13 @@ impl<'a> rt::View<'a> for RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawHeapFileView")
@@ -17132,11 +20240,23 @@ impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
 }
 
 /// The fields of `RawHeapFile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeapFileEditor<'a>(RawHeapFileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawHeapFile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -17154,7 +20274,13 @@ impl rt::testing::Random for RawHeapFile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawHeapFile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -17164,7 +20290,13 @@ impl rt::testing::Describe for RawHeapFile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -17177,7 +20309,13 @@ impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawHeapFile {
     const HAS_PINNED: bool = false;
 
@@ -17197,7 +20335,13 @@ impl rt::testing::Viewed for RawHeapFile {
 }
 
 /// What a process had allocated up to one moment. Its offsets count from its own start.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawHeapProfile {
@@ -17213,7 +20357,13 @@ pub struct RawHeapProfile {
     pub slack: rt::Vec<u8>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawHeapProfile {
     fn default() -> Self {
         Self {
@@ -17226,14 +20376,26 @@ impl rt::Default for RawHeapProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawHeapProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawHeapProfile {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -17315,7 +20477,13 @@ impl<'a> rt::Decode<'a> for RawHeapProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawHeapProfile {
     #[inline]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -17439,7 +20607,13 @@ impl rt::Encode for RawHeapProfile {
 /// A view of one `RawHeapProfile`.
 ///
 /// What a process had allocated up to one moment. Its offsets count from its own start.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawHeapProfileView<'a> {
     origin: rt::Origin<'a>,
@@ -17455,7 +20629,13 @@ pub struct RawHeapProfileView<'a> {
     slack: &'a [u8],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeapProfileView<'a> {
     /// The field `magic`.
     #[inline]
@@ -17540,7 +20720,13 @@ impl<'a> RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -17656,7 +20842,13 @@ impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
     type Editor = RawHeapProfileEditor<'a>;
 
@@ -17665,7 +20857,13 @@ impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawHeapProfileView")
@@ -17687,11 +20885,23 @@ impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
 }
 
 /// The fields of `RawHeapProfile` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeapProfileEditor<'a>(RawHeapProfileView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawHeapProfileEditor<'a> {
     /// A patch that changes `slack`, or an error if it cannot take this value here.
     pub fn slack<'v>(&self, slack: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
@@ -17700,7 +20910,13 @@ impl<'a> RawHeapProfileEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawHeapProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -17759,7 +20975,13 @@ impl rt::testing::Random for RawHeapProfile {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawHeapProfile {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -17775,7 +20997,13 @@ impl rt::testing::Describe for RawHeapProfile {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -17797,7 +21025,13 @@ impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawHeapProfile {
     const HAS_PINNED: bool = false;
 
@@ -17817,7 +21051,13 @@ impl rt::testing::Viewed for RawHeapProfile {
 }
 
 /// The parameters of `CodeSegment`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CodeSegmentParams {
@@ -17825,7 +21065,13 @@ pub struct CodeSegmentParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl CodeSegmentParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -17842,7 +21088,13 @@ impl CodeSegmentParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for CodeSegmentParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -17872,7 +21124,13 @@ impl rt::Params for CodeSegmentParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CodeSegmentParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CodeSegmentParams", [("version", self.version.describe())])
@@ -17880,7 +21138,13 @@ impl rt::testing::Describe for CodeSegmentParams {
 }
 
 /// Where the code of the program or of a library was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CodeSegment {
@@ -17896,7 +21160,13 @@ pub struct CodeSegment {
     pub build_id: [u8; 32],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for CodeSegment {
     fn default() -> Self {
         Self {
@@ -17909,14 +21179,26 @@ impl rt::Default for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for CodeSegment {
     type Params = CodeSegmentParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 56;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for CodeSegment {
     #[inline(always)]
     fn stride(params: CodeSegmentParams) -> rt::Result<u64> {
@@ -17924,7 +21206,13 @@ impl rt::Strided for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -17960,7 +21248,13 @@ impl<'a> rt::Decode<'a> for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(
@@ -17996,7 +21290,13 @@ impl rt::Plain for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -18012,7 +21312,13 @@ impl rt::Encode for CodeSegment {
 /// A view of one `CodeSegment`.
 ///
 /// Where the code of the program or of a library was in memory.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct CodeSegmentView<'a> {
     origin: rt::Origin<'a>,
@@ -18022,7 +21328,13 @@ pub struct CodeSegmentView<'a> {
     build_id_run: &'a [u8; 32],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CodeSegmentView<'a> {
     /// The field `start`.
     #[inline]
@@ -18059,7 +21371,13 @@ impl<'a> CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
     type Params = CodeSegmentParams;
     type Order = rt::order::Own;
@@ -18117,7 +21435,13 @@ impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for CodeSegmentView<'a> {
     type Editor = CodeSegmentEditor<'a>;
 
@@ -18126,7 +21450,13 @@ impl<'a> rt::View<'a> for CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("CodeSegmentView")
@@ -18140,11 +21470,23 @@ impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
 }
 
 /// The fields of `CodeSegment` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct CodeSegmentEditor<'a>(CodeSegmentView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> CodeSegmentEditor<'a> {
     /// A patch that changes `start`, or an error if it cannot take this value here.
     pub fn start(&self, start: u64) -> rt::Result<rt::Patch<'static>> {
@@ -18189,7 +21531,13 @@ impl<'a> CodeSegmentEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for CodeSegment {
     fn generate(rng: &mut rt::testing::Rng, params: CodeSegmentParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -18227,7 +21575,13 @@ impl rt::testing::Random for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CodeSegment {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -18246,7 +21600,13 @@ impl rt::testing::Describe for CodeSegment {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -18268,7 +21628,13 @@ impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for CodeSegment {
     const HAS_PINNED: bool = false;
 
@@ -18288,7 +21654,13 @@ impl rt::testing::Viewed for CodeSegment {
 }
 
 /// The parameters of `RawContext`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RawContextParams {
@@ -18296,7 +21668,13 @@ pub struct RawContextParams {
     pub version: u64,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl RawContextParams {
     /// The parameters, in the order of their declaration.
     #[inline]
@@ -18305,7 +21683,13 @@ impl RawContextParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Params for RawContextParams {
     #[inline]
     fn check(&self) -> rt::Result<()> {
@@ -18318,7 +21702,13 @@ impl rt::Params for RawContextParams {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContextParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RawContextParams", [("version", self.version.describe())])
@@ -18327,7 +21717,13 @@ impl rt::testing::Describe for RawContextParams {
 
 /// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
 /// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawContext {
@@ -18389,7 +21785,13 @@ pub struct RawContext {
     pub histogram: RawContextHistogram,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawContext {
     fn default() -> Self {
         Self {
@@ -18426,7 +21828,13 @@ impl rt::Default for RawContext {
 }
 
 /// The arms of `RawContext.histogram`.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum RawContextHistogram {
@@ -18436,21 +21844,39 @@ pub enum RawContextHistogram {
     Scaled(rt::Vec<ScaledCount>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawContextHistogram {
     fn default() -> Self {
         Self::Exact(rt::Default::default())
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawContext {
     type Params = RawContextParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 108;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawContext {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(
@@ -18592,7 +22018,13 @@ impl<'a> rt::Decode<'a> for RawContext {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawContext {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(
@@ -18736,7 +22168,13 @@ impl rt::Encode for RawContext {
 ///
 /// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
 /// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawContextView<'a> {
     origin: rt::Origin<'a>,
@@ -18753,7 +22191,13 @@ pub struct RawContextView<'a> {
     histogram: RawContextHistogramView<'a>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawContextView<'a> {
     /// The `id` of a `RawStack`.
     #[inline]
@@ -18963,7 +22407,13 @@ impl<'a> RawContextView<'a> {
 }
 
 /// The arms of `RawContext.histogram`, in a view.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum RawContextHistogramView<'a> {
@@ -18973,7 +22423,13 @@ pub enum RawContextHistogramView<'a> {
     Scaled(rt::Array<'a, rt::Scalars<ScaledCount, rt::Le>>),
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawContextView<'a> {
     type Params = RawContextParams;
     type Order = rt::order::Own;
@@ -19096,7 +22552,13 @@ impl<'a> rt::Parse<'a> for RawContextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawContextView<'a> {
     type Editor = RawContextEditor<'a>;
 
@@ -19105,7 +22567,13 @@ impl<'a> rt::View<'a> for RawContextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawContextView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawContextView")
@@ -19152,11 +22620,23 @@ impl<'a> rt::fmt::Debug for RawContextView<'a> {
 }
 
 /// The fields of `RawContext` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawContextEditor<'a>(RawContextView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawContextEditor<'a> {
     /// A patch that changes `stack_id`, or an error if it cannot take this value here.
     pub fn stack_id(&self, stack_id: u64) -> rt::Result<rt::Patch<'static>> {
@@ -19439,7 +22919,13 @@ impl<'a> RawContextEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawContext {
     fn generate(rng: &mut rt::testing::Rng, params: RawContextParams) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -19558,7 +23044,13 @@ impl rt::testing::Random for RawContext {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContext {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -19672,7 +23164,13 @@ impl rt::testing::Describe for RawContext {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawContextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -19795,7 +23293,13 @@ impl<'a> rt::testing::Describe for RawContextView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContextHistogram {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -19809,7 +23313,13 @@ impl rt::testing::Describe for RawContextHistogram {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         match self {
@@ -19823,7 +23333,13 @@ impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawContext {
     const HAS_PINNED: bool = false;
 
@@ -19843,7 +23359,13 @@ impl rt::testing::Viewed for RawContext {
 }
 
 /// A call stack.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawStack {
@@ -19853,7 +23375,13 @@ pub struct RawStack {
     pub addresses: rt::Vec<u64>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for RawStack {
     fn default() -> Self {
         Self {
@@ -19863,14 +23391,26 @@ impl rt::Default for RawStack {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for RawStack {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for RawStack {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -19884,7 +23424,13 @@ impl<'a> rt::Decode<'a> for RawStack {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for RawStack {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -19903,7 +23449,13 @@ impl rt::Encode for RawStack {
 /// A view of one `RawStack`.
 ///
 /// A call stack.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct RawStackView<'a> {
     origin: rt::Origin<'a>,
@@ -19911,7 +23463,13 @@ pub struct RawStackView<'a> {
     addresses: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawStackView<'a> {
     /// The field `id`.
     #[inline]
@@ -19932,7 +23490,13 @@ impl<'a> RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for RawStackView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -19965,7 +23529,13 @@ impl<'a> rt::Parse<'a> for RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for RawStackView<'a> {
     type Editor = RawStackEditor<'a>;
 
@@ -19974,7 +23544,13 @@ impl<'a> rt::View<'a> for RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for RawStackView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("RawStackView")
@@ -19986,11 +23562,23 @@ impl<'a> rt::fmt::Debug for RawStackView<'a> {
 }
 
 /// The fields of `RawStack` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct RawStackEditor<'a>(RawStackView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> RawStackEditor<'a> {
     /// A patch that changes `id`, or an error if it cannot take this value here.
     pub fn id(&self, id: u64) -> rt::Result<rt::Patch<'static>> {
@@ -19999,7 +23587,13 @@ impl<'a> RawStackEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for RawStack {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -20018,7 +23612,13 @@ impl rt::testing::Random for RawStack {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawStack {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -20034,7 +23634,13 @@ impl rt::testing::Describe for RawStack {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for RawStackView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -20050,7 +23656,13 @@ impl<'a> rt::testing::Describe for RawStackView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for RawStack {
     const HAS_PINNED: bool = false;
 
@@ -20070,7 +23682,13 @@ impl rt::testing::Viewed for RawStack {
 }
 
 /// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Frame {
@@ -20084,7 +23702,13 @@ pub struct Frame {
     pub is_inline: bool,
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Default for Frame {
     fn default() -> Self {
         Self {
@@ -20096,7 +23720,13 @@ impl rt::Default for Frame {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Layout for Frame {
     type Params = ();
     type Order = rt::order::Own;
@@ -20104,13 +23734,25 @@ impl rt::Layout for Frame {
     const SIZE: rt::Option<u64> = Some(17);
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Frame {
     const USED_SIZE: usize = 17;
     const ALLOCATED_SIZE: usize = 17;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Frame {
     #[inline(always)]
     fn stride(params: ()) -> rt::Result<u64> {
@@ -20118,7 +23760,13 @@ impl rt::Strided for Frame {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Frame {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -20143,7 +23791,13 @@ impl<'a> rt::Decode<'a> for Frame {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Plain for Frame {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
@@ -20157,7 +23811,13 @@ impl rt::Plain for Frame {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Encode for Frame {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
@@ -20168,14 +23828,26 @@ impl rt::Encode for Frame {
 /// A view of one `Frame`.
 ///
 /// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy)]
 pub struct FrameView<'a> {
     origin: rt::Origin<'a>,
     function_run: &'a [u8; 17],
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameView<'a> {
     /// The first 8 bytes of the MD5 of the function's name.
     #[inline]
@@ -20206,7 +23878,13 @@ impl<'a> FrameView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Parse<'a> for FrameView<'a> {
     type Params = ();
     type Order = rt::order::Own;
@@ -20252,7 +23930,13 @@ impl<'a> rt::Parse<'a> for FrameView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::View<'a> for FrameView<'a> {
     type Editor = FrameEditor<'a>;
 
@@ -20261,13 +23945,25 @@ impl<'a> rt::View<'a> for FrameView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::FixedSize for FrameView<'a> {
     const USED_SIZE: usize = 17;
     const ALLOCATED_SIZE: usize = 17;
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::fmt::Debug for FrameView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
         f.debug_struct("FrameView")
@@ -20280,11 +23976,23 @@ impl<'a> rt::fmt::Debug for FrameView<'a> {
 }
 
 /// The fields of `Frame` that can be edited in place.
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameEditor<'a>(FrameView<'a>);
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> FrameEditor<'a> {
     /// A patch that changes `function`, or an error if it cannot take this value here.
     pub fn function(&self, function: u64) -> rt::Result<rt::Patch<'static>> {
@@ -20319,7 +24027,13 @@ impl<'a> FrameEditor<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Random for Frame {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
         rng.valid(params, |rng| {
@@ -20339,7 +24053,13 @@ impl rt::testing::Random for Frame {
     fn random_params(rng: &mut rt::testing::Rng) -> () {}
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Frame {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -20360,7 +24080,13 @@ impl rt::testing::Describe for Frame {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::testing::Describe for FrameView<'a> {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -20384,7 +24110,13 @@ impl<'a> rt::testing::Describe for FrameView<'a> {
     }
 }
 
-#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Viewed for Frame {
     const HAS_PINNED: bool = false;
 

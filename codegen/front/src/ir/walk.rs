@@ -57,7 +57,12 @@ impl Expr {
     /// Whether it looks at every element of some array, which a reader pays for.
     pub fn scans(&self) -> bool {
         let mut scans = false;
-        self.walk(&mut |expr| scans |= matches!(expr.kind, ExprKind::Sum(_) | ExprKind::Any(_) | ExprKind::Mask(..)));
+        self.walk(&mut |expr| {
+            scans |= matches!(
+                expr.kind,
+                ExprKind::Sum(_) | ExprKind::Any(_) | ExprKind::Mask(..)
+            )
+        });
         scans
     }
 

@@ -73,7 +73,12 @@ fn sites_round_trips() {
 
 #[test]
 fn sheet_round_trips() {
-    ::bytespec::testing::Laws::<Sheet>::new().strictly().check();
+    ::bytespec::testing::Laws::<Sheet>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Sheet>(
+            SPEC, "Sheet",
+        ))
+        .check();
 }
 
 #[test]
@@ -91,6 +96,9 @@ fn cells_round_trips() {
             "CellsParams.count = 8",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Cells>(
+            SPEC, "Cells",
+        ))
         .check();
 }
 

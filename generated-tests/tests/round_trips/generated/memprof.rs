@@ -6,6 +6,10 @@ use generated_tests::memprof::*;
 fn raw_heap_file_round_trips() {
     ::bytespec::testing::Laws::<RawHeapFile>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
         .check();
 }
 
@@ -20,6 +24,10 @@ fn raw_heap_profile_round_trips() {
             "RawHeapProfile.version = 5",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapProfile>(
+            SPEC,
+            "RawHeapProfile",
+        ))
         .check();
 }
 
@@ -34,6 +42,10 @@ fn code_segment_round_trips() {
             "CodeSegmentParams.version = 5",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<CodeSegment>(
+            SPEC,
+            "CodeSegment",
+        ))
         .check();
 }
 
@@ -50,6 +62,10 @@ fn raw_context_round_trips() {
             "RawContext.histogram = scaled",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawContext>(
+            SPEC,
+            "RawContext",
+        ))
         .check();
 }
 
@@ -57,6 +73,9 @@ fn raw_context_round_trips() {
 fn raw_stack_round_trips() {
     ::bytespec::testing::Laws::<RawStack>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawStack>(
+            SPEC, "RawStack",
+        ))
         .check();
 }
 
@@ -72,42 +91,72 @@ fn frame_round_trips() {
 
 #[test]
 fn sample_raw1_clang14_memprofraw() {
-    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
-        "../../../samples/memprof/raw1-clang14.memprofraw"
-    ));
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/memprof/raw1-clang14.memprofraw"
+        ));
 }
 
 #[test]
 fn sample_raw2_clang16_memprofraw() {
-    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
-        "../../../samples/memprof/raw2-clang16.memprofraw"
-    ));
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/memprof/raw2-clang16.memprofraw"
+        ));
 }
 
 #[test]
 fn sample_raw3_rt18_memprofraw() {
-    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
-        "../../../samples/memprof/raw3-rt18.memprofraw"
-    ));
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/memprof/raw3-rt18.memprofraw"
+        ));
 }
 
 #[test]
 fn sample_raw4_clang19_hist_memprofraw() {
-    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
-        "../../../samples/memprof/raw4-clang19-hist.memprofraw"
-    ));
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/memprof/raw4-clang19-hist.memprofraw"
+        ));
 }
 
 #[test]
 fn sample_raw4_clang19_x2_memprofraw() {
-    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
-        "../../../samples/memprof/raw4-clang19-x2.memprofraw"
-    ));
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/memprof/raw4-clang19-x2.memprofraw"
+        ));
 }
 
 #[test]
 fn sample_raw5_clang22_memprofraw() {
-    ::bytespec::testing::Laws::<RawHeapFile>::new().check_file(include_bytes!(
-        "../../../samples/memprof/raw5-clang22.memprofraw"
-    ));
+    ::bytespec::testing::Laws::<RawHeapFile>::new()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/memprof/raw5-clang22.memprofraw"
+        ));
 }

@@ -207,6 +207,10 @@ fn heap_section_round_trips() {
             "HeapSection.body = unversioned",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapSection>(
+            SPEC,
+            "HeapSection",
+        ))
         .check();
 }
 
@@ -220,6 +224,10 @@ fn heap_lists_round_trips() {
             "HeapSlot.bucket is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapLists>(
+            SPEC,
+            "HeapLists",
+        ))
         .check();
 }
 
@@ -235,6 +243,10 @@ fn heap_tables_round_trips() {
             "HeapSlot.bucket is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapTables>(
+            SPEC,
+            "HeapTables",
+        ))
         .check();
 }
 
@@ -252,6 +264,10 @@ fn heap_arrays_round_trips() {
             "HeapSlot.bucket is absent",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapArrays>(
+            SPEC,
+            "HeapArrays",
+        ))
         .check();
 }
 
@@ -259,6 +275,10 @@ fn heap_arrays_round_trips() {
 fn heap_summary_round_trips() {
     ::bytespec::testing::Laws::<HeapSummary>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapSummary>(
+            SPEC,
+            "HeapSummary",
+        ))
         .check();
 }
 
@@ -266,6 +286,10 @@ fn heap_summary_round_trips() {
 fn heap_schema_round_trips() {
     ::bytespec::testing::Laws::<HeapSchema>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapSchema>(
+            SPEC,
+            "HeapSchema",
+        ))
         .check();
 }
 
@@ -279,6 +303,10 @@ fn heap_bucket_round_trips() {
             "HeapBucketParams.version = 4",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapBucket>(
+            SPEC,
+            "HeapBucket",
+        ))
         .check();
 }
 
@@ -292,6 +320,10 @@ fn heap_entry_round_trips() {
             "HeapEntryParams.version = 4",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapEntry>(
+            SPEC,
+            "HeapEntry",
+        ))
         .check();
 }
 
@@ -305,6 +337,10 @@ fn heap_record_round_trips() {
             "HeapRecordParams.version = 4",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<HeapRecord>(
+            SPEC,
+            "HeapRecord",
+        ))
         .check();
 }
 
@@ -318,6 +354,10 @@ fn allocation_round_trips() {
             "AllocationParams.version = 4",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Allocation>(
+            SPEC,
+            "Allocation",
+        ))
         .check();
 }
 
@@ -331,6 +371,9 @@ fn call_site_round_trips() {
             "CallSiteParams.version = 4",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<CallSite>(
+            SPEC, "CallSite",
+        ))
         .check();
 }
 
@@ -347,6 +390,9 @@ fn stack_ref_round_trips() {
             "StackRef.by = index",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<StackRef>(
+            SPEC, "StackRef",
+        ))
         .check();
 }
 
@@ -354,6 +400,9 @@ fn stack_ref_round_trips() {
 fn frame_ids_round_trips() {
     ::bytespec::testing::Laws::<FrameIds>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<FrameIds>(
+            SPEC, "FrameIds",
+        ))
         .check();
 }
 
@@ -361,6 +410,10 @@ fn frame_ids_round_trips() {
 fn frame_bucket_round_trips() {
     ::bytespec::testing::Laws::<FrameBucket>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<FrameBucket>(
+            SPEC,
+            "FrameBucket",
+        ))
         .check();
 }
 
@@ -368,6 +421,10 @@ fn frame_bucket_round_trips() {
 fn frame_entry_round_trips() {
     ::bytespec::testing::Laws::<FrameEntry>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<FrameEntry>(
+            SPEC,
+            "FrameEntry",
+        ))
         .check();
 }
 
@@ -375,6 +432,10 @@ fn frame_entry_round_trips() {
 fn stack_bucket_round_trips() {
     ::bytespec::testing::Laws::<StackBucket>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<StackBucket>(
+            SPEC,
+            "StackBucket",
+        ))
         .check();
 }
 
@@ -382,6 +443,10 @@ fn stack_bucket_round_trips() {
 fn stack_entry_round_trips() {
     ::bytespec::testing::Laws::<StackEntry>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<StackEntry>(
+            SPEC,
+            "StackEntry",
+        ))
         .check();
 }
 
@@ -389,6 +454,10 @@ fn stack_entry_round_trips() {
 fn data_accesses_round_trips() {
     ::bytespec::testing::Laws::<DataAccesses>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<DataAccesses>(
+            SPEC,
+            "DataAccesses",
+        ))
         .check();
 }
 
@@ -396,6 +465,10 @@ fn data_accesses_round_trips() {
 fn data_access_round_trips() {
     ::bytespec::testing::Laws::<DataAccess>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<DataAccess>(
+            SPEC,
+            "DataAccess",
+        ))
         .check();
 }
 
@@ -403,6 +476,10 @@ fn data_access_round_trips() {
 fn data_location_round_trips() {
     ::bytespec::testing::Laws::<DataLocation>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<DataLocation>(
+            SPEC,
+            "DataLocation",
+        ))
         .check();
 }
 
@@ -410,6 +487,10 @@ fn data_location_round_trips() {
 fn raw_heap_file_round_trips() {
     ::bytespec::testing::Laws::<RawHeapFile>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapFile>(
+            SPEC,
+            "RawHeapFile",
+        ))
         .check();
 }
 
@@ -424,6 +505,10 @@ fn raw_heap_profile_round_trips() {
             "RawHeapProfile.version = 5",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawHeapProfile>(
+            SPEC,
+            "RawHeapProfile",
+        ))
         .check();
 }
 
@@ -438,6 +523,10 @@ fn code_segment_round_trips() {
             "CodeSegmentParams.version = 5",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<CodeSegment>(
+            SPEC,
+            "CodeSegment",
+        ))
         .check();
 }
 
@@ -454,6 +543,10 @@ fn raw_context_round_trips() {
             "RawContext.histogram = scaled",
         ])
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawContext>(
+            SPEC,
+            "RawContext",
+        ))
         .check();
 }
 
@@ -461,12 +554,20 @@ fn raw_context_round_trips() {
 fn raw_stack_round_trips() {
     ::bytespec::testing::Laws::<RawStack>::new()
         .strictly()
+        .also(&::bytespec_executor::testing::agreement::<RawStack>(
+            SPEC, "RawStack",
+        ))
         .check();
 }
 
 #[test]
 fn frame_round_trips() {
-    ::bytespec::testing::Laws::<Frame>::new().strictly().check();
+    ::bytespec::testing::Laws::<Frame>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Frame>(
+            SPEC, "Frame",
+        ))
+        .check();
 }
 
 #[test]
@@ -653,35 +754,60 @@ fn value_count_round_trips() {
 
 #[test]
 fn sample_heap_idx0_llvm15_profdata() {
-    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
-        "../../../samples/profdata/heap-idx0-llvm15.profdata"
-    ));
+    ::bytespec::testing::Laws::<IndexedProfile>::new()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profdata/heap-idx0-llvm15.profdata"
+        ));
 }
 
 #[test]
 fn sample_heap_idx1_llvm19_profdata() {
-    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
-        "../../../samples/profdata/heap-idx1-llvm19.profdata"
-    ));
+    ::bytespec::testing::Laws::<IndexedProfile>::new()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profdata/heap-idx1-llvm19.profdata"
+        ));
 }
 
 #[test]
 fn sample_heap_idx2_llvm22_profdata() {
-    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
-        "../../../samples/profdata/heap-idx2-llvm22.profdata"
-    ));
+    ::bytespec::testing::Laws::<IndexedProfile>::new()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profdata/heap-idx2-llvm22.profdata"
+        ));
 }
 
 #[test]
 fn sample_heap_idx3_llvm22_profdata() {
-    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
-        "../../../samples/profdata/heap-idx3-llvm22.profdata"
-    ));
+    ::bytespec::testing::Laws::<IndexedProfile>::new()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profdata/heap-idx3-llvm22.profdata"
+        ));
 }
 
 #[test]
 fn sample_heap_idx4_llvm22_hist_full_profdata() {
-    ::bytespec::testing::Laws::<IndexedProfile>::new().check_file(include_bytes!(
-        "../../../samples/profdata/heap-idx4-llvm22-hist-full.profdata"
-    ));
+    ::bytespec::testing::Laws::<IndexedProfile>::new()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profdata/heap-idx4-llvm22-hist-full.profdata"
+        ));
 }
