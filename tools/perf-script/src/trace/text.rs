@@ -64,9 +64,20 @@ pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
 /// What follows the short word that `text` starts with, and the white space after it.
 #[inline]
 pub(super) fn skip_word(mut text: &[u8]) -> &[u8] {
-    while let Some((chunk, rest)) = text.split_first_chunk::<8>()
-        && chunk.iter().fold(true, |all, &byte| all & (byte > b' '))
-    {
+    // The length varies with the cycle count, so a test of each byte would often be mispredicted.
+    while let Some((chunk, rest)) = text.split_first_chunk() {
+        const ONES: u64 = u64::MAX / 0xff;
+        // The lowest bit that is set is in the first byte that is a space or less.
+        let bytes = u64::from_ne_bytes(*chunk).to_le();
+        let blanks = bytes.wrapping_sub(ONES * u64::from(b'!')) & !bytes & (ONES << 7);
+        if blanks != 0 {
+            text = &text[blanks.trailing_zeros() as usize / 8..];
+            // What perf prints between two entries.
+            if let [b' ', b' ', rest @ ..] = text {
+                return rest.trim_ascii_start();
+            }
+            break;
+        }
         text = rest;
     }
     while let [byte, rest @ ..] = text
@@ -74,8 +85,7 @@ pub(super) fn skip_word(mut text: &[u8]) -> &[u8] {
     {
         text = rest;
     }
-    // What perf prints between two entries.
-    text.strip_prefix(b"  ").unwrap_or(text).trim_ascii_start()
+    text.trim_ascii_start()
 }
 
 /// What comes before the first `separator`, and what comes after it.

@@ -125,3 +125,21 @@ fn llvm_profgen_makes_the_same_profile_from_the_counters_as_from_the_trace() {
     assert!(ours.contains("leaf:"), "{ours}");
     assert_eq!(ours, theirs);
 }
+
+#[test]
+fn a_stripped_binary_gives_the_same_counters_for_a_branch_only_trace() {
+    let folder = tempfile::tempdir().unwrap();
+    let stripped = folder.path().join("walk-pie.perfbin");
+    let mut strip = Command::new("llvm-strip-22");
+    output_of(
+        strip
+            .arg(corpus("walk-pie.perfbin"))
+            .arg("-o")
+            .arg(&stripped),
+    );
+    let mut counters = tool("counters", &corpus("walk-pie-lbr.perfscript"));
+    assert_eq!(
+        output_of(counters.arg("--binary").arg(stripped)),
+        fs::read_to_string(corpus("walk-pie-lbr.flat.txt")).unwrap()
+    );
+}
