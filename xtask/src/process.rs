@@ -2,8 +2,10 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
 
 /// The Cargo that runs this program, in `folder`.
 pub(crate) fn cargo(folder: &Path, args: &[&str]) -> Command {
@@ -19,4 +21,23 @@ pub(crate) fn run_command(command: &mut Command) -> Result<()> {
         .with_context(|| format!("cannot run {}", command.get_program().display()))?;
     ensure!(status.success(), "{command:?} failed: {status}");
     Ok(())
+}
+
+/// What a run of a program used.
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub(crate) cpu: Duration,
+    pub(crate) peak_bytes: u64,
+}
+
+/// Runs a command, which must succeed, and tells its cost.
+pub(crate) fn measure(command: &mut Command) -> Result<Cost> {
+    let program = command.get_program().display().to_string();
+    let mut child = command.spawn().with_context(|| program.clone())?;
+    let usage = child.wait4()?;
+    ensure!(usage.status.success(), "{program} failed");
+    Ok(Cost {
+        cpu: usage.rusage.utime + usage.rusage.stime,
+        peak_bytes: usage.rusage.maxrss,
+    })
 }

@@ -4,13 +4,11 @@ mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 use std::{fs, slice};
 
-use anyhow::{Context, Result, ensure};
-use wait4::Wait4;
+use anyhow::{Context, Result};
 
-use crate::process::{cargo, run_command};
+use crate::process::{Cost, cargo, measure, run_command};
 
 const LLVM: &str = "llvm-profdata-22";
 const ROUNDS: usize = 3;
@@ -26,12 +24,6 @@ const CASES: [(&str, &str, usize); 8] = [
     ("200 profiles that all differ in layout", "relinked", 200),
     ("2,000 profiles of one binary", "c/same", 2000),
 ];
-
-#[derive(Clone, Copy)]
-struct Cost {
-    cpu: Duration,
-    peak_bytes: u64,
-}
 
 /// Prints a table. The workloads take 3 GB, and are kept in `target` for the next run.
 pub(crate) fn run(root: &Path) -> Result<()> {
@@ -96,15 +88,4 @@ fn profiles(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = paths.collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
-}
-
-fn measure(command: &mut Command) -> Result<Cost> {
-    let program = command.get_program().display().to_string();
-    let mut child = command.spawn().with_context(|| program.clone())?;
-    let usage = child.wait4()?;
-    ensure!(usage.status.success(), "{program} failed");
-    Ok(Cost {
-        cpu: usage.rusage.utime + usage.rusage.stime,
-        peak_bytes: usage.rusage.maxrss,
-    })
 }

@@ -3,6 +3,7 @@
 mod build;
 mod code;
 mod merge;
+mod perf_script;
 
 use std::path::Path;
 
@@ -18,6 +19,8 @@ pub(crate) enum Suite {
     Build,
     /// `bytespec-profdata merge`, beside `llvm-profdata merge`.
     Merge,
+    /// `bytespec-perf-script counters` beside llvm-profgen.
+    PerfScript,
 }
 
 /// Runs these suites, or all if there are none.
@@ -31,6 +34,7 @@ pub(crate) fn run(root: &Path, suites: &[Suite]) -> Result<()> {
             Suite::Code => code::run(root)?,
             Suite::Build => build::run(root)?,
             Suite::Merge => merge::run(root)?,
+            Suite::PerfScript => perf_script::run(root)?,
         }
     }
     Ok(())
