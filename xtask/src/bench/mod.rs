@@ -19,7 +19,7 @@ pub(crate) enum Suite {
     Build,
     /// `bytespec-profdata merge`, beside `llvm-profdata merge`.
     Merge,
-    /// `bytespec-perf-script counters` beside llvm-profgen.
+    /// `bytespec-perf-script counters`, beside llvm-profgen.
     PerfScript,
 }
 

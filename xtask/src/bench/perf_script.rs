@@ -29,7 +29,7 @@ pub(super) fn run(root: &Path) -> Result<()> {
     let [trace, our_output, their_output] =
         ["trace", "ours", "theirs"].map(|name| folder.path().join(name));
 
-    println!("| Trace | llvm-profgen, s | `counters`, s | Ratio |\n|---|--:|--:|--:|");
+    println!("| Trace | llvm-profgen, s | `counters`, s | Times faster |\n|---|--:|--:|--:|");
     for [case, seed, program] in CASES {
         repeat_samples(&corpus.join(seed).with_extension("perfscript"), &trace)?;
         let binary = corpus.join(program).with_extension("perfbin");
