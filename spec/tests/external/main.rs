@@ -1,0 +1,14 @@
+//! The bundled formats on the files of Debian's packages, with independent tools as the judges.
+
+mod dtb;
+mod elf;
+#[path = "../common/engines.rs"]
+mod engines;
+mod gzip;
+mod json;
+mod mo;
+mod png;
+mod support;
+mod ttf;
+mod tzif;
+mod zip;
