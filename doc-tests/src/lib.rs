@@ -15,3 +15,11 @@ mod memprof {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/executor.md")]
 mod executor {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial.md")]
+mod tutorial {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/formats.md")]
+mod formats {}

@@ -1,4 +1,4 @@
-//! Runs the `console` examples of `docs/cli.md`, in order, in one folder.
+//! Runs the `console` examples of `docs/cli.md` and `docs/tutorial.md`, each page's in order and in one folder.
 
 #![cfg(unix)]
 
@@ -9,10 +9,32 @@ use crate::support::Sandbox;
 
 #[test]
 fn the_examples_print_what_the_manual_says() {
-    let sandbox = Sandbox::new();
+    run_examples(&Sandbox::new(), include_str!("../../../../docs/cli.md"));
+}
+
+#[test]
+fn the_examples_print_what_the_tutorial_says() {
+    let tutorial = include_str!("../../../../docs/tutorial.md");
+    let sandbox = Sandbox::new()
+        .with(
+            "samples/beep.wav",
+            include_bytes!("../../../../doc-tests/samples/beep.wav"),
+        )
+        .with(
+            "specs/wave.bspec",
+            include_str!("../../../../doc-tests/specs/wave.bspec"),
+        );
+    // The drafts name their files in their first lines.
+    for block in tutorial.split("```bspec\n// ").skip(1) {
+        let (name, rest) = block.split_once('\n').unwrap();
+        sandbox.write(name, rest.split("```").next().unwrap());
+    }
+    run_examples(&sandbox, tutorial);
+}
+
+fn run_examples(sandbox: &Sandbox, manual: &str) {
     let folder = Path::new(env!("CARGO_BIN_EXE_bytespec")).parent().unwrap();
     let search_path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-    let manual = include_str!("../../../../docs/cli.md");
     let blocks = manual
         .split("```console")
         .skip(1)
