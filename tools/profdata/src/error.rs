@@ -101,3 +101,9 @@ impl From<io::Error> for Error {
         Self::new(ErrorKind::Io, error.to_string())
     }
 }
+
+impl From<gimli::Error> for Error {
+    fn from(error: gimli::Error) -> Self {
+        Self::new(ErrorKind::Corrupt, format!("debug info: {error}"))
+    }
+}

@@ -6,22 +6,20 @@ use bytespec_formats::profdata::IndexedProfileView;
 use bytespec_formats::profraw::{FormatWord, RawHeaderView};
 
 use crate::correlate::Binary;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::profile::{Flags, Profile};
-use crate::{indexed, raw, text};
+use crate::{heap, indexed, raw, text};
 
 impl Profile {
     /// Reads a raw, indexed or text profile. No bytes at all are an empty profile.
     ///
-    /// `binaries` are only needed for a correlated profile.
+    /// `binaries` are only needed for a correlated profile. A raw heap profile needs a
+    /// [`Merger`](crate::Merger) that has its program.
     pub fn read(bytes: &[u8], binaries: &[Binary]) -> Result<Self, Error> {
         match Form::of(bytes)? {
             Form::Raw => raw::read(bytes, binaries),
             Form::Indexed => indexed::read(bytes),
-            Form::RawHeap => Err(Error::new(
-                ErrorKind::Unsupported,
-                "it is a raw heap profile, which `show --memory` and `merge --profiled-binary` read",
-            )),
+            Form::RawHeap => heap::read_raw(bytes, &[]),
             Form::Text => text::read(bytes),
             Form::Empty => Ok(Self::default()),
         }

@@ -1,6 +1,7 @@
 //! Heap profiles, which LLVM calls MemProf: how much each call stack allocated, and how it was used.
 
 mod data;
+mod dwarf;
 mod indexed;
 mod raw;
 mod show;

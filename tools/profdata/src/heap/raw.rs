@@ -11,6 +11,7 @@ use super::stats::{Schema, Stats};
 use super::symbols::{ProfiledBinary, Symbolizer};
 use super::{Allocation, Call, HeapProfile, IndexMap, IndexSet, Stack};
 use crate::error::{Error, ErrorKind};
+use crate::profile::Profile;
 
 /// What one process allocated.
 #[derive(Default)]
@@ -32,8 +33,11 @@ pub(super) struct Symbolized {
 }
 
 /// Adds up the profiles of a file, and looks up their addresses.
-pub(crate) fn read(bytes: &[u8], binaries: &[ProfiledBinary]) -> Result<HeapProfile, Error> {
-    Ok(Process::read(bytes)?.symbolize(binaries)?.profile)
+pub(crate) fn read(bytes: &[u8], binaries: &[ProfiledBinary]) -> Result<Profile, Error> {
+    Ok(Profile {
+        heap: Some(Process::read(bytes)?.symbolize(binaries)?.profile),
+        ..Profile::default()
+    })
 }
 
 impl Process {
@@ -108,8 +112,7 @@ impl Process {
         let is_known = |stack: &&Vec<u64>| stack.iter().any(|at| frames.contains_key(at));
         let stacks = self.stacks.values().filter(is_known).count();
         if stacks == 0 && !self.stacks.is_empty() {
-            let message = "the binary's debug info describes no frame of any call stack: it is split, \
-                           or is not that of the program that allocated";
+            let message = "the binary's debug info describes no frame of any call stack";
             return Err(Error::new(ErrorKind::Correlation, message));
         }
         Ok(Symbolized {

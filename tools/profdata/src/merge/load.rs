@@ -43,10 +43,7 @@ impl Loader {
         match Form::of(bytes)? {
             Form::Raw => {}
             Form::RawHeap => {
-                return Ok(Loaded::Decoded(Profile {
-                    heap: Some(heap::read_raw(bytes, &options.profiled_binaries)?),
-                    ..Profile::default()
-                }));
+                return heap::read_raw(bytes, &options.profiled_binaries).map(Loaded::Decoded);
             }
             _ => return Profile::read(bytes, binaries).map(Loaded::Decoded),
         }

@@ -17,7 +17,8 @@ fn llvm_merges_concatenated_profiles_with_ids_of_every_length() {
     let name = "profraw/v10-le64-fe-basic.profraw";
     let sample = RawFile::from_bytes(&fs::read(corpus(name)).unwrap()).unwrap();
     scratch.write("plain", sample.to_bytes().unwrap());
-    let twice = scratch.llvm("merge --text plain plain");
+    scratch.llvm("merge plain plain -o twice");
+    let twice = scratch.llvm("show --all-functions --counts twice");
 
     for length in 1..=64 {
         let ids = [0x10, 0x80].map(|first: u8| {
@@ -27,7 +28,7 @@ fn llvm_merges_concatenated_profiles_with_ids_of_every_length() {
         let mut file = RawFile::default();
         for id in &ids {
             let link = format!("empty.o --build-id=0x{id} -o program");
-            scratch.run("ld.lld-22", &link).ok();
+            scratch.run("ld", &link).ok();
             let program = scratch.read("program");
             let noted = ElfView::from_bytes(&program).unwrap().build_id().unwrap();
             let mut id = BinaryId::default();
@@ -39,9 +40,9 @@ fn llvm_merges_concatenated_profiles_with_ids_of_every_length() {
         scratch.write("raw", file.to_bytes().unwrap());
 
         scratch.llvm("merge raw -o merged");
-        let shown = scratch.llvm("show --binary-ids merged");
-        let listed = shown.split_once("Binary IDs: \n").unwrap().1;
+        let shown = scratch.llvm("show --all-functions --counts --binary-ids merged");
+        let (counts, listed) = shown.split_once("Binary IDs: \n").unwrap();
         assert_eq!(Vec::from_iter(listed.lines()), ids, "length {length}");
-        assert_eq!(scratch.llvm("merge --text merged"), twice);
+        assert_eq!(counts, twice, "length {length}");
     }
 }

@@ -256,9 +256,7 @@ fn a_fresh_program_is_shown_and_merged_as_by_llvm() {
         ("clang++-19", "-O1 -gmlt -gdwarf-4 -no-pie"),
     ] {
         scratch.run(compiler, &format!("{flags} {common}")).ok();
-        let mut run = scratch.command(scratch.path("program"), "");
-        let output = run.env("MEMPROF_OPTIONS", "log_path=stdout").output();
-        scratch.write("raw", output.unwrap().stdout);
+        scratch.profile_heap();
 
         let show = "show --memory raw --profiled-binary program";
         let shown = scratch.ours(show).ok();
@@ -268,7 +266,55 @@ fn a_fresh_program_is_shown_and_merged_as_by_llvm() {
     }
 }
 
+#[test]
+fn split_debug_info_is_found_or_missed_by_name() {
+    let scratch = Scratch::new();
+    scratch.take(&corpus("sources/memprof_basic.c"));
+    for version in [4, 5] {
+        let flags = format!("-O1 -gdwarf-{version} -gsplit-dwarf -fsplit-dwarf-inlining");
+        let compile = format!("{flags} -fmemory-profile -c memprof_basic.c -o unit.o");
+        scratch.run("clang-22", &compile).ok();
+        let link = "-fmemory-profile -Wl,--build-id unit.o -o program";
+        scratch.run("clang-22", link).ok();
+        scratch.profile_heap();
+        let show = "show --memory raw --profiled-binary program";
+        let expected = scratch.llvm(show);
+        assert_eq!(scratch.ours(show).ok(), expected);
+
+        scratch.run("llvm-dwp-22", "unit.dwo -o package").ok();
+        scratch.run("clang-22", &format!("{compile} -O0")).ok();
+        let stale = scratch.ours(show);
+        stale.says(1, &["unit.dwo", "missing, or is of another build"]);
+        scratch.write("program.dwp", scratch.read("package"));
+        assert_eq!(scratch.ours(show).ok(), expected);
+        fs::remove_file(scratch.path("program.dwp")).unwrap();
+    }
+}
+
+#[test]
+fn clang_makes_the_same_code_from_a_merge() {
+    let scratch = scratch();
+    scratch.take(&corpus("sources/memprof_basic.c"));
+    let merge = "merge raw5-clang22 --profiled-binary clang22.elf -o";
+    scratch.ours(&format!("{merge} ours")).ok();
+    scratch.llvm(&format!("{merge} theirs"));
+    let [ours, theirs] = ["ours", "theirs"].map(|name| {
+        let flags = "-O1 -gmlt -fdebug-info-for-profiling -S -emit-llvm -o -";
+        let args = format!("{flags} -fmemory-profile-use={name} memprof_basic.c");
+        scratch.run("clang-22", &args).ok()
+    });
+    assert_eq!(ours.matches("!callsite").count(), 7);
+    assert_eq!(ours, theirs);
+}
+
 impl Scratch {
+    /// Runs `program`, and keeps its profile as `raw`.
+    fn profile_heap(&self) {
+        let mut run = self.command(self.path("program"), "");
+        let output = run.env("MEMPROF_OPTIONS", "log_path=stdout").output();
+        self.write("raw", output.unwrap().stdout);
+    }
+
     #[track_caller]
     fn assert_merges_alike(&self, merge: &str) {
         self.ours(&format!("{merge} -o ours")).ok();

@@ -24,7 +24,11 @@ pub(crate) struct BinaryArgs {
 
 impl BinaryArgs {
     pub(crate) fn load_profiled(&self) -> Result<Vec<ProfiledBinary>> {
-        let load = |path: &PathBuf| ProfiledBinary::from_elf(&read(path)?).in_file(path);
+        let load = |path: &PathBuf| {
+            let mut binary = ProfiledBinary::from_elf(&read(path)?).in_file(path)?;
+            binary.load_split_dwarf(path).in_file(path)?;
+            Ok(binary)
+        };
         self.profiled_binary.iter().map(load).collect()
     }
 
