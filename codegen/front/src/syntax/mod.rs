@@ -2,6 +2,7 @@
 
 mod exprs;
 mod items;
+mod lexemes;
 mod literal;
 mod mistakes;
 mod slips;
@@ -15,6 +16,7 @@ use crate::ast;
 use crate::diagnostic::Diagnostic;
 use crate::source::FileId;
 use grammar::{Grammar, Rule};
+pub use lexemes::{Lexeme, LexemeKind, lex};
 use tokens::Tokens;
 use tree::Node;
 

@@ -6,8 +6,10 @@ mod diff;
 mod dump;
 mod encode;
 mod explain;
+mod fmt;
 mod generate;
 mod layout;
+mod lsp;
 mod specs;
 
 use crate::failure::Result;
@@ -22,6 +24,8 @@ pub(crate) enum Command {
     Gen(generate::Args),
     Specs(specs::Args),
     Layout(layout::Args),
+    Fmt(fmt::Args),
+    Lsp(lsp::Args),
     Completions(completions::Args),
 }
 
@@ -36,6 +40,8 @@ impl Command {
             Self::Gen(args) => args.run(),
             Self::Specs(args) => args.run(),
             Self::Layout(args) => args.run(),
+            Self::Fmt(args) => args.run(),
+            Self::Lsp(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -4,6 +4,7 @@ mod check;
 mod detect;
 mod diff;
 mod dump;
+mod editor;
 mod encode;
 mod explain;
 mod generate;

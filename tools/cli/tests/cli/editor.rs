@@ -1,0 +1,288 @@
+//! `bytespec fmt`, and `bytespec lsp` over standard input and output as an editor runs it.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use serde_json::{Value, json};
+
+fn bytespec() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_bytespec"))
+}
+
+#[test]
+fn fmt_checks_and_rewrites_and_leaves_a_broken_file_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let [messy, broken, windows] =
+        ["messy.bspec", "broken.bspec", "windows.bspec"].map(|name| folder.path().join(name));
+    fs::write(&messy, "struct A{a:u8}").unwrap();
+    fs::write(&broken, "struct A{a u8}").unwrap();
+    fs::write(&windows, "\u{feff}struct A { a: u8 }\r\n").unwrap();
+    let status = |args: &[&std::path::Path]| {
+        bytespec()
+            .arg("fmt")
+            .args(args)
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    let check = "--check".as_ref();
+    assert_eq!(
+        [status(&[check, &messy]), status(&[check, &windows])],
+        [Some(1), Some(0)]
+    );
+    assert_eq!(fs::read_to_string(&messy).unwrap(), "struct A{a:u8}");
+    assert_eq!(status(&[&broken, &messy]), Some(1));
+    assert_eq!(fs::read_to_string(&messy).unwrap(), "struct A { a: u8 }\n");
+    assert_eq!(fs::read_to_string(&broken).unwrap(), "struct A{a u8}");
+}
+
+struct Editor {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    folder: tempfile::TempDir,
+}
+
+impl Editor {
+    fn start() -> Self {
+        let mut server = bytespec()
+            .arg("lsp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap());
+        let mut editor = Self {
+            server,
+            replies,
+            folder: tempfile::tempdir().unwrap(),
+        };
+        let capabilities = editor.request("initialize", json!({"capabilities": {}}));
+        assert_eq!(capabilities["capabilities"]["hoverProvider"], true);
+        editor.send(&json!({"method": "initialized", "params": {}}));
+        editor
+    }
+
+    fn uri(&self, name: &str) -> String {
+        format!("file://{}/{name}", self.folder.path().display())
+    }
+
+    fn send(&mut self, message: &Value) {
+        let mut message = message.clone();
+        message["jsonrpc"] = "2.0".into();
+        let text = message.to_string();
+        write!(
+            self.server.stdin.as_mut().unwrap(),
+            "Content-Length: {}\r\n\r\n{text}",
+            text.len()
+        )
+        .unwrap();
+    }
+
+    fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            let mut header = String::new();
+            while !header.ends_with("\r\n\r\n") {
+                assert!(
+                    self.replies.read_line(&mut header).unwrap() > 0,
+                    "the server ended"
+                );
+            }
+            let mut body = vec![
+                0;
+                header
+                    .trim()
+                    .strip_prefix("Content-Length: ")
+                    .unwrap()
+                    .parse()
+                    .unwrap()
+            ];
+            self.replies.read_exact(&mut body).unwrap();
+            let message = serde_json::from_slice(&body).unwrap();
+            if is_wanted(&message) {
+                return message;
+            }
+        }
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(&json!({"id": 1, "method": method, "params": params}));
+        self.receive(|message| message["id"] == 1)["result"].clone()
+    }
+
+    /// Opens or changes the document, and returns its diagnostics.
+    fn write(&mut self, method: &str, text: &str) -> Value {
+        let document = json!({"uri": self.uri("main.bspec"), "languageId": "bspec", "version": 1, "text": text});
+        let params = json!({"textDocument": document, "contentChanges": [{"text": text}]});
+        self.send(&json!({"method": format!("textDocument/{method}"), "params": params}));
+        self.receive(|message| message["method"] == "textDocument/publishDiagnostics")["params"]["diagnostics"].clone()
+    }
+
+    fn ask(&mut self, method: &str, line: u32, character: u32) -> Value {
+        let params = json!({"textDocument": {"uri": self.uri("main.bspec")}, "position": {"line": line, "character": character}});
+        self.request(&format!("textDocument/{method}"), params)
+    }
+
+    fn labels(&mut self, line: u32, character: u32) -> Vec<String> {
+        let items = self.ask("completion", line, character);
+        items
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|item| item["label"].as_str().unwrap().into())
+            .collect()
+    }
+
+    fn quit(mut self) {
+        self.request("shutdown", Value::Null);
+        self.send(&json!({"method": "exit"}));
+        assert!(self.server.wait().unwrap().success());
+    }
+}
+
+fn range(line: u32, start: u32, end: u32) -> Value {
+    json!({"start": {"line": line, "character": start}, "end": {"line": line, "character": end}})
+}
+
+const SPEC: &str = "use \"größe x.bspec\";\r
+struct File(word: 4 | 8) {\r
+    head: Head,\r
+    address: uint(word),\r
+    /// Zählt 🦀.\r
+    /* 🦀é */ count: u16,\r
+    /* 🦀 */ data: [u8; count + head.extra],\r
+}\r
+";
+const USED: &str = "enum Kind: u8 { Text, Blob }\nstruct Head { kind: Kind, extra: u8 }\n";
+
+fn opened() -> Editor {
+    let mut editor = Editor::start();
+    fs::write(editor.folder.path().join("größe x.bspec"), USED).unwrap();
+
+    assert_eq!(editor.write("didOpen", SPEC), json!([]));
+    editor
+}
+
+#[test]
+fn diagnostics_come_and_go_while_typing() {
+    let mut editor = opened();
+    let diagnostics = editor.write("didChange", &SPEC.replace("count +", "cuont +"));
+    assert_eq!(diagnostics[0]["range"], range(6, 24, 29));
+    assert!(
+        diagnostics[0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("`count`"),
+        "{diagnostics}"
+    );
+    assert_eq!(
+        editor.write(
+            "didChange",
+            "use \"elf.bspec\"; struct A { notes: Notes(4) }"
+        ),
+        json!([])
+    );
+
+    fs::write(
+        editor.folder.path().join("größe x.bspec"),
+        "struct Head { extra: u9 }",
+    )
+    .unwrap();
+    let diagnostics = editor.write("didChange", SPEC);
+    assert_eq!(diagnostics[0]["range"], range(0, 0, 3));
+    assert_eq!(
+        diagnostics[0]["relatedInformation"][0]["location"]["range"],
+        range(0, 21, 23)
+    );
+    editor.quit();
+}
+
+#[test]
+fn hover_has_the_offset_the_size_and_the_doc_even_beside_a_mistake() {
+    let mut editor = opened();
+    let expected = "````bspec\ncount: u16\n````\n\n- `word = 4`: offset 6, size 2\n- `word = 8`: offset 10, size 2\n\nZählt 🦀.";
+    let hover = editor.ask("hover", 6, 26);
+    assert_eq!(
+        (&hover["contents"]["value"], &hover["range"]),
+        (&json!(expected), &range(6, 24, 29))
+    );
+    editor.write("didChange", &SPEC.replace("}\r", "more: [\r"));
+    assert_eq!(editor.ask("hover", 5, 14)["contents"]["value"], expected);
+    assert_eq!(editor.ask("hover", 99, 99), Value::Null);
+    editor.quit();
+}
+
+#[test]
+fn definitions_are_found_across_files() {
+    let mut editor = opened();
+    let (own, used) = (
+        editor.uri("main.bspec"),
+        editor.uri("gr%C3%B6%C3%9Fe%20x.bspec"),
+    );
+    assert_eq!(
+        editor.ask("definition", 6, 24),
+        json!({"uri": own, "range": range(5, 14, 19)})
+    );
+    assert_eq!(
+        editor.ask("definition", 2, 11),
+        json!({"uri": used, "range": range(1, 7, 11)})
+    );
+    assert_eq!(
+        editor.ask("definition", 6, 39),
+        json!({"uri": used, "range": range(1, 26, 31)})
+    );
+    assert_eq!(editor.ask("definition", 0, 8)["uri"], used);
+    editor.quit();
+}
+
+#[test]
+fn completion_works_in_unfinished_text() {
+    let mut editor = opened();
+    let start = "use \"größe x.bspec\";\nstruct A { head: Head, heads: [Head; 2],\n";
+    for (line, expected) in [
+        ("b: u8 if head.", ["kind", "extra"]),
+        ("b: u8 if heads[0].ki", ["kind", "extra"]),
+        ("b: [Head; until it.", ["kind", "extra"]),
+        ("b: [u8 for h in heads if h.", ["kind", "extra"]),
+        ("b: u8 if head.kind == Kind::", ["Text", "Blob"]),
+    ] {
+        editor.write("didChange", &format!("{start}{line}"));
+        assert_eq!(editor.labels(2, 99), expected, "{line}");
+    }
+    editor.write("didChange", &format!("{start}b: "));
+    let labels = editor.labels(2, 3);
+    assert!(
+        ["heads", "Head", "u32", "within", "crc32"]
+            .iter()
+            .all(|word| labels.contains(&word.to_string())),
+        "{labels:?}"
+    );
+    editor.quit();
+}
+
+#[test]
+fn there_is_an_outline_and_formatting() {
+    let mut editor = opened();
+    let outline = editor.ask("documentSymbol", 0, 0);
+    let names: Vec<&Value> = outline[0]["children"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|child| &child["name"])
+        .collect();
+    assert_eq!(
+        (&outline[0]["name"], json!(names)),
+        (
+            &json!("File"),
+            json!(["word", "head", "address", "count", "data"])
+        )
+    );
+
+    editor.write("didChange", "struct A{a:u8} // 🦀");
+    assert_eq!(
+        editor.ask("formatting", 0, 0),
+        json!([{"range": range(0, 0, 20), "newText": "struct A { a: u8 } // 🦀\n"}])
+    );
+    editor.quit();
+}
