@@ -80,7 +80,16 @@ pub fn compile_source(root: SourceFile, loader: &dyn Loader) -> Result<ir::Spec,
 
 /// Checks parsed files, root first, as one spec. Their `use` items are not followed.
 pub fn check(sources: Sources, files: &[ast::File]) -> Result<ir::Spec, Report> {
-    let (mut spec, mut diagnostics) = lower::run(files);
+    check_with_growable(sources, files, Vec::new())
+}
+
+/// [`check`] for Rust types that exist already, and so decide [which arrays grow](ir::Spec::growable).
+pub fn check_with_growable(
+    sources: Sources,
+    files: &[ast::File],
+    growable: Vec<source::Span>,
+) -> Result<ir::Spec, Report> {
+    let (mut spec, mut diagnostics) = lower::run(files, growable);
     spec.sources = sources;
     diagnostics.extend(analysis::run(&mut spec));
     if diagnostics.is_empty() {

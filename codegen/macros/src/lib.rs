@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod derive;
 mod inline;
 mod options;
 
@@ -71,6 +72,35 @@ pub fn spec(input: TokenStream) -> TokenStream {
         .parse(input)
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// Gives a struct or an enum a binary layout: it implements `Layout`, `Decode` and `Encode`.
+///
+/// Fields follow each other with no padding. Settings in `#[bytespec(...)]` say the rest, and the
+/// guide in `docs/derive.md` lists them all. The commonest are these:
+///
+/// | On | Settings |
+/// |---|---|
+/// | a type | `endian = big`, `magic = b"ARCH"`, `params(version: u8)`, `align = 8`, `tests` |
+/// | an enum, a variant | `tag = u8`; `tag = 1`, `magic = b"IHDR"`, `other` |
+/// | a `Vec` or a string | `count = u16` for a prefix, `count = field`, `size = field`, `terminated`, `rest` |
+/// | any field | `if = version >= 2`, `assert = version in 1..=2`, `align = 8`, `bits = 3`, `as = u24` |
+///
+/// A derive cannot remove a field, so one that holds another's count stays, and the writer checks it.
+/// [`macro@layout`] takes such fields out.
+#[proc_macro_derive(Layout, attributes(bytespec))]
+pub fn derive_layout(input: TokenStream) -> TokenStream {
+    derive::derive(syn::parse_macro_input!(input)).into()
+}
+
+/// [`derive(Layout)`](derive@Layout), which also takes constants, counts, sizes, offsets and checksums
+/// out of the type, so that they cannot be wrong.
+///
+/// Its arguments are the type's settings, as in `#[bytespec::layout(endian = big)]`. Put it above any
+/// `#[derive]`, which then sees the type without those fields.
+#[proc_macro_attribute]
+pub fn layout(arguments: TokenStream, input: TokenStream) -> TokenStream {
+    derive::attribute(arguments.into(), syn::parse_macro_input!(input)).into()
 }
 
 fn manifest_folder() -> PathBuf {

@@ -5,7 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use crate::context::Context;
-use crate::enums::newtype_scalar;
+use crate::enums::{newtype_scalar, numbered_impl};
 use crate::names::{Namespace, ident};
 use crate::testing;
 use crate::tokens::{allow_lints, doc_lines, docs, holder, int_type, number};
@@ -65,6 +65,16 @@ pub(crate) fn items(cx: &Context<'_>, id: BitsId) -> TokenStream {
     let methods: Vec<TokenStream> = methods.collect();
     let texts: Vec<&str> = item.runs.iter().map(|run| run.name.text.as_str()).collect();
     let scalar = newtype_scalar(&name, item.repr, false);
+    let numbered = cx.binding.is_none().then(|| {
+        numbered_impl(
+            &name,
+            item.repr,
+            false,
+            &[],
+            quote!(Ok(Self(raw))),
+            quote!(self.0),
+        )
+    });
     let describe = testing::describe_impl(
         cx,
         quote!(),
@@ -91,7 +101,9 @@ pub(crate) fn items(cx: &Context<'_>, id: BitsId) -> TokenStream {
             }
         }
 
-        #scalar #describe
+        #scalar
+        #numbered
+        #describe
     }
 }
 

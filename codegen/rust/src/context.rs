@@ -12,6 +12,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use crate::Config;
+use crate::derive::Binding;
 use crate::names::{Namespace, VIEW_API, ident};
 use crate::testing::Hints;
 use crate::tokens::{int_encoding, int_type, number};
@@ -19,6 +20,10 @@ use crate::tokens::{int_encoding, int_type, number};
 pub(crate) struct Context<'a> {
     pub(crate) spec: &'a Spec,
     pub(crate) config: &'a Config,
+    /// The user's type, if the spec was made from one.
+    pub(crate) binding: Option<&'a Binding>,
+    /// Foreign types are written as plain records.
+    pub(crate) is_storing: bool,
     /// The type parameter for an open byte order.
     pub(crate) endian: Ident,
     /// The module of each file whose types exist already.
@@ -41,11 +46,38 @@ struct MemberNames {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(spec: &'a Spec, config: &'a Config) -> Self {
+        Self::with_binding(spec, config, None)
+    }
+
+    pub(crate) fn bound(spec: &'a Spec, config: &'a Config, binding: &'a Binding) -> Self {
+        Self::with_binding(spec, config, Some(binding))
+    }
+
+    /// The same, in which the struct `id` and every foreign type are taken to be plain.
+    pub(crate) fn storing(&self, id: StructId) -> Self {
+        let plain = self
+            .local_structs()
+            .filter(|&other| other == id || self.foreign(other).is_some());
+        Self {
+            is_storing: true,
+            plain: RefCell::new(plain.map(|id| (id, true)).collect()),
+            ..Self::with_binding(self.spec, self.config, self.binding)
+        }
+    }
+
+    fn with_binding(spec: &'a Spec, config: &'a Config, binding: Option<&'a Binding>) -> Self {
         let names = (spec.structs.iter().map(|item| &item.name))
             .chain(spec.enums.iter().map(|item| &item.name))
             .chain(spec.bits.iter().map(|item| &item.name))
             .chain(spec.consts.iter().map(|item| &item.name));
-        let globals: HashSet<&str> = names.map(|name| name.text.as_str()).collect();
+        let taken = binding
+            .into_iter()
+            .flat_map(|binding| &binding.subject.taken);
+        let globals: HashSet<&str> = names
+            .map(|name| &name.text)
+            .chain(taken)
+            .map(String::as_str)
+            .collect();
         let members = spec.structs.iter().map(|item| {
             let names = item.vars.iter().map(|var| match var.kind {
                 VarKind::Field(_) | VarKind::Param { .. } => var.name.text.as_str(),
@@ -60,6 +92,8 @@ impl<'a> Context<'a> {
         Self {
             spec,
             config,
+            binding,
+            is_storing: false,
             endian: Namespace::default().claim_avoiding("E", |name| globals.contains(name)),
             modules: modules(spec, config),
             members: members.collect(),
@@ -86,6 +120,12 @@ impl<'a> Context<'a> {
 
     /// The path of an item, or of one that is named after it.
     pub(crate) fn path(&self, name: &Name, suffix: &str) -> TokenStream {
+        if let Some(foreign) = self
+            .binding
+            .and_then(|binding| binding.foreign.get(&name.text))
+        {
+            return foreign.ty.clone();
+        }
         let item = ident(&format!("{}{suffix}", name.text));
         match self.modules.get(&name.span.file) {
             Some(module) => quote!(#module::#item),
@@ -104,6 +144,12 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn params_type(&self, id: StructId) -> TokenStream {
+        if let Some(binding) = self
+            .binding
+            .filter(|binding| !binding.params.is_empty() && !self.is_element(id))
+        {
+            return quote::format_ident!("{}Params", binding.subject.name).into_token_stream();
+        }
         let item = &self.spec[id];
         if item.params.is_empty() {
             quote!(())

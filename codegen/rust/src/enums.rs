@@ -99,6 +99,19 @@ pub(crate) fn items(cx: &Context<'_>, id: EnumId) -> TokenStream {
         };
         (declaration, quote!(value as #raw))
     };
+    let from_raw = if item.is_open {
+        quote!(Ok(Self(raw)))
+    } else {
+        quote!(rt::Closed::checked(raw))
+    };
+    let numbered = numbered_impl(
+        &name,
+        item.repr,
+        item.is_byte_string,
+        &values,
+        from_raw,
+        quote!(#raw::from(*self)),
+    );
     let describe = testing::describe_impl(
         cx,
         quote!(),
@@ -116,6 +129,7 @@ pub(crate) fn items(cx: &Context<'_>, id: EnumId) -> TokenStream {
             }
         }
 
+        #numbered
         #describe
     }
 }
@@ -144,5 +158,48 @@ pub(crate) fn newtype_scalar(name: &Ident, repr: Int, is_big_endian: bool) -> To
                 <#inner as rt::Scalar>::store(value.0, bytes, #order)
             }
         }
+    }
+}
+
+/// What lets a derived type hold an enum or a `bits`, and use it in an expression.
+pub(crate) fn numbered_impl(
+    name: &Ident,
+    repr: Int,
+    is_big_endian: bool,
+    named: &[TokenStream],
+    from_raw: TokenStream,
+    to_raw: TokenStream,
+) -> TokenStream {
+    let (encoding, raw, allow) = (int_encoding(repr), int_type(repr), allow_lints());
+    let order = is_big_endian.then(|| {
+        quote!(
+            const ORDER: rt::Option<rt::ByteOrder> = Some(rt::ByteOrder::Big);
+        )
+    });
+    let source = if is_big_endian || repr.bytes == 1 {
+        quote!(Free)
+    } else {
+        quote!(Open)
+    };
+    let named = (!named.is_empty()).then(|| quote!(const NAMED: &'static [i128] = &[#(#named),*];));
+    quote! {
+        #allow
+        impl rt::Numbered for #name {
+            type Encoding = #encoding;
+            #order
+            #named
+
+            #[inline]
+            fn from_stored(raw: #raw) -> rt::Result<Self> {
+                #from_raw
+            }
+
+            #[inline]
+            fn to_stored(&self) -> #raw {
+                #to_raw
+            }
+        }
+
+        rt::numbered_layout!(#name, #source);
     }
 }

@@ -373,10 +373,7 @@ impl Scope<'_> {
                     tokens = self.or_absent(self.condition(*member), field, value);
                     tokens = quote!((#tokens));
                 }
-                _ if self.mode == Mode::Write && is_stored(field) => {
-                    let name = self.cx.field_name(self.id, var);
-                    tokens = quote!(self.#name);
-                }
+                _ if self.mode == Mode::Write && is_stored(field) => tokens = self.stored(var),
                 _ => {}
             }
             if self.is_optional(*member, field) || (self.is_gated(field) && field.default.is_none())
@@ -401,6 +398,9 @@ impl Scope<'_> {
             return self.expr(base);
         };
         let (owner, base) = (Scope::new(self.cx, id, Mode::View), self.expr(base).atom());
+        if let Some(value) = self.foreign_value(id, var, &base) {
+            return Operand::int(value, I128);
+        }
         let tokens = if self.mode.is_view() {
             let accessor = self.cx.accessor_name(id, var);
             let check = view::accessor_can_fail(&owner, var).then(|| quote!(?));

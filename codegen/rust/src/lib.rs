@@ -8,6 +8,8 @@
 mod bits;
 mod config;
 mod context;
+#[doc(hidden)]
+pub mod derive;
 mod enums;
 mod expr;
 #[cfg(feature = "format")]

@@ -1,6 +1,8 @@
 //! Owned values: plain structs without their derived fields and constants.
 
-use bytespec_front::ir::{Arm, Field, Match, MemberId, Scalar, StructId, Type, ValueType, VarId};
+use bytespec_front::ir::{
+    Arm, Field, Match, MemberId, Order, Scalar, StructId, Type, ValueType, VarId,
+};
 use bytespec_front::upper_camel_case;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -103,6 +105,9 @@ impl Scope<'_> {
 
     /// The struct literal that ends a function which has each stored field in a local.
     pub(crate) fn owned_literal(&self) -> TokenStream {
+        if let Some(record) = self.record() {
+            return self.record_literal(record);
+        }
         let fields = self.stored_fields();
         let inits = fields.map(|(_, field)| {
             field_init(
@@ -287,6 +292,17 @@ fn layout_impls(scope: &Scope<'_>) -> TokenStream {
     let min_size = number(item.layout.min_size);
     let size = item.layout.fixed.map(|fixed| number(fixed.allocated));
     let size = size.map(|size| quote!(const SIZE: rt::Option<u64> = Some(#size);));
+    let sizes = item.layout.sizes;
+    let (remainder, modulus) = (number(sizes.remainder), number(sizes.modulus));
+    let modulo = (item.layout.fixed.is_none() && sizes.modulus != 1)
+        .then(|| quote!(const SIZE_MODULO: (u64, u64) = (#remainder, #modulus);));
+    let is_open_ended = item.layout.is_open_ended.then(|| {
+        quote!(
+            const IS_OPEN_ENDED: bool = true;
+        )
+    });
+    let (view, endian) = (cx.path(&item.name, "View"), &cx.endian);
+    let (arguments, given) = (scope.view_generics().1, scope.order(Order::Inherited));
     let fixed = fixed_size_impl(scope, quote!(), quote!(#name));
     quote! {
         #allow
@@ -295,8 +311,19 @@ fn layout_impls(scope: &Scope<'_>) -> TokenStream {
             type Order = #order;
             const MIN_SIZE: u64 = #min_size;
             #size
+            #modulo
+            #is_open_ended
         }
 
+        #allow
+        impl rt::HasView for #name {
+            type View<'a, #endian: rt::Endian> = #view #arguments;
+
+            #[inline]
+            fn parse_view<'a, #endian: rt::Endian>(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self::View<'a, #endian>> {
+                rt::Parse::parse(r, #given, params)
+            }
+        }
         #fixed
     }
 }

@@ -47,6 +47,9 @@ impl Scope<'_> {
         id: StructId,
         args: impl Iterator<Item = Option<&'e Expr>>,
     ) -> TokenStream {
+        if let Some(foreign) = self.cx.foreign(id) {
+            return self.foreign_arguments(foreign, args);
+        }
         let callee = &self.cx.spec[id];
         let args = args
             .zip(&callee.params)
@@ -72,6 +75,7 @@ impl Scope<'_> {
 
     /// Gives each parameter its local.
     pub(crate) fn bind_params(&self, block: &mut crate::tokens::Block) {
+        self.bind_constants(block);
         for &var in &self.item.params {
             let name = self.cx.field_name(self.id, var);
             block.offer(self.local(var), quote!(params.#name));
@@ -130,12 +134,12 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
             &format!("The parameter `{}`{values}.", item[var].name.text),
         )
     });
-    let checks = item.params.iter().zip(&fields).filter_map(|(&var, field)| {
-        let values = domain(&item[var])?;
-        let test = Operand::int(quote!(self.#field), scope.var_repr(var)?).is_in(values);
-        let expected = format!("{} in {values}", item[var].name.text);
-        Some(quote!(rt::require(#test, #expected, self.#field)?;))
-    });
+    let checks = checks(scope);
+    let has_pool = item
+        .params
+        .iter()
+        .any(|&var| item[var].ty == ValueType::Pool);
+    let arguments = (!has_pool).then(|| arguments_impl(&quote!(#name), &fields));
     let described = item
         .params
         .iter()
@@ -173,18 +177,65 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
         impl rt::Params for #name {
             #[inline]
             fn check(&self) -> rt::Result<()> {
-                #(#checks)*
+                #checks
                 Ok(())
             }
 
             #specialize
         }
 
+        #arguments
         #describe
     }
 }
 
-fn stride_method(scope: &Scope<'_>) -> Option<TokenStream> {
+/// The statements that check the fields of `self`, which holds the parameters.
+pub(crate) fn checks(scope: &Scope<'_>) -> TokenStream {
+    let checks = scope.item.params.iter().filter_map(|&var| {
+        let (param, field) = (&scope.item[var], scope.cx.field_name(scope.id, var));
+        let values = domain(param)?;
+        let test = Operand::int(quote!(self.#field), scope.var_repr(var)?).is_in(values);
+        let expected = format!("{} in {values}", param.name.text);
+        Some(quote!(rt::require(#test, #expected, self.#field)?;))
+    });
+    checks.collect()
+}
+
+/// What lets a derived type, which cannot see the parameters, give arguments for them.
+pub(crate) fn arguments_impl(name: &TokenStream, fields: &[&proc_macro2::Ident]) -> TokenStream {
+    let (allow, count, indices) = (
+        allow_lints(),
+        number(fields.len()),
+        (0..fields.len()).map(number),
+    );
+    quote! {
+        #allow
+        impl rt::Arguments<#count> for #name {
+            #[inline(always)]
+            fn from_numbers(numbers: [i128; #count]) -> rt::Result<Self> {
+                let params = Self::new(#(rt::FromNumber::from_number(numbers[#indices])?),*);
+                rt::Params::check(&params).map(|()| params)
+            }
+
+            #[inline]
+            fn to_numbers(&self) -> [i128; #count] {
+                [#(rt::ToNumber::to_number(&self.#fields)),*]
+            }
+        }
+    }
+}
+
+/// The body of a function from `params` to the stride, if there is one.
+pub(crate) fn stride_body(scope: &Scope<'_>) -> Option<TokenStream> {
+    let mut block = crate::tokens::Block::default();
+    scope.bind_params(&mut block);
+    let size = scope
+        .in_mode(Mode::Access)
+        .size(scope.item.layout.stride.as_ref()?);
+    Some(block.finish(quote!(Ok(#size))))
+}
+
+pub(crate) fn stride_method(scope: &Scope<'_>) -> Option<TokenStream> {
     let stride = scope.item.layout.stride.as_ref()?;
     let mut block = crate::tokens::Block::default();
     block.offer(&ident("params"), quote!(self));
@@ -229,7 +280,7 @@ pub(crate) fn strided_impl(scope: &Scope<'_>) -> Option<TokenStream> {
     })
 }
 
-fn specialize_methods(scope: &Scope<'_>) -> Option<TokenStream> {
+pub(crate) fn specialize_methods(scope: &Scope<'_>) -> Option<TokenStream> {
     let Scope { cx, id, item, .. } = *scope;
     let mut cases: Vec<Vec<TokenStream>> = vec![Vec::new()];
     let mut names = Vec::new();

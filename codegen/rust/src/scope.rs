@@ -108,7 +108,7 @@ impl<'a> Scope<'a> {
         let (known, names) = &mut *self.shared.temporaries.borrow_mut();
         let claim = || {
             let owner = member
-                .map(|id| self.member_name(id).trim_matches('_'))
+                .map(|id| without_underscores(self.member_name(id)))
                 .unwrap_or_default();
             let name = if owner.is_empty() {
                 purpose.to_owned()
@@ -351,5 +351,15 @@ pub(crate) fn value_scalar(ty: &Type) -> Option<Scalar> {
         }
         Type::Gap => Some(Scalar::Int(Int::U64)),
         _ => None,
+    }
+}
+
+/// A name without the `_` around it, unless it would then start with a digit.
+fn without_underscores(name: &str) -> &str {
+    let trimmed = name.trim_matches('_');
+    if trimmed.starts_with(|first: char| first.is_ascii_digit()) {
+        name
+    } else {
+        trimmed
     }
 }

@@ -126,6 +126,30 @@ impl rt::From<Kind> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Kind {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[1, 2];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Kind, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Kind {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -235,6 +259,29 @@ impl rt::Scalar for Flags {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Flags {
+    type Encoding = u8;
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(Flags, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -292,6 +339,27 @@ impl rt::Layout for Archive {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Archive {
+    type View<'a, E: rt::Endian> = ArchiveView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -719,6 +787,26 @@ impl rt::Params for EntryParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for EntryParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("EntryParams", [("version", self.version.describe())])
@@ -805,6 +893,27 @@ impl rt::Layout for Entry {
     type Params = EntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Entry {
+    type View<'a, E: rt::Endian> = EntryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: EntryParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(

@@ -178,6 +178,30 @@ impl rt::From<Kind> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Kind {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[1, 2];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Kind, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Kind {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -267,6 +291,27 @@ impl rt::Layout for Arrays {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 24;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Arrays {
+    type View<'a, E: rt::Endian> = ArraysView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -1291,6 +1336,26 @@ impl rt::Layout for Point {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Point {
+    type View<'a, E: rt::Endian> = PointView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Point {
     const USED_SIZE: usize = 3;
     const ALLOCATED_SIZE: usize = 3;
@@ -1328,6 +1393,7 @@ impl<'a> rt::Decode<'a> for Point {
         let visible = rt::closed::<bool>(rt::Le.get::<u8>(run, 2)).in_field("visible", at + 2)?;
         Ok(Self { x, y, visible })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1362,6 +1428,7 @@ impl rt::Encode for Point {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Point`.
@@ -1677,6 +1744,26 @@ impl rt::Params for RowParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for RowParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.width)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RowParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RowParams", [("width", self.width.describe())])
@@ -1733,6 +1820,26 @@ impl rt::Layout for Row {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Row {
+    type View<'a, E: rt::Endian> = RowView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: RowParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Row {
     #[inline(always)]
     fn stride(params: RowParams) -> rt::Result<u64> {
@@ -1757,6 +1864,7 @@ impl<'a> rt::Decode<'a> for Row {
             .in_field("cells", r.position())?;
         Ok(Self { cells })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2030,6 +2138,26 @@ impl rt::Layout for Block {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 1;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Block {
+    type View<'a, E: rt::Endian> = BlockView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2316,6 +2444,26 @@ impl rt::Layout for Parallel {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 1;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Parallel {
+    type View<'a, E: rt::Endian> = ParallelView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -2944,6 +3092,26 @@ impl rt::Layout for Record {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Record {
+    type View<'a, E: rt::Endian> = RecordView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Record {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3234,6 +3402,26 @@ impl rt::Params for SitesParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for SitesParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.sum_r_sites)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SitesParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3284,6 +3472,27 @@ impl rt::Layout for Sites {
     type Params = SitesParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
+    const SIZE_MODULO: (u64, u64) = (0, 2);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Sites {
+    type View<'a, E: rt::Endian> = SitesView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: SitesParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -3320,6 +3529,7 @@ impl<'a> rt::Decode<'a> for Sites {
             .in_field("values", r.position())?;
         Ok(Self { values })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3599,6 +3809,26 @@ impl rt::Layout for Sheet {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 5;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Sheet {
+    type View<'a, E: rt::Endian> = SheetView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -4312,6 +4542,32 @@ impl rt::Params for CellsParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<2> for CellsParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 2]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 2] {
+        [
+            rt::ToNumber::to_number(&self.count),
+            rt::ToNumber::to_number(&self.wide),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CellsParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4365,6 +4621,26 @@ impl rt::Layout for Cells {
     type Params = CellsParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Cells {
+    type View<'a, E: rt::Endian> = CellsView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CellsParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -4775,6 +5051,26 @@ impl rt::Layout for Derived {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 13;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Derived {
+    type View<'a, E: rt::Endian> = DerivedView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -5526,6 +5822,32 @@ impl rt::Params for StridedParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<2> for StridedParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 2]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 2] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.wide),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StridedParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5651,6 +5973,27 @@ impl rt::Layout for Strided {
     type Params = StridedParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 4;
+    const SIZE_MODULO: (u64, u64) = (0, 2);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Strided {
+    type View<'a, E: rt::Endian> = StridedView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: StridedParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -5727,6 +6070,7 @@ impl<'a> rt::Decode<'a> for Strided {
             choice,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -6419,6 +6763,28 @@ impl rt::Layout for StridedArray {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 1;
+    const SIZE_MODULO: (u64, u64) = (1, 2);
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for StridedArray {
+    type View<'a, E: rt::Endian> = StridedArrayView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -6795,6 +7161,27 @@ impl rt::Layout for Tree {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 2;
+    const SIZE_MODULO: (u64, u64) = (0, 2);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Tree {
+    type View<'a, E: rt::Endian> = TreeView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -7198,6 +7585,27 @@ impl rt::Layout for Pair {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 3;
+    const SIZE_MODULO: (u64, u64) = (1, 2);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Pair {
+    type View<'a, E: rt::Endian> = PairView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(

@@ -164,6 +164,30 @@ impl rt::From<Token> for u32 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Token {
+    type Encoding = u32;
+    const NAMED: &'static [i128] = &[1, 2, 3, 4];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(Token, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Token {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -229,6 +253,27 @@ impl rt::Layout for DeviceTree {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for DeviceTree {
+    type View<'a, E: rt::Endian> = DeviceTreeView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1162,6 +1207,26 @@ impl rt::Layout for Reservation {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Reservation {
+    type View<'a, E: rt::Endian> = ReservationView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Reservation {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
@@ -1196,6 +1261,7 @@ impl<'a> rt::Decode<'a> for Reservation {
         let size = rt::Be.get::<u64>(run, 8);
         Ok(Self { address, size })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1228,6 +1294,7 @@ impl rt::Encode for Reservation {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Reservation`.
@@ -1534,6 +1601,27 @@ impl rt::Layout for Node {
     type Params = NodeParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Node {
+    type View<'a, E: rt::Endian> = NodeView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: NodeParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1976,6 +2064,27 @@ impl rt::Layout for Item {
     type Params = ItemParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Item {
+    type View<'a, E: rt::Endian> = ItemView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: ItemParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2474,6 +2583,27 @@ impl rt::Layout for Property {
     type Params = PropertyParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Property {
+    type View<'a, E: rt::Endian> = PropertyView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: PropertyParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(

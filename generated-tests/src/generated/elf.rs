@@ -344,6 +344,30 @@ impl rt::From<Class> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Class {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[1, 2];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Class, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Class {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -419,6 +443,30 @@ impl rt::From<Encoding> for u8 {
         value as u8
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for Encoding {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[1, 2];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Encoding, Free);
 
 #[allow(
     unused,
@@ -558,6 +606,30 @@ impl rt::From<OsAbi> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for OsAbi {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 1, 2, 3, 6, 7, 8, 9, 12, 97, 255];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(OsAbi, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for OsAbi {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -657,6 +729,30 @@ impl rt::From<FileType> for u16 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for FileType {
+    type Encoding = u16;
+    const NAMED: &'static [i128] = &[0, 1, 2, 3, 4];
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        u16::from(*self)
+    }
+}
+
+rt::numbered_layout!(FileType, Open);
 
 #[allow(
     unused,
@@ -848,6 +944,33 @@ impl rt::From<Machine> for u16 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Machine {
+    type Encoding = u16;
+    const NAMED: &'static [i128] = &[
+        0, 2, 3, 4, 8, 15, 20, 21, 22, 40, 42, 43, 50, 62, 83, 94, 105, 164, 183, 190, 224, 243,
+        247, 258,
+    ];
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        u16::from(*self)
+    }
+}
+
+rt::numbered_layout!(Machine, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Machine {
     fn describe(&self) -> rt::testing::Tree {
         u16::from(*self).describe()
@@ -979,6 +1102,32 @@ impl rt::From<SegmentType> for u32 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for SegmentType {
+    type Encoding = u32;
+    const NAMED: &'static [i128] = &[
+        0, 1, 2, 3, 4, 5, 6, 7, 0x6474e550, 0x6474e551, 0x6474e552, 0x6474e553, 0x6474e554,
+    ];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(SegmentType, Open);
 
 #[allow(
     unused,
@@ -1170,6 +1319,33 @@ impl rt::From<SectionType> for u32 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for SectionType {
+    type Encoding = u32;
+    const NAMED: &'static [i128] = &[
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 16, 17, 18, 19, 0x6fff4c03, 0x6ffffff5,
+        0x6ffffff6, 0x6ffffffd, 0x6ffffffe, 0x6fffffff,
+    ];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(SectionType, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SectionType {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -1265,6 +1441,30 @@ impl rt::From<SectionIndex> for u16 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for SectionIndex {
+    type Encoding = u16;
+    const NAMED: &'static [i128] = &[0, 65521, 65522, 65535];
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        u16::from(*self)
+    }
+}
+
+rt::numbered_layout!(SectionIndex, Open);
 
 #[allow(
     unused,
@@ -1397,6 +1597,29 @@ impl rt::Scalar for SegmentFlags {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for SegmentFlags {
+    type Encoding = u32;
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(SegmentFlags, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SegmentFlags {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1516,6 +1739,29 @@ impl rt::Scalar for SymbolInfo {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for SymbolInfo {
+    type Encoding = u8;
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(SymbolInfo, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SymbolInfo {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1607,6 +1853,29 @@ impl rt::Scalar for SymbolOther {
         <u8 as rt::Scalar>::store(value.0, bytes, order)
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for SymbolOther {
+    type Encoding = u8;
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(SymbolOther, Free);
 
 #[allow(
     unused,
@@ -1725,6 +1994,27 @@ impl rt::Layout for Elf {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 52;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Elf {
+    type View<'a, E: rt::Endian> = ElfView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2952,6 +3242,26 @@ impl rt::Params for SegmentParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for SegmentParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.word)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SegmentParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("SegmentParams", [("word", self.word.describe())])
@@ -3023,6 +3333,27 @@ impl rt::Layout for Segment {
     type Params = SegmentParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 32;
+    const SIZE_MODULO: (u64, u64) = (8, 24);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Segment {
+    type View<'a, E: rt::Endian> = SegmentView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: SegmentParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -3108,6 +3439,7 @@ impl<'a> rt::Decode<'a> for Segment {
             alignment,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3172,6 +3504,7 @@ impl rt::Encode for Segment {
     ) -> rt::Result<SegmentParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Segment`.
@@ -3809,6 +4142,34 @@ impl rt::Params for SectionParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<3> for SectionParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 3]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+            rt::FromNumber::from_number(numbers[2])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 3] {
+        [
+            rt::ToNumber::to_number(&self.word),
+            rt::ToNumber::to_number(&self.table_offset),
+            rt::ToNumber::to_number(&self.names_offset),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SectionParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -3890,6 +4251,27 @@ impl rt::Layout for Section {
     type Params = SectionParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 40;
+    const SIZE_MODULO: (u64, u64) = (16, 24);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Section {
+    type View<'a, E: rt::Endian> = SectionView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: SectionParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -3965,6 +4347,7 @@ impl<'a> rt::Decode<'a> for Section {
             entry_size,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -4023,6 +4406,7 @@ impl rt::Encode for Section {
     ) -> rt::Result<SectionParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Section`.
@@ -4746,6 +5130,26 @@ impl rt::Params for CompressedSectionParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for CompressedSectionParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.word)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CompressedSectionParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CompressedSectionParams", [("word", self.word.describe())])
@@ -4799,6 +5203,26 @@ impl rt::Layout for CompressedSection {
     type Params = CompressedSectionParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 20;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for CompressedSection {
+    type View<'a, E: rt::Endian> = CompressedSectionView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CompressedSectionParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -5253,6 +5677,32 @@ impl rt::Params for SymbolParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<2> for SymbolParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 2]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 2] {
+        [
+            rt::ToNumber::to_number(&self.word),
+            rt::ToNumber::to_number(&self.strings_offset),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for SymbolParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5327,6 +5777,27 @@ impl rt::Layout for Symbol {
     type Params = SymbolParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Symbol {
+    type View<'a, E: rt::Endian> = SymbolView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: SymbolParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -5395,6 +5866,7 @@ impl<'a> rt::Decode<'a> for Symbol {
             size64,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -5462,6 +5934,7 @@ impl rt::Encode for Symbol {
     ) -> rt::Result<SymbolParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Symbol`.
@@ -5999,6 +6472,26 @@ impl rt::Params for NotesParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for NotesParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.note_align)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NotesParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("NotesParams", [("note_align", self.note_align.describe())])
@@ -6048,6 +6541,27 @@ impl rt::Layout for Notes {
     type Params = NotesParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Notes {
+    type View<'a, E: rt::Endian> = NotesView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: NotesParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -6349,6 +6863,26 @@ impl rt::Params for NoteParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for NoteParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.note_align)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for NoteParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("NoteParams", [("note_align", self.note_align.describe())])
@@ -6402,6 +6936,26 @@ impl rt::Layout for Note {
     type Params = NoteParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 12;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Note {
+    type View<'a, E: rt::Endian> = NoteView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: NoteParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(

@@ -150,6 +150,30 @@ impl rt::From<Effort> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Effort {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 2, 4];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Effort, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Effort {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -289,6 +313,30 @@ impl rt::From<System> for u8 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for System {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 255];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(System, Free);
 
 #[allow(
     unused,
@@ -474,6 +522,29 @@ impl rt::Scalar for Flags {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Flags {
+    type Encoding = u8;
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(Flags, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -532,6 +603,27 @@ impl rt::Layout for Gzip {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Gzip {
+    type View<'a, E: rt::Endian> = GzipView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -841,6 +933,26 @@ impl rt::Layout for Member {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 20;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Member {
+    type View<'a, E: rt::Endian> = MemberView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(

@@ -86,6 +86,27 @@ impl rt::Layout for Numbers {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Numbers {
+    type View<'a, E: rt::Endian> = NumbersView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -367,6 +388,26 @@ impl rt::Layout for Names {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Names {
+    type View<'a, E: rt::Endian> = NamesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -685,6 +726,27 @@ impl rt::Layout for Lists {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Lists {
+    type View<'a, E: rt::Endian> = ListsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -970,6 +1032,26 @@ impl rt::Layout for Cells {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 9;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Cells {
+    type View<'a, E: rt::Endian> = CellsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1290,6 +1372,26 @@ impl rt::Params for CellParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for CellParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.width)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CellParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CellParams", [("width", self.width.describe())])
@@ -1341,6 +1443,26 @@ impl rt::Layout for Cell {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Cell {
+    type View<'a, E: rt::Endian> = CellView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CellParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Cell {
     #[inline(always)]
     fn stride(params: CellParams) -> rt::Result<u64> {
@@ -1362,6 +1484,7 @@ impl<'a> rt::Decode<'a> for Cell {
         r.take(u64::from(width)).in_field("_", r.position())?;
         Ok(Self {})
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1402,6 +1525,7 @@ impl rt::Encode for Cell {
     ) -> rt::Result<CellParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Cell`.
@@ -1605,6 +1729,26 @@ impl rt::Layout for Nest {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 1;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Nest {
+    type View<'a, E: rt::Endian> = NestView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1927,6 +2071,26 @@ impl rt::Layout for Chain {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 9;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Chain {
+    type View<'a, E: rt::Endian> = ChainView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2318,6 +2482,26 @@ impl rt::Layout for Link {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Link {
+    type View<'a, E: rt::Endian> = LinkView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: LinkParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Link {
     const USED_SIZE: usize = 5;
     const ALLOCATED_SIZE: usize = 5;
@@ -2367,6 +2551,7 @@ impl<'a> rt::Decode<'a> for Link {
         };
         Ok(Self { more, next })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2736,6 +2921,27 @@ impl rt::Layout for Index {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Index {
+    type View<'a, E: rt::Endian> = IndexView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -3132,6 +3338,26 @@ impl rt::Layout for Pointer {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Pointer {
+    type View<'a, E: rt::Endian> = PointerView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: PointerParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Pointer {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -3177,6 +3403,7 @@ impl<'a> rt::Decode<'a> for Pointer {
         })?;
         Ok(Self { blob })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3510,6 +3737,26 @@ impl rt::Layout for Packed {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Packed {
+    type View<'a, E: rt::Endian> = PackedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Packed {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -3765,6 +4012,26 @@ impl rt::Layout for Arithmetic {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Arithmetic {
+    type View<'a, E: rt::Endian> = ArithmeticView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Arithmetic {
     const USED_SIZE: usize = 10;
     const ALLOCATED_SIZE: usize = 10;
@@ -3806,6 +4073,7 @@ impl<'a> rt::Decode<'a> for Arithmetic {
             .in_field("parity", parity_start)?;
         Ok(Self { a, b })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3846,6 +4114,7 @@ impl rt::Encode for Arithmetic {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Arithmetic`.
@@ -4115,6 +4384,26 @@ impl rt::Layout for Columns {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Columns {
+    type View<'a, E: rt::Endian> = ColumnsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4465,6 +4754,26 @@ impl rt::Layout for Padded {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Padded {
+    type View<'a, E: rt::Endian> = PaddedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Padded {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -4740,6 +5049,26 @@ impl rt::Layout for Tagged {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 1;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Tagged {
+    type View<'a, E: rt::Endian> = TaggedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(

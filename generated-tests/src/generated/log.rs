@@ -102,6 +102,30 @@ impl rt::From<Magic> for u32 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Magic {
+    type Encoding = u32;
+    const NAMED: &'static [i128] = &[0x4c4f4734, 0x4c4f4738];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(Magic, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Magic {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -158,6 +182,28 @@ impl rt::Layout for Log {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Log {
+    type View<'a, E: rt::Endian> = LogView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -577,6 +623,27 @@ impl rt::Layout for Id {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Id {
+    type View<'a, E: rt::Endian> = IdView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -909,6 +976,26 @@ impl rt::Params for EventParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for EventParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.word)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for EventParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("EventParams", [("word", self.word.describe())])
@@ -959,6 +1046,27 @@ impl rt::Layout for Event {
     type Params = EventParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Event {
+    type View<'a, E: rt::Endian> = EventView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: EventParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -998,6 +1106,7 @@ impl<'a> rt::Decode<'a> for Event {
         let delta = e.get::<i16>(run, 0);
         Ok(Self { address, delta })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1042,6 +1151,7 @@ impl rt::Encode for Event {
     ) -> rt::Result<EventParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Event`.

@@ -225,6 +225,29 @@ impl rt::Scalar for ScaledCount {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for ScaledCount {
+    type Encoding = u16;
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(ScaledCount, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ScaledCount {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -279,6 +302,27 @@ impl rt::Layout for RawHeapFile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawHeapFile {
+    type View<'a, E: rt::Endian> = RawHeapFileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -556,6 +600,26 @@ impl rt::Layout for RawHeapProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawHeapProfile {
+    type View<'a, E: rt::Endian> = RawHeapProfileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1300,6 +1364,26 @@ impl rt::Params for CodeSegmentParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for CodeSegmentParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CodeSegmentParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CodeSegmentParams", [("version", self.version.describe())])
@@ -1359,6 +1443,27 @@ impl rt::Layout for CodeSegment {
     type Params = CodeSegmentParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 56;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for CodeSegment {
+    type View<'a, E: rt::Endian> = CodeSegmentView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CodeSegmentParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1415,6 +1520,7 @@ impl<'a> rt::Decode<'a> for CodeSegment {
             build_id,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1476,6 +1582,7 @@ impl rt::Encode for CodeSegment {
     ) -> rt::Result<CodeSegmentParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `CodeSegment`.
@@ -1878,6 +1985,26 @@ impl rt::Params for RawContextParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for RawContextParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContextParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RawContextParams", [("version", self.version.describe())])
@@ -2037,6 +2164,27 @@ impl rt::Layout for RawContext {
     type Params = RawContextParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 108;
+    const SIZE_MODULO: (u64, u64) = (0, 2);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawContext {
+    type View<'a, E: rt::Endian> = RawContextView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: RawContextParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -3571,6 +3719,27 @@ impl rt::Layout for RawStack {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawStack {
+    type View<'a, E: rt::Endian> = RawStackView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -3910,6 +4079,26 @@ impl rt::Layout for Frame {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Frame {
+    type View<'a, E: rt::Endian> = FrameView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Frame {
     const USED_SIZE: usize = 17;
     const ALLOCATED_SIZE: usize = 17;
@@ -3958,6 +4147,7 @@ impl<'a> rt::Decode<'a> for Frame {
             is_inline,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3992,6 +4182,7 @@ impl rt::Encode for Frame {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Frame`.

@@ -197,6 +197,29 @@ impl rt::Scalar for Revision {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Revision {
+    type Encoding = u32;
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(Revision, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Revision {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -272,6 +295,27 @@ impl rt::Layout for Catalog {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Catalog {
+    type View<'a, E: rt::Endian> = CatalogView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1724,6 +1768,26 @@ impl rt::Layout for Message {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Message {
+    type View<'a, E: rt::Endian> = MessageView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: MessageParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Message {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -1773,6 +1837,7 @@ impl<'a> rt::Decode<'a> for Message {
         })?;
         Ok(Self { forms })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2246,6 +2311,26 @@ impl rt::Layout for Macro {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Macro {
+    type View<'a, E: rt::Endian> = MacroView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: MacroParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Macro {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -2293,6 +2378,7 @@ impl<'a> rt::Decode<'a> for Macro {
         })?;
         Ok(Self { name })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2716,6 +2802,26 @@ impl rt::Layout for TemplateEntry {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for TemplateEntry {
+    type View<'a, E: rt::Endian> = TemplateEntryView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: TemplateEntryParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for TemplateEntry {
     const USED_SIZE: usize = 4;
     const ALLOCATED_SIZE: usize = 4;
@@ -2761,6 +2867,7 @@ impl<'a> rt::Decode<'a> for TemplateEntry {
         })?;
         Ok(Self { template })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3157,6 +3264,27 @@ impl rt::Layout for Template {
     type Params = TemplateParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 12;
+    const SIZE_MODULO: (u64, u64) = (4, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Template {
+    type View<'a, E: rt::Endian> = TemplateView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: TemplateParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -3666,6 +3794,26 @@ impl rt::Layout for Piece {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Piece {
+    type View<'a, E: rt::Endian> = PieceView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Piece {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -3703,6 +3851,7 @@ impl<'a> rt::Decode<'a> for Piece {
             macro_index,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3735,6 +3884,7 @@ impl rt::Encode for Piece {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Piece`.
@@ -4012,6 +4162,26 @@ impl rt::Params for RunParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for RunParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.length)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RunParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RunParams", [("length", self.length.describe())])
@@ -4068,6 +4238,26 @@ impl rt::Layout for Run {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Run {
+    type View<'a, E: rt::Endian> = RunView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: RunParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Run {
     #[inline(always)]
     fn stride(params: RunParams) -> rt::Result<u64> {
@@ -4093,6 +4283,7 @@ impl<'a> rt::Decode<'a> for Run {
             .in_field("text", r.position())?;
         Ok(Self { text })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(

@@ -174,6 +174,26 @@ impl rt::Layout for Offsets {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Offsets {
+    type View<'a, E: rt::Endian> = OffsetsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Offsets {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -551,6 +571,26 @@ impl rt::Layout for Linked {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Linked {
+    type View<'a, E: rt::Endian> = LinkedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for Linked {
     #[inline]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -918,6 +958,26 @@ impl rt::Layout for Names {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Names {
+    type View<'a, E: rt::Endian> = NamesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1373,6 +1433,26 @@ impl rt::Layout for Name {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Name {
+    type View<'a, E: rt::Endian> = NameView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: NameParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Name {
     const USED_SIZE: usize = 2;
     const ALLOCATED_SIZE: usize = 2;
@@ -1413,6 +1493,7 @@ impl<'a> rt::Decode<'a> for Name {
         })?;
         Ok(Self { text })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1726,6 +1807,27 @@ impl rt::Layout for Tables {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Tables {
+    type View<'a, E: rt::Endian> = TablesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2119,6 +2221,26 @@ impl rt::Layout for Table {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Table {
+    type View<'a, E: rt::Endian> = TableView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: TableParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Table {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -2177,6 +2299,7 @@ impl<'a> rt::Decode<'a> for Table {
         .in_field("sum", sum_start)?;
         Ok(Self { body })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2537,6 +2660,27 @@ impl rt::Layout for Layers {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Layers {
+    type View<'a, E: rt::Endian> = LayersView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2900,6 +3044,27 @@ impl rt::Layout for Adjusted {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Adjusted {
+    type View<'a, E: rt::Endian> = AdjustedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -3238,6 +3403,26 @@ impl rt::Layout for Head {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Head {
+    type View<'a, E: rt::Endian> = HeadView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Head {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -3280,6 +3465,7 @@ impl<'a> rt::Decode<'a> for Head {
         .in_field("adjustment", adjustment_start)?;
         Ok(Self { version })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3562,6 +3748,27 @@ impl rt::Layout for Directory {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 10;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Directory {
+    type View<'a, E: rt::Endian> = DirectoryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4092,6 +4299,26 @@ impl rt::Layout for Member {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Member {
+    type View<'a, E: rt::Endian> = MemberView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: MemberParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Member {
     const USED_SIZE: usize = 3;
     const ALLOCATED_SIZE: usize = 3;
@@ -4137,6 +4364,7 @@ impl<'a> rt::Decode<'a> for Member {
         })?;
         Ok(Self { data })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -4470,6 +4698,26 @@ impl rt::Layout for End {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 10;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for End {
+    type View<'a, E: rt::Endian> = EndView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4879,6 +5127,27 @@ impl rt::Layout for Summed {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Summed {
+    type View<'a, E: rt::Endian> = SummedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -5200,6 +5469,26 @@ impl rt::Layout for Packet {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Packet {
+    type View<'a, E: rt::Endian> = PacketView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Packet {
     const USED_SIZE: usize = 10;
     const ALLOCATED_SIZE: usize = 10;
@@ -5260,6 +5549,7 @@ impl<'a> rt::Decode<'a> for Packet {
         .in_field("check", check_start)?;
         Ok(Self { payload })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -5612,6 +5902,26 @@ impl rt::Layout for Pinned {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Pinned {
+    type View<'a, E: rt::Endian> = PinnedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Pinned {
     const USED_SIZE: usize = 4;
     const ALLOCATED_SIZE: usize = 4;
@@ -5647,6 +5957,7 @@ impl<'a> rt::Decode<'a> for Pinned {
         let body = *rt::chunk::<3>(run, 0);
         Ok(Self { offset, body })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -5679,6 +5990,7 @@ impl rt::Encode for Pinned {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Pinned`.
@@ -6014,6 +6326,26 @@ impl rt::Layout for Compression {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 20;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Compression {
+    type View<'a, E: rt::Endian> = CompressionView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -6461,6 +6793,27 @@ impl rt::Layout for Ordered {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 7;
+    const SIZE_MODULO: (u64, u64) = (1, 2);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Ordered {
+    type View<'a, E: rt::Endian> = OrderedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -6793,6 +7146,27 @@ impl rt::Layout for Selected {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 5;
+    const SIZE_MODULO: (u64, u64) = (1, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Selected {
+    type View<'a, E: rt::Endian> = SelectedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(

@@ -308,6 +308,36 @@ impl rt::From<ChunkType> for u32 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for ChunkType {
+    type Encoding = u32;
+    const ORDER: rt::Option<rt::ByteOrder> = Some(rt::ByteOrder::Big);
+    const NAMED: &'static [i128] = &[
+        0x49484452, 0x504c5445, 0x49444154, 0x49454e44, 0x74524e53, 0x6348524d, 0x67414d41,
+        0x69434350, 0x73424954, 0x73524742, 0x63494350, 0x74455874, 0x7a545874, 0x69545874,
+        0x624b4744, 0x68495354, 0x70485973, 0x73504c54, 0x65584966, 0x74494d45, 0x6163544c,
+        0x6663544c, 0x66644154,
+    ];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(ChunkType, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ChunkType {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -415,6 +445,30 @@ impl rt::From<ColorType> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for ColorType {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 2, 3, 4, 6];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(ColorType, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for ColorType {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -502,6 +556,30 @@ impl rt::From<Interlace> for u8 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for Interlace {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 1];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Interlace, Free);
 
 #[allow(
     unused,
@@ -613,6 +691,30 @@ impl rt::From<RenderingIntent> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for RenderingIntent {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 1, 2, 3];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(RenderingIntent, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RenderingIntent {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -708,6 +810,30 @@ impl rt::From<Unit> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Unit {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 1];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Unit, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Unit {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -758,6 +884,27 @@ impl rt::Layout for Png {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 20;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Png {
+    type View<'a, E: rt::Endian> = PngView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1170,6 +1317,26 @@ impl rt::Layout for Chunk {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Chunk {
+    type View<'a, E: rt::Endian> = ChunkView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1948,6 +2115,26 @@ impl rt::Layout for Header {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Header {
+    type View<'a, E: rt::Endian> = HeaderView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Header {
     const USED_SIZE: usize = 13;
     const ALLOCATED_SIZE: usize = 13;
@@ -2003,6 +2190,7 @@ impl<'a> rt::Decode<'a> for Header {
             interlace,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2040,6 +2228,7 @@ impl rt::Encode for Header {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Header`.
@@ -2454,6 +2643,26 @@ impl rt::Layout for Color {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Color {
+    type View<'a, E: rt::Endian> = ColorView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Color {
     const USED_SIZE: usize = 3;
     const ALLOCATED_SIZE: usize = 3;
@@ -2489,6 +2698,7 @@ impl<'a> rt::Decode<'a> for Color {
         let blue = rt::Be.get::<u8>(run, 2);
         Ok(Self { red, green, blue })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2522,6 +2732,7 @@ impl rt::Encode for Color {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Color`.
@@ -2823,6 +3034,26 @@ impl rt::Layout for Chromaticities {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Chromaticities {
+    type View<'a, E: rt::Endian> = ChromaticitiesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Chromaticities {
     const USED_SIZE: usize = 32;
     const ALLOCATED_SIZE: usize = 32;
@@ -2863,6 +3094,7 @@ impl<'a> rt::Decode<'a> for Chromaticities {
             blue,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2907,6 +3139,7 @@ impl rt::Encode for Chromaticities {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Chromaticities`.
@@ -3213,6 +3446,26 @@ impl rt::Layout for Point {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Point {
+    type View<'a, E: rt::Endian> = PointView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Point {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -3247,6 +3500,7 @@ impl<'a> rt::Decode<'a> for Point {
         let y = rt::Be.get::<u32>(run, 4);
         Ok(Self { x, y })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3279,6 +3533,7 @@ impl rt::Encode for Point {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Point`.
@@ -3546,6 +3801,26 @@ impl rt::Layout for IccProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 10;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for IccProfile {
+    type View<'a, E: rt::Endian> = IccProfileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -3855,6 +4130,27 @@ impl rt::Layout for Text {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 1;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Text {
+    type View<'a, E: rt::Endian> = TextView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4146,6 +4442,26 @@ impl rt::Layout for CompressedText {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 10;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for CompressedText {
+    type View<'a, E: rt::Endian> = CompressedTextView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4501,6 +4817,27 @@ impl rt::Layout for InternationalText {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 5;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for InternationalText {
+    type View<'a, E: rt::Endian> = InternationalTextView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -5056,6 +5393,26 @@ impl rt::Layout for PixelSize {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for PixelSize {
+    type View<'a, E: rt::Endian> = PixelSizeView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for PixelSize {
     const USED_SIZE: usize = 9;
     const ALLOCATED_SIZE: usize = 9;
@@ -5091,6 +5448,7 @@ impl<'a> rt::Decode<'a> for PixelSize {
         let unit = rt::Be.get::<Unit>(run, 8);
         Ok(Self { x, y, unit })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -5124,6 +5482,7 @@ impl rt::Encode for PixelSize {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `PixelSize`.
@@ -5431,6 +5790,26 @@ impl rt::Layout for Time {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Time {
+    type View<'a, E: rt::Endian> = TimeView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Time {
     const USED_SIZE: usize = 7;
     const ALLOCATED_SIZE: usize = 7;
@@ -5483,6 +5862,7 @@ impl<'a> rt::Decode<'a> for Time {
             second,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -5519,6 +5899,7 @@ impl rt::Encode for Time {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Time`.

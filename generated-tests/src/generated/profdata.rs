@@ -941,6 +941,33 @@ impl rt::From<Statistic> for u64 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Statistic {
+    type Encoding = u64;
+    const NAMED: &'static [i128] = &[
+        1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+        26, 27,
+    ];
+
+    #[inline]
+    fn from_stored(raw: u64) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u64 {
+        u64::from(*self)
+    }
+}
+
+rt::numbered_layout!(Statistic, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Statistic {
     fn describe(&self) -> rt::testing::Tree {
         u64::from(*self).describe()
@@ -1016,6 +1043,30 @@ impl rt::From<RawMagic> for u64 {
         value as u64
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for RawMagic {
+    type Encoding = u64;
+    const NAMED: &'static [i128] = &[0xff6c70726f667281, 0xff6c70726f665281];
+
+    #[inline]
+    fn from_stored(raw: u64) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u64 {
+        u64::from(*self)
+    }
+}
+
+rt::numbered_layout!(RawMagic, Open);
 
 #[allow(
     unused,
@@ -1102,6 +1153,30 @@ impl rt::From<ValueKind> for u32 {
         value as u32
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for ValueKind {
+    type Encoding = u32;
+    const NAMED: &'static [i128] = &[0, 1, 2];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(ValueKind, Open);
 
 #[allow(
     unused,
@@ -1213,6 +1288,29 @@ impl rt::Scalar for ScaledCount {
         <u16 as rt::Scalar>::store(value.0, bytes, order)
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for ScaledCount {
+    type Encoding = u16;
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(ScaledCount, Open);
 
 #[allow(
     unused,
@@ -1473,6 +1571,29 @@ impl rt::Scalar for FormatWord {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for FormatWord {
+    type Encoding = u64;
+
+    #[inline]
+    fn from_stored(raw: u64) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u64 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(FormatWord, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FormatWord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1565,6 +1686,26 @@ impl rt::Layout for IndexedProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for IndexedProfile {
+    type View<'a, E: rt::Endian> = IndexedProfileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2719,6 +2860,27 @@ impl rt::Layout for Summary {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 64;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Summary {
+    type View<'a, E: rt::Endian> = SummaryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -3267,6 +3429,26 @@ impl rt::Layout for Cutoff {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Cutoff {
+    type View<'a, E: rt::Endian> = CutoffView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Cutoff {
     const USED_SIZE: usize = 24;
     const ALLOCATED_SIZE: usize = 24;
@@ -3306,6 +3488,7 @@ impl<'a> rt::Decode<'a> for Cutoff {
             counters,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3339,6 +3522,7 @@ impl rt::Encode for Cutoff {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Cutoff`.
@@ -3718,6 +3902,27 @@ impl rt::Layout for FunctionTable {
     type Params = FunctionTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for FunctionTable {
+    type View<'a, E: rt::Endian> = FunctionTableView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FunctionTableParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4157,6 +4362,26 @@ impl rt::Layout for FunctionSlot {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for FunctionSlot {
+    type View<'a, E: rt::Endian> = FunctionSlotView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FunctionSlotParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for FunctionSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -4210,6 +4435,7 @@ impl<'a> rt::Decode<'a> for FunctionSlot {
         };
         Ok(Self { bucket })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -4580,6 +4806,26 @@ impl rt::Params for FunctionBucketParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for FunctionBucketParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionBucketParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4630,6 +4876,26 @@ impl rt::Layout for FunctionBucket {
     type Params = FunctionBucketParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for FunctionBucket {
+    type View<'a, E: rt::Endian> = FunctionBucketView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FunctionBucketParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4958,6 +5224,26 @@ impl rt::Params for FunctionEntryParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for FunctionEntryParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionEntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5044,6 +5330,26 @@ impl rt::Layout for FunctionEntry {
     type Params = FunctionEntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 24;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for FunctionEntry {
+    type View<'a, E: rt::Endian> = FunctionEntryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FunctionEntryParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -5553,6 +5859,28 @@ impl rt::Layout for SingleRecord {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for SingleRecord {
+    type View<'a, E: rt::Endian> = SingleRecordView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -5869,6 +6197,26 @@ impl rt::Params for FunctionRecordParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for FunctionRecordParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FunctionRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -5928,6 +6276,27 @@ impl rt::Layout for FunctionRecord {
     type Params = FunctionRecordParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for FunctionRecord {
+    type View<'a, E: rt::Endian> = FunctionRecordView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FunctionRecordParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -6391,6 +6760,27 @@ impl rt::Layout for BinaryIds {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for BinaryIds {
+    type View<'a, E: rt::Endian> = BinaryIdsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -6692,6 +7082,27 @@ impl rt::Layout for VTableNames {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for VTableNames {
+    type View<'a, E: rt::Endian> = VTableNamesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -6997,6 +7408,27 @@ impl rt::Layout for Traces {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Traces {
+    type View<'a, E: rt::Endian> = TracesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -7317,6 +7749,27 @@ impl rt::Layout for Trace {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Trace {
+    type View<'a, E: rt::Endian> = TraceView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -7649,6 +8102,26 @@ impl rt::Params for HeapSectionParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for HeapSectionParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.start)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapSectionParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("HeapSectionParams", [("start", self.start.describe())])
@@ -7734,6 +8207,26 @@ impl rt::Layout for HeapSection {
     type Params = HeapSectionParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 24;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapSection {
+    type View<'a, E: rt::Endian> = HeapSectionView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapSectionParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -8381,6 +8874,26 @@ impl rt::Params for HeapListsParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for HeapListsParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.records_offset)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapListsParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -8437,6 +8950,26 @@ impl rt::Layout for HeapLists {
     type Params = HeapListsParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapLists {
+    type View<'a, E: rt::Endian> = HeapListsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapListsParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -9099,6 +9632,26 @@ impl rt::Params for HeapTablesParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for HeapTablesParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.records_offset)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapTablesParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -9158,6 +9711,26 @@ impl rt::Layout for HeapTables {
     type Params = HeapTablesParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapTables {
+    type View<'a, E: rt::Endian> = HeapTablesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapTablesParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -9942,6 +10515,32 @@ impl rt::Params for HeapArraysParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<2> for HeapArraysParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 2]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 2] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.start),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapArraysParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -10011,6 +10610,26 @@ impl rt::Layout for HeapArrays {
     type Params = HeapArraysParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapArrays {
+    type View<'a, E: rt::Endian> = HeapArraysView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapArraysParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -10919,6 +11538,27 @@ impl rt::Layout for HeapSummary {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 52;
+    const SIZE_MODULO: (u64, u64) = (4, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapSummary {
+    type View<'a, E: rt::Endian> = HeapSummaryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -11409,6 +12049,27 @@ impl rt::Layout for HeapSchema {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapSchema {
+    type View<'a, E: rt::Endian> = HeapSchemaView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -11881,6 +12542,27 @@ impl rt::Layout for HeapTable {
     type Params = HeapTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapTable {
+    type View<'a, E: rt::Endian> = HeapTableView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapTableParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -12352,6 +13034,26 @@ impl rt::Layout for HeapSlot {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for HeapSlot {
+    type View<'a, E: rt::Endian> = HeapSlotView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapSlotParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for HeapSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -12407,6 +13109,7 @@ impl<'a> rt::Decode<'a> for HeapSlot {
         };
         Ok(Self { bucket })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -12803,6 +13506,34 @@ impl rt::Params for HeapBucketParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<3> for HeapBucketParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 3]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+            rt::FromNumber::from_number(numbers[2])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 3] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.num_fields),
+            rt::ToNumber::to_number(&self.wide_fields),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapBucketParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -12857,6 +13588,27 @@ impl rt::Layout for HeapBucket {
     type Params = HeapBucketParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
+    const SIZE_MODULO: (u64, u64) = (2, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapBucket {
+    type View<'a, E: rt::Endian> = HeapBucketView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapBucketParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -13215,6 +13967,34 @@ impl rt::Params for HeapEntryParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<3> for HeapEntryParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 3]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+            rt::FromNumber::from_number(numbers[2])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 3] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.num_fields),
+            rt::ToNumber::to_number(&self.wide_fields),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapEntryParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13272,6 +14052,27 @@ impl rt::Layout for HeapEntry {
     type Params = HeapEntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 48;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapEntry {
+    type View<'a, E: rt::Endian> = HeapEntryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapEntryParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -13693,6 +14494,34 @@ impl rt::Params for HeapRecordParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<3> for HeapRecordParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 3]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+            rt::FromNumber::from_number(numbers[2])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 3] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.num_fields),
+            rt::ToNumber::to_number(&self.wide_fields),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for HeapRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -13750,6 +14579,27 @@ impl rt::Layout for HeapRecord {
     type Params = HeapRecordParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for HeapRecord {
+    type View<'a, E: rt::Endian> = HeapRecordView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: HeapRecordParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -14173,6 +15023,34 @@ impl rt::Params for AllocationParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<3> for AllocationParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 3]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+            rt::FromNumber::from_number(numbers[2])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 3] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.num_fields),
+            rt::ToNumber::to_number(&self.wide_fields),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for AllocationParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -14230,6 +15108,27 @@ impl rt::Layout for Allocation {
     type Params = AllocationParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Allocation {
+    type View<'a, E: rt::Endian> = AllocationView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: AllocationParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -14678,6 +15577,26 @@ impl rt::Params for CallSiteParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for CallSiteParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CallSiteParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CallSiteParams", [("version", self.version.describe())])
@@ -14728,6 +15647,27 @@ impl rt::Layout for CallSite {
     type Params = CallSiteParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for CallSite {
+    type View<'a, E: rt::Endian> = CallSiteView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CallSiteParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -15093,6 +16033,26 @@ impl rt::Params for StackRefParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for StackRefParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for StackRefParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("StackRefParams", [("version", self.version.describe())])
@@ -15172,6 +16132,27 @@ impl rt::Layout for StackRef {
     type Params = StackRefParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for StackRef {
+    type View<'a, E: rt::Endian> = StackRefView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: StackRefParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -15552,6 +16533,27 @@ impl rt::Layout for FrameIds {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for FrameIds {
+    type View<'a, E: rt::Endian> = FrameIdsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -15895,6 +16897,27 @@ impl rt::Layout for FrameTable {
     type Params = FrameTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for FrameTable {
+    type View<'a, E: rt::Endian> = FrameTableView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FrameTableParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -16311,6 +17334,26 @@ impl rt::Layout for FrameSlot {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for FrameSlot {
+    type View<'a, E: rt::Endian> = FrameSlotView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: FrameSlotParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for FrameSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -16359,6 +17402,7 @@ impl<'a> rt::Decode<'a> for FrameSlot {
         };
         Ok(Self { bucket })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -16694,6 +17738,27 @@ impl rt::Layout for FrameBucket {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
+    const SIZE_MODULO: (u64, u64) = (2, 49);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for FrameBucket {
+    type View<'a, E: rt::Endian> = FrameBucketView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -16993,6 +18058,26 @@ impl rt::Layout for FrameEntry {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for FrameEntry {
+    type View<'a, E: rt::Endian> = FrameEntryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for FrameEntry {
     const USED_SIZE: usize = 49;
     const ALLOCATED_SIZE: usize = 49;
@@ -17038,6 +18123,7 @@ impl<'a> rt::Decode<'a> for FrameEntry {
         let frame = <Frame as rt::Decode>::decode(r, rt::Le, ()).in_field("frame", r.position())?;
         Ok(Self { id, frame })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -17081,6 +18167,7 @@ impl rt::Encode for FrameEntry {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `FrameEntry`.
@@ -17447,6 +18534,27 @@ impl rt::Layout for StackTable {
     type Params = StackTableParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for StackTable {
+    type View<'a, E: rt::Endian> = StackTableView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: StackTableParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -17863,6 +18971,26 @@ impl rt::Layout for StackSlot {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for StackSlot {
+    type View<'a, E: rt::Endian> = StackSlotView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: StackSlotParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for StackSlot {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -17911,6 +19039,7 @@ impl<'a> rt::Decode<'a> for StackSlot {
         };
         Ok(Self { bucket })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -18246,6 +19375,27 @@ impl rt::Layout for StackBucket {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 2;
+    const SIZE_MODULO: (u64, u64) = (2, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for StackBucket {
+    type View<'a, E: rt::Endian> = StackBucketView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -18535,6 +19685,27 @@ impl rt::Layout for StackEntry {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 24;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for StackEntry {
+    type View<'a, E: rt::Endian> = StackEntryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -18873,6 +20044,26 @@ impl rt::Layout for DataAccesses {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 40;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for DataAccesses {
+    type View<'a, E: rt::Endian> = DataAccessesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -19370,6 +20561,27 @@ impl rt::Layout for DataAccess {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 25;
+    const SIZE_MODULO: (u64, u64) = (1, 12);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for DataAccess {
+    type View<'a, E: rt::Endian> = DataAccessView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -19776,6 +20988,26 @@ impl rt::Layout for DataLocation {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for DataLocation {
+    type View<'a, E: rt::Endian> = DataLocationView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for DataLocation {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
@@ -19810,6 +21042,7 @@ impl<'a> rt::Decode<'a> for DataLocation {
         let line = rt::Le.get::<u32>(run, 8);
         Ok(Self { file, line })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -19842,6 +21075,7 @@ impl rt::Encode for DataLocation {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `DataLocation`.
@@ -20110,6 +21344,27 @@ impl rt::Layout for RawHeapFile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawHeapFile {
+    type View<'a, E: rt::Endian> = RawHeapFileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -20387,6 +21642,26 @@ impl rt::Layout for RawHeapProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawHeapProfile {
+    type View<'a, E: rt::Endian> = RawHeapProfileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -21131,6 +22406,26 @@ impl rt::Params for CodeSegmentParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for CodeSegmentParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for CodeSegmentParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("CodeSegmentParams", [("version", self.version.describe())])
@@ -21190,6 +22485,27 @@ impl rt::Layout for CodeSegment {
     type Params = CodeSegmentParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 56;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for CodeSegment {
+    type View<'a, E: rt::Endian> = CodeSegmentView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: CodeSegmentParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -21246,6 +22562,7 @@ impl<'a> rt::Decode<'a> for CodeSegment {
             build_id,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -21307,6 +22624,7 @@ impl rt::Encode for CodeSegment {
     ) -> rt::Result<CodeSegmentParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `CodeSegment`.
@@ -21709,6 +23027,26 @@ impl rt::Params for RawContextParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for RawContextParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.version)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawContextParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("RawContextParams", [("version", self.version.describe())])
@@ -21868,6 +23206,27 @@ impl rt::Layout for RawContext {
     type Params = RawContextParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 108;
+    const SIZE_MODULO: (u64, u64) = (0, 2);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawContext {
+    type View<'a, E: rt::Endian> = RawContextView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: RawContextParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -23402,6 +24761,27 @@ impl rt::Layout for RawStack {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawStack {
+    type View<'a, E: rt::Endian> = RawStackView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -23741,6 +25121,26 @@ impl rt::Layout for Frame {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Frame {
+    type View<'a, E: rt::Endian> = FrameView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Frame {
     const USED_SIZE: usize = 17;
     const ALLOCATED_SIZE: usize = 17;
@@ -23789,6 +25189,7 @@ impl<'a> rt::Decode<'a> for Frame {
             is_inline,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -23823,6 +25224,7 @@ impl rt::Encode for Frame {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Frame`.
@@ -24176,6 +25578,27 @@ impl rt::Layout for RawFile {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawFile {
+    type View<'a, E: rt::Endian> = RawFileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -24537,6 +25960,26 @@ impl rt::Layout for RawProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawProfile {
+    type View<'a, E: rt::Endian> = RawProfileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -26368,6 +27811,27 @@ impl rt::Layout for RawHeader {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawHeader {
+    type View<'a, E: rt::Endian> = RawHeaderView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -27578,6 +29042,26 @@ impl rt::Params for BinaryIdParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for BinaryIdParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.is_padded)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BinaryIdParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("BinaryIdParams", [("is_padded", self.is_padded.describe())])
@@ -27625,6 +29109,26 @@ impl rt::Layout for BinaryId {
     type Params = BinaryIdParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for BinaryId {
+    type View<'a, E: rt::Endian> = BinaryIdView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: BinaryIdParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -28047,6 +29551,32 @@ impl rt::Params for DataRecordParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<2> for DataRecordParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 2]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 2] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.word),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -28137,6 +29667,27 @@ impl rt::Layout for DataRecord {
     type Params = DataRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 40;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for DataRecord {
+    type View<'a, E: rt::Endian> = DataRecordView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: DataRecordParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -28237,6 +29788,7 @@ impl<'a> rt::Decode<'a> for DataRecord {
             num_bitmap_bytes,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -28325,6 +29877,7 @@ impl rt::Encode for DataRecord {
     ) -> rt::Result<DataRecordParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `DataRecord`.
@@ -29015,6 +30568,28 @@ impl rt::Layout for Counts {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Counts {
+    type View<'a, E: rt::Endian> = CountsView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -29281,6 +30856,26 @@ impl rt::Layout for Timestamp {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Timestamp {
+    type View<'a, E: rt::Endian> = TimestampView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Timestamp {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -29314,6 +30909,7 @@ impl<'a> rt::Decode<'a> for Timestamp {
         let ticks = e.get::<u64>(run, 0);
         Ok(Self { ticks })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -29345,6 +30941,7 @@ impl rt::Encode for Timestamp {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Timestamp`.
@@ -29630,6 +31227,26 @@ impl rt::Layout for NameChunk {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 2;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for NameChunk {
+    type View<'a, E: rt::Endian> = NameChunkView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -30083,6 +31700,26 @@ impl rt::Layout for NameDigest {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for NameDigest {
+    type View<'a, E: rt::Endian> = NameDigestView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for NameDigest {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 16;
@@ -30116,6 +31753,7 @@ impl<'a> rt::Decode<'a> for NameDigest {
         let name_md5 = rt::Le.get::<u64>(run, 0);
         Ok(Self { name_md5 })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -30147,6 +31785,7 @@ impl rt::Encode for NameDigest {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `NameDigest`.
@@ -30432,6 +32071,26 @@ impl rt::Params for VTableRecordParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for VTableRecordParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.word)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for VTableRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("VTableRecordParams", [("word", self.word.describe())])
@@ -30485,6 +32144,27 @@ impl rt::Layout for VTableRecord {
     type Params = VTableRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for VTableRecord {
+    type View<'a, E: rt::Endian> = VTableRecordView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: VTableRecordParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -30532,6 +32212,7 @@ impl<'a> rt::Decode<'a> for VTableRecord {
             size,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -30581,6 +32262,7 @@ impl rt::Encode for VTableRecord {
     ) -> rt::Result<VTableRecordParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `VTableRecord`.
@@ -30902,6 +32584,27 @@ impl rt::Layout for ValueBlock {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for ValueBlock {
+    type View<'a, E: rt::Endian> = ValueBlockView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -31227,6 +32930,27 @@ impl rt::Layout for ValueRecord {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for ValueRecord {
+    type View<'a, E: rt::Endian> = ValueRecordView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -31629,6 +33353,26 @@ impl rt::Layout for ValueCount {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for ValueCount {
+    type View<'a, E: rt::Endian> = ValueCountView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for ValueCount {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
@@ -31663,6 +33407,7 @@ impl<'a> rt::Decode<'a> for ValueCount {
         let count = e.get::<u64>(run, 8);
         Ok(Self { value, count })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -31695,6 +33440,7 @@ impl rt::Encode for ValueCount {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `ValueCount`.

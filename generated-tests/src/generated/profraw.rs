@@ -303,6 +303,30 @@ impl rt::From<RawMagic> for u64 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for RawMagic {
+    type Encoding = u64;
+    const NAMED: &'static [i128] = &[0xff6c70726f667281, 0xff6c70726f665281];
+
+    #[inline]
+    fn from_stored(raw: u64) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u64 {
+        u64::from(*self)
+    }
+}
+
+rt::numbered_layout!(RawMagic, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for RawMagic {
     fn describe(&self) -> rt::testing::Tree {
         u64::from(*self).describe()
@@ -381,6 +405,30 @@ impl rt::From<ValueKind> for u32 {
         value as u32
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for ValueKind {
+    type Encoding = u32;
+    const NAMED: &'static [i128] = &[0, 1, 2];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(ValueKind, Open);
 
 #[allow(
     unused,
@@ -634,6 +682,29 @@ impl rt::Scalar for FormatWord {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for FormatWord {
+    type Encoding = u64;
+
+    #[inline]
+    fn from_stored(raw: u64) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u64 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(FormatWord, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for FormatWord {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -699,6 +770,27 @@ impl rt::Layout for RawFile {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawFile {
+    type View<'a, E: rt::Endian> = RawFileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1060,6 +1152,26 @@ impl rt::Layout for RawProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawProfile {
+    type View<'a, E: rt::Endian> = RawProfileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2889,6 +3001,27 @@ impl rt::Layout for RawHeader {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 80;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for RawHeader {
+    type View<'a, E: rt::Endian> = RawHeaderView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4097,6 +4230,26 @@ impl rt::Params for BinaryIdParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for BinaryIdParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.is_padded)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BinaryIdParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("BinaryIdParams", [("is_padded", self.is_padded.describe())])
@@ -4144,6 +4297,26 @@ impl rt::Layout for BinaryId {
     type Params = BinaryIdParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for BinaryId {
+    type View<'a, E: rt::Endian> = BinaryIdView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: BinaryIdParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -4566,6 +4739,32 @@ impl rt::Params for DataRecordParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<2> for DataRecordParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 2]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 2] {
+        [
+            rt::ToNumber::to_number(&self.version),
+            rt::ToNumber::to_number(&self.word),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DataRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -4656,6 +4855,27 @@ impl rt::Layout for DataRecord {
     type Params = DataRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 40;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for DataRecord {
+    type View<'a, E: rt::Endian> = DataRecordView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: DataRecordParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -4756,6 +4976,7 @@ impl<'a> rt::Decode<'a> for DataRecord {
             num_bitmap_bytes,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -4844,6 +5065,7 @@ impl rt::Encode for DataRecord {
     ) -> rt::Result<DataRecordParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `DataRecord`.
@@ -5534,6 +5756,28 @@ impl rt::Layout for Counts {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 0;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Counts {
+    type View<'a, E: rt::Endian> = CountsView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -5800,6 +6044,26 @@ impl rt::Layout for Timestamp {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Timestamp {
+    type View<'a, E: rt::Endian> = TimestampView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Timestamp {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -5833,6 +6097,7 @@ impl<'a> rt::Decode<'a> for Timestamp {
         let ticks = e.get::<u64>(run, 0);
         Ok(Self { ticks })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -5864,6 +6129,7 @@ impl rt::Encode for Timestamp {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Timestamp`.
@@ -6149,6 +6415,26 @@ impl rt::Layout for NameChunk {
     type Params = ();
     type Order = rt::order::Free;
     const MIN_SIZE: u64 = 2;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for NameChunk {
+    type View<'a, E: rt::Endian> = NameChunkView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -6602,6 +6888,26 @@ impl rt::Layout for NameDigest {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for NameDigest {
+    type View<'a, E: rt::Endian> = NameDigestView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for NameDigest {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 16;
@@ -6635,6 +6941,7 @@ impl<'a> rt::Decode<'a> for NameDigest {
         let name_md5 = rt::Le.get::<u64>(run, 0);
         Ok(Self { name_md5 })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -6666,6 +6973,7 @@ impl rt::Encode for NameDigest {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `NameDigest`.
@@ -6951,6 +7259,26 @@ impl rt::Params for VTableRecordParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for VTableRecordParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.word)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for VTableRecordParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("VTableRecordParams", [("word", self.word.describe())])
@@ -7004,6 +7332,27 @@ impl rt::Layout for VTableRecord {
     type Params = VTableRecordParams;
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 16;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for VTableRecord {
+    type View<'a, E: rt::Endian> = VTableRecordView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: VTableRecordParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -7051,6 +7400,7 @@ impl<'a> rt::Decode<'a> for VTableRecord {
             size,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -7100,6 +7450,7 @@ impl rt::Encode for VTableRecord {
     ) -> rt::Result<VTableRecordParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `VTableRecord`.
@@ -7421,6 +7772,27 @@ impl rt::Layout for ValueBlock {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for ValueBlock {
+    type View<'a, E: rt::Endian> = ValueBlockView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -7746,6 +8118,27 @@ impl rt::Layout for ValueRecord {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 8);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for ValueRecord {
+    type View<'a, E: rt::Endian> = ValueRecordView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -8148,6 +8541,26 @@ impl rt::Layout for ValueCount {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for ValueCount {
+    type View<'a, E: rt::Endian> = ValueCountView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for ValueCount {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
@@ -8182,6 +8595,7 @@ impl<'a> rt::Decode<'a> for ValueCount {
         let count = e.get::<u64>(run, 8);
         Ok(Self { value, count })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -8214,6 +8628,7 @@ impl rt::Encode for ValueCount {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `ValueCount`.

@@ -145,6 +145,26 @@ impl rt::Layout for Rseq {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Rseq {
+    type View<'a, E: rt::Endian> = RseqView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Rseq {
     const USED_SIZE: usize = 20;
     const ALLOCATED_SIZE: usize = 32;
@@ -192,6 +212,7 @@ impl<'a> rt::Decode<'a> for Rseq {
             flags,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -226,6 +247,7 @@ impl rt::Encode for Rseq {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Rseq`.
@@ -575,6 +597,26 @@ impl rt::Layout for RseqWithIds {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for RseqWithIds {
+    type View<'a, E: rt::Endian> = RseqWithIdsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqWithIds {
     const USED_SIZE: usize = 28;
     const ALLOCATED_SIZE: usize = 32;
@@ -628,6 +670,7 @@ impl<'a> rt::Decode<'a> for RseqWithIds {
             mm_cid,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -664,6 +707,7 @@ impl rt::Encode for RseqWithIds {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `RseqWithIds`.
@@ -1062,6 +1106,26 @@ impl rt::Layout for RseqWithSlices {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for RseqWithSlices {
+    type View<'a, E: rt::Endian> = RseqWithSlicesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqWithSlices {
     const USED_SIZE: usize = 33;
     const ALLOCATED_SIZE: usize = 64;
@@ -1125,6 +1189,7 @@ impl<'a> rt::Decode<'a> for RseqWithSlices {
             reserved,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1164,6 +1229,7 @@ impl rt::Encode for RseqWithSlices {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `RseqWithSlices`.
@@ -1623,6 +1689,26 @@ impl rt::Layout for RseqBase {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for RseqBase {
+    type View<'a, E: rt::Endian> = RseqBaseView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqBase {
     const USED_SIZE: usize = 20;
     const ALLOCATED_SIZE: usize = 20;
@@ -1669,6 +1755,7 @@ impl<'a> rt::Decode<'a> for RseqBase {
             flags,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1703,6 +1790,7 @@ impl rt::Encode for RseqBase {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `RseqBase`.
@@ -2039,6 +2127,26 @@ impl rt::Layout for RseqIds {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for RseqIds {
+    type View<'a, E: rt::Endian> = RseqIdsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqIds {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -2073,6 +2181,7 @@ impl<'a> rt::Decode<'a> for RseqIds {
         let mm_cid = rt::NativeEndian.get::<u32>(run, 4);
         Ok(Self { node_id, mm_cid })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2105,6 +2214,7 @@ impl rt::Encode for RseqIds {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `RseqIds`.
@@ -2398,6 +2508,26 @@ impl rt::Layout for RseqCs {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for RseqCs {
+    type View<'a, E: rt::Endian> = RseqCsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for RseqCs {
     const USED_SIZE: usize = 32;
     const ALLOCATED_SIZE: usize = 32;
@@ -2447,6 +2577,7 @@ impl<'a> rt::Decode<'a> for RseqCs {
             abort_ip,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2482,6 +2613,7 @@ impl rt::Encode for RseqCs {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `RseqCs`.

@@ -147,6 +147,30 @@ impl rt::From<Colour> for i8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Colour {
+    type Encoding = i8;
+    const NAMED: &'static [i128] = &[-1, 0, 1];
+
+    #[inline]
+    fn from_stored(raw: i8) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> i8 {
+        i8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Colour, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Colour {
     fn describe(&self) -> rt::testing::Tree {
         i8::from(*self).describe()
@@ -238,6 +262,31 @@ impl rt::From<Tag> for u32 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Tag {
+    type Encoding = u32;
+    const ORDER: rt::Option<rt::ByteOrder> = Some(rt::ByteOrder::Big);
+    const NAMED: &'static [i128] = &[0x49454e44];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(Tag, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Tag {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -313,6 +362,31 @@ impl rt::From<ClosedTag> for u16 {
         value as u16
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for ClosedTag {
+    type Encoding = u16;
+    const ORDER: rt::Option<rt::ByteOrder> = Some(rt::ByteOrder::Big);
+    const NAMED: &'static [i128] = &[28523, 28271];
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        u16::from(*self)
+    }
+}
+
+rt::numbered_layout!(ClosedTag, Free);
 
 #[allow(
     unused,
@@ -408,6 +482,30 @@ impl rt::From<WideEnum> for u32 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for WideEnum {
+    type Encoding = rt::Uint<3>;
+    const NAMED: &'static [i128] = &[1, 0x10000];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(WideEnum, Open);
 
 #[allow(
     unused,
@@ -544,6 +642,29 @@ impl rt::Scalar for Header {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Header {
+    type Encoding = u16;
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(Header, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Header {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -653,6 +774,29 @@ impl rt::Scalar for OddBits {
         <rt::Uint<3> as rt::Scalar>::store(value.0, bytes, order)
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for OddBits {
+    type Encoding = rt::Uint<3>;
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(OddBits, Open);
 
 #[allow(
     unused,
@@ -775,6 +919,26 @@ impl rt::Layout for Scalars {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 97;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Scalars {
+    type View<'a, E: rt::Endian> = ScalarsView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -1671,6 +1835,26 @@ impl rt::Params for WidthsParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for WidthsParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.width)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for WidthsParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("WidthsParams", [("width", self.width.describe())])
@@ -1733,6 +1917,26 @@ impl rt::Layout for Widths {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Widths {
+    type View<'a, E: rt::Endian> = WidthsView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: WidthsParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::Strided for Widths {
     #[inline(always)]
     fn stride(params: WidthsParams) -> rt::Result<u64> {
@@ -1778,6 +1982,7 @@ impl<'a> rt::Decode<'a> for Widths {
             maybe,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1825,6 +2030,7 @@ impl rt::Encode for Widths {
     ) -> rt::Result<WidthsParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Widths`.
@@ -2188,6 +2394,27 @@ impl rt::Layout for Strings {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 33;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Strings {
+    type View<'a, E: rt::Endian> = StringsView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(
@@ -2854,6 +3081,26 @@ impl rt::Layout for Awkward {
     type Params = ();
     type Order = rt::order::Open;
     const MIN_SIZE: u64 = 10;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Awkward {
+    type View<'a, E: rt::Endian> = AwkwardView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
 }
 
 #[allow(

@@ -305,6 +305,31 @@ impl rt::From<Flavor> for u32 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Flavor {
+    type Encoding = u32;
+    const ORDER: rt::Option<rt::ByteOrder> = Some(rt::ByteOrder::Big);
+    const NAMED: &'static [i128] = &[0x10000, 0x4f54544f, 0x74727565];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        rt::Closed::checked(raw)
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(Flavor, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Flavor {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -552,6 +577,38 @@ impl rt::From<Tag> for u32 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Tag {
+    type Encoding = u32;
+    const ORDER: rt::Option<rt::ByteOrder> = Some(rt::ByteOrder::Big);
+    const NAMED: &'static [i128] = &[
+        0x42415345, 0x43464620, 0x43464632, 0x434f4c52, 0x4350414c, 0x44534947, 0x4646544d,
+        0x47444546, 0x47504f53, 0x47535542, 0x48564152, 0x4a535446, 0x4c545348, 0x4d415448,
+        0x4d564152, 0x4f532f32, 0x53544154, 0x53564720, 0x56444d58, 0x61766172, 0x636d6170,
+        0x63767420, 0x6670676d, 0x66766172, 0x67617370, 0x676c7966, 0x67766172, 0x68646d78,
+        0x68656164, 0x68686561, 0x686d7478, 0x6b65726e, 0x6c6f6361, 0x6d617870, 0x6d657461,
+        0x6e616d65, 0x706f7374, 0x70726570, 0x76686561, 0x766d7478,
+    ];
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        u32::from(*self)
+    }
+}
+
+rt::numbered_layout!(Tag, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Tag {
     fn describe(&self) -> rt::testing::Tree {
         u32::from(*self).describe()
@@ -651,6 +708,30 @@ impl rt::From<Platform> for u16 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for Platform {
+    type Encoding = u16;
+    const NAMED: &'static [i128] = &[0, 1, 2, 3, 4];
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        u16::from(*self)
+    }
+}
+
+rt::numbered_layout!(Platform, Open);
 
 #[allow(
     unused,
@@ -838,6 +919,32 @@ impl rt::From<NameId> for u16 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for NameId {
+    type Encoding = u16;
+    const NAMED: &'static [i128] = &[
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+    ];
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        u16::from(*self)
+    }
+}
+
+rt::numbered_layout!(NameId, Open);
 
 #[allow(
     unused,
@@ -1038,6 +1145,29 @@ impl rt::Scalar for MacStyle {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for MacStyle {
+    type Encoding = u16;
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(MacStyle, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MacStyle {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -1103,6 +1233,27 @@ impl rt::Layout for Font {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Font {
+    type View<'a, E: rt::Endian> = FontView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1493,6 +1644,26 @@ impl rt::Layout for SearchHints {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for SearchHints {
+    type View<'a, E: rt::Endian> = SearchHintsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for SearchHints {
     const USED_SIZE: usize = 6;
     const ALLOCATED_SIZE: usize = 6;
@@ -1532,6 +1703,7 @@ impl<'a> rt::Decode<'a> for SearchHints {
             shift,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1565,6 +1737,7 @@ impl rt::Encode for SearchHints {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `SearchHints`.
@@ -1970,6 +2143,26 @@ impl rt::Layout for Table {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Table {
+    type View<'a, E: rt::Endian> = TableView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: TableParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Table {
     const USED_SIZE: usize = 16;
     const ALLOCATED_SIZE: usize = 16;
@@ -2047,6 +2240,7 @@ impl<'a> rt::Decode<'a> for Table {
         .in_field("checksum", checksum_start)?;
         Ok(Self { tag, body })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2677,6 +2871,26 @@ impl rt::Layout for Head {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Head {
+    type View<'a, E: rt::Endian> = HeadView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Head {
     const USED_SIZE: usize = 54;
     const ALLOCATED_SIZE: usize = 54;
@@ -2774,6 +2988,7 @@ impl<'a> rt::Decode<'a> for Head {
             glyph_data_format,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3358,6 +3573,27 @@ impl rt::Layout for MaximumProfile {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 6;
+    const SIZE_MODULO: (u64, u64) = (6, 26);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for MaximumProfile {
+    type View<'a, E: rt::Endian> = MaximumProfileView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -3749,6 +3985,26 @@ impl rt::Layout for OutlineLimits {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for OutlineLimits {
+    type View<'a, E: rt::Endian> = OutlineLimitsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for OutlineLimits {
     const USED_SIZE: usize = 26;
     const ALLOCATED_SIZE: usize = 26;
@@ -3822,6 +4078,7 @@ impl<'a> rt::Decode<'a> for OutlineLimits {
             component_depth,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -3865,6 +4122,7 @@ impl rt::Encode for OutlineLimits {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `OutlineLimits`.
@@ -4434,6 +4692,27 @@ impl rt::Layout for Names {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 0;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Names {
+    type View<'a, E: rt::Endian> = NamesView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -5072,6 +5351,26 @@ impl rt::Layout for Name {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Name {
+    type View<'a, E: rt::Endian> = NameView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: NameParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Name {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
@@ -5142,6 +5441,7 @@ impl<'a> rt::Decode<'a> for Name {
             text,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -5773,6 +6073,26 @@ impl rt::Layout for LanguageTag {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for LanguageTag {
+    type View<'a, E: rt::Endian> = LanguageTagView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: LanguageTagParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for LanguageTag {
     const USED_SIZE: usize = 4;
     const ALLOCATED_SIZE: usize = 4;
@@ -5820,6 +6140,7 @@ impl<'a> rt::Decode<'a> for LanguageTag {
         })?;
         Ok(Self { text })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -6171,6 +6492,27 @@ impl rt::Layout for CharacterMaps {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for CharacterMaps {
+    type View<'a, E: rt::Endian> = CharacterMapsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -6606,6 +6948,26 @@ impl rt::Layout for EncodingRecord {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for EncodingRecord {
+    type View<'a, E: rt::Endian> = EncodingRecordView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: EncodingRecordParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for EncodingRecord {
     const USED_SIZE: usize = 8;
     const ALLOCATED_SIZE: usize = 8;
@@ -6656,6 +7018,7 @@ impl<'a> rt::Decode<'a> for EncodingRecord {
             map,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -7074,6 +7437,26 @@ impl rt::Layout for CharacterMap {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 6;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for CharacterMap {
+    type View<'a, E: rt::Endian> = CharacterMapView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -7731,6 +8114,28 @@ impl rt::Layout for Segments {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 10;
+    const SIZE_MODULO: (u64, u64) = (0, 2);
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Segments {
+    type View<'a, E: rt::Endian> = SegmentsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -8199,6 +8604,27 @@ impl rt::Layout for Trimmed {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Trimmed {
+    type View<'a, E: rt::Endian> = TrimmedView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -8555,6 +8981,27 @@ impl rt::Layout for Groups {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 4;
+    const SIZE_MODULO: (u64, u64) = (4, 12);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Groups {
+    type View<'a, E: rt::Endian> = GroupsView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -8857,6 +9304,26 @@ impl rt::Layout for Group {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for Group {
+    type View<'a, E: rt::Endian> = GroupView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for Group {
     const USED_SIZE: usize = 12;
     const ALLOCATED_SIZE: usize = 12;
@@ -8892,6 +9359,7 @@ impl<'a> rt::Decode<'a> for Group {
         let glyph = rt::Be.get::<u32>(run, 8);
         Ok(Self { first, last, glyph })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -8925,6 +9393,7 @@ impl rt::Encode for Group {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Group`.

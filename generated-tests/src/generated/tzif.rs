@@ -171,6 +171,30 @@ impl rt::From<Version> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Version {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 50, 51, 52];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(Version, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Version {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -224,6 +248,26 @@ impl rt::Layout for TimeZone {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 44;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for TimeZone {
+    type View<'a, E: rt::Endian> = TimeZoneView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -622,6 +666,26 @@ impl rt::Params for BlockParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for BlockParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.time_size)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for BlockParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("BlockParams", [("time_size", self.time_size.describe())])
@@ -693,6 +757,26 @@ impl rt::Layout for Block {
     type Params = BlockParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 44;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Block {
+    type View<'a, E: rt::Endian> = BlockView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: BlockParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1746,6 +1830,26 @@ impl rt::Layout for LocalTimeType {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for LocalTimeType {
+    type View<'a, E: rt::Endian> = LocalTimeTypeView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for LocalTimeType {
     const USED_SIZE: usize = 6;
     const ALLOCATED_SIZE: usize = 6;
@@ -1786,6 +1890,7 @@ impl<'a> rt::Decode<'a> for LocalTimeType {
             designation_offset,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -1819,6 +1924,7 @@ impl rt::Encode for LocalTimeType {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `LocalTimeType`.
@@ -2167,6 +2273,26 @@ impl rt::Params for LeapSecondParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for LeapSecondParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.time_size)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for LeapSecondParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2220,6 +2346,27 @@ impl rt::Layout for LeapSecond {
     type Params = LeapSecondParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 8;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for LeapSecond {
+    type View<'a, E: rt::Endian> = LeapSecondView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: LeapSecondParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2259,6 +2406,7 @@ impl<'a> rt::Decode<'a> for LeapSecond {
         let correction = rt::Be.get::<i32>(run, 0);
         Ok(Self { time, correction })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2303,6 +2451,7 @@ impl rt::Encode for LeapSecond {
     ) -> rt::Result<LeapSecondParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `LeapSecond`.

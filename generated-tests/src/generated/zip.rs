@@ -282,6 +282,30 @@ impl rt::From<System> for u8 {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for System {
+    type Encoding = u8;
+    const NAMED: &'static [i128] = &[0, 1, 2, 3, 6, 7, 10, 14, 19];
+
+    #[inline]
+    fn from_stored(raw: u8) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u8 {
+        u8::from(*self)
+    }
+}
+
+rt::numbered_layout!(System, Free);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for System {
     fn describe(&self) -> rt::testing::Tree {
         u8::from(*self).describe()
@@ -393,6 +417,30 @@ impl rt::From<Method> for u16 {
         value.0
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for Method {
+    type Encoding = u16;
+    const NAMED: &'static [i128] = &[0, 8, 9, 12, 14, 93, 95, 99];
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        u16::from(*self)
+    }
+}
+
+rt::numbered_layout!(Method, Open);
 
 #[allow(
     unused,
@@ -536,6 +584,29 @@ impl rt::Scalar for Flags {
         <u16 as rt::Scalar>::store(value.0, bytes, order)
     }
 }
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::Numbered for Flags {
+    type Encoding = u16;
+
+    #[inline]
+    fn from_stored(raw: u16) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u16 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(Flags, Open);
 
 #[allow(
     unused,
@@ -741,6 +812,29 @@ impl rt::Scalar for Timestamp {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Numbered for Timestamp {
+    type Encoding = u32;
+
+    #[inline]
+    fn from_stored(raw: u32) -> rt::Result<Self> {
+        Ok(Self(raw))
+    }
+
+    #[inline]
+    fn to_stored(&self) -> u32 {
+        self.0
+    }
+}
+
+rt::numbered_layout!(Timestamp, Open);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Timestamp {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -811,6 +905,27 @@ impl rt::Layout for Archive {
     type Params = ();
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 22;
+    const IS_OPEN_ENDED: bool = true;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Archive {
+    type View<'a, E: rt::Endian> = ArchiveView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -1526,6 +1641,26 @@ impl rt::Layout for End {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for End {
+    type View<'a, E: rt::Endian> = EndView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl<'a> rt::Decode<'a> for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
@@ -2150,6 +2285,34 @@ impl rt::Params for Zip64EndParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<3> for Zip64EndParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 3]) -> rt::Result<Self> {
+        let params = Self::new(
+            rt::FromNumber::from_number(numbers[0])?,
+            rt::FromNumber::from_number(numbers[1])?,
+            rt::FromNumber::from_number(numbers[2])?,
+        );
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 3] {
+        [
+            rt::ToNumber::to_number(&self.entry_count),
+            rt::ToNumber::to_number(&self.size),
+            rt::ToNumber::to_number(&self.offset),
+        ]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for Zip64EndParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record(
@@ -2211,6 +2374,26 @@ impl rt::Layout for Zip64End {
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 76;
     const SIZE: rt::Option<u64> = Some(76);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Zip64End {
+    type View<'a, E: rt::Endian> = Zip64EndView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: Zip64EndParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -2317,6 +2500,7 @@ impl<'a> rt::Decode<'a> for Zip64End {
             disk_count,
         })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2394,6 +2578,7 @@ impl rt::Encode for Zip64End {
     ) -> rt::Result<Zip64EndParams> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `Zip64End`.
@@ -2892,6 +3077,26 @@ impl rt::Layout for MadeBy {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::HasView for MadeBy {
+    type View<'a, E: rt::Endian> = MadeByView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::FixedSize for MadeBy {
     const USED_SIZE: usize = 2;
     const ALLOCATED_SIZE: usize = 2;
@@ -2926,6 +3131,7 @@ impl<'a> rt::Decode<'a> for MadeBy {
         let system = rt::Le.get::<System>(run, 1);
         Ok(Self { version, system })
     }
+    rt::read_in_bulk!('a);
 }
 
 #[allow(
@@ -2958,6 +3164,7 @@ impl rt::Encode for MadeBy {
     fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
         rt::Plain::store(self, w, e, params).map(|()| params)
     }
+    rt::write_in_bulk!();
 }
 
 /// A view of one `MadeBy`.
@@ -3325,6 +3532,26 @@ impl rt::Layout for Entry {
     type Params = EntryParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 46;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Entry {
+    type View<'a, E: rt::Endian> = EntryView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: EntryParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4182,6 +4409,26 @@ impl rt::Params for MemberParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for MemberParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.data_size)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for MemberParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("MemberParams", [("data_size", self.data_size.describe())])
@@ -4259,6 +4506,26 @@ impl rt::Layout for Member {
     type Params = MemberParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 30;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Member {
+    type View<'a, E: rt::Endian> = MemberView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: MemberParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(
@@ -4986,6 +5253,26 @@ impl rt::Params for DescriptorParams {
     clippy::all,
     clippy::pedantic
 )]
+impl rt::Arguments<1> for DescriptorParams {
+    #[inline(always)]
+    fn from_numbers(numbers: [i128; 1]) -> rt::Result<Self> {
+        let params = Self::new(rt::FromNumber::from_number(numbers[0])?);
+        rt::Params::check(&params).map(|()| params)
+    }
+
+    #[inline]
+    fn to_numbers(&self) -> [i128; 1] {
+        [rt::ToNumber::to_number(&self.word)]
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
 impl rt::testing::Describe for DescriptorParams {
     fn describe(&self) -> rt::testing::Tree {
         rt::testing::Tree::record("DescriptorParams", [("word", self.word.describe())])
@@ -5042,6 +5329,27 @@ impl rt::Layout for Descriptor {
     type Params = DescriptorParams;
     type Order = rt::order::Own;
     const MIN_SIZE: u64 = 12;
+    const SIZE_MODULO: (u64, u64) = (0, 4);
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic
+)]
+impl rt::HasView for Descriptor {
+    type View<'a, E: rt::Endian> = DescriptorView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: DescriptorParams,
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
 }
 
 #[allow(

@@ -194,7 +194,7 @@ impl core::fmt::Debug for CompressedView<'_> {
 
 /// Compressed bytes in an owned value. Two are equal when their plain bytes are.
 #[cfg(feature = "alloc")]
-#[derive(Clone, Debug, Default, Eq)]
+#[derive(Clone, Default, Eq)]
 #[non_exhaustive]
 pub struct Compressed {
     /// The bytes after inflating.
@@ -222,6 +222,15 @@ impl Compressed {
             .whole(|r| r.inflate(codec, Some(self.plain.len() as u64), take))
             .is_ok()
             && unmatched.is_some()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl core::fmt::Debug for Compressed {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Compressed")
+            .field("plain", &self.plain)
+            .finish_non_exhaustive()
     }
 }
 

@@ -76,6 +76,13 @@ pub mod order {
 }
 
 /// A type with a binary layout.
+///
+/// `#[derive(Layout)]` and specs implement it, with [`Decode`] and `Encode`. So can you, and a derived
+/// type can then hold yours.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no binary layout",
+    note = "derive `bytespec::Layout` for it, or say what is stored in its place with `#[bytespec(as = ...)]`"
+)]
 pub trait Layout {
     /// Its parameters, or `()`.
     type Params: Params;
@@ -88,6 +95,15 @@ pub trait Layout {
 
     /// The size of every value, if they all have the same.
     const SIZE: Option<u64> = None;
+
+    /// `(r, m)`: every size is `r` plus a multiple of `m`. It is how a holder proves an `aligned` claim.
+    const SIZE_MODULO: (u64, u64) = match Self::SIZE {
+        Some(size) => (size, 0),
+        None => (0, 1),
+    };
+
+    /// Whether a value can run to the end of its region, so that nothing may follow it.
+    const IS_OPEN_ENDED: bool = false;
 }
 
 /// The parameters of a type.
@@ -141,9 +157,37 @@ pub type Source = (&'static str, &'static str);
 /// Reads an owned value, checking all of it.
 ///
 /// Every method fails with an [`Error`](crate::Error) that says where and why the bytes do not fit.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from bytes",
+    note = "derive `bytespec::Layout` for it, or say what is stored in its place with `#[bytespec(as = ...)]`"
+)]
 pub trait Decode<'a>: Layout + Sized {
     /// Reads a value at the reader's position. Implement this; call the others.
     fn decode<E: Endian>(r: &mut Reader<'a>, e: E, params: Self::Params) -> Result<Self>;
+
+    /// Reads an array for a holder that cannot see this type. A type with a stride does it in one pass.
+    #[cfg(feature = "alloc")]
+    #[doc(hidden)]
+    #[inline]
+    fn decode_many<E: Endian>(
+        r: &mut Reader<'a>,
+        count: crate::read::Count,
+        e: E,
+        params: Self::Params,
+    ) -> Result<alloc::vec::Vec<Self>> {
+        r.foreign_structs(count, e, params)
+    }
+
+    /// The same for an array of constant length.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn decode_array<E: Endian, const N: usize>(
+        r: &mut Reader<'a>,
+        e: E,
+        params: Self::Params,
+    ) -> Result<[Self; N]> {
+        r.array_of(e, params)
+    }
 
     /// Reads a value that takes all of `bytes`.
     #[inline]

@@ -11,6 +11,7 @@ extern crate std;
 mod checksum;
 #[cfg(feature = "compression")]
 mod compression;
+mod derived;
 mod endian;
 mod error;
 mod layout;
@@ -33,7 +34,7 @@ mod write;
 pub mod __v1;
 
 #[cfg(feature = "macros")]
-pub use bytespec_macros::{include_spec, spec};
+pub use bytespec_macros::{Layout, include_spec, layout, spec};
 #[cfg(all(feature = "compression", feature = "alloc"))]
 pub use compression::Compressed;
 #[cfg(feature = "compression")]

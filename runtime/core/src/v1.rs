@@ -15,6 +15,7 @@ pub use core::option::Option;
 pub use crate::checksum::{Algorithm, Checksum};
 #[cfg(feature = "compression")]
 pub use crate::compression::Codec;
+pub use crate::derived::{__if_alloc as if_alloc, __if_std as if_std, *};
 pub use crate::error::{Hex, InField};
 pub use crate::layout::Strided;
 pub use crate::math::*;
@@ -25,6 +26,12 @@ pub use crate::view::{Element, Integers, Parse, Progress, Scalars, Structs};
 #[cfg(feature = "alloc")]
 pub use crate::write::{Piece, Plain, PoolBase, PoolRules, Sink};
 pub use crate::*;
+pub use crate::{
+    __numbered_layout as numbered_layout, __read_in_bulk as read_in_bulk,
+    __write_in_bulk as write_in_bulk,
+};
+pub use core::clone::Clone;
+pub use core::mem::swap;
 
 /// The names that generated code uses unqualified, whatever prelude the user's crate has.
 pub mod basics {

@@ -3,7 +3,7 @@
 use super::cases::Findings;
 use super::number::Number;
 use crate::ir::{
-    Array, Expr, ExprKind, ExtentUsage, Member, MemberId, MemberKind, Spec, Type, ValueType,
+    Array, Expr, ExprKind, ExtentUsage, Member, MemberId, MemberKind, Sizes, Spec, Type, ValueType,
 };
 
 /// Calls `visit` on each array of a struct's members, innermost first.
@@ -31,9 +31,27 @@ fn each_array_in(ty: &mut Type, visit: &mut impl FnMut(&mut Array)) {
     }
 }
 
+fn sizes(size: &Number) -> Sizes {
+    let known = size.congruence();
+    let parts = u64::try_from(known.remainder)
+        .ok()
+        .zip(known.modulus.try_into().ok());
+    let (remainder, modulus) = parts.unwrap_or((0, 1));
+    Sizes {
+        min: size.least_size(),
+        remainder,
+        modulus,
+    }
+}
+
 pub(super) fn sizes_and_values(spec: &mut Spec, findings: &[Findings]) {
     for (item, findings) in spec.structs.iter_mut().zip(findings) {
         item.layout.min_size = findings.size.as_ref().map_or(0, Number::least_size);
+        item.layout.sizes = findings.size.as_ref().map(sizes).unwrap_or_default();
+        let members = (0..item.members.len()).map(|index| findings.members.get(&MemberId(index)));
+        item.layout.member_sizes = members
+            .map(|size| size.map(sizes).unwrap_or_default())
+            .collect();
         for (&var, number) in &findings.values {
             if item[var].values != *number.values() {
                 item[var].values = item[var].values.intersection(number.values());

@@ -100,7 +100,8 @@ impl Scale<'_> {
         let Repeat::Count(count) = repeat else {
             return None;
         };
-        let count = usize::try_from(self.spec[self.id][*count].value.as_const()?).ok()?;
+        let count =
+            usize::try_from(self.spec.inline_count(&self.spec[self.id][*count].value)?).ok()?;
         let is_light = each.saturating_mul(count as u64) <= INLINE_WEIGHT;
         (is_light && !self.graph.leads_back(element, self.id)).then_some(count)
     }

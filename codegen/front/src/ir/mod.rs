@@ -70,9 +70,19 @@ pub struct Spec {
     pub bits: Vec<Bits>,
     /// The constants of all files. Their uses are already folded.
     pub consts: Vec<Const>,
+    /// The text of the counts whose arrays are never held inline, since a user's struct has a `Vec`.
+    pub growable: Vec<Span>,
 }
 
 impl Spec {
+    /// The value of a count that lets its array be held inline, if that is light enough.
+    pub(crate) fn inline_count(&self, count: &Expr) -> Option<i128> {
+        let covers = |text: &Span| (text.start..text.end).contains(&count.span.start);
+        count
+            .as_const()
+            .filter(|_| !self.growable.iter().any(covers))
+    }
+
     /// The root file's first struct.
     pub fn root(&self) -> Option<StructId> {
         let in_root = |item: &Struct| item.name.span.file == crate::source::FileId::ROOT;
@@ -272,6 +282,10 @@ pub struct Layout {
     /// apart from pinned and pooled fields, no condition, count, size, width or argument in it names a
     /// field, and it has no `at`, trailer, pool, varint, sentinel or choice of byte order.
     pub stride: Option<Expr>,
+    /// The sizes that its values have.
+    pub sizes: Sizes,
+    /// The sizes of each member when it is present, in the order of the members.
+    pub member_sizes: Vec<Sizes>,
     /// It runs to the end of its region, for some value.
     pub is_open_ended: bool,
     /// The cost of one value to the budget: about the bytes that it takes in memory, apart from
@@ -286,4 +300,15 @@ pub struct FixedSize {
     pub used: u64,
     /// With the padding after the last field.
     pub allocated: u64,
+}
+
+/// The sizes from `min` up that are `remainder` plus a multiple of `modulus`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sizes {
+    /// None is smaller.
+    pub min: u64,
+    /// With a modulus of 0, the only size.
+    pub remainder: u64,
+    /// 1 if nothing is known.
+    pub modulus: u64,
 }

@@ -120,9 +120,10 @@ struct Globals<'a> {
 }
 
 /// A struct that has a mistake, or holds one that has, comes back empty, so the others can still be analysed.
-pub(crate) fn run(files: &[ast::File]) -> (Spec, Vec<Diagnostic>) {
+pub(crate) fn run(files: &[ast::File], growable: Vec<Span>) -> (Spec, Vec<Diagnostic>) {
     let mut globals = Globals::default();
     let mut mistakes = Mistakes::default();
+    globals.spec.growable = growable;
     globals.spec.docs = files
         .first()
         .map(|root| root.docs.clone())

@@ -250,7 +250,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn bytes(&mut self, count: Option<Expr>, context: Context) -> Type {
-        let length = count.as_ref().and_then(Expr::as_const);
+        let length = count
+            .as_ref()
+            .and_then(|count| self.globals.spec.inline_count(count));
         Type::Bytes {
             inline: length
                 .filter(|&length| length <= INLINE_WEIGHT.into())

@@ -56,7 +56,7 @@ impl Scope<'_> {
         count: &TokenStream,
         args: Option<&TokenStream>,
     ) -> Code {
-        let (weight, min_size) = (number(array.element_weight), number(array.min_element_size));
+        let (weight, min_size) = (self.element_weight(array), number(array.min_element_size));
         let read = match (&array.element, args) {
             (Type::Struct { id, .. }, Some(args)) => self.read_struct(field, *id, args).into(),
             (element, _) => self.read_element(field, element),
@@ -83,11 +83,15 @@ impl Scope<'_> {
                 );
                 quote!(r.scalars::<#encoding, _>(#count, #weight, #order)).into()
             }
-            (Type::Struct { id, .. }, Some(args)) => {
+            (Type::Struct { id, .. }, Some(args)) if !self.cx.is_element(*id) => {
                 let (ty, order) = (
                     self.cx.path(&self.cx.spec[*id].name, ""),
                     self.order(self.order_for(*id, field.order)),
                 );
+                if self.cx.foreign(*id).is_some() {
+                    return quote!(<#ty as rt::Decode>::decode_many(r, #count, #order, #args))
+                        .into();
+                }
                 let method = if array.stride.is_some() {
                     quote!(records)
                 } else {
@@ -131,7 +135,7 @@ impl Scope<'_> {
     fn walk(&self, array: &Array, read: &Code, kept: Option<&proc_macro2::Ident>) -> TokenStream {
         let (index, weight, value) = (
             self.temp("index"),
-            number(array.element_weight),
+            self.element_weight(array),
             self.temp("element"),
         );
         let next = quote!(let #value = r.element(#index, #weight, |r| #read)?;);

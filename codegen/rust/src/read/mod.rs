@@ -27,6 +27,11 @@ pub(crate) fn decode_impl(scope: &Scope<'_>) -> TokenStream {
         scope.owned_literal(),
     );
     let body = scope.read_steps().finish(quote!(Ok(#value)));
+    let bulk = item
+        .layout
+        .stride
+        .as_ref()
+        .map(|_| quote!(rt::read_in_bulk!('a);));
     quote! {
         #allow
         impl<'a> rt::Decode<'a> for #name {
@@ -34,6 +39,7 @@ pub(crate) fn decode_impl(scope: &Scope<'_>) -> TokenStream {
             fn decode<#endian: rt::Endian>(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self> {
                 #body
             }
+            #bulk
         }
     }
 }

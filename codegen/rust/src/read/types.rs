@@ -93,7 +93,7 @@ impl Scope<'_> {
                     ),
                     None => quote!(r.bytes_to_end()).into(),
                 };
-                if is_view {
+                if is_view || self.is_borrowed(field.var) {
                     read
                 } else {
                     read.then(quote!(.map(rt::Vec::from)))
@@ -101,6 +101,7 @@ impl Scope<'_> {
             }
             Type::Text(text) => {
                 let method = match text.encoding {
+                    _ if self.is_borrowed(field.var) => quote!(borrowed_str),
                     _ if !is_view => quote!(string),
                     Encoding::Ascii | Encoding::Utf8 => quote!(str),
                     Encoding::Latin1 | Encoding::RawUtf8 | Encoding::Utf16 => quote!(text),
@@ -153,7 +154,9 @@ impl Scope<'_> {
         args: &TokenStream,
     ) -> TokenStream {
         let order = self.order(self.order_for(id, field.order));
-        if self.mode.is_view() {
+        if self.cx.is_element(id) {
+            self.read_prefixed(id, &order)
+        } else if self.mode.is_view() {
             let view = self.struct_view_type(id, field.order);
             quote!(<#view as rt::Parse>::parse(r, #order, #args))
         } else {

@@ -18,21 +18,7 @@ use crate::tokens::{Block, Code, int_type, number};
 pub(super) fn random_impl(scope: &Scope<'_>, attributes: &TokenStream) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
     let (name, params) = (cx.path(&item.name, ""), cx.params_type(id));
-    let mut block = Block::default();
-    scope.bind_params(&mut block);
-    block.offer(&crate::names::ident("order"), quote!(rng.order()));
-    block.offer(&crate::names::ident("e"), quote!(rt::Le));
-    for member in &item.members {
-        if let MemberKind::Pool(pool) = &member.kind {
-            block.offer(
-                scope.local(pool.var),
-                quote!(<rt::Pool as rt::Default>::default()),
-            );
-        }
-    }
-    for member in item.reading_order() {
-        scope.draw_member(member, &mut block);
-    }
+    let block = scope.draw_steps();
     let value = scope.owned_literal();
     let body = block.finish(quote!(Ok(#value)));
     let body = if stands_alone(item) {
@@ -61,6 +47,26 @@ pub(super) fn random_impl(scope: &Scope<'_>, attributes: &TokenStream) -> TokenS
 }
 
 impl Scope<'_> {
+    /// The statements that make up the struct, after which each field is in its local.
+    pub(crate) fn draw_steps(&self) -> Block {
+        let mut block = Block::default();
+        self.bind_params(&mut block);
+        block.offer(&crate::names::ident("order"), quote!(rng.order()));
+        block.offer(&crate::names::ident("e"), quote!(rt::Le));
+        for member in &self.item.members {
+            if let MemberKind::Pool(pool) = &member.kind {
+                block.offer(
+                    self.local(pool.var),
+                    quote!(<rt::Pool as rt::Default>::default()),
+                );
+            }
+        }
+        for member in self.item.reading_order() {
+            self.draw_member(member, &mut block);
+        }
+        block
+    }
+
     fn hints(&self, choice: Choice) -> Option<Vec<i128>> {
         self.cx
             .hints
@@ -68,7 +74,7 @@ impl Scope<'_> {
             .of(choice)
     }
 
-    fn draw_param(&self, var: VarId) -> TokenStream {
+    pub(crate) fn draw_param(&self, var: VarId) -> TokenStream {
         let scalar = match self.item[var].ty {
             ValueType::Bool => Scalar::Bool,
             ValueType::Enum(id) => Scalar::Enum(id),
@@ -117,7 +123,7 @@ impl Scope<'_> {
                 self.var_repr(field.var)
                     .map_or(value.tokens.clone(), |int| value.fitted(int))
             }
-            _ => tried(self.draw_type(field, &field.ty, None)),
+            _ => self.draw_suitable(field.var, tried(self.draw_type(field, &field.ty, None))),
         };
         let draw = self.or_absent(self.condition(member), field, draw);
         match (&field.role, &field.check) {
@@ -180,11 +186,13 @@ impl Scope<'_> {
                     draw,
                 )
                 .then(inlined(*inline))
+                .then(self.leaked(field, quote!(leak)))
             }
             Type::Text(text) => {
                 let (encoding, framing) = self.text_form(field, text);
                 let room = room.map_or(quote!(None), |room| quote!(Some(#room)));
                 counted(framing, quote!(rng.text(#encoding, #count, #room)))
+                    .then(self.leaked(field, quote!(leak_str)))
             }
             Type::Array(array) => self.draw_array(field, array, room),
             Type::Struct { id, args } => {
@@ -192,7 +200,9 @@ impl Scope<'_> {
                     self.cx.path(&self.cx.spec[*id].name, ""),
                     self.given_arguments(*id, args),
                 );
-                let mut draw = quote!(<#ty as rt::testing::Random>::generate(rng, #count));
+                let mut draw = self
+                    .draw_bound(field, *id, &quote!(#count))
+                    .unwrap_or(quote!(<#ty as rt::testing::Random>::generate(rng, #count)));
                 if field.is_recursive {
                     draw = quote!(rng.nested(|rng| #draw));
                 }
@@ -228,6 +238,15 @@ impl Scope<'_> {
                 });
                 counted(size, quote!(rng.bytes(#count).map(rt::Compressed::new)))
             }
+        }
+    }
+
+    /// What turns made-up bytes or text into something that the field can borrow, if it does.
+    fn leaked(&self, field: &Field, leak: TokenStream) -> TokenStream {
+        if self.is_borrowed(field.var) {
+            quote!(.map(rt::testing::derived::#leak))
+        } else {
+            TokenStream::new()
         }
     }
 

@@ -119,13 +119,13 @@ impl Scope<'_> {
         let Some(field) = self.item[member].as_field() else {
             return TokenStream::new();
         };
-        let (local, name) = (self.observation(id), self.cx.field_name(self.id, field.var));
+        let (local, stored) = (self.observation(id), self.stored(field.var));
         let plain = matches!(field.ty.content(), Type::Compressed { .. }).then(|| quote!(.plain));
         match self.is_optional(member, field) {
             true => {
-                quote!(let #local = self.#name.as_ref().map(|value| value #plain.len() as u64);)
+                quote!(let #local = #stored.as_ref().map(|value| value #plain.len() as u64);)
             }
-            false => quote!(let #local = self.#name #plain.len() as u64;),
+            false => quote!(let #local = #stored #plain.len() as u64;),
         }
     }
 
@@ -288,8 +288,8 @@ impl Scope<'_> {
                 quote!(rt::defaulted(#condition || #value == #default))
             }
             None if is_stored(field) => {
-                let (condition, name) = (condition.tokens, self.cx.field_name(self.id, field.var));
-                quote!(rt::presence(#condition, self.#name.is_some()))
+                let (condition, stored) = (condition.tokens, self.stored(field.var));
+                quote!(rt::presence(#condition, #stored.is_some()))
             }
             None => return None,
         };
@@ -304,13 +304,13 @@ impl Scope<'_> {
             let value = self.temp("value");
             quote!(rt::selects(matches!(#value, #ty::#variant { .. }), #name))
         });
-        let (value, name) = (self.temp("value"), self.cx.field_name(self.id, field.var));
+        let (value, stored) = (self.temp("value"), self.stored(field.var));
         Some(match self.is_optional(member, field) {
             true => {
                 let verify = self.attempt(member, selected);
-                quote!(if let Some(#value) = &self.#name { #verify })
+                quote!(if let Some(#value) = &#stored { #verify })
             }
-            false => self.attempt(member, quote!({ let #value = &self.#name; #selected })),
+            false => self.attempt(member, quote!({ let #value = &#stored; #selected })),
         })
     }
 
@@ -322,9 +322,9 @@ impl Scope<'_> {
                 .filter(|field| !matches!(field.placement, Placement::Pinned { .. }))?,
         };
         let verify = self.attempt(member, self.check(field.check.as_ref()?));
-        let name = self.cx.field_name(self.id, field.var);
+        let stored = self.stored(field.var);
         Some(match is_stored(field) && self.is_optional(member, field) {
-            true => quote!(if self.#name.is_some() { #verify }),
+            true => quote!(if #stored.is_some() { #verify }),
             false => self.when_present(member, verify),
         })
     }

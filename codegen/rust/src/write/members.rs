@@ -26,10 +26,10 @@ impl Scope<'_> {
 
     /// A field's value, unless it is derived and not known yet.
     fn known_value(&self, member: MemberId, field: &Field, progress: &Progress) -> Option<Value> {
-        let name = self.cx.field_name(self.id, field.var);
+        let stored = self.stored(field.var);
         Some(match &field.role {
             Role::Stored if self.is_optional(member, field) => Value::Reference(self.temp("value")),
-            Role::Stored => Value::Place(quote!(self.#name)),
+            Role::Stored => Value::Place(stored),
             Role::Magic(bytes) => {
                 let bytes = Literal::byte_string(bytes);
                 Value::Place(quote!(#bytes[..]))
@@ -135,9 +135,9 @@ impl Scope<'_> {
         field: &Field,
         statements: TokenStream,
     ) -> TokenStream {
-        let (name, value) = (self.cx.field_name(self.id, field.var), self.temp("value"));
+        let (stored, value) = (self.stored(field.var), self.temp("value"));
         match matches!(field.role, Role::Stored) && self.is_optional(member, field) {
-            true => quote!(if let Some(#value) = &self.#name { #statements }),
+            true => quote!(if let Some(#value) = &#stored { #statements }),
             false => self.when_present(member, statements),
         }
     }

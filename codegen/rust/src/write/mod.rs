@@ -27,20 +27,22 @@ struct Progress {
     staged: HashSet<MemberId>,
 }
 
-/// Whether a struct can be written into a slice of its stride: front to back, with no pool.
-fn is_plain(cx: &Context<'_>, id: StructId) -> bool {
-    fn is_plain_type(cx: &Context<'_>, ty: &Type) -> bool {
-        match ty {
-            Type::Scalar(_)
-            | Type::DynamicInt { .. }
-            | Type::Bytes {
-                inline: Some(_), ..
-            } => true,
-            Type::Array(array) => array.inline.is_some() && is_plain_type(cx, &array.element),
-            Type::Struct { id, .. } => is_plain(cx, *id),
-            _ => false,
-        }
+/// Whether a type can be part of a plain struct.
+pub(crate) fn is_plain_type(cx: &Context<'_>, ty: &Type) -> bool {
+    match ty {
+        Type::Scalar(_)
+        | Type::DynamicInt { .. }
+        | Type::Bytes {
+            inline: Some(_), ..
+        } => true,
+        Type::Array(array) => array.inline.is_some() && is_plain_type(cx, &array.element),
+        Type::Struct { id, .. } => is_plain(cx, *id),
+        _ => false,
     }
+}
+
+/// Whether a struct can be written into a slice of its stride: front to back, with no pool.
+pub(crate) fn is_plain(cx: &Context<'_>, id: StructId) -> bool {
     if let Some(&known) = cx.plain.borrow().get(&id) {
         return known;
     }
@@ -80,11 +82,9 @@ pub(crate) fn encode_impl(scope: &Scope<'_>) -> TokenStream {
             quote!(rt::Plain::store(self, w, e, params).map(|()| params)),
         )
     } else {
-        (
-            None,
-            scope.with_pools(scope.write_steps().finish(scope.found_params())),
-        )
+        (None, scope.encode_body())
     };
+    let bulk = plain.as_ref().map(|_| quote!(rt::write_in_bulk!();));
     quote! {
         #plain
 
@@ -94,16 +94,32 @@ pub(crate) fn encode_impl(scope: &Scope<'_>) -> TokenStream {
             fn encode<#endian: rt::Endian>(&self, w: &mut rt::Writer, e: #endian, params: #params) -> rt::Result<#params> {
                 #body
             }
+            #bulk
         }
     }
 }
 
 impl Scope<'_> {
+    /// The body of `Encode::encode`.
+    pub(crate) fn encode_body(&self) -> TokenStream {
+        self.with_pools(self.write_steps().finish(self.found_params()))
+    }
+
     /// The writer's result: the parameters, with the derived ones as it found them.
     fn found_params(&self) -> TokenStream {
         let params = &self.item.params;
         if !params.iter().any(|&param| is_derived(&self.item[param])) {
             return quote!(Ok(params));
+        }
+        if self.record().is_some() {
+            let (ty, locals) = (
+                self.cx.params_type(self.id),
+                params.iter().map(|&param| self.local(param)),
+            );
+            let names = params
+                .iter()
+                .map(|&param| self.cx.field_name(self.id, param));
+            return quote!(Ok(#ty { #(#names: #locals,)* ..params }));
         }
         let (ty, locals) = (
             self.cx.params_type(self.id),
@@ -142,13 +158,14 @@ impl Scope<'_> {
         }
     }
 
-    fn write_steps(&self) -> Block {
+    pub(crate) fn write_steps(&self) -> Block {
         let mut block = Block::default();
         self.bind_params(&mut block);
         block.offer(&self.mark(Mark::Start), quote!(w.position()));
         if self.selects_order() {
-            block.offer(&ident("order"), quote!(self.endian));
+            block.offer(&ident("order"), self.stored_order());
         }
+        self.prepare_fields(&mut block);
         self.declare_observations(&mut block);
         let mut progress = Progress::default();
         let trailer = self.item.trailer.as_ref();
@@ -184,6 +201,7 @@ impl Scope<'_> {
             let (min_size, magic) = (number(trailer.min_size), Literal::byte_string(magic));
             block.push(quote!(w.check_trailer(#start, #min_size, #magic)?;));
         }
+        self.verify_kept(&mut block);
         block
     }
 

@@ -151,6 +151,9 @@ impl Scope<'_> {
             self.order(self.order_for(id, field.order)),
             value.borrowed(),
         );
+        if let Some(write) = self.write_bound(id, &value, &order, given) {
+            return write;
+        }
         if is_plain(self.cx, id) {
             return quote!(<#ty as rt::Plain>::store(#value, w, #order, #given)?;);
         }
@@ -256,7 +259,11 @@ impl Scope<'_> {
                     self.temp("args"),
                 );
                 let order = self.order(self.order_for(*id, field.order));
-                if has_bulk
+                if let Some(foreign) = self.cx.foreign(*id).filter(|_| has_bulk) {
+                    let ty = &foreign.ty;
+                    quote!(<#ty as rt::Encode>::encode_many(#elements, w, #order, #given)?;)
+                } else if has_bulk
+                    && !self.cx.is_element(*id)
                     && !callee
                         .params
                         .iter()

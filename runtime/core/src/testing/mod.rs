@@ -2,6 +2,8 @@
 //!
 //! The macro option `random` gives a spec's types the traits here, and `tests` adds tests that use them.
 
+#[doc(hidden)]
+pub mod derived;
 mod laws;
 mod rng;
 mod tree;
@@ -13,6 +15,10 @@ pub use tree::{Describe, Tree};
 use crate::{ByteOrder, Layout, Reader, Result};
 
 /// A type that can make up valid values of itself.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot make random values",
+    note = "give its macro or its derive the option `random`"
+)]
 pub trait Random: Layout + Sized {
     /// One attempt at a value for these parameters. Implement this; call the others.
     ///

@@ -27,6 +27,8 @@ pub struct Rng {
     room: Option<u64>,
     /// Values are not held to the writer, and now and then a length is off.
     is_careless: bool,
+    /// A holder that the type knows nothing of looks at its numbers, so they are often small.
+    is_steered: bool,
 }
 
 impl Rng {
@@ -39,6 +41,7 @@ impl Rng {
             depth: 0,
             room: None,
             is_careless: false,
+            is_steered: false,
         }
     }
 
@@ -130,6 +133,12 @@ impl Rng {
     /// A number that nothing depends on: any from these ranges, and often an end of one.
     pub fn any(&mut self, ranges: &[(i128, i128)]) -> i128 {
         let (min, max) = self.pick(ranges);
+        if self.is_steered && !self.one_in(4) {
+            return min
+                .max(0)
+                .saturating_add(self.length().into())
+                .clamp(min, max);
+        }
         match self.below(8) {
             0 => min,
             1 => max,
@@ -205,6 +214,14 @@ impl Rng {
         self.depth += 1;
         let value = attempt(self);
         self.depth -= 1;
+        value
+    }
+
+    /// Runs `attempt` on a value whose fields decide the layout of its holder.
+    pub fn steered<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = core::mem::replace(&mut self.is_steered, true);
+        let value = attempt(self);
+        self.is_steered = outer;
         value
     }
 

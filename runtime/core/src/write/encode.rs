@@ -9,6 +9,10 @@ use crate::{Endian, Error, Layout, Options, Params, Result};
 /// Writes an owned value, with every count, size, offset, padding and checksum filled in.
 ///
 /// Every method fails rather than cut a number short or write bytes that would read back differently.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be written as bytes",
+    note = "derive `bytespec::Layout` for it, or mark the type that holds it `#[bytespec(read_only)]`"
+)]
 pub trait Encode: Layout {
     /// Appends the value. Implement this; call the others.
     ///
@@ -16,6 +20,34 @@ pub trait Encode: Layout {
     /// value has.
     fn encode<E: Endian>(&self, w: &mut Writer, e: E, params: Self::Params)
     -> Result<Self::Params>;
+
+    /// Whether `store_plain` works: the size depends on the parameters alone, and nothing is patched.
+    #[doc(hidden)]
+    const IS_PLAIN: bool = false;
+
+    /// Appends the value to a record of a holder that cannot see this type.
+    #[doc(hidden)]
+    fn store_plain(&self, _: &mut impl super::Sink, _: impl Endian, _: Self::Params) -> Result<()> {
+        Err(Error::unsupported(
+            "a type that is written front to back",
+            "another",
+        ))
+    }
+
+    /// Appends an array for a holder that cannot see this type. A plain type does it in one pass.
+    #[doc(hidden)]
+    #[inline]
+    fn encode_many<E: Endian>(
+        elements: &[Self],
+        w: &mut Writer,
+        e: E,
+        params: Self::Params,
+    ) -> Result<()>
+    where
+        Self: Sized,
+    {
+        w.foreign_structs(elements, e, params)
+    }
 
     /// The value's bytes.
     #[inline]
@@ -116,16 +148,7 @@ impl<O, P: Params> Options<O, P> {
         O: OrderFor<T::Order>,
     {
         self.params.check()?;
-        let (given, found) = (
-            self.params,
-            value.encode(w, self.order.endian(), self.params)?,
-        );
-        if given == found {
-            return Ok(());
-        }
-        Err(Error::invalid(
-            format_args!("a value for {given:?}"),
-            format_args!("one for {found:?}"),
-        ))
+        let found = value.encode(w, self.order.endian(), self.params)?;
+        crate::derived::same_params(self.params, found)
     }
 }

@@ -25,6 +25,8 @@ pub struct Writer {
     piece: Piece,
     /// Only count the bytes. The buffer then has no capacity, so only the slow path has to ask.
     is_measuring: bool,
+    /// Let a derived field that a user's struct keeps differ from what is written for it.
+    pub(crate) is_drafting: bool,
     budget: Budget,
     pools: Vec<pools::PoolState>,
     /// The checksum of the whole file and its position, to be filled in last.
@@ -178,6 +180,7 @@ impl Writer {
         Self {
             piece: Piece::default(),
             is_measuring,
+            is_drafting: false,
             budget,
             pools: Vec::new(),
             file_sum: None,

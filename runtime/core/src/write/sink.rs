@@ -17,6 +17,23 @@ pub trait Sink: Sized {
     /// Appends zeros.
     fn zeros(&mut self, count: u64) -> Result<()>;
 
+    /// Passes if a derived field that a user's struct keeps has the value that was written for it.
+    #[inline(always)]
+    fn kept<T: PartialEq + core::fmt::Debug>(&self, written: T, kept: T) -> Result<()> {
+        if written == kept || self.is_drafting() {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format_args!("{written:?}, which follows from the other fields"),
+            format_args!("{kept:?}"),
+        ))
+    }
+
+    /// Whether the bytes only serve to find the derived fields of a made-up value.
+    fn is_drafting(&self) -> bool {
+        false
+    }
+
     /// Runs `write`, and names this field in its error.
     #[inline(always)]
     fn field<T>(&mut self, name: &str, write: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -85,6 +102,10 @@ pub trait Sink: Sized {
 }
 
 impl Sink for Writer {
+    fn is_drafting(&self) -> bool {
+        self.is_drafting
+    }
+
     #[inline(always)]
     fn position(&self) -> usize {
         self.position()

@@ -1,0 +1,100 @@
+//! A spec's text as it is put together, with the Rust token behind each part of it.
+
+use bytespec_front::diagnostic::Diagnostic;
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Error;
+use syn::ext::IdentExt;
+
+/// The spec's words for what a user of the derive writes otherwise.
+const WORDING: &[(&str, &str)] = &[
+    (", or find what follows with `from end`", ""),
+    ("`within`", "`size`"),
+    ("`where`", "`assert`"),
+    ("`= value`", "`value`"),
+    ("`=`", "`value`"),
+    ("`aligned ", "`aligned = "),
+    ("`align ", "`align = "),
+    ("this arm", "this variant"),
+];
+
+#[derive(Default)]
+pub(super) struct Page {
+    pub(super) text: String,
+    /// Where each part starts in the text.
+    parts: Vec<(usize, Span)>,
+}
+
+impl Page {
+    pub(super) fn put(&mut self, text: &str, span: Span) {
+        self.parts
+            .push((self.text.len() + text.len() - text.trim_start().len(), span));
+        self.text.push_str(text);
+    }
+
+    /// More text for the last token.
+    pub(super) fn add(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    pub(super) fn end(&self) -> usize {
+        self.text.len()
+    }
+
+    pub(super) fn span_at(&self, offset: usize) -> Span {
+        let part = self.parts.iter().rfind(|(start, _)| *start <= offset);
+        part.map_or_else(Span::call_site, |(_, span)| *span)
+    }
+
+    /// The checker's mistakes, each on the tokens that it is about.
+    pub(super) fn errors(&self, diagnostics: &[Diagnostic], subject: &Ident) -> Error {
+        let mut seen = Vec::new();
+        let errors = diagnostics.iter().filter_map(|diagnostic| {
+            let label = diagnostic.labels.first();
+            let (start, end) = label.map_or((0, 0), |label| (label.span.start, label.span.end));
+            let remark = label
+                .filter(|label| !label.text.is_empty())
+                .map(|label| format!(": {}", label.text));
+            let hint = diagnostic
+                .hint
+                .as_ref()
+                .map(|hint| format!("\nhelp: {hint}"));
+            let message = [
+                diagnostic.message.clone(),
+                remark.unwrap_or_default(),
+                hint.unwrap_or_default(),
+            ]
+            .concat();
+            let message = WORDING
+                .iter()
+                .fold(message, |text, (spec, derive)| text.replace(spec, derive));
+            let message = message.replace(bytespec_codegen::derive::ROOT, &subject.to_string());
+            // What the variants of an enum share is checked once for each.
+            if seen.contains(&message) {
+                return None;
+            }
+            seen.push(message.clone());
+            let ends = [start, end.saturating_sub(1).max(start)]
+                .map(|offset| Ident::new("_", self.span_at(offset)));
+            Some(Error::new_spanned(
+                ends.into_iter()
+                    .map(proc_macro2::TokenTree::from)
+                    .collect::<TokenStream>(),
+                message,
+            ))
+        });
+        let all = errors.reduce(|mut all, next| {
+            all.combine(next);
+            all
+        });
+        all.unwrap_or_else(|| Error::new(subject.span(), "this layout has a mistake"))
+    }
+}
+
+/// A Rust name as a spec has it, in ASCII.
+pub(super) fn spec_name(name: &Ident) -> String {
+    let spell = |letter: char| match letter.is_ascii() {
+        true => letter.to_string(),
+        false => format!("u{:x}", u32::from(letter)),
+    };
+    name.unraw().to_string().chars().map(spell).collect()
+}

@@ -1,0 +1,311 @@
+//! The contents of `#[bytespec(...)]`.
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use syn::{Attribute, Error, LitStr, Result};
+
+/// What follows a setting's name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Flag,
+    Value,
+    /// A value that is a Rust type or path, and so may have commas between angle brackets.
+    Type,
+    List,
+    FlagOrValue,
+    FlagOrList,
+}
+
+/// Each setting, with its form and an example of it.
+const KNOWN: &[(&str, Form, &str)] = &[
+    ("after", Form::List, "after(crc: u32 = crc32(..))"),
+    ("align", Form::Value, "align = 8"),
+    ("align_after", Form::Value, "align_after = 8"),
+    ("aligned", Form::Value, "aligned = 8"),
+    ("allocated_size", Form::Value, "allocated_size = 32"),
+    ("args", Form::List, "args(version)"),
+    ("as", Form::Type, "as = u32"),
+    ("assert", Form::Value, "assert = version in 1..=2"),
+    ("at", Form::Value, "at = offset"),
+    ("before", Form::List, "before(count: u16)"),
+    ("bit_order", Form::Value, "bit_order = msb"),
+    ("bits", Form::Value, "bits = 3"),
+    ("checksum", Form::Value, "checksum = crc32(..)"),
+    ("count", Form::Value, "count = u16"),
+    ("crate", Form::Type, "crate = path"),
+    ("decode", Form::Type, "decode = function"),
+    ("each", Form::List, "each(size = u8)"),
+    ("else", Form::Value, "else = 0"),
+    ("encode", Form::Type, "encode = function"),
+    ("encoding", Form::Value, "encoding = utf16"),
+    ("endian", Form::Value, "endian = big"),
+    ("from", Form::Type, "from = profraw::DataRecord"),
+    ("generator", Form::Type, "generator = function"),
+    ("if", Form::Value, "if = version >= 2"),
+    ("ignore", Form::Flag, "ignore"),
+    ("magic", Form::Value, "magic = b\"ARCH\""),
+    ("other", Form::Flag, "other"),
+    ("pad_after", Form::Value, "pad_after = 2"),
+    ("pad_before", Form::Value, "pad_before = 2"),
+    ("pad_bits_after", Form::Value, "pad_bits_after = 2"),
+    ("pad_bits_before", Form::Value, "pad_bits_before = 2"),
+    ("padded", Form::FlagOrValue, "padded = b' '"),
+    ("params", Form::List, "params(version: u8)"),
+    ("random", Form::Flag, "random"),
+    ("read_only", Form::Flag, "read_only"),
+    ("rest", Form::Flag, "rest"),
+    ("selects_endian", Form::Flag, "selects_endian"),
+    ("size", Form::Value, "size = u32"),
+    ("tag", Form::Value, "tag = u8"),
+    ("terminated", Form::FlagOrValue, "terminated = b'\\n'"),
+    ("tests", Form::FlagOrList, "tests"),
+    ("until", Form::Value, "until = it == 0"),
+    ("used_size", Form::Value, "used_size = 20"),
+    ("value", Form::Value, "value = 1"),
+];
+
+/// What other libraries call some of them.
+const SYNONYMS: &[(&str, &str)] = &[
+    ("align_before", "align"),
+    ("big", "endian"),
+    ("calc", "value"),
+    ("cond", "if"),
+    ("ctx", "params"),
+    ("default", "else"),
+    ("id", "tag"),
+    ("id_type", "tag"),
+    ("import", "params"),
+    ("len", "count"),
+    ("length", "count"),
+    ("little", "endian"),
+    ("map", "as"),
+    ("offset", "at"),
+    ("read_all", "rest"),
+    ("repr", "tag"),
+    ("skip", "ignore"),
+    ("try_map", "as"),
+    ("where", "assert"),
+    ("within", "size"),
+];
+
+/// `name`, `name = value` or `name(list)`.
+#[derive(Clone)]
+pub(super) struct Setting {
+    pub(super) name: Ident,
+    /// Empty for a flag.
+    pub(super) value: TokenStream,
+}
+
+impl Setting {
+    pub(super) fn new(name: &str, span: Span, value: TokenStream) -> Self {
+        Self {
+            name: Ident::new(name, span),
+            value,
+        }
+    }
+
+    pub(super) fn span(&self) -> Span {
+        self.name.span()
+    }
+
+    /// An error on the setting's name.
+    pub(super) fn error(&self, message: impl std::fmt::Display) -> Error {
+        Error::new(self.span(), message)
+    }
+
+    /// An error on the setting's value.
+    pub(super) fn wrong(&self, message: impl std::fmt::Display) -> Error {
+        Error::new_spanned(&self.value, message)
+    }
+
+    /// The value, which must be one of these words.
+    pub(super) fn word(&self, words: &[&str]) -> Result<String> {
+        let word = self.value.to_string();
+        match words.contains(&word.as_str()) {
+            true => Ok(word),
+            false => Err(self.wrong(format!(
+                "`{}` is one of `{}`",
+                self.name,
+                words.join("`, `")
+            ))),
+        }
+    }
+
+    /// The value, which must be a small number.
+    pub(super) fn number(&self) -> Result<u32> {
+        let number =
+            syn::parse2::<syn::LitInt>(self.value.clone()).and_then(|number| number.base10_parse());
+        number.map_err(|_| self.wrong(format!("`{}` is a plain number", self.name)))
+    }
+}
+
+/// The settings of a type, a variant, a field or an element. Each is taken out as it is used.
+#[derive(Clone, Default)]
+pub(super) struct Settings(Vec<Setting>);
+
+impl Settings {
+    pub(super) fn of(attributes: &[Attribute]) -> Result<Self> {
+        let mut settings = Self::default();
+        for attribute in attributes.iter().filter(|attribute| is_ours(attribute)) {
+            settings.add(attribute.meta.require_list()?.tokens.clone())?;
+        }
+        Ok(settings)
+    }
+
+    /// Adds the settings in a list.
+    pub(super) fn add(&mut self, list: TokenStream) -> Result<()> {
+        let mut tokens = unwrapped(list).into_iter().peekable();
+        while let Some(token) = tokens.next() {
+            let TokenTree::Ident(name) = token else {
+                return Err(Error::new(token.span(), "expected the name of a setting"));
+            };
+            let (form, example) = look_up(&name)?;
+            let (mut rest, mut depth) = (Vec::new(), 0);
+            for token in tokens.by_ref() {
+                if is_punct(&token, ',') && depth <= 0 {
+                    break;
+                } else if form == Form::Type {
+                    depth += i32::from(is_punct(&token, '<')) - i32::from(is_punct(&token, '>'));
+                }
+                rest.push(token);
+            }
+            let value = match (form, rest.as_slice()) {
+                (Form::Flag | Form::FlagOrValue | Form::FlagOrList, []) => TokenStream::new(),
+                (Form::List | Form::FlagOrList, [TokenTree::Group(group)]) => group.stream(),
+                (Form::Value | Form::Type | Form::FlagOrValue, [equals, value @ ..])
+                    if is_punct(equals, '=') && !value.is_empty() =>
+                {
+                    unquoted(value.iter().cloned().collect(), &name)?
+                }
+                _ => {
+                    return Err(Error::new(
+                        name.span(),
+                        format!("`{name}` is written as in `{example}`"),
+                    ));
+                }
+            };
+            self.push(Setting { name, value })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn push(&mut self, setting: Setting) -> Result<()> {
+        if self.0.iter().any(|known| known.name == setting.name) {
+            let hint = if setting.name == "assert" {
+                "; join the tests with `&&`"
+            } else {
+                ""
+            };
+            return Err(setting.error(format!("`{}` is given twice{hint}", setting.name)));
+        }
+        self.0.push(setting);
+        Ok(())
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Setting> {
+        self.0.iter().find(|setting| setting.name == name)
+    }
+
+    pub(super) fn take(&mut self, name: &str) -> Option<Setting> {
+        let index = self.0.iter().position(|setting| setting.name == name)?;
+        Some(self.0.remove(index))
+    }
+
+    /// Takes out all of these, as settings of their own.
+    pub(super) fn split(&mut self, names: &[&str]) -> Self {
+        Self(names.iter().filter_map(|name| self.take(name)).collect())
+    }
+
+    /// Takes the one of these that is there. Two are an error.
+    pub(super) fn take_one(&mut self, names: &[&str]) -> Result<Option<Setting>> {
+        match self.split(names).0.as_slice() {
+            [first, second, ..] => Err(second.error(format!(
+                "`{}` and `{}` exclude each other",
+                first.name, second.name
+            ))),
+            found => Ok(found.first().cloned()),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn append(&mut self, other: Self) -> Result<()> {
+        other
+            .0
+            .into_iter()
+            .try_for_each(|setting| self.push(setting))
+    }
+
+    /// Rejects whatever was not used.
+    pub(super) fn finish(self, place: &str) -> Result<()> {
+        match self.0.first() {
+            Some(setting) => {
+                Err(setting.error(format!("`{}` does not apply to {place}", setting.name)))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+pub(super) fn is_ours(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("bytespec")
+}
+
+pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
+}
+
+/// The tokens, without the invisible groups that `macro_rules!` puts around a single one.
+pub(super) fn unwrapped(tokens: TokenStream) -> Vec<TokenTree> {
+    let unwrap = |token: TokenTree| match &token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+            <[TokenTree; 1]>::try_from(unwrapped(group.stream())).map_or(token, |[only]| only)
+        }
+        _ => token,
+    };
+    tokens.into_iter().map(unwrap).collect()
+}
+
+/// The parts of a list between its commas.
+pub(super) fn between_commas(list: TokenStream) -> Vec<TokenStream> {
+    let tokens = unwrapped(list);
+    let parts = tokens
+        .split(|token| is_punct(token, ','))
+        .filter(|part| !part.is_empty());
+    parts.map(|part| part.iter().cloned().collect()).collect()
+}
+
+/// A value may be written in a string, as other libraries ask for.
+fn unquoted(value: TokenStream, name: &Ident) -> Result<TokenStream> {
+    match syn::parse2::<LitStr>(value.clone()) {
+        Ok(text)
+            if !["magic", "tag", "value"].iter().any(|word| name == word)
+                && !text.value().trim().is_empty() =>
+        {
+            text.parse()
+        }
+        _ => Ok(value),
+    }
+}
+
+fn look_up(name: &Ident) -> Result<(Form, &'static str)> {
+    let text = name.to_string();
+    let find = |wanted: &str| KNOWN.iter().find(|(known, ..)| *known == wanted);
+    if let Some(&(_, form, example)) = find(&text) {
+        return Ok((form, example));
+    }
+    let synonym = SYNONYMS
+        .iter()
+        .find(|(other, _)| *other == text)
+        .and_then(|(_, ours)| find(ours));
+    let distance = |known: &str| strsim::damerau_levenshtein(known, &text);
+    let nearest = KNOWN.iter().min_by_key(|(known, ..)| distance(known));
+    let guess = synonym.or(nearest.filter(|(known, ..)| distance(known) <= text.len().div_ceil(3)));
+    let hint =
+        guess.map(|(known, _, example)| format!("; did you mean `{known}`, as in `{example}`?"));
+    Err(Error::new(
+        name.span(),
+        format!("unknown setting `{name}`{}", hint.unwrap_or_default()),
+    ))
+}

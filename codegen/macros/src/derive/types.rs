@@ -1,0 +1,282 @@
+//! What a field's Rust type says about its bytes.
+
+use bytespec_codegen::derive::Conversion;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{Error, Expr, ExprLit, GenericArgument, Lit, PathArguments, Result, Type};
+
+use super::draft::Draft;
+use super::settings::{Setting, Settings};
+
+const RUST_SCALARS: &[&str] = &[
+    "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128", "f32", "f64", "bool",
+];
+
+/// The spec's types that Rust lacks, each with the Rust type that holds it.
+const ENCODINGS: &[(&str, &str)] = &[
+    ("u24", "u32"),
+    ("u40", "u64"),
+    ("u48", "u64"),
+    ("u56", "u64"),
+    ("i24", "i32"),
+    ("i40", "i64"),
+    ("i48", "i64"),
+    ("i56", "i64"),
+    ("uleb128", "u64"),
+    ("sleb128", "i64"),
+    ("uint", "u64"),
+    ("int", "i64"),
+    ("zlib", "Compressed"),
+    ("deflate", "Compressed"),
+];
+
+/// What is stored for a field.
+#[derive(Clone)]
+pub(super) enum Stored {
+    /// A type that a spec writes like this.
+    Builtin(TokenStream),
+    Text {
+        is_borrowed: bool,
+    },
+    /// `&[u8]`
+    Slice,
+    Vec(Box<Stored>),
+    Array(Box<Stored>, usize),
+    /// The foreign type at this position in the draft.
+    Foreign(usize),
+}
+
+impl Stored {
+    /// What is inside all arrays, and the number of those.
+    pub(super) fn leaf(&self) -> (&Self, usize) {
+        match self {
+            Self::Vec(element) | Self::Array(element, _) => {
+                let (leaf, depth) = element.leaf();
+                (leaf, depth + 1)
+            }
+            leaf => (leaf, 0),
+        }
+    }
+
+    pub(super) fn is_borrowed(&self) -> bool {
+        matches!(
+            self.leaf().0,
+            Self::Slice | Self::Text { is_borrowed: true }
+        )
+    }
+
+    pub(super) fn describe(&self) -> &'static str {
+        match self {
+            Self::Builtin(_) => "a field of this type",
+            Self::Text { .. } => "a string",
+            Self::Slice => "a slice of bytes",
+            Self::Vec(_) => "a `Vec`",
+            Self::Array(..) => "an array, which has its own length",
+            Self::Foreign(_) => "a type with its own layout",
+        }
+    }
+}
+
+/// The Rust type that holds the spec's type of this name, if that is an integer.
+pub(super) fn integer_holder(name: &str) -> Option<&'static str> {
+    let encoded = ENCODINGS
+        .iter()
+        .find(|(encoding, _)| *encoding == name)
+        .map(|(_, holder)| holder);
+    let holder = RUST_SCALARS
+        .iter()
+        .find(|scalar| **scalar == name)
+        .or(encoded);
+    holder
+        .copied()
+        .filter(|holder| holder.starts_with(['u', 'i']) && !matches!(name, "uint" | "int"))
+}
+
+fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        other => other,
+    }
+}
+
+/// The last segment of a type's path, and its one type argument if it has that.
+pub(super) fn named(ty: &Type) -> Option<(String, Option<&Type>)> {
+    let Type::Path(path) = bare(ty) else {
+        return None;
+    };
+    let last = path.path.segments.last().filter(|_| path.qself.is_none())?;
+    let argument = match &last.arguments {
+        PathArguments::AngleBracketed(list) if list.args.len() == 1 => match &list.args[0] {
+            GenericArgument::Type(argument) => Some(argument),
+            _ => None,
+        },
+        _ => None,
+    };
+    Some((last.ident.to_string(), argument))
+}
+
+pub(super) fn is_named(ty: &Type, name: &str) -> bool {
+    named(ty).is_some_and(|(last, _)| last == name)
+}
+
+/// The `T` of `wrapper<T>`.
+pub(super) fn inside<'t>(ty: &'t Type, wrapper: &str) -> Option<&'t Type> {
+    named(ty).filter(|(last, _)| last == wrapper)?.1
+}
+
+/// The element and the length of an array whose length is a number.
+fn array(ty: &Type) -> Option<(&Type, usize)> {
+    let Type::Array(array) = bare(ty) else {
+        return None;
+    };
+    let mut length = &array.len;
+    while let Expr::Group(group) = length {
+        length = &group.expr;
+    }
+    match length {
+        Expr::Lit(ExprLit {
+            lit: Lit::Int(length),
+            ..
+        }) => Some((&array.elem, length.base10_parse().ok()?)),
+        _ => None,
+    }
+}
+
+fn unsupported(ty: &Type, message: &str) -> Result<Stored> {
+    Err(Error::new_spanned(ty, message))
+}
+
+impl Draft {
+    /// What is stored for a field of this type, and the conversion if `as` makes that another.
+    pub(super) fn stored_for(
+        &mut self,
+        ty: &Type,
+        settings: &mut Settings,
+    ) -> Result<(Stored, Option<Conversion>)> {
+        let (decode, encode) = (settings.take("decode"), settings.take("encode"));
+        let Some(setting) = settings.take("as") else {
+            return match decode.or(encode) {
+                Some(function) => Err(function.error(format!(
+                    "`{}` needs `as`, which names the type that is stored",
+                    function.name
+                ))),
+                None => Ok((self.stored(ty)?, None)),
+            };
+        };
+        let (mut stored, holder) = self.stand_in(&setting)?;
+        let has_functions = decode.is_some() || encode.is_some();
+        let is_sequence = matches!(stored, Stored::Vec(_) | Stored::Slice);
+        let is_scalar = matches!(stored, Stored::Builtin(_));
+
+        let (mut held, mut lengths) = (ty, Vec::new());
+        while !has_functions && !is_sequence {
+            let vec = inside(held, "Vec").map(|element| (element, None));
+            let fixed = array(held)
+                .filter(|_| is_scalar)
+                .map(|(element, length)| (element, Some(length)));
+            let Some((element, length)) = vec.or(fixed) else {
+                break;
+            };
+            held = element;
+            lengths.push(length);
+        }
+        for length in lengths.iter().rev() {
+            stored = match *length {
+                Some(length) => Stored::Array(Box::new(stored), length),
+                None => Stored::Vec(Box::new(stored)),
+            };
+        }
+        let holder_name = holder
+            .clone()
+            .into_iter()
+            .last()
+            .map(|token| token.to_string());
+        if !has_functions && is_scalar && holder_name.is_some_and(|name| is_named(held, &name)) {
+            return Ok((stored, None));
+        }
+        if lengths.iter().any(Option::is_some) {
+            return Err(setting.wrong(
+                "an array's elements cannot be converted; use a `Vec`, or give their type a layout",
+            ));
+        }
+        let [decode, encode] =
+            [decode, encode].map(|function| function.map(|function| function.value));
+        let conversion = Conversion {
+            stored: holder,
+            held: held.to_token_stream(),
+            depth: lengths.len(),
+            decode,
+            encode,
+        };
+        Ok((stored, Some(conversion)))
+    }
+
+    /// What `as` names, and the Rust type that holds it.
+    fn stand_in(&mut self, setting: &Setting) -> Result<(Stored, TokenStream)> {
+        let first = setting
+            .value
+            .clone()
+            .into_iter()
+            .next()
+            .map(|token| token.to_string());
+        let Some((_, holder)) = ENCODINGS
+            .iter()
+            .find(|(name, _)| first.as_deref() == Some(name))
+        else {
+            return Ok((
+                self.stored(&syn::parse2(setting.value.clone())?)?,
+                setting.value.clone(),
+            ));
+        };
+        let name = TokenTree::from(proc_macro2::Ident::new(holder, setting.span()));
+        let path = (*holder == "Compressed").then(|| quote!(rt::));
+        Ok((Stored::Builtin(setting.value.clone()), quote!(#path #name)))
+    }
+
+    fn stored(&mut self, ty: &Type) -> Result<Stored> {
+        if let Some((element, length)) = array(ty) {
+            return Ok(Stored::Array(Box::new(self.stored(element)?), length));
+        }
+        let (name, argument) = match bare(ty) {
+            Type::Reference(reference) => {
+                return match bare(&reference.elem) {
+                    _ if reference.mutability.is_some() => {
+                        unsupported(ty, "a field cannot borrow the input mutably")
+                    }
+                    Type::Slice(slice) if is_named(&slice.elem, "u8") => Ok(Stored::Slice),
+                    other if is_named(other, "str") => Ok(Stored::Text { is_borrowed: true }),
+                    _ => unsupported(ty, "only `&[u8]` and `&str` can be borrowed from the input"),
+                };
+            }
+            Type::Tuple(tuple) if !tuple.elems.is_empty() => {
+                return unsupported(
+                    ty,
+                    "a tuple has no layout; use a tuple struct that derives `Layout`",
+                );
+            }
+            _ => named(ty).unwrap_or_default(),
+        };
+        match (name.as_str(), argument) {
+            ("Vec", Some(element)) => Ok(Stored::Vec(Box::new(self.stored(element)?))),
+            ("String", None) => Ok(Stored::Text { is_borrowed: false }),
+            ("Option", Some(_)) => unsupported(ty, "only a whole field can be an `Option`"),
+            ("usize" | "isize", _) => unsupported(
+                ty,
+                "this type's size depends on the host; say what is stored, as in `as = u32`",
+            ),
+            ("char", _) => unsupported(
+                ty,
+                "a `char` has several encodings; say what is stored, as in `as = u8`",
+            ),
+            (name, _) if RUST_SCALARS.contains(&name) => {
+                let last = ty.to_token_stream().into_iter().last();
+                let span = last.map_or_else(proc_macro2::Span::call_site, |token| token.span());
+                Ok(Stored::Builtin(
+                    proc_macro2::Ident::new(name, span).into_token_stream(),
+                ))
+            }
+            _ => Ok(Stored::Foreign(self.add_foreign(ty))),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A user's enums: choosing the variant, or standing for a number.
+
+use bytespec_front::ir::{Mark, Order, Type, VarId};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::impls::Derived;
+use super::{FOUND_TAG, Selector, Variant};
+use crate::tokens::number;
+
+/// Looks ahead for the variant, and then runs its body, which reads the tag or magic again.
+pub(super) fn read(
+    derived: &Derived<'_>,
+    variants: &[Variant],
+    bodies: impl Iterator<Item = TokenStream>,
+) -> TokenStream {
+    let root = &derived.root;
+    let var = |name: &str| {
+        Some(VarId(
+            root.item
+                .vars
+                .iter()
+                .position(|var| var.name.text == name)?,
+        ))
+    };
+    let (mut tests, mut magics, mut otherwise) = (TokenStream::new(), Vec::new(), None);
+    for (index, variant) in variants.iter().enumerate() {
+        let index = number(index);
+        let test = match &variant.selector {
+            Selector::Test(name) => var(name).map(|var| root.var(var).tokens),
+            Selector::Magic(bytes) => {
+                let magic = Literal::byte_string(bytes);
+                magics.push(magic.clone());
+                Some(quote!(r.peek().starts_with(#magic)))
+            }
+            Selector::Otherwise => {
+                otherwise = Some(index);
+                continue;
+            }
+        };
+        tests.extend(quote!(if #test { #index } else));
+    }
+    let otherwise = otherwise.unwrap_or_else(|| {
+        if !magics.is_empty() {
+            let expected: Vec<String> = magics.iter().map(Literal::to_string).collect();
+            let expected = expected.join(" or ");
+            return quote!(return Err(r.no_magic(&[#(#magics),*], #expected)));
+        }
+        let tag = root.item.fields().last();
+        let start = root.mark(tag.map_or(Mark::Start, |(member, _)| Mark::Before(member)));
+        let bytes = tag.map(|(_, field)| root.local(field.var));
+        let found = var(FOUND_TAG).map_or(quote!(#bytes.escape_ascii()), |found| {
+            root.var(found).tokens
+        });
+        let expected = format!("the tag of a variant of `{}`", derived.subject.name);
+        quote!(return Err(rt::Error::invalid(#expected, #found).at(#start)))
+    });
+    let selected = root.read_steps().finish(quote!(#tests { #otherwise }));
+    let arms =
+        variants
+            .iter()
+            .zip(bodies)
+            .enumerate()
+            .map(|(index, (Variant { name, .. }, body))| {
+                let pattern = if index + 1 == variants.len() {
+                    quote!(_)
+                } else {
+                    number(index)
+                };
+                quote!(#pattern => r.field(#name, |r| { #body }),)
+            });
+    let local = root.temp("variant");
+    quote! {
+        let #local: u32 = { let r = &mut rt::Clone::clone(&*r); #selected };
+        match #local { #(#arms)* }
+    }
+}
+
+pub(super) fn write(
+    derived: &Derived<'_>,
+    variants: &[Variant],
+    bodies: impl Iterator<Item = TokenStream>,
+) -> TokenStream {
+    let arms = variants
+        .iter()
+        .zip(&derived.records)
+        .zip(bodies)
+        .filter_map(|((variant, scope), body)| {
+            let (record, name) = (scope.record()?, &variant.name);
+            let (path, members) = (
+                &record.path,
+                record.fields.iter().map(|bound| &bound.member),
+            );
+            let references = record.fields.iter().map(|bound| scope.reference(bound));
+            Some(quote!(#path { #(#members: #references),* } => w.field(#name, |w| { #body }),))
+        });
+    quote!(match self { #(#arms)* })
+}
+
+/// The traits of an enum that is no more than its tag.
+pub(super) fn numbered(
+    derived: &Derived<'_>,
+    named: &[(Ident, TokenStream)],
+    other: Option<&Ident>,
+) -> TokenStream {
+    let Some((Type::Scalar(scalar), order)) = derived
+        .root
+        .item
+        .fields()
+        .next()
+        .map(|(_, field)| (&field.ty, field.order))
+    else {
+        return TokenStream::new();
+    };
+    let (name, source) = (&derived.subject.name, derived.order_source());
+    let (encoding, raw) = (
+        derived.cx.encoding(*scalar),
+        derived.cx.scalar_type(*scalar),
+    );
+    let order = match order {
+        Order::Little => quote!(Some(rt::ByteOrder::Little)),
+        Order::Big => quote!(Some(rt::ByteOrder::Big)),
+        Order::Native => quote!(Some(rt::ByteOrder::NATIVE)),
+        Order::Inherited | Order::Chosen => quote!(None),
+    };
+    let (variants, values): (Vec<&Ident>, Vec<TokenStream>) = named
+        .iter()
+        .map(|(variant, value)| (variant, derived.subject.outside(value.clone())))
+        .unzip();
+    let constants: Vec<Ident> = (0..named.len())
+        .map(|index| format_ident!("__VALUE_{index}"))
+        .collect();
+    let expected = format!("a value of `{name}`");
+    let unknown = other.map_or(
+        quote!(Err(rt::Error::invalid(#expected, raw))),
+        |other| quote!(Ok(#name::#other(raw))),
+    );
+    let other = other.into_iter();
+    quote! {
+        #(const #constants: #raw = #values;)*
+
+        #[automatically_derived]
+        impl rt::Numbered for #name {
+            type Encoding = #encoding;
+            const ORDER: rt::Option<rt::ByteOrder> = #order;
+            const NAMED: &'static [i128] = &[#(#constants as i128),*];
+
+            #[inline]
+            fn from_stored(raw: #raw) -> rt::Result<Self> {
+                match raw {
+                    #(#constants => Ok(#name::#variants {}),)*
+                    _ => #unknown,
+                }
+            }
+
+            #[inline]
+            fn to_stored(&self) -> #raw {
+                match *self {
+                    #(#name::#variants {} => #constants,)*
+                    #(#name::#other(raw) => raw,)*
+                }
+            }
+        }
+
+        rt::numbered_layout!(#name, #source);
+    }
+}

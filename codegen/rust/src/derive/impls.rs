@@ -1,0 +1,318 @@
+//! `Layout`, `Decode` and `Encode` for a user's struct or enum.
+
+use bytespec_front::ir::{OrderSource, StructId, Type, WriteStep};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::sizes::{Assertion, Detail};
+use super::{Binding, Foreign, ROOT, Shape, Subject, choice};
+use crate::context::Context;
+use crate::params::stride_body;
+use crate::read::inline_attribute;
+use crate::scope::{Mode, Scope};
+use crate::tokens::number;
+use crate::write::{is_plain, is_plain_type};
+
+/// One user's type.
+pub(super) struct Derived<'a> {
+    pub(super) cx: &'a Context<'a>,
+    pub(super) binding: &'a Binding,
+    pub(super) subject: &'a Subject,
+    pub(super) root: Scope<'a>,
+    /// The struct, or each variant.
+    pub(super) records: Vec<Scope<'a>>,
+}
+
+impl<'a> Derived<'a> {
+    pub(super) fn new(cx: &'a Context<'a>, binding: &'a Binding) -> Self {
+        let scope = |name: &str| {
+            Scope::new(
+                cx,
+                cx.spec.struct_named(name).unwrap_or(StructId(0)),
+                Mode::Owned,
+            )
+        };
+        let records = match &binding.shape {
+            Shape::Choice(variants) => variants
+                .iter()
+                .map(|variant| scope(&variant.record))
+                .collect(),
+            Shape::Struct | Shape::Numbered { .. } => vec![scope(ROOT)],
+        };
+        Self {
+            cx,
+            binding,
+            subject: &binding.subject,
+            root: scope(ROOT),
+            records,
+        }
+    }
+
+    /// Each foreign type in the order of the fields, with its number of arguments.
+    fn foreign(&self) -> impl Iterator<Item = (&'a Foreign, usize)> {
+        let structs = self.cx.spec.structs.iter();
+        structs.filter_map(|item| {
+            Some((
+                self.binding.foreign.get(&item.name.text)?,
+                item.params.len(),
+            ))
+        })
+    }
+
+    /// Asks these traits of each foreign type that depends on the type's generics.
+    pub(super) fn bounds(&self, traits: TokenStream) -> TokenStream {
+        let open = self.foreign().filter(|(foreign, _)| {
+            self.subject.varies(&foreign.ty) && !self.subject.recurs_in(&foreign.ty)
+        });
+        let bound = |(Foreign { ty, .. }, count): (&Foreign, usize)| {
+            let count = number(count);
+            quote!(#ty: #traits, <#ty as rt::Layout>::Params: rt::Arguments<#count>,)
+        };
+        open.map(bound).collect()
+    }
+
+    pub(super) fn params_type(&self) -> TokenStream {
+        self.cx.params_type(self.root.id)
+    }
+
+    pub(super) fn order_source(&self) -> TokenStream {
+        let has = |order| {
+            self.records
+                .iter()
+                .chain([&self.root])
+                .any(|scope| scope.item.order == order)
+        };
+        if has(OrderSource::Open) {
+            quote!(Open)
+        } else if has(OrderSource::Own) {
+            quote!(Own)
+        } else {
+            quote!(Free)
+        }
+    }
+
+    fn is_struct(&self) -> bool {
+        matches!(self.binding.shape, Shape::Struct)
+    }
+
+    /// Whether the checker found a stride, as opposed to the compiler finding a size.
+    pub(super) fn has_stride(&self) -> bool {
+        self.is_struct() && self.root.item.layout.stride.is_some()
+    }
+
+    fn may_be_fixed(&self) -> bool {
+        self.records.iter().all(Scope::may_be_fixed)
+    }
+
+    pub(super) fn impls(&self) -> TokenStream {
+        let elements = (0..self.cx.spec.structs.len())
+            .map(StructId)
+            .filter(|&id| self.cx.is_element(id));
+        let scopes = self
+            .records
+            .iter()
+            .cloned()
+            .chain(elements.map(|id| Scope::new(self.cx, id, Mode::Owned)));
+        let assertions = scopes.flat_map(|scope| scope.assertions());
+        // What depends on generics can only be checked for each instance.
+        let (late, early): (Vec<Assertion>, Vec<Assertion>) = assertions.partition(|assertion| {
+            self.subject.varies(&assertion.test)
+                || (!self.subject.variables.is_empty() && self.subject.recurs_in(&assertion.test))
+        });
+        let early = early
+            .iter()
+            .map(|assertion| self.subject.outside(assertion.statement()));
+        let late = late.iter().map(Assertion::statement);
+        let late = quote!(#(const { #late };)*);
+        let (layout, fixed, strided, decode) = (
+            self.layout(),
+            self.fixed_size(),
+            self.strided(),
+            self.decode(&late),
+        );
+        let encode = (!self.binding.is_read_only).then(|| self.encode(&late));
+        quote!(#(const _: () = #early;)* #layout #fixed #strided #decode rt::if_alloc! { #encode })
+    }
+
+    fn sizes(&self, detail: Detail) -> TokenStream {
+        let sizes = self.records.iter().map(|scope| scope.sizes(detail));
+        sizes
+            .reduce(|all, next| quote!(#all.or(#next)))
+            .unwrap_or_default()
+    }
+
+    fn layout(&self) -> TokenStream {
+        let header = self
+            .subject
+            .header(quote!(rt::Layout), &self.bounds(quote!(rt::Layout)));
+        let (params, order) = (self.params_type(), self.order_source());
+        let (bounds, modulo) = (self.sizes(Detail::Bounds), self.sizes(Detail::Modulo));
+        let is_open_ended = self.records.iter().map(Scope::is_open_ended);
+        quote! {
+            #header {
+                type Params = #params;
+                type Order = rt::order::#order;
+                const MIN_SIZE: u64 = #bounds.min;
+                const SIZE: rt::Option<u64> = #bounds.size();
+                const SIZE_MODULO: (u64, u64) = #modulo.modulo();
+                const IS_OPEN_ENDED: bool = #(#is_open_ended)||*;
+            }
+        }
+    }
+
+    fn embedded_foreign(&self) -> Vec<&'a TokenStream> {
+        let fields = self.root.item.fields();
+        fields
+            .filter_map(|(_, field)| Some(&self.root.embedded_foreign(&field.ty)?.ty))
+            .collect()
+    }
+
+    fn fixed_size(&self) -> Option<TokenStream> {
+        let (used, allocated) = match self.root.item.layout.fixed {
+            _ if !self.is_struct() || !self.may_be_fixed() => return None,
+            Some(fixed) => (number(fixed.used), number(fixed.allocated)),
+            None => {
+                let (used, all) = (
+                    self.root.used_sizes(Detail::Bounds),
+                    self.sizes(Detail::Bounds),
+                );
+                (quote!(#used.min as usize), quote!(#all.min as usize))
+            }
+        };
+        // With `for`, a bound that does not hold removes the `impl` and is no error.
+        let (bounds, types) = (self.bounds(quote!(rt::Layout)), self.embedded_foreign());
+        let header = self.subject.header(
+            quote!(rt::FixedSize),
+            &quote!(#bounds #(for<'__any> #types: rt::FixedSize,)*),
+        );
+        Some(quote! {
+            #header {
+                const USED_SIZE: usize = #used;
+                const ALLOCATED_SIZE: usize = #allocated;
+            }
+        })
+    }
+
+    fn strided(&self) -> Option<TokenStream> {
+        let stride = match self.has_stride() {
+            true => stride_body(&self.root)?,
+            false if self.may_be_fixed() => quote!(Ok(<Self as rt::Layout>::MIN_SIZE)),
+            false => return None,
+        };
+        let (header, params) = (
+            self.subject
+                .header(quote!(rt::Strided), &self.bounds(quote!(rt::Layout))),
+            self.params_type(),
+        );
+        Some(quote! {
+            #header {
+                #[inline(always)]
+                fn stride(params: #params) -> rt::Result<u64> { #stride }
+            }
+        })
+    }
+
+    fn inline(&self) -> TokenStream {
+        match self.is_struct() {
+            true if self.root.has_foreign() && self.may_be_fixed() => {
+                quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+            }
+            true => inline_attribute(&self.root),
+            false => quote!(#[inline]),
+        }
+    }
+
+    fn decode(&self, assertions: &TokenStream) -> TokenStream {
+        let header = self.subject.reading_header(
+            quote!(rt::Decode<'__input>),
+            &self.bounds(quote!(rt::Decode<'__input>)),
+        );
+        let mut bodies = self.records.iter().map(|scope| {
+            let value = scope.owned_literal();
+            scope.read_steps().finish(quote!(Ok(#value)))
+        });
+        let body = match &self.binding.shape {
+            Shape::Choice(variants) => choice::read(self, variants, bodies),
+            _ => bodies.next().unwrap_or_default(),
+        };
+        let bulk = match self.has_stride() {
+            true => Some(quote!(rt::read_in_bulk!('__input);)),
+            false => self.may_be_fixed().then(
+                || quote!(rt::read_in_bulk!('__input, <Self as rt::Layout>::SIZE.is_some());),
+            ),
+        };
+        let (inline, endian, params) = (self.inline(), &self.cx.endian, self.params_type());
+        quote! {
+            #header {
+                #inline
+                fn decode<#endian: rt::Endian>(r: &mut rt::Reader<'__input>, e: #endian, params: #params) -> rt::Result<Self> {
+                    #assertions
+                    #body
+                }
+                #bulk
+            }
+        }
+    }
+
+    /// The body of `Plain::store`, if the struct is plain provided that each foreign type in it is.
+    fn store_body(&self) -> Option<TokenStream> {
+        let item = self.root.item;
+        if !self.is_struct() || is_plain(self.cx, self.root.id) {
+            let is_stored = self.is_struct().then(|| self.root.in_mode(Mode::Write));
+            return Some(is_stored?.write_steps().finish(quote!(Ok(()))));
+        }
+        let storing = self.cx.storing(self.root.id);
+        let is_plain = |ty: &Type| is_plain_type(&storing, ty);
+        let goes_back =
+            |step: &WriteStep| matches!(step, WriteStep::Stage(_) | WriteStep::Patch(_));
+        let may_be_plain = self.may_be_fixed()
+            && !item.write.iter().any(goes_back)
+            && item
+                .fields()
+                .all(|(_, field)| is_plain(&field.ty) && !field.selects_order);
+        may_be_plain.then(|| {
+            Scope::new(&storing, self.root.id, Mode::Write)
+                .write_steps()
+                .finish(quote!(Ok(())))
+        })
+    }
+
+    fn encode(&self, assertions: &TokenStream) -> TokenStream {
+        let (inline, endian, params) = (self.inline(), &self.cx.endian, self.params_type());
+        let bounds = self.bounds(quote!(rt::Encode));
+        let (plain, bulk) = self.store_body().map(|body| {
+            let (header, types) = (self.subject.header(quote!(rt::Plain), &bounds), self.embedded_foreign());
+            let has_size = (!types.is_empty()).then(|| quote!(<Self as rt::Layout>::SIZE.is_some()));
+            let plain = quote! {
+                #header {
+                    #inline
+                    fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: #params) -> rt::Result<()> { #body }
+                }
+            };
+            (plain, quote!(rt::write_in_bulk!(#has_size #(&& <#types as rt::Encode>::IS_PLAIN)*);))
+        }).unzip();
+        let mut bodies = self
+            .records
+            .iter()
+            .map(|scope| scope.in_mode(Mode::Write).encode_body());
+        let body = match &self.binding.shape {
+            Shape::Choice(variants) => choice::write(self, variants, bodies),
+            _ if is_plain(self.cx, self.root.id) => {
+                quote!(rt::Plain::store(self, w, e, params).map(|()| params))
+            }
+            _ => bodies.next().unwrap_or_default(),
+        };
+        let header = self.subject.header(quote!(rt::Encode), &bounds);
+        quote! {
+            #plain
+            #header {
+                #inline
+                fn encode<#endian: rt::Endian>(&self, w: &mut rt::Writer, e: #endian, params: #params) -> rt::Result<#params> {
+                    #assertions
+                    #body
+                }
+                #bulk
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Conversions between what is stored and a user's own types.
+
+use core::fmt::{Debug, Display};
+
+use crate::{Error, Result};
+
+/// The result of a user's conversion.
+#[inline(always)]
+pub fn converted<T>(result: Result<T, impl Display>, expected: &str) -> Result<T> {
+    result.map_err(|error| Error::invalid(expected, format_args!("one that does not: {error}")))
+}
+
+/// `value` as a `T`.
+#[inline(always)]
+pub fn convert<S, T: TryFrom<S, Error: Display>>(value: S, expected: &str) -> Result<T> {
+    converted(T::try_from(value), expected)
+}
+
+/// Converts each element.
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn convert_each<S, T>(
+    elements: impl IntoIterator<Item = S>,
+    mut convert: impl FnMut(S) -> Result<T>,
+) -> Result<alloc::vec::Vec<T>> {
+    let each = |(index, element)| convert(element).map_err(|error| error.in_element(index));
+    elements.into_iter().enumerate().map(each).collect()
+}
+
+/// Passes if a writer found the parameters that it was given.
+#[inline(always)]
+pub fn same_params<P: PartialEq + Debug>(given: P, found: P) -> Result<()> {
+    if given == found {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format_args!("a value for {given:?}"),
+        format_args!("one for {found:?}"),
+    ))
+}
