@@ -56,6 +56,7 @@ impl Draft<'_> {
                 "len({}.plain)",
                 self.named(|ty| *ty == ValueType::Compressed)?
             )),
+            7 => Some(format!("mask({} in 1 | 4..)", self.numbers()?)),
             _ => self.named(|ty| *ty == ValueType::Int),
         };
         (0..4)

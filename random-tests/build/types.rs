@@ -134,10 +134,17 @@ impl Draft<'_> {
             .names
             .iter()
             .filter(|name| matches!(name.ty, ValueType::Bytes | ValueType::Array(_)));
-        let source = self.dice.pick(sources)?;
-        let (text, ty) = match &source.ty {
-            ValueType::Array(element) => (source.text.clone(), (**element).clone()),
-            _ => (source.text.clone(), ValueType::Int),
+        let (text, ty) = match self
+            .dice
+            .pick(sources)
+            .map(|source| (source.text.clone(), &source.ty))
+        {
+            Some((text, ValueType::Array(element))) => (text, (**element).clone()),
+            Some((text, _)) => (text, ValueType::Int),
+            None => (
+                format!("{}{}", self.dice.word("0..,1..="), self.small()),
+                ValueType::Int,
+            ),
         };
         let name = self.fresh_name();
         self.about(&name, &ty, |draft| {

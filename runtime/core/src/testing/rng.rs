@@ -8,7 +8,7 @@ use std::string::String;
 use std::vec::Vec;
 
 use crate::text::{Encoding, Framing};
-use crate::{ByteOrder, Encode, Error, Le, Limits, Result, Writer};
+use crate::{ByteOrder, Encode, Error, Limits, Result, Writer};
 
 /// The elements and attempts that one value may take.
 const FUEL: u64 = 100_000;
@@ -191,7 +191,7 @@ impl Rng {
         attempt(self)
     }
 
-    /// Runs `attempt` until the writer accepts its value.
+    /// Runs `attempt` until the writer accepts its value in both byte orders.
     pub fn valid<T: Encode>(
         &mut self,
         params: T::Params,
@@ -199,8 +199,12 @@ impl Rng {
     ) -> Result<T> {
         self.retry(|rng| {
             let (value, limits) = (attempt(rng)?, Limits::new().memory(FUEL));
-            if !rng.is_careless {
-                Writer::append_to(&mut Vec::new(), limits, |w| value.encode(w, Le, params))?;
+            // The order matters to some values, such as a number after `zeros(..)`.
+            for order in [ByteOrder::Little, ByteOrder::Big]
+                .into_iter()
+                .filter(|_| !rng.is_careless)
+            {
+                Writer::append_to(&mut Vec::new(), limits, |w| value.encode(w, order, params))?;
             }
             Ok(value)
         })
