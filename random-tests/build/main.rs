@@ -15,7 +15,7 @@ use std::{env, fs};
 use bytespec_front::ir::ValueType;
 
 const SEEDS_VARIABLE: &str = "BYTESPEC_SPECS";
-const DEFAULT_SEEDS: Range<u64> = 0..8;
+const DEFAULT_SEEDS: Range<u64> = 40..48;
 
 fn seeds() -> Result<Range<u64>, Box<dyn Error>> {
     let Ok(text) = env::var(SEEDS_VARIABLE) else {

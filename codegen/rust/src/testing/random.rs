@@ -227,7 +227,11 @@ impl Scope<'_> {
                     let variant = variant_name(arm);
                     match arm.ty.as_ref().map(|ty| self.draw_type(field, ty, room)) {
                         Some(draw) => quote!((#draw).map(#ty::#variant)),
-                        None => quote!(Ok(#ty::#variant)),
+                        None if choice.arms.iter().any(|arm| arm.ty.is_some()) => {
+                            quote!(Ok(#ty::#variant))
+                        }
+                        // No other arm says what the error's type is.
+                        None => quote!(rt::Result::<_>::Ok(#ty::#variant)),
                     }
                 });
                 arms.into()
