@@ -126,8 +126,9 @@ impl Lowerer<'_> {
             ..array.clone()
         };
         if !build::is_scalar(&element.ty) {
-            let expected = "an array of integers, enums or `bool`s";
-            return Err(self.mismatch(expected, &array).into());
+            let message = "`mask` takes integers, enums or `bool`s";
+            let remark = "its elements are none of those";
+            return Err(mistake(codes::MISMATCH, message, array.span, remark).into());
         }
         let set = self.pattern(pattern, &Subject::scalar(element))?;
         Ok(Expr {

@@ -10,6 +10,9 @@ crate::mistakes! {
     closed_enum_compared_with_number: 301, "enum K: u8 { X }\nstruct A { k: K where k == 0 }";
     float_in_expression: 301, "struct A { f: f32, x: u8 if f > 0 }";
     length_as_field: 301, "struct A { x: [u8; 2], n: u8 = x.len }";
+    mask_without_pattern: 305, "struct A { x: [u8; 2], n: u8 = mask(x) }";
+    mask_of_structs: 301, "struct A { x: [B; 2], n: u8 = mask(x in 1) }\nstruct B { b: u8 }";
+    range_that_may_be_too_long: 302, "struct A { n: u32, x: [u8 for i in 0..n] }";
     length_of_utf16: 301, "struct A { s: utf16 terminated, n: u8 = len(s) }";
     byte_string_of_wrong_length: 301, r#"struct A { t: [u8; 4] where t == b"END" }"#;
     magic_of_wrong_length: 301, r#"struct A { t: [u8; 4] = b"END" }"#;
