@@ -26,8 +26,8 @@ macro_rules! gate {
         #[doc(hidden)]
         #[macro_export]
         macro_rules! $name {
-                            ($dollar($dollar tokens:tt)*) => { $dollar($dollar tokens)* };
-                        }
+                                    ($dollar($dollar tokens:tt)*) => { $dollar($dollar tokens)* };
+                                }
 
         #[cfg(not(feature = $feature))]
         #[doc(hidden)]

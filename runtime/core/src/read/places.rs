@@ -97,7 +97,8 @@ impl<'a> Reader<'a> {
         let base = base.unwrap_or(probe.position());
         let end = match size {
             Some(size) => probe.take(size).map(|_| Some(probe.position()))?,
-            None => self.is_bounded.then(|| self.end()),
+            // When a view reads an element again, its region is the array, not the one that held the pool.
+            None => (self.is_bounded && self.is_checking()).then(|| self.end()),
         };
         Ok(Pool {
             base,
