@@ -23,11 +23,10 @@ impl<'a> Reading<'a, '_> {
     }
 
     pub(super) fn call(&mut self, call: impl FnOnce(&mut dyn Visitor<'a>) -> Flow) -> Result<Flow> {
-        match self
-            .visitor
-            .as_deref_mut()
-            .map_or(Flow::Continue, |visitor| call(visitor))
-        {
+        let Some(visitor) = &mut self.visitor else {
+            return Ok(Flow::Continue);
+        };
+        match call(&mut **visitor) {
             Flow::Stop => Err(self.halt(Outcome::Stopped)),
             flow => Ok(flow),
         }

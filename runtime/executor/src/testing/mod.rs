@@ -64,7 +64,7 @@ pub fn agreement<T: Generated>(
         match lot {
             0 => engines.compare(bytes, order, params),
             1 if is_valid() => engines.compare(bytes, order, params),
-            ..8 => Engines::<T>::compare_values(&engines.format(order, params)?, bytes, params)
+            1..8 => Engines::<T>::compare_values(&engines.format(order, params)?, bytes, params)
                 .map(drop),
             _ => Ok(()),
         }

@@ -9,7 +9,10 @@ const SPEC: &str = "
     struct Note { size: u8, id: [u8; size], name: cstr }";
 const BYTES: &[u8] = b"\x02\x07\x02\xaa\xbbab\0\x09\x05";
 
-fn after(edits: &[(&str, &str)]) -> Result<Vec<u8>, Error> {
+/// Some text of the dump, and what takes its place.
+type Edit = (&'static str, &'static str);
+
+fn after(edits: &[Edit]) -> Result<Vec<u8>, Error> {
     let format = format(SPEC);
     let text = edits.iter().fold(dump(&format, BYTES), |text, (from, to)| {
         edit(&text, from, to)
@@ -17,7 +20,7 @@ fn after(edits: &[(&str, &str)]) -> Result<Vec<u8>, Error> {
     encode(&format, &text)
 }
 
-const NEW_ID: (&str, &str) = ("\"id\": \"aabb\"", "\"id\": \"ccdd\"");
+const NEW_ID: Edit = ("\"id\": \"aabb\"", "\"id\": \"ccdd\"");
 
 #[test]
 fn a_leaf_of_the_same_size_is_changed_in_place() {
@@ -51,7 +54,7 @@ fn pinned_fields_can_be_left_out_or_written_by_hand() {
 
 #[test]
 fn any_other_change_is_refused_by_path() {
-    let cases: [(&[(&str, &str)], &str, &str); 6] = [
+    let cases: [(&[Edit], &str, &str); 6] = [
         (
             &[("\"ab\"", "\"abc\"")],
             "note.name",
