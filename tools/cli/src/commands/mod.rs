@@ -1,6 +1,7 @@
 //! The subcommands, each in a module with its arguments.
 
 mod check;
+mod compat;
 mod completions;
 mod diff;
 mod dump;
@@ -26,6 +27,7 @@ pub(crate) enum Command {
     Layout(layout::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
+    Compat(compat::Args),
     Completions(completions::Args),
 }
 
@@ -42,6 +44,7 @@ impl Command {
             Self::Layout(args) => args.run(),
             Self::Fmt(args) => args.run(),
             Self::Lsp(args) => args.run(),
+            Self::Compat(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -1,0 +1,407 @@
+//! Whether a new type reads the bytes of an old one as the same value.
+
+use bytespec_front::ir::{
+    Array, Encoding, Expr, Framing, Interval, Match, Name, Repeat, Text, Type, ValueSet, ValueType,
+};
+use bytespec_front::source::Span;
+
+use super::side::Side;
+use super::{Prover, Site};
+use crate::logic::{Aspect, Node, TRUE, Term, ZERO};
+use crate::report::Impact;
+
+/// A field, an element or an arm of an old file.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub(super) value: Term,
+    /// Whether the old and the new type are read as big-endian.
+    pub(super) is_big: [Term; 2],
+    /// It ends where the region of both types does.
+    pub(super) ends_region: bool,
+    pub(super) site: Site,
+}
+
+/// An arm of a `match`, or a type that is no `match` as its only arm.
+struct Branch<'a> {
+    name: Option<&'a Name>,
+    /// The tags that select it and no earlier arm.
+    tags: ValueSet,
+    ty: Option<&'a Type>,
+    span: Option<Span>,
+}
+
+type Sides<'s, 'a> = [&'s mut Side<'a>; 2];
+
+fn resized(sizes: Option<(i128, i128)>) -> String {
+    sizes.map_or("its size changed".into(), |(old, new)| {
+        format!("resized from {old} to {new} bytes")
+    })
+}
+
+impl<'a> Prover<'a> {
+    /// Requires two expressions that are both evaluated here to be equal.
+    pub(super) fn same(
+        &mut self,
+        [old, new]: Sides<'_, 'a>,
+        exprs: [&Expr; 2],
+        site: Site,
+        what: &str,
+    ) {
+        let values = [self.evaluate(old, exprs[0]), self.evaluate(new, exprs[1])];
+        self.require_equal(values, site, |values| match values {
+            Some((old, new)) if exprs[0].ty == ValueType::Int => {
+                format!("{what} changed from {old} to {new}")
+            }
+            _ => format!("{what} changed"),
+        });
+    }
+
+    /// `None` is an arm with no data.
+    pub(super) fn types(
+        &mut self,
+        [old, new]: Sides<'_, 'a>,
+        types: [Option<&'a Type>; 2],
+        slot: Slot,
+    ) {
+        let (old_item, new_item) = (old.item, new.item);
+        let [old_type, new_type] = match types {
+            [Some(old_type), Some(new_type)] if !matches!(new_type, Type::Match(_)) => {
+                [old_type, new_type]
+            }
+            [None, None] => return,
+            [Some(Type::Match(_)), _] | [_, Some(Type::Match(_))] => {
+                return self.matches([old, new], types, slot);
+            }
+            [Some(_), _] => return self.fail(slot.site, "no longer has data"),
+            [None, _] => return self.give_up(slot.site, "now has data"),
+        };
+        match [old_type, new_type] {
+            [
+                Type::Within {
+                    size: a,
+                    inner: old_inner,
+                },
+                Type::Within {
+                    size: b,
+                    inner: new_inner,
+                },
+            ] => {
+                let sizes = [
+                    self.evaluate(old, &old_item[*a].value),
+                    self.evaluate(new, &new_item[*b].value),
+                ];
+                self.require_equal(sizes, slot.site, resized);
+                self.types(
+                    [old, new],
+                    [Some(old_inner), Some(new_inner)],
+                    Slot {
+                        ends_region: true,
+                        ..slot
+                    },
+                );
+            }
+            [Type::Match(_), _] => self.matches([old, new], types, slot),
+            [a, b]
+                if matches!(
+                    [a.content(), b.content()],
+                    [Type::Bytes { .. }, Type::Bytes { .. }]
+                ) =>
+            {
+                self.bytes([old, new], [a, b], slot);
+            }
+            [Type::Within { .. }, _] | [_, Type::Within { .. }] => {
+                self.give_up(slot.site, "is bounded in another way")
+            }
+            [Type::Text(a), Type::Text(b)] => self.texts([old, new], [a, b], slot),
+            [Type::Array(a), Type::Array(b)] => self.arrays([old, new], [a, b], slot),
+            [
+                Type::Struct {
+                    id: a,
+                    args: old_args,
+                },
+                Type::Struct { id: b, args },
+            ] => {
+                self.structs([old, new], [(*a, old_args), (*b, args)], slot);
+            }
+            [Type::Gap, Type::Gap] => {}
+            [Type::Varint { is_signed: a }, Type::Varint { is_signed: b }] if a == b => {}
+            [Type::Varint { .. }, Type::Varint { .. }] => self.fail(slot.site, "its sign changed"),
+            [
+                Type::Compressed {
+                    codec: a,
+                    plain_size: old_size,
+                    ..
+                },
+                Type::Compressed {
+                    codec: b,
+                    plain_size,
+                    ..
+                },
+            ] => match (old_size, plain_size) {
+                _ if a != b => self.fail(slot.site, "is compressed in another way"),
+                (_, None) => {}
+                (None, Some(_)) => self.give_up(slot.site, "must now inflate to a stated size"),
+                (Some(a), Some(b)) => {
+                    self.same(
+                        [old, new],
+                        [&old_item[*a].value, &new_item[*b].value],
+                        slot.site,
+                        "its plain size",
+                    );
+                }
+            },
+            types => self.scalars([old, new], types, slot),
+        }
+    }
+
+    /// Bytes are the same whether a count, a region or both bound them.
+    fn bytes(
+        &mut self,
+        [old, new]: Sides<'_, 'a>,
+        [old_type, new_type]: [&'a Type; 2],
+        slot: Slot,
+    ) {
+        let (old_sizes, new_sizes) = (old.item.type_exprs(old_type), new.item.type_exprs(new_type));
+        let sizes: Vec<Term> = old_sizes
+            .iter()
+            .map(|size| self.evaluate(old, size))
+            .collect();
+        let size = self.size(old, old_type, slot.value);
+        for stated in sizes {
+            let is_same = self.logic.terms.eq(size, stated);
+            self.logic.assume(is_same);
+        }
+        if new_sizes.is_empty() && !old_sizes.is_empty() && !slot.ends_region {
+            self.give_up(slot.site, "now runs to the end of its region");
+        }
+        for stated in new_sizes {
+            let stated = self.evaluate(new, stated);
+            self.require_equal([size, stated], slot.site, resized);
+        }
+        if let [Type::Bytes { inline: a, .. }, Type::Bytes { inline: b, .. }] =
+            [old_type.content(), new_type.content()]
+            && a.is_some() != b.is_some()
+        {
+            self.note(Impact::Callers, slot.site, "its Rust type changed");
+        }
+    }
+
+    fn texts(&mut self, sides: Sides<'_, 'a>, [old, new]: [&Text; 2], slot: Slot) {
+        match (old.encoding, new.encoding) {
+            (Encoding::Utf16, Encoding::Utf16) => self.same_order(slot.is_big, TRUE, slot.site),
+            (Encoding::Ascii, Encoding::Latin1 | Encoding::Utf8 | Encoding::RawUtf8) => {}
+            (old, new) if old == new => {}
+            (Encoding::Utf8, Encoding::RawUtf8) => self.give_up(slot.site, "its encoding changed"),
+            _ => self.fail(slot.site, "its encoding changed"),
+        }
+        match (&old.framing, &new.framing) {
+            (Framing::Open, Framing::Open) => {}
+            (Framing::Terminated(old), Framing::Terminated(new)) if old == new => {}
+            (
+                Framing::Padded {
+                    filler: a,
+                    size: old,
+                },
+                Framing::Padded {
+                    filler: b,
+                    size: new,
+                },
+            ) if a == b => {
+                self.same(sides, [old, new], slot.site, "its size");
+            }
+            _ => self.fail(slot.site, "its text ends in another way"),
+        }
+    }
+
+    fn arrays(&mut self, [old, new]: Sides<'_, 'a>, [a, b]: [&'a Array; 2], slot: Slot) {
+        let (old_item, new_item, site) = (old.item, new.item, slot.site);
+        let (value, mut is_taken) = (self.logic.terms.any_element(slot.value), TRUE);
+        let mut sentinels = None;
+        match (&a.repeat, &b.repeat) {
+            (Repeat::Count(a), Repeat::Count(b)) => {
+                self.same(
+                    [old, new],
+                    [&old_item[*a].value, &new_item[*b].value],
+                    site,
+                    "its count",
+                );
+            }
+            (Repeat::ToEnd, Repeat::ToEnd) => {}
+            (_, Repeat::ToEnd) if slot.ends_region && matches!(a.repeat, Repeat::Count(_)) => {}
+            (
+                Repeat::Until {
+                    element: a,
+                    test: old_test,
+                },
+                Repeat::Until { element: b, test },
+            ) => {
+                (old.vars[a.0], new.vars[b.0]) = (Some(value), Some(value));
+                sentinels = Some([old_test, test]);
+            }
+            (
+                Repeat::Parallel {
+                    element: a,
+                    source: old_source,
+                    filter: old_filter,
+                },
+                Repeat::Parallel {
+                    element: b,
+                    source,
+                    filter,
+                },
+            ) => {
+                let sources = [self.evaluate(old, old_source), self.evaluate(new, source)];
+                match sources.map(|source| (*self.logic.terms.node(source)).clone()) {
+                    [Node::Range(old_from, old_to), Node::Range(from, to)] => {
+                        for ends in [[old_from, from], [old_to, to]] {
+                            self.require_equal(ends, site, |_| "its range changed".into());
+                        }
+                    }
+                    _ if sources[0] != sources[1] => self.give_up(site, "goes with another array"),
+                    _ => {}
+                }
+                let element = self.logic.terms.any_element(sources[0]);
+                (old.vars[a.0], new.vars[b.0]) = (Some(element), Some(element));
+                is_taken = old_filter
+                    .as_ref()
+                    .map_or(TRUE, |test| self.evaluate(old, test));
+                let is_still_taken = filter
+                    .as_ref()
+                    .map_or(TRUE, |test| self.evaluate(new, test));
+                self.require_equal([is_taken, is_still_taken], site, |_| {
+                    "has elements for other ones of its source".into()
+                });
+            }
+            _ => self.give_up(site, "ends in another way"),
+        }
+        let element = Slot {
+            value,
+            ends_region: false,
+            ..slot
+        };
+        self.given(is_taken, |prover| {
+            prover.at("[]", |prover| {
+                prover.types([old, new], [Some(&a.element), Some(&b.element)], element)
+            });
+            if let Some(tests) = sentinels {
+                prover.same([old, new], tests, site, "the test for its last element");
+            }
+        });
+        if a.inline.is_some() != b.inline.is_some() {
+            self.note(Impact::Callers, site, "its Rust type changed");
+        }
+    }
+
+    fn branches_of(
+        &mut self,
+        side: &mut Side<'a>,
+        ty: Option<&'a Type>,
+    ) -> (Term, Vec<Branch<'a>>) {
+        let mut rest = ValueSet::from(Interval::ALL);
+        let Some(Type::Match(choice)) = ty else {
+            return (
+                ZERO,
+                vec![Branch {
+                    name: None,
+                    tags: rest,
+                    ty,
+                    span: None,
+                }],
+            );
+        };
+        let Match { tag, arms } = &**choice;
+        let branches = arms.iter().map(|arm| {
+            let tags = arm
+                .pattern
+                .as_ref()
+                .map_or(rest.clone(), |pattern| pattern.intersection(&rest));
+            rest = rest.difference(&tags);
+            Branch {
+                name: Some(&arm.name),
+                tags,
+                ty: arm.ty.as_ref(),
+                span: Some(arm.pattern_span),
+            }
+        });
+        (self.evaluate(side, tag), branches.collect())
+    }
+
+    /// Compares each old arm with each new one that can be taken in its place. The checker has proved
+    /// that some arm is.
+    fn matches(&mut self, [old, new]: Sides<'_, 'a>, types: [Option<&'a Type>; 2], slot: Slot) {
+        let (old_tag, old_arms) = self.branches_of(old, types[0]);
+        let (new_tag, new_arms) = self.branches_of(new, types[1]);
+        let has = |arms: &[Branch], name: &Name| {
+            arms.iter()
+                .any(|arm| arm.name.is_some_and(|own| own.text == name.text))
+        };
+        for (index, old_arm) in old_arms.iter().enumerate() {
+            let value = old_arm.name.map_or(slot.value, |_| {
+                self.logic.terms.of(slot.value, Aspect::Arm(index))
+            });
+            let step = old_arm
+                .name
+                .map_or(String::new(), |name| format!(".{}", name.text));
+            for new_arm in &new_arms {
+                let site = Site {
+                    old: old_arm.span.or(slot.site.old),
+                    new: new_arm.span.or(slot.site.new),
+                };
+                let terms = &mut self.logic.terms;
+                let (was_taken, is_taken) = (
+                    terms.is_in(old_tag, &old_arm.tags),
+                    terms.is_in(new_tag, &new_arm.tags),
+                );
+                let both = terms.and(was_taken, is_taken);
+                let never = terms.not(both);
+                let mut compare = |prover: &mut Self| {
+                    let failures = prover.leads.len();
+                    prover.given(both, |prover| {
+                        prover.types(
+                            [old, new],
+                            [old_arm.ty, new_arm.ty],
+                            Slot {
+                                value,
+                                site,
+                                ..slot
+                            },
+                        )
+                    });
+                    prover.leads.len() == failures
+                };
+                self.at(&step, |prover| match (old_arm.name, new_arm.name) {
+                    (Some(old_name), Some(name)) if old_name.text == name.text => {
+                        drop(compare(prover))
+                    }
+                    _ if prover.logic.proves(never) => {}
+                    (Some(old_name), Some(name)) => {
+                        let is_renamed = !has(&new_arms, old_name) && !has(&old_arms, name);
+                        let message = format!("is now read as `{}`", name.text);
+                        // An arm that is split off is harmless only if it reads the same.
+                        let is_split =
+                            !has(&old_arms, name) && old_arm.ty.map(shape) == new_arm.ty.map(shape);
+                        if !(is_renamed || is_split) {
+                            prover.require(never, site, message);
+                        } else if compare(prover) {
+                            prover.note(Impact::Callers, site, message);
+                        }
+                    }
+                    (_, name) => {
+                        if compare(prover) {
+                            let message = if name.is_some() {
+                                "is now a `match`"
+                            } else {
+                                "is no longer in a `match`"
+                            };
+                            prover.note(Impact::Callers, slot.site, message);
+                        }
+                    }
+                });
+            }
+        }
+    }
+}
+
+fn shape(ty: &Type) -> std::mem::Discriminant<Type> {
+    std::mem::discriminant(ty.content())
+}

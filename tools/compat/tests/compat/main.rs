@@ -1,0 +1,6 @@
+//! The verdicts, held to what the executor does with files.
+
+mod bundled;
+mod changes;
+mod random_edits;
+mod support;
