@@ -143,3 +143,50 @@ fn file_name(path: &Path) -> Result<&str> {
         .and_then(|name| name.to_str())
         .with_context(|| format!("{} is not a UTF-8 name", path.display()))
 }
+
+#[cfg(test)]
+#[path = "../../tools/cli/tests/cli/evolving/edit.rs"]
+mod edit;
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::edit::{PAGE, VERSION_11, version_10};
+    use super::*;
+
+    #[test]
+    fn the_edit_of_the_manual_updates_what_it_says() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let (root, samples) = (
+            folder.path(),
+            folder.path().join(SAMPLES_FOLDER).join("profraw"),
+        );
+        fs::create_dir_all(&samples)?;
+        fs::create_dir(root.join(BUNDLED_FOLDER))?;
+        let tests = || fs::read_to_string(root.join(TESTS_FOLDER).join("profraw.rs"));
+        fs::write(root.join("spec/profraw.bspec"), version_10())?;
+        run(root, false)?;
+        let before = tests()?;
+
+        fs::write(root.join("spec/profraw.bspec"), VERSION_11)?;
+        fs::write(samples.join("v11-le64-ir-values.profraw"), [])?;
+        let updated = PAGE
+            .lines()
+            .filter_map(|line| line.strip_prefix("updated: "));
+        let updated: Vec<_> = updated.map(|path| root.join(path)).collect();
+        assert_eq!(outputs(root)?.stale()?, updated);
+        run(root, false)?;
+        let after = tests()?;
+        for news in [
+            "DataRecordParams.version = 11",
+            "sample_v11_le64_ir_values_profraw",
+        ] {
+            assert!(
+                PAGE.contains(news) && after.contains(news) && !before.contains(news),
+                "{news}"
+            );
+        }
+        Ok(())
+    }
+}

@@ -19,7 +19,9 @@ fn entry_points(spec: &Spec) -> Vec<StructId> {
                 .or_default()
                 .push(holder);
             field.ty.walk(&mut |ty| match ty {
-                Type::Struct { id, .. } if *id != holder => drop(held.insert(*id)),
+                Type::Struct { id, .. } if *id != holder => {
+                    held.insert(*id);
+                }
                 _ => {}
             });
         }

@@ -1,13 +1,16 @@
 //! The command, run as a user runs it.
 
 mod check;
+mod compat;
 mod detect;
 mod diff;
 mod dump;
 mod editor;
 mod encode;
+mod evolving;
 mod explain;
 mod generate;
+mod layout;
 mod limits;
 mod manual;
 mod support;

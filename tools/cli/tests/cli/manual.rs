@@ -32,7 +32,7 @@ fn the_examples_print_what_the_tutorial_says() {
     run_examples(&sandbox, tutorial);
 }
 
-fn run_examples(sandbox: &Sandbox, manual: &str) {
+pub(crate) fn run_examples(sandbox: &Sandbox, manual: &str) {
     let folder = Path::new(env!("CARGO_BIN_EXE_bytespec")).parent().unwrap();
     let search_path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
     let blocks = manual

@@ -32,7 +32,10 @@ impl Simplifier {
     pub(super) fn rebuild(&mut self, logic: &mut Logic, term: Term) -> Term {
         match &*logic.terms.node(term) {
             Node::Run(bits, run) => {
-                let bits = self.simplify(logic, *bits);
+                let bits = match fixed_bits(logic, *bits, run.set(0, -1), term) {
+                    Some(fixed) => logic.terms.int(fixed),
+                    None => self.simplify(logic, *bits),
+                };
                 logic.terms.run(bits, *run)
             }
             Node::Linear(constant, parts) => {
@@ -47,6 +50,11 @@ impl Simplifier {
                 logic.terms.pad(value, to)
             }
             &Node::Binary(op, a, b) => {
+                let masked = masked(logic, term)
+                    .and_then(|(bits, mask)| fixed_bits(logic, bits, mask, term));
+                if let Some(fixed) = masked {
+                    return logic.terms.int(fixed);
+                }
                 let (a, b) = (self.simplify(logic, a), self.simplify(logic, b));
                 logic.terms.binary(op, a, b)
             }
@@ -123,4 +131,32 @@ impl Simplifier {
     fn bounds(&mut self, logic: &Logic, op: BinaryOp, a: Term, b: Term) -> Option<Interval> {
         op.bounds(self.hull(logic, a), self.hull(logic, b))
     }
+}
+
+/// The two sides of `bits & constant`.
+fn masked(logic: &Logic, term: Term) -> Option<(Term, i128)> {
+    let Node::Binary(BinaryOp::BitAnd, a, b) = *logic.terms.node(term) else {
+        return None;
+    };
+    let with = |bits: Term, mask: Term| Some((bits, logic.terms.as_const(mask)?));
+    with(a, b).or_else(|| with(b, a))
+}
+
+/// `bits & wanted`, if its range and the facts other than those on `asker` fix all of those bits.
+fn fixed_bits(logic: &Logic, bits: Term, wanted: i128, asker: Term) -> Option<i128> {
+    let above = |max: i128| !(i128::MAX >> (max | 1).leading_zeros().saturating_sub(1));
+    let range = logic.known(bits).hull().filter(|range| range.min >= 0);
+    let (mut fixed, mut values) = (range.map_or(0, |range| above(range.max)), 0);
+    for &(term, _) in logic.facts.trail.iter().filter(|(term, _)| *term != asker) {
+        let Some(value) = logic.known(term).single() else {
+            continue;
+        };
+        let (mask, value) = match (&*logic.terms.node(term), masked(logic, term)) {
+            (&Node::Run(whole, run), _) if whole == bits => (run.set(0, -1), run.set(0, value)),
+            (_, Some((whole, mask))) if whole == bits => (mask, value),
+            _ => continue,
+        };
+        (fixed, values) = (fixed | mask, values | value & mask);
+    }
+    (wanted & !fixed == 0).then_some(values & wanted)
 }

@@ -124,7 +124,7 @@ impl<'a> Prover<'a> {
                 self.give_up(Site::new_only(item[id].span), "is a new pool")
             }
             (MemberKind::Let { value, .. } | MemberKind::ChooseOrder(value), _) => {
-                drop(self.evaluate(walk.new, value))
+                self.evaluate(walk.new, value);
             }
             (MemberKind::Align(_), _) if item.jump_follows(id) && !is_read(item, id) => {}
             (MemberKind::Skip(_) | MemberKind::Align(_), _) => {
@@ -386,15 +386,22 @@ impl<'a> Prover<'a> {
     /// Reports a field that one side lacks. If it may only have gone into or out of a nested struct, the
     /// bytes may well be the same.
     pub(super) fn lose(&mut self, walk: &Walk<'_, 'a>, is_absent: Term, site: Site, message: &str) {
-        let has_lone_struct = |item: &Struct, is_paired: &dyn Fn(MemberId) -> bool| {
-            item.fields().any(|(id, field)| {
-                !is_paired(id) && matches!(field.ty.content(), Type::Struct { .. })
-            })
-        };
-        let may_be_nested = match site.old {
-            Some(_) => has_lone_struct(walk.new.item, &|id| walk.pairing.old_of(id).is_some()),
-            None => has_lone_struct(walk.old.item, &|id| walk.pairing.new_of(id).is_some()),
-        };
+        let old = walk
+            .old
+            .item
+            .fields()
+            .filter(|(id, _)| walk.pairing.new_of(*id).is_none());
+        let new = walk
+            .new
+            .item
+            .fields()
+            .filter(|(id, _)| walk.pairing.old_of(*id).is_none());
+        let (old, new): (Vec<_>, Vec<_>) = (old.collect(), new.collect());
+        let has_struct = old
+            .iter()
+            .chain(&new)
+            .any(|(_, field)| matches!(field.ty.content(), Type::Struct { .. }));
+        let may_be_nested = has_struct && !old.is_empty() && !new.is_empty();
         if may_be_nested {
             self.give_up(site, message);
         } else {

@@ -210,7 +210,7 @@ impl<'a> Prover<'a> {
                 self.enums([&self.old[a], &self.new[b]], value)
             }
             (Some(Scalar::Bits(a)), Some(Scalar::Bits(b))) => {
-                self.bits([&self.old[a], &self.new[b]])
+                self.bits([&self.old[a], &self.new[b]], value)
             }
             (a, b) if a == b => {}
             _ => self.note(Impact::Callers, site, "has the same number in another type"),
@@ -310,7 +310,7 @@ impl<'a> Prover<'a> {
         }
     }
 
-    fn bits(&mut self, [old, new]: [&'a Bits; 2]) {
+    fn bits(&mut self, [old, new]: [&'a Bits; 2], value: Term) {
         self.note_type_name(&old.name, &new.name);
         let place = |run: Run| {
             let sign = if run.is_signed { "signed " } else { "" };
@@ -318,6 +318,7 @@ impl<'a> Prover<'a> {
         };
         for run in &old.runs {
             let (name, span) = (&run.name.text, run.name.span);
+            let before = self.logic.terms.run(value, Run::of(run));
             let namesake = new.runs.iter().find(|other| other.name.text == *name);
             match (
                 namesake,
@@ -330,17 +331,32 @@ impl<'a> Prover<'a> {
                         place(Run::of(run)),
                         place(Run::of(other))
                     );
-                    self.fail(Site::both(span, other.name.span), message);
+                    let after = self.logic.terms.run(value, Run::of(other));
+                    let (is_same, site) = (
+                        self.logic.terms.eq(before, after),
+                        Site::both(span, other.name.span),
+                    );
+                    if self.logic.proves(is_same) {
+                        self.note(Impact::Callers, site, message);
+                    } else {
+                        self.fail(site, message);
+                    }
                 }
                 (None, Some(heir)) => {
                     let message =
                         format_args!("the run `{name}` is renamed to `{}`", heir.name.text);
                     self.note(Impact::Callers, Site::both(span, heir.name.span), message);
                 }
-                (None, None) => self.fail(
-                    Site::both(span, new.name.span),
-                    format_args!("the run `{name}` is removed"),
-                ),
+                (None, None) => {
+                    let (site, message) = (
+                        Site::both(span, new.name.span),
+                        format!("the run `{name}` is removed"),
+                    );
+                    let is_zero = self.logic.terms.not(before);
+                    if self.require(is_zero, site, &message) {
+                        self.note(Impact::Callers, site, message);
+                    }
+                }
             }
         }
         for run in &new.runs {

@@ -207,7 +207,7 @@ impl<'a> Prover<'a> {
                 if_present.push(self.logic.terms.is_in(place.size, &Interval::LENGTH.into()));
             }
             MemberKind::Let { value, .. } | MemberKind::ChooseOrder(value) => {
-                drop(self.evaluate(old, value))
+                self.evaluate(old, value);
             }
             MemberKind::Assert(check) => if_present.push(self.passes(old, check)),
             _ => {}

@@ -371,7 +371,7 @@ impl<'a> Prover<'a> {
                 };
                 self.at(&step, |prover| match (old_arm.name, new_arm.name) {
                     (Some(old_name), Some(name)) if old_name.text == name.text => {
-                        drop(compare(prover))
+                        compare(prover);
                     }
                     _ if prover.logic.proves(never) => {}
                     (Some(old_name), Some(name)) => {

@@ -122,7 +122,7 @@ impl Hints {
                     }
                 }
                 (&ExprKind::Field(_, var), Some(&ValueType::Struct(holder))) => {
-                    drop(self.sizes.insert((holder, var)))
+                    self.sizes.insert((holder, var));
                 }
                 _ => pending.extend(expr.operands()),
             }

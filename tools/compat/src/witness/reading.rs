@@ -196,7 +196,8 @@ fn leaves(path: &str, old: &Leaf, new: &Leaf) -> Option<String> {
                     .find(|other| Run::of(other) == Run::of(run)));
                 let value = |run: &ir::BitRun| Run::of(run).get(number.cast_signed()).to_string();
                 let (old, new) = (value(run), heir.map_or("absent".into(), value));
-                differs(&format!("{path}.{}", run.name.text), &old, &new).filter(|_| old != new)
+                differs(&format!("{path}.{}", run.name.text), &old, &new)
+                    .filter(|_| old != new && (heir.is_some() || old != "0"))
             });
         }
         (

@@ -177,7 +177,6 @@ fn random_files_of_each_format_are_found() {
         let spec = original(bundled);
         let root = &spec.ir()[spec.ir().root().unwrap()].name.text;
         let count = samples(&spec, root, 0, 100).len();
-        eprintln!("{} {count}", bundled.name);
         assert!(count >= 1, "{}: {count} of 100 tries", bundled.name);
     }
 }

@@ -88,6 +88,7 @@ cases!(Incompatible {
     field_for_all_versions: "struct A { v: u8 where v in 1..=«2→3», «→a: u8» }" => "Break A.a: added, and read from old files",
     field_for_an_old_version: "struct A { v: u8 where v in 1..=«2→3», «→a: u8 if v >= 2» }" => "(when `v` is 2)",
     field_under_a_spare_bit: "bits F: u8 { a: 1, «_: 7→b: 1, _: 6» } struct A { f: F, «→x: u8 if f.b» }" => "the run at bit 1 of `f` is 1",
+    flag_in_the_old_range: "struct A { f: u8 where f <= 4, «→x: u8 if f & 4 != 0» }" => "A.x: added",
     break_in_one_width: "struct A(w: 4 | 8) { a: «uint(w)→u64» }" => "resized from 4 to 8 bytes (when `w` is 4)",
     count: "struct A { n: u8, a: [u16; n «→+ 1»] }" => "A.a: its count changed",
     sentinel: "struct A { a: [u8; until it == «0→1»] }" => "the test for its last element changed",
@@ -130,6 +131,9 @@ cases!(Compatible {
     variant_renamed: "enum E: u8 { «X→Y» } struct A { e: E }" => "the variant `X` is renamed to `Y`",
     arm_renamed: "struct A { k: bool, b: match k { true => «x→z»: u8, _ => y } }" => "Callers A.b.x: is now read as `z`",
     spare_bit_named: "bits F: u8 { a: 1, «_: 7→b: 1, _: 6» } struct A { f: F }" => "the run `b` is added",
+    flag_from_a_run_that_was_zero: "bits F: u8 { a: 1, «spare: 7→b: 1, spare: 6» } struct A { f: F where f.spare == 0, «→x: u8 if f.b» }" => "None A.x",
+    flag_from_bits_that_were_zero: "bits F: u8 { a: 1, «_: 7→b: 1, _: 6» } struct A { f: F where int(f) & «0xfe→0xfc» == 0, «→x: u8 if f.b» }" => "None A.x",
+    flag_above_the_old_range: "struct A { f: u8 where f < «4→8», «→x: u8 if f & 4 != 0» }" => "None A.x",
     fields_moved_to_an_inline: "struct A { «a: u8, b: u8→inline h: H» } «→struct H { a: u8, b: u8 }»" => "",
     recursion_with_a_new_version: "struct A { v: u8 where v < «2→3», t: T(v, 0) } struct T(v: u8, d: u8) { «→x: u8 if v == 2,» n: bool, t: T(v, d + 1) if n }" => "None A.t.x",
     unused_struct_removed: "struct A { a: u8 } «struct B { b: u8 }→»" => "Callers B: is no longer declared",
@@ -153,16 +157,16 @@ fn many_conditions_and_much_sharing_do_not_multiply() {
     let flags: String = (0..100)
         .map(|n| format!("f{n}: bool, v{n}: u8 if f{n}, align 2 if f{n},"))
         .collect();
-    let levels: String = (0..20)
+    let levels: String = (0..50)
         .map(|n| {
             format!(
-                "struct S{n} {{ k: bool, a: S{0} if k, b: S{0} if k }}",
+                "struct S{n} {{ k: bool, a: [S{0}; int(k)], b: [S{0}; int(k)] }}",
                 n + 1
             )
         })
         .collect();
     let spec = format!(
-        "struct A {{ v: u8 where v < «2→3», «→x: u8 if v == 2,» {flags} s: S0 }} {levels} struct S20 {{ a: u8 }}"
+        "struct A {{ v: u8 where v < «2→3», «→x: u8 if v == 2,» {flags} s: S0 }} {levels} struct S50 {{ a: u8 }}"
     );
     assert_eq!(compared(&spec).2.verdict(), Verdict::Compatible);
 }

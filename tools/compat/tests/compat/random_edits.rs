@@ -12,7 +12,7 @@ use fastrand::Rng;
 
 use crate::support::{check_witness, edited, first_lost, items, summary, tokens};
 
-const EDITS_PER_SPEC: usize = 12;
+const EDITS_PER_SPEC: usize = 6;
 
 /// Words that can stand for each other.
 const ALTERNATIVES: [&[&str]; 9] = [

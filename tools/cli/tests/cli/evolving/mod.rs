@@ -1,0 +1,94 @@
+//! Replays `docs/evolving.md`. A test of `xtask` replays its `cargo xtask gen`.
+
+#![cfg(unix)]
+
+mod edit;
+
+use std::fs;
+use std::process::Command;
+
+use self::edit::{PAGE, VERSION_11, version_10};
+use crate::manual::run_examples;
+use crate::support::{Sandbox, assert_has, files_in, repository};
+
+fn sandbox() -> Sandbox {
+    Sandbox::new()
+        .with("released/spec/profraw.bspec", version_10())
+        .with("spec/profraw.bspec", VERSION_11)
+}
+
+#[test]
+fn the_commands_print_what_the_page_says() {
+    let sample = "generated-tests/samples/profraw/v11-le64-ir-values.profraw";
+    run_examples(
+        &sandbox().with(sample, fs::read(repository().join(sample)).unwrap()),
+        PAGE,
+    );
+}
+
+#[test]
+fn real_files_of_older_versions_read_the_same_and_only_the_new_spec_reads_version_11() {
+    let sandbox = sandbox();
+    for path in files_in(&repository().join("generated-tests/samples/profraw")) {
+        sandbox.write("sample", fs::read(&path).unwrap());
+        let old = sandbox.run("dump sample --json --spec released/spec/profraw.bspec");
+        let new = sandbox
+            .run("dump sample --json --spec spec/profraw.bspec")
+            .ok();
+        if path
+            .file_name()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .starts_with("v11")
+        {
+            old.fails(1, "unsupported");
+        } else {
+            let kept = new
+                .lines()
+                .filter(|line| !line.contains("\"uniform_counters\": []"));
+            assert!(kept.eq(old.ok().lines()), "{}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_ci_step_compares_with_the_last_tag() {
+    let step = PAGE
+        .split("    run: |\n")
+        .nth(1)
+        .and_then(|rest| rest.split("```").next())
+        .unwrap();
+    let sandbox = Sandbox::new().with("spec/profraw.bspec", version_10());
+    let shell = |script: &str| {
+        let bytespec = format!(
+            "bytespec() {{ '{}' \"$@\"; }}",
+            env!("CARGO_BIN_EXE_bytespec")
+        );
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-ec", &format!("{bytespec}\n{script}")])
+            .current_dir(sandbox.path(""));
+        shell
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("TMPDIR", sandbox.path(""))
+            .output()
+            .unwrap()
+    };
+    let release = "git init -q; git add spec; git -c user.name=test -c user.email=test commit -qm release; git tag v1";
+    assert!(shell(release).status.success());
+
+    sandbox.write("spec/profraw.bspec", VERSION_11);
+    let passed = shell(step);
+    assert!(passed.status.success(), "{passed:?}");
+    sandbox.write(
+        "spec/profraw.bspec",
+        VERSION_11.replace("hash: u64", "hash: i64"),
+    );
+    let failed = shell(step);
+    assert_eq!(failed.status.code(), Some(1));
+    assert_has(
+        &String::from_utf8_lossy(&failed.stdout),
+        "hash: is now signed",
+    );
+}
