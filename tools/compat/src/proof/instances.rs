@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bytespec_front::ir::{ExtentId, Interval, Name, Spec, StructId, ValueSet};
+use bytespec_front::ir::{ExtentId, Interval, Name, OrderSource, Spec, StructId, ValueSet};
 
 use super::side::{Inputs, Side, domain};
 use super::types::Slot;
@@ -88,6 +88,12 @@ impl<'a> Prover<'a> {
             ),
             None => self.caller_is_big,
         });
+        if old.order == OrderSource::Own && new.order == OrderSource::Open {
+            self.give_up(
+                site,
+                "no longer states its byte order, so what it reads is up to its caller",
+            );
+        }
         let mark = self.logic.mark();
         self.check_arguments(new_id, &new_inputs, site);
         self.enter((old_id, new_id), this, [old_inputs, new_inputs], true);

@@ -224,12 +224,18 @@ impl<'a> Prover<'a> {
             walk.is_adrift = !self.logic.proves(goal);
             return;
         }
+        if jump(walk.new.item, id).is_some() && !is_reordered {
+            if !self.logic.proves(goal) {
+                self.give_up(site, "what comes before it may now reach past its offset");
+            }
+            return;
+        }
         let (verb, cause) = match (is_reordered, walk.is_disturbed) {
             (true, _) => ("reordered: it moved", ""),
             (false, true) => ("moved", ""),
             (false, false) => ("moved", ", as the padding before it changed"),
         };
-        let shift = terms.sub(walk.here, start);
+        let shift = self.logic.terms.sub(walk.here, start);
         walk.is_adrift =
             !self.require_with(
                 goal,

@@ -141,6 +141,7 @@ cases!(Compatible {
 
 cases!(Undecided {
     fields_moved_to_a_nested_struct: "struct A { «a: u8, b: u8→h: H» } «→struct H { a: u8, b: u8 }»" => "Undecided A.",
+    byte_order_left_to_the_caller: "«endian big;→» struct A { a: u16 }" => "no longer states its byte order",
     arithmetic_beyond_the_prover: "struct A { a: u32, «→assert a * a % 4 < 2» }" => "Undecided A: narrowed",
 });
 

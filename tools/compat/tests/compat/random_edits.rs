@@ -175,16 +175,7 @@ fn verdicts_agree_with_the_executor() {
             Some((new.ok()?, format!("{}: {changed:?}", bundled.name)))
         });
         for (new, label) in valid.take(count) {
-            let started = std::time::Instant::now();
             let report = compare(&old, &new, None).unwrap();
-            if report.witness.is_none() && report.verdict() != Verdict::Compatible {
-                eprintln!(
-                    "NOWIT {:?} {label} {:?}\n   {}",
-                    report.verdict(),
-                    started.elapsed(),
-                    summary(&report).lines().next().unwrap()
-                );
-            }
             match (report.verdict(), &report.witness) {
                 (Verdict::Compatible, _) => {
                     for ((options, bytes), before) in files.iter().zip(&readings) {
