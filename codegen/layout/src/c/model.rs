@@ -340,7 +340,7 @@ impl<'a, 'n> Builder<'a, 'n> {
                     Element::Char
                 };
                 lengths.push(size / unit.size());
-                (size % unit.size() == 0).then_some(unit)
+                size.is_multiple_of(unit.size()).then_some(unit)
             }
             Type::Array(array) if matches!(array.repeat, Repeat::Count(_) | Repeat::ToEnd) => {
                 let stride = self.ruler.size(item, &array.element, known)?;

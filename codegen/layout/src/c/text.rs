@@ -113,7 +113,7 @@ pub(super) fn literal(value: i128) -> String {
     match value {
         0..=0xffff => value.to_string(),
         0x1_0000..=0xffff_ffff => format!("UINT32_C({value:#x})"),
-        1.. => format!("UINT64_C({value:#x})"),
+        0x1_0000_0000.. => format!("UINT64_C({value:#x})"),
         -0x7fff..0 => format!("({value})"),
         _ => format!("(-INT64_C({}) - 1)", -(value + 1)),
     }

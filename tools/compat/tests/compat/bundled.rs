@@ -27,7 +27,7 @@ fn assert_compatible(name: &str, old: &Spec, new: &Spec) -> Vec<Impact> {
 #[test]
 fn comments_and_line_ends_change_nothing() {
     for bundled in BUNDLED {
-        let new = edited(bundled, |_, text| {
+        let new = edited(bundled.files, |_, text| {
             text.replace(",\n", ", // a remark\r\n\r\n")
         })
         .unwrap();
@@ -58,7 +58,7 @@ fn renaming_types_and_fields_breaks_only_callers() {
                 word.to_owned()
             }
         };
-        let new = edited(bundled, |_, text| {
+        let new = edited(bundled.files, |_, text| {
             tokens(text).into_iter().map(rename).collect()
         })
         .unwrap();
@@ -104,7 +104,7 @@ fn fields_for_a_value_that_old_files_lack_are_compatible() {
                 false => source.to_owned(),
             };
             // The checker refuses a field that upsets one of its claims.
-            if let Ok(new) = edited(bundled, insert) {
+            if let Ok(new) = edited(bundled.files, insert) {
                 assert_compatible(bundled.name, &old, &new);
                 additions += 1;
             }
@@ -160,7 +160,7 @@ fn a_new_version_of_each_profile_format_is_compatible() {
                 text.replace(from, to)
             })
         };
-        let (old, new) = (original(bundled), edited(bundled, edit).unwrap());
+        let (old, new) = (original(bundled), edited(bundled.files, edit).unwrap());
         assert!(assert_compatible(name, &old, &new).contains(&Impact::None));
         let backwards = compare(&new, &old, None).unwrap();
         assert!(

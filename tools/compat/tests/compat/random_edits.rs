@@ -7,12 +7,23 @@ use std::path::Path;
 
 use bytespec_compat::{Verdict, compare, samples};
 use bytespec_executor::{Options, Spec};
-use bytespec_formats::{BUNDLED, Bundled};
+use bytespec_formats::BUNDLED;
 use fastrand::Rng;
 
 use crate::support::{check_witness, edited, first_lost, items, summary, tokens};
 
 const EDITS_PER_SPEC: usize = 6;
+
+macro_rules! language_specs {
+    ($($name:literal),*) => {
+        [$(($name, &[($name, include_str!(concat!("../../../../generated-tests/specs/", $name, ".bspec")))])),*]
+    };
+}
+
+type Sources = &'static [(&'static str, &'static str)];
+
+/// These have the corners of the language that no bundled format needs.
+const LANGUAGE: [(&str, Sources); 3] = language_specs!("arrays", "places", "scalars");
 
 /// Words that can stand for each other.
 const ALTERNATIVES: [&[&str]; 9] = [
@@ -116,12 +127,12 @@ fn edit(text: &str, rng: &mut Rng) -> String {
 }
 
 /// Random files of each type, and the real ones.
-fn files(bundled: &Bundled, spec: &Spec) -> Vec<(Options, Vec<u8>)> {
+fn files(name: &str, spec: &Spec) -> Vec<(Options, Vec<u8>)> {
     let types = compare(spec, spec, None).unwrap().types;
     let random = types.iter().flat_map(|name| samples(spec, name, 7, 60));
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../../generated-tests/samples")
-        .join(bundled.name);
+        .join(name);
     let real = fs::read_dir(folder)
         .into_iter()
         .flatten()
@@ -148,20 +159,18 @@ fn verdicts_agree_with_the_executor() {
     let count =
         std::env::var("BYTESPEC_EDITS").map_or(EDITS_PER_SPEC, |count| count.parse().unwrap());
     let (mut compatible, mut witnessed, mut others) = (0, 0, 0);
-    for bundled in BUNDLED {
-        let (old, mut rng) = (
-            Spec::from_sources(bundled.files).unwrap(),
-            Rng::with_seed(1),
-        );
-        let files = files(bundled, &old);
+    let bundled = BUNDLED.iter().map(|spec| (spec.name, spec.files));
+    for (name, sources) in LANGUAGE.into_iter().chain(bundled) {
+        let (old, mut rng) = (Spec::from_sources(sources).unwrap(), Rng::with_seed(1));
+        let files = files(name, &old);
         let readings: Vec<_> = files
             .iter()
             .map(|(options, bytes)| items(&old, options, bytes).unwrap())
             .collect();
-        let (root, text) = bundled.files[0];
+        let (root, text) = sources[0];
         let edits = std::iter::repeat_with(|| edit(text, &mut rng)).filter(|new| new != text);
         let valid = edits.filter_map(|new_text| {
-            let new = edited(bundled, |name, text| {
+            let new = edited(sources, |name, text| {
                 if name == root {
                     new_text.clone()
                 } else {
@@ -172,7 +181,7 @@ fn verdicts_agree_with_the_executor() {
                 .lines()
                 .zip(text.lines())
                 .find(|(new, old)| new != old);
-            Some((new.ok()?, format!("{}: {changed:?}", bundled.name)))
+            Some((new.ok()?, format!("{name}: {changed:?}")))
         });
         for (new, label) in valid.take(count) {
             let report = compare(&old, &new, None).unwrap();

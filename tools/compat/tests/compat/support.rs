@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use bytespec_compat::{Report, Witness};
 use bytespec_executor::{ByteOrder, Flow, Group, Leaf, Limits, Node, Options, Spec, Visitor};
-use bytespec_formats::Bundled;
 
 /// One value of a file.
 #[derive(Debug, PartialEq)]
@@ -130,18 +129,13 @@ pub(crate) fn check_witness(old: &Spec, new: &Spec, witness: &Witness) {
     );
 }
 
-/// A bundled spec with other texts for its files, unless it then has mistakes.
+/// A spec with other texts for its files, unless it then has mistakes.
 pub(crate) fn edited(
-    bundled: &Bundled,
+    files: &[(&str, &str)],
     mut edit: impl FnMut(&str, &str) -> String,
 ) -> Result<Spec, String> {
-    let texts: Vec<String> = bundled
-        .files
-        .iter()
-        .map(|(name, text)| edit(name, text))
-        .collect();
-    let files: Vec<(&str, &str)> = bundled
-        .files
+    let texts: Vec<String> = files.iter().map(|(name, text)| edit(name, text)).collect();
+    let files: Vec<(&str, &str)> = files
         .iter()
         .zip(&texts)
         .map(|((name, _), text)| (*name, &**text))
