@@ -108,6 +108,13 @@ fn compare_here(old: &Spec, new: &Spec, type_name: Option<&str>) -> Result<Repor
         changes.extend(items::changes(old_ir, new_ir, &prover.renamed));
     }
     changes.sort_by_key(|change| change.impact);
+    // A witness convicts the only suspect.
+    let suspects = changes
+        .iter()
+        .filter(|change| change.impact <= Impact::Undecided);
+    if witness.is_some() && suspects.count() == 1 {
+        changes[0].impact = Impact::Break;
+    }
     Ok(Report {
         types,
         changes,

@@ -10,7 +10,7 @@ use super::side::Side;
 use super::survey::{Survey, jump, takes_room};
 use super::types::Slot;
 use super::{Prover, Site};
-use crate::logic::{Term, ZERO};
+use crate::logic::{TRUE, Term, ZERO};
 use crate::pairing::{Pairing, members, var_of};
 use crate::report::Impact;
 
@@ -221,7 +221,7 @@ impl<'a> Prover<'a> {
         };
         let is_reordered = walk.pairing.is_reordered(old_id, id);
         if walk.is_adrift && !is_reordered {
-            walk.is_adrift = !self.logic.proves(goal);
+            walk.is_adrift = goal != TRUE;
             return;
         }
         if jump(walk.new.item, id).is_some() && !is_reordered {

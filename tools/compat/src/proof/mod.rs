@@ -18,7 +18,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::rc::Rc;
 
-use bytespec_front::ir::{Interval, MemberId, Spec, StructId, ValueSet, ValueType};
+use bytespec_front::ir::{ExtentId, Interval, MemberId, Role, Spec, StructId, ValueSet, ValueType};
 use bytespec_front::source::Span;
 
 use self::instances::Visits;
@@ -145,7 +145,8 @@ impl<'a> Prover<'a> {
         let Some(doubt) = self.logic.doubt(goal, watch) else {
             return true;
         };
-        let impact = if doubt.is_refuted {
+        let is_free = doubt.choices.iter().all(|(term, _)| !self.is_tied(*term));
+        let impact = if doubt.is_refuted && is_free {
             Impact::Break
         } else {
             Impact::Undecided
@@ -225,6 +226,23 @@ impl<'a> Prover<'a> {
                 old,
                 new,
             });
+        }
+    }
+
+    /// Whether a term is an offset or a computed field, to which a writer cannot give just any value.
+    fn is_tied(&self, term: Term) -> bool {
+        let Node::Field(_, id, var) = *self.logic.terms.node(term) else {
+            return false;
+        };
+        let item = &self.old[id];
+        let is_offset = |extent: &ExtentId| {
+            let member = item[*extent].member;
+            survey::jump(item, member).is_some_and(|(offset, _)| offset == *extent)
+        };
+        match item.field_of(var).map(|field| &field.role) {
+            Some(Role::Computed(_)) => true,
+            Some(Role::Measured(extents)) => extents.iter().any(is_offset),
+            _ => false,
         }
     }
 

@@ -78,6 +78,7 @@ cases!(Incompatible {
     magic: "struct A { m: «b\"AB\"→b\"AC\"» }" => "its constant changed from b\"AB\" to b\"AC\"",
     constant: "struct A { m: u8 = «1→2» }" => "Break A.m: its constant changed from 1 to 2",
     narrowed_range: "struct A { a: u32 where a <= «70000→69999» }" => "rejects old files (when `a` is 0x11170)",
+    narrowed_count: "struct A { n: u16 «→where n <= 300», a: [u8; n] }" => "Break A.n: narrowed",
     new_assertion: "struct A { a: u8, b: u8, «→assert a <= b» }" => "`a <= b` rejects old files",
     narrowed_parameter: "struct A { v: u8 where v < 3, b: B(v) } struct B(v: «0→1»..=2) { a: u8 }" => "`B` now takes only 1..=2",
     lost_variant: "enum E: u8 { X = 1, «Y = 2,→» Z = 3 } struct A { e: E }" => "the closed enum `E` lacks `Y`",
@@ -142,6 +143,7 @@ cases!(Compatible {
 cases!(Undecided {
     fields_moved_to_a_nested_struct: "struct A { «a: u8, b: u8→h: H» } «→struct H { a: u8, b: u8 }»" => "Undecided A.",
     byte_order_left_to_the_caller: "«endian big;→» struct A { a: u16 }" => "no longer states its byte order",
+    offset_that_no_file_has: "struct A { o: u8 «→where o != 3», a: u8 at o }" => "Undecided A.o: narrowed",
     arithmetic_beyond_the_prover: "struct A { a: u32, «→assert a * a % 4 < 2» }" => "Undecided A: narrowed",
 });
 

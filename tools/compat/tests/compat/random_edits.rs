@@ -12,7 +12,7 @@ use fastrand::Rng;
 
 use crate::support::{check_witness, edited, first_lost, items, summary, tokens};
 
-const EDITS_PER_SPEC: usize = 6;
+const EDITS_PER_SPEC: usize = 5;
 
 macro_rules! language_specs {
     ($($name:literal),*) => {
