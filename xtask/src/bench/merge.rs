@@ -14,7 +14,7 @@ const LLVM: &str = "llvm-profdata-22";
 const ROUNDS: usize = 3;
 
 /// A label, a workload and how many of its files to merge.
-const CASES: [(&str, &str, usize); 8] = [
+const CASES: [(&str, &str, usize); 7] = [
     ("200 profiles of one binary", "c/same", 200),
     ("200 profiles of four binaries", "c/mixed", 200),
     ("200 profiles of a Rust binary", "rust", 200),
@@ -22,7 +22,6 @@ const CASES: [(&str, &str, usize); 8] = [
     ("one profile", "c/same", 1),
     ("200 IR-level profiles with value data", "values", 200),
     ("200 profiles that all differ in layout", "relinked", 200),
-    ("2,000 profiles of one binary", "c/same", 2000),
 ];
 
 /// Prints a table. The workloads take 3 GB, and are kept in `target` for the next run.
@@ -36,11 +35,8 @@ pub(crate) fn run(root: &Path) -> Result<()> {
     println!("| Input | LLVM, ms | Ours, ms | Times faster | LLVM, MiB | Ours, MiB |");
     println!("|---|--:|--:|--:|--:|--:|");
     for (label, workload, count) in CASES {
-        let inputs: Vec<PathBuf> = profiles(&folder.join(workload))?
-            .into_iter()
-            .cycle()
-            .take(count)
-            .collect();
+        let mut inputs = profiles(&folder.join(workload))?;
+        inputs.truncate(count);
         let [llvm, ours] = compare([Path::new(LLVM), &ours], &inputs, &folder).context(label)?;
         println!(
             "| {label} | {} | {} | {:.1} | {} | {} |",
@@ -51,6 +47,15 @@ pub(crate) fn run(root: &Path) -> Result<()> {
             ours.peak_bytes >> 20
         );
     }
+
+    // LLVM would take minutes for this, and only its growth is of interest.
+    let tenfold = vec![folder.join("c/same"); 10];
+    let cost = measure(merge(&ours, &tenfold, &folder.join("tenfold.profdata")).args(["-j", "1"]))?;
+    println!(
+        "| 2,000 profiles of one binary | | {} | | | {} |",
+        cost.cpu.as_millis(),
+        cost.peak_bytes >> 20
+    );
     Ok(())
 }
 

@@ -103,20 +103,22 @@ fn values(_: &Path, folder: &Path, out: &Path) -> Result<()> {
 }
 
 /// A debug build of the tool itself, showing and merging its own sample files.
-fn rust(root: &Path, folder: &Path, out: &Path) -> Result<()> {
-    let mut build = cargo(root, &["build", "--package", "bytespec-profdata"]);
+fn rust(root: &Path, _: &Path, out: &Path) -> Result<()> {
+    let host = Command::new("rustc")
+        .args(["--print", "host-tuple"])
+        .output()?
+        .stdout;
+    let host = str::from_utf8(&host)?.trim();
     // With a target named, build scripts and macros are not instrumented.
-    build.args(["--target", "host-tuple", "--target-dir"]);
-    run_command(
-        build
-            .arg(folder.join("cargo"))
-            .env("RUSTFLAGS", "-Cinstrument-coverage"),
-    )?;
-    let targets = profiles(&folder.join("cargo"))?.into_iter();
-    let mut programs = targets.map(|target| target.join("debug/bytespec-profdata"));
-    let program = programs
-        .find(|program| program.exists())
-        .unwrap_or_default();
+    let mut build = cargo(
+        root,
+        &["build", "--package", "bytespec-profdata", "--target", host],
+    );
+    run_command(build.env("RUSTFLAGS", "-Cinstrument-coverage"))?;
+    let program = root
+        .join("target")
+        .join(host)
+        .join("debug/bytespec-profdata");
 
     let mut samples = profiles(&root.join("tools/profdata/tests/samples"))?;
     samples.retain(|path| {
