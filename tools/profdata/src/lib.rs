@@ -21,7 +21,8 @@
 //! # Ok::<(), bytespec_profdata::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
+// Apart from mapping an input into memory.
+#![deny(unsafe_code)]
 
 mod build;
 mod convert;

@@ -110,7 +110,7 @@ impl Record {
 
 impl Placement {
     /// Fails with a description of what lies outside its section.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(
         self,
         counters: Counters,

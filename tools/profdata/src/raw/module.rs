@@ -86,18 +86,20 @@ impl<'a, 'b> Module<'a, 'b> {
             view.format().version(),
             view.records().stride(),
         );
+        let (counters_delta, bitmaps_delta) = (view.counters_delta(), view.bitmaps_delta());
+        let (bitmaps_size, is_temporal) = (view.bitmaps().len(), view.format().temporal());
         let mut records = Vec::with_capacity(view.records().len());
         for (index, data) in view.records().iter().enumerate() {
             let placement = Placement {
                 name_md5: data.name_md5(),
                 hash: data.hash(),
-                counter_offset: addressing.offset(index, data.counter_ptr(), view.counters_delta()),
+                counter_offset: addressing.offset(index, data.counter_ptr(), counters_delta),
                 num_counters: data.num_counters().into(),
-                bitmap_offset: addressing.offset(index, data.bitmap_ptr(), view.bitmaps_delta()),
+                bitmap_offset: addressing.offset(index, data.bitmap_ptr(), bitmaps_delta),
                 num_bitmap_bytes: data.num_bitmap_bytes().into(),
                 sites: [data.call_sites(), data.size_sites(), data.vtable_sites()],
             };
-            let record = placement.check(counters, view.bitmaps().len(), view.format().temporal());
+            let record = placement.check(counters, bitmaps_size, is_temporal);
             records.push(record.map_err(|problem| self.corrupt_record(index, problem))?);
         }
         Ok(records)

@@ -83,17 +83,14 @@ impl Values {
         if names.is_empty() {
             return;
         }
-        // Backwards, so that the first of the functions that a linker has folded gives the name.
-        for data in view
-            .records()
-            .iter()
-            .rev()
-            .filter(|data| data.function_ptr() != 0)
-        {
-            if let Some(name) = names.get_mut(&data.function_ptr()) {
+        view.records().iter().for_each(|data| {
+            // Of the functions that a linker has folded, the first gives the name.
+            if data.function_ptr() != 0
+                && let Some(name @ 0) = names.get_mut(&data.function_ptr())
+            {
                 *name = data.name_md5();
             }
-        }
+        });
         self.for_each_value(ValueKind::CallTarget, |value| *value = names[value]);
     }
 

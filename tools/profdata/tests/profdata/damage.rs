@@ -56,11 +56,8 @@ fn a_damaged_file_contributes_all_or_nothing() {
 
             // Having seen the good file must not make the merger overlook anything.
             let error = merger.add_bytes(&damaged, NonZeroU64::MIN).err();
-            assert_eq!(
-                error,
-                Profile::read(&damaged, &[]).err(),
-                "{name} at {index}"
-            );
+            let afresh = Merger::new(MergeOptions::default()).add_bytes(&damaged, NonZeroU64::MIN);
+            assert_eq!(error, afresh.err(), "{name} at {index}");
             assert!(
                 error.is_none() || merger.finish() == alone,
                 "{name} at {index}"
