@@ -19,16 +19,12 @@ fn names(bytes: &[u8]) -> Vec<String> {
         .collect()
 }
 
-/// The wheel's members are not in the order of its directory, so its bytes differ.
+/// The wheel was patched in place, which left a member out of order and bytes that belong to none.
 #[test]
-fn real_files_keep_their_size_and_their_members() {
+fn real_files_keep_their_members() {
     rewrite_each("zip", &files(), |path, bytes, written| {
         judge(&["unzip", "-tq", "{}"], written);
-        assert_eq!(
-            (written.len(), names(written)),
-            (bytes.len(), names(bytes)),
-            "{path:?}"
-        );
+        assert!(names(written) == names(bytes), "{path:?}");
     });
 }
 
