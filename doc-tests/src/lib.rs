@@ -23,3 +23,7 @@ mod tutorial {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/formats.md")]
 mod formats {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/derive.md")]
+mod derive {}

@@ -6,7 +6,8 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Ident, LitStr, Path, Token};
 
-const KNOWN: &str = "`tests`, `random`, `views_only`, `crate = path` or `use \"file\" = path`";
+const KNOWN: &str =
+    "`tests`, `random`, `serde`, `views_only`, `crate = path` or `use \"file\" = path`";
 
 /// The options that follow a macro's first argument.
 pub(crate) fn after_comma(input: ParseStream<'_>) -> syn::Result<Config> {
@@ -41,6 +42,8 @@ fn list(input: ParseStream<'_>) -> syn::Result<Config> {
         match name.to_string().as_str() {
             "tests" => config.tests = true,
             "random" => config.random = true,
+            "serde" if input.peek(Token![=]) => config.serde = Some(assigned_path(input)?),
+            "serde" => config.serde = Some(quote::quote_spanned!(name.span()=> ::serde)),
             "views_only" => config.views_only = true,
             "crate" => config.crate_path = assigned_path(input)?,
             "use" => {

@@ -64,6 +64,7 @@ pub(crate) fn items(cx: &Context<'_>, id: BitsId) -> TokenStream {
         .map(|(run, getter)| run_items(item, run, getter, &mut names));
     let methods: Vec<TokenStream> = methods.collect();
     let texts: Vec<&str> = item.runs.iter().map(|run| run.name.text.as_str()).collect();
+    let serde = cx.serde_derive(quote!(transparent));
     let scalar = newtype_scalar(&name, item.repr, false);
     let numbered = cx.binding.is_none().then(|| {
         numbered_impl(
@@ -84,6 +85,7 @@ pub(crate) fn items(cx: &Context<'_>, id: BitsId) -> TokenStream {
     quote! {
         #type_docs #allow
         #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #serde
         pub struct #name(
             /// All of the bits, the unnamed ones too.
             pub #raw

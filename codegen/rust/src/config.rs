@@ -16,6 +16,8 @@ pub struct Config {
     pub random: bool,
     /// Add a module of round-trip tests.
     pub tests: bool,
+    /// The path of the `serde` crate, if owned values derive its traits.
+    pub serde: Option<TokenStream>,
     /// For a file that the spec uses, the module that already has its types.
     pub modules: Vec<(String, TokenStream)>,
 }
@@ -27,6 +29,7 @@ impl Default for Config {
             views_only: false,
             random: false,
             tests: false,
+            serde: None,
             modules: Vec::new(),
         }
     }
@@ -43,6 +46,9 @@ impl Config {
             return Err(
                 "`tests` and `random` need the writers that `views_only` leaves out".into(),
             );
+        }
+        if self.views_only && self.serde.is_some() {
+            return Err("`serde` needs the owned values that `views_only` leaves out".into());
         }
         let used: Vec<&str> = spec
             .sources

@@ -33,11 +33,17 @@ pub(crate) fn items(cx: &Context<'_>, id: EnumId) -> TokenStream {
         .variants
         .iter()
         .map(|variant| docs(&variant.name, &format!("The value {}.", variant.value)));
+    let serde = cx.serde_derive(if item.is_open {
+        quote!(transparent)
+    } else {
+        quote!()
+    });
     let (declaration, to_raw) = if item.is_open {
         let scalar = newtype_scalar(&name, item.repr, item.is_byte_string);
         let declaration = quote! {
             #type_docs #allow
             #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+            #serde
             pub struct #name(
                 /// The number, which need not have a name.
                 pub #raw
@@ -67,6 +73,7 @@ pub(crate) fn items(cx: &Context<'_>, id: EnumId) -> TokenStream {
         let declaration = quote! {
             #type_docs #allow
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            #serde
             #[non_exhaustive]
             #[repr(#raw)]
             pub enum #name {

@@ -1,11 +1,14 @@
 //! Generates Rust from a checked bytespec spec: a view, an owned value and a writer for each type, and
 //! round-trip tests.
 //!
-//! The macros of the `bytespec` crate, `bytespec gen` and build scripts all come through [`generate`].
+//! The macros of the `bytespec` crate, `bytespec gen` and build scripts all come through [`generate`]. A
+//! build script starts at `Build`.
 
 #![forbid(unsafe_code)]
 
 mod bits;
+#[cfg(feature = "format")]
+mod build;
 mod config;
 mod context;
 #[doc(hidden)]
@@ -19,6 +22,7 @@ mod owned;
 mod params;
 mod read;
 mod scope;
+mod serde;
 mod testing;
 mod tokens;
 mod view;
@@ -28,6 +32,8 @@ use bytespec_front::ir::{BitsId, EnumId, Spec, StructId};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
+#[cfg(feature = "format")]
+pub use build::{Build, BuildError};
 pub use config::Config;
 use context::Context;
 #[cfg(feature = "format")]
@@ -57,6 +63,7 @@ pub fn generate(spec: &Spec, config: &Config) -> TokenStream {
         .filter(|&id| cx.is_local(&spec[id].name));
     let bits = bits.map(|id| bits::items(&cx, id));
     let structs = cx.local_structs().map(|id| struct_items(&cx, id));
+    let forms = serde::forms(&cx);
     let tests = (config.tests && !config.views_only).then(|| {
         let tests = testing::tests(&cx, &|_| TokenStream::new());
         quote!(#[cfg(test)] #[allow(unused_imports, clippy::pedantic)] mod round_trips { use super::*; #tests })
@@ -69,7 +76,8 @@ pub fn generate(spec: &Spec, config: &Config) -> TokenStream {
         #[allow(dead_code, clippy::pedantic)]
         pub const SPEC: &[rt::Source] = &[#(#sources),*];
 
-        #(#consts)* #(#enums)* #(#bits)* #(#structs)* #tests
+        #(#consts)* #(#enums)* #(#bits)* #(#structs)*
+        #forms #tests
     }
 }
 

@@ -11,6 +11,7 @@ use crate::context::embedded_structs;
 use crate::names::ident;
 use crate::params;
 use crate::scope::{Scope, value_scalar};
+use crate::serde::Support;
 use crate::tokens::{allow_lints, doc_lines, docs, number};
 
 /// `field: local`, or its short form.
@@ -66,7 +67,7 @@ impl Scope<'_> {
         }
     }
 
-    fn element_type(&self, field: &Field, ty: &Type) -> TokenStream {
+    pub(crate) fn element_type(&self, field: &Field, ty: &Type) -> TokenStream {
         let sequence = |element: TokenStream, inline: Option<usize>| match inline.map(number) {
             Some(count) => quote!([#element; #count]),
             None => quote!(rt::Vec<#element>),
@@ -185,9 +186,21 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
     let defaults = scope
         .stored_fields()
         .map(|(member, field)| scope.default_value(member, field));
+    let serde = cx.serde_derive(quote!());
+    let supports = scope
+        .stored_fields()
+        .map(|(member, field)| scope.serde_field(field, scope.is_optional(member, field)));
+    let (attributes, functions): (Vec<_>, Vec<_>) = supports
+        .map(|support| (support.attribute, support.functions))
+        .unzip();
+    let Support {
+        attribute: order_attribute,
+        functions: order_functions,
+    } = scope.serde_order();
     let endian = scope.selects_order().then(|| {
         quote! {
             /// The byte order that the value was read in, and is written in.
+            #order_attribute
             pub endian: rt::ByteOrder,
         }
     });
@@ -201,10 +214,11 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
     quote! {
         #type_docs #allow
         #[derive(Clone, Debug, PartialEq)]
+        #serde
         #[non_exhaustive]
         pub struct #name {
             #endian
-            #(#field_docs pub #names: #types,)*
+            #(#field_docs #attributes pub #names: #types,)*
         }
 
         #allow
@@ -214,6 +228,8 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
             }
         }
 
+        #order_functions
+        #(#functions)*
         #(#choices)* #layout #strided
     }
 }
@@ -224,15 +240,31 @@ fn match_enum(scope: &Scope<'_>, field: &Field, choice: &Match) -> TokenStream {
         "The arms of `{}.{}`.",
         scope.item.name.text, scope.item[field.var].name.text
     ));
-    let variants = choice.arms.iter().map(|arm| {
-        let (docs, variant) = (arm_docs(arm), variant_name(arm));
-        let data = arm
-            .ty
-            .as_ref()
-            .map(|ty| scope.owned_type(field, ty))
-            .map(|ty| quote!((#ty)));
-        quote!(#docs #variant #data)
-    });
+    let serde = scope.cx.serde_derive(quote!());
+    let support =
+        |(index, arm): (usize, &Arm)| arm.ty.as_ref().map(|ty| scope.serde_arm(field, index, ty));
+    let supports: Vec<Support> = choice
+        .arms
+        .iter()
+        .enumerate()
+        .map(|arm| support(arm).unwrap_or_default())
+        .collect();
+    let functions = supports.iter().map(|support| &support.functions);
+    let variants = choice
+        .arms
+        .iter()
+        .zip(&supports)
+        .map(|(arm, Support { attribute, .. })| {
+            let text = &arm.name.text;
+            let rename = serde.as_ref().map(|_| quote!(#[serde(rename = #text)]));
+            let (docs, variant) = (arm_docs(arm), variant_name(arm));
+            let data = arm
+                .ty
+                .as_ref()
+                .map(|ty| scope.owned_type(field, ty))
+                .map(|ty| quote!((#attribute #ty)));
+            quote!(#docs #rename #variant #data)
+        });
     // The default is the arm that the default tag selects, unless that one would never end.
     let tag = choice
         .tag
@@ -267,10 +299,13 @@ fn match_enum(scope: &Scope<'_>, field: &Field, choice: &Match) -> TokenStream {
     quote! {
         #type_docs #allow
         #[derive(Clone, Debug, PartialEq)]
+        #serde
         #[non_exhaustive]
         pub enum #name {
             #(#variants,)*
         }
+
+        #(#functions)*
 
         #allow
         impl rt::Default for #name {

@@ -1,5 +1,6 @@
 //! Derived types, read and written.
 
+mod builds;
 mod enums;
 mod mixing;
 mod overview;

@@ -88,8 +88,19 @@ impl Draft {
         self.print(tokens.clone(), Mode::Values);
     }
 
-    /// Prints `before`, and a setting's value in parentheses.
+    /// Prints `before`, and a setting's value as one operand.
     pub(super) fn clause(&mut self, before: &str, setting: &Setting) {
+        // A name is left in parentheses, or the parser could take it for a keyword.
+        if let [TokenTree::Literal(_)] = unwrapped(setting.value.clone()).as_slice() {
+            self.page.put(before, setting.span());
+            self.expr(&setting.value);
+        } else {
+            self.call(before, setting);
+        }
+    }
+
+    /// Prints `before`, and a setting's value in parentheses.
+    pub(super) fn call(&mut self, before: &str, setting: &Setting) {
         self.page.put(before, setting.span());
         let first = setting.value.clone().into_iter().next();
         self.page

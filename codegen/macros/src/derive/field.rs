@@ -237,7 +237,7 @@ impl Draft {
         if let Some(framing) = framing.as_ref().filter(|framing| framing.name != "rest") {
             match framing.value.is_empty() {
                 true => self.page.put(&format!(" {}", framing.name), framing.span()),
-                false => self.clause(&format!(" {}", framing.name), framing),
+                false => self.call(&format!(" {}", framing.name), framing),
             }
         }
         match (size, settings.take("count")) {

@@ -9,13 +9,16 @@ use syn::ext::IdentExt;
 const WORDING: &[(&str, &str)] = &[
     (", or find what follows with `from end`", ""),
     ("`within`", "`size`"),
+    ("`if (", "`if = ("),
     ("`where`", "`assert`"),
     ("`= value`", "`value`"),
     ("`=`", "`value`"),
     ("`aligned ", "`aligned = "),
     ("`align ", "`align = "),
-    ("this arm", "this variant"),
 ];
+
+/// The code of an arm that is never taken. An enum is the only `match` that the macro writes.
+const UNREACHABLE_ARM: u16 = 404;
 
 #[derive(Default)]
 pub(super) struct Page {
@@ -48,26 +51,18 @@ impl Page {
     /// The checker's mistakes, each on the tokens that it is about.
     pub(super) fn errors(&self, diagnostics: &[Diagnostic], subject: &Ident) -> Error {
         let mut seen = Vec::new();
-        let errors = diagnostics.iter().filter_map(|diagnostic| {
+        // A variant that is never chosen also upsets the checks that stand around an enum's `match`.
+        let has_dead_variant = diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.code == UNREACHABLE_ARM);
+        let causes = diagnostics
+            .iter()
+            .filter(|diagnostic| !has_dead_variant || diagnostic.code == UNREACHABLE_ARM);
+        let errors = causes.filter_map(|diagnostic| {
             let label = diagnostic.labels.first();
             let (start, end) = label.map_or((0, 0), |label| (label.span.start, label.span.end));
-            let remark = label
-                .filter(|label| !label.text.is_empty())
-                .map(|label| format!(": {}", label.text));
-            let hint = diagnostic
-                .hint
-                .as_ref()
-                .map(|hint| format!("\nhelp: {hint}"));
-            let message = [
-                diagnostic.message.clone(),
-                remark.unwrap_or_default(),
-                hint.unwrap_or_default(),
-            ]
-            .concat();
-            let message = WORDING
-                .iter()
-                .fold(message, |text, (spec, derive)| text.replace(spec, derive));
-            let message = message.replace(bytespec_codegen::derive::ROOT, &subject.to_string());
+            let message =
+                words(diagnostic).replace(bytespec_codegen::derive::ROOT, &subject.to_string());
             // What the variants of an enum share is checked once for each.
             if seen.contains(&message) {
                 return None;
@@ -88,6 +83,28 @@ impl Page {
         });
         all.unwrap_or_else(|| Error::new(subject.span(), "this layout has a mistake"))
     }
+}
+
+/// A diagnostic as one message, in the derive's terms.
+fn words(diagnostic: &Diagnostic) -> String {
+    let remark = diagnostic
+        .labels
+        .first()
+        .map_or("", |label| label.text.as_str());
+    if diagnostic.code == UNREACHABLE_ARM {
+        return format!(
+            "this variant is never chosen: {}",
+            remark.replace("arms", "variants")
+        );
+    }
+    let mut message = diagnostic.message.clone();
+    if remark != "used here" && !message.contains(remark.trim_start_matches("this is ")) {
+        message = format!("{message}: {remark}");
+    }
+    message.extend(diagnostic.hint.iter().map(|hint| format!("\nhelp: {hint}")));
+    WORDING
+        .iter()
+        .fold(message, |text, (spec, derive)| text.replace(spec, derive))
 }
 
 /// A Rust name as a spec has it, in ASCII.

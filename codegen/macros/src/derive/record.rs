@@ -22,6 +22,8 @@ pub(super) const CLOSING: &[&str] = &["after", "assert", "align", "used_size", "
 const LEADING: &[&str] = &["before", "pad_before", "align", "aligned", "magic"];
 const TRAILING: &[&str] = &["pad_after", "align_after", "after"];
 
+const ZEROS: &str = "_: zeros";
+
 /// A Rust field, before it is printed.
 pub(super) struct Plan<'a> {
     pub(super) field: &'a syn::Field,
@@ -234,7 +236,10 @@ impl Draft {
 
     fn padding(&mut self, keyword: &str, amount: Option<Setting>, clauses: &Clauses) {
         if let Some(amount) = amount {
-            self.clause(keyword, &amount);
+            match keyword {
+                ZEROS => self.call(keyword, &amount),
+                _ => self.clause(keyword, &amount),
+            }
             self.end_member(clauses);
         }
     }
@@ -308,7 +313,7 @@ impl Draft {
             }
         }
         let last = &mut group[group.len() - 1].settings;
-        self.padding("_: zeros", last.take("pad_after"), &clauses);
+        self.padding(ZEROS, last.take("pad_after"), &clauses);
         self.padding("align", last.take("align_after"), &clauses);
         self.members(last.take("after"));
         Ok(())
@@ -336,7 +341,7 @@ impl Draft {
         clauses: &Clauses,
         record: &mut Record,
     ) -> Result<()> {
-        self.padding("_: zeros", plan.settings.take("pad_before"), clauses);
+        self.padding(ZEROS, plan.settings.take("pad_before"), clauses);
         self.padding("align", plan.settings.take("align"), clauses);
         match plan.settings.take("aligned") {
             Some(to) if self.is_opaque(&to) => {

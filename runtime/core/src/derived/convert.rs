@@ -27,6 +27,15 @@ pub fn convert_each<S, T>(
     elements.into_iter().enumerate().map(each).collect()
 }
 
+/// The elements as an array, if there are that many.
+#[cfg(feature = "alloc")]
+pub fn array_from<T, const N: usize>(elements: alloc::vec::Vec<T>) -> Result<[T; N]> {
+    let found = elements.len();
+    elements
+        .try_into()
+        .map_err(|_| Error::invalid(format_args!("{N} elements"), found))
+}
+
 /// Passes if a writer found the parameters that it was given.
 #[inline(always)]
 pub fn same_params<P: PartialEq + Debug>(given: P, found: P) -> Result<()> {

@@ -7,7 +7,7 @@ mod project;
 mod sizes;
 
 #[cfg(feature = "alloc")]
-pub use convert::convert_each;
+pub use convert::{array_from, convert_each};
 pub use convert::{convert, converted, same_params};
 #[cfg(feature = "alloc")]
 pub use numbers::store_numbered;
@@ -54,7 +54,7 @@ macro_rules! __read_in_bulk {
                 r: &mut $crate::Reader<$input>,
                 count: $crate::__v1::Count,
                 e: __E,
-                params: Self::Params,
+                params: <Self as $crate::Layout>::Params,
             ) -> $crate::Result<$crate::__v1::Vec<Self>> {
                 $(if const { !$has_stride } {
                     return r.foreign_structs(count, e, params);
@@ -77,7 +77,7 @@ macro_rules! __write_in_bulk {
             &self,
             w: &mut impl $crate::__v1::Sink,
             e: impl $crate::Endian,
-            params: Self::Params,
+            params: <Self as $crate::Layout>::Params,
         ) -> $crate::Result<()> {
             $crate::__v1::Plain::store(self, w, e, params)
         }
@@ -87,7 +87,7 @@ macro_rules! __write_in_bulk {
             elements: &[Self],
             w: &mut $crate::Writer,
             e: __E,
-            params: Self::Params,
+            params: <Self as $crate::Layout>::Params,
         ) -> $crate::Result<()> {
             if const { <Self as $crate::Encode>::IS_PLAIN } {
                 w.records(elements, e, params)

@@ -25,11 +25,14 @@ pub(crate) struct Args {
     #[arg(long = "use", value_name = "FILE=MODULE", value_parser = file_and_module)]
     modules: Vec<(String, String)>,
     /// Leave out owned values and writers, which need an allocator
-    #[arg(long, conflicts_with_all = ["random", "tests"])]
+    #[arg(long, conflicts_with_all = ["random", "serde", "tests"])]
     views_only: bool,
     /// Let the types make random valid values
     #[arg(long)]
     random: bool,
+    /// Derive `Serialize` and `Deserialize` for owned values
+    #[arg(long)]
+    serde: bool,
     /// Add a module of round-trip tests
     #[arg(long)]
     tests: bool,
@@ -75,6 +78,7 @@ impl Args {
         config.views_only = self.views_only;
         config.random = self.random;
         config.tests = self.tests;
+        config.serde = self.serde.then(|| tokens("::serde")).transpose()?;
         for (file, module) in &self.modules {
             config.modules.push((file.clone(), tokens(module)?));
         }

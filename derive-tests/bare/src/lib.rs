@@ -1,0 +1,51 @@
+//! The macros in a crate with no allocator. Built alone, it gets `bytespec` without `alloc` and `std`.
+
+#![no_std]
+
+/// Views of a spec.
+pub mod frames {
+    bytespec::spec! {
+        #![bytespec(views_only)]
+        enum Port: u8 { Console, Radio }
+        struct Frame { size: u8, data: [u8; size] }
+    }
+}
+
+/// What a sensor measures.
+#[derive(bytespec::Layout, Debug, PartialEq)]
+#[repr(u8)]
+pub enum Unit {
+    /// Degrees Celsius.
+    Celsius,
+    /// Pascals.
+    Pascal,
+}
+
+/// A sensor's message.
+#[bytespec::layout(endian = big, magic = b"S", params(scale: u8))]
+#[derive(Debug, PartialEq)]
+pub struct Reading<'a> {
+    /// Where it came from.
+    pub port: frames::Port,
+    /// The units of `values`.
+    pub units: [Unit; 2],
+    /// The measurements.
+    #[bytespec(assert = values[0] >= scale)]
+    pub values: [i16; 2],
+    /// The sensor's name.
+    #[bytespec(count = u8)]
+    pub name: &'a str,
+    #[bytespec(checksum = xor8(..))]
+    sum: u8,
+}
+
+#[test]
+fn it_reads_from_a_slice() {
+    use bytespec::Decode;
+    let options = bytespec::Options::new().params(ReadingParams::new(1));
+    let reading = Reading::from_bytes_with(b"S\x01\0\x01\0\x02\0\x03\x01a\x32", options).unwrap();
+    assert_eq!(
+        (reading.port, reading.values, reading.name),
+        (frames::Port::Radio, [2, 3], "a")
+    );
+}

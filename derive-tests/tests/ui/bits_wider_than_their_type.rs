@@ -1,0 +1,7 @@
+#[derive(bytespec::Layout)]
+struct S {
+    #[bytespec(bits = 16)]
+    level: u8,
+}
+
+fn main() {}

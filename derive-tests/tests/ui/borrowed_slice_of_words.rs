@@ -1,0 +1,7 @@
+#[derive(bytespec::Layout)]
+struct S<'a> {
+    #[bytespec(rest)]
+    words: &'a [u32],
+}
+
+fn main() {}

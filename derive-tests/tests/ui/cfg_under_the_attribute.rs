@@ -1,0 +1,7 @@
+#[bytespec::layout]
+struct S {
+    #[cfg(unix)]
+    mode: u8,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+#[derive(bytespec::Layout)]
+struct S {
+    data: u8,
+    #[bytespec(checksum = crc32(..))]
+    crc: u32,
+}
+
+fn main() {}

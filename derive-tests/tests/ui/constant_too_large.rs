@@ -1,0 +1,7 @@
+#[derive(bytespec::Layout)]
+struct S {
+    #[bytespec(value = 256)]
+    version: u8,
+}
+
+fn main() {}

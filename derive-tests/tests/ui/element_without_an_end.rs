@@ -1,0 +1,7 @@
+#[derive(bytespec::Layout)]
+struct S {
+    #[bytespec(count = u8)]
+    names: Vec<String>,
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+#[derive(bytespec::Layout)]
+#[bytespec(count = 4)]
+struct S(u16);
+
+fn main() {}

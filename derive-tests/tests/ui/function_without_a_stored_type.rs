@@ -1,0 +1,7 @@
+#[derive(bytespec::Layout)]
+struct S {
+    #[bytespec(decode = char::try_from)]
+    letter: char,
+}
+
+fn main() {}

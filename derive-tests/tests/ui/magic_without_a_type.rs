@@ -1,0 +1,5 @@
+#[derive(bytespec::Layout)]
+#[bytespec(magic = 0xCAFE)]
+struct S;
+
+fn main() {}

@@ -1,0 +1,5 @@
+#[derive(bytespec::Layout)]
+#[bytespec(before(flags: u8))]
+struct S;
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[derive(bytespec::Layout)]
+struct S {
+    extra: Option<u8>,
+}
+
+fn main() {}

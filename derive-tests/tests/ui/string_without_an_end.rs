@@ -1,0 +1,6 @@
+#[derive(bytespec::Layout)]
+struct S {
+    name: String,
+}
+
+fn main() {}

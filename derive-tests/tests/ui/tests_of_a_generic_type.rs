@@ -1,0 +1,5 @@
+#[derive(bytespec::Layout)]
+#[bytespec(tests)]
+struct S<T>(T);
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[derive(bytespec::Layout)]
+union U {
+    a: u8,
+}
+
+fn main() {}

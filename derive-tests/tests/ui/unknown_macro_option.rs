@@ -1,0 +1,3 @@
+bytespec::spec!("struct S { a: u8 }", serd);
+
+fn main() {}

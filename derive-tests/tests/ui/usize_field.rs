@@ -1,0 +1,6 @@
+#[derive(bytespec::Layout)]
+struct S {
+    len: usize,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[derive(bytespec::Layout)]
+struct S {
+    data: Vec<u16>,
+}
+
+fn main() {}
