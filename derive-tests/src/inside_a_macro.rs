@@ -15,5 +15,5 @@ macro_rules! table {
     };
 }
 
-table!(Words, words: u16, u8, 2, big, 3 + 4);
+table!(Words, values: u16, u8, 2, big, 3 + 4);
 table!(Nested, rows: [u8; 2], u16, 1 + 1, little, 9);

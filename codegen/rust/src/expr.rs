@@ -140,8 +140,8 @@ impl Operand {
     }
 
     /// Whether the number is in `set`.
-    pub(crate) fn is_in(self, set: &ValueSet) -> TokenStream {
-        let value = self.typed();
+    pub(crate) fn is_in(&self, set: &ValueSet) -> TokenStream {
+        let value = self.clone().typed();
         let (tokens, pattern) = (&value.tokens, value.pattern(set));
         pattern.map_or(quote!(false), |pattern| quote!(matches!(#tokens, #pattern)))
     }

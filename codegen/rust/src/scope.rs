@@ -52,10 +52,13 @@ pub(crate) struct Scope<'a> {
     shared: Rc<Shared>,
 }
 
+/// What a local is for, and the member that it belongs to, if any.
+type Purpose = (Option<MemberId>, String);
+
 struct Shared {
     locals: Vec<Ident>,
     /// Further locals by purpose, and the names that they must avoid.
-    temporaries: RefCell<(HashMap<(Option<MemberId>, String), Ident>, Namespace)>,
+    temporaries: RefCell<(HashMap<Purpose, Ident>, Namespace)>,
     /// The variables that an expression outside their own `where` names.
     referenced: HashSet<VarId>,
 }

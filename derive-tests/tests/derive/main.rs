@@ -1,6 +1,7 @@
 //! Derived types, read and written.
 
 mod builds;
+mod combinations;
 mod enums;
 mod mixing;
 mod overview;

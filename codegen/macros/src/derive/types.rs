@@ -170,14 +170,14 @@ impl Draft {
         let is_scalar = matches!(stored, Stored::Builtin(_));
 
         let (mut held, mut lengths) = (ty, Vec::new());
-        while !has_functions && !is_sequence {
-            let vec = inside(held, "Vec").map(|element| (element, None));
-            let fixed = array(held)
+        let peel = |ty| {
+            let vec = inside(ty, "Vec").map(|element| (element, None));
+            let fixed = array(ty)
                 .filter(|_| is_scalar)
                 .map(|(element, length)| (element, Some(length)));
-            let Some((element, length)) = vec.or(fixed) else {
-                break;
-            };
+            vec.or(fixed).filter(|_| !has_functions && !is_sequence)
+        };
+        while let Some((element, length)) = peel(held) {
             held = element;
             lengths.push(length);
         }

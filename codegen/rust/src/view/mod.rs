@@ -315,11 +315,7 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
     } else {
         quote!(<'a>)
     };
-    let type_docs = doc_lines(
-        &format!("A view of one `{text}`.\n\n{}", item.name.docs)
-            .trim_end()
-            .to_owned(),
-    );
+    let type_docs = doc_lines(format!("A view of one `{text}`.\n\n{}", item.name.docs).trim_end());
     let (names, types): (Vec<Ident>, Vec<TokenStream>) = scope.kept().into_iter().unzip();
     let accessors = scope.in_mode(Mode::Access).accessors();
     let (parse, debug) = (parse_impl(scope, &names), debug_impl(scope));

@@ -24,7 +24,6 @@ pub trait HasView: Layout {
 }
 
 /// A type that is made from the view of a spec's struct.
-
 pub trait Projection<'a>: Sized {
     /// The spec's struct.
     type Of: HasView;
@@ -42,7 +41,6 @@ impl<'a, T: HasView + Decode<'a>> Projection<'a> for T {
 }
 
 /// What a view gives for a field, if a `T` can hold every value of it.
-
 pub trait ViewInto<'a, T> {
     /// The value as a `T`.
     fn view_into(self) -> Result<T>;

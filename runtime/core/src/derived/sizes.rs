@@ -99,7 +99,7 @@ impl Sizes {
     #[must_use]
     pub const fn aligned(self, to: u64) -> Self {
         let min = self.min.next_multiple_of(to);
-        if self.modulus % to == 0 {
+        if self.modulus.is_multiple_of(to) {
             Self::new(min, self.remainder.next_multiple_of(to), self.modulus)
         } else {
             Self::new(min, 0, to)
@@ -127,6 +127,6 @@ impl Sizes {
 
     /// Whether every size is a multiple of `to`.
     pub const fn is_multiple_of(self, to: u64) -> bool {
-        self.modulus % to == 0 && self.remainder % to == 0
+        self.modulus.is_multiple_of(to) && self.remainder.is_multiple_of(to)
     }
 }

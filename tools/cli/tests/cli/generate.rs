@@ -14,6 +14,7 @@ fn flags_set_the_options() {
     let sandbox = Sandbox::new().with("s.bspec", "use \"archive.bspec\"; struct A { a: Archive }");
     let generate = |flags: &str| sandbox.run(&format!("gen s.bspec {flags}"));
     assert!(!generate("--views-only").ok().contains("pub struct A {"));
+    assert!(generate("--serde").ok().contains("::serde::Serialize"));
     assert_has(&generate("--tests").ok(), "mod round_trips");
     assert_has(&generate("--crate my::runtime").ok(), "use my::runtime::");
     assert_has(
