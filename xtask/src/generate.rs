@@ -41,8 +41,6 @@ pub(crate) fn run(root: &Path, check: bool) -> Result<()> {
 }
 
 fn outputs(root: &Path) -> Result<Outputs> {
-    let mut config = Config::default();
-    config.random = true;
     let (mut outputs, mut modules) = (Outputs::default(), Vec::new());
     for folder in SPEC_FOLDERS {
         for path in files_in(&root.join(folder))? {
@@ -55,6 +53,7 @@ fn outputs(root: &Path) -> Result<Outputs> {
             let spec = bytespec_front::compile_file(&path)
                 .map_err(|report| anyhow!("in {folder}:\n{report}"))?;
             let (origin, module) = (format!("{folder}/{name}.bspec"), format_ident!("{name}"));
+            let config = config(&spec);
             let code = bytespec_codegen::generate(&spec, &config);
             let tests = tests(root, &spec, &config, &module)?;
             for (target, items) in [(CODE_FOLDER, code), (TESTS_FOLDER, tests)] {
@@ -79,6 +78,22 @@ fn outputs(root: &Path) -> Result<Outputs> {
         );
     }
     Ok(outputs)
+}
+
+/// A used file that has a module of its own is not generated twice.
+fn config(spec: &Spec) -> Config {
+    let used = spec.sources.files.iter().skip(1).filter_map(|file| {
+        let name = file
+            .name
+            .strip_suffix(".bspec")
+            .filter(|name| !PARTS.contains(name))?;
+        let module = format_ident!("{name}");
+        Some((file.name.clone(), quote!(crate::#module)))
+    });
+    let mut config = Config::default();
+    config.random = true;
+    config.modules = used.collect();
+    config
 }
 
 fn reference(origin: &str, spec: &Spec) -> String {

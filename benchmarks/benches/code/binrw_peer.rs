@@ -73,7 +73,7 @@ macro_rules! contender {
                         .unwrap();
                     cursor.into_inner()
                 },
-                scan: |bytes| {
+                scan: Some(|bytes| {
                     let mut total = 0_u64;
                     each(
                         bytes,
@@ -81,7 +81,7 @@ macro_rules! contender {
                         |value| total = total.wrapping_add(SUM(&value)),
                     );
                     total
-                },
+                }),
                 sum: SUM,
             }
         }

@@ -71,7 +71,7 @@ macro_rules! contender {
                     writer.finalize().unwrap();
                     bytes
                 },
-                scan: |bytes| {
+                scan: Some(|bytes| {
                     let mut total = 0_u64;
                     each(
                         bytes,
@@ -79,7 +79,7 @@ macro_rules! contender {
                         |value| total = total.wrapping_add(SUM(&value)),
                     );
                     total
-                },
+                }),
                 sum: SUM,
             }
         }

@@ -9,7 +9,7 @@ use bytespec_formats::profraw::DataRecord;
 use crate::Contender;
 use crate::hand::id_sum;
 
-mod fixed {
+pub(crate) mod fixed {
     bytespec::spec! {
         struct Records { items: [Record; ..] }
         struct Record {
@@ -65,12 +65,12 @@ pub(crate) fn records<const BIG: bool>() -> Contender<fixed::Record> {
         name: "spec",
         decode: |bytes| in_order!(order => fixed::Records::from_bytes_as(bytes, order).unwrap().items),
         encode: |values| in_order!(order => encode_as!(fixed::Records, values, Options::new().endian(order))),
-        scan: |bytes| {
+        scan: Some(|bytes| {
             in_order!(order => {
                 let records = fixed::RecordsView::from_bytes_as(bytes, order).unwrap().items();
                 records.iter().map(|record| record.hash().wrapping_add(record.num_counters().into())).fold(0, u64::wrapping_add)
             })
-        },
+        }),
         sum: |record| record.hash.wrapping_add(record.num_counters.into()),
     }
 }
@@ -92,7 +92,7 @@ pub(crate) fn records_at_run_time<const BIG: bool>() -> Contender<DataRecord> {
                 .items
         },
         encode: |values| encode_as!(bundled::Records, values, run_time_options(BIG)),
-        scan: |bytes| {
+        scan: Some(|bytes| {
             let records = bundled::RecordsView::from_bytes_with(bytes, run_time_options(BIG))
                 .unwrap()
                 .items();
@@ -100,7 +100,7 @@ pub(crate) fn records_at_run_time<const BIG: bool>() -> Contender<DataRecord> {
                 .iter()
                 .map(|record| record.hash().wrapping_add(record.num_counters().into()))
                 .fold(0, u64::wrapping_add)
-        },
+        }),
         sum: |record| record.hash.wrapping_add(record.num_counters.into()),
     }
 }
@@ -110,12 +110,12 @@ pub(crate) fn frames<const BIG: bool>() -> Contender<fixed::Frame> {
         name: "spec",
         decode: |bytes| in_order!(order => fixed::Frames::from_bytes_as(bytes, order).unwrap().items),
         encode: |values| in_order!(order => encode_as!(fixed::Frames, values, Options::new().endian(order))),
-        scan: |bytes| {
+        scan: Some(|bytes| {
             in_order!(order => {
                 let frames = fixed::FramesView::from_bytes_as(bytes, order).unwrap().items();
                 frames.iter().map(|frame| frame.function().wrapping_add(frame.line().into())).fold(0, u64::wrapping_add)
             })
-        },
+        }),
         sum: |frame| frame.function.wrapping_add(frame.line.into()),
     }
 }
@@ -125,11 +125,11 @@ pub(crate) fn ids<const BIG: bool>() -> Contender<fixed::Id> {
         name: "spec",
         decode: |bytes| in_order!(order => fixed::Ids::from_bytes_as(bytes, order).unwrap().items),
         encode: |values| in_order!(order => encode_as!(fixed::Ids, values, Options::new().endian(order))),
-        scan: |bytes| {
+        scan: Some(|bytes| {
             in_order!(order => {
                 fixed::IdView::each_in_with(bytes, Options::new().endian(order)).map(|id| id_sum(id.unwrap().bytes())).sum()
             })
-        },
+        }),
         sum: |id| id_sum(&id.bytes),
     }
 }

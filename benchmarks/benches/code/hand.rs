@@ -72,11 +72,11 @@ pub(crate) fn records<const BIG: bool>() -> Contender<Record> {
                 .collect::<Vec<_>>()
                 .into_flattened()
         },
-        scan: |bytes| {
+        scan: Some(|bytes| {
             let sum =
                 |bytes: &[u8; 64]| get!(u64, bytes, 8).wrapping_add(get!(u32, bytes, 48).into());
             whole(bytes).iter().map(sum).fold(0, u64::wrapping_add)
-        },
+        }),
         sum: |record| record.words[1].wrapping_add(record.num_counters.into()),
     }
 }
@@ -119,11 +119,11 @@ pub(crate) fn frames<const BIG: bool>() -> Contender<Frame> {
                 .collect::<Vec<_>>()
                 .into_flattened()
         },
-        scan: |bytes| {
+        scan: Some(|bytes| {
             let sum =
                 |bytes: &[u8; 17]| get!(u64, bytes, 0).wrapping_add(get!(u32, bytes, 8).into());
             whole(bytes).iter().map(sum).fold(0, u64::wrapping_add)
-        },
+        }),
         sum: |frame| frame.function.wrapping_add(frame.line.into()),
     }
 }
@@ -165,11 +165,11 @@ pub(crate) fn ids<const BIG: bool>() -> Contender<Vec<u8>> {
             }
             bytes
         },
-        scan: |bytes| {
+        scan: Some(|bytes| {
             let mut sum = 0;
             each_id::<BIG>(bytes, |id| sum += id_sum(id)).unwrap();
             sum
-        },
+        }),
         sum: |id| id_sum(id),
     }
 }

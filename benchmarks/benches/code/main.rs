@@ -4,6 +4,8 @@
 
 mod binrw_peer;
 mod deku_peer;
+mod derived;
+mod executor;
 mod generated;
 mod hand;
 mod workloads;
@@ -23,7 +25,7 @@ struct Contender<T> {
     decode: fn(&[u8]) -> Vec<T>,
     encode: fn(&mut Vec<T>) -> Vec<u8>,
     /// Sums two fields of each record, without keeping the records.
-    scan: fn(&[u8]) -> u64,
+    scan: Option<fn(&[u8]) -> u64>,
     /// The same sum for one decoded record.
     sum: fn(&T) -> u64,
 }
@@ -53,7 +55,11 @@ impl<T> Contender<T> {
             "{} decodes {layout}",
             self.name
         );
-        assert_eq!((self.scan)(bytes), *sum, "{} scans {layout}", self.name);
+        assert!(
+            self.scan.is_none_or(|scan| scan(bytes) == *sum),
+            "{} scans {layout}",
+            self.name
+        );
         assert!(
             (self.encode)(&mut values) == *bytes,
             "{} encodes {layout}",
@@ -69,9 +75,11 @@ impl<T> Contender<T> {
         group.bench_function(id("encode"), |bencher| {
             time(bencher, || (self.encode)(black_box(&mut values)))
         });
-        group.bench_function(id("scan"), |bencher| {
-            time(bencher, || (self.scan)(black_box(bytes)))
-        });
+        if let Some(scan) = self.scan {
+            group.bench_function(id("scan"), |bencher| {
+                time(bencher, || scan(black_box(bytes)))
+            });
+        }
     }
 }
 
@@ -91,9 +99,10 @@ fn main() {
         .sample_size(100)
         .nresamples(1001)
         .configure_from_args();
-    compare!(criterion, records: hand::records, generated::records, generated::records_at_run_time,
+    compare!(criterion, records: hand::records, generated::records, derived::records, executor::records,
+        generated::records_at_run_time,
         zerocopy_peer::records, binrw_peer::records, deku_peer::records);
-    compare!(criterion, frames: hand::frames, generated::frames,
+    compare!(criterion, frames: hand::frames, generated::frames, derived::frames,
         zerocopy_peer::frames, binrw_peer::frames, deku_peer::frames);
-    compare!(criterion, ids: hand::ids, generated::ids, binrw_peer::ids, deku_peer::ids);
+    compare!(criterion, ids: hand::ids, generated::ids, derived::ids, binrw_peer::ids, deku_peer::ids);
 }

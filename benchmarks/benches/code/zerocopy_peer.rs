@@ -66,7 +66,7 @@ fn records_in<O: ByteOrder>() -> Contender<Record> {
                 num_bitmap_bytes: record.num_bitmap_bytes.into(),
             })
         },
-        scan: |bytes| {
+        scan: Some(|bytes| {
             let sum = |raw: &RawRecord<O>| {
                 raw.words[1]
                     .get()
@@ -77,7 +77,7 @@ fn records_in<O: ByteOrder>() -> Contender<Record> {
                 .iter()
                 .map(sum)
                 .fold(0, u64::wrapping_add)
-        },
+        }),
         sum: crate::hand::records::<false>().sum,
     }
 }
@@ -115,7 +115,7 @@ fn frames_in<O: ByteOrder>() -> Contender<Frame> {
                 is_inline: frame.is_inline,
             })
         },
-        scan: |bytes| {
+        scan: Some(|bytes| {
             let sum = |raw: &RawFrame<O>| raw.function.get().wrapping_add(raw.line.get().into());
             <[RawFrame<O>]>::try_ref_from_bytes(bytes)
                 .ok()
@@ -123,7 +123,7 @@ fn frames_in<O: ByteOrder>() -> Contender<Frame> {
                 .iter()
                 .map(sum)
                 .fold(0, u64::wrapping_add)
-        },
+        }),
         sum: crate::hand::frames::<false>().sum,
     }
 }
