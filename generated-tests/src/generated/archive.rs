@@ -9,16 +9,16 @@ pub const SPEC: &[rt::Source] = &[(
     "archive.bspec",
     r#"//! A small archive.
 
-endian little;                        // little | big | native. Without it, byte order is a parameter
+endian little; // little | big | native. Without it, byte order is a parameter
 
-enum Kind: u8 { Text = 1, Blob = 2, .. }            // `..` keeps unknown values
-bits Flags: u8 { urgent: 1, level: 3, _: 4 }        // from the least significant bit
+enum Kind: u8 { Text = 1, Blob = 2, .. } // `..` keeps unknown values
+bits Flags: u8 { urgent: 1, level: 3, _: 4 } // from the least significant bit
 
 /// The first struct of a file is its default root.
 struct Archive {
-    magic: b"ARCH",                   // a constant: checked on reading, written for you
+    magic: b"ARCH", // a constant: checked on reading, written for you
     version: u16 where version in 1..=2,
-    count: u16,                       // derived: the writer takes it from `entries`
+    count: u16, // derived: the writer takes it from `entries`
     entries: [Entry(version); count],
     crc: u32 = crc32(magic..=entries),
 }
@@ -26,13 +26,13 @@ struct Archive {
 struct Entry(version: 1..=2) {
     kind: Kind,
     flags: Flags,
-    size: u16,                        // derived from the encoded size of `body`
+    size: u16, // derived from the encoded size of `body`
     stamp: u64 if version >= 2,
     body: match kind {
         Kind::Text => text: utf8,
-        _ => data: [u8; ..],          // `..` repeats to the end of the region
-    } within size,                    // a region: bounded on reading, measured on writing
-    align 4,                          // zeros up to a multiple of 4, counted from the struct's start
+        _ => data: [u8; ..], // `..` repeats to the end of the region
+    } within size, // a region: bounded on reading, measured on writing
+    align 4, // zeros up to a multiple of 4, counted from the struct's start
 }
 "#,
 )];

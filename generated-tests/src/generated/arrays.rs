@@ -88,7 +88,10 @@ struct Strided(version: 1..=3, wide: bool) {
     align 2,
 }
 
-struct StridedArray { version: u8 where version in 1..=3, items: [Strided(version, version > 1); ..] }
+struct StridedArray {
+    version: u8 where version in 1..=3,
+    items: [Strided(version, version > 1); ..],
+}
 
 enum Kind: u8 { A = 1, B = 2 }
 

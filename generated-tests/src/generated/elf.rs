@@ -21,8 +21,18 @@ enum Encoding: u8 { Little = 1, Big = 2 }
 
 /// The system whose extensions the file uses.
 enum OsAbi: u8 {
-    SystemV = 0, HpUx = 1, NetBsd = 2, Gnu = 3, Solaris = 6, Aix = 7, Irix = 8, FreeBsd = 9, OpenBsd = 12,
-    Arm = 97, Standalone = 255, ..
+    SystemV = 0,
+    HpUx = 1,
+    NetBsd = 2,
+    Gnu = 3,
+    Solaris = 6,
+    Aix = 7,
+    Irix = 8,
+    FreeBsd = 9,
+    OpenBsd = 12,
+    Arm = 97,
+    Standalone = 255,
+    ..
 }
 
 /// What the file is for. A position-independent program is `Shared`.
@@ -30,9 +40,31 @@ enum FileType: u16 { Unspecified = 0, Relocatable = 1, Executable = 2, Shared = 
 
 /// The processor.
 enum Machine: u16 {
-    Unspecified = 0, Sparc = 2, I386 = 3, M68k = 4, Mips = 8, PaRisc = 15, PowerPc = 20, PowerPc64 = 21, S390 = 22,
-    Arm = 40, SuperH = 42, SparcV9 = 43, Ia64 = 50, X86_64 = 62, Avr = 83, Xtensa = 94, Msp430 = 105, Hexagon = 164,
-    AArch64 = 183, Cuda = 190, AmdGpu = 224, RiscV = 243, Bpf = 247, LoongArch = 258, ..
+    Unspecified = 0,
+    Sparc = 2,
+    I386 = 3,
+    M68k = 4,
+    Mips = 8,
+    PaRisc = 15,
+    PowerPc = 20,
+    PowerPc64 = 21,
+    S390 = 22,
+    Arm = 40,
+    SuperH = 42,
+    SparcV9 = 43,
+    Ia64 = 50,
+    X86_64 = 62,
+    Avr = 83,
+    Xtensa = 94,
+    Msp430 = 105,
+    Hexagon = 164,
+    AArch64 = 183,
+    Cuda = 190,
+    AmdGpu = 224,
+    RiscV = 243,
+    Bpf = 247,
+    LoongArch = 258,
+    ..
 }
 
 /// In a count or an index of the header: the real number is in the first section's entry.
@@ -85,7 +117,7 @@ struct Elf {
     /// The `offset` of the section that holds the sections' names.
     names_offset: uint(word)
         at sections_offset + 8 + 2 * word
-            + section_entry_size * (if names_index == ESCAPE { extended_names_index } else { names_index })
+        + section_entry_size * (if names_index == ESCAPE { extended_names_index } else { names_index })
         in file pinned if has_sections && names_index != 0 else 0,
 
     /// What a loader maps. An object file has none.
@@ -101,9 +133,20 @@ struct Elf {
 
 /// What a segment is for.
 enum SegmentType: u32 {
-    Null = 0, Load = 1, Dynamic = 2, Interp = 3, Note = 4, Shlib = 5, Phdr = 6, Tls = 7,
-    GnuEhFrame = 0x6474e550, GnuStack = 0x6474e551, GnuRelro = 0x6474e552, GnuProperty = 0x6474e553,
-    GnuSframe = 0x6474e554, ..
+    Null = 0,
+    Load = 1,
+    Dynamic = 2,
+    Interp = 3,
+    Note = 4,
+    Shlib = 5,
+    Phdr = 6,
+    Tls = 7,
+    GnuEhFrame = 0x6474e550,
+    GnuStack = 0x6474e551,
+    GnuRelro = 0x6474e552,
+    GnuProperty = 0x6474e553,
+    GnuSframe = 0x6474e554,
+    ..
 }
 
 /// How a segment may be accessed.
@@ -132,10 +175,31 @@ struct Segment(word: 4 | 8) {
 
 /// What a section holds.
 enum SectionType: u32 {
-    Null = 0, ProgBits = 1, SymTab = 2, StrTab = 3, Rela = 4, Hash = 5, Dynamic = 6, Note = 7, NoBits = 8, Rel = 9,
-    Shlib = 10, DynSym = 11, InitArray = 14, FiniArray = 15, PreinitArray = 16, Group = 17, SymTabShndx = 18,
-    Relr = 19, LlvmAddrsig = 0x6fff4c03, GnuAttributes = 0x6ffffff5, GnuHash = 0x6ffffff6, GnuVerdef = 0x6ffffffd,
-    GnuVerneed = 0x6ffffffe, GnuVersym = 0x6fffffff, ..
+    Null = 0,
+    ProgBits = 1,
+    SymTab = 2,
+    StrTab = 3,
+    Rela = 4,
+    Hash = 5,
+    Dynamic = 6,
+    Note = 7,
+    NoBits = 8,
+    Rel = 9,
+    Shlib = 10,
+    DynSym = 11,
+    InitArray = 14,
+    FiniArray = 15,
+    PreinitArray = 16,
+    Group = 17,
+    SymTabShndx = 18,
+    Relr = 19,
+    LlvmAddrsig = 0x6fff4c03,
+    GnuAttributes = 0x6ffffff5,
+    GnuHash = 0x6ffffff6,
+    GnuVerdef = 0x6ffffffd,
+    GnuVerneed = 0x6ffffffe,
+    GnuVersym = 0x6fffffff,
+    ..
 }
 
 /// The section can be written to at run time.

@@ -20,15 +20,36 @@ struct Gzip {
 }
 
 /// A hint about the content, and which optional fields a member has.
-bits Flags: u8 { is_text: 1, has_header_crc: 1, has_extra: 1, has_name: 1, has_comment: 1, reserved: 3 }
+bits Flags: u8 {
+    is_text: 1,
+    has_header_crc: 1,
+    has_extra: 1,
+    has_name: 1,
+    has_comment: 1,
+    reserved: 3,
+}
 
 /// How hard the compressor tried.
 enum Effort: u8 { Unstated = 0, Best = 2, Fastest = 4, .. }
 
 /// The system on which a member was made.
 enum System: u8 {
-    Fat, Amiga, Vms, Unix, VmCms, AtariTos, Hpfs, Macintosh, ZSystem, CpM, Tops20, Ntfs, Qdos, RiscOs,
-    Unknown = 255, ..
+    Fat,
+    Amiga,
+    Vms,
+    Unix,
+    VmCms,
+    AtariTos,
+    Hpfs,
+    Macintosh,
+    ZSystem,
+    CpM,
+    Tops20,
+    Ntfs,
+    Qdos,
+    RiscOs,
+    Unknown = 255,
+    ..
 }
 
 /// One compressed stream, with its header and checksum.

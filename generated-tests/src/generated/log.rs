@@ -12,16 +12,16 @@ pub const SPEC: &[rt::Source] = &[(
 enum Magic: u32 { Narrow = 0x4C4F4734, Wide = 0x4C4F4738 }
 
 struct Log {
-    magic: Magic selects endian,      // the order in which it matches holds to the end of this struct
+    magic: Magic selects endian, // the order in which it matches holds to the end of this struct
     let word = if magic == Magic::Wide { 8 } else { 4 },
     ids_size: u32,
     ids: [Id; ..] within ids_size,
-    aligned 8,                        // a claim that the checker must prove; drop Id's `align` and it fails
+    aligned 8, // a claim that the checker must prove; drop Id's `align` and it fails
     events: [Event(word); ..],
 }
 
 struct Id { len: u64, bytes: [u8; len], align 8 }
-struct Event(word: 4 | 8) { address: uint(word), delta: i16, _: [u8; 2] }   // `_`: skipped, written as zeros
+struct Event(word: 4 | 8) { address: uint(word), delta: i16, _: [u8; 2] } // `_`: skipped, written as zeros
 "#,
 )];
 

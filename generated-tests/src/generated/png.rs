@@ -15,12 +15,30 @@ endian big;
 
 /// What a chunk holds. A decoder may skip a type that starts with a lower-case letter.
 enum ChunkType: [u8; 4] {
-    Header = b"IHDR", Palette = b"PLTE", ImageData = b"IDAT", End = b"IEND",
-    Transparency = b"tRNS", Chromaticities = b"cHRM", Gamma = b"gAMA", IccProfile = b"iCCP",
-    SignificantBits = b"sBIT", Srgb = b"sRGB", CodePoints = b"cICP",
-    Text = b"tEXt", CompressedText = b"zTXt", InternationalText = b"iTXt",
-    Background = b"bKGD", Histogram = b"hIST", PixelSize = b"pHYs", SuggestedPalette = b"sPLT", Exif = b"eXIf",
-    Time = b"tIME", AnimationControl = b"acTL", FrameControl = b"fcTL", FrameData = b"fdAT", ..
+    Header = b"IHDR",
+    Palette = b"PLTE",
+    ImageData = b"IDAT",
+    End = b"IEND",
+    Transparency = b"tRNS",
+    Chromaticities = b"cHRM",
+    Gamma = b"gAMA",
+    IccProfile = b"iCCP",
+    SignificantBits = b"sBIT",
+    Srgb = b"sRGB",
+    CodePoints = b"cICP",
+    Text = b"tEXt",
+    CompressedText = b"zTXt",
+    InternationalText = b"iTXt",
+    Background = b"bKGD",
+    Histogram = b"hIST",
+    PixelSize = b"pHYs",
+    SuggestedPalette = b"sPLT",
+    Exif = b"eXIf",
+    Time = b"tIME",
+    AnimationControl = b"acTL",
+    FrameControl = b"fcTL",
+    FrameData = b"fdAT",
+    ..
 }
 
 /// A whole file.

@@ -41,12 +41,47 @@ struct SearchHints {
 
 /// What a table holds.
 enum Tag: [u8; 4] {
-    Base = b"BASE", Cff = b"CFF ", Cff2 = b"CFF2", Colr = b"COLR", Cpal = b"CPAL", Dsig = b"DSIG", Fftm = b"FFTM",
-    Gdef = b"GDEF", Gpos = b"GPOS", Gsub = b"GSUB", Hvar = b"HVAR", Jstf = b"JSTF", Ltsh = b"LTSH", Math = b"MATH",
-    Mvar = b"MVAR", Os2 = b"OS/2", Stat = b"STAT", Svg = b"SVG ", Vdmx = b"VDMX", Avar = b"avar", Cmap = b"cmap",
-    Cvt = b"cvt ", Fpgm = b"fpgm", Fvar = b"fvar", Gasp = b"gasp", Glyf = b"glyf", Gvar = b"gvar", Hdmx = b"hdmx",
-    Head = b"head", Hhea = b"hhea", Hmtx = b"hmtx", Kern = b"kern", Loca = b"loca", Maxp = b"maxp", Meta = b"meta",
-    Name = b"name", Post = b"post", Prep = b"prep", Vhea = b"vhea", Vmtx = b"vmtx", ..
+    Base = b"BASE",
+    Cff = b"CFF ",
+    Cff2 = b"CFF2",
+    Colr = b"COLR",
+    Cpal = b"CPAL",
+    Dsig = b"DSIG",
+    Fftm = b"FFTM",
+    Gdef = b"GDEF",
+    Gpos = b"GPOS",
+    Gsub = b"GSUB",
+    Hvar = b"HVAR",
+    Jstf = b"JSTF",
+    Ltsh = b"LTSH",
+    Math = b"MATH",
+    Mvar = b"MVAR",
+    Os2 = b"OS/2",
+    Stat = b"STAT",
+    Svg = b"SVG ",
+    Vdmx = b"VDMX",
+    Avar = b"avar",
+    Cmap = b"cmap",
+    Cvt = b"cvt ",
+    Fpgm = b"fpgm",
+    Fvar = b"fvar",
+    Gasp = b"gasp",
+    Glyf = b"glyf",
+    Gvar = b"gvar",
+    Hdmx = b"hdmx",
+    Head = b"head",
+    Hhea = b"hhea",
+    Hmtx = b"hmtx",
+    Kern = b"kern",
+    Loca = b"loca",
+    Maxp = b"maxp",
+    Meta = b"meta",
+    Name = b"name",
+    Post = b"post",
+    Prep = b"prep",
+    Vhea = b"vhea",
+    Vmtx = b"vmtx",
+    ..
 }
 
 /// An entry of the directory, and the table that it points to.
@@ -65,7 +100,16 @@ struct Table(bodies: pool) {
 }
 
 /// The style, as old Macintosh systems take it.
-bits MacStyle: u16 { bold: 1, italic: 1, underline: 1, outline: 1, shadow: 1, condensed: 1, extended: 1, _: 9 }
+bits MacStyle: u16 {
+    bold: 1,
+    italic: 1,
+    underline: 1,
+    outline: 1,
+    shadow: 1,
+    condensed: 1,
+    extended: 1,
+    _: 9,
+}
 
 /// The table `head`.
 struct Head {
@@ -105,9 +149,19 @@ struct MaximumProfile {
 
 /// The most of each thing that a TrueType glyph or its instructions need.
 struct OutlineLimits {
-    points: u16, contours: u16, composite_points: u16, composite_contours: u16, zones: u16, twilight_points: u16,
-    storage: u16, function_definitions: u16, instruction_definitions: u16, stack_elements: u16,
-    instruction_bytes: u16, component_elements: u16, component_depth: u16,
+    points: u16,
+    contours: u16,
+    composite_points: u16,
+    composite_contours: u16,
+    zones: u16,
+    twilight_points: u16,
+    storage: u16,
+    function_definitions: u16,
+    instruction_definitions: u16,
+    stack_elements: u16,
+    instruction_bytes: u16,
+    component_elements: u16,
+    component_depth: u16,
 }
 
 /// Whose numbers for encodings and languages a record uses.
@@ -115,10 +169,32 @@ enum Platform: u16 { Unicode = 0, Macintosh = 1, Iso = 2, Windows = 3, Custom = 
 
 /// What a name is of. From 256 on, other tables give the meaning.
 enum NameId: u16 {
-    Copyright, Family, Subfamily, UniqueId, FullName, Version, PostScriptName, Trademark, Manufacturer, Designer,
-    Description, VendorUrl, DesignerUrl, License, LicenseUrl, TypographicFamily = 16, TypographicSubfamily,
-    CompatibleFullName, SampleText, PostScriptCidName, WwsFamily, WwsSubfamily, LightPalette, DarkPalette,
-    VariationsPrefix, ..
+    Copyright,
+    Family,
+    Subfamily,
+    UniqueId,
+    FullName,
+    Version,
+    PostScriptName,
+    Trademark,
+    Manufacturer,
+    Designer,
+    Description,
+    VendorUrl,
+    DesignerUrl,
+    License,
+    LicenseUrl,
+    TypographicFamily = 16,
+    TypographicSubfamily,
+    CompatibleFullName,
+    SampleText,
+    PostScriptCidName,
+    WwsFamily,
+    WwsSubfamily,
+    LightPalette,
+    DarkPalette,
+    VariationsPrefix,
+    ..
 }
 
 /// The table `name`.

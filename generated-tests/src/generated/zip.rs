@@ -62,7 +62,18 @@ struct Zip64End(entry_count: u16, size: u32, offset: u32) {
 }
 
 /// The system whose file attributes an entry has.
-enum System: u8 { MsDos = 0, Amiga = 1, Vms = 2, Unix = 3, Os2 = 6, Macintosh = 7, Ntfs = 10, Vfat = 14, Darwin = 19, .. }
+enum System: u8 {
+    MsDos = 0,
+    Amiga = 1,
+    Vms = 2,
+    Unix = 3,
+    Os2 = 6,
+    Macintosh = 7,
+    Ntfs = 10,
+    Vfat = 14,
+    Darwin = 19,
+    ..
+}
 
 /// What wrote a record.
 struct MadeBy {
@@ -85,7 +96,17 @@ bits Flags: u16 {
 }
 
 /// How a member is compressed.
-enum Method: u16 { Stored = 0, Deflate = 8, Deflate64 = 9, Bzip2 = 12, Lzma = 14, Zstd = 93, Xz = 95, Aes = 99, .. }
+enum Method: u16 {
+    Stored = 0,
+    Deflate = 8,
+    Deflate64 = 9,
+    Bzip2 = 12,
+    Lzma = 14,
+    Zstd = 93,
+    Xz = 95,
+    Aes = 99,
+    ..
+}
 
 /// A local date and time, as MS-DOS kept them.
 bits Timestamp: u32 { double_seconds: 5, minute: 6, hour: 5, day: 5, month: 4, years_since_1980: 7 }

@@ -156,15 +156,3 @@ fn formatting_keeps_the_ir_and_the_comments_and_is_idempotent() {
         }
     }
 }
-
-#[test]
-fn every_spec_of_the_project_is_formatted() {
-    for path in specs() {
-        let text = SourceFile::new("", None, &fs::read_to_string(&path).unwrap()).text;
-        assert!(
-            format(&text) == text,
-            "run `bytespec fmt {}`",
-            path.display()
-        );
-    }
-}

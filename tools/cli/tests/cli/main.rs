@@ -9,6 +9,7 @@ mod editor;
 mod encode;
 mod evolving;
 mod explain;
+mod frozen;
 mod generate;
 mod layout;
 mod limits;
