@@ -21,8 +21,7 @@
 //! # Ok::<(), bytespec_profdata::Error>(())
 //! ```
 
-// Apart from mapping an input into memory.
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
 mod build;
 mod convert;

@@ -1,6 +1,9 @@
 //! Reading and checking an input, which any thread can do.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::num::NonZeroU64;
+use std::path::Path;
 
 use super::MergeOptions;
 use super::cache::{LayoutCache, SharedLayout};
@@ -56,4 +59,16 @@ impl Loader {
         self.layouts.trim(budget);
         self.chunks.trim(budget);
     }
+}
+
+/// Reads into a buffer whose pages are in memory already. Unlike a mapping, a copy cannot change or
+/// shrink between being checked and being added.
+pub(super) fn read_file<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    buffer.clear();
+    if path == Path::new("-") {
+        io::stdin().read_to_end(buffer)?;
+    } else {
+        File::open(path)?.read_to_end(buffer)?;
+    }
+    Ok(buffer)
 }

@@ -5,7 +5,6 @@
 //! nothing, and the result does not depend on the number of threads.
 
 mod cache;
-mod file;
 mod load;
 mod plan;
 mod sites;
@@ -18,7 +17,6 @@ mod warning;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
-use file::FileBuffer;
 use load::{Loaded, Loader};
 use totals::Totals;
 pub use warning::{Warning, WarningKind};
@@ -101,9 +99,6 @@ impl Merger {
     }
 
     /// Adds files, and gives `report` the outcome of each, in order.
-    ///
-    /// A large file that has not changed for two seconds is mapped into memory, and must not change
-    /// during the call. [`add_bytes`](Self::add_bytes) asks for no such promise.
     pub fn add_files(
         &mut self,
         inputs: &[Input],
@@ -121,7 +116,7 @@ impl Merger {
             (totals, report),
             |index, buffer, turn| {
                 let (input, is_last) = (&inputs[index], index + 1 == inputs.len());
-                let loaded = FileBuffer::read(buffer, &input.path)
+                let loaded = load::read_file(&input.path, buffer)
                     .map_err(Error::from)
                     .and_then(|bytes| loader.load(bytes, input.weight, options, is_last));
                 turn.take(|(totals, report)| {

@@ -208,20 +208,3 @@ fn a_closed_pipe_ends_the_command_quietly() {
         .unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
-
-#[test]
-fn a_large_file_at_rest_merges_like_a_fresh_one() {
-    let scratch = scratch();
-    let mut padded = sample("v10-le64-fe-basic.profraw");
-    padded.resize(2 << 20, 0);
-    scratch.write("large", padded);
-    let file = std::fs::File::options()
-        .write(true)
-        .open(scratch.path("large"))
-        .unwrap();
-    file.set_modified(std::time::UNIX_EPOCH).unwrap();
-    assert_eq!(
-        scratch.ours("merge --text -j 1 large raw large").ok(),
-        scratch.ours("merge --text raw raw raw").ok()
-    );
-}
