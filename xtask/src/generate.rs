@@ -1,5 +1,5 @@
 //! `cargo xtask gen`: the Rust and the tests of the bundled specs and of those that exercise the
-//! language, and a reference page for each bundled spec.
+//! language, a reference page for each bundled spec, and the language's parser.
 
 use std::io::Write;
 use std::path::Path;
@@ -19,6 +19,8 @@ const SPEC_FOLDERS: [&str; 2] = [BUNDLED_FOLDER, "generated-tests/specs"];
 const PARTS: [&str; 1] = ["heap_index"];
 const CODE_FOLDER: &str = "generated-tests/src/generated";
 const TESTS_FOLDER: &str = "generated-tests/tests/round_trips/generated";
+const GRAMMAR: &str = include_str!("../../codegen/front/src/syntax/grammar.pest");
+const PARSER: &str = "codegen/front/src/syntax/generated/parser.rs";
 const REFERENCE_FOLDER: &str = "docs/reference";
 const SAMPLES_FOLDER: &str = "generated-tests/samples";
 
@@ -42,6 +44,7 @@ pub(crate) fn run(root: &Path, check: bool) -> Result<()> {
 
 fn outputs(root: &Path) -> Result<Outputs> {
     let (mut outputs, mut modules) = (Outputs::default(), Vec::new());
+    outputs.add(root.join(PARSER), parser()?);
     for folder in SPEC_FOLDERS {
         for path in files_in(&root.join(folder))? {
             let Some(name) = file_name(&path)?.strip_suffix(".bspec") else {
@@ -78,6 +81,14 @@ fn outputs(root: &Path) -> Result<Outputs> {
         );
     }
     Ok(outputs)
+}
+
+/// The parser is checked in, or every user's first build would compile pest's generator and need a C compiler.
+fn parser() -> Result<String> {
+    let declaration = quote!(#[grammar_inline = #GRAMMAR] struct Grammar;);
+    let items = pest_generator::derive_parser(declaration, false);
+    // Not through rustfmt, which takes hours over closures nested this deep.
+    Ok(bytespec_codegen::source("grammar.pest", items)?)
 }
 
 /// A used file that has a module of its own is not generated twice.

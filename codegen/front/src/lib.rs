@@ -11,7 +11,7 @@
 
 #![forbid(unsafe_code)]
 
-// What `pest_derive` generates without its `std` feature names this crate.
+// The generated parser names this crate.
 extern crate alloc;
 
 mod analysis;

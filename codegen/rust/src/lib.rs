@@ -18,6 +18,7 @@ mod expr;
 #[cfg(feature = "format")]
 mod format;
 mod names;
+mod operand;
 mod owned;
 mod params;
 mod read;

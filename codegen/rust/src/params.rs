@@ -6,8 +6,8 @@ use bytespec_front::ir::{
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use crate::expr::{I128, Operand};
 use crate::names::ident;
+use crate::operand::{I128, Operand};
 use crate::scope::{Mode, Scope};
 use crate::testing;
 use crate::tokens::{allow_lints, doc_lines, docs, int_type, number};

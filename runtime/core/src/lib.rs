@@ -1,4 +1,21 @@
 //! Describe a binary layout once. Get a zero-copy view, an owned value, a writer and tests.
+//!
+//! ```
+//! # #[cfg(all(feature = "macros", feature = "alloc"))] {
+//! use bytespec::prelude::*;
+//!
+//! bytespec::spec! {
+//!     endian big;
+//!     struct Message { size: u16, text: utf8 within size, crc: u32 = crc32(text) }
+//! }
+//!
+//! let bytes = Message { text: "hello".into() }.to_bytes().unwrap();
+//! assert_eq!(MessageView::from_bytes(&bytes).unwrap().size(), 5);
+//! # }
+//! ```
+//!
+//! The macros generate the types. [`Decode`] and `Encode` read and write owned values, [`View`] borrows,
+//! and every call runs under [`Limits`].
 
 #![no_std]
 #![forbid(unsafe_code)]

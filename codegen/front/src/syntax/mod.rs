@@ -20,10 +20,12 @@ pub use lexemes::{Lexeme, LexemeKind, lex};
 use tokens::Tokens;
 use tree::Node;
 
+/// What `cargo xtask gen` makes of `grammar.pest`.
+#[allow(dead_code, unreachable_pub)]
 mod grammar {
-    #[derive(pest_derive::Parser)]
-    #[grammar = "syntax/grammar.pest"]
     pub(super) struct Grammar;
+
+    include!("generated/parser.rs");
 }
 
 /// Parses the [text](crate::source::SourceFile::text) of one file.

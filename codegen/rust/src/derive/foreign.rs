@@ -6,7 +6,7 @@ use quote::{quote, quote_spanned};
 
 use super::{Foreign, Query};
 use crate::context::Context;
-use crate::expr::I128;
+use crate::operand::I128;
 use crate::scope::Scope;
 use crate::tokens::{has_lifetime, number};
 

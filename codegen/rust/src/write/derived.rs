@@ -7,7 +7,7 @@ use bytespec_front::ir::{
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use crate::expr::Operand;
+use crate::operand::Operand;
 use crate::owned::{as_match, variant_name};
 use crate::params::argument;
 use crate::scope::{Scope, is_stored, value_scalar};
