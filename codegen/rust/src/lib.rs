@@ -53,7 +53,7 @@ pub fn generate(spec: &Spec, config: &Config) -> TokenStream {
         let (docs, name) = (tokens::docs(&item.name, "A constant of the spec."), names::ident(&item.name.text));
         let ty = if item.value < 0 { quote!(i64) } else { quote!(u64) };
         let value = Literal::i128_unsuffixed(item.value);
-        quote!(#docs #[allow(dead_code, non_upper_case_globals, clippy::pedantic)] pub const #name: #ty = #value;)
+        quote!(#docs #[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)] pub const #name: #ty = #value;)
     });
     let enums = (0..spec.enums.len())
         .map(EnumId)

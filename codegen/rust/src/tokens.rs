@@ -6,10 +6,10 @@ use bytespec_front::ir::{Int, Interval, Name, ValueSet};
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
-/// A spec may use any names and any arithmetic, and its user any part of the code, so the lints that
+/// A spec may use any names, arithmetic and prose, and its user any part of the code, so the lints that
 /// judge those have nothing to say here.
 pub(crate) fn allow_lints() -> TokenStream {
-    quote!(#[allow(unused, unused_comparisons, nonstandard_style, clippy::all, clippy::pedantic)])
+    quote!(#[allow(unused, unused_comparisons, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)])
 }
 
 /// The declaration's doc comment, or `fallback` if it has none.

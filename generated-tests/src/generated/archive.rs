@@ -43,7 +43,8 @@ struct Entry(version: 1..=2) {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Kind(
@@ -56,7 +57,8 @@ pub struct Kind(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Kind {
     /// The value 1.
@@ -71,7 +73,8 @@ impl Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Kind {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -88,7 +91,8 @@ impl rt::fmt::Debug for Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Kind {
     type Value = Self;
@@ -110,7 +114,8 @@ impl rt::Scalar for Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Kind> for u8 {
     #[inline]
@@ -124,7 +129,8 @@ impl rt::From<Kind> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Kind {
     type Encoding = u8;
@@ -148,7 +154,8 @@ rt::numbered_layout!(Kind, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Kind {
     fn describe(&self) -> rt::testing::Tree {
@@ -162,7 +169,8 @@ impl rt::testing::Describe for Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(
@@ -175,7 +183,8 @@ pub struct Flags(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Flags {
     /// Only the bits of `urgent`.
@@ -218,7 +227,8 @@ impl Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Flags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -235,7 +245,8 @@ impl rt::fmt::Debug for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Flags {
     type Value = Self;
@@ -257,7 +268,8 @@ impl rt::Scalar for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Flags {
     type Encoding = u8;
@@ -280,7 +292,8 @@ rt::numbered_layout!(Flags, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
@@ -301,7 +314,8 @@ impl rt::testing::Describe for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -317,7 +331,8 @@ pub struct Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Archive {
     fn default() -> Self {
@@ -333,7 +348,8 @@ impl rt::Default for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Archive {
     type Params = ();
@@ -347,7 +363,8 @@ impl rt::Layout for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Archive {
     type View<'a, E: rt::Endian> = ArchiveView<'a>;
@@ -367,7 +384,8 @@ impl rt::HasView for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Archive {
     #[inline]
@@ -412,7 +430,8 @@ impl<'a> rt::Decode<'a> for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Archive {
     #[inline]
@@ -470,7 +489,8 @@ impl rt::Encode for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ArchiveView<'a> {
@@ -486,7 +506,8 @@ pub struct ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ArchiveView<'a> {
     /// The field `magic`.
@@ -525,7 +546,8 @@ impl<'a> ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     type Params = ();
@@ -594,7 +616,8 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ArchiveView<'a> {
     type Editor = ArchiveEditor<'a>;
@@ -609,7 +632,8 @@ impl<'a> rt::View<'a> for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ArchiveView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -629,7 +653,8 @@ impl<'a> rt::fmt::Debug for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ArchiveEditor<'a>(ArchiveView<'a>);
@@ -639,7 +664,8 @@ pub struct ArchiveEditor<'a>(ArchiveView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Archive {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -673,7 +699,8 @@ impl rt::testing::Random for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Archive {
     fn describe(&self) -> rt::testing::Tree {
@@ -692,7 +719,8 @@ impl rt::testing::Describe for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ArchiveView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -711,7 +739,8 @@ impl<'a> rt::testing::Describe for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Archive {
     const HAS_PINNED: bool = false;
@@ -737,7 +766,8 @@ impl rt::testing::Viewed for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -751,7 +781,8 @@ pub struct EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl EntryParams {
     /// The parameters, in the order of their declaration.
@@ -766,7 +797,8 @@ impl EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for EntryParams {
     #[inline]
@@ -785,7 +817,8 @@ impl rt::Params for EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for EntryParams {
     #[inline(always)]
@@ -805,7 +838,8 @@ impl rt::Arguments<1> for EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for EntryParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -819,7 +853,8 @@ impl rt::testing::Describe for EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -839,7 +874,8 @@ pub struct Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Entry {
     fn default() -> Self {
@@ -858,7 +894,8 @@ impl rt::Default for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -874,7 +911,8 @@ pub enum EntryBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for EntryBody {
     fn default() -> Self {
@@ -887,7 +925,8 @@ impl rt::Default for EntryBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Entry {
     type Params = EntryParams;
@@ -901,7 +940,8 @@ impl rt::Layout for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Entry {
     type View<'a, E: rt::Endian> = EntryView<'a>;
@@ -921,7 +961,8 @@ impl rt::HasView for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Entry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -969,7 +1010,8 @@ impl<'a> rt::Decode<'a> for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Entry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1035,7 +1077,8 @@ impl rt::Encode for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct EntryView<'a> {
@@ -1051,7 +1094,8 @@ pub struct EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EntryView<'a> {
     /// The field `kind`.
@@ -1095,7 +1139,8 @@ impl<'a> EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -1111,7 +1156,8 @@ pub enum EntryBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for EntryView<'a> {
     type Params = EntryParams;
@@ -1165,7 +1211,8 @@ impl<'a> rt::Parse<'a> for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for EntryView<'a> {
     type Editor = EntryEditor<'a>;
@@ -1180,7 +1227,8 @@ impl<'a> rt::View<'a> for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for EntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1200,7 +1248,8 @@ impl<'a> rt::fmt::Debug for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct EntryEditor<'a>(EntryView<'a>);
@@ -1210,7 +1259,8 @@ pub struct EntryEditor<'a>(EntryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EntryEditor<'a> {
     /// A patch that changes `flags`, or an error if it cannot take this value here.
@@ -1239,7 +1289,8 @@ impl<'a> EntryEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Entry {
     fn generate(rng: &mut rt::testing::Rng, params: EntryParams) -> rt::Result<Self> {
@@ -1283,7 +1334,8 @@ impl rt::testing::Random for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Entry {
     fn describe(&self) -> rt::testing::Tree {
@@ -1304,7 +1356,8 @@ impl rt::testing::Describe for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for EntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1325,7 +1378,8 @@ impl<'a> rt::testing::Describe for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for EntryBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -1345,7 +1399,8 @@ impl rt::testing::Describe for EntryBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for EntryBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1365,7 +1420,8 @@ impl<'a> rt::testing::Describe for EntryBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Entry {
     const HAS_PINNED: bool = false;

@@ -110,7 +110,8 @@ struct Pair { left: Tree, count: u8, others: [Tree; count] }
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -128,7 +129,8 @@ pub enum Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Kind {
     type Raw = u8;
@@ -149,7 +151,8 @@ impl rt::Closed for Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u8> for Kind {
     type Error = rt::Error;
@@ -165,7 +168,8 @@ impl rt::TryFrom<u8> for Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Kind> for u8 {
     #[inline]
@@ -179,7 +183,8 @@ impl rt::From<Kind> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Kind {
     type Encoding = u8;
@@ -203,7 +208,8 @@ rt::numbered_layout!(Kind, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Kind {
     fn describe(&self) -> rt::testing::Tree {
@@ -217,7 +223,8 @@ impl rt::testing::Describe for Kind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -259,7 +266,8 @@ pub struct Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Arrays {
     fn default() -> Self {
@@ -288,7 +296,8 @@ impl rt::Default for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Arrays {
     type Params = ();
@@ -302,7 +311,8 @@ impl rt::Layout for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Arrays {
     type View<'a, E: rt::Endian> = ArraysView<'a, E>;
@@ -322,7 +332,8 @@ impl rt::HasView for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Arrays {
     #[inline]
@@ -446,7 +457,8 @@ impl<'a> rt::Decode<'a> for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Arrays {
     #[inline]
@@ -553,7 +565,8 @@ impl rt::Encode for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ArraysView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -583,7 +596,8 @@ pub struct ArraysView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ArraysView<'a, E> {
     /// The field `fixed`.
@@ -705,7 +719,8 @@ impl<'a, E: rt::Endian> ArraysView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
     type Params = ();
@@ -883,7 +898,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ArraysView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for ArraysView<'a, E> {
     type Editor = ArraysEditor<'a, E>;
@@ -898,7 +914,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for ArraysView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ArraysView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -931,7 +948,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ArraysView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ArraysEditor<'a, E: rt::Endian>(ArraysView<'a, E>);
@@ -941,7 +959,8 @@ pub struct ArraysEditor<'a, E: rt::Endian>(ArraysView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ArraysEditor<'a, E> {
     /// A patch that changes `spread`, or an error if it cannot take this value here.
@@ -957,7 +976,8 @@ impl<'a, E: rt::Endian> ArraysEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ArraysFlags_Element0<'a, E: rt::Endian> {
@@ -970,7 +990,8 @@ pub struct ArraysFlags_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for ArraysFlags_Element0<'a, E> {
     type Item = bool;
@@ -988,7 +1009,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ArraysFlags_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ArraysGrid_Element0<'a, E: rt::Endian> {
@@ -1002,7 +1024,8 @@ pub struct ArraysGrid_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for ArraysGrid_Element0<'a, E> {
     type Item = rt::Array<'a, rt::Scalars<i16, E>>;
@@ -1025,7 +1048,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ArraysGrid_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ArraysWords_Element0<'a, E: rt::Endian> {
@@ -1038,7 +1062,8 @@ pub struct ArraysWords_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for ArraysWords_Element0<'a, E> {
     type Item = rt::Str<'a>;
@@ -1055,7 +1080,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ArraysWords_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Arrays {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1192,7 +1218,8 @@ impl rt::testing::Random for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Arrays {
     fn describe(&self) -> rt::testing::Tree {
@@ -1227,7 +1254,8 @@ impl rt::testing::Describe for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for ArraysView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1262,7 +1290,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ArraysView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Arrays {
     const HAS_PINNED: bool = false;
@@ -1288,7 +1317,8 @@ impl rt::testing::Viewed for Arrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1306,7 +1336,8 @@ pub struct Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Point {
     fn default() -> Self {
@@ -1323,7 +1354,8 @@ impl rt::Default for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Point {
     type Params = ();
@@ -1337,7 +1369,8 @@ impl rt::Layout for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Point {
     type View<'a, E: rt::Endian> = PointView<'a>;
@@ -1357,7 +1390,8 @@ impl rt::HasView for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Point {
     const USED_SIZE: usize = 3;
@@ -1369,7 +1403,8 @@ impl rt::FixedSize for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Point {
     #[inline(always)]
@@ -1383,7 +1418,8 @@ impl rt::Strided for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1404,7 +1440,8 @@ impl<'a> rt::Decode<'a> for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1424,7 +1461,8 @@ impl rt::Plain for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1440,7 +1478,8 @@ impl rt::Encode for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PointView<'a> {
@@ -1453,7 +1492,8 @@ pub struct PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PointView<'a> {
     /// The field `x`.
@@ -1481,7 +1521,8 @@ impl<'a> PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PointView<'a> {
     type Params = ();
@@ -1519,7 +1560,8 @@ impl<'a> rt::Parse<'a> for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PointView<'a> {
     type Editor = PointEditor<'a>;
@@ -1534,7 +1576,8 @@ impl<'a> rt::View<'a> for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for PointView<'a> {
     const USED_SIZE: usize = 3;
@@ -1546,7 +1589,8 @@ impl<'a> rt::FixedSize for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PointView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1564,7 +1608,8 @@ impl<'a> rt::fmt::Debug for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PointEditor<'a>(PointView<'a>);
@@ -1574,7 +1619,8 @@ pub struct PointEditor<'a>(PointView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PointEditor<'a> {
     /// A patch that changes `x`, or an error if it cannot take this value here.
@@ -1604,7 +1650,8 @@ impl<'a> PointEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Point {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1628,7 +1675,8 @@ impl rt::testing::Random for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Point {
     fn describe(&self) -> rt::testing::Tree {
@@ -1648,7 +1696,8 @@ impl rt::testing::Describe for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PointView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1668,7 +1717,8 @@ impl<'a> rt::testing::Describe for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Point {
     const HAS_PINNED: bool = false;
@@ -1694,7 +1744,8 @@ impl rt::testing::Viewed for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1708,7 +1759,8 @@ pub struct RowParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl RowParams {
     /// The parameters, in the order of their declaration.
@@ -1731,7 +1783,8 @@ impl RowParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for RowParams {
     #[inline]
@@ -1745,7 +1798,8 @@ impl rt::Params for RowParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for RowParams {
     #[inline(always)]
@@ -1765,7 +1819,8 @@ impl rt::Arguments<1> for RowParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RowParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1779,7 +1834,8 @@ impl rt::testing::Describe for RowParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1793,7 +1849,8 @@ pub struct Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Row {
     fn default() -> Self {
@@ -1808,7 +1865,8 @@ impl rt::Default for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Row {
     type Params = RowParams;
@@ -1821,7 +1879,8 @@ impl rt::Layout for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Row {
     type View<'a, E: rt::Endian> = RowView<'a>;
@@ -1841,7 +1900,8 @@ impl rt::HasView for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Row {
     #[inline(always)]
@@ -1855,7 +1915,8 @@ impl rt::Strided for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Row {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1875,7 +1936,8 @@ impl<'a> rt::Decode<'a> for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Row {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1908,7 +1970,8 @@ impl rt::Encode for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RowView<'a> {
@@ -1922,7 +1985,8 @@ pub struct RowView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RowView<'a> {
     /// The field `cells`.
@@ -1937,7 +2001,8 @@ impl<'a> RowView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RowView<'a> {
     type Params = RowParams;
@@ -1968,7 +2033,8 @@ impl<'a> rt::Parse<'a> for RowView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RowView<'a> {
     type Editor = RowEditor<'a>;
@@ -1983,7 +2049,8 @@ impl<'a> rt::View<'a> for RowView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RowView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1999,7 +2066,8 @@ impl<'a> rt::fmt::Debug for RowView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RowEditor<'a>(RowView<'a>);
@@ -2009,7 +2077,8 @@ pub struct RowEditor<'a>(RowView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RowEditor<'a> {
     /// A patch that changes `cells`, or an error if it cannot take this value here.
@@ -2024,7 +2093,8 @@ impl<'a> RowEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Row {
     fn generate(rng: &mut rt::testing::Rng, params: RowParams) -> rt::Result<Self> {
@@ -2048,7 +2118,8 @@ impl rt::testing::Random for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Row {
     fn describe(&self) -> rt::testing::Tree {
@@ -2064,7 +2135,8 @@ impl rt::testing::Describe for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RowView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2080,7 +2152,8 @@ impl<'a> rt::testing::Describe for RowView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Row {
     const HAS_PINNED: bool = false;
@@ -2106,7 +2179,8 @@ impl rt::testing::Viewed for Row {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2120,7 +2194,8 @@ pub struct Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Block {
     fn default() -> Self {
@@ -2135,7 +2210,8 @@ impl rt::Default for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Block {
     type Params = ();
@@ -2148,7 +2224,8 @@ impl rt::Layout for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Block {
     type View<'a, E: rt::Endian> = BlockView<'a>;
@@ -2168,7 +2245,8 @@ impl rt::HasView for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Block {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2188,7 +2266,8 @@ impl<'a> rt::Decode<'a> for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Block {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2214,7 +2293,8 @@ impl rt::Encode for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BlockView<'a> {
@@ -2228,7 +2308,8 @@ pub struct BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> BlockView<'a> {
     /// The field `size`.
@@ -2249,7 +2330,8 @@ impl<'a> BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for BlockView<'a> {
     type Params = ();
@@ -2281,7 +2363,8 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for BlockView<'a> {
     type Editor = BlockEditor<'a>;
@@ -2296,7 +2379,8 @@ impl<'a> rt::View<'a> for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for BlockView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2313,7 +2397,8 @@ impl<'a> rt::fmt::Debug for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct BlockEditor<'a>(BlockView<'a>);
@@ -2323,7 +2408,8 @@ pub struct BlockEditor<'a>(BlockView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Block {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2345,7 +2431,8 @@ impl rt::testing::Random for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Block {
     fn describe(&self) -> rt::testing::Tree {
@@ -2361,7 +2448,8 @@ impl rt::testing::Describe for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for BlockView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2377,7 +2465,8 @@ impl<'a> rt::testing::Describe for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Block {
     const HAS_PINNED: bool = false;
@@ -2403,7 +2492,8 @@ impl rt::testing::Viewed for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2423,7 +2513,8 @@ pub struct Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Parallel {
     fn default() -> Self {
@@ -2441,7 +2532,8 @@ impl rt::Default for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Parallel {
     type Params = ();
@@ -2454,7 +2546,8 @@ impl rt::Layout for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Parallel {
     type View<'a, E: rt::Endian> = ParallelView<'a, E>;
@@ -2474,7 +2567,8 @@ impl rt::HasView for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Parallel {
     #[inline]
@@ -2544,7 +2638,8 @@ impl<'a> rt::Decode<'a> for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Parallel {
     #[inline]
@@ -2622,7 +2717,8 @@ impl rt::Encode for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ParallelView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -2640,7 +2736,8 @@ pub struct ParallelView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ParallelView<'a, E> {
     /// The field `count`.
@@ -2680,7 +2777,8 @@ impl<'a, E: rt::Endian> ParallelView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ParallelView<'a, E> {
     type Params = ();
@@ -2775,7 +2873,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ParallelView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for ParallelView<'a, E> {
     type Editor = ParallelEditor<'a, E>;
@@ -2790,7 +2889,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for ParallelView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ParallelView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2810,7 +2910,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ParallelView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ParallelEditor<'a, E: rt::Endian>(ParallelView<'a, E>);
@@ -2821,7 +2922,8 @@ pub struct ParallelEditor<'a, E: rt::Endian>(ParallelView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ParallelBlocks_Element0<'a, E: rt::Endian> {
@@ -2835,7 +2937,8 @@ pub struct ParallelBlocks_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for ParallelBlocks_Element0<'a, E> {
     type Item = SitesView<'a, E>;
@@ -2866,7 +2969,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ParallelBlocks_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ParallelTails_Element0<'a, E: rt::Endian> {
@@ -2880,7 +2984,8 @@ pub struct ParallelTails_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for ParallelTails_Element0<'a, E> {
     type Item = rt::Array<'a, rt::Scalars<u16, E>>;
@@ -2907,7 +3012,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for ParallelTails_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Parallel {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2980,7 +3086,8 @@ impl rt::testing::Random for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Parallel {
     fn describe(&self) -> rt::testing::Tree {
@@ -3001,7 +3108,8 @@ impl rt::testing::Describe for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for ParallelView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3022,7 +3130,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ParallelView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Parallel {
     const HAS_PINNED: bool = false;
@@ -3048,7 +3157,8 @@ impl rt::testing::Viewed for Parallel {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3064,7 +3174,8 @@ pub struct Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Record {
     fn default() -> Self {
@@ -3080,7 +3191,8 @@ impl rt::Default for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Record {
     type Params = ();
@@ -3093,7 +3205,8 @@ impl rt::Layout for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Record {
     type View<'a, E: rt::Endian> = RecordView<'a>;
@@ -3113,7 +3226,8 @@ impl rt::HasView for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Record {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3132,7 +3246,8 @@ impl<'a> rt::Decode<'a> for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Record {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3152,7 +3267,8 @@ impl rt::Encode for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RecordView<'a> {
@@ -3166,7 +3282,8 @@ pub struct RecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RecordView<'a> {
     /// The field `sites`.
@@ -3187,7 +3304,8 @@ impl<'a> RecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RecordView<'a> {
     type Params = ();
@@ -3220,7 +3338,8 @@ impl<'a> rt::Parse<'a> for RecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RecordView<'a> {
     type Editor = RecordEditor<'a>;
@@ -3235,7 +3354,8 @@ impl<'a> rt::View<'a> for RecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3252,7 +3372,8 @@ impl<'a> rt::fmt::Debug for RecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RecordEditor<'a>(RecordView<'a>);
@@ -3262,7 +3383,8 @@ pub struct RecordEditor<'a>(RecordView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Record {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3288,7 +3410,8 @@ impl rt::testing::Random for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Record {
     fn describe(&self) -> rt::testing::Tree {
@@ -3307,7 +3430,8 @@ impl rt::testing::Describe for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3326,7 +3450,8 @@ impl<'a> rt::testing::Describe for RecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Record {
     const HAS_PINNED: bool = false;
@@ -3352,7 +3477,8 @@ impl rt::testing::Viewed for Record {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -3366,7 +3492,8 @@ pub struct SitesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SitesParams {
     /// The parameters, in the order of their declaration.
@@ -3389,7 +3516,8 @@ impl SitesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for SitesParams {
     #[inline]
@@ -3403,7 +3531,8 @@ impl rt::Params for SitesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for SitesParams {
     #[inline(always)]
@@ -3423,7 +3552,8 @@ impl rt::Arguments<1> for SitesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SitesParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -3440,7 +3570,8 @@ impl rt::testing::Describe for SitesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3454,7 +3585,8 @@ pub struct Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Sites {
     fn default() -> Self {
@@ -3469,7 +3601,8 @@ impl rt::Default for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Sites {
     type Params = SitesParams;
@@ -3483,7 +3616,8 @@ impl rt::Layout for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Sites {
     type View<'a, E: rt::Endian> = SitesView<'a, E>;
@@ -3503,7 +3637,8 @@ impl rt::HasView for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Sites {
     #[inline(always)]
@@ -3517,7 +3652,8 @@ impl rt::Strided for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Sites {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3540,7 +3676,8 @@ impl<'a> rt::Decode<'a> for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Sites {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3571,7 +3708,8 @@ impl rt::Encode for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SitesView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -3586,7 +3724,8 @@ pub struct SitesView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SitesView<'a, E> {
     /// The field `values`.
@@ -3601,7 +3740,8 @@ impl<'a, E: rt::Endian> SitesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SitesView<'a, E> {
     type Params = SitesParams;
@@ -3640,7 +3780,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SitesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for SitesView<'a, E> {
     type Editor = SitesEditor<'a, E>;
@@ -3655,7 +3796,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for SitesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SitesView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3671,7 +3813,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SitesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SitesEditor<'a, E: rt::Endian>(SitesView<'a, E>);
@@ -3681,7 +3824,8 @@ pub struct SitesEditor<'a, E: rt::Endian>(SitesView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Sites {
     fn generate(rng: &mut rt::testing::Rng, params: SitesParams) -> rt::Result<Self> {
@@ -3707,7 +3851,8 @@ impl rt::testing::Random for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Sites {
     fn describe(&self) -> rt::testing::Tree {
@@ -3723,7 +3868,8 @@ impl rt::testing::Describe for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for SitesView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3739,7 +3885,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SitesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Sites {
     const HAS_PINNED: bool = false;
@@ -3765,7 +3912,8 @@ impl rt::testing::Viewed for Sites {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3787,7 +3935,8 @@ pub struct Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Sheet {
     fn default() -> Self {
@@ -3806,7 +3955,8 @@ impl rt::Default for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Sheet {
     type Params = ();
@@ -3819,7 +3969,8 @@ impl rt::Layout for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Sheet {
     type View<'a, E: rt::Endian> = SheetView<'a, E>;
@@ -3839,7 +3990,8 @@ impl rt::HasView for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Sheet {
     #[inline]
@@ -3919,7 +4071,8 @@ impl<'a> rt::Decode<'a> for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Sheet {
     #[inline]
@@ -3999,7 +4152,8 @@ impl rt::Encode for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SheetView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -4018,7 +4172,8 @@ pub struct SheetView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SheetView<'a, E> {
     /// The field `num_columns`.
@@ -4064,7 +4219,8 @@ impl<'a, E: rt::Endian> SheetView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SheetView<'a, E> {
     type Params = ();
@@ -4168,7 +4324,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SheetView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for SheetView<'a, E> {
     type Editor = SheetEditor<'a, E>;
@@ -4183,7 +4340,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for SheetView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SheetView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4204,7 +4362,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SheetView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SheetEditor<'a, E: rt::Endian>(SheetView<'a, E>);
@@ -4214,7 +4373,8 @@ pub struct SheetEditor<'a, E: rt::Endian>(SheetView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SheetEditor<'a, E> {
     /// A patch that changes `extras`, or an error if it cannot take this value here.
@@ -4230,7 +4390,8 @@ impl<'a, E: rt::Endian> SheetEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SheetSchema_Element0<'a, E: rt::Endian> {
@@ -4243,7 +4404,8 @@ pub struct SheetSchema_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for SheetSchema_Element0<'a, E> {
     type Item = Kind;
@@ -4261,7 +4423,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for SheetSchema_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SheetSteps_Element0<'a, E: rt::Endian> {
@@ -4275,7 +4438,8 @@ pub struct SheetSteps_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element0<'a, E> {
     type Item = rt::Array<'a, SheetSteps_Element1<'a, E>>;
@@ -4318,7 +4482,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SheetSteps_Element1<'a, E: rt::Endian> {
@@ -4332,7 +4497,8 @@ pub struct SheetSteps_Element1<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element1<'a, E> {
     type Item = u64;
@@ -4349,7 +4515,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for SheetSteps_Element1<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Sheet {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4427,7 +4594,8 @@ impl rt::testing::Random for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Sheet {
     fn describe(&self) -> rt::testing::Tree {
@@ -4449,7 +4617,8 @@ impl rt::testing::Describe for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for SheetView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4471,7 +4640,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SheetView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Sheet {
     const HAS_PINNED: bool = false;
@@ -4497,7 +4667,8 @@ impl rt::testing::Viewed for Sheet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4513,7 +4684,8 @@ pub struct CellsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl CellsParams {
     /// The parameters, in the order of their declaration.
@@ -4528,7 +4700,8 @@ impl CellsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for CellsParams {
     #[inline]
@@ -4543,7 +4716,8 @@ impl rt::Params for CellsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<2> for CellsParams {
     #[inline(always)]
@@ -4569,7 +4743,8 @@ impl rt::Arguments<2> for CellsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CellsParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4589,7 +4764,8 @@ impl rt::testing::Describe for CellsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4603,7 +4779,8 @@ pub struct Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Cells {
     fn default() -> Self {
@@ -4618,7 +4795,8 @@ impl rt::Default for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Cells {
     type Params = CellsParams;
@@ -4631,7 +4809,8 @@ impl rt::Layout for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Cells {
     type View<'a, E: rt::Endian> = CellsView<'a, E>;
@@ -4651,7 +4830,8 @@ impl rt::HasView for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Cells {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4691,7 +4871,8 @@ impl<'a> rt::Decode<'a> for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Cells {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4734,7 +4915,8 @@ impl rt::Encode for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CellsView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -4749,7 +4931,8 @@ pub struct CellsView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> CellsView<'a, E> {
     /// The field `cells`.
@@ -4764,7 +4947,8 @@ impl<'a, E: rt::Endian> CellsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for CellsView<'a, E> {
     type Params = CellsParams;
@@ -4817,7 +5001,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CellsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for CellsView<'a, E> {
     type Editor = CellsEditor<'a, E>;
@@ -4832,7 +5017,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for CellsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for CellsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4848,7 +5034,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for CellsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CellsEditor<'a, E: rt::Endian>(CellsView<'a, E>);
@@ -4859,7 +5046,8 @@ pub struct CellsEditor<'a, E: rt::Endian>(CellsView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CellsCells_Element0<'a, E: rt::Endian> {
@@ -4874,7 +5062,8 @@ pub struct CellsCells_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for CellsCells_Element0<'a, E> {
     type Item = u64;
@@ -4901,7 +5090,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for CellsCells_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Cells {
     fn generate(rng: &mut rt::testing::Rng, params: CellsParams) -> rt::Result<Self> {
@@ -4946,7 +5136,8 @@ impl rt::testing::Random for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Cells {
     fn describe(&self) -> rt::testing::Tree {
@@ -4962,7 +5153,8 @@ impl rt::testing::Describe for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for CellsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4978,7 +5170,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for CellsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Cells {
     const HAS_PINNED: bool = false;
@@ -5004,7 +5197,8 @@ impl rt::testing::Viewed for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5028,7 +5222,8 @@ pub struct Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Derived {
     fn default() -> Self {
@@ -5048,7 +5243,8 @@ impl rt::Default for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Derived {
     type Params = ();
@@ -5061,7 +5257,8 @@ impl rt::Layout for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Derived {
     type View<'a, E: rt::Endian> = DerivedView<'a, E>;
@@ -5081,7 +5278,8 @@ impl rt::HasView for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Derived {
     #[inline]
@@ -5155,7 +5353,8 @@ impl<'a> rt::Decode<'a> for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Derived {
     #[inline]
@@ -5288,7 +5487,8 @@ impl rt::Encode for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DerivedView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -5309,7 +5509,8 @@ pub struct DerivedView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> DerivedView<'a, E> {
     /// The field `total`.
@@ -5416,7 +5617,8 @@ impl<'a, E: rt::Endian> DerivedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for DerivedView<'a, E> {
     type Params = ();
@@ -5515,7 +5717,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DerivedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for DerivedView<'a, E> {
     type Editor = DerivedEditor<'a, E>;
@@ -5530,7 +5733,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for DerivedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for DerivedView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5560,7 +5764,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for DerivedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DerivedEditor<'a, E: rt::Endian>(DerivedView<'a, E>);
@@ -5570,7 +5775,8 @@ pub struct DerivedEditor<'a, E: rt::Endian>(DerivedView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> DerivedEditor<'a, E> {
     /// A patch that changes `pairs`, or an error if it cannot take this value here.
@@ -5591,7 +5797,8 @@ impl<'a, E: rt::Endian> DerivedEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Derived {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5650,7 +5857,8 @@ impl rt::testing::Random for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Derived {
     fn describe(&self) -> rt::testing::Tree {
@@ -5673,7 +5881,8 @@ impl rt::testing::Describe for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for DerivedView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5696,7 +5905,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for DerivedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Derived {
     const HAS_PINNED: bool = false;
@@ -5722,7 +5932,8 @@ impl rt::testing::Viewed for Derived {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -5738,7 +5949,8 @@ pub struct StridedParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl StridedParams {
     /// The parameters, in the order of their declaration.
@@ -5768,7 +5980,8 @@ impl StridedParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for StridedParams {
     #[inline]
@@ -5823,7 +6036,8 @@ impl rt::Params for StridedParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<2> for StridedParams {
     #[inline(always)]
@@ -5849,7 +6063,8 @@ impl rt::Arguments<2> for StridedParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StridedParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -5869,7 +6084,8 @@ impl rt::testing::Describe for StridedParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5891,7 +6107,8 @@ pub struct Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Strided {
     fn default() -> Self {
@@ -5911,7 +6128,8 @@ impl rt::Default for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5927,7 +6145,8 @@ pub enum StridedBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StridedBody {
     fn default() -> Self {
@@ -5941,7 +6160,8 @@ impl rt::Default for StridedBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5957,7 +6177,8 @@ pub enum StridedChoice {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StridedChoice {
     fn default() -> Self {
@@ -5970,7 +6191,8 @@ impl rt::Default for StridedChoice {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Strided {
     type Params = StridedParams;
@@ -5984,7 +6206,8 @@ impl rt::Layout for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Strided {
     type View<'a, E: rt::Endian> = StridedView<'a, E>;
@@ -6004,7 +6227,8 @@ impl rt::HasView for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Strided {
     #[inline(always)]
@@ -6018,7 +6242,8 @@ impl rt::Strided for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Strided {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6081,7 +6306,8 @@ impl<'a> rt::Decode<'a> for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Strided {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6167,7 +6393,8 @@ impl rt::Encode for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StridedView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -6186,7 +6413,8 @@ pub struct StridedView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> StridedView<'a, E> {
     /// The field `kind`.
@@ -6273,7 +6501,8 @@ impl<'a, E: rt::Endian> StridedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -6290,7 +6519,8 @@ pub enum StridedBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -6306,7 +6536,8 @@ pub enum StridedChoiceView {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
     type Params = StridedParams;
@@ -6428,7 +6659,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for StridedView<'a, E> {
     type Editor = StridedEditor<'a, E>;
@@ -6443,7 +6675,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for StridedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for StridedView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6463,7 +6696,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for StridedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StridedEditor<'a, E: rt::Endian>(StridedView<'a, E>);
@@ -6473,7 +6707,8 @@ pub struct StridedEditor<'a, E: rt::Endian>(StridedView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> StridedEditor<'a, E> {
     /// A patch that changes `extra`, or an error if it cannot take this value here.
@@ -6496,7 +6731,8 @@ impl<'a, E: rt::Endian> StridedEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StridedFlags_Element0<'a, E: rt::Endian> {
@@ -6509,7 +6745,8 @@ pub struct StridedFlags_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for StridedFlags_Element0<'a, E> {
     type Item = bool;
@@ -6526,7 +6763,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for StridedFlags_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Strided {
     fn generate(rng: &mut rt::testing::Rng, params: StridedParams) -> rt::Result<Self> {
@@ -6582,7 +6820,8 @@ impl rt::testing::Random for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Strided {
     fn describe(&self) -> rt::testing::Tree {
@@ -6604,7 +6843,8 @@ impl rt::testing::Describe for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for StridedView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6626,7 +6866,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for StridedView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StridedBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -6646,7 +6887,8 @@ impl rt::testing::Describe for StridedBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for StridedBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6666,7 +6908,8 @@ impl<'a> rt::testing::Describe for StridedBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StridedChoice {
     fn describe(&self) -> rt::testing::Tree {
@@ -6684,7 +6927,8 @@ impl rt::testing::Describe for StridedChoice {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StridedChoiceView {
     fn describe(&self) -> rt::testing::Tree {
@@ -6702,7 +6946,8 @@ impl rt::testing::Describe for StridedChoiceView {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Strided {
     const HAS_PINNED: bool = false;
@@ -6728,7 +6973,8 @@ impl rt::testing::Viewed for Strided {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6744,7 +6990,8 @@ pub struct StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StridedArray {
     fn default() -> Self {
@@ -6760,7 +7007,8 @@ impl rt::Default for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for StridedArray {
     type Params = ();
@@ -6775,7 +7023,8 @@ impl rt::Layout for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for StridedArray {
     type View<'a, E: rt::Endian> = StridedArrayView<'a, E>;
@@ -6795,7 +7044,8 @@ impl rt::HasView for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for StridedArray {
     #[inline]
@@ -6825,7 +7075,8 @@ impl<'a> rt::Decode<'a> for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for StridedArray {
     #[inline]
@@ -6858,7 +7109,8 @@ impl rt::Encode for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StridedArrayView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -6873,7 +7125,8 @@ pub struct StridedArrayView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> StridedArrayView<'a, E> {
     /// The field `version`.
@@ -6895,7 +7148,8 @@ impl<'a, E: rt::Endian> StridedArrayView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for StridedArrayView<'a, E> {
     type Params = ();
@@ -6954,7 +7208,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StridedArrayView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for StridedArrayView<'a, E> {
     type Editor = StridedArrayEditor<'a, E>;
@@ -6969,7 +7224,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for StridedArrayView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for StridedArrayView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6986,7 +7242,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for StridedArrayView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StridedArrayEditor<'a, E: rt::Endian>(StridedArrayView<'a, E>);
@@ -6996,7 +7253,8 @@ pub struct StridedArrayEditor<'a, E: rt::Endian>(StridedArrayView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for StridedArray {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7032,7 +7290,8 @@ impl rt::testing::Random for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StridedArray {
     fn describe(&self) -> rt::testing::Tree {
@@ -7051,7 +7310,8 @@ impl rt::testing::Describe for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for StridedArrayView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7070,7 +7330,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for StridedArrayView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for StridedArray {
     const HAS_PINNED: bool = false;
@@ -7096,7 +7357,8 @@ impl rt::testing::Viewed for StridedArray {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7112,7 +7374,8 @@ pub struct Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Tree {
     fn default() -> Self {
@@ -7129,7 +7392,8 @@ impl rt::Default for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7145,7 +7409,8 @@ pub enum TreeNode {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for TreeNode {
     fn default() -> Self {
@@ -7158,7 +7423,8 @@ impl rt::Default for TreeNode {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Tree {
     type Params = ();
@@ -7172,7 +7438,8 @@ impl rt::Layout for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Tree {
     type View<'a, E: rt::Endian> = TreeView<'a>;
@@ -7192,7 +7459,8 @@ impl rt::HasView for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Tree {
     #[inline]
@@ -7222,7 +7490,8 @@ impl<'a> rt::Decode<'a> for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Tree {
     #[inline]
@@ -7262,7 +7531,8 @@ impl rt::Encode for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TreeView<'a> {
@@ -7276,7 +7546,8 @@ pub struct TreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TreeView<'a> {
     /// The field `kind`.
@@ -7314,7 +7585,8 @@ impl<'a> TreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -7330,7 +7602,8 @@ pub enum TreeNodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TreeView<'a> {
     type Params = ();
@@ -7376,7 +7649,8 @@ impl<'a> rt::Parse<'a> for TreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TreeView<'a> {
     type Editor = TreeEditor<'a>;
@@ -7391,7 +7665,8 @@ impl<'a> rt::View<'a> for TreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TreeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7408,7 +7683,8 @@ impl<'a> rt::fmt::Debug for TreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TreeEditor<'a>(TreeView<'a>);
@@ -7418,7 +7694,8 @@ pub struct TreeEditor<'a>(TreeView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Tree {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7446,7 +7723,8 @@ impl rt::testing::Random for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Tree {
     fn describe(&self) -> rt::testing::Tree {
@@ -7465,7 +7743,8 @@ impl rt::testing::Describe for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TreeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7484,7 +7763,8 @@ impl<'a> rt::testing::Describe for TreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TreeNode {
     fn describe(&self) -> rt::testing::Tree {
@@ -7504,7 +7784,8 @@ impl rt::testing::Describe for TreeNode {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TreeNodeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7524,7 +7805,8 @@ impl<'a> rt::testing::Describe for TreeNodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Tree {
     const HAS_PINNED: bool = false;
@@ -7550,7 +7832,8 @@ impl rt::testing::Viewed for Tree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7566,7 +7849,8 @@ pub struct Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Pair {
     fn default() -> Self {
@@ -7582,7 +7866,8 @@ impl rt::Default for Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Pair {
     type Params = ();
@@ -7596,7 +7881,8 @@ impl rt::Layout for Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Pair {
     type View<'a, E: rt::Endian> = PairView<'a>;
@@ -7616,7 +7902,8 @@ impl rt::HasView for Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Pair {
     #[inline]
@@ -7642,7 +7929,8 @@ impl<'a> rt::Decode<'a> for Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Pair {
     #[inline]
@@ -7676,7 +7964,8 @@ impl rt::Encode for Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PairView<'a> {
@@ -7691,7 +7980,8 @@ pub struct PairView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PairView<'a> {
     /// The field `left`.
@@ -7720,7 +8010,8 @@ impl<'a> PairView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PairView<'a> {
     type Params = ();
@@ -7767,7 +8058,8 @@ impl<'a> rt::Parse<'a> for PairView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PairView<'a> {
     type Editor = PairEditor<'a>;
@@ -7782,7 +8074,8 @@ impl<'a> rt::View<'a> for PairView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PairView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7800,7 +8093,8 @@ impl<'a> rt::fmt::Debug for PairView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PairEditor<'a>(PairView<'a>);
@@ -7810,7 +8104,8 @@ pub struct PairEditor<'a>(PairView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Pair {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7840,7 +8135,8 @@ impl rt::testing::Random for Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Pair {
     fn describe(&self) -> rt::testing::Tree {
@@ -7859,7 +8155,8 @@ impl rt::testing::Describe for Pair {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PairView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7878,7 +8175,8 @@ impl<'a> rt::testing::Describe for PairView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Pair {
     const HAS_PINNED: bool = false;

@@ -87,7 +87,8 @@ struct Property(names: pool) {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -109,7 +110,8 @@ pub enum Token {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Token {
     type Raw = u32;
@@ -132,7 +134,8 @@ impl rt::Closed for Token {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u32> for Token {
     type Error = rt::Error;
@@ -148,7 +151,8 @@ impl rt::TryFrom<u32> for Token {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Token> for u32 {
     #[inline]
@@ -162,7 +166,8 @@ impl rt::From<Token> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Token {
     type Encoding = u32;
@@ -186,7 +191,8 @@ rt::numbered_layout!(Token, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Token {
     fn describe(&self) -> rt::testing::Tree {
@@ -200,7 +206,8 @@ impl rt::testing::Describe for Token {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -226,7 +233,8 @@ pub struct DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for DeviceTree {
     fn default() -> Self {
@@ -247,7 +255,8 @@ impl rt::Default for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for DeviceTree {
     type Params = ();
@@ -261,7 +270,8 @@ impl rt::Layout for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for DeviceTree {
     type View<'a, E: rt::Endian> = DeviceTreeView<'a>;
@@ -281,7 +291,8 @@ impl rt::HasView for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for DeviceTree {
     #[inline]
@@ -415,7 +426,8 @@ impl<'a> rt::Decode<'a> for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for DeviceTree {
     #[inline]
@@ -604,7 +616,8 @@ impl rt::Encode for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DeviceTreeView<'a> {
@@ -626,7 +639,8 @@ pub struct DeviceTreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DeviceTreeView<'a> {
     /// The field `magic`.
@@ -733,7 +747,8 @@ impl<'a> DeviceTreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
     type Params = ();
@@ -885,7 +900,8 @@ impl<'a> rt::Parse<'a> for DeviceTreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for DeviceTreeView<'a> {
     type Editor = DeviceTreeEditor<'a>;
@@ -900,7 +916,8 @@ impl<'a> rt::View<'a> for DeviceTreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for DeviceTreeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -930,7 +947,8 @@ impl<'a> rt::fmt::Debug for DeviceTreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DeviceTreeEditor<'a>(DeviceTreeView<'a>);
@@ -940,7 +958,8 @@ pub struct DeviceTreeEditor<'a>(DeviceTreeView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DeviceTreeEditor<'a> {
     /// A patch that changes `last_compatible_version`, or an error if it cannot take this value here.
@@ -997,7 +1016,8 @@ impl<'a> DeviceTreeEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for DeviceTree {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1070,7 +1090,8 @@ impl rt::testing::Random for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for DeviceTree {
     fn describe(&self) -> rt::testing::Tree {
@@ -1100,7 +1121,8 @@ impl rt::testing::Describe for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for DeviceTreeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1133,7 +1155,8 @@ impl<'a> rt::testing::Describe for DeviceTreeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for DeviceTree {
     const HAS_PINNED: bool = false;
@@ -1159,7 +1182,8 @@ impl rt::testing::Viewed for DeviceTree {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1175,7 +1199,8 @@ pub struct Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Reservation {
     fn default() -> Self {
@@ -1191,7 +1216,8 @@ impl rt::Default for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Reservation {
     type Params = ();
@@ -1205,7 +1231,8 @@ impl rt::Layout for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Reservation {
     type View<'a, E: rt::Endian> = ReservationView<'a>;
@@ -1225,7 +1252,8 @@ impl rt::HasView for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Reservation {
     const USED_SIZE: usize = 16;
@@ -1237,7 +1265,8 @@ impl rt::FixedSize for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Reservation {
     #[inline(always)]
@@ -1251,7 +1280,8 @@ impl rt::Strided for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Reservation {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1269,7 +1299,8 @@ impl<'a> rt::Decode<'a> for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Reservation {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1287,7 +1318,8 @@ impl rt::Plain for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Reservation {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1305,7 +1337,8 @@ impl rt::Encode for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ReservationView<'a> {
@@ -1318,7 +1351,8 @@ pub struct ReservationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ReservationView<'a> {
     /// The field `address`.
@@ -1339,7 +1373,8 @@ impl<'a> ReservationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ReservationView<'a> {
     type Params = ();
@@ -1369,7 +1404,8 @@ impl<'a> rt::Parse<'a> for ReservationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ReservationView<'a> {
     type Editor = ReservationEditor<'a>;
@@ -1384,7 +1420,8 @@ impl<'a> rt::View<'a> for ReservationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for ReservationView<'a> {
     const USED_SIZE: usize = 16;
@@ -1396,7 +1433,8 @@ impl<'a> rt::FixedSize for ReservationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ReservationView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1413,7 +1451,8 @@ impl<'a> rt::fmt::Debug for ReservationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ReservationEditor<'a>(ReservationView<'a>);
@@ -1423,7 +1462,8 @@ pub struct ReservationEditor<'a>(ReservationView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Reservation {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1442,7 +1482,8 @@ impl rt::testing::Random for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Reservation {
     fn describe(&self) -> rt::testing::Tree {
@@ -1461,7 +1502,8 @@ impl rt::testing::Describe for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ReservationView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1480,7 +1522,8 @@ impl<'a> rt::testing::Describe for ReservationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Reservation {
     const HAS_PINNED: bool = false;
@@ -1506,7 +1549,8 @@ impl rt::testing::Viewed for Reservation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1520,7 +1564,8 @@ pub struct NodeParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl NodeParams {
     /// The parameters, in the order of their declaration.
@@ -1535,7 +1580,8 @@ impl NodeParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for NodeParams {
     #[inline]
@@ -1549,7 +1595,8 @@ impl rt::Params for NodeParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NodeParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1563,7 +1610,8 @@ impl rt::testing::Describe for NodeParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1579,7 +1627,8 @@ pub struct Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Node {
     fn default() -> Self {
@@ -1595,7 +1644,8 @@ impl rt::Default for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Node {
     type Params = NodeParams;
@@ -1609,7 +1659,8 @@ impl rt::Layout for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Node {
     type View<'a, E: rt::Endian> = NodeView<'a>;
@@ -1629,7 +1680,8 @@ impl rt::HasView for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Node {
     #[inline]
@@ -1666,7 +1718,8 @@ impl<'a> rt::Decode<'a> for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Node {
     #[inline]
@@ -1704,7 +1757,8 @@ impl rt::Encode for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NodeView<'a> {
@@ -1719,7 +1773,8 @@ pub struct NodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NodeView<'a> {
     /// With its unit address, as in `cpu@0`.
@@ -1740,7 +1795,8 @@ impl<'a> NodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NodeView<'a> {
     type Params = NodeParams;
@@ -1795,7 +1851,8 @@ impl<'a> rt::Parse<'a> for NodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NodeView<'a> {
     type Editor = NodeEditor<'a>;
@@ -1810,7 +1867,8 @@ impl<'a> rt::View<'a> for NodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NodeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1827,7 +1885,8 @@ impl<'a> rt::fmt::Debug for NodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NodeEditor<'a>(NodeView<'a>);
@@ -1837,7 +1896,8 @@ pub struct NodeEditor<'a>(NodeView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Node {
     fn generate(rng: &mut rt::testing::Rng, params: NodeParams) -> rt::Result<Self> {
@@ -1871,7 +1931,8 @@ impl rt::testing::Random for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Node {
     fn describe(&self) -> rt::testing::Tree {
@@ -1890,7 +1951,8 @@ impl rt::testing::Describe for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NodeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1909,7 +1971,8 @@ impl<'a> rt::testing::Describe for NodeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Node {
     const HAS_PINNED: bool = false;
@@ -1935,7 +1998,8 @@ impl rt::testing::Viewed for Node {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1949,7 +2013,8 @@ pub struct ItemParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl ItemParams {
     /// The parameters, in the order of their declaration.
@@ -1964,7 +2029,8 @@ impl ItemParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for ItemParams {
     #[inline]
@@ -1978,7 +2044,8 @@ impl rt::Params for ItemParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ItemParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1992,7 +2059,8 @@ impl rt::testing::Describe for ItemParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2008,7 +2076,8 @@ pub struct Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Item {
     fn default() -> Self {
@@ -2025,7 +2094,8 @@ impl rt::Default for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2045,7 +2115,8 @@ pub enum ItemBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for ItemBody {
     fn default() -> Self {
@@ -2058,7 +2129,8 @@ impl rt::Default for ItemBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Item {
     type Params = ItemParams;
@@ -2072,7 +2144,8 @@ impl rt::Layout for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Item {
     type View<'a, E: rt::Endian> = ItemView<'a>;
@@ -2092,7 +2165,8 @@ impl rt::HasView for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Item {
     #[inline]
@@ -2125,7 +2199,8 @@ impl<'a> rt::Decode<'a> for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Item {
     #[inline]
@@ -2185,7 +2260,8 @@ impl rt::Encode for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ItemView<'a> {
@@ -2200,7 +2276,8 @@ pub struct ItemView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ItemView<'a> {
     /// The field `token`.
@@ -2226,7 +2303,8 @@ impl<'a> ItemView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -2246,7 +2324,8 @@ pub enum ItemBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ItemView<'a> {
     type Params = ItemParams;
@@ -2297,7 +2376,8 @@ impl<'a> rt::Parse<'a> for ItemView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ItemView<'a> {
     type Editor = ItemEditor<'a>;
@@ -2312,7 +2392,8 @@ impl<'a> rt::View<'a> for ItemView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ItemView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2329,7 +2410,8 @@ impl<'a> rt::fmt::Debug for ItemView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ItemEditor<'a>(ItemView<'a>);
@@ -2339,7 +2421,8 @@ pub struct ItemEditor<'a>(ItemView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Item {
     fn generate(rng: &mut rt::testing::Rng, params: ItemParams) -> rt::Result<Self> {
@@ -2380,7 +2463,8 @@ impl rt::testing::Random for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Item {
     fn describe(&self) -> rt::testing::Tree {
@@ -2399,7 +2483,8 @@ impl rt::testing::Describe for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ItemView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2418,7 +2503,8 @@ impl<'a> rt::testing::Describe for ItemView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ItemBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -2440,7 +2526,8 @@ impl rt::testing::Describe for ItemBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ItemBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2462,7 +2549,8 @@ impl<'a> rt::testing::Describe for ItemBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Item {
     const HAS_PINNED: bool = false;
@@ -2488,7 +2576,8 @@ impl rt::testing::Viewed for Item {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2502,7 +2591,8 @@ pub struct PropertyParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl PropertyParams {
     /// The parameters, in the order of their declaration.
@@ -2517,7 +2607,8 @@ impl PropertyParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for PropertyParams {
     #[inline]
@@ -2531,7 +2622,8 @@ impl rt::Params for PropertyParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for PropertyParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2545,7 +2637,8 @@ impl rt::testing::Describe for PropertyParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2561,7 +2654,8 @@ pub struct Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Property {
     fn default() -> Self {
@@ -2577,7 +2671,8 @@ impl rt::Default for Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Property {
     type Params = PropertyParams;
@@ -2591,7 +2686,8 @@ impl rt::Layout for Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Property {
     type View<'a, E: rt::Endian> = PropertyView<'a>;
@@ -2611,7 +2707,8 @@ impl rt::HasView for Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Property {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2645,7 +2742,8 @@ impl<'a> rt::Decode<'a> for Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Property {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2706,7 +2804,8 @@ impl rt::Encode for Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PropertyView<'a> {
@@ -2721,7 +2820,8 @@ pub struct PropertyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PropertyView<'a> {
     /// The field `size`.
@@ -2761,7 +2861,8 @@ impl<'a> PropertyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PropertyView<'a> {
     type Params = PropertyParams;
@@ -2808,7 +2909,8 @@ impl<'a> rt::Parse<'a> for PropertyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PropertyView<'a> {
     type Editor = PropertyEditor<'a>;
@@ -2823,7 +2925,8 @@ impl<'a> rt::View<'a> for PropertyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PropertyView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2841,7 +2944,8 @@ impl<'a> rt::fmt::Debug for PropertyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PropertyEditor<'a>(PropertyView<'a>);
@@ -2851,7 +2955,8 @@ pub struct PropertyEditor<'a>(PropertyView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PropertyEditor<'a> {
     /// A patch that changes `value`, or an error if it cannot take this value here.
@@ -2866,7 +2971,8 @@ impl<'a> PropertyEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Property {
     fn generate(rng: &mut rt::testing::Rng, params: PropertyParams) -> rt::Result<Self> {
@@ -2894,7 +3000,8 @@ impl rt::testing::Random for Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Property {
     fn describe(&self) -> rt::testing::Tree {
@@ -2913,7 +3020,8 @@ impl rt::testing::Describe for Property {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PropertyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2932,7 +3040,8 @@ impl<'a> rt::testing::Describe for PropertyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Property {
     const HAS_PINNED: bool = false;

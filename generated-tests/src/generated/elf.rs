@@ -312,23 +312,23 @@ struct Note(note_align: 4 | 8) {
 )];
 
 /// In a count or an index of the header: the real number is in the first section's entry.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const ESCAPE: u64 = 65535;
 
 /// The section can be written to at run time.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const SECTION_WRITE: u64 = 1;
 
 /// The section is in memory at run time.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const SECTION_ALLOC: u64 = 2;
 
 /// The section holds instructions.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const SECTION_EXECUTE: u64 = 4;
 
 /// The section's bytes are a compression header and compressed data.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const SECTION_COMPRESSED: u64 = 2048;
 
 /// The width of addresses and offsets.
@@ -337,7 +337,8 @@ pub const SECTION_COMPRESSED: u64 = 2048;
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -355,7 +356,8 @@ pub enum Class {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Class {
     type Raw = u8;
@@ -376,7 +378,8 @@ impl rt::Closed for Class {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u8> for Class {
     type Error = rt::Error;
@@ -392,7 +395,8 @@ impl rt::TryFrom<u8> for Class {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Class> for u8 {
     #[inline]
@@ -406,7 +410,8 @@ impl rt::From<Class> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Class {
     type Encoding = u8;
@@ -430,7 +435,8 @@ rt::numbered_layout!(Class, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Class {
     fn describe(&self) -> rt::testing::Tree {
@@ -444,7 +450,8 @@ impl rt::testing::Describe for Class {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -462,7 +469,8 @@ pub enum Encoding {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Encoding {
     type Raw = u8;
@@ -483,7 +491,8 @@ impl rt::Closed for Encoding {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u8> for Encoding {
     type Error = rt::Error;
@@ -499,7 +508,8 @@ impl rt::TryFrom<u8> for Encoding {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Encoding> for u8 {
     #[inline]
@@ -513,7 +523,8 @@ impl rt::From<Encoding> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Encoding {
     type Encoding = u8;
@@ -537,7 +548,8 @@ rt::numbered_layout!(Encoding, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Encoding {
     fn describe(&self) -> rt::testing::Tree {
@@ -551,7 +563,8 @@ impl rt::testing::Describe for Encoding {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct OsAbi(
@@ -564,7 +577,8 @@ pub struct OsAbi(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl OsAbi {
     /// The value 0.
@@ -606,7 +620,8 @@ impl OsAbi {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for OsAbi {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -632,7 +647,8 @@ impl rt::fmt::Debug for OsAbi {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for OsAbi {
     type Value = Self;
@@ -654,7 +670,8 @@ impl rt::Scalar for OsAbi {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<OsAbi> for u8 {
     #[inline]
@@ -668,7 +685,8 @@ impl rt::From<OsAbi> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for OsAbi {
     type Encoding = u8;
@@ -692,7 +710,8 @@ rt::numbered_layout!(OsAbi, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for OsAbi {
     fn describe(&self) -> rt::testing::Tree {
@@ -706,7 +725,8 @@ impl rt::testing::Describe for OsAbi {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct FileType(
@@ -719,7 +739,8 @@ pub struct FileType(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FileType {
     /// The value 0.
@@ -743,7 +764,8 @@ impl FileType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for FileType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -763,7 +785,8 @@ impl rt::fmt::Debug for FileType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for FileType {
     type Value = Self;
@@ -785,7 +808,8 @@ impl rt::Scalar for FileType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<FileType> for u16 {
     #[inline]
@@ -799,7 +823,8 @@ impl rt::From<FileType> for u16 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for FileType {
     type Encoding = u16;
@@ -823,7 +848,8 @@ rt::numbered_layout!(FileType, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FileType {
     fn describe(&self) -> rt::testing::Tree {
@@ -837,7 +863,8 @@ impl rt::testing::Describe for FileType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Machine(
@@ -850,7 +877,8 @@ pub struct Machine(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Machine {
     /// The value 0.
@@ -931,7 +959,8 @@ impl Machine {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Machine {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -970,7 +999,8 @@ impl rt::fmt::Debug for Machine {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Machine {
     type Value = Self;
@@ -992,7 +1022,8 @@ impl rt::Scalar for Machine {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Machine> for u16 {
     #[inline]
@@ -1006,7 +1037,8 @@ impl rt::From<Machine> for u16 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Machine {
     type Encoding = u16;
@@ -1033,7 +1065,8 @@ rt::numbered_layout!(Machine, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Machine {
     fn describe(&self) -> rt::testing::Tree {
@@ -1047,7 +1080,8 @@ impl rt::testing::Describe for Machine {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SegmentType(
@@ -1060,7 +1094,8 @@ pub struct SegmentType(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SegmentType {
     /// The value 0.
@@ -1108,7 +1143,8 @@ impl SegmentType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for SegmentType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1136,7 +1172,8 @@ impl rt::fmt::Debug for SegmentType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for SegmentType {
     type Value = Self;
@@ -1158,7 +1195,8 @@ impl rt::Scalar for SegmentType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<SegmentType> for u32 {
     #[inline]
@@ -1172,7 +1210,8 @@ impl rt::From<SegmentType> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for SegmentType {
     type Encoding = u32;
@@ -1198,7 +1237,8 @@ rt::numbered_layout!(SegmentType, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SegmentType {
     fn describe(&self) -> rt::testing::Tree {
@@ -1212,7 +1252,8 @@ impl rt::testing::Describe for SegmentType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SectionType(
@@ -1225,7 +1266,8 @@ pub struct SectionType(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SectionType {
     /// The value 0.
@@ -1306,7 +1348,8 @@ impl SectionType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for SectionType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1345,7 +1388,8 @@ impl rt::fmt::Debug for SectionType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for SectionType {
     type Value = Self;
@@ -1367,7 +1411,8 @@ impl rt::Scalar for SectionType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<SectionType> for u32 {
     #[inline]
@@ -1381,7 +1426,8 @@ impl rt::From<SectionType> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for SectionType {
     type Encoding = u32;
@@ -1408,7 +1454,8 @@ rt::numbered_layout!(SectionType, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SectionType {
     fn describe(&self) -> rt::testing::Tree {
@@ -1422,7 +1469,8 @@ impl rt::testing::Describe for SectionType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SectionIndex(
@@ -1435,7 +1483,8 @@ pub struct SectionIndex(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SectionIndex {
     /// The value 0.
@@ -1456,7 +1505,8 @@ impl SectionIndex {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for SectionIndex {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1475,7 +1525,8 @@ impl rt::fmt::Debug for SectionIndex {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for SectionIndex {
     type Value = Self;
@@ -1497,7 +1548,8 @@ impl rt::Scalar for SectionIndex {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<SectionIndex> for u16 {
     #[inline]
@@ -1511,7 +1563,8 @@ impl rt::From<SectionIndex> for u16 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for SectionIndex {
     type Encoding = u16;
@@ -1535,7 +1588,8 @@ rt::numbered_layout!(SectionIndex, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SectionIndex {
     fn describe(&self) -> rt::testing::Tree {
@@ -1549,7 +1603,8 @@ impl rt::testing::Describe for SectionIndex {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SegmentFlags(
@@ -1562,7 +1617,8 @@ pub struct SegmentFlags(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SegmentFlags {
     /// Only the bits of `execute`.
@@ -1619,7 +1675,8 @@ impl SegmentFlags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for SegmentFlags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1637,7 +1694,8 @@ impl rt::fmt::Debug for SegmentFlags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for SegmentFlags {
     type Value = Self;
@@ -1659,7 +1717,8 @@ impl rt::Scalar for SegmentFlags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for SegmentFlags {
     type Encoding = u32;
@@ -1682,7 +1741,8 @@ rt::numbered_layout!(SegmentFlags, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SegmentFlags {
     fn describe(&self) -> rt::testing::Tree {
@@ -1704,7 +1764,8 @@ impl rt::testing::Describe for SegmentFlags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SymbolInfo(
@@ -1717,7 +1778,8 @@ pub struct SymbolInfo(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SymbolInfo {
     /// Only the bits of `type`.
@@ -1762,7 +1824,8 @@ impl SymbolInfo {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for SymbolInfo {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1779,7 +1842,8 @@ impl rt::fmt::Debug for SymbolInfo {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for SymbolInfo {
     type Value = Self;
@@ -1801,7 +1865,8 @@ impl rt::Scalar for SymbolInfo {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for SymbolInfo {
     type Encoding = u8;
@@ -1824,7 +1889,8 @@ rt::numbered_layout!(SymbolInfo, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SymbolInfo {
     fn describe(&self) -> rt::testing::Tree {
@@ -1845,7 +1911,8 @@ impl rt::testing::Describe for SymbolInfo {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct SymbolOther(
@@ -1858,7 +1925,8 @@ pub struct SymbolOther(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SymbolOther {
     /// Only the bits of `visibility`.
@@ -1885,7 +1953,8 @@ impl SymbolOther {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for SymbolOther {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1901,7 +1970,8 @@ impl rt::fmt::Debug for SymbolOther {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for SymbolOther {
     type Value = Self;
@@ -1923,7 +1993,8 @@ impl rt::Scalar for SymbolOther {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for SymbolOther {
     type Encoding = u8;
@@ -1946,7 +2017,8 @@ rt::numbered_layout!(SymbolOther, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SymbolOther {
     fn describe(&self) -> rt::testing::Tree {
@@ -1966,7 +2038,8 @@ impl rt::testing::Describe for SymbolOther {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2018,7 +2091,8 @@ pub struct Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Elf {
     fn default() -> Self {
@@ -2052,7 +2126,8 @@ impl rt::Default for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Elf {
     type Params = ();
@@ -2066,7 +2141,8 @@ impl rt::Layout for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Elf {
     type View<'a, E: rt::Endian> = ElfView<'a>;
@@ -2086,7 +2162,8 @@ impl rt::HasView for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Elf {
     #[inline]
@@ -2180,7 +2257,8 @@ impl<'a> rt::Decode<'a> for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Elf {
     #[inline]
@@ -2234,7 +2312,8 @@ impl rt::Encode for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ElfView<'a> {
@@ -2255,7 +2334,8 @@ pub struct ElfView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ElfView<'a> {
     /// The field `magic`.
@@ -2612,7 +2692,8 @@ impl<'a> ElfView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ElfView<'a> {
     type Params = ();
@@ -2824,7 +2905,8 @@ impl<'a> rt::Parse<'a> for ElfView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ElfView<'a> {
     type Editor = ElfEditor<'a>;
@@ -2839,7 +2921,8 @@ impl<'a> rt::View<'a> for ElfView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ElfView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2875,7 +2958,8 @@ impl<'a> rt::fmt::Debug for ElfView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ElfEditor<'a>(ElfView<'a>);
@@ -2885,7 +2969,8 @@ pub struct ElfEditor<'a>(ElfView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ElfEditor<'a> {
     /// A patch that changes `ident_version`, or an error if it cannot take this value here.
@@ -2989,7 +3074,8 @@ impl<'a> ElfEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Elf {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3061,7 +3147,8 @@ impl rt::testing::Random for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Elf {
     fn describe(&self) -> rt::testing::Tree {
@@ -3131,7 +3218,8 @@ impl rt::testing::Describe for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ElfView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3204,7 +3292,8 @@ impl<'a> rt::testing::Describe for ElfView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Elf {
     const HAS_PINNED: bool = true;
@@ -3230,7 +3319,8 @@ impl rt::testing::Viewed for Elf {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -3244,7 +3334,8 @@ pub struct SegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SegmentParams {
     /// The parameters, in the order of their declaration.
@@ -3275,7 +3366,8 @@ impl SegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for SegmentParams {
     #[inline]
@@ -3304,7 +3396,8 @@ impl rt::Params for SegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for SegmentParams {
     #[inline(always)]
@@ -3324,7 +3417,8 @@ impl rt::Arguments<1> for SegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SegmentParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -3338,7 +3432,8 @@ impl rt::testing::Describe for SegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3368,7 +3463,8 @@ pub struct Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Segment {
     fn default() -> Self {
@@ -3391,7 +3487,8 @@ impl rt::Default for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Segment {
     type Params = SegmentParams;
@@ -3405,7 +3502,8 @@ impl rt::Layout for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Segment {
     type View<'a, E: rt::Endian> = SegmentView<'a, E>;
@@ -3425,7 +3523,8 @@ impl rt::HasView for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Segment {
     #[inline(always)]
@@ -3439,7 +3538,8 @@ impl rt::Strided for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Segment {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3511,7 +3611,8 @@ impl<'a> rt::Decode<'a> for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Segment {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3556,7 +3657,8 @@ impl rt::Plain for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Segment {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3579,7 +3681,8 @@ impl rt::Encode for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SegmentView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -3602,7 +3705,8 @@ pub struct SegmentView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SegmentView<'a, E> {
     /// The field `type`.
@@ -3742,7 +3846,8 @@ impl<'a, E: rt::Endian> SegmentView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SegmentView<'a, E> {
     type Params = SegmentParams;
@@ -3864,7 +3969,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SegmentView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for SegmentView<'a, E> {
     type Editor = SegmentEditor<'a, E>;
@@ -3879,7 +3985,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for SegmentView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SegmentView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3903,7 +4010,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SegmentView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SegmentEditor<'a, E: rt::Endian>(SegmentView<'a, E>);
@@ -3913,7 +4021,8 @@ pub struct SegmentEditor<'a, E: rt::Endian>(SegmentView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SegmentEditor<'a, E> {
     /// A patch that changes `flags64`, or an error if it cannot take this value here.
@@ -3975,7 +4084,8 @@ impl<'a, E: rt::Endian> SegmentEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Segment {
     fn generate(rng: &mut rt::testing::Rng, params: SegmentParams) -> rt::Result<Self> {
@@ -4028,7 +4138,8 @@ impl rt::testing::Random for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Segment {
     fn describe(&self) -> rt::testing::Tree {
@@ -4066,7 +4177,8 @@ impl rt::testing::Describe for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for SegmentView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4104,7 +4216,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SegmentView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Segment {
     const HAS_PINNED: bool = true;
@@ -4130,7 +4243,8 @@ impl rt::testing::Viewed for Segment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4148,7 +4262,8 @@ pub struct SectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SectionParams {
     /// The parameters, in the order of their declaration.
@@ -4175,7 +4290,8 @@ impl SectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for SectionParams {
     #[inline]
@@ -4204,7 +4320,8 @@ impl rt::Params for SectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<3> for SectionParams {
     #[inline(always)]
@@ -4232,7 +4349,8 @@ impl rt::Arguments<3> for SectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SectionParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4253,7 +4371,8 @@ impl rt::testing::Describe for SectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4285,7 +4404,8 @@ pub struct Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Section {
     fn default() -> Self {
@@ -4309,7 +4429,8 @@ impl rt::Default for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Section {
     type Params = SectionParams;
@@ -4323,7 +4444,8 @@ impl rt::Layout for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Section {
     type View<'a, E: rt::Endian> = SectionView<'a, E>;
@@ -4343,7 +4465,8 @@ impl rt::HasView for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Section {
     #[inline(always)]
@@ -4357,7 +4480,8 @@ impl rt::Strided for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Section {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4419,7 +4543,8 @@ impl<'a> rt::Decode<'a> for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Section {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4458,7 +4583,8 @@ impl rt::Plain for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Section {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4481,7 +4607,8 @@ impl rt::Encode for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SectionView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -4504,7 +4631,8 @@ pub struct SectionView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SectionView<'a, E> {
     /// The field `name_offset`.
@@ -4748,7 +4876,8 @@ impl<'a, E: rt::Endian> SectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SectionView<'a, E> {
     type Params = SectionParams;
@@ -4915,7 +5044,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for SectionView<'a, E> {
     type Editor = SectionEditor<'a, E>;
@@ -4930,7 +5060,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for SectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SectionView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4955,7 +5086,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SectionEditor<'a, E: rt::Endian>(SectionView<'a, E>);
@@ -4965,7 +5097,8 @@ pub struct SectionEditor<'a, E: rt::Endian>(SectionView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SectionEditor<'a, E> {
     /// A patch that changes `address`, or an error if it cannot take this value here.
@@ -4999,7 +5132,8 @@ impl<'a, E: rt::Endian> SectionEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Section {
     fn generate(rng: &mut rt::testing::Rng, params: SectionParams) -> rt::Result<Self> {
@@ -5050,7 +5184,8 @@ impl rt::testing::Random for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Section {
     fn describe(&self) -> rt::testing::Tree {
@@ -5086,7 +5221,8 @@ impl rt::testing::Describe for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for SectionView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5122,7 +5258,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Section {
     const HAS_PINNED: bool = true;
@@ -5148,7 +5285,8 @@ impl rt::testing::Viewed for Section {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -5162,7 +5300,8 @@ pub struct CompressedSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl CompressedSectionParams {
     /// The parameters, in the order of their declaration.
@@ -5177,7 +5316,8 @@ impl CompressedSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for CompressedSectionParams {
     #[inline]
@@ -5192,7 +5332,8 @@ impl rt::Params for CompressedSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for CompressedSectionParams {
     #[inline(always)]
@@ -5212,7 +5353,8 @@ impl rt::Arguments<1> for CompressedSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CompressedSectionParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -5226,7 +5368,8 @@ impl rt::testing::Describe for CompressedSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5244,7 +5387,8 @@ pub struct CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for CompressedSection {
     fn default() -> Self {
@@ -5261,7 +5405,8 @@ impl rt::Default for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for CompressedSection {
     type Params = CompressedSectionParams;
@@ -5274,7 +5419,8 @@ impl rt::Layout for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for CompressedSection {
     type View<'a, E: rt::Endian> = CompressedSectionView<'a, E>;
@@ -5294,7 +5440,8 @@ impl rt::HasView for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for CompressedSection {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5335,7 +5482,8 @@ impl<'a> rt::Decode<'a> for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for CompressedSection {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5376,7 +5524,8 @@ impl rt::Encode for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CompressedSectionView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -5394,7 +5543,8 @@ pub struct CompressedSectionView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> CompressedSectionView<'a, E> {
     /// 1 is zlib, and 2 is Zstandard.
@@ -5430,7 +5580,8 @@ impl<'a, E: rt::Endian> CompressedSectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for CompressedSectionView<'a, E> {
     type Params = CompressedSectionParams;
@@ -5477,7 +5628,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CompressedSectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for CompressedSectionView<'a, E> {
     type Editor = CompressedSectionEditor<'a, E>;
@@ -5492,7 +5644,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for CompressedSectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for CompressedSectionView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5511,7 +5664,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for CompressedSectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CompressedSectionEditor<'a, E: rt::Endian>(CompressedSectionView<'a, E>);
@@ -5521,7 +5675,8 @@ pub struct CompressedSectionEditor<'a, E: rt::Endian>(CompressedSectionView<'a, 
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> CompressedSectionEditor<'a, E> {
     /// A patch that changes `algorithm`, or an error if it cannot take this value here.
@@ -5550,7 +5705,8 @@ impl<'a, E: rt::Endian> CompressedSectionEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for CompressedSection {
     fn generate(rng: &mut rt::testing::Rng, params: CompressedSectionParams) -> rt::Result<Self> {
@@ -5585,7 +5741,8 @@ impl rt::testing::Random for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CompressedSection {
     fn describe(&self) -> rt::testing::Tree {
@@ -5611,7 +5768,8 @@ impl rt::testing::Describe for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for CompressedSectionView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5637,7 +5795,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for CompressedSectionView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for CompressedSection {
     const HAS_PINNED: bool = false;
@@ -5664,7 +5823,8 @@ impl rt::testing::Viewed for CompressedSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -5680,7 +5840,8 @@ pub struct SymbolParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl SymbolParams {
     /// The parameters, in the order of their declaration.
@@ -5710,7 +5871,8 @@ impl SymbolParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for SymbolParams {
     #[inline]
@@ -5739,7 +5901,8 @@ impl rt::Params for SymbolParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<2> for SymbolParams {
     #[inline(always)]
@@ -5765,7 +5928,8 @@ impl rt::Arguments<2> for SymbolParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SymbolParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -5785,7 +5949,8 @@ impl rt::testing::Describe for SymbolParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5813,7 +5978,8 @@ pub struct Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Symbol {
     fn default() -> Self {
@@ -5835,7 +6001,8 @@ impl rt::Default for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Symbol {
     type Params = SymbolParams;
@@ -5849,7 +6016,8 @@ impl rt::Layout for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Symbol {
     type View<'a, E: rt::Endian> = SymbolView<'a, E>;
@@ -5869,7 +6037,8 @@ impl rt::HasView for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Symbol {
     #[inline(always)]
@@ -5883,7 +6052,8 @@ impl rt::Strided for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Symbol {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5938,7 +6108,8 @@ impl<'a> rt::Decode<'a> for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Symbol {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5986,7 +6157,8 @@ impl rt::Plain for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Symbol {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6009,7 +6181,8 @@ impl rt::Encode for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SymbolView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -6029,7 +6202,8 @@ pub struct SymbolView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SymbolView<'a, E> {
     /// The field `name_offset`.
@@ -6123,7 +6297,8 @@ impl<'a, E: rt::Endian> SymbolView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for SymbolView<'a, E> {
     type Params = SymbolParams;
@@ -6215,7 +6390,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for SymbolView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for SymbolView<'a, E> {
     type Editor = SymbolEditor<'a, E>;
@@ -6230,7 +6406,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for SymbolView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for SymbolView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6253,7 +6430,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for SymbolView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SymbolEditor<'a, E: rt::Endian>(SymbolView<'a, E>);
@@ -6263,7 +6441,8 @@ pub struct SymbolEditor<'a, E: rt::Endian>(SymbolView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> SymbolEditor<'a, E> {
     /// A patch that changes `value32`, or an error if it cannot take this value here.
@@ -6347,7 +6526,8 @@ impl<'a, E: rt::Endian> SymbolEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Symbol {
     fn generate(rng: &mut rt::testing::Rng, params: SymbolParams) -> rt::Result<Self> {
@@ -6404,7 +6584,8 @@ impl rt::testing::Random for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Symbol {
     fn describe(&self) -> rt::testing::Tree {
@@ -6432,7 +6613,8 @@ impl rt::testing::Describe for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for SymbolView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6460,7 +6642,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for SymbolView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Symbol {
     const HAS_PINNED: bool = true;
@@ -6486,7 +6669,8 @@ impl rt::testing::Viewed for Symbol {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -6500,7 +6684,8 @@ pub struct NotesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl NotesParams {
     /// The parameters, in the order of their declaration.
@@ -6515,7 +6700,8 @@ impl NotesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for NotesParams {
     #[inline]
@@ -6534,7 +6720,8 @@ impl rt::Params for NotesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for NotesParams {
     #[inline(always)]
@@ -6554,7 +6741,8 @@ impl rt::Arguments<1> for NotesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NotesParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -6570,7 +6758,8 @@ impl rt::testing::Describe for NotesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6584,7 +6773,8 @@ pub struct Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Notes {
     fn default() -> Self {
@@ -6599,7 +6789,8 @@ impl rt::Default for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Notes {
     type Params = NotesParams;
@@ -6613,7 +6804,8 @@ impl rt::Layout for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Notes {
     type View<'a, E: rt::Endian> = NotesView<'a, E>;
@@ -6633,7 +6825,8 @@ impl rt::HasView for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Notes {
     #[inline]
@@ -6655,7 +6848,8 @@ impl<'a> rt::Decode<'a> for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Notes {
     #[inline]
@@ -6682,7 +6876,8 @@ impl rt::Encode for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NotesView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -6697,7 +6892,8 @@ pub struct NotesView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> NotesView<'a, E> {
     /// The field `notes`.
@@ -6712,7 +6908,8 @@ impl<'a, E: rt::Endian> NotesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for NotesView<'a, E> {
     type Params = NotesParams;
@@ -6751,7 +6948,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for NotesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for NotesView<'a, E> {
     type Editor = NotesEditor<'a, E>;
@@ -6766,7 +6964,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for NotesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for NotesView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6782,7 +6981,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for NotesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NotesEditor<'a, E: rt::Endian>(NotesView<'a, E>);
@@ -6792,7 +6992,8 @@ pub struct NotesEditor<'a, E: rt::Endian>(NotesView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Notes {
     fn generate(rng: &mut rt::testing::Rng, params: NotesParams) -> rt::Result<Self> {
@@ -6819,7 +7020,8 @@ impl rt::testing::Random for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Notes {
     fn describe(&self) -> rt::testing::Tree {
@@ -6835,7 +7037,8 @@ impl rt::testing::Describe for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for NotesView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6851,7 +7054,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for NotesView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Notes {
     const HAS_PINNED: bool = false;
@@ -6877,7 +7081,8 @@ impl rt::testing::Viewed for Notes {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -6891,7 +7096,8 @@ pub struct NoteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl NoteParams {
     /// The parameters, in the order of their declaration.
@@ -6906,7 +7112,8 @@ impl NoteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for NoteParams {
     #[inline]
@@ -6925,7 +7132,8 @@ impl rt::Params for NoteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for NoteParams {
     #[inline(always)]
@@ -6945,7 +7153,8 @@ impl rt::Arguments<1> for NoteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NoteParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -6959,7 +7168,8 @@ impl rt::testing::Describe for NoteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6977,7 +7187,8 @@ pub struct Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Note {
     fn default() -> Self {
@@ -6994,7 +7205,8 @@ impl rt::Default for Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Note {
     type Params = NoteParams;
@@ -7007,7 +7219,8 @@ impl rt::Layout for Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Note {
     type View<'a, E: rt::Endian> = NoteView<'a, E>;
@@ -7027,7 +7240,8 @@ impl rt::HasView for Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Note {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7062,7 +7276,8 @@ impl<'a> rt::Decode<'a> for Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Note {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7109,7 +7324,8 @@ impl rt::Encode for Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NoteView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -7126,7 +7342,8 @@ pub struct NoteView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> NoteView<'a, E> {
     /// The field `name_size`.
@@ -7168,7 +7385,8 @@ impl<'a, E: rt::Endian> NoteView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for NoteView<'a, E> {
     type Params = NoteParams;
@@ -7215,7 +7433,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for NoteView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for NoteView<'a, E> {
     type Editor = NoteEditor<'a, E>;
@@ -7230,7 +7449,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for NoteView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for NoteView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7250,7 +7470,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for NoteView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NoteEditor<'a, E: rt::Endian>(NoteView<'a, E>);
@@ -7260,7 +7481,8 @@ pub struct NoteEditor<'a, E: rt::Endian>(NoteView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> NoteEditor<'a, E> {
     /// A patch that changes `type`, or an error if it cannot take this value here.
@@ -7288,7 +7510,8 @@ impl<'a, E: rt::Endian> NoteEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Note {
     fn generate(rng: &mut rt::testing::Rng, params: NoteParams) -> rt::Result<Self> {
@@ -7322,7 +7545,8 @@ impl rt::testing::Random for Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Note {
     fn describe(&self) -> rt::testing::Tree {
@@ -7345,7 +7569,8 @@ impl rt::testing::Describe for Note {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for NoteView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7368,7 +7593,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for NoteView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Note {
     const HAS_PINNED: bool = false;

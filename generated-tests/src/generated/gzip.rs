@@ -84,7 +84,8 @@ struct Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Effort(
@@ -97,7 +98,8 @@ pub struct Effort(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Effort {
     /// The value 0.
@@ -115,7 +117,8 @@ impl Effort {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Effort {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -133,7 +136,8 @@ impl rt::fmt::Debug for Effort {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Effort {
     type Value = Self;
@@ -155,7 +159,8 @@ impl rt::Scalar for Effort {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Effort> for u8 {
     #[inline]
@@ -169,7 +174,8 @@ impl rt::From<Effort> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Effort {
     type Encoding = u8;
@@ -193,7 +199,8 @@ rt::numbered_layout!(Effort, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Effort {
     fn describe(&self) -> rt::testing::Tree {
@@ -207,7 +214,8 @@ impl rt::testing::Describe for Effort {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct System(
@@ -220,7 +228,8 @@ pub struct System(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl System {
     /// The value 0.
@@ -274,7 +283,8 @@ impl System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for System {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -304,7 +314,8 @@ impl rt::fmt::Debug for System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for System {
     type Value = Self;
@@ -326,7 +337,8 @@ impl rt::Scalar for System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<System> for u8 {
     #[inline]
@@ -340,7 +352,8 @@ impl rt::From<System> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for System {
     type Encoding = u8;
@@ -364,7 +377,8 @@ rt::numbered_layout!(System, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for System {
     fn describe(&self) -> rt::testing::Tree {
@@ -378,7 +392,8 @@ impl rt::testing::Describe for System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(
@@ -391,7 +406,8 @@ pub struct Flags(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Flags {
     /// Only the bits of `is_text`.
@@ -498,7 +514,8 @@ impl Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Flags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -519,7 +536,8 @@ impl rt::fmt::Debug for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Flags {
     type Value = Self;
@@ -541,7 +559,8 @@ impl rt::Scalar for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Flags {
     type Encoding = u8;
@@ -564,7 +583,8 @@ rt::numbered_layout!(Flags, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
@@ -589,7 +609,8 @@ impl rt::testing::Describe for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -603,7 +624,8 @@ pub struct Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Gzip {
     fn default() -> Self {
@@ -618,7 +640,8 @@ impl rt::Default for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Gzip {
     type Params = ();
@@ -632,7 +655,8 @@ impl rt::Layout for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Gzip {
     type View<'a, E: rt::Endian> = GzipView<'a>;
@@ -652,7 +676,8 @@ impl rt::HasView for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Gzip {
     #[inline]
@@ -675,7 +700,8 @@ impl<'a> rt::Decode<'a> for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Gzip {
     #[inline]
@@ -700,7 +726,8 @@ impl rt::Encode for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct GzipView<'a> {
@@ -713,7 +740,8 @@ pub struct GzipView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> GzipView<'a> {
     /// The field `members`.
@@ -728,7 +756,8 @@ impl<'a> GzipView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for GzipView<'a> {
     type Params = ();
@@ -767,7 +796,8 @@ impl<'a> rt::Parse<'a> for GzipView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for GzipView<'a> {
     type Editor = GzipEditor<'a>;
@@ -782,7 +812,8 @@ impl<'a> rt::View<'a> for GzipView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for GzipView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -798,7 +829,8 @@ impl<'a> rt::fmt::Debug for GzipView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct GzipEditor<'a>(GzipView<'a>);
@@ -808,7 +840,8 @@ pub struct GzipEditor<'a>(GzipView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Gzip {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -837,7 +870,8 @@ impl rt::testing::Random for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Gzip {
     fn describe(&self) -> rt::testing::Tree {
@@ -853,7 +887,8 @@ impl rt::testing::Describe for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for GzipView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -869,7 +904,8 @@ impl<'a> rt::testing::Describe for GzipView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Gzip {
     const HAS_PINNED: bool = false;
@@ -895,7 +931,8 @@ impl rt::testing::Viewed for Gzip {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -925,7 +962,8 @@ pub struct Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Member {
     fn default() -> Self {
@@ -948,7 +986,8 @@ impl rt::Default for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Member {
     type Params = ();
@@ -961,7 +1000,8 @@ impl rt::Layout for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Member {
     type View<'a, E: rt::Endian> = MemberView<'a>;
@@ -981,7 +1021,8 @@ impl rt::HasView for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Member {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1097,7 +1138,8 @@ impl<'a> rt::Decode<'a> for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Member {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1210,7 +1252,8 @@ impl rt::Encode for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MemberView<'a> {
@@ -1234,7 +1277,8 @@ pub struct MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MemberView<'a> {
     /// The field `magic`.
@@ -1341,7 +1385,8 @@ impl<'a> MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for MemberView<'a> {
     type Params = ();
@@ -1479,7 +1524,8 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for MemberView<'a> {
     type Editor = MemberEditor<'a>;
@@ -1494,7 +1540,8 @@ impl<'a> rt::View<'a> for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for MemberView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1524,7 +1571,8 @@ impl<'a> rt::fmt::Debug for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct MemberEditor<'a>(MemberView<'a>);
@@ -1534,7 +1582,8 @@ pub struct MemberEditor<'a>(MemberView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Member {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1620,7 +1669,8 @@ impl rt::testing::Random for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Member {
     fn describe(&self) -> rt::testing::Tree {
@@ -1646,7 +1696,8 @@ impl rt::testing::Describe for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for MemberView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1675,7 +1726,8 @@ impl<'a> rt::testing::Describe for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Member {
     const HAS_PINNED: bool = false;

@@ -11,6 +11,7 @@ pub const SPEC: &[rt::Source] = &[(
 
 endian little;
 
+/// Rustdoc would take items[first] for a broken link, and <count> for a tag.
 struct Numbers { count: u64, items: [u32; count] }
 struct Names { count: u64, items: [cstr; count] }
 struct Lists { count: u64, lists: [Numbers; count] }
@@ -45,13 +46,14 @@ struct Tagged { tag: u8, body: match tag { 0 => nothing, _ => number: u8 } }
 "#,
 )];
 
-/// The struct `Numbers` of the spec.
+/// Rustdoc would take items[first] for a broken link, and <count> for a tag.
 #[allow(
     unused,
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -65,7 +67,8 @@ pub struct Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Numbers {
     fn default() -> Self {
@@ -80,7 +83,8 @@ impl rt::Default for Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Numbers {
     type Params = ();
@@ -94,7 +98,8 @@ impl rt::Layout for Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Numbers {
     type View<'a, E: rt::Endian> = NumbersView<'a>;
@@ -114,7 +119,8 @@ impl rt::HasView for Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Numbers {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -133,7 +139,8 @@ impl<'a> rt::Decode<'a> for Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Numbers {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -150,12 +157,15 @@ impl rt::Encode for Numbers {
 }
 
 /// A view of one `Numbers`.
+///
+/// Rustdoc would take items[first] for a broken link, and <count> for a tag.
 #[allow(
     unused,
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NumbersView<'a> {
@@ -169,7 +179,8 @@ pub struct NumbersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NumbersView<'a> {
     /// The field `count`.
@@ -190,7 +201,8 @@ impl<'a> NumbersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NumbersView<'a> {
     type Params = ();
@@ -229,7 +241,8 @@ impl<'a> rt::Parse<'a> for NumbersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NumbersView<'a> {
     type Editor = NumbersEditor<'a>;
@@ -244,7 +257,8 @@ impl<'a> rt::View<'a> for NumbersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NumbersView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -261,7 +275,8 @@ impl<'a> rt::fmt::Debug for NumbersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NumbersEditor<'a>(NumbersView<'a>);
@@ -271,7 +286,8 @@ pub struct NumbersEditor<'a>(NumbersView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Numbers {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -295,7 +311,8 @@ impl rt::testing::Random for Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Numbers {
     fn describe(&self) -> rt::testing::Tree {
@@ -311,7 +328,8 @@ impl rt::testing::Describe for Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NumbersView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -327,7 +345,8 @@ impl<'a> rt::testing::Describe for NumbersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Numbers {
     const HAS_PINNED: bool = false;
@@ -353,7 +372,8 @@ impl rt::testing::Viewed for Numbers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -367,7 +387,8 @@ pub struct Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Names {
     fn default() -> Self {
@@ -382,7 +403,8 @@ impl rt::Default for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Names {
     type Params = ();
@@ -395,7 +417,8 @@ impl rt::Layout for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Names {
     type View<'a, E: rt::Endian> = NamesView<'a>;
@@ -415,7 +438,8 @@ impl rt::HasView for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Names {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -436,7 +460,8 @@ impl<'a> rt::Decode<'a> for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Names {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -460,7 +485,8 @@ impl rt::Encode for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NamesView<'a> {
@@ -474,7 +500,8 @@ pub struct NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NamesView<'a> {
     /// The field `count`.
@@ -495,7 +522,8 @@ impl<'a> NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NamesView<'a> {
     type Params = ();
@@ -536,7 +564,8 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NamesView<'a> {
     type Editor = NamesEditor<'a>;
@@ -551,7 +580,8 @@ impl<'a> rt::View<'a> for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NamesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -568,7 +598,8 @@ impl<'a> rt::fmt::Debug for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NamesEditor<'a>(NamesView<'a>);
@@ -579,7 +610,8 @@ pub struct NamesEditor<'a>(NamesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NamesItems_Element0<'a> {
@@ -591,7 +623,8 @@ pub struct NamesItems_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for NamesItems_Element0<'a> {
     type Item = rt::Str<'a>;
@@ -608,7 +641,8 @@ impl<'a> rt::Element<'a> for NamesItems_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Names {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -633,7 +667,8 @@ impl rt::testing::Random for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Names {
     fn describe(&self) -> rt::testing::Tree {
@@ -649,7 +684,8 @@ impl rt::testing::Describe for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NamesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -665,7 +701,8 @@ impl<'a> rt::testing::Describe for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Names {
     const HAS_PINNED: bool = false;
@@ -691,7 +728,8 @@ impl rt::testing::Viewed for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -705,7 +743,8 @@ pub struct Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Lists {
     fn default() -> Self {
@@ -720,7 +759,8 @@ impl rt::Default for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Lists {
     type Params = ();
@@ -734,7 +774,8 @@ impl rt::Layout for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Lists {
     type View<'a, E: rt::Endian> = ListsView<'a>;
@@ -754,7 +795,8 @@ impl rt::HasView for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Lists {
     #[inline]
@@ -773,7 +815,8 @@ impl<'a> rt::Decode<'a> for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Lists {
     #[inline]
@@ -795,7 +838,8 @@ impl rt::Encode for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ListsView<'a> {
@@ -809,7 +853,8 @@ pub struct ListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ListsView<'a> {
     /// The field `count`.
@@ -830,7 +875,8 @@ impl<'a> ListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ListsView<'a> {
     type Params = ();
@@ -869,7 +915,8 @@ impl<'a> rt::Parse<'a> for ListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ListsView<'a> {
     type Editor = ListsEditor<'a>;
@@ -884,7 +931,8 @@ impl<'a> rt::View<'a> for ListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ListsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -901,7 +949,8 @@ impl<'a> rt::fmt::Debug for ListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ListsEditor<'a>(ListsView<'a>);
@@ -911,7 +960,8 @@ pub struct ListsEditor<'a>(ListsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Lists {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -936,7 +986,8 @@ impl rt::testing::Random for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Lists {
     fn describe(&self) -> rt::testing::Tree {
@@ -952,7 +1003,8 @@ impl rt::testing::Describe for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ListsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -968,7 +1020,8 @@ impl<'a> rt::testing::Describe for ListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Lists {
     const HAS_PINNED: bool = false;
@@ -994,7 +1047,8 @@ impl rt::testing::Viewed for Lists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1010,7 +1064,8 @@ pub struct Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Cells {
     fn default() -> Self {
@@ -1026,7 +1081,8 @@ impl rt::Default for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Cells {
     type Params = ();
@@ -1039,7 +1095,8 @@ impl rt::Layout for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Cells {
     type View<'a, E: rt::Endian> = CellsView<'a>;
@@ -1059,7 +1116,8 @@ impl rt::HasView for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Cells {
     #[inline]
@@ -1079,7 +1137,8 @@ impl<'a> rt::Decode<'a> for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Cells {
     #[inline]
@@ -1104,7 +1163,8 @@ impl rt::Encode for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CellsView<'a> {
@@ -1118,7 +1178,8 @@ pub struct CellsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CellsView<'a> {
     /// The field `count`.
@@ -1145,7 +1206,8 @@ impl<'a> CellsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CellsView<'a> {
     type Params = ();
@@ -1186,7 +1248,8 @@ impl<'a> rt::Parse<'a> for CellsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CellsView<'a> {
     type Editor = CellsEditor<'a>;
@@ -1201,7 +1264,8 @@ impl<'a> rt::View<'a> for CellsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CellsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1219,7 +1283,8 @@ impl<'a> rt::fmt::Debug for CellsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CellsEditor<'a>(CellsView<'a>);
@@ -1229,7 +1294,8 @@ pub struct CellsEditor<'a>(CellsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Cells {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1255,7 +1321,8 @@ impl rt::testing::Random for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Cells {
     fn describe(&self) -> rt::testing::Tree {
@@ -1274,7 +1341,8 @@ impl rt::testing::Describe for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CellsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1293,7 +1361,8 @@ impl<'a> rt::testing::Describe for CellsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Cells {
     const HAS_PINNED: bool = false;
@@ -1319,7 +1388,8 @@ impl rt::testing::Viewed for Cells {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1333,7 +1403,8 @@ pub struct CellParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl CellParams {
     /// The parameters, in the order of their declaration.
@@ -1356,7 +1427,8 @@ impl CellParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for CellParams {
     #[inline]
@@ -1370,7 +1442,8 @@ impl rt::Params for CellParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for CellParams {
     #[inline(always)]
@@ -1390,7 +1463,8 @@ impl rt::Arguments<1> for CellParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CellParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1404,7 +1478,8 @@ impl rt::testing::Describe for CellParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1415,7 +1490,8 @@ pub struct Cell {}
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Cell {
     fn default() -> Self {
@@ -1428,7 +1504,8 @@ impl rt::Default for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Cell {
     type Params = CellParams;
@@ -1441,7 +1518,8 @@ impl rt::Layout for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Cell {
     type View<'a, E: rt::Endian> = CellView<'a>;
@@ -1461,7 +1539,8 @@ impl rt::HasView for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Cell {
     #[inline(always)]
@@ -1475,7 +1554,8 @@ impl rt::Strided for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Cell {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1492,7 +1572,8 @@ impl<'a> rt::Decode<'a> for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Cell {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1513,7 +1594,8 @@ impl rt::Plain for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Cell {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1534,7 +1616,8 @@ impl rt::Encode for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CellView<'a> {
@@ -1547,7 +1630,8 @@ pub struct CellView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CellView<'a> {}
 
@@ -1556,7 +1640,8 @@ impl<'a> CellView<'a> {}
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CellView<'a> {
     type Params = CellParams;
@@ -1583,7 +1668,8 @@ impl<'a> rt::Parse<'a> for CellView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CellView<'a> {
     type Editor = CellEditor<'a>;
@@ -1598,7 +1684,8 @@ impl<'a> rt::View<'a> for CellView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CellView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1612,7 +1699,8 @@ impl<'a> rt::fmt::Debug for CellView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CellEditor<'a>(CellView<'a>);
@@ -1622,7 +1710,8 @@ pub struct CellEditor<'a>(CellView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Cell {
     fn generate(rng: &mut rt::testing::Rng, params: CellParams) -> rt::Result<Self> {
@@ -1639,7 +1728,8 @@ impl rt::testing::Random for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Cell {
     fn describe(&self) -> rt::testing::Tree {
@@ -1652,7 +1742,8 @@ impl rt::testing::Describe for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CellView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1665,7 +1756,8 @@ impl<'a> rt::testing::Describe for CellView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Cell {
     const HAS_PINNED: bool = false;
@@ -1691,7 +1783,8 @@ impl rt::testing::Viewed for Cell {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1707,7 +1800,8 @@ pub struct Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Nest {
     fn default() -> Self {
@@ -1723,7 +1817,8 @@ impl rt::Default for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Nest {
     type Params = ();
@@ -1736,7 +1831,8 @@ impl rt::Layout for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Nest {
     type View<'a, E: rt::Endian> = NestView<'a>;
@@ -1756,7 +1852,8 @@ impl rt::HasView for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Nest {
     #[inline]
@@ -1783,7 +1880,8 @@ impl<'a> rt::Decode<'a> for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Nest {
     #[inline]
@@ -1810,7 +1908,8 @@ impl rt::Encode for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NestView<'a> {
@@ -1824,7 +1923,8 @@ pub struct NestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NestView<'a> {
     /// The field `more`.
@@ -1855,7 +1955,8 @@ impl<'a> NestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NestView<'a> {
     type Params = ();
@@ -1901,7 +2002,8 @@ impl<'a> rt::Parse<'a> for NestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NestView<'a> {
     type Editor = NestEditor<'a>;
@@ -1916,7 +2018,8 @@ impl<'a> rt::View<'a> for NestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NestView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1933,7 +2036,8 @@ impl<'a> rt::fmt::Debug for NestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NestEditor<'a>(NestView<'a>);
@@ -1943,7 +2047,8 @@ pub struct NestEditor<'a>(NestView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Nest {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1972,7 +2077,8 @@ impl rt::testing::Random for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Nest {
     fn describe(&self) -> rt::testing::Tree {
@@ -1991,7 +2097,8 @@ impl rt::testing::Describe for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NestView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2010,7 +2117,8 @@ impl<'a> rt::testing::Describe for NestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Nest {
     const HAS_PINNED: bool = false;
@@ -2036,7 +2144,8 @@ impl rt::testing::Viewed for Nest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2050,7 +2159,8 @@ pub struct Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Chain {
     fn default() -> Self {
@@ -2065,7 +2175,8 @@ impl rt::Default for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Chain {
     type Params = ();
@@ -2078,7 +2189,8 @@ impl rt::Layout for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Chain {
     type View<'a, E: rt::Endian> = ChainView<'a>;
@@ -2098,7 +2210,8 @@ impl rt::HasView for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Chain {
     #[inline]
@@ -2124,7 +2237,8 @@ impl<'a> rt::Decode<'a> for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Chain {
     #[inline]
@@ -2173,7 +2287,8 @@ impl rt::Encode for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ChainView<'a> {
@@ -2187,7 +2302,8 @@ pub struct ChainView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ChainView<'a> {
     /// The field `size`.
@@ -2208,7 +2324,8 @@ impl<'a> ChainView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ChainView<'a> {
     type Params = ();
@@ -2249,7 +2366,8 @@ impl<'a> rt::Parse<'a> for ChainView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ChainView<'a> {
     type Editor = ChainEditor<'a>;
@@ -2264,7 +2382,8 @@ impl<'a> rt::View<'a> for ChainView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ChainView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2281,7 +2400,8 @@ impl<'a> rt::fmt::Debug for ChainView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ChainEditor<'a>(ChainView<'a>);
@@ -2291,7 +2411,8 @@ pub struct ChainEditor<'a>(ChainView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Chain {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2313,7 +2434,8 @@ impl rt::testing::Random for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Chain {
     fn describe(&self) -> rt::testing::Tree {
@@ -2329,7 +2451,8 @@ impl rt::testing::Describe for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ChainView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2345,7 +2468,8 @@ impl<'a> rt::testing::Describe for ChainView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Chain {
     const HAS_PINNED: bool = false;
@@ -2371,7 +2495,8 @@ impl rt::testing::Viewed for Chain {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2385,7 +2510,8 @@ pub struct LinkParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl LinkParams {
     /// The parameters, in the order of their declaration.
@@ -2406,7 +2532,8 @@ impl LinkParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for LinkParams {
     #[inline]
@@ -2420,7 +2547,8 @@ impl rt::Params for LinkParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for LinkParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2434,7 +2562,8 @@ impl rt::testing::Describe for LinkParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2450,7 +2579,8 @@ pub struct Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Link {
     fn default() -> Self {
@@ -2466,7 +2596,8 @@ impl rt::Default for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Link {
     type Params = LinkParams;
@@ -2480,7 +2611,8 @@ impl rt::Layout for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Link {
     type View<'a, E: rt::Endian> = LinkView<'a>;
@@ -2500,7 +2632,8 @@ impl rt::HasView for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Link {
     const USED_SIZE: usize = 5;
@@ -2512,7 +2645,8 @@ impl rt::FixedSize for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Link {
     #[inline(always)]
@@ -2526,7 +2660,8 @@ impl rt::Strided for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Link {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2559,7 +2694,8 @@ impl<'a> rt::Decode<'a> for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Link {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2612,7 +2748,8 @@ impl rt::Encode for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct LinkView<'a> {
@@ -2626,7 +2763,8 @@ pub struct LinkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LinkView<'a> {
     /// The field `more`.
@@ -2679,7 +2817,8 @@ impl<'a> LinkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for LinkView<'a> {
     type Params = LinkParams;
@@ -2736,7 +2875,8 @@ impl<'a> rt::Parse<'a> for LinkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for LinkView<'a> {
     type Editor = LinkEditor<'a>;
@@ -2751,7 +2891,8 @@ impl<'a> rt::View<'a> for LinkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for LinkView<'a> {
     const USED_SIZE: usize = 5;
@@ -2763,7 +2904,8 @@ impl<'a> rt::FixedSize for LinkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for LinkView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2780,7 +2922,8 @@ impl<'a> rt::fmt::Debug for LinkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct LinkEditor<'a>(LinkView<'a>);
@@ -2790,7 +2933,8 @@ pub struct LinkEditor<'a>(LinkView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Link {
     fn generate(rng: &mut rt::testing::Rng, params: LinkParams) -> rt::Result<Self> {
@@ -2822,7 +2966,8 @@ impl rt::testing::Random for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Link {
     fn describe(&self) -> rt::testing::Tree {
@@ -2841,7 +2986,8 @@ impl rt::testing::Describe for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for LinkView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2860,7 +3006,8 @@ impl<'a> rt::testing::Describe for LinkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Link {
     const HAS_PINNED: bool = false;
@@ -2886,7 +3033,8 @@ impl rt::testing::Viewed for Link {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2900,7 +3048,8 @@ pub struct Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Index {
     fn default() -> Self {
@@ -2915,7 +3064,8 @@ impl rt::Default for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Index {
     type Params = ();
@@ -2929,7 +3079,8 @@ impl rt::Layout for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Index {
     type View<'a, E: rt::Endian> = IndexView<'a>;
@@ -2949,7 +3100,8 @@ impl rt::HasView for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Index {
     #[inline]
@@ -2976,7 +3128,8 @@ impl<'a> rt::Decode<'a> for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Index {
     #[inline]
@@ -3023,7 +3176,8 @@ impl rt::Encode for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct IndexView<'a> {
@@ -3037,7 +3191,8 @@ pub struct IndexView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> IndexView<'a> {
     /// The field `size`.
@@ -3058,7 +3213,8 @@ impl<'a> IndexView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for IndexView<'a> {
     type Params = ();
@@ -3105,7 +3261,8 @@ impl<'a> rt::Parse<'a> for IndexView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for IndexView<'a> {
     type Editor = IndexEditor<'a>;
@@ -3120,7 +3277,8 @@ impl<'a> rt::View<'a> for IndexView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for IndexView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3137,7 +3295,8 @@ impl<'a> rt::fmt::Debug for IndexView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct IndexEditor<'a>(IndexView<'a>);
@@ -3147,7 +3306,8 @@ pub struct IndexEditor<'a>(IndexView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Index {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3172,7 +3332,8 @@ impl rt::testing::Random for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Index {
     fn describe(&self) -> rt::testing::Tree {
@@ -3188,7 +3349,8 @@ impl rt::testing::Describe for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for IndexView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3204,7 +3366,8 @@ impl<'a> rt::testing::Describe for IndexView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Index {
     const HAS_PINNED: bool = false;
@@ -3230,7 +3393,8 @@ impl rt::testing::Viewed for Index {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -3244,7 +3408,8 @@ pub struct PointerParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl PointerParams {
     /// The parameters, in the order of their declaration.
@@ -3265,7 +3430,8 @@ impl PointerParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for PointerParams {
     #[inline]
@@ -3279,7 +3445,8 @@ impl rt::Params for PointerParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for PointerParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -3293,7 +3460,8 @@ impl rt::testing::Describe for PointerParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3307,7 +3475,8 @@ pub struct Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Pointer {
     fn default() -> Self {
@@ -3322,7 +3491,8 @@ impl rt::Default for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Pointer {
     type Params = PointerParams;
@@ -3336,7 +3506,8 @@ impl rt::Layout for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Pointer {
     type View<'a, E: rt::Endian> = PointerView<'a>;
@@ -3356,7 +3527,8 @@ impl rt::HasView for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Pointer {
     const USED_SIZE: usize = 8;
@@ -3368,7 +3540,8 @@ impl rt::FixedSize for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Pointer {
     #[inline(always)]
@@ -3382,7 +3555,8 @@ impl rt::Strided for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Pointer {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3411,7 +3585,8 @@ impl<'a> rt::Decode<'a> for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Pointer {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3458,7 +3633,8 @@ impl rt::Encode for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PointerView<'a> {
@@ -3472,7 +3648,8 @@ pub struct PointerView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PointerView<'a> {
     /// The field `offset`.
@@ -3505,7 +3682,8 @@ impl<'a> PointerView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PointerView<'a> {
     type Params = PointerParams;
@@ -3557,7 +3735,8 @@ impl<'a> rt::Parse<'a> for PointerView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PointerView<'a> {
     type Editor = PointerEditor<'a>;
@@ -3572,7 +3751,8 @@ impl<'a> rt::View<'a> for PointerView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for PointerView<'a> {
     const USED_SIZE: usize = 8;
@@ -3584,7 +3764,8 @@ impl<'a> rt::FixedSize for PointerView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PointerView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3601,7 +3782,8 @@ impl<'a> rt::fmt::Debug for PointerView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PointerEditor<'a>(PointerView<'a>);
@@ -3611,7 +3793,8 @@ pub struct PointerEditor<'a>(PointerView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Pointer {
     fn generate(rng: &mut rt::testing::Rng, params: PointerParams) -> rt::Result<Self> {
@@ -3635,7 +3818,8 @@ impl rt::testing::Random for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Pointer {
     fn describe(&self) -> rt::testing::Tree {
@@ -3651,7 +3835,8 @@ impl rt::testing::Describe for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PointerView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3667,7 +3852,8 @@ impl<'a> rt::testing::Describe for PointerView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Pointer {
     const HAS_PINNED: bool = false;
@@ -3693,7 +3879,8 @@ impl rt::testing::Viewed for Pointer {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3707,7 +3894,8 @@ pub struct Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Packed {
     fn default() -> Self {
@@ -3722,7 +3910,8 @@ impl rt::Default for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Packed {
     type Params = ();
@@ -3735,7 +3924,8 @@ impl rt::Layout for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Packed {
     type View<'a, E: rt::Endian> = PackedView<'a>;
@@ -3755,7 +3945,8 @@ impl rt::HasView for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Packed {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3772,7 +3963,8 @@ impl<'a> rt::Decode<'a> for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Packed {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3791,7 +3983,8 @@ impl rt::Encode for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PackedView<'a> {
@@ -3804,7 +3997,8 @@ pub struct PackedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PackedView<'a> {
     /// The field `data`.
@@ -3819,7 +4013,8 @@ impl<'a> PackedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PackedView<'a> {
     type Params = ();
@@ -3847,7 +4042,8 @@ impl<'a> rt::Parse<'a> for PackedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PackedView<'a> {
     type Editor = PackedEditor<'a>;
@@ -3862,7 +4058,8 @@ impl<'a> rt::View<'a> for PackedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PackedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3878,7 +4075,8 @@ impl<'a> rt::fmt::Debug for PackedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PackedEditor<'a>(PackedView<'a>);
@@ -3888,7 +4086,8 @@ pub struct PackedEditor<'a>(PackedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Packed {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3909,7 +4108,8 @@ impl rt::testing::Random for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Packed {
     fn describe(&self) -> rt::testing::Tree {
@@ -3925,7 +4125,8 @@ impl rt::testing::Describe for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PackedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3941,7 +4142,8 @@ impl<'a> rt::testing::Describe for PackedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Packed {
     const HAS_PINNED: bool = false;
@@ -3967,7 +4169,8 @@ impl rt::testing::Viewed for Packed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3983,7 +4186,8 @@ pub struct Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Arithmetic {
     fn default() -> Self {
@@ -3996,7 +4200,8 @@ impl rt::Default for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Arithmetic {
     type Params = ();
@@ -4010,7 +4215,8 @@ impl rt::Layout for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Arithmetic {
     type View<'a, E: rt::Endian> = ArithmeticView<'a>;
@@ -4030,7 +4236,8 @@ impl rt::HasView for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Arithmetic {
     const USED_SIZE: usize = 10;
@@ -4042,7 +4249,8 @@ impl rt::FixedSize for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Arithmetic {
     #[inline(always)]
@@ -4056,7 +4264,8 @@ impl rt::Strided for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Arithmetic {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4081,7 +4290,8 @@ impl<'a> rt::Decode<'a> for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Arithmetic {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4107,7 +4317,8 @@ impl rt::Plain for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Arithmetic {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4123,7 +4334,8 @@ impl rt::Encode for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ArithmeticView<'a> {
@@ -4136,7 +4348,8 @@ pub struct ArithmeticView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ArithmeticView<'a> {
     /// The field `a`.
@@ -4163,7 +4376,8 @@ impl<'a> ArithmeticView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ArithmeticView<'a> {
     type Params = ();
@@ -4205,7 +4419,8 @@ impl<'a> rt::Parse<'a> for ArithmeticView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ArithmeticView<'a> {
     type Editor = ArithmeticEditor<'a>;
@@ -4220,7 +4435,8 @@ impl<'a> rt::View<'a> for ArithmeticView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for ArithmeticView<'a> {
     const USED_SIZE: usize = 10;
@@ -4232,7 +4448,8 @@ impl<'a> rt::FixedSize for ArithmeticView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ArithmeticView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4250,7 +4467,8 @@ impl<'a> rt::fmt::Debug for ArithmeticView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ArithmeticEditor<'a>(ArithmeticView<'a>);
@@ -4260,7 +4478,8 @@ pub struct ArithmeticEditor<'a>(ArithmeticView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Arithmetic {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4279,7 +4498,8 @@ impl rt::testing::Random for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Arithmetic {
     fn describe(&self) -> rt::testing::Tree {
@@ -4298,7 +4518,8 @@ impl rt::testing::Describe for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ArithmeticView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4317,7 +4538,8 @@ impl<'a> rt::testing::Describe for ArithmeticView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Arithmetic {
     const HAS_PINNED: bool = false;
@@ -4343,7 +4565,8 @@ impl rt::testing::Viewed for Arithmetic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4361,7 +4584,8 @@ pub struct Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Columns {
     fn default() -> Self {
@@ -4378,7 +4602,8 @@ impl rt::Default for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Columns {
     type Params = ();
@@ -4391,7 +4616,8 @@ impl rt::Layout for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Columns {
     type View<'a, E: rt::Endian> = ColumnsView<'a>;
@@ -4411,7 +4637,8 @@ impl rt::HasView for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Columns {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4436,7 +4663,8 @@ impl<'a> rt::Decode<'a> for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Columns {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4467,7 +4695,8 @@ impl rt::Encode for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ColumnsView<'a> {
@@ -4483,7 +4712,8 @@ pub struct ColumnsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ColumnsView<'a> {
     /// The field `count`.
@@ -4516,7 +4746,8 @@ impl<'a> ColumnsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ColumnsView<'a> {
     type Params = ();
@@ -4568,7 +4799,8 @@ impl<'a> rt::Parse<'a> for ColumnsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ColumnsView<'a> {
     type Editor = ColumnsEditor<'a>;
@@ -4583,7 +4815,8 @@ impl<'a> rt::View<'a> for ColumnsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ColumnsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4602,7 +4835,8 @@ impl<'a> rt::fmt::Debug for ColumnsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ColumnsEditor<'a>(ColumnsView<'a>);
@@ -4612,7 +4846,8 @@ pub struct ColumnsEditor<'a>(ColumnsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Columns {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4646,7 +4881,8 @@ impl rt::testing::Random for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Columns {
     fn describe(&self) -> rt::testing::Tree {
@@ -4666,7 +4902,8 @@ impl rt::testing::Describe for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ColumnsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4686,7 +4923,8 @@ impl<'a> rt::testing::Describe for ColumnsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Columns {
     const HAS_PINNED: bool = false;
@@ -4712,7 +4950,8 @@ impl rt::testing::Viewed for Columns {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4726,7 +4965,8 @@ pub struct Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Padded {
     fn default() -> Self {
@@ -4739,7 +4979,8 @@ impl rt::Default for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Padded {
     type Params = ();
@@ -4752,7 +4993,8 @@ impl rt::Layout for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Padded {
     type View<'a, E: rt::Endian> = PaddedView<'a>;
@@ -4772,7 +5014,8 @@ impl rt::HasView for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Padded {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4789,7 +5032,8 @@ impl<'a> rt::Decode<'a> for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Padded {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4808,7 +5052,8 @@ impl rt::Encode for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PaddedView<'a> {
@@ -4821,7 +5066,8 @@ pub struct PaddedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PaddedView<'a> {
     /// The field `size`.
@@ -4836,7 +5082,8 @@ impl<'a> PaddedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PaddedView<'a> {
     type Params = ();
@@ -4864,7 +5111,8 @@ impl<'a> rt::Parse<'a> for PaddedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PaddedView<'a> {
     type Editor = PaddedEditor<'a>;
@@ -4879,7 +5127,8 @@ impl<'a> rt::View<'a> for PaddedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PaddedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4895,7 +5144,8 @@ impl<'a> rt::fmt::Debug for PaddedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PaddedEditor<'a>(PaddedView<'a>);
@@ -4905,7 +5155,8 @@ pub struct PaddedEditor<'a>(PaddedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Padded {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4923,7 +5174,8 @@ impl rt::testing::Random for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Padded {
     fn describe(&self) -> rt::testing::Tree {
@@ -4939,7 +5191,8 @@ impl rt::testing::Describe for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PaddedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4955,7 +5208,8 @@ impl<'a> rt::testing::Describe for PaddedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Padded {
     const HAS_PINNED: bool = false;
@@ -4981,7 +5235,8 @@ impl rt::testing::Viewed for Padded {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4997,7 +5252,8 @@ pub struct Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Tagged {
     fn default() -> Self {
@@ -5014,7 +5270,8 @@ impl rt::Default for Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5030,7 +5287,8 @@ pub enum TaggedBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for TaggedBody {
     fn default() -> Self {
@@ -5043,7 +5301,8 @@ impl rt::Default for TaggedBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Tagged {
     type Params = ();
@@ -5056,7 +5315,8 @@ impl rt::Layout for Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Tagged {
     type View<'a, E: rt::Endian> = TaggedView<'a>;
@@ -5076,7 +5336,8 @@ impl rt::HasView for Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Tagged {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5099,7 +5360,8 @@ impl<'a> rt::Decode<'a> for Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Tagged {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5133,7 +5395,8 @@ impl rt::Encode for Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TaggedView<'a> {
@@ -5147,7 +5410,8 @@ pub struct TaggedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TaggedView<'a> {
     /// The field `tag`.
@@ -5169,7 +5433,8 @@ impl<'a> TaggedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -5185,7 +5450,8 @@ pub enum TaggedBodyView {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TaggedView<'a> {
     type Params = ();
@@ -5223,7 +5489,8 @@ impl<'a> rt::Parse<'a> for TaggedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TaggedView<'a> {
     type Editor = TaggedEditor<'a>;
@@ -5238,7 +5505,8 @@ impl<'a> rt::View<'a> for TaggedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TaggedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5255,7 +5523,8 @@ impl<'a> rt::fmt::Debug for TaggedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TaggedEditor<'a>(TaggedView<'a>);
@@ -5265,7 +5534,8 @@ pub struct TaggedEditor<'a>(TaggedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Tagged {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5287,7 +5557,8 @@ impl rt::testing::Random for Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Tagged {
     fn describe(&self) -> rt::testing::Tree {
@@ -5306,7 +5577,8 @@ impl rt::testing::Describe for Tagged {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TaggedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5325,7 +5597,8 @@ impl<'a> rt::testing::Describe for TaggedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TaggedBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -5343,7 +5616,8 @@ impl rt::testing::Describe for TaggedBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TaggedBodyView {
     fn describe(&self) -> rt::testing::Tree {
@@ -5361,7 +5635,8 @@ impl rt::testing::Describe for TaggedBodyView {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Tagged {
     const HAS_PINNED: bool = false;

@@ -31,7 +31,8 @@ struct Event(word: 4 | 8) { address: uint(word), delta: i16, _: [u8; 2] } // `_`
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -49,7 +50,8 @@ pub enum Magic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Magic {
     type Raw = u32;
@@ -70,7 +72,8 @@ impl rt::Closed for Magic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u32> for Magic {
     type Error = rt::Error;
@@ -86,7 +89,8 @@ impl rt::TryFrom<u32> for Magic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Magic> for u32 {
     #[inline]
@@ -100,7 +104,8 @@ impl rt::From<Magic> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Magic {
     type Encoding = u32;
@@ -124,7 +129,8 @@ rt::numbered_layout!(Magic, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Magic {
     fn describe(&self) -> rt::testing::Tree {
@@ -138,7 +144,8 @@ impl rt::testing::Describe for Magic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -158,7 +165,8 @@ pub struct Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Log {
     fn default() -> Self {
@@ -176,7 +184,8 @@ impl rt::Default for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Log {
     type Params = ();
@@ -191,7 +200,8 @@ impl rt::Layout for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Log {
     type View<'a, E: rt::Endian> = LogView<'a>;
@@ -211,7 +221,8 @@ impl rt::HasView for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Log {
     #[inline]
@@ -251,7 +262,8 @@ impl<'a> rt::Decode<'a> for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Log {
     #[inline]
@@ -300,7 +312,8 @@ impl rt::Encode for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct LogView<'a> {
@@ -317,7 +330,8 @@ pub struct LogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LogView<'a> {
     /// The field `magic`.
@@ -364,7 +378,8 @@ impl<'a> LogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for LogView<'a> {
     type Params = ();
@@ -433,7 +448,8 @@ impl<'a> rt::Parse<'a> for LogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for LogView<'a> {
     type Editor = LogEditor<'a>;
@@ -448,7 +464,8 @@ impl<'a> rt::View<'a> for LogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for LogView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -467,7 +484,8 @@ impl<'a> rt::fmt::Debug for LogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct LogEditor<'a>(LogView<'a>);
@@ -477,7 +495,8 @@ pub struct LogEditor<'a>(LogView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Log {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -520,7 +539,8 @@ impl rt::testing::Random for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Log {
     fn describe(&self) -> rt::testing::Tree {
@@ -541,7 +561,8 @@ impl rt::testing::Describe for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for LogView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -562,7 +583,8 @@ impl<'a> rt::testing::Describe for LogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Log {
     const HAS_PINNED: bool = false;
@@ -588,7 +610,8 @@ impl rt::testing::Viewed for Log {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -602,7 +625,8 @@ pub struct Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Id {
     fn default() -> Self {
@@ -617,7 +641,8 @@ impl rt::Default for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Id {
     type Params = ();
@@ -631,7 +656,8 @@ impl rt::Layout for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Id {
     type View<'a, E: rt::Endian> = IdView<'a, E>;
@@ -651,7 +677,8 @@ impl rt::HasView for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Id {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -673,7 +700,8 @@ impl<'a> rt::Decode<'a> for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Id {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -699,7 +727,8 @@ impl rt::Encode for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct IdView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -714,7 +743,8 @@ pub struct IdView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> IdView<'a, E> {
     /// The field `len`.
@@ -736,7 +766,8 @@ impl<'a, E: rt::Endian> IdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for IdView<'a, E> {
     type Params = ();
@@ -771,7 +802,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for IdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for IdView<'a, E> {
     type Editor = IdEditor<'a, E>;
@@ -786,7 +818,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for IdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for IdView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -803,7 +836,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for IdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct IdEditor<'a, E: rt::Endian>(IdView<'a, E>);
@@ -813,7 +847,8 @@ pub struct IdEditor<'a, E: rt::Endian>(IdView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> IdEditor<'a, E> {
     /// A patch that changes `bytes`, or an error if it cannot take this value here.
@@ -828,7 +863,8 @@ impl<'a, E: rt::Endian> IdEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Id {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -850,7 +886,8 @@ impl rt::testing::Random for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Id {
     fn describe(&self) -> rt::testing::Tree {
@@ -866,7 +903,8 @@ impl rt::testing::Describe for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for IdView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -882,7 +920,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for IdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Id {
     const HAS_PINNED: bool = false;
@@ -908,7 +947,8 @@ impl rt::testing::Viewed for Id {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -922,7 +962,8 @@ pub struct EventParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl EventParams {
     /// The parameters, in the order of their declaration.
@@ -945,7 +986,8 @@ impl EventParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for EventParams {
     #[inline]
@@ -974,7 +1016,8 @@ impl rt::Params for EventParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for EventParams {
     #[inline(always)]
@@ -994,7 +1037,8 @@ impl rt::Arguments<1> for EventParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for EventParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1008,7 +1052,8 @@ impl rt::testing::Describe for EventParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1024,7 +1069,8 @@ pub struct Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Event {
     fn default() -> Self {
@@ -1040,7 +1086,8 @@ impl rt::Default for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Event {
     type Params = EventParams;
@@ -1054,7 +1101,8 @@ impl rt::Layout for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Event {
     type View<'a, E: rt::Endian> = EventView<'a, E>;
@@ -1074,7 +1122,8 @@ impl rt::HasView for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Event {
     #[inline(always)]
@@ -1088,7 +1137,8 @@ impl rt::Strided for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Event {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1114,7 +1164,8 @@ impl<'a> rt::Decode<'a> for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Event {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1139,7 +1190,8 @@ impl rt::Plain for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Event {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1160,7 +1212,8 @@ impl rt::Encode for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct EventView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -1176,7 +1229,8 @@ pub struct EventView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> EventView<'a, E> {
     /// The field `address`.
@@ -1199,7 +1253,8 @@ impl<'a, E: rt::Endian> EventView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for EventView<'a, E> {
     type Params = EventParams;
@@ -1247,7 +1302,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for EventView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for EventView<'a, E> {
     type Editor = EventEditor<'a, E>;
@@ -1262,7 +1318,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for EventView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for EventView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1279,7 +1336,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for EventView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct EventEditor<'a, E: rt::Endian>(EventView<'a, E>);
@@ -1289,7 +1347,8 @@ pub struct EventEditor<'a, E: rt::Endian>(EventView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> EventEditor<'a, E> {
     /// A patch that changes `address`, or an error if it cannot take this value here.
@@ -1314,7 +1373,8 @@ impl<'a, E: rt::Endian> EventEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Event {
     fn generate(rng: &mut rt::testing::Rng, params: EventParams) -> rt::Result<Self> {
@@ -1336,7 +1396,8 @@ impl rt::testing::Random for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Event {
     fn describe(&self) -> rt::testing::Tree {
@@ -1355,7 +1416,8 @@ impl rt::testing::Describe for Event {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for EventView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1374,7 +1436,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for EventView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Event {
     const HAS_PINNED: bool = false;

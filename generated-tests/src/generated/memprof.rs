@@ -126,7 +126,8 @@ struct Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ScaledCount(
@@ -139,7 +140,8 @@ pub struct ScaledCount(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl ScaledCount {
     /// Only the bits of `mantissa`.
@@ -184,7 +186,8 @@ impl ScaledCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for ScaledCount {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -201,7 +204,8 @@ impl rt::fmt::Debug for ScaledCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for ScaledCount {
     type Value = Self;
@@ -223,7 +227,8 @@ impl rt::Scalar for ScaledCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for ScaledCount {
     type Encoding = u16;
@@ -246,7 +251,8 @@ rt::numbered_layout!(ScaledCount, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ScaledCount {
     fn describe(&self) -> rt::testing::Tree {
@@ -267,7 +273,8 @@ impl rt::testing::Describe for ScaledCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -281,7 +288,8 @@ pub struct RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawHeapFile {
     fn default() -> Self {
@@ -296,7 +304,8 @@ impl rt::Default for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RawHeapFile {
     type Params = ();
@@ -310,7 +319,8 @@ impl rt::Layout for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RawHeapFile {
     type View<'a, E: rt::Endian> = RawHeapFileView<'a>;
@@ -330,7 +340,8 @@ impl rt::HasView for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RawHeapFile {
     #[inline]
@@ -347,7 +358,8 @@ impl<'a> rt::Decode<'a> for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RawHeapFile {
     #[inline]
@@ -366,7 +378,8 @@ impl rt::Encode for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RawHeapFileView<'a> {
@@ -379,7 +392,8 @@ pub struct RawHeapFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawHeapFileView<'a> {
     /// The field `profiles`.
@@ -394,7 +408,8 @@ impl<'a> RawHeapFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
     type Params = ();
@@ -427,7 +442,8 @@ impl<'a> rt::Parse<'a> for RawHeapFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RawHeapFileView<'a> {
     type Editor = RawHeapFileEditor<'a>;
@@ -442,7 +458,8 @@ impl<'a> rt::View<'a> for RawHeapFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -458,7 +475,8 @@ impl<'a> rt::fmt::Debug for RawHeapFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeapFileEditor<'a>(RawHeapFileView<'a>);
@@ -468,7 +486,8 @@ pub struct RawHeapFileEditor<'a>(RawHeapFileView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RawHeapFile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -492,7 +511,8 @@ impl rt::testing::Random for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawHeapFile {
     fn describe(&self) -> rt::testing::Tree {
@@ -508,7 +528,8 @@ impl rt::testing::Describe for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -527,7 +548,8 @@ impl<'a> rt::testing::Describe for RawHeapFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RawHeapFile {
     const HAS_PINNED: bool = false;
@@ -553,7 +575,8 @@ impl rt::testing::Viewed for RawHeapFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -575,7 +598,8 @@ pub struct RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawHeapProfile {
     fn default() -> Self {
@@ -594,7 +618,8 @@ impl rt::Default for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RawHeapProfile {
     type Params = ();
@@ -607,7 +632,8 @@ impl rt::Layout for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RawHeapProfile {
     type View<'a, E: rt::Endian> = RawHeapProfileView<'a>;
@@ -627,7 +653,8 @@ impl rt::HasView for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RawHeapProfile {
     #[inline]
@@ -715,7 +742,8 @@ impl<'a> rt::Decode<'a> for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RawHeapProfile {
     #[inline]
@@ -845,7 +873,8 @@ impl rt::Encode for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RawHeapProfileView<'a> {
@@ -867,7 +896,8 @@ pub struct RawHeapProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawHeapProfileView<'a> {
     /// The field `magic`.
@@ -958,7 +988,8 @@ impl<'a> RawHeapProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
     type Params = ();
@@ -1080,7 +1111,8 @@ impl<'a> rt::Parse<'a> for RawHeapProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
     type Editor = RawHeapProfileEditor<'a>;
@@ -1095,7 +1127,8 @@ impl<'a> rt::View<'a> for RawHeapProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1123,7 +1156,8 @@ impl<'a> rt::fmt::Debug for RawHeapProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeapProfileEditor<'a>(RawHeapProfileView<'a>);
@@ -1133,7 +1167,8 @@ pub struct RawHeapProfileEditor<'a>(RawHeapProfileView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawHeapProfileEditor<'a> {
     /// A patch that changes `slack`, or an error if it cannot take this value here.
@@ -1148,7 +1183,8 @@ impl<'a> RawHeapProfileEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RawHeapProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1213,7 +1249,8 @@ impl rt::testing::Random for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawHeapProfile {
     fn describe(&self) -> rt::testing::Tree {
@@ -1235,7 +1272,8 @@ impl rt::testing::Describe for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1263,7 +1301,8 @@ impl<'a> rt::testing::Describe for RawHeapProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RawHeapProfile {
     const HAS_PINNED: bool = false;
@@ -1289,7 +1328,8 @@ impl rt::testing::Viewed for RawHeapProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1303,7 +1343,8 @@ pub struct CodeSegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl CodeSegmentParams {
     /// The parameters, in the order of their declaration.
@@ -1326,7 +1367,8 @@ impl CodeSegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for CodeSegmentParams {
     #[inline]
@@ -1362,7 +1404,8 @@ impl rt::Params for CodeSegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for CodeSegmentParams {
     #[inline(always)]
@@ -1382,7 +1425,8 @@ impl rt::Arguments<1> for CodeSegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CodeSegmentParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1396,7 +1440,8 @@ impl rt::testing::Describe for CodeSegmentParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1418,7 +1463,8 @@ pub struct CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for CodeSegment {
     fn default() -> Self {
@@ -1437,7 +1483,8 @@ impl rt::Default for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for CodeSegment {
     type Params = CodeSegmentParams;
@@ -1451,7 +1498,8 @@ impl rt::Layout for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for CodeSegment {
     type View<'a, E: rt::Endian> = CodeSegmentView<'a>;
@@ -1471,7 +1519,8 @@ impl rt::HasView for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for CodeSegment {
     #[inline(always)]
@@ -1485,7 +1534,8 @@ impl rt::Strided for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1528,7 +1578,8 @@ impl<'a> rt::Decode<'a> for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1570,7 +1621,8 @@ impl rt::Plain for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for CodeSegment {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1593,7 +1645,8 @@ impl rt::Encode for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CodeSegmentView<'a> {
@@ -1609,7 +1662,8 @@ pub struct CodeSegmentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CodeSegmentView<'a> {
     /// The field `start`.
@@ -1652,7 +1706,8 @@ impl<'a> CodeSegmentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
     type Params = CodeSegmentParams;
@@ -1716,7 +1771,8 @@ impl<'a> rt::Parse<'a> for CodeSegmentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CodeSegmentView<'a> {
     type Editor = CodeSegmentEditor<'a>;
@@ -1731,7 +1787,8 @@ impl<'a> rt::View<'a> for CodeSegmentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1751,7 +1808,8 @@ impl<'a> rt::fmt::Debug for CodeSegmentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CodeSegmentEditor<'a>(CodeSegmentView<'a>);
@@ -1761,7 +1819,8 @@ pub struct CodeSegmentEditor<'a>(CodeSegmentView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CodeSegmentEditor<'a> {
     /// A patch that changes `start`, or an error if it cannot take this value here.
@@ -1812,7 +1871,8 @@ impl<'a> CodeSegmentEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for CodeSegment {
     fn generate(rng: &mut rt::testing::Rng, params: CodeSegmentParams) -> rt::Result<Self> {
@@ -1856,7 +1916,8 @@ impl rt::testing::Random for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CodeSegment {
     fn describe(&self) -> rt::testing::Tree {
@@ -1881,7 +1942,8 @@ impl rt::testing::Describe for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1909,7 +1971,8 @@ impl<'a> rt::testing::Describe for CodeSegmentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for CodeSegment {
     const HAS_PINNED: bool = false;
@@ -1935,7 +1998,8 @@ impl rt::testing::Viewed for CodeSegment {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1949,7 +2013,8 @@ pub struct RawContextParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl RawContextParams {
     /// The parameters, in the order of their declaration.
@@ -1964,7 +2029,8 @@ impl RawContextParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for RawContextParams {
     #[inline]
@@ -1983,7 +2049,8 @@ impl rt::Params for RawContextParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for RawContextParams {
     #[inline(always)]
@@ -2003,7 +2070,8 @@ impl rt::Arguments<1> for RawContextParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawContextParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2018,7 +2086,8 @@ impl rt::testing::Describe for RawContextParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2086,7 +2155,8 @@ pub struct RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawContext {
     fn default() -> Self {
@@ -2129,7 +2199,8 @@ impl rt::Default for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2145,7 +2216,8 @@ pub enum RawContextHistogram {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawContextHistogram {
     fn default() -> Self {
@@ -2158,7 +2230,8 @@ impl rt::Default for RawContextHistogram {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RawContext {
     type Params = RawContextParams;
@@ -2172,7 +2245,8 @@ impl rt::Layout for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RawContext {
     type View<'a, E: rt::Endian> = RawContextView<'a>;
@@ -2192,7 +2266,8 @@ impl rt::HasView for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RawContext {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2340,7 +2415,8 @@ impl<'a> rt::Decode<'a> for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RawContext {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2490,7 +2566,8 @@ impl rt::Encode for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RawContextView<'a> {
@@ -2513,7 +2590,8 @@ pub struct RawContextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawContextView<'a> {
     /// The `id` of a `RawStack`.
@@ -2729,7 +2807,8 @@ impl<'a> RawContextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -2745,7 +2824,8 @@ pub enum RawContextHistogramView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RawContextView<'a> {
     type Params = RawContextParams;
@@ -2874,7 +2954,8 @@ impl<'a> rt::Parse<'a> for RawContextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RawContextView<'a> {
     type Editor = RawContextEditor<'a>;
@@ -2889,7 +2970,8 @@ impl<'a> rt::View<'a> for RawContextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RawContextView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2942,7 +3024,8 @@ impl<'a> rt::fmt::Debug for RawContextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RawContextEditor<'a>(RawContextView<'a>);
@@ -2952,7 +3035,8 @@ pub struct RawContextEditor<'a>(RawContextView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawContextEditor<'a> {
     /// A patch that changes `stack_id`, or an error if it cannot take this value here.
@@ -3241,7 +3325,8 @@ impl<'a> RawContextEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RawContext {
     fn generate(rng: &mut rt::testing::Rng, params: RawContextParams) -> rt::Result<Self> {
@@ -3366,7 +3451,8 @@ impl rt::testing::Random for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawContext {
     fn describe(&self) -> rt::testing::Tree {
@@ -3486,7 +3572,8 @@ impl rt::testing::Describe for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawContextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3615,7 +3702,8 @@ impl<'a> rt::testing::Describe for RawContextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawContextHistogram {
     fn describe(&self) -> rt::testing::Tree {
@@ -3635,7 +3723,8 @@ impl rt::testing::Describe for RawContextHistogram {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3655,7 +3744,8 @@ impl<'a> rt::testing::Describe for RawContextHistogramView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RawContext {
     const HAS_PINNED: bool = false;
@@ -3681,7 +3771,8 @@ impl rt::testing::Viewed for RawContext {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3697,7 +3788,8 @@ pub struct RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawStack {
     fn default() -> Self {
@@ -3713,7 +3805,8 @@ impl rt::Default for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RawStack {
     type Params = ();
@@ -3727,7 +3820,8 @@ impl rt::Layout for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RawStack {
     type View<'a, E: rt::Endian> = RawStackView<'a>;
@@ -3747,7 +3841,8 @@ impl rt::HasView for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RawStack {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3767,7 +3862,8 @@ impl<'a> rt::Decode<'a> for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RawStack {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3792,7 +3888,8 @@ impl rt::Encode for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RawStackView<'a> {
@@ -3806,7 +3903,8 @@ pub struct RawStackView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawStackView<'a> {
     /// The field `id`.
@@ -3833,7 +3931,8 @@ impl<'a> RawStackView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RawStackView<'a> {
     type Params = ();
@@ -3872,7 +3971,8 @@ impl<'a> rt::Parse<'a> for RawStackView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RawStackView<'a> {
     type Editor = RawStackEditor<'a>;
@@ -3887,7 +3987,8 @@ impl<'a> rt::View<'a> for RawStackView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RawStackView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3905,7 +4006,8 @@ impl<'a> rt::fmt::Debug for RawStackView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RawStackEditor<'a>(RawStackView<'a>);
@@ -3915,7 +4017,8 @@ pub struct RawStackEditor<'a>(RawStackView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawStackEditor<'a> {
     /// A patch that changes `id`, or an error if it cannot take this value here.
@@ -3930,7 +4033,8 @@ impl<'a> RawStackEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RawStack {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3955,7 +4059,8 @@ impl rt::testing::Random for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawStack {
     fn describe(&self) -> rt::testing::Tree {
@@ -3977,7 +4082,8 @@ impl rt::testing::Describe for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawStackView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3999,7 +4105,8 @@ impl<'a> rt::testing::Describe for RawStackView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RawStack {
     const HAS_PINNED: bool = false;
@@ -4025,7 +4132,8 @@ impl rt::testing::Viewed for RawStack {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4045,7 +4153,8 @@ pub struct Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Frame {
     fn default() -> Self {
@@ -4063,7 +4172,8 @@ impl rt::Default for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Frame {
     type Params = ();
@@ -4077,7 +4187,8 @@ impl rt::Layout for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Frame {
     type View<'a, E: rt::Endian> = FrameView<'a>;
@@ -4097,7 +4208,8 @@ impl rt::HasView for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Frame {
     const USED_SIZE: usize = 17;
@@ -4109,7 +4221,8 @@ impl rt::FixedSize for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Frame {
     #[inline(always)]
@@ -4123,7 +4236,8 @@ impl rt::Strided for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Frame {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4155,7 +4269,8 @@ impl<'a> rt::Decode<'a> for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Frame {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4175,7 +4290,8 @@ impl rt::Plain for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Frame {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4193,7 +4309,8 @@ impl rt::Encode for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FrameView<'a> {
@@ -4206,7 +4323,8 @@ pub struct FrameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameView<'a> {
     /// The first 8 bytes of the MD5 of the function's name.
@@ -4243,7 +4361,8 @@ impl<'a> FrameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FrameView<'a> {
     type Params = ();
@@ -4295,7 +4414,8 @@ impl<'a> rt::Parse<'a> for FrameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FrameView<'a> {
     type Editor = FrameEditor<'a>;
@@ -4310,7 +4430,8 @@ impl<'a> rt::View<'a> for FrameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for FrameView<'a> {
     const USED_SIZE: usize = 17;
@@ -4322,7 +4443,8 @@ impl<'a> rt::FixedSize for FrameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FrameView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4341,7 +4463,8 @@ impl<'a> rt::fmt::Debug for FrameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameEditor<'a>(FrameView<'a>);
@@ -4351,7 +4474,8 @@ pub struct FrameEditor<'a>(FrameView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameEditor<'a> {
     /// A patch that changes `function`, or an error if it cannot take this value here.
@@ -4392,7 +4516,8 @@ impl<'a> FrameEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Frame {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4418,7 +4543,8 @@ impl rt::testing::Random for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Frame {
     fn describe(&self) -> rt::testing::Tree {
@@ -4445,7 +4571,8 @@ impl rt::testing::Describe for Frame {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FrameView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4475,7 +4602,8 @@ impl<'a> rt::testing::Describe for FrameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Frame {
     const HAS_PINNED: bool = false;

@@ -89,7 +89,7 @@ struct Run(length: u32) { text: raw_utf8 within length }
 )];
 
 /// In place of a macro's index: the template ends.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const NO_MACRO: u64 = 4294967295;
 
 /// The version of the format. Minor 1 adds system-dependent strings, and major 1 lets them use the flag `I`.
@@ -98,7 +98,8 @@ pub const NO_MACRO: u64 = 4294967295;
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Revision(
@@ -111,7 +112,8 @@ pub struct Revision(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Revision {
     /// Only the bits of `minor`.
@@ -156,7 +158,8 @@ impl Revision {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Revision {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -173,7 +176,8 @@ impl rt::fmt::Debug for Revision {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Revision {
     type Value = Self;
@@ -195,7 +199,8 @@ impl rt::Scalar for Revision {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Revision {
     type Encoding = u32;
@@ -218,7 +223,8 @@ rt::numbered_layout!(Revision, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Revision {
     fn describe(&self) -> rt::testing::Tree {
@@ -239,7 +245,8 @@ impl rt::testing::Describe for Revision {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -267,7 +274,8 @@ pub struct Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Catalog {
     fn default() -> Self {
@@ -289,7 +297,8 @@ impl rt::Default for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Catalog {
     type Params = ();
@@ -303,7 +312,8 @@ impl rt::Layout for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Catalog {
     type View<'a, E: rt::Endian> = CatalogView<'a>;
@@ -323,7 +333,8 @@ impl rt::HasView for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Catalog {
     #[inline]
@@ -517,7 +528,8 @@ impl<'a> rt::Decode<'a> for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Catalog {
     #[inline]
@@ -907,7 +919,8 @@ impl rt::Encode for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CatalogView<'a> {
@@ -948,7 +961,8 @@ pub struct CatalogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CatalogView<'a> {
     /// The field `magic`.
@@ -1127,7 +1141,8 @@ impl<'a> CatalogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CatalogView<'a> {
     type Params = ();
@@ -1377,7 +1392,8 @@ impl<'a> rt::Parse<'a> for CatalogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CatalogView<'a> {
     type Editor = CatalogEditor<'a>;
@@ -1392,7 +1408,8 @@ impl<'a> rt::View<'a> for CatalogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CatalogView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1431,7 +1448,8 @@ impl<'a> rt::fmt::Debug for CatalogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CatalogEditor<'a>(CatalogView<'a>);
@@ -1441,7 +1459,8 @@ pub struct CatalogEditor<'a>(CatalogView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Catalog {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1557,7 +1576,8 @@ impl rt::testing::Random for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Catalog {
     fn describe(&self) -> rt::testing::Tree {
@@ -1594,7 +1614,8 @@ impl rt::testing::Describe for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CatalogView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1634,7 +1655,8 @@ impl<'a> rt::testing::Describe for CatalogView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Catalog {
     const HAS_PINNED: bool = false;
@@ -1660,7 +1682,8 @@ impl rt::testing::Viewed for Catalog {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1674,7 +1697,8 @@ pub struct MessageParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl MessageParams {
     /// The parameters, in the order of their declaration.
@@ -1695,7 +1719,8 @@ impl MessageParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for MessageParams {
     #[inline]
@@ -1709,7 +1734,8 @@ impl rt::Params for MessageParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for MessageParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1723,7 +1749,8 @@ impl rt::testing::Describe for MessageParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1737,7 +1764,8 @@ pub struct Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Message {
     fn default() -> Self {
@@ -1752,7 +1780,8 @@ impl rt::Default for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Message {
     type Params = MessageParams;
@@ -1766,7 +1795,8 @@ impl rt::Layout for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Message {
     type View<'a, E: rt::Endian> = MessageView<'a, E>;
@@ -1786,7 +1816,8 @@ impl rt::HasView for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Message {
     const USED_SIZE: usize = 8;
@@ -1798,7 +1829,8 @@ impl rt::FixedSize for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Message {
     #[inline(always)]
@@ -1812,7 +1844,8 @@ impl rt::Strided for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Message {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1845,7 +1878,8 @@ impl<'a> rt::Decode<'a> for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Message {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1904,7 +1938,8 @@ impl rt::Encode for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MessageView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -1919,7 +1954,8 @@ pub struct MessageView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> MessageView<'a, E> {
     /// Without the last zero.
@@ -1967,7 +2003,8 @@ impl<'a, E: rt::Endian> MessageView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for MessageView<'a, E> {
     type Params = MessageParams;
@@ -2033,7 +2070,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for MessageView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for MessageView<'a, E> {
     type Editor = MessageEditor<'a, E>;
@@ -2048,7 +2086,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for MessageView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::FixedSize for MessageView<'a, E> {
     const USED_SIZE: usize = 8;
@@ -2060,7 +2099,8 @@ impl<'a, E: rt::Endian> rt::FixedSize for MessageView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for MessageView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2077,7 +2117,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for MessageView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct MessageEditor<'a, E: rt::Endian>(MessageView<'a, E>);
@@ -2088,7 +2129,8 @@ pub struct MessageEditor<'a, E: rt::Endian>(MessageView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MessageForms_Element0<'a, E: rt::Endian> {
@@ -2101,7 +2143,8 @@ pub struct MessageForms_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for MessageForms_Element0<'a, E> {
     type Item = rt::Text<'a>;
@@ -2118,7 +2161,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for MessageForms_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Message {
     fn generate(rng: &mut rt::testing::Rng, params: MessageParams) -> rt::Result<Self> {
@@ -2145,7 +2189,8 @@ impl rt::testing::Random for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Message {
     fn describe(&self) -> rt::testing::Tree {
@@ -2161,7 +2206,8 @@ impl rt::testing::Describe for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for MessageView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2177,7 +2223,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for MessageView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Message {
     const HAS_PINNED: bool = false;
@@ -2203,7 +2250,8 @@ impl rt::testing::Viewed for Message {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2217,7 +2265,8 @@ pub struct MacroParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl MacroParams {
     /// The parameters, in the order of their declaration.
@@ -2238,7 +2287,8 @@ impl MacroParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for MacroParams {
     #[inline]
@@ -2252,7 +2302,8 @@ impl rt::Params for MacroParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for MacroParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2266,7 +2317,8 @@ impl rt::testing::Describe for MacroParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2280,7 +2332,8 @@ pub struct Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Macro {
     fn default() -> Self {
@@ -2295,7 +2348,8 @@ impl rt::Default for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Macro {
     type Params = MacroParams;
@@ -2309,7 +2363,8 @@ impl rt::Layout for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Macro {
     type View<'a, E: rt::Endian> = MacroView<'a, E>;
@@ -2329,7 +2384,8 @@ impl rt::HasView for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Macro {
     const USED_SIZE: usize = 8;
@@ -2341,7 +2397,8 @@ impl rt::FixedSize for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Macro {
     #[inline(always)]
@@ -2355,7 +2412,8 @@ impl rt::Strided for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Macro {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2386,7 +2444,8 @@ impl<'a> rt::Decode<'a> for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Macro {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2443,7 +2502,8 @@ impl rt::Encode for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MacroView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -2458,7 +2518,8 @@ pub struct MacroView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> MacroView<'a, E> {
     /// The field `length`.
@@ -2497,7 +2558,8 @@ impl<'a, E: rt::Endian> MacroView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for MacroView<'a, E> {
     type Params = MacroParams;
@@ -2555,7 +2617,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for MacroView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for MacroView<'a, E> {
     type Editor = MacroEditor<'a, E>;
@@ -2570,7 +2633,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for MacroView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::FixedSize for MacroView<'a, E> {
     const USED_SIZE: usize = 8;
@@ -2582,7 +2646,8 @@ impl<'a, E: rt::Endian> rt::FixedSize for MacroView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for MacroView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2599,7 +2664,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for MacroView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct MacroEditor<'a, E: rt::Endian>(MacroView<'a, E>);
@@ -2609,7 +2675,8 @@ pub struct MacroEditor<'a, E: rt::Endian>(MacroView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Macro {
     fn generate(rng: &mut rt::testing::Rng, params: MacroParams) -> rt::Result<Self> {
@@ -2634,7 +2701,8 @@ impl rt::testing::Random for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Macro {
     fn describe(&self) -> rt::testing::Tree {
@@ -2650,7 +2718,8 @@ impl rt::testing::Describe for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for MacroView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2666,7 +2735,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for MacroView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Macro {
     const HAS_PINNED: bool = false;
@@ -2692,7 +2762,8 @@ impl rt::testing::Viewed for Macro {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2708,7 +2779,8 @@ pub struct TemplateEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl TemplateEntryParams {
     /// The parameters, in the order of their declaration.
@@ -2729,7 +2801,8 @@ impl TemplateEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for TemplateEntryParams {
     #[inline]
@@ -2743,7 +2816,8 @@ impl rt::Params for TemplateEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TemplateEntryParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2757,7 +2831,8 @@ impl rt::testing::Describe for TemplateEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2771,7 +2846,8 @@ pub struct TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for TemplateEntry {
     fn default() -> Self {
@@ -2786,7 +2862,8 @@ impl rt::Default for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for TemplateEntry {
     type Params = TemplateEntryParams;
@@ -2800,7 +2877,8 @@ impl rt::Layout for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for TemplateEntry {
     type View<'a, E: rt::Endian> = TemplateEntryView<'a, E>;
@@ -2820,7 +2898,8 @@ impl rt::HasView for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for TemplateEntry {
     const USED_SIZE: usize = 4;
@@ -2832,7 +2911,8 @@ impl rt::FixedSize for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for TemplateEntry {
     #[inline(always)]
@@ -2846,7 +2926,8 @@ impl rt::Strided for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for TemplateEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2875,7 +2956,8 @@ impl<'a> rt::Decode<'a> for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for TemplateEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2925,7 +3007,8 @@ impl rt::Encode for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TemplateEntryView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -2940,7 +3023,8 @@ pub struct TemplateEntryView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> TemplateEntryView<'a, E> {
     /// The field `offset`.
@@ -2971,7 +3055,8 @@ impl<'a, E: rt::Endian> TemplateEntryView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateEntryView<'a, E> {
     type Params = TemplateEntryParams;
@@ -3031,7 +3116,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateEntryView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for TemplateEntryView<'a, E> {
     type Editor = TemplateEntryEditor<'a, E>;
@@ -3046,7 +3132,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for TemplateEntryView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::FixedSize for TemplateEntryView<'a, E> {
     const USED_SIZE: usize = 4;
@@ -3058,7 +3145,8 @@ impl<'a, E: rt::Endian> rt::FixedSize for TemplateEntryView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateEntryView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3074,7 +3162,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateEntryView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TemplateEntryEditor<'a, E: rt::Endian>(TemplateEntryView<'a, E>);
@@ -3084,7 +3173,8 @@ pub struct TemplateEntryEditor<'a, E: rt::Endian>(TemplateEntryView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for TemplateEntry {
     fn generate(rng: &mut rt::testing::Rng, params: TemplateEntryParams) -> rt::Result<Self> {
@@ -3108,7 +3198,8 @@ impl rt::testing::Random for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TemplateEntry {
     fn describe(&self) -> rt::testing::Tree {
@@ -3124,7 +3215,8 @@ impl rt::testing::Describe for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for TemplateEntryView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3143,7 +3235,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for TemplateEntryView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for TemplateEntry {
     const HAS_PINNED: bool = false;
@@ -3169,7 +3262,8 @@ impl rt::testing::Viewed for TemplateEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -3183,7 +3277,8 @@ pub struct TemplateParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl TemplateParams {
     /// The parameters, in the order of their declaration.
@@ -3198,7 +3293,8 @@ impl TemplateParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for TemplateParams {
     #[inline]
@@ -3212,7 +3308,8 @@ impl rt::Params for TemplateParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TemplateParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -3226,7 +3323,8 @@ impl rt::testing::Describe for TemplateParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3242,7 +3340,8 @@ pub struct Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Template {
     fn default() -> Self {
@@ -3258,7 +3357,8 @@ impl rt::Default for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Template {
     type Params = TemplateParams;
@@ -3272,7 +3372,8 @@ impl rt::Layout for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Template {
     type View<'a, E: rt::Endian> = TemplateView<'a, E>;
@@ -3292,7 +3393,8 @@ impl rt::HasView for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Template {
     #[inline]
@@ -3343,7 +3445,8 @@ impl<'a> rt::Decode<'a> for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Template {
     #[inline]
@@ -3410,7 +3513,8 @@ impl rt::Encode for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TemplateView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -3426,7 +3530,8 @@ pub struct TemplateView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> TemplateView<'a, E> {
     /// The field `offset`.
@@ -3480,7 +3585,8 @@ impl<'a, E: rt::Endian> TemplateView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateView<'a, E> {
     type Params = TemplateParams;
@@ -3558,7 +3664,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for TemplateView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for TemplateView<'a, E> {
     type Editor = TemplateEditor<'a, E>;
@@ -3573,7 +3680,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for TemplateView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3590,7 +3698,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for TemplateView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TemplateEditor<'a, E: rt::Endian>(TemplateView<'a, E>);
@@ -3601,7 +3710,8 @@ pub struct TemplateEditor<'a, E: rt::Endian>(TemplateView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TemplateRuns_Element0<'a, E: rt::Endian> {
@@ -3615,7 +3725,8 @@ pub struct TemplateRuns_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for TemplateRuns_Element0<'a, E> {
     type Item = RunView<'a>;
@@ -3639,7 +3750,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for TemplateRuns_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Template {
     fn generate(rng: &mut rt::testing::Rng, params: TemplateParams) -> rt::Result<Self> {
@@ -3682,7 +3794,8 @@ impl rt::testing::Random for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Template {
     fn describe(&self) -> rt::testing::Tree {
@@ -3701,7 +3814,8 @@ impl rt::testing::Describe for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for TemplateView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3720,7 +3834,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for TemplateView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Template {
     const HAS_PINNED: bool = false;
@@ -3746,7 +3861,8 @@ impl rt::testing::Viewed for Template {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3762,7 +3878,8 @@ pub struct Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Piece {
     fn default() -> Self {
@@ -3778,7 +3895,8 @@ impl rt::Default for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Piece {
     type Params = ();
@@ -3792,7 +3910,8 @@ impl rt::Layout for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Piece {
     type View<'a, E: rt::Endian> = PieceView<'a, E>;
@@ -3812,7 +3931,8 @@ impl rt::HasView for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Piece {
     const USED_SIZE: usize = 8;
@@ -3824,7 +3944,8 @@ impl rt::FixedSize for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Piece {
     #[inline(always)]
@@ -3838,7 +3959,8 @@ impl rt::Strided for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Piece {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3859,7 +3981,8 @@ impl<'a> rt::Decode<'a> for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Piece {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3877,7 +4000,8 @@ impl rt::Plain for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Piece {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3895,7 +4019,8 @@ impl rt::Encode for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PieceView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -3909,7 +4034,8 @@ pub struct PieceView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> PieceView<'a, E> {
     /// The field `length`.
@@ -3932,7 +4058,8 @@ impl<'a, E: rt::Endian> PieceView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for PieceView<'a, E> {
     type Params = ();
@@ -3963,7 +4090,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for PieceView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for PieceView<'a, E> {
     type Editor = PieceEditor<'a, E>;
@@ -3978,7 +4106,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for PieceView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::FixedSize for PieceView<'a, E> {
     const USED_SIZE: usize = 8;
@@ -3990,7 +4119,8 @@ impl<'a, E: rt::Endian> rt::FixedSize for PieceView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for PieceView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4007,7 +4137,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for PieceView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PieceEditor<'a, E: rt::Endian>(PieceView<'a, E>);
@@ -4017,7 +4148,8 @@ pub struct PieceEditor<'a, E: rt::Endian>(PieceView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Piece {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4039,7 +4171,8 @@ impl rt::testing::Random for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Piece {
     fn describe(&self) -> rt::testing::Tree {
@@ -4061,7 +4194,8 @@ impl rt::testing::Describe for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for PieceView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4083,7 +4217,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for PieceView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Piece {
     const HAS_PINNED: bool = false;
@@ -4109,7 +4244,8 @@ impl rt::testing::Viewed for Piece {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4123,7 +4259,8 @@ pub struct RunParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl RunParams {
     /// The parameters, in the order of their declaration.
@@ -4146,7 +4283,8 @@ impl RunParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for RunParams {
     #[inline]
@@ -4160,7 +4298,8 @@ impl rt::Params for RunParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for RunParams {
     #[inline(always)]
@@ -4180,7 +4319,8 @@ impl rt::Arguments<1> for RunParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RunParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4194,7 +4334,8 @@ impl rt::testing::Describe for RunParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4208,7 +4349,8 @@ pub struct Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Run {
     fn default() -> Self {
@@ -4223,7 +4365,8 @@ impl rt::Default for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Run {
     type Params = RunParams;
@@ -4236,7 +4379,8 @@ impl rt::Layout for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Run {
     type View<'a, E: rt::Endian> = RunView<'a>;
@@ -4256,7 +4400,8 @@ impl rt::HasView for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Run {
     #[inline(always)]
@@ -4270,7 +4415,8 @@ impl rt::Strided for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Run {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4291,7 +4437,8 @@ impl<'a> rt::Decode<'a> for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Run {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4328,7 +4475,8 @@ impl rt::Encode for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RunView<'a> {
@@ -4342,7 +4490,8 @@ pub struct RunView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RunView<'a> {
     /// The field `text`.
@@ -4357,7 +4506,8 @@ impl<'a> RunView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RunView<'a> {
     type Params = RunParams;
@@ -4392,7 +4542,8 @@ impl<'a> rt::Parse<'a> for RunView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RunView<'a> {
     type Editor = RunEditor<'a>;
@@ -4407,7 +4558,8 @@ impl<'a> rt::View<'a> for RunView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RunView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4423,7 +4575,8 @@ impl<'a> rt::fmt::Debug for RunView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RunEditor<'a>(RunView<'a>);
@@ -4433,7 +4586,8 @@ pub struct RunEditor<'a>(RunView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Run {
     fn generate(rng: &mut rt::testing::Rng, params: RunParams) -> rt::Result<Self> {
@@ -4458,7 +4612,8 @@ impl rt::testing::Random for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Run {
     fn describe(&self) -> rt::testing::Tree {
@@ -4474,7 +4629,8 @@ impl rt::testing::Describe for Run {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RunView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4490,7 +4646,8 @@ impl<'a> rt::testing::Describe for RunView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Run {
     const HAS_PINNED: bool = false;

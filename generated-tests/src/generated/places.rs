@@ -127,7 +127,8 @@ struct Selected { magic: u32 = 0x950412de selects endian, count: u8, rows: [[u16
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -143,7 +144,8 @@ pub struct Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Offsets {
     fn default() -> Self {
@@ -159,7 +161,8 @@ impl rt::Default for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Offsets {
     type Params = ();
@@ -172,7 +175,8 @@ impl rt::Layout for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Offsets {
     type View<'a, E: rt::Endian> = OffsetsView<'a>;
@@ -192,7 +196,8 @@ impl rt::HasView for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Offsets {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -227,7 +232,8 @@ impl<'a> rt::Decode<'a> for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Offsets {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -277,7 +283,8 @@ impl rt::Encode for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct OffsetsView<'a> {
@@ -292,7 +299,8 @@ pub struct OffsetsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> OffsetsView<'a> {
     /// The field `first_at`.
@@ -331,7 +339,8 @@ impl<'a> OffsetsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for OffsetsView<'a> {
     type Params = ();
@@ -387,7 +396,8 @@ impl<'a> rt::Parse<'a> for OffsetsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for OffsetsView<'a> {
     type Editor = OffsetsEditor<'a>;
@@ -402,7 +412,8 @@ impl<'a> rt::View<'a> for OffsetsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for OffsetsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -422,7 +433,8 @@ impl<'a> rt::fmt::Debug for OffsetsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct OffsetsEditor<'a>(OffsetsView<'a>);
@@ -432,7 +444,8 @@ pub struct OffsetsEditor<'a>(OffsetsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Offsets {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -460,7 +473,8 @@ impl rt::testing::Random for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Offsets {
     fn describe(&self) -> rt::testing::Tree {
@@ -479,7 +493,8 @@ impl rt::testing::Describe for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for OffsetsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -498,7 +513,8 @@ impl<'a> rt::testing::Describe for OffsetsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Offsets {
     const HAS_PINNED: bool = false;
@@ -524,7 +540,8 @@ impl rt::testing::Viewed for Offsets {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -540,7 +557,8 @@ pub struct Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Linked {
     fn default() -> Self {
@@ -556,7 +574,8 @@ impl rt::Default for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Linked {
     type Params = ();
@@ -569,7 +588,8 @@ impl rt::Layout for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Linked {
     type View<'a, E: rt::Endian> = LinkedView<'a>;
@@ -589,7 +609,8 @@ impl rt::HasView for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Linked {
     #[inline]
@@ -624,7 +645,8 @@ impl<'a> rt::Decode<'a> for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Linked {
     #[inline]
@@ -669,7 +691,8 @@ impl rt::Encode for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct LinkedView<'a> {
@@ -683,7 +706,8 @@ pub struct LinkedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LinkedView<'a> {
     /// The field `value`.
@@ -716,7 +740,8 @@ impl<'a> LinkedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for LinkedView<'a> {
     type Params = ();
@@ -769,7 +794,8 @@ impl<'a> rt::Parse<'a> for LinkedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for LinkedView<'a> {
     type Editor = LinkedEditor<'a>;
@@ -784,7 +810,8 @@ impl<'a> rt::View<'a> for LinkedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for LinkedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -802,7 +829,8 @@ impl<'a> rt::fmt::Debug for LinkedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct LinkedEditor<'a>(LinkedView<'a>);
@@ -812,7 +840,8 @@ pub struct LinkedEditor<'a>(LinkedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LinkedEditor<'a> {
     /// A patch that changes `value`, or an error if it cannot take this value here.
@@ -829,7 +858,8 @@ impl<'a> LinkedEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Linked {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -859,7 +889,8 @@ impl rt::testing::Random for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Linked {
     fn describe(&self) -> rt::testing::Tree {
@@ -878,7 +909,8 @@ impl rt::testing::Describe for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for LinkedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -897,7 +929,8 @@ impl<'a> rt::testing::Describe for LinkedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Linked {
     const HAS_PINNED: bool = false;
@@ -923,7 +956,8 @@ impl rt::testing::Viewed for Linked {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -937,7 +971,8 @@ pub struct Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Names {
     fn default() -> Self {
@@ -952,7 +987,8 @@ impl rt::Default for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Names {
     type Params = ();
@@ -965,7 +1001,8 @@ impl rt::Layout for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Names {
     type View<'a, E: rt::Endian> = NamesView<'a>;
@@ -985,7 +1022,8 @@ impl rt::HasView for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Names {
     #[inline]
@@ -1026,7 +1064,8 @@ impl<'a> rt::Decode<'a> for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Names {
     #[inline]
@@ -1094,7 +1133,8 @@ impl rt::Encode for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NamesView<'a> {
@@ -1108,7 +1148,8 @@ pub struct NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NamesView<'a> {
     /// The field `count`.
@@ -1141,7 +1182,8 @@ impl<'a> NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NamesView<'a> {
     type Params = ();
@@ -1197,7 +1239,8 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NamesView<'a> {
     type Editor = NamesEditor<'a>;
@@ -1212,7 +1255,8 @@ impl<'a> rt::View<'a> for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NamesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1231,7 +1275,8 @@ impl<'a> rt::fmt::Debug for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NamesEditor<'a>(NamesView<'a>);
@@ -1241,7 +1286,8 @@ pub struct NamesEditor<'a>(NamesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Names {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1267,7 +1313,8 @@ impl rt::testing::Random for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Names {
     fn describe(&self) -> rt::testing::Tree {
@@ -1283,7 +1330,8 @@ impl rt::testing::Describe for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NamesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1299,7 +1347,8 @@ impl<'a> rt::testing::Describe for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Names {
     const HAS_PINNED: bool = false;
@@ -1325,7 +1374,8 @@ impl rt::testing::Viewed for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1339,7 +1389,8 @@ pub struct NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl NameParams {
     /// The parameters, in the order of their declaration.
@@ -1360,7 +1411,8 @@ impl NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for NameParams {
     #[inline]
@@ -1374,7 +1426,8 @@ impl rt::Params for NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NameParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1388,7 +1441,8 @@ impl rt::testing::Describe for NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1402,7 +1456,8 @@ pub struct Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Name {
     fn default() -> Self {
@@ -1417,7 +1472,8 @@ impl rt::Default for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Name {
     type Params = NameParams;
@@ -1431,7 +1487,8 @@ impl rt::Layout for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Name {
     type View<'a, E: rt::Endian> = NameView<'a>;
@@ -1451,7 +1508,8 @@ impl rt::HasView for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Name {
     const USED_SIZE: usize = 2;
@@ -1463,7 +1521,8 @@ impl rt::FixedSize for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Name {
     #[inline(always)]
@@ -1477,7 +1536,8 @@ impl rt::Strided for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Name {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1501,7 +1561,8 @@ impl<'a> rt::Decode<'a> for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Name {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1543,7 +1604,8 @@ impl rt::Encode for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NameView<'a> {
@@ -1557,7 +1619,8 @@ pub struct NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NameView<'a> {
     /// The field `offset`.
@@ -1585,7 +1648,8 @@ impl<'a> NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NameView<'a> {
     type Params = NameParams;
@@ -1638,7 +1702,8 @@ impl<'a> rt::Parse<'a> for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NameView<'a> {
     type Editor = NameEditor<'a>;
@@ -1653,7 +1718,8 @@ impl<'a> rt::View<'a> for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for NameView<'a> {
     const USED_SIZE: usize = 2;
@@ -1665,7 +1731,8 @@ impl<'a> rt::FixedSize for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NameView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1681,7 +1748,8 @@ impl<'a> rt::fmt::Debug for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NameEditor<'a>(NameView<'a>);
@@ -1691,7 +1759,8 @@ pub struct NameEditor<'a>(NameView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Name {
     fn generate(rng: &mut rt::testing::Rng, params: NameParams) -> rt::Result<Self> {
@@ -1714,7 +1783,8 @@ impl rt::testing::Random for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Name {
     fn describe(&self) -> rt::testing::Tree {
@@ -1730,7 +1800,8 @@ impl rt::testing::Describe for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NameView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1746,7 +1817,8 @@ impl<'a> rt::testing::Describe for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Name {
     const HAS_PINNED: bool = false;
@@ -1772,7 +1844,8 @@ impl rt::testing::Viewed for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1786,7 +1859,8 @@ pub struct Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Tables {
     fn default() -> Self {
@@ -1801,7 +1875,8 @@ impl rt::Default for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Tables {
     type Params = ();
@@ -1815,7 +1890,8 @@ impl rt::Layout for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Tables {
     type View<'a, E: rt::Endian> = TablesView<'a>;
@@ -1835,7 +1911,8 @@ impl rt::HasView for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Tables {
     #[inline]
@@ -1865,7 +1942,8 @@ impl<'a> rt::Decode<'a> for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Tables {
     #[inline]
@@ -1907,7 +1985,8 @@ impl rt::Encode for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TablesView<'a> {
@@ -1921,7 +2000,8 @@ pub struct TablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TablesView<'a> {
     /// The field `count`.
@@ -1942,7 +2022,8 @@ impl<'a> TablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TablesView<'a> {
     type Params = ();
@@ -1987,7 +2068,8 @@ impl<'a> rt::Parse<'a> for TablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TablesView<'a> {
     type Editor = TablesEditor<'a>;
@@ -2002,7 +2084,8 @@ impl<'a> rt::View<'a> for TablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TablesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2019,7 +2102,8 @@ impl<'a> rt::fmt::Debug for TablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TablesEditor<'a>(TablesView<'a>);
@@ -2029,7 +2113,8 @@ pub struct TablesEditor<'a>(TablesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Tables {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2055,7 +2140,8 @@ impl rt::testing::Random for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Tables {
     fn describe(&self) -> rt::testing::Tree {
@@ -2071,7 +2157,8 @@ impl rt::testing::Describe for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TablesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2087,7 +2174,8 @@ impl<'a> rt::testing::Describe for TablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Tables {
     const HAS_PINNED: bool = false;
@@ -2113,7 +2201,8 @@ impl rt::testing::Viewed for Tables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2127,7 +2216,8 @@ pub struct TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl TableParams {
     /// The parameters, in the order of their declaration.
@@ -2148,7 +2238,8 @@ impl TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for TableParams {
     #[inline]
@@ -2162,7 +2253,8 @@ impl rt::Params for TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TableParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2176,7 +2268,8 @@ impl rt::testing::Describe for TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2190,7 +2283,8 @@ pub struct Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Table {
     fn default() -> Self {
@@ -2205,7 +2299,8 @@ impl rt::Default for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Table {
     type Params = TableParams;
@@ -2219,7 +2314,8 @@ impl rt::Layout for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Table {
     type View<'a, E: rt::Endian> = TableView<'a>;
@@ -2239,7 +2335,8 @@ impl rt::HasView for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Table {
     const USED_SIZE: usize = 8;
@@ -2251,7 +2348,8 @@ impl rt::FixedSize for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Table {
     #[inline(always)]
@@ -2265,7 +2363,8 @@ impl rt::Strided for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Table {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2307,7 +2406,8 @@ impl<'a> rt::Decode<'a> for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Table {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2365,7 +2465,8 @@ impl rt::Encode for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TableView<'a> {
@@ -2379,7 +2480,8 @@ pub struct TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TableView<'a> {
     /// The field `sum`.
@@ -2420,7 +2522,8 @@ impl<'a> TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TableView<'a> {
     type Params = TableParams;
@@ -2487,7 +2590,8 @@ impl<'a> rt::Parse<'a> for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TableView<'a> {
     type Editor = TableEditor<'a>;
@@ -2502,7 +2606,8 @@ impl<'a> rt::View<'a> for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for TableView<'a> {
     const USED_SIZE: usize = 8;
@@ -2514,7 +2619,8 @@ impl<'a> rt::FixedSize for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2532,7 +2638,8 @@ impl<'a> rt::fmt::Debug for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TableEditor<'a>(TableView<'a>);
@@ -2542,7 +2649,8 @@ pub struct TableEditor<'a>(TableView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Table {
     fn generate(rng: &mut rt::testing::Rng, params: TableParams) -> rt::Result<Self> {
@@ -2567,7 +2675,8 @@ impl rt::testing::Random for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Table {
     fn describe(&self) -> rt::testing::Tree {
@@ -2583,7 +2692,8 @@ impl rt::testing::Describe for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2599,7 +2709,8 @@ impl<'a> rt::testing::Describe for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Table {
     const HAS_PINNED: bool = false;
@@ -2625,7 +2736,8 @@ impl rt::testing::Viewed for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2639,7 +2751,8 @@ pub struct Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Layers {
     fn default() -> Self {
@@ -2654,7 +2767,8 @@ impl rt::Default for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Layers {
     type Params = ();
@@ -2668,7 +2782,8 @@ impl rt::Layout for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Layers {
     type View<'a, E: rt::Endian> = LayersView<'a>;
@@ -2688,7 +2803,8 @@ impl rt::HasView for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Layers {
     #[inline]
@@ -2720,7 +2836,8 @@ impl<'a> rt::Decode<'a> for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Layers {
     #[inline]
@@ -2789,7 +2906,8 @@ impl rt::Encode for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct LayersView<'a> {
@@ -2804,7 +2922,8 @@ pub struct LayersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LayersView<'a> {
     /// The field `offset`.
@@ -2833,7 +2952,8 @@ impl<'a> LayersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for LayersView<'a> {
     type Params = ();
@@ -2885,7 +3005,8 @@ impl<'a> rt::Parse<'a> for LayersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for LayersView<'a> {
     type Editor = LayersEditor<'a>;
@@ -2900,7 +3021,8 @@ impl<'a> rt::View<'a> for LayersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for LayersView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2916,7 +3038,8 @@ impl<'a> rt::fmt::Debug for LayersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct LayersEditor<'a>(LayersView<'a>);
@@ -2926,7 +3049,8 @@ pub struct LayersEditor<'a>(LayersView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Layers {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2948,7 +3072,8 @@ impl rt::testing::Random for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Layers {
     fn describe(&self) -> rt::testing::Tree {
@@ -2964,7 +3089,8 @@ impl rt::testing::Describe for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for LayersView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2980,7 +3106,8 @@ impl<'a> rt::testing::Describe for LayersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Layers {
     const HAS_PINNED: bool = false;
@@ -3006,7 +3133,8 @@ impl rt::testing::Viewed for Layers {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3022,7 +3150,8 @@ pub struct Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Adjusted {
     fn default() -> Self {
@@ -3038,7 +3167,8 @@ impl rt::Default for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Adjusted {
     type Params = ();
@@ -3052,7 +3182,8 @@ impl rt::Layout for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Adjusted {
     type View<'a, E: rt::Endian> = AdjustedView<'a>;
@@ -3072,7 +3203,8 @@ impl rt::HasView for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Adjusted {
     #[inline]
@@ -3104,7 +3236,8 @@ impl<'a> rt::Decode<'a> for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Adjusted {
     #[inline]
@@ -3139,7 +3272,8 @@ impl rt::Encode for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct AdjustedView<'a> {
@@ -3154,7 +3288,8 @@ pub struct AdjustedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> AdjustedView<'a> {
     /// The field `head_sum`.
@@ -3181,7 +3316,8 @@ impl<'a> AdjustedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for AdjustedView<'a> {
     type Params = ();
@@ -3228,7 +3364,8 @@ impl<'a> rt::Parse<'a> for AdjustedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for AdjustedView<'a> {
     type Editor = AdjustedEditor<'a>;
@@ -3243,7 +3380,8 @@ impl<'a> rt::View<'a> for AdjustedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for AdjustedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3261,7 +3399,8 @@ impl<'a> rt::fmt::Debug for AdjustedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct AdjustedEditor<'a>(AdjustedView<'a>);
@@ -3271,7 +3410,8 @@ pub struct AdjustedEditor<'a>(AdjustedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Adjusted {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3296,7 +3436,8 @@ impl rt::testing::Random for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Adjusted {
     fn describe(&self) -> rt::testing::Tree {
@@ -3315,7 +3456,8 @@ impl rt::testing::Describe for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for AdjustedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3334,7 +3476,8 @@ impl<'a> rt::testing::Describe for AdjustedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Adjusted {
     const HAS_PINNED: bool = false;
@@ -3360,7 +3503,8 @@ impl rt::testing::Viewed for Adjusted {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3374,7 +3518,8 @@ pub struct Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Head {
     fn default() -> Self {
@@ -3387,7 +3532,8 @@ impl rt::Default for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Head {
     type Params = ();
@@ -3401,7 +3547,8 @@ impl rt::Layout for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Head {
     type View<'a, E: rt::Endian> = HeadView<'a>;
@@ -3421,7 +3568,8 @@ impl rt::HasView for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Head {
     const USED_SIZE: usize = 8;
@@ -3433,7 +3581,8 @@ impl rt::FixedSize for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Head {
     #[inline(always)]
@@ -3447,7 +3596,8 @@ impl rt::Strided for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Head {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3473,7 +3623,8 @@ impl<'a> rt::Decode<'a> for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Head {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3498,7 +3649,8 @@ impl rt::Encode for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeadView<'a> {
@@ -3511,7 +3663,8 @@ pub struct HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeadView<'a> {
     /// The field `version`.
@@ -3532,7 +3685,8 @@ impl<'a> HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeadView<'a> {
     type Params = ();
@@ -3580,7 +3734,8 @@ impl<'a> rt::Parse<'a> for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeadView<'a> {
     type Editor = HeadEditor<'a>;
@@ -3595,7 +3750,8 @@ impl<'a> rt::View<'a> for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for HeadView<'a> {
     const USED_SIZE: usize = 8;
@@ -3607,7 +3763,8 @@ impl<'a> rt::FixedSize for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeadView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3624,7 +3781,8 @@ impl<'a> rt::fmt::Debug for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeadEditor<'a>(HeadView<'a>);
@@ -3634,7 +3792,8 @@ pub struct HeadEditor<'a>(HeadView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Head {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3652,7 +3811,8 @@ impl rt::testing::Random for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Head {
     fn describe(&self) -> rt::testing::Tree {
@@ -3668,7 +3828,8 @@ impl rt::testing::Describe for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeadView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3684,7 +3845,8 @@ impl<'a> rt::testing::Describe for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Head {
     const HAS_PINNED: bool = false;
@@ -3710,7 +3872,8 @@ impl rt::testing::Viewed for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3726,7 +3889,8 @@ pub struct Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Directory {
     fn default() -> Self {
@@ -3742,7 +3906,8 @@ impl rt::Default for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Directory {
     type Params = ();
@@ -3756,7 +3921,8 @@ impl rt::Layout for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Directory {
     type View<'a, E: rt::Endian> = DirectoryView<'a>;
@@ -3776,7 +3942,8 @@ impl rt::HasView for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Directory {
     #[inline]
@@ -3833,7 +4000,8 @@ impl<'a> rt::Decode<'a> for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Directory {
     #[inline]
@@ -3907,7 +4075,8 @@ impl rt::Encode for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DirectoryView<'a> {
@@ -3923,7 +4092,8 @@ pub struct DirectoryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DirectoryView<'a> {
     /// The field `entries`.
@@ -3974,7 +4144,8 @@ impl<'a> DirectoryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for DirectoryView<'a> {
     type Params = ();
@@ -4048,7 +4219,8 @@ impl<'a> rt::Parse<'a> for DirectoryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for DirectoryView<'a> {
     type Editor = DirectoryEditor<'a>;
@@ -4063,7 +4235,8 @@ impl<'a> rt::View<'a> for DirectoryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for DirectoryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4085,7 +4258,8 @@ impl<'a> rt::fmt::Debug for DirectoryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DirectoryEditor<'a>(DirectoryView<'a>);
@@ -4095,7 +4269,8 @@ pub struct DirectoryEditor<'a>(DirectoryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Directory {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4127,7 +4302,8 @@ impl rt::testing::Random for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Directory {
     fn describe(&self) -> rt::testing::Tree {
@@ -4146,7 +4322,8 @@ impl rt::testing::Describe for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for DirectoryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4165,7 +4342,8 @@ impl<'a> rt::testing::Describe for DirectoryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Directory {
     const HAS_PINNED: bool = false;
@@ -4191,7 +4369,8 @@ impl rt::testing::Viewed for Directory {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4205,7 +4384,8 @@ pub struct MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl MemberParams {
     /// The parameters, in the order of their declaration.
@@ -4226,7 +4406,8 @@ impl MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for MemberParams {
     #[inline]
@@ -4240,7 +4421,8 @@ impl rt::Params for MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for MemberParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4254,7 +4436,8 @@ impl rt::testing::Describe for MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4268,7 +4451,8 @@ pub struct Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Member {
     fn default() -> Self {
@@ -4283,7 +4467,8 @@ impl rt::Default for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Member {
     type Params = MemberParams;
@@ -4297,7 +4482,8 @@ impl rt::Layout for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Member {
     type View<'a, E: rt::Endian> = MemberView<'a>;
@@ -4317,7 +4503,8 @@ impl rt::HasView for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Member {
     const USED_SIZE: usize = 3;
@@ -4329,7 +4516,8 @@ impl rt::FixedSize for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Member {
     #[inline(always)]
@@ -4343,7 +4531,8 @@ impl rt::Strided for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Member {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4372,7 +4561,8 @@ impl<'a> rt::Decode<'a> for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Member {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4419,7 +4609,8 @@ impl rt::Encode for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MemberView<'a> {
@@ -4433,7 +4624,8 @@ pub struct MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MemberView<'a> {
     /// The field `offset`.
@@ -4466,7 +4658,8 @@ impl<'a> MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for MemberView<'a> {
     type Params = MemberParams;
@@ -4518,7 +4711,8 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for MemberView<'a> {
     type Editor = MemberEditor<'a>;
@@ -4533,7 +4727,8 @@ impl<'a> rt::View<'a> for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for MemberView<'a> {
     const USED_SIZE: usize = 3;
@@ -4545,7 +4740,8 @@ impl<'a> rt::FixedSize for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for MemberView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4562,7 +4758,8 @@ impl<'a> rt::fmt::Debug for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct MemberEditor<'a>(MemberView<'a>);
@@ -4572,7 +4769,8 @@ pub struct MemberEditor<'a>(MemberView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Member {
     fn generate(rng: &mut rt::testing::Rng, params: MemberParams) -> rt::Result<Self> {
@@ -4596,7 +4794,8 @@ impl rt::testing::Random for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Member {
     fn describe(&self) -> rt::testing::Tree {
@@ -4612,7 +4811,8 @@ impl rt::testing::Describe for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for MemberView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4628,7 +4828,8 @@ impl<'a> rt::testing::Describe for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Member {
     const HAS_PINNED: bool = false;
@@ -4654,7 +4855,8 @@ impl rt::testing::Viewed for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4674,7 +4876,8 @@ pub struct End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for End {
     fn default() -> Self {
@@ -4692,7 +4895,8 @@ impl rt::Default for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for End {
     type Params = ();
@@ -4705,7 +4909,8 @@ impl rt::Layout for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for End {
     type View<'a, E: rt::Endian> = EndView<'a>;
@@ -4725,7 +4930,8 @@ impl rt::HasView for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4763,7 +4969,8 @@ impl<'a> rt::Decode<'a> for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4796,7 +5003,8 @@ impl rt::Encode for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct EndView<'a> {
@@ -4811,7 +5019,8 @@ pub struct EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EndView<'a> {
     /// The field `magic`.
@@ -4856,7 +5065,8 @@ impl<'a> EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for EndView<'a> {
     type Params = ();
@@ -4902,7 +5112,8 @@ impl<'a> rt::Parse<'a> for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for EndView<'a> {
     type Editor = EndEditor<'a>;
@@ -4917,7 +5128,8 @@ impl<'a> rt::View<'a> for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for EndView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4938,7 +5150,8 @@ impl<'a> rt::fmt::Debug for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct EndEditor<'a>(EndView<'a>);
@@ -4948,7 +5161,8 @@ pub struct EndEditor<'a>(EndView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EndEditor<'a> {
     /// A patch that changes `count`, or an error if it cannot take this value here.
@@ -4981,7 +5195,8 @@ impl<'a> EndEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for End {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5012,7 +5227,8 @@ impl rt::testing::Random for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for End {
     fn describe(&self) -> rt::testing::Tree {
@@ -5039,7 +5255,8 @@ impl rt::testing::Describe for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for EndView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5066,7 +5283,8 @@ impl<'a> rt::testing::Describe for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for End {
     const HAS_PINNED: bool = false;
@@ -5092,7 +5310,8 @@ impl rt::testing::Viewed for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5106,7 +5325,8 @@ pub struct Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Summed {
     fn default() -> Self {
@@ -5121,7 +5341,8 @@ impl rt::Default for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Summed {
     type Params = ();
@@ -5135,7 +5356,8 @@ impl rt::Layout for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Summed {
     type View<'a, E: rt::Endian> = SummedView<'a>;
@@ -5155,7 +5377,8 @@ impl rt::HasView for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Summed {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5189,7 +5412,8 @@ impl<'a> rt::Decode<'a> for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Summed {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5222,7 +5446,8 @@ impl rt::Encode for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SummedView<'a> {
@@ -5236,7 +5461,8 @@ pub struct SummedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SummedView<'a> {
     /// The field `data`.
@@ -5257,7 +5483,8 @@ impl<'a> SummedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for SummedView<'a> {
     type Params = ();
@@ -5303,7 +5530,8 @@ impl<'a> rt::Parse<'a> for SummedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for SummedView<'a> {
     type Editor = SummedEditor<'a>;
@@ -5318,7 +5546,8 @@ impl<'a> rt::View<'a> for SummedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for SummedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5335,7 +5564,8 @@ impl<'a> rt::fmt::Debug for SummedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SummedEditor<'a>(SummedView<'a>);
@@ -5345,7 +5575,8 @@ pub struct SummedEditor<'a>(SummedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Summed {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5366,7 +5597,8 @@ impl rt::testing::Random for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Summed {
     fn describe(&self) -> rt::testing::Tree {
@@ -5382,7 +5614,8 @@ impl rt::testing::Describe for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for SummedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5398,7 +5631,8 @@ impl<'a> rt::testing::Describe for SummedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Summed {
     const HAS_PINNED: bool = false;
@@ -5424,7 +5658,8 @@ impl rt::testing::Viewed for Summed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5438,7 +5673,8 @@ pub struct Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Packet {
     fn default() -> Self {
@@ -5453,7 +5689,8 @@ impl rt::Default for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Packet {
     type Params = ();
@@ -5467,7 +5704,8 @@ impl rt::Layout for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Packet {
     type View<'a, E: rt::Endian> = PacketView<'a>;
@@ -5487,7 +5725,8 @@ impl rt::HasView for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Packet {
     const USED_SIZE: usize = 10;
@@ -5499,7 +5738,8 @@ impl rt::FixedSize for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Packet {
     #[inline(always)]
@@ -5513,7 +5753,8 @@ impl rt::Strided for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Packet {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5557,7 +5798,8 @@ impl<'a> rt::Decode<'a> for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Packet {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5605,7 +5847,8 @@ impl rt::Encode for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PacketView<'a> {
@@ -5618,7 +5861,8 @@ pub struct PacketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PacketView<'a> {
     /// The field `length`.
@@ -5653,7 +5897,8 @@ impl<'a> PacketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PacketView<'a> {
     type Params = ();
@@ -5716,7 +5961,8 @@ impl<'a> rt::Parse<'a> for PacketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PacketView<'a> {
     type Editor = PacketEditor<'a>;
@@ -5731,7 +5977,8 @@ impl<'a> rt::View<'a> for PacketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for PacketView<'a> {
     const USED_SIZE: usize = 10;
@@ -5743,7 +5990,8 @@ impl<'a> rt::FixedSize for PacketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PacketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5762,7 +6010,8 @@ impl<'a> rt::fmt::Debug for PacketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PacketEditor<'a>(PacketView<'a>);
@@ -5772,7 +6021,8 @@ pub struct PacketEditor<'a>(PacketView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Packet {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5796,7 +6046,8 @@ impl rt::testing::Random for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Packet {
     fn describe(&self) -> rt::testing::Tree {
@@ -5812,7 +6063,8 @@ impl rt::testing::Describe for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PacketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5828,7 +6080,8 @@ impl<'a> rt::testing::Describe for PacketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Packet {
     const HAS_PINNED: bool = false;
@@ -5854,7 +6107,8 @@ impl rt::testing::Viewed for Packet {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5870,7 +6124,8 @@ pub struct Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Pinned {
     fn default() -> Self {
@@ -5886,7 +6141,8 @@ impl rt::Default for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Pinned {
     type Params = ();
@@ -5900,7 +6156,8 @@ impl rt::Layout for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Pinned {
     type View<'a, E: rt::Endian> = PinnedView<'a>;
@@ -5920,7 +6177,8 @@ impl rt::HasView for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Pinned {
     const USED_SIZE: usize = 4;
@@ -5932,7 +6190,8 @@ impl rt::FixedSize for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Pinned {
     #[inline(always)]
@@ -5946,7 +6205,8 @@ impl rt::Strided for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Pinned {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5965,7 +6225,8 @@ impl<'a> rt::Decode<'a> for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Pinned {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5983,7 +6244,8 @@ impl rt::Plain for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Pinned {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5999,7 +6261,8 @@ impl rt::Encode for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PinnedView<'a> {
@@ -6013,7 +6276,8 @@ pub struct PinnedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PinnedView<'a> {
     /// The field `offset`.
@@ -6064,7 +6328,8 @@ impl<'a> PinnedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PinnedView<'a> {
     type Params = ();
@@ -6127,7 +6392,8 @@ impl<'a> rt::Parse<'a> for PinnedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PinnedView<'a> {
     type Editor = PinnedEditor<'a>;
@@ -6142,7 +6408,8 @@ impl<'a> rt::View<'a> for PinnedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for PinnedView<'a> {
     const USED_SIZE: usize = 4;
@@ -6154,7 +6421,8 @@ impl<'a> rt::FixedSize for PinnedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PinnedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6171,7 +6439,8 @@ impl<'a> rt::fmt::Debug for PinnedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PinnedEditor<'a>(PinnedView<'a>);
@@ -6181,7 +6450,8 @@ pub struct PinnedEditor<'a>(PinnedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PinnedEditor<'a> {
     /// A patch that changes `body`, or an error if it cannot take this value here.
@@ -6196,7 +6466,8 @@ impl<'a> PinnedEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Pinned {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6218,7 +6489,8 @@ impl rt::testing::Random for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Pinned {
     fn describe(&self) -> rt::testing::Tree {
@@ -6237,7 +6509,8 @@ impl rt::testing::Describe for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PinnedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6256,7 +6529,8 @@ impl<'a> rt::testing::Describe for PinnedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Pinned {
     const HAS_PINNED: bool = true;
@@ -6282,7 +6556,8 @@ impl rt::testing::Viewed for Pinned {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6302,7 +6577,8 @@ pub struct Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Compression {
     fn default() -> Self {
@@ -6320,7 +6596,8 @@ impl rt::Default for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Compression {
     type Params = ();
@@ -6333,7 +6610,8 @@ impl rt::Layout for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Compression {
     type View<'a, E: rt::Endian> = CompressionView<'a>;
@@ -6353,7 +6631,8 @@ impl rt::HasView for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Compression {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6400,7 +6679,8 @@ impl<'a> rt::Decode<'a> for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Compression {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6463,7 +6743,8 @@ impl rt::Encode for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CompressionView<'a> {
@@ -6480,7 +6761,8 @@ pub struct CompressionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CompressionView<'a> {
     /// The field `plain_size`.
@@ -6537,7 +6819,8 @@ impl<'a> CompressionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CompressionView<'a> {
     type Params = ();
@@ -6603,7 +6886,8 @@ impl<'a> rt::Parse<'a> for CompressionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CompressionView<'a> {
     type Editor = CompressionEditor<'a>;
@@ -6618,7 +6902,8 @@ impl<'a> rt::View<'a> for CompressionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CompressionView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6641,7 +6926,8 @@ impl<'a> rt::fmt::Debug for CompressionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CompressionEditor<'a>(CompressionView<'a>);
@@ -6651,7 +6937,8 @@ pub struct CompressionEditor<'a>(CompressionView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Compression {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6684,7 +6971,8 @@ impl rt::testing::Random for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Compression {
     fn describe(&self) -> rt::testing::Tree {
@@ -6705,7 +6993,8 @@ impl rt::testing::Describe for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CompressionView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6726,7 +7015,8 @@ impl<'a> rt::testing::Describe for CompressionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Compression {
     const HAS_PINNED: bool = false;
@@ -6752,7 +7042,8 @@ impl rt::testing::Viewed for Compression {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6770,7 +7061,8 @@ pub struct Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Ordered {
     fn default() -> Self {
@@ -6787,7 +7079,8 @@ impl rt::Default for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Ordered {
     type Params = ();
@@ -6801,7 +7094,8 @@ impl rt::Layout for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Ordered {
     type View<'a, E: rt::Endian> = OrderedView<'a>;
@@ -6821,7 +7115,8 @@ impl rt::HasView for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Ordered {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6848,7 +7143,8 @@ impl<'a> rt::Decode<'a> for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Ordered {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6878,7 +7174,8 @@ impl rt::Encode for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct OrderedView<'a> {
@@ -6894,7 +7191,8 @@ pub struct OrderedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> OrderedView<'a> {
     /// The field `data`.
@@ -6922,7 +7220,8 @@ impl<'a> OrderedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for OrderedView<'a> {
     type Params = ();
@@ -6965,7 +7264,8 @@ impl<'a> rt::Parse<'a> for OrderedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for OrderedView<'a> {
     type Editor = OrderedEditor<'a>;
@@ -6980,7 +7280,8 @@ impl<'a> rt::View<'a> for OrderedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for OrderedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6998,7 +7299,8 @@ impl<'a> rt::fmt::Debug for OrderedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct OrderedEditor<'a>(OrderedView<'a>);
@@ -7008,7 +7310,8 @@ pub struct OrderedEditor<'a>(OrderedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Ordered {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7042,7 +7345,8 @@ impl rt::testing::Random for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Ordered {
     fn describe(&self) -> rt::testing::Tree {
@@ -7062,7 +7366,8 @@ impl rt::testing::Describe for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for OrderedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7082,7 +7387,8 @@ impl<'a> rt::testing::Describe for OrderedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Ordered {
     const HAS_PINNED: bool = false;
@@ -7108,7 +7414,8 @@ impl rt::testing::Viewed for Ordered {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7124,7 +7431,8 @@ pub struct Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Selected {
     fn default() -> Self {
@@ -7140,7 +7448,8 @@ impl rt::Default for Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Selected {
     type Params = ();
@@ -7154,7 +7463,8 @@ impl rt::Layout for Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Selected {
     type View<'a, E: rt::Endian> = SelectedView<'a>;
@@ -7174,7 +7484,8 @@ impl rt::HasView for Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Selected {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7207,7 +7518,8 @@ impl<'a> rt::Decode<'a> for Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Selected {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7235,7 +7547,8 @@ impl rt::Encode for Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SelectedView<'a> {
@@ -7251,7 +7564,8 @@ pub struct SelectedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SelectedView<'a> {
     /// The field `magic`.
@@ -7286,7 +7600,8 @@ impl<'a> SelectedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for SelectedView<'a> {
     type Params = ();
@@ -7335,7 +7650,8 @@ impl<'a> rt::Parse<'a> for SelectedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for SelectedView<'a> {
     type Editor = SelectedEditor<'a>;
@@ -7350,7 +7666,8 @@ impl<'a> rt::View<'a> for SelectedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for SelectedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7368,7 +7685,8 @@ impl<'a> rt::fmt::Debug for SelectedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SelectedEditor<'a>(SelectedView<'a>);
@@ -7379,7 +7697,8 @@ pub struct SelectedEditor<'a>(SelectedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SelectedRows_Element0<'a> {
@@ -7392,7 +7711,8 @@ pub struct SelectedRows_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for SelectedRows_Element0<'a> {
     type Item = rt::Array<'a, rt::Scalars<u16, rt::ByteOrder>>;
@@ -7417,7 +7737,8 @@ impl<'a> rt::Element<'a> for SelectedRows_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Selected {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7449,7 +7770,8 @@ impl rt::testing::Random for Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Selected {
     fn describe(&self) -> rt::testing::Tree {
@@ -7468,7 +7790,8 @@ impl rt::testing::Describe for Selected {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for SelectedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7487,7 +7810,8 @@ impl<'a> rt::testing::Describe for SelectedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Selected {
     const HAS_PINNED: bool = false;

@@ -159,7 +159,8 @@ struct Time { year: u16, month: u8, day: u8, hour: u8, minute: u8, second: u8 }
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ChunkType(
@@ -172,7 +173,8 @@ pub struct ChunkType(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl ChunkType {
     /// The value 1229472850.
@@ -250,7 +252,8 @@ impl ChunkType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for ChunkType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -288,7 +291,8 @@ impl rt::fmt::Debug for ChunkType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for ChunkType {
     type Value = Self;
@@ -310,7 +314,8 @@ impl rt::Scalar for ChunkType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<ChunkType> for u32 {
     #[inline]
@@ -324,7 +329,8 @@ impl rt::From<ChunkType> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for ChunkType {
     type Encoding = u32;
@@ -354,7 +360,8 @@ rt::numbered_layout!(ChunkType, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ChunkType {
     fn describe(&self) -> rt::testing::Tree {
@@ -368,7 +375,8 @@ impl rt::testing::Describe for ChunkType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ColorType(
@@ -381,7 +389,8 @@ pub struct ColorType(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl ColorType {
     /// The value 0.
@@ -405,7 +414,8 @@ impl ColorType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for ColorType {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -425,7 +435,8 @@ impl rt::fmt::Debug for ColorType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for ColorType {
     type Value = Self;
@@ -447,7 +458,8 @@ impl rt::Scalar for ColorType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<ColorType> for u8 {
     #[inline]
@@ -461,7 +473,8 @@ impl rt::From<ColorType> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for ColorType {
     type Encoding = u8;
@@ -485,7 +498,8 @@ rt::numbered_layout!(ColorType, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ColorType {
     fn describe(&self) -> rt::testing::Tree {
@@ -499,7 +513,8 @@ impl rt::testing::Describe for ColorType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Interlace(
@@ -512,7 +527,8 @@ pub struct Interlace(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Interlace {
     /// The value 0.
@@ -527,7 +543,8 @@ impl Interlace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Interlace {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -544,7 +561,8 @@ impl rt::fmt::Debug for Interlace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Interlace {
     type Value = Self;
@@ -566,7 +584,8 @@ impl rt::Scalar for Interlace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Interlace> for u8 {
     #[inline]
@@ -580,7 +599,8 @@ impl rt::From<Interlace> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Interlace {
     type Encoding = u8;
@@ -604,7 +624,8 @@ rt::numbered_layout!(Interlace, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Interlace {
     fn describe(&self) -> rt::testing::Tree {
@@ -618,7 +639,8 @@ impl rt::testing::Describe for Interlace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct RenderingIntent(
@@ -631,7 +653,8 @@ pub struct RenderingIntent(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl RenderingIntent {
     /// The value 0.
@@ -652,7 +675,8 @@ impl RenderingIntent {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for RenderingIntent {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -671,7 +695,8 @@ impl rt::fmt::Debug for RenderingIntent {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for RenderingIntent {
     type Value = Self;
@@ -693,7 +718,8 @@ impl rt::Scalar for RenderingIntent {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<RenderingIntent> for u8 {
     #[inline]
@@ -707,7 +733,8 @@ impl rt::From<RenderingIntent> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for RenderingIntent {
     type Encoding = u8;
@@ -731,7 +758,8 @@ rt::numbered_layout!(RenderingIntent, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RenderingIntent {
     fn describe(&self) -> rt::testing::Tree {
@@ -745,7 +773,8 @@ impl rt::testing::Describe for RenderingIntent {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Unit(
@@ -758,7 +787,8 @@ pub struct Unit(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Unit {
     /// The value 0.
@@ -773,7 +803,8 @@ impl Unit {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Unit {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -790,7 +821,8 @@ impl rt::fmt::Debug for Unit {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Unit {
     type Value = Self;
@@ -812,7 +844,8 @@ impl rt::Scalar for Unit {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Unit> for u8 {
     #[inline]
@@ -826,7 +859,8 @@ impl rt::From<Unit> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Unit {
     type Encoding = u8;
@@ -850,7 +884,8 @@ rt::numbered_layout!(Unit, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Unit {
     fn describe(&self) -> rt::testing::Tree {
@@ -864,7 +899,8 @@ impl rt::testing::Describe for Unit {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -880,7 +916,8 @@ pub struct Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Png {
     fn default() -> Self {
@@ -896,7 +933,8 @@ impl rt::Default for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Png {
     type Params = ();
@@ -910,7 +948,8 @@ impl rt::Layout for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Png {
     type View<'a, E: rt::Endian> = PngView<'a>;
@@ -930,7 +969,8 @@ impl rt::HasView for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Png {
     #[inline]
@@ -966,7 +1006,8 @@ impl<'a> rt::Decode<'a> for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Png {
     #[inline]
@@ -995,7 +1036,8 @@ impl rt::Encode for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PngView<'a> {
@@ -1010,7 +1052,8 @@ pub struct PngView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PngView<'a> {
     /// The field `magic`.
@@ -1037,7 +1080,8 @@ impl<'a> PngView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PngView<'a> {
     type Params = ();
@@ -1089,7 +1133,8 @@ impl<'a> rt::Parse<'a> for PngView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PngView<'a> {
     type Editor = PngEditor<'a>;
@@ -1104,7 +1149,8 @@ impl<'a> rt::View<'a> for PngView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PngView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1122,7 +1168,8 @@ impl<'a> rt::fmt::Debug for PngView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PngEditor<'a>(PngView<'a>);
@@ -1132,7 +1179,8 @@ pub struct PngEditor<'a>(PngView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PngEditor<'a> {
     /// A patch that changes `trailing`, or an error if it cannot take this value here.
@@ -1147,7 +1195,8 @@ impl<'a> PngEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Png {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1178,7 +1227,8 @@ impl rt::testing::Random for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Png {
     fn describe(&self) -> rt::testing::Tree {
@@ -1197,7 +1247,8 @@ impl rt::testing::Describe for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PngView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1219,7 +1270,8 @@ impl<'a> rt::testing::Describe for PngView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Png {
     const HAS_PINNED: bool = false;
@@ -1245,7 +1297,8 @@ impl rt::testing::Viewed for Png {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1261,7 +1314,8 @@ pub struct Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Chunk {
     fn default() -> Self {
@@ -1278,7 +1332,8 @@ impl rt::Default for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1316,7 +1371,8 @@ pub enum ChunkBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for ChunkBody {
     fn default() -> Self {
@@ -1329,7 +1385,8 @@ impl rt::Default for ChunkBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Chunk {
     type Params = ();
@@ -1342,7 +1399,8 @@ impl rt::Layout for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Chunk {
     type View<'a, E: rt::Endian> = ChunkView<'a>;
@@ -1362,7 +1420,8 @@ impl rt::HasView for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Chunk {
     #[inline]
@@ -1441,7 +1500,8 @@ impl<'a> rt::Decode<'a> for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Chunk {
     #[inline]
@@ -1574,7 +1634,8 @@ impl rt::Encode for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ChunkView<'a> {
@@ -1589,7 +1650,8 @@ pub struct ChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ChunkView<'a> {
     /// The field `length`.
@@ -1623,7 +1685,8 @@ impl<'a> ChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -1661,7 +1724,8 @@ pub enum ChunkBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ChunkView<'a> {
     type Params = ();
@@ -1768,7 +1832,8 @@ impl<'a> rt::Parse<'a> for ChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ChunkView<'a> {
     type Editor = ChunkEditor<'a>;
@@ -1783,7 +1848,8 @@ impl<'a> rt::View<'a> for ChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ChunkView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1802,7 +1868,8 @@ impl<'a> rt::fmt::Debug for ChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ChunkEditor<'a>(ChunkView<'a>);
@@ -1812,7 +1879,8 @@ pub struct ChunkEditor<'a>(ChunkView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Chunk {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1904,7 +1972,8 @@ impl rt::testing::Random for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Chunk {
     fn describe(&self) -> rt::testing::Tree {
@@ -1923,7 +1992,8 @@ impl rt::testing::Describe for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ChunkView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1942,7 +2012,8 @@ impl<'a> rt::testing::Describe for ChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ChunkBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -1993,7 +2064,8 @@ impl rt::testing::Describe for ChunkBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ChunkBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2044,7 +2116,8 @@ impl<'a> rt::testing::Describe for ChunkBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Chunk {
     const HAS_PINNED: bool = false;
@@ -2070,7 +2143,8 @@ impl rt::testing::Viewed for Chunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2096,7 +2170,8 @@ pub struct Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Header {
     fn default() -> Self {
@@ -2117,7 +2192,8 @@ impl rt::Default for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Header {
     type Params = ();
@@ -2131,7 +2207,8 @@ impl rt::Layout for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Header {
     type View<'a, E: rt::Endian> = HeaderView<'a>;
@@ -2151,7 +2228,8 @@ impl rt::HasView for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Header {
     const USED_SIZE: usize = 13;
@@ -2163,7 +2241,8 @@ impl rt::FixedSize for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Header {
     #[inline(always)]
@@ -2177,7 +2256,8 @@ impl rt::Strided for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Header {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2216,7 +2296,8 @@ impl<'a> rt::Decode<'a> for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Header {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2239,7 +2320,8 @@ impl rt::Plain for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Header {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2257,7 +2339,8 @@ impl rt::Encode for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeaderView<'a> {
@@ -2270,7 +2353,8 @@ pub struct HeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeaderView<'a> {
     /// The field `width`.
@@ -2321,7 +2405,8 @@ impl<'a> HeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeaderView<'a> {
     type Params = ();
@@ -2356,7 +2441,8 @@ impl<'a> rt::Parse<'a> for HeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeaderView<'a> {
     type Editor = HeaderEditor<'a>;
@@ -2371,7 +2457,8 @@ impl<'a> rt::View<'a> for HeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for HeaderView<'a> {
     const USED_SIZE: usize = 13;
@@ -2383,7 +2470,8 @@ impl<'a> rt::FixedSize for HeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeaderView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2405,7 +2493,8 @@ impl<'a> rt::fmt::Debug for HeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeaderEditor<'a>(HeaderView<'a>);
@@ -2415,7 +2504,8 @@ pub struct HeaderEditor<'a>(HeaderView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeaderEditor<'a> {
     /// A patch that changes `width`, or an error if it cannot take this value here.
@@ -2480,7 +2570,8 @@ impl<'a> HeaderEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Header {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2512,7 +2603,8 @@ impl rt::testing::Random for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Header {
     fn describe(&self) -> rt::testing::Tree {
@@ -2548,7 +2640,8 @@ impl rt::testing::Describe for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeaderView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2584,7 +2677,8 @@ impl<'a> rt::testing::Describe for HeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Header {
     const HAS_PINNED: bool = false;
@@ -2610,7 +2704,8 @@ impl rt::testing::Viewed for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2628,7 +2723,8 @@ pub struct Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Color {
     fn default() -> Self {
@@ -2645,7 +2741,8 @@ impl rt::Default for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Color {
     type Params = ();
@@ -2659,7 +2756,8 @@ impl rt::Layout for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Color {
     type View<'a, E: rt::Endian> = ColorView<'a>;
@@ -2679,7 +2777,8 @@ impl rt::HasView for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Color {
     const USED_SIZE: usize = 3;
@@ -2691,7 +2790,8 @@ impl rt::FixedSize for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Color {
     #[inline(always)]
@@ -2705,7 +2805,8 @@ impl rt::Strided for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Color {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2724,7 +2825,8 @@ impl<'a> rt::Decode<'a> for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Color {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2743,7 +2845,8 @@ impl rt::Plain for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Color {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2761,7 +2864,8 @@ impl rt::Encode for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ColorView<'a> {
@@ -2774,7 +2878,8 @@ pub struct ColorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ColorView<'a> {
     /// The field `red`.
@@ -2801,7 +2906,8 @@ impl<'a> ColorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ColorView<'a> {
     type Params = ();
@@ -2828,7 +2934,8 @@ impl<'a> rt::Parse<'a> for ColorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ColorView<'a> {
     type Editor = ColorEditor<'a>;
@@ -2843,7 +2950,8 @@ impl<'a> rt::View<'a> for ColorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for ColorView<'a> {
     const USED_SIZE: usize = 3;
@@ -2855,7 +2963,8 @@ impl<'a> rt::FixedSize for ColorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ColorView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2873,7 +2982,8 @@ impl<'a> rt::fmt::Debug for ColorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ColorEditor<'a>(ColorView<'a>);
@@ -2883,7 +2993,8 @@ pub struct ColorEditor<'a>(ColorView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ColorEditor<'a> {
     /// A patch that changes `red`, or an error if it cannot take this value here.
@@ -2912,7 +3023,8 @@ impl<'a> ColorEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Color {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2932,7 +3044,8 @@ impl rt::testing::Random for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Color {
     fn describe(&self) -> rt::testing::Tree {
@@ -2952,7 +3065,8 @@ impl rt::testing::Describe for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ColorView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2972,7 +3086,8 @@ impl<'a> rt::testing::Describe for ColorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Color {
     const HAS_PINNED: bool = false;
@@ -2998,7 +3113,8 @@ impl rt::testing::Viewed for Color {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3018,7 +3134,8 @@ pub struct Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Chromaticities {
     fn default() -> Self {
@@ -3036,7 +3153,8 @@ impl rt::Default for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Chromaticities {
     type Params = ();
@@ -3050,7 +3168,8 @@ impl rt::Layout for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Chromaticities {
     type View<'a, E: rt::Endian> = ChromaticitiesView<'a>;
@@ -3070,7 +3189,8 @@ impl rt::HasView for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Chromaticities {
     const USED_SIZE: usize = 32;
@@ -3082,7 +3202,8 @@ impl rt::FixedSize for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Chromaticities {
     #[inline(always)]
@@ -3096,7 +3217,8 @@ impl rt::Strided for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Chromaticities {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3120,7 +3242,8 @@ impl<'a> rt::Decode<'a> for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Chromaticities {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3150,7 +3273,8 @@ impl rt::Plain for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Chromaticities {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3168,7 +3292,8 @@ impl rt::Encode for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ChromaticitiesView<'a> {
@@ -3184,7 +3309,8 @@ pub struct ChromaticitiesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ChromaticitiesView<'a> {
     /// The field `white`.
@@ -3217,7 +3343,8 @@ impl<'a> ChromaticitiesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ChromaticitiesView<'a> {
     type Params = ();
@@ -3257,7 +3384,8 @@ impl<'a> rt::Parse<'a> for ChromaticitiesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ChromaticitiesView<'a> {
     type Editor = ChromaticitiesEditor<'a>;
@@ -3272,7 +3400,8 @@ impl<'a> rt::View<'a> for ChromaticitiesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for ChromaticitiesView<'a> {
     const USED_SIZE: usize = 32;
@@ -3284,7 +3413,8 @@ impl<'a> rt::FixedSize for ChromaticitiesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ChromaticitiesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3303,7 +3433,8 @@ impl<'a> rt::fmt::Debug for ChromaticitiesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ChromaticitiesEditor<'a>(ChromaticitiesView<'a>);
@@ -3313,7 +3444,8 @@ pub struct ChromaticitiesEditor<'a>(ChromaticitiesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Chromaticities {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3351,7 +3483,8 @@ impl rt::testing::Random for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Chromaticities {
     fn describe(&self) -> rt::testing::Tree {
@@ -3372,7 +3505,8 @@ impl rt::testing::Describe for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ChromaticitiesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3393,7 +3527,8 @@ impl<'a> rt::testing::Describe for ChromaticitiesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Chromaticities {
     const HAS_PINNED: bool = false;
@@ -3419,7 +3554,8 @@ impl rt::testing::Viewed for Chromaticities {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3435,7 +3571,8 @@ pub struct Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Point {
     fn default() -> Self {
@@ -3448,7 +3585,8 @@ impl rt::Default for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Point {
     type Params = ();
@@ -3462,7 +3600,8 @@ impl rt::Layout for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Point {
     type View<'a, E: rt::Endian> = PointView<'a>;
@@ -3482,7 +3621,8 @@ impl rt::HasView for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Point {
     const USED_SIZE: usize = 8;
@@ -3494,7 +3634,8 @@ impl rt::FixedSize for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Point {
     #[inline(always)]
@@ -3508,7 +3649,8 @@ impl rt::Strided for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3526,7 +3668,8 @@ impl<'a> rt::Decode<'a> for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3544,7 +3687,8 @@ impl rt::Plain for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Point {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3562,7 +3706,8 @@ impl rt::Encode for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PointView<'a> {
@@ -3575,7 +3720,8 @@ pub struct PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PointView<'a> {
     /// The field `x`.
@@ -3596,7 +3742,8 @@ impl<'a> PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PointView<'a> {
     type Params = ();
@@ -3623,7 +3770,8 @@ impl<'a> rt::Parse<'a> for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PointView<'a> {
     type Editor = PointEditor<'a>;
@@ -3638,7 +3786,8 @@ impl<'a> rt::View<'a> for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for PointView<'a> {
     const USED_SIZE: usize = 8;
@@ -3650,7 +3799,8 @@ impl<'a> rt::FixedSize for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PointView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3667,7 +3817,8 @@ impl<'a> rt::fmt::Debug for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PointEditor<'a>(PointView<'a>);
@@ -3677,7 +3828,8 @@ pub struct PointEditor<'a>(PointView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PointEditor<'a> {
     /// A patch that changes `x`, or an error if it cannot take this value here.
@@ -3698,7 +3850,8 @@ impl<'a> PointEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Point {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3717,7 +3870,8 @@ impl rt::testing::Random for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Point {
     fn describe(&self) -> rt::testing::Tree {
@@ -3736,7 +3890,8 @@ impl rt::testing::Describe for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PointView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3755,7 +3910,8 @@ impl<'a> rt::testing::Describe for PointView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Point {
     const HAS_PINNED: bool = false;
@@ -3781,7 +3937,8 @@ impl rt::testing::Viewed for Point {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3797,7 +3954,8 @@ pub struct IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for IccProfile {
     fn default() -> Self {
@@ -3813,7 +3971,8 @@ impl rt::Default for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for IccProfile {
     type Params = ();
@@ -3826,7 +3985,8 @@ impl rt::Layout for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for IccProfile {
     type View<'a, E: rt::Endian> = IccProfileView<'a>;
@@ -3846,7 +4006,8 @@ impl rt::HasView for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for IccProfile {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3870,7 +4031,8 @@ impl<'a> rt::Decode<'a> for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for IccProfile {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3896,7 +4058,8 @@ impl rt::Encode for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct IccProfileView<'a> {
@@ -3911,7 +4074,8 @@ pub struct IccProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> IccProfileView<'a> {
     /// The field `name`.
@@ -3938,7 +4102,8 @@ impl<'a> IccProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for IccProfileView<'a> {
     type Params = ();
@@ -3978,7 +4143,8 @@ impl<'a> rt::Parse<'a> for IccProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for IccProfileView<'a> {
     type Editor = IccProfileEditor<'a>;
@@ -3993,7 +4159,8 @@ impl<'a> rt::View<'a> for IccProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for IccProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4011,7 +4178,8 @@ impl<'a> rt::fmt::Debug for IccProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct IccProfileEditor<'a>(IccProfileView<'a>);
@@ -4021,7 +4189,8 @@ pub struct IccProfileEditor<'a>(IccProfileView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for IccProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4046,7 +4215,8 @@ impl rt::testing::Random for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for IccProfile {
     fn describe(&self) -> rt::testing::Tree {
@@ -4065,7 +4235,8 @@ impl rt::testing::Describe for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for IccProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4084,7 +4255,8 @@ impl<'a> rt::testing::Describe for IccProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for IccProfile {
     const HAS_PINNED: bool = false;
@@ -4110,7 +4282,8 @@ impl rt::testing::Viewed for IccProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4126,7 +4299,8 @@ pub struct Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Text {
     fn default() -> Self {
@@ -4142,7 +4316,8 @@ impl rt::Default for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Text {
     type Params = ();
@@ -4156,7 +4331,8 @@ impl rt::Layout for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Text {
     type View<'a, E: rt::Endian> = TextView<'a>;
@@ -4176,7 +4352,8 @@ impl rt::HasView for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Text {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4196,7 +4373,8 @@ impl<'a> rt::Decode<'a> for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Text {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4221,7 +4399,8 @@ impl rt::Encode for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TextView<'a> {
@@ -4235,7 +4414,8 @@ pub struct TextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TextView<'a> {
     /// 1 to 79 characters.
@@ -4256,7 +4436,8 @@ impl<'a> TextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TextView<'a> {
     type Params = ();
@@ -4291,7 +4472,8 @@ impl<'a> rt::Parse<'a> for TextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TextView<'a> {
     type Editor = TextEditor<'a>;
@@ -4306,7 +4488,8 @@ impl<'a> rt::View<'a> for TextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TextView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4323,7 +4506,8 @@ impl<'a> rt::fmt::Debug for TextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TextEditor<'a>(TextView<'a>);
@@ -4333,7 +4517,8 @@ pub struct TextEditor<'a>(TextView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Text {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4358,7 +4543,8 @@ impl rt::testing::Random for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Text {
     fn describe(&self) -> rt::testing::Tree {
@@ -4377,7 +4563,8 @@ impl rt::testing::Describe for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4396,7 +4583,8 @@ impl<'a> rt::testing::Describe for TextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Text {
     const HAS_PINNED: bool = false;
@@ -4422,7 +4610,8 @@ impl rt::testing::Viewed for Text {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4438,7 +4627,8 @@ pub struct CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for CompressedText {
     fn default() -> Self {
@@ -4454,7 +4644,8 @@ impl rt::Default for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for CompressedText {
     type Params = ();
@@ -4467,7 +4658,8 @@ impl rt::Layout for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for CompressedText {
     type View<'a, E: rt::Endian> = CompressedTextView<'a>;
@@ -4487,7 +4679,8 @@ impl rt::HasView for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for CompressedText {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4511,7 +4704,8 @@ impl<'a> rt::Decode<'a> for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for CompressedText {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4541,7 +4735,8 @@ impl rt::Encode for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CompressedTextView<'a> {
@@ -4556,7 +4751,8 @@ pub struct CompressedTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CompressedTextView<'a> {
     /// The field `keyword`.
@@ -4583,7 +4779,8 @@ impl<'a> CompressedTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CompressedTextView<'a> {
     type Params = ();
@@ -4623,7 +4820,8 @@ impl<'a> rt::Parse<'a> for CompressedTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CompressedTextView<'a> {
     type Editor = CompressedTextEditor<'a>;
@@ -4638,7 +4836,8 @@ impl<'a> rt::View<'a> for CompressedTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CompressedTextView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4656,7 +4855,8 @@ impl<'a> rt::fmt::Debug for CompressedTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CompressedTextEditor<'a>(CompressedTextView<'a>);
@@ -4666,7 +4866,8 @@ pub struct CompressedTextEditor<'a>(CompressedTextView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for CompressedText {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4691,7 +4892,8 @@ impl rt::testing::Random for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CompressedText {
     fn describe(&self) -> rt::testing::Tree {
@@ -4710,7 +4912,8 @@ impl rt::testing::Describe for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CompressedTextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4729,7 +4932,8 @@ impl<'a> rt::testing::Describe for CompressedTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for CompressedText {
     const HAS_PINNED: bool = false;
@@ -4755,7 +4959,8 @@ impl rt::testing::Viewed for CompressedText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4779,7 +4984,8 @@ pub struct InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for InternationalText {
     fn default() -> Self {
@@ -4800,7 +5006,8 @@ impl rt::Default for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4816,7 +5023,8 @@ pub enum InternationalTextContent {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for InternationalTextContent {
     fn default() -> Self {
@@ -4829,7 +5037,8 @@ impl rt::Default for InternationalTextContent {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for InternationalText {
     type Params = ();
@@ -4843,7 +5052,8 @@ impl rt::Layout for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for InternationalText {
     type View<'a, E: rt::Endian> = InternationalTextView<'a>;
@@ -4863,7 +5073,8 @@ impl rt::HasView for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for InternationalText {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4909,7 +5120,8 @@ impl<'a> rt::Decode<'a> for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for InternationalText {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4974,7 +5186,8 @@ impl rt::Encode for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct InternationalTextView<'a> {
@@ -4991,7 +5204,8 @@ pub struct InternationalTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> InternationalTextView<'a> {
     /// The field `keyword`.
@@ -5041,7 +5255,8 @@ impl<'a> InternationalTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -5057,7 +5272,8 @@ pub enum InternationalTextContentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for InternationalTextView<'a> {
     type Params = ();
@@ -5113,7 +5329,8 @@ impl<'a> rt::Parse<'a> for InternationalTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for InternationalTextView<'a> {
     type Editor = InternationalTextEditor<'a>;
@@ -5128,7 +5345,8 @@ impl<'a> rt::View<'a> for InternationalTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for InternationalTextView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5149,7 +5367,8 @@ impl<'a> rt::fmt::Debug for InternationalTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct InternationalTextEditor<'a>(InternationalTextView<'a>);
@@ -5159,7 +5378,8 @@ pub struct InternationalTextEditor<'a>(InternationalTextView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> InternationalTextEditor<'a> {
     /// A patch that changes `compression`, or an error if it cannot take this value here.
@@ -5176,7 +5396,8 @@ impl<'a> InternationalTextEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for InternationalText {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5227,7 +5448,8 @@ impl rt::testing::Random for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for InternationalText {
     fn describe(&self) -> rt::testing::Tree {
@@ -5259,7 +5481,8 @@ impl rt::testing::Describe for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for InternationalTextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5294,7 +5517,8 @@ impl<'a> rt::testing::Describe for InternationalTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for InternationalTextContent {
     fn describe(&self) -> rt::testing::Tree {
@@ -5314,7 +5538,8 @@ impl rt::testing::Describe for InternationalTextContent {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for InternationalTextContentView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5334,7 +5559,8 @@ impl<'a> rt::testing::Describe for InternationalTextContentView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for InternationalText {
     const HAS_PINNED: bool = false;
@@ -5360,7 +5586,8 @@ impl rt::testing::Viewed for InternationalText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5378,7 +5605,8 @@ pub struct PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for PixelSize {
     fn default() -> Self {
@@ -5395,7 +5623,8 @@ impl rt::Default for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for PixelSize {
     type Params = ();
@@ -5409,7 +5638,8 @@ impl rt::Layout for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for PixelSize {
     type View<'a, E: rt::Endian> = PixelSizeView<'a>;
@@ -5429,7 +5659,8 @@ impl rt::HasView for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for PixelSize {
     const USED_SIZE: usize = 9;
@@ -5441,7 +5672,8 @@ impl rt::FixedSize for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for PixelSize {
     #[inline(always)]
@@ -5455,7 +5687,8 @@ impl rt::Strided for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for PixelSize {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5474,7 +5707,8 @@ impl<'a> rt::Decode<'a> for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for PixelSize {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5493,7 +5727,8 @@ impl rt::Plain for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for PixelSize {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5511,7 +5746,8 @@ impl rt::Encode for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct PixelSizeView<'a> {
@@ -5524,7 +5760,8 @@ pub struct PixelSizeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PixelSizeView<'a> {
     /// The field `x`.
@@ -5551,7 +5788,8 @@ impl<'a> PixelSizeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for PixelSizeView<'a> {
     type Params = ();
@@ -5578,7 +5816,8 @@ impl<'a> rt::Parse<'a> for PixelSizeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for PixelSizeView<'a> {
     type Editor = PixelSizeEditor<'a>;
@@ -5593,7 +5832,8 @@ impl<'a> rt::View<'a> for PixelSizeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for PixelSizeView<'a> {
     const USED_SIZE: usize = 9;
@@ -5605,7 +5845,8 @@ impl<'a> rt::FixedSize for PixelSizeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for PixelSizeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5623,7 +5864,8 @@ impl<'a> rt::fmt::Debug for PixelSizeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct PixelSizeEditor<'a>(PixelSizeView<'a>);
@@ -5633,7 +5875,8 @@ pub struct PixelSizeEditor<'a>(PixelSizeView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> PixelSizeEditor<'a> {
     /// A patch that changes `x`, or an error if it cannot take this value here.
@@ -5662,7 +5905,8 @@ impl<'a> PixelSizeEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for PixelSize {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5682,7 +5926,8 @@ impl rt::testing::Random for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for PixelSize {
     fn describe(&self) -> rt::testing::Tree {
@@ -5702,7 +5947,8 @@ impl rt::testing::Describe for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for PixelSizeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5722,7 +5968,8 @@ impl<'a> rt::testing::Describe for PixelSizeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for PixelSize {
     const HAS_PINNED: bool = false;
@@ -5748,7 +5995,8 @@ impl rt::testing::Viewed for PixelSize {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5772,7 +6020,8 @@ pub struct Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Time {
     fn default() -> Self {
@@ -5792,7 +6041,8 @@ impl rt::Default for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Time {
     type Params = ();
@@ -5806,7 +6056,8 @@ impl rt::Layout for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Time {
     type View<'a, E: rt::Endian> = TimeView<'a>;
@@ -5826,7 +6077,8 @@ impl rt::HasView for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Time {
     const USED_SIZE: usize = 7;
@@ -5838,7 +6090,8 @@ impl rt::FixedSize for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Time {
     #[inline(always)]
@@ -5852,7 +6105,8 @@ impl rt::Strided for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Time {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5888,7 +6142,8 @@ impl<'a> rt::Decode<'a> for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Time {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5910,7 +6165,8 @@ impl rt::Plain for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Time {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5928,7 +6184,8 @@ impl rt::Encode for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TimeView<'a> {
@@ -5941,7 +6198,8 @@ pub struct TimeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TimeView<'a> {
     /// The field `year`.
@@ -5986,7 +6244,8 @@ impl<'a> TimeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TimeView<'a> {
     type Params = ();
@@ -6020,7 +6279,8 @@ impl<'a> rt::Parse<'a> for TimeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TimeView<'a> {
     type Editor = TimeEditor<'a>;
@@ -6035,7 +6295,8 @@ impl<'a> rt::View<'a> for TimeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for TimeView<'a> {
     const USED_SIZE: usize = 7;
@@ -6047,7 +6308,8 @@ impl<'a> rt::FixedSize for TimeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TimeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6068,7 +6330,8 @@ impl<'a> rt::fmt::Debug for TimeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TimeEditor<'a>(TimeView<'a>);
@@ -6078,7 +6341,8 @@ pub struct TimeEditor<'a>(TimeView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TimeEditor<'a> {
     /// A patch that changes `year`, or an error if it cannot take this value here.
@@ -6131,7 +6395,8 @@ impl<'a> TimeEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Time {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6161,7 +6426,8 @@ impl rt::testing::Random for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Time {
     fn describe(&self) -> rt::testing::Tree {
@@ -6184,7 +6450,8 @@ impl rt::testing::Describe for Time {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TimeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6207,7 +6474,8 @@ impl<'a> rt::testing::Describe for TimeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Time {
     const HAS_PINNED: bool = false;

@@ -795,7 +795,8 @@ struct ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -863,7 +864,8 @@ pub enum Statistic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Statistic {
     type Raw = u64;
@@ -909,7 +911,8 @@ impl rt::Closed for Statistic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u64> for Statistic {
     type Error = rt::Error;
@@ -925,7 +928,8 @@ impl rt::TryFrom<u64> for Statistic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Statistic> for u64 {
     #[inline]
@@ -939,7 +943,8 @@ impl rt::From<Statistic> for u64 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Statistic {
     type Encoding = u64;
@@ -966,7 +971,8 @@ rt::numbered_layout!(Statistic, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Statistic {
     fn describe(&self) -> rt::testing::Tree {
@@ -980,7 +986,8 @@ impl rt::testing::Describe for Statistic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1012,7 +1019,8 @@ pub struct IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for IndexedProfile {
     fn default() -> Self {
@@ -1036,7 +1044,8 @@ impl rt::Default for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for IndexedProfile {
     type Params = ();
@@ -1049,7 +1058,8 @@ impl rt::Layout for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for IndexedProfile {
     type View<'a, E: rt::Endian> = IndexedProfileView<'a>;
@@ -1069,7 +1079,8 @@ impl rt::HasView for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for IndexedProfile {
     #[inline]
@@ -1232,7 +1243,8 @@ impl<'a> rt::Decode<'a> for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for IndexedProfile {
     #[inline]
@@ -1491,7 +1503,8 @@ impl rt::Encode for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct IndexedProfileView<'a> {
@@ -1518,7 +1531,8 @@ pub struct IndexedProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> IndexedProfileView<'a> {
     /// The field `magic`.
@@ -1639,7 +1653,8 @@ impl<'a> IndexedProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
     type Params = ();
@@ -1840,7 +1855,8 @@ impl<'a> rt::Parse<'a> for IndexedProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for IndexedProfileView<'a> {
     type Editor = IndexedProfileEditor<'a>;
@@ -1855,7 +1871,8 @@ impl<'a> rt::View<'a> for IndexedProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for IndexedProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1889,7 +1906,8 @@ impl<'a> rt::fmt::Debug for IndexedProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct IndexedProfileEditor<'a>(IndexedProfileView<'a>);
@@ -1899,7 +1917,8 @@ pub struct IndexedProfileEditor<'a>(IndexedProfileView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> IndexedProfileEditor<'a> {
     /// A patch that changes `max_function_count`, or an error if it cannot take this value here.
@@ -1926,7 +1945,8 @@ impl<'a> IndexedProfileEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for IndexedProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2050,7 +2070,8 @@ impl rt::testing::Random for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for IndexedProfile {
     fn describe(&self) -> rt::testing::Tree {
@@ -2092,7 +2113,8 @@ impl rt::testing::Describe for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for IndexedProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2134,7 +2156,8 @@ impl<'a> rt::testing::Describe for IndexedProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for IndexedProfile {
     const HAS_PINNED: bool = false;
@@ -2160,7 +2183,8 @@ impl rt::testing::Viewed for IndexedProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2188,7 +2212,8 @@ pub struct Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Summary {
     fn default() -> Self {
@@ -2210,7 +2235,8 @@ impl rt::Default for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Summary {
     type Params = ();
@@ -2224,7 +2250,8 @@ impl rt::Layout for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Summary {
     type View<'a, E: rt::Endian> = SummaryView<'a>;
@@ -2244,7 +2271,8 @@ impl rt::HasView for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Summary {
     #[inline]
@@ -2292,7 +2320,8 @@ impl<'a> rt::Decode<'a> for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Summary {
     #[inline]
@@ -2333,7 +2362,8 @@ impl rt::Encode for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SummaryView<'a> {
@@ -2348,7 +2378,8 @@ pub struct SummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SummaryView<'a> {
     /// The field `num_fields`.
@@ -2417,7 +2448,8 @@ impl<'a> SummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for SummaryView<'a> {
     type Params = ();
@@ -2471,7 +2503,8 @@ impl<'a> rt::Parse<'a> for SummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for SummaryView<'a> {
     type Editor = SummaryEditor<'a>;
@@ -2486,7 +2519,8 @@ impl<'a> rt::View<'a> for SummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for SummaryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2511,7 +2545,8 @@ impl<'a> rt::fmt::Debug for SummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SummaryEditor<'a>(SummaryView<'a>);
@@ -2521,7 +2556,8 @@ pub struct SummaryEditor<'a>(SummaryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SummaryEditor<'a> {
     /// A patch that changes `functions`, or an error if it cannot take this value here.
@@ -2578,7 +2614,8 @@ impl<'a> SummaryEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Summary {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2625,7 +2662,8 @@ impl rt::testing::Random for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Summary {
     fn describe(&self) -> rt::testing::Tree {
@@ -2665,7 +2703,8 @@ impl rt::testing::Describe for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for SummaryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2708,7 +2747,8 @@ impl<'a> rt::testing::Describe for SummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Summary {
     const HAS_PINNED: bool = false;
@@ -2734,7 +2774,8 @@ impl rt::testing::Viewed for Summary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2752,7 +2793,8 @@ pub struct Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Cutoff {
     fn default() -> Self {
@@ -2769,7 +2811,8 @@ impl rt::Default for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Cutoff {
     type Params = ();
@@ -2783,7 +2826,8 @@ impl rt::Layout for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Cutoff {
     type View<'a, E: rt::Endian> = CutoffView<'a>;
@@ -2803,7 +2847,8 @@ impl rt::HasView for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Cutoff {
     const USED_SIZE: usize = 24;
@@ -2815,7 +2860,8 @@ impl rt::FixedSize for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Cutoff {
     #[inline(always)]
@@ -2829,7 +2875,8 @@ impl rt::Strided for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Cutoff {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2852,7 +2899,8 @@ impl<'a> rt::Decode<'a> for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Cutoff {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2871,7 +2919,8 @@ impl rt::Plain for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Cutoff {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2889,7 +2938,8 @@ impl rt::Encode for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CutoffView<'a> {
@@ -2902,7 +2952,8 @@ pub struct CutoffView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CutoffView<'a> {
     /// The field `parts_per_million`.
@@ -2929,7 +2980,8 @@ impl<'a> CutoffView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CutoffView<'a> {
     type Params = ();
@@ -2960,7 +3012,8 @@ impl<'a> rt::Parse<'a> for CutoffView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CutoffView<'a> {
     type Editor = CutoffEditor<'a>;
@@ -2975,7 +3028,8 @@ impl<'a> rt::View<'a> for CutoffView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for CutoffView<'a> {
     const USED_SIZE: usize = 24;
@@ -2987,7 +3041,8 @@ impl<'a> rt::FixedSize for CutoffView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CutoffView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3005,7 +3060,8 @@ impl<'a> rt::fmt::Debug for CutoffView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CutoffEditor<'a>(CutoffView<'a>);
@@ -3015,7 +3071,8 @@ pub struct CutoffEditor<'a>(CutoffView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CutoffEditor<'a> {
     /// A patch that changes `parts_per_million`, or an error if it cannot take this value here.
@@ -3048,7 +3105,8 @@ impl<'a> CutoffEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Cutoff {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3072,7 +3130,8 @@ impl rt::testing::Random for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Cutoff {
     fn describe(&self) -> rt::testing::Tree {
@@ -3098,7 +3157,8 @@ impl rt::testing::Describe for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CutoffView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3127,7 +3187,8 @@ impl<'a> rt::testing::Describe for CutoffView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Cutoff {
     const HAS_PINNED: bool = false;
@@ -3153,7 +3214,8 @@ impl rt::testing::Viewed for Cutoff {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -3169,7 +3231,8 @@ pub struct FunctionTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FunctionTableParams {
     /// The parameters, in the order of their declaration.
@@ -3184,7 +3247,8 @@ impl FunctionTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for FunctionTableParams {
     #[inline]
@@ -3203,7 +3267,8 @@ impl rt::Params for FunctionTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionTableParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -3220,7 +3285,8 @@ impl rt::testing::Describe for FunctionTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3236,7 +3302,8 @@ pub struct FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FunctionTable {
     fn default() -> Self {
@@ -3252,7 +3319,8 @@ impl rt::Default for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FunctionTable {
     type Params = FunctionTableParams;
@@ -3266,7 +3334,8 @@ impl rt::Layout for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FunctionTable {
     type View<'a, E: rt::Endian> = FunctionTableView<'a>;
@@ -3286,7 +3355,8 @@ impl rt::HasView for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FunctionTable {
     #[inline]
@@ -3317,7 +3387,8 @@ impl<'a> rt::Decode<'a> for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FunctionTable {
     #[inline]
@@ -3353,7 +3424,8 @@ impl rt::Encode for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FunctionTableView<'a> {
@@ -3368,7 +3440,8 @@ pub struct FunctionTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionTableView<'a> {
     /// A power of two.
@@ -3397,7 +3470,8 @@ impl<'a> FunctionTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FunctionTableView<'a> {
     type Params = FunctionTableParams;
@@ -3442,7 +3516,8 @@ impl<'a> rt::Parse<'a> for FunctionTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FunctionTableView<'a> {
     type Editor = FunctionTableEditor<'a>;
@@ -3457,7 +3532,8 @@ impl<'a> rt::View<'a> for FunctionTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FunctionTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3475,7 +3551,8 @@ impl<'a> rt::fmt::Debug for FunctionTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionTableEditor<'a>(FunctionTableView<'a>);
@@ -3485,7 +3562,8 @@ pub struct FunctionTableEditor<'a>(FunctionTableView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionTableEditor<'a> {
     /// A patch that changes `num_names`, or an error if it cannot take this value here.
@@ -3502,7 +3580,8 @@ impl<'a> FunctionTableEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FunctionTable {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionTableParams) -> rt::Result<Self> {
@@ -3535,7 +3614,8 @@ impl rt::testing::Random for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionTable {
     fn describe(&self) -> rt::testing::Tree {
@@ -3557,7 +3637,8 @@ impl rt::testing::Describe for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FunctionTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3579,7 +3660,8 @@ impl<'a> rt::testing::Describe for FunctionTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FunctionTable {
     const HAS_PINNED: bool = false;
@@ -3605,7 +3687,8 @@ impl rt::testing::Viewed for FunctionTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -3621,7 +3704,8 @@ pub struct FunctionSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FunctionSlotParams {
     /// The parameters, in the order of their declaration.
@@ -3642,7 +3726,8 @@ impl FunctionSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for FunctionSlotParams {
     #[inline]
@@ -3661,7 +3746,8 @@ impl rt::Params for FunctionSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionSlotParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -3675,7 +3761,8 @@ impl rt::testing::Describe for FunctionSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3689,7 +3776,8 @@ pub struct FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FunctionSlot {
     fn default() -> Self {
@@ -3702,7 +3790,8 @@ impl rt::Default for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FunctionSlot {
     type Params = FunctionSlotParams;
@@ -3716,7 +3805,8 @@ impl rt::Layout for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FunctionSlot {
     type View<'a, E: rt::Endian> = FunctionSlotView<'a>;
@@ -3736,7 +3826,8 @@ impl rt::HasView for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for FunctionSlot {
     const USED_SIZE: usize = 8;
@@ -3748,7 +3839,8 @@ impl rt::FixedSize for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for FunctionSlot {
     #[inline(always)]
@@ -3762,7 +3854,8 @@ impl rt::Strided for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FunctionSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3799,7 +3892,8 @@ impl<'a> rt::Decode<'a> for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FunctionSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3854,7 +3948,8 @@ impl rt::Encode for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FunctionSlotView<'a> {
@@ -3868,7 +3963,8 @@ pub struct FunctionSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionSlotView<'a> {
     /// The field `offset`.
@@ -3909,7 +4005,8 @@ impl<'a> FunctionSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FunctionSlotView<'a> {
     type Params = FunctionSlotParams;
@@ -3967,7 +4064,8 @@ impl<'a> rt::Parse<'a> for FunctionSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FunctionSlotView<'a> {
     type Editor = FunctionSlotEditor<'a>;
@@ -3982,7 +4080,8 @@ impl<'a> rt::View<'a> for FunctionSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for FunctionSlotView<'a> {
     const USED_SIZE: usize = 8;
@@ -3994,7 +4093,8 @@ impl<'a> rt::FixedSize for FunctionSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FunctionSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4010,7 +4110,8 @@ impl<'a> rt::fmt::Debug for FunctionSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionSlotEditor<'a>(FunctionSlotView<'a>);
@@ -4020,7 +4121,8 @@ pub struct FunctionSlotEditor<'a>(FunctionSlotView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FunctionSlot {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionSlotParams) -> rt::Result<Self> {
@@ -4054,7 +4156,8 @@ impl rt::testing::Random for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionSlot {
     fn describe(&self) -> rt::testing::Tree {
@@ -4070,7 +4173,8 @@ impl rt::testing::Describe for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FunctionSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4086,7 +4190,8 @@ impl<'a> rt::testing::Describe for FunctionSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FunctionSlot {
     const HAS_PINNED: bool = false;
@@ -4112,7 +4217,8 @@ impl rt::testing::Viewed for FunctionSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4126,7 +4232,8 @@ pub struct FunctionBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FunctionBucketParams {
     /// The parameters, in the order of their declaration.
@@ -4141,7 +4248,8 @@ impl FunctionBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for FunctionBucketParams {
     #[inline]
@@ -4160,7 +4268,8 @@ impl rt::Params for FunctionBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for FunctionBucketParams {
     #[inline(always)]
@@ -4180,7 +4289,8 @@ impl rt::Arguments<1> for FunctionBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionBucketParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4197,7 +4307,8 @@ impl rt::testing::Describe for FunctionBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4211,7 +4322,8 @@ pub struct FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FunctionBucket {
     fn default() -> Self {
@@ -4226,7 +4338,8 @@ impl rt::Default for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FunctionBucket {
     type Params = FunctionBucketParams;
@@ -4239,7 +4352,8 @@ impl rt::Layout for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FunctionBucket {
     type View<'a, E: rt::Endian> = FunctionBucketView<'a>;
@@ -4259,7 +4373,8 @@ impl rt::HasView for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FunctionBucket {
     #[inline]
@@ -4288,7 +4403,8 @@ impl<'a> rt::Decode<'a> for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FunctionBucket {
     #[inline]
@@ -4320,7 +4436,8 @@ impl rt::Encode for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FunctionBucketView<'a> {
@@ -4335,7 +4452,8 @@ pub struct FunctionBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionBucketView<'a> {
     /// The field `num_entries`.
@@ -4358,7 +4476,8 @@ impl<'a> FunctionBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FunctionBucketView<'a> {
     type Params = FunctionBucketParams;
@@ -4402,7 +4521,8 @@ impl<'a> rt::Parse<'a> for FunctionBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FunctionBucketView<'a> {
     type Editor = FunctionBucketEditor<'a>;
@@ -4417,7 +4537,8 @@ impl<'a> rt::View<'a> for FunctionBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FunctionBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4434,7 +4555,8 @@ impl<'a> rt::fmt::Debug for FunctionBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionBucketEditor<'a>(FunctionBucketView<'a>);
@@ -4444,7 +4566,8 @@ pub struct FunctionBucketEditor<'a>(FunctionBucketView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FunctionBucket {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionBucketParams) -> rt::Result<Self> {
@@ -4472,7 +4595,8 @@ impl rt::testing::Random for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionBucket {
     fn describe(&self) -> rt::testing::Tree {
@@ -4488,7 +4612,8 @@ impl rt::testing::Describe for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FunctionBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4504,7 +4629,8 @@ impl<'a> rt::testing::Describe for FunctionBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FunctionBucket {
     const HAS_PINNED: bool = false;
@@ -4530,7 +4656,8 @@ impl rt::testing::Viewed for FunctionBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4544,7 +4671,8 @@ pub struct FunctionEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FunctionEntryParams {
     /// The parameters, in the order of their declaration.
@@ -4559,7 +4687,8 @@ impl FunctionEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for FunctionEntryParams {
     #[inline]
@@ -4578,7 +4707,8 @@ impl rt::Params for FunctionEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for FunctionEntryParams {
     #[inline(always)]
@@ -4598,7 +4728,8 @@ impl rt::Arguments<1> for FunctionEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionEntryParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4615,7 +4746,8 @@ impl rt::testing::Describe for FunctionEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4633,7 +4765,8 @@ pub struct FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FunctionEntry {
     fn default() -> Self {
@@ -4651,7 +4784,8 @@ impl rt::Default for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4667,7 +4801,8 @@ pub enum FunctionEntryData {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FunctionEntryData {
     fn default() -> Self {
@@ -4680,7 +4815,8 @@ impl rt::Default for FunctionEntryData {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FunctionEntry {
     type Params = FunctionEntryParams;
@@ -4693,7 +4829,8 @@ impl rt::Layout for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FunctionEntry {
     type View<'a, E: rt::Endian> = FunctionEntryView<'a>;
@@ -4713,7 +4850,8 @@ impl rt::HasView for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FunctionEntry {
     #[inline]
@@ -4760,7 +4898,8 @@ impl<'a> rt::Decode<'a> for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FunctionEntry {
     #[inline]
@@ -4828,7 +4967,8 @@ impl rt::Encode for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FunctionEntryView<'a> {
@@ -4844,7 +4984,8 @@ pub struct FunctionEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionEntryView<'a> {
     /// See `NameDigest`.
@@ -4884,7 +5025,8 @@ impl<'a> FunctionEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -4900,7 +5042,8 @@ pub enum FunctionEntryDataView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FunctionEntryView<'a> {
     type Params = FunctionEntryParams;
@@ -4955,7 +5098,8 @@ impl<'a> rt::Parse<'a> for FunctionEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FunctionEntryView<'a> {
     type Editor = FunctionEntryEditor<'a>;
@@ -4970,7 +5114,8 @@ impl<'a> rt::View<'a> for FunctionEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FunctionEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4990,7 +5135,8 @@ impl<'a> rt::fmt::Debug for FunctionEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionEntryEditor<'a>(FunctionEntryView<'a>);
@@ -5000,7 +5146,8 @@ pub struct FunctionEntryEditor<'a>(FunctionEntryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionEntryEditor<'a> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
@@ -5023,7 +5170,8 @@ impl<'a> FunctionEntryEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FunctionEntry {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionEntryParams) -> rt::Result<Self> {
@@ -5068,7 +5216,8 @@ impl rt::testing::Random for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionEntry {
     fn describe(&self) -> rt::testing::Tree {
@@ -5088,7 +5237,8 @@ impl rt::testing::Describe for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FunctionEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5111,7 +5261,8 @@ impl<'a> rt::testing::Describe for FunctionEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionEntryData {
     fn describe(&self) -> rt::testing::Tree {
@@ -5131,7 +5282,8 @@ impl rt::testing::Describe for FunctionEntryData {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FunctionEntryDataView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5151,7 +5303,8 @@ impl<'a> rt::testing::Describe for FunctionEntryDataView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FunctionEntry {
     const HAS_PINNED: bool = false;
@@ -5177,7 +5330,8 @@ impl rt::testing::Viewed for FunctionEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5193,7 +5347,8 @@ pub struct SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for SingleRecord {
     fn default() -> Self {
@@ -5209,7 +5364,8 @@ impl rt::Default for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for SingleRecord {
     type Params = ();
@@ -5224,7 +5380,8 @@ impl rt::Layout for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for SingleRecord {
     type View<'a, E: rt::Endian> = SingleRecordView<'a>;
@@ -5244,7 +5401,8 @@ impl rt::HasView for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for SingleRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5263,7 +5421,8 @@ impl<'a> rt::Decode<'a> for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for SingleRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5285,7 +5444,8 @@ impl rt::Encode for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SingleRecordView<'a> {
@@ -5299,7 +5459,8 @@ pub struct SingleRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SingleRecordView<'a> {
     /// The field `hash`.
@@ -5320,7 +5481,8 @@ impl<'a> SingleRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for SingleRecordView<'a> {
     type Params = ();
@@ -5353,7 +5515,8 @@ impl<'a> rt::Parse<'a> for SingleRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for SingleRecordView<'a> {
     type Editor = SingleRecordEditor<'a>;
@@ -5368,7 +5531,8 @@ impl<'a> rt::View<'a> for SingleRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for SingleRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5385,7 +5549,8 @@ impl<'a> rt::fmt::Debug for SingleRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SingleRecordEditor<'a>(SingleRecordView<'a>);
@@ -5395,7 +5560,8 @@ pub struct SingleRecordEditor<'a>(SingleRecordView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SingleRecordEditor<'a> {
     /// A patch that changes `hash`, or an error if it cannot take this value here.
@@ -5412,7 +5578,8 @@ impl<'a> SingleRecordEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for SingleRecord {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5436,7 +5603,8 @@ impl rt::testing::Random for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SingleRecord {
     fn describe(&self) -> rt::testing::Tree {
@@ -5455,7 +5623,8 @@ impl rt::testing::Describe for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for SingleRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5477,7 +5646,8 @@ impl<'a> rt::testing::Describe for SingleRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for SingleRecord {
     const HAS_PINNED: bool = false;
@@ -5503,7 +5673,8 @@ impl rt::testing::Viewed for SingleRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -5517,7 +5688,8 @@ pub struct FunctionRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FunctionRecordParams {
     /// The parameters, in the order of their declaration.
@@ -5532,7 +5704,8 @@ impl FunctionRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for FunctionRecordParams {
     #[inline]
@@ -5551,7 +5724,8 @@ impl rt::Params for FunctionRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for FunctionRecordParams {
     #[inline(always)]
@@ -5571,7 +5745,8 @@ impl rt::Arguments<1> for FunctionRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionRecordParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -5588,7 +5763,8 @@ impl rt::testing::Describe for FunctionRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5608,7 +5784,8 @@ pub struct FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FunctionRecord {
     fn default() -> Self {
@@ -5626,7 +5803,8 @@ impl rt::Default for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FunctionRecord {
     type Params = FunctionRecordParams;
@@ -5640,7 +5818,8 @@ impl rt::Layout for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FunctionRecord {
     type View<'a, E: rt::Endian> = FunctionRecordView<'a>;
@@ -5660,7 +5839,8 @@ impl rt::HasView for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FunctionRecord {
     #[inline]
@@ -5707,7 +5887,8 @@ impl<'a> rt::Decode<'a> for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FunctionRecord {
     #[inline]
@@ -5756,7 +5937,8 @@ impl rt::Encode for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FunctionRecordView<'a> {
@@ -5774,7 +5956,8 @@ pub struct FunctionRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionRecordView<'a> {
     /// A hash of the control flow.
@@ -5823,7 +6006,8 @@ impl<'a> FunctionRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FunctionRecordView<'a> {
     type Params = FunctionRecordParams;
@@ -5893,7 +6077,8 @@ impl<'a> rt::Parse<'a> for FunctionRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FunctionRecordView<'a> {
     type Editor = FunctionRecordEditor<'a>;
@@ -5908,7 +6093,8 @@ impl<'a> rt::View<'a> for FunctionRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FunctionRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5929,7 +6115,8 @@ impl<'a> rt::fmt::Debug for FunctionRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionRecordEditor<'a>(FunctionRecordView<'a>);
@@ -5939,7 +6126,8 @@ pub struct FunctionRecordEditor<'a>(FunctionRecordView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FunctionRecordEditor<'a> {
     /// A patch that changes `hash`, or an error if it cannot take this value here.
@@ -5956,7 +6144,8 @@ impl<'a> FunctionRecordEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FunctionRecord {
     fn generate(rng: &mut rt::testing::Rng, params: FunctionRecordParams) -> rt::Result<Self> {
@@ -6010,7 +6199,8 @@ impl rt::testing::Random for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FunctionRecord {
     fn describe(&self) -> rt::testing::Tree {
@@ -6031,7 +6221,8 @@ impl rt::testing::Describe for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FunctionRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6055,7 +6246,8 @@ impl<'a> rt::testing::Describe for FunctionRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FunctionRecord {
     const HAS_PINNED: bool = false;
@@ -6081,7 +6273,8 @@ impl rt::testing::Viewed for FunctionRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6095,7 +6288,8 @@ pub struct BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for BinaryIds {
     fn default() -> Self {
@@ -6110,7 +6304,8 @@ impl rt::Default for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for BinaryIds {
     type Params = ();
@@ -6124,7 +6319,8 @@ impl rt::Layout for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for BinaryIds {
     type View<'a, E: rt::Endian> = BinaryIdsView<'a>;
@@ -6144,7 +6340,8 @@ impl rt::HasView for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for BinaryIds {
     #[inline]
@@ -6170,7 +6367,8 @@ impl<'a> rt::Decode<'a> for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for BinaryIds {
     #[inline]
@@ -6205,7 +6403,8 @@ impl rt::Encode for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BinaryIdsView<'a> {
@@ -6226,7 +6425,8 @@ pub struct BinaryIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> BinaryIdsView<'a> {
     /// The field `size`.
@@ -6256,7 +6456,8 @@ impl<'a> BinaryIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for BinaryIdsView<'a> {
     type Params = ();
@@ -6300,7 +6501,8 @@ impl<'a> rt::Parse<'a> for BinaryIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for BinaryIdsView<'a> {
     type Editor = BinaryIdsEditor<'a>;
@@ -6315,7 +6517,8 @@ impl<'a> rt::View<'a> for BinaryIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for BinaryIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6332,7 +6535,8 @@ impl<'a> rt::fmt::Debug for BinaryIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct BinaryIdsEditor<'a>(BinaryIdsView<'a>);
@@ -6342,7 +6546,8 @@ pub struct BinaryIdsEditor<'a>(BinaryIdsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for BinaryIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6366,7 +6571,8 @@ impl rt::testing::Random for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for BinaryIds {
     fn describe(&self) -> rt::testing::Tree {
@@ -6382,7 +6588,8 @@ impl rt::testing::Describe for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for BinaryIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6398,7 +6605,8 @@ impl<'a> rt::testing::Describe for BinaryIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for BinaryIds {
     const HAS_PINNED: bool = false;
@@ -6424,7 +6632,8 @@ impl rt::testing::Viewed for BinaryIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6438,7 +6647,8 @@ pub struct VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for VTableNames {
     fn default() -> Self {
@@ -6453,7 +6663,8 @@ impl rt::Default for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for VTableNames {
     type Params = ();
@@ -6467,7 +6678,8 @@ impl rt::Layout for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for VTableNames {
     type View<'a, E: rt::Endian> = VTableNamesView<'a>;
@@ -6487,7 +6699,8 @@ impl rt::HasView for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for VTableNames {
     #[inline]
@@ -6510,7 +6723,8 @@ impl<'a> rt::Decode<'a> for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for VTableNames {
     #[inline]
@@ -6545,7 +6759,8 @@ impl rt::Encode for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct VTableNamesView<'a> {
@@ -6559,7 +6774,8 @@ pub struct VTableNamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> VTableNamesView<'a> {
     /// The field `size`.
@@ -6580,7 +6796,8 @@ impl<'a> VTableNamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for VTableNamesView<'a> {
     type Params = ();
@@ -6623,7 +6840,8 @@ impl<'a> rt::Parse<'a> for VTableNamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for VTableNamesView<'a> {
     type Editor = VTableNamesEditor<'a>;
@@ -6638,7 +6856,8 @@ impl<'a> rt::View<'a> for VTableNamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for VTableNamesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6655,7 +6874,8 @@ impl<'a> rt::fmt::Debug for VTableNamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct VTableNamesEditor<'a>(VTableNamesView<'a>);
@@ -6665,7 +6885,8 @@ pub struct VTableNamesEditor<'a>(VTableNamesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for VTableNames {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6689,7 +6910,8 @@ impl rt::testing::Random for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for VTableNames {
     fn describe(&self) -> rt::testing::Tree {
@@ -6705,7 +6927,8 @@ impl rt::testing::Describe for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for VTableNamesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6721,7 +6944,8 @@ impl<'a> rt::testing::Describe for VTableNamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for VTableNames {
     const HAS_PINNED: bool = false;
@@ -6747,7 +6971,8 @@ impl rt::testing::Viewed for VTableNames {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6763,7 +6988,8 @@ pub struct Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Traces {
     fn default() -> Self {
@@ -6779,7 +7005,8 @@ impl rt::Default for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Traces {
     type Params = ();
@@ -6793,7 +7020,8 @@ impl rt::Layout for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Traces {
     type View<'a, E: rt::Endian> = TracesView<'a>;
@@ -6813,7 +7041,8 @@ impl rt::HasView for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Traces {
     #[inline]
@@ -6833,7 +7062,8 @@ impl<'a> rt::Decode<'a> for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Traces {
     #[inline]
@@ -6858,7 +7088,8 @@ impl rt::Encode for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TracesView<'a> {
@@ -6872,7 +7103,8 @@ pub struct TracesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TracesView<'a> {
     /// The field `num_traces`.
@@ -6899,7 +7131,8 @@ impl<'a> TracesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TracesView<'a> {
     type Params = ();
@@ -6938,7 +7171,8 @@ impl<'a> rt::Parse<'a> for TracesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TracesView<'a> {
     type Editor = TracesEditor<'a>;
@@ -6953,7 +7187,8 @@ impl<'a> rt::View<'a> for TracesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TracesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6971,7 +7206,8 @@ impl<'a> rt::fmt::Debug for TracesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TracesEditor<'a>(TracesView<'a>);
@@ -6981,7 +7217,8 @@ pub struct TracesEditor<'a>(TracesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TracesEditor<'a> {
     /// A patch that changes `seen`, or an error if it cannot take this value here.
@@ -6998,7 +7235,8 @@ impl<'a> TracesEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Traces {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7024,7 +7262,8 @@ impl rt::testing::Random for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Traces {
     fn describe(&self) -> rt::testing::Tree {
@@ -7043,7 +7282,8 @@ impl rt::testing::Describe for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TracesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7062,7 +7302,8 @@ impl<'a> rt::testing::Describe for TracesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Traces {
     const HAS_PINNED: bool = false;
@@ -7088,7 +7329,8 @@ impl rt::testing::Viewed for Traces {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7104,7 +7346,8 @@ pub struct Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Trace {
     fn default() -> Self {
@@ -7120,7 +7363,8 @@ impl rt::Default for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Trace {
     type Params = ();
@@ -7134,7 +7378,8 @@ impl rt::Layout for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Trace {
     type View<'a, E: rt::Endian> = TraceView<'a>;
@@ -7154,7 +7399,8 @@ impl rt::HasView for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Trace {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7174,7 +7420,8 @@ impl<'a> rt::Decode<'a> for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Trace {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7199,7 +7446,8 @@ impl rt::Encode for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TraceView<'a> {
@@ -7213,7 +7461,8 @@ pub struct TraceView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TraceView<'a> {
     /// The field `weight`.
@@ -7240,7 +7489,8 @@ impl<'a> TraceView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TraceView<'a> {
     type Params = ();
@@ -7279,7 +7529,8 @@ impl<'a> rt::Parse<'a> for TraceView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TraceView<'a> {
     type Editor = TraceEditor<'a>;
@@ -7294,7 +7545,8 @@ impl<'a> rt::View<'a> for TraceView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TraceView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7312,7 +7564,8 @@ impl<'a> rt::fmt::Debug for TraceView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TraceEditor<'a>(TraceView<'a>);
@@ -7322,7 +7575,8 @@ pub struct TraceEditor<'a>(TraceView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TraceEditor<'a> {
     /// A patch that changes `weight`, or an error if it cannot take this value here.
@@ -7339,7 +7593,8 @@ impl<'a> TraceEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Trace {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7364,7 +7619,8 @@ impl rt::testing::Random for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Trace {
     fn describe(&self) -> rt::testing::Tree {
@@ -7386,7 +7642,8 @@ impl rt::testing::Describe for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TraceView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7408,7 +7665,8 @@ impl<'a> rt::testing::Describe for TraceView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Trace {
     const HAS_PINNED: bool = false;
@@ -7434,7 +7692,8 @@ impl rt::testing::Viewed for Trace {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -7448,7 +7707,8 @@ pub struct HeapSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapSectionParams {
     /// The parameters, in the order of their declaration.
@@ -7463,7 +7723,8 @@ impl HeapSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapSectionParams {
     #[inline]
@@ -7477,7 +7738,8 @@ impl rt::Params for HeapSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for HeapSectionParams {
     #[inline(always)]
@@ -7497,7 +7759,8 @@ impl rt::Arguments<1> for HeapSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapSectionParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -7511,7 +7774,8 @@ impl rt::testing::Describe for HeapSectionParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7528,7 +7792,8 @@ pub struct HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapSection {
     fn default() -> Self {
@@ -7545,7 +7810,8 @@ impl rt::Default for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7565,7 +7831,8 @@ pub enum HeapSectionBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapSectionBody {
     fn default() -> Self {
@@ -7578,7 +7845,8 @@ impl rt::Default for HeapSectionBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapSection {
     type Params = HeapSectionParams;
@@ -7591,7 +7859,8 @@ impl rt::Layout for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapSection {
     type View<'a, E: rt::Endian> = HeapSectionView<'a>;
@@ -7611,7 +7880,8 @@ impl rt::HasView for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapSection {
     #[inline]
@@ -7675,7 +7945,8 @@ impl<'a> rt::Decode<'a> for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapSection {
     #[inline]
@@ -7813,7 +8084,8 @@ impl rt::Encode for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapSectionView<'a> {
@@ -7829,7 +8101,8 @@ pub struct HeapSectionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapSectionView<'a> {
     /// The version. Version 0 has none, and starts with the offset of its table of records, which a
@@ -7862,7 +8135,8 @@ impl<'a> HeapSectionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -7882,7 +8156,8 @@ pub enum HeapSectionBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapSectionView<'a> {
     type Params = HeapSectionParams;
@@ -7971,7 +8246,8 @@ impl<'a> rt::Parse<'a> for HeapSectionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapSectionView<'a> {
     type Editor = HeapSectionEditor<'a>;
@@ -7986,7 +8262,8 @@ impl<'a> rt::View<'a> for HeapSectionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapSectionView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -8004,7 +8281,8 @@ impl<'a> rt::fmt::Debug for HeapSectionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSectionEditor<'a>(HeapSectionView<'a>);
@@ -8014,7 +8292,8 @@ pub struct HeapSectionEditor<'a>(HeapSectionView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapSection {
     fn generate(rng: &mut rt::testing::Rng, params: HeapSectionParams) -> rt::Result<Self> {
@@ -8084,7 +8363,8 @@ impl rt::testing::Random for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapSection {
     fn describe(&self) -> rt::testing::Tree {
@@ -8106,7 +8386,8 @@ impl rt::testing::Describe for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapSectionView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8128,7 +8409,8 @@ impl<'a> rt::testing::Describe for HeapSectionView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapSectionBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -8154,7 +8436,8 @@ impl rt::testing::Describe for HeapSectionBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapSectionBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8180,7 +8463,8 @@ impl<'a> rt::testing::Describe for HeapSectionBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapSection {
     const HAS_PINNED: bool = false;
@@ -8206,7 +8490,8 @@ impl rt::testing::Viewed for HeapSection {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -8220,7 +8505,8 @@ pub struct HeapListsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapListsParams {
     /// The parameters, in the order of their declaration.
@@ -8235,7 +8521,8 @@ impl HeapListsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapListsParams {
     #[inline]
@@ -8249,7 +8536,8 @@ impl rt::Params for HeapListsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for HeapListsParams {
     #[inline(always)]
@@ -8269,7 +8557,8 @@ impl rt::Arguments<1> for HeapListsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapListsParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -8286,7 +8575,8 @@ impl rt::testing::Describe for HeapListsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -8304,7 +8594,8 @@ pub struct HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapLists {
     fn default() -> Self {
@@ -8321,7 +8612,8 @@ impl rt::Default for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapLists {
     type Params = HeapListsParams;
@@ -8334,7 +8626,8 @@ impl rt::Layout for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapLists {
     type View<'a, E: rt::Endian> = HeapListsView<'a>;
@@ -8354,7 +8647,8 @@ impl rt::HasView for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapLists {
     #[inline]
@@ -8441,7 +8735,8 @@ impl<'a> rt::Decode<'a> for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapLists {
     #[inline]
@@ -8570,7 +8865,8 @@ impl rt::Encode for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapListsView<'a> {
@@ -8587,7 +8883,8 @@ pub struct HeapListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapListsView<'a> {
     /// The field `frame_buckets_offset`.
@@ -8632,7 +8929,8 @@ impl<'a> HeapListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapListsView<'a> {
     type Params = HeapListsParams;
@@ -8741,7 +9039,8 @@ impl<'a> rt::Parse<'a> for HeapListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapListsView<'a> {
     type Editor = HeapListsEditor<'a>;
@@ -8756,7 +9055,8 @@ impl<'a> rt::View<'a> for HeapListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapListsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -8777,7 +9077,8 @@ impl<'a> rt::fmt::Debug for HeapListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapListsEditor<'a>(HeapListsView<'a>);
@@ -8788,7 +9089,8 @@ pub struct HeapListsEditor<'a>(HeapListsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapListsSchema_Element0<'a> {
@@ -8800,7 +9102,8 @@ pub struct HeapListsSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for HeapListsSchema_Element0<'a> {
     type Item = Statistic;
@@ -8817,7 +9120,8 @@ impl<'a> rt::Element<'a> for HeapListsSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapLists {
     fn generate(rng: &mut rt::testing::Rng, params: HeapListsParams) -> rt::Result<Self> {
@@ -8898,7 +9202,8 @@ impl rt::testing::Random for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapLists {
     fn describe(&self) -> rt::testing::Tree {
@@ -8918,7 +9223,8 @@ impl rt::testing::Describe for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapListsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8938,7 +9244,8 @@ impl<'a> rt::testing::Describe for HeapListsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapLists {
     const HAS_PINNED: bool = false;
@@ -8964,7 +9271,8 @@ impl rt::testing::Viewed for HeapLists {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -8978,7 +9286,8 @@ pub struct HeapTablesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapTablesParams {
     /// The parameters, in the order of their declaration.
@@ -8993,7 +9302,8 @@ impl HeapTablesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapTablesParams {
     #[inline]
@@ -9007,7 +9317,8 @@ impl rt::Params for HeapTablesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for HeapTablesParams {
     #[inline(always)]
@@ -9027,7 +9338,8 @@ impl rt::Arguments<1> for HeapTablesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapTablesParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -9044,7 +9356,8 @@ impl rt::testing::Describe for HeapTablesParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -9064,7 +9377,8 @@ pub struct HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapTables {
     fn default() -> Self {
@@ -9082,7 +9396,8 @@ impl rt::Default for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapTables {
     type Params = HeapTablesParams;
@@ -9095,7 +9410,8 @@ impl rt::Layout for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapTables {
     type View<'a, E: rt::Endian> = HeapTablesView<'a>;
@@ -9115,7 +9431,8 @@ impl rt::HasView for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapTables {
     #[inline]
@@ -9222,7 +9539,8 @@ impl<'a> rt::Decode<'a> for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapTables {
     #[inline]
@@ -9393,7 +9711,8 @@ impl rt::Encode for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapTablesView<'a> {
@@ -9411,7 +9730,8 @@ pub struct HeapTablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapTablesView<'a> {
     /// The field `frame_buckets_offset`.
@@ -9474,7 +9794,8 @@ impl<'a> HeapTablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapTablesView<'a> {
     type Params = HeapTablesParams;
@@ -9606,7 +9927,8 @@ impl<'a> rt::Parse<'a> for HeapTablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapTablesView<'a> {
     type Editor = HeapTablesEditor<'a>;
@@ -9621,7 +9943,8 @@ impl<'a> rt::View<'a> for HeapTablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapTablesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -9645,7 +9968,8 @@ impl<'a> rt::fmt::Debug for HeapTablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapTablesEditor<'a>(HeapTablesView<'a>);
@@ -9656,7 +9980,8 @@ pub struct HeapTablesEditor<'a>(HeapTablesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapTablesSchema_Element0<'a> {
@@ -9668,7 +9993,8 @@ pub struct HeapTablesSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for HeapTablesSchema_Element0<'a> {
     type Item = Statistic;
@@ -9685,7 +10011,8 @@ impl<'a> rt::Element<'a> for HeapTablesSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapTables {
     fn generate(rng: &mut rt::testing::Rng, params: HeapTablesParams) -> rt::Result<Self> {
@@ -9772,7 +10099,8 @@ impl rt::testing::Random for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapTables {
     fn describe(&self) -> rt::testing::Tree {
@@ -9793,7 +10121,8 @@ impl rt::testing::Describe for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapTablesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -9814,7 +10143,8 @@ impl<'a> rt::testing::Describe for HeapTablesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapTables {
     const HAS_PINNED: bool = false;
@@ -9840,7 +10170,8 @@ impl rt::testing::Viewed for HeapTables {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -9856,7 +10187,8 @@ pub struct HeapArraysParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapArraysParams {
     /// The parameters, in the order of their declaration.
@@ -9871,7 +10203,8 @@ impl HeapArraysParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapArraysParams {
     #[inline]
@@ -9890,7 +10223,8 @@ impl rt::Params for HeapArraysParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<2> for HeapArraysParams {
     #[inline(always)]
@@ -9916,7 +10250,8 @@ impl rt::Arguments<2> for HeapArraysParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapArraysParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -9936,7 +10271,8 @@ impl rt::testing::Describe for HeapArraysParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -9961,7 +10297,8 @@ pub struct HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapArrays {
     fn default() -> Self {
@@ -9981,7 +10318,8 @@ impl rt::Default for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapArrays {
     type Params = HeapArraysParams;
@@ -9994,7 +10332,8 @@ impl rt::Layout for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapArrays {
     type View<'a, E: rt::Endian> = HeapArraysView<'a>;
@@ -10014,7 +10353,8 @@ impl rt::HasView for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapArrays {
     #[inline]
@@ -10134,7 +10474,8 @@ impl<'a> rt::Decode<'a> for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapArrays {
     #[inline]
@@ -10328,7 +10669,8 @@ impl rt::Encode for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapArraysView<'a> {
@@ -10350,7 +10692,8 @@ pub struct HeapArraysView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapArraysView<'a> {
     /// The field `stacks_offset`.
@@ -10430,7 +10773,8 @@ impl<'a> HeapArraysView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapArraysView<'a> {
     type Params = HeapArraysParams;
@@ -10582,7 +10926,8 @@ impl<'a> rt::Parse<'a> for HeapArraysView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapArraysView<'a> {
     type Editor = HeapArraysEditor<'a>;
@@ -10597,7 +10942,8 @@ impl<'a> rt::View<'a> for HeapArraysView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapArraysView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -10623,7 +10969,8 @@ impl<'a> rt::fmt::Debug for HeapArraysView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapArraysEditor<'a>(HeapArraysView<'a>);
@@ -10634,7 +10981,8 @@ pub struct HeapArraysEditor<'a>(HeapArraysView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapArraysSchema_Element0<'a> {
@@ -10646,7 +10994,8 @@ pub struct HeapArraysSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for HeapArraysSchema_Element0<'a> {
     type Item = Statistic;
@@ -10663,7 +11012,8 @@ impl<'a> rt::Element<'a> for HeapArraysSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapArrays {
     fn generate(rng: &mut rt::testing::Rng, params: HeapArraysParams) -> rt::Result<Self> {
@@ -10784,7 +11134,8 @@ impl rt::testing::Random for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapArrays {
     fn describe(&self) -> rt::testing::Tree {
@@ -10810,7 +11161,8 @@ impl rt::testing::Describe for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapArraysView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -10836,7 +11188,8 @@ impl<'a> rt::testing::Describe for HeapArraysView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapArrays {
     const HAS_PINNED: bool = false;
@@ -10862,7 +11215,8 @@ impl rt::testing::Viewed for HeapArrays {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -10888,7 +11242,8 @@ pub struct HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapSummary {
     fn default() -> Self {
@@ -10909,7 +11264,8 @@ impl rt::Default for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapSummary {
     type Params = ();
@@ -10923,7 +11279,8 @@ impl rt::Layout for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapSummary {
     type View<'a, E: rt::Endian> = HeapSummaryView<'a>;
@@ -10943,7 +11300,8 @@ impl rt::HasView for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapSummary {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -10985,7 +11343,8 @@ impl<'a> rt::Decode<'a> for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapSummary {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -11021,7 +11380,8 @@ impl rt::Encode for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapSummaryView<'a> {
@@ -11035,7 +11395,8 @@ pub struct HeapSummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapSummaryView<'a> {
     /// Its width leaves all that follows unaligned.
@@ -11092,7 +11453,8 @@ impl<'a> HeapSummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapSummaryView<'a> {
     type Params = ();
@@ -11135,7 +11497,8 @@ impl<'a> rt::Parse<'a> for HeapSummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapSummaryView<'a> {
     type Editor = HeapSummaryEditor<'a>;
@@ -11150,7 +11513,8 @@ impl<'a> rt::View<'a> for HeapSummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapSummaryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -11173,7 +11537,8 @@ impl<'a> rt::fmt::Debug for HeapSummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSummaryEditor<'a>(HeapSummaryView<'a>);
@@ -11183,7 +11548,8 @@ pub struct HeapSummaryEditor<'a>(HeapSummaryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapSummaryEditor<'a> {
     /// A patch that changes `contexts`, or an error if it cannot take this value here.
@@ -11240,7 +11606,8 @@ impl<'a> HeapSummaryEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapSummary {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -11278,7 +11645,8 @@ impl rt::testing::Random for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapSummary {
     fn describe(&self) -> rt::testing::Tree {
@@ -11320,7 +11688,8 @@ impl rt::testing::Describe for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapSummaryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -11365,7 +11734,8 @@ impl<'a> rt::testing::Describe for HeapSummaryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapSummary {
     const HAS_PINNED: bool = false;
@@ -11391,7 +11761,8 @@ impl rt::testing::Viewed for HeapSummary {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -11405,7 +11776,8 @@ pub struct HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapSchema {
     fn default() -> Self {
@@ -11420,7 +11792,8 @@ impl rt::Default for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapSchema {
     type Params = ();
@@ -11434,7 +11807,8 @@ impl rt::Layout for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapSchema {
     type View<'a, E: rt::Endian> = HeapSchemaView<'a>;
@@ -11454,7 +11828,8 @@ impl rt::HasView for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapSchema {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -11487,7 +11862,8 @@ impl<'a> rt::Decode<'a> for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapSchema {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -11522,7 +11898,8 @@ impl rt::Encode for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapSchemaView<'a> {
@@ -11536,7 +11913,8 @@ pub struct HeapSchemaView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapSchemaView<'a> {
     /// The field `num_fields`.
@@ -11557,7 +11935,8 @@ impl<'a> HeapSchemaView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapSchemaView<'a> {
     type Params = ();
@@ -11614,7 +11993,8 @@ impl<'a> rt::Parse<'a> for HeapSchemaView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapSchemaView<'a> {
     type Editor = HeapSchemaEditor<'a>;
@@ -11629,7 +12009,8 @@ impl<'a> rt::View<'a> for HeapSchemaView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapSchemaView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -11646,7 +12027,8 @@ impl<'a> rt::fmt::Debug for HeapSchemaView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSchemaEditor<'a>(HeapSchemaView<'a>);
@@ -11657,7 +12039,8 @@ pub struct HeapSchemaEditor<'a>(HeapSchemaView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapSchemaSchema_Element0<'a> {
@@ -11669,7 +12052,8 @@ pub struct HeapSchemaSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for HeapSchemaSchema_Element0<'a> {
     type Item = Statistic;
@@ -11686,7 +12070,8 @@ impl<'a> rt::Element<'a> for HeapSchemaSchema_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapSchema {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -11738,7 +12123,8 @@ impl rt::testing::Random for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapSchema {
     fn describe(&self) -> rt::testing::Tree {
@@ -11754,7 +12140,8 @@ impl rt::testing::Describe for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapSchemaView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -11770,7 +12157,8 @@ impl<'a> rt::testing::Describe for HeapSchemaView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapSchema {
     const HAS_PINNED: bool = false;
@@ -11796,7 +12184,8 @@ impl rt::testing::Viewed for HeapSchema {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -11816,7 +12205,8 @@ pub struct HeapTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapTableParams {
     /// The parameters, in the order of their declaration.
@@ -11836,7 +12226,8 @@ impl HeapTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapTableParams {
     #[inline]
@@ -11860,7 +12251,8 @@ impl rt::Params for HeapTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapTableParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -11881,7 +12273,8 @@ impl rt::testing::Describe for HeapTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -11897,7 +12290,8 @@ pub struct HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapTable {
     fn default() -> Self {
@@ -11913,7 +12307,8 @@ impl rt::Default for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapTable {
     type Params = HeapTableParams;
@@ -11927,7 +12322,8 @@ impl rt::Layout for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapTable {
     type View<'a, E: rt::Endian> = HeapTableView<'a>;
@@ -11947,7 +12343,8 @@ impl rt::HasView for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapTable {
     #[inline]
@@ -11980,7 +12377,8 @@ impl<'a> rt::Decode<'a> for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapTable {
     #[inline]
@@ -12018,7 +12416,8 @@ impl rt::Encode for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapTableView<'a> {
@@ -12033,7 +12432,8 @@ pub struct HeapTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapTableView<'a> {
     /// A power of two.
@@ -12060,7 +12460,8 @@ impl<'a> HeapTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapTableView<'a> {
     type Params = HeapTableParams;
@@ -12107,7 +12508,8 @@ impl<'a> rt::Parse<'a> for HeapTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapTableView<'a> {
     type Editor = HeapTableEditor<'a>;
@@ -12122,7 +12524,8 @@ impl<'a> rt::View<'a> for HeapTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -12140,7 +12543,8 @@ impl<'a> rt::fmt::Debug for HeapTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapTableEditor<'a>(HeapTableView<'a>);
@@ -12150,7 +12554,8 @@ pub struct HeapTableEditor<'a>(HeapTableView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapTableEditor<'a> {
     /// A patch that changes `num_entries`, or an error if it cannot take this value here.
@@ -12167,7 +12572,8 @@ impl<'a> HeapTableEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapTable {
     fn generate(rng: &mut rt::testing::Rng, params: HeapTableParams) -> rt::Result<Self> {
@@ -12207,7 +12613,8 @@ impl rt::testing::Random for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapTable {
     fn describe(&self) -> rt::testing::Tree {
@@ -12229,7 +12636,8 @@ impl rt::testing::Describe for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -12251,7 +12659,8 @@ impl<'a> rt::testing::Describe for HeapTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapTable {
     const HAS_PINNED: bool = false;
@@ -12277,7 +12686,8 @@ impl rt::testing::Viewed for HeapTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12297,7 +12707,8 @@ pub struct HeapSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapSlotParams {
     /// The parameters, in the order of their declaration.
@@ -12323,7 +12734,8 @@ impl HeapSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapSlotParams {
     #[inline]
@@ -12347,7 +12759,8 @@ impl rt::Params for HeapSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapSlotParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -12368,7 +12781,8 @@ impl rt::testing::Describe for HeapSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -12382,7 +12796,8 @@ pub struct HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapSlot {
     fn default() -> Self {
@@ -12395,7 +12810,8 @@ impl rt::Default for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapSlot {
     type Params = HeapSlotParams;
@@ -12409,7 +12825,8 @@ impl rt::Layout for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapSlot {
     type View<'a, E: rt::Endian> = HeapSlotView<'a>;
@@ -12429,7 +12846,8 @@ impl rt::HasView for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for HeapSlot {
     const USED_SIZE: usize = 8;
@@ -12441,7 +12859,8 @@ impl rt::FixedSize for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for HeapSlot {
     #[inline(always)]
@@ -12455,7 +12874,8 @@ impl rt::Strided for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -12494,7 +12914,8 @@ impl<'a> rt::Decode<'a> for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -12551,7 +12972,8 @@ impl rt::Encode for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapSlotView<'a> {
@@ -12565,7 +12987,8 @@ pub struct HeapSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapSlotView<'a> {
     /// The field `offset`.
@@ -12608,7 +13031,8 @@ impl<'a> HeapSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapSlotView<'a> {
     type Params = HeapSlotParams;
@@ -12668,7 +13092,8 @@ impl<'a> rt::Parse<'a> for HeapSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapSlotView<'a> {
     type Editor = HeapSlotEditor<'a>;
@@ -12683,7 +13108,8 @@ impl<'a> rt::View<'a> for HeapSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for HeapSlotView<'a> {
     const USED_SIZE: usize = 8;
@@ -12695,7 +13121,8 @@ impl<'a> rt::FixedSize for HeapSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -12711,7 +13138,8 @@ impl<'a> rt::fmt::Debug for HeapSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapSlotEditor<'a>(HeapSlotView<'a>);
@@ -12721,7 +13149,8 @@ pub struct HeapSlotEditor<'a>(HeapSlotView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapSlot {
     fn generate(rng: &mut rt::testing::Rng, params: HeapSlotParams) -> rt::Result<Self> {
@@ -12762,7 +13191,8 @@ impl rt::testing::Random for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapSlot {
     fn describe(&self) -> rt::testing::Tree {
@@ -12778,7 +13208,8 @@ impl rt::testing::Describe for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -12794,7 +13225,8 @@ impl<'a> rt::testing::Describe for HeapSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapSlot {
     const HAS_PINNED: bool = false;
@@ -12820,7 +13252,8 @@ impl rt::testing::Viewed for HeapSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12838,7 +13271,8 @@ pub struct HeapBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapBucketParams {
     /// The parameters, in the order of their declaration.
@@ -12857,7 +13291,8 @@ impl HeapBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapBucketParams {
     #[inline]
@@ -12881,7 +13316,8 @@ impl rt::Params for HeapBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<3> for HeapBucketParams {
     #[inline(always)]
@@ -12909,7 +13345,8 @@ impl rt::Arguments<3> for HeapBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapBucketParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -12930,7 +13367,8 @@ impl rt::testing::Describe for HeapBucketParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -12944,7 +13382,8 @@ pub struct HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapBucket {
     fn default() -> Self {
@@ -12959,7 +13398,8 @@ impl rt::Default for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapBucket {
     type Params = HeapBucketParams;
@@ -12973,7 +13413,8 @@ impl rt::Layout for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapBucket {
     type View<'a, E: rt::Endian> = HeapBucketView<'a>;
@@ -12993,7 +13434,8 @@ impl rt::HasView for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapBucket {
     #[inline]
@@ -13024,7 +13466,8 @@ impl<'a> rt::Decode<'a> for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapBucket {
     #[inline]
@@ -13062,7 +13505,8 @@ impl rt::Encode for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapBucketView<'a> {
@@ -13077,7 +13521,8 @@ pub struct HeapBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapBucketView<'a> {
     /// The field `num_entries`.
@@ -13098,7 +13543,8 @@ impl<'a> HeapBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapBucketView<'a> {
     type Params = HeapBucketParams;
@@ -13144,7 +13590,8 @@ impl<'a> rt::Parse<'a> for HeapBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapBucketView<'a> {
     type Editor = HeapBucketEditor<'a>;
@@ -13159,7 +13606,8 @@ impl<'a> rt::View<'a> for HeapBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -13176,7 +13624,8 @@ impl<'a> rt::fmt::Debug for HeapBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapBucketEditor<'a>(HeapBucketView<'a>);
@@ -13186,7 +13635,8 @@ pub struct HeapBucketEditor<'a>(HeapBucketView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapBucket {
     fn generate(rng: &mut rt::testing::Rng, params: HeapBucketParams) -> rt::Result<Self> {
@@ -13223,7 +13673,8 @@ impl rt::testing::Random for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapBucket {
     fn describe(&self) -> rt::testing::Tree {
@@ -13239,7 +13690,8 @@ impl rt::testing::Describe for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -13255,7 +13707,8 @@ impl<'a> rt::testing::Describe for HeapBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapBucket {
     const HAS_PINNED: bool = false;
@@ -13281,7 +13734,8 @@ impl rt::testing::Viewed for HeapBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -13299,7 +13753,8 @@ pub struct HeapEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapEntryParams {
     /// The parameters, in the order of their declaration.
@@ -13318,7 +13773,8 @@ impl HeapEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapEntryParams {
     #[inline]
@@ -13342,7 +13798,8 @@ impl rt::Params for HeapEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<3> for HeapEntryParams {
     #[inline(always)]
@@ -13370,7 +13827,8 @@ impl rt::Arguments<3> for HeapEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapEntryParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -13391,7 +13849,8 @@ impl rt::testing::Describe for HeapEntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -13407,7 +13866,8 @@ pub struct HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapEntry {
     fn default() -> Self {
@@ -13423,7 +13883,8 @@ impl rt::Default for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapEntry {
     type Params = HeapEntryParams;
@@ -13437,7 +13898,8 @@ impl rt::Layout for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapEntry {
     type View<'a, E: rt::Endian> = HeapEntryView<'a>;
@@ -13457,7 +13919,8 @@ impl rt::HasView for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapEntry {
     #[inline]
@@ -13497,7 +13960,8 @@ impl<'a> rt::Decode<'a> for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapEntry {
     #[inline]
@@ -13554,7 +14018,8 @@ impl rt::Encode for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapEntryView<'a> {
@@ -13570,7 +14035,8 @@ pub struct HeapEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapEntryView<'a> {
     /// The field `hash`.
@@ -13609,7 +14075,8 @@ impl<'a> HeapEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapEntryView<'a> {
     type Params = HeapEntryParams;
@@ -13662,7 +14129,8 @@ impl<'a> rt::Parse<'a> for HeapEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapEntryView<'a> {
     type Editor = HeapEntryEditor<'a>;
@@ -13677,7 +14145,8 @@ impl<'a> rt::View<'a> for HeapEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -13697,7 +14166,8 @@ impl<'a> rt::fmt::Debug for HeapEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapEntryEditor<'a>(HeapEntryView<'a>);
@@ -13707,7 +14177,8 @@ pub struct HeapEntryEditor<'a>(HeapEntryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapEntry {
     fn generate(rng: &mut rt::testing::Rng, params: HeapEntryParams) -> rt::Result<Self> {
@@ -13741,7 +14212,8 @@ impl rt::testing::Random for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapEntry {
     fn describe(&self) -> rt::testing::Tree {
@@ -13760,7 +14232,8 @@ impl rt::testing::Describe for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -13782,7 +14255,8 @@ impl<'a> rt::testing::Describe for HeapEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapEntry {
     const HAS_PINNED: bool = false;
@@ -13808,7 +14282,8 @@ impl rt::testing::Viewed for HeapEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -13826,7 +14301,8 @@ pub struct HeapRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl HeapRecordParams {
     /// The parameters, in the order of their declaration.
@@ -13845,7 +14321,8 @@ impl HeapRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for HeapRecordParams {
     #[inline]
@@ -13869,7 +14346,8 @@ impl rt::Params for HeapRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<3> for HeapRecordParams {
     #[inline(always)]
@@ -13897,7 +14375,8 @@ impl rt::Arguments<3> for HeapRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapRecordParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -13918,7 +14397,8 @@ impl rt::testing::Describe for HeapRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -13934,7 +14414,8 @@ pub struct HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for HeapRecord {
     fn default() -> Self {
@@ -13950,7 +14431,8 @@ impl rt::Default for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for HeapRecord {
     type Params = HeapRecordParams;
@@ -13964,7 +14446,8 @@ impl rt::Layout for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for HeapRecord {
     type View<'a, E: rt::Endian> = HeapRecordView<'a>;
@@ -13984,7 +14467,8 @@ impl rt::HasView for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for HeapRecord {
     #[inline]
@@ -14025,7 +14509,8 @@ impl<'a> rt::Decode<'a> for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for HeapRecord {
     #[inline]
@@ -14068,7 +14553,8 @@ impl rt::Encode for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeapRecordView<'a> {
@@ -14085,7 +14571,8 @@ pub struct HeapRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeapRecordView<'a> {
     /// The field `num_allocations`.
@@ -14120,7 +14607,8 @@ impl<'a> HeapRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeapRecordView<'a> {
     type Params = HeapRecordParams;
@@ -14178,7 +14666,8 @@ impl<'a> rt::Parse<'a> for HeapRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeapRecordView<'a> {
     type Editor = HeapRecordEditor<'a>;
@@ -14193,7 +14682,8 @@ impl<'a> rt::View<'a> for HeapRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeapRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -14212,7 +14702,8 @@ impl<'a> rt::fmt::Debug for HeapRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeapRecordEditor<'a>(HeapRecordView<'a>);
@@ -14222,7 +14713,8 @@ pub struct HeapRecordEditor<'a>(HeapRecordView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for HeapRecord {
     fn generate(rng: &mut rt::testing::Rng, params: HeapRecordParams) -> rt::Result<Self> {
@@ -14267,7 +14759,8 @@ impl rt::testing::Random for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for HeapRecord {
     fn describe(&self) -> rt::testing::Tree {
@@ -14289,7 +14782,8 @@ impl rt::testing::Describe for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeapRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -14311,7 +14805,8 @@ impl<'a> rt::testing::Describe for HeapRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for HeapRecord {
     const HAS_PINNED: bool = false;
@@ -14337,7 +14832,8 @@ impl rt::testing::Viewed for HeapRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14355,7 +14851,8 @@ pub struct AllocationParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl AllocationParams {
     /// The parameters, in the order of their declaration.
@@ -14374,7 +14871,8 @@ impl AllocationParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for AllocationParams {
     #[inline]
@@ -14398,7 +14896,8 @@ impl rt::Params for AllocationParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<3> for AllocationParams {
     #[inline(always)]
@@ -14426,7 +14925,8 @@ impl rt::Arguments<3> for AllocationParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for AllocationParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -14447,7 +14947,8 @@ impl rt::testing::Describe for AllocationParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -14463,7 +14964,8 @@ pub struct Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Allocation {
     fn default() -> Self {
@@ -14479,7 +14981,8 @@ impl rt::Default for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Allocation {
     type Params = AllocationParams;
@@ -14493,7 +14996,8 @@ impl rt::Layout for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Allocation {
     type View<'a, E: rt::Endian> = AllocationView<'a>;
@@ -14513,7 +15017,8 @@ impl rt::HasView for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Allocation {
     #[inline]
@@ -14556,7 +15061,8 @@ impl<'a> rt::Decode<'a> for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Allocation {
     #[inline]
@@ -14606,7 +15112,8 @@ impl rt::Encode for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct AllocationView<'a> {
@@ -14621,7 +15128,8 @@ pub struct AllocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> AllocationView<'a> {
     /// The field `stack`.
@@ -14642,7 +15150,8 @@ impl<'a> AllocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for AllocationView<'a> {
     type Params = AllocationParams;
@@ -14697,7 +15206,8 @@ impl<'a> rt::Parse<'a> for AllocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for AllocationView<'a> {
     type Editor = AllocationEditor<'a>;
@@ -14712,7 +15222,8 @@ impl<'a> rt::View<'a> for AllocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for AllocationView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -14729,7 +15240,8 @@ impl<'a> rt::fmt::Debug for AllocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct AllocationEditor<'a>(AllocationView<'a>);
@@ -14740,7 +15252,8 @@ pub struct AllocationEditor<'a>(AllocationView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct AllocationValues_Element0<'a> {
@@ -14754,7 +15267,8 @@ pub struct AllocationValues_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for AllocationValues_Element0<'a> {
     type Item = u64;
@@ -14786,7 +15300,8 @@ impl<'a> rt::Element<'a> for AllocationValues_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Allocation {
     fn generate(rng: &mut rt::testing::Rng, params: AllocationParams) -> rt::Result<Self> {
@@ -14840,7 +15355,8 @@ impl rt::testing::Random for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Allocation {
     fn describe(&self) -> rt::testing::Tree {
@@ -14859,7 +15375,8 @@ impl rt::testing::Describe for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for AllocationView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -14878,7 +15395,8 @@ impl<'a> rt::testing::Describe for AllocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Allocation {
     const HAS_PINNED: bool = false;
@@ -14904,7 +15422,8 @@ impl rt::testing::Viewed for Allocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14918,7 +15437,8 @@ pub struct CallSiteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl CallSiteParams {
     /// The parameters, in the order of their declaration.
@@ -14933,7 +15453,8 @@ impl CallSiteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for CallSiteParams {
     #[inline]
@@ -14952,7 +15473,8 @@ impl rt::Params for CallSiteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for CallSiteParams {
     #[inline(always)]
@@ -14972,7 +15494,8 @@ impl rt::Arguments<1> for CallSiteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CallSiteParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -14986,7 +15509,8 @@ impl rt::testing::Describe for CallSiteParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -15002,7 +15526,8 @@ pub struct CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for CallSite {
     fn default() -> Self {
@@ -15018,7 +15543,8 @@ impl rt::Default for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for CallSite {
     type Params = CallSiteParams;
@@ -15032,7 +15558,8 @@ impl rt::Layout for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for CallSite {
     type View<'a, E: rt::Endian> = CallSiteView<'a>;
@@ -15052,7 +15579,8 @@ impl rt::HasView for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for CallSite {
     #[inline]
@@ -15082,7 +15610,8 @@ impl<'a> rt::Decode<'a> for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for CallSite {
     #[inline]
@@ -15119,7 +15648,8 @@ impl rt::Encode for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CallSiteView<'a> {
@@ -15135,7 +15665,8 @@ pub struct CallSiteView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CallSiteView<'a> {
     /// The call, and each place where its function was inlined.
@@ -15166,7 +15697,8 @@ impl<'a> CallSiteView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CallSiteView<'a> {
     type Params = CallSiteParams;
@@ -15218,7 +15750,8 @@ impl<'a> rt::Parse<'a> for CallSiteView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CallSiteView<'a> {
     type Editor = CallSiteEditor<'a>;
@@ -15233,7 +15766,8 @@ impl<'a> rt::View<'a> for CallSiteView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CallSiteView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -15251,7 +15785,8 @@ impl<'a> rt::fmt::Debug for CallSiteView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CallSiteEditor<'a>(CallSiteView<'a>);
@@ -15261,7 +15796,8 @@ pub struct CallSiteEditor<'a>(CallSiteView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for CallSite {
     fn generate(rng: &mut rt::testing::Rng, params: CallSiteParams) -> rt::Result<Self> {
@@ -15296,7 +15832,8 @@ impl rt::testing::Random for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CallSite {
     fn describe(&self) -> rt::testing::Tree {
@@ -15315,7 +15852,8 @@ impl rt::testing::Describe for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CallSiteView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -15334,7 +15872,8 @@ impl<'a> rt::testing::Describe for CallSiteView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for CallSite {
     const HAS_PINNED: bool = false;
@@ -15360,7 +15899,8 @@ impl rt::testing::Viewed for CallSite {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15374,7 +15914,8 @@ pub struct StackRefParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl StackRefParams {
     /// The parameters, in the order of their declaration.
@@ -15389,7 +15930,8 @@ impl StackRefParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for StackRefParams {
     #[inline]
@@ -15408,7 +15950,8 @@ impl rt::Params for StackRefParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for StackRefParams {
     #[inline(always)]
@@ -15428,7 +15971,8 @@ impl rt::Arguments<1> for StackRefParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackRefParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -15442,7 +15986,8 @@ impl rt::testing::Describe for StackRefParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -15456,7 +16001,8 @@ pub struct StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StackRef {
     fn default() -> Self {
@@ -15472,7 +16018,8 @@ impl rt::Default for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -15490,7 +16037,8 @@ pub enum StackRefBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StackRefBy {
     fn default() -> Self {
@@ -15503,7 +16051,8 @@ impl rt::Default for StackRefBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for StackRef {
     type Params = StackRefParams;
@@ -15517,7 +16066,8 @@ impl rt::Layout for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for StackRef {
     type View<'a, E: rt::Endian> = StackRefView<'a>;
@@ -15537,7 +16087,8 @@ impl rt::HasView for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for StackRef {
     #[inline]
@@ -15569,7 +16120,8 @@ impl<'a> rt::Decode<'a> for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for StackRef {
     #[inline]
@@ -15615,7 +16167,8 @@ impl rt::Encode for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StackRefView<'a> {
@@ -15629,7 +16182,8 @@ pub struct StackRefView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> StackRefView<'a> {
     /// The field `by`.
@@ -15645,7 +16199,8 @@ impl<'a> StackRefView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -15663,7 +16218,8 @@ pub enum StackRefByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for StackRefView<'a> {
     type Params = StackRefParams;
@@ -15702,7 +16258,8 @@ impl<'a> rt::Parse<'a> for StackRefView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for StackRefView<'a> {
     type Editor = StackRefEditor<'a>;
@@ -15717,7 +16274,8 @@ impl<'a> rt::View<'a> for StackRefView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for StackRefView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -15733,7 +16291,8 @@ impl<'a> rt::fmt::Debug for StackRefView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StackRefEditor<'a>(StackRefView<'a>);
@@ -15743,7 +16302,8 @@ pub struct StackRefEditor<'a>(StackRefView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for StackRef {
     fn generate(rng: &mut rt::testing::Rng, params: StackRefParams) -> rt::Result<Self> {
@@ -15775,7 +16335,8 @@ impl rt::testing::Random for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackRef {
     fn describe(&self) -> rt::testing::Tree {
@@ -15791,7 +16352,8 @@ impl rt::testing::Describe for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for StackRefView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -15807,7 +16369,8 @@ impl<'a> rt::testing::Describe for StackRefView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackRefBy {
     fn describe(&self) -> rt::testing::Tree {
@@ -15828,7 +16391,8 @@ impl rt::testing::Describe for StackRefBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for StackRefByView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -15849,7 +16413,8 @@ impl<'a> rt::testing::Describe for StackRefByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for StackRef {
     const HAS_PINNED: bool = false;
@@ -15875,7 +16440,8 @@ impl rt::testing::Viewed for StackRef {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -15889,7 +16455,8 @@ pub struct FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FrameIds {
     fn default() -> Self {
@@ -15904,7 +16471,8 @@ impl rt::Default for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FrameIds {
     type Params = ();
@@ -15918,7 +16486,8 @@ impl rt::Layout for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FrameIds {
     type View<'a, E: rt::Endian> = FrameIdsView<'a>;
@@ -15938,7 +16507,8 @@ impl rt::HasView for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FrameIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -15957,7 +16527,8 @@ impl<'a> rt::Decode<'a> for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FrameIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -15981,7 +16552,8 @@ impl rt::Encode for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FrameIdsView<'a> {
@@ -15995,7 +16567,8 @@ pub struct FrameIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameIdsView<'a> {
     /// The field `num_ids`.
@@ -16016,7 +16589,8 @@ impl<'a> FrameIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FrameIdsView<'a> {
     type Params = ();
@@ -16055,7 +16629,8 @@ impl<'a> rt::Parse<'a> for FrameIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FrameIdsView<'a> {
     type Editor = FrameIdsEditor<'a>;
@@ -16070,7 +16645,8 @@ impl<'a> rt::View<'a> for FrameIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FrameIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -16087,7 +16663,8 @@ impl<'a> rt::fmt::Debug for FrameIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameIdsEditor<'a>(FrameIdsView<'a>);
@@ -16097,7 +16674,8 @@ pub struct FrameIdsEditor<'a>(FrameIdsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FrameIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -16121,7 +16699,8 @@ impl rt::testing::Random for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FrameIds {
     fn describe(&self) -> rt::testing::Tree {
@@ -16137,7 +16716,8 @@ impl rt::testing::Describe for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FrameIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -16153,7 +16733,8 @@ impl<'a> rt::testing::Describe for FrameIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FrameIds {
     const HAS_PINNED: bool = false;
@@ -16179,7 +16760,8 @@ impl rt::testing::Viewed for FrameIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16193,7 +16775,8 @@ pub struct FrameTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FrameTableParams {
     /// The parameters, in the order of their declaration.
@@ -16208,7 +16791,8 @@ impl FrameTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for FrameTableParams {
     #[inline]
@@ -16222,7 +16806,8 @@ impl rt::Params for FrameTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FrameTableParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -16236,7 +16821,8 @@ impl rt::testing::Describe for FrameTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -16252,7 +16838,8 @@ pub struct FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FrameTable {
     fn default() -> Self {
@@ -16268,7 +16855,8 @@ impl rt::Default for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FrameTable {
     type Params = FrameTableParams;
@@ -16282,7 +16870,8 @@ impl rt::Layout for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FrameTable {
     type View<'a, E: rt::Endian> = FrameTableView<'a>;
@@ -16302,7 +16891,8 @@ impl rt::HasView for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FrameTable {
     #[inline]
@@ -16332,7 +16922,8 @@ impl<'a> rt::Decode<'a> for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FrameTable {
     #[inline]
@@ -16363,7 +16954,8 @@ impl rt::Encode for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FrameTableView<'a> {
@@ -16378,7 +16970,8 @@ pub struct FrameTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameTableView<'a> {
     /// The field `num_slots`.
@@ -16405,7 +16998,8 @@ impl<'a> FrameTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FrameTableView<'a> {
     type Params = FrameTableParams;
@@ -16446,7 +17040,8 @@ impl<'a> rt::Parse<'a> for FrameTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FrameTableView<'a> {
     type Editor = FrameTableEditor<'a>;
@@ -16461,7 +17056,8 @@ impl<'a> rt::View<'a> for FrameTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FrameTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -16479,7 +17075,8 @@ impl<'a> rt::fmt::Debug for FrameTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameTableEditor<'a>(FrameTableView<'a>);
@@ -16489,7 +17086,8 @@ pub struct FrameTableEditor<'a>(FrameTableView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameTableEditor<'a> {
     /// A patch that changes `num_entries`, or an error if it cannot take this value here.
@@ -16506,7 +17104,8 @@ impl<'a> FrameTableEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FrameTable {
     fn generate(rng: &mut rt::testing::Rng, params: FrameTableParams) -> rt::Result<Self> {
@@ -16535,7 +17134,8 @@ impl rt::testing::Random for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FrameTable {
     fn describe(&self) -> rt::testing::Tree {
@@ -16557,7 +17157,8 @@ impl rt::testing::Describe for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FrameTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -16579,7 +17180,8 @@ impl<'a> rt::testing::Describe for FrameTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FrameTable {
     const HAS_PINNED: bool = false;
@@ -16605,7 +17207,8 @@ impl rt::testing::Viewed for FrameTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16619,7 +17222,8 @@ pub struct FrameSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FrameSlotParams {
     /// The parameters, in the order of their declaration.
@@ -16640,7 +17244,8 @@ impl FrameSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for FrameSlotParams {
     #[inline]
@@ -16654,7 +17259,8 @@ impl rt::Params for FrameSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FrameSlotParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -16668,7 +17274,8 @@ impl rt::testing::Describe for FrameSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -16682,7 +17289,8 @@ pub struct FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FrameSlot {
     fn default() -> Self {
@@ -16695,7 +17303,8 @@ impl rt::Default for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FrameSlot {
     type Params = FrameSlotParams;
@@ -16709,7 +17318,8 @@ impl rt::Layout for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FrameSlot {
     type View<'a, E: rt::Endian> = FrameSlotView<'a>;
@@ -16729,7 +17339,8 @@ impl rt::HasView for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for FrameSlot {
     const USED_SIZE: usize = 8;
@@ -16741,7 +17352,8 @@ impl rt::FixedSize for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for FrameSlot {
     #[inline(always)]
@@ -16755,7 +17367,8 @@ impl rt::Strided for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FrameSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -16787,7 +17400,8 @@ impl<'a> rt::Decode<'a> for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FrameSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -16836,7 +17450,8 @@ impl rt::Encode for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FrameSlotView<'a> {
@@ -16850,7 +17465,8 @@ pub struct FrameSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameSlotView<'a> {
     /// The field `offset`.
@@ -16886,7 +17502,8 @@ impl<'a> FrameSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FrameSlotView<'a> {
     type Params = FrameSlotParams;
@@ -16939,7 +17556,8 @@ impl<'a> rt::Parse<'a> for FrameSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FrameSlotView<'a> {
     type Editor = FrameSlotEditor<'a>;
@@ -16954,7 +17572,8 @@ impl<'a> rt::View<'a> for FrameSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for FrameSlotView<'a> {
     const USED_SIZE: usize = 8;
@@ -16966,7 +17585,8 @@ impl<'a> rt::FixedSize for FrameSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FrameSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -16982,7 +17602,8 @@ impl<'a> rt::fmt::Debug for FrameSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameSlotEditor<'a>(FrameSlotView<'a>);
@@ -16992,7 +17613,8 @@ pub struct FrameSlotEditor<'a>(FrameSlotView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FrameSlot {
     fn generate(rng: &mut rt::testing::Rng, params: FrameSlotParams) -> rt::Result<Self> {
@@ -17022,7 +17644,8 @@ impl rt::testing::Random for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FrameSlot {
     fn describe(&self) -> rt::testing::Tree {
@@ -17038,7 +17661,8 @@ impl rt::testing::Describe for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FrameSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -17054,7 +17678,8 @@ impl<'a> rt::testing::Describe for FrameSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FrameSlot {
     const HAS_PINNED: bool = false;
@@ -17080,7 +17705,8 @@ impl rt::testing::Viewed for FrameSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -17094,7 +17720,8 @@ pub struct FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FrameBucket {
     fn default() -> Self {
@@ -17109,7 +17736,8 @@ impl rt::Default for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FrameBucket {
     type Params = ();
@@ -17123,7 +17751,8 @@ impl rt::Layout for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FrameBucket {
     type View<'a, E: rt::Endian> = FrameBucketView<'a>;
@@ -17143,7 +17772,8 @@ impl rt::HasView for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FrameBucket {
     #[inline]
@@ -17162,7 +17792,8 @@ impl<'a> rt::Decode<'a> for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FrameBucket {
     #[inline]
@@ -17188,7 +17819,8 @@ impl rt::Encode for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FrameBucketView<'a> {
@@ -17202,7 +17834,8 @@ pub struct FrameBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameBucketView<'a> {
     /// The field `num_entries`.
@@ -17223,7 +17856,8 @@ impl<'a> FrameBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FrameBucketView<'a> {
     type Params = ();
@@ -17262,7 +17896,8 @@ impl<'a> rt::Parse<'a> for FrameBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FrameBucketView<'a> {
     type Editor = FrameBucketEditor<'a>;
@@ -17277,7 +17912,8 @@ impl<'a> rt::View<'a> for FrameBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FrameBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -17294,7 +17930,8 @@ impl<'a> rt::fmt::Debug for FrameBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameBucketEditor<'a>(FrameBucketView<'a>);
@@ -17304,7 +17941,8 @@ pub struct FrameBucketEditor<'a>(FrameBucketView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FrameBucket {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -17329,7 +17967,8 @@ impl rt::testing::Random for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FrameBucket {
     fn describe(&self) -> rt::testing::Tree {
@@ -17345,7 +17984,8 @@ impl rt::testing::Describe for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FrameBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -17361,7 +18001,8 @@ impl<'a> rt::testing::Describe for FrameBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FrameBucket {
     const HAS_PINNED: bool = false;
@@ -17387,7 +18028,8 @@ impl rt::testing::Viewed for FrameBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -17403,7 +18045,8 @@ pub struct FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for FrameEntry {
     fn default() -> Self {
@@ -17419,7 +18062,8 @@ impl rt::Default for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for FrameEntry {
     type Params = ();
@@ -17433,7 +18077,8 @@ impl rt::Layout for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for FrameEntry {
     type View<'a, E: rt::Endian> = FrameEntryView<'a>;
@@ -17453,7 +18098,8 @@ impl rt::HasView for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for FrameEntry {
     const USED_SIZE: usize = 49;
@@ -17465,7 +18111,8 @@ impl rt::FixedSize for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for FrameEntry {
     #[inline(always)]
@@ -17479,7 +18126,8 @@ impl rt::Strided for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for FrameEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -17509,7 +18157,8 @@ impl<'a> rt::Decode<'a> for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for FrameEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -17538,7 +18187,8 @@ impl rt::Plain for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for FrameEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -17556,7 +18206,8 @@ impl rt::Encode for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FrameEntryView<'a> {
@@ -17572,7 +18223,8 @@ pub struct FrameEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FrameEntryView<'a> {
     /// The field `hash`.
@@ -17611,7 +18263,8 @@ impl<'a> FrameEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FrameEntryView<'a> {
     type Params = ();
@@ -17674,7 +18327,8 @@ impl<'a> rt::Parse<'a> for FrameEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FrameEntryView<'a> {
     type Editor = FrameEntryEditor<'a>;
@@ -17689,7 +18343,8 @@ impl<'a> rt::View<'a> for FrameEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for FrameEntryView<'a> {
     const USED_SIZE: usize = 49;
@@ -17701,7 +18356,8 @@ impl<'a> rt::FixedSize for FrameEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FrameEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -17721,7 +18377,8 @@ impl<'a> rt::fmt::Debug for FrameEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FrameEntryEditor<'a>(FrameEntryView<'a>);
@@ -17731,7 +18388,8 @@ pub struct FrameEntryEditor<'a>(FrameEntryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for FrameEntry {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -17753,7 +18411,8 @@ impl rt::testing::Random for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FrameEntry {
     fn describe(&self) -> rt::testing::Tree {
@@ -17772,7 +18431,8 @@ impl rt::testing::Describe for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FrameEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -17791,7 +18451,8 @@ impl<'a> rt::testing::Describe for FrameEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for FrameEntry {
     const HAS_PINNED: bool = false;
@@ -17817,7 +18478,8 @@ impl rt::testing::Viewed for FrameEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17831,7 +18493,8 @@ pub struct StackTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl StackTableParams {
     /// The parameters, in the order of their declaration.
@@ -17846,7 +18509,8 @@ impl StackTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for StackTableParams {
     #[inline]
@@ -17860,7 +18524,8 @@ impl rt::Params for StackTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackTableParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -17874,7 +18539,8 @@ impl rt::testing::Describe for StackTableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -17890,7 +18556,8 @@ pub struct StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StackTable {
     fn default() -> Self {
@@ -17906,7 +18573,8 @@ impl rt::Default for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for StackTable {
     type Params = StackTableParams;
@@ -17920,7 +18588,8 @@ impl rt::Layout for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for StackTable {
     type View<'a, E: rt::Endian> = StackTableView<'a>;
@@ -17940,7 +18609,8 @@ impl rt::HasView for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for StackTable {
     #[inline]
@@ -17970,7 +18640,8 @@ impl<'a> rt::Decode<'a> for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for StackTable {
     #[inline]
@@ -18001,7 +18672,8 @@ impl rt::Encode for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StackTableView<'a> {
@@ -18016,7 +18688,8 @@ pub struct StackTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> StackTableView<'a> {
     /// The field `num_slots`.
@@ -18043,7 +18716,8 @@ impl<'a> StackTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for StackTableView<'a> {
     type Params = StackTableParams;
@@ -18084,7 +18758,8 @@ impl<'a> rt::Parse<'a> for StackTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for StackTableView<'a> {
     type Editor = StackTableEditor<'a>;
@@ -18099,7 +18774,8 @@ impl<'a> rt::View<'a> for StackTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for StackTableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -18117,7 +18793,8 @@ impl<'a> rt::fmt::Debug for StackTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StackTableEditor<'a>(StackTableView<'a>);
@@ -18127,7 +18804,8 @@ pub struct StackTableEditor<'a>(StackTableView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> StackTableEditor<'a> {
     /// A patch that changes `num_entries`, or an error if it cannot take this value here.
@@ -18144,7 +18822,8 @@ impl<'a> StackTableEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for StackTable {
     fn generate(rng: &mut rt::testing::Rng, params: StackTableParams) -> rt::Result<Self> {
@@ -18173,7 +18852,8 @@ impl rt::testing::Random for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackTable {
     fn describe(&self) -> rt::testing::Tree {
@@ -18195,7 +18875,8 @@ impl rt::testing::Describe for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for StackTableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -18217,7 +18898,8 @@ impl<'a> rt::testing::Describe for StackTableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for StackTable {
     const HAS_PINNED: bool = false;
@@ -18243,7 +18925,8 @@ impl rt::testing::Viewed for StackTable {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18257,7 +18940,8 @@ pub struct StackSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl StackSlotParams {
     /// The parameters, in the order of their declaration.
@@ -18278,7 +18962,8 @@ impl StackSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for StackSlotParams {
     #[inline]
@@ -18292,7 +18977,8 @@ impl rt::Params for StackSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackSlotParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -18306,7 +18992,8 @@ impl rt::testing::Describe for StackSlotParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18320,7 +19007,8 @@ pub struct StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StackSlot {
     fn default() -> Self {
@@ -18333,7 +19021,8 @@ impl rt::Default for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for StackSlot {
     type Params = StackSlotParams;
@@ -18347,7 +19036,8 @@ impl rt::Layout for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for StackSlot {
     type View<'a, E: rt::Endian> = StackSlotView<'a>;
@@ -18367,7 +19057,8 @@ impl rt::HasView for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for StackSlot {
     const USED_SIZE: usize = 8;
@@ -18379,7 +19070,8 @@ impl rt::FixedSize for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for StackSlot {
     #[inline(always)]
@@ -18393,7 +19085,8 @@ impl rt::Strided for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for StackSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -18425,7 +19118,8 @@ impl<'a> rt::Decode<'a> for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for StackSlot {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -18474,7 +19168,8 @@ impl rt::Encode for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StackSlotView<'a> {
@@ -18488,7 +19183,8 @@ pub struct StackSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> StackSlotView<'a> {
     /// The field `offset`.
@@ -18524,7 +19220,8 @@ impl<'a> StackSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for StackSlotView<'a> {
     type Params = StackSlotParams;
@@ -18577,7 +19274,8 @@ impl<'a> rt::Parse<'a> for StackSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for StackSlotView<'a> {
     type Editor = StackSlotEditor<'a>;
@@ -18592,7 +19290,8 @@ impl<'a> rt::View<'a> for StackSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for StackSlotView<'a> {
     const USED_SIZE: usize = 8;
@@ -18604,7 +19303,8 @@ impl<'a> rt::FixedSize for StackSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for StackSlotView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -18620,7 +19320,8 @@ impl<'a> rt::fmt::Debug for StackSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StackSlotEditor<'a>(StackSlotView<'a>);
@@ -18630,7 +19331,8 @@ pub struct StackSlotEditor<'a>(StackSlotView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for StackSlot {
     fn generate(rng: &mut rt::testing::Rng, params: StackSlotParams) -> rt::Result<Self> {
@@ -18660,7 +19362,8 @@ impl rt::testing::Random for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackSlot {
     fn describe(&self) -> rt::testing::Tree {
@@ -18676,7 +19379,8 @@ impl rt::testing::Describe for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for StackSlotView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -18692,7 +19396,8 @@ impl<'a> rt::testing::Describe for StackSlotView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for StackSlot {
     const HAS_PINNED: bool = false;
@@ -18718,7 +19423,8 @@ impl rt::testing::Viewed for StackSlot {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18732,7 +19438,8 @@ pub struct StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StackBucket {
     fn default() -> Self {
@@ -18747,7 +19454,8 @@ impl rt::Default for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for StackBucket {
     type Params = ();
@@ -18761,7 +19469,8 @@ impl rt::Layout for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for StackBucket {
     type View<'a, E: rt::Endian> = StackBucketView<'a>;
@@ -18781,7 +19490,8 @@ impl rt::HasView for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for StackBucket {
     #[inline]
@@ -18800,7 +19510,8 @@ impl<'a> rt::Decode<'a> for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for StackBucket {
     #[inline]
@@ -18826,7 +19537,8 @@ impl rt::Encode for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StackBucketView<'a> {
@@ -18840,7 +19552,8 @@ pub struct StackBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> StackBucketView<'a> {
     /// The field `num_entries`.
@@ -18861,7 +19574,8 @@ impl<'a> StackBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for StackBucketView<'a> {
     type Params = ();
@@ -18900,7 +19614,8 @@ impl<'a> rt::Parse<'a> for StackBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for StackBucketView<'a> {
     type Editor = StackBucketEditor<'a>;
@@ -18915,7 +19630,8 @@ impl<'a> rt::View<'a> for StackBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for StackBucketView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -18932,7 +19648,8 @@ impl<'a> rt::fmt::Debug for StackBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StackBucketEditor<'a>(StackBucketView<'a>);
@@ -18942,7 +19659,8 @@ pub struct StackBucketEditor<'a>(StackBucketView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for StackBucket {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -18967,7 +19685,8 @@ impl rt::testing::Random for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackBucket {
     fn describe(&self) -> rt::testing::Tree {
@@ -18983,7 +19702,8 @@ impl rt::testing::Describe for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for StackBucketView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -18999,7 +19719,8 @@ impl<'a> rt::testing::Describe for StackBucketView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for StackBucket {
     const HAS_PINNED: bool = false;
@@ -19025,7 +19746,8 @@ impl rt::testing::Viewed for StackBucket {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -19041,7 +19763,8 @@ pub struct StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for StackEntry {
     fn default() -> Self {
@@ -19057,7 +19780,8 @@ impl rt::Default for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for StackEntry {
     type Params = ();
@@ -19071,7 +19795,8 @@ impl rt::Layout for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for StackEntry {
     type View<'a, E: rt::Endian> = StackEntryView<'a>;
@@ -19091,7 +19816,8 @@ impl rt::HasView for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for StackEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -19117,7 +19843,8 @@ impl<'a> rt::Decode<'a> for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for StackEntry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -19155,7 +19882,8 @@ impl rt::Encode for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StackEntryView<'a> {
@@ -19169,7 +19897,8 @@ pub struct StackEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> StackEntryView<'a> {
     /// The field `hash`.
@@ -19202,7 +19931,8 @@ impl<'a> StackEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for StackEntryView<'a> {
     type Params = ();
@@ -19243,7 +19973,8 @@ impl<'a> rt::Parse<'a> for StackEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for StackEntryView<'a> {
     type Editor = StackEntryEditor<'a>;
@@ -19258,7 +19989,8 @@ impl<'a> rt::View<'a> for StackEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for StackEntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -19277,7 +20009,8 @@ impl<'a> rt::fmt::Debug for StackEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StackEntryEditor<'a>(StackEntryView<'a>);
@@ -19287,7 +20020,8 @@ pub struct StackEntryEditor<'a>(StackEntryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for StackEntry {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -19311,7 +20045,8 @@ impl rt::testing::Random for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for StackEntry {
     fn describe(&self) -> rt::testing::Tree {
@@ -19330,7 +20065,8 @@ impl rt::testing::Describe for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for StackEntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -19349,7 +20085,8 @@ impl<'a> rt::testing::Describe for StackEntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for StackEntry {
     const HAS_PINNED: bool = false;
@@ -19375,7 +20112,8 @@ impl rt::testing::Viewed for StackEntry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -19397,7 +20135,8 @@ pub struct DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for DataAccesses {
     fn default() -> Self {
@@ -19416,7 +20155,8 @@ impl rt::Default for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for DataAccesses {
     type Params = ();
@@ -19429,7 +20169,8 @@ impl rt::Layout for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for DataAccesses {
     type View<'a, E: rt::Endian> = DataAccessesView<'a>;
@@ -19449,7 +20190,8 @@ impl rt::HasView for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for DataAccesses {
     #[inline]
@@ -19490,7 +20232,8 @@ impl<'a> rt::Decode<'a> for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for DataAccesses {
     #[inline]
@@ -19543,7 +20286,8 @@ impl rt::Encode for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DataAccessesView<'a> {
@@ -19561,7 +20305,8 @@ pub struct DataAccessesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DataAccessesView<'a> {
     /// How many of the names are for `records`. The others are symbols that were never sampled.
@@ -19618,7 +20363,8 @@ impl<'a> DataAccessesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for DataAccessesView<'a> {
     type Params = ();
@@ -19686,7 +20432,8 @@ impl<'a> rt::Parse<'a> for DataAccessesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for DataAccessesView<'a> {
     type Editor = DataAccessesEditor<'a>;
@@ -19701,7 +20448,8 @@ impl<'a> rt::View<'a> for DataAccessesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for DataAccessesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -19724,7 +20472,8 @@ impl<'a> rt::fmt::Debug for DataAccessesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DataAccessesEditor<'a>(DataAccessesView<'a>);
@@ -19734,7 +20483,8 @@ pub struct DataAccessesEditor<'a>(DataAccessesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DataAccessesEditor<'a> {
     /// A patch that changes `num_names`, or an error if it cannot take this value here.
@@ -19759,7 +20509,8 @@ impl<'a> DataAccessesEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for DataAccesses {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -19807,7 +20558,8 @@ impl rt::testing::Random for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for DataAccesses {
     fn describe(&self) -> rt::testing::Tree {
@@ -19838,7 +20590,8 @@ impl rt::testing::Describe for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for DataAccessesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -19869,7 +20622,8 @@ impl<'a> rt::testing::Describe for DataAccessesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for DataAccesses {
     const HAS_PINNED: bool = false;
@@ -19895,7 +20649,8 @@ impl rt::testing::Viewed for DataAccesses {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -19915,7 +20670,8 @@ pub struct DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for DataAccess {
     fn default() -> Self {
@@ -19933,7 +20689,8 @@ impl rt::Default for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for DataAccess {
     type Params = ();
@@ -19947,7 +20704,8 @@ impl rt::Layout for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for DataAccess {
     type View<'a, E: rt::Endian> = DataAccessView<'a>;
@@ -19967,7 +20725,8 @@ impl rt::HasView for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for DataAccess {
     #[inline]
@@ -20001,7 +20760,8 @@ impl<'a> rt::Decode<'a> for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for DataAccess {
     #[inline]
@@ -20028,7 +20788,8 @@ impl rt::Encode for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DataAccessView<'a> {
@@ -20042,7 +20803,8 @@ pub struct DataAccessView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DataAccessView<'a> {
     /// The index of a symbol's name, or the hash of a literal.
@@ -20085,7 +20847,8 @@ impl<'a> DataAccessView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for DataAccessView<'a> {
     type Params = ();
@@ -20132,7 +20895,8 @@ impl<'a> rt::Parse<'a> for DataAccessView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for DataAccessView<'a> {
     type Editor = DataAccessEditor<'a>;
@@ -20147,7 +20911,8 @@ impl<'a> rt::View<'a> for DataAccessView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for DataAccessView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -20167,7 +20932,8 @@ impl<'a> rt::fmt::Debug for DataAccessView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DataAccessEditor<'a>(DataAccessView<'a>);
@@ -20177,7 +20943,8 @@ pub struct DataAccessEditor<'a>(DataAccessView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DataAccessEditor<'a> {
     /// A patch that changes `id`, or an error if it cannot take this value here.
@@ -20208,7 +20975,8 @@ impl<'a> DataAccessEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for DataAccess {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -20241,7 +21009,8 @@ impl rt::testing::Random for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for DataAccess {
     fn describe(&self) -> rt::testing::Tree {
@@ -20268,7 +21037,8 @@ impl rt::testing::Describe for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for DataAccessView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -20295,7 +21065,8 @@ impl<'a> rt::testing::Describe for DataAccessView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for DataAccess {
     const HAS_PINNED: bool = false;
@@ -20321,7 +21092,8 @@ impl rt::testing::Viewed for DataAccess {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -20337,7 +21109,8 @@ pub struct DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for DataLocation {
     fn default() -> Self {
@@ -20350,7 +21123,8 @@ impl rt::Default for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for DataLocation {
     type Params = ();
@@ -20364,7 +21138,8 @@ impl rt::Layout for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for DataLocation {
     type View<'a, E: rt::Endian> = DataLocationView<'a>;
@@ -20384,7 +21159,8 @@ impl rt::HasView for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for DataLocation {
     const USED_SIZE: usize = 12;
@@ -20396,7 +21172,8 @@ impl rt::FixedSize for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for DataLocation {
     #[inline(always)]
@@ -20410,7 +21187,8 @@ impl rt::Strided for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for DataLocation {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -20428,7 +21206,8 @@ impl<'a> rt::Decode<'a> for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for DataLocation {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -20446,7 +21225,8 @@ impl rt::Plain for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for DataLocation {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -20464,7 +21244,8 @@ impl rt::Encode for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DataLocationView<'a> {
@@ -20477,7 +21258,8 @@ pub struct DataLocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DataLocationView<'a> {
     /// The index of a name.
@@ -20498,7 +21280,8 @@ impl<'a> DataLocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for DataLocationView<'a> {
     type Params = ();
@@ -20525,7 +21308,8 @@ impl<'a> rt::Parse<'a> for DataLocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for DataLocationView<'a> {
     type Editor = DataLocationEditor<'a>;
@@ -20540,7 +21324,8 @@ impl<'a> rt::View<'a> for DataLocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for DataLocationView<'a> {
     const USED_SIZE: usize = 12;
@@ -20552,7 +21337,8 @@ impl<'a> rt::FixedSize for DataLocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for DataLocationView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -20569,7 +21355,8 @@ impl<'a> rt::fmt::Debug for DataLocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DataLocationEditor<'a>(DataLocationView<'a>);
@@ -20579,7 +21366,8 @@ pub struct DataLocationEditor<'a>(DataLocationView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DataLocationEditor<'a> {
     /// A patch that changes `file`, or an error if it cannot take this value here.
@@ -20604,7 +21392,8 @@ impl<'a> DataLocationEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for DataLocation {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -20623,7 +21412,8 @@ impl rt::testing::Random for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for DataLocation {
     fn describe(&self) -> rt::testing::Tree {
@@ -20642,7 +21432,8 @@ impl rt::testing::Describe for DataLocation {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for DataLocationView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -20661,7 +21452,8 @@ impl<'a> rt::testing::Describe for DataLocationView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for DataLocation {
     const HAS_PINNED: bool = false;

@@ -232,7 +232,8 @@ struct ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -250,7 +251,8 @@ pub enum RawMagic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for RawMagic {
     type Raw = u64;
@@ -271,7 +273,8 @@ impl rt::Closed for RawMagic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u64> for RawMagic {
     type Error = rt::Error;
@@ -287,7 +290,8 @@ impl rt::TryFrom<u64> for RawMagic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<RawMagic> for u64 {
     #[inline]
@@ -301,7 +305,8 @@ impl rt::From<RawMagic> for u64 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for RawMagic {
     type Encoding = u64;
@@ -325,7 +330,8 @@ rt::numbered_layout!(RawMagic, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawMagic {
     fn describe(&self) -> rt::testing::Tree {
@@ -339,7 +345,8 @@ impl rt::testing::Describe for RawMagic {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -359,7 +366,8 @@ pub enum ValueKind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for ValueKind {
     type Raw = u32;
@@ -381,7 +389,8 @@ impl rt::Closed for ValueKind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u32> for ValueKind {
     type Error = rt::Error;
@@ -397,7 +406,8 @@ impl rt::TryFrom<u32> for ValueKind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<ValueKind> for u32 {
     #[inline]
@@ -411,7 +421,8 @@ impl rt::From<ValueKind> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for ValueKind {
     type Encoding = u32;
@@ -435,7 +446,8 @@ rt::numbered_layout!(ValueKind, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ValueKind {
     fn describe(&self) -> rt::testing::Tree {
@@ -449,7 +461,8 @@ impl rt::testing::Describe for ValueKind {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct FormatWord(
@@ -462,7 +475,8 @@ pub struct FormatWord(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl FormatWord {
     /// Only the bits of `version`.
@@ -633,7 +647,8 @@ impl FormatWord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for FormatWord {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -658,7 +673,8 @@ impl rt::fmt::Debug for FormatWord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for FormatWord {
     type Value = Self;
@@ -680,7 +696,8 @@ impl rt::Scalar for FormatWord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for FormatWord {
     type Encoding = u64;
@@ -703,7 +720,8 @@ rt::numbered_layout!(FormatWord, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for FormatWord {
     fn describe(&self) -> rt::testing::Tree {
@@ -735,7 +753,8 @@ impl rt::testing::Describe for FormatWord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -749,7 +768,8 @@ pub struct RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawFile {
     fn default() -> Self {
@@ -764,7 +784,8 @@ impl rt::Default for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RawFile {
     type Params = ();
@@ -778,7 +799,8 @@ impl rt::Layout for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RawFile {
     type View<'a, E: rt::Endian> = RawFileView<'a>;
@@ -798,7 +820,8 @@ impl rt::HasView for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RawFile {
     #[inline]
@@ -815,7 +838,8 @@ impl<'a> rt::Decode<'a> for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RawFile {
     #[inline]
@@ -834,7 +858,8 @@ impl rt::Encode for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RawFileView<'a> {
@@ -847,7 +872,8 @@ pub struct RawFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawFileView<'a> {
     /// The field `profiles`.
@@ -862,7 +888,8 @@ impl<'a> RawFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RawFileView<'a> {
     type Params = ();
@@ -895,7 +922,8 @@ impl<'a> rt::Parse<'a> for RawFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RawFileView<'a> {
     type Editor = RawFileEditor<'a>;
@@ -910,7 +938,8 @@ impl<'a> rt::View<'a> for RawFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RawFileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -926,7 +955,8 @@ impl<'a> rt::fmt::Debug for RawFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RawFileEditor<'a>(RawFileView<'a>);
@@ -936,7 +966,8 @@ pub struct RawFileEditor<'a>(RawFileView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RawFile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -960,7 +991,8 @@ impl rt::testing::Random for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawFile {
     fn describe(&self) -> rt::testing::Tree {
@@ -976,7 +1008,8 @@ impl rt::testing::Describe for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawFileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -995,7 +1028,8 @@ impl<'a> rt::testing::Describe for RawFileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RawFile {
     const HAS_PINNED: bool = false;
@@ -1024,7 +1058,8 @@ impl rt::testing::Viewed for RawFile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1080,7 +1115,8 @@ pub struct RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawProfile {
     fn default() -> Self {
@@ -1117,7 +1153,8 @@ impl rt::Default for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1133,7 +1170,8 @@ pub enum RawProfileCounters {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawProfileCounters {
     fn default() -> Self {
@@ -1146,7 +1184,8 @@ impl rt::Default for RawProfileCounters {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RawProfile {
     type Params = ();
@@ -1159,7 +1198,8 @@ impl rt::Layout for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RawProfile {
     type View<'a, E: rt::Endian> = RawProfileView<'a>;
@@ -1179,7 +1219,8 @@ impl rt::HasView for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RawProfile {
     #[inline]
@@ -1405,7 +1446,8 @@ impl<'a> rt::Decode<'a> for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RawProfile {
     #[inline]
@@ -1703,7 +1745,8 @@ impl rt::Encode for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RawProfileView<'a> {
@@ -1748,7 +1791,8 @@ pub struct RawProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawProfileView<'a> {
     /// The field `magic`.
@@ -2012,7 +2056,8 @@ impl<'a> RawProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -2028,7 +2073,8 @@ pub enum RawProfileCountersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RawProfileView<'a> {
     type Params = ();
@@ -2345,7 +2391,8 @@ impl<'a> rt::Parse<'a> for RawProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RawProfileView<'a> {
     type Editor = RawProfileEditor<'a>;
@@ -2360,7 +2407,8 @@ impl<'a> rt::View<'a> for RawProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RawProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2407,7 +2455,8 @@ impl<'a> rt::fmt::Debug for RawProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RawProfileEditor<'a>(RawProfileView<'a>);
@@ -2417,7 +2466,8 @@ pub struct RawProfileEditor<'a>(RawProfileView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawProfileEditor<'a> {
     /// A patch that changes `uniform_counters_delta`, or an error if it cannot take this value here.
@@ -2491,7 +2541,8 @@ impl<'a> RawProfileEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RawProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2690,7 +2741,8 @@ impl rt::testing::Random for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawProfile {
     fn describe(&self) -> rt::testing::Tree {
@@ -2765,7 +2817,8 @@ impl rt::testing::Describe for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2843,7 +2896,8 @@ impl<'a> rt::testing::Describe for RawProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawProfileCounters {
     fn describe(&self) -> rt::testing::Tree {
@@ -2863,7 +2917,8 @@ impl rt::testing::Describe for RawProfileCounters {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawProfileCountersView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2883,7 +2938,8 @@ impl<'a> rt::testing::Describe for RawProfileCountersView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RawProfile {
     const HAS_PINNED: bool = false;
@@ -2909,7 +2965,8 @@ impl rt::testing::Viewed for RawProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2961,7 +3018,8 @@ pub struct RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RawHeader {
     fn default() -> Self {
@@ -2995,7 +3053,8 @@ impl rt::Default for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RawHeader {
     type Params = ();
@@ -3009,7 +3068,8 @@ impl rt::Layout for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RawHeader {
     type View<'a, E: rt::Endian> = RawHeaderView<'a>;
@@ -3029,7 +3089,8 @@ impl rt::HasView for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3150,7 +3211,8 @@ impl<'a> rt::Decode<'a> for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RawHeader {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3251,7 +3313,8 @@ impl rt::Encode for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RawHeaderView<'a> {
@@ -3279,7 +3342,8 @@ pub struct RawHeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawHeaderView<'a> {
     /// The field `magic`.
@@ -3467,7 +3531,8 @@ impl<'a> RawHeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
     type Params = ();
@@ -3581,7 +3646,8 @@ impl<'a> rt::Parse<'a> for RawHeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RawHeaderView<'a> {
     type Editor = RawHeaderEditor<'a>;
@@ -3596,7 +3662,8 @@ impl<'a> rt::View<'a> for RawHeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RawHeaderView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3633,7 +3700,8 @@ impl<'a> rt::fmt::Debug for RawHeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RawHeaderEditor<'a>(RawHeaderView<'a>);
@@ -3643,7 +3711,8 @@ pub struct RawHeaderEditor<'a>(RawHeaderView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RawHeaderEditor<'a> {
     /// A patch that changes `binary_ids_size`, or an error if it cannot take this value here.
@@ -3874,7 +3943,8 @@ impl<'a> RawHeaderEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RawHeader {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3983,7 +4053,8 @@ impl rt::testing::Random for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RawHeader {
     fn describe(&self) -> rt::testing::Tree {
@@ -4071,7 +4142,8 @@ impl rt::testing::Describe for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RawHeaderView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4159,7 +4231,8 @@ impl<'a> rt::testing::Describe for RawHeaderView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RawHeader {
     const HAS_PINNED: bool = false;
@@ -4185,7 +4258,8 @@ impl rt::testing::Viewed for RawHeader {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4199,7 +4273,8 @@ pub struct BinaryIdParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl BinaryIdParams {
     /// The parameters, in the order of their declaration.
@@ -4214,7 +4289,8 @@ impl BinaryIdParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for BinaryIdParams {
     #[inline]
@@ -4228,7 +4304,8 @@ impl rt::Params for BinaryIdParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for BinaryIdParams {
     #[inline(always)]
@@ -4248,7 +4325,8 @@ impl rt::Arguments<1> for BinaryIdParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for BinaryIdParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4262,7 +4340,8 @@ impl rt::testing::Describe for BinaryIdParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4276,7 +4355,8 @@ pub struct BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for BinaryId {
     fn default() -> Self {
@@ -4291,7 +4371,8 @@ impl rt::Default for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for BinaryId {
     type Params = BinaryIdParams;
@@ -4304,7 +4385,8 @@ impl rt::Layout for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for BinaryId {
     type View<'a, E: rt::Endian> = BinaryIdView<'a, E>;
@@ -4324,7 +4406,8 @@ impl rt::HasView for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for BinaryId {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4353,7 +4436,8 @@ impl<'a> rt::Decode<'a> for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for BinaryId {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4389,7 +4473,8 @@ impl rt::Encode for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BinaryIdView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -4405,7 +4490,8 @@ pub struct BinaryIdView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> BinaryIdView<'a, E> {
     /// The field `size`.
@@ -4427,7 +4513,8 @@ impl<'a, E: rt::Endian> BinaryIdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
     type Params = BinaryIdParams;
@@ -4466,7 +4553,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for BinaryIdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for BinaryIdView<'a, E> {
     type Editor = BinaryIdEditor<'a, E>;
@@ -4481,7 +4569,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for BinaryIdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for BinaryIdView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4498,7 +4587,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for BinaryIdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct BinaryIdEditor<'a, E: rt::Endian>(BinaryIdView<'a, E>);
@@ -4508,7 +4598,8 @@ pub struct BinaryIdEditor<'a, E: rt::Endian>(BinaryIdView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> BinaryIdEditor<'a, E> {
     /// A patch that changes `bytes`, or an error if it cannot take this value here.
@@ -4523,7 +4614,8 @@ impl<'a, E: rt::Endian> BinaryIdEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for BinaryId {
     fn generate(rng: &mut rt::testing::Rng, params: BinaryIdParams) -> rt::Result<Self> {
@@ -4547,7 +4639,8 @@ impl rt::testing::Random for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for BinaryId {
     fn describe(&self) -> rt::testing::Tree {
@@ -4563,7 +4656,8 @@ impl rt::testing::Describe for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for BinaryIdView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4579,7 +4673,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for BinaryIdView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for BinaryId {
     const HAS_PINNED: bool = false;
@@ -4605,7 +4700,8 @@ impl rt::testing::Viewed for BinaryId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4621,7 +4717,8 @@ pub struct DataRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl DataRecordParams {
     /// The parameters, in the order of their declaration.
@@ -4657,7 +4754,8 @@ impl DataRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for DataRecordParams {
     #[inline]
@@ -4737,7 +4835,8 @@ impl rt::Params for DataRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<2> for DataRecordParams {
     #[inline(always)]
@@ -4763,7 +4862,8 @@ impl rt::Arguments<2> for DataRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for DataRecordParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4783,7 +4883,8 @@ impl rt::testing::Describe for DataRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4822,7 +4923,8 @@ pub struct DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for DataRecord {
     fn default() -> Self {
@@ -4849,7 +4951,8 @@ impl rt::Default for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for DataRecord {
     type Params = DataRecordParams;
@@ -4863,7 +4966,8 @@ impl rt::Layout for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for DataRecord {
     type View<'a, E: rt::Endian> = DataRecordView<'a, E>;
@@ -4883,7 +4987,8 @@ impl rt::HasView for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for DataRecord {
     #[inline(always)]
@@ -4897,7 +5002,8 @@ impl rt::Strided for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4984,7 +5090,8 @@ impl<'a> rt::Decode<'a> for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5053,7 +5160,8 @@ impl rt::Plain for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for DataRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5076,7 +5184,8 @@ impl rt::Encode for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DataRecordView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -5100,7 +5209,8 @@ pub struct DataRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> DataRecordView<'a, E> {
     /// Finds the name among the profile's names. See `NameDigest`.
@@ -5221,7 +5331,8 @@ impl<'a, E: rt::Endian> DataRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     type Params = DataRecordParams;
@@ -5330,7 +5441,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for DataRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for DataRecordView<'a, E> {
     type Editor = DataRecordEditor<'a, E>;
@@ -5345,7 +5457,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for DataRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for DataRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5373,7 +5486,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for DataRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DataRecordEditor<'a, E: rt::Endian>(DataRecordView<'a, E>);
@@ -5383,7 +5497,8 @@ pub struct DataRecordEditor<'a, E: rt::Endian>(DataRecordView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> DataRecordEditor<'a, E> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
@@ -5498,7 +5613,8 @@ impl<'a, E: rt::Endian> DataRecordEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for DataRecord {
     fn generate(rng: &mut rt::testing::Rng, params: DataRecordParams) -> rt::Result<Self> {
@@ -5566,7 +5682,8 @@ impl rt::testing::Random for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for DataRecord {
     fn describe(&self) -> rt::testing::Tree {
@@ -5629,7 +5746,8 @@ impl rt::testing::Describe for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for DataRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5695,7 +5813,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for DataRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for DataRecord {
     const HAS_PINNED: bool = false;
@@ -5721,7 +5840,8 @@ impl rt::testing::Viewed for DataRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5735,7 +5855,8 @@ pub struct Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Counts {
     fn default() -> Self {
@@ -5750,7 +5871,8 @@ impl rt::Default for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Counts {
     type Params = ();
@@ -5765,7 +5887,8 @@ impl rt::Layout for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Counts {
     type View<'a, E: rt::Endian> = CountsView<'a, E>;
@@ -5785,7 +5908,8 @@ impl rt::HasView for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5802,7 +5926,8 @@ impl<'a> rt::Decode<'a> for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Counts {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5821,7 +5946,8 @@ impl rt::Encode for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CountsView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -5835,7 +5961,8 @@ pub struct CountsView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> CountsView<'a, E> {
     /// The field `counts`.
@@ -5850,7 +5977,8 @@ impl<'a, E: rt::Endian> CountsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     type Params = ();
@@ -5878,7 +6006,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for CountsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for CountsView<'a, E> {
     type Editor = CountsEditor<'a, E>;
@@ -5893,7 +6022,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for CountsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for CountsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5909,7 +6039,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for CountsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CountsEditor<'a, E: rt::Endian>(CountsView<'a, E>);
@@ -5919,7 +6050,8 @@ pub struct CountsEditor<'a, E: rt::Endian>(CountsView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Counts {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5942,7 +6074,8 @@ impl rt::testing::Random for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Counts {
     fn describe(&self) -> rt::testing::Tree {
@@ -5958,7 +6091,8 @@ impl rt::testing::Describe for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for CountsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5974,7 +6108,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for CountsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Counts {
     const HAS_PINNED: bool = false;
@@ -6001,7 +6136,8 @@ impl rt::testing::Viewed for Counts {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6015,7 +6151,8 @@ pub struct Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Timestamp {
     fn default() -> Self {
@@ -6028,7 +6165,8 @@ impl rt::Default for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Timestamp {
     type Params = ();
@@ -6042,7 +6180,8 @@ impl rt::Layout for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Timestamp {
     type View<'a, E: rt::Endian> = TimestampView<'a, E>;
@@ -6062,7 +6201,8 @@ impl rt::HasView for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Timestamp {
     const USED_SIZE: usize = 8;
@@ -6074,7 +6214,8 @@ impl rt::FixedSize for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Timestamp {
     #[inline(always)]
@@ -6088,7 +6229,8 @@ impl rt::Strided for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6105,7 +6247,8 @@ impl<'a> rt::Decode<'a> for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6122,7 +6265,8 @@ impl rt::Plain for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Timestamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6141,7 +6285,8 @@ impl rt::Encode for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TimestampView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -6155,7 +6300,8 @@ pub struct TimestampView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> TimestampView<'a, E> {
     /// The field `ticks`.
@@ -6171,7 +6317,8 @@ impl<'a, E: rt::Endian> TimestampView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for TimestampView<'a, E> {
     type Params = ();
@@ -6202,7 +6349,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for TimestampView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for TimestampView<'a, E> {
     type Editor = TimestampEditor<'a, E>;
@@ -6217,7 +6365,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for TimestampView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::FixedSize for TimestampView<'a, E> {
     const USED_SIZE: usize = 8;
@@ -6229,7 +6378,8 @@ impl<'a, E: rt::Endian> rt::FixedSize for TimestampView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for TimestampView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6245,7 +6395,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for TimestampView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TimestampEditor<'a, E: rt::Endian>(TimestampView<'a, E>);
@@ -6255,7 +6406,8 @@ pub struct TimestampEditor<'a, E: rt::Endian>(TimestampView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> TimestampEditor<'a, E> {
     /// A patch that changes `ticks`, or an error if it cannot take this value here.
@@ -6271,7 +6423,8 @@ impl<'a, E: rt::Endian> TimestampEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Timestamp {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6289,7 +6442,8 @@ impl rt::testing::Random for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Timestamp {
     fn describe(&self) -> rt::testing::Tree {
@@ -6305,7 +6459,8 @@ impl rt::testing::Describe for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for TimestampView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6321,7 +6476,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for TimestampView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Timestamp {
     const HAS_PINNED: bool = false;
@@ -6347,7 +6503,8 @@ impl rt::testing::Viewed for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6363,7 +6520,8 @@ pub struct NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for NameChunk {
     fn default() -> Self {
@@ -6380,7 +6538,8 @@ impl rt::Default for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6396,7 +6555,8 @@ pub enum NameChunkText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for NameChunkText {
     fn default() -> Self {
@@ -6409,7 +6569,8 @@ impl rt::Default for NameChunkText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for NameChunk {
     type Params = ();
@@ -6422,7 +6583,8 @@ impl rt::Layout for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for NameChunk {
     type View<'a, E: rt::Endian> = NameChunkView<'a>;
@@ -6442,7 +6604,8 @@ impl rt::HasView for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6472,7 +6635,8 @@ impl<'a> rt::Decode<'a> for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for NameChunk {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6553,7 +6717,8 @@ impl rt::Encode for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NameChunkView<'a> {
@@ -6569,7 +6734,8 @@ pub struct NameChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NameChunkView<'a> {
     /// The field `plain_size`.
@@ -6603,7 +6769,8 @@ impl<'a> NameChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -6619,7 +6786,8 @@ pub enum NameChunkTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     type Params = ();
@@ -6665,7 +6833,8 @@ impl<'a> rt::Parse<'a> for NameChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NameChunkView<'a> {
     type Editor = NameChunkEditor<'a>;
@@ -6680,7 +6849,8 @@ impl<'a> rt::View<'a> for NameChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NameChunkView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6699,7 +6869,8 @@ impl<'a> rt::fmt::Debug for NameChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NameChunkEditor<'a>(NameChunkView<'a>);
@@ -6709,7 +6880,8 @@ pub struct NameChunkEditor<'a>(NameChunkView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for NameChunk {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6741,7 +6913,8 @@ impl rt::testing::Random for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NameChunk {
     fn describe(&self) -> rt::testing::Tree {
@@ -6760,7 +6933,8 @@ impl rt::testing::Describe for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NameChunkView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6779,7 +6953,8 @@ impl<'a> rt::testing::Describe for NameChunkView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NameChunkText {
     fn describe(&self) -> rt::testing::Tree {
@@ -6799,7 +6974,8 @@ impl rt::testing::Describe for NameChunkText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NameChunkTextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6819,7 +6995,8 @@ impl<'a> rt::testing::Describe for NameChunkTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for NameChunk {
     const HAS_PINNED: bool = false;
@@ -6845,7 +7022,8 @@ impl rt::testing::Viewed for NameChunk {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6859,7 +7037,8 @@ pub struct NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for NameDigest {
     fn default() -> Self {
@@ -6872,7 +7051,8 @@ impl rt::Default for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for NameDigest {
     type Params = ();
@@ -6886,7 +7066,8 @@ impl rt::Layout for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for NameDigest {
     type View<'a, E: rt::Endian> = NameDigestView<'a>;
@@ -6906,7 +7087,8 @@ impl rt::HasView for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for NameDigest {
     const USED_SIZE: usize = 8;
@@ -6918,7 +7100,8 @@ impl rt::FixedSize for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for NameDigest {
     #[inline(always)]
@@ -6932,7 +7115,8 @@ impl rt::Strided for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6949,7 +7133,8 @@ impl<'a> rt::Decode<'a> for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6966,7 +7151,8 @@ impl rt::Plain for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for NameDigest {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6984,7 +7170,8 @@ impl rt::Encode for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NameDigestView<'a> {
@@ -6997,7 +7184,8 @@ pub struct NameDigestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NameDigestView<'a> {
     /// The field `name_md5`.
@@ -7012,7 +7200,8 @@ impl<'a> NameDigestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NameDigestView<'a> {
     type Params = ();
@@ -7042,7 +7231,8 @@ impl<'a> rt::Parse<'a> for NameDigestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NameDigestView<'a> {
     type Editor = NameDigestEditor<'a>;
@@ -7057,7 +7247,8 @@ impl<'a> rt::View<'a> for NameDigestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for NameDigestView<'a> {
     const USED_SIZE: usize = 8;
@@ -7069,7 +7260,8 @@ impl<'a> rt::FixedSize for NameDigestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NameDigestView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7085,7 +7277,8 @@ impl<'a> rt::fmt::Debug for NameDigestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NameDigestEditor<'a>(NameDigestView<'a>);
@@ -7095,7 +7288,8 @@ pub struct NameDigestEditor<'a>(NameDigestView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NameDigestEditor<'a> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
@@ -7112,7 +7306,8 @@ impl<'a> NameDigestEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for NameDigest {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -7130,7 +7325,8 @@ impl rt::testing::Random for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NameDigest {
     fn describe(&self) -> rt::testing::Tree {
@@ -7146,7 +7342,8 @@ impl rt::testing::Describe for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NameDigestView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7165,7 +7362,8 @@ impl<'a> rt::testing::Describe for NameDigestView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for NameDigest {
     const HAS_PINNED: bool = false;
@@ -7191,7 +7389,8 @@ impl rt::testing::Viewed for NameDigest {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -7205,7 +7404,8 @@ pub struct VTableRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl VTableRecordParams {
     /// The parameters, in the order of their declaration.
@@ -7228,7 +7428,8 @@ impl VTableRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for VTableRecordParams {
     #[inline]
@@ -7257,7 +7458,8 @@ impl rt::Params for VTableRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for VTableRecordParams {
     #[inline(always)]
@@ -7277,7 +7479,8 @@ impl rt::Arguments<1> for VTableRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for VTableRecordParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -7291,7 +7494,8 @@ impl rt::testing::Describe for VTableRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7309,7 +7513,8 @@ pub struct VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for VTableRecord {
     fn default() -> Self {
@@ -7326,7 +7531,8 @@ impl rt::Default for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for VTableRecord {
     type Params = VTableRecordParams;
@@ -7340,7 +7546,8 @@ impl rt::Layout for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for VTableRecord {
     type View<'a, E: rt::Endian> = VTableRecordView<'a, E>;
@@ -7360,7 +7567,8 @@ impl rt::HasView for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for VTableRecord {
     #[inline(always)]
@@ -7374,7 +7582,8 @@ impl rt::Strided for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7408,7 +7617,8 @@ impl<'a> rt::Decode<'a> for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7438,7 +7648,8 @@ impl rt::Plain for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for VTableRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7461,7 +7672,8 @@ impl rt::Encode for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct VTableRecordView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -7478,7 +7690,8 @@ pub struct VTableRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> VTableRecordView<'a, E> {
     /// The field `name_md5`.
@@ -7508,7 +7721,8 @@ impl<'a, E: rt::Endian> VTableRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     type Params = VTableRecordParams;
@@ -7564,7 +7778,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for VTableRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for VTableRecordView<'a, E> {
     type Editor = VTableRecordEditor<'a, E>;
@@ -7579,7 +7794,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for VTableRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for VTableRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7597,7 +7813,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for VTableRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct VTableRecordEditor<'a, E: rt::Endian>(VTableRecordView<'a, E>);
@@ -7607,7 +7824,8 @@ pub struct VTableRecordEditor<'a, E: rt::Endian>(VTableRecordView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> VTableRecordEditor<'a, E> {
     /// A patch that changes `name_md5`, or an error if it cannot take this value here.
@@ -7641,7 +7859,8 @@ impl<'a, E: rt::Endian> VTableRecordEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for VTableRecord {
     fn generate(rng: &mut rt::testing::Rng, params: VTableRecordParams) -> rt::Result<Self> {
@@ -7668,7 +7887,8 @@ impl rt::testing::Random for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for VTableRecord {
     fn describe(&self) -> rt::testing::Tree {
@@ -7688,7 +7908,8 @@ impl rt::testing::Describe for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for VTableRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7711,7 +7932,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for VTableRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for VTableRecord {
     const HAS_PINNED: bool = false;
@@ -7737,7 +7959,8 @@ impl rt::testing::Viewed for VTableRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7751,7 +7974,8 @@ pub struct ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for ValueBlock {
     fn default() -> Self {
@@ -7766,7 +7990,8 @@ impl rt::Default for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for ValueBlock {
     type Params = ();
@@ -7780,7 +8005,8 @@ impl rt::Layout for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for ValueBlock {
     type View<'a, E: rt::Endian> = ValueBlockView<'a, E>;
@@ -7800,7 +8026,8 @@ impl rt::HasView for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for ValueBlock {
     #[inline]
@@ -7823,7 +8050,8 @@ impl<'a> rt::Decode<'a> for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for ValueBlock {
     #[inline]
@@ -7863,7 +8091,8 @@ impl rt::Encode for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ValueBlockView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -7878,7 +8107,8 @@ pub struct ValueBlockView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ValueBlockView<'a, E> {
     /// Of the whole block.
@@ -7907,7 +8137,8 @@ impl<'a, E: rt::Endian> ValueBlockView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueBlockView<'a, E> {
     type Params = ();
@@ -7951,7 +8182,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueBlockView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueBlockView<'a, E> {
     type Editor = ValueBlockEditor<'a, E>;
@@ -7966,7 +8198,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueBlockView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueBlockView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7984,7 +8217,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueBlockView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueBlockEditor<'a, E: rt::Endian>(ValueBlockView<'a, E>);
@@ -7994,7 +8228,8 @@ pub struct ValueBlockEditor<'a, E: rt::Endian>(ValueBlockView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for ValueBlock {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -8019,7 +8254,8 @@ impl rt::testing::Random for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ValueBlock {
     fn describe(&self) -> rt::testing::Tree {
@@ -8035,7 +8271,8 @@ impl rt::testing::Describe for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueBlockView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8051,7 +8288,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueBlockView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for ValueBlock {
     const HAS_PINNED: bool = false;
@@ -8077,7 +8315,8 @@ impl rt::testing::Viewed for ValueBlock {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -8095,7 +8334,8 @@ pub struct ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for ValueRecord {
     fn default() -> Self {
@@ -8112,7 +8352,8 @@ impl rt::Default for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for ValueRecord {
     type Params = ();
@@ -8126,7 +8367,8 @@ impl rt::Layout for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for ValueRecord {
     type View<'a, E: rt::Endian> = ValueRecordView<'a, E>;
@@ -8146,7 +8388,8 @@ impl rt::HasView for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for ValueRecord {
     #[inline]
@@ -8180,7 +8423,8 @@ impl<'a> rt::Decode<'a> for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for ValueRecord {
     #[inline]
@@ -8221,7 +8465,8 @@ impl rt::Encode for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ValueRecordView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -8237,7 +8482,8 @@ pub struct ValueRecordView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ValueRecordView<'a, E> {
     /// The field `kind`.
@@ -8273,7 +8519,8 @@ impl<'a, E: rt::Endian> ValueRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
     type Params = ();
@@ -8324,7 +8571,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueRecordView<'a, E> {
     type Editor = ValueRecordEditor<'a, E>;
@@ -8339,7 +8587,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueRecordView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -8358,7 +8607,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueRecordEditor<'a, E: rt::Endian>(ValueRecordView<'a, E>);
@@ -8368,7 +8618,8 @@ pub struct ValueRecordEditor<'a, E: rt::Endian>(ValueRecordView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ValueRecordEditor<'a, E> {
     /// A patch that changes `kind`, or an error if it cannot take this value here.
@@ -8386,7 +8637,8 @@ impl<'a, E: rt::Endian> ValueRecordEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for ValueRecord {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -8424,7 +8676,8 @@ impl rt::testing::Random for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ValueRecord {
     fn describe(&self) -> rt::testing::Tree {
@@ -8447,7 +8700,8 @@ impl rt::testing::Describe for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueRecordView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8470,7 +8724,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueRecordView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for ValueRecord {
     const HAS_PINNED: bool = false;
@@ -8496,7 +8751,8 @@ impl rt::testing::Viewed for ValueRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -8512,7 +8768,8 @@ pub struct ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for ValueCount {
     fn default() -> Self {
@@ -8525,7 +8782,8 @@ impl rt::Default for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for ValueCount {
     type Params = ();
@@ -8539,7 +8797,8 @@ impl rt::Layout for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for ValueCount {
     type View<'a, E: rt::Endian> = ValueCountView<'a, E>;
@@ -8559,7 +8818,8 @@ impl rt::HasView for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for ValueCount {
     const USED_SIZE: usize = 16;
@@ -8571,7 +8831,8 @@ impl rt::FixedSize for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for ValueCount {
     #[inline(always)]
@@ -8585,7 +8846,8 @@ impl rt::Strided for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -8603,7 +8865,8 @@ impl<'a> rt::Decode<'a> for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -8621,7 +8884,8 @@ impl rt::Plain for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for ValueCount {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -8639,7 +8903,8 @@ impl rt::Encode for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ValueCountView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -8653,7 +8918,8 @@ pub struct ValueCountView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ValueCountView<'a, E> {
     /// The field `value`.
@@ -8676,7 +8942,8 @@ impl<'a, E: rt::Endian> ValueCountView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ValueCountView<'a, E> {
     type Params = ();
@@ -8707,7 +8974,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ValueCountView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for ValueCountView<'a, E> {
     type Editor = ValueCountEditor<'a, E>;
@@ -8722,7 +8990,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for ValueCountView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::FixedSize for ValueCountView<'a, E> {
     const USED_SIZE: usize = 16;
@@ -8734,7 +9003,8 @@ impl<'a, E: rt::Endian> rt::FixedSize for ValueCountView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ValueCountView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -8751,7 +9021,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ValueCountView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ValueCountEditor<'a, E: rt::Endian>(ValueCountView<'a, E>);
@@ -8761,7 +9032,8 @@ pub struct ValueCountEditor<'a, E: rt::Endian>(ValueCountView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ValueCountEditor<'a, E> {
     /// A patch that changes `value`, or an error if it cannot take this value here.
@@ -8784,7 +9056,8 @@ impl<'a, E: rt::Endian> ValueCountEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for ValueCount {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -8803,7 +9076,8 @@ impl rt::testing::Random for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ValueCount {
     fn describe(&self) -> rt::testing::Tree {
@@ -8822,7 +9096,8 @@ impl rt::testing::Describe for ValueCount {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for ValueCountView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8841,7 +9116,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ValueCountView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for ValueCount {
     const HAS_PINNED: bool = false;

@@ -91,7 +91,8 @@ struct RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -111,7 +112,8 @@ pub struct Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Rseq {
     fn default() -> Self {
@@ -129,7 +131,8 @@ impl rt::Default for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Rseq {
     type Params = ();
@@ -143,7 +146,8 @@ impl rt::Layout for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Rseq {
     type View<'a, E: rt::Endian> = RseqView<'a>;
@@ -163,7 +167,8 @@ impl rt::HasView for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Rseq {
     const USED_SIZE: usize = 20;
@@ -175,7 +180,8 @@ impl rt::FixedSize for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Rseq {
     #[inline(always)]
@@ -189,7 +195,8 @@ impl rt::Strided for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Rseq {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -220,7 +227,8 @@ impl<'a> rt::Decode<'a> for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Rseq {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -240,7 +248,8 @@ impl rt::Plain for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Rseq {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -258,7 +267,8 @@ impl rt::Encode for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RseqView<'a> {
@@ -271,7 +281,8 @@ pub struct RseqView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
@@ -304,7 +315,8 @@ impl<'a> RseqView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RseqView<'a> {
     type Params = ();
@@ -340,7 +352,8 @@ impl<'a> rt::Parse<'a> for RseqView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RseqView<'a> {
     type Editor = RseqEditor<'a>;
@@ -355,7 +368,8 @@ impl<'a> rt::View<'a> for RseqView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for RseqView<'a> {
     const USED_SIZE: usize = 20;
@@ -367,7 +381,8 @@ impl<'a> rt::FixedSize for RseqView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RseqView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -386,7 +401,8 @@ impl<'a> rt::fmt::Debug for RseqView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqEditor<'a>(RseqView<'a>);
@@ -396,7 +412,8 @@ pub struct RseqEditor<'a>(RseqView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
@@ -437,7 +454,8 @@ impl<'a> RseqEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Rseq {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -463,7 +481,8 @@ impl rt::testing::Random for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Rseq {
     fn describe(&self) -> rt::testing::Tree {
@@ -487,7 +506,8 @@ impl rt::testing::Describe for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RseqView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -511,7 +531,8 @@ impl<'a> rt::testing::Describe for RseqView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Rseq {
     const HAS_PINNED: bool = false;
@@ -537,7 +558,8 @@ impl rt::testing::Viewed for Rseq {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -561,7 +583,8 @@ pub struct RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RseqWithIds {
     fn default() -> Self {
@@ -581,7 +604,8 @@ impl rt::Default for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RseqWithIds {
     type Params = ();
@@ -595,7 +619,8 @@ impl rt::Layout for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RseqWithIds {
     type View<'a, E: rt::Endian> = RseqWithIdsView<'a>;
@@ -615,7 +640,8 @@ impl rt::HasView for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for RseqWithIds {
     const USED_SIZE: usize = 28;
@@ -627,7 +653,8 @@ impl rt::FixedSize for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for RseqWithIds {
     #[inline(always)]
@@ -641,7 +668,8 @@ impl rt::Strided for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RseqWithIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -678,7 +706,8 @@ impl<'a> rt::Decode<'a> for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for RseqWithIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -700,7 +729,8 @@ impl rt::Plain for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RseqWithIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -718,7 +748,8 @@ impl rt::Encode for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RseqWithIdsView<'a> {
@@ -731,7 +762,8 @@ pub struct RseqWithIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqWithIdsView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
@@ -776,7 +808,8 @@ impl<'a> RseqWithIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RseqWithIdsView<'a> {
     type Params = ();
@@ -814,7 +847,8 @@ impl<'a> rt::Parse<'a> for RseqWithIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RseqWithIdsView<'a> {
     type Editor = RseqWithIdsEditor<'a>;
@@ -829,7 +863,8 @@ impl<'a> rt::View<'a> for RseqWithIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for RseqWithIdsView<'a> {
     const USED_SIZE: usize = 28;
@@ -841,7 +876,8 @@ impl<'a> rt::FixedSize for RseqWithIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RseqWithIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -862,7 +898,8 @@ impl<'a> rt::fmt::Debug for RseqWithIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqWithIdsEditor<'a>(RseqWithIdsView<'a>);
@@ -872,7 +909,8 @@ pub struct RseqWithIdsEditor<'a>(RseqWithIdsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqWithIdsEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
@@ -929,7 +967,8 @@ impl<'a> RseqWithIdsEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RseqWithIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -959,7 +998,8 @@ impl rt::testing::Random for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RseqWithIds {
     fn describe(&self) -> rt::testing::Tree {
@@ -985,7 +1025,8 @@ impl rt::testing::Describe for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RseqWithIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1011,7 +1052,8 @@ impl<'a> rt::testing::Describe for RseqWithIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RseqWithIds {
     const HAS_PINNED: bool = false;
@@ -1037,7 +1079,8 @@ impl rt::testing::Viewed for RseqWithIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1067,7 +1110,8 @@ pub struct RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RseqWithSlices {
     fn default() -> Self {
@@ -1090,7 +1134,8 @@ impl rt::Default for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RseqWithSlices {
     type Params = ();
@@ -1104,7 +1149,8 @@ impl rt::Layout for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RseqWithSlices {
     type View<'a, E: rt::Endian> = RseqWithSlicesView<'a>;
@@ -1124,7 +1170,8 @@ impl rt::HasView for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for RseqWithSlices {
     const USED_SIZE: usize = 33;
@@ -1136,7 +1183,8 @@ impl rt::FixedSize for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for RseqWithSlices {
     #[inline(always)]
@@ -1150,7 +1198,8 @@ impl rt::Strided for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RseqWithSlices {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1197,7 +1246,8 @@ impl<'a> rt::Decode<'a> for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for RseqWithSlices {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1222,7 +1272,8 @@ impl rt::Plain for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RseqWithSlices {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1240,7 +1291,8 @@ impl rt::Encode for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RseqWithSlicesView<'a> {
@@ -1253,7 +1305,8 @@ pub struct RseqWithSlicesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqWithSlicesView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
@@ -1316,7 +1369,8 @@ impl<'a> RseqWithSlicesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RseqWithSlicesView<'a> {
     type Params = ();
@@ -1358,7 +1412,8 @@ impl<'a> rt::Parse<'a> for RseqWithSlicesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RseqWithSlicesView<'a> {
     type Editor = RseqWithSlicesEditor<'a>;
@@ -1373,7 +1428,8 @@ impl<'a> rt::View<'a> for RseqWithSlicesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for RseqWithSlicesView<'a> {
     const USED_SIZE: usize = 33;
@@ -1385,7 +1441,8 @@ impl<'a> rt::FixedSize for RseqWithSlicesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RseqWithSlicesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1409,7 +1466,8 @@ impl<'a> rt::fmt::Debug for RseqWithSlicesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqWithSlicesEditor<'a>(RseqWithSlicesView<'a>);
@@ -1419,7 +1477,8 @@ pub struct RseqWithSlicesEditor<'a>(RseqWithSlicesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqWithSlicesEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
@@ -1500,7 +1559,8 @@ impl<'a> RseqWithSlicesEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RseqWithSlices {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1536,7 +1596,8 @@ impl rt::testing::Random for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RseqWithSlices {
     fn describe(&self) -> rt::testing::Tree {
@@ -1571,7 +1632,8 @@ impl rt::testing::Describe for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RseqWithSlicesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1609,7 +1671,8 @@ impl<'a> rt::testing::Describe for RseqWithSlicesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RseqWithSlices {
     const HAS_PINNED: bool = false;
@@ -1635,7 +1698,8 @@ impl rt::testing::Viewed for RseqWithSlices {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1655,7 +1719,8 @@ pub struct RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RseqBase {
     fn default() -> Self {
@@ -1673,7 +1738,8 @@ impl rt::Default for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RseqBase {
     type Params = ();
@@ -1687,7 +1753,8 @@ impl rt::Layout for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RseqBase {
     type View<'a, E: rt::Endian> = RseqBaseView<'a>;
@@ -1707,7 +1774,8 @@ impl rt::HasView for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for RseqBase {
     const USED_SIZE: usize = 20;
@@ -1719,7 +1787,8 @@ impl rt::FixedSize for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for RseqBase {
     #[inline(always)]
@@ -1733,7 +1802,8 @@ impl rt::Strided for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RseqBase {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1763,7 +1833,8 @@ impl<'a> rt::Decode<'a> for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for RseqBase {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1783,7 +1854,8 @@ impl rt::Plain for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RseqBase {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1801,7 +1873,8 @@ impl rt::Encode for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RseqBaseView<'a> {
@@ -1814,7 +1887,8 @@ pub struct RseqBaseView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqBaseView<'a> {
     /// The thread's CPU. Always a possible one, even while the area is not registered.
@@ -1847,7 +1921,8 @@ impl<'a> RseqBaseView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RseqBaseView<'a> {
     type Params = ();
@@ -1882,7 +1957,8 @@ impl<'a> rt::Parse<'a> for RseqBaseView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RseqBaseView<'a> {
     type Editor = RseqBaseEditor<'a>;
@@ -1897,7 +1973,8 @@ impl<'a> rt::View<'a> for RseqBaseView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for RseqBaseView<'a> {
     const USED_SIZE: usize = 20;
@@ -1909,7 +1986,8 @@ impl<'a> rt::FixedSize for RseqBaseView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RseqBaseView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1928,7 +2006,8 @@ impl<'a> rt::fmt::Debug for RseqBaseView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqBaseEditor<'a>(RseqBaseView<'a>);
@@ -1938,7 +2017,8 @@ pub struct RseqBaseEditor<'a>(RseqBaseView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqBaseEditor<'a> {
     /// A patch that changes `cpu_id_start`, or an error if it cannot take this value here.
@@ -1979,7 +2059,8 @@ impl<'a> RseqBaseEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RseqBase {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2005,7 +2086,8 @@ impl rt::testing::Random for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RseqBase {
     fn describe(&self) -> rt::testing::Tree {
@@ -2029,7 +2111,8 @@ impl rt::testing::Describe for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RseqBaseView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2053,7 +2136,8 @@ impl<'a> rt::testing::Describe for RseqBaseView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RseqBase {
     const HAS_PINNED: bool = false;
@@ -2079,7 +2163,8 @@ impl rt::testing::Viewed for RseqBase {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2095,7 +2180,8 @@ pub struct RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RseqIds {
     fn default() -> Self {
@@ -2111,7 +2197,8 @@ impl rt::Default for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RseqIds {
     type Params = ();
@@ -2125,7 +2212,8 @@ impl rt::Layout for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RseqIds {
     type View<'a, E: rt::Endian> = RseqIdsView<'a>;
@@ -2145,7 +2233,8 @@ impl rt::HasView for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for RseqIds {
     const USED_SIZE: usize = 8;
@@ -2157,7 +2246,8 @@ impl rt::FixedSize for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for RseqIds {
     #[inline(always)]
@@ -2171,7 +2261,8 @@ impl rt::Strided for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RseqIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2189,7 +2280,8 @@ impl<'a> rt::Decode<'a> for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for RseqIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2207,7 +2299,8 @@ impl rt::Plain for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RseqIds {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2225,7 +2318,8 @@ impl rt::Encode for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RseqIdsView<'a> {
@@ -2238,7 +2332,8 @@ pub struct RseqIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqIdsView<'a> {
     /// The thread's NUMA node.
@@ -2259,7 +2354,8 @@ impl<'a> RseqIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RseqIdsView<'a> {
     type Params = ();
@@ -2289,7 +2385,8 @@ impl<'a> rt::Parse<'a> for RseqIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RseqIdsView<'a> {
     type Editor = RseqIdsEditor<'a>;
@@ -2304,7 +2401,8 @@ impl<'a> rt::View<'a> for RseqIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for RseqIdsView<'a> {
     const USED_SIZE: usize = 8;
@@ -2316,7 +2414,8 @@ impl<'a> rt::FixedSize for RseqIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RseqIdsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2333,7 +2432,8 @@ impl<'a> rt::fmt::Debug for RseqIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqIdsEditor<'a>(RseqIdsView<'a>);
@@ -2343,7 +2443,8 @@ pub struct RseqIdsEditor<'a>(RseqIdsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqIdsEditor<'a> {
     /// A patch that changes `node_id`, or an error if it cannot take this value here.
@@ -2368,7 +2469,8 @@ impl<'a> RseqIdsEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RseqIds {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2387,7 +2489,8 @@ impl rt::testing::Random for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RseqIds {
     fn describe(&self) -> rt::testing::Tree {
@@ -2406,7 +2509,8 @@ impl rt::testing::Describe for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RseqIdsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2425,7 +2529,8 @@ impl<'a> rt::testing::Describe for RseqIdsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RseqIds {
     const HAS_PINNED: bool = false;
@@ -2451,7 +2556,8 @@ impl rt::testing::Viewed for RseqIds {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2473,7 +2579,8 @@ pub struct RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for RseqCs {
     fn default() -> Self {
@@ -2492,7 +2599,8 @@ impl rt::Default for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for RseqCs {
     type Params = ();
@@ -2506,7 +2614,8 @@ impl rt::Layout for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for RseqCs {
     type View<'a, E: rt::Endian> = RseqCsView<'a>;
@@ -2526,7 +2635,8 @@ impl rt::HasView for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for RseqCs {
     const USED_SIZE: usize = 32;
@@ -2538,7 +2648,8 @@ impl rt::FixedSize for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for RseqCs {
     #[inline(always)]
@@ -2552,7 +2663,8 @@ impl rt::Strided for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for RseqCs {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2585,7 +2697,8 @@ impl<'a> rt::Decode<'a> for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for RseqCs {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2606,7 +2719,8 @@ impl rt::Plain for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for RseqCs {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2624,7 +2738,8 @@ impl rt::Encode for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct RseqCsView<'a> {
@@ -2637,7 +2752,8 @@ pub struct RseqCsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqCsView<'a> {
     /// The field `version`.
@@ -2676,7 +2792,8 @@ impl<'a> RseqCsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for RseqCsView<'a> {
     type Params = ();
@@ -2712,7 +2829,8 @@ impl<'a> rt::Parse<'a> for RseqCsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for RseqCsView<'a> {
     type Editor = RseqCsEditor<'a>;
@@ -2727,7 +2845,8 @@ impl<'a> rt::View<'a> for RseqCsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for RseqCsView<'a> {
     const USED_SIZE: usize = 32;
@@ -2739,7 +2858,8 @@ impl<'a> rt::FixedSize for RseqCsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for RseqCsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2759,7 +2879,8 @@ impl<'a> rt::fmt::Debug for RseqCsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct RseqCsEditor<'a>(RseqCsView<'a>);
@@ -2769,7 +2890,8 @@ pub struct RseqCsEditor<'a>(RseqCsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> RseqCsEditor<'a> {
     /// A patch that changes `version`, or an error if it cannot take this value here.
@@ -2821,7 +2943,8 @@ impl<'a> RseqCsEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for RseqCs {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2849,7 +2972,8 @@ impl rt::testing::Random for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for RseqCs {
     fn describe(&self) -> rt::testing::Tree {
@@ -2874,7 +2998,8 @@ impl rt::testing::Describe for RseqCs {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for RseqCsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2905,7 +3030,8 @@ impl<'a> rt::testing::Describe for RseqCsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for RseqCs {
     const HAS_PINNED: bool = false;

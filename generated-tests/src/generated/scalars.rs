@@ -86,7 +86,7 @@ struct Awkward {
 )];
 
 /// A constant of the spec.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const PAGE: u64 = 4096;
 
 /// The enum `Colour` of the spec.
@@ -95,7 +95,8 @@ pub const PAGE: u64 = 4096;
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -115,7 +116,8 @@ pub enum Colour {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Colour {
     type Raw = i8;
@@ -137,7 +139,8 @@ impl rt::Closed for Colour {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<i8> for Colour {
     type Error = rt::Error;
@@ -153,7 +156,8 @@ impl rt::TryFrom<i8> for Colour {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Colour> for i8 {
     #[inline]
@@ -167,7 +171,8 @@ impl rt::From<Colour> for i8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Colour {
     type Encoding = i8;
@@ -191,7 +196,8 @@ rt::numbered_layout!(Colour, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Colour {
     fn describe(&self) -> rt::testing::Tree {
@@ -205,7 +211,8 @@ impl rt::testing::Describe for Colour {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Tag(
@@ -218,7 +225,8 @@ pub struct Tag(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Tag {
     /// The value 1229278788.
@@ -230,7 +238,8 @@ impl Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Tag {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -246,7 +255,8 @@ impl rt::fmt::Debug for Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Tag {
     type Value = Self;
@@ -268,7 +278,8 @@ impl rt::Scalar for Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Tag> for u32 {
     #[inline]
@@ -282,7 +293,8 @@ impl rt::From<Tag> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Tag {
     type Encoding = u32;
@@ -307,7 +319,8 @@ rt::numbered_layout!(Tag, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Tag {
     fn describe(&self) -> rt::testing::Tree {
@@ -321,7 +334,8 @@ impl rt::testing::Describe for Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -339,7 +353,8 @@ pub enum ClosedTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for ClosedTag {
     type Raw = u16;
@@ -360,7 +375,8 @@ impl rt::Closed for ClosedTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u16> for ClosedTag {
     type Error = rt::Error;
@@ -376,7 +392,8 @@ impl rt::TryFrom<u16> for ClosedTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<ClosedTag> for u16 {
     #[inline]
@@ -390,7 +407,8 @@ impl rt::From<ClosedTag> for u16 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for ClosedTag {
     type Encoding = u16;
@@ -415,7 +433,8 @@ rt::numbered_layout!(ClosedTag, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for ClosedTag {
     fn describe(&self) -> rt::testing::Tree {
@@ -429,7 +448,8 @@ impl rt::testing::Describe for ClosedTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct WideEnum(
@@ -442,7 +462,8 @@ pub struct WideEnum(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl WideEnum {
     /// The value 1.
@@ -457,7 +478,8 @@ impl WideEnum {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for WideEnum {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -474,7 +496,8 @@ impl rt::fmt::Debug for WideEnum {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for WideEnum {
     type Value = Self;
@@ -496,7 +519,8 @@ impl rt::Scalar for WideEnum {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<WideEnum> for u32 {
     #[inline]
@@ -510,7 +534,8 @@ impl rt::From<WideEnum> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for WideEnum {
     type Encoding = rt::Uint<3>;
@@ -534,7 +559,8 @@ rt::numbered_layout!(WideEnum, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for WideEnum {
     fn describe(&self) -> rt::testing::Tree {
@@ -548,7 +574,8 @@ impl rt::testing::Describe for WideEnum {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Header(
@@ -561,7 +588,8 @@ pub struct Header(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Header {
     /// Only the bits of `version`.
@@ -622,7 +650,8 @@ impl Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Header {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -640,7 +669,8 @@ impl rt::fmt::Debug for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Header {
     type Value = Self;
@@ -662,7 +692,8 @@ impl rt::Scalar for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Header {
     type Encoding = u16;
@@ -685,7 +716,8 @@ rt::numbered_layout!(Header, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Header {
     fn describe(&self) -> rt::testing::Tree {
@@ -707,7 +739,8 @@ impl rt::testing::Describe for Header {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct OddBits(
@@ -720,7 +753,8 @@ pub struct OddBits(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl OddBits {
     /// Only the bits of `low`.
@@ -763,7 +797,8 @@ impl OddBits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for OddBits {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -780,7 +815,8 @@ impl rt::fmt::Debug for OddBits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for OddBits {
     type Value = Self;
@@ -802,7 +838,8 @@ impl rt::Scalar for OddBits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for OddBits {
     type Encoding = rt::Uint<3>;
@@ -825,7 +862,8 @@ rt::numbered_layout!(OddBits, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for OddBits {
     fn describe(&self) -> rt::testing::Tree {
@@ -846,7 +884,8 @@ impl rt::testing::Describe for OddBits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -900,7 +939,8 @@ pub struct Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Scalars {
     fn default() -> Self {
@@ -935,7 +975,8 @@ impl rt::Default for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Scalars {
     type Params = ();
@@ -948,7 +989,8 @@ impl rt::Layout for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Scalars {
     type View<'a, E: rt::Endian> = ScalarsView<'a, E>;
@@ -968,7 +1010,8 @@ impl rt::HasView for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Scalars {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1055,7 +1098,8 @@ impl<'a> rt::Decode<'a> for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Scalars {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1115,7 +1159,8 @@ impl rt::Encode for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ScalarsView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -1132,7 +1177,8 @@ pub struct ScalarsView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ScalarsView<'a, E> {
     /// The field `tiny`.
@@ -1299,7 +1345,8 @@ impl<'a, E: rt::Endian> ScalarsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for ScalarsView<'a, E> {
     type Params = ();
@@ -1366,7 +1413,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for ScalarsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for ScalarsView<'a, E> {
     type Editor = ScalarsEditor<'a, E>;
@@ -1381,7 +1429,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for ScalarsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for ScalarsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1418,7 +1467,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for ScalarsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ScalarsEditor<'a, E: rt::Endian>(ScalarsView<'a, E>);
@@ -1428,7 +1478,8 @@ pub struct ScalarsEditor<'a, E: rt::Endian>(ScalarsView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> ScalarsEditor<'a, E> {
     /// A patch that changes `tiny`, or an error if it cannot take this value here.
@@ -1591,7 +1642,8 @@ impl<'a, E: rt::Endian> ScalarsEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Scalars {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1651,7 +1703,8 @@ impl rt::testing::Random for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Scalars {
     fn describe(&self) -> rt::testing::Tree {
@@ -1701,7 +1754,8 @@ impl rt::testing::Describe for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for ScalarsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1757,7 +1811,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for ScalarsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Scalars {
     const HAS_PINNED: bool = false;
@@ -1783,7 +1838,8 @@ impl rt::testing::Viewed for Scalars {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -1797,7 +1853,8 @@ pub struct WidthsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl WidthsParams {
     /// The parameters, in the order of their declaration.
@@ -1820,7 +1877,8 @@ impl WidthsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for WidthsParams {
     #[inline]
@@ -1855,7 +1913,8 @@ impl rt::Params for WidthsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for WidthsParams {
     #[inline(always)]
@@ -1875,7 +1934,8 @@ impl rt::Arguments<1> for WidthsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for WidthsParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -1889,7 +1949,8 @@ impl rt::testing::Describe for WidthsParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1907,7 +1968,8 @@ pub struct Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Widths {
     fn default() -> Self {
@@ -1924,7 +1986,8 @@ impl rt::Default for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Widths {
     type Params = WidthsParams;
@@ -1937,7 +2000,8 @@ impl rt::Layout for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Widths {
     type View<'a, E: rt::Endian> = WidthsView<'a, E>;
@@ -1957,7 +2021,8 @@ impl rt::HasView for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Widths {
     #[inline(always)]
@@ -1971,7 +2036,8 @@ impl rt::Strided for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Widths {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2012,7 +2078,8 @@ impl<'a> rt::Decode<'a> for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Widths {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2040,7 +2107,8 @@ impl rt::Plain for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Widths {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2061,7 +2129,8 @@ impl rt::Encode for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct WidthsView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -2078,7 +2147,8 @@ pub struct WidthsView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> WidthsView<'a, E> {
     /// The field `unsigned`.
@@ -2112,7 +2182,8 @@ impl<'a, E: rt::Endian> WidthsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for WidthsView<'a, E> {
     type Params = WidthsParams;
@@ -2168,7 +2239,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for WidthsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for WidthsView<'a, E> {
     type Editor = WidthsEditor<'a, E>;
@@ -2183,7 +2255,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for WidthsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for WidthsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2201,7 +2274,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for WidthsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct WidthsEditor<'a, E: rt::Endian>(WidthsView<'a, E>);
@@ -2211,7 +2285,8 @@ pub struct WidthsEditor<'a, E: rt::Endian>(WidthsView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> WidthsEditor<'a, E> {
     /// A patch that changes `unsigned`, or an error if it cannot take this value here.
@@ -2251,7 +2326,8 @@ impl<'a, E: rt::Endian> WidthsEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Widths {
     fn generate(rng: &mut rt::testing::Rng, params: WidthsParams) -> rt::Result<Self> {
@@ -2282,7 +2358,8 @@ impl rt::testing::Random for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Widths {
     fn describe(&self) -> rt::testing::Tree {
@@ -2302,7 +2379,8 @@ impl rt::testing::Describe for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for WidthsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2325,7 +2403,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for WidthsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Widths {
     const HAS_PINNED: bool = false;
@@ -2351,7 +2430,8 @@ impl rt::testing::Viewed for Widths {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2385,7 +2465,8 @@ pub struct Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Strings {
     fn default() -> Self {
@@ -2410,7 +2491,8 @@ impl rt::Default for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Strings {
     type Params = ();
@@ -2424,7 +2506,8 @@ impl rt::Layout for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Strings {
     type View<'a, E: rt::Endian> = StringsView<'a, E>;
@@ -2444,7 +2527,8 @@ impl rt::HasView for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Strings {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2512,7 +2596,8 @@ impl<'a> rt::Decode<'a> for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Strings {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2585,7 +2670,8 @@ impl rt::Encode for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StringsView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -2610,7 +2696,8 @@ pub struct StringsView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> StringsView<'a, E> {
     /// The field `name`.
@@ -2692,7 +2779,8 @@ impl<'a, E: rt::Endian> StringsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
     type Params = ();
@@ -2777,7 +2865,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for StringsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for StringsView<'a, E> {
     type Editor = StringsEditor<'a, E>;
@@ -2792,7 +2881,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for StringsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for StringsView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2819,7 +2909,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for StringsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct StringsEditor<'a, E: rt::Endian>(StringsView<'a, E>);
@@ -2830,7 +2921,8 @@ pub struct StringsEditor<'a, E: rt::Endian>(StringsView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct StringsNames_Element0<'a, E: rt::Endian> {
@@ -2843,7 +2935,8 @@ pub struct StringsNames_Element0<'a, E: rt::Endian> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Element<'a> for StringsNames_Element0<'a, E> {
     type Item = rt::Str<'a>;
@@ -2860,7 +2953,8 @@ impl<'a, E: rt::Endian> rt::Element<'a> for StringsNames_Element0<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Strings {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2941,7 +3035,8 @@ impl rt::testing::Random for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Strings {
     fn describe(&self) -> rt::testing::Tree {
@@ -2975,7 +3070,8 @@ impl rt::testing::Describe for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for StringsView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3009,7 +3105,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for StringsView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Strings {
     const HAS_PINNED: bool = false;
@@ -3035,7 +3132,8 @@ impl rt::testing::Viewed for Strings {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3071,7 +3169,8 @@ pub struct Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Awkward {
     fn default() -> Self {
@@ -3097,7 +3196,8 @@ impl rt::Default for Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Awkward {
     type Params = ();
@@ -3110,7 +3210,8 @@ impl rt::Layout for Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Awkward {
     type View<'a, E: rt::Endian> = AwkwardView<'a, E>;
@@ -3130,7 +3231,8 @@ impl rt::HasView for Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Awkward {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3191,7 +3293,8 @@ impl<'a> rt::Decode<'a> for Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Awkward {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3238,7 +3341,8 @@ impl rt::Encode for Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct AwkwardView<'a, E: rt::Endian = rt::ByteOrder> {
@@ -3256,7 +3360,8 @@ pub struct AwkwardView<'a, E: rt::Endian = rt::ByteOrder> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> AwkwardView<'a, E> {
     /// The field `type`.
@@ -3358,7 +3463,8 @@ impl<'a, E: rt::Endian> AwkwardView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::Parse<'a> for AwkwardView<'a, E> {
     type Params = ();
@@ -3420,7 +3526,8 @@ impl<'a, E: rt::Endian> rt::Parse<'a> for AwkwardView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::View<'a> for AwkwardView<'a, E> {
     type Editor = AwkwardEditor<'a, E>;
@@ -3435,7 +3542,8 @@ impl<'a, E: rt::Endian> rt::View<'a> for AwkwardView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::fmt::Debug for AwkwardView<'a, E> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3463,7 +3571,8 @@ impl<'a, E: rt::Endian> rt::fmt::Debug for AwkwardView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct AwkwardEditor<'a, E: rt::Endian>(AwkwardView<'a, E>);
@@ -3473,7 +3582,8 @@ pub struct AwkwardEditor<'a, E: rt::Endian>(AwkwardView<'a, E>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> AwkwardEditor<'a, E> {
     /// A patch that changes `self`, or an error if it cannot take this value here.
@@ -3550,7 +3660,8 @@ impl<'a, E: rt::Endian> AwkwardEditor<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Awkward {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3606,7 +3717,8 @@ impl rt::testing::Random for Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Awkward {
     fn describe(&self) -> rt::testing::Tree {
@@ -3635,7 +3747,8 @@ impl rt::testing::Describe for Awkward {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a, E: rt::Endian> rt::testing::Describe for AwkwardView<'a, E> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3667,7 +3780,8 @@ impl<'a, E: rt::Endian> rt::testing::Describe for AwkwardView<'a, E> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Awkward {
     const HAS_PINNED: bool = false;

@@ -307,7 +307,8 @@ struct Group { first: u32, last: u32, glyph: u32 }
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -327,7 +328,8 @@ pub enum Flavor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Closed for Flavor {
     type Raw = u32;
@@ -349,7 +351,8 @@ impl rt::Closed for Flavor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::TryFrom<u32> for Flavor {
     type Error = rt::Error;
@@ -365,7 +368,8 @@ impl rt::TryFrom<u32> for Flavor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Flavor> for u32 {
     #[inline]
@@ -379,7 +383,8 @@ impl rt::From<Flavor> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Flavor {
     type Encoding = u32;
@@ -404,7 +409,8 @@ rt::numbered_layout!(Flavor, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Flavor {
     fn describe(&self) -> rt::testing::Tree {
@@ -418,7 +424,8 @@ impl rt::testing::Describe for Flavor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Tag(
@@ -431,7 +438,8 @@ pub struct Tag(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Tag {
     /// The value 1111577413.
@@ -560,7 +568,8 @@ impl Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Tag {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -615,7 +624,8 @@ impl rt::fmt::Debug for Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Tag {
     type Value = Self;
@@ -637,7 +647,8 @@ impl rt::Scalar for Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Tag> for u32 {
     #[inline]
@@ -651,7 +662,8 @@ impl rt::From<Tag> for u32 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Tag {
     type Encoding = u32;
@@ -683,7 +695,8 @@ rt::numbered_layout!(Tag, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Tag {
     fn describe(&self) -> rt::testing::Tree {
@@ -697,7 +710,8 @@ impl rt::testing::Describe for Tag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Platform(
@@ -710,7 +724,8 @@ pub struct Platform(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Platform {
     /// The value 0.
@@ -734,7 +749,8 @@ impl Platform {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Platform {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -754,7 +770,8 @@ impl rt::fmt::Debug for Platform {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Platform {
     type Value = Self;
@@ -776,7 +793,8 @@ impl rt::Scalar for Platform {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Platform> for u16 {
     #[inline]
@@ -790,7 +808,8 @@ impl rt::From<Platform> for u16 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Platform {
     type Encoding = u16;
@@ -814,7 +833,8 @@ rt::numbered_layout!(Platform, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Platform {
     fn describe(&self) -> rt::testing::Tree {
@@ -828,7 +848,8 @@ impl rt::testing::Describe for Platform {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct NameId(
@@ -841,7 +862,8 @@ pub struct NameId(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl NameId {
     /// The value 0.
@@ -925,7 +947,8 @@ impl NameId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for NameId {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -965,7 +988,8 @@ impl rt::fmt::Debug for NameId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for NameId {
     type Value = Self;
@@ -987,7 +1011,8 @@ impl rt::Scalar for NameId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<NameId> for u16 {
     #[inline]
@@ -1001,7 +1026,8 @@ impl rt::From<NameId> for u16 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for NameId {
     type Encoding = u16;
@@ -1027,7 +1053,8 @@ rt::numbered_layout!(NameId, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NameId {
     fn describe(&self) -> rt::testing::Tree {
@@ -1041,7 +1068,8 @@ impl rt::testing::Describe for NameId {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct MacStyle(
@@ -1054,7 +1082,8 @@ pub struct MacStyle(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl MacStyle {
     /// Only the bits of `bold`.
@@ -1175,7 +1204,8 @@ impl MacStyle {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for MacStyle {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1197,7 +1227,8 @@ impl rt::fmt::Debug for MacStyle {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for MacStyle {
     type Value = Self;
@@ -1219,7 +1250,8 @@ impl rt::Scalar for MacStyle {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for MacStyle {
     type Encoding = u16;
@@ -1242,7 +1274,8 @@ rt::numbered_layout!(MacStyle, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for MacStyle {
     fn describe(&self) -> rt::testing::Tree {
@@ -1268,7 +1301,8 @@ impl rt::testing::Describe for MacStyle {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1286,7 +1320,8 @@ pub struct Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Font {
     fn default() -> Self {
@@ -1303,7 +1338,8 @@ impl rt::Default for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Font {
     type Params = ();
@@ -1317,7 +1353,8 @@ impl rt::Layout for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Font {
     type View<'a, E: rt::Endian> = FontView<'a>;
@@ -1337,7 +1374,8 @@ impl rt::HasView for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Font {
     #[inline]
@@ -1374,7 +1412,8 @@ impl<'a> rt::Decode<'a> for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Font {
     #[inline]
@@ -1419,7 +1458,8 @@ impl rt::Encode for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct FontView<'a> {
@@ -1434,7 +1474,8 @@ pub struct FontView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> FontView<'a> {
     /// The field `flavor`.
@@ -1471,7 +1512,8 @@ impl<'a> FontView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for FontView<'a> {
     type Params = ();
@@ -1524,7 +1566,8 @@ impl<'a> rt::Parse<'a> for FontView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for FontView<'a> {
     type Editor = FontEditor<'a>;
@@ -1539,7 +1582,8 @@ impl<'a> rt::View<'a> for FontView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for FontView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1558,7 +1602,8 @@ impl<'a> rt::fmt::Debug for FontView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct FontEditor<'a>(FontView<'a>);
@@ -1568,7 +1613,8 @@ pub struct FontEditor<'a>(FontView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Font {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1603,7 +1649,8 @@ impl rt::testing::Random for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Font {
     fn describe(&self) -> rt::testing::Tree {
@@ -1623,7 +1670,8 @@ impl rt::testing::Describe for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for FontView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1643,7 +1691,8 @@ impl<'a> rt::testing::Describe for FontView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Font {
     const HAS_PINNED: bool = false;
@@ -1669,7 +1718,8 @@ impl rt::testing::Viewed for Font {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1687,7 +1737,8 @@ pub struct SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for SearchHints {
     fn default() -> Self {
@@ -1704,7 +1755,8 @@ impl rt::Default for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for SearchHints {
     type Params = ();
@@ -1718,7 +1770,8 @@ impl rt::Layout for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for SearchHints {
     type View<'a, E: rt::Endian> = SearchHintsView<'a>;
@@ -1738,7 +1791,8 @@ impl rt::HasView for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for SearchHints {
     const USED_SIZE: usize = 6;
@@ -1750,7 +1804,8 @@ impl rt::FixedSize for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for SearchHints {
     #[inline(always)]
@@ -1764,7 +1819,8 @@ impl rt::Strided for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for SearchHints {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1787,7 +1843,8 @@ impl<'a> rt::Decode<'a> for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for SearchHints {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1806,7 +1863,8 @@ impl rt::Plain for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for SearchHints {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1824,7 +1882,8 @@ impl rt::Encode for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SearchHintsView<'a> {
@@ -1837,7 +1896,8 @@ pub struct SearchHintsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SearchHintsView<'a> {
     /// The bytes in the largest power of two of entries that there is.
@@ -1864,7 +1924,8 @@ impl<'a> SearchHintsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for SearchHintsView<'a> {
     type Params = ();
@@ -1891,7 +1952,8 @@ impl<'a> rt::Parse<'a> for SearchHintsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for SearchHintsView<'a> {
     type Editor = SearchHintsEditor<'a>;
@@ -1906,7 +1968,8 @@ impl<'a> rt::View<'a> for SearchHintsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for SearchHintsView<'a> {
     const USED_SIZE: usize = 6;
@@ -1918,7 +1981,8 @@ impl<'a> rt::FixedSize for SearchHintsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for SearchHintsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1936,7 +2000,8 @@ impl<'a> rt::fmt::Debug for SearchHintsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SearchHintsEditor<'a>(SearchHintsView<'a>);
@@ -1946,7 +2011,8 @@ pub struct SearchHintsEditor<'a>(SearchHintsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SearchHintsEditor<'a> {
     /// A patch that changes `range`, or an error if it cannot take this value here.
@@ -1979,7 +2045,8 @@ impl<'a> SearchHintsEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for SearchHints {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2003,7 +2070,8 @@ impl rt::testing::Random for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for SearchHints {
     fn describe(&self) -> rt::testing::Tree {
@@ -2023,7 +2091,8 @@ impl rt::testing::Describe for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for SearchHintsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2046,7 +2115,8 @@ impl<'a> rt::testing::Describe for SearchHintsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for SearchHints {
     const HAS_PINNED: bool = false;
@@ -2072,7 +2142,8 @@ impl rt::testing::Viewed for SearchHints {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2086,7 +2157,8 @@ pub struct TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl TableParams {
     /// The parameters, in the order of their declaration.
@@ -2107,7 +2179,8 @@ impl TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for TableParams {
     #[inline]
@@ -2121,7 +2194,8 @@ impl rt::Params for TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TableParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2135,7 +2209,8 @@ impl rt::testing::Describe for TableParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2151,7 +2226,8 @@ pub struct Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Table {
     fn default() -> Self {
@@ -2168,7 +2244,8 @@ impl rt::Default for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2190,7 +2267,8 @@ pub enum TableBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for TableBody {
     fn default() -> Self {
@@ -2203,7 +2281,8 @@ impl rt::Default for TableBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Table {
     type Params = TableParams;
@@ -2217,7 +2296,8 @@ impl rt::Layout for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Table {
     type View<'a, E: rt::Endian> = TableView<'a>;
@@ -2237,7 +2317,8 @@ impl rt::HasView for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Table {
     const USED_SIZE: usize = 16;
@@ -2249,7 +2330,8 @@ impl rt::FixedSize for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Table {
     #[inline(always)]
@@ -2263,7 +2345,8 @@ impl rt::Strided for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Table {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2324,7 +2407,8 @@ impl<'a> rt::Decode<'a> for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Table {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2422,7 +2506,8 @@ impl rt::Encode for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TableView<'a> {
@@ -2436,7 +2521,8 @@ pub struct TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TableView<'a> {
     /// The field `tag`.
@@ -2504,7 +2590,8 @@ impl<'a> TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -2526,7 +2613,8 @@ pub enum TableBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TableView<'a> {
     type Params = TableParams;
@@ -2619,7 +2707,8 @@ impl<'a> rt::Parse<'a> for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TableView<'a> {
     type Editor = TableEditor<'a>;
@@ -2634,7 +2723,8 @@ impl<'a> rt::View<'a> for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for TableView<'a> {
     const USED_SIZE: usize = 16;
@@ -2646,7 +2736,8 @@ impl<'a> rt::FixedSize for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TableView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2665,7 +2756,8 @@ impl<'a> rt::fmt::Debug for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TableEditor<'a>(TableView<'a>);
@@ -2675,7 +2767,8 @@ pub struct TableEditor<'a>(TableView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Table {
     fn generate(rng: &mut rt::testing::Rng, params: TableParams) -> rt::Result<Self> {
@@ -2735,7 +2828,8 @@ impl rt::testing::Random for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Table {
     fn describe(&self) -> rt::testing::Tree {
@@ -2754,7 +2848,8 @@ impl rt::testing::Describe for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TableView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2773,7 +2868,8 @@ impl<'a> rt::testing::Describe for TableView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TableBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -2802,7 +2898,8 @@ impl rt::testing::Describe for TableBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TableBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2831,7 +2928,8 @@ impl<'a> rt::testing::Describe for TableBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Table {
     const HAS_PINNED: bool = false;
@@ -2857,7 +2955,8 @@ impl rt::testing::Viewed for Table {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2901,7 +3000,8 @@ pub struct Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Head {
     fn default() -> Self {
@@ -2931,7 +3031,8 @@ impl rt::Default for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Head {
     type Params = ();
@@ -2945,7 +3046,8 @@ impl rt::Layout for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Head {
     type View<'a, E: rt::Endian> = HeadView<'a>;
@@ -2965,7 +3067,8 @@ impl rt::HasView for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Head {
     const USED_SIZE: usize = 54;
@@ -2977,7 +3080,8 @@ impl rt::FixedSize for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Head {
     #[inline(always)]
@@ -2991,7 +3095,8 @@ impl rt::Strided for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Head {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3072,7 +3177,8 @@ impl<'a> rt::Decode<'a> for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Head {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3117,7 +3223,8 @@ impl rt::Encode for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct HeadView<'a> {
@@ -3131,7 +3238,8 @@ pub struct HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> HeadView<'a> {
     /// The field `major_version`.
@@ -3248,7 +3356,8 @@ impl<'a> HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for HeadView<'a> {
     type Params = ();
@@ -3342,7 +3451,8 @@ impl<'a> rt::Parse<'a> for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for HeadView<'a> {
     type Editor = HeadEditor<'a>;
@@ -3357,7 +3467,8 @@ impl<'a> rt::View<'a> for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for HeadView<'a> {
     const USED_SIZE: usize = 54;
@@ -3369,7 +3480,8 @@ impl<'a> rt::FixedSize for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for HeadView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3402,7 +3514,8 @@ impl<'a> rt::fmt::Debug for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct HeadEditor<'a>(HeadView<'a>);
@@ -3412,7 +3525,8 @@ pub struct HeadEditor<'a>(HeadView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Head {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3462,7 +3576,8 @@ impl rt::testing::Random for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Head {
     fn describe(&self) -> rt::testing::Tree {
@@ -3519,7 +3634,8 @@ impl rt::testing::Describe for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for HeadView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3582,7 +3698,8 @@ impl<'a> rt::testing::Describe for HeadView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Head {
     const HAS_PINNED: bool = false;
@@ -3608,7 +3725,8 @@ impl rt::testing::Viewed for Head {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3626,7 +3744,8 @@ pub struct MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for MaximumProfile {
     fn default() -> Self {
@@ -3643,7 +3762,8 @@ impl rt::Default for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for MaximumProfile {
     type Params = ();
@@ -3657,7 +3777,8 @@ impl rt::Layout for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for MaximumProfile {
     type View<'a, E: rt::Endian> = MaximumProfileView<'a>;
@@ -3677,7 +3798,8 @@ impl rt::HasView for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for MaximumProfile {
     #[inline]
@@ -3706,7 +3828,8 @@ impl<'a> rt::Decode<'a> for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for MaximumProfile {
     #[inline]
@@ -3735,7 +3858,8 @@ impl rt::Encode for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MaximumProfileView<'a> {
@@ -3749,7 +3873,8 @@ pub struct MaximumProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MaximumProfileView<'a> {
     /// 0x5000 for CFF outlines, and 0x10000 for TrueType.
@@ -3776,7 +3901,8 @@ impl<'a> MaximumProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for MaximumProfileView<'a> {
     type Params = ();
@@ -3815,7 +3941,8 @@ impl<'a> rt::Parse<'a> for MaximumProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for MaximumProfileView<'a> {
     type Editor = MaximumProfileEditor<'a>;
@@ -3830,7 +3957,8 @@ impl<'a> rt::View<'a> for MaximumProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for MaximumProfileView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3848,7 +3976,8 @@ impl<'a> rt::fmt::Debug for MaximumProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct MaximumProfileEditor<'a>(MaximumProfileView<'a>);
@@ -3858,7 +3987,8 @@ pub struct MaximumProfileEditor<'a>(MaximumProfileView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MaximumProfileEditor<'a> {
     /// A patch that changes `glyph_count`, or an error if it cannot take this value here.
@@ -3875,7 +4005,8 @@ impl<'a> MaximumProfileEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for MaximumProfile {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3908,7 +4039,8 @@ impl rt::testing::Random for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for MaximumProfile {
     fn describe(&self) -> rt::testing::Tree {
@@ -3931,7 +4063,8 @@ impl rt::testing::Describe for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for MaximumProfileView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3954,7 +4087,8 @@ impl<'a> rt::testing::Describe for MaximumProfileView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for MaximumProfile {
     const HAS_PINNED: bool = false;
@@ -3980,7 +4114,8 @@ impl rt::testing::Viewed for MaximumProfile {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4018,7 +4153,8 @@ pub struct OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for OutlineLimits {
     fn default() -> Self {
@@ -4045,7 +4181,8 @@ impl rt::Default for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for OutlineLimits {
     type Params = ();
@@ -4059,7 +4196,8 @@ impl rt::Layout for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for OutlineLimits {
     type View<'a, E: rt::Endian> = OutlineLimitsView<'a>;
@@ -4079,7 +4217,8 @@ impl rt::HasView for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for OutlineLimits {
     const USED_SIZE: usize = 26;
@@ -4091,7 +4230,8 @@ impl rt::FixedSize for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for OutlineLimits {
     #[inline(always)]
@@ -4105,7 +4245,8 @@ impl rt::Strided for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for OutlineLimits {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4162,7 +4303,8 @@ impl<'a> rt::Decode<'a> for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for OutlineLimits {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4191,7 +4333,8 @@ impl rt::Plain for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for OutlineLimits {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -4209,7 +4352,8 @@ impl rt::Encode for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct OutlineLimitsView<'a> {
@@ -4222,7 +4366,8 @@ pub struct OutlineLimitsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> OutlineLimitsView<'a> {
     /// The field `points`.
@@ -4309,7 +4454,8 @@ impl<'a> OutlineLimitsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for OutlineLimitsView<'a> {
     type Params = ();
@@ -4350,7 +4496,8 @@ impl<'a> rt::Parse<'a> for OutlineLimitsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for OutlineLimitsView<'a> {
     type Editor = OutlineLimitsEditor<'a>;
@@ -4365,7 +4512,8 @@ impl<'a> rt::View<'a> for OutlineLimitsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for OutlineLimitsView<'a> {
     const USED_SIZE: usize = 26;
@@ -4377,7 +4525,8 @@ impl<'a> rt::FixedSize for OutlineLimitsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for OutlineLimitsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4405,7 +4554,8 @@ impl<'a> rt::fmt::Debug for OutlineLimitsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct OutlineLimitsEditor<'a>(OutlineLimitsView<'a>);
@@ -4415,7 +4565,8 @@ pub struct OutlineLimitsEditor<'a>(OutlineLimitsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> OutlineLimitsEditor<'a> {
     /// A patch that changes `points`, or an error if it cannot take this value here.
@@ -4540,7 +4691,8 @@ impl<'a> OutlineLimitsEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for OutlineLimits {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4584,7 +4736,8 @@ impl rt::testing::Random for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for OutlineLimits {
     fn describe(&self) -> rt::testing::Tree {
@@ -4641,7 +4794,8 @@ impl rt::testing::Describe for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for OutlineLimitsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4701,7 +4855,8 @@ impl<'a> rt::testing::Describe for OutlineLimitsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for OutlineLimits {
     const HAS_PINNED: bool = false;
@@ -4727,7 +4882,8 @@ impl rt::testing::Viewed for OutlineLimits {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4745,7 +4901,8 @@ pub struct Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Names {
     fn default() -> Self {
@@ -4762,7 +4919,8 @@ impl rt::Default for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Names {
     type Params = ();
@@ -4776,7 +4934,8 @@ impl rt::Layout for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Names {
     type View<'a, E: rt::Endian> = NamesView<'a>;
@@ -4796,7 +4955,8 @@ impl rt::HasView for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Names {
     #[inline]
@@ -4858,7 +5018,8 @@ impl<'a> rt::Decode<'a> for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Names {
     #[inline]
@@ -4950,7 +5111,8 @@ impl rt::Encode for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NamesView<'a> {
@@ -4968,7 +5130,8 @@ pub struct NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NamesView<'a> {
     /// The field `version`.
@@ -5020,7 +5183,8 @@ impl<'a> NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NamesView<'a> {
     type Params = ();
@@ -5106,7 +5270,8 @@ impl<'a> rt::Parse<'a> for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NamesView<'a> {
     type Editor = NamesEditor<'a>;
@@ -5121,7 +5286,8 @@ impl<'a> rt::View<'a> for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NamesView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5142,7 +5308,8 @@ impl<'a> rt::fmt::Debug for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NamesEditor<'a>(NamesView<'a>);
@@ -5152,7 +5319,8 @@ pub struct NamesEditor<'a>(NamesView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Names {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -5205,7 +5373,8 @@ impl rt::testing::Random for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Names {
     fn describe(&self) -> rt::testing::Tree {
@@ -5228,7 +5397,8 @@ impl rt::testing::Describe for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NamesView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5251,7 +5421,8 @@ impl<'a> rt::testing::Describe for NamesView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Names {
     const HAS_PINNED: bool = false;
@@ -5277,7 +5448,8 @@ impl rt::testing::Viewed for Names {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -5291,7 +5463,8 @@ pub struct NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl NameParams {
     /// The parameters, in the order of their declaration.
@@ -5312,7 +5485,8 @@ impl NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for NameParams {
     #[inline]
@@ -5326,7 +5500,8 @@ impl rt::Params for NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NameParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -5340,7 +5515,8 @@ impl rt::testing::Describe for NameParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5362,7 +5538,8 @@ pub struct Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Name {
     fn default() -> Self {
@@ -5382,7 +5559,8 @@ impl rt::Default for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5398,7 +5576,8 @@ pub enum NameText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for NameText {
     fn default() -> Self {
@@ -5411,7 +5590,8 @@ impl rt::Default for NameText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Name {
     type Params = NameParams;
@@ -5425,7 +5605,8 @@ impl rt::Layout for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Name {
     type View<'a, E: rt::Endian> = NameView<'a>;
@@ -5445,7 +5626,8 @@ impl rt::HasView for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Name {
     const USED_SIZE: usize = 12;
@@ -5457,7 +5639,8 @@ impl rt::FixedSize for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Name {
     #[inline(always)]
@@ -5471,7 +5654,8 @@ impl rt::Strided for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Name {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5525,7 +5709,8 @@ impl<'a> rt::Decode<'a> for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Name {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5604,7 +5789,8 @@ impl rt::Encode for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct NameView<'a> {
@@ -5618,7 +5804,8 @@ pub struct NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NameView<'a> {
     /// The field `platform`.
@@ -5692,7 +5879,8 @@ impl<'a> NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -5708,7 +5896,8 @@ pub enum NameTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for NameView<'a> {
     type Params = NameParams;
@@ -5790,7 +5979,8 @@ impl<'a> rt::Parse<'a> for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for NameView<'a> {
     type Editor = NameEditor<'a>;
@@ -5805,7 +5995,8 @@ impl<'a> rt::View<'a> for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for NameView<'a> {
     const USED_SIZE: usize = 12;
@@ -5817,7 +6008,8 @@ impl<'a> rt::FixedSize for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for NameView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5838,7 +6030,8 @@ impl<'a> rt::fmt::Debug for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct NameEditor<'a>(NameView<'a>);
@@ -5848,7 +6041,8 @@ pub struct NameEditor<'a>(NameView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> NameEditor<'a> {
     /// A patch that changes `language`, or an error if it cannot take this value here.
@@ -5871,7 +6065,8 @@ impl<'a> NameEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Name {
     fn generate(rng: &mut rt::testing::Rng, params: NameParams) -> rt::Result<Self> {
@@ -5922,7 +6117,8 @@ impl rt::testing::Random for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Name {
     fn describe(&self) -> rt::testing::Tree {
@@ -5944,7 +6140,8 @@ impl rt::testing::Describe for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NameView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5975,7 +6172,8 @@ impl<'a> rt::testing::Describe for NameView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for NameText {
     fn describe(&self) -> rt::testing::Tree {
@@ -5995,7 +6193,8 @@ impl rt::testing::Describe for NameText {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for NameTextView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6015,7 +6214,8 @@ impl<'a> rt::testing::Describe for NameTextView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Name {
     const HAS_PINNED: bool = false;
@@ -6041,7 +6241,8 @@ impl rt::testing::Viewed for Name {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -6055,7 +6256,8 @@ pub struct LanguageTagParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl LanguageTagParams {
     /// The parameters, in the order of their declaration.
@@ -6076,7 +6278,8 @@ impl LanguageTagParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for LanguageTagParams {
     #[inline]
@@ -6090,7 +6293,8 @@ impl rt::Params for LanguageTagParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for LanguageTagParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -6104,7 +6308,8 @@ impl rt::testing::Describe for LanguageTagParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6118,7 +6323,8 @@ pub struct LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for LanguageTag {
     fn default() -> Self {
@@ -6133,7 +6339,8 @@ impl rt::Default for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for LanguageTag {
     type Params = LanguageTagParams;
@@ -6147,7 +6354,8 @@ impl rt::Layout for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for LanguageTag {
     type View<'a, E: rt::Endian> = LanguageTagView<'a>;
@@ -6167,7 +6375,8 @@ impl rt::HasView for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for LanguageTag {
     const USED_SIZE: usize = 4;
@@ -6179,7 +6388,8 @@ impl rt::FixedSize for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for LanguageTag {
     #[inline(always)]
@@ -6193,7 +6403,8 @@ impl rt::Strided for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for LanguageTag {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6224,7 +6435,8 @@ impl<'a> rt::Decode<'a> for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for LanguageTag {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -6285,7 +6497,8 @@ impl rt::Encode for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct LanguageTagView<'a> {
@@ -6299,7 +6512,8 @@ pub struct LanguageTagView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LanguageTagView<'a> {
     /// The field `length`.
@@ -6336,7 +6550,8 @@ impl<'a> LanguageTagView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for LanguageTagView<'a> {
     type Params = LanguageTagParams;
@@ -6392,7 +6607,8 @@ impl<'a> rt::Parse<'a> for LanguageTagView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for LanguageTagView<'a> {
     type Editor = LanguageTagEditor<'a>;
@@ -6407,7 +6623,8 @@ impl<'a> rt::View<'a> for LanguageTagView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for LanguageTagView<'a> {
     const USED_SIZE: usize = 4;
@@ -6419,7 +6636,8 @@ impl<'a> rt::FixedSize for LanguageTagView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for LanguageTagView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6436,7 +6654,8 @@ impl<'a> rt::fmt::Debug for LanguageTagView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct LanguageTagEditor<'a>(LanguageTagView<'a>);
@@ -6446,7 +6665,8 @@ pub struct LanguageTagEditor<'a>(LanguageTagView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for LanguageTag {
     fn generate(rng: &mut rt::testing::Rng, params: LanguageTagParams) -> rt::Result<Self> {
@@ -6472,7 +6692,8 @@ impl rt::testing::Random for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for LanguageTag {
     fn describe(&self) -> rt::testing::Tree {
@@ -6488,7 +6709,8 @@ impl rt::testing::Describe for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for LanguageTagView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6504,7 +6726,8 @@ impl<'a> rt::testing::Describe for LanguageTagView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for LanguageTag {
     const HAS_PINNED: bool = false;
@@ -6530,7 +6753,8 @@ impl rt::testing::Viewed for LanguageTag {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6546,7 +6770,8 @@ pub struct CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for CharacterMaps {
     fn default() -> Self {
@@ -6562,7 +6787,8 @@ impl rt::Default for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for CharacterMaps {
     type Params = ();
@@ -6576,7 +6802,8 @@ impl rt::Layout for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for CharacterMaps {
     type View<'a, E: rt::Endian> = CharacterMapsView<'a>;
@@ -6596,7 +6823,8 @@ impl rt::HasView for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for CharacterMaps {
     #[inline]
@@ -6627,7 +6855,8 @@ impl<'a> rt::Decode<'a> for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for CharacterMaps {
     #[inline]
@@ -6668,7 +6897,8 @@ impl rt::Encode for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CharacterMapsView<'a> {
@@ -6682,7 +6912,8 @@ pub struct CharacterMapsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CharacterMapsView<'a> {
     /// The field `version`.
@@ -6711,7 +6942,8 @@ impl<'a> CharacterMapsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CharacterMapsView<'a> {
     type Params = ();
@@ -6759,7 +6991,8 @@ impl<'a> rt::Parse<'a> for CharacterMapsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CharacterMapsView<'a> {
     type Editor = CharacterMapsEditor<'a>;
@@ -6774,7 +7007,8 @@ impl<'a> rt::View<'a> for CharacterMapsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CharacterMapsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -6792,7 +7026,8 @@ impl<'a> rt::fmt::Debug for CharacterMapsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CharacterMapsEditor<'a>(CharacterMapsView<'a>);
@@ -6802,7 +7037,8 @@ pub struct CharacterMapsEditor<'a>(CharacterMapsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CharacterMapsEditor<'a> {
     /// A patch that changes `version`, or an error if it cannot take this value here.
@@ -6819,7 +7055,8 @@ impl<'a> CharacterMapsEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for CharacterMaps {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -6846,7 +7083,8 @@ impl rt::testing::Random for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CharacterMaps {
     fn describe(&self) -> rt::testing::Tree {
@@ -6865,7 +7103,8 @@ impl rt::testing::Describe for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CharacterMapsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -6884,7 +7123,8 @@ impl<'a> rt::testing::Describe for CharacterMapsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for CharacterMaps {
     const HAS_PINNED: bool = false;
@@ -6910,7 +7150,8 @@ impl rt::testing::Viewed for CharacterMaps {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -6924,7 +7165,8 @@ pub struct EncodingRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl EncodingRecordParams {
     /// The parameters, in the order of their declaration.
@@ -6945,7 +7187,8 @@ impl EncodingRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for EncodingRecordParams {
     #[inline]
@@ -6959,7 +7202,8 @@ impl rt::Params for EncodingRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for EncodingRecordParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -6973,7 +7217,8 @@ impl rt::testing::Describe for EncodingRecordParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -6991,7 +7236,8 @@ pub struct EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for EncodingRecord {
     fn default() -> Self {
@@ -7008,7 +7254,8 @@ impl rt::Default for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for EncodingRecord {
     type Params = EncodingRecordParams;
@@ -7022,7 +7269,8 @@ impl rt::Layout for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for EncodingRecord {
     type View<'a, E: rt::Endian> = EncodingRecordView<'a>;
@@ -7042,7 +7290,8 @@ impl rt::HasView for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for EncodingRecord {
     const USED_SIZE: usize = 8;
@@ -7054,7 +7303,8 @@ impl rt::FixedSize for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for EncodingRecord {
     #[inline(always)]
@@ -7068,7 +7318,8 @@ impl rt::Strided for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for EncodingRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7102,7 +7353,8 @@ impl<'a> rt::Decode<'a> for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for EncodingRecord {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -7148,7 +7400,8 @@ impl rt::Encode for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct EncodingRecordView<'a> {
@@ -7162,7 +7415,8 @@ pub struct EncodingRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EncodingRecordView<'a> {
     /// The field `platform`.
@@ -7202,7 +7456,8 @@ impl<'a> EncodingRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for EncodingRecordView<'a> {
     type Params = EncodingRecordParams;
@@ -7255,7 +7510,8 @@ impl<'a> rt::Parse<'a> for EncodingRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for EncodingRecordView<'a> {
     type Editor = EncodingRecordEditor<'a>;
@@ -7270,7 +7526,8 @@ impl<'a> rt::View<'a> for EncodingRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for EncodingRecordView<'a> {
     const USED_SIZE: usize = 8;
@@ -7282,7 +7539,8 @@ impl<'a> rt::FixedSize for EncodingRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for EncodingRecordView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7300,7 +7558,8 @@ impl<'a> rt::fmt::Debug for EncodingRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct EncodingRecordEditor<'a>(EncodingRecordView<'a>);
@@ -7310,7 +7569,8 @@ pub struct EncodingRecordEditor<'a>(EncodingRecordView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EncodingRecordEditor<'a> {
     /// A patch that changes `platform`, or an error if it cannot take this value here.
@@ -7335,7 +7595,8 @@ impl<'a> EncodingRecordEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for EncodingRecord {
     fn generate(rng: &mut rt::testing::Rng, params: EncodingRecordParams) -> rt::Result<Self> {
@@ -7364,7 +7625,8 @@ impl rt::testing::Random for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for EncodingRecord {
     fn describe(&self) -> rt::testing::Tree {
@@ -7384,7 +7646,8 @@ impl rt::testing::Describe for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for EncodingRecordView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -7410,7 +7673,8 @@ impl<'a> rt::testing::Describe for EncodingRecordView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for EncodingRecord {
     const HAS_PINNED: bool = false;
@@ -7436,7 +7700,8 @@ impl rt::testing::Viewed for EncodingRecord {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7454,7 +7719,8 @@ pub struct CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for CharacterMap {
     fn default() -> Self {
@@ -7472,7 +7738,8 @@ impl rt::Default for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -7494,7 +7761,8 @@ pub enum CharacterMapBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for CharacterMapBody {
     fn default() -> Self {
@@ -7507,7 +7775,8 @@ impl rt::Default for CharacterMapBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for CharacterMap {
     type Params = ();
@@ -7520,7 +7789,8 @@ impl rt::Layout for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for CharacterMap {
     type View<'a, E: rt::Endian> = CharacterMapView<'a>;
@@ -7540,7 +7810,8 @@ impl rt::HasView for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for CharacterMap {
     #[inline]
@@ -7610,7 +7881,8 @@ impl<'a> rt::Decode<'a> for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for CharacterMap {
     #[inline]
@@ -7724,7 +7996,8 @@ impl rt::Encode for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct CharacterMapView<'a> {
@@ -7740,7 +8013,8 @@ pub struct CharacterMapView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CharacterMapView<'a> {
     /// The field `format`.
@@ -7778,7 +8052,8 @@ impl<'a> CharacterMapView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -7800,7 +8075,8 @@ pub enum CharacterMapBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for CharacterMapView<'a> {
     type Params = ();
@@ -7878,7 +8154,8 @@ impl<'a> rt::Parse<'a> for CharacterMapView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for CharacterMapView<'a> {
     type Editor = CharacterMapEditor<'a>;
@@ -7893,7 +8170,8 @@ impl<'a> rt::View<'a> for CharacterMapView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for CharacterMapView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -7912,7 +8190,8 @@ impl<'a> rt::fmt::Debug for CharacterMapView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct CharacterMapEditor<'a>(CharacterMapView<'a>);
@@ -7922,7 +8201,8 @@ pub struct CharacterMapEditor<'a>(CharacterMapView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> CharacterMapEditor<'a> {
     /// A patch that changes `language`, or an error if it cannot take this value here.
@@ -7943,7 +8223,8 @@ impl<'a> CharacterMapEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for CharacterMap {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -8013,7 +8294,8 @@ impl rt::testing::Random for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CharacterMap {
     fn describe(&self) -> rt::testing::Tree {
@@ -8033,7 +8315,8 @@ impl rt::testing::Describe for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CharacterMapView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8056,7 +8339,8 @@ impl<'a> rt::testing::Describe for CharacterMapView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for CharacterMapBody {
     fn describe(&self) -> rt::testing::Tree {
@@ -8085,7 +8369,8 @@ impl rt::testing::Describe for CharacterMapBody {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for CharacterMapBodyView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8114,7 +8399,8 @@ impl<'a> rt::testing::Describe for CharacterMapBodyView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for CharacterMap {
     const HAS_PINNED: bool = false;
@@ -8140,7 +8426,8 @@ impl rt::testing::Viewed for CharacterMap {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -8164,7 +8451,8 @@ pub struct Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Segments {
     fn default() -> Self {
@@ -8184,7 +8472,8 @@ impl rt::Default for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Segments {
     type Params = ();
@@ -8199,7 +8488,8 @@ impl rt::Layout for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Segments {
     type View<'a, E: rt::Endian> = SegmentsView<'a>;
@@ -8219,7 +8509,8 @@ impl rt::HasView for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Segments {
     #[inline]
@@ -8260,7 +8551,8 @@ impl<'a> rt::Decode<'a> for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Segments {
     #[inline]
@@ -8311,7 +8603,8 @@ impl rt::Encode for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct SegmentsView<'a> {
@@ -8330,7 +8623,8 @@ pub struct SegmentsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> SegmentsView<'a> {
     /// The field `double_count`.
@@ -8381,7 +8675,8 @@ impl<'a> SegmentsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for SegmentsView<'a> {
     type Params = ();
@@ -8455,7 +8750,8 @@ impl<'a> rt::Parse<'a> for SegmentsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for SegmentsView<'a> {
     type Editor = SegmentsEditor<'a>;
@@ -8470,7 +8766,8 @@ impl<'a> rt::View<'a> for SegmentsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for SegmentsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -8492,7 +8789,8 @@ impl<'a> rt::fmt::Debug for SegmentsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct SegmentsEditor<'a>(SegmentsView<'a>);
@@ -8502,7 +8800,8 @@ pub struct SegmentsEditor<'a>(SegmentsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Segments {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -8561,7 +8860,8 @@ impl rt::testing::Random for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Segments {
     fn describe(&self) -> rt::testing::Tree {
@@ -8587,7 +8887,8 @@ impl rt::testing::Describe for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for SegmentsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8613,7 +8914,8 @@ impl<'a> rt::testing::Describe for SegmentsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Segments {
     const HAS_PINNED: bool = false;
@@ -8639,7 +8941,8 @@ impl rt::testing::Viewed for Segments {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -8657,7 +8960,8 @@ pub struct Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Trimmed {
     fn default() -> Self {
@@ -8674,7 +8978,8 @@ impl rt::Default for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Trimmed {
     type Params = ();
@@ -8688,7 +8993,8 @@ impl rt::Layout for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Trimmed {
     type View<'a, E: rt::Endian> = TrimmedView<'a>;
@@ -8708,7 +9014,8 @@ impl rt::HasView for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Trimmed {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -8736,7 +9043,8 @@ impl<'a> rt::Decode<'a> for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Trimmed {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -8767,7 +9075,8 @@ impl rt::Encode for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TrimmedView<'a> {
@@ -8782,7 +9091,8 @@ pub struct TrimmedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TrimmedView<'a> {
     /// The field `first`.
@@ -8815,7 +9125,8 @@ impl<'a> TrimmedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TrimmedView<'a> {
     type Params = ();
@@ -8856,7 +9167,8 @@ impl<'a> rt::Parse<'a> for TrimmedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TrimmedView<'a> {
     type Editor = TrimmedEditor<'a>;
@@ -8871,7 +9183,8 @@ impl<'a> rt::View<'a> for TrimmedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TrimmedView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -8890,7 +9203,8 @@ impl<'a> rt::fmt::Debug for TrimmedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TrimmedEditor<'a>(TrimmedView<'a>);
@@ -8900,7 +9214,8 @@ pub struct TrimmedEditor<'a>(TrimmedView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TrimmedEditor<'a> {
     /// A patch that changes `first`, or an error if it cannot take this value here.
@@ -8923,7 +9238,8 @@ impl<'a> TrimmedEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Trimmed {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -8956,7 +9272,8 @@ impl rt::testing::Random for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Trimmed {
     fn describe(&self) -> rt::testing::Tree {
@@ -8976,7 +9293,8 @@ impl rt::testing::Describe for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TrimmedView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -8996,7 +9314,8 @@ impl<'a> rt::testing::Describe for TrimmedView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Trimmed {
     const HAS_PINNED: bool = false;
@@ -9022,7 +9341,8 @@ impl rt::testing::Viewed for Trimmed {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -9036,7 +9356,8 @@ pub struct Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Groups {
     fn default() -> Self {
@@ -9051,7 +9372,8 @@ impl rt::Default for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Groups {
     type Params = ();
@@ -9065,7 +9387,8 @@ impl rt::Layout for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Groups {
     type View<'a, E: rt::Endian> = GroupsView<'a>;
@@ -9085,7 +9408,8 @@ impl rt::HasView for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Groups {
     #[inline]
@@ -9104,7 +9428,8 @@ impl<'a> rt::Decode<'a> for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Groups {
     #[inline]
@@ -9130,7 +9455,8 @@ impl rt::Encode for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct GroupsView<'a> {
@@ -9144,7 +9470,8 @@ pub struct GroupsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> GroupsView<'a> {
     /// The field `count`.
@@ -9165,7 +9492,8 @@ impl<'a> GroupsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for GroupsView<'a> {
     type Params = ();
@@ -9204,7 +9532,8 @@ impl<'a> rt::Parse<'a> for GroupsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for GroupsView<'a> {
     type Editor = GroupsEditor<'a>;
@@ -9219,7 +9548,8 @@ impl<'a> rt::View<'a> for GroupsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for GroupsView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -9236,7 +9566,8 @@ impl<'a> rt::fmt::Debug for GroupsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct GroupsEditor<'a>(GroupsView<'a>);
@@ -9246,7 +9577,8 @@ pub struct GroupsEditor<'a>(GroupsView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Groups {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -9271,7 +9603,8 @@ impl rt::testing::Random for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Groups {
     fn describe(&self) -> rt::testing::Tree {
@@ -9287,7 +9620,8 @@ impl rt::testing::Describe for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for GroupsView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -9303,7 +9637,8 @@ impl<'a> rt::testing::Describe for GroupsView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Groups {
     const HAS_PINNED: bool = false;
@@ -9329,7 +9664,8 @@ impl rt::testing::Viewed for Groups {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -9347,7 +9683,8 @@ pub struct Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Group {
     fn default() -> Self {
@@ -9364,7 +9701,8 @@ impl rt::Default for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Group {
     type Params = ();
@@ -9378,7 +9716,8 @@ impl rt::Layout for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Group {
     type View<'a, E: rt::Endian> = GroupView<'a>;
@@ -9398,7 +9737,8 @@ impl rt::HasView for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Group {
     const USED_SIZE: usize = 12;
@@ -9410,7 +9750,8 @@ impl rt::FixedSize for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Group {
     #[inline(always)]
@@ -9424,7 +9765,8 @@ impl rt::Strided for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Group {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -9443,7 +9785,8 @@ impl<'a> rt::Decode<'a> for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Group {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -9462,7 +9805,8 @@ impl rt::Plain for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Group {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -9480,7 +9824,8 @@ impl rt::Encode for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct GroupView<'a> {
@@ -9493,7 +9838,8 @@ pub struct GroupView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> GroupView<'a> {
     /// The field `first`.
@@ -9520,7 +9866,8 @@ impl<'a> GroupView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for GroupView<'a> {
     type Params = ();
@@ -9547,7 +9894,8 @@ impl<'a> rt::Parse<'a> for GroupView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for GroupView<'a> {
     type Editor = GroupEditor<'a>;
@@ -9562,7 +9910,8 @@ impl<'a> rt::View<'a> for GroupView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for GroupView<'a> {
     const USED_SIZE: usize = 12;
@@ -9574,7 +9923,8 @@ impl<'a> rt::FixedSize for GroupView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for GroupView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -9592,7 +9942,8 @@ impl<'a> rt::fmt::Debug for GroupView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct GroupEditor<'a>(GroupView<'a>);
@@ -9602,7 +9953,8 @@ pub struct GroupEditor<'a>(GroupView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> GroupEditor<'a> {
     /// A patch that changes `first`, or an error if it cannot take this value here.
@@ -9635,7 +9987,8 @@ impl<'a> GroupEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Group {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -9655,7 +10008,8 @@ impl rt::testing::Random for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Group {
     fn describe(&self) -> rt::testing::Tree {
@@ -9675,7 +10029,8 @@ impl rt::testing::Describe for Group {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for GroupView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -9695,7 +10050,8 @@ impl<'a> rt::testing::Describe for GroupView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Group {
     const HAS_PINNED: bool = false;

@@ -80,7 +80,8 @@ struct LeapSecond(time_size: 4 | 8) {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Version(
@@ -93,7 +94,8 @@ pub struct Version(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Version {
     /// The value 0.
@@ -114,7 +116,8 @@ impl Version {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Version {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -133,7 +136,8 @@ impl rt::fmt::Debug for Version {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Version {
     type Value = Self;
@@ -155,7 +159,8 @@ impl rt::Scalar for Version {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Version> for u8 {
     #[inline]
@@ -169,7 +174,8 @@ impl rt::From<Version> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Version {
     type Encoding = u8;
@@ -193,7 +199,8 @@ rt::numbered_layout!(Version, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Version {
     fn describe(&self) -> rt::testing::Tree {
@@ -207,7 +214,8 @@ impl rt::testing::Describe for Version {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -225,7 +233,8 @@ pub struct TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for TimeZone {
     fn default() -> Self {
@@ -242,7 +251,8 @@ impl rt::Default for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for TimeZone {
     type Params = ();
@@ -255,7 +265,8 @@ impl rt::Layout for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for TimeZone {
     type View<'a, E: rt::Endian> = TimeZoneView<'a>;
@@ -275,7 +286,8 @@ impl rt::HasView for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for TimeZone {
     #[inline]
@@ -321,7 +333,8 @@ impl<'a> rt::Decode<'a> for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for TimeZone {
     #[inline]
@@ -362,7 +375,8 @@ impl rt::Encode for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct TimeZoneView<'a> {
@@ -377,7 +391,8 @@ pub struct TimeZoneView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> TimeZoneView<'a> {
     /// The data with 32-bit times. Beside `wide`, it is only for old readers, and may be a stub.
@@ -404,7 +419,8 @@ impl<'a> TimeZoneView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for TimeZoneView<'a> {
     type Params = ();
@@ -462,7 +478,8 @@ impl<'a> rt::Parse<'a> for TimeZoneView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for TimeZoneView<'a> {
     type Editor = TimeZoneEditor<'a>;
@@ -477,7 +494,8 @@ impl<'a> rt::View<'a> for TimeZoneView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for TimeZoneView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -495,7 +513,8 @@ impl<'a> rt::fmt::Debug for TimeZoneView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct TimeZoneEditor<'a>(TimeZoneView<'a>);
@@ -505,7 +524,8 @@ pub struct TimeZoneEditor<'a>(TimeZoneView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for TimeZone {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -550,7 +570,8 @@ impl rt::testing::Random for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for TimeZone {
     fn describe(&self) -> rt::testing::Tree {
@@ -570,7 +591,8 @@ impl rt::testing::Describe for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for TimeZoneView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -590,7 +612,8 @@ impl<'a> rt::testing::Describe for TimeZoneView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for TimeZone {
     const HAS_PINNED: bool = false;
@@ -616,7 +639,8 @@ impl rt::testing::Viewed for TimeZone {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -630,7 +654,8 @@ pub struct BlockParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl BlockParams {
     /// The parameters, in the order of their declaration.
@@ -645,7 +670,8 @@ impl BlockParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for BlockParams {
     #[inline]
@@ -664,7 +690,8 @@ impl rt::Params for BlockParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for BlockParams {
     #[inline(always)]
@@ -684,7 +711,8 @@ impl rt::Arguments<1> for BlockParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for BlockParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -698,7 +726,8 @@ impl rt::testing::Describe for BlockParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -728,7 +757,8 @@ pub struct Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Block {
     fn default() -> Self {
@@ -751,7 +781,8 @@ impl rt::Default for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Block {
     type Params = BlockParams;
@@ -764,7 +795,8 @@ impl rt::Layout for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Block {
     type View<'a, E: rt::Endian> = BlockView<'a>;
@@ -784,7 +816,8 @@ impl rt::HasView for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Block {
     #[inline]
@@ -907,7 +940,8 @@ impl<'a> rt::Decode<'a> for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Block {
     #[inline]
@@ -1054,7 +1088,8 @@ impl rt::Encode for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BlockView<'a> {
@@ -1077,7 +1112,8 @@ pub struct BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> BlockView<'a> {
     /// The field `magic`.
@@ -1184,7 +1220,8 @@ impl<'a> BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for BlockView<'a> {
     type Params = BlockParams;
@@ -1350,7 +1387,8 @@ impl<'a> rt::Parse<'a> for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for BlockView<'a> {
     type Editor = BlockEditor<'a>;
@@ -1365,7 +1403,8 @@ impl<'a> rt::View<'a> for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for BlockView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1396,7 +1435,8 @@ impl<'a> rt::fmt::Debug for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct BlockEditor<'a>(BlockView<'a>);
@@ -1406,7 +1446,8 @@ pub struct BlockEditor<'a>(BlockView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> BlockEditor<'a> {
     /// A patch that changes `reserved`, or an error if it cannot take this value here.
@@ -1430,7 +1471,8 @@ impl<'a> BlockEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BlockTransitionTimes_Element0<'a> {
@@ -1443,7 +1485,8 @@ pub struct BlockTransitionTimes_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for BlockTransitionTimes_Element0<'a> {
     type Item = i64;
@@ -1461,7 +1504,8 @@ impl<'a> rt::Element<'a> for BlockTransitionTimes_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BlockDesignations_Element0<'a> {
@@ -1473,7 +1517,8 @@ pub struct BlockDesignations_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for BlockDesignations_Element0<'a> {
     type Item = rt::Text<'a>;
@@ -1491,7 +1536,8 @@ impl<'a> rt::Element<'a> for BlockDesignations_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BlockIsStandard_Element0<'a> {
@@ -1503,7 +1549,8 @@ pub struct BlockIsStandard_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for BlockIsStandard_Element0<'a> {
     type Item = bool;
@@ -1521,7 +1568,8 @@ impl<'a> rt::Element<'a> for BlockIsStandard_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct BlockIsUniversal_Element0<'a> {
@@ -1533,7 +1581,8 @@ pub struct BlockIsUniversal_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Element<'a> for BlockIsUniversal_Element0<'a> {
     type Item = bool;
@@ -1550,7 +1599,8 @@ impl<'a> rt::Element<'a> for BlockIsUniversal_Element0<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Block {
     fn generate(rng: &mut rt::testing::Rng, params: BlockParams) -> rt::Result<Self> {
@@ -1662,7 +1712,8 @@ impl rt::testing::Random for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Block {
     fn describe(&self) -> rt::testing::Tree {
@@ -1706,7 +1757,8 @@ impl rt::testing::Describe for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for BlockView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1753,7 +1805,8 @@ impl<'a> rt::testing::Describe for BlockView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Block {
     const HAS_PINNED: bool = false;
@@ -1779,7 +1832,8 @@ impl rt::testing::Viewed for Block {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1797,7 +1851,8 @@ pub struct LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for LocalTimeType {
     fn default() -> Self {
@@ -1814,7 +1869,8 @@ impl rt::Default for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for LocalTimeType {
     type Params = ();
@@ -1828,7 +1884,8 @@ impl rt::Layout for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for LocalTimeType {
     type View<'a, E: rt::Endian> = LocalTimeTypeView<'a>;
@@ -1848,7 +1905,8 @@ impl rt::HasView for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for LocalTimeType {
     const USED_SIZE: usize = 6;
@@ -1860,7 +1918,8 @@ impl rt::FixedSize for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for LocalTimeType {
     #[inline(always)]
@@ -1874,7 +1933,8 @@ impl rt::Strided for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for LocalTimeType {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1898,7 +1958,8 @@ impl<'a> rt::Decode<'a> for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for LocalTimeType {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1917,7 +1978,8 @@ impl rt::Plain for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for LocalTimeType {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1935,7 +1997,8 @@ impl rt::Encode for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct LocalTimeTypeView<'a> {
@@ -1948,7 +2011,8 @@ pub struct LocalTimeTypeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LocalTimeTypeView<'a> {
     /// The seconds to add to UT.
@@ -1979,7 +2043,8 @@ impl<'a> LocalTimeTypeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for LocalTimeTypeView<'a> {
     type Params = ();
@@ -2017,7 +2082,8 @@ impl<'a> rt::Parse<'a> for LocalTimeTypeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for LocalTimeTypeView<'a> {
     type Editor = LocalTimeTypeEditor<'a>;
@@ -2032,7 +2098,8 @@ impl<'a> rt::View<'a> for LocalTimeTypeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for LocalTimeTypeView<'a> {
     const USED_SIZE: usize = 6;
@@ -2044,7 +2111,8 @@ impl<'a> rt::FixedSize for LocalTimeTypeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for LocalTimeTypeView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2062,7 +2130,8 @@ impl<'a> rt::fmt::Debug for LocalTimeTypeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct LocalTimeTypeEditor<'a>(LocalTimeTypeView<'a>);
@@ -2072,7 +2141,8 @@ pub struct LocalTimeTypeEditor<'a>(LocalTimeTypeView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LocalTimeTypeEditor<'a> {
     /// A patch that changes `offset`, or an error if it cannot take this value here.
@@ -2105,7 +2175,8 @@ impl<'a> LocalTimeTypeEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for LocalTimeType {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2129,7 +2200,8 @@ impl rt::testing::Random for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for LocalTimeType {
     fn describe(&self) -> rt::testing::Tree {
@@ -2152,7 +2224,8 @@ impl rt::testing::Describe for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for LocalTimeTypeView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2175,7 +2248,8 @@ impl<'a> rt::testing::Describe for LocalTimeTypeView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for LocalTimeType {
     const HAS_PINNED: bool = false;
@@ -2201,7 +2275,8 @@ impl rt::testing::Viewed for LocalTimeType {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2215,7 +2290,8 @@ pub struct LeapSecondParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl LeapSecondParams {
     /// The parameters, in the order of their declaration.
@@ -2238,7 +2314,8 @@ impl LeapSecondParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for LeapSecondParams {
     #[inline]
@@ -2271,7 +2348,8 @@ impl rt::Params for LeapSecondParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for LeapSecondParams {
     #[inline(always)]
@@ -2291,7 +2369,8 @@ impl rt::Arguments<1> for LeapSecondParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for LeapSecondParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2308,7 +2387,8 @@ impl rt::testing::Describe for LeapSecondParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2324,7 +2404,8 @@ pub struct LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for LeapSecond {
     fn default() -> Self {
@@ -2340,7 +2421,8 @@ impl rt::Default for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for LeapSecond {
     type Params = LeapSecondParams;
@@ -2354,7 +2436,8 @@ impl rt::Layout for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for LeapSecond {
     type View<'a, E: rt::Endian> = LeapSecondView<'a>;
@@ -2374,7 +2457,8 @@ impl rt::HasView for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for LeapSecond {
     #[inline(always)]
@@ -2388,7 +2472,8 @@ impl rt::Strided for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for LeapSecond {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2414,7 +2499,8 @@ impl<'a> rt::Decode<'a> for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for LeapSecond {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2439,7 +2525,8 @@ impl rt::Plain for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for LeapSecond {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2462,7 +2549,8 @@ impl rt::Encode for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct LeapSecondView<'a> {
@@ -2477,7 +2565,8 @@ pub struct LeapSecondView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LeapSecondView<'a> {
     /// The field `time`.
@@ -2498,7 +2587,8 @@ impl<'a> LeapSecondView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for LeapSecondView<'a> {
     type Params = LeapSecondParams;
@@ -2544,7 +2634,8 @@ impl<'a> rt::Parse<'a> for LeapSecondView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for LeapSecondView<'a> {
     type Editor = LeapSecondEditor<'a>;
@@ -2559,7 +2650,8 @@ impl<'a> rt::View<'a> for LeapSecondView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for LeapSecondView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2576,7 +2668,8 @@ impl<'a> rt::fmt::Debug for LeapSecondView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct LeapSecondEditor<'a>(LeapSecondView<'a>);
@@ -2586,7 +2679,8 @@ pub struct LeapSecondEditor<'a>(LeapSecondView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> LeapSecondEditor<'a> {
     /// A patch that changes `time`, or an error if it cannot take this value here.
@@ -2611,7 +2705,8 @@ impl<'a> LeapSecondEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for LeapSecond {
     fn generate(rng: &mut rt::testing::Rng, params: LeapSecondParams) -> rt::Result<Self> {
@@ -2633,7 +2728,8 @@ impl rt::testing::Random for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for LeapSecond {
     fn describe(&self) -> rt::testing::Tree {
@@ -2655,7 +2751,8 @@ impl rt::testing::Describe for LeapSecond {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for LeapSecondView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2677,7 +2774,8 @@ impl<'a> rt::testing::Describe for LeapSecondView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for LeapSecond {
     const HAS_PINNED: bool = false;

@@ -179,11 +179,11 @@ struct Descriptor(word: 4 | 8) {
 )];
 
 /// In a size or an offset: the real number is in a ZIP64 record.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const ESCAPE: u64 = 4294967295;
 
 /// What most descriptors start with: `PK\x07\x08`.
-#[allow(dead_code, non_upper_case_globals, clippy::pedantic)]
+#[allow(dead_code, non_upper_case_globals, clippy::pedantic, rustdoc::all)]
 pub const DESCRIPTOR_MAGIC: u64 = 134695760;
 
 /// The system whose file attributes an entry has.
@@ -192,7 +192,8 @@ pub const DESCRIPTOR_MAGIC: u64 = 134695760;
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct System(
@@ -205,7 +206,8 @@ pub struct System(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl System {
     /// The value 0.
@@ -241,7 +243,8 @@ impl System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for System {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -265,7 +268,8 @@ impl rt::fmt::Debug for System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for System {
     type Value = Self;
@@ -287,7 +291,8 @@ impl rt::Scalar for System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<System> for u8 {
     #[inline]
@@ -301,7 +306,8 @@ impl rt::From<System> for u8 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for System {
     type Encoding = u8;
@@ -325,7 +331,8 @@ rt::numbered_layout!(System, Free);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for System {
     fn describe(&self) -> rt::testing::Tree {
@@ -339,7 +346,8 @@ impl rt::testing::Describe for System {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Method(
@@ -352,7 +360,8 @@ pub struct Method(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Method {
     /// The value 0.
@@ -385,7 +394,8 @@ impl Method {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Method {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -408,7 +418,8 @@ impl rt::fmt::Debug for Method {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Method {
     type Value = Self;
@@ -430,7 +441,8 @@ impl rt::Scalar for Method {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::From<Method> for u16 {
     #[inline]
@@ -444,7 +456,8 @@ impl rt::From<Method> for u16 {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Method {
     type Encoding = u16;
@@ -468,7 +481,8 @@ rt::numbered_layout!(Method, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Method {
     fn describe(&self) -> rt::testing::Tree {
@@ -482,7 +496,8 @@ impl rt::testing::Describe for Method {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(
@@ -495,7 +510,8 @@ pub struct Flags(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Flags {
     /// Only the bits of `is_encrypted`.
@@ -570,7 +586,8 @@ impl Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Flags {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -589,7 +606,8 @@ impl rt::fmt::Debug for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Flags {
     type Value = Self;
@@ -611,7 +629,8 @@ impl rt::Scalar for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Flags {
     type Encoding = u16;
@@ -634,7 +653,8 @@ rt::numbered_layout!(Flags, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Flags {
     fn describe(&self) -> rt::testing::Tree {
@@ -657,7 +677,8 @@ impl rt::testing::Describe for Flags {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Timestamp(
@@ -670,7 +691,8 @@ pub struct Timestamp(
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Timestamp {
     /// Only the bits of `double_seconds`.
@@ -788,7 +810,8 @@ impl Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::fmt::Debug for Timestamp {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -809,7 +832,8 @@ impl rt::fmt::Debug for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Scalar for Timestamp {
     type Value = Self;
@@ -831,7 +855,8 @@ impl rt::Scalar for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Numbered for Timestamp {
     type Encoding = u32;
@@ -854,7 +879,8 @@ rt::numbered_layout!(Timestamp, Open);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Timestamp {
     fn describe(&self) -> rt::testing::Tree {
@@ -879,7 +905,8 @@ impl rt::testing::Describe for Timestamp {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -901,7 +928,8 @@ pub struct Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Archive {
     fn default() -> Self {
@@ -920,7 +948,8 @@ impl rt::Default for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Archive {
     type Params = ();
@@ -934,7 +963,8 @@ impl rt::Layout for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Archive {
     type View<'a, E: rt::Endian> = ArchiveView<'a>;
@@ -954,7 +984,8 @@ impl rt::HasView for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Archive {
     #[inline]
@@ -1051,7 +1082,8 @@ impl<'a> rt::Decode<'a> for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Archive {
     #[inline]
@@ -1176,7 +1208,8 @@ impl rt::Encode for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct ArchiveView<'a> {
@@ -1198,7 +1231,8 @@ pub struct ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ArchiveView<'a> {
     /// The field `entries`.
@@ -1273,7 +1307,8 @@ impl<'a> ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     type Params = ();
@@ -1390,7 +1425,8 @@ impl<'a> rt::Parse<'a> for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for ArchiveView<'a> {
     type Editor = ArchiveEditor<'a>;
@@ -1405,7 +1441,8 @@ impl<'a> rt::View<'a> for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for ArchiveView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -1431,7 +1468,8 @@ impl<'a> rt::fmt::Debug for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct ArchiveEditor<'a>(ArchiveView<'a>);
@@ -1441,7 +1479,8 @@ pub struct ArchiveEditor<'a>(ArchiveView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> ArchiveEditor<'a> {
     /// A patch that changes `disk`, or an error if it cannot take this value here.
@@ -1470,7 +1509,8 @@ impl<'a> ArchiveEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Archive {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -1527,7 +1567,8 @@ impl rt::testing::Random for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Archive {
     fn describe(&self) -> rt::testing::Tree {
@@ -1552,7 +1593,8 @@ impl rt::testing::Describe for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for ArchiveView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -1577,7 +1619,8 @@ impl<'a> rt::testing::Describe for ArchiveView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Archive {
     const HAS_PINNED: bool = false;
@@ -1603,7 +1646,8 @@ impl rt::testing::Viewed for Archive {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -1627,7 +1671,8 @@ pub struct End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for End {
     fn default() -> Self {
@@ -1647,7 +1692,8 @@ impl rt::Default for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for End {
     type Params = ();
@@ -1660,7 +1706,8 @@ impl rt::Layout for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for End {
     type View<'a, E: rt::Endian> = EndView<'a>;
@@ -1680,7 +1727,8 @@ impl rt::HasView for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1746,7 +1794,8 @@ impl<'a> rt::Decode<'a> for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -1825,7 +1874,8 @@ impl rt::Encode for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct EndView<'a> {
@@ -1845,7 +1895,8 @@ pub struct EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EndView<'a> {
     /// The field `magic`.
@@ -1908,7 +1959,8 @@ impl<'a> EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for EndView<'a> {
     type Params = ();
@@ -1988,7 +2040,8 @@ impl<'a> rt::Parse<'a> for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for EndView<'a> {
     type Editor = EndEditor<'a>;
@@ -2003,7 +2056,8 @@ impl<'a> rt::View<'a> for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for EndView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2027,7 +2081,8 @@ impl<'a> rt::fmt::Debug for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct EndEditor<'a>(EndView<'a>);
@@ -2037,7 +2092,8 @@ pub struct EndEditor<'a>(EndView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EndEditor<'a> {
     /// A patch that changes `disk`, or an error if it cannot take this value here.
@@ -2094,7 +2150,8 @@ impl<'a> EndEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for End {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -2157,7 +2214,8 @@ impl rt::testing::Random for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for End {
     fn describe(&self) -> rt::testing::Tree {
@@ -2189,7 +2247,8 @@ impl rt::testing::Describe for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for EndView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -2221,7 +2280,8 @@ impl<'a> rt::testing::Describe for EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for End {
     const HAS_PINNED: bool = false;
@@ -2247,7 +2307,8 @@ impl rt::testing::Viewed for End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -2265,7 +2326,8 @@ pub struct Zip64EndParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl Zip64EndParams {
     /// The parameters, in the order of their declaration.
@@ -2290,7 +2352,8 @@ impl Zip64EndParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for Zip64EndParams {
     #[inline]
@@ -2304,7 +2367,8 @@ impl rt::Params for Zip64EndParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<3> for Zip64EndParams {
     #[inline(always)]
@@ -2332,7 +2396,8 @@ impl rt::Arguments<3> for Zip64EndParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Zip64EndParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -2353,7 +2418,8 @@ impl rt::testing::Describe for Zip64EndParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -2371,7 +2437,8 @@ pub struct Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Zip64End {
     fn default() -> Self {
@@ -2388,7 +2455,8 @@ impl rt::Default for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Zip64End {
     type Params = Zip64EndParams;
@@ -2402,7 +2470,8 @@ impl rt::Layout for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Zip64End {
     type View<'a, E: rt::Endian> = Zip64EndView<'a>;
@@ -2422,7 +2491,8 @@ impl rt::HasView for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for Zip64End {
     const USED_SIZE: usize = 76;
@@ -2434,7 +2504,8 @@ impl rt::FixedSize for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for Zip64End {
     #[inline(always)]
@@ -2448,7 +2519,8 @@ impl rt::Strided for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Zip64End {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2529,7 +2601,8 @@ impl<'a> rt::Decode<'a> for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for Zip64End {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2587,7 +2660,8 @@ impl rt::Plain for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Zip64End {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -2610,7 +2684,8 @@ impl rt::Encode for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct Zip64EndView<'a> {
@@ -2631,7 +2706,8 @@ pub struct Zip64EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> Zip64EndView<'a> {
     /// The field `magic`.
@@ -2724,7 +2800,8 @@ impl<'a> Zip64EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for Zip64EndView<'a> {
     type Params = Zip64EndParams;
@@ -2848,7 +2925,8 @@ impl<'a> rt::Parse<'a> for Zip64EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for Zip64EndView<'a> {
     type Editor = Zip64EndEditor<'a>;
@@ -2863,7 +2941,8 @@ impl<'a> rt::View<'a> for Zip64EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for Zip64EndView<'a> {
     const USED_SIZE: usize = 76;
@@ -2875,7 +2954,8 @@ impl<'a> rt::FixedSize for Zip64EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for Zip64EndView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -2904,7 +2984,8 @@ impl<'a> rt::fmt::Debug for Zip64EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct Zip64EndEditor<'a>(Zip64EndView<'a>);
@@ -2914,7 +2995,8 @@ pub struct Zip64EndEditor<'a>(Zip64EndView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> Zip64EndEditor<'a> {
     /// A patch that changes `version_needed`, or an error if it cannot take this value here.
@@ -2939,7 +3021,8 @@ impl<'a> Zip64EndEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Zip64End {
     fn generate(rng: &mut rt::testing::Rng, params: Zip64EndParams) -> rt::Result<Self> {
@@ -2972,7 +3055,8 @@ impl rt::testing::Random for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Zip64End {
     fn describe(&self) -> rt::testing::Tree {
@@ -2998,7 +3082,8 @@ impl rt::testing::Describe for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for Zip64EndView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3024,7 +3109,8 @@ impl<'a> rt::testing::Describe for Zip64EndView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Zip64End {
     const HAS_PINNED: bool = false;
@@ -3050,7 +3136,8 @@ impl rt::testing::Viewed for Zip64End {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3066,7 +3153,8 @@ pub struct MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for MadeBy {
     fn default() -> Self {
@@ -3082,7 +3170,8 @@ impl rt::Default for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for MadeBy {
     type Params = ();
@@ -3096,7 +3185,8 @@ impl rt::Layout for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for MadeBy {
     type View<'a, E: rt::Endian> = MadeByView<'a>;
@@ -3116,7 +3206,8 @@ impl rt::HasView for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::FixedSize for MadeBy {
     const USED_SIZE: usize = 2;
@@ -3128,7 +3219,8 @@ impl rt::FixedSize for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Strided for MadeBy {
     #[inline(always)]
@@ -3142,7 +3234,8 @@ impl rt::Strided for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for MadeBy {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3160,7 +3253,8 @@ impl<'a> rt::Decode<'a> for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Plain for MadeBy {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3178,7 +3272,8 @@ impl rt::Plain for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for MadeBy {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -3196,7 +3291,8 @@ impl rt::Encode for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MadeByView<'a> {
@@ -3209,7 +3305,8 @@ pub struct MadeByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MadeByView<'a> {
     /// Ten times the version of the APPNOTE.
@@ -3230,7 +3327,8 @@ impl<'a> MadeByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for MadeByView<'a> {
     type Params = ();
@@ -3260,7 +3358,8 @@ impl<'a> rt::Parse<'a> for MadeByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for MadeByView<'a> {
     type Editor = MadeByEditor<'a>;
@@ -3275,7 +3374,8 @@ impl<'a> rt::View<'a> for MadeByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::FixedSize for MadeByView<'a> {
     const USED_SIZE: usize = 2;
@@ -3287,7 +3387,8 @@ impl<'a> rt::FixedSize for MadeByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for MadeByView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -3304,7 +3405,8 @@ impl<'a> rt::fmt::Debug for MadeByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct MadeByEditor<'a>(MadeByView<'a>);
@@ -3314,7 +3416,8 @@ pub struct MadeByEditor<'a>(MadeByView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MadeByEditor<'a> {
     /// A patch that changes `version`, or an error if it cannot take this value here.
@@ -3339,7 +3442,8 @@ impl<'a> MadeByEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for MadeBy {
     fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3358,7 +3462,8 @@ impl rt::testing::Random for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for MadeBy {
     fn describe(&self) -> rt::testing::Tree {
@@ -3377,7 +3482,8 @@ impl rt::testing::Describe for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for MadeByView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -3396,7 +3502,8 @@ impl<'a> rt::testing::Describe for MadeByView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for MadeBy {
     const HAS_PINNED: bool = false;
@@ -3422,7 +3529,8 @@ impl rt::testing::Viewed for MadeBy {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -3436,7 +3544,8 @@ pub struct EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl EntryParams {
     /// The parameters, in the order of their declaration.
@@ -3451,7 +3560,8 @@ impl EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for EntryParams {
     #[inline]
@@ -3465,7 +3575,8 @@ impl rt::Params for EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for EntryParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -3479,7 +3590,8 @@ impl rt::testing::Describe for EntryParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -3519,7 +3631,8 @@ pub struct Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Entry {
     fn default() -> Self {
@@ -3547,7 +3660,8 @@ impl rt::Default for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Entry {
     type Params = EntryParams;
@@ -3560,7 +3674,8 @@ impl rt::Layout for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Entry {
     type View<'a, E: rt::Endian> = EntryView<'a>;
@@ -3580,7 +3695,8 @@ impl rt::HasView for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Entry {
     #[inline]
@@ -3682,7 +3798,8 @@ impl<'a> rt::Decode<'a> for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Entry {
     #[inline]
@@ -3808,7 +3925,8 @@ impl rt::Encode for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct EntryView<'a> {
@@ -3828,7 +3946,8 @@ pub struct EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EntryView<'a> {
     /// The field `magic`.
@@ -3965,7 +4084,8 @@ impl<'a> EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for EntryView<'a> {
     type Params = EntryParams;
@@ -4063,7 +4183,8 @@ impl<'a> rt::Parse<'a> for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for EntryView<'a> {
     type Editor = EntryEditor<'a>;
@@ -4078,7 +4199,8 @@ impl<'a> rt::View<'a> for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for EntryView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4112,7 +4234,8 @@ impl<'a> rt::fmt::Debug for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct EntryEditor<'a>(EntryView<'a>);
@@ -4122,7 +4245,8 @@ pub struct EntryEditor<'a>(EntryView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> EntryEditor<'a> {
     /// A patch that changes `version_needed`, or an error if it cannot take this value here.
@@ -4207,7 +4331,8 @@ impl<'a> EntryEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Entry {
     fn generate(rng: &mut rt::testing::Rng, params: EntryParams) -> rt::Result<Self> {
@@ -4276,7 +4401,8 @@ impl rt::testing::Random for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Entry {
     fn describe(&self) -> rt::testing::Tree {
@@ -4316,7 +4442,8 @@ impl rt::testing::Describe for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for EntryView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -4359,7 +4486,8 @@ impl<'a> rt::testing::Describe for EntryView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Entry {
     const HAS_PINNED: bool = false;
@@ -4385,7 +4513,8 @@ impl rt::testing::Viewed for Entry {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -4399,7 +4528,8 @@ pub struct MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl MemberParams {
     /// The parameters, in the order of their declaration.
@@ -4414,7 +4544,8 @@ impl MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for MemberParams {
     #[inline]
@@ -4428,7 +4559,8 @@ impl rt::Params for MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for MemberParams {
     #[inline(always)]
@@ -4448,7 +4580,8 @@ impl rt::Arguments<1> for MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for MemberParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -4462,7 +4595,8 @@ impl rt::testing::Describe for MemberParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -4496,7 +4630,8 @@ pub struct Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Member {
     fn default() -> Self {
@@ -4521,7 +4656,8 @@ impl rt::Default for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Member {
     type Params = MemberParams;
@@ -4534,7 +4670,8 @@ impl rt::Layout for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Member {
     type View<'a, E: rt::Endian> = MemberView<'a>;
@@ -4554,7 +4691,8 @@ impl rt::HasView for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Member {
     #[inline]
@@ -4647,7 +4785,8 @@ impl<'a> rt::Decode<'a> for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Member {
     #[inline]
@@ -4751,7 +4890,8 @@ impl rt::Encode for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct MemberView<'a> {
@@ -4770,7 +4910,8 @@ pub struct MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MemberView<'a> {
     /// The field `magic`.
@@ -4863,7 +5004,8 @@ impl<'a> MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for MemberView<'a> {
     type Params = MemberParams;
@@ -4954,7 +5096,8 @@ impl<'a> rt::Parse<'a> for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for MemberView<'a> {
     type Editor = MemberEditor<'a>;
@@ -4969,7 +5112,8 @@ impl<'a> rt::View<'a> for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for MemberView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -4998,7 +5142,8 @@ impl<'a> rt::fmt::Debug for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct MemberEditor<'a>(MemberView<'a>);
@@ -5008,7 +5153,8 @@ pub struct MemberEditor<'a>(MemberView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> MemberEditor<'a> {
     /// A patch that changes `version_needed`, or an error if it cannot take this value here.
@@ -5047,7 +5193,8 @@ impl<'a> MemberEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Member {
     fn generate(rng: &mut rt::testing::Rng, params: MemberParams) -> rt::Result<Self> {
@@ -5125,7 +5272,8 @@ impl rt::testing::Random for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Member {
     fn describe(&self) -> rt::testing::Tree {
@@ -5162,7 +5310,8 @@ impl rt::testing::Describe for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for MemberView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5202,7 +5351,8 @@ impl<'a> rt::testing::Describe for MemberView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Member {
     const HAS_PINNED: bool = false;
@@ -5228,7 +5378,8 @@ impl rt::testing::Viewed for Member {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -5242,7 +5393,8 @@ pub struct DescriptorParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl DescriptorParams {
     /// The parameters, in the order of their declaration.
@@ -5257,7 +5409,8 @@ impl DescriptorParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Params for DescriptorParams {
     #[inline]
@@ -5272,7 +5425,8 @@ impl rt::Params for DescriptorParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Arguments<1> for DescriptorParams {
     #[inline(always)]
@@ -5292,7 +5446,8 @@ impl rt::Arguments<1> for DescriptorParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for DescriptorParams {
     fn describe(&self) -> rt::testing::Tree {
@@ -5306,7 +5461,8 @@ impl rt::testing::Describe for DescriptorParams {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -5326,7 +5482,8 @@ pub struct Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Default for Descriptor {
     fn default() -> Self {
@@ -5344,7 +5501,8 @@ impl rt::Default for Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Layout for Descriptor {
     type Params = DescriptorParams;
@@ -5358,7 +5516,8 @@ impl rt::Layout for Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::HasView for Descriptor {
     type View<'a, E: rt::Endian> = DescriptorView<'a>;
@@ -5378,7 +5537,8 @@ impl rt::HasView for Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Decode<'a> for Descriptor {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5417,7 +5577,8 @@ impl<'a> rt::Decode<'a> for Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::Encode for Descriptor {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -5453,7 +5614,8 @@ impl rt::Encode for Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy)]
 pub struct DescriptorView<'a> {
@@ -5470,7 +5632,8 @@ pub struct DescriptorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DescriptorView<'a> {
     /// `DESCRIPTOR_MAGIC`, or from a writer that leaves that out, the CRC-32.
@@ -5507,7 +5670,8 @@ impl<'a> DescriptorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::Parse<'a> for DescriptorView<'a> {
     type Params = DescriptorParams;
@@ -5549,7 +5713,8 @@ impl<'a> rt::Parse<'a> for DescriptorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::View<'a> for DescriptorView<'a> {
     type Editor = DescriptorEditor<'a>;
@@ -5564,7 +5729,8 @@ impl<'a> rt::View<'a> for DescriptorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::fmt::Debug for DescriptorView<'a> {
     fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
@@ -5583,7 +5749,8 @@ impl<'a> rt::fmt::Debug for DescriptorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 #[derive(Clone, Copy, Debug)]
 pub struct DescriptorEditor<'a>(DescriptorView<'a>);
@@ -5593,7 +5760,8 @@ pub struct DescriptorEditor<'a>(DescriptorView<'a>);
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> DescriptorEditor<'a> {
     /// A patch that changes `crc`, or an error if it cannot take this value here.
@@ -5628,7 +5796,8 @@ impl<'a> DescriptorEditor<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Random for Descriptor {
     fn generate(rng: &mut rt::testing::Rng, params: DescriptorParams) -> rt::Result<Self> {
@@ -5661,7 +5830,8 @@ impl rt::testing::Random for Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Describe for Descriptor {
     fn describe(&self) -> rt::testing::Tree {
@@ -5688,7 +5858,8 @@ impl rt::testing::Describe for Descriptor {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl<'a> rt::testing::Describe for DescriptorView<'a> {
     fn describe(&self) -> rt::testing::Tree {
@@ -5715,7 +5886,8 @@ impl<'a> rt::testing::Describe for DescriptorView<'a> {
     unused_comparisons,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::all
 )]
 impl rt::testing::Viewed for Descriptor {
     const HAS_PINNED: bool = false;

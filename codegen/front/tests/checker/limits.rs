@@ -55,7 +55,7 @@ fn arguments_that_differ_at_every_level_do_not_multiply_the_work() {
     let spec = accept(&tower(
         25,
         "(n: u64)",
-        "_: zeros(n % 3)",
+        "_: zeros(1 + n % 3)",
         "a: @(2 * n), b: @(2 * n + 1)",
     ));
     assert!(spec.structs[25].layout.stride.is_none());
