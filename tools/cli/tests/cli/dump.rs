@@ -111,3 +111,16 @@ fn a_path_into_a_huge_file_reads_nothing_else() {
         "7\n"
     );
 }
+
+#[test]
+fn bytes_that_the_json_leaves_out_are_reported() {
+    let spec = "struct A { a: u8, b: u8, x: u8 at a, rest: pool within 6, y: cstr at b in rest }";
+    let sandbox = Sandbox::new()
+        .with("s.bspec", spec)
+        .with("strays", b"\x04\x03??x???hi\0")
+        .with("zeros", b"\x04\x03\0\0x\0\0\0hi\0");
+    sandbox
+        .run("dump --json strays --spec s.bspec")
+        .fails(0, "leaves out 5 bytes that no field owns, from offset 2");
+    sandbox.run("dump --json zeros --spec s.bspec").ok();
+}

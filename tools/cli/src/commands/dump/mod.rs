@@ -1,3 +1,4 @@
+mod strays;
 mod tree;
 
 use std::io;
@@ -7,7 +8,8 @@ use bytespec_executor::json::Dump;
 use bytespec_executor::{Error, Outcome, Path};
 use bytespec_output::Output;
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, note};
+use crate::show::count;
 use crate::style::Palette;
 use crate::subject::{FormatArgs, Subject, damage};
 use tree::Tree;
@@ -55,11 +57,25 @@ impl Args {
             outcome
         };
         out.commit()?;
+        if self.json && self.path.is_none() && outcome.is_ok() {
+            report_strays(&subject);
+        }
         match outcome {
             Err(error) => Err(damage(&subject.input, &error)),
             Ok(Outcome::Missing(reason)) => Err(Failure::in_file(&self.file, reason)),
             Ok(Outcome::Done | Outcome::Stopped) => subject.input.check_unchanged(),
         }
+    }
+}
+
+fn report_strays(subject: &Subject<'_>) {
+    let strays = strays::strays(&subject.format, subject.input.bytes());
+    if let Some(first) = strays.first() {
+        note(format_args!(
+            "the JSON leaves out {} that no field owns, from offset {}; `encode` will not write them",
+            count(strays.iter().map(ExactSizeIterator::len).sum(), "byte"),
+            first.start
+        ));
     }
 }
 
