@@ -1,6 +1,8 @@
-//! Tests that need the corpus in `../shared`, chromium, git, `script` or cargo.
+//! Tests that need the corpus in `../shared`, chromium, git, Python, a shell or cargo.
 
 mod browser;
+#[cfg(unix)]
+mod caps;
 mod ci_step;
 mod corpus;
 #[cfg(unix)]
