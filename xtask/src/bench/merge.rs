@@ -24,14 +24,19 @@ const CASES: [(&str, &str, usize); 7] = [
     ("200 profiles that all differ in layout", "relinked", 200),
 ];
 
-/// Prints a table. The workloads take 3 GB, and are kept in `target` for the next run.
-pub(crate) fn run(root: &Path) -> Result<()> {
+/// Builds the tool and makes the workloads, and returns where both are. The workloads take 3 GB, and
+/// are kept in `target` for the next run.
+pub(super) fn prepare(root: &Path) -> Result<(PathBuf, PathBuf)> {
     let folder = root.join("target/bench/merge");
     let build = ["build", "--release", "--package", "bytespec-profdata"];
     run_command(&mut cargo(root, &build))?;
-    let ours = root.join("target/release/bytespec-profdata");
     workloads::make(root, &folder)?;
+    Ok((root.join("target/release/bytespec-profdata"), folder))
+}
 
+/// Prints a table.
+pub(super) fn run(root: &Path) -> Result<()> {
+    let (ours, folder) = prepare(root)?;
     println!("| Input | LLVM, ms | Ours, ms | Times faster | LLVM, MiB | Ours, MiB |");
     println!("|---|--:|--:|--:|--:|--:|");
     for (label, workload, count) in CASES {
@@ -47,15 +52,6 @@ pub(crate) fn run(root: &Path) -> Result<()> {
             ours.peak_bytes >> 20
         );
     }
-
-    // LLVM would take minutes for this, and only its growth is of interest.
-    let tenfold = vec![folder.join("c/same"); 10];
-    let cost = measure(merge(&ours, &tenfold, &folder.join("tenfold.profdata")).args(["-j", "1"]))?;
-    println!(
-        "| 2,000 profiles of one binary | | {} | | | {} |",
-        cost.cpu.as_millis(),
-        cost.peak_bytes >> 20
-    );
     Ok(())
 }
 
@@ -88,7 +84,7 @@ fn merge(tool: &Path, inputs: &[PathBuf], output: &Path) -> Command {
     command
 }
 
-fn profiles(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn profiles(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths = paths.collect::<Result<Vec<_>>>()?;
     paths.sort();

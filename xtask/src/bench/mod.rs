@@ -4,6 +4,7 @@ mod build;
 mod code;
 mod merge;
 mod perf_script;
+mod scale;
 
 use std::path::Path;
 
@@ -21,6 +22,8 @@ pub(crate) enum Suite {
     Merge,
     /// `bytespec-perf-script counters`, beside llvm-profgen.
     PerfScript,
+    /// The commands on inputs of the usual size, and of ten times that.
+    Scale,
 }
 
 /// Runs these suites, or all if there are none.
@@ -34,6 +37,7 @@ pub(crate) fn run(root: &Path, suites: &[Suite]) -> Result<()> {
             Suite::Code => code::run(root)?,
             Suite::Build => build::run(root)?,
             Suite::Merge => merge::run(root)?,
+            Suite::Scale => scale::run(root)?,
             Suite::PerfScript => perf_script::run(root)?,
         }
     }
