@@ -180,6 +180,24 @@ where
         }
     }
 
+    /// Checks any bytes at all, as a fuzzer makes them: the view and the owned value agree, and what
+    /// is written from them reads back the same.
+    ///
+    /// # Panics
+    ///
+    /// If a law does not hold.
+    #[track_caller]
+    pub fn check_input(&self, bytes: &[u8], order: ByteOrder, params: T::Params) {
+        let sample = Sample {
+            bytes,
+            order,
+            params,
+        };
+        if let Err(failure) = self.check_any(sample, false) {
+            panic!("{failure}");
+        }
+    }
+
     fn check_value(
         &self,
         value: &T,
