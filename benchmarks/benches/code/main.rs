@@ -92,7 +92,13 @@ macro_rules! compare {
     };
 }
 
+/// Once it has freed a large block, glibc keeps its heap, so no contender is timed on page faults.
+fn warm_the_heap() {
+    drop(black_box(vec![1_u8; 16 << 20]));
+}
+
 fn main() {
+    warm_the_heap();
     let mut criterion = Criterion::default()
         .warm_up_time(Duration::from_millis(20))
         .measurement_time(Duration::from_millis(200))
