@@ -1,5 +1,6 @@
 //! From lines to whole samples. Nothing here knows the binary, so nothing can leave a sample half read.
 
+mod breaks;
 mod entries;
 mod frames;
 mod line;
@@ -7,9 +8,10 @@ mod mapping;
 mod memo;
 mod text;
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 use crate::{DropReason, Report, Sample};
+use breaks::LineBreaks;
 use entries::EntryParser;
 use frames::FrameParser;
 use line::Line;
@@ -60,6 +62,7 @@ pub(crate) struct Parser<R> {
     input: R,
     /// A line that is not all in the input's buffer.
     split_line: Vec<u8>,
+    breaks: LineBreaks,
     state: State,
 }
 
@@ -68,6 +71,7 @@ impl<R: BufRead> Parser<R> {
         Self {
             input,
             split_line: Vec::new(),
+            breaks: LineBreaks::default(),
             state: State::default(),
         }
     }
@@ -83,30 +87,43 @@ impl<R: BufRead> Parser<R> {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 buffer => buffer?,
             };
-            let rest = self.state.take_plain_lines(buffer, report);
-            let taken = buffer.len() - rest.len();
-            let event = if let Some(end) = memchr::memchr(b'\n', rest) {
-                let event = self.state.take_line(rest, end + 1, report)?;
-                self.input.consume(taken + end + 1);
-                event
-            } else if taken > 0 {
+            if self.breaks.is_open() {
+                let (taken, blank_lines) = self.breaks.finish(buffer);
+                self.state.take_blank_lines(blank_lines, report);
                 self.input.consume(taken);
-                None
-            } else if buffer.is_empty() {
-                self.state.abandon_sample(DropReason::CutShort, report);
-                return self
-                    .state
-                    .kind
-                    .map(|_| None)
-                    .ok_or(TraceError::NoBranchRecords);
-            } else {
-                self.split_line.clear();
-                (&mut self.input)
-                    .take(MAX_LINE_BYTES as u64 + 1)
-                    .read_until(b'\n', &mut self.split_line)?;
-                self.state
-                    .take_line(&self.split_line, self.split_line.len(), report)?
+                continue;
+            }
+            let is_split = !self.split_line.is_empty();
+            let rest = match is_split {
+                true => buffer,
+                false => self.state.take_plain_lines(buffer, report),
             };
+            let mut taken = buffer.len() - rest.len();
+            let event = match self.breaks.line_length(rest) {
+                Some(length) if !is_split => {
+                    taken += length;
+                    self.state.take_line(rest, length, report)?
+                }
+                None if taken > 0 => None,
+                None if rest.is_empty() && !is_split => {
+                    self.state.abandon_sample(DropReason::CutShort, report);
+                    let kind = self.state.kind;
+                    return kind.map(|_| None).ok_or(TraceError::NoBranchRecords);
+                }
+                length => {
+                    taken = length.unwrap_or(rest.len()).min(MAX_LINE_BYTES + 1);
+                    let line = &mut self.split_line;
+                    line.extend_from_slice(&rest[..taken]);
+                    if length.is_none() && taken > 0 && line.len() <= MAX_LINE_BYTES {
+                        None
+                    } else {
+                        let event = self.state.take_line(line, line.len(), report);
+                        line.clear();
+                        event?
+                    }
+                }
+            };
+            self.input.consume(taken);
             if event.is_some() {
                 return Ok(event);
             }
@@ -146,6 +163,13 @@ impl State {
             }
         }
         self.start_sample();
+    }
+
+    fn take_blank_lines(&mut self, count: u64, report: &mut Report) {
+        if count > 0 {
+            self.line_number += count;
+            self.abandon_sample(DropReason::NoBranches, report);
+        }
     }
 
     /// Takes the empty lines and perf's own frames that `text` starts with, and gives the rest.
@@ -224,7 +248,8 @@ impl State {
                 return Ok(Some(Event::Mapping(mapping)));
             }
             // The start of a branch line, as far as anyone can tell.
-            Line::Blank | Line::Other if self.first_line.is_some() && !text.ends_with(b"\n") => {}
+            Line::Blank | Line::Other
+                if self.first_line.is_some() && !matches!(text, [.., b'\n' | b'\r']) => {}
             Line::Blank => self.abandon_sample(DropReason::NoBranches, report),
             Line::Other => {
                 self.abandon_sample(DropReason::NoBranches, report);

@@ -65,6 +65,29 @@ fn every_spelling_of_a_hybrid_sample_is_the_same_sample() {
 }
 
 #[test]
+fn every_line_break_gives_the_same_samples_and_line_numbers() {
+    let hybrid = format!("{MAPPING}\n\n\t5017d2\n\n3\n{SAMPLE}\t5017d2\nnoise\n{SAMPLE}\t5017d2\n");
+    let branch_only = " 0x1/0x2\n 0x3/0x4\n\n\nnoise\n 0x5/0x6\n";
+    for (trace, kept) in [(&hybrid[..], 2), (branch_only, 3)] {
+        let (expected, report) = read(trace);
+        assert_eq!(expected.len(), kept);
+        for line_break in ["\r", "\r\n", "\r\r\n"] {
+            let saved = trace.replace('\n', line_break);
+            for capacity in [1, 2, 3, 19, 1000] {
+                let mut reader = Reader::new(BufReader::with_capacity(capacity, saved.as_bytes()));
+                let mut json = Vec::new();
+                while let Some(sample) = reader.next_sample().unwrap() {
+                    sample.write_json(&mut json).unwrap();
+                }
+                let samples: Vec<&str> = str::from_utf8(&json).unwrap().lines().collect();
+                assert_eq!(samples, expected, "{line_break:?} by {capacity}");
+                assert_eq!(reader.report(), &report, "{line_break:?} by {capacity}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_branch_only_sample_may_have_a_pid_and_an_address() {
     for prefix in ["", " ", "    4006b7 ", " 77   4006b7 ", "77/78 4006b7 "] {
         assert_eq!(
