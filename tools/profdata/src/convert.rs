@@ -8,7 +8,7 @@ use bytespec_formats::profraw::{
 
 use crate::error::{Error, ErrorKind};
 use crate::name::ChunkCache;
-use crate::raw::{Addressing, Layout, Module, Record, Values};
+use crate::raw::{Addressing, Layout, Module, Record, Values, has_timestamps};
 use crate::read::{Form, explain_version};
 
 /// What [`convert`] changes.
@@ -80,7 +80,7 @@ fn reorder(
 ) -> Result<(), Error> {
     // Timestamps among one-byte counters are the only numbers that the spec cannot place.
     if let RawProfileCounters::Bytes(bytes) = &mut profile.counters
-        && profile.format.temporal()
+        && has_timestamps(profile.format)
     {
         let records = records.ok_or_else(|| {
             refusal("another byte order would lose the timestamps, which only the binary can place")

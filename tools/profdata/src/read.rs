@@ -75,13 +75,17 @@ fn looks_like_text(start: &[u8]) -> bool {
 
 /// Says in plain words which way an unknown version is off.
 pub(crate) fn explain_version(error: bytespec::Error) -> Error {
-    let is_version =
-        error.kind() == bytespec::ErrorKind::Unsupported && error.path().ends_with("format");
-    let error = Error::from(error);
-    if !is_version {
-        return error;
-    }
-    error.with_note("the version is too new for this tool, or was never released")
+    let field = error.path().rsplit('.').next().unwrap_or_default();
+    let version = error.found().parse::<u64>().ok();
+    let version = version.filter(|_| error.kind() == bytespec::ErrorKind::Unsupported);
+    let note = match (field, version) {
+        ("format" | "version" | "first_word", Some(0)) => "no release has this version",
+        // Only the raw format has such versions that are not read.
+        ("format", Some(1..=6)) => "the version is too old for this tool",
+        ("format" | "version" | "first_word", Some(_)) => "the version is too new for this tool",
+        _ => return error.into(),
+    };
+    Error::from(error).with_note(note)
 }
 
 impl Flags {

@@ -49,7 +49,16 @@ impl<'a> Elf<'a> {
         let options = Options::new()
             .endian(self.order)
             .params(CompressedSectionParams::new(self.word));
-        let section = CompressedSection::from_bytes_with(bytes, options).map_err(in_section)?;
+        let section = CompressedSection::from_bytes_with(bytes, options).map_err(|error| {
+            let is_other_algorithm = error.path() == "algorithm";
+            let error = Error::from(in_section(error));
+            match is_other_algorithm {
+                true => error.with_note(
+                    "only zlib is read, not zstd; run `llvm-objcopy --decompress-debug-sections` on a copy",
+                ),
+                false => error,
+            }
+        })?;
         Ok(Some(section.data.plain.into()))
     }
 }

@@ -98,7 +98,7 @@ impl Binary {
             placement.check(
                 module.counters,
                 view.bitmaps().len(),
-                view.format().temporal(),
+                module.has_timestamps(),
             )
         };
         placements

@@ -12,6 +12,7 @@ use super::symbols::{ProfiledBinary, Symbolizer};
 use super::{Allocation, Call, HeapProfile, IndexMap, IndexSet, Stack};
 use crate::error::{Error, ErrorKind};
 use crate::profile::Profile;
+use crate::read::explain_version;
 
 /// What one process allocated.
 #[derive(Default)]
@@ -44,7 +45,9 @@ impl Process {
     /// The sum of a file's profiles, which one process wrote at different times.
     pub(super) fn read(bytes: &[u8]) -> Result<Self, Error> {
         let mut total = Self::default();
-        let profiles = RawHeapFileView::from_bytes(bytes)?.profiles();
+        let profiles = RawHeapFileView::from_bytes(bytes)
+            .map_err(explain_version)?
+            .profiles();
         for (index, view) in profiles.iter().enumerate() {
             total.add(view, index)?;
         }
@@ -57,7 +60,9 @@ impl Process {
             let mut process = Self::default();
             process.add(view, index).map(|()| process)
         };
-        let profiles = RawHeapFileView::from_bytes(bytes)?.profiles();
+        let profiles = RawHeapFileView::from_bytes(bytes)
+            .map_err(explain_version)?
+            .profiles();
         profiles.iter().enumerate().map(read).collect()
     }
 

@@ -16,7 +16,7 @@ use bytespec::prelude::*;
 use bytespec_formats::profraw::RawProfileView;
 use counters::Counters;
 pub(crate) use layout::{Layout, Placement, Record};
-pub(crate) use module::{Addressing, Module};
+pub(crate) use module::{Addressing, Module, has_timestamps};
 pub(crate) use values::Values;
 
 use crate::correlate::Binary;
@@ -68,7 +68,7 @@ impl<'a, L: Borrow<Layout>> RawInput<'a, L> {
             outline
                 .binary_ids
                 .extend(module.binary_ids().map(<[u8]>::to_vec));
-            if view.format().temporal() {
+            if module.has_timestamps() {
                 module.first_calls(records, &mut first_calls)?;
             }
             let vtable_names = chunks.read(view.vtable_names().iter());

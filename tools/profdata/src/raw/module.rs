@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytespec::prelude::*;
 
-use bytespec_formats::profraw::{RawMagic, RawProfileView, TimestampView};
+use bytespec_formats::profraw::{FormatWord, RawMagic, RawProfileView, TimestampView};
 
 use super::counters::Counters;
 use super::layout::{Placement, Record};
@@ -56,6 +56,10 @@ impl<'a, 'b> Module<'a, 'b> {
         self.view.records().is_empty() && self.view.num_counters() > 0
     }
 
+    pub(crate) fn has_timestamps(&self) -> bool {
+        has_timestamps(self.view.format())
+    }
+
     pub(crate) fn binary_ids(&self) -> impl Iterator<Item = &'a [u8]> {
         self.view.binary_ids().iter().map(|id| id.bytes())
     }
@@ -87,7 +91,7 @@ impl<'a, 'b> Module<'a, 'b> {
             view.records().stride(),
         );
         let (counters_delta, bitmaps_delta) = (view.counters_delta(), view.bitmaps_delta());
-        let (bitmaps_size, is_temporal) = (view.bitmaps().len(), view.format().temporal());
+        let (bitmaps_size, has_timestamps) = (view.bitmaps().len(), self.has_timestamps());
         let mut records = Vec::with_capacity(view.records().len());
         for (index, data) in view.records().iter().enumerate() {
             let placement = Placement {
@@ -99,7 +103,7 @@ impl<'a, 'b> Module<'a, 'b> {
                 num_bitmap_bytes: data.num_bitmap_bytes().into(),
                 sites: [data.call_sites(), data.size_sites(), data.vtable_sites()],
             };
-            let record = placement.check(counters, bitmaps_size, is_temporal);
+            let record = placement.check(counters, bitmaps_size, has_timestamps);
             records.push(record.map_err(|problem| self.corrupt_record(index, problem))?);
         }
         Ok(records)
@@ -155,6 +159,11 @@ impl<'a, 'b> Module<'a, 'b> {
             None => correlate::misfit(problem),
         }
     }
+}
+
+/// With function-entry coverage, clang sets the temporal flag if asked to, but adds no timestamps.
+pub(crate) fn has_timestamps(format: FormatWord) -> bool {
+    format.temporal() && !format.entries_only()
 }
 
 /// How a record's pointers lead to offsets in a section.

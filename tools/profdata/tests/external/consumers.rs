@@ -146,6 +146,45 @@ fn correlation_gives_what_an_ordinary_build_gives() {
     }
 }
 
+#[test]
+fn debug_info_in_zstd_is_refused_with_a_remedy_that_works() {
+    let scratch = Scratch::new();
+    scratch.take(&corpus("sources/mcdc.c"));
+    let build = "-fprofile-generate -mllvm -disable-vp mcdc.c";
+    scratch.profile("clang-22", build);
+    let expected = scratch.llvm("merge --text runs");
+    let correlation = "-mllvm -profile-correlate=debug-info -g -gz=zstd -fuse-ld=lld";
+    scratch.profile("clang-22", &format!("{build} {correlation}"));
+    let (merge, remedy) = (
+        "merge --text --debug-info=program runs",
+        "--decompress-debug-sections",
+    );
+    scratch.ours(merge).says(1, &["zstd", remedy]);
+    scratch
+        .run("llvm-objcopy-22", &format!("{remedy} program"))
+        .ok();
+    assert_eq!(scratch.ours(merge).ok(), expected);
+}
+
+#[test]
+fn entry_coverage_has_no_timestamps_whatever_its_flags_say() {
+    let scratch = Scratch::new();
+    scratch.take(&corpus("sources/basic.c"));
+    let build = "-fprofile-generate -mllvm -pgo-function-entry-coverage basic.c";
+    scratch.profile("clang-22", build);
+    let expected = scratch.llvm("merge --text runs");
+
+    scratch.profile("clang-22", &format!("{build} -ftemporal-profile"));
+    scratch
+        .ours("convert runs/0.profraw -o runs/0.profraw --endian big")
+        .ok();
+    scratch.ours("merge runs -o ours").ok();
+    let no_traces = ":temporal_prof_traces\n# Num Temporal Profile Traces:\n0\n\
+                     # Temporal Profile Trace Stream Size:\n0\n\n";
+    let text = scratch.llvm("merge --text ours");
+    assert_eq!(text.replace(no_traces, ""), expected);
+}
+
 /// The shell sessions of the manual run as they are printed.
 #[test]
 fn the_manual_works() {

@@ -20,6 +20,8 @@ fn flags_have_all_of_llvms_spellings() {
     let scratch = scratch();
     scratch.write("list", "a\n2,b\n");
     scratch.write("response", "-sparse\r\n'-text' -f list\r\n");
+    scratch.write("outer", "-sparse=\r@inner\r");
+    scratch.write("inner", "-text\ra\rb\rb");
     let spellings = [
         "--sparse --text a --weighted-input=2,b --output=- --num-threads=2 --failure-mode=any",
         "-sparse -text a -weighted-input 2,b -output - -num-threads 0 -failure-mode any -instr",
@@ -28,6 +30,7 @@ fn flags_have_all_of_llvms_spellings() {
         "-text -no-function=^id -input-files list -j4",
         "-text -function ^f$ -- a b b",
         "@response",
+        "@outer",
     ];
     for args in spellings {
         assert_eq!(
@@ -65,6 +68,8 @@ fn wrong_usage_is_refused_by_name() {
         .ours("convert raw -o out --raw-version 6")
         .says(2, &["--raw-version"]);
     scratch.ours("merge -o out").says(2, &["FILE"]);
+    scratch.write("again", "a @again");
+    scratch.ours("merge @again").says(2, &["includes itself"]);
 }
 
 #[test]
@@ -73,18 +78,32 @@ fn lists_and_folders_name_inputs() {
     scratch.write("runs/one, two", lines("f 1 1 100"));
     scratch.write("runs/deeper/naïve", lines("f 1 1 1000"));
     let list = "\u{feff}# runs\r\n\r\n\tb \r\n2, runs\r\nruns/one, two";
-    let merged = finish(
-        &mut scratch.command(OURS, "merge --text -f -"),
-        list.as_bytes(),
-    );
-    assert_eq!(words(&merged.ok()), "f 1 1 2310");
+    for line_break in ["\r\n", "\n", "\r"] {
+        let merged = finish(
+            &mut scratch.command(OURS, "merge --text -f -"),
+            list.replace("\r\n", line_break).as_bytes(),
+        );
+        assert_eq!(words(&merged.ok()), "f 1 1 2310");
 
-    scratch.write("list", "a\n1.5,b");
-    scratch.ours("merge -f list").says(1, &["list:2", "`1.5`"]);
+        scratch.write("list", format!("a{line_break}1.5,b"));
+        scratch.ours("merge -f list").says(1, &["list:2", "`1.5`"]);
+    }
     scratch.ours("merge -f empty").says(1, &["no input files"]);
     scratch
         .ours("merge --failure-mode=all a missing")
         .says(1, &["missing"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nothing_in_a_folder_is_skipped_with_a_warning() {
+    let scratch = scratch();
+    scratch.write("runs/one", lines("f 1 1 100"));
+    std::os::unix::fs::symlink("nothing", scratch.path("runs/gone")).unwrap();
+    let outcome = scratch
+        .ours("merge --text runs")
+        .says(0, &["runs/gone: skipped"]);
+    assert_eq!(words(&outcome.stdout), "f 1 1 100");
 }
 
 #[test]
@@ -106,7 +125,9 @@ fn paths_need_not_be_utf8() {
     scratch.write(OsStr::from_bytes(b"\xff"), lines("f 1 1 1"));
     let mut command = scratch.command(OURS, "merge --text -f -");
     command.args([&b"\xff"[..], b"-weighted-input=10,\xff"].map(OsStr::from_bytes));
-    assert_eq!(words(&finish(&mut command, b"100,\xff").ok()), "f 1 1 111");
+    scratch.write(OsStr::from_bytes(b"\xfe"), b"-weighted-input=1000,\xff");
+    command.arg(OsStr::from_bytes(b"@\xfe"));
+    assert_eq!(words(&finish(&mut command, b"100,\xff").ok()), "f 1 1 1111");
 }
 
 #[test]
@@ -154,7 +175,9 @@ fn the_output_may_be_an_input() {
     scratch.ours("merge b -o sum").ok();
     scratch.ours("merge sum b -o sum").ok();
     assert_eq!(words(&scratch.ours("merge --text sum").ok()), "f 1 1 20");
-    scratch.ours("show sum -o sum").says(1, &["would replace"]);
+    scratch
+        .ours("show sum -o ./sum")
+        .says(1, &["would replace"]);
 }
 
 #[test]

@@ -83,14 +83,21 @@ fn a_message_names_the_section_and_the_offset() {
 }
 
 #[test]
-fn a_later_version_is_too_new() {
-    for name in ["v10-le64-fe-mcdc.profraw", "i13-llvm22-ir-vtables.profdata"] {
+fn an_unknown_version_is_too_new_or_too_old() {
+    let (raw, indexed) = ("v10-le64-fe-mcdc.profraw", "i13-llvm22-ir-vtables.profdata");
+    for (name, version, verdict) in [
+        (raw, 42, "the version is too new"),
+        (raw, 4, "the version is too old"),
+        (indexed, 42, "the version is too new"),
+        (indexed, 0, "no release has this version"),
+        ("basic-raw5-clang22.memprofraw", 6, "the version is too new"),
+    ] {
         let mut bytes = sample(name);
-        bytes[8] = 42;
+        bytes[8] = version;
         let message = message(&bytes);
         assert!(
             message.starts_with("unsupported: ")
-                && message.contains("found 42; the version is too new"),
+                && message.contains(&format!("found {version}; {verdict}")),
             "{message}"
         );
     }

@@ -101,6 +101,15 @@ pub(crate) fn write_text(
     written.and_then(|()| output.commit()).in_file(path)
 }
 
+/// The lines of a list or a response file, whichever way an editor saved it.
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    text.split(|&byte| byte == b'\n').flat_map(|line| {
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        line.split(|&byte| byte == b'\r')
+    })
+}
+
 /// A path or an argument from its bytes, which on Unix need not be UTF-8.
 pub(crate) fn os_string(bytes: &[u8]) -> OsString {
     #[cfg(unix)]

@@ -4,12 +4,13 @@ use std::ffi::OsString;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytespec_profdata::Input;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use walkdir::WalkDir;
 
 use crate::files::{self, InFile};
+use crate::report;
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
@@ -37,8 +38,7 @@ impl InputArgs {
         named.extend_from_slice(&self.weighted_input);
         for list in &self.input_files {
             let text = files::read(list)?;
-            let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-            for (number, line) in (1..).zip(text.split(|&byte| byte == b'\n')) {
+            for (number, line) in (1..).zip(files::lines(&text)) {
                 let line = line.trim_ascii();
                 if !line.is_empty() && !line.starts_with(b"#") {
                     let input = split_weight(line)
@@ -89,8 +89,22 @@ fn expand(input: Input, inputs: &mut Vec<Input>) -> Result<()> {
         .follow_links(true)
         .sort_by_file_name()
     {
-        // Its message has the path and the cause already.
-        let entry = entry.map_err(|error| anyhow!("{error}"))?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let is_dangling =
+                    |path: &&Path| path.is_symlink() && matches!(path.try_exists(), Ok(false));
+                let Some(link) = error.path().filter(is_dangling) else {
+                    // Its message has the path and the cause already.
+                    bail!("{error}");
+                };
+                report(
+                    "warning",
+                    format_args!("{}: skipped, since it links to nothing", link.display()),
+                );
+                continue;
+            }
+        };
         if entry.file_type().is_file() {
             inputs.push(Input {
                 path: entry.into_path(),

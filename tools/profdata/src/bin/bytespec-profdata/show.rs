@@ -1,6 +1,6 @@
 //! `show`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use bytespec_profdata::{HeapReport, Profile, ShowOptions};
@@ -28,8 +28,13 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let name = args.file.display();
+    let target = |path: &Path| {
+        path.canonicalize()
+            .ok()
+            .filter(|real| path != "-" && real.is_file())
+    };
     ensure!(
-        args.output != args.file || args.file.as_os_str() == "-",
+        target(&args.output).is_none_or(|output| Some(output) != target(&args.file)),
         "{name}: the report would replace the profile"
     );
     let bytes = files::read(&args.file)?;

@@ -1,21 +1,26 @@
 //! LLVM's ways to spell a command line: `-sparse`, `--sparse=false`, `--o file` and `@file`.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::fs;
+use std::path::PathBuf;
 
+use bytespec_output::printable;
 use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use crate::files;
+
+const MAX_NESTING: usize = 16;
 
 /// Parses the arguments, or ends the program with a usage error.
 pub(crate) fn parse(command: Command, mut args: impl Iterator<Item = OsString>) -> ArgMatches {
     let mut command = command.mut_subcommands(|command| command.mut_args(accept_boolean));
     let mut words = Vec::from_iter(args.next());
     for arg in args {
-        match read_response_file(&arg) {
-            Ok(Some(more)) => words.extend(more),
-            Ok(None) => words.push(arg),
-            Err(message) => command.error(ErrorKind::Io, message).exit(),
+        if let Err(message) = expand(arg, &mut Vec::new(), &mut words) {
+            command.error(ErrorKind::Io, printable(&message)).exit();
         }
     }
     let subcommand = words.get(1).and_then(|name| command.find_subcommand(name));
@@ -39,16 +44,35 @@ fn accept_boolean(arg: Arg) -> Arg {
         .hide_default_value(true)
 }
 
-/// As in LLVM, a word that starts with `@` but names no file is an ordinary word.
-fn read_response_file(word: &OsString) -> Result<Option<Vec<OsString>>, String> {
-    let path = word.to_str().and_then(|word| word.strip_prefix('@'));
-    let Some(path) = path.filter(|path| fs::metadata(path).is_ok()) else {
-        return Ok(None);
+/// Adds a word, or those of the response file that it names. As in LLVM, a word that starts with `@`
+/// but names no file is an ordinary word. `open` has the files that led here.
+fn expand(
+    word: OsString,
+    open: &mut Vec<PathBuf>,
+    words: &mut Vec<OsString>,
+) -> Result<(), String> {
+    let path = word.as_encoded_bytes().strip_prefix(b"@");
+    let path = path.map(|path| PathBuf::from(files::os_string(path)));
+    let Some(path) = path.filter(|path| path.exists()) else {
+        words.push(word);
+        return Ok(());
     };
-    let text = fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
-    let words = shlex::split(&text.trim_start_matches('\u{feff}').replace('\r', ""));
-    let words = words.ok_or_else(|| format!("{path}: a quotation is not closed"))?;
-    Ok(Some(words.into_iter().map(OsString::from).collect()))
+    let failure = |problem: &dyn Display| format!("{}: {problem}", path.display());
+    if open.contains(&path) {
+        return Err(failure(&"the response file includes itself"));
+    }
+    if open.len() == MAX_NESTING {
+        return Err(failure(&"the response files are nested too deeply"));
+    }
+    let text = fs::read(&path).map_err(|error| failure(&error))?;
+    let text = files::lines(&text).collect::<Vec<_>>().join(&b'\n');
+    let inner = shlex::bytes::split(&text).ok_or_else(|| failure(&"a quotation is not closed"))?;
+    open.push(path);
+    for word in inner {
+        expand(files::os_string(&word), open, words)?;
+    }
+    open.pop();
+    Ok(())
 }
 
 /// Gives a flag the number of dashes that clap expects, and says whether the next word is its value.
@@ -65,7 +89,7 @@ fn respell(command: &Command, word: &mut OsString) -> bool {
         [] => return false,
         // `-j4`
         [b'j', digit, ..] if digit.is_ascii_digit() => return false,
-        [_] if has_two_dashes => *word = crate::files::os_string(&word.as_encoded_bytes()[1..]),
+        [_] if has_two_dashes => *word = files::os_string(&word.as_encoded_bytes()[1..]),
         [_, _, ..] if !has_two_dashes => *word = OsString::from_iter(["-".into(), word.clone()]),
         _ => {}
     }
@@ -76,5 +100,9 @@ fn respell(command: &Command, word: &mut OsString) -> bool {
                 .is_some_and(|short| name.chars().eq([short]))
     };
     let arg = command.get_arguments().find(is_named);
+    // `-sparse=` means `-sparse`.
+    if value == Some("") && arg.is_some_and(|arg| !arg.get_action().takes_values()) {
+        *word = format!("--{name}").into();
+    }
     value.is_none() && arg.is_some_and(|arg| arg.get_action().takes_values())
 }
