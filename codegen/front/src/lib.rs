@@ -33,7 +33,7 @@ use std::path::Path;
 pub use load::{Fallback, Files, Folder, Loader};
 pub use lower::upper_camel_case;
 pub use report::Report;
-pub use syntax::{Lexeme, LexemeKind, lex, parse};
+pub use syntax::{Lexeme, LexemeKind, has_space, lex, parse};
 
 use diagnostic::Diagnostic;
 use source::{SourceFile, Sources};

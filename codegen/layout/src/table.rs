@@ -1,6 +1,6 @@
 //! Layouts as tables of plain text.
 
-use bytespec_front::ir::{Spec, Struct};
+use bytespec_front::ir::{Placement, Spec, Struct};
 
 use crate::measure::{Layout, Row};
 use crate::selection::{Part, Selection};
@@ -58,7 +58,7 @@ fn line(spec: &Spec, item: &Struct, row: &Row) -> [String; 4] {
 
 pub(crate) fn sizes_in_words(item: &Struct, layout: &Layout) -> String {
     match (layout.used, layout.allocated) {
-        (None, None) => format!("size varies, at least {}", item.layout.min_size),
+        (None, None) => format!("size varies, at least {}", least_size(item, layout)),
         (used, allocated) => {
             format!(
                 "used size {}, allocated size {}",
@@ -67,4 +67,18 @@ pub(crate) fn sizes_in_words(item: &Struct, layout: &Layout) -> String {
             )
         }
     }
+}
+
+/// The checker's bound holds for all cases and any jump, so the rows of one case often give a better one.
+fn least_size(item: &Struct, layout: &Layout) -> u64 {
+    let is_certain = |row: &&Row| {
+        let field = item[row.member].as_field();
+        !row.is_optional && field.is_some_and(|field| matches!(field.placement, Placement::Next))
+    };
+    let ends = layout
+        .rows
+        .iter()
+        .filter(is_certain)
+        .filter_map(|row| row.offset?.checked_add(row.size.unwrap_or(0)));
+    ends.fold(item.layout.min_size, u64::max)
 }

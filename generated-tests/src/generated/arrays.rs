@@ -101,6 +101,28 @@ struct Tree {
 }
 
 struct Pair { left: Tree, count: u8, others: [Tree; count] }
+
+/// Its length also says that there is no text, or that a link follows, so it stays in the value.
+struct Label {
+    length: u8,
+    body: match length { 0 => end, 1..=63 => text: ascii within length, _ => link: u8 },
+    size: i8 where size >= -1,
+    note: [u8; size] if size >= 0,
+}
+
+/// Its arms go by a part of a number, and its size is put together from bytes.
+struct Packet {
+    status: u16,
+    digits: [u8; 4],
+    let size = digits[0] << 21 | digits[1] << 14 | digits[2] << 7 | digits[3],
+    body: match status >> 8 {
+        0..=0x7f => low: Filled,
+        0xc0 => high: [u8; ..],
+        _ => other: ascii,
+    } within size,
+}
+
+struct Filled { first: u8, gap: zeros(..) }
 "#,
 )];
 
@@ -1176,7 +1198,7 @@ impl rt::testing::Random for Arrays {
             ))?;
             let sizes = ({
                 let count_ = 2;
-                rng.tag(count_, &[])
+                rng.tag(count_, &[0, 1, 2, 3, 4, 8, 16])
                     .and_then(rt::testing::Rng::array::<_, 2>)
             })?;
             let spread = ({
@@ -2417,7 +2439,7 @@ impl rt::testing::Random for Block {
             let size = rng.steering(&[(0, 255)], &[0, 1, 2, 3, 5]) as u8;
             let data = ({
                 let count = u64::from(size);
-                rng.tag(count, &[])
+                rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])
             })?;
             Ok(Self { data })
         })
@@ -3391,7 +3413,7 @@ impl rt::testing::Random for Record {
         rng.valid(params, |rng| {
             let sites = ({
                 let count = 2;
-                rng.tag(count, &[2])
+                rng.tag(count, &[-1, 0, 1, 2])
                     .and_then(rt::testing::Rng::array::<_, 2>)
             })?;
             let name = ({
@@ -4530,7 +4552,7 @@ impl rt::testing::Random for Sheet {
             })?;
             let levels = ({
                 let count = 2;
-                rng.tag(count, &[])
+                rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])
                     .and_then(rt::testing::Rng::array::<_, 2>)
             })?;
             let rows = ({
@@ -8188,6 +8210,1453 @@ impl rt::testing::Viewed for Pair {
         describe: bool,
     ) -> rt::Result<rt::testing::Tree> {
         let view = <PairView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// Its length also says that there is no text, or that a link follows, so it stays in the value.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Label {
+    /// The field `length`.
+    pub length: u8,
+    /// The field `body`.
+    pub body: LabelBody,
+    /// The field `size`.
+    pub size: i8,
+    /// The field `note`.
+    pub note: rt::Option<rt::Vec<u8>>,
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Default for Label {
+    fn default() -> Self {
+        Self {
+            length: 0,
+            body: rt::Default::default(),
+            size: 0,
+            note: None,
+        }
+    }
+}
+
+/// The arms of `Label.body`.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LabelBody {
+    /// The arm `end`.
+    End,
+    /// The arm `text`.
+    Text(rt::String),
+    /// The arm `link`.
+    Link(u8),
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Default for LabelBody {
+    fn default() -> Self {
+        Self::End
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Layout for Label {
+    type Params = ();
+    type Order = rt::order::Free;
+    const MIN_SIZE: u64 = 2;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::HasView for Label {
+    type View<'a, E: rt::Endian> = LabelView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::Decode<'a> for Label {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<1>(&[("length", 1)])?;
+        let length = rt::Le.get::<u8>(run, 0);
+        let body = r.field("body", |r| match length {
+            0 => Ok(LabelBody::End),
+            1..=63 => r
+                .within(u64::from(length), |r| {
+                    r.string(rt::Encoding::Ascii, rt::Framing::Open)
+                })
+                .in_field("text", r.position())
+                .map(LabelBody::Text),
+            _ => r
+                .scalar::<u8>(rt::Le)
+                .in_field("link", r.position())
+                .map(LabelBody::Link),
+        })?;
+        let at = r.position();
+        let run = r.run::<1>(&[("size", 1)])?;
+        let size = rt::Le.get::<i8>(run, 0);
+        rt::require(size >= (-1), "size >= -1", size).in_field("size", at)?;
+        let note = if size >= 0 {
+            Some(r.field("note", |r| {
+                let count = rt::size(i128::from(size))?;
+                r.bytes(count).map(rt::Vec::from)
+            })?)
+        } else {
+            None
+        };
+        Ok(Self {
+            length,
+            body,
+            size,
+            note,
+        })
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Encode for Label {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let mut body_size: rt::Option<u64> = None;
+        w.field("body", |w| {
+            let value = &self.body;
+            match self.length {
+                0 => rt::selects(matches!(value, LabelBody::End { .. }), "end"),
+                1..=63 => rt::selects(matches!(value, LabelBody::Text { .. }), "text"),
+                _ => rt::selects(matches!(value, LabelBody::Link { .. }), "link"),
+            }
+        })?;
+        rt::require(self.size >= (-1), "size >= -1", self.size).in_field("size", w.position())?;
+        let note_count = self.note.as_ref().map(|value| value.len() as u64);
+        rt::presence(self.size >= 0, self.note.is_some()).in_field("note", w.position())?;
+        if let Some(note_count) = note_count {
+            rt::agrees("count", i128::from(self.size), i128::from(note_count))
+                .in_field("note", w.position())?;
+        }
+        let mut run = [0; 1];
+        rt::Le.put::<u8>(&mut run, 0, self.length);
+        w.put(&run);
+        w.field("body", |w| {
+            match &self.body {
+                LabelBody::End => {}
+                LabelBody::Text(data) => w.field("text", |w| {
+                    let size_ =
+                        w.region(|w| w.text(rt::Encoding::Ascii, rt::Framing::Open, data))?;
+                    body_size = Some(size_);
+                    Ok(())
+                })?,
+                LabelBody::Link(data) => w
+                    .scalar::<u8>(*data, rt::Le)
+                    .in_field("link", w.position())?,
+            };
+            Ok(())
+        })?;
+        if let Some(body_size) = body_size {
+            rt::agrees("size", u64::from(self.length), body_size).in_field("body", w.position())?;
+        }
+        let mut run = [0; 1];
+        rt::Le.put::<i8>(&mut run, 0, self.size);
+        w.put(&run);
+        if let Some(value) = &self.note {
+            w.field("note", |w| {
+                w.put(value);
+                Ok(())
+            })?;
+        }
+        Ok(params)
+    }
+}
+
+/// A view of one `Label`.
+///
+/// Its length also says that there is no text, or that a link follows, so it stays in the value.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy)]
+pub struct LabelView<'a> {
+    origin: rt::Origin<'a>,
+    length_run: &'a [u8; 1],
+    body: LabelBodyView<'a>,
+    size_run: &'a [u8; 1],
+    note: rt::Option<&'a [u8]>,
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> LabelView<'a> {
+    /// The field `length`.
+    #[inline]
+    pub fn length(&self) -> u8 {
+        rt::Le.get::<u8>(self.length_run, 0)
+    }
+
+    /// The field `body`.
+    #[inline]
+    pub fn body(&self) -> LabelBodyView<'a> {
+        self.body
+    }
+
+    /// The field `size`.
+    #[inline]
+    pub fn size(&self) -> i8 {
+        rt::Le.get::<i8>(self.size_run, 0)
+    }
+
+    /// The field `note`.
+    #[inline]
+    pub fn note(&self) -> rt::Option<&'a [u8]> {
+        self.note
+    }
+}
+
+/// The arms of `Label.body`, in a view.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum LabelBodyView<'a> {
+    /// The arm `end`.
+    End,
+    /// The arm `text`.
+    Text(rt::Str<'a>),
+    /// The arm `link`.
+    Link(u8),
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::Parse<'a> for LabelView<'a> {
+    type Params = ();
+    type Order = rt::order::Free;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let length_run = r.run::<1>(&[("length", 1)])?;
+        let length = rt::Le.get::<u8>(length_run, 0);
+        let body = r.field("body", |r| match length {
+            0 => Ok(LabelBodyView::End),
+            1..=63 => r
+                .within(u64::from(length), |r| {
+                    r.str(rt::Encoding::Ascii, rt::Framing::Open)
+                })
+                .in_field("text", r.position())
+                .map(LabelBodyView::Text),
+            _ => r
+                .scalar::<u8>(rt::Le)
+                .in_field("link", r.position())
+                .map(LabelBodyView::Link),
+        })?;
+        let at = r.position();
+        let size_run = r.run::<1>(&[("size", 1)])?;
+        let size = rt::Le.get::<i8>(size_run, 0);
+        rt::require(size >= (-1), "size >= -1", size).in_field("size", at)?;
+        let note = if size >= 0 {
+            Some(r.field("note", |r| {
+                let count = rt::size(i128::from(size))?;
+                r.bytes(count)
+            })?)
+        } else {
+            None
+        };
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            length_run,
+            body,
+            size_run,
+            note,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::View<'a> for LabelView<'a> {
+    type Editor = LabelEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        LabelEditor(*self)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::fmt::Debug for LabelView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("LabelView")
+            .field("length", &self.length())
+            .field("body", &self.body())
+            .field("size", &self.size())
+            .field("note", &self.note())
+            .finish()
+    }
+}
+
+/// The fields of `Label` that can be edited in place.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy, Debug)]
+pub struct LabelEditor<'a>(LabelView<'a>);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> LabelEditor<'a> {
+    /// A patch that changes `note`, or an error if it cannot take this value here.
+    pub fn note<'v>(&self, note: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+        let part = rt::present(self.0.note, "note").in_field("note", self.0.origin.start())?;
+        self.0.origin.patch_bytes("note", part, note)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Random for Label {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let length = rng.steering(&[(0, 255)], &[0, 1, 63, 64]) as u8;
+            let body = (match length {
+                0 => Ok(LabelBody::End),
+                1..=63 => ({
+                    let room: u64 = u64::from(length);
+                    let count = rt::Framing::Open;
+                    rng.text(rt::Encoding::Ascii, count, Some(room))
+                })
+                .map(LabelBody::Text),
+                _ => (rt::Result::<_>::Ok(rng.any(&[(0, 255)]) as u8)).map(LabelBody::Link),
+            })?;
+            let size = rng.retry(|rng| {
+                let size = rng.steering(&[(-1, 127)], &[-1, 0, 1]) as i8;
+                rt::require(size >= (-1), "size >= -1", size)?;
+                Ok(size)
+            })?;
+            let note = if size >= 0 {
+                Some(
+                    ({
+                        let count = rt::size(i128::from(size))?;
+                        rng.bytes(count)
+                    })?,
+                )
+            } else {
+                None
+            };
+            Ok(Self {
+                length,
+                body,
+                size,
+                note,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Describe for Label {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Label",
+            [
+                ("length", rt::testing::Describe::describe(&self.length)),
+                ("body", rt::testing::Describe::describe(&self.body)),
+                ("size", rt::testing::Describe::describe(&self.size)),
+                ("note", rt::testing::Describe::describe(&self.note)),
+            ],
+        )
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::testing::Describe for LabelView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Label",
+            [
+                ("length", rt::testing::Describe::describe(&self.length())),
+                ("body", rt::testing::Describe::describe(&self.body())),
+                ("size", rt::testing::Describe::describe(&self.size())),
+                ("note", rt::testing::Describe::describe(&self.note())),
+            ],
+        )
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Describe for LabelBody {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::End => rt::testing::Tree::arm("end", rt::testing::Tree::Absent),
+            Self::Text(data) => {
+                rt::testing::Tree::arm("text", rt::testing::Describe::describe(data))
+            }
+            Self::Link(data) => {
+                rt::testing::Tree::arm("link", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::testing::Describe for LabelBodyView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::End => rt::testing::Tree::arm("end", rt::testing::Tree::Absent),
+            Self::Text(data) => {
+                rt::testing::Tree::arm("text", rt::testing::Describe::describe(data))
+            }
+            Self::Link(data) => {
+                rt::testing::Tree::arm("link", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Viewed for Label {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <LabelView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// Its arms go by a part of a number, and its size is put together from bytes.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Packet {
+    /// The field `status`.
+    pub status: u16,
+    /// The field `digits`.
+    pub digits: [u8; 4],
+    /// The field `body`.
+    pub body: PacketBody,
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Default for Packet {
+    fn default() -> Self {
+        Self {
+            status: 0,
+            digits: [0; 4],
+            body: rt::Default::default(),
+        }
+    }
+}
+
+/// The arms of `Packet.body`.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum PacketBody {
+    /// The arm `low`.
+    Low(Filled),
+    /// The arm `high`.
+    High(rt::Vec<u8>),
+    /// The arm `other`.
+    Other(rt::String),
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Default for PacketBody {
+    fn default() -> Self {
+        Self::Low(rt::Default::default())
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Layout for Packet {
+    type Params = ();
+    type Order = rt::order::Open;
+    const MIN_SIZE: u64 = 6;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::HasView for Packet {
+    type View<'a, E: rt::Endian> = PacketView<'a, E>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, e, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::Decode<'a> for Packet {
+    #[inline]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<6>(&[("status", 2), ("digits", 4)])?;
+        let status = e.get::<u16>(run, 0);
+        let digits = *rt::chunk::<4>(run, 2);
+        let size = r.field("size", |r| {
+            Ok(
+                (((u64::from(rt::index(0, |index| digits.get(index).copied())?) << 21)
+                    | (u64::from(rt::index(1, |index| digits.get(index).copied())?) << 14))
+                    | (u64::from(rt::index(2, |index| digits.get(index).copied())?) << 7))
+                    | u64::from(rt::index(3, |index| digits.get(index).copied())?),
+            )
+        })?;
+        let body = r
+            .within(size, |r| match u64::from(status) >> 8 {
+                0..=127 => <Filled as rt::Decode>::decode(r, rt::Le, ())
+                    .in_field("low", r.position())
+                    .map(PacketBody::Low),
+                192 => r
+                    .bytes_to_end()
+                    .map(rt::Vec::from)
+                    .in_field("high", r.position())
+                    .map(PacketBody::High),
+                _ => r
+                    .string(rt::Encoding::Ascii, rt::Framing::Open)
+                    .in_field("other", r.position())
+                    .map(PacketBody::Other),
+            })
+            .in_field("body", r.position())?;
+        Ok(Self {
+            status,
+            digits,
+            body,
+        })
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Encode for Packet {
+    #[inline]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let mut body_size: u64 = 0;
+        let size = w.field("size", |w| {
+            Ok(
+                (((u64::from(rt::index(0, |index| self.digits.get(index).copied())?) << 21)
+                    | (u64::from(rt::index(1, |index| self.digits.get(index).copied())?) << 14))
+                    | (u64::from(rt::index(2, |index| self.digits.get(index).copied())?) << 7))
+                    | u64::from(rt::index(3, |index| self.digits.get(index).copied())?),
+            )
+        })?;
+        w.field("body", |w| {
+            let value = &self.body;
+            match u64::from(self.status) >> 8 {
+                0..=127 => rt::selects(matches!(value, PacketBody::Low { .. }), "low"),
+                192 => rt::selects(matches!(value, PacketBody::High { .. }), "high"),
+                _ => rt::selects(matches!(value, PacketBody::Other { .. }), "other"),
+            }
+        })?;
+        let mut run = [0; 6];
+        e.put::<u16>(&mut run, 0, self.status);
+        run[2..6].copy_from_slice(&self.digits);
+        w.put(&run);
+        w.field("body", |w| {
+            let size_ = w.region(|w| {
+                match &self.body {
+                    PacketBody::Low(data) => w.field("low", |w| {
+                        <Filled as rt::Encode>::encode(data, w, rt::Le, ())?;
+                        Ok(())
+                    })?,
+                    PacketBody::High(data) => w.field("high", |w| {
+                        w.put(data);
+                        Ok(())
+                    })?,
+                    PacketBody::Other(data) => w
+                        .text(rt::Encoding::Ascii, rt::Framing::Open, data)
+                        .in_field("other", w.position())?,
+                };
+                Ok(())
+            })?;
+            body_size = size_;
+            Ok(())
+        })?;
+        rt::agrees("size", size, body_size).in_field("body", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `Packet`.
+///
+/// Its arms go by a part of a number, and its size is put together from bytes.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy)]
+pub struct PacketView<'a, E: rt::Endian = rt::ByteOrder> {
+    origin: rt::Origin<'a>,
+    e: E,
+    status_run: &'a [u8; 6],
+    body: PacketBodyView<'a>,
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a, E: rt::Endian> PacketView<'a, E> {
+    /// The field `status`.
+    #[inline]
+    pub fn status(&self) -> u16 {
+        let e = self.e;
+        e.get::<u16>(self.status_run, 0)
+    }
+
+    /// The field `digits`.
+    #[inline]
+    pub fn digits(&self) -> &'a [u8; 4] {
+        rt::chunk::<4>(self.status_run, 2)
+    }
+
+    /// The field `body`.
+    #[inline]
+    pub fn body(&self) -> PacketBodyView<'a> {
+        self.body
+    }
+}
+
+/// The arms of `Packet.body`, in a view.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum PacketBodyView<'a> {
+    /// The arm `low`.
+    Low(FilledView<'a>),
+    /// The arm `high`.
+    High(&'a [u8]),
+    /// The arm `other`.
+    Other(rt::Str<'a>),
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a, E: rt::Endian> rt::Parse<'a> for PacketView<'a, E> {
+    type Params = ();
+    type Order = rt::order::Open;
+    type Endian = E;
+
+    #[inline]
+    fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let status_run = r.run::<6>(&[("status", 2), ("digits", 4)])?;
+        let status = e.get::<u16>(status_run, 0);
+        let digits = rt::chunk::<4>(status_run, 2);
+        let size = r.field("size", |r| {
+            Ok(
+                (((u64::from(rt::index(0, |index| digits.get(index).copied())?) << 21)
+                    | (u64::from(rt::index(1, |index| digits.get(index).copied())?) << 14))
+                    | (u64::from(rt::index(2, |index| digits.get(index).copied())?) << 7))
+                    | u64::from(rt::index(3, |index| digits.get(index).copied())?),
+            )
+        })?;
+        let body = r
+            .within(size, |r| match u64::from(status) >> 8 {
+                0..=127 => <FilledView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .in_field("low", r.position())
+                    .map(PacketBodyView::Low),
+                192 => r
+                    .bytes_to_end()
+                    .in_field("high", r.position())
+                    .map(PacketBodyView::High),
+                _ => r
+                    .str(rt::Encoding::Ascii, rt::Framing::Open)
+                    .in_field("other", r.position())
+                    .map(PacketBodyView::Other),
+            })
+            .in_field("body", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            e,
+            status_run,
+            body,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, E, ()) {
+        (self.origin, self.e, ())
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a, E: rt::Endian> rt::View<'a> for PacketView<'a, E> {
+    type Editor = PacketEditor<'a, E>;
+
+    fn edit(&self) -> Self::Editor {
+        PacketEditor(*self)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a, E: rt::Endian> rt::fmt::Debug for PacketView<'a, E> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("PacketView")
+            .field("status", &self.status())
+            .field("digits", &self.digits())
+            .field("body", &self.body())
+            .finish()
+    }
+}
+
+/// The fields of `Packet` that can be edited in place.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy, Debug)]
+pub struct PacketEditor<'a, E: rt::Endian>(PacketView<'a, E>);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Random for Packet {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let status = rng.steering(&[(0, 65535)], &[0, 32512, 32768, 49152]) as u16;
+            let digits = ({
+                let count = 4;
+                rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])
+                    .and_then(rt::testing::Rng::array::<_, 4>)
+            })?;
+            let size = (((u64::from(rt::index(0, |index| digits.get(index).copied())?) << 21)
+                | (u64::from(rt::index(1, |index| digits.get(index).copied())?) << 14))
+                | (u64::from(rt::index(2, |index| digits.get(index).copied())?) << 7))
+                | u64::from(rt::index(3, |index| digits.get(index).copied())?);
+            let body = ({
+                let room: u64 = size;
+                match u64::from(status) >> 8 {
+                    0..=127 => ({
+                        let count = ();
+                        rng.within(room, |rng| {
+                            <Filled as rt::testing::Random>::generate(rng, count)
+                        })
+                    })
+                    .map(PacketBody::Low),
+                    192 => ({
+                        let count = room;
+                        rng.bytes(count)
+                    })
+                    .map(PacketBody::High),
+                    _ => ({
+                        let count = rt::Framing::Open;
+                        rng.text(rt::Encoding::Ascii, count, Some(room))
+                    })
+                    .map(PacketBody::Other),
+                }
+            })?;
+            Ok(Self {
+                status,
+                digits,
+                body,
+            })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Describe for Packet {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Packet",
+            [
+                ("status", rt::testing::Describe::describe(&self.status)),
+                ("digits", rt::testing::Describe::describe(&self.digits)),
+                ("body", rt::testing::Describe::describe(&self.body)),
+            ],
+        )
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a, E: rt::Endian> rt::testing::Describe for PacketView<'a, E> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Packet",
+            [
+                ("status", rt::testing::Describe::describe(&self.status())),
+                ("digits", rt::testing::Describe::describe(&self.digits())),
+                ("body", rt::testing::Describe::describe(&self.body())),
+            ],
+        )
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Describe for PacketBody {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Low(data) => rt::testing::Tree::arm("low", rt::testing::Describe::describe(data)),
+            Self::High(data) => {
+                rt::testing::Tree::arm("high", rt::testing::Describe::describe(data))
+            }
+            Self::Other(data) => {
+                rt::testing::Tree::arm("other", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::testing::Describe for PacketBodyView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        match self {
+            Self::Low(data) => rt::testing::Tree::arm("low", rt::testing::Describe::describe(data)),
+            Self::High(data) => {
+                rt::testing::Tree::arm("high", rt::testing::Describe::describe(data))
+            }
+            Self::Other(data) => {
+                rt::testing::Tree::arm("other", rt::testing::Describe::describe(data))
+            }
+        }
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Viewed for Packet {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <PacketView<'_, rt::ByteOrder> as rt::Parse>::parse(r, order, params)?;
+        Ok(if describe {
+            rt::testing::Describe::describe(&view)
+        } else {
+            rt::testing::Tree::Absent
+        })
+    }
+}
+
+/// The struct `Filled` of the spec.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Filled {
+    /// The field `first`.
+    pub first: u8,
+    /// The field `gap`.
+    pub gap: u64,
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Default for Filled {
+    fn default() -> Self {
+        Self { first: 0, gap: 0 }
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Layout for Filled {
+    type Params = ();
+    type Order = rt::order::Free;
+    const MIN_SIZE: u64 = 1;
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::HasView for Filled {
+    type View<'a, E: rt::Endian> = FilledView<'a>;
+
+    #[inline]
+    fn parse_view<'a, E: rt::Endian>(
+        r: &mut rt::Reader<'a>,
+        e: E,
+        params: (),
+    ) -> rt::Result<Self::View<'a, E>> {
+        rt::Parse::parse(r, rt::Le, params)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::Decode<'a> for Filled {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        let run = r.run::<1>(&[("first", 1)])?;
+        let first = rt::Le.get::<u8>(run, 0);
+        let gap = r.gap().in_field("gap", r.position())?;
+        Ok(Self { first, gap })
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::Encode for Filled {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        let mut run = [0; 1];
+        rt::Le.put::<u8>(&mut run, 0, self.first);
+        w.put(&run);
+        w.gap(self.gap).in_field("gap", w.position())?;
+        Ok(params)
+    }
+}
+
+/// A view of one `Filled`.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy)]
+pub struct FilledView<'a> {
+    origin: rt::Origin<'a>,
+    first_run: &'a [u8; 1],
+    gap: u64,
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> FilledView<'a> {
+    /// The field `first`.
+    #[inline]
+    pub fn first(&self) -> u8 {
+        rt::Le.get::<u8>(self.first_run, 0)
+    }
+
+    /// The field `gap`.
+    #[inline]
+    pub fn gap(&self) -> u64 {
+        self.gap
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::Parse<'a> for FilledView<'a> {
+    type Params = ();
+    type Order = rt::order::Free;
+    type Endian = rt::Le;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        let before = r.peek();
+        let first_run = r.run::<1>(&[("first", 1)])?;
+        let gap = r.gap().in_field("gap", r.position())?;
+        let origin = r.since(before);
+        Ok(Self {
+            origin,
+            first_run,
+            gap,
+        })
+    }
+
+    #[inline]
+    fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+        (self.origin, rt::Le, ())
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::View<'a> for FilledView<'a> {
+    type Editor = FilledEditor<'a>;
+
+    fn edit(&self) -> Self::Editor {
+        FilledEditor(*self)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::fmt::Debug for FilledView<'a> {
+    fn fmt(&self, f: &mut rt::fmt::Formatter<'_>) -> rt::fmt::Result {
+        f.debug_struct("FilledView")
+            .field("first", &self.first())
+            .field("gap", &self.gap())
+            .finish()
+    }
+}
+
+/// The fields of `Filled` that can be edited in place.
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+#[derive(Clone, Copy, Debug)]
+pub struct FilledEditor<'a>(FilledView<'a>);
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> FilledEditor<'a> {
+    /// A patch that changes `first`, or an error if it cannot take this value here.
+    pub fn first(&self, first: u8) -> rt::Result<rt::Patch<'static>> {
+        let part = &self.0.first_run[0..1];
+        self.0
+            .origin
+            .patch_scalar::<u8>("first", part, first, rt::Le)
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Random for Filled {
+    fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        rng.valid(params, |rng| {
+            let first = rng.any(&[(0, 255)]) as u8;
+            let gap = rng.length();
+            Ok(Self { first, gap })
+        })
+    }
+
+    fn random_params(rng: &mut rt::testing::Rng) -> () {}
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Describe for Filled {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Filled",
+            [
+                ("first", rt::testing::Describe::describe(&self.first)),
+                ("gap", rt::testing::Describe::describe(&self.gap)),
+            ],
+        )
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl<'a> rt::testing::Describe for FilledView<'a> {
+    fn describe(&self) -> rt::testing::Tree {
+        rt::testing::Tree::record(
+            "Filled",
+            [
+                ("first", rt::testing::Describe::describe(&self.first())),
+                ("gap", rt::testing::Describe::describe(&self.gap())),
+            ],
+        )
+    }
+}
+
+#[allow(
+    unused,
+    unused_comparisons,
+    nonstandard_style,
+    clippy::all,
+    clippy::pedantic,
+    rustdoc::all
+)]
+impl rt::testing::Viewed for Filled {
+    const HAS_PINNED: bool = false;
+
+    fn view(
+        r: &mut rt::Reader<'_>,
+        order: rt::ByteOrder,
+        params: (),
+        describe: bool,
+    ) -> rt::Result<rt::testing::Tree> {
+        let view = <FilledView<'_> as rt::Parse>::parse(r, rt::Le, params)?;
         Ok(if describe {
             rt::testing::Describe::describe(&view)
         } else {

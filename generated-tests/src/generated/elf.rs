@@ -5147,7 +5147,7 @@ impl rt::testing::Random for Section {
                     0x6ffffff5, 0x6ffffff6, 0x6ffffffd, 0x6ffffffe, 0x6fffffff, 0, 2, 7, 8, 11,
                 ],
             ) as u32);
-            let flags = rng.steering(&[(0, 0xffffffffffffffff)], &[2048]) as u64;
+            let flags = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 2048]) as u64;
             let address = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
             let offset = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
             let size = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;

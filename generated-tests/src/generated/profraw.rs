@@ -8651,7 +8651,7 @@ impl rt::testing::Random for ValueRecord {
             let num_sites = rng.steering(&[(0, 0xffffffff)], &[0, 1, 2, 3, 5]) as u32;
             let site_sizes = ({
                 let count = u64::from(num_sites);
-                rng.tag(count, &[])
+                rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])
             })?;
             let values = ({
                 let count = rt::size(rt::sum(site_sizes.iter().copied())?)?;

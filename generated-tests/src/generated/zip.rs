@@ -5220,7 +5220,7 @@ impl rt::testing::Random for Member {
             })?;
             let data = ({
                 let count = u64::from(data_size);
-                rng.tag(count, &[])
+                rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])
             })?;
             rt::require(
                 (flags.has_descriptor() || (u64::from(stored_size) == (data.len() as u64)))

@@ -45,6 +45,18 @@ fn log_keeps_the_order_and_width_that_its_magic_selects() {
 }
 
 #[test]
+fn a_length_that_also_picks_the_layout_is_written_back() {
+    let link = arrays::Label::from_bytes(&hex("c0 0c ff")).unwrap();
+    assert_eq!((link.length, link.size, &link.note), (0xc0, -1, &None));
+    assert_encoding(&link, "c0 0c ff");
+
+    let mut text = arrays::Label::from_bytes(&hex("02 6869 00")).unwrap();
+    assert_eq!(text.note, Some(Vec::new()));
+    text.body = arrays::LabelBody::Text("longer".into());
+    assert_eq!(text.to_bytes().unwrap_err().path(), "body");
+}
+
+#[test]
 fn every_scalar_has_its_width_and_order() {
     let mut value = scalars::Scalars::default();
     (value.tiny, value.short, value.odd, value.signed_odd) = (1, -2, 0x01_0203, -3);

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use bytespec_front::source::{FileId, SourceFile, Sources};
-use bytespec_front::{LexemeKind, Report};
+use bytespec_front::{LexemeKind, Report, has_space};
 
 /// A list on one line is broken up if that line is longer.
 const WIDTH: usize = 100;
@@ -175,7 +175,8 @@ impl Page {
             || previous.text.starts_with("//")
             || (self.starts_element && !token.is_comment());
         if !is_forced && (token.breaks == 0 || joins) {
-            return self.text.extend(has_space(previous, token).then_some(' '));
+            let has_space = has_space((previous.text, previous.kind), (token.text, token.kind));
+            return self.text.extend(has_space.then_some(' '));
         }
         self.end_line();
         if token.breaks > 1 && !token.closes() && !previous.opens() {
@@ -222,25 +223,5 @@ impl Page {
                 .filter(|_| code.chars().count() > WIDTH),
         );
         self.text.push('\n');
-    }
-}
-
-fn has_space(previous: &Token<'_>, token: &Token<'_>) -> bool {
-    let is_range = |token: &Token<'_>| matches!(token.text, ".." | "..=");
-    match (previous.text, token.text) {
-        (_, "," | ";") => false,
-        _ if previous.is_comment() || token.is_comment() => true,
-        ("(" | "[" | "." | "::", _) | (_, ")" | "]" | "." | "::" | ":") | ("{", "}") => false,
-        _ if previous.kind == LexemeKind::Prefix || token.kind == LexemeKind::Suffix => false,
-        (before, _) if is_range(token) => {
-            previous.kind == LexemeKind::Keyword || matches!(before, "," | ";" | "{" | "|" | ":")
-        }
-        (_, after) if is_range(previous) => {
-            token.kind == LexemeKind::Keyword
-                || !(after.starts_with(|first: char| {
-                    first.is_ascii_alphanumeric() || "_(-~!".contains(first)
-                }) && after != "!=")
-        }
-        _ => true,
     }
 }

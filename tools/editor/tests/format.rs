@@ -33,6 +33,20 @@ fn spaces_follow_the_grammar() {
 }
 
 #[test]
+fn a_quoted_check_is_spaced_as_the_formatter_would() {
+    let text =
+        "struct A{a:[u8;2]where-a [0]<0&&mask ( a in 1 ..= 2|4 )!=0,b:[u8 for i in 0 .. a[1]]}";
+    let quoted = "-a[0] < 0 && mask(a in 1..=2 | 4) != 0";
+    assert_formats(
+        text,
+        &format!("struct A {{ a: [u8; 2] where {quoted}, b: [u8 for i in 0..a[1]] }}\n"),
+    );
+    let spec = bytespec_front::compile("test.bspec", text).unwrap();
+    let (_, field) = spec.structs[0].fields().next().unwrap();
+    assert_eq!(field.check.as_ref().unwrap().text, quoted);
+}
+
+#[test]
 fn a_list_on_several_lines_has_one_element_on_each() {
     assert_formats(
         "struct A\n{\n\n\n\ta: u8, b: match a { 0 => x: u8,\n_ => y } within 1,\n\n\n c: u8\nif a > 0\n\n}",
@@ -77,7 +91,7 @@ fn specs() -> Vec<PathBuf> {
     specs
 }
 
-/// The IR, without places in the text and without the white space in the text that it quotes.
+/// The IR, without places in the text.
 fn meaning(path: &Path, text: &str) -> String {
     let mut spec =
         bytespec_front::compile_with("test.bspec", text, &Folder(path.parent().unwrap())).unwrap();
@@ -85,7 +99,7 @@ fn meaning(path: &Path, text: &str) -> String {
     let text = format!("{spec:?}");
     text.split("Span {")
         .flat_map(|part| part.split_once('}'))
-        .flat_map(|(_, rest)| rest.split(' '))
+        .map(|(_, rest)| rest)
         .collect()
 }
 

@@ -116,6 +116,10 @@ impl Lowerer<'_> {
                 "only an `assert` can name the struct's sizes".to_owned()
             }
             ("unsupported", _) => "`else unsupported` follows `where` or `assert`".to_owned(),
+            ("remaining" | "rest" | "eof" | "EOF", _) => {
+                "`[T; ..]` runs to the end of the region, and a field with `from end` may follow it"
+                    .to_owned()
+            }
             ("self" | "this", _) => "name the field alone".to_owned(),
             ("parent" | "_parent" | "_root", _) => {
                 "a struct gets what it needs from outside as parameters".to_owned()

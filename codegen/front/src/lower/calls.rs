@@ -187,6 +187,10 @@ impl Lowerer<'_> {
             ValueType::Bits(id) if self.globals.spec[id].repr.bytes <= 8 => {
                 Ok(build::cast(value, bounds, span))
             }
+            ValueType::Text => Err(self
+                .mismatch("an enum, a `bool`, or `bits`", &value)
+                .hint("for a number in digits, declare `digits: [u8; 2]` and `let n = (digits[0] & 15) * 10 + (digits[1] & 15)`")
+                .into()),
             _ => Err(self
                 .mismatch("an enum, a `bool`, or `bits` of up to 64 bits", &value)
                 .into()),

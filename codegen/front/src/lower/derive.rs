@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::linear::{Inputs, Solver};
+use super::steering::Steering;
 use super::{build, circular};
 use crate::ast::MAX_DEPTH;
 use crate::ir::{
-    Expr, ExprKind, ExtentId, ExtentUsage, MemberKind, Placement, Role, Scalar, Struct, Type,
-    ValueType, VarId, VarKind,
+    Expr, ExprKind, ExtentId, ExtentUsage, Field, MemberKind, Placement, Role, Scalar, Struct,
+    Type, ValueType, VarId, VarKind,
 };
 
 /// For each derived variable, its extents in the order of their members, each with its inverse.
@@ -31,7 +32,8 @@ pub(super) fn run(item: &mut Struct) {
     }
 }
 
-/// Derives all that can be, except what would have to be known in order to be measured.
+/// Derives all that can be, except what would have to be known in order to be measured, and what the
+/// data does not always give back.
 fn settle(item: &Struct) -> Derivations {
     let solver = Solver::new(item);
     let observed = (0..item.extents.len())
@@ -43,6 +45,7 @@ fn settle(item: &Struct) -> Derivations {
     extents.retain(|(_, inputs)| !inputs.is_too_many);
     extents.sort_by_key(|&(id, _)| (item[id].member, id));
 
+    let steering = Steering::new(item, &solver);
     let mut stored = HashSet::new();
     for _ in 0..MAX_DEPTH {
         let deriver = Deriver {
@@ -52,11 +55,17 @@ fn settle(item: &Struct) -> Derivations {
             stored: &stored,
         };
         let derivations = deriver.propose();
-        let circular = circular::find(item, &derivations);
-        if circular.is_empty() {
+        let mut needed = circular::find(item, &derivations);
+        for (&var, sources) in &derivations {
+            let sources = extents_of(sources);
+            if !deriver.is_always_reached(&sources) && steering.needs_value(var, &sources) {
+                needed.push(var);
+            }
+        }
+        if needed.is_empty() {
             return derivations;
         }
-        stored.extend(circular);
+        stored.extend(needed);
     }
     Derivations::new()
 }
@@ -86,7 +95,7 @@ impl Deriver<'_> {
         });
         for (var, mut sources) in params {
             sources.retain(|source| !taken.contains(&source.0));
-            if self.is_param(var) && self.is_always_reached(&sources) {
+            if self.is_param(var) && self.is_always_reached(&extents_of(&sources)) {
                 derived.insert(var, sources);
             }
         }
@@ -149,30 +158,35 @@ impl Deriver<'_> {
         matches!(self.item[var].kind, VarKind::Param { .. }) && self.item[var].ty == ValueType::Int
     }
 
-    fn is_always_reached(&self, sources: &[(ExtentId, Expr)]) -> bool {
-        let sources: HashSet<ExtentId> = sources.iter().map(|source| source.0).collect();
+    fn is_always_reached(&self, sources: &HashSet<ExtentId>) -> bool {
         let members: HashSet<_> = sources.iter().map(|&id| self.item[id].member).collect();
         members
             .into_iter()
             .map(|id| &self.item[id])
             .any(|member| match member.as_field() {
                 _ if member.condition.is_some() => false,
-                Some(field) => {
-                    let by_offset = match field.placement {
-                        Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
-                            sources.contains(&offset)
-                        }
-                        _ => false,
-                    };
-                    by_offset || always_has(&field.ty, &sources)
-                }
+                Some(field) => has_offset(field, sources) || always_has(&field.ty, sources),
                 None => true,
             })
     }
 }
 
+fn extents_of(sources: &[(ExtentId, Expr)]) -> HashSet<ExtentId> {
+    sources.iter().map(|source| source.0).collect()
+}
+
+/// Whether the field's offset is one of these extents.
+pub(super) fn has_offset(field: &Field, extents: &HashSet<ExtentId>) -> bool {
+    match field.placement {
+        Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
+            extents.contains(&offset)
+        }
+        _ => false,
+    }
+}
+
 /// Whether every value of `ty` has one of these extents.
-fn always_has(ty: &Type, extents: &HashSet<ExtentId>) -> bool {
+pub(super) fn always_has(ty: &Type, extents: &HashSet<ExtentId>) -> bool {
     match ty {
         Type::Bytes { count: extent, .. }
         | Type::Compressed {

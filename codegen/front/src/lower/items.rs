@@ -357,11 +357,11 @@ fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
     let mut used: u32 = 0;
     let mut runs = Vec::new();
     for run in &ast.runs {
-        if run
-            .width
-            .as_name()
-            .is_some_and(|name| name == "bool" || integer(name).is_some())
-        {
+        let is_type = |name: &str| match globals.names.get(name) {
+            Some((item, _)) => !matches!(item, Item::Const(_)),
+            None => name == "bool" || integer(name).is_some(),
+        };
+        if run.width.as_name().is_some_and(is_type) {
             let typed = mistake(
                 codes::BITS_WIDTH,
                 "a run has a width, not a type",

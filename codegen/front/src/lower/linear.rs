@@ -22,6 +22,12 @@ pub(super) struct Inputs {
     pub(super) is_too_many: bool,
 }
 
+impl Inputs {
+    pub(super) fn all(&self) -> impl Iterator<Item = VarId> {
+        self.terms.union(&self.tested).copied()
+    }
+}
+
 /// The `let`s of one struct.
 pub(super) struct Solver<'a> {
     lets: HashMap<VarId, (&'a Expr, Inputs)>,
@@ -76,7 +82,12 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn depends_on(&self, expr: &Expr, var: VarId) -> bool {
+    /// The value of a `let`.
+    pub(super) fn definition(&self, var: VarId) -> Option<&'a Expr> {
+        Some(self.lets.get(&var)?.0)
+    }
+
+    pub(super) fn depends_on(&self, expr: &Expr, var: VarId) -> bool {
         let inputs = self.inputs(expr);
         inputs.terms.contains(&var) || inputs.tested.contains(&var)
     }
@@ -95,7 +106,7 @@ impl<'a> Solver<'a> {
                     return (measure(&result).1 <= MAX_DEPTH).then_some(result);
                 }
                 ExprKind::Var(var) => {
-                    expr = self.lets.get(var)?.0;
+                    expr = self.definition(*var)?;
                     continue;
                 }
                 ExprKind::Binary(op, left, right) => (*op, &**left, &**right),

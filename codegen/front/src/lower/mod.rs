@@ -25,6 +25,7 @@ mod position;
 mod scalar;
 mod shape;
 mod splice;
+mod steering;
 mod types;
 
 use std::collections::{HashMap, HashSet};

@@ -47,6 +47,9 @@ impl Lowerer<'_> {
                     ValueType::Bits(_) => {
                         "name one of its runs, or take its number with `int(...)`"
                     }
+                    ValueType::Text => {
+                        "declare a tag as `[u8; 1]` to `[u8; 8]` or an enum of those, and fixed text as a magic; `len(...) == 0` tests for empty text"
+                    }
                     _ => "integers, enums, `bool`s and `[u8; 1]` to `[u8; 8]` can be compared",
                 };
                 Err(self

@@ -3,7 +3,7 @@
 use super::body::Lowerer;
 use super::items::check_fit;
 use super::scalar::{Facts, Named, is_bytes};
-use super::{Failure, Lowered, mistake, names};
+use super::{Failure, Item, Lowered, mistake, names};
 use crate::ast::{self, ExprKind, Name, TypeKind};
 use crate::codes;
 use crate::ir::{
@@ -146,6 +146,21 @@ impl<'a> Lowerer<'a> {
                 }
                 (Named::Compressed(_), _) if context.owner == Owner::Element => {
                     return Err(misplaced("compressed data", span, WRAP_IT));
+                }
+                (
+                    Named::Compressed(_),
+                    [
+                        ast::Expr {
+                            kind: ExprKind::Name(inner),
+                            ..
+                        },
+                    ],
+                ) if self.binding(inner).is_none()
+                    && matches!(self.globals.item(inner)?, Some(Item::Struct(_))) =>
+                {
+                    return wrong(format!(
+                        "its content is bytes, and its argument their number; read `{inner}` from those in a second step"
+                    ));
                 }
                 (Named::Compressed(codec), [] | [_]) => Type::Compressed {
                     codec,

@@ -198,10 +198,10 @@ fn at(mut node: Node) -> Built<At> {
 }
 
 fn check(mut node: Node) -> Built<Check> {
-    let test = expr(node.next())?;
+    let test = node.next();
     Ok(Check {
-        text: node.tokens.one_line(test.span),
-        test,
+        text: test.standard_text(),
+        test: expr(test)?,
         is_unsupported: node.has(Rule::kw_else),
     })
 }

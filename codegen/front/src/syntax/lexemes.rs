@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use pest::Parser;
+use pest::iterators::Pair;
 
 use super::tokens::Tokens;
 use super::{Grammar, Rule};
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 
 /// One token or comment. **Unstable.**
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +40,11 @@ pub enum LexemeKind {
 
 /// Cuts any text into lexemes.
 pub fn lex(text: &str) -> Vec<Lexeme> {
-    let roles = roles(text).unwrap_or_default();
+    // Making tokens bounds the nesting, and so the parser's stack.
+    let tree = Tokens::new(FileId::ROOT, text)
+        .ok()
+        .and_then(|_| Grammar::parse(Rule::file, text).ok());
+    let roles = roles(tree.into_iter().flatten());
     let pairs = Grammar::parse(Rule::tokens, text).into_iter().flatten();
     let lexemes = pairs.flat_map(|pair| pair.into_inner()).map(|pair| {
         let range = pair.as_span().start()..pair.as_span().end();
@@ -56,30 +61,72 @@ pub fn lex(text: &str) -> Vec<Lexeme> {
     lexemes.filter(|lexeme| !lexeme.range.is_empty()).collect()
 }
 
-/// The kinds that only the grammar can tell, by offset.
-fn roles(text: &str) -> Option<HashMap<usize, LexemeKind>> {
-    // This bounds the nesting, and so the parser's stack.
-    Tokens::new(FileId::ROOT, text).ok()?;
-    let mut roles = HashMap::new();
-    for parent in Grammar::parse(Rule::file, text).ok()?.flatten() {
-        let rule = parent.as_rule();
-        for pair in parent.into_inner() {
-            let kind = match (rule, pair.as_rule()) {
-                (_, Rule::prefix) => LexemeKind::Prefix,
-                (Rule::index, Rule::open_bracket) => LexemeKind::Suffix,
-                (
-                    Rule::arguments | Rule::struct_item | Rule::pool | Rule::framed,
-                    Rule::open_paren,
-                ) => LexemeKind::Suffix,
-                (
-                    Rule::struct_item | Rule::enum_item | Rule::bits_item | Rule::choice,
-                    Rule::open_brace,
-                ) => LexemeKind::List,
-                (_, inner) if format!("{inner:?}").starts_with("kw_") => LexemeKind::Keyword,
-                _ => continue,
-            };
-            roles.insert(pair.as_span().start(), kind);
+/// Whether the standard layout has a space between two lexemes on one line. **Unstable.**
+pub fn has_space(previous: (&str, LexemeKind), next: (&str, LexemeKind)) -> bool {
+    use LexemeKind::{Comment, Keyword, Prefix, Suffix};
+    let ((before, before_kind), (after, after_kind)) = (previous, next);
+    match (before, after) {
+        (_, "," | ";") => false,
+        _ if before_kind == Comment || after_kind == Comment => true,
+        ("(" | "[" | "." | "::", _) | (_, ")" | "]" | "." | "::" | ":") | ("{", "}") => false,
+        _ if before_kind == Prefix || after_kind == Suffix => false,
+        (_, ".." | "..=") => {
+            before_kind == Keyword || matches!(before, "," | ";" | "{" | "|" | ":")
         }
+        (".." | "..=", _) => {
+            let is_operand = after != "!="
+                && after.starts_with(|first: char| {
+                    first.is_ascii_alphanumeric() || "_(-~!".contains(first)
+                });
+            after_kind == Keyword || !is_operand
+        }
+        _ => true,
     }
-    Some(roles)
+}
+
+/// The code of `span` in the standard layout, on one line. `trees` are what the grammar made of it.
+pub(super) fn standard_text<'a>(
+    tokens: &Tokens,
+    span: Span,
+    trees: impl Iterator<Item = Pair<'a, Rule>>,
+) -> String {
+    let roles = roles(trees);
+    let (mut line, mut previous) = (String::new(), None);
+    for token in &tokens.code[tokens.index_at(span.start)..tokens.index_at(span.end)] {
+        let kind = roles.get(&token.span.start).copied();
+        let next = (token.text, kind.unwrap_or(LexemeKind::Other));
+        if previous
+            .replace(next)
+            .is_some_and(|previous| has_space(previous, next))
+        {
+            line.push(' ');
+        }
+        line.push_str(token.text);
+    }
+    line
+}
+
+/// The kinds that only the grammar can tell, by offset.
+fn roles<'a>(trees: impl Iterator<Item = Pair<'a, Rule>>) -> HashMap<usize, LexemeKind> {
+    let mut roles = HashMap::new();
+    let mut pending: Vec<_> = trees.map(|tree| (Rule::file, tree)).collect();
+    while let Some((parent, pair)) = pending.pop() {
+        let (rule, start) = (pair.as_rule(), pair.as_span().start());
+        pending.extend(pair.into_inner().map(|part| (rule, part)));
+        let kind = match (parent, rule) {
+            (_, Rule::prefix) => LexemeKind::Prefix,
+            (Rule::index, Rule::open_bracket) => LexemeKind::Suffix,
+            (Rule::arguments | Rule::struct_item | Rule::pool | Rule::framed, Rule::open_paren) => {
+                LexemeKind::Suffix
+            }
+            (
+                Rule::struct_item | Rule::enum_item | Rule::bits_item | Rule::choice,
+                Rule::open_brace,
+            ) => LexemeKind::List,
+            _ if format!("{rule:?}").starts_with("kw_") => LexemeKind::Keyword,
+            _ => continue,
+        };
+        roles.insert(start, kind);
+    }
+    roles
 }

@@ -1,5 +1,6 @@
 //! Saying why text does not parse, in the user's words, and going on to the next mistake.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use pest::Parser;
@@ -136,6 +137,8 @@ fn expectations(rules: &[Rule]) -> Vec<String> {
         };
         words.extend(phrases.iter().map(|phrase| (*phrase).to_owned()));
     }
+    let mut seen = HashSet::new();
+    words.retain(|word| seen.insert(word.clone()));
     words.sort_by_key(|word| {
         (
             word.starts_with('`'),
@@ -143,7 +146,6 @@ fn expectations(rules: &[Rule]) -> Vec<String> {
             word != "`,`",
         )
     });
-    words.dedup();
     words
 }
 

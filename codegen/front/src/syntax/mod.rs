@@ -16,7 +16,7 @@ use crate::ast;
 use crate::diagnostic::Diagnostic;
 use crate::source::FileId;
 use grammar::{Grammar, Rule};
-pub use lexemes::{Lexeme, LexemeKind, lex};
+pub use lexemes::{Lexeme, LexemeKind, has_space, lex};
 use tokens::Tokens;
 use tree::Node;
 

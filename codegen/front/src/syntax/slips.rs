@@ -96,6 +96,11 @@ impl<'a> Scene<'a> {
                 "there is no `typedef`",
                 "write `struct Name { field: u32 }`",
             ),
+            ["type", _, "=", ..] => slip(
+                first,
+                "there are no type aliases",
+                "write the type itself, or wrap it in a struct",
+            ),
             ["union", ..] => slip(
                 first,
                 "there are no unions",
@@ -291,6 +296,30 @@ impl<'a> Scene<'a> {
                 "a spec has no references or pointers",
                 "for data at an offset, write `name: Type at offset`",
             ),
+            (_, "{") if wants_type => slip(
+                found.span,
+                "fields in braces need a struct of their own",
+                "declare `struct Name { ... }`, and write `Name` here",
+            ),
+            ("if", _) if follows_type => slip(
+                before.span,
+                "`if` does not choose a type",
+                "write `match test { true => a: A, false => b: B }`, or `uint(width)` for an integer",
+            ),
+            (_, "at" | "endian" | "if" | "where")
+                if self.expects("`;`") && self.expects("`for`") =>
+            {
+                slip(
+                    found.span,
+                    format!("an element cannot have `{}`", found.text),
+                    "make the element a struct, and put the clause on its field",
+                )
+            }
+            (_, ",") if self.expects("`)`") && self.is_in_tag() => slip(
+                found.span,
+                "a `match` has one tag",
+                "combine the values, as in `a << 8 | b`, or match again in an arm's struct",
+            ),
             (_, "(") if wants_type => slip(found.span, "a spec has no tuples", "declare a struct"),
             (_, number) if wants_type && found.rule == Rule::number => slip(
                 found.span,
@@ -324,9 +353,24 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// Whether the last bracket before the mistake follows `match`.
+    fn is_in_tag(&self) -> bool {
+        let mut pairs = self.tokens.code[self.entry.start..self.found].windows(2);
+        pairs
+            .rfind(|pair| pair[1].text == "(")
+            .is_some_and(|pair| pair[0].text == "match")
+    }
+
     fn in_expression(&self) -> Option<Diagnostic> {
         let (before, found) = (self.near(-1), self.near(0));
         match found.text {
+            text if found.rule == Rule::string && matches!(before.text, "==" | "!=") => slip(
+                found.span,
+                "text cannot be compared",
+                format!(
+                    "declare the field as `[u8; 1]` to `[u8; 8]` and compare it with `b{text}`, or make it a magic"
+                ),
+            ),
             text if found.rule == Rule::string && self.item.is_some() => slip(
                 found.span,
                 "a byte string starts with `b`",

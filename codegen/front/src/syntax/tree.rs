@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use pest::iterators::Pairs;
 
-use super::{Rule, Tokens};
+use super::{Rule, Tokens, lexemes};
 use crate::ast::Name;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -31,6 +31,11 @@ impl<'a> Node<'a> {
 
     pub(super) fn text(&self) -> &'a str {
         &self.tokens.text[self.span.start..self.span.end]
+    }
+
+    /// Its text as `bytespec fmt` would space it, so that formatting does not change a message.
+    pub(super) fn standard_text(&self) -> String {
+        lexemes::standard_text(self.tokens, self.span, self.parts.clone())
     }
 
     /// The rule of the next part that is not mere punctuation.

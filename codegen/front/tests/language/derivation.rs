@@ -162,6 +162,39 @@ fn a_field_that_is_needed_to_measure_itself_stays_stored() {
 }
 
 #[test]
+fn a_field_that_says_more_than_its_places_stays_stored() {
+    for members in [
+        "n: i16, x: [u8; n] if n >= 0",
+        "n: u32, x: [u8; n] if n != 0xffff",
+        "n: u32, let is_null = n == 0xffff_ffff, x: [u8; n] if !is_null",
+        "n: u8, x: [u8; n - 8] if n > 8",
+        "n: u8, on: bool, x: [u8; n] if on && n < 200",
+        "n: u8, b: match n { 0 => end, 1..=63 => x: [u8; n], _ => pointer: u8 }",
+        "n: u16, b: match n >> 8 { 0 => x: [u8; n], _ => other }",
+        "n: u8, b: match n { 0..=9 => x: [u8; n], 10..=19 => y: [u8; n - 10], _ => z }",
+        "n: u8 where n > 0, on: bool, x: [u8; n] if on",
+        "n: u8, on: bool, x: [u8; n] if on, rows: [[u8; n]; 2]",
+    ] {
+        check(&format!("struct A {{ {members} }}"), &[]);
+    }
+}
+
+#[test]
+fn a_field_whose_default_stands_for_no_place_is_derived() {
+    for members in [
+        "n: u8, x: [u8; n] if n != 0",
+        "n: i8 where n >= 0, x: [u8; n] if n > 0",
+        "n: u8, on: bool, x: [u8; n] if on && n > 0",
+        "n: u8, b: match n { 0 => end, _ => x: [u8; n] }",
+        "n: u8, b: match n { 4 => x: u32, _ => y: [u8; ..] } within n",
+        "on: bool, n: u8 if on where n > 0, x: [u8; n] if on",
+        "on: bool, n: i8 if on else -1, x: [u8; n] if n != -1",
+    ] {
+        check(&format!("struct A {{ {members} }}"), &["n = ?"]);
+    }
+}
+
+#[test]
 fn derivation_crosses_recursive_structs() {
     let spec = accept(
         "struct List { n: u8, items: Items(n) }

@@ -12,6 +12,7 @@ crate::mistakes! {
     misspelt_field: 202, "struct A { count: u8, x: [u8; cuont] }";
     type_as_count: 202, "struct A { x: [u8; u16] }";
     variant_without_its_enum: 202, "enum Kind: u8 { End }\nstruct A { let k = End }";
+    bytes_remaining: 202, "struct A { x: [u8; remaining - 4], y: u32 }";
     it_outside_until: 202, "struct A { x: u8 where it > 0 }";
     misspelt_variant: 203, "enum Kind: u8 { Text }\nstruct A { k: Kind where k == Kind::Txet }";
     misspelt_nested_field: 203, "struct A { h: H, x: [u8; h.szie] }\nstruct H { size: u8 }";

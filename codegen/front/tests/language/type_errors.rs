@@ -4,6 +4,10 @@ crate::mistakes! {
     integer_as_condition: 301, "struct A { n: u8, x: u8 if n }";
     assignment_for_comparison: 301, "struct A { v: u8, x: u8 if v = 2 }";
     run_with_a_type: 306, "bits F: u8 { a: bool, _: 7 }";
+    run_with_an_enum: 306, "enum K: u8 { X }\nbits F: u8 { k: K, _: 7 }";
+    match_on_text: 301, r#"struct A { t: ascii within 4, b: match t { b"fmt " => x, _ => y } }"#;
+    number_of_text: 301, "struct A { n: ascii within 2, x: [u8; int(n)] }";
+    struct_as_compressed_content: 305, "struct A { z: zlib(B) }\nstruct B { x: u8 }";
     mistakes_of_types_and_of_layout_together: 306 415 302,
         "bits F: u8 { a: 1 }\nstruct A { s: utf8, x: u8 }\nstruct B { x: u8 = 256 }\nstruct C { b: [B; ..] }";
     enum_as_count: 301, "enum K: u8 { X }\nstruct A { k: K, x: [u8; k] }";

@@ -7,6 +7,11 @@ use bytespec_front::ir::{
     ValueType, VarId, VarKind,
 };
 
+/// Enough for an arm for each value of a byte.
+const MOST_HINTS: usize = 256;
+/// How many operators and `let`s a value is followed back through.
+const MOST_STEPS: usize = 16;
+
 /// A number that a made-up value chooses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Choice {
@@ -48,12 +53,18 @@ impl Hints {
             for (_, field) in item.fields() {
                 field.ty.walk(&mut |ty| match ty {
                     Type::Match(choice) => {
-                        let values = choice
-                            .arms
-                            .iter()
-                            .flat_map(|arm| &arm.pattern)
-                            .flat_map(samples);
-                        hints.add(spec, id, &choice.tag, values);
+                        let patterns = || choice.arms.iter().flat_map(|arm| &arm.pattern);
+                        let named: ValueSet =
+                            patterns().flat_map(ValueSet::intervals).copied().collect();
+                        let other = ValueSet::from(choice.tag.bounds).difference(&named);
+                        // Small numbers are tried anyway, but the patterns may take all of those.
+                        let other = other.hull().map(|hull| hull.min).filter(|&least| least > 3);
+                        hints.add(
+                            spec,
+                            id,
+                            &choice.tag,
+                            patterns().flat_map(samples).chain(other),
+                        );
                     }
                     Type::Struct { id: callee, args } => {
                         let pairs = args.iter().zip(&spec[*callee].params);
@@ -78,7 +89,7 @@ impl Hints {
     pub(super) fn of(&self, choice: Choice) -> Option<Vec<i128>> {
         self.0
             .get(&choice)
-            .map(|values| values.iter().copied().take(64).collect())
+            .map(|values| values.iter().copied().take(MOST_HINTS).collect())
     }
 
     fn note(&mut self, spec: &Spec, id: StructId, expr: &Expr) {
@@ -103,17 +114,55 @@ impl Hints {
         }
     }
 
-    fn add(
+    /// Notes the numbers that make `subject` one of `values`, as 0xC0 makes `status >> 4` 0xC.
+    fn add<'a>(
         &mut self,
-        spec: &Spec,
+        spec: &'a Spec,
         id: StructId,
-        subject: &Expr,
+        mut subject: &'a Expr,
         values: impl IntoIterator<Item = i128>,
     ) {
+        let mut values: Vec<i128> = values.into_iter().collect();
+        for _ in 0..MOST_STEPS {
+            subject = match &subject.kind {
+                ExprKind::Var(var) => match spec[id][*var].kind {
+                    VarKind::Let(member) => spec[id].member_exprs(member).pop().unwrap_or(subject),
+                    _ => break,
+                },
+                ExprKind::Binary(op, left, right) => {
+                    let Some(constant) = right.as_const() else {
+                        break;
+                    };
+                    values = values
+                        .iter()
+                        .filter_map(|&value| undo(*op, value, constant))
+                        .collect();
+                    left
+                }
+                _ => break,
+            };
+        }
         if let Some(choice) = choice(spec, id, subject) {
             self.0.entry(choice).or_default().extend(values);
         }
     }
+}
+
+/// A number that gives `result` when `op` is applied to it and `constant`.
+fn undo(op: BinaryOp, result: i128, constant: i128) -> Option<i128> {
+    use BinaryOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+    let inverse = match op {
+        Add => Sub,
+        Sub => Add,
+        Mul => Div,
+        Div => Mul,
+        Shl => Shr,
+        Shr => Shl,
+        BitXor => BitXor,
+        BitAnd | BitOr | Rem => return Some(result),
+        _ => return None,
+    };
+    inverse.apply(result, constant)
 }
 
 /// The number that an expression is no more than.

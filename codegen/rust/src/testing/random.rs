@@ -175,7 +175,11 @@ impl Scope<'_> {
                 inline,
             } => {
                 let draw = match self.hints(Choice::Var(self.id, field.var)) {
-                    Some(hints) => {
+                    Some(mut hints) => {
+                        // Bytes that are put together into a size would nearly always make it huge.
+                        if hints.is_empty() {
+                            hints.extend([0, 1, 2, 3, 4, 8, 16]);
+                        }
                         let hints = hints.into_iter().map(number);
                         quote!(rng.tag(#count, &[#(#hints),*]))
                     }

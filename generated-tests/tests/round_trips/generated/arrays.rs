@@ -166,3 +166,45 @@ fn pair_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn label_round_trips() {
+    ::bytespec::testing::Laws::<Label>::new()
+        .covering(&[
+            "Label.body = end",
+            "Label.body = text",
+            "Label.body = link",
+            "Label.note is present",
+            "Label.note is absent",
+        ])
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Label>(
+            SPEC, "Label",
+        ))
+        .check();
+}
+
+#[test]
+fn packet_round_trips() {
+    ::bytespec::testing::Laws::<Packet>::new()
+        .covering(&[
+            "Packet.body = low",
+            "Packet.body = high",
+            "Packet.body = other",
+        ])
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Packet>(
+            SPEC, "Packet",
+        ))
+        .check();
+}
+
+#[test]
+fn filled_round_trips() {
+    ::bytespec::testing::Laws::<Filled>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Filled>(
+            SPEC, "Filled",
+        ))
+        .check();
+}

@@ -253,9 +253,11 @@ fn completion_works_in_unfinished_text() {
     editor.write("didChange", &format!("{start}b: "));
     let labels = editor.labels(2, 3);
     assert!(
-        ["heads", "Head", "u32", "within", "crc32"]
-            .iter()
-            .all(|word| labels.contains(&word.to_string())),
+        [
+            "heads", "Head", "u32", "within", "crc32", "mask", "raw_utf8"
+        ]
+        .iter()
+        .all(|word| labels.contains(&word.to_string())),
         "{labels:?}"
     );
     editor.quit();

@@ -27,6 +27,15 @@ fn a_value_that_the_spec_rules_out_is_wrong_usage() {
 }
 
 #[test]
+fn the_least_size_counts_the_fields_before_a_jump() {
+    let sandbox = Sandbox::new().with("a.bspec", "struct A { a: u32, o: u16, x: cstr at o }");
+    assert_has(
+        &sandbox.run("layout a.bspec").ok(),
+        "size varies, at least 6",
+    );
+}
+
+#[test]
 fn docs_cannot_control_the_terminal() {
     let sandbox = Sandbox::new().with("a.bspec", "/// \x1b[31m\nstruct A { a: u8 }");
     assert!(

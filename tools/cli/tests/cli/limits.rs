@@ -15,6 +15,21 @@ fn work_and_memory_can_be_limited() {
 }
 
 #[test]
+fn writing_counts_only_padding() {
+    let sandbox = Sandbox::new().with(
+        "s.bspec",
+        "struct A { n: u8, _: zeros(n * 100), text: ascii }",
+    );
+    let run = |n: u8| {
+        let json = format!(r#"{{"n": {n}, "text": "{}"}}"#, "a".repeat(3000));
+        sandbox.pipe("encode - -o out --spec s.bspec --max-memory 1000", &json)
+    };
+    run(1).ok();
+    assert_eq!(sandbox.read("out").len(), 3101);
+    run(20).fails(1, "no more memory");
+}
+
+#[test]
 fn the_stack_grows_with_the_limit_on_depth() {
     let nested = [[1; 1500].as_slice(), &[0]].concat();
     let sandbox = Sandbox::new()

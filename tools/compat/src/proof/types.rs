@@ -191,7 +191,10 @@ impl<'a> Prover<'a> {
             (Encoding::Utf16, Encoding::Utf16) => self.same_order(slot.is_big, TRUE, slot.site),
             (Encoding::Ascii, Encoding::Latin1 | Encoding::Utf8 | Encoding::RawUtf8) => {}
             (old, new) if old == new => {}
-            (Encoding::Utf8, Encoding::RawUtf8) => self.give_up(slot.site, "its encoding changed"),
+            (Encoding::Utf8, Encoding::RawUtf8) => self.give_up(
+                slot.site,
+                "became `raw_utf8`, which gives U+10FF80 to U+10FFFF another meaning",
+            ),
             _ => self.fail(slot.site, "its encoding changed"),
         }
         match (&old.framing, &new.framing) {

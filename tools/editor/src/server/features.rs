@@ -18,7 +18,7 @@ const KEYWORDS: &str = "align aligned assert at big bits const else end endian e
     unsupported until use where within without";
 const TYPES: &str = "u8 u16 u24 u32 u40 u48 u56 u64 u128 i8 i16 i24 i32 i40 i48 i56 i64 i128 f32 f64 bool uint \
     int uleb128 sleb128 ascii latin1 utf8 raw_utf8 utf16 cstr zeros zlib deflate";
-const FUNCTIONS: &str = "any len max min offset_of round_up size_of sum wrapping";
+const FUNCTIONS: &str = "any len mask max min offset_of round_up size_of sum wrapping";
 
 /// A mistake in a used file is shown on the document's first `use`.
 pub(super) fn diagnostics(document: &Document, report: &Report) -> Vec<Diagnostic> {

@@ -318,14 +318,13 @@ impl<'a> Generator<'a> {
         };
         let mut letters: String = (0..length).map(|_| self.rng.lowercase()).collect();
         if text.encoding != Encoding::Ascii && length >= 2 && self.rng.bool() {
-            letters.replace_range(
-                ..if text.encoding == Encoding::Utf8 {
-                    2
-                } else {
-                    1
-                },
-                "é",
-            );
+            // One that takes as many bytes as the letters that it replaces.
+            let (replaced, letter) = match text.encoding {
+                Encoding::Utf8 => (2, "é"),
+                Encoding::RawUtf8 => (1, "\u{10ffff}"),
+                _ => (1, "é"),
+            };
+            letters.replace_range(..replaced, letter);
         }
         Some((Datum::bytes(letters.as_bytes()), format!("\"{letters}\"")))
     }
