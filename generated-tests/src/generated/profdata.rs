@@ -673,7 +673,8 @@ bits FormatWord: u64 {
     entries_only: 1,
     /// An indexed profile has a heap profile.
     heap: 1,
-    /// A function's raw counters start with a `Timestamp`, and an indexed profile has traces.
+    /// A function's raw counters start with a `Timestamp`, unless `entries_only` is set. An indexed
+    /// profile has traces.
     temporal: 1,
 }
 

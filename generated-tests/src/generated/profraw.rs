@@ -111,7 +111,8 @@ bits FormatWord: u64 {
     entries_only: 1,
     /// An indexed profile has a heap profile.
     heap: 1,
-    /// A function's raw counters start with a `Timestamp`, and an indexed profile has traces.
+    /// A function's raw counters start with a `Timestamp`, unless `entries_only` is set. An indexed
+    /// profile has traces.
     temporal: 1,
 }
 
@@ -628,7 +629,8 @@ impl FormatWord {
     /// Only the bits of `temporal`.
     pub const TEMPORAL: Self = Self(0x8000000000000000);
 
-    /// A function's raw counters start with a `Timestamp`, and an indexed profile has traces.
+    /// A function's raw counters start with a `Timestamp`, unless `entries_only` is set. An indexed
+    /// profile has traces.
     #[inline]
     pub const fn temporal(self) -> bool {
         self.0 & Self::TEMPORAL.0 != 0
