@@ -21,7 +21,7 @@ pub const TEXT_PROFILE: Target = Target {
     },
 };
 
-/// Merges the files that [`SEPARATOR`] divides the input into, on the fast path and on the general one,
+/// Merges the files that `SEPARATOR` divides the input into, on the fast path and on the general one,
 /// and then shows, writes and converts them.
 pub const MERGE: Target = Target {
     name: "merge",
