@@ -97,7 +97,7 @@ cases!(Incompatible {
     arms_swapped: "struct A { k: bool, b: match k { «true→false» => x: u8, _ => y: u8 } }" => "A.b.x: is now read as `y`",
     checksum: "struct A { a: u8, b: u8, c: u32 = crc32(«a→b»..=b) }" => "its checksum covers other bytes",
     text_that_must_now_be_valid: "struct A { a: «raw_utf8→utf8» within 4 }" => "its encoding changed",
-    mask_pattern: "struct A { a: [u8; 2], b: [u8; mask(a in «0→1»)] }" => "its count changed",
+    mask_pattern: "struct A { a: [u8; 2], b: [u8; mask(a in «0→1»)] }" => "A.b: its size changed",
     range_of_integers: "struct A { n: u8, b: [u8 for i in 0«..→..=»n] }" => "its range changed",
     text_encoding: "struct A { a: «latin1→utf8» }" => "its encoding changed",
     expression_that_can_fail: "struct A { a: u8, «→let b = 8 / a» }" => "has an expression that can fail",
