@@ -94,7 +94,7 @@ impl Release {
         assert_eq!(
             run(
                 "bytespec",
-                "dump v10-le64-fe-basic.profraw --json --path profiles[0].version"
+                "dump v10-le64-fe-basic.profraw --json --path profiles[0].format.version"
             ),
             "10\n"
         );
