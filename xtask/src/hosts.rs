@@ -89,9 +89,10 @@ pub(crate) fn run(root: &Path, host: Host) -> Result<()> {
         )
     };
     command.env(variable("LINKER"), format!("{triplet}-gcc"));
+    // Without the library path, the loader may find another build of libc, and hang.
     command.env(
         variable("RUNNER"),
-        format!("qemu-{architecture} -L /usr/{triplet}"),
+        format!("qemu-{architecture} -L /usr/{triplet} -E LD_LIBRARY_PATH=/usr/{triplet}/lib"),
     );
     // Emulation is slow, and what differs between hosts shows in the first few values.
     run_command(command.env("BYTESPEC_CASES", "2"))

@@ -15,7 +15,7 @@ const LEAST_SEEDS: u64 = 32;
 const MOST_SEEDS: u64 = 4000;
 /// The bytes that the damaged copies of one value may take in all. A value of up to 200 bytes is cut
 /// at every length, and a longer one at lengths that differ from seed to seed.
-const DAMAGE_BUDGET: usize = 20_000;
+const DAMAGE_BUDGET: u64 = 20_000;
 
 /// Some bytes, and how to read them.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ type Verdict = Result<(), String>;
 /// - Every truncation gives an error or a valid shorter value, and no change to a byte panics.
 ///
 /// A failure prints the seed, the value and the bytes. `BYTESPEC_SEED` runs that one seed again, and
-/// `BYTESPEC_CASES` sets the least number of values.
+/// `BYTESPEC_CASES` sets the least number of values. Below the usual 32, each also gets fewer damaged copies.
 pub struct Laws<'a, T: Random> {
     cases: &'a [&'a str],
     must_reach: bool,
@@ -108,7 +108,7 @@ where
     #[track_caller]
     pub fn check(&self) {
         let only = setting("BYTESPEC_SEED");
-        let least = setting("BYTESPEC_CASES").unwrap_or(LEAST_SEEDS);
+        let least = least_values();
         let mut unseen: BTreeSet<&str> = self
             .cases
             .iter()
@@ -239,7 +239,8 @@ where
             && T::SIZE.is_none_or(|size| size == bytes.len() as u64);
         same("that the size constants hold", &true, &is_in_bounds)?;
         self.check_any(sample, true)?;
-        let copies = (DAMAGE_BUDGET / bytes.len().max(1)).max(2);
+        let budget = DAMAGE_BUDGET * least_values().min(LEAST_SEEDS) / LEAST_SEEDS;
+        let copies = (budget as usize / bytes.len().max(1)).max(2);
         let step = bytes.len().div_ceil(2 * copies).max(1);
         for len in (rng.below(step as u64) as usize..bytes.len()).step_by(step) {
             let cut = Sample {
@@ -318,6 +319,10 @@ where
         }
         (self.also)(sample)
     }
+}
+
+fn least_values() -> u64 {
+    setting("BYTESPEC_CASES").unwrap_or(LEAST_SEEDS)
 }
 
 /// The number in an environment variable, if it is set.
