@@ -110,6 +110,15 @@ fn a_count_of_2_to_the_60_in_20_bytes() {
     );
 }
 
+/// Cut to 32 bits, each of these would be a valid file.
+#[test]
+fn a_length_keeps_its_high_bits_on_any_host() {
+    let (length, end) = ("0100000001000000", "the end of the input");
+    assert_refused::<Numbers>(&format!("{length} 07000000"), Truncated, "items[1]", end);
+    assert_refused::<Names>(&format!("{length} 6100"), Truncated, "items[1]", end);
+    assert_refused::<Padded>(&format!("{length} 00"), Truncated, "_", end);
+}
+
 #[test]
 fn deep_recursion() {
     let error = refusal::<Nest>(&vec![1; 100_000], Limits::new());
