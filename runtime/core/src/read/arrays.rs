@@ -283,8 +283,8 @@ impl<'a> Reader<'a> {
                         if elements.len() == elements.capacity() {
                             return Err(Error::limit("memory"));
                         }
-                        elements.push(T::decode(r, e, params)?);
-                        Ok(())
+                        // With `?`, the first field is copied apart, which misaligns the wide stores.
+                        T::decode(r, e, params).map(|element| elements.push(element))
                     },
                 )?;
                 Ok(elements)

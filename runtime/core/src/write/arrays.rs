@@ -65,6 +65,8 @@ impl Writer {
         self.each(elements, |w, element| element.store(w, e, params))
     }
 
+    // On its own, the loop has enough registers for a wide record.
+    #[inline(never)]
     fn fill_records<T: Plain>(
         &mut self,
         elements: &[T],
