@@ -50,7 +50,15 @@ fn text_of(profile: &Profile) -> Option<Vec<u8>> {
 }
 
 fn check_text(bytes: &[u8]) {
-    let Some(text) = Profile::read(bytes, &[]).ok().as_ref().and_then(text_of) else {
+    let Ok(mut profile) = Profile::read(bytes, &[]) else {
+        return;
+    };
+    // The text form has no way to name the others.
+    for trace in &mut profile.traces.sample {
+        let is_known = |md5: &u64| profile.functions.iter().any(|f| f.name.md5() == *md5);
+        trace.functions.retain(is_known);
+    }
+    let Some(text) = text_of(&profile) else {
         return;
     };
     let again = Profile::read(&text, &[]).expect("text that is written can be read");

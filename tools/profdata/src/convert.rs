@@ -85,6 +85,11 @@ fn reorder(
         let records = records.ok_or_else(|| {
             refusal("another byte order would lose the timestamps, which only the binary can place")
         })?;
+        if overlap_in_part(records) {
+            return Err(refusal(
+                "another byte order would lose counters that lie in another function's timestamp",
+            ));
+        }
         let old = bytes.clone();
         for range in records.iter().map(Record::timestamp) {
             let timestamp = Timestamp::from_bytes_as(&old[range.clone()], profile.endian)?;
@@ -93,6 +98,16 @@ fn reorder(
     }
     profile.endian = order;
     Ok(())
+}
+
+/// Records of a function that the linker kept once start at the same place, which does not count.
+fn overlap_in_part(records: &[Record]) -> bool {
+    let span = |record: &Record| (record.timestamp().start, record.counters.end);
+    let mut spans: Vec<(usize, usize)> = records.iter().map(span).collect();
+    spans.sort_unstable();
+    spans
+        .windows(2)
+        .any(|pair| pair[0].0 != pair[1].0 && pair[0].1 > pair[1].0)
 }
 
 fn check_holds(profile: &RawProfile, is_correlated: bool, version: u32) -> Result<(), Error> {

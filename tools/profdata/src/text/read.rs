@@ -76,10 +76,9 @@ impl Reader<'_> {
 
     fn bitmap(&mut self) -> Result<Vec<u8>, Error> {
         // A function's name can start with `$` too.
-        let size = |text: &[u8]| integer(text.strip_prefix(b"$")?.trim_ascii());
-        let line = self.lines.next_if(|text| size(text).is_some());
+        let line = self.lines.next_if(|text| bitmap_size(text).is_some());
         let byte = |text: &[u8]| u8::try_from(integer(text)?).ok();
-        (0..line.and_then(|line| size(line.text)).unwrap_or(0))
+        (0..line.and_then(|line| bitmap_size(line.text)).unwrap_or(0))
             .map(|_| self.lines.parse("a bitmap byte", byte))
             .collect()
     }
@@ -205,6 +204,17 @@ impl Line<'_> {
         let message = format!("line {number}: expected {expected}, found `{found:.60}`");
         Error::new(ErrorKind::Corrupt, message)
     }
+}
+
+/// Whether this reader would take a line for the name of a function, wherever it stands.
+pub(super) fn is_name(line: &[u8]) -> bool {
+    Lines::new(line).peek().map(|first| first.text) == Some(line)
+        && !line.starts_with(b":")
+        && decimal(line).or_else(|| bitmap_size(line)).is_none()
+}
+
+fn bitmap_size(text: &[u8]) -> Option<u64> {
+    integer(text.strip_prefix(b"$")?.trim_ascii())
 }
 
 fn decimal(text: &[u8]) -> Option<u64> {

@@ -1,25 +1,30 @@
 use std::io::{self, Write};
 
 use super::UNKNOWN_TARGET;
-use crate::name::NameIndex;
+use super::read::is_name;
+use crate::name::{Name, NameIndex};
 use crate::profile::{Flags, Function, Profile, Traces, ValueKind, ValueSites};
 
 impl Profile {
-    /// Writes the text form, which has no room for binary IDs or a heap profile.
+    /// Writes the text form, which has no room for binary IDs or a heap profile. A temporal trace only
+    /// names the functions that the profile has.
     ///
     /// # Errors
     ///
-    /// Besides those of `out`, if a function's name would not read back as one, such as a name with a
+    /// Besides those of `out`, if a name would not read back as one, such as a name with a
     /// line break. Nothing is written then.
     pub fn write_text(&self, mut out: impl Write) -> io::Result<()> {
-        let mut functions: Vec<&Function> = self.functions.iter().collect();
-        if let Some(odd) = functions.iter().find(|f| !fits_a_line(f.name.as_bytes())) {
-            let message = format!("the text form cannot hold a function named `{}`", odd.name);
+        let names = NameIndex::of(self);
+        if let Some(odd) = self.name_unfit_for_text(&names) {
+            let message = format!(
+                "the text form cannot hold the name `{}`",
+                odd.escape_ascii()
+            );
             return Err(io::Error::new(io::ErrorKind::InvalidData, message));
         }
+        let mut functions: Vec<&Function> = self.functions.iter().collect();
         functions.sort_by_key(|&function| (function.name.as_bytes(), function.hash));
 
-        let names = NameIndex::of(self);
         write_flags(&mut out, self.flags)?;
         if self.flags.temporal {
             write_traces(&mut out, &self.traces, &names)?;
@@ -28,11 +33,15 @@ impl Profile {
             .into_iter()
             .try_for_each(|function| write_function(&mut out, function, &names))
     }
-}
 
-fn fits_a_line(name: &[u8]) -> bool {
-    name.first().is_some_and(|&first| first != b'#')
-        && memchr::memchr2(b'\n', b'\r', name).is_none()
+    fn name_unfit_for_text<'a>(&'a self, names: &NameIndex<'a>) -> Option<&'a [u8]> {
+        let functions = self.functions.iter().map(|function| &function.name);
+        let mut all = functions.chain(&self.vtable_names).map(Name::as_bytes);
+        let traced = self.traces.sample.iter().flat_map(|trace| &trace.functions);
+        let mut traced = traced.filter_map(|&function| names.get(function));
+        all.find(|name| !is_name(name))
+            .or_else(|| traced.find(|name| name.contains(&b',')))
+    }
 }
 
 fn write_flags(out: &mut impl Write, flags: Flags) -> io::Result<()> {
@@ -79,7 +88,8 @@ fn write_traces(out: &mut impl Write, traces: &Traces, names: &NameIndex) -> io:
             out.write_all(names.get(function).unwrap_or_default())?;
             out.write_all(b",")?;
         }
-        writeln!(out)?;
+        // A reader skips a blank line.
+        writeln!(out, "{}", if trace.functions.is_empty() { "," } else { "" })?;
     }
     writeln!(out)
 }

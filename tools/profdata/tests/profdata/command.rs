@@ -207,6 +207,18 @@ fn the_flag_beats_the_environment_which_beats_the_default() {
 }
 
 #[test]
+fn a_traced_function_that_text_cannot_name_is_reported() {
+    let scratch = scratch();
+    scratch.write(
+        "traced",
+        lines(":temporal_prof_traces 1 1 1 f,gone f 1 1 1"),
+    );
+    scratch
+        .ours("merge --text traced")
+        .says(0, &["leaves out 1 of the traced functions"]);
+}
+
+#[test]
 fn names_cannot_control_the_terminal_through_a_warning() {
     let scratch = scratch();
     scratch.write(

@@ -1,5 +1,7 @@
 //! Raw profiles in other versions and byte orders.
 
+use bytespec::prelude::*;
+use bytespec_formats::profraw::RawFile;
 use bytespec_profdata::{ByteOrder, ConvertOptions, ErrorKind, Format, Profile, convert};
 
 use crate::{merged_text, sample};
@@ -88,4 +90,12 @@ fn what_cannot_be_converted_is_refused() {
         kind("v10-le64-ir-values.profraw", 12),
         ErrorKind::Unsupported
     );
+}
+
+#[test]
+fn counters_in_a_timestamp_cannot_change_their_byte_order() {
+    let mut file = RawFile::from_bytes(&sample("v10-le64-ir-temporal-blockcov.profraw")).unwrap();
+    file.profiles[0].records[0].num_counters += 8;
+    let error = convert(&file.to_bytes().unwrap(), &options(10, ByteOrder::Big)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::WouldLoseData);
 }

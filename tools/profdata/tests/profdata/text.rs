@@ -92,11 +92,23 @@ fn a_mistake_is_reported_with_its_line() {
 
 #[test]
 fn a_name_that_would_not_read_back_is_refused() {
-    let mut profile = Profile::default();
-    profile
-        .functions
-        .push(Function::new(Name::new("a\n1"), 1, vec![1]));
+    let traced = b":temporal_prof_traces\n1\n1\n1\nf\nf\n1\n1\n1\n";
+    for name in ["a\n1", "", "#a", " a", ":ir", "2", "$1", "\u{feff}a", "a,b"] {
+        let mut profile = Profile::read(traced, &[]).unwrap();
+        let name = Name::new(name);
+        profile.traces.sample[0].functions.push(name.md5());
+        profile.functions.push(Function::new(name, 1, vec![1]));
+        let mut text = Vec::new();
+        let error = profile.write_text(&mut text).unwrap_err();
+        assert!(error.to_string().contains("cannot hold the name"));
+        assert!(text.is_empty());
+    }
+}
+
+#[test]
+fn an_empty_trace_does_not_swallow_the_next_line() {
+    let profile = Profile::read(b":temporal_prof_traces\n1\n1\n1\n,\nf\n1\n1\n1\n", &[]).unwrap();
     let mut text = Vec::new();
-    assert!(profile.write_text(&mut text).is_err());
-    assert!(text.is_empty());
+    profile.write_text(&mut text).unwrap();
+    assert_eq!(Profile::read(&text, &[]).unwrap(), profile);
 }

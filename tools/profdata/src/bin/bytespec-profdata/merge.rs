@@ -190,9 +190,7 @@ fn write(args: &Args, mut profile: Profile) -> Result<()> {
         profile.drop_unused_functions();
     }
     if args.text {
-        if profile.heap.is_some() {
-            report("warning", "the text form leaves out the heap profile");
-        }
+        report_what_text_leaves_out(&profile);
         return files::write_text(&args.output, |out| profile.write_text(out));
     }
 
@@ -218,6 +216,30 @@ fn write(args: &Args, mut profile: Profile) -> Result<()> {
     // The program is about to end, and freeing each function would take a tenth of a small merge.
     let file = ManuallyDrop::new(profile.into_indexed_value(version)?);
     files::write_binary(&args.output, &file.to_bytes()?)
+}
+
+fn report_what_text_leaves_out(profile: &Profile) {
+    if profile.heap.is_some() {
+        report("warning", "the text form leaves out the heap profile");
+    }
+    let traced = profile
+        .traces
+        .sample
+        .iter()
+        .flat_map(|trace| &trace.functions);
+    let mut nameless: HashSet<u64> = traced.copied().collect();
+    for function in &profile.functions {
+        nameless.remove(&function.name.md5());
+    }
+    if !nameless.is_empty() {
+        report(
+            "warning",
+            format_args!(
+                "the text form leaves out {} of the traced functions, since they have no record",
+                nameless.len()
+            ),
+        );
+    }
 }
 
 fn filter(args: &Args, profile: &mut Profile) {
