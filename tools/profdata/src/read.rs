@@ -62,7 +62,8 @@ impl Form {
     }
 }
 
-fn looks_like_text(start: &[u8]) -> bool {
+pub(crate) fn looks_like_text(bytes: &[u8]) -> bool {
+    let start = &bytes[..bytes.len().min(8)];
     // The last character may be cut short.
     let is_utf8 = str::from_utf8(start)
         .err()

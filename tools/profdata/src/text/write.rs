@@ -4,6 +4,7 @@ use super::UNKNOWN_TARGET;
 use super::read::is_name;
 use crate::name::{Name, NameIndex};
 use crate::profile::{Flags, Function, Profile, Traces, ValueKind, ValueSites};
+use crate::read::looks_like_text;
 
 impl Profile {
     /// Writes the text form, which has no room for binary IDs or a heap profile. A temporal trace only
@@ -25,6 +26,11 @@ impl Profile {
         let mut functions: Vec<&Function> = self.functions.iter().collect();
         functions.sort_by_key(|&function| (function.name.as_bytes(), function.hash));
 
+        if let Some(first) = functions.first()
+            && !looks_like_text(&[first.name.as_bytes(), b"\n"].concat())
+        {
+            writeln!(out, "# This line lets a reader recognise text.")?;
+        }
         write_flags(&mut out, self.flags)?;
         if self.flags.temporal {
             write_traces(&mut out, &self.traces, &names)?;

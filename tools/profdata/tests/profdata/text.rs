@@ -112,3 +112,11 @@ fn an_empty_trace_does_not_swallow_the_next_line() {
     profile.write_text(&mut text).unwrap();
     assert_eq!(Profile::read(&text, &[]).unwrap(), profile);
 }
+
+#[test]
+fn text_is_recognised_even_if_its_first_name_is_not_utf8() {
+    let profile = Profile::read(b"# comment\ncaf\xe9\n1\n1\n1\n", &[]).unwrap();
+    let mut text = Vec::new();
+    profile.write_text(&mut text).unwrap();
+    assert_eq!(Profile::read(&text, &[]).unwrap(), profile);
+}
