@@ -35,9 +35,10 @@ pub(crate) enum Form {
     Empty,
 }
 
+const MAGIC_SIZE: usize = 8;
+
 impl Form {
     pub(crate) fn of(bytes: &[u8]) -> Result<Self, Error> {
-        const MAGIC_SIZE: usize = 8;
         let start = &bytes[..bytes.len().min(MAGIC_SIZE)];
         // Given only a magic, the reader that it belongs to asks for more, and the others object.
         let accepts = |error: Option<bytespec::Error>| {
@@ -63,7 +64,7 @@ impl Form {
 }
 
 pub(crate) fn looks_like_text(bytes: &[u8]) -> bool {
-    let start = &bytes[..bytes.len().min(8)];
+    let start = &bytes[..bytes.len().min(MAGIC_SIZE)];
     // The last character may be cut short.
     let is_utf8 = str::from_utf8(start)
         .err()
