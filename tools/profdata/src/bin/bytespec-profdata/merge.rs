@@ -140,6 +140,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 /// Returns the sum of the good inputs, and the number of bad ones.
 fn merge(args: &Args, inputs: &[Input]) -> Result<(Profile, usize)> {
+    keep_freed_memory();
     let mut options = MergeOptions::default();
     options.binaries = args.binaries.load()?;
     options.profiled_binaries = args.binaries.load_profiled()?;
@@ -180,6 +181,12 @@ fn merge(args: &Args, inputs: &[Input]) -> Result<(Profile, usize)> {
     });
     progress.finish_and_clear();
     Ok((merger.finish(), bad))
+}
+
+/// glibc gives large blocks back to the kernel, and each step of a merge would fault them in again.
+/// Once it has freed a block of some size, up to 32 MiB, it keeps smaller ones. This one is never touched.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
 
 fn write(args: &Args, mut profile: Profile) -> Result<()> {
