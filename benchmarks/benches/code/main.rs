@@ -100,9 +100,9 @@ fn warm_the_heap() {
 fn main() {
     warm_the_heap();
     let mut criterion = Criterion::default()
-        .warm_up_time(Duration::from_millis(20))
-        .measurement_time(Duration::from_millis(200))
-        .sample_size(100)
+        .warm_up_time(Duration::from_millis(10))
+        .measurement_time(Duration::from_millis(60))
+        .sample_size(30)
         .nresamples(1001)
         .configure_from_args();
     compare!(criterion, records: hand::records, generated::records, derived::records, executor::records,

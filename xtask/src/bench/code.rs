@@ -11,7 +11,7 @@ use crate::process::{cargo, run_command};
 
 const RECORDS: f64 = 4096.0;
 /// The cores may be shared, so each time is the least of several rounds over all contenders.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 12;
 const CONTENDERS: [&str; 7] = [
     "spec", "derive", "runtime", "executor", "zerocopy", "binrw", "deku",
 ];
