@@ -2,13 +2,14 @@
 
 use bytespec::prelude::*;
 use bytespec_formats::profraw::{
-    DataRecord, DataRecordParams, RawFile, RawFileView, RawMagic, RawProfile, RawProfileCounters,
-    RawProfileView, Timestamp,
+    Counts, DataRecord, DataRecordParams, RawFile, RawFileView, RawMagic, RawProfile,
+    RawProfileCounters, RawProfileView, Timestamp,
 };
 
+use crate::build::build;
 use crate::error::{Error, ErrorKind};
 use crate::name::ChunkCache;
-use crate::raw::{Addressing, Layout, Module, Record, Values, has_timestamps};
+use crate::raw::{Addressing, Layout, Module, Record, Values, counters, has_timestamps};
 use crate::read::{Form, explain_version};
 
 /// What [`convert`] changes.
@@ -78,7 +79,10 @@ fn reorder(
     records: Option<&[Record]>,
     order: ByteOrder,
 ) -> Result<(), Error> {
-    // Timestamps among one-byte counters are the only numbers that the spec cannot place.
+    if let (RawProfileCounters::Words(words), Some(records)) = (&mut profile.counters, records) {
+        *words = reordered_words(std::mem::take(words), records, profile.endian, order)?;
+    }
+    // The spec cannot place timestamps among one-byte counters.
     if let RawProfileCounters::Bytes(bytes) = &mut profile.counters
         && has_timestamps(profile.format)
     {
@@ -98,6 +102,28 @@ fn reorder(
     }
     profile.endian = order;
     Ok(())
+}
+
+/// On Windows, counters start some bytes into their section, and so straddle the spec's words.
+fn reordered_words(
+    words: Vec<u64>,
+    records: &[Record],
+    old: ByteOrder,
+    new: ByteOrder,
+) -> Result<Vec<u64>, Error> {
+    const WORD: usize = size_of::<u64>();
+    let mut shifts = records.iter().map(|record| record.counters.start % WORD);
+    let shift = shifts.next().unwrap_or(0);
+    if shifts.any(|other| other != shift) {
+        return Err(refusal(
+            "another byte order would lose counters that are not aligned with the others",
+        ));
+    }
+    let mut bytes = build!(Counts { counts: words }).to_bytes_as(old)?;
+    bytes[shift..]
+        .chunks_exact_mut(WORD)
+        .for_each(<[u8]>::reverse);
+    Ok(counters::words(&bytes, new).collect())
 }
 
 /// Records of a function that the linker kept once start at the same place, which does not count.

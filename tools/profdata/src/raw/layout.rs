@@ -135,12 +135,6 @@ impl Placement {
                 counter_offset.cast_signed()
             )
         })?;
-        // The size is a power of two.
-        if range.start & (counters.size() - 1) != 0 {
-            return Err(format!(
-                "its counters start in the middle of one, at offset {counter_offset} of their section"
-            ));
-        }
         if has_timestamp {
             range.start += Timestamp::ALLOCATED_SIZE;
         }

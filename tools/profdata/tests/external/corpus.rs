@@ -6,6 +6,7 @@ use std::path::Path;
 use bytespec::prelude::*;
 use bytespec_formats::profdata::IndexedProfile;
 use bytespec_formats::profraw::RawFile;
+use bytespec_profdata::{ConvertOptions, Profile, convert};
 
 use crate::common::Scratch;
 use crate::{files, stem};
@@ -67,6 +68,21 @@ fn each_raw_file_is_rewritten_byte_for_byte() {
             RawFile::from_bytes(&bytes).unwrap().to_bytes().unwrap() == bytes,
             "{path:?}"
         );
+    }
+}
+
+#[test]
+fn each_raw_file_keeps_its_counts_in_either_byte_order() {
+    let paths = files(&["profraw", "public"], "profraw");
+    for path in paths.iter().filter(|path| stem(path) != MISLABELLED) {
+        let bytes = fs::read(path).unwrap();
+        let functions = |bytes: &[u8]| Profile::read(bytes, &[]).unwrap().functions;
+        for order in [ByteOrder::Little, ByteOrder::Big] {
+            let mut options = ConvertOptions::default();
+            options.endian = Some(order);
+            let converted = convert(&bytes, &options).unwrap();
+            assert!(functions(&converted) == functions(&bytes), "{path:?}");
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Raw profiles in other versions and byte orders.
 
 use bytespec::prelude::*;
-use bytespec_formats::profraw::RawFile;
+use bytespec_formats::profraw::{RawFile, RawProfileCounters};
 use bytespec_profdata::{ByteOrder, ConvertOptions, ErrorKind, Format, Profile, convert};
 
 use crate::{merged_text, sample};
@@ -97,5 +97,29 @@ fn counters_in_a_timestamp_cannot_change_their_byte_order() {
     let mut file = RawFile::from_bytes(&sample("v10-le64-ir-temporal-blockcov.profraw")).unwrap();
     file.profiles[0].records[0].num_counters += 8;
     let error = convert(&file.to_bytes().unwrap(), &options(10, ByteOrder::Big)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::WouldLoseData);
+}
+
+#[test]
+fn unaligned_counters_keep_their_values_in_another_byte_order() {
+    let original = sample("v10-le64-fe-basic.profraw");
+    let mut file = RawFile::from_bytes(&original).unwrap();
+    let profile = &mut file.profiles[0];
+    let RawProfileCounters::Words(words) = &mut profile.counters else {
+        panic!("the sample has one-byte counters");
+    };
+    // As on Windows, they start 7 bytes into their section.
+    let padded = [&[0], &words[..], &[0]].concat();
+    *words = padded
+        .windows(2)
+        .map(|pair| pair[0] >> 8 | pair[1] << 56)
+        .collect();
+    profile.counters_delta = profile.counters_delta.wrapping_sub(7);
+    let big = options(10, ByteOrder::Big);
+    let converted = convert(&file.to_bytes().unwrap(), &big).unwrap();
+    assert_eq!(merged_text(&converted), merged_text(&original));
+
+    file.profiles[0].records[0].counter_ptr += 1;
+    let error = convert(&file.to_bytes().unwrap(), &big).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::WouldLoseData);
 }

@@ -75,8 +75,6 @@ fn a_message_names_the_section_and_the_offset() {
         message(&stray)
             .starts_with("corrupt: `profiles[0].records[1]` at offset 224: its 1 counters")
     );
-    let askew = edited(name, |profile| profile.records[0].counter_ptr += 1);
-    assert!(message(&askew).contains("start in the middle of one, at offset 1 "));
     let stray = edited(name, |profile| profile.records[0].num_bitmap_bytes = 99);
     assert!(message(&stray).contains("its 99 bitmap bytes"));
     let nameless = edited(name, |profile| profile.records[0].name_md5 = 1);
