@@ -19,20 +19,22 @@ const TESTED: [&str; 3] = ["bytespec", "bytespec-executor", "generated-tests"];
 pub(crate) enum Host {
     /// s390x, under QEMU.
     BigEndian,
-    /// i686, under QEMU.
+    /// i686, which x86-64 runs directly.
     #[value(name = "32-bit")]
     Narrow,
     /// A Cortex-M4 with no allocator. It is only built for.
     BareMetal,
 }
 
-/// An emulated Linux.
-struct Emulated {
+/// A Linux that tests can run on.
+struct Cross {
     target: &'static str,
     /// The name of its cross tools and of their folder.
     triplet: &'static str,
-    /// Its name to QEMU and to Debian.
+    /// Its name to Debian.
     architecture: &'static str,
+    /// What starts its programs, with the cross libc and no other.
+    runner: &'static str,
 }
 
 pub(crate) fn run(root: &Path, host: Host) -> Result<()> {
@@ -43,20 +45,23 @@ pub(crate) fn run(root: &Path, host: Host) -> Result<()> {
         command.env("CARGO_TARGET_DIR", root.join("target/other-hosts"));
         command
     };
-    let Emulated {
+    let Cross {
         target,
         triplet,
         architecture,
+        runner,
     } = match host {
-        Host::BigEndian => Emulated {
+        Host::BigEndian => Cross {
             target: "s390x-unknown-linux-gnu",
             triplet: "s390x-linux-gnu",
             architecture: "s390x",
+            runner: "qemu-s390x -L /usr/s390x-linux-gnu",
         },
-        Host::Narrow => Emulated {
+        Host::Narrow => Cross {
             target: "i686-unknown-linux-gnu",
             triplet: "i686-linux-gnu",
             architecture: "i386",
+            runner: "/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib",
         },
         Host::BareMetal => {
             let mut command = build(&[
@@ -89,11 +94,7 @@ pub(crate) fn run(root: &Path, host: Host) -> Result<()> {
         )
     };
     command.env(variable("LINKER"), format!("{triplet}-gcc"));
-    // Without the library path, the loader may find another build of libc, and hang.
-    command.env(
-        variable("RUNNER"),
-        format!("qemu-{architecture} -L /usr/{triplet} -E LD_LIBRARY_PATH=/usr/{triplet}/lib"),
-    );
+    command.env(variable("RUNNER"), runner);
     // Emulation is slow, and what differs between hosts shows in the first few values.
     run_command(command.env("BYTESPEC_CASES", "2"))
 }

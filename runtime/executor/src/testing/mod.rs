@@ -7,8 +7,10 @@ mod parts;
 mod trees;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::sync::{Mutex, PoisonError};
 
 use bytespec::__v1::Checks;
 use bytespec::testing::{Describe, Random, Rng, Sample, Tree, Viewed};
@@ -118,7 +120,7 @@ impl<T: Generated> Engines<T> {
     /// If the spec does not compile.
     pub fn new(sources: &[(&str, &str)], name: &str) -> Self {
         Self {
-            spec: Spec::from_sources(sources).unwrap_or_else(|report| panic!("{report}")),
+            spec: compiled_once(sources),
             name: name.to_owned(),
             generated: PhantomData,
         }
@@ -292,4 +294,15 @@ fn check_json(format: &Format, bytes: &[u8], value: Option<&Value>) -> Verdict {
     written.map_or(Ok(()), |written| {
         same("the bytes from JSON", &Ok(written), &encoded)
     })
+}
+
+/// Each type of a spec has a test, and compiling the spec would take most of its time.
+fn compiled_once(sources: &[(&str, &str)]) -> Spec {
+    static SPECS: Mutex<BTreeMap<Vec<(String, String)>, Spec>> = Mutex::new(BTreeMap::new());
+    let key = sources
+        .iter()
+        .map(|&(name, text)| (name.into(), text.into()));
+    let compile = || Spec::from_sources(sources).unwrap_or_else(|report| panic!("{report}"));
+    let mut specs = SPECS.lock().unwrap_or_else(PoisonError::into_inner);
+    specs.entry(key.collect()).or_insert_with(compile).clone()
 }
