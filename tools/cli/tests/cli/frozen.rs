@@ -6,7 +6,7 @@ use crate::support::{Sandbox, files_in, repository};
 
 #[test]
 fn frozen_specs_compile_and_frozen_dumps_give_their_files() {
-    let (frozen, sandbox) = (repository().join("frozen-tests"), Sandbox::new());
+    let (frozen, sandbox) = (repository().join("tests/frozen"), Sandbox::new());
     let mut names = Vec::new();
     for path in [
         files_in(&frozen.join("specs")),

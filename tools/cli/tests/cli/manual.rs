@@ -18,11 +18,11 @@ fn the_examples_print_what_the_tutorial_says() {
     let sandbox = Sandbox::new()
         .with(
             "samples/beep.wav",
-            include_bytes!("../../../../doc-tests/samples/beep.wav"),
+            include_bytes!("../../../../tests/docs/samples/beep.wav"),
         )
         .with(
             "specs/wave.bspec",
-            include_str!("../../../../doc-tests/specs/wave.bspec"),
+            include_str!("../../../../tests/docs/specs/wave.bspec"),
         );
     // The drafts name their files in their first lines.
     for block in tutorial.split("```bspec\n// ").skip(1) {

@@ -120,7 +120,7 @@ fn rust(root: &Path, _: &Path, out: &Path) -> Result<()> {
         .join(host)
         .join("debug/bytespec-profdata");
 
-    let mut samples = profiles(&root.join("tools/profdata/tests/samples"))?;
+    let mut samples = profiles(&root.join("tools/llvm/profdata/tests/samples"))?;
     samples.retain(|path| {
         path.extension()
             .is_some_and(|extension| extension == "profraw")
