@@ -2,13 +2,14 @@
 
 #![forbid(unsafe_code)]
 
+mod api;
 mod bench;
 mod generate;
 mod hosts;
 mod outputs;
 mod process;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
@@ -20,6 +21,12 @@ enum Command {
         /// Changes nothing, and fails if anything would change.
         #[arg(long)]
         check: bool,
+    },
+    /// Checks that each library still has the public API that was released.
+    Api {
+        /// Adds the API of the release in this folder to `tests/frozen/api` instead.
+        #[arg(long, value_name = "FOLDER")]
+        record: Option<PathBuf>,
     },
     /// Runs the benchmarks, and prints each ratio.
     Bench {
@@ -39,6 +46,10 @@ fn main() -> std::process::ExitCode {
         .expect("xtask is a folder of the workspace");
     let result = match Command::parse() {
         Command::Gen { check } => generate::run(root, check),
+        Command::Api { record: None } => api::check(root),
+        Command::Api {
+            record: Some(source),
+        } => api::record(root, &source),
         Command::Bench { suites } => bench::run(root, &suites),
         Command::Host { host } => hosts::run(root, host),
     };
