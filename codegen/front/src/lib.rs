@@ -25,9 +25,10 @@ mod lower;
 mod plan;
 mod report;
 pub mod source;
-mod spelling;
+pub mod spelling;
 mod syntax;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 pub use load::{Fallback, Files, Folder, Loader};
@@ -91,10 +92,25 @@ pub fn check_with_growable(
 ) -> Result<ir::Spec, Report> {
     let (mut spec, mut diagnostics) = lower::run(files, growable);
     spec.sources = sources;
-    diagnostics.extend(analysis::run(&mut spec));
+    diagnostics.extend(finish(&mut spec));
     if diagnostics.is_empty() {
         Ok(spec)
     } else {
         Err(Report::new(spec.sources, diagnostics))
     }
+}
+
+/// Analyses and plans a lowered spec, and returns its mistakes in the order of their places.
+fn finish(spec: &mut ir::Spec) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    let graph = analysis::graph::Graph::new(spec);
+    analysis::run(spec, &graph, &mut errors);
+    plan::build(spec, &graph, &mut errors);
+
+    // A mistake in an inlined struct is found again wherever it is inlined.
+    let place = |error: &Diagnostic| error.labels.first().map(|label| label.span);
+    let mut seen = HashSet::new();
+    errors.retain(|error| seen.insert((error.code, place(error))));
+    errors.sort_by_key(place);
+    errors
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use crate::ast::{self, ItemKind, MAX_DEPTH};
 use crate::diagnostic::Diagnostic;
+use crate::report::Report;
 use crate::source::{FileId, SourceFile, Sources, Span};
-use crate::{Report, codes, syntax};
+use crate::{codes, syntax};
 
 const MAX_FILE_MIB: u64 = 16;
 const MAX_FILES: usize = 4096;

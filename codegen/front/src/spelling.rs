@@ -1,12 +1,9 @@
-//! Guesses at what a name that is not known was meant to be.
+//! Guesses at what a name that is not known was meant to be. **Unstable.**
 
 use crate::diagnostic::Diagnostic;
 
 /// The candidate that is a slip of the fingers away from `name`.
-pub(crate) fn closest<'a>(
-    name: &str,
-    candidates: impl Iterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = name.to_ascii_lowercase();
     let allowed = (name.len() / 3).clamp(usize::from(name.len() > 1), 4);
     let is_near = |other: &&str| {
@@ -22,6 +19,25 @@ pub(crate) fn closest<'a>(
         .min()
         .filter(|best| best.0 <= allowed)
         .map(|best| best.1)
+}
+
+/// What to say after an unknown name: "did you mean" with the [`closest`] known one, or else the first few.
+pub fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let known: Vec<&str> = known.into_iter().collect();
+    match closest(unknown, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "there are none".to_owned(),
+        None => {
+            let listed = known[..known.len().min(MOST_LISTED)].join("`, `");
+            let more = if known.len() > MOST_LISTED {
+                ", ..."
+            } else {
+                ""
+            };
+            format!("expected one of `{listed}`{more}")
+        }
+    }
 }
 
 /// Adds "did you mean" if one of the candidates is close to `name`.

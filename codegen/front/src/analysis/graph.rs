@@ -33,7 +33,7 @@ fn parts_of(item: &Struct) -> Vec<StructId> {
 }
 
 impl Graph {
-    pub(super) fn new(spec: &Spec) -> Self {
+    pub(crate) fn new(spec: &Spec) -> Self {
         let count = spec.structs.len();
         let parts: Vec<_> = spec.structs.iter().map(parts_of).collect();
         let mut holders = vec![Vec::new(); count];

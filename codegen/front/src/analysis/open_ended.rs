@@ -1,7 +1,7 @@
 //! Types that run to the end of their region, and where they may stand.
 
-use super::cases::Findings;
 use super::code;
+use super::findings::Findings;
 use super::graph::Graph;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{

@@ -1,6 +1,6 @@
 //! Writes what is known into the IR.
 
-use super::cases::Findings;
+use super::findings::Findings;
 use super::number::Number;
 use crate::ir::{
     Array, Expr, ExprKind, ExtentUsage, Member, MemberId, MemberKind, Sizes, Spec, Type, ValueType,

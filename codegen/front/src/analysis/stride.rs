@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::cases::Findings;
+use super::findings::Findings;
 use super::graph::Graph;
 use super::number::Number;
 use super::record::each_array;

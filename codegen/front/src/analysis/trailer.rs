@@ -1,7 +1,7 @@
 //! How a reader finds a trailer.
 
-use super::cases::Findings;
 use super::code;
+use super::findings::Findings;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Field, Member, MemberKind, Order, Placement, Role, Scalar, Spec, Type};
 

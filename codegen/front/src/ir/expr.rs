@@ -2,7 +2,8 @@
 //!
 //! Arithmetic is on 128-bit signed integers. A `bool` is 0 or 1, and an enum is its number.
 
-use super::{BitsId, EnumId, ExtentId, Interval, MemberId, StructId, ValueSet, VarId};
+use super::ids::{BitsId, EnumId, ExtentId, MemberId, StructId, VarId};
+use super::values::{Interval, ValueSet};
 use crate::source::Span;
 
 /// What an expression sees of a value.

@@ -1,6 +1,8 @@
 //! What a struct is made of.
 
-use super::{Expr, ExtentId, Mark, MemberId, Type, VarId};
+use super::expr::{Expr, Mark};
+use super::ids::{ExtentId, MemberId, VarId};
+use super::types::Type;
 use crate::source::Span;
 
 /// One item between a struct's braces.

@@ -4,6 +4,7 @@
 //! struct carries the steps that read and write it. A back end looks things up and cannot fail.
 
 mod expr;
+mod ids;
 mod member;
 mod plan;
 mod types;
@@ -11,6 +12,7 @@ mod values;
 mod walk;
 
 pub use expr::*;
+pub use ids::*;
 pub use member::*;
 pub use plan::*;
 pub use types::*;
@@ -18,12 +20,8 @@ pub use values::*;
 
 use crate::source::{Sources, Span};
 
-macro_rules! ids {
-    ($($(#[$doc:meta])* $id:ident: $owner:ident.$list:ident -> $item:ident;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $id(pub usize);
-
+macro_rules! lookups {
+    ($($id:ident: $owner:ident.$list:ident -> $item:ident;)*) => {$(
         impl std::ops::Index<$id> for $owner {
             type Output = $item;
 
@@ -40,18 +38,12 @@ macro_rules! ids {
     )*};
 }
 
-ids! {
-    /// A position in [`Spec::structs`].
+lookups! {
     StructId: Spec.structs -> Struct;
-    /// A position in [`Spec::enums`].
     EnumId: Spec.enums -> Enum;
-    /// A position in [`Spec::bits`].
     BitsId: Spec.bits -> Bits;
-    /// A position in [`Struct::vars`].
     VarId: Struct.vars -> Var;
-    /// A position in [`Struct::members`].
     MemberId: Struct.members -> Member;
-    /// A position in [`Struct::extents`].
     ExtentId: Struct.extents -> Extent;
 }
 
@@ -96,17 +88,6 @@ impl Spec {
             .position(|item| item.name.text == name)
             .map(StructId)
     }
-}
-
-/// A declared name.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Name {
-    /// The name as written.
-    pub text: String,
-    /// Where the name stands.
-    pub span: Span,
-    /// The `///` comment, without the slashes and the one space after them. Lines end in `\n`.
-    pub docs: String,
 }
 
 /// `const NAME = value;`

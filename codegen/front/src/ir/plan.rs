@@ -1,7 +1,7 @@
 //! The steps that read and write a struct. Every back end follows the same ones, so they all meet
 //! the same error first.
 
-use super::{ExtentId, MemberId, VarId};
+use super::ids::{ExtentId, MemberId, VarId};
 
 /// Neighbouring members of constant size, which share one bounds check.
 ///

@@ -1,6 +1,8 @@
 //! How values are encoded.
 
-use super::{BitsId, EnumId, Expr, ExtentId, Interval, MemberId, Name, StructId, ValueSet, VarId};
+use super::expr::Expr;
+use super::ids::{BitsId, EnumId, ExtentId, MemberId, Name, StructId, VarId};
+use super::values::{Interval, ValueSet};
 
 /// An integer of fixed width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,11 +1,14 @@
 //! Names in expressions, and the fields of other structs.
 
-use super::body::{Body, Lowerer, Stage};
+use super::body::{Lowerer, Stage};
 use super::checksum::is_checksum;
+use super::facts::Facts;
+use super::failure::{Failure, Lowered, mistake};
 use super::field::magic_of;
-use super::scalar::Facts;
+use super::globals::Item;
+use super::partial::Body;
 use super::shape::{Binding, Scope};
-use super::{Failure, Item, Lowered, build, flatten, linear, mistake};
+use super::{build, flatten, linear};
 use crate::ast::{self, MAX_DEPTH, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;

@@ -1,10 +1,11 @@
 //! The arguments of a struct.
 
 use super::body::Lowerer;
-use super::params::ParamType;
+use super::build;
+use super::facts::ParamType;
+use super::failure::{Failure, Lowered, mistake};
 use super::shape::Binding;
 use super::types::Context;
-use super::{Failure, Lowered, build, mistake};
 use crate::ast::{self, Name};
 use crate::codes;
 use crate::ir::{Expr, ExtentId, StructId, ValueSet, ValueType, VarKind};

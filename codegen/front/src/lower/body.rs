@@ -1,70 +1,19 @@
 //! Lowering the members of one struct.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::flatten::Flattened;
-use super::scalar::Facts;
+use super::facts::Facts;
+use super::failure::{Failure, Lowered, Mistakes, mistake};
+use super::globals::Globals;
+use super::partial::{Body, nothing};
 use super::shape::{Binding, Scope, Shape, SlotKind, is_size_assertion};
-use super::{Failure, Globals, Lowered, Mistakes, build, derive, mistake};
+use super::{build, derive};
 use crate::ir::{
     Align, Check, Expr, ExprKind, Extent, ExtentId, ExtentUsage, Member, MemberId, MemberKind,
-    Struct, StructId, Trailer, ValueSet, ValueType, Var, VarId, VarKind,
+    StructId, ValueSet, ValueType, Var, VarId, VarKind,
 };
 use crate::source::Span;
 use crate::{ast, codes};
-
-/// A lowered struct, with what the structs that hold it need to know.
-#[derive(Debug)]
-pub(super) struct Body {
-    pub(super) ir: Struct,
-    /// As [`Shape::facts`].
-    pub(super) facts: Vec<Option<Facts>>,
-    pub(super) flattened: Vec<Flattened>,
-    /// It will not be lowered again.
-    pub(super) is_final: bool,
-    pub(super) has_mistakes: bool,
-}
-
-impl Body {
-    /// A body in which no member is lowered yet.
-    pub(super) fn new(shape: &Shape) -> Self {
-        let members = shape.slots.iter().map(|slot| Member {
-            span: slot.span,
-            condition: None,
-            kind: nothing(slot.span),
-        });
-        let ir = Struct {
-            vars: shape.vars.clone(),
-            members: members.collect(),
-            trailer: shape.trailer.map(|first| Trailer {
-                first,
-                min_size: 0,
-                magic: None,
-            }),
-            ..Struct::default()
-        };
-        Self {
-            ir,
-            facts: shape.facts.clone(),
-            flattened: Vec::new(),
-            is_final: false,
-            has_mistakes: false,
-        }
-    }
-
-    /// Changes whenever anything in the body does.
-    pub(super) fn fingerprint(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        format!("{self:?}").hash(&mut hasher);
-        hasher.finish()
-    }
-}
-
-/// A member with no effect, for a slot that needs none: a claim that always holds.
-fn nothing(span: Span) -> MemberKind {
-    MemberKind::Aligned(Expr::int(1, span))
-}
 
 /// How much of the current member a reader has when it needs an expression.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,6 +1,6 @@
 //! Making and rewriting typed expressions, with constants folded.
 
-use super::{Failure, Lowered, mistake};
+use super::failure::{Failure, Lowered, mistake};
 use crate::ast::MAX_DEPTH;
 use crate::codes;
 use crate::ir::{BinaryOp, Expr, ExprKind, Interval, ValueSet, ValueType};

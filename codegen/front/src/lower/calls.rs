@@ -1,8 +1,10 @@
 //! The built-in functions.
 
 use super::body::Lowerer;
+use super::checksum::plain_of;
+use super::failure::{Lowered, mistake};
 use super::pattern::Subject;
-use super::{Lowered, build, checksum, mistake};
+use super::{build, checksum};
 use crate::ast::{self, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
@@ -24,14 +26,6 @@ const FUNCTIONS: [(&str, &str); 11] = [
     ("offset_of", "field"),
     ("wrapping", "value"),
 ];
-
-/// The `data` of `data.plain`.
-pub(super) fn plain_of(expr: &ast::Expr) -> Option<&ast::Expr> {
-    match &expr.kind {
-        ast::ExprKind::Field(owner, name) if name.text == "plain" => Some(owner),
-        _ => None,
-    }
-}
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, name: &Name, args: &[ast::Expr], span: Span) -> Lowered<Expr> {

@@ -1,11 +1,9 @@
 //! Checksums.
 
 use super::body::Lowerer;
-use super::calls::plain_of;
-use super::field::unwrap_wrapping;
+use super::failure::{Lowered, mistake};
 use super::position::mark_order;
 use super::shape::Binding;
-use super::{Lowered, mistake};
 use crate::ast::{self, BinaryOp, ExprKind, UnaryOp};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
@@ -156,5 +154,23 @@ impl Lowerer<'_> {
             "this is not a checksum",
         )
         .into())
+    }
+}
+
+/// The `data` of `data.plain`.
+pub(super) fn plain_of(expr: &ast::Expr) -> Option<&ast::Expr> {
+    match &expr.kind {
+        ast::ExprKind::Field(owner, name) if name.text == "plain" => Some(owner),
+        _ => None,
+    }
+}
+
+/// The `e` of `wrapping(e)`.
+pub(super) fn unwrap_wrapping(value: &ast::Expr) -> Option<&ast::Expr> {
+    match &value.kind {
+        ast::ExprKind::Call(name, args) if name.text == "wrapping" && args.len() == 1 => {
+            args.first()
+        }
+        _ => None,
     }
 }

@@ -1,14 +1,16 @@
 //! Finding derived variables that the writer would need in order to measure them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::derive::Derivations;
 use super::linear::is_length_of;
 use crate::graph;
 use crate::ir::{
     Expr, ExprKind, ExtentId, ExtentUsage, Field, Framing, Mark, MemberId, MemberKind, Order,
     Placement, Repeat, Role, Struct, Text, Type, VarId,
 };
+
+/// For each derived variable, its extents in the order of their members, each with its inverse.
+pub(super) type Derivations = BTreeMap<VarId, Vec<(ExtentId, Expr)>>;
 
 /// What the writer can have done.
 #[derive(Clone, Copy)]

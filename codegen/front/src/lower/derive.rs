@@ -1,18 +1,16 @@
 //! Deciding which fields and parameters the writer works out from the data.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use super::linear::{Inputs, Solver};
+use super::circular::Derivations;
+use super::linear::{Inputs, Solver, always_has, has_offset};
 use super::steering::Steering;
 use super::{build, circular};
 use crate::ast::MAX_DEPTH;
 use crate::ir::{
-    Expr, ExprKind, ExtentId, ExtentUsage, Field, MemberKind, Placement, Role, Scalar, Struct,
-    Type, ValueType, VarId, VarKind,
+    Expr, ExprKind, ExtentId, ExtentUsage, MemberKind, Placement, Role, Scalar, Struct, Type,
+    ValueType, VarId, VarKind,
 };
-
-/// For each derived variable, its extents in the order of their members, each with its inverse.
-pub(super) type Derivations = BTreeMap<VarId, Vec<(ExtentId, Expr)>>;
 
 pub(super) fn run(item: &mut Struct) {
     for (var, sources) in settle(item) {
@@ -173,34 +171,4 @@ impl Deriver<'_> {
 
 fn extents_of(sources: &[(ExtentId, Expr)]) -> HashSet<ExtentId> {
     sources.iter().map(|source| source.0).collect()
-}
-
-/// Whether the field's offset is one of these extents.
-pub(super) fn has_offset(field: &Field, extents: &HashSet<ExtentId>) -> bool {
-    match field.placement {
-        Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
-            extents.contains(&offset)
-        }
-        _ => false,
-    }
-}
-
-/// Whether every value of `ty` has one of these extents.
-pub(super) fn always_has(ty: &Type, extents: &HashSet<ExtentId>) -> bool {
-    match ty {
-        Type::Bytes { count: extent, .. }
-        | Type::Compressed {
-            plain_size: extent, ..
-        } => extent.is_some_and(|id| extents.contains(&id)),
-        Type::Array(array) => {
-            matches!(array.repeat, crate::ir::Repeat::Count(id) if extents.contains(&id))
-        }
-        Type::Struct { args, .. } => args.iter().any(|id| extents.contains(id)),
-        Type::Within { size, inner } => extents.contains(size) || always_has(inner, extents),
-        Type::Match(choice) => choice
-            .arms
-            .iter()
-            .all(|arm| arm.ty.as_ref().is_some_and(|ty| always_has(ty, extents))),
-        _ => false,
-    }
 }

@@ -1,9 +1,11 @@
 //! Typing expressions.
 
 use super::body::Lowerer;
+use super::build;
+use super::failure::{Lowered, mistake};
+use super::globals::Item;
 use super::items::{big_endian, check_fit};
 use super::scalar::integer_name;
-use super::{Item, Lowered, build, mistake};
 use crate::ast::{self, Name, UnaryOp};
 use crate::codes;
 use crate::diagnostic::Diagnostic;

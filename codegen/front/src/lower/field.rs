@@ -1,11 +1,13 @@
 //! Fields and their clauses.
 
 use super::body::{Lowerer, Stage};
+use super::checksum::unwrap_wrapping;
+use super::failure::{Failure, Lowered, mistake};
 use super::items::{byte_count, check_fit};
 use super::scalar::{Named, integer_name, wide};
 use super::shape::order_of;
 use super::types::Context;
-use super::{Failure, Lowered, build, checksum, mistake};
+use super::{build, checksum};
 use crate::ast::{self, ExprKind, TypeKind};
 use crate::codes;
 use crate::ir::{
@@ -25,14 +27,6 @@ pub(super) fn magic_of(field: &ast::Field) -> Option<(&[u8], Span)> {
                 span,
             }),
         ) if byte_count(&field.ty).is_some() => Some((bytes, *span)),
-        _ => None,
-    }
-}
-
-/// The `e` of `wrapping(e)`.
-pub(super) fn unwrap_wrapping(value: &ast::Expr) -> Option<&ast::Expr> {
-    match &value.kind {
-        ExprKind::Call(name, args) if name.text == "wrapping" && args.len() == 1 => args.first(),
         _ => None,
     }
 }

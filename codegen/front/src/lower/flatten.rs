@@ -4,10 +4,12 @@
 //! which each user of `Block` computes from its argument.
 
 use super::body::Lowerer;
-use super::params::ParamType;
-use super::scalar::Facts;
+use super::build;
+use super::facts::Facts;
+use super::facts::ParamType;
+use super::failure::{Lowered, mistake};
+use super::partial::Flattened;
 use super::shape::Binding;
-use super::{Lowered, build, mistake};
 use crate::ast::Name;
 use crate::codes;
 use crate::ir::{BinaryOp, Expr, ExprKind, Interval, StructId, ValueType, VarId, VarKind};
@@ -15,18 +17,6 @@ use crate::source::Span;
 
 /// How many plain parameters a struct's struct parameters may turn into.
 const MAX_FLATTENED: usize = 64;
-
-/// A plain parameter that stands for an expression over a struct parameter.
-#[derive(Debug)]
-pub(super) struct Flattened {
-    /// The struct parameter's position.
-    pub(super) param: usize,
-    pub(super) var: VarId,
-    /// The expression, whose only variable is the struct parameter.
-    pub(super) value: Expr,
-    /// The same for expressions that compute the same.
-    key: String,
-}
 
 /// A struct parameter. It has no variable, so it gets an id from the far end until it is flattened away.
 pub(super) fn record(param: usize, id: StructId, span: Span) -> Expr {

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use super::body::Lowerer;
+use super::failure::{Failure, Lowered, Mistakes, mistake};
+use super::globals::{Declared, Globals, Item};
+use super::names;
 use super::scalar::{integer, integer_name, is_bytes};
-use super::{Declared, Globals, Item, Lowered, Mistakes, mistake, names};
 use crate::ast::{self, ExprKind, ItemKind, Name, TypeKind};
 use crate::ir::{BitRun, Bits, BitsId, Const, Enum, EnumId, Int, Interval, StructId, Variant};
 use crate::source::Span;
@@ -38,7 +40,7 @@ pub(super) fn lower<'a>(
         group.sort_unstable();
         let (item, name, kind) = items[group[0]];
         let result = if mistakes.is_full() {
-            Err(super::Failure::Consequence)
+            Err(Failure::Consequence)
         } else if graph::is_cycle(&uses, &group) {
             let message = format!("`{}` is defined in terms of itself", name.text);
             let mut cycle = mistake(
@@ -234,7 +236,7 @@ fn bad_repr(
     code: u16,
     message: &str,
     allowed: &str,
-) -> super::Failure {
+) -> Failure {
     let unknown = repr
         .as_name()
         .filter(|name| crate::spelling::advice(name).is_some());

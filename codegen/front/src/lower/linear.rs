@@ -1,12 +1,12 @@
 //! Solving an extent for one of its variables.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::build::measure;
 use crate::ast::MAX_DEPTH;
 use crate::ir::{
-    BinaryOp, Encoding, Expr, ExprKind, ExtentId, Field, Framing, MemberId, MemberKind, Repeat,
-    Struct, Text, Type, VarId,
+    BinaryOp, Encoding, Expr, ExprKind, ExtentId, Field, Framing, MemberId, MemberKind, Placement,
+    Repeat, Struct, Text, Type, VarId,
 };
 
 /// An extent that depends on more variables than this derives nothing.
@@ -161,6 +161,36 @@ pub(super) fn is_length_of(field: &Field, extent: ExtentId) -> bool {
             plain_size: length, ..
         } => *length == Some(extent),
         Type::Array(array) => matches!(array.repeat, Repeat::Count(count) if count == extent),
+        _ => false,
+    }
+}
+
+/// Whether the field's offset is one of these extents.
+pub(super) fn has_offset(field: &Field, extents: &HashSet<ExtentId>) -> bool {
+    match field.placement {
+        Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
+            extents.contains(&offset)
+        }
+        _ => false,
+    }
+}
+
+/// Whether every value of `ty` has one of these extents.
+pub(super) fn always_has(ty: &Type, extents: &HashSet<ExtentId>) -> bool {
+    match ty {
+        Type::Bytes { count: extent, .. }
+        | Type::Compressed {
+            plain_size: extent, ..
+        } => extent.is_some_and(|id| extents.contains(&id)),
+        Type::Array(array) => {
+            matches!(array.repeat, crate::ir::Repeat::Count(id) if extents.contains(&id))
+        }
+        Type::Struct { args, .. } => args.iter().any(|id| extents.contains(id)),
+        Type::Within { size, inner } => extents.contains(size) || always_has(inner, extents),
+        Type::Match(choice) => choice
+            .arms
+            .iter()
+            .all(|arm| arm.ty.as_ref().is_some_and(|ty| always_has(ty, extents))),
         _ => false,
     }
 }

@@ -12,13 +12,17 @@ mod checksum;
 mod circular;
 mod derive;
 mod expr;
+mod facts;
+mod failure;
 mod field;
 mod flatten;
+mod globals;
 mod items;
 mod linear;
 mod names;
 mod order;
 mod params;
+mod partial;
 mod pattern;
 mod pool;
 mod position;
@@ -28,97 +32,20 @@ mod splice;
 mod steering;
 mod types;
 
-use std::collections::{HashMap, HashSet};
-
 pub use names::upper_camel_case;
 
+use crate::ast::TypeKind;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{BitsId, EnumId, Spec, Struct, StructId};
-use crate::report::MAX_DIAGNOSTICS;
+use crate::ir::{Spec, Struct, StructId};
 use crate::source::Span;
 use crate::{ast, codes, graph};
-use body::Body;
-use params::ParamType;
-use shape::Shape;
+use failure::{Mistakes, mistake};
+use globals::{Globals, Item};
+use partial::Body;
+use shape::{Binding, Shape};
 
 /// How often structs that hold each other are lowered before they must agree.
 const MAX_ROUNDS: usize = 16;
-
-/// Why something could not be lowered.
-enum Failure {
-    Mistake(Diagnostic),
-    /// It names something whose own mistake is reported.
-    Consequence,
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(mistake: Diagnostic) -> Self {
-        Self::Mistake(mistake)
-    }
-}
-
-type Lowered<T> = Result<T, Failure>;
-
-/// A mistake with one place and no hint.
-fn mistake(
-    code: u16,
-    message: impl Into<String>,
-    span: Span,
-    remark: impl Into<String>,
-) -> Diagnostic {
-    Diagnostic::new(code, message).label(span, remark)
-}
-
-/// The mistakes found so far.
-#[derive(Default)]
-struct Mistakes(Vec<Diagnostic>);
-
-impl Mistakes {
-    fn keep<T>(&mut self, result: Lowered<T>) -> Option<T> {
-        match result {
-            Ok(value) => return Some(value),
-            Err(Failure::Mistake(mistake)) => self.0.push(mistake),
-            Err(Failure::Consequence) => {}
-        }
-        None
-    }
-
-    fn is_full(&self) -> bool {
-        self.0.len() >= 2 * MAX_DIAGNOSTICS
-    }
-}
-
-/// What a name at the top of a file stands for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Item {
-    Const(usize),
-    Enum(EnumId),
-    Bits(BitsId),
-    Struct(StructId),
-}
-
-/// A struct as written, with its file's byte order.
-#[derive(Clone, Copy)]
-struct Declared<'a> {
-    ast: &'a ast::Struct,
-    endian: Option<ast::Endian>,
-}
-
-/// All that is known of a spec so far. The lists are indexed by [`StructId`].
-#[derive(Default)]
-struct Globals<'a> {
-    /// Its structs are filled in last.
-    spec: Spec,
-    names: HashMap<&'a str, (Item, Span)>,
-    variants: HashMap<(EnumId, &'a str), i128>,
-    /// Constants, enums and `bits` types that have mistakes.
-    broken: HashSet<Item>,
-    structs: Vec<Declared<'a>>,
-    /// A parameter with a mistake is `None`.
-    signatures: Vec<Vec<Option<ParamType>>>,
-    shapes: Vec<Shape<'a>>,
-    bodies: Vec<Body>,
-}
 
 /// A struct that has a mistake, or holds one that has, comes back empty, so the others can still be analysed.
 pub(crate) fn run(files: &[ast::File], growable: Vec<Span>) -> (Spec, Vec<Diagnostic>) {
@@ -139,7 +66,7 @@ pub(crate) fn run(files: &[ast::File], growable: Vec<Span>) -> (Spec, Vec<Diagno
     let holds: Vec<Vec<usize>> = globals
         .shapes
         .iter()
-        .map(|shape| shape.named_structs(&globals))
+        .map(|shape| named_structs(shape, &globals))
         .collect();
     let mut is_sound = vec![false; holds.len()];
     for group in graph::components(&holds) {
@@ -212,4 +139,23 @@ fn lower_group(
     for &index in group {
         globals.bodies[index].is_final = true;
     }
+}
+
+/// The structs whose bodies a shape's may look into.
+fn named_structs(shape: &Shape, globals: &Globals) -> Vec<usize> {
+    let mut found = Vec::new();
+    for field in shape.fields() {
+        field.ty.walk(&mut |ty| {
+            if let TypeKind::Named(name, _) = &ty.kind
+                && let Ok(Some(Item::Struct(id))) = globals.item(&name.text)
+            {
+                found.push(id.0);
+            }
+        });
+    }
+    found.extend(shape.params.iter().filter_map(|param| match param {
+        Binding::Record(_, id) => Some(id.0),
+        _ => None,
+    }));
+    found
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Globals, Item, Lowered, Mistakes, mistake, scalar};
+use super::failure::{Failure, Lowered, Mistakes, mistake};
+use super::globals::{Globals, Item};
+use super::scalar;
 use crate::ast::{self, Name, TypeKind};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
@@ -158,7 +160,7 @@ impl Globals<'_> {
     /// The item of this name, unless there is none.
     pub(super) fn item(&self, name: &str) -> Lowered<Option<Item>> {
         match self.names.get(name) {
-            Some((item, _)) if self.broken.contains(item) => Err(super::Failure::Consequence),
+            Some((item, _)) if self.broken.contains(item) => Err(Failure::Consequence),
             found => Ok(found.map(|found| found.0)),
         }
     }

@@ -1,8 +1,9 @@
 //! Byte order: choosing it, and finding out which structs leave it open.
 
 use super::body::Lowerer;
+use super::failure::{Lowered, mistake};
+use super::names;
 use super::shape::Shape;
-use super::{Lowered, mistake, names};
 use crate::codes;
 use crate::ir::{
     Encoding, Field, Interval, MemberId, Order, OrderSource, Placement, Role, Scalar, Spec, Type,

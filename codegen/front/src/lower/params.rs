@@ -1,36 +1,12 @@
 //! The types of parameters.
 
 use super::body::Lowerer;
+use super::facts::ParamType;
+use super::failure::{Failure, Lowered, Mistakes, mistake};
+use super::globals::{Globals, Item};
 use super::scalar::Named;
-use super::{Failure, Globals, Item, Lowered, Mistakes, mistake};
-use crate::ir::{Int, Interval, Scalar, ValueSet, ValueType};
+use crate::ir::{Int, Scalar, ValueSet, ValueType};
 use crate::{ast, codes};
-
-/// What a parameter accepts.
-#[derive(Clone)]
-pub(super) struct ParamType {
-    pub(super) ty: ValueType,
-    /// Empty unless it is a number, an enum or a `bool`.
-    pub(super) values: ValueSet,
-    pub(super) repr: Int,
-}
-
-impl ParamType {
-    /// An integer parameter with these values, held in 64 bits.
-    pub(super) fn of_values(values: &ValueSet) -> Self {
-        let is_signed = values.hull().is_some_and(|hull| hull.min < 0);
-        let repr = if is_signed { Int::I64 } else { Int::U64 };
-        Self {
-            ty: ValueType::Int,
-            values: values.intersection(&repr.bounds().into()),
-            repr,
-        }
-    }
-
-    pub(super) fn bounds(&self) -> Interval {
-        self.values.hull().unwrap_or(self.repr.bounds())
-    }
-}
 
 pub(super) fn signatures(
     globals: &Globals,

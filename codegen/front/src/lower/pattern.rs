@@ -1,8 +1,9 @@
 //! What is compared or matched, and the patterns that it is matched with.
 
 use super::body::Lowerer;
+use super::build;
+use super::failure::{Lowered, mistake};
 use super::items::big_endian;
-use super::{Lowered, build, mistake};
 use crate::ir::{Expr, Int, Interval, ValueSet, ValueType};
 use crate::{ast, codes};
 

@@ -1,8 +1,8 @@
 //! Pools.
 
 use super::body::Lowerer;
+use super::failure::{Failure, Lowered, mistake};
 use super::field::allow_clauses;
-use super::{Failure, Lowered, mistake};
 use crate::ast::{self, TypeKind};
 use crate::codes;
 use crate::ir::{Base, ExprKind, Mark, MemberId, MemberKind, Pool, VarId, VarKind};

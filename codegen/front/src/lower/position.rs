@@ -1,8 +1,9 @@
 //! Places in a struct: `offset_of`, `size_of` and ranges of fields.
 
 use super::body::{Lowerer, Stage};
+use super::build;
+use super::failure::{Failure, Lowered, mistake};
 use super::shape::Binding;
-use super::{Failure, Lowered, build, mistake};
 use crate::ir::{BinaryOp, Expr, ExprKind, Interval, Mark, MemberId, VarKind};
 use crate::source::Span;
 use crate::{ast, codes};

@@ -1,6 +1,8 @@
 //! What the name of a type stands for.
 
-use super::{Globals, Item, Lowered};
+use super::facts::Facts;
+use super::failure::Lowered;
+use super::globals::{Globals, Item};
 use crate::ast::{self, TypeKind};
 use crate::ir::{Codec, Encoding, Int, Interval, Scalar, StructId, ValueSet, ValueType};
 use crate::source::Span;
@@ -43,28 +45,6 @@ pub(super) fn integer_name(int: Int) -> String {
         if int.is_signed { 'i' } else { 'u' },
         u32::from(int.bytes) * 8
     )
-}
-
-/// What expressions know of a variable besides its type. For an array, this is about its elements.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Facts {
-    pub(super) bounds: Interval,
-    /// The number of bytes in a byte array, if it is a constant.
-    pub(super) byte_count: Option<i128>,
-    /// It is text whose length in memory is its length in the data.
-    pub(super) has_plain_length: bool,
-}
-
-impl Facts {
-    pub(super) const UNKNOWN: Self = Self::within(Interval::ALL);
-
-    pub(super) const fn within(bounds: Interval) -> Self {
-        Self {
-            bounds,
-            byte_count: None,
-            has_plain_length: false,
-        }
-    }
 }
 
 pub(super) fn wide(is_signed: bool) -> Int {

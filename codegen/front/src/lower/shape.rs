@@ -6,10 +6,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::params::ParamType;
-use super::scalar::Facts;
-use super::{Globals, Item};
-use crate::ast::{self, Name, TypeKind};
+use super::facts::Facts;
+use super::facts::ParamType;
+use crate::ast::{self, Name};
 use crate::ir::{MemberId, Order, StructId, ValueSet, ValueType, Var, VarId, VarKind};
 use crate::source::Span;
 
@@ -121,25 +120,6 @@ impl<'a> Shape<'a> {
     pub(super) fn reading_order(&self) -> impl Iterator<Item = MemberId> + use<> {
         let first = self.trailer.map_or(0, |first| first.0);
         (first..self.slots.len()).chain(0..first).map(MemberId)
-    }
-
-    /// The structs whose bodies this one's may look into.
-    pub(super) fn named_structs(&self, globals: &Globals) -> Vec<usize> {
-        let mut found = Vec::new();
-        for field in self.fields() {
-            field.ty.walk(&mut |ty| {
-                if let TypeKind::Named(name, _) = &ty.kind
-                    && let Ok(Some(Item::Struct(id))) = globals.item(&name.text)
-                {
-                    found.push(id.0);
-                }
-            });
-        }
-        found.extend(self.params.iter().filter_map(|param| match param {
-            Binding::Record(_, id) => Some(id.0),
-            _ => None,
-        }));
-        found
     }
 
     pub(super) fn add_var(

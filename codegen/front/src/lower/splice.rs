@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::params::ParamType;
-use super::scalar::{Facts, Named};
+use super::facts::{Facts, ParamType};
+use super::failure::{Failure, Lowered, Mistakes, mistake};
+use super::globals::Globals;
+use super::names;
+use super::scalar::Named;
 use super::shape::{Binding, Scope, Shape, Slot, SlotKind, is_size_assertion, order_of};
-use super::{Globals, Lowered, Mistakes, mistake, names};
 use crate::ast::{self, MAX_DEPTH, Name, TypeKind};
 use crate::codes;
 use crate::ir::{MemberId, Order, StructId, ValueSet, ValueType, VarKind};
@@ -262,7 +264,7 @@ impl<'a> Splicer<'a, '_> {
     fn inline_target(&mut self, inline: &ast::Inline) -> Lowered<StructId> {
         let target = &inline.target;
         if self.mistakes.is_full() || *self.spliced > MAX_SPLICED {
-            return Err(super::Failure::Consequence);
+            return Err(Failure::Consequence);
         }
         let Named::Struct(id) = self.globals.named_type(&target.text, target.span)? else {
             let message = format!("`{}` cannot be inlined", target.text);

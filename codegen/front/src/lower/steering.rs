@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::derive::{always_has, has_offset};
 use super::linear::Solver;
+use super::linear::{always_has, has_offset};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, ExtentId, Field, Int, Interval, MemberId, MemberKind, Scalar, Struct,
     Type, VarId, VarKind,

@@ -1,9 +1,12 @@
 //! Types.
 
 use super::body::Lowerer;
+use super::facts::Facts;
+use super::failure::{Failure, Lowered, mistake};
+use super::globals::Item;
 use super::items::check_fit;
-use super::scalar::{Facts, Named, is_bytes};
-use super::{Failure, Item, Lowered, mistake, names};
+use super::names;
+use super::scalar::{Named, is_bytes};
 use crate::ast::{self, ExprKind, Name, TypeKind};
 use crate::codes;
 use crate::ir::{

@@ -1,5 +1,6 @@
 //! Orders the steps that read and write each struct.
 
+mod marks;
 mod obstacles;
 mod placement;
 mod read;
@@ -7,12 +8,10 @@ mod runs;
 mod tasks;
 mod write;
 
-use std::ops::Range;
-
 use self::placement::Placements;
 use crate::analysis::graph::Graph;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Mark, Spec, Struct, StructId};
+use crate::ir::{Spec, StructId};
 
 /// Fills in both plans of every struct, and rejects what no order of steps can do.
 pub(crate) fn build(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) {
@@ -23,15 +22,4 @@ pub(crate) fn build(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>
         spec[id].read = read::plan(spec, &spec[id]);
         spec[id].write = write::plan(spec, &spec[id], &placements, errors);
     }
-}
-
-/// The positions of the members between two marks.
-fn members_between(item: &Struct, from: Mark, to: Mark) -> Range<usize> {
-    let position = |mark| match mark {
-        Mark::Start => 0,
-        Mark::Before(member) => member.0,
-        Mark::After(member) => member.0 + 1,
-        Mark::End => item.members.len(),
-    };
-    position(from)..position(to)
 }

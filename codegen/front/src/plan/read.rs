@@ -1,6 +1,6 @@
 //! The steps that read a struct.
 
-use super::members_between;
+use super::marks::members_between;
 use super::runs::{Unit, units};
 
 use crate::ir::{

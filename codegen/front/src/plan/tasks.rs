@@ -1,6 +1,6 @@
 //! The things that a writer does for one struct, and what each must wait for.
 
-use super::members_between;
+use super::marks::members_between;
 use crate::analysis::file_checksums::covers_file;
 use crate::ir::{
     BinaryOp, Checksum, Coverage, Encoding, Expr, ExprKind, ExtentId, ExtentUsage, Field, Framing,

@@ -1,8 +1,9 @@
 //! Building expressions and patterns.
 
+use super::grammar::Rule;
+use super::literal;
 use super::tokens::too_deep;
 use super::tree::{Built, Node};
-use super::{Rule, literal};
 use crate::ast::{BinaryOp, Expr, ExprKind, MAX_DEPTH, Pattern, UnaryOp};
 use crate::source::Span;
 

@@ -1,9 +1,10 @@
 //! Building items and members.
 
 use super::exprs::{after, expr, pattern};
+use super::grammar::Rule;
+use super::tokens::Tokens;
 use super::tree::{Built, Node};
 use super::types::{optional_arguments, repeated, ty, within};
-use super::{Rule, Tokens};
 use crate::ast::{
     At, BitRun, Bits, Check, Clauses, Definition, Endian, Enum, ExprKind, Field, File, Inline,
     Item, ItemKind, Member, MemberKind, Param, Struct, Variant,

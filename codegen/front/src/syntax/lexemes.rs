@@ -6,8 +6,8 @@ use std::ops::Range;
 use pest::Parser;
 use pest::iterators::Pair;
 
+use super::grammar::{Grammar, Rule};
 use super::tokens::Tokens;
-use super::{Grammar, Rule};
 use crate::source::{FileId, Span};
 
 /// One token or comment. **Unstable.**

@@ -6,8 +6,9 @@ use std::ops::Range;
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
+use super::grammar::{Grammar, Rule};
 use super::slips::Scene;
-use super::{Grammar, Rule, Tokens};
+use super::tokens::Tokens;
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 

@@ -1,6 +1,7 @@
 //! Text to AST.
 
 mod exprs;
+mod grammar;
 mod items;
 mod lexemes;
 mod literal;
@@ -19,14 +20,6 @@ use grammar::{Grammar, Rule};
 pub use lexemes::{Lexeme, LexemeKind, has_space, lex};
 use tokens::Tokens;
 use tree::Node;
-
-/// What `cargo xtask gen` makes of `grammar.pest`.
-#[allow(dead_code, unreachable_pub)]
-mod grammar {
-    pub(super) struct Grammar;
-
-    include!("generated/parser.rs");
-}
 
 /// Parses the [text](crate::source::SourceFile::text) of one file.
 pub fn parse(file: FileId, text: &str) -> Result<ast::File, Vec<Diagnostic>> {

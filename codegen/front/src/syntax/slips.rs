@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::tokens::Token;
-use super::{Rule, Tokens};
+use super::grammar::Rule;
+use super::tokens::{Token, Tokens};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::{codes, spelling};

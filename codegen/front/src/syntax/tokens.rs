@@ -2,7 +2,7 @@
 
 use pest::Parser;
 
-use super::{Grammar, Rule};
+use super::grammar::{Grammar, Rule};
 use crate::ast::MAX_DEPTH;
 use crate::codes;
 use crate::diagnostic::Diagnostic;

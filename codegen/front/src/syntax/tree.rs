@@ -4,7 +4,9 @@ use std::iter::Peekable;
 
 use pest::iterators::Pairs;
 
-use super::{Rule, Tokens, lexemes};
+use super::grammar::Rule;
+use super::lexemes;
+use super::tokens::Tokens;
 use crate::ast::Name;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;

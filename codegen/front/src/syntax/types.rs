@@ -1,8 +1,9 @@
 //! Building types.
 
 use super::exprs::{after, arguments, expr, pattern};
+use super::grammar::Rule;
+use super::literal;
 use super::tree::{Built, Node};
-use super::{Rule, literal};
 use crate::ast::{Arm, Base, Expr, Name, Pool, Repeat, Type, TypeKind};
 use crate::codes;
 use crate::diagnostic::Diagnostic;

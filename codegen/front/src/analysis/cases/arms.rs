@@ -1,43 +1,12 @@
 //! Which arms of a `match` are taken, and which tags none takes.
 
 use super::case::Case;
+use super::coverage::Coverage;
 use super::members::Walk;
 use crate::analysis::code;
 use crate::analysis::number::Number;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Arm, Interval, Match, MemberId, ValueSet};
-
-/// How the arms of the current member's `match` cover its tag, over the cases so far.
-pub(super) struct Coverage<'a> {
-    choice: &'a Match,
-    /// For each arm, the tags that its pattern has and no earlier one has.
-    selectors: Vec<Option<Number>>,
-    /// The tags that no pattern has.
-    uncovered: Option<Number>,
-    tags: Option<Number>,
-    missed: Option<Number>,
-}
-
-impl<'a> Coverage<'a> {
-    fn new(choice: &'a Match) -> Self {
-        let mut left = ValueSet::from(Interval::ALL);
-        let select = |arm: &Arm| {
-            let taken = match &arm.pattern {
-                Some(pattern) => pattern.intersection(&left),
-                None => left.clone(),
-            };
-            left = left.difference(&taken);
-            Number::of_set(&taken)
-        };
-        Self {
-            choice,
-            selectors: choice.arms.iter().map(select).collect(),
-            uncovered: Number::of_set(&left),
-            tags: None,
-            missed: None,
-        }
-    }
-}
+use crate::ir::{Arm, Match, MemberId};
 
 impl<'a> Walk<'_, 'a> {
     /// The cases in which each arm is taken.

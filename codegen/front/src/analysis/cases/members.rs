@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::arms::Coverage;
 use super::case::{Case, compact};
+use super::checker::Checker;
+use super::coverage::Coverage;
 use super::size::Size;
 use super::term::{Node, Terms};
-use super::{Checker, Findings};
+use crate::analysis::findings::Findings;
 use crate::analysis::number::Number;
 use crate::analysis::{code, open_ended};
 use crate::diagnostic::Diagnostic;

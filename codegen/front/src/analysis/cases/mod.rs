@@ -6,7 +6,9 @@
 
 mod arms;
 mod case;
+mod checker;
 mod claims;
+mod coverage;
 mod describe;
 mod facts;
 mod members;
@@ -15,18 +17,19 @@ mod size;
 mod term;
 mod types;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use self::checker::Checker;
 use self::members::Walk;
 use self::term::{Known, Terms};
+use super::findings::Findings;
 use super::graph::Graph;
 use super::number::Number;
 use super::weight::WEIGHT_LIMIT;
 use super::{code, recursion};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Array, Enum, Interval, MemberId, Spec, StructId, VarId};
-use crate::source::Span;
+use crate::ir::{Enum, Interval, Spec, StructId};
 
 /// A struct is followed again for at most this many different arguments.
 const MAX_INSTANCES: usize = 128;
@@ -34,50 +37,6 @@ const MAX_INSTANCES: usize = 128;
 const MAX_DEPTH: usize = 32;
 /// A recursive struct whose least size falls more often than this is taken to be possibly empty.
 const MAX_REVISIONS: usize = 8;
-
-/// What holds for every valid value of one struct.
-#[derive(Debug, Default)]
-pub(super) struct Findings {
-    /// Its size, unless it has no value.
-    pub(super) size: Option<Number>,
-    /// Its size up to the end of the last field.
-    pub(super) used: Option<Number>,
-    /// The size of its trailer.
-    pub(super) trailer: Option<Number>,
-    /// The bytes that each member takes when it is present.
-    pub(super) members: HashMap<MemberId, Number>,
-    /// The size of each array's elements, by the array's address.
-    elements: HashMap<*const Array, Number>,
-    /// For each open-ended member, the first one that can take bytes after it.
-    pub(super) followers: BTreeMap<MemberId, MemberId>,
-    /// The values of the fields.
-    pub(super) values: BTreeMap<VarId, Number>,
-    /// A mistake in it, or in a struct that it holds, hides its size.
-    pub(super) is_broken: bool,
-}
-
-impl Findings {
-    /// The size of the elements of one of the struct's arrays, unless it never has any.
-    pub(super) fn element(&self, array: &Array) -> Option<&Number> {
-        self.elements.get(&std::ptr::from_ref(array))
-    }
-}
-
-/// What the walks through all structs share.
-struct Checker<'a> {
-    spec: &'a Spec,
-    graph: &'a Graph,
-    /// The values of each closed enum.
-    enums: Vec<Option<Number>>,
-    terms: Vec<Option<Rc<Terms<'a>>>>,
-    findings: Vec<Findings>,
-    /// Each struct's size for some arguments.
-    instances: Vec<HashMap<Vec<Number>, Option<Number>>>,
-    /// By their patterns' places, so that an arm of an inlined struct counts once.
-    reached_arms: HashSet<Span>,
-    unreached_arms: Vec<(Span, Diagnostic)>,
-    errors: Vec<Diagnostic>,
-}
 
 /// Follows every struct, and returns what holds for each.
 pub(super) fn follow(spec: &Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) -> Vec<Findings> {

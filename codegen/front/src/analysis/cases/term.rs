@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::Findings;
+use crate::analysis::findings::Findings;
 use crate::analysis::number::Number;
 use crate::ir::{
     BinaryOp, Expr, ExprKind, ExtentId, Framing, Interval, Mark, MemberId, MemberKind, Repeat,

@@ -1,0 +1,34 @@
+//! What following a struct case by case has shown.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::number::Number;
+use crate::ir::{Array, MemberId, VarId};
+
+/// What holds for every valid value of one struct.
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    /// Its size, unless it has no value.
+    pub(super) size: Option<Number>,
+    /// Its size up to the end of the last field.
+    pub(super) used: Option<Number>,
+    /// The size of its trailer.
+    pub(super) trailer: Option<Number>,
+    /// The bytes that each member takes when it is present.
+    pub(super) members: HashMap<MemberId, Number>,
+    /// The size of each array's elements, by the array's address.
+    pub(super) elements: HashMap<*const Array, Number>,
+    /// For each open-ended member, the first one that can take bytes after it.
+    pub(super) followers: BTreeMap<MemberId, MemberId>,
+    /// The values of the fields.
+    pub(super) values: BTreeMap<VarId, Number>,
+    /// A mistake in it, or in a struct that it holds, hides its size.
+    pub(super) is_broken: bool,
+}
+
+impl Findings {
+    /// The size of the elements of one of the struct's arrays, unless it never has any.
+    pub(super) fn element(&self, array: &Array) -> Option<&Number> {
+        self.elements.get(&std::ptr::from_ref(array))
+    }
+}

@@ -1,0 +1,7 @@
+//! What `cargo xtask gen` makes of `grammar.pest`.
+
+#![allow(dead_code, unreachable_pub)]
+
+pub(super) struct Grammar;
+
+include!("generated/parser.rs");
