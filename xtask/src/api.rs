@@ -90,19 +90,14 @@ fn lost<'a>(released: &'a str, current: &Api, compatible: &str) -> Vec<&'a str> 
 fn document(workspace: &Path) -> Result<PathBuf> {
     let target = workspace.join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
     let (documents, rustdoc) = (target.join("doc"), target.join("rustdoc-json"));
-    // A library that is gone must not pass on what it left behind.
-    for stale in files_in(&documents)? {
-        if stale.extension().is_some_and(|ending| ending == "json") {
-            fs::remove_file(stale)?;
-        }
-    }
     // Were the variable set for Cargo too, it would build the dependencies again.
-    let script = "#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc -Zunstable-options --output-format json \"$@\"\n";
+    let script = "#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc \"$@\"\n";
     fs::create_dir_all(&target)?;
     fs::write(&rustdoc, script)?;
     run_command(std::process::Command::new("chmod").arg("+x").arg(&rustdoc))?;
     let mut command = cargo(workspace, &["doc", "--quiet", "--lib", "--no-deps"]);
     command.args(["--all-features", "--package", "bytespec*"]);
+    command.env("RUSTDOCFLAGS", "-Zunstable-options --output-format json");
     run_command(command.env("RUSTDOC", rustdoc))?;
     Ok(documents)
 }
