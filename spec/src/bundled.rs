@@ -30,6 +30,7 @@ pub const BUNDLED: &[Bundled] = &[
     bundled!("profdata", "heap_index", "memprof", "profraw"),
     bundled!("profraw"),
     bundled!("rseq"),
+    bundled!("sampleprof"),
     bundled!("ttf"),
     bundled!("tzif"),
     bundled!("zip"),

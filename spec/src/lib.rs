@@ -51,3 +51,9 @@ pub mod profraw {
 pub mod rseq {
     bytespec::include_spec!("rseq.bspec");
 }
+
+/// LLVM's sample profiles.
+#[cfg(feature = "sampleprof")]
+pub mod sampleprof {
+    bytespec::include_spec!("sampleprof.bspec");
+}

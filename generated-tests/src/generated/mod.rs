@@ -27,6 +27,9 @@ pub mod profraw;
 /// The types of `spec/rseq.bspec`.
 pub mod rseq;
 
+/// The types of `spec/sampleprof.bspec`.
+pub mod sampleprof;
+
 /// The types of `spec/ttf.bspec`.
 pub mod ttf;
 

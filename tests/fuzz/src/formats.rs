@@ -40,6 +40,7 @@ targets! {
     PROFDATA: profdata::IndexedProfile, Written;
     PROFRAW: profraw::RawFile, Written;
     RSEQ: rseq::Rseq, Written;
+    SAMPLEPROF: sampleprof::SampleFile, Written;
     TTF: ttf::Font, Written;
     TZIF: tzif::TimeZone, Every;
     ZIP: zip::Archive, Written;

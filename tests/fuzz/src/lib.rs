@@ -11,7 +11,9 @@ mod traces;
 use std::fs;
 use std::path::Path;
 
-pub use formats::{DTB, ELF, GZIP, MEMPROF, MO, PNG, PROFDATA, PROFRAW, RSEQ, TTF, TZIF, ZIP};
+pub use formats::{
+    DTB, ELF, GZIP, MEMPROF, MO, PNG, PROFDATA, PROFRAW, RSEQ, SAMPLEPROF, TTF, TZIF, ZIP,
+};
 pub use json::ENCODE;
 pub use profiles::{MERGE, TEXT_PROFILE};
 pub use specs::SPEC;
@@ -29,7 +31,7 @@ pub struct Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 17] = [
+pub const TARGETS: [Target; 18] = [
     DTB,
     ELF,
     ENCODE,
@@ -42,6 +44,7 @@ pub const TARGETS: [Target; 17] = [
     PROFDATA,
     PROFRAW,
     RSEQ,
+    SAMPLEPROF,
     SPEC,
     TEXT_PROFILE,
     TTF,

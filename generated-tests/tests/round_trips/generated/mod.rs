@@ -18,6 +18,8 @@ mod profraw;
 
 mod rseq;
 
+mod sampleprof;
+
 mod ttf;
 
 mod tzif;

@@ -1,0 +1,203 @@
+//! A profile's parts as the spec's types, with indexes in place of names.
+
+use std::collections::HashMap;
+
+use bytespec_formats::sampleprof as spec;
+
+use super::section::name_for_table;
+use crate::error::{Error, ErrorKind};
+use crate::name::{Context, Location, Name};
+use crate::profile::{SampleProfile, Samples};
+use crate::summary::Summary;
+
+/// Builds a generated struct, which another crate cannot name in a literal.
+macro_rules! build {
+    ($type:ty { $($field:ident: $value:expr),* $(,)? }) => {{
+        let mut built = <$type>::default();
+        $(built.$field = $value;)*
+        built
+    }};
+}
+
+pub(super) use build;
+
+/// The tables of one file.
+pub(super) struct Tables<'a> {
+    profile: &'a SampleProfile,
+    has_vtables: bool,
+    pub(super) names: Vec<&'a Name>,
+    name_indexes: HashMap<&'a Name, u64>,
+    context_indexes: HashMap<&'a Context, u64>,
+}
+
+impl<'a> Tables<'a> {
+    pub(super) fn new(profile: &'a SampleProfile, has_vtables: bool) -> Self {
+        let names = Vec::from_iter(profile.names(has_vtables));
+        let contexts = profile.functions.keys().filter(|_| profile.flags.contexts);
+        Self {
+            profile,
+            has_vtables,
+            name_indexes: names.iter().copied().zip(0..).collect(),
+            context_indexes: contexts.zip(0..).collect(),
+            names,
+        }
+    }
+
+    pub(super) fn name_table(&self) -> Result<spec::NameTable, Error> {
+        Ok(build!(spec::NameTable {
+            names: strings(self.names.iter().copied())?
+        }))
+    }
+
+    pub(super) fn context_table(&self) -> Result<spec::ContextTable, Error> {
+        let mut table = spec::ContextTable::default();
+        for context in self
+            .profile
+            .functions
+            .keys()
+            .filter(|_| self.profile.flags.contexts)
+        {
+            let mut stored = spec::Context::default();
+            for frame in context.frames() {
+                stored.frames.push(build!(spec::Frame {
+                    name: self.name_indexes[&frame.name],
+                    location: line_location(frame.location).map_err(in_function(context))?,
+                }));
+            }
+            table.contexts.push(stored);
+        }
+        Ok(table)
+    }
+
+    pub(super) fn function_index(&self, context: &Context) -> u64 {
+        match self.profile.flags.contexts {
+            true => self.context_indexes[context],
+            false => self.name_indexes[context.name()],
+        }
+    }
+
+    pub(super) fn function(
+        &self,
+        context: &Context,
+        samples: &Samples,
+    ) -> Result<spec::Function, Error> {
+        let stored = self.samples(self.function_index(context), samples);
+        Ok(build!(spec::Function {
+            head: samples.head,
+            samples: stored.map_err(in_function(context))?,
+        }))
+    }
+
+    fn samples(&self, name: u64, samples: &Samples) -> Result<spec::Samples, Error> {
+        let mut stored = build!(spec::Samples {
+            name: name,
+            total: samples.total
+        });
+        for (&at, line) in &samples.lines {
+            stored.lines.push(build!(spec::Line {
+                location: line_location(at)?,
+                count: line.count,
+                calls: self.targets(line.hottest_calls()),
+            }));
+        }
+        for ((at, name), inlinee) in &samples.inlinees {
+            stored.inlinees.push(build!(spec::Inlinee {
+                location: location(*at),
+                samples: self.samples(self.name_indexes[name], inlinee)?,
+            }));
+        }
+        for (&at, vtables) in samples.vtables.iter().filter(|_| self.has_vtables) {
+            stored.vtable_sites.push(build!(spec::VTableSite {
+                location: line_location(at)?,
+                vtables: self.targets(vtables.iter().map(|(name, &count)| (name, count))),
+            }));
+        }
+        Ok(stored)
+    }
+
+    fn targets<'n>(&self, targets: impl IntoIterator<Item = (&'n Name, u64)>) -> Vec<spec::Target> {
+        let target = |(name, count)| {
+            build!(spec::Target {
+                name: self.name_indexes[name],
+                count: count
+            })
+        };
+        targets.into_iter().map(target).collect()
+    }
+
+    pub(super) fn metadata(
+        &self,
+        name: u64,
+        samples: &Samples,
+        flags: spec::MetadataFlags,
+    ) -> spec::Metadata {
+        let inlinees = samples
+            .inlinees
+            .iter()
+            .filter(|_| !self.profile.flags.contexts);
+        let inlinees = inlinees.map(|((at, name), inlinee)| {
+            build!(spec::InlineeMetadata {
+                location: location(*at),
+                metadata: self.metadata(self.name_indexes[name], inlinee, flags),
+            })
+        });
+        build!(spec::Metadata {
+            name: name,
+            checksum: if flags.probes() { samples.checksum } else { 0 },
+            attributes: if flags.attributes() {
+                samples.attributes.0.into()
+            } else {
+                0
+            },
+            inlinees: inlinees.collect(),
+        })
+    }
+}
+
+pub(super) fn strings<'a>(names: impl IntoIterator<Item = &'a Name>) -> Result<Vec<String>, Error> {
+    let string = |name: &Name| {
+        if name.spelling().contains(&0) {
+            let problem = format_args!("a binary profile cannot hold the name {name:?}");
+            return Err(Error::new(ErrorKind::WouldLoseData, problem));
+        }
+        name_for_table(name)
+    };
+    names.into_iter().map(string).collect()
+}
+
+pub(super) fn summary(summary: Summary) -> spec::Summary {
+    let cutoffs = summary.cutoffs.iter().map(|cutoff| {
+        build!(spec::Cutoff {
+            parts_per_million: cutoff.parts_per_million.into(),
+            min_count: cutoff.min_count,
+            lines: cutoff.counts,
+        })
+    });
+    build!(spec::Summary {
+        total: summary.total,
+        max_count: summary.max_count,
+        max_head: summary.max_head,
+        lines: summary.lines,
+        functions: summary.functions,
+        cutoffs: cutoffs.collect(),
+    })
+}
+
+fn location(location: Location) -> spec::Location {
+    build!(spec::Location {
+        line: location.line.into(),
+        discriminator: location.discriminator.into(),
+    })
+}
+
+fn line_location(at: Location) -> Result<spec::Location, Error> {
+    if u64::from(at.line) > spec::MAX_LINE {
+        let problem = format_args!("LLVM reads no line past {}, such as {at}", spec::MAX_LINE);
+        return Err(Error::new(ErrorKind::WouldLoseData, problem));
+    }
+    Ok(location(at))
+}
+
+fn in_function(context: &Context) -> impl Fn(Error) -> Error {
+    move |error| error.within(format_args!("`{context}`"))
+}
