@@ -32,7 +32,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 pub use load::{Fallback, Files, Folder, Loader};
-pub use lower::upper_camel_case;
+pub use lower::{built_in_types, upper_camel_case};
 pub use report::Report;
 pub use syntax::{Lexeme, LexemeKind, has_space, lex, parse};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bytespec_front::ir::{
-    Expr, Interval, MemberKind, Spec, Struct, StructId, Type, ValueSet, ValueType, VarKind,
+    Expr, Interval, MemberKind, Spec, Struct, StructId, ValueSet, ValueType, VarKind,
 };
 
 use crate::known::{Input, Known, definition};
@@ -87,9 +87,9 @@ fn sizes_and_conditions(item: &Struct) -> Vec<&Expr> {
     let mut exprs = Vec::new();
     for member in &item.members {
         match &member.kind {
-            MemberKind::Field(field) => match &field.ty {
-                Type::Within { size, .. } => exprs.push(&item[*size].value),
-                ty => exprs.extend(item.type_exprs(ty)),
+            MemberKind::Field(field) => match field.ty.as_sized() {
+                Some((size, _)) => exprs.push(&item[size].value),
+                None => exprs.extend(item.type_exprs(&field.ty)),
             },
             MemberKind::Skip(size) => exprs.push(size),
             MemberKind::Align(align) => exprs.push(&align.to),

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use bytespec_front::ir::{
-    Base, ExtentId, Framing, Mark, Match, MemberId, MemberKind, Placement, Repeat, Spec, Struct,
-    StructId, Text, Type,
+    Base, ExtentId, Mark, Match, MemberId, MemberKind, NumberEncoding, Placement, Repeat, Source,
+    Spec, Struct, StructId, Type,
 };
 
 use crate::known::{Input, Known};
@@ -148,12 +148,11 @@ impl<'a> Ruler<'a> {
         let spec = self.spec;
         let extent = |id: ExtentId| known.size(spec, item, &item[id].value);
         match ty {
-            Type::Scalar(scalar) => Some(spec.scalar_size(*scalar) as u64),
-            Type::DynamicInt { width: size, .. }
-            | Type::Text(Text {
-                framing: Framing::Padded { size, .. },
-                ..
-            }) => known.size(spec, item, size),
+            Type::Number(number) => match &number.encoding {
+                NumberEncoding::Fixed => Some(spec.scalar_size(number.value) as u64),
+                NumberEncoding::Width(width) => known.size(spec, item, width),
+                NumberEncoding::Code(_) => None,
+            },
             Type::Bytes { count, .. } => extent((*count)?),
             Type::Array(array) => match array.repeat {
                 Repeat::Count(count) => match extent(count)? {
@@ -163,9 +162,15 @@ impl<'a> Ruler<'a> {
                 _ => None,
             },
             Type::Struct { id, args } => self.instance_size(instance(spec, item, *id, args, known)),
-            Type::Within { size, inner } => extent(*size).or_else(|| self.size(item, inner, known)),
+            Type::Region(region) => match &region.source {
+                Source::Size(size) => {
+                    extent(*size).or_else(|| self.size(item, &region.inner, known))
+                }
+                Source::Filler { size, .. } => known.size(spec, item, size),
+                Source::Terminator(_) | Source::Codec { .. } => None,
+            },
             Type::Match(choice) => self.choice_size(item, choice, known),
-            _ => None,
+            Type::Text(_) => None,
         }
     }
 

@@ -204,9 +204,7 @@ impl<'a> Selection<'a> {
         let mut held = Vec::new();
         for part in &self.parts {
             each_type(spec, part.id, &mut |ty| {
-                if let Type::Scalar(scalar) = ty {
-                    held.push(*scalar);
-                }
+                held.extend(ty.as_number().map(|number| number.value));
             });
         }
         let enums = spec.enums.iter().enumerate();

@@ -1,8 +1,8 @@
 //! Types, values and clauses, as a spec spells them.
 
 use bytespec_front::ir::{
-    Codec, Encoding, Expr, ExtentId, Field, Framing, Int, MemberId, MemberKind, Order, OrderSource,
-    Placement, Repeat, Role, Scalar, Spec, Struct, Type, ValueSet, ValueType,
+    Encoding, Expr, ExtentId, Field, Int, MemberId, MemberKind, NumberEncoding, Order, OrderSource,
+    Placement, Repeat, Role, Scalar, Source, Spec, Struct, Type, ValueSet, ValueType,
 };
 use bytespec_front::source::Span;
 
@@ -36,21 +36,19 @@ pub(crate) fn int_name(int: Int) -> String {
 pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
     let extent = |id: ExtentId| expr(spec, &item[id].value);
     match ty {
-        Type::Scalar(Scalar::Int(int)) => int_name(*int),
-        Type::Scalar(Scalar::F32) => "f32".into(),
-        Type::Scalar(Scalar::F64) => "f64".into(),
-        Type::Scalar(Scalar::Bool) => "bool".into(),
-        Type::Scalar(Scalar::Enum(id)) => spec[*id].name.text.clone(),
-        Type::Scalar(Scalar::Bits(id)) => spec[*id].name.text.clone(),
-        Type::DynamicInt { width, is_signed } => {
-            format!(
-                "{}({})",
-                if *is_signed { "int" } else { "uint" },
-                expr(spec, width)
-            )
-        }
-        Type::Varint { is_signed: true } => "sleb128".into(),
-        Type::Varint { is_signed: false } => "uleb128".into(),
+        Type::Number(number) => match (&number.encoding, number.value) {
+            (NumberEncoding::Code(code), _) => code.name.into(),
+            (NumberEncoding::Width(width), Scalar::Int(Int::I64)) => {
+                format!("int({})", expr(spec, width))
+            }
+            (NumberEncoding::Width(width), _) => format!("uint({})", expr(spec, width)),
+            (NumberEncoding::Fixed, Scalar::Int(int)) => int_name(int),
+            (NumberEncoding::Fixed, Scalar::F32) => "f32".into(),
+            (NumberEncoding::Fixed, Scalar::F64) => "f64".into(),
+            (NumberEncoding::Fixed, Scalar::Bool) => "bool".into(),
+            (NumberEncoding::Fixed, Scalar::Enum(id)) => spec[id].name.text.clone(),
+            (NumberEncoding::Fixed, Scalar::Bits(id)) => spec[id].name.text.clone(),
+        },
         Type::Bytes { count: None, .. } => "[u8; ..]".into(),
         Type::Bytes {
             count: Some(count), ..
@@ -58,30 +56,14 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
             Some(count) => format!("[u8; {count}]"),
             None => format!("[u8; {}]", extent(*count)),
         },
-        Type::Text(text) => {
-            let encoding = match text.encoding {
-                Encoding::Ascii => "ascii",
-                Encoding::Latin1 => "latin1",
-                Encoding::Utf8 => "utf8",
-                Encoding::RawUtf8 => "raw_utf8",
-                Encoding::Utf16 => "utf16",
-            };
-            let unit = |unit: u8| match unit {
-                0 => String::new(),
-                _ => format!("(b'{}')", unit.escape_ascii()),
-            };
-            match &text.framing {
-                Framing::Open => encoding.into(),
-                Framing::Terminated(end) => format!("{encoding} terminated{}", unit(*end)),
-                Framing::Padded { filler, size } => {
-                    format!(
-                        "{encoding} padded{} within {}",
-                        unit(*filler),
-                        expr(spec, size)
-                    )
-                }
-            }
+        Type::Text(encoding) => match encoding {
+            Encoding::Ascii => "ascii",
+            Encoding::Latin1 => "latin1",
+            Encoding::Utf8 => "utf8",
+            Encoding::RawUtf8 => "raw_utf8",
+            Encoding::Utf16 => "utf16",
         }
+        .into(),
         Type::Array(array) => {
             let element = type_name(spec, item, &array.element);
             match &array.repeat {
@@ -115,21 +97,28 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
             let args: Vec<String> = args.into_iter().map(|(_, text)| text).collect();
             format!("{}({})", spec[*id].name.text, args.join(", "))
         }
-        Type::Within { size, inner } => {
-            format!("{} within {}", type_name(spec, item, inner), extent(*size))
+        Type::Region(region) => {
+            let inner = type_name(spec, item, &region.inner);
+            let unit = |unit: u8| match unit {
+                0 => String::new(),
+                _ => format!("(b'{}')", unit.escape_ascii()),
+            };
+            match &region.source {
+                Source::Size(size) => format!("{inner} within {}", extent(*size)),
+                Source::Terminator(end) => format!("{inner} terminated{}", unit(*end)),
+                Source::Filler { filler, size } => format!(
+                    "{inner} padded{} within {}",
+                    unit(*filler),
+                    expr(spec, size)
+                ),
+                Source::Codec {
+                    codec, plain_size, ..
+                } => plain_size.map_or(codec.name.into(), |size| {
+                    format!("{}({})", codec.name, extent(size))
+                }),
+            }
         }
         Type::Match(choice) => format!("match {}", expr(spec, &choice.tag)),
-        Type::Compressed {
-            codec, plain_size, ..
-        } => {
-            let codec = if *codec == Codec::Zlib {
-                "zlib"
-            } else {
-                "deflate"
-            };
-            plain_size.map_or(codec.into(), |size| format!("{codec}({})", extent(size)))
-        }
-        Type::Gap => "zeros(..)".into(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use bytespec_front::ir::{
-    Coverage, EnumId, Field, Int, Name, Placement, Role, Scalar, Spec, StructId, Type, VarId,
+    self, Coverage, EnumId, Field, Int, Name, Placement, Role, Scalar, Spec, StructId, Type, VarId,
     VarKind,
 };
 use bytespec_front::source::FileId;
@@ -310,8 +310,14 @@ fn modules<'a>(spec: &Spec, config: &'a Config) -> HashMap<FileId, &'a TokenStre
             field.ty.walk(&mut |ty| {
                 let name = match ty {
                     Type::Struct { id, .. } => &spec[*id].name,
-                    Type::Scalar(Scalar::Enum(id)) => &spec[*id].name,
-                    Type::Scalar(Scalar::Bits(id)) => &spec[*id].name,
+                    Type::Number(ir::Number {
+                        value: Scalar::Enum(id),
+                        encoding: ir::NumberEncoding::Fixed,
+                    }) => &spec[*id].name,
+                    Type::Number(ir::Number {
+                        value: Scalar::Bits(id),
+                        encoding: ir::NumberEncoding::Fixed,
+                    }) => &spec[*id].name,
                     _ => return,
                 };
                 if !modules.contains_key(&name.span.file) {

@@ -78,7 +78,7 @@ impl Scope<'_> {
             Type::Array(array) => sequence(self.element_type(field, &array.element), array.inline),
             Type::Struct { id, .. } => self.cx.path(&self.cx.spec[*id].name, ""),
             Type::Match(_) => self.field_item(field, ""),
-            Type::Compressed { .. } => quote!(rt::Compressed),
+            Type::Region(_) => quote!(rt::Compressed),
             other => value_scalar(other)
                 .map(|scalar| self.cx.scalar_type(scalar))
                 .unwrap_or_default(),

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use bytespec_front::ir::{
-    Base, Checksum, Expr, Field, Int, Mark, MemberId, MemberKind, Order, OrderSource, Placement,
-    Role, Scalar, Struct, StructId, Type, VarId,
+    Base, Checksum, Expr, Field, Mark, MemberId, MemberKind, Order, OrderSource, Placement, Role,
+    Scalar, Struct, StructId, Type, VarId,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -316,7 +316,7 @@ impl<'a> Scope<'a> {
 
     /// The `rt::Checksum` of a field.
     pub(crate) fn checksum(&self, field: &Field, sum: &Checksum) -> TokenStream {
-        let algorithm = format_ident!("{}", format!("{:?}", sum.algorithm));
+        let algorithm = format_ident!("{}", sum.algorithm.runtime);
         let size =
             number(value_scalar(&field.ty).map_or(8, |scalar| self.cx.spec.scalar_size(scalar)));
         let (order, addend) = (self.order(field.order), number(sum.addend));
@@ -347,14 +347,7 @@ pub(crate) fn is_stored(field: &Field) -> bool {
 
 /// The scalar that holds a type's value, if one does.
 pub(crate) fn value_scalar(ty: &Type) -> Option<Scalar> {
-    match ty.content() {
-        Type::Scalar(scalar) => Some(*scalar),
-        Type::DynamicInt { is_signed, .. } | Type::Varint { is_signed } => {
-            Some(Scalar::Int(if *is_signed { Int::I64 } else { Int::U64 }))
-        }
-        Type::Gap => Some(Scalar::Int(Int::U64)),
-        _ => None,
-    }
+    ty.content().as_number().map(|number| number.value)
 }
 
 /// A name without the `_` around it, unless it would then start with a digit.

@@ -113,7 +113,7 @@ pub(crate) fn forms(cx: &Context<'_>) -> Option<TokenStream> {
     fields().for_each(|field| {
         field
             .ty
-            .walk(&mut |ty| has_compressed |= matches!(ty, Type::Compressed { .. }))
+            .walk(&mut |ty| has_compressed |= ty.is_compressed())
     });
     let compressed = has_compressed.then(|| quote!(#allow #derive struct #compressed { plain: rt::Vec<u8>, stored: rt::Option<rt::Vec<u8>> }));
     Some(quote!(#order #compressed))
@@ -181,7 +181,7 @@ impl Scope<'_> {
 
     fn form(&self, field: &Field, ty: &Type) -> Option<Form> {
         let (inline, element, form) = match ty.content() {
-            Type::Compressed { .. } => {
+            Type::Region(_) => {
                 let name = self.cx.form_name("CompressedForm");
                 return Some(Form {
                     ty: quote!(#name),

@@ -284,13 +284,13 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     pub(crate) fn framing(
         &self,
-        framing: &ir::Framing,
+        framing: Option<&ir::Source>,
         meter: &mut dyn Meter,
     ) -> Result<rt::Framing> {
         Ok(match framing {
-            ir::Framing::Open => rt::Framing::Open,
-            ir::Framing::Terminated(unit) => rt::Framing::Terminated(*unit),
-            ir::Framing::Padded { filler, size } => {
+            None | Some(ir::Source::Size(_) | ir::Source::Codec { .. }) => rt::Framing::Open,
+            Some(ir::Source::Terminator(unit)) => rt::Framing::Terminated(*unit),
+            Some(ir::Source::Filler { filler, size }) => {
                 rt::Framing::Padded(*filler, self.size(size, meter)?)
             }
         })

@@ -4,10 +4,10 @@ use bytespec::__v1::{self as rt, Load};
 use bytespec::ByteOrder;
 use bytespec_front::ir::{self, Interval};
 
-pub(crate) fn codec(codec: ir::Codec) -> rt::Codec {
-    match codec {
-        ir::Codec::Zlib => rt::Codec::Zlib,
-        ir::Codec::Deflate => rt::Codec::Deflate,
+pub(crate) fn codec(codec: &ir::Codec) -> rt::Codec {
+    match codec.runtime {
+        "Zlib" => rt::Codec::Zlib,
+        _ => rt::Codec::Deflate,
     }
 }
 
@@ -22,17 +22,17 @@ pub(crate) fn encoding(encoding: ir::Encoding, order: ByteOrder) -> rt::Encoding
 }
 
 pub(crate) fn checksum(sum: &ir::Checksum, size: usize, order: ByteOrder) -> rt::Checksum {
-    let algorithm = match sum.algorithm {
-        ir::Algorithm::Crc32 => rt::Algorithm::Crc32,
-        ir::Algorithm::Crc32c => rt::Algorithm::Crc32c,
-        ir::Algorithm::Crc16 => rt::Algorithm::Crc16,
-        ir::Algorithm::Crc16Xmodem => rt::Algorithm::Crc16Xmodem,
-        ir::Algorithm::Adler32 => rt::Algorithm::Adler32,
-        ir::Algorithm::Internet => rt::Algorithm::Internet,
-        ir::Algorithm::Sum8 => rt::Algorithm::Sum8,
-        ir::Algorithm::Sum16 => rt::Algorithm::Sum16,
-        ir::Algorithm::Sum32 => rt::Algorithm::Sum32,
-        ir::Algorithm::Xor8 => rt::Algorithm::Xor8,
+    let algorithm = match sum.algorithm.runtime {
+        "Crc32" => rt::Algorithm::Crc32,
+        "Crc32c" => rt::Algorithm::Crc32c,
+        "Crc16" => rt::Algorithm::Crc16,
+        "Crc16Xmodem" => rt::Algorithm::Crc16Xmodem,
+        "Adler32" => rt::Algorithm::Adler32,
+        "Internet" => rt::Algorithm::Internet,
+        "Sum8" => rt::Algorithm::Sum8,
+        "Sum16" => rt::Algorithm::Sum16,
+        "Sum32" => rt::Algorithm::Sum32,
+        _ => rt::Algorithm::Xor8,
     };
     let plain = rt::Checksum::new(algorithm, size, order);
     if sum.is_negated {
@@ -108,16 +108,20 @@ pub(crate) fn named_bits(bits: &ir::Bits) -> u128 {
 
 /// The values of an integer type of any framing.
 pub(crate) fn int_bounds(ty: &ir::Type) -> Option<Interval> {
-    match *ty.content() {
-        ir::Type::Scalar(ir::Scalar::Int(int)) => Some(int.bounds()),
-        ir::Type::DynamicInt { is_signed, .. } | ir::Type::Varint { is_signed } => Some(
-            ir::Int {
-                bytes: 8,
-                is_signed,
-            }
-            .bounds(),
-        ),
-        ir::Type::Gap => Some(ir::Int::U64.bounds()),
+    Some(ty.content().as_number()?.int()?.bounds())
+}
+
+/// The type inside any `within`.
+pub(crate) fn unsized_type(ty: &ir::Type) -> &ir::Type {
+    ty.as_sized().map_or(ty, |sized| sized.1)
+}
+
+/// The encoding and the end of a string that is in no `within`.
+pub(crate) fn text(ty: &ir::Type) -> Option<(ir::Encoding, Option<&ir::Source>)> {
+    match (ty.content(), ty.as_sized()) {
+        (ir::Type::Text(encoding), None) => {
+            Some((*encoding, ty.as_region().map(|region| &region.source)))
+        }
         _ => None,
     }
 }

@@ -120,7 +120,10 @@ impl Program {
         for (_, field) in item.fields().filter(|(_, field)| is_owned(field)) {
             vars[field.var.0].slot = Some(shape.slots.len());
             let default = field.default.map(|number| match *field.ty.content() {
-                ir::Type::Scalar(scalar) => self.scalar_value(scalar, number),
+                ir::Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                }) => self.scalar_value(scalar, number),
                 _ => Value::Int(number),
             });
             shape.slots.push(Slot {

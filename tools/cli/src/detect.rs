@@ -137,21 +137,24 @@ impl Search<'_> {
             Order::Inherited => outer,
             own => own,
         };
-        match (&field.role, field.ty.content()) {
+        match (&field.role, field.ty.content().as_fixed()) {
             (Role::Magic(magic), _) => drop(self.found.insert(magic.clone())),
-            (&Role::Constant(number), &Type::Scalar(scalar)) => self.add(number, scalar, order),
-            (_, &Type::Scalar(scalar @ Scalar::Int(_))) if field.check.is_some() => {
+            (&Role::Constant(number), Some(scalar)) => self.add(number, scalar, order),
+            (_, Some(scalar @ Scalar::Int(_))) if field.check.is_some() => {
                 for number in owner[field.var].values.list(MAX_VALUES).unwrap_or_default() {
                     self.add(number, scalar, order);
                 }
             }
-            (_, ty) => self.in_type(ty, order),
+            _ => self.in_type(&field.ty, order),
         }
     }
 
     fn in_type(&mut self, ty: &Type, order: Order) {
         match ty.content() {
-            &Type::Scalar(scalar @ Scalar::Enum(id)) if !self.spec[id].is_open => {
+            &Type::Number(ir::Number {
+                value: scalar @ Scalar::Enum(id),
+                encoding: ir::NumberEncoding::Fixed,
+            }) if !self.spec[id].is_open => {
                 for variant in &self.spec[id].variants {
                     self.add(variant.value, scalar, order);
                 }
@@ -163,7 +166,7 @@ impl Search<'_> {
                     self.in_type(ty, order);
                 }
             }
-            _ => {}
+            Type::Number(_) | Type::Bytes { .. } | Type::Text(_) | Type::Region(_) => {}
         }
     }
 
@@ -172,7 +175,7 @@ impl Search<'_> {
             &Type::Struct { id, .. } => self.spec[id].layout.min_size == 0,
             Type::Bytes { inline, .. } => inline.is_none(),
             Type::Array(array) => array.inline.is_none(),
-            _ => false,
+            Type::Number(_) | Type::Text(_) | Type::Region(_) | Type::Match(_) => false,
         }
     }
 

@@ -66,7 +66,7 @@ fn in_struct(item: &Struct, held: &[Option<Held>]) -> Result<Option<Held>, Diagn
 fn in_type(item: &Struct, ty: &Type, held: &[Option<Held>]) -> Result<Option<Held>, Held> {
     match ty {
         Type::Struct { id, .. } => Ok(held[id.0]),
-        Type::Within { inner, .. } => in_type(item, inner, held),
+        Type::Region(region) => in_type(item, &region.inner, held),
         Type::Array(array) => {
             let is_single =
                 matches!(array.repeat, Repeat::Count(count) if item[count].value.bounds.max <= 1);
@@ -77,7 +77,7 @@ fn in_type(item: &Struct, ty: &Type, held: &[Option<Held>]) -> Result<Option<Hel
         }
         Type::Match(choice) => {
             let mut found = None;
-            for ty in choice.arms.iter().filter_map(|arm| arm.ty.as_ref()) {
+            for ty in choice.types() {
                 found = found.or(in_type(item, ty, held)?);
             }
             Ok(found.map(|found| Held {
@@ -85,7 +85,7 @@ fn in_type(item: &Struct, ty: &Type, held: &[Option<Held>]) -> Result<Option<Hel
                 ..found
             }))
         }
-        _ => Ok(None),
+        Type::Number(_) | Type::Bytes { .. } | Type::Text(_) => Ok(None),
     }
 }
 

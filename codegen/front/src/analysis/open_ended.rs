@@ -4,9 +4,7 @@ use super::code;
 use super::findings::Findings;
 use super::graph::Graph;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{
-    Field, Framing, MemberId, MemberKind, Placement, Repeat, Spec, Struct, StructId, Type,
-};
+use crate::ir::{Field, MemberId, MemberKind, Placement, Repeat, Spec, Struct, StructId, Type};
 
 pub(super) fn mark(spec: &mut Spec, graph: &Graph) {
     let open = graph.spread(|id, open| {
@@ -40,15 +38,11 @@ pub(super) fn is_open(spec: &Spec, item: &Struct, id: MemberId) -> bool {
 fn is_open_type(ty: &Type, is_open: &impl Fn(StructId) -> bool) -> bool {
     match ty {
         Type::Bytes { count, .. } => count.is_none(),
-        Type::Text(text) => matches!(text.framing, Framing::Open),
+        Type::Text(_) => true,
         Type::Array(array) => matches!(array.repeat, Repeat::ToEnd),
         Type::Struct { id, .. } => is_open(*id),
-        Type::Match(choice) => {
-            let mut types = choice.arms.iter().filter_map(|arm| arm.ty.as_ref());
-            types.any(|ty| is_open_type(ty, is_open))
-        }
-        Type::Scalar(_) | Type::DynamicInt { .. } | Type::Varint { .. } => false,
-        Type::Within { .. } | Type::Compressed { .. } | Type::Gap => false,
+        Type::Match(choice) => choice.types().any(|ty| is_open_type(ty, is_open)),
+        Type::Number(_) | Type::Region(_) => false,
     }
 }
 

@@ -21,13 +21,13 @@ fn each_array_in(ty: &mut Type, visit: &mut impl FnMut(&mut Array)) {
             each_array_in(&mut array.element, visit);
             visit(array);
         }
-        Type::Within { inner, .. } => each_array_in(inner, visit),
+        Type::Region(region) => each_array_in(&mut region.inner, visit),
         Type::Match(choice) => {
             for ty in choice.arms.iter_mut().filter_map(|arm| arm.ty.as_mut()) {
                 each_array_in(ty, visit);
             }
         }
-        _ => {}
+        Type::Number(_) | Type::Bytes { .. } | Type::Text(_) | Type::Struct { .. } => {}
     }
 }
 

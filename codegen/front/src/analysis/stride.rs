@@ -7,8 +7,9 @@ use super::graph::Graph;
 use super::number::Number;
 use super::record::each_array;
 use crate::ir::{
-    Array, BinaryOp, Expr, ExprKind, ExtentId, FixedSize, Framing, Interval, Match, Member,
-    MemberKind, Placement, Repeat, Spec, Struct, StructId, Type, ValueType, Var, VarId, VarKind,
+    Array, BinaryOp, Expr, ExprKind, ExtentId, FixedSize, Interval, Match, Member, MemberKind,
+    NumberEncoding, Placement, Repeat, Source, Spec, Struct, StructId, Type, ValueType, Var, VarId,
+    VarKind,
 };
 use crate::source::Span;
 
@@ -119,13 +120,16 @@ impl<'a> Strider<'a> {
     {
         let extent = |id: ExtentId| &self.item[id].value;
         Some(match ty {
-            Type::Scalar(_) => Vec::new(),
-            Type::DynamicInt { width, .. } => vec![width],
+            Type::Number(number) => match &number.encoding {
+                NumberEncoding::Fixed => Vec::new(),
+                NumberEncoding::Width(width) => vec![width],
+                NumberEncoding::Code(_) => return None,
+            },
             Type::Bytes { count, .. } => vec![extent((*count)?)],
-            Type::Within { size, .. } => vec![extent(*size)],
-            Type::Text(text) => match &text.framing {
-                Framing::Padded { size, .. } => vec![size],
-                Framing::Open | Framing::Terminated(_) => return None,
+            Type::Region(region) => match &region.source {
+                Source::Size(size) => vec![extent(*size)],
+                Source::Filler { size, .. } => vec![size],
+                Source::Terminator(_) | Source::Codec { .. } => return None,
             },
             Type::Array(array) => match array.repeat {
                 Repeat::Count(count) => {
@@ -139,19 +143,21 @@ impl<'a> Strider<'a> {
             }
             Type::Match(choice) => {
                 let mut inputs = vec![&choice.tag];
-                for ty in choice.arms.iter().filter_map(|arm| arm.ty.as_ref()) {
+                for ty in choice.types() {
                     inputs.extend(self.inputs(ty)?);
                 }
                 inputs
             }
-            Type::Varint { .. } | Type::Compressed { .. } | Type::Gap => return None,
+            Type::Text(_) => return None,
         })
     }
 
     /// The size of a type that has [`inputs`](Self::inputs).
     fn size(&self, ty: &Type) -> Option<Expr> {
         match ty {
-            Type::Scalar(scalar) => Some(self.int(self.spec.scalar_size(*scalar) as u64)),
+            Type::Number(number) if ty.as_fixed().is_some() => {
+                Some(self.int(self.spec.scalar_size(number.value) as u64))
+            }
             Type::Array(array) => {
                 let Repeat::Count(count) = array.repeat else {
                     return None;
@@ -173,7 +179,9 @@ impl<'a> Strider<'a> {
                 })
             }
             Type::Match(choice) => self.match_size(choice),
-            _ => self.inputs(ty)?.pop().cloned(),
+            Type::Number(_) | Type::Bytes { .. } | Type::Text(_) | Type::Region(_) => {
+                self.inputs(ty)?.pop().cloned()
+            }
         }
     }
 

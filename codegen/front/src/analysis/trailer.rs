@@ -46,17 +46,20 @@ fn leading_magic<'a>(spec: &'a Spec, mut members: &'a [Member]) -> Option<Vec<u8
         if field.order != Order::Inherited {
             inherited = field.order;
         }
-        match field.ty.content() {
-            Type::Struct { id, .. } if !field.is_recursive => members = &spec[*id].members,
-            _ => return constant_bytes(spec, field, inherited).filter(|bytes| !bytes.is_empty()),
+        if let Type::Struct { id, .. } = field.ty.content()
+            && !field.is_recursive
+        {
+            members = &spec[*id].members;
+        } else {
+            return constant_bytes(spec, field, inherited).filter(|bytes| !bytes.is_empty());
         }
     }
 }
 
 fn constant_bytes(spec: &Spec, field: &Field, order: Order) -> Option<Vec<u8>> {
-    match (&field.role, &field.ty) {
+    match (&field.role, &field.ty.as_fixed()) {
         (Role::Magic(bytes), _) => Some(bytes.clone()),
-        (Role::Constant(value), Type::Scalar(scalar)) => {
+        (Role::Constant(value), Some(scalar)) => {
             let mut bytes = value.to_le_bytes()[..spec.scalar_size(*scalar)].to_vec();
             let is_byte_string = matches!(scalar, Scalar::Enum(id) if spec[*id].is_byte_string);
             if is_byte_string || order == Order::Big {

@@ -76,21 +76,19 @@ struct Scale<'a> {
 impl Scale<'_> {
     fn weight(&self, ty: &Type) -> u64 {
         match ty {
-            Type::Scalar(scalar) => self.spec.scalar_size(*scalar) as u64,
-            Type::DynamicInt { .. } | Type::Varint { .. } | Type::Gap => WORD,
+            Type::Number(number) => self.spec.scalar_size(number.value) as u64,
             Type::Bytes { inline, .. } => inline.map_or(GROWABLE, |count| count as u64),
             Type::Text(_) => GROWABLE,
-            Type::Compressed { .. } => 2 * GROWABLE,
+            Type::Region(_) if ty.is_compressed() => 2 * GROWABLE,
             Type::Array(array) => {
                 let each = self.weight(&array.element).max(1);
                 let count = self.inline_count(&array.element, &array.repeat, each);
                 count.map_or(GROWABLE, |count| count as u64 * each)
             }
             Type::Struct { id, .. } => self.spec[*id].layout.weight,
-            Type::Within { inner, .. } => self.weight(inner),
+            Type::Region(region) => self.weight(&region.inner),
             Type::Match(choice) => {
-                let types = choice.arms.iter().filter_map(|arm| arm.ty.as_ref());
-                let heaviest = types.map(|ty| self.weight(ty)).max();
+                let heaviest = choice.types().map(|ty| self.weight(ty)).max();
                 heaviest.unwrap_or(0).saturating_add(WORD)
             }
         }

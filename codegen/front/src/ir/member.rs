@@ -2,6 +2,7 @@
 
 use super::expr::{Expr, Mark};
 use super::ids::{ExtentId, MemberId, VarId};
+use super::tables::Algorithm;
 use super::types::Type;
 use crate::source::Span;
 
@@ -90,6 +91,18 @@ pub struct Field {
     /// Its type holds this struct again, not necessarily directly. Reading or writing it counts
     /// against the limit on depth. Filled in by the analysis.
     pub is_recursive: bool,
+}
+
+impl Field {
+    /// Whether it is a look at bytes that another field owns.
+    pub fn is_pinned(&self) -> bool {
+        matches!(self.placement, Placement::Pinned { .. })
+    }
+
+    /// Whether the owned value holds it.
+    pub fn is_owned(&self) -> bool {
+        matches!(self.role, Role::Stored) && !self.is_pinned()
+    }
 }
 
 /// The byte order at one place in a struct.
@@ -196,7 +209,7 @@ pub struct Pool {
 #[derive(Clone, Debug)]
 pub struct Checksum {
     /// How the bytes are summed.
-    pub algorithm: Algorithm,
+    pub algorithm: &'static Algorithm,
     /// Which bytes.
     pub coverage: Coverage,
     /// The checksum fields of this struct that count as zeros: itself if it is covered, and those
@@ -219,45 +232,4 @@ pub enum Coverage {
     Plain(MemberId),
     /// `file`: the whole input.
     File,
-}
-
-/// A way to sum bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Algorithm {
-    /// CRC-32 as in zlib, PNG and ZIP.
-    Crc32,
-    /// CRC-32C (Castagnoli).
-    Crc32c,
-    /// CRC-16/ARC.
-    Crc16,
-    /// CRC-16/XMODEM.
-    Crc16Xmodem,
-    /// Adler-32.
-    Adler32,
-    /// The ones' complement sum of IP, TCP and UDP, over words in the field's byte order.
-    Internet,
-    /// The wrapping sum of bytes, as 8 bits.
-    Sum8,
-    /// The wrapping sum of 16-bit words in the field's byte order; the last is filled with zeros.
-    Sum16,
-    /// The same with 32-bit words.
-    Sum32,
-    /// The exclusive or of bytes.
-    Xor8,
-}
-
-impl Algorithm {
-    /// Each algorithm with its name in a spec and the bytes in its result.
-    pub const ALL: [(Self, &str, u8); 10] = [
-        (Self::Crc32, "crc32", 4),
-        (Self::Crc32c, "crc32c", 4),
-        (Self::Crc16, "crc16", 2),
-        (Self::Crc16Xmodem, "crc16_xmodem", 2),
-        (Self::Adler32, "adler32", 4),
-        (Self::Internet, "internet_sum", 2),
-        (Self::Sum8, "sum8", 1),
-        (Self::Sum16, "sum16", 2),
-        (Self::Sum32, "sum32", 4),
-        (Self::Xor8, "xor8", 1),
-    ];
 }

@@ -7,6 +7,8 @@ mod expr;
 mod ids;
 mod member;
 mod plan;
+mod shape;
+mod tables;
 mod types;
 mod values;
 mod walk;
@@ -15,6 +17,7 @@ pub use expr::*;
 pub use ids::*;
 pub use member::*;
 pub use plan::*;
+pub use tables::*;
 pub use types::*;
 pub use values::*;
 

@@ -2,6 +2,7 @@
 
 use super::expr::Expr;
 use super::ids::{BitsId, EnumId, ExtentId, MemberId, Name, StructId, VarId};
+use super::tables::{Codec, NumberCode};
 use super::values::{Interval, ValueSet};
 
 /// An integer of fixed width.
@@ -24,6 +25,11 @@ impl Int {
         bytes: 8,
         is_signed: true,
     };
+
+    /// `i64` or `u64`.
+    pub fn wide(is_signed: bool) -> Self {
+        if is_signed { Self::I64 } else { Self::U64 }
+    }
 
     /// Its values. Those of `u128` stop at `i128::MAX`, which is why no expression may name one.
     pub fn bounds(self) -> Interval {
@@ -56,20 +62,8 @@ pub enum Scalar {
 /// The encoding of a field, an element or an arm.
 #[derive(Clone, Debug)]
 pub enum Type {
-    /// A single value of fixed width.
-    Scalar(Scalar),
-    /// `uint(width)` or `int(width)`, held as 64 bits. A width outside `1..=8` is an error.
-    DynamicInt {
-        /// The width in bytes.
-        width: Expr,
-        /// In two's complement.
-        is_signed: bool,
-    },
-    /// `uleb128` or `sleb128`, held as 64 bits.
-    Varint {
-        /// `sleb128`
-        is_signed: bool,
-    },
+    /// An integer, a float, a `bool`, an enum or a `bits`.
+    Number(Number),
     /// `[u8; n]` or `[u8; ..]`. With `until` or `for`, bytes are an [`Type::Array`].
     Bytes {
         /// The count, unless they run to the end of the region.
@@ -77,8 +71,8 @@ pub enum Type {
         /// The count, if it is a constant of at most [`INLINE_WEIGHT`].
         inline: Option<usize>,
     },
-    /// A string.
-    Text(Text),
+    /// A string that fills its region.
+    Text(Encoding),
     /// `[element; repeat]`
     Array(Box<Array>),
     /// A struct with its arguments.
@@ -89,50 +83,70 @@ pub enum Type {
         /// error. An array evaluates those of its elements once, after its count, unless it has a `for`.
         args: Vec<ExtentId>,
     },
-    /// `inner within size`: `inner` must take exactly that many bytes.
-    Within {
-        /// The size.
-        size: ExtentId,
-        /// What fills the region.
-        inner: Box<Type>,
-    },
+    /// Bytes that are set apart, and what is in them.
+    Region(Box<Region>),
     /// A `match`. Only a field has this type, bare or directly inside one `within`.
     Match(Box<Match>),
-    /// A compressed stream of bytes. It is a field's or an arm's type, bare or directly inside one
-    /// `within`.
-    Compressed {
+}
+
+/// A single value, and how it is stored.
+#[derive(Clone, Debug)]
+pub struct Number {
+    /// What holds the value. Unless the encoding is fixed, that is a `u64` or an `i64`.
+    pub value: Scalar,
+    /// How it is stored.
+    pub encoding: NumberEncoding,
+}
+
+/// How a [`Number`] is stored.
+#[derive(Clone, Debug)]
+pub enum NumberEncoding {
+    /// In the bytes of its scalar.
+    Fixed,
+    /// `uint(width)` or `int(width)`, in bytes. A width outside `1..=8` is an error.
+    Width(Expr),
+    /// In as many bytes as the value needs.
+    Code(&'static NumberCode),
+}
+
+/// Bytes that are set apart, and what fills them.
+#[derive(Clone, Debug)]
+pub struct Region {
+    /// Where the bytes come from.
+    pub source: Source,
+    /// What takes exactly those bytes.
+    pub inner: Type,
+}
+
+/// Where the bytes of a [`Region`] come from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// `within size`: the next so many.
+    Size(ExtentId),
+    /// `terminated`: those before this code unit, which is below 128 and is consumed. Text is inside.
+    Terminator(u8),
+    /// `padded within size`: what the filler leaves of the room. Text is inside.
+    Filler {
+        /// The code unit that fills the room, below 128. The first zero ends the text; any other
+        /// filler is trimmed from its end.
+        filler: u8,
+        /// The room in bytes.
+        size: Expr,
+    },
+    /// What a compressed stream inflates to. Open bytes are inside. The region is a field's or an arm's
+    /// type, bare or directly inside one `within`.
+    Codec {
         /// The stream's format.
-        codec: Codec,
+        codec: &'static Codec,
         /// The size after inflating, if the spec states it.
         plain_size: Option<ExtentId>,
         /// It is directly inside a `within`, so its end is known without inflating it.
         fills_region: bool,
     },
-    /// `zeros(..)`: zero bytes up to another byte or the end of the region. The value is their number.
-    /// Only a field has this type.
-    Gap,
 }
 
 /// An array of constant length that weighs no more than this is `[T; N]` in Rust, not `Vec<T>`.
 pub const INLINE_WEIGHT: u64 = 4096;
-
-/// A format of compressed data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Codec {
-    /// RFC 1950.
-    Zlib,
-    /// RFC 1951.
-    Deflate,
-}
-
-/// A string type.
-#[derive(Clone, Debug)]
-pub struct Text {
-    /// How characters become bytes.
-    pub encoding: Encoding,
-    /// Where it ends.
-    pub framing: Framing,
-}
 
 /// How characters become bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,21 +163,19 @@ pub enum Encoding {
     Utf16,
 }
 
-/// Where a string ends.
-#[derive(Clone, Debug)]
-pub enum Framing {
-    /// At the end of the region.
-    Open,
-    /// At this code unit, which is below 128, and which it consumes.
-    Terminated(u8),
-    /// `padded within size`, with no [`Type::Within`] around it.
-    Padded {
-        /// The code unit that fills the room, below 128. The first zero ends the text; any other
-        /// filler is trimmed from its end.
-        filler: u8,
-        /// The room in bytes.
-        size: Expr,
-    },
+impl Encoding {
+    /// The bytes in a code unit.
+    pub fn unit_size(self) -> u8 {
+        match self {
+            Self::Ascii | Self::Latin1 | Self::Utf8 | Self::RawUtf8 => 1,
+            Self::Utf16 => 2,
+        }
+    }
+
+    /// Whether a string takes the same bytes in the data as in memory.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Ascii | Self::Utf8)
+    }
 }
 
 /// A repeated type.

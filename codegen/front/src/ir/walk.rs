@@ -1,8 +1,8 @@
 //! Finding the types and expressions inside a member.
 
 use super::{
-    Expr, ExprKind, Field, Framing, Member, MemberId, MemberKind, Placement, Repeat, Role, Scalar,
-    Spec, Struct, Text, Type, VarId,
+    Expr, ExprKind, ExtentId, ExtentUsage, Field, Member, MemberId, MemberKind, Placement, Repeat,
+    Role, Scalar, Source, Spec, Struct, Type, VarId,
 };
 
 impl Spec {
@@ -24,31 +24,6 @@ impl Spec {
             Scalar::Bool => true,
             Scalar::Enum(id) => !self[id].is_open,
             Scalar::Int(_) | Scalar::F32 | Scalar::F64 | Scalar::Bits(_) => false,
-        }
-    }
-}
-
-impl Type {
-    /// The type inside any `within`.
-    pub fn content(&self) -> &Self {
-        match self {
-            Self::Within { inner, .. } => inner.content(),
-            other => other,
-        }
-    }
-
-    /// Calls `visit` on it and on each type inside it, outermost first, without entering structs.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
-        visit(self);
-        match self {
-            Self::Array(array) => array.element.walk(visit),
-            Self::Within { inner, .. } => inner.walk(visit),
-            Self::Match(choice) => {
-                for ty in choice.arms.iter().filter_map(|arm| arm.ty.as_ref()) {
-                    ty.walk(visit);
-                }
-            }
-            _ => {}
         }
     }
 }
@@ -119,34 +94,50 @@ impl Struct {
     /// The expressions that a reader evaluates for a type of this struct.
     pub fn type_exprs<'a>(&'a self, ty: &'a Type) -> Vec<&'a Expr> {
         let mut exprs = Vec::new();
-        ty.walk(&mut |ty| match ty {
-            Type::Scalar(_) | Type::Varint { .. } | Type::Gap => {}
-            Type::DynamicInt { width, .. } => exprs.push(width),
-            Type::Bytes { count: extent, .. }
-            | Type::Compressed {
-                plain_size: extent, ..
-            } => {
-                exprs.extend(extent.map(|id| &self[id].value));
-            }
-            Type::Text(Text {
-                framing: Framing::Padded { size, .. },
-                ..
-            }) => exprs.push(size),
-            Type::Text(_) => {}
-            Type::Array(array) => match &array.repeat {
-                Repeat::Count(count) => exprs.push(&self[*count].value),
-                Repeat::ToEnd => {}
-                Repeat::Until { test, .. } => exprs.push(test),
-                Repeat::Parallel { source, filter, .. } => {
-                    exprs.push(source);
-                    exprs.extend(filter);
-                }
-            },
-            Type::Struct { args, .. } => exprs.extend(args.iter().map(|&id| &self[id].value)),
-            Type::Within { size, .. } => exprs.push(&self[*size].value),
-            Type::Match(choice) => exprs.push(&choice.tag),
+        ty.walk(&mut |ty| {
+            exprs.extend(self.own_exprs(ty, |_| true));
+            exprs.extend(ty.as_match().map(|choice| &choice.tag));
         });
         exprs
+    }
+
+    /// The expressions that a writer evaluates while it encodes a type of this struct.
+    pub fn given_exprs<'a>(&'a self, ty: &'a Type) -> Vec<&'a Expr> {
+        let is_given = |id: ExtentId| matches!(self[id].usage, ExtentUsage::Given);
+        let mut exprs = Vec::new();
+        ty.walk(&mut |ty| exprs.extend(self.own_exprs(ty, is_given)));
+        exprs
+    }
+
+    /// The expressions of a type but not of its parts, with no tag and only the extents that are wanted.
+    fn own_exprs<'a>(
+        &'a self,
+        ty: &'a Type,
+        is_wanted: impl Fn(ExtentId) -> bool,
+    ) -> Vec<&'a Expr> {
+        let values = |extents: &[ExtentId]| {
+            let wanted = extents.iter().filter(|&&id| is_wanted(id));
+            wanted.map(|&id| &self[id].value).collect()
+        };
+        match ty {
+            Type::Number(number) => Vec::from_iter(number.width()),
+            Type::Bytes { count, .. } => values(count.as_slice()),
+            Type::Array(array) => match &array.repeat {
+                Repeat::Count(count) => values(&[*count]),
+                Repeat::ToEnd => Vec::new(),
+                Repeat::Until { test, .. } => vec![test],
+                Repeat::Parallel { source, filter, .. } => {
+                    [source].into_iter().chain(filter).collect()
+                }
+            },
+            Type::Struct { args, .. } => values(args),
+            Type::Region(region) => match &region.source {
+                Source::Size(_) | Source::Codec { .. } => values(region.source.extent().as_slice()),
+                Source::Filler { size, .. } => vec![size],
+                Source::Terminator(_) => Vec::new(),
+            },
+            Type::Text(_) | Type::Match(_) => Vec::new(),
+        }
     }
 
     /// Every expression in a member, its condition first.

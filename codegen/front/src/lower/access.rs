@@ -8,7 +8,7 @@ use super::field::magic_of;
 use super::globals::Item;
 use super::partial::Body;
 use super::shape::{Binding, Scope};
-use super::{build, flatten, linear};
+use super::{build, flatten};
 use crate::ast::{self, MAX_DEPTH, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
@@ -466,7 +466,7 @@ impl Outside<'_> {
             let member = &ir[ir[id].member];
             if let (ExtentUsage::Derives { inverse, .. }, Some(field), None) =
                 (&ir[id].usage, member.as_field(), &member.condition)
-                && linear::is_length_of(field, id)
+                && field.ty.has_length(id)
                 && matches!(field.placement, Placement::Next | Placement::At { .. })
             {
                 let length =

@@ -194,7 +194,7 @@ impl Lowerer<'_> {
 
 fn bad_call(name: &Name, given: usize, span: Span) -> Diagnostic {
     let text = name.text.as_str();
-    if checksum::algorithm(text).is_some() {
+    if Algorithm::named(text).is_some() {
         return checksum::misshapen(span);
     }
     match FUNCTIONS.iter().find(|function| function.0 == text) {
@@ -217,7 +217,7 @@ fn bad_call(name: &Name, given: usize, span: Span) -> Diagnostic {
                 FUNCTIONS
                     .iter()
                     .map(|function| function.0)
-                    .chain(Algorithm::ALL.iter().map(|entry| entry.1))
+                    .chain(Algorithm::ALL.iter().map(|algorithm| algorithm.name))
             };
             let unknown = mistake(
                 codes::UNKNOWN_FUNCTION,

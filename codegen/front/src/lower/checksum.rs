@@ -12,18 +12,10 @@ use crate::ir::{
 };
 use crate::source::Span;
 
-/// The algorithm of this name, and the bytes in its result.
-pub(super) fn algorithm(name: &str) -> Option<(Algorithm, u8)> {
-    Algorithm::ALL
-        .iter()
-        .find(|entry| entry.1 == name)
-        .map(|entry| (entry.0, entry.2))
-}
-
 pub(super) fn is_checksum(value: &ast::Expr) -> bool {
     let mut found = false;
     value.walk(&mut |part| {
-        found |= matches!(&part.kind, ExprKind::Call(name, _) if algorithm(&name.text).is_some())
+        found |= matches!(&part.kind, ExprKind::Call(name, _) if Algorithm::named(&name.text).is_some())
     });
     found
 }
@@ -40,12 +32,12 @@ impl Lowerer<'_> {
         ty: &Type,
         type_span: Span,
     ) -> Lowered<Checksum> {
-        let &Type::Scalar(Scalar::Int(
+        let Some(Scalar::Int(
             int @ Int {
                 bytes: ..=8,
                 is_signed: false,
             },
-        )) = ty
+        )) = ty.as_fixed()
         else {
             let remark = "expected an unsigned integer of up to 64 bits";
             return Err(mistake(
@@ -71,10 +63,10 @@ impl Lowerer<'_> {
         let ExprKind::Call(name, args) = &call.kind else {
             return Err(misshapen(value.span).into());
         };
-        let (Some((algorithm, width)), [arg]) = (algorithm(&name.text), args.as_slice()) else {
+        let (Some(algorithm), [arg]) = (Algorithm::named(&name.text), args.as_slice()) else {
             return Err(misshapen(value.span).into());
         };
-        if wrapped.is_none() && (width > int.bytes || is_negated || addend != 0) {
+        if wrapped.is_none() && (algorithm.bytes > int.bytes || is_negated || addend != 0) {
             return Err(mistake(
                 codes::BAD_CHECKSUM,
                 "this checksum may not fit in its field",

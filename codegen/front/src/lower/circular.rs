@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::linear::is_length_of;
 use crate::graph;
 use crate::ir::{
-    Expr, ExprKind, ExtentId, ExtentUsage, Field, Framing, Mark, MemberId, MemberKind, Order,
-    Placement, Repeat, Role, Struct, Text, Type, VarId,
+    Expr, ExprKind, ExtentId, Field, Mark, MemberId, MemberKind, Order, Placement, Role, Struct,
+    VarId,
 };
 
 /// For each derived variable, its extents in the order of their members, each with its inverse.
@@ -90,7 +89,7 @@ impl Needs<'_> {
     fn observe(&mut self, goal: Goal, extent: ExtentId) {
         let id = self.item[extent].member;
         let is_offset = match &self.item[id].kind {
-            MemberKind::Field(field) if is_length_of(field, extent) => return,
+            MemberKind::Field(field) if field.ty.has_length(extent) => return,
             MemberKind::Field(field) => {
                 matches!(field.placement, Placement::At { offset, .. } if offset == extent)
             }
@@ -151,36 +150,10 @@ impl Needs<'_> {
             self.compute(know, value);
         }
         // Room can be set aside for any integer but a varint.
-        if !is_stored && matches!(field.ty, Type::Varint { .. }) {
+        if !is_stored && field.ty.as_code().is_some() {
             self.add(encode, know);
         }
-        let given = |extent: &ExtentId| {
-            matches!(item[*extent].usage, ExtentUsage::Given).then(|| &item[*extent].value)
-        };
-        let mut exprs: Vec<&Expr> = Vec::new();
-        field.ty.walk(&mut |ty| match ty {
-            Type::DynamicInt { width: size, .. }
-            | Type::Text(Text {
-                framing: Framing::Padded { size, .. },
-                ..
-            }) => exprs.push(size),
-            Type::Bytes { count: extent, .. }
-            | Type::Compressed {
-                plain_size: extent, ..
-            } => exprs.extend(extent.iter().filter_map(given)),
-            Type::Struct { args, .. } => exprs.extend(args.iter().filter_map(given)),
-            Type::Within { size, .. } => exprs.extend(given(size)),
-            Type::Array(array) => match &array.repeat {
-                Repeat::Count(count) => exprs.extend(given(count)),
-                Repeat::Until { test, .. } => exprs.push(test),
-                Repeat::Parallel { source, filter, .. } => {
-                    exprs.extend(filter.iter().chain([source]))
-                }
-                Repeat::ToEnd => {}
-            },
-            _ => {}
-        });
-        exprs
+        item.given_exprs(&field.ty)
             .into_iter()
             .for_each(|expr| self.compute(encode, expr));
     }

@@ -8,8 +8,8 @@ use super::steering::Steering;
 use super::{build, circular};
 use crate::ast::MAX_DEPTH;
 use crate::ir::{
-    Expr, ExprKind, ExtentId, ExtentUsage, MemberKind, Placement, Role, Scalar, Struct, Type,
-    ValueType, VarId, VarKind,
+    Expr, ExprKind, ExtentId, ExtentUsage, MemberKind, Placement, Role, Struct, Type, ValueType,
+    VarId, VarKind,
 };
 
 pub(super) fn run(item: &mut Struct) {
@@ -145,10 +145,10 @@ impl Deriver<'_> {
         self.item.field_of(var).is_some_and(|field| {
             matches!(field.role, Role::Stored)
                 && matches!(field.placement, Placement::Next | Placement::At { .. })
-                && matches!(
-                    field.ty,
-                    Type::Scalar(Scalar::Int(_)) | Type::DynamicInt { .. } | Type::Varint { .. }
-                )
+                && field
+                    .ty
+                    .as_number()
+                    .is_some_and(|number| number.int().is_some() && !number.is_padding())
         })
     }
 

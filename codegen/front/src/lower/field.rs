@@ -4,7 +4,7 @@ use super::body::{Lowerer, Stage};
 use super::checksum::unwrap_wrapping;
 use super::failure::{Failure, Lowered, mistake};
 use super::items::{byte_count, check_fit};
-use super::scalar::{Named, integer_name, wide};
+use super::scalar::{Named, integer_name};
 use super::shape::order_of;
 use super::types::Context;
 use super::{build, checksum};
@@ -254,14 +254,11 @@ impl<'a> Lowerer<'a> {
 
     /// The integer that holds a value of this type, if it is an integer, an enum or a `bits`.
     fn repr(&self, ty: &Type) -> Option<Int> {
-        match ty {
-            Type::Scalar(Scalar::Int(int)) => Some(*int),
-            Type::Scalar(Scalar::Enum(id)) => Some(self.globals.spec[*id].repr),
-            Type::Scalar(Scalar::Bits(id)) => Some(self.globals.spec[*id].repr),
-            Type::DynamicInt { is_signed, .. } | Type::Varint { is_signed } => {
-                Some(wide(*is_signed))
-            }
-            _ => None,
+        match ty.as_number().filter(|number| !number.is_padding())?.value {
+            Scalar::Int(int) => Some(int),
+            Scalar::Enum(id) => Some(self.globals.spec[id].repr),
+            Scalar::Bits(id) => Some(self.globals.spec[id].repr),
+            Scalar::F32 | Scalar::F64 | Scalar::Bool => None,
         }
     }
 
@@ -279,8 +276,8 @@ impl<'a> Lowerer<'a> {
 
     /// The type of a value that is given to a field in the spec.
     fn given_type(&self, var: VarId, ty: &Type) -> Option<ValueType> {
-        match ty {
-            Type::Scalar(Scalar::Bool | Scalar::Enum(_)) => Some(self.body.ir[var].ty.clone()),
+        match ty.as_number()?.value {
+            Scalar::Bool | Scalar::Enum(_) => Some(self.body.ir[var].ty.clone()),
             _ => self.repr(ty).map(|_| ValueType::Int),
         }
     }
@@ -303,7 +300,7 @@ impl<'a> Lowerer<'a> {
 
     fn definition(&mut self, value: &ast::Expr, field: &Field, type_span: Span) -> Lowered<Role> {
         let expected = self.given_type(field.var, &field.ty);
-        let expected = expected.filter(|_| !matches!(field.ty, Type::Scalar(Scalar::Bits(_)))).ok_or_else(|| {
+        let expected = expected.filter(|_| !matches!(field.ty.as_fixed(), Some(Scalar::Bits(_)))).ok_or_else(|| {
             mistake(codes::MISPLACED_CLAUSE, "this field cannot have `=`", value.span, "")
                 .label(type_span, "not an integer, an enum or a `bool`")
                 .hint("constant bytes are written `name: b\"...\"`; use `where` to check anything else")
@@ -319,8 +316,8 @@ impl<'a> Lowerer<'a> {
             return Ok(Role::Computed(value));
         };
         self.check_holds(&field.ty, constant, value.span)?;
-        Ok(match field.ty {
-            Type::Scalar(Scalar::Int(_) | Scalar::Enum(_)) => Role::Constant(constant),
+        Ok(match field.ty.as_fixed() {
+            Some(Scalar::Int(_) | Scalar::Enum(_)) => Role::Constant(constant),
             _ => Role::Computed(value),
         })
     }
@@ -377,9 +374,9 @@ impl<'a> Lowerer<'a> {
 
 /// `value` modulo the range of `ty`.
 fn wrap(value: Expr, ty: &Type, span: Span) -> Lowered<Expr> {
-    let Interval { min, max } = match ty {
-        Type::Scalar(Scalar::Int(int)) if int.bytes <= 8 => int.bounds(),
-        Type::Varint { is_signed } => wide(*is_signed).bounds(),
+    let number = ty.as_number().filter(|number| number.width().is_none());
+    let Interval { min, max } = match number.and_then(|number| number.int()) {
+        Some(int) if int.bytes <= 8 => int.bounds(),
         _ => {
             let remark = "the field must be an integer with a fixed range of up to 64 bits";
             return Err(mistake(

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::build::measure;
 use crate::ast::MAX_DEPTH;
 use crate::ir::{
-    BinaryOp, Encoding, Expr, ExprKind, ExtentId, Field, Framing, MemberId, MemberKind, Placement,
-    Repeat, Struct, Text, Type, VarId,
+    BinaryOp, Expr, ExprKind, ExtentId, Field, MemberId, MemberKind, Placement, Repeat, Struct,
+    Type, VarId,
 };
 
 /// An extent that depends on more variables than this derives nothing.
@@ -141,30 +141,6 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// Whether an extent is the `len` of the field's value, which the writer knows without writing it.
-pub(super) fn is_length_of(field: &Field, extent: ExtentId) -> bool {
-    if let Type::Within { size, inner } = &field.ty
-        && *size == extent
-    {
-        return matches!(
-            **inner,
-            Type::Bytes { count: None, .. }
-                | Type::Text(Text {
-                    encoding: Encoding::Ascii | Encoding::Utf8,
-                    framing: Framing::Open
-                })
-        );
-    }
-    match field.ty.content() {
-        Type::Bytes { count: length, .. }
-        | Type::Compressed {
-            plain_size: length, ..
-        } => *length == Some(extent),
-        Type::Array(array) => matches!(array.repeat, Repeat::Count(count) if count == extent),
-        _ => false,
-    }
-}
-
 /// Whether the field's offset is one of these extents.
 pub(super) fn has_offset(field: &Field, extents: &HashSet<ExtentId>) -> bool {
     match field.placement {
@@ -178,19 +154,22 @@ pub(super) fn has_offset(field: &Field, extents: &HashSet<ExtentId>) -> bool {
 /// Whether every value of `ty` has one of these extents.
 pub(super) fn always_has(ty: &Type, extents: &HashSet<ExtentId>) -> bool {
     match ty {
-        Type::Bytes { count: extent, .. }
-        | Type::Compressed {
-            plain_size: extent, ..
-        } => extent.is_some_and(|id| extents.contains(&id)),
+        Type::Bytes { count, .. } => count.is_some_and(|id| extents.contains(&id)),
         Type::Array(array) => {
-            matches!(array.repeat, crate::ir::Repeat::Count(id) if extents.contains(&id))
+            matches!(array.repeat, Repeat::Count(id) if extents.contains(&id))
         }
         Type::Struct { args, .. } => args.iter().any(|id| extents.contains(id)),
-        Type::Within { size, inner } => extents.contains(size) || always_has(inner, extents),
+        Type::Region(region) => {
+            region
+                .source
+                .extent()
+                .is_some_and(|id| extents.contains(&id))
+                || always_has(&region.inner, extents)
+        }
         Type::Match(choice) => choice
             .arms
             .iter()
             .all(|arm| arm.ty.as_ref().is_some_and(|ty| always_has(ty, extents))),
-        _ => false,
+        Type::Number(_) | Type::Text(_) => false,
     }
 }

@@ -33,6 +33,7 @@ mod steering;
 mod types;
 
 pub use names::upper_camel_case;
+pub use scalar::built_in_types;
 
 use crate::ast::TypeKind;
 use crate::diagnostic::Diagnostic;

@@ -58,7 +58,7 @@ pub(super) fn check_item(name: &Name) -> Lowered<()> {
     let text = name.text.as_str();
     let reason = if RUST_KEYWORDS.split(' ').any(|word| word == text) {
         "this is a keyword in Rust"
-    } else if scalar::built_in_types().any(|word| word == text)
+    } else if scalar::reserved_types().any(|word| word == text)
         || matches!(text, "usize" | "isize" | "str" | "char")
     {
         "this is a built-in type"
@@ -78,7 +78,7 @@ pub(super) fn check_arms(globals: &Globals, arms: &[ast::Arm]) -> Lowered<()> {
         .map(|arm| &arm.name)
     {
         let text = name.text.as_str();
-        if globals.names.contains_key(text) || scalar::built_in_types().any(|word| word == text) {
+        if globals.names.contains_key(text) || scalar::reserved_types().any(|word| word == text) {
             let message = "an arm needs a name before its type";
             return Err(mistake(
                 codes::RESERVED_NAME,

@@ -6,8 +6,8 @@ use super::names;
 use super::shape::Shape;
 use crate::codes;
 use crate::ir::{
-    Encoding, Field, Interval, MemberId, Order, OrderSource, Placement, Role, Scalar, Spec, Type,
-    ValueSet,
+    Field, Interval, MemberId, NumberEncoding, Order, OrderSource, Placement, Role, Scalar, Spec,
+    Type, ValueSet,
 };
 use crate::source::Span;
 
@@ -82,14 +82,12 @@ impl Lowerer<'_> {
                 "`endian if test { big } else { little }` can choose by any test",
             );
         }
-        let (int, values): (_, Vec<i128>) = match (&field.ty, &field.role) {
-            (Type::Scalar(Scalar::Int(int)), Role::Constant(value)) => (*int, vec![*value]),
-            (Type::Scalar(Scalar::Enum(id)), Role::Constant(value))
-                if !spec[*id].is_byte_string =>
-            {
+        let (int, values): (_, Vec<i128>) = match (&field.ty.as_fixed(), &field.role) {
+            (Some(Scalar::Int(int)), Role::Constant(value)) => (*int, vec![*value]),
+            (Some(Scalar::Enum(id)), Role::Constant(value)) if !spec[*id].is_byte_string => {
                 (spec[*id].repr, vec![*value])
             }
-            (Type::Scalar(Scalar::Enum(id)), Role::Stored)
+            (Some(Scalar::Enum(id)), Role::Stored)
                 if !spec[*id].is_open && !spec[*id].is_byte_string =>
             {
                 (
@@ -157,10 +155,17 @@ pub(super) fn classify(spec: &mut Spec, shapes: &[Shape]) {
 
 fn has_order(spec: &Spec, ty: &Type) -> bool {
     match ty {
-        Type::Scalar(Scalar::Enum(id)) if spec[*id].is_byte_string => false,
-        Type::Scalar(scalar) => spec.scalar_size(*scalar) > 1,
-        Type::DynamicInt { .. } => true,
-        Type::Text(text) => text.encoding == Encoding::Utf16,
-        _ => false,
+        Type::Number(number) => match (&number.encoding, number.value) {
+            (NumberEncoding::Fixed, Scalar::Enum(id)) if spec[id].is_byte_string => false,
+            (NumberEncoding::Fixed, scalar) => spec.scalar_size(scalar) > 1,
+            (NumberEncoding::Width(_), _) => true,
+            (NumberEncoding::Code(_), _) => false,
+        },
+        Type::Text(encoding) => encoding.unit_size() > 1,
+        Type::Bytes { .. }
+        | Type::Array(_)
+        | Type::Struct { .. }
+        | Type::Region(_)
+        | Type::Match(_) => false,
     }
 }

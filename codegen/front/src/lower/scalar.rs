@@ -4,14 +4,24 @@ use super::facts::Facts;
 use super::failure::Lowered;
 use super::globals::{Globals, Item};
 use crate::ast::{self, TypeKind};
-use crate::ir::{Codec, Encoding, Int, Interval, Scalar, StructId, ValueSet, ValueType};
+use crate::ir::{
+    Codec, Encoding, Int, Interval, NumberCode, Scalar, StructId, ValueSet, ValueType,
+};
 use crate::source::Span;
 
 const INTEGERS: &str = "u8 u16 u24 u32 u40 u48 u56 u64 u128 i8 i16 i24 i32 i40 i48 i56 i64 i128";
 const OTHERS: &str = "f32 f64 bool uint int uleb128 sleb128 zeros zlib deflate ascii latin1 utf8 raw_utf8 utf16 cstr pool";
 
-pub(super) fn built_in_types() -> impl Iterator<Item = &'static str> {
+/// The names that a spec cannot declare. The list never grows: a spec's own name wins over any other built-in.
+pub(super) fn reserved_types() -> impl Iterator<Item = &'static str> {
     INTEGERS.split(' ').chain(OTHERS.split(' '))
+}
+
+/// The names of the built-in types.
+pub fn built_in_types() -> impl Iterator<Item = &'static str> {
+    let codes = NumberCode::ALL.iter().map(|code| code.name);
+    let rows = codes.chain(Codec::ALL.iter().map(|codec| codec.name));
+    reserved_types().chain(rows.filter(|&name| reserved_types().all(|word| word != name)))
 }
 
 /// What the name of a type stands for.
@@ -19,9 +29,9 @@ pub(super) fn built_in_types() -> impl Iterator<Item = &'static str> {
 pub(super) enum Named {
     Scalar(Scalar),
     DynamicInt { is_signed: bool },
-    Varint { is_signed: bool },
+    Code(&'static NumberCode),
     Zeros,
-    Compressed(Codec),
+    Compressed(&'static Codec),
     Text(Encoding),
     CString,
     Struct(StructId),
@@ -47,13 +57,6 @@ pub(super) fn integer_name(int: Int) -> String {
     )
 }
 
-pub(super) fn wide(is_signed: bool) -> Int {
-    Int {
-        bytes: 8,
-        is_signed,
-    }
-}
-
 impl Globals<'_> {
     pub(super) fn named_type(&self, name: &str, span: Span) -> Lowered<Named> {
         Ok(match name {
@@ -63,12 +66,9 @@ impl Globals<'_> {
             "uint" | "int" => Named::DynamicInt {
                 is_signed: name == "int",
             },
-            "uleb128" | "sleb128" => Named::Varint {
-                is_signed: name == "sleb128",
-            },
+
             "zeros" => Named::Zeros,
-            "zlib" => Named::Compressed(Codec::Zlib),
-            "deflate" => Named::Compressed(Codec::Deflate),
+
             "ascii" => Named::Text(Encoding::Ascii),
             "latin1" => Named::Text(Encoding::Latin1),
             "utf8" => Named::Text(Encoding::Utf8),
@@ -81,9 +81,9 @@ impl Globals<'_> {
                     Some(Item::Enum(id)) => Named::Scalar(Scalar::Enum(id)),
                     Some(Item::Bits(id)) => Named::Scalar(Scalar::Bits(id)),
                     Some(Item::Struct(id)) => Named::Struct(id),
-                    Some(Item::Const(_)) | None => {
-                        return Err(self.unknown_type(name, span).into());
-                    }
+                    Some(Item::Const(_)) | None => (NumberCode::named(name).map(Named::Code))
+                        .or_else(|| Codec::named(name).map(Named::Compressed))
+                        .ok_or_else(|| self.unknown_type(name, span))?,
                 },
             },
         })
@@ -142,13 +142,13 @@ impl Globals<'_> {
         };
         let (ty, bounds) = match self.named_type(&name.text, name.span).ok()? {
             Named::Text(encoding) => {
-                return text(matches!(encoding, Encoding::Ascii | Encoding::Utf8));
+                return text(encoding.is_plain());
             }
             _ if is_framed => return None,
             Named::CString => return text(true),
             Named::Scalar(scalar) => self.scalar_value(scalar),
-            Named::DynamicInt { is_signed } | Named::Varint { is_signed } => {
-                (ValueType::Int, wide(is_signed).bounds())
+            Named::DynamicInt { is_signed } | Named::Code(&NumberCode { is_signed, .. }) => {
+                (ValueType::Int, Int::wide(is_signed).bounds())
             }
             Named::Zeros => (ValueType::Int, Interval::LENGTH),
             Named::Compressed(_) => (ValueType::Compressed, Interval::ALL),

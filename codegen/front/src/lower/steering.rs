@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::linear::Solver;
 use super::linear::{always_has, has_offset};
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, ExtentId, Field, Int, Interval, MemberId, MemberKind, Scalar, Struct,
+    BinaryOp, Expr, ExprKind, ExtentId, Field, Int, Interval, MemberId, MemberKind, Number, Struct,
     Type, VarId, VarKind,
 };
 
@@ -83,10 +83,7 @@ impl<'a> Steering<'a> {
         for member in places.iter().map(|&id| &self.item[id]) {
             let choice = member
                 .as_field()
-                .and_then(|place| match place.ty.content() {
-                    Type::Match(choice) => Some(choice),
-                    _ => None,
-                });
+                .and_then(|place| place.ty.content().as_match());
             let mut sets: Vec<_> = (choice.iter().flat_map(|choice| &choice.arms))
                 .flat_map(|arm| &arm.pattern)
                 .collect();
@@ -120,14 +117,8 @@ impl<'a> Steering<'a> {
 }
 
 fn bounds(ty: &Type) -> Interval {
-    match ty {
-        Type::Scalar(Scalar::Int(int)) => int.bounds(),
-        Type::DynamicInt {
-            is_signed: true, ..
-        }
-        | Type::Varint { is_signed: true } => Int::I64.bounds(),
-        _ => Int::U64.bounds(),
-    }
+    let int = ty.as_number().and_then(Number::int);
+    int.unwrap_or(Int::U64).bounds()
 }
 
 /// One value of one field, with all others unknown.
@@ -154,7 +145,10 @@ impl Probe<'_> {
         let Type::Match(choice) = field.ty.content() else {
             return false;
         };
-        let is_in_arms = !matches!(field.ty, Type::Within { size, .. } if sources.contains(&size))
+        let is_in_arms = field
+            .ty
+            .as_sized()
+            .is_none_or(|(size, _)| !sources.contains(&size))
             && !has_offset(field, sources);
         let taken = self.result(&choice.tag).and_then(|tag| {
             let mut arms = choice.arms.iter();

@@ -10,8 +10,8 @@ use super::scalar::{Named, is_bytes};
 use crate::ast::{self, ExprKind, Name, TypeKind};
 use crate::codes;
 use crate::ir::{
-    Arm, Array, Encoding, Expr, ExtentId, Framing, INLINE_WEIGHT, Int, Interval, Match, Repeat,
-    Scalar, Text, Type, ValueType, VarId, VarKind,
+    Arm, Array, Encoding, Expr, ExtentId, INLINE_WEIGHT, Int, Interval, Match, Number, NumberCode,
+    NumberEncoding, Repeat, Scalar, Source, Type, ValueType, VarId, VarKind,
 };
 use crate::source::Span;
 
@@ -104,16 +104,14 @@ impl<'a> Lowerer<'a> {
                 is_padded: true, ..
             } => self.framed(inner, Some(size)),
             TypeKind::Within(..) => Err(misplaced("a second `within`", size.span, WRAP_IT)),
-            _ => Ok(Type::Within {
-                size: self.extent(size, "a size", context)?,
-                inner: Box::new(self.ty(
-                    inner,
-                    Context {
-                        in_region: true,
-                        ..context
-                    },
-                )?),
-            }),
+            _ => {
+                let size = self.extent(size, "a size", context)?;
+                let inside = Context {
+                    in_region: true,
+                    ..context
+                };
+                Ok(self.ty(inner, inside)?.inside(Source::Size(size)))
+            }
         }
     }
 
@@ -124,7 +122,6 @@ impl<'a> Lowerer<'a> {
         span: Span,
         context: Context,
     ) -> Lowered<Type> {
-        let text = |encoding, framing| Type::Text(Text { encoding, framing });
         let wrong = |hint: String| {
             let message = format!("wrong arguments for `{}`", name.text);
             Err(mistake(codes::ARGUMENTS, message, span, "")
@@ -137,10 +134,10 @@ impl<'a> Lowerer<'a> {
                     id,
                     args: self.arguments(id, name, args, context)?,
                 },
-                (Named::Scalar(scalar), []) => Type::Scalar(scalar),
-                (Named::Varint { is_signed }, []) => Type::Varint { is_signed },
-                (Named::Text(encoding), []) => text(encoding, Framing::Open),
-                (Named::CString, []) => text(Encoding::Utf8, Framing::Terminated(0)),
+                (Named::Scalar(scalar), []) => Type::fixed(scalar),
+                (Named::Code(code), []) => Type::coded(code),
+                (Named::Text(encoding), []) => Type::Text(encoding),
+                (Named::CString, []) => Type::Text(Encoding::Utf8).inside(Source::Terminator(0)),
                 (Named::DynamicInt { is_signed }, [width]) => self.dynamic_int(width, is_signed)?,
                 (Named::DynamicInt { is_signed }, _) => {
                     let fixed = if is_signed { "i32" } else { "u32" };
@@ -165,14 +162,14 @@ impl<'a> Lowerer<'a> {
                         "its content is bytes, and its argument their number; read `{inner}` from those in a second step"
                     ));
                 }
-                (Named::Compressed(codec), [] | [_]) => Type::Compressed {
+                (Named::Compressed(codec), [] | [_]) => Type::OPEN_BYTES.inside(Source::Codec {
                     codec,
                     plain_size: args
                         .first()
                         .map(|size| self.extent(size, "a size", context))
                         .transpose()?,
                     fills_region: context.in_region,
-                },
+                }),
                 (Named::Compressed(_), _) => {
                     return wrong(format!("write `{0}` or `{0}(plain_size)`", name.text));
                 }
@@ -193,7 +190,7 @@ impl<'a> Lowerer<'a> {
                     if context != Context::FIELD {
                         return Err(misplaced("`zeros(..)`", span, WRAP_IT));
                     }
-                    Type::Gap
+                    Type::coded(NumberCode::ZEROS)
                 }
                 (Named::Zeros, _) => return wrong(ZEROS_FORMS.into()),
                 (Named::Text(_) | Named::CString, _) => return wrong(TEXT_FORMS.into()),
@@ -205,10 +202,13 @@ impl<'a> Lowerer<'a> {
     fn dynamic_int(&mut self, width: &ast::Expr, is_signed: bool) -> Lowered<Type> {
         let width = self.whole(width, &ValueType::Int)?;
         match width.as_const() {
-            None => Ok(Type::DynamicInt { width, is_signed }),
+            None => Ok(Type::Number(Number {
+                value: Scalar::Int(Int::wide(is_signed)),
+                encoding: NumberEncoding::Width(width),
+            })),
             Some(bytes) => {
                 check_fit(bytes, Interval::new(1, 8), "a width in bytes", width.span)?;
-                Ok(Type::Scalar(Scalar::Int(Int {
+                Ok(Type::fixed(Scalar::Int(Int {
                     bytes: bytes as u8,
                     is_signed,
                 })))
@@ -246,9 +246,9 @@ impl<'a> Lowerer<'a> {
             )?;
             code = value as u8;
         }
-        let framing = match (is_padded, size) {
-            (false, _) => Framing::Terminated(code),
-            (true, Some(size)) => Framing::Padded {
+        let source = match (is_padded, size) {
+            (false, _) => Source::Terminator(code),
+            (true, Some(size)) => Source::Filler {
                 filler: code,
                 size: self.at_least(size, 0, "a size")?,
             },
@@ -264,7 +264,7 @@ impl<'a> Lowerer<'a> {
                     .into());
             }
         };
-        Ok(Type::Text(Text { encoding, framing }))
+        Ok(Type::Text(encoding).inside(source))
     }
 
     pub(super) fn bytes(&mut self, count: Option<Expr>, context: Context) -> Type {
@@ -388,14 +388,17 @@ impl<'a> Lowerer<'a> {
     /// Adds what only the lowered type tells.
     pub(super) fn refine(&self, facts: Facts, ty: &Type) -> Facts {
         match ty {
-            Type::Within { inner, .. } => self.refine(facts, inner),
+            Type::Region(region) => self.refine(facts, &region.inner),
             Type::Array(array) => self.refine(facts, &array.element),
             Type::Bytes { inline, .. } => Facts {
                 byte_count: inline.map(|count| count as i128),
                 ..facts
             },
-            Type::Scalar(Scalar::Int(int)) => Facts::within(int.bounds()),
-            _ => facts,
+            Type::Number(Number {
+                value: Scalar::Int(int),
+                encoding: NumberEncoding::Fixed,
+            }) => Facts::within(int.bounds()),
+            Type::Number(_) | Type::Text(_) | Type::Struct { .. } | Type::Match(_) => facts,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::placement::Placements;
 use super::tasks::{Task, Tasks};
 use crate::analysis::code;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{MemberId, MemberKind, Name, Type};
+use crate::ir::{MemberId, MemberKind, Name};
 use crate::source::Span;
 
 /// A circle is shown up to this length.
@@ -101,7 +101,7 @@ pub(super) fn out_of_turn(
     };
     let is_varint = |id: MemberId| {
         let field = tasks.item[id].as_field();
-        field.is_some_and(|field| matches!(field.ty, Type::Varint { .. }))
+        field.is_some_and(|field| field.ty.as_code().is_some())
     };
     let (need, hint) = match tasks.member_of(client) {
         Some(id) if is_varint(id) => (

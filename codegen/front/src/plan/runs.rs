@@ -110,15 +110,15 @@ fn constant_size(spec: &Spec, item: &Struct, id: MemberId) -> Option<usize> {
     }
     match &item[id].kind {
         MemberKind::Field(field) if matches!(field.placement, Placement::Next) => match &field.ty {
-            Type::Scalar(scalar) => Some(spec.scalar_size(*scalar)),
+            Type::Number(_) => Some(spec.scalar_size(field.ty.as_fixed()?)),
             Type::Bytes { inline, .. } => *inline,
-            Type::Array(array) => match array.element {
-                Type::Scalar(scalar) if !spec.scalar_needs_check(scalar) => {
+            Type::Array(array) => match array.element.as_fixed() {
+                Some(scalar) if !spec.scalar_needs_check(scalar) => {
                     Some(array.inline? * spec.scalar_size(scalar))
                 }
                 _ => None,
             },
-            _ => None,
+            Type::Text(_) | Type::Struct { .. } | Type::Region(_) | Type::Match(_) => None,
         },
         MemberKind::Skip(size) => size.as_const()?.try_into().ok(),
         MemberKind::Align(align) if !align.may_end_early => align.padding?.try_into().ok(),

@@ -3,8 +3,8 @@
 use super::marks::members_between;
 use crate::analysis::file_checksums::covers_file;
 use crate::ir::{
-    BinaryOp, Checksum, Coverage, Encoding, Expr, ExprKind, ExtentId, ExtentUsage, Field, Framing,
-    Mark, MemberId, MemberKind, Order, Placement, Repeat, Role, Struct, Text, Type, VarId, VarKind,
+    BinaryOp, Checksum, Coverage, Expr, ExprKind, ExtentId, ExtentUsage, Field, Mark, MemberId,
+    MemberKind, Order, Placement, Role, Struct, Type, VarId, VarKind,
 };
 
 /// Tasks that are ready at the same time, for the same member, are done in this order.
@@ -40,17 +40,16 @@ pub(super) struct Tasks<'a> {
     order_choice: Option<MemberId>,
 }
 
-pub(super) fn is_pinned(field: &Field) -> bool {
-    matches!(field.placement, Placement::Pinned { .. })
-}
-
 fn is_bound(field: &Field) -> bool {
     matches!(field.role, Role::Computed(_) | Role::Measured(_))
 }
 
 /// Whether zeros can stand in for a derived field until its value is known.
 fn is_patchable(field: &Field) -> bool {
-    matches!(field.ty, Type::Scalar(_) | Type::DynamicInt { .. })
+    field
+        .ty
+        .as_number()
+        .is_some_and(|number| number.code().is_none())
 }
 
 fn has_patch(field: &Field) -> bool {
@@ -78,7 +77,7 @@ impl<'a> Tasks<'a> {
                 MemberKind::Let { var, .. } => tasks.push(Task::Bind(*var)),
                 MemberKind::Assert(_) => tasks.push(Task::VerifyCheck(id)),
                 MemberKind::ChooseOrder(_) => tasks.push(Task::ChooseOrder(id)),
-                MemberKind::Field(field) if !is_pinned(field) => {
+                MemberKind::Field(field) if !field.is_pinned() => {
                     tasks.extend(is_bound(field).then_some(Task::Bind(field.var)));
                     tasks.extend(has_patch(field).then_some(Task::Patch(id)));
                     tasks.extend(field.check.as_ref().map(|_| Task::VerifyCheck(id)));
@@ -89,7 +88,9 @@ impl<'a> Tasks<'a> {
         }
         for (id, extent) in item.extents.iter().enumerate() {
             let id = ExtentId(id);
-            let is_read_only = item[extent.member].as_field().is_some_and(is_pinned);
+            let is_read_only = item[extent.member]
+                .as_field()
+                .is_some_and(crate::ir::Field::is_pinned);
             if !is_read_only && !matches!(extent.usage, ExtentUsage::Given) {
                 tasks.extend(Some(self.observer(id)).filter(|task| task.is_eager()));
                 tasks.extend((!self.is_self_evident(id)).then_some(Task::VerifyExtent(id)));
@@ -185,7 +186,7 @@ impl<'a> Tasks<'a> {
     fn presence_check(&self, id: MemberId) -> Option<Task> {
         let field = self.item[id].as_field()?;
         let can_disagree = match field.role {
-            Role::Stored => !is_pinned(field),
+            Role::Stored => !field.is_pinned(),
             Role::Measured(_) => field.default.is_some(),
             _ => false,
         };
@@ -203,7 +204,7 @@ impl<'a> Tasks<'a> {
     fn observer(&self, extent: ExtentId) -> Task {
         let id = self.item[extent].member;
         match self.item[id].as_field() {
-            Some(field) if is_countable(&field.ty, extent) => Task::Count(extent),
+            Some(field) if field.ty.has_length(extent) => Task::Count(extent),
             Some(field) if offset_of(field) != Some(extent) => Task::Encode(id),
             _ => Task::Place(id),
         }
@@ -265,7 +266,7 @@ impl<'a> Tasks<'a> {
                 if is_bound(field) && !is_patchable(field) {
                     needs.push(Task::Bind(field.var));
                 }
-                let mut exprs = self.given_in(&field.ty);
+                let mut exprs = self.item.given_exprs(&field.ty);
                 if task == Task::Place(id) {
                     exprs.extend(offset_of(field).and_then(|offset| self.given(offset)));
                 }
@@ -293,32 +294,6 @@ impl<'a> Tasks<'a> {
     fn given(&self, extent: ExtentId) -> Option<&'a Expr> {
         let extent = &self.item[extent];
         matches!(extent.usage, ExtentUsage::Given).then_some(&extent.value)
-    }
-
-    /// The expressions that a writer evaluates while it encodes a type.
-    fn given_in(&self, ty: &'a Type) -> Vec<&'a Expr> {
-        let mut exprs = Vec::new();
-        ty.walk(&mut |ty| match ty {
-            Type::Scalar(_) | Type::Varint { .. } | Type::Gap | Type::Match(_) => {}
-            Type::DynamicInt { .. } | Type::Text(_) => exprs.extend(self.item.type_exprs(ty)),
-            Type::Bytes { count: extent, .. }
-            | Type::Compressed {
-                plain_size: extent, ..
-            } => exprs.extend(extent.and_then(|extent| self.given(extent))),
-            Type::Array(array) => match &array.repeat {
-                Repeat::Count(count) => exprs.extend(self.given(*count)),
-                Repeat::ToEnd => {}
-                Repeat::Until { test, .. } => exprs.push(test),
-                Repeat::Parallel { source, filter, .. } => {
-                    exprs.extend([source].into_iter().chain(filter))
-                }
-            },
-            Type::Struct { args, .. } => {
-                exprs.extend(args.iter().filter_map(|&arg| self.given(arg)))
-            }
-            Type::Within { size, .. } => exprs.extend(self.given(*size)),
-        });
-        exprs
     }
 
     fn patch_needs(&self, id: MemberId) -> Vec<Task> {
@@ -366,27 +341,6 @@ fn offset_of(field: &Field) -> Option<ExtentId> {
     match field.placement {
         Placement::At { offset, .. } | Placement::Pooled { offset, .. } => Some(offset),
         Placement::Next | Placement::Pinned { .. } => None,
-    }
-}
-
-/// Whether the owned value of a field of this type shows the extent.
-fn is_countable(ty: &Type, extent: ExtentId) -> bool {
-    match ty {
-        Type::Bytes { count: own, .. }
-        | Type::Compressed {
-            plain_size: own, ..
-        } => *own == Some(extent),
-        Type::Array(array) => matches!(array.repeat, Repeat::Count(count) if count == extent),
-        Type::Within { size, inner } if *size == extent => matches!(
-            **inner,
-            Type::Bytes { count: None, .. }
-                | Type::Text(Text {
-                    encoding: Encoding::Ascii | Encoding::Utf8,
-                    framing: Framing::Open,
-                })
-        ),
-        Type::Within { inner, .. } => is_countable(inner, extent),
-        _ => false,
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::obstacles;
 use super::placement::Placements;
 use super::runs::{Unit, units};
-use super::tasks::{Task, Tasks, is_pinned};
+use super::tasks::{Task, Tasks};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{MemberId, MemberKind, Role, Spec, Struct, WriteStep};
 
@@ -19,7 +19,7 @@ pub(super) fn plan(
     errors: &mut Vec<Diagnostic>,
 ) -> Vec<WriteStep> {
     let mut scheduler = Scheduler::new(item, placements, errors);
-    let has_step = |id: MemberId| !item[id].as_field().is_some_and(is_pinned);
+    let has_step = |id: MemberId| !item[id].as_field().is_some_and(crate::ir::Field::is_pinned);
     for unit in units(spec, item, 0..item.members.len(), has_step) {
         scheduler.place(unit);
     }

@@ -137,7 +137,7 @@ impl Progress<'_> {
                 if !matches!(field.role, Role::Stored) && !self.is_known(field.var) =>
             {
                 self.blank.insert(id);
-                !matches!(field.ty, Type::Varint { .. })
+                field.ty.as_code().is_none()
             }
             MemberKind::Skip(size) => self.can_compute(size),
             _ => true,

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use bytespec_front::ir::{
-    Encoding, Field, Framing, Int, Order, OrderSource, Placement, Repeat, Scalar, Spec, Struct,
-    StructId, Text, Type, VarKind,
+    Field, Int, NumberEncoding, Order, OrderSource, Placement, Repeat, Scalar, Source, Spec,
+    Struct, StructId, Type, VarKind,
 };
 
 use super::text::Names;
@@ -321,23 +321,22 @@ impl<'a, 'n> Builder<'a, 'n> {
             })
         };
         match ty {
-            Type::Scalar(scalar) => Some(Element::Number {
-                scalar: *scalar,
-                size,
-            }),
-            Type::DynamicInt { is_signed, .. } if size <= 8 => int(size, *is_signed),
+            Type::Number(number) => match number.encoding {
+                NumberEncoding::Fixed => Some(Element::Number {
+                    scalar: number.value,
+                    size,
+                }),
+                NumberEncoding::Width(_) if size <= 8 => int(size, number.int()?.is_signed),
+                NumberEncoding::Width(_) | NumberEncoding::Code(_) => None,
+            },
             Type::Bytes { .. } => {
                 lengths.push(size);
                 Some(Element::Byte)
             }
-            Type::Text(Text {
-                encoding,
-                framing: Framing::Open | Framing::Padded { .. },
-            }) => {
-                let unit = if *encoding == Encoding::Utf16 {
-                    int(2, false)?
-                } else {
-                    Element::Char
+            Type::Text(encoding) => {
+                let unit = match encoding.unit_size() {
+                    1 => Element::Char,
+                    bytes => int(bytes.into(), false)?,
                 };
                 lengths.push(size / unit.size());
                 size.is_multiple_of(unit.size()).then_some(unit)
@@ -366,7 +365,12 @@ impl<'a, 'n> Builder<'a, 'n> {
                     takes_order,
                 })
             }
-            Type::Within { inner, .. } => self.element(item, inner, known, size, lengths),
+            Type::Region(region) => match region.source {
+                Source::Size(_) | Source::Filler { .. } => {
+                    self.element(item, &region.inner, known, size, lengths)
+                }
+                Source::Terminator(_) | Source::Codec { .. } => None,
+            },
             Type::Match(choice) => {
                 let tag = known.number(self.spec, item, &choice.tag)?;
                 let mut arms = choice.arms.iter();
@@ -374,7 +378,7 @@ impl<'a, 'n> Builder<'a, 'n> {
                     arms.find(|arm| arm.pattern.as_ref().is_none_or(|set| set.contains(tag)))?;
                 self.element(item, arm.ty.as_ref()?, known, size, lengths)
             }
-            _ => None,
+            Type::Array(_) => None,
         }
     }
 }

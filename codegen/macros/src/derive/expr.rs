@@ -77,8 +77,7 @@ fn stream(tokens: &[TokenTree]) -> TokenStream {
 }
 
 fn takes_ranges(function: &str) -> bool {
-    matches!(function, "size_of" | "offset_of")
-        || Algorithm::ALL.iter().any(|(_, name, _)| *name == function)
+    matches!(function, "size_of" | "offset_of") || Algorithm::named(function).is_some()
 }
 
 impl Draft {

@@ -1,6 +1,6 @@
 //! A user's enums: choosing the variant, or standing for a number.
 
-use bytespec_front::ir::{Mark, Order, Type, VarId};
+use bytespec_front::ir::{self, Mark, Order, Type, VarId};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -103,7 +103,13 @@ pub(super) fn numbered(
     named: &[(Ident, TokenStream)],
     other: Option<&Ident>,
 ) -> TokenStream {
-    let Some((Type::Scalar(scalar), order)) = derived
+    let Some((
+        Type::Number(ir::Number {
+            value: scalar,
+            encoding: ir::NumberEncoding::Fixed,
+        }),
+        order,
+    )) = derived
         .root
         .item
         .fields()

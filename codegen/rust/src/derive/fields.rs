@@ -1,6 +1,6 @@
 //! Where a user's value keeps each field, and the conversions on the way in and out.
 
-use bytespec_front::ir::{Field, Mark, MemberId, Role, Scalar, Type, VarId};
+use bytespec_front::ir::{self, Field, Mark, MemberId, Role, Scalar, Type, VarId};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
@@ -120,7 +120,11 @@ impl<'a> Scope<'a> {
     }
 
     fn pack(&self, field: &Field) -> Option<TokenStream> {
-        let Type::Scalar(scalar @ Scalar::Bits(id)) = field.ty else {
+        let Type::Number(ir::Number {
+            value: scalar @ Scalar::Bits(id),
+            encoding: ir::NumberEncoding::Fixed,
+        }) = field.ty
+        else {
             return None;
         };
         let (group, item) = (&self.item[field.var].name.text, &self.cx.spec[id]);
@@ -233,7 +237,14 @@ impl<'a> Scope<'a> {
             _ => (quote!(#local), quote!(#start)),
         };
         let result = match (&field.ty, run, &bound.conversion) {
-            (Type::Scalar(Scalar::Bits(id)), Some(run), _) => {
+            (
+                Type::Number(ir::Number {
+                    value: Scalar::Bits(id),
+                    encoding: ir::NumberEncoding::Fixed,
+                }),
+                Some(run),
+                _,
+            ) => {
                 let item = &self.cx.spec[*id];
                 let getter =
                     &getters(item)[item.runs.iter().position(|own| own.name.text == *run)?];

@@ -94,7 +94,7 @@ fn adapt(spec: &mut Spec, binding: &Binding) {
 fn hold_inline(ty: &mut Type, length: &dyn Fn(ExtentId) -> Option<usize>) {
     match ty {
         Type::Bytes { count, inline } => *inline = count.and_then(length),
-        Type::Within { inner, .. } => hold_inline(inner, length),
+        Type::Region(region) => hold_inline(&mut region.inner, length),
         Type::Array(array) => {
             if let Repeat::Count(count) = array.repeat {
                 array.inline = length(count);

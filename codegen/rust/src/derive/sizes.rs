@@ -167,7 +167,9 @@ impl<'a> Scope<'a> {
                 Some(Foreign { ty, .. }) => quote!(rt::Sizes::of::<#ty>()),
                 None => Scope::new(self.cx, *id, self.mode).sizes(detail),
             },
-            Type::Within { inner, .. } => self.type_sizes(inner, detail),
+            Type::Region(region) if ty.as_sized().is_some() => {
+                self.type_sizes(&region.inner, detail)
+            }
             Type::Array(array) => match (array.inline.map(number), detail) {
                 (Some(count), _) => {
                     let element = self.type_sizes(&array.element, detail);

@@ -1,6 +1,6 @@
 //! Reading arrays.
 
-use bytespec_front::ir::{Array, Field, Repeat, Type};
+use bytespec_front::ir::{self, Array, Field, Repeat, Type};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -76,7 +76,13 @@ impl Scope<'_> {
             });
         }
         match (&array.element, args) {
-            (Type::Scalar(scalar), _) if !self.cx.spec.scalar_needs_check(*scalar) => {
+            (
+                Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                }),
+                _,
+            ) if !self.cx.spec.scalar_needs_check(*scalar) => {
                 let (order, encoding) = (
                     self.scalar_order(*scalar, field.order),
                     self.cx.encoding(*scalar),

@@ -1,6 +1,8 @@
 //! Reading a field outside a run: its condition, its place, its checks, and what a view keeps of it.
 
-use bytespec_front::ir::{Base, Coverage, ExtentId, Field, Mark, MemberId, Placement, Role, Type};
+use bytespec_front::ir::{
+    self, Base, Coverage, ExtentId, Field, Mark, MemberId, Placement, Role, Type,
+};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -97,7 +99,10 @@ impl Scope<'_> {
         );
         let take = self.named(name, self.skip(field, &field.ty));
         let size = match &field.ty {
-            Type::DynamicInt { width, .. } => self.size(width),
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(width),
+                ..
+            }) => self.size(width),
             other => {
                 number(value_scalar(other).map_or(0, |scalar| self.cx.spec.scalar_size(scalar)))
             }
@@ -130,7 +135,10 @@ impl Scope<'_> {
     ) -> TokenStream {
         let order = self.order(field.order);
         let value = match field.ty {
-            Type::Scalar(scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => {
                 let (order, encoding) = (
                     self.scalar_order(scalar, field.order),
                     self.cx.encoding(scalar),
@@ -146,9 +154,13 @@ impl Scope<'_> {
                     raw
                 }
             }
-            Type::DynamicInt {
-                is_signed: true, ..
-            } => quote!(#order.int(#bytes)),
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(_),
+                value:
+                    ir::Scalar::Int(ir::Int {
+                        is_signed: true, ..
+                    }),
+            }) => quote!(#order.int(#bytes)),
             _ => quote!(#order.uint(#bytes)),
         };
         self.or_absent(

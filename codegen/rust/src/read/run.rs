@@ -1,6 +1,6 @@
 //! Reading neighbouring members of constant size, with one bounds check.
 
-use bytespec_front::ir::{Field, Mark, Role, Run, Slot, Type};
+use bytespec_front::ir::{self, Field, Mark, Role, Run, Slot, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -54,7 +54,10 @@ impl Scope<'_> {
         }
         let value = self.slot_value(slot, field, &quote!(#bytes), &quote!(r.origin(#bytes)));
         match field.ty {
-            Type::Scalar(scalar) if self.cx.spec.scalar_needs_check(scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) if self.cx.spec.scalar_needs_check(scalar) => {
                 let (ty, name) = (self.cx.scalar_type(scalar), self.member_name(slot.member));
                 block.push(
                     quote!(let #local = rt::closed::<#ty>(#value).in_field(#name, #offset)?;),
@@ -66,7 +69,11 @@ impl Scope<'_> {
     }
 
     fn select_order(&self, field: &Field, bytes: &Ident) -> TokenStream {
-        let Type::Scalar(scalar) = field.ty else {
+        let Type::Number(ir::Number {
+            value: scalar,
+            encoding: ir::NumberEncoding::Fixed,
+        }) = field.ty
+        else {
             return TokenStream::new();
         };
         let (encoding, ty) = (self.cx.encoding(scalar), self.cx.scalar_type(scalar));
@@ -98,7 +105,10 @@ impl Scope<'_> {
             number(slot.size),
         );
         match &field.ty {
-            Type::Scalar(scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => {
                 let (order, encoding) = (
                     self.scalar_order(*scalar, field.order),
                     self.cx.encoding(*scalar),
@@ -106,7 +116,11 @@ impl Scope<'_> {
                 quote!(#order.get::<#encoding>(#run, #offset))
             }
             Type::Array(array) => {
-                let Type::Scalar(scalar) = array.element else {
+                let Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                }) = array.element
+                else {
                     return TokenStream::new();
                 };
                 let (order, encoding) = (

@@ -1,7 +1,7 @@
 //! Reading a value of one type.
 
 use bytespec_front::ir::{
-    Arm, Codec, Encoding, Expr, ExtentId, Field, Framing, Match, Repeat, StructId, Text, Type,
+    self, Arm, Codec, Encoding, Expr, ExtentId, Field, Match, Repeat, Source, StructId, Type,
     ValueSet,
 };
 use proc_macro2::TokenStream;
@@ -51,7 +51,10 @@ impl Scope<'_> {
     pub(crate) fn read_element(&self, field: &Field, ty: &Type) -> Code {
         let (order, is_view) = (self.order(field.order), self.mode.is_view());
         match ty {
-            Type::Scalar(scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => {
                 let (order, encoding) = (
                     self.scalar_order(*scalar, field.order),
                     self.cx.encoding(*scalar),
@@ -63,7 +66,10 @@ impl Scope<'_> {
                     quote!(r.scalar::<#encoding>(#order)).into()
                 }
             }
-            Type::DynamicInt { width, is_signed } => {
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(width),
+                value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+            }) => {
                 let decode = if *is_signed {
                     quote!(int)
                 } else {
@@ -75,8 +81,20 @@ impl Scope<'_> {
                     |width| quote!(r.word(#width).map(|bytes| #order.#decode(bytes))),
                 )
             }
-            Type::Varint { is_signed: true } => quote!(r.sleb128()).into(),
-            Type::Varint { is_signed: false } => quote!(r.uleb128()).into(),
+            Type::Number(ir::Number {
+                encoding:
+                    ir::NumberEncoding::Code(ir::NumberCode {
+                        runtime: "Sleb128", ..
+                    }),
+                ..
+            }) => quote!(r.sleb128()).into(),
+            Type::Number(ir::Number {
+                encoding:
+                    ir::NumberEncoding::Code(ir::NumberCode {
+                        runtime: "Uleb128", ..
+                    }),
+                ..
+            }) => quote!(r.uleb128()).into(),
             Type::Bytes {
                 inline: Some(count),
                 ..
@@ -99,14 +117,14 @@ impl Scope<'_> {
                     read.then(quote!(.map(rt::Vec::from)))
                 }
             }
-            Type::Text(text) => {
-                let method = match text.encoding {
+            Type::Text(_) | Type::Region(_) if ty.as_sized().is_none() && !ty.is_compressed() => {
+                let method = match text_encoding(ty) {
                     _ if self.is_borrowed(field.var) => quote!(borrowed_str),
                     _ if !is_view => quote!(string),
                     Encoding::Ascii | Encoding::Utf8 => quote!(str),
                     Encoding::Latin1 | Encoding::RawUtf8 | Encoding::Utf16 => quote!(text),
                 };
-                let (encoding, framing) = self.text_form(field, text);
+                let (encoding, framing) = self.text_form(field, ty);
                 self.with("framing", framing, |framing| {
                     quote!(r.#method(#encoding, #framing)).into()
                 })
@@ -117,7 +135,8 @@ impl Scope<'_> {
                     self.read_struct(field, *id, &args).into()
                 })
             }
-            Type::Within { size, inner } => {
+            Type::Region(_) if !ty.is_compressed() => {
+                let (size, inner) = &ty.as_sized().unwrap();
                 let inner = self.read_element(field, inner);
                 self.with_size(
                     "size",
@@ -126,12 +145,17 @@ impl Scope<'_> {
                 )
             }
             Type::Match(choice) => self.read_match(field, choice),
-            Type::Compressed {
-                codec,
-                plain_size,
-                fills_region,
-            } => {
-                let codec = codec_tokens(*codec);
+            Type::Text(_) => unreachable!(),
+            Type::Region(region) => {
+                let Source::Codec {
+                    codec,
+                    plain_size,
+                    fills_region,
+                } = &region.source
+                else {
+                    unreachable!()
+                };
+                let codec = codec_tokens(codec);
                 let size =
                     super::optional(plain_size.map(|size| self.size(&self.item[size].value)));
                 self.with("plain_size", size, |size| match is_view {
@@ -139,7 +163,7 @@ impl Scope<'_> {
                     false => quote!(r.compressed(#codec, #size)).into(),
                 })
             }
-            Type::Gap => quote!(r.gap()).into(),
+            Type::Number(_) => quote!(r.gap()).into(),
         }
     }
 
@@ -166,22 +190,22 @@ impl Scope<'_> {
     }
 
     /// The `rt::Encoding` and `rt::Framing` of a string.
-    pub(crate) fn text_form(&self, field: &Field, text: &Text) -> (TokenStream, TokenStream) {
+    pub(crate) fn text_form(&self, field: &Field, ty: &Type) -> (TokenStream, TokenStream) {
         let order = self.order(field.order);
-        let encoding = match text.encoding {
+        let encoding = match text_encoding(ty) {
             Encoding::Ascii => quote!(Ascii),
             Encoding::Latin1 => quote!(Latin1),
             Encoding::Utf8 => quote!(Utf8),
             Encoding::RawUtf8 => quote!(RawUtf8),
             Encoding::Utf16 => quote!(Utf16(#order.order())),
         };
-        let framing = match &text.framing {
-            Framing::Open => quote!(Open),
-            Framing::Terminated(unit) => {
+        let framing = match ty.as_region().map(|region| &region.source) {
+            None | Some(Source::Size(_) | Source::Codec { .. }) => quote!(Open),
+            Some(Source::Terminator(unit)) => {
                 let unit = number(*unit);
                 quote!(Terminated(#unit))
             }
-            Framing::Padded { filler, size } => {
+            Some(Source::Filler { filler, size }) => {
                 let (filler, size) = (number(*filler), self.size(size));
                 quote!(Padded(#filler, #size))
             }
@@ -239,16 +263,20 @@ impl Scope<'_> {
     /// Takes the bytes of a type whose size the parameters decide, without looking at them.
     pub(super) fn skip(&self, field: &Field, ty: &Type) -> Code {
         match ty {
-            Type::Scalar(scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => {
                 let size = number(self.cx.spec.scalar_size(*scalar));
                 quote!(r.take(#size)).into()
             }
-            Type::DynamicInt { width, .. } => {
-                self.with_size("width", width, |width| quote!(r.word(#width)))
-            }
-            Type::Within { size, .. } => self.with_size(
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(width),
+                ..
+            }) => self.with_size("width", width, |width| quote!(r.word(#width))),
+            Type::Region(_) if ty.as_sized().is_some() => self.with_size(
                 "size",
-                &self.item[*size].value,
+                &self.item[ty.as_sized().unwrap().0].value,
                 |size| quote!(r.take(#size)),
             ),
             Type::Array(array) => match (&array.repeat, &array.stride) {
@@ -282,9 +310,14 @@ impl Scope<'_> {
     }
 }
 
-pub(crate) fn codec_tokens(codec: Codec) -> TokenStream {
-    match codec {
-        Codec::Zlib => quote!(rt::Codec::Zlib),
-        Codec::Deflate => quote!(rt::Codec::Deflate),
-    }
+pub(crate) fn codec_tokens(codec: &Codec) -> TokenStream {
+    let name = quote::format_ident!("{}", codec.runtime);
+    quote!(rt::Codec::#name)
+}
+
+fn text_encoding(ty: &Type) -> Encoding {
+    let Type::Text(encoding) = ty.content() else {
+        unreachable!()
+    };
+    *encoding
 }

@@ -1,8 +1,8 @@
 //! Making up valid values. It goes through a struct as a reader would, and draws what a reader reads.
 
 use bytespec_front::ir::{
-    Array, BitsId, ExtentUsage, Field, Int, Interval, MemberId, MemberKind, Placement, Repeat,
-    Role, Scalar, Type, ValueSet, ValueType, VarId,
+    self, Array, BitsId, ExtentUsage, Field, Int, Interval, MemberId, MemberKind, Placement,
+    Repeat, Role, Scalar, Type, ValueSet, ValueType, VarId,
 };
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
@@ -154,17 +154,24 @@ impl Scope<'_> {
         };
         let length = room.cloned().unwrap_or(quote!(rng.length()));
         match ty {
-            Type::DynamicInt { width, is_signed }
-                if self.hints(Choice::Var(self.id, field.var)).is_none() =>
-            {
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(width),
+                value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+            }) if self.hints(Choice::Var(self.id, field.var)).is_none() => {
                 let (width, ty) = (
                     self.size(width),
                     int_type(if *is_signed { Int::I64 } else { Int::U64 }),
                 );
                 quote!(rt::Result::<_>::Ok((rng.next_u64() as #ty) >> (64 - 8 * u64::clamp(#width, 1, 8)))).into()
             }
-            Type::Gap => quote!(rt::Result::<_>::Ok(rng.length())).into(),
-            Type::Scalar(_) | Type::DynamicInt { .. } | Type::Varint { .. } => {
+            Type::Number(ir::Number {
+                encoding:
+                    ir::NumberEncoding::Code(ir::NumberCode {
+                        runtime: "Zeros", ..
+                    }),
+                ..
+            }) => quote!(rt::Result::<_>::Ok(rng.length())).into(),
+            Type::Number(_) => {
                 let is_whole = std::ptr::eq(ty, field.ty.content());
                 let draw =
                     value_scalar(ty).map(|scalar| self.draw_scalar(scalar, field.var, is_whole));
@@ -192,8 +199,8 @@ impl Scope<'_> {
                 .then(inlined(*inline))
                 .then(self.leaked(field, quote!(leak)))
             }
-            Type::Text(text) => {
-                let (encoding, framing) = self.text_form(field, text);
+            Type::Text(_) | Type::Region(_) if ty.as_sized().is_none() && !ty.is_compressed() => {
+                let (encoding, framing) = self.text_form(field, ty);
                 let room = room.map_or(quote!(None), |room| quote!(Some(#room)));
                 counted(framing, quote!(rng.text(#encoding, #count, #room)))
                     .then(self.leaked(field, quote!(leak_str)))
@@ -215,10 +222,11 @@ impl Scope<'_> {
                 }
                 counted(args, draw)
             }
-            Type::Within { size, inner } => {
+            Type::Region(_) if !ty.is_compressed() => {
+                let (size, inner) = &ty.as_sized().unwrap();
                 // A size that is derived follows the data, and only bytes and text can follow it exactly.
                 let is_derived = matches!(self.item[*size].usage, ExtentUsage::Derives { .. });
-                if is_derived && !matches!(**inner, Type::Bytes { .. } | Type::Text(_)) {
+                if is_derived && !matches!(inner.content(), Type::Bytes { .. } | Type::Text(_)) {
                     return self.draw_element(field, inner, None);
                 }
                 let (room, size) = (self.temp("room"), self.size(&self.item[*size].value));
@@ -240,7 +248,11 @@ impl Scope<'_> {
                 });
                 arms.into()
             }
-            Type::Compressed { plain_size, .. } => {
+            Type::Text(_) => unreachable!(),
+            Type::Region(region) => {
+                let bytespec_front::ir::Source::Codec { plain_size, .. } = &region.source else {
+                    unreachable!()
+                };
                 let size = plain_size.map_or(quote!(rng.length()), |size| {
                     self.size(&self.item[size].value)
                 });

@@ -1,6 +1,6 @@
 //! Editing a field in place.
 
-use bytespec_front::ir::{Field, MemberId, Role, Type};
+use bytespec_front::ir::{self, Field, MemberId, Role, Type};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -88,7 +88,13 @@ fn method(scope: &Scope<'_>, member: MemberId, field: &Field) -> Option<TokenStr
         Storage::Lazy | Storage::Pointer => return None,
     };
     let (generics, ty, lifetime, patch) = match (&field.ty, field.ty.content()) {
-        (Type::Scalar(scalar), _) => {
+        (
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }),
+            _,
+        ) => {
             let (order, encoding) = (
                 scope.scalar_order(*scalar, field.order),
                 scope.cx.encoding(*scalar),
@@ -107,7 +113,13 @@ fn method(scope: &Scope<'_>, member: MemberId, field: &Field) -> Option<TokenStr
                 patch,
             )
         }
-        (Type::DynamicInt { is_signed, .. }, _) => {
+        (
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(_),
+                value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+            }),
+            _,
+        ) => {
             let (ty, set, bytes) = if *is_signed {
                 (quote!(i64), quote!(set_int), scope.temp("bytes"))
             } else {

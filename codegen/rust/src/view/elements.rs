@@ -4,7 +4,8 @@
 //! holds the variables that reading an element needs.
 
 use bytespec_front::ir::{
-    Array, Expr, ExprKind, Field, Mark, Order, OrderSource, Repeat, Type, ValueType, VarId, VarKind,
+    self, Array, Expr, ExprKind, Field, Mark, Order, OrderSource, Repeat, Type, ValueType, VarId,
+    VarKind,
 };
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
@@ -55,7 +56,10 @@ impl<'a> Scope<'a> {
 
     fn has_own_reader(&self, array: &Array) -> bool {
         match &array.element {
-            Type::Scalar(scalar) => self.cx.spec.scalar_needs_check(*scalar),
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => self.cx.spec.scalar_needs_check(*scalar),
             // The arguments of a `for` element are evaluated for each, since there may be none.
             Type::Struct { args, .. } => {
                 matches!(array.repeat, Repeat::Parallel { .. }) && !args.is_empty()
@@ -74,7 +78,10 @@ impl<'a> Scope<'a> {
 
     pub(super) fn element_reader_type(&self, field: &Field, array: &Array) -> TokenStream {
         match &array.element {
-            Type::Scalar(scalar) if !self.has_own_reader(array) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) if !self.has_own_reader(array) => {
                 let is_byte_string = matches!(scalar, bytespec_front::ir::Scalar::Enum(id) if self.cx.spec[*id].is_byte_string);
                 let (encoding, order) = (
                     self.cx.encoding(*scalar),
@@ -111,7 +118,10 @@ impl<'a> Scope<'a> {
         args: Option<&TokenStream>,
     ) -> TokenStream {
         match &array.element {
-            Type::Scalar(scalar) if !self.has_own_reader(array) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) if !self.has_own_reader(array) => {
                 let (encoding, order) = (
                     self.cx.encoding(*scalar),
                     self.scalar_order(*scalar, field.order),

@@ -5,8 +5,8 @@ mod editor;
 mod elements;
 
 use bytespec_front::ir::{
-    Array, Coverage, Encoding, Expr, ExprKind, Field, Framing, Mark, MemberId, MemberKind, Order,
-    OrderSource, Placement, ReadStep, Role, Run, Slot, StructId, Text, Type, VarId, VarKind,
+    self, Array, Coverage, Encoding, Expr, ExprKind, Field, Mark, MemberId, MemberKind, Order,
+    OrderSource, Placement, ReadStep, Role, Run, Slot, Source, StructId, Type, VarId, VarKind,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -41,7 +41,7 @@ pub(crate) fn accessor_can_fail(scope: &Scope<'_>, var: VarId) -> bool {
     };
     match scope.storage(*member, field) {
         Storage::Run(..) | Storage::Bytes => {
-            matches!(field.ty, Type::Scalar(scalar) if scope.cx.spec.scalar_needs_check(scalar))
+            matches!(field.ty, Type::Number(ir::Number { value: scalar, encoding: ir::NumberEncoding::Fixed }) if scope.cx.spec.scalar_needs_check(scalar))
         }
         Storage::Value => false,
         Storage::Lazy | Storage::Pointer => true,
@@ -65,7 +65,17 @@ impl<'a> Scope<'a> {
         let is_unchecked = self.item.layout.stride.is_some() && !self.is_total(&field.ty);
         match (&field.placement, &field.ty) {
             (Placement::Pooled { .. } | Placement::Pinned { .. }, _) => Storage::Pointer,
-            (_, Type::Scalar(_) | Type::DynamicInt { .. }) => Storage::Bytes,
+            (
+                _,
+                Type::Number(ir::Number {
+                    value: _,
+                    encoding: ir::NumberEncoding::Fixed,
+                })
+                | Type::Number(ir::Number {
+                    encoding: ir::NumberEncoding::Width(_),
+                    ..
+                }),
+            ) => Storage::Bytes,
             _ if is_unchecked || self.has_box(field) => Storage::Lazy,
             _ => Storage::Value,
         }
@@ -74,22 +84,27 @@ impl<'a> Scope<'a> {
     /// Whether any bytes of the right number make a view of this type.
     fn is_total(&self, ty: &Type) -> bool {
         match ty {
-            Type::Scalar(scalar) => !self.cx.spec.scalar_needs_check(*scalar),
-            Type::DynamicInt { .. } | Type::Bytes { .. } => true,
-            Type::Text(text) => !matches!(text.framing, Framing::Terminated(_)),
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => !self.cx.spec.scalar_needs_check(*scalar),
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(_),
+                ..
+            })
+            | Type::Bytes { .. } => true,
+            Type::Text(_) => true,
             Type::Array(array) => self.is_indexed(array),
             Type::Struct { id, .. } => self.cx.spec[*id].layout.stride.is_some(),
-            Type::Within { inner, .. } => {
-                matches!(
-                    **inner,
-                    Type::Bytes { count: None, .. }
-                        | Type::Text(Text {
-                            framing: Framing::Open,
-                            ..
-                        })
-                )
-            }
-            Type::Varint { .. } | Type::Match(_) | Type::Compressed { .. } | Type::Gap => false,
+            Type::Region(region) => match &region.source {
+                Source::Size(_) => matches!(
+                    region.inner,
+                    Type::Bytes { count: None, .. } | Type::Text(_)
+                ),
+                Source::Filler { .. } => true,
+                _ => false,
+            },
+            Type::Number(_) | Type::Match(_) => false,
         }
     }
 
@@ -155,10 +170,7 @@ impl<'a> Scope<'a> {
             Type::Bytes { inline, .. } => inline
                 .map(number)
                 .map_or(quote!(&'a [u8]), |count| quote!(&'a [u8; #count])),
-            Type::Text(Text {
-                encoding: Encoding::Ascii | Encoding::Utf8,
-                ..
-            }) => quote!(rt::Str<'a>),
+            Type::Text(Encoding::Ascii | Encoding::Utf8) => quote!(rt::Str<'a>),
             Type::Text(_) => quote!(rt::Text<'a>),
             Type::Array(array) => {
                 let element = self.element_reader_type(field, array);
@@ -174,7 +186,7 @@ impl<'a> Scope<'a> {
                     (self.field_item(field, "View"), self.match_generics(field));
                 quote!(#name #arguments)
             }
-            Type::Compressed { .. } => quote!(rt::CompressedView<'a>),
+            Type::Region(_) => quote!(rt::CompressedView<'a>),
             other => value_scalar(other)
                 .map(|scalar| self.cx.scalar_type(scalar))
                 .unwrap_or_default(),

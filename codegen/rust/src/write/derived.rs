@@ -1,8 +1,8 @@
 //! What a writer observes in the data, what it derives from that, and what it verifies.
 
 use bytespec_front::ir::{
-    Coverage, ExtentId, ExtentUsage, Field, Int, Mark, MemberId, MemberKind, Placement, Repeat,
-    Role, Type, VarId, VarKind, WriteStep,
+    self, Coverage, ExtentId, ExtentUsage, Field, Int, Mark, MemberId, MemberKind, Placement,
+    Repeat, Role, Type, VarId, VarKind, WriteStep,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -37,8 +37,8 @@ impl Scope<'_> {
             let (what, repr) = match ty {
                 Type::Bytes { count, .. } if *count == Some(id) => ("count", Int::U64),
                 Type::Array(array) if matches!(array.repeat, Repeat::Count(count) if count == id) => ("count", Int::U64),
-                Type::Within { size, .. } if *size == id => ("size", Int::U64),
-                Type::Compressed { plain_size, .. } if *plain_size == Some(id) => ("plain size", Int::U64),
+                Type::Region(_) if ty.as_sized().map(|sized| sized.0) == Some(id) => ("size", Int::U64),
+                Type::Region(region) if region.source.extent() == Some(id) => ("plain size", Int::U64),
                 Type::Struct { id: callee, args } if args.contains(&id) => {
                     let callee = &self.cx.spec[*callee];
                     let param = args.iter().zip(&callee.params).find(|(arg, _)| **arg == id);
@@ -120,7 +120,7 @@ impl Scope<'_> {
             return TokenStream::new();
         };
         let (local, stored) = (self.observation(id), self.stored(field.var));
-        let plain = matches!(field.ty.content(), Type::Compressed { .. }).then(|| quote!(.plain));
+        let plain = matches!(field.ty.content(), Type::Region(_)).then(|| quote!(.plain));
         match self.is_optional(member, field) {
             true => {
                 quote!(let #local = #stored.as_ref().map(|value| value #plain.len() as u64);)
@@ -223,7 +223,10 @@ impl Scope<'_> {
                 self.order(field.order),
             );
             let fill = match field.ty.content() {
-                Type::Scalar(scalar) => {
+                Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                }) => {
                     let (order, encoding) = (
                         self.scalar_order(*scalar, field.order),
                         self.cx.encoding(*scalar),
@@ -231,9 +234,13 @@ impl Scope<'_> {
                     let raw = self.raw(*scalar, value);
                     quote!(#order.set::<#encoding>(#bytes, 0, #raw))
                 }
-                Type::DynamicInt {
-                    is_signed: true, ..
-                } => quote!(#order.set_int(#bytes, #value)),
+                Type::Number(ir::Number {
+                    encoding: ir::NumberEncoding::Width(_),
+                    value:
+                        ir::Scalar::Int(ir::Int {
+                            is_signed: true, ..
+                        }),
+                }) => quote!(#order.set_int(#bytes, #value)),
                 _ => quote!(#order.set_uint(#bytes, #value)),
             };
             return Some(self.when_present(

@@ -1,8 +1,8 @@
 //! Writing runs and single members.
 
 use bytespec_front::ir::{
-    Base, ExtentId, ExtentUsage, Field, Mark, MemberId, MemberKind, Placement, Pool, Role, Run,
-    Scalar, Slot, Type,
+    self, Base, ExtentId, ExtentUsage, Field, Mark, MemberId, MemberKind, Placement, Pool, Role,
+    Run, Scalar, Slot, Type,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -72,15 +72,19 @@ impl Scope<'_> {
             number(slot.offset + slot.size),
         );
         let (scalar, value, (total, checked)) = match &field.ty {
-            Type::Scalar(scalar) => (
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => (
                 *scalar,
                 self.raw(*scalar, value.copied()),
                 (quote!(put), quote!(set)),
             ),
             Type::Array(array) => match array.element {
-                Type::Scalar(scalar) => {
-                    (scalar, value.borrowed(), (quote!(put_all), quote!(set_all)))
-                }
+                Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                }) => (scalar, value.borrowed(), (quote!(put_all), quote!(set_all))),
                 _ => return TokenStream::new(),
             },
             _ => {

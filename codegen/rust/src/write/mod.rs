@@ -7,8 +7,8 @@ mod types;
 use std::collections::HashSet;
 
 use bytespec_front::ir::{
-    Base, ExtentId, ExtentUsage, Mark, MemberId, MemberKind, Placement, StructId, Type, VarId,
-    WriteStep,
+    self, Base, ExtentId, ExtentUsage, Mark, MemberId, MemberKind, Placement, StructId, Type,
+    VarId, WriteStep,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -30,8 +30,14 @@ struct Progress {
 /// Whether a type can be part of a plain struct.
 pub(crate) fn is_plain_type(cx: &Context<'_>, ty: &Type) -> bool {
     match ty {
-        Type::Scalar(_)
-        | Type::DynamicInt { .. }
+        Type::Number(ir::Number {
+            value: _,
+            encoding: ir::NumberEncoding::Fixed,
+        })
+        | Type::Number(ir::Number {
+            encoding: ir::NumberEncoding::Width(_),
+            ..
+        })
         | Type::Bytes {
             inline: Some(_), ..
         } => true,

@@ -1,6 +1,6 @@
 //! Writing a value of one type.
 
-use bytespec_front::ir::{Array, ExtentId, Field, Match, Repeat, StructId, Type};
+use bytespec_front::ir::{self, Array, ExtentId, Field, Match, Repeat, StructId, Type};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
@@ -69,7 +69,10 @@ impl Scope<'_> {
             value.receiver(),
         );
         match ty {
-            Type::Scalar(scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => {
                 let (order, encoding) = (
                     self.scalar_order(*scalar, field.order),
                     self.cx.encoding(*scalar),
@@ -77,7 +80,10 @@ impl Scope<'_> {
                 let raw = self.raw(*scalar, copied);
                 quote!(w.scalar::<#encoding>(#raw, #order)?;)
             }
-            Type::DynamicInt { width, is_signed } => {
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(width),
+                value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+            }) => {
                 let (width, method) = (
                     self.size(width),
                     if *is_signed {
@@ -88,23 +94,36 @@ impl Scope<'_> {
                 );
                 quote!(w.#method(#width, #copied, #order)?;)
             }
-            Type::Varint { is_signed: true } => quote!(w.sleb128(#copied);),
-            Type::Varint { is_signed: false } => quote!(w.uleb128(#copied);),
+            Type::Number(ir::Number {
+                encoding:
+                    ir::NumberEncoding::Code(ir::NumberCode {
+                        runtime: "Sleb128", ..
+                    }),
+                ..
+            }) => quote!(w.sleb128(#copied);),
+            Type::Number(ir::Number {
+                encoding:
+                    ir::NumberEncoding::Code(ir::NumberCode {
+                        runtime: "Uleb128", ..
+                    }),
+                ..
+            }) => quote!(w.uleb128(#copied);),
             Type::Bytes { count, inline } => {
                 let observe = count
                     .filter(|_| inline.is_none())
                     .map(|count| self.observe(count, quote!(#receiver.len() as u64)));
                 quote!(#observe w.put(#borrowed);)
             }
-            Type::Text(text) => {
-                let (encoding, framing) = self.text_form(field, text);
+            Type::Text(_) | Type::Region(_) if ty.as_sized().is_none() && !ty.is_compressed() => {
+                let (encoding, framing) = self.text_form(field, ty);
                 quote!(w.text(#encoding, #framing, #borrowed)?;)
             }
             Type::Array(array) => self.write_array(field, array, value),
             Type::Struct { id, args } => {
                 self.write_struct(field, *id, args, &self.write_arguments(*id, args), value)
             }
-            Type::Within { size, inner } => {
+            Type::Region(_) if !ty.is_compressed() => {
+                let (size, inner) = &ty.as_sized().unwrap();
                 let (inner, found) = (
                     as_result(self.write_type(field, inner, value)),
                     self.temp("size"),
@@ -113,15 +132,20 @@ impl Scope<'_> {
                 quote!(let #found = w.region(|w| #inner)?; #observe)
             }
             Type::Match(choice) => self.write_match(field, choice, value),
-            Type::Compressed {
-                codec, plain_size, ..
-            } => {
+            Type::Text(_) => unreachable!(),
+            Type::Region(region) => {
+                let bytespec_front::ir::Source::Codec {
+                    codec, plain_size, ..
+                } = &region.source
+                else {
+                    unreachable!()
+                };
                 let observe =
                     plain_size.map(|size| self.observe(size, quote!(#receiver.plain.len() as u64)));
-                let codec = codec_tokens(*codec);
+                let codec = codec_tokens(codec);
                 quote!(#observe w.compressed(#codec, #borrowed);)
             }
-            Type::Gap => quote!(w.gap(#copied)?;),
+            Type::Number(_) => quote!(w.gap(#copied)?;),
         }
     }
 
@@ -245,7 +269,10 @@ impl Scope<'_> {
         // A slice of one record can only be appended to, so the writer's bulk methods are not there.
         let has_bulk = !is_plain(self.cx, self.id);
         statements.extend(match &array.element {
-            Type::Scalar(scalar) if has_bulk && !self.cx.spec.scalar_needs_check(*scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) if has_bulk && !self.cx.spec.scalar_needs_check(*scalar) => {
                 let (order, encoding) = (
                     self.scalar_order(*scalar, field.order),
                     self.cx.encoding(*scalar),

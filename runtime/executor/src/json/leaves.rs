@@ -115,14 +115,30 @@ fn mismatch(expected: impl std::fmt::Display, json: &str) -> String {
 /// The value that the text of one JSON value stands for, as a type with no parts.
 pub(super) fn parse(program: &Program, ty: &Type, json: &str) -> Result<Value, String> {
     match *ty {
-        Type::Scalar(Scalar::Bool) => flag(json),
-        Type::Scalar(Scalar::F32) => float(json).map(Value::F32),
-        Type::Scalar(Scalar::F64) => float(json).map(Value::F64),
-        Type::Scalar(Scalar::Int(ir::Int {
-            bytes: 16,
-            is_signed: false,
-        })) => wide(json).map(Value::from),
-        Type::Scalar(scalar @ Scalar::Enum(id)) => {
+        Type::Number(ir::Number {
+            value: Scalar::Bool,
+            encoding: ir::NumberEncoding::Fixed,
+        }) => flag(json),
+        Type::Number(ir::Number {
+            value: Scalar::F32,
+            encoding: ir::NumberEncoding::Fixed,
+        }) => float(json).map(Value::F32),
+        Type::Number(ir::Number {
+            value: Scalar::F64,
+            encoding: ir::NumberEncoding::Fixed,
+        }) => float(json).map(Value::F64),
+        Type::Number(ir::Number {
+            value:
+                Scalar::Int(ir::Int {
+                    bytes: 16,
+                    is_signed: false,
+                }),
+            encoding: ir::NumberEncoding::Fixed,
+        }) => wide(json).map(Value::from),
+        Type::Number(ir::Number {
+            value: scalar @ Scalar::Enum(id),
+            encoding: ir::NumberEncoding::Fixed,
+        }) => {
             let number = variant(&program.ir[id], json)?;
             program
                 .check_scalar(scalar, number)

@@ -80,10 +80,13 @@ impl<'a> From<&'a Type> for Target<'a> {
     fn from(ty: &'a Type) -> Self {
         match ty.content() {
             Type::Struct { id, .. } => Self::Struct(*id),
-            Type::Scalar(Scalar::Bits(id)) => Self::Bits(*id),
+            Type::Number(ir::Number {
+                value: Scalar::Bits(id),
+                encoding: ir::NumberEncoding::Fixed,
+            }) => Self::Bits(*id),
             Type::Array(array) => Self::Array(&array.element),
             Type::Match(choice) => Self::Match(choice),
-            Type::Compressed { .. } => Self::Compressed,
+            Type::Region(_) => Self::Compressed,
             leaf => Self::Leaf(leaf),
         }
     }

@@ -224,30 +224,60 @@ fn encode(
     let mut bytes = Vec::new();
     Writer::append_to(&mut bytes, format.limits, |w| {
         match (node.ty, value) {
-            (Some(&Type::Scalar(scalar)), _) => {
-                write::scalar(w, &format.spec.0, scalar, node.order, value)?
-            }
-            (Some(&Type::DynamicInt { is_signed, .. }), &Value::Int(number)) => {
+            (
+                Some(&Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                })),
+                _,
+            ) => write::scalar(w, &format.spec.0, scalar, node.order, value)?,
+            (
+                Some(&Type::Number(ir::Number {
+                    encoding: ir::NumberEncoding::Width(_),
+                    value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+                })),
+                &Value::Int(number),
+            ) => {
                 let word = &mut [0; 8][..room];
                 write::integer(word, number, is_signed, node.order)?;
                 w.put(word);
             }
-            (Some(Type::Varint { is_signed: true }), &Value::Int(number)) => {
-                w.sleb128(fit(number, i128::MIN, i128::MAX)?)
-            }
-            (Some(Type::Varint { is_signed: false }), &Value::Int(number)) => {
-                w.uleb128(fit(number, 0, i128::MAX)?)
-            }
+            (
+                Some(Type::Number(ir::Number {
+                    encoding:
+                        ir::NumberEncoding::Code(ir::NumberCode {
+                            runtime: "Sleb128", ..
+                        }),
+                    ..
+                })),
+                &Value::Int(number),
+            ) => w.sleb128(fit(number, i128::MIN, i128::MAX)?),
+            (
+                Some(Type::Number(ir::Number {
+                    encoding:
+                        ir::NumberEncoding::Code(ir::NumberCode {
+                            runtime: "Uleb128", ..
+                        }),
+                    ..
+                })),
+                &Value::Int(number),
+            ) => w.uleb128(fit(number, 0, i128::MAX)?),
             (_, Value::Bytes(bytes)) => w.put(bytes),
-            (Some(Type::Text(ty)), Value::Text(text)) => {
-                let framing = match ty.framing {
-                    ir::Framing::Open => Framing::Open,
-                    ir::Framing::Terminated(unit) => Framing::Terminated(unit),
-                    ir::Framing::Padded { filler, .. } => Framing::Padded(filler, room as u64),
+            (Some(ty), Value::Text(text)) if lowering::text(ty).is_some() => {
+                let (encoding, source) = lowering::text(ty).unwrap();
+                let framing = match source {
+                    Some(&ir::Source::Terminator(unit)) => Framing::Terminated(unit),
+                    Some(&ir::Source::Filler { filler, .. }) => {
+                        Framing::Padded(filler, room as u64)
+                    }
+                    _ => Framing::Open,
                 };
-                w.text(lowering::encoding(ty.encoding, node.order), framing, text)?;
+                w.text(lowering::encoding(encoding, node.order), framing, text)?;
             }
-            (Some(&Type::Compressed { codec, .. }), Value::Compressed(data)) => {
+            (Some(Type::Region(region)), Value::Compressed(data)) => {
+                let ir::Source::Codec { codec, .. } = region.source else {
+                    unreachable!()
+                };
                 w.compressed(lowering::codec(codec), data)
             }
             _ => {

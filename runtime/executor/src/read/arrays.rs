@@ -85,7 +85,7 @@ impl<'a> Reading<'a, '_> {
             _ => Keep::Nothing,
         };
         let mut node = site.node.part(Key::Index(0), site.node.name);
-        node.ty = Some(array.element.content());
+        node.ty = Some(crate::lowering::unsized_type(&array.element));
         let mut elements = Elements {
             array,
             site: Site {

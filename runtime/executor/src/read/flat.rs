@@ -62,7 +62,10 @@ impl Flat {
             })
         };
         match *ty {
-            Type::Scalar(scalar) => {
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => {
                 let repr = lowering::repr(spec, scalar);
                 let word = word(
                     repr.bytes.into(),
@@ -74,10 +77,10 @@ impl Flat {
                     _ => Self::Scalar(word, scalar),
                 })
             }
-            Type::DynamicInt {
-                ref width,
-                is_signed,
-            } => {
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(ref width),
+                value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+            }) => {
                 let width = width_of(scope, width)?;
                 word(width, is_signed, order).map(Self::Int)
             }
@@ -155,9 +158,10 @@ impl Flat {
             }
             // Only an array in a run costs nothing.
             Type::Array(array) => match array.element {
-                Type::Scalar(scalar)
-                    if is_unconditional && !item.program.ir.scalar_needs_check(scalar) =>
-                {
+                Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                }) if is_unconditional && !item.program.ir.scalar_needs_check(scalar) => {
                     let elements = (0..array.inline?)
                         .map(|_| Self::of_type(scope, &array.element, order, end));
                     elements.collect::<Option<_>>().map(Self::Array)

@@ -39,7 +39,7 @@ impl<'a, 'p> Open<'a, 'p> {
             name,
             owner: item,
             field: Some(field),
-            ty: Some(field.ty.content()),
+            ty: Some(lowering::unsized_type(&field.ty)),
             order: self.frame.order(field.order),
         };
         Site {
@@ -226,7 +226,7 @@ impl<'a> Reading<'a, '_> {
         }?;
         open.frame.places[id.0] = Place::present(start..r.position());
         open.keep_value(field, value);
-        if matches!(field.ty.content(), Type::Compressed { .. }) {
+        if matches!(field.ty.content(), Type::Region(_)) {
             open.streams
                 .extend(self.last_stream.take().map(|stream| (id, stream)));
         }
@@ -273,7 +273,14 @@ fn jump<'a>(
 
 /// Chooses big-endian if the field that comes next matches in that order.
 fn select_order(r: &Reader<'_>, open: &mut Open<'_, '_>, field: &ir::Field) {
-    let (program, &Type::Scalar(scalar)) = (open.item.program, field.ty.content()) else {
+    let (
+        program,
+        &Type::Number(ir::Number {
+            value: scalar,
+            encoding: ir::NumberEncoding::Fixed,
+        }),
+    ) = (open.item.program, field.ty.content())
+    else {
         return;
     };
     let repr = lowering::repr(&program.ir, scalar);

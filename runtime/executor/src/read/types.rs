@@ -29,12 +29,14 @@ impl<'a> Reading<'a, '_> {
             });
         }
         match ty {
-            Type::Scalar(scalar) => self.scalar(r, site, *scalar),
-            Type::DynamicInt { .. } | Type::Varint { .. } | Type::Gap => {
-                self.number(r, scope, site, ty)
-            }
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => self.scalar(r, site, *scalar),
+            Type::Number(_) => self.number(r, scope, site, ty),
             Type::Bytes { count, inline } => self.bytes(r, scope, site, *count, *inline),
-            Type::Text(text) => self.text(r, scope, site, text),
+            Type::Text(_) => self.text(r, scope, site, ty),
+            Type::Region(_) if lowering::text(ty).is_some() => self.text(r, scope, site, ty),
             Type::Array(array) => self.group(r, site, Group::Array, |this, r, focus| {
                 this.array(r, scope, &Site { focus, ..*site }, array)
             }),
@@ -43,7 +45,8 @@ impl<'a> Reading<'a, '_> {
                 let args = arguments(r, scope, &item, args)?;
                 self.record(r, item, &args, site)
             }
-            Type::Within { size, inner } => {
+            Type::Region(_) if !ty.is_compressed() => {
+                let (size, inner) = &ty.as_sized().unwrap();
                 let size = scope.extent(*size, r)?;
                 if site.can_skip(r) && is_compound(inner) {
                     return r.take(size).map(|_| Value::Absent);
@@ -53,7 +56,7 @@ impl<'a> Reading<'a, '_> {
             Type::Match(choice) => self.group(r, site, Group::Match, |this, r, focus| {
                 this.arm(r, scope, &Site { focus, ..*site }, choice)
             }),
-            Type::Compressed { .. } => self.compressed(r, scope, site, ty),
+            Type::Region(_) => self.compressed(r, scope, site, ty),
         }
     }
 
@@ -103,12 +106,27 @@ impl<'a> Reading<'a, '_> {
     ) -> Result<Value> {
         let start = r.position();
         let number = match ty {
-            Type::DynamicInt { width, is_signed } => {
+            Type::Number(ir::Number {
+                encoding: ir::NumberEncoding::Width(width),
+                value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+            }) => {
                 let width = scope.size(width, r)?;
                 lowering::load(r.word(width)?, *is_signed, site.node.order)
             }
-            Type::Varint { is_signed: true } => r.sleb128()?.into(),
-            Type::Varint { is_signed: false } => r.uleb128()?.into(),
+            Type::Number(ir::Number {
+                encoding:
+                    ir::NumberEncoding::Code(ir::NumberCode {
+                        runtime: "Sleb128", ..
+                    }),
+                ..
+            }) => r.sleb128()?.into(),
+            Type::Number(ir::Number {
+                encoding:
+                    ir::NumberEncoding::Code(ir::NumberCode {
+                        runtime: "Uleb128", ..
+                    }),
+                ..
+            }) => r.uleb128()?.into(),
             _ => r.gap()?.into(),
         };
         self.leaf(site, start..r.position(), || Ok(Leaf::Int(number)))?;
@@ -140,16 +158,17 @@ impl<'a> Reading<'a, '_> {
         r: &mut Reader<'a>,
         scope: &Scope<'_, 'a>,
         site: &Site<'a, '_>,
-        ty: &ir::Text,
+        ty: &Type,
     ) -> Result<Value> {
-        let encoding = lowering::encoding(ty.encoding, site.node.order);
-        let framing = scope.framing(&ty.framing, r)?;
+        let (form, source) = lowering::text(ty).unwrap();
+        let encoding = lowering::encoding(form, site.node.order);
+        let framing = scope.framing(source, r)?;
         if site.keep == Keep::All {
             return r.string(encoding, framing).map(Value::Text);
         }
         let (text, range) = r.spanned(|r| r.text(encoding, framing))?;
         self.leaf(site, range, || {
-            let is_utf8 = matches!(ty.encoding, ir::Encoding::Ascii | ir::Encoding::Utf8);
+            let is_utf8 = matches!(form, ir::Encoding::Ascii | ir::Encoding::Utf8);
             Ok(Leaf::Text(if is_utf8 {
                 String::from_utf8_lossy(text.as_bytes())
             } else {
@@ -166,11 +185,11 @@ impl<'a> Reading<'a, '_> {
         site: &Site<'a, '_>,
         ty: &Type,
     ) -> Result<Value> {
-        let &Type::Compressed {
+        let Some(&ir::Source::Codec {
             codec,
             plain_size,
             fills_region,
-        } = ty
+        }) = ty.as_region().map(|region| &region.source)
         else {
             return Ok(Value::Absent);
         };
@@ -206,7 +225,7 @@ impl<'a> Reading<'a, '_> {
             focus => focus,
         };
         let mut node = site.node.part(Key::Arm(name), &arm.name);
-        node.ty = arm.ty.as_ref().map(Type::content);
+        node.ty = arm.ty.as_ref().map(lowering::unsized_type);
         let site = Site {
             node,
             focus,
@@ -250,10 +269,7 @@ impl<'a> Reading<'a, '_> {
 
 /// Whether a type is no number, which is always kept.
 fn is_compound(ty: &Type) -> bool {
-    !matches!(
-        ty.content(),
-        Type::Scalar(_) | Type::DynamicInt { .. } | Type::Varint { .. } | Type::Gap
-    )
+    !matches!(ty.content(), Type::Number(_))
 }
 
 pub(super) fn arguments(

@@ -55,10 +55,16 @@ fn value(program: &Program, ty: &Type, tree: &Tree) -> Value {
     match (ty.content(), tree) {
         (_, Tree::Absent) => Value::Absent,
         (_, Tree::Text(text)) => Value::Text(text.clone()),
-        (&Type::Scalar(scalar), _) => program.scalar_value(scalar, number(tree)),
+        (
+            &Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }),
+            _,
+        ) => program.scalar_value(scalar, number(tree)),
         (&Type::Struct { id, .. }, _) => record(program, id, tree),
         (Type::Bytes { .. }, Tree::List(list)) => Value::Bytes(bytes(list)),
-        (Type::Compressed { .. }, Tree::List(list)) => {
+        (Type::Region(_), Tree::List(list)) => {
             Value::Compressed(Compressed::new(bytes(list)).into())
         }
         (Type::Array(array), Tree::List(list)) => Value::Array(

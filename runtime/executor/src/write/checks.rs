@@ -99,8 +99,8 @@ impl Open<'_, '_> {
         field.ty.walk(&mut |ty| match ty {
             Type::Bytes { count, .. } if *count == Some(extent) => noun = "count",
             Type::Array(array) if matches!(array.repeat, ir::Repeat::Count(own) if own == extent) => noun = "count",
-            Type::Within { size, .. } if *size == extent => noun = "size",
-            Type::Compressed { plain_size, .. } if *plain_size == Some(extent) => noun = "plain size",
+            Type::Region(_) if ty.as_sized().map(|sized| sized.0) == Some(extent) => noun = "size",
+            Type::Region(region) if region.source.extent() == Some(extent) => noun = "plain size",
             Type::Struct { args, .. } if args.contains(&extent) => noun = "argument",
             _ => {}
         });

@@ -135,10 +135,24 @@ impl Open<'_, '_> {
                 .fixed
                 .as_ref()
                 .unwrap_or(&Value::Absent),
-            (_, None, &Type::Scalar(scalar)) => {
+            (
+                _,
+                None,
+                &Type::Number(ir::Number {
+                    value: scalar,
+                    encoding: ir::NumberEncoding::Fixed,
+                }),
+            ) => {
                 return w.zeros(self.item.program.ir.scalar_size(scalar) as u64);
             }
-            (_, number, Type::Scalar(ir::Scalar::Bool)) => {
+            (
+                _,
+                number,
+                Type::Number(ir::Number {
+                    value: ir::Scalar::Bool,
+                    encoding: ir::NumberEncoding::Fixed,
+                }),
+            ) => {
                 derived = Value::Bool(number == Some(1));
                 &derived
             }
@@ -169,17 +183,23 @@ impl Open<'_, '_> {
             );
         }
         let (is_signed, order) = match field.ty {
-            Type::Scalar(scalar) => (
+            Type::Number(ir::Number {
+                value: scalar,
+                encoding: ir::NumberEncoding::Fixed,
+            }) => (
                 lowering::repr(spec, scalar).is_signed,
                 lowering::scalar_order(spec, scalar, order),
             ),
             _ => (
                 matches!(
                     field.ty,
-                    Type::DynamicInt {
-                        is_signed: true,
-                        ..
-                    }
+                    Type::Number(ir::Number {
+                        encoding: ir::NumberEncoding::Width(_),
+                        value: ir::Scalar::Int(ir::Int {
+                            is_signed: true,
+                            ..
+                        })
+                    })
                 ),
                 order,
             ),

@@ -37,14 +37,21 @@ impl Site<'_, '_> {
     pub(super) fn value(&self, w: &mut Writer, ty: &Type, value: &Value) -> Result<()> {
         let scope = &self.scope;
         match (ty, value) {
-            (Type::Scalar(ty), _) => scalar(w, scope.item.program, *ty, self.order, value),
+            (
+                Type::Number(ir::Number {
+                    value: ty,
+                    encoding: ir::NumberEncoding::Fixed,
+                }),
+                _,
+            ) => scalar(w, scope.item.program, *ty, self.order, value),
             (Type::Array(array), Value::Array(elements)) => self.array(w, array, elements),
             (Type::Array(_), _) => Err(value.is_not("an array")),
             (Type::Struct { id, args }, _) => {
                 let callee = Item::new(scope.item.program, *id);
                 self.call(w, callee, args, &self.arguments(&callee, args)?, value)
             }
-            (Type::Within { size, inner }, _) => {
+            (Type::Region(_), _) if ty.as_sized().is_some() => {
+                let (size, inner) = &ty.as_sized().unwrap();
                 let found = w.region(|w| self.value(w, inner, value))?;
                 scope.observe(*size, "size", found.into())
             }
@@ -57,7 +64,13 @@ impl Site<'_, '_> {
     fn leaf(&self, w: &mut Writer, ty: &Type, value: &Value) -> Result<()> {
         let scope = &self.scope;
         match (ty, value) {
-            (Type::DynamicInt { width, is_signed }, &Value::Int(number)) => {
+            (
+                Type::Number(ir::Number {
+                    encoding: ir::NumberEncoding::Width(width),
+                    value: ir::Scalar::Int(ir::Int { is_signed, .. }),
+                }),
+                &Value::Int(number),
+            ) => {
                 let width = scope.size(width, &mut Free)?;
                 if *is_signed {
                     w.int(width, signed(number)?, self.order)?;
@@ -65,35 +78,62 @@ impl Site<'_, '_> {
                     w.uint(width, unsigned(number)?, self.order)?;
                 }
             }
-            (Type::Varint { is_signed: true }, &Value::Int(number)) => w.sleb128(signed(number)?),
-            (Type::Varint { is_signed: false }, &Value::Int(number)) => {
-                w.uleb128(unsigned(number)?)
-            }
-            (Type::Gap, &Value::Int(count)) => w.gap(unsigned(count)?)?,
+            (
+                Type::Number(ir::Number {
+                    encoding:
+                        ir::NumberEncoding::Code(ir::NumberCode {
+                            runtime: "Sleb128", ..
+                        }),
+                    ..
+                }),
+                &Value::Int(number),
+            ) => w.sleb128(signed(number)?),
+            (
+                Type::Number(ir::Number {
+                    encoding:
+                        ir::NumberEncoding::Code(ir::NumberCode {
+                            runtime: "Uleb128", ..
+                        }),
+                    ..
+                }),
+                &Value::Int(number),
+            ) => w.uleb128(unsigned(number)?),
+            (
+                Type::Number(ir::Number {
+                    encoding:
+                        ir::NumberEncoding::Code(ir::NumberCode {
+                            runtime: "Zeros", ..
+                        }),
+                    ..
+                }),
+                &Value::Int(count),
+            ) => w.gap(unsigned(count)?)?,
             (Type::Bytes { count, .. }, Value::Bytes(bytes)) => {
                 if let Some(count) = count {
                     scope.observe(*count, "count", bytes.len() as i128)?;
                 }
                 w.put(bytes);
             }
-            (Type::Text(ty), Value::Text(text)) => {
-                let framing = scope.framing(&ty.framing, &mut Free)?;
-                w.text(lowering::encoding(ty.encoding, self.order), framing, text)?;
+            (_, Value::Text(text)) if lowering::text(ty).is_some() => {
+                let (encoding, source) = lowering::text(ty).unwrap();
+                let framing = scope.framing(source, &mut Free)?;
+                w.text(lowering::encoding(encoding, self.order), framing, text)?;
             }
-            (
-                Type::Compressed {
+            (Type::Region(region), Value::Compressed(data)) if ty.is_compressed() => {
+                let ir::Source::Codec {
                     codec, plain_size, ..
-                },
-                Value::Compressed(data),
-            ) => {
+                } = &region.source
+                else {
+                    unreachable!()
+                };
                 if let Some(size) = plain_size {
                     scope.observe(*size, "plain size", data.plain.len() as i128)?;
                 }
-                w.compressed(lowering::codec(*codec), data);
+                w.compressed(lowering::codec(codec), data);
             }
             (Type::Bytes { .. }, _) => return Err(value.is_not("bytes")),
-            (Type::Text(_), _) => return Err(value.is_not("text")),
-            (Type::Compressed { .. }, _) => return Err(value.is_not("compressed bytes")),
+            _ if lowering::text(ty).is_some() => return Err(value.is_not("text")),
+            (Type::Region(_), _) => return Err(value.is_not("compressed bytes")),
             _ => return Err(value.is_not("an integer of at most 64 bits")),
         }
         Ok(())
@@ -227,7 +267,13 @@ pub(crate) fn integer(
 /// type could not even hold the value.
 pub(super) fn number(program: &Program, ty: &Type, value: &Value) -> Result<i128> {
     match (ty, value, lowering::int_bounds(ty)) {
-        (&Type::Scalar(ty), ..) => scalar_bits(program, ty, value),
+        (
+            &Type::Number(ir::Number {
+                value: ty,
+                encoding: ir::NumberEncoding::Fixed,
+            }),
+            ..,
+        ) => scalar_bits(program, ty, value),
         (_, &Value::Int(number), Some(bounds)) => rt::fit(number, bounds.min, bounds.max),
         _ => Err(value.is_not("an integer")),
     }

@@ -1,8 +1,7 @@
 //! A new field is harmless if old files lack it, leave it empty, or have padding in its place.
 
 use bytespec_front::ir::{
-    Field, Framing, Interval, MemberId, Placement, Repeat, Role, Scalar, Spec, Text, Type,
-    ValueType,
+    Field, Interval, MemberId, Number, Placement, Repeat, Role, Scalar, Spec, Type, ValueType,
 };
 
 use super::members::Walk;
@@ -87,7 +86,7 @@ impl<'a> Prover<'a> {
         if self.logic.proves(is_empty) {
             let empty = self.logic.terms.add_node(Node::Empty, Interval::ALL);
             return Some((
-                if matches!(field.ty, Type::Gap) {
+                if field.ty.as_number().is_some_and(Number::is_padding) {
                     ZERO
                 } else {
                     empty
@@ -121,7 +120,9 @@ impl<'a> Prover<'a> {
     fn is_well_formed(&mut self, new: &mut Side<'a>, ty: &'a Type) -> Term {
         let (item, mut ranges) = (new.item, Vec::new());
         ty.walk(&mut |ty| match ty {
-            Type::DynamicInt { width, .. } => ranges.push((width, between(1, 8))),
+            Type::Number(number) => {
+                ranges.extend(number.width().map(|width| (width, between(1, 8))))
+            }
             Type::Struct { id, args } => {
                 let params = self.new[*id]
                     .params
@@ -131,11 +132,10 @@ impl<'a> Prover<'a> {
             }
             Type::Match(choice) => ranges.push((&choice.tag, Interval::ALL.into())),
             Type::Array(array) if !matches!(array.repeat, Repeat::Count(_)) => {}
-            Type::Array(_) | Type::Within { .. } | Type::Bytes { .. } | Type::Text(_) => {
+            Type::Array(_) | Type::Region(_) | Type::Bytes { .. } | Type::Text(_) => {
                 let size = item.type_exprs(ty).first().copied();
                 ranges.extend(size.map(|size| (size, Interval::LENGTH.into())));
             }
-            _ => {}
         });
         ranges.into_iter().fold(TRUE, |so_far, (expr, values)| {
             let (is_defined, value) = (self.defined(new, expr), self.term(new, expr));
@@ -150,18 +150,17 @@ impl<'a> Prover<'a> {
     fn is_empty(&mut self, new: &mut Side<'a>, ty: &'a Type, is_at_end: Term) -> Term {
         let item = new.item;
         let (count, inside) = match ty {
-            Type::Bytes { count: None, .. }
-            | Type::Text(Text {
-                framing: Framing::Open,
-                ..
-            })
-            | Type::Gap => return is_at_end,
+            Type::Bytes { count: None, .. } | Type::Text(_) => return is_at_end,
+            Type::Number(number) if number.is_padding() => return is_at_end,
             Type::Bytes {
                 count: Some(count), ..
-            } => (count, TRUE),
-            Type::Within { size, inner } => (size, self.is_empty(new, inner, TRUE)),
+            } => (*count, TRUE),
+            Type::Region(_) => match ty.as_sized() {
+                Some((size, inner)) => (size, self.is_empty(new, inner, TRUE)),
+                None => return FALSE,
+            },
             Type::Array(array) => match &array.repeat {
-                Repeat::Count(count) => (count, TRUE),
+                Repeat::Count(count) => (*count, TRUE),
                 Repeat::ToEnd => return is_at_end,
                 Repeat::Until { .. } => return FALSE,
                 Repeat::Parallel {
@@ -194,9 +193,9 @@ impl<'a> Prover<'a> {
                     self.logic.terms.choose(is_taken, is_empty, otherwise)
                 });
             }
-            _ => return FALSE,
+            Type::Number(_) | Type::Struct { .. } => return FALSE,
         };
-        let count = self.term(new, &item[*count].value);
+        let count = self.term(new, &item[count].value);
         let is_zero = self.logic.terms.eq(count, ZERO);
         self.logic.terms.and(is_zero, inside)
     }
@@ -204,11 +203,13 @@ impl<'a> Prover<'a> {
 
 fn accepts_zeros(spec: &Spec, ty: &Type) -> bool {
     match ty {
-        Type::Scalar(Scalar::Enum(id)) => {
-            spec[*id].is_open || spec[*id].variants.iter().any(|variant| variant.value == 0)
-        }
-        Type::Scalar(_) | Type::DynamicInt { .. } | Type::Bytes { .. } => true,
+        Type::Number(number) if number.code().is_some() => false,
+        Type::Number(Number {
+            value: Scalar::Enum(id),
+            ..
+        }) => spec[*id].is_open || spec[*id].variants.iter().any(|variant| variant.value == 0),
+        Type::Number(_) | Type::Bytes { .. } => true,
         Type::Array(array) => array.min_element_size > 0 && accepts_zeros(spec, &array.element),
-        _ => false,
+        Type::Text(_) | Type::Struct { .. } | Type::Region(_) | Type::Match(_) => false,
     }
 }

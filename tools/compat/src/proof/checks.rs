@@ -1,10 +1,8 @@
 //! What the new struct checks once its fields are read, and what its callers see of them.
 
-use bytespec_front::ir::{
-    Algorithm, Checksum, Coverage, Field, MemberId, MemberKind, Role, Struct,
-};
+use bytespec_front::ir::{Checksum, Coverage, Field, MemberId, MemberKind, Role, Struct};
 
-use super::members::{Walk, is_owned, step};
+use super::members::{Walk, step};
 use super::{Prover, Site};
 use crate::pairing::members;
 use crate::report::{Impact, number};
@@ -82,10 +80,7 @@ impl<'a> Prover<'a> {
                     self.order(walk.old, old.map_or(new.order, |old| old.order)),
                     self.order(walk.new, new.order),
                 ];
-                if matches!(
-                    b.algorithm,
-                    Algorithm::Internet | Algorithm::Sum16 | Algorithm::Sum32
-                ) {
+                if b.algorithm.has_order {
                     self.require_equal(orders, site, |_| "sums words of another byte order".into());
                 }
                 return self.checksums(walk, [a, b], site);
@@ -151,7 +146,7 @@ impl<'a> Prover<'a> {
         if old_name != name && old_name != "_" {
             self.note(Impact::Callers, site, format_args!("renamed to `{name}`"));
         }
-        match (is_owned(old_field), is_owned(field)) {
+        match (old_field.is_owned(), field.is_owned()) {
             (true, false) => self.note(
                 Impact::Callers,
                 site,

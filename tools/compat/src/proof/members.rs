@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bytespec_front::ir::{
-    Field, Mark, MemberId, MemberKind, Placement, Pool, ReadStep, Role, Struct, Type,
+    Field, Mark, MemberId, MemberKind, Placement, Pool, ReadStep, Struct, Type,
 };
 
 use super::side::Side;
@@ -37,9 +37,6 @@ pub(super) fn step(item: &Struct, id: MemberId) -> String {
 }
 
 /// Whether the owned value has a field.
-pub(super) fn is_owned(field: &Field) -> bool {
-    matches!(field.role, Role::Stored) && !matches!(field.placement, Placement::Pinned { .. })
-}
 
 impl<'a> Prover<'a> {
     pub(super) fn members(&mut self, old: &mut Side<'a>, new: &mut Side<'a>, ends_region: bool) {
@@ -379,7 +376,7 @@ impl<'a> Prover<'a> {
             };
             let is_absent = self.logic.terms.not(walk.survey.places[id.0].is_present);
             self.at(step(old, id), |prover| {
-                if is_owned(field) && !prover.logic.proves(is_absent) {
+                if field.is_owned() && !prover.logic.proves(is_absent) {
                     prover.lose(walk, is_absent, site, "removed, so its value is lost");
                 } else if old[field.var].name.text != "_" {
                     prover.note(Impact::Callers, site, "removed");

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use bytespec_front::ir::{
-    Bits, Enum, Int, Interval, Scalar, Spec, Type, ValueSet, ValueType, Variant,
+    self, Bits, Enum, Int, Interval, NumberEncoding, Scalar, Spec, Type, ValueSet, ValueType,
+    Variant,
 };
 
 use super::side::Side;
@@ -32,10 +33,17 @@ impl<'a> Prover<'a> {
         types: [&'a Type; 2],
         slot: Slot,
     ) {
-        if let [
-            Type::Scalar(a @ (Scalar::F32 | Scalar::F64)),
-            Type::Scalar(b),
-        ] = types
+        if let [Some(a), Some(b)] = types.map(Type::as_code) {
+            return match (
+                a == b,
+                a.is_signed == b.is_signed || a.is_padding || b.is_padding,
+            ) {
+                (true, _) => {}
+                (false, false) => self.fail(slot.site, "its sign changed"),
+                (false, true) => self.fail(slot.site, "its type changed"),
+            };
+        }
+        if let [Some(a @ (Scalar::F32 | Scalar::F64)), Some(b)] = types.map(Type::as_fixed)
             && a == b
         {
             return self.same_order(slot.is_big, TRUE, slot.site);
@@ -66,50 +74,52 @@ impl<'a> Prover<'a> {
             is_signed: false,
         };
         let (scalar, repr, accepted, is_big) = match *ty {
-            Type::Scalar(scalar @ Scalar::Int(int)) => (Some(scalar), int, None, is_big),
-            Type::Scalar(scalar @ Scalar::Bool) => {
-                (Some(scalar), unsigned(1), Some(between(0, 1)), is_big)
-            }
-            Type::Scalar(scalar @ Scalar::Bits(id)) => {
-                (Some(scalar), side.spec[id].repr, None, is_big)
-            }
-            Type::Scalar(scalar @ Scalar::Enum(id)) => {
-                let item = &side.spec[id];
-                let values = item
-                    .variants
-                    .iter()
-                    .map(|variant| Interval::point(variant.value));
-                let accepted = (!item.is_open).then(|| values.collect());
-                (
-                    Some(scalar),
-                    item.repr,
-                    accepted,
-                    if item.is_byte_string { TRUE } else { is_big },
-                )
-            }
+            Type::Number(ir::Number {
+                encoding: NumberEncoding::Code(_),
+                ..
+            }) => return None,
+            Type::Number(ir::Number { value, .. }) => match value {
+                Scalar::Int(int) => (Some(value), int, None, is_big),
+                Scalar::Bool => (Some(value), unsigned(1), Some(between(0, 1)), is_big),
+                Scalar::Bits(id) => (Some(value), side.spec[id].repr, None, is_big),
+                Scalar::Enum(id) => {
+                    let item = &side.spec[id];
+                    let values = item
+                        .variants
+                        .iter()
+                        .map(|variant| Interval::point(variant.value));
+                    let accepted = (!item.is_open).then(|| values.collect());
+                    (
+                        Some(value),
+                        item.repr,
+                        accepted,
+                        if item.is_byte_string { TRUE } else { is_big },
+                    )
+                }
+                Scalar::F32 | Scalar::F64 => return None,
+            },
             Type::Bytes {
                 inline: Some(size @ 1..=8),
                 ..
             } => (None, unsigned(size as u8), None, TRUE),
-            Type::DynamicInt { is_signed, .. } => {
-                let int = Int {
-                    bytes: 8,
-                    is_signed,
-                };
-                (Some(Scalar::Int(int)), int, None, is_big)
-            }
-            _ => return None,
+            Type::Bytes { .. }
+            | Type::Text(_)
+            | Type::Array(_)
+            | Type::Struct { .. }
+            | Type::Region(_)
+            | Type::Match(_) => return None,
         };
-        let width = match ty {
-            Type::DynamicInt { width, .. } => self.evaluate(side, width),
-            _ => self.logic.terms.int(repr.bytes.into()),
+        let stated = ty.as_number().and_then(ir::Number::width);
+        let width = match stated {
+            Some(width) => self.evaluate(side, width),
+            None => self.logic.terms.int(repr.bytes.into()),
         };
-        if let Type::DynamicInt { .. } = ty {
+        if let Some(stated) = stated {
             let is_valid = self.logic.terms.is_in(width, &between(1, 8));
             if side.is_new {
                 self.require(
                     is_valid,
-                    Site::new_only(side.item.type_exprs(ty)[0].span),
+                    Site::new_only(stated.span),
                     "its width can be out of range",
                 );
             } else {

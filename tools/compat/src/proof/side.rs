@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use bytespec_front::ir::{
-    BinaryOp, Expr, ExprKind, Framing, Int, Interval, MAX_RANGE, Mark, MemberId, MemberKind, Order,
-    Repeat, Spec, Struct, StructId, Text, Type, ValueSet, ValueType, Var, VarId, VarKind,
+    BinaryOp, Expr, ExprKind, Int, Interval, MAX_RANGE, Mark, MemberId, MemberKind, NumberEncoding,
+    Order, Repeat, Source, Spec, Struct, StructId, Type, ValueSet, ValueType, Var, VarId, VarKind,
 };
 
 use super::Prover;
@@ -337,16 +337,20 @@ impl<'a> Prover<'a> {
     pub(super) fn stated_size(&mut self, side: &mut Side<'a>, ty: &Type) -> Option<Term> {
         let item = side.item;
         Some(match ty {
-            Type::Scalar(scalar) => self.logic.terms.int(side.spec.scalar_size(*scalar) as i128),
-            Type::DynamicInt { width: size, .. }
-            | Type::Text(Text {
-                framing: Framing::Padded { size, .. },
-                ..
-            }) => self.term(side, size),
-            Type::Bytes {
-                count: Some(size), ..
-            }
-            | Type::Within { size, .. } => self.term(side, &item[*size].value),
+            Type::Number(number) => match &number.encoding {
+                NumberEncoding::Fixed => self
+                    .logic
+                    .terms
+                    .int(side.spec.scalar_size(number.value) as i128),
+                NumberEncoding::Width(width) => self.term(side, width),
+                NumberEncoding::Code(_) => return None,
+            },
+            Type::Bytes { count, .. } => self.term(side, &item[(*count)?].value),
+            Type::Region(region) => match &region.source {
+                Source::Size(size) => self.term(side, &item[*size].value),
+                Source::Filler { size, .. } => self.term(side, size),
+                Source::Terminator(_) | Source::Codec { .. } => return None,
+            },
             Type::Struct { id, .. } => self
                 .logic
                 .terms
@@ -361,7 +365,7 @@ impl<'a> Prover<'a> {
                 );
                 self.logic.terms.binary(BinaryOp::Mul, stride, count)
             }
-            _ => return None,
+            Type::Text(_) | Type::Match(_) => return None,
         })
     }
 }

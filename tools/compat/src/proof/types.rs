@@ -1,7 +1,9 @@
 //! Whether a new type reads the bytes of an old one as the same value.
 
+use std::mem::discriminant;
+
 use bytespec_front::ir::{
-    Array, Encoding, Expr, Framing, Interval, Match, Name, Repeat, Text, Type, ValueSet, ValueType,
+    Array, Encoding, Expr, Interval, Match, Name, Region, Repeat, Source, Type, ValueSet, ValueType,
 };
 use bytespec_front::source::Span;
 
@@ -75,31 +77,24 @@ impl<'a> Prover<'a> {
             [Some(_), _] => return self.fail(slot.site, "no longer has data"),
             [None, _] => return self.give_up(slot.site, "now has data"),
         };
+        if let [Some((a, old_inner)), Some((b, new_inner))] =
+            [old_type.as_sized(), new_type.as_sized()]
+        {
+            let sizes = [
+                self.evaluate(old, &old_item[a].value),
+                self.evaluate(new, &new_item[b].value),
+            ];
+            self.require_equal(sizes, slot.site, resized);
+            return self.types(
+                [old, new],
+                [Some(old_inner), Some(new_inner)],
+                Slot {
+                    ends_region: true,
+                    ..slot
+                },
+            );
+        }
         match [old_type, new_type] {
-            [
-                Type::Within {
-                    size: a,
-                    inner: old_inner,
-                },
-                Type::Within {
-                    size: b,
-                    inner: new_inner,
-                },
-            ] => {
-                let sizes = [
-                    self.evaluate(old, &old_item[*a].value),
-                    self.evaluate(new, &new_item[*b].value),
-                ];
-                self.require_equal(sizes, slot.site, resized);
-                self.types(
-                    [old, new],
-                    [Some(old_inner), Some(new_inner)],
-                    Slot {
-                        ends_region: true,
-                        ..slot
-                    },
-                );
-            }
             [Type::Match(_), _] => self.matches([old, new], types, slot),
             [a, b]
                 if matches!(
@@ -109,10 +104,12 @@ impl<'a> Prover<'a> {
             {
                 self.bytes([old, new], [a, b], slot);
             }
-            [Type::Within { .. }, _] | [_, Type::Within { .. }] => {
+            [a, b] if a.as_sized().or(b.as_sized()).is_some() => {
                 self.give_up(slot.site, "is bounded in another way")
             }
-            [Type::Text(a), Type::Text(b)] => self.texts([old, new], [a, b], slot),
+            [a, b] if matches!([a.content(), b.content()], [Type::Text(_), Type::Text(_)]) => {
+                self.texts([old, new], [a, b], slot)
+            }
             [Type::Array(a), Type::Array(b)] => self.arrays([old, new], [a, b], slot),
             [
                 Type::Struct {
@@ -123,34 +120,34 @@ impl<'a> Prover<'a> {
             ] => {
                 self.structs([old, new], [(*a, old_args), (*b, args)], slot);
             }
-            [Type::Gap, Type::Gap] => {}
-            [Type::Varint { is_signed: a }, Type::Varint { is_signed: b }] if a == b => {}
-            [Type::Varint { .. }, Type::Varint { .. }] => self.fail(slot.site, "its sign changed"),
-            [
-                Type::Compressed {
-                    codec: a,
-                    plain_size: old_size,
-                    ..
-                },
-                Type::Compressed {
-                    codec: b,
-                    plain_size,
-                    ..
-                },
-            ] => match (old_size, plain_size) {
-                _ if a != b => self.fail(slot.site, "is compressed in another way"),
-                (_, None) => {}
-                (None, Some(_)) => self.give_up(slot.site, "must now inflate to a stated size"),
-                (Some(a), Some(b)) => {
-                    self.same(
-                        [old, new],
-                        [&old_item[*a].value, &new_item[*b].value],
-                        slot.site,
-                        "its plain size",
-                    );
-                }
-            },
+            [Type::Region(a), Type::Region(b)] => self.streams([old, new], [a, b], slot),
             types => self.scalars([old, new], types, slot),
+        }
+    }
+
+    /// Two regions, of which one at least is compressed.
+    fn streams(&mut self, [old, new]: Sides<'_, 'a>, [a, b]: [&'a Region; 2], slot: Slot) {
+        let (
+            Source::Codec {
+                codec: old_codec,
+                plain_size: old_size,
+                ..
+            },
+            Source::Codec {
+                codec, plain_size, ..
+            },
+        ) = (&a.source, &b.source)
+        else {
+            return self.fail(slot.site, "its type changed");
+        };
+        match (old_size, plain_size) {
+            _ if old_codec != codec => self.fail(slot.site, "is compressed in another way"),
+            (_, None) => {}
+            (None, Some(_)) => self.give_up(slot.site, "must now inflate to a stated size"),
+            (Some(a), Some(b)) => {
+                let sizes = [&old.item[*a].value, &new.item[*b].value];
+                self.same([old, new], sizes, slot.site, "its plain size");
+            }
         }
     }
 
@@ -186,8 +183,11 @@ impl<'a> Prover<'a> {
         }
     }
 
-    fn texts(&mut self, sides: Sides<'_, 'a>, [old, new]: [&Text; 2], slot: Slot) {
-        match (old.encoding, new.encoding) {
+    fn texts(&mut self, sides: Sides<'_, 'a>, types: [&Type; 2], slot: Slot) {
+        let [Type::Text(old), Type::Text(new)] = types.map(Type::content) else {
+            return;
+        };
+        match (old, new) {
             (Encoding::Utf16, Encoding::Utf16) => self.same_order(slot.is_big, TRUE, slot.site),
             (Encoding::Ascii, Encoding::Latin1 | Encoding::Utf8 | Encoding::RawUtf8) => {}
             (old, new) if old == new => {}
@@ -197,19 +197,19 @@ impl<'a> Prover<'a> {
             ),
             _ => self.fail(slot.site, "its encoding changed"),
         }
-        match (&old.framing, &new.framing) {
-            (Framing::Open, Framing::Open) => {}
-            (Framing::Terminated(old), Framing::Terminated(new)) if old == new => {}
-            (
-                Framing::Padded {
+        match types.map(|ty| ty.as_region().map(|region| &region.source)) {
+            [None, None] => {}
+            [Some(Source::Terminator(old)), Some(Source::Terminator(new))] if old == new => {}
+            [
+                Some(Source::Filler {
                     filler: a,
                     size: old,
-                },
-                Framing::Padded {
+                }),
+                Some(Source::Filler {
                     filler: b,
                     size: new,
-                },
-            ) if a == b => {
+                }),
+            ] if a == b => {
                 self.same(sides, [old, new], slot.site, "its size");
             }
             _ => self.fail(slot.site, "its text ends in another way"),
@@ -405,6 +405,11 @@ impl<'a> Prover<'a> {
     }
 }
 
-fn shape(ty: &Type) -> std::mem::Discriminant<Type> {
-    std::mem::discriminant(ty.content())
+/// What two types share if they are of one kind.
+fn shape(ty: &Type) -> impl PartialEq + use<> {
+    let (ty, number) = (ty.content(), ty.content().as_number());
+    (
+        discriminant(ty),
+        number.map(|number| (discriminant(&number.encoding), number.is_padding())),
+    )
 }

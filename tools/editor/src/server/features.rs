@@ -16,8 +16,7 @@ use super::scope::{Scope, Symbol, items};
 const KEYWORDS: &str = "align aligned assert at big bits const else end endian enum false file for from if in \
     inline let little match msb native or padded pinned pool selects shared signed struct terminated true \
     unsupported until use where within without";
-const TYPES: &str = "u8 u16 u24 u32 u40 u48 u56 u64 u128 i8 i16 i24 i32 i40 i48 i56 i64 i128 f32 f64 bool uint \
-    int uleb128 sleb128 ascii latin1 utf8 raw_utf8 utf16 cstr zeros zlib deflate";
+
 const FUNCTIONS: &str = "any len mask max min offset_of round_up size_of sum wrapping";
 
 /// A mistake in a used file is shown on the document's first `use`.
@@ -131,15 +130,17 @@ pub(super) fn completions(scope: &Scope, offset: usize) -> Vec<CompletionItem> {
         });
     let mut completions: Vec<CompletionItem> = declared.collect();
     if !scope.is_qualified(index) {
-        let checksums = bytespec_front::ir::Algorithm::ALL.map(|(_, name, _)| name);
+        let checksums = bytespec_front::ir::Algorithm::ALL
+            .iter()
+            .map(|sum| sum.name);
         completions.extend(
             KEYWORDS
                 .split(' ')
                 .map(|word| item(word, CompletionItemKind::KEYWORD)),
         );
         completions.extend(
-            TYPES
-                .split(' ')
+            bytespec_front::built_in_types()
+                .filter(|&word| word != "pool")
                 .map(|word| item(word, CompletionItemKind::CLASS)),
         );
         completions.extend(

@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use crate::analysis::findings::Findings;
 use crate::analysis::number::Number;
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, ExtentId, Framing, Interval, Mark, MemberId, MemberKind, Repeat,
-    Spec, Struct, Text, Type, ValueSet, ValueType, VarId, VarKind,
+    BinaryOp, Expr, ExprKind, ExtentId, Interval, Mark, MemberId, MemberKind, Repeat, Spec, Struct,
+    Type, ValueSet, ValueType, VarId, VarKind,
 };
 
 /// A `let` with more parts than this stays a variable, which bounds the size of every term.
@@ -109,15 +109,11 @@ fn stated_length(ty: &Type) -> Option<ExtentId> {
             Repeat::Count(count) => Some(count),
             _ => None,
         },
-        Type::Within { size, inner } => match **inner {
-            Type::Bytes { .. }
-            | Type::Text(Text {
-                framing: Framing::Open,
-                ..
-            }) => Some(*size),
-            _ => stated_length(inner),
+        Type::Region(_) => match ty.as_sized()? {
+            (size, Type::Bytes { .. } | Type::Text(_)) => Some(size),
+            (_, inner) => stated_length(inner),
         },
-        _ => None,
+        Type::Number(_) | Type::Text(_) | Type::Struct { .. } | Type::Match(_) => None,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::analysis::congruence::Congruence;
 use crate::analysis::number::Number;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Array, Codec, Encoding, Expr, ExtentId, Framing, Interval, MemberId, Repeat, StructId, Text,
+    Array, Expr, ExtentId, Interval, MemberId, NumberEncoding, Region, Repeat, Source, StructId,
     Type,
 };
 
@@ -28,8 +28,8 @@ impl<'a> Walk<'_, 'a> {
     ) -> Vec<(Case, Size)> {
         let terms = Rc::clone(&self.terms);
         let mut sizes = Vec::new();
-        match ty {
-            Type::Match(choice) => {
+        match (ty.as_match(), ty.as_sized()) {
+            (Some(choice), _) => {
                 for (case, arm) in self.select_arms(&case, id, choice) {
                     match &arm.ty {
                         Some(ty) => sizes.extend(self.field_sizes(case, id, ty)),
@@ -37,8 +37,8 @@ impl<'a> Walk<'_, 'a> {
                     }
                 }
             }
-            Type::Within { size, inner } => {
-                let room = &self.item[*size].value;
+            (_, Some((size, inner))) => {
+                let room = &self.item[size].value;
                 self.check_presence(&case.facts, room, id);
                 let cases = case.split(&terms, &[terms.of(room)]).into_iter();
                 let contents = cases.flat_map(|case| self.field_sizes(case, id, inner));
@@ -49,7 +49,7 @@ impl<'a> Walk<'_, 'a> {
                     }
                 }
             }
-            _ => {
+            (None, None) => {
                 let exprs = self.item.type_exprs(ty).into_iter();
                 let inputs: Vec<_> = exprs.map(|expr| terms.of(expr)).collect();
                 for case in case.split(&terms, &inputs) {
@@ -63,36 +63,23 @@ impl<'a> Walk<'_, 'a> {
 
     /// `None` if the type has no value in this case.
     fn type_size(&mut self, facts: &Facts, id: MemberId, ty: &'a Type) -> Option<Size> {
-        let at_least = |bytes| Some(Number::at_least(bytes).into());
         self.depth += 1;
         let size = match ty {
-            Type::Scalar(scalar) => {
-                Some(Size::exact(self.checker.spec.scalar_size(*scalar) as i128))
-            }
-            Type::DynamicInt { width, .. } => self.width(facts, id, width),
-            Type::Varint { .. } => at_least(1),
+            Type::Number(number) => match &number.encoding {
+                NumberEncoding::Fixed => Some(Size::exact(
+                    self.checker.spec.scalar_size(number.value) as i128,
+                )),
+                NumberEncoding::Width(width) => self.width(facts, id, width),
+                NumberEncoding::Code(code) => at_least(code.min_size),
+            },
             Type::Bytes {
                 count: Some(count), ..
             } => self.extent(facts, id, *count, "count"),
-            Type::Bytes { count: None, .. } | Type::Gap | Type::Match(_) => at_least(0),
-            Type::Text(text) => self.text_size(facts, id, text),
+            Type::Bytes { count: None, .. } | Type::Match(_) => at_least(0),
+            Type::Text(_) => units(ty, 0),
             Type::Array(array) => self.array_size(facts, id, array),
             Type::Struct { id: inner, args } => self.struct_size(facts, id, *inner, args),
-            Type::Within { size, inner } => {
-                let room = &self.item[*size].value;
-                self.check_presence(facts, room, id);
-                let content = self.type_size(facts, id, inner);
-                content.and_then(|content| self.region(facts, id, room, &content))
-            }
-            Type::Compressed {
-                codec, plain_size, ..
-            } => {
-                if let Some(size) = plain_size {
-                    self.extent(facts, id, *size, "size");
-                }
-                // The shortest streams: an empty block, and the same with a header and a checksum.
-                at_least(if *codec == Codec::Zlib { 8 } else { 2 })
-            }
+            Type::Region(region) => self.region_size(facts, id, region),
         };
         self.depth -= 1;
         size.inspect(|size| self.check_limit(size, id, ty))
@@ -160,24 +147,23 @@ impl<'a> Walk<'_, 'a> {
         })
     }
 
-    fn text_size(&mut self, facts: &Facts, id: MemberId, text: &Text) -> Option<Size> {
-        let unit = if text.encoding == Encoding::Utf16 {
-            2
-        } else {
-            1
-        };
-        let units = |least| {
-            let sizes = Interval::new(least * unit, i128::MAX).into();
-            Number::new(&sizes, Congruence::multiple_of(unit)).map(Size::from)
-        };
-        match &text.framing {
-            Framing::Open => units(0),
-            Framing::Terminated(_) => units(1),
-            Framing::Padded { size, .. } => {
-                self.check_presence(facts, size, id);
-                self.region(facts, id, size, &units(0)?)
+    fn region_size(&mut self, facts: &Facts, id: MemberId, region: &'a Region) -> Option<Size> {
+        let room = match &region.source {
+            Source::Size(size) => &self.item[*size].value,
+            Source::Filler { size, .. } => size,
+            Source::Terminator(_) => return units(&region.inner, 1),
+            Source::Codec {
+                codec, plain_size, ..
+            } => {
+                if let Some(size) = plain_size {
+                    self.extent(facts, id, *size, "size");
+                }
+                return at_least(codec.min_size);
             }
-        }
+        };
+        self.check_presence(facts, room, id);
+        let content = self.type_size(facts, id, &region.inner)?;
+        self.region(facts, id, room, &content)
     }
 
     /// The size of a region that `content` fills.
@@ -301,6 +287,21 @@ impl<'a> Walk<'_, 'a> {
             self.findings.is_broken = true;
         }
     }
+}
+
+fn at_least(bytes: u64) -> Option<Size> {
+    Some(Number::at_least(bytes.into()).into())
+}
+
+/// The size of `least` or more of the code units of a type.
+fn units(ty: &Type, least: i128) -> Option<Size> {
+    let unit = if let Type::Text(encoding) = ty {
+        encoding.unit_size().into()
+    } else {
+        1
+    };
+    let sizes = Interval::new(least * unit, i128::MAX).into();
+    Number::new(&sizes, Congruence::multiple_of(unit)).map(Size::from)
 }
 
 fn too_large(subject: &str) -> Diagnostic {

@@ -7,8 +7,8 @@ mod numbers;
 
 use bytespec_executor::ByteOrder;
 use bytespec_front::ir::{
-    Array, Encoding, Expr, ExtentId, ExtentUsage, Field, Framing, Int, MemberKind, Placement,
-    Repeat, Role, Scalar, Spec, StructId, Text, Type, ValueType, VarId,
+    Array, Encoding, Expr, ExtentId, ExtentUsage, Field, Int, MemberKind, Placement, Region,
+    Repeat, Role, Scalar, Source, Spec, StructId, Type, ValueType, VarId,
 };
 use fastrand::Rng;
 
@@ -192,28 +192,27 @@ impl<'a> Generator<'a> {
             return None;
         }
         let item = &self.spec[frame.id];
-        let bytes = |bytes: Vec<u8>| (Datum::bytes(&bytes), format!("\"{}\"", hex::encode(bytes)));
+
         match ty {
-            Type::Scalar(scalar) => self.scalar(frame, *scalar),
-            Type::DynamicInt { width, is_signed } => {
-                let bytes = u8::try_from(self.scope(frame).number(width)?)
-                    .ok()
-                    .filter(|bytes| (1..=8).contains(bytes))?;
-                self.scalar(
-                    frame,
-                    Scalar::Int(Int {
-                        bytes,
-                        is_signed: *is_signed,
-                    }),
-                )
+            Type::Number(number) if number.is_padding() => {
+                let length = i128::from(self.rng.u8(..8) == 0);
+                Some((Datum::Number(length), length.to_string()))
             }
-            Type::Varint { is_signed } => self.scalar(
-                frame,
-                Scalar::Int(Int {
-                    bytes: 8,
-                    is_signed: *is_signed,
-                }),
-            ),
+            Type::Number(number) => match number.width() {
+                Some(width) => {
+                    let bytes = u8::try_from(self.scope(frame).number(width)?)
+                        .ok()
+                        .filter(|bytes| (1..=8).contains(bytes))?;
+                    self.scalar(
+                        frame,
+                        Scalar::Int(Int {
+                            bytes,
+                            ..number.int()?
+                        }),
+                    )
+                }
+                None => self.scalar(frame, number.value),
+            },
             Type::Bytes { count, inline } => match (*inline, self.length(frame, *count, room)?) {
                 (Some(size @ 1..=8), _) => {
                     let number = self.field_number(
@@ -229,7 +228,7 @@ impl<'a> Generator<'a> {
                 }
                 (_, length) => Some(bytes((0..length).map(|_| self.byte(frame)).collect())),
             },
-            Type::Text(text) => self.text(frame, text, room),
+            Type::Text(encoding) => self.text(*encoding, room),
             Type::Array(array) => self.array(frame, array, room),
             Type::Struct { id, args } => {
                 let args = args.iter().map(|&arg| {
@@ -239,13 +238,7 @@ impl<'a> Generator<'a> {
                 });
                 self.record(*id, args.collect())
             }
-            Type::Within { size, inner } => {
-                let is_derived = matches!(item[*size].usage, ExtentUsage::Derives { .. });
-                let room = self
-                    .length(frame, Some(*size), None)
-                    .filter(|_| !is_derived);
-                self.value(frame, inner, room)
-            }
+            Type::Region(region) => self.region(frame, region, room),
             Type::Match(choice) => {
                 let arm = match self.scope(frame).number(&choice.tag) {
                     Some(tag) => choice
@@ -260,19 +253,41 @@ impl<'a> Generator<'a> {
                 };
                 Some((Datum::Unknown, object([(&arm.name.text, json)])))
             }
-            Type::Compressed { plain_size, .. } => {
-                let (datum, json) = bytes(
-                    (0..self.length(frame, *plain_size, None)?)
-                        .map(|_| self.rng.u8(..))
-                        .collect(),
-                );
-                Some((datum, object([("plain", json)])))
-            }
-            Type::Gap => {
-                let length = i128::from(self.rng.u8(..8) == 0);
-                Some((Datum::Number(length), length.to_string()))
-            }
         }
+    }
+
+    fn region(
+        &mut self,
+        frame: &mut Frame,
+        region: &'a Region,
+        room: Option<usize>,
+    ) -> Option<Made> {
+        let unit = if let Type::Text(encoding) = region.inner {
+            encoding.unit_size().into()
+        } else {
+            1
+        };
+        let room = match &region.source {
+            Source::Size(size) => {
+                let is_derived = matches!(
+                    self.spec[frame.id][*size].usage,
+                    ExtentUsage::Derives { .. }
+                );
+                self.length(frame, Some(*size), None)
+                    .filter(|_| !is_derived)
+            }
+            Source::Terminator(_) => room.map(|room| room.saturating_sub(unit)),
+            Source::Filler { size, .. } => {
+                let size = usize::try_from(self.scope(frame).number(size)?.min(MAX_LENGTH)).ok()?;
+                Some(self.rng.usize(..=size / unit) * unit)
+            }
+            Source::Codec { plain_size, .. } => {
+                let length = self.length(frame, *plain_size, None)?;
+                let (datum, json) = bytes((0..length).map(|_| self.rng.u8(..)).collect());
+                return Some((datum, object([("plain", json)])));
+            }
+        };
+        self.value(frame, &region.inner, room)
     }
 
     /// The length that a count asks for, or a small one if the data decides.
@@ -299,27 +314,13 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn text(&mut self, frame: &Frame, text: &Text, room: Option<usize>) -> Option<Made> {
-        let unit = if text.encoding == Encoding::Utf16 {
-            2
-        } else {
-            1
-        };
-        let length = match &text.framing {
-            Framing::Padded { size, .. } => {
-                let units =
-                    usize::try_from(self.scope(frame).number(size)?.min(MAX_LENGTH)).ok()? / unit;
-                self.rng.usize(..=units)
-            }
-            Framing::Open => room.map_or_else(|| self.small(), |room| room / unit),
-            Framing::Terminated(_) => {
-                room.map_or_else(|| self.small(), |room| (room / unit).saturating_sub(1))
-            }
-        };
+    fn text(&mut self, encoding: Encoding, room: Option<usize>) -> Option<Made> {
+        let unit = usize::from(encoding.unit_size());
+        let length = room.map_or_else(|| self.small(), |room| room / unit);
         let mut letters: String = (0..length).map(|_| self.rng.lowercase()).collect();
-        if text.encoding != Encoding::Ascii && length >= 2 && self.rng.bool() {
+        if encoding != Encoding::Ascii && length >= 2 && self.rng.bool() {
             // One that takes as many bytes as the letters that it replaces.
-            let (replaced, letter) = match text.encoding {
+            let (replaced, letter) = match encoding {
                 Encoding::Utf8 => (2, "é"),
                 Encoding::RawUtf8 => (1, "\u{10ffff}"),
                 _ => (1, "é"),
@@ -379,4 +380,8 @@ impl<'a> Generator<'a> {
         let (data, json): (Vec<Datum>, Vec<String>) = elements.into_iter().unzip();
         Some((Datum::List(data.into()), format!("[{}]", json.join(","))))
     }
+}
+
+fn bytes(bytes: Vec<u8>) -> Made {
+    (Datum::bytes(&bytes), format!("\"{}\"", hex::encode(bytes)))
 }

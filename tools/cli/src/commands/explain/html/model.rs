@@ -256,10 +256,20 @@ impl Builder<'_> {
 fn declared_type<'a>(spec: &'a ir::Spec, ty: &ir::Type) -> Option<&'a ir::Name> {
     match *ty.content() {
         ir::Type::Struct { id, .. } => Some(&spec[id].name),
-        ir::Type::Scalar(ir::Scalar::Enum(id)) => Some(&spec[id].name),
-        ir::Type::Scalar(ir::Scalar::Bits(id)) => Some(&spec[id].name),
+        ir::Type::Number(ir::Number {
+            value: ir::Scalar::Enum(id),
+            ..
+        }) => Some(&spec[id].name),
+        ir::Type::Number(ir::Number {
+            value: ir::Scalar::Bits(id),
+            ..
+        }) => Some(&spec[id].name),
         ir::Type::Array(ref array) => declared_type(spec, &array.element),
-        _ => None,
+        ir::Type::Number(_)
+        | ir::Type::Bytes { .. }
+        | ir::Type::Text(_)
+        | ir::Type::Region(_)
+        | ir::Type::Match(_) => None,
     }
 }
 
@@ -269,13 +279,14 @@ fn traits(node: &Node<'_>, leaf: Option<&Leaf<'_>>) -> Vec<&'static str> {
             !declaration.is_byte_string && declaration.repr.bytes > 1
         }
         Some(Leaf::Bits { declaration, .. }) => declaration.repr.bytes > 1,
-        _ => match node.ty {
-            Some(ir::Type::Scalar(ir::Scalar::Int(int))) => int.bytes > 1,
-            Some(
-                ir::Type::Scalar(ir::Scalar::F32 | ir::Scalar::F64) | ir::Type::DynamicInt { .. },
-            ) => true,
-            _ => false,
-        },
+        _ => node.ty.and_then(ir::Type::as_number).is_some_and(|number| {
+            number.code().is_none()
+                && match number.value {
+                    ir::Scalar::Int(int) => int.bytes > 1,
+                    ir::Scalar::F32 | ir::Scalar::F64 => true,
+                    ir::Scalar::Bool | ir::Scalar::Enum(_) | ir::Scalar::Bits(_) => false,
+                }
+        }),
     };
     let is_big = node.order == ByteOrder::Big;
     let traits = [

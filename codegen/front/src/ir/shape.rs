@@ -1,0 +1,184 @@
+//! Making types, and asking what they are.
+
+use super::{
+    Expr, ExtentId, Int, Match, Number, NumberCode, NumberEncoding, Region, Repeat, Scalar, Source,
+    Type,
+};
+
+impl Number {
+    /// Its integer type, if it is a plain integer.
+    pub fn int(&self) -> Option<Int> {
+        match self.value {
+            Scalar::Int(int) => Some(int),
+            Scalar::F32 | Scalar::F64 | Scalar::Bool | Scalar::Enum(_) | Scalar::Bits(_) => None,
+        }
+    }
+
+    /// The `width` of `uint(width)`.
+    pub fn width(&self) -> Option<&Expr> {
+        match &self.encoding {
+            NumberEncoding::Width(width) => Some(width),
+            NumberEncoding::Fixed | NumberEncoding::Code(_) => None,
+        }
+    }
+
+    /// Its code, if its size depends on its value.
+    pub fn code(&self) -> Option<&'static NumberCode> {
+        match self.encoding {
+            NumberEncoding::Code(code) => Some(code),
+            NumberEncoding::Fixed | NumberEncoding::Width(_) => None,
+        }
+    }
+
+    /// Whether it is `zeros(..)`.
+    pub fn is_padding(&self) -> bool {
+        self.code().is_some_and(|code| code.is_padding)
+    }
+}
+
+impl Source {
+    /// The size that it states as an extent: that of the bytes inside.
+    pub fn extent(&self) -> Option<ExtentId> {
+        match *self {
+            Self::Size(size) => Some(size),
+            Self::Codec { plain_size, .. } => plain_size,
+            Self::Terminator(_) | Self::Filler { .. } => None,
+        }
+    }
+}
+
+impl Match {
+    /// The types of the arms that have data.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.arms.iter().filter_map(|arm| arm.ty.as_ref())
+    }
+}
+
+impl Type {
+    /// `[u8; ..]`
+    pub const OPEN_BYTES: Self = Self::Bytes {
+        count: None,
+        inline: None,
+    };
+
+    /// A scalar in its own bytes.
+    pub fn fixed(value: Scalar) -> Self {
+        Self::Number(Number {
+            value,
+            encoding: NumberEncoding::Fixed,
+        })
+    }
+
+    /// An integer in a code.
+    pub fn coded(code: &'static NumberCode) -> Self {
+        Self::Number(Number {
+            value: Scalar::Int(Int::wide(code.is_signed)),
+            encoding: NumberEncoding::Code(code),
+        })
+    }
+
+    /// This type in a region.
+    pub fn inside(self, source: Source) -> Self {
+        Self::Region(Box::new(Region {
+            source,
+            inner: self,
+        }))
+    }
+
+    /// The number, if it is one.
+    pub fn as_number(&self) -> Option<&Number> {
+        if let Self::Number(number) = self {
+            Some(number)
+        } else {
+            None
+        }
+    }
+
+    /// The scalar, if it is a number of fixed width.
+    pub fn as_fixed(&self) -> Option<Scalar> {
+        let number = self.as_number()?;
+        matches!(number.encoding, NumberEncoding::Fixed).then_some(number.value)
+    }
+
+    /// The code, if it is a number whose size depends on its value.
+    pub fn as_code(&self) -> Option<&'static NumberCode> {
+        self.as_number()?.code()
+    }
+
+    /// The region, if it is one.
+    pub fn as_region(&self) -> Option<&Region> {
+        if let Self::Region(region) = self {
+            Some(region)
+        } else {
+            None
+        }
+    }
+
+    /// The two sides of `inner within size`.
+    pub fn as_sized(&self) -> Option<(ExtentId, &Self)> {
+        let Region {
+            source: Source::Size(size),
+            inner,
+        } = self.as_region()?
+        else {
+            return None;
+        };
+        Some((*size, inner))
+    }
+
+    /// The `match`, if it is one.
+    pub fn as_match(&self) -> Option<&Match> {
+        if let Self::Match(choice) = self {
+            Some(choice)
+        } else {
+            None
+        }
+    }
+
+    /// Whether it is the region of a codec.
+    pub fn is_compressed(&self) -> bool {
+        self.as_region()
+            .is_some_and(|region| matches!(region.source, Source::Codec { .. }))
+    }
+
+    /// The type inside every region but a codec's, which is what decides the value's type.
+    pub fn content(&self) -> &Self {
+        match self.as_region() {
+            Some(region) if !self.is_compressed() => region.inner.content(),
+            _ => self,
+        }
+    }
+
+    /// The types directly inside it, without entering structs.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (only, choice) = match self {
+            Self::Array(array) => (Some(&array.element), None),
+            Self::Region(region) => (Some(&region.inner), None),
+            Self::Match(choice) => (None, Some(choice.types())),
+            Self::Number(_) | Self::Bytes { .. } | Self::Text(_) | Self::Struct { .. } => {
+                (None, None)
+            }
+        };
+        only.into_iter().chain(choice.into_iter().flatten())
+    }
+
+    /// Calls `visit` on it and on each type inside it, outermost first, without entering structs.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        self.parts().for_each(|part| part.walk(visit));
+    }
+
+    /// Whether an extent is the `len` of the value, which the writer knows without writing it.
+    pub fn has_length(&self, extent: ExtentId) -> bool {
+        match self {
+            Self::Bytes { count, .. } => *count == Some(extent),
+            Self::Array(array) => matches!(array.repeat, Repeat::Count(count) if count == extent),
+            Self::Region(region) if region.source.extent() == Some(extent) => {
+                matches!(region.inner, Self::Bytes { count: None, .. })
+                    || matches!(region.inner, Self::Text(encoding) if encoding.is_plain())
+            }
+            Self::Region(region) => region.inner.has_length(extent),
+            Self::Number(_) | Self::Text(_) | Self::Struct { .. } | Self::Match(_) => false,
+        }
+    }
+}
