@@ -74,3 +74,20 @@ fn an_endless_value_stops_at_the_limit_on_memory() {
     let mut values = arrays::Record::read_each_with(io::repeat(b'a'), options);
     assert_eq!(failure(values.next().unwrap()).0, ErrorKind::Limit);
 }
+
+#[test]
+fn the_bytes_after_a_value_can_be_had_back() -> io::Result<()> {
+    let tail = "tail".repeat(50_000);
+    let mut source = b"\x02hi".chain(tail.as_bytes());
+    let mut blocks = arrays::Block::read_each(&mut source);
+    assert_eq!(blocks.next().unwrap().unwrap().data, b"hi");
+    assert_eq!(blocks.position(), 3);
+    assert!(io::read_to_string(blocks.into_reader())? == tail);
+
+    let mut blocks = arrays::Block::read_each(&b"\x01a\x09cut"[..]);
+    blocks.next().unwrap().unwrap();
+    assert_eq!(blocks.buffer(), b"\x09cut");
+    assert_eq!(failure(blocks.next().unwrap()).0, ErrorKind::Truncated);
+    assert_eq!(blocks.into_parts(), (&b""[..], b"\x09cut".to_vec()));
+    Ok(())
+}

@@ -1,7 +1,7 @@
 //! Values that arrive in pieces.
 
 use core::marker::PhantomData;
-use std::io::Read;
+use std::io::{Chain, Cursor, Read};
 use std::vec::Vec;
 
 use crate::order::{OrderFor, Unset};
@@ -11,6 +11,9 @@ use crate::{Decode, Error, Layout, Options, Reader, Result};
 ///
 /// It holds the bytes of one value at a time, and no more of them than the limit on memory. Offsets in
 /// errors count from the start of the stream.
+///
+/// It reads ahead, so the source alone may be past the last value. [`into_reader`](Self::into_reader) and
+/// [`into_parts`](Self::into_parts) give those bytes back.
 pub struct Stream<R, T: Layout, O = Unset> {
     source: R,
     options: Options<O, T::Params>,
@@ -38,6 +41,30 @@ impl<R: Read, T: Layout, O> Stream<R, T, O> {
             has_failed: false,
             value: PhantomData,
         }
+    }
+
+    /// How many bytes the values so far took.
+    pub fn position(&self) -> u64 {
+        self.offset
+    }
+
+    /// The bytes that were taken from the source and are in no value yet. After an error, they start with
+    /// the value that failed.
+    pub fn buffer(&self) -> &[u8] {
+        &self.buffer[self.unread.clone()]
+    }
+
+    /// The source, and the [`buffer`](Self::buffer) that comes before what is left in it.
+    pub fn into_parts(mut self) -> (R, Vec<u8>) {
+        self.buffer.truncate(self.unread.end);
+        self.buffer.drain(..self.unread.start);
+        (self.source, self.buffer)
+    }
+
+    /// Everything after the last value that was read.
+    pub fn into_reader(self) -> Chain<Cursor<Vec<u8>>, R> {
+        let (source, buffer) = self.into_parts();
+        Cursor::new(buffer).chain(source)
     }
 
     /// Reads until `more` further bytes are there or the source ends, and waits for no others.
