@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use bytespec_executor::UsageError;
 use bytespec_front::Report;
-use bytespec_output::printable;
+use bytespec_output::{ReplacesInput, printable};
 
 use crate::style::{self, Palette};
 
@@ -48,7 +48,10 @@ impl Failure {
     }
 
     pub(crate) fn writing(path: &Path, cause: io::Error) -> Self {
-        if is_standard_stream(path) || cause.kind() == ErrorKind::BrokenPipe {
+        if is_standard_stream(path)
+            || cause.kind() == ErrorKind::BrokenPipe
+            || replaces_input(&cause)
+        {
             return cause.into();
         }
         Self::new(format_args!("cannot write {}: {cause}", path.display()))
@@ -90,8 +93,21 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ if replaces_input(&error) => Self::Usage(error.to_string()),
             _ => Self::new(format_args!("cannot write to standard output: {error}")),
         }
+    }
+}
+
+fn replaces_input(error: &io::Error) -> bool {
+    error
+        .get_ref()
+        .is_some_and(|cause| cause.is::<ReplacesInput>())
+}
+
+impl From<ReplacesInput> for Failure {
+    fn from(error: ReplacesInput) -> Self {
+        Self::Usage(error.to_string())
     }
 }
 

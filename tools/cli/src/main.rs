@@ -38,6 +38,9 @@ Examples:
 `-` is standard input or output.
 Exit status: 0 fine, 1 the input or the check failed, 2 wrong usage.";
 
+#[global_allocator]
+static ALLOCATOR: bytespec_output::Allocator = bytespec_output::Allocator;
+
 fn main() -> ExitCode {
     match Cli::parse().command.run() {
         Ok(()) => ExitCode::SUCCESS,

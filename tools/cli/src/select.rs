@@ -11,6 +11,15 @@ use crate::input;
 
 /// Compiles what a command line calls a spec: a bundled spec's name, a file, or `-`.
 pub(crate) fn compile(spec: &Path) -> Result<ir::Spec> {
+    let spec = load(spec)?;
+    let files = spec.sources.files.iter();
+    files
+        .filter_map(|file| file.path.as_ref())
+        .for_each(bytespec_output::note_input);
+    Ok(spec)
+}
+
+fn load(spec: &Path) -> Result<ir::Spec> {
     if let Some(bundled) = as_bundled(spec) {
         return Ok(bundled.compile()?);
     }

@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use crate::draft::Draft;
+use crate::inputs::check_output;
 
 const BUFFER_SIZE: usize = 64 * 1024;
 
@@ -15,6 +16,9 @@ const MAX_LINKS: usize = 40;
 ///
 /// A regular file keeps its old content until [`commit`](Self::commit), and for good if that is never
 /// called. `-` is standard output. Devices and pipes are written directly.
+///
+/// On Unix, a signal that ends the process removes the new content first. For that, this sets a handler for
+/// each such signal that is neither handled nor ignored.
 #[derive(Debug)]
 #[must_use = "a file is only replaced by `commit`"]
 pub struct Output(BufWriter<Sink>);
@@ -23,12 +27,19 @@ pub struct Output(BufWriter<Sink>);
 enum Sink {
     Stdout(io::Stdout),
     Direct(File),
-    Staged { draft: NamedTempFile, path: PathBuf },
+    Staged { draft: Draft, path: PathBuf },
 }
 
 impl Output {
     /// Starts writing to `path`. A symbolic link stays, and the file that it points at is replaced.
+    /// A [noted input](crate::note_input) is refused.
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
+        check_output(&path)?;
+        Self::in_place(path)
+    }
+
+    /// As [`create`](Self::create), for a command that means to replace its input.
+    pub fn in_place(path: impl AsRef<Path>) -> io::Result<Self> {
         let sink = Sink::open(path.as_ref())?;
         Ok(Self(BufWriter::with_capacity(BUFFER_SIZE, sink)))
     }
@@ -42,16 +53,12 @@ impl Output {
         }
     }
 
-    /// Finishes writing. A file takes the place of the old one, and keeps its permissions.
+    /// Finishes writing. A file takes the place of the old one, and keeps its permissions, and its owner
+    /// and group as far as the user may set them.
     pub fn commit(mut self) -> io::Result<()> {
         self.0.flush()?;
         if let (Sink::Staged { draft, path }, _) = self.0.into_parts() {
-            if let Ok(old) = fs::metadata(&path) {
-                draft.as_file().set_permissions(old.permissions())?;
-                // Some file systems report a full disk only now, while the old content can be saved.
-                draft.as_file().sync_data()?;
-            }
-            draft.persist(path)?;
+            draft.replace(folder_of(&path), &path)?;
         }
         Ok(())
     }
@@ -100,22 +107,16 @@ impl Sink {
             Err(error) => return Err(error),
         };
         let path = follow_links(path);
-        let mut builder = tempfile::Builder::new();
-        match existing {
+        let is_replacement = match existing {
             Some(file) if !file.metadata()?.is_file() || is_descriptor(&path) => {
                 return Ok(Self::Direct(file));
             }
-            // The draft stays private until it gets the old file's permissions.
-            Some(_) => {}
-            None => {
-                #[cfg(unix)]
-                builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-            }
-        }
+            existing => existing.is_some(),
+        };
         let folder = folder_of(&path);
         // Without this, the error would name the draft, of which the user knows nothing.
         fs::metadata(folder)?;
-        let draft = builder.prefix(".bytespec-").tempfile_in(folder)?;
+        let draft = Draft::new(folder, is_replacement)?;
         Ok(Self::Staged { draft, path })
     }
 
@@ -123,7 +124,7 @@ impl Sink {
         match self {
             Self::Stdout(stdout) => stdout,
             Self::Direct(file) => file,
-            Self::Staged { draft, .. } => draft.as_file_mut(),
+            Self::Staged { draft, .. } => &mut draft.file,
         }
     }
 }

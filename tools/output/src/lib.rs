@@ -1,5 +1,6 @@
-//! Output for command-line tools: files that are replaced whole or not at all, and text that cannot
-//! take over a terminal.
+//! Output for command-line tools: files that are replaced whole or not at all, and never if they are
+//! [inputs](note_input); text that cannot take over a terminal; and a clean end when [memory](Allocator)
+//! runs out.
 //!
 //! ```
 //! use std::io::Write;
@@ -13,10 +14,18 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
+// Only signal handling and the allocator are exempt.
+#![deny(unsafe_code)]
 
+mod draft;
+mod exit;
 mod file;
+mod inputs;
+mod memory;
 mod terminal;
 
+pub use exit::exit_at_once;
 pub use file::{Output, is_closed_pipe, write};
+pub use inputs::{ReplacesInput, check_output, note_input};
+pub use memory::Allocator;
 pub use terminal::printable;

@@ -5,8 +5,8 @@ use bytespec_executor::{ByteOrder, Spec};
 use bytespec_output::printable;
 
 use crate::failure::{Failure, Result, is_standard_stream};
+use crate::select;
 use crate::style::{self, Palette};
-use crate::{input, select};
 
 /// A longer witness is only written to a file.
 const MAX_SHOWN_BYTES: usize = 256;
@@ -47,13 +47,13 @@ impl Args {
                 "`--witness` needs a file, since the report goes to standard output".into(),
             ));
         }
-        if let Some(path) = &self.witness {
-            input::check_not_replaced([&self.old, &self.new], path)?;
-        }
         let (old, new) = (
             Spec::new(select::compile(&self.old)?),
             Spec::new(select::compile(&self.new)?),
         );
+        if let Some(path) = &self.witness {
+            bytespec_output::check_output(path)?;
+        }
         let report = self.compare(&old, &new)?;
         let breaks_callers = report
             .changes

@@ -30,15 +30,17 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(&self) -> Result {
         self.format.check_inputs(&[&self.json])?;
-        input::check_not_replaced(self.format.spec.iter().chain([&self.json]), &self.output)?;
         self.format.limits.with_stack(|| self.encode())
     }
 
     fn encode(&self) -> Result {
         let json = input::read(&self.json)?;
+        bytespec_output::check_output(&self.output)?;
         let in_json = |error| Failure::in_file(&self.json, error);
         let document = Document::parse(&json).map_err(in_json)?;
-        let bytes = document.encode(&self.format(&document)?).map_err(in_json)?;
+        let format = self.format(&document)?;
+        bytespec_output::check_output(&self.output)?;
+        let bytes = document.encode(&format).map_err(in_json)?;
 
         let unwritable = |error| Failure::writing(&self.output, error);
         let mut output = Output::create(&self.output).map_err(unwritable)?;

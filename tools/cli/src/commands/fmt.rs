@@ -1,6 +1,8 @@
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bytespec_front::source::SourceFile;
+use bytespec_output::Output;
 
 use crate::failure::{self, Failure, Result};
 use crate::input;
@@ -51,7 +53,11 @@ impl Args {
                 Err(Failure::in_file(path, cause).help("run `bytespec fmt` on it"))
             }
             (false, true) if !failure::is_standard_stream(path) => Ok(()),
-            (false, _) => bytespec_output::write(path, formatted.as_bytes())
+            (false, _) => Output::in_place(path)
+                .and_then(|mut output| {
+                    output.write_all(formatted.as_bytes())?;
+                    output.commit()
+                })
                 .map_err(|error| Failure::writing(path, error)),
         }
     }

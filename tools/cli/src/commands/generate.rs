@@ -4,7 +4,7 @@ use bytespec_codegen::Config;
 use proc_macro2::TokenStream;
 
 use crate::failure::{Failure, Result};
-use crate::{input, select};
+use crate::select;
 
 /// Generate Rust that needs no macros, to check in
 #[derive(clap::Args)]
@@ -51,7 +51,6 @@ fn file_and_module(text: &str) -> std::result::Result<(String, String), &'static
 
 impl Args {
     pub(super) fn run(&self) -> Result {
-        input::check_not_replaced([&self.spec], &self.output)?;
         let spec = select::compile(&self.spec)?;
         let config = self.config()?;
         config.check(&spec).map_err(Failure::Usage)?;

@@ -5,7 +5,6 @@ use bytespec_layout::Selection;
 use bytespec_output::printable;
 
 use crate::failure::{Failure, Result};
-use crate::input;
 use crate::select::{self, TypeArgs};
 
 /// Print the offsets and sizes of a spec's structs, or a C header for them
@@ -44,7 +43,6 @@ enum Format {
 
 impl Args {
     pub(super) fn run(&self) -> Result {
-        input::check_not_replaced([&self.spec], &self.output)?;
         let spec = select::compile(&self.spec)?;
         let params = self.selection.params.iter();
         let params: Vec<(&str, &str)> = params.map(|(name, value)| (&**name, &**value)).collect();

@@ -47,12 +47,7 @@ impl Mapping {
 #[cfg(unix)]
 fn exit_on_lost_page() {
     extern "C" fn exit(_: libc::c_int) {
-        const MESSAGE: &str = "error: the input shrank, or its disk failed, while it was read\n";
-        // SAFETY: both calls are allowed in a signal handler, and the message is static.
-        unsafe {
-            libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
-            libc::_exit(1);
-        }
+        bytespec_output::exit_at_once("the input shrank, or its disk failed, while it was read")
     }
     // SAFETY: `exit` has the signature of a handler, and touches none of the program's state.
     unsafe { libc::signal(libc::SIGBUS, exit as *const () as libc::sighandler_t) };

@@ -3,8 +3,9 @@
 mod mapping;
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read, Seek};
+use std::ops::Range;
+use std::path::Path;
 
 use mapping::Mapping;
 
@@ -14,7 +15,20 @@ use crate::failure::{Failure, Result, is_standard_stream};
 const MAP_FROM: u64 = 16 << 20;
 
 /// What cannot be mapped is held in memory, and may never end.
-const MAX_READ_GIB: u64 = 2;
+const READ_LIMIT: Limit = Limit {
+    bytes: 2 << 30,
+    words: "2 GiB on text and streams",
+};
+
+const SPEC_LIMIT: Limit = Limit {
+    bytes: 16 << 20,
+    words: "16 MiB on a spec",
+};
+
+struct Limit {
+    bytes: u64,
+    words: &'static str,
+}
 
 /// The bytes of a file or of standard input.
 pub(crate) struct Input<'a> {
@@ -53,64 +67,62 @@ impl<'a> Input<'a> {
 
 impl Content {
     fn open(path: &Path) -> io::Result<Self> {
-        if is_standard_stream(path) {
-            return read_all(io::stdin()).map(Self::Read);
-        }
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file() && metadata.len() >= MAP_FROM {
-            Mapping::new(file).map(Self::Mapped)
-        } else {
-            read_all(file).map(Self::Read)
+        let mut file = open(path)?;
+        match unread(&mut file)? {
+            Some(range) if range.start == 0 && range.end >= MAP_FROM => {
+                Mapping::new(file).map(Self::Mapped)
+            }
+            _ => read_all(file, &READ_LIMIT).map(Self::Read),
         }
     }
 }
 
 /// All of a file or of standard input, in memory.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    let bytes = if is_standard_stream(path) {
-        read_all(io::stdin())
-    } else {
-        File::open(path).and_then(read_all)
-    };
+    let bytes = open(path).and_then(|file| read_all(file, &READ_LIMIT));
     bytes.map_err(|error| Failure::reading(path, error))
 }
 
-/// As [`read`], for UTF-8.
+/// As [`read`], for the text of a spec.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    String::from_utf8(read(path)?).map_err(|error| Failure::reading(path, error))
+    let bytes = open(path).and_then(|file| read_all(file, &SPEC_LIMIT));
+    let bytes = bytes.map_err(|error| Failure::reading(path, error))?;
+    String::from_utf8(bytes).map_err(|error| Failure::reading(path, error))
 }
 
-/// Refuses an output that would take the place of an input of another kind.
-pub(crate) fn check_not_replaced<'a>(
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-    output: &Path,
-) -> Result {
-    let file = |path: &Path| {
-        path.canonicalize()
-            .ok()
-            .filter(|file| file.is_file() && !is_standard_stream(path))
-    };
-    let target = file(output);
-    match inputs
-        .into_iter()
-        .find(|input| target.is_some() && file(input) == target)
-    {
-        Some(input) => Err(Failure::Usage(format!(
-            "the output would replace the input {}",
-            input.display()
-        ))),
-        None => Ok(()),
+/// Standard input is opened as a file too, since it often is one.
+fn open(path: &Path) -> io::Result<File> {
+    bytespec_output::note_input(path);
+    if !is_standard_stream(path) {
+        return File::open(path);
     }
+    let stdin = io::stdin();
+    #[cfg(not(windows))]
+    let stream = std::os::fd::AsFd::as_fd(&stdin);
+    #[cfg(windows)]
+    let stream = std::os::windows::io::AsHandle::as_handle(&stdin);
+    stream.try_clone_to_owned().map(File::from)
 }
 
-fn read_all(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut source = source.take((MAX_READ_GIB << 30) + 1);
+/// The part of a regular file that is still to come. A pipe or a device has no known end.
+fn unread(file: &mut File) -> io::Result<Option<Range<u64>>> {
+    let metadata = file.metadata()?;
+    let start = metadata.is_file().then(|| file.stream_position().ok());
+    Ok(start.flatten().map(|start| start..metadata.len()))
+}
+
+fn read_all(mut file: File, limit: &Limit) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other(format!("it is over the limit of {}", limit.words));
+    let size = unread(&mut file)?.map_or(0, |range| range.end.saturating_sub(range.start));
+    if size > limit.bytes {
+        return Err(too_large());
+    }
     let mut bytes = Vec::new();
-    source.read_to_end(&mut bytes)?;
-    if source.limit() == 0 {
-        let message = format!("it is over the limit of {MAX_READ_GIB} GiB on text and streams");
-        return Err(io::Error::other(message));
+    bytes.try_reserve_exact(size as usize)?;
+    // Keeping a byte past the limit would double the buffer.
+    (&file).take(limit.bytes).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 == limit.bytes && file.read(&mut [0])? > 0 {
+        return Err(too_large());
     }
     Ok(bytes)
 }

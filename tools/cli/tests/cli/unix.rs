@@ -121,12 +121,71 @@ fn outputs_may_be_devices_and_links_but_not_inputs() {
     sandbox
         .run("gen archive.bspec -o no/such.rs")
         .fails(1, "cannot write no/such.rs");
-    sandbox
-        .run("gen archive.bspec -o ./archive.bspec")
-        .fails(2, "would replace the input");
-    sandbox
-        .run("explain a.arch --spec archive.bspec --html a.arch")
-        .fails(2, "would replace the input");
+}
+
+#[test]
+fn no_command_replaces_an_input_under_any_name() {
+    let sandbox = Sandbox::new()
+        .with("v.bspec", "use \"in/u.bspec\"; struct V { u: U }")
+        .with("in/u.bspec", "struct U { n: u8 }")
+        .with("v.json", r#"{"u": {"n": 1}}"#)
+        .with("v.bin", [1]);
+    let commands = [
+        ("gen v.bspec -o OUT", "v.bspec in/u.bspec"),
+        ("layout v.bspec -o OUT", "v.bspec in/u.bspec"),
+        (
+            "encode v.json --spec v.bspec -o OUT",
+            "v.json v.bspec in/u.bspec",
+        ),
+        (
+            "explain v.bin --spec v.bspec --html OUT",
+            "v.bin v.bspec in/u.bspec",
+        ),
+        (
+            "compat v.bspec archive.bspec --witness OUT",
+            "in/u.bspec archive.bspec",
+        ),
+        ("dump v.bin --spec v.bspec", "v.bin in/u.bspec"),
+        ("gen - -o OUT", "v.bspec"),
+        ("encode - --spec v.bspec -o OUT", "v.json"),
+        ("encode /dev/stdin --spec v.bspec -o OUT", "v.json"),
+        ("explain - --spec v.bspec --html OUT", "v.bin"),
+    ];
+    for (arguments, inputs) in commands {
+        for input in inputs.split(' ') {
+            let (path, before) = (sandbox.path(input), sandbox.read(input));
+            std::os::unix::fs::symlink(input, sandbox.path("soft")).unwrap();
+            fs::hard_link(&path, sandbox.path("hard")).unwrap();
+            for output in [&format!("in/../{input}"), "soft", "hard", "/dev/stdout"] {
+                let mut command = sandbox.command(&arguments.replace("OUT", output));
+                command.stdin(File::open(&path).unwrap());
+                if output == "/dev/stdout" || !arguments.contains("OUT") {
+                    command.stdout(File::options().append(true).open(&path).unwrap());
+                }
+                Run::from(command.output().unwrap()).fails(2, "would replace the input");
+                assert_eq!(sandbox.read(input), before, "{arguments}");
+            }
+            for link in ["soft", "hard"] {
+                fs::remove_file(sandbox.path(link)).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn standard_input_is_read_from_where_it_stands() {
+    let sandbox = Sandbox::new().with("s.bspec", "struct A { n: u8, rest: [u8; ..] }");
+    let sandbox = sandbox.with("f", [1, 2]);
+    let mut file = File::options()
+        .read(true)
+        .write(true)
+        .open(sandbox.path("f"))
+        .unwrap();
+    // Large enough to be mapped.
+    file.set_len(17 << 20).unwrap();
+    file.read_exact(&mut [0]).unwrap();
+    let mut command = sandbox.command("dump - --spec s.bspec --path n --json");
+    assert_eq!(Run::from(command.stdin(file).output().unwrap()).ok(), "2\n");
 }
 
 #[test]

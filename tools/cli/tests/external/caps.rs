@@ -1,9 +1,11 @@
 //! Hostile input and a failing disk, with the default limits and under the system's own caps.
 
+use std::fs::{self, File};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Output};
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, files_in};
 
 const HOSTILE: &str = include_str!("../../../../generated-tests/specs/hostile.bspec");
 
@@ -145,6 +147,7 @@ fn a_write_that_fails_halfway_leaves_the_old_file() {
         .with("j", r#"{"size": 1000000}"#)
         .with("f", "old");
     let encode = "encode j -o f --spec s.bspec --type Padded";
+    let files = files_in(&sandbox.path(""));
 
     Run::from(run_after(&sandbox, "ulimit -f 100; trap '' XFSZ", encode))
         .fails(1, "cannot write f");
@@ -153,7 +156,55 @@ fn a_write_that_fails_halfway_leaves_the_old_file() {
     let killed = run_after(&sandbox, "ulimit -f 100; ulimit -c 0", encode);
     assert_eq!(killed.status.signal(), Some(libc::SIGXFSZ));
     assert_eq!(sandbox.read("f"), b"old");
+    assert_eq!(files_in(&sandbox.path("")), files);
 
     sandbox.run(encode).ok();
     assert_eq!(sandbox.read("f").len(), 1_000_008);
+}
+
+#[test]
+fn a_lack_of_memory_is_an_ordinary_failure() {
+    let sandbox = Sandbox::new()
+        .with("s.bspec", HOSTILE)
+        .with("j", r#"{"size": 2000000000}"#)
+        .with("f", "old");
+    for arguments in [
+        "encode j -o f --spec s.bspec --type Padded --max-memory 1TB",
+        "dump /dev/zero",
+    ] {
+        assert_refused(&sandbox, arguments, "error: out of memory");
+    }
+}
+
+/// The cap on memory is below the limit, so the file cannot have been read.
+#[test]
+fn an_input_past_its_limit_is_not_read() {
+    let sandbox = Sandbox::new();
+    let file = File::create(sandbox.path("huge")).unwrap();
+    file.set_len(3 << 30).unwrap();
+    for (arguments, limit) in [
+        ("encode huge -o f", "2 GiB"),
+        ("encode - -o f < huge", "2 GiB"),
+        ("check ./huge", "16 MiB"),
+        ("check - < huge", "16 MiB"),
+        ("fmt huge", "16 MiB"),
+    ] {
+        assert_refused(&sandbox, arguments, limit);
+    }
+}
+
+/// It needs root, as CI has.
+#[test]
+fn a_replaced_file_keeps_its_owner() {
+    let sandbox = Sandbox::new().with("theirs", "old");
+    let path = sandbox.path("theirs");
+    chown(&path, Some(1234), Some(5678)).expect("only root can give a file away");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o4750)).unwrap();
+    sandbox.run("layout archive.bspec -o theirs").ok();
+    let file = path.metadata().unwrap();
+    assert_eq!(
+        (file.uid(), file.gid(), file.mode() & 0o7777),
+        (1234, 5678, 0o4750)
+    );
+    assert_ne!(sandbox.read("theirs"), b"old");
 }

@@ -50,6 +50,7 @@ struct Trace {
 
 impl Trace {
     fn open(&self) -> Result<BufReader<Box<dyn Read>>> {
+        bytespec_output::note_input(&self.file);
         let input: Box<dyn Read> = if self.file == Path::new("-") {
             Box::new(io::stdin())
         } else {
@@ -64,6 +65,9 @@ impl Trace {
         options
     }
 }
+
+#[global_allocator]
+static ALLOCATOR: bytespec_output::Allocator = bytespec_output::Allocator;
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
@@ -99,7 +103,9 @@ fn samples(trace: &Trace, binary_path: Option<&Path>) -> Result<()> {
 
 fn counters(trace: &Trace, binary_path: &Path, output_path: &Path) -> Result<()> {
     let binary = open_binary(binary_path)?;
-    let (counters, report) = Counters::collect(trace.open()?, &binary, trace.options())
+    let input = trace.open()?;
+    bytespec_output::check_output(output_path)?;
+    let (counters, report) = Counters::collect(input, &binary, trace.options())
         .with_context(|| cannot("read", &trace.file))?;
     tell_losses(&report, trace, Some(binary_path));
     bytespec_output::write(output_path, counters.to_string())
@@ -107,6 +113,7 @@ fn counters(trace: &Trace, binary_path: &Path, output_path: &Path) -> Result<()>
 }
 
 fn open_binary(path: &Path) -> Result<Binary> {
+    bytespec_output::note_input(path);
     Binary::open(path).with_context(|| cannot("use", path))
 }
 

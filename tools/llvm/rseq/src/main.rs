@@ -23,6 +23,9 @@ struct Arguments {
 
 type Facts = Vec<(&'static str, Value)>;
 
+#[global_allocator]
+static ALLOCATOR: bytespec_output::Allocator = bytespec_output::Allocator;
+
 fn main() -> ExitCode {
     match run(&Arguments::parse()) {
         Err(error) if !bytespec_output::is_closed_pipe(&error) => {

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use bytespec_output::Output;
 
 use crate::failure::{Failure, Result};
-use crate::input;
 use crate::style::Palette;
 use crate::subject::{FormatArgs, Subject, damage};
 use outline::{MAX_PARTS, Outline};
@@ -44,14 +43,14 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(&self) -> Result {
-        if let Some(page) = &self.html {
-            input::check_not_replaced(self.format.spec.iter().chain([&self.file]), page)?;
-        }
         self.format.limits.with_stack(|| self.explain())
     }
 
     fn explain(&self) -> Result {
         let subject = self.format.open(&self.file)?;
+        if let Some(page) = &self.html {
+            bytespec_output::check_output(page)?;
+        }
         let outline = self.outline(&subject)?;
         if let Some(path) = &self.html {
             // Made whole first, so that an input that shrinks leaves nothing behind.

@@ -30,6 +30,16 @@ impl Folder {
 }
 
 #[test]
+fn no_input_is_replaced() {
+    let folder = Folder::with_trace(SAMPLE);
+    for arguments in ["trace -o trace", "- -o trace", "trace -o ./walk"] {
+        let (status, _, errors) = folder.run(&format!("counters --binary walk {arguments}"));
+        assert_eq!(status, 1);
+        assert!(errors.contains("would replace the input"), "{errors}");
+    }
+}
+
+#[test]
 fn samples_reads_standard_input() {
     let result = Folder::with_trace(SAMPLE).run("samples -");
     assert_eq!(result, (0, format!("{SAMPLE_JSON}\n"), String::new()));

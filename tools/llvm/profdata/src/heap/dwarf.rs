@@ -129,6 +129,8 @@ fn read_file<T>(
     path: &Path,
     take: impl FnOnce(&Elf) -> Result<T, Error>,
 ) -> Result<Option<T>, Error> {
+    #[cfg(feature = "cli")]
+    bytespec_output::note_input(path);
     let read = || take(&Elf::read(&fs::read(path)?)?);
     let taken = path.is_file().then(read).transpose();
     taken.map_err(|error| error.with_note(format_args!("that is in {}", path.display())))

@@ -170,14 +170,23 @@ fn an_empty_file_merges_as_nothing_and_is_not_shown() {
 }
 
 #[test]
-fn the_output_may_be_an_input() {
+fn only_a_merged_profile_may_be_the_output() {
     let scratch = scratch();
     scratch.ours("merge b -o sum").ok();
     scratch.ours("merge sum b -o sum").ok();
     assert_eq!(words(&scratch.ours("merge --text sum").ok()), "f 1 1 20");
-    scratch
-        .ours("show sum -o ./sum")
-        .says(1, &["would replace"]);
+    scratch.write("list", "a\n");
+    scratch.write("flags", "a\n");
+    scratch.write("elf", sample("v10-be32-ir-binary-minirt.elf"));
+    for args in [
+        "show sum -o ./sum",
+        "convert raw -o ./raw",
+        "merge -f list -o list",
+        "merge @flags -o flags",
+        "merge a --binary-file elf -o elf",
+    ] {
+        scratch.ours(args).says(1, &["would replace"]);
+    }
 }
 
 #[test]

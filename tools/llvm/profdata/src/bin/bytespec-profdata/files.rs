@@ -59,8 +59,9 @@ impl<T, E: std::error::Error + Send + Sync + 'static> InFile<T> for Result<T, E>
     }
 }
 
-/// Reads a file, or standard input for `-`.
+/// Reads a file, or standard input for `-`. No output may replace it.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    bytespec_output::note_input(path);
     if path != Path::new("-") {
         return std::fs::read(path).in_file(path);
     }

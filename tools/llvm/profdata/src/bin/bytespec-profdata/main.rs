@@ -30,6 +30,9 @@ enum Command {
     Convert(convert::Args),
 }
 
+#[global_allocator]
+static ALLOCATOR: bytespec_output::Allocator = bytespec_output::Allocator;
+
 fn main() -> ExitCode {
     let matches = spelling::parse(Command::command(), std::env::args_os());
     let result = match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {

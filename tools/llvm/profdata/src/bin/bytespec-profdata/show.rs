@@ -1,6 +1,6 @@
 //! `show`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use bytespec_profdata::{HeapReport, Profile, ShowOptions};
@@ -28,15 +28,6 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let name = args.file.display();
-    let target = |path: &Path| {
-        path.canonicalize()
-            .ok()
-            .filter(|real| path != "-" && real.is_file())
-    };
-    ensure!(
-        target(&args.output).is_none_or(|output| Some(output) != target(&args.file)),
-        "{name}: the report would replace the profile"
-    );
     let bytes = files::read(&args.file)?;
     ensure!(!bytes.is_empty(), "{name}: empty raw profile file");
     if args.memory {

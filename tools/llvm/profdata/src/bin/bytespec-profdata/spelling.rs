@@ -64,6 +64,7 @@ fn expand(
     if open.len() == MAX_NESTING {
         return Err(failure(&"the response files are nested too deeply"));
     }
+    bytespec_output::note_input(&path);
     let text = fs::read(&path).map_err(|error| failure(&error))?;
     let text = files::lines(&text).collect::<Vec<_>>().join(&b'\n');
     let inner = shlex::bytes::split(&text).ok_or_else(|| failure(&"a quotation is not closed"))?;
