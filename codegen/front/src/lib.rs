@@ -23,6 +23,7 @@ pub mod ir;
 mod load;
 mod lower;
 mod plan;
+pub mod program;
 mod report;
 pub mod source;
 pub mod spelling;

@@ -33,6 +33,13 @@ pub enum ValueType {
     Opaque,
 }
 
+impl ValueType {
+    /// Whether it is an integer, a `bool`, an enum or a `bits`.
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int | Self::Bool | Self::Enum(_) | Self::Bits(_))
+    }
+}
+
 /// A typed expression.
 #[derive(Clone, Debug)]
 pub struct Expr {

@@ -150,6 +150,20 @@ pub struct BitRun {
     pub is_signed: bool,
 }
 
+impl BitRun {
+    /// Its values.
+    pub fn bounds(&self) -> Interval {
+        let count = 1 << self.width;
+        let min = if self.is_signed { -count / 2 } else { 0 };
+        Interval::new(min, min + count - 1)
+    }
+
+    /// Its bits, in their places.
+    pub fn mask(&self) -> u128 {
+        (u128::MAX >> (128 - self.width)) << self.shift
+    }
+}
+
 /// A sequence of members.
 #[derive(Clone, Debug, Default)]
 pub struct Struct {
@@ -230,6 +244,13 @@ pub struct Var {
     /// Whether an expression in some struct that holds this one looks at this field. Filled in by the
     /// analysis.
     pub is_inspected: bool,
+}
+
+impl Var {
+    /// Whether it is a parameter that the writer finds, as opposed to being given.
+    pub fn is_derived_param(&self) -> bool {
+        matches!(&self.kind, VarKind::Param { derived_from, .. } if !derived_from.is_empty())
+    }
 }
 
 /// What a [`Var`] stands for.

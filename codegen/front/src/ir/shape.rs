@@ -162,6 +162,17 @@ impl Type {
         only.into_iter().chain(choice.into_iter().flatten())
     }
 
+    /// The structs that it names.
+    pub fn structs(&self) -> Vec<super::StructId> {
+        let mut ids = Vec::new();
+        self.walk(&mut |ty| {
+            if let Self::Struct { id, .. } = ty {
+                ids.push(*id);
+            }
+        });
+        ids
+    }
+
     /// Calls `visit` on it and on each type inside it, outermost first, without entering structs.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);

@@ -31,6 +31,30 @@ impl Int {
         if is_signed { Self::I64 } else { Self::U64 }
     }
 
+    /// `i128`
+    pub const I128: Self = Self {
+        bytes: 16,
+        is_signed: true,
+    };
+
+    /// The least of Rust's integers that holds it.
+    #[must_use]
+    pub fn holder(self) -> Self {
+        Self {
+            bytes: self.bytes.next_power_of_two(),
+            ..self
+        }
+    }
+
+    /// The integer that a result within these bounds is computed in.
+    pub fn working(bounds: Interval) -> Self {
+        if Self::U64.bounds().covers(bounds) {
+            Self::U64
+        } else {
+            Self::I128
+        }
+    }
+
     /// Its values. Those of `u128` stop at `i128::MAX`, which is why no expression may name one.
     pub fn bounds(self) -> Interval {
         let spare = 128 - 8 * u32::from(self.bytes);

@@ -1,21 +1,30 @@
 //! Finding the types and expressions inside a member.
 
 use super::{
-    Expr, ExprKind, ExtentId, ExtentUsage, Field, Member, MemberId, MemberKind, Placement, Repeat,
-    Role, Scalar, Source, Spec, Struct, Type, VarId,
+    Expr, ExprKind, ExtentId, ExtentUsage, Field, Int, Member, MemberId, MemberKind, Placement,
+    Repeat, Role, Scalar, Source, Spec, Struct, Type, VarId,
 };
 
 impl Spec {
+    /// The integer whose bits a scalar is stored as.
+    pub fn scalar_repr(&self, scalar: Scalar) -> Int {
+        let unsigned = |bytes| Int {
+            bytes,
+            is_signed: false,
+        };
+        match scalar {
+            Scalar::Int(int) => int,
+            Scalar::F32 => unsigned(4),
+            Scalar::F64 => unsigned(8),
+            Scalar::Bool => unsigned(1),
+            Scalar::Enum(id) => self[id].repr,
+            Scalar::Bits(id) => self[id].repr,
+        }
+    }
+
     /// The number of bytes that a scalar takes.
     pub fn scalar_size(&self, scalar: Scalar) -> usize {
-        match scalar {
-            Scalar::Int(int) => int.bytes.into(),
-            Scalar::F32 => 4,
-            Scalar::F64 => 8,
-            Scalar::Bool => 1,
-            Scalar::Enum(id) => self[id].repr.bytes.into(),
-            Scalar::Bits(id) => self[id].repr.bytes.into(),
-        }
+        self.scalar_repr(scalar).bytes.into()
     }
 
     /// Whether some bytes are no value of this scalar.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::ir::{Mark, Struct};
 
 /// The positions of the members between two marks.
-pub(super) fn members_between(item: &Struct, from: Mark, to: Mark) -> Range<usize> {
+pub(crate) fn members_between(item: &Struct, from: Mark, to: Mark) -> Range<usize> {
     let position = |mark| match mark {
         Mark::Start => 0,
         Mark::Before(member) => member.0,

@@ -1,6 +1,6 @@
 //! Orders the steps that read and write each struct.
 
-mod marks;
+pub(crate) mod marks;
 mod obstacles;
 mod placement;
 mod read;

@@ -1,0 +1,423 @@
+//! Types as operations. This is the one place where the back ends' work depends on the language's types.
+
+use super::context::{Lowerer, Mode, base};
+use crate::ir::{
+    self, ExtentId, ExtentUsage, Field, Int, MemberId, NumberEncoding, Order, OrderSource,
+    Placement, Scalar, StructId, Type, ValueSet, VarId, VarKind, WriteStep,
+};
+use crate::program::hints::Choice;
+use crate::program::live::Uses;
+use crate::program::op::{
+    Argument, Arm, Branch, Bytes, Call, Draw, Each, ElementContext, Extent, Form, Framing, Loop,
+    Number, Op, Repeat, Source, Stream, Text,
+};
+use crate::program::step::{Note, Transfer, Via};
+use crate::program::term::{Local, Term};
+
+/// The field whose type is being lowered.
+pub(super) struct Site<'a> {
+    member: MemberId,
+    field: &'a Field,
+    /// The number of arrays around the type.
+    depth: usize,
+    /// The number of arrays so far that have an [`ElementContext`].
+    contexts: usize,
+    notes: Vec<Note>,
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn new(member: MemberId, field: &'a Field) -> Self {
+        Self {
+            member,
+            field,
+            depth: 0,
+            contexts: 0,
+            notes: Vec::new(),
+        }
+    }
+
+    /// The field's transfer at the cursor, with what lowering `op` noted.
+    pub(super) fn transfer(self, op: Op, value: Option<Term>) -> Transfer {
+        Transfer {
+            var: self.field.var,
+            op,
+            via: Via::Cursor,
+            value,
+            notes: self.notes,
+            retry: None,
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    /// The operation of a field's type, with the regions that the field adds, apart from its place.
+    pub(super) fn field_op(&self, site: &mut Site<'_>) -> Op {
+        let Site { member, field, .. } = *site;
+        let mut op = self.op(site, &field.ty);
+        if field.is_recursive && self.mode != Mode::Draw {
+            op = op.inside(Source::Recursion(self.item.layout.weight));
+        }
+        if self.mode.is_view() && self.program.is_sealed(self.id, member, field) {
+            op = op.inside(Source::Sealed);
+        }
+        op
+    }
+
+    /// `op`, wherever the field points.
+    pub(super) fn placed(&self, site: &mut Site<'_>, op: Op) -> Op {
+        let weight = self.item.layout.weight;
+        match &site.field.placement {
+            Placement::Next | Placement::At { .. } => op,
+            Placement::Pooled { offset, pool } => {
+                let is_summed =
+                    self.mode != Mode::Access && self.facts.summed_entries.contains(&site.member);
+                let entry = is_summed.then_some(site.member);
+                site.notes.extend(entry.map(|member| Note {
+                    local: Local::Entry(member),
+                    holder: Int::U64,
+                    is_optional: false,
+                }));
+                op.inside(Source::Pool {
+                    pool: *pool,
+                    offset: self.extent(site, *offset),
+                    goal: None,
+                    weight,
+                    entry,
+                })
+            }
+            Placement::Pinned { offset, base: from } => op.inside(Source::Pin {
+                base: base(*from),
+                offset: self.size(offset),
+                weight,
+            }),
+        }
+    }
+
+    fn extent(&self, site: &mut Site<'_>, id: ExtentId) -> Extent {
+        let extent = self.bare_extent(id);
+        if let Extent::Noted(_) = extent {
+            site.notes.push(self.describe(id).1);
+        }
+        extent
+    }
+
+    pub(super) fn bare_extent(&self, id: ExtentId) -> Extent {
+        let is_counted =
+            |step: &WriteStep| matches!(step, WriteStep::Count(counted) if *counted == id);
+        match (self.mode, &self.item[id].usage) {
+            (Mode::Write, ExtentUsage::Given) => Extent::Given(self.term(&self.item[id].value)),
+            (Mode::Write, _) if self.item.write.iter().any(is_counted) => Extent::Settled,
+            (Mode::Write, _) => Extent::Noted(Local::Found(id)),
+            _ => Extent::Given(self.size(&self.item[id].value)),
+        }
+    }
+
+    pub(super) fn op(&self, site: &mut Site<'_>, ty: &Type) -> Op {
+        let text = |encoding, framing| {
+            Op::Text(Text {
+                encoding,
+                order: self.order(site.field.order),
+                framing,
+            })
+        };
+        match ty {
+            Type::Number(number) => {
+                let is_whole = std::ptr::eq(ty, site.field.ty.content());
+                Op::Number(self.number(number, site.field.order, site.field.var, is_whole))
+            }
+            Type::Bytes { count, inline } => Op::Bytes(Bytes {
+                count: count.map(|count| self.extent(site, count)),
+                inline: *inline,
+                hints: self.byte_hints(site.field.var),
+            }),
+            Type::Text(encoding) => text(*encoding, Framing::Open),
+            Type::Region(region) => match (&region.source, text_encoding(&region.inner)) {
+                (ir::Source::Size(size), _) => self.sized(site, *size, &region.inner),
+                (ir::Source::Terminator(unit), encoding) => {
+                    text(encoding, Framing::Terminated(*unit))
+                }
+                (ir::Source::Filler { filler, size }, encoding) => {
+                    text(encoding, Framing::Padded(*filler, self.size(size)))
+                }
+                (
+                    &ir::Source::Codec {
+                        codec,
+                        plain_size,
+                        fills_region,
+                    },
+                    _,
+                ) => Op::Stream(Stream {
+                    codec,
+                    plain_size: plain_size.map(|size| self.extent(site, size)),
+                    fills_region,
+                }),
+            },
+            Type::Array(array) => Op::Loop(self.array(site, array).into()),
+            Type::Struct { id, args } => self.call(site, *id, args),
+            Type::Match(choice) => {
+                let mut branch = self.selector(choice);
+                for (arm, declared) in branch.arms.iter_mut().zip(&choice.arms) {
+                    arm.op = declared.ty.as_ref().map(|ty| self.op(site, ty));
+                }
+                branch.tag.take_if(|_| self.mode == Mode::Write);
+                Op::Branch(branch)
+            }
+        }
+    }
+
+    fn sized(&self, site: &mut Site<'_>, size: ExtentId, inner: &Type) -> Op {
+        let (mut extent, inner) = (self.extent(site, size), self.op(site, inner));
+        // A size that is derived follows made-up data, and only bytes and text can follow it exactly.
+        let is_derived = matches!(self.item[size].usage, ExtentUsage::Derives { .. });
+        if self.mode == Mode::Draw && is_derived && !matches!(inner, Op::Bytes(_) | Op::Text(_)) {
+            extent = Extent::Settled;
+        }
+        inner.inside(Source::Size(extent))
+    }
+
+    /// The branch of a `match`, with no operations in its arms.
+    pub(super) fn selector(&self, choice: &ir::Match) -> Branch {
+        let arm = |arm: &ir::Arm| Arm {
+            name: arm.name.clone(),
+            pattern: arm.pattern.clone(),
+            op: None,
+        };
+        Branch {
+            tag: Some(self.term(&choice.tag)),
+            arms: choice.arms.iter().map(arm).collect(),
+        }
+    }
+
+    /// A number that is the variable if `is_whole`, and else a part of it.
+    pub(super) fn number(
+        &self,
+        number: &ir::Number,
+        order: Order,
+        var: VarId,
+        is_whole: bool,
+    ) -> Number {
+        let (spec, value) = (self.program.spec, number.value);
+        let repr = spec.scalar_repr(value);
+        let is_byte_string = matches!(value, Scalar::Enum(id) if spec[id].is_byte_string);
+        let form = match &number.encoding {
+            NumberEncoding::Fixed => Form::Fixed(repr),
+            NumberEncoding::Width(width) => Form::Word {
+                width: self.size(width),
+                is_signed: repr.is_signed,
+            },
+            NumberEncoding::Code(code) => Form::Code(code),
+        };
+        Number {
+            value,
+            draw: (self.mode == Mode::Draw).then(|| self.draw(value, &form, var, is_whole)),
+            form,
+            order: self.order(if is_byte_string { Order::Big } else { order }),
+            is_checked: spec.scalar_needs_check(value),
+        }
+    }
+
+    fn draw(&self, value: Scalar, form: &Form, var: VarId, is_whole: bool) -> Draw {
+        let (spec, hints) = (
+            self.program.spec,
+            self.program.hints(Choice::Var(self.id, var)),
+        );
+        let all = ValueSet::from(spec.scalar_repr(value).bounds());
+        let allowed = Some(all.intersection(&self.item[var].values))
+            .filter(|set| is_whole && !set.is_empty())
+            .unwrap_or(all);
+        let steering = |values: ValueSet, mut hints: Vec<i128>| {
+            hints.retain(|&hint| values.contains(hint));
+            Draw::Steering(values, hints)
+        };
+        match (value, form, hints) {
+            (_, Form::Code(code), _) if code.is_padding => Draw::Length,
+            (Scalar::Int(_), _, Some(hints)) => steering(allowed, hints),
+            (Scalar::Int(_), Form::Word { .. } | Form::Fixed(Int { bytes: 16, .. }), None)
+            | (Scalar::F32 | Scalar::F64, ..) => Draw::Bits(Vec::new()),
+            (Scalar::Int(_), _, None) => Draw::Any(allowed),
+            (Scalar::Bool, ..) => Draw::OneOf(vec![0, 1]),
+            (Scalar::Enum(id), _, hints) => {
+                let named = spec[id].variants.iter().map(|variant| variant.value);
+                match spec[id].is_open {
+                    true => steering(
+                        allowed,
+                        named.take(64).chain(hints.unwrap_or_default()).collect(),
+                    ),
+                    false => Draw::OneOf(named.collect()),
+                }
+            }
+            (Scalar::Bits(id), ..) => {
+                let wide = spec[id]
+                    .runs
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, run)| run.width > 1);
+                let steered = wide.filter_map(|(index, run)| {
+                    Some((
+                        run.clone(),
+                        steering(
+                            run.bounds().into(),
+                            self.program.hints(Choice::Run(id, index))?,
+                        ),
+                    ))
+                });
+                Draw::Bits(steered.collect())
+            }
+        }
+    }
+
+    fn byte_hints(&self, var: VarId) -> Option<Vec<i128>> {
+        let hints =
+            (self.mode == Mode::Draw).then(|| self.program.hints(Choice::Var(self.id, var)))??;
+        // Bytes that are put together into a size would nearly always make it huge.
+        Some(if hints.is_empty() {
+            vec![0, 1, 2, 3, 4, 8, 16]
+        } else {
+            hints
+        })
+    }
+
+    fn call(&self, site: &mut Site<'_>, id: StructId, args: &[ExtentId]) -> Op {
+        let callee = &self.program.spec[id];
+        let mut argument = |(&param, &arg): (&VarId, &ExtentId)| match self.mode {
+            Mode::Write if callee[param].is_derived_param() => {
+                Argument::Found(self.extent(site, arg))
+            }
+            _ => Argument::Given(self.argument(id, param, self.term(&self.item[arg].value))),
+        };
+        let call = Op::Call(Call {
+            id,
+            args: callee.params.iter().zip(args).map(&mut argument).collect(),
+            order: if callee.order == OrderSource::Open {
+                self.order(site.field.order)
+            } else {
+                Order::Little
+            },
+            is_boxed: site.depth == 0 && self.program.is_boxed(self.id, site.field, id),
+        });
+        match self.mode {
+            Mode::Draw if site.field.is_recursive => call.inside(Source::Recursion(0)),
+            _ => call,
+        }
+    }
+
+    fn array(&self, site: &mut Site<'_>, array: &ir::Array) -> Loop {
+        let repeat = match &array.repeat {
+            ir::Repeat::Count(count) => Repeat::Count(self.extent(site, *count)),
+            ir::Repeat::ToEnd => Repeat::ToEnd,
+            ir::Repeat::Until { element, test } => Repeat::Until(*element, self.term(test)),
+            ir::Repeat::Parallel {
+                element,
+                source,
+                filter,
+            } => Repeat::For(self.each(*element, source, filter.as_ref())),
+        };
+        let index =
+            (self.mode.is_view() && !self.has_simple_elements(array)).then_some(site.contexts);
+        site.contexts += usize::from(index.is_some());
+        // Such an element is read later, from what its context has captured.
+        let inner = if index.is_some() {
+            &self.in_mode(Mode::Access)
+        } else {
+            self
+        };
+        site.depth += 1;
+        let element = inner.op(site, &array.element);
+        site.depth -= 1;
+        Loop {
+            context: index.map(|index| self.context(index, array, &element)),
+            element,
+            repeat,
+            stride: array
+                .stride
+                .as_ref()
+                .filter(|_| self.mode != Mode::Write)
+                .map(|stride| self.size(stride)),
+            min_size: array.min_element_size,
+            weight: array.element_weight,
+            inline: array.inline,
+            is_indexed: self.program.is_indexed(array),
+        }
+    }
+
+    fn each(&self, element: VarId, source: &ir::Expr, filter: Option<&ir::Expr>) -> Each {
+        Each {
+            element,
+            source: self.term(source),
+            filter: filter.map(|test| self.term(test)),
+        }
+    }
+
+    /// Whether one of the runtime's readers can take each element, once it has a few numbers.
+    fn has_simple_elements(&self, array: &ir::Array) -> bool {
+        let own = match array.repeat {
+            ir::Repeat::Parallel { element, .. } => Some(element),
+            _ if matches!(array.element, Type::Struct { .. }) => return true,
+            ir::Repeat::Count(_) | ir::Repeat::ToEnd | ir::Repeat::Until { .. } => None,
+        };
+        let mut is_flat = true;
+        array
+            .element
+            .walk(&mut |ty| is_flat &= !matches!(ty, Type::Array(_) | Type::Match(_)));
+        let Some(field) = self.item.fields().next().filter(|_| is_flat) else {
+            return false;
+        };
+        let op = self
+            .in_mode(Mode::View)
+            .op(&mut Site::new(field.0, field.1), &array.element);
+        let uses = Uses::of(|uses| uses.op(&op));
+        !op.all()
+            .into_iter()
+            .flat_map(Op::terms)
+            .any(|term| term.can_fail)
+            && own.is_none_or(|own| !uses.contains(&Local::Var(own)))
+    }
+
+    fn context(&self, index: usize, array: &ir::Array, element: &Op) -> ElementContext {
+        let mut captures = Uses(Uses::of(|uses| uses.op(element)));
+        let source = match &array.repeat {
+            ir::Repeat::Parallel {
+                element,
+                source,
+                filter,
+            } if captures.0.remove(&Local::Var(*element)) => Some(self.in_mode(Mode::Access).each(
+                *element,
+                source,
+                filter.as_ref(),
+            )),
+            _ => None,
+        };
+        source.iter().for_each(|each| captures.each(each));
+        // The reader's type has the order as a parameter.
+        captures
+            .0
+            .extend((self.item.order == OrderSource::Open).then_some(Local::GivenOrder));
+        let is_gated = |local| match local {
+            Local::Var(var) => match (&self.item[var].kind, self.item.field_of(var)) {
+                (VarKind::Field(member), Some(field)) => {
+                    self.may_lack(*member, field) && !self.item.is_optional(*member)
+                }
+                _ => false,
+            },
+            _ => false,
+        };
+        ElementContext {
+            index,
+            captures: captures
+                .0
+                .into_iter()
+                .map(|local| (local, is_gated(local)))
+                .collect(),
+            source,
+        }
+    }
+}
+
+/// Only text has a terminator or a filler.
+fn text_encoding(ty: &Type) -> ir::Encoding {
+    if let Type::Text(encoding) = ty {
+        *encoding
+    } else {
+        ir::Encoding::Latin1
+    }
+}

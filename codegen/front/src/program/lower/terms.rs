@@ -1,0 +1,281 @@
+//! Expressions as terms, which know what can fail.
+
+use super::context::{Lowerer, Mode};
+use crate::ir::{
+    self, BinaryOp, Expr, ExprKind, ExtentId, Field, Int, Interval, Mark, MemberId, MemberKind,
+    Repeat, Role, Source, StructId, Type, ValueSet, ValueType, VarId, VarKind,
+};
+use crate::program::facts::Home;
+use crate::program::step::{Check, Note};
+use crate::program::term::{Limit, Local, Place, Scan, Term, TermKind};
+
+impl Lowerer<'_> {
+    pub(super) fn term(&self, expr: &Expr) -> Term {
+        use TermKind as K;
+        let new = |kind| Term::new(kind, expr.ty.clone(), expr.bounds);
+        let part = |expr: &Expr| Box::new(self.term(expr));
+        match &expr.kind {
+            ExprKind::Const(value) => Term::constant(*value, expr.ty.clone()),
+            ExprKind::Var(var) => self.var_within(*var, expr.bounds),
+            ExprKind::Field(of, var) => self.field_of(self.term(of), *var, expr),
+            ExprKind::BitRun(bits, run) => match bits.ty {
+                ValueType::Bits(id) => new(K::BitRun(part(bits), id, *run)),
+                _ => self.term(bits),
+            },
+            ExprKind::Index(array, index) => {
+                new(K::Index(part(array), part(index))).failing_if(true)
+            }
+            ExprKind::Len(value) => new(K::Len(part(value)))
+                .failing_if(value.ty == ValueType::Compressed && self.mode.is_view()),
+            ExprKind::Sum(array) => new(K::Scan(Scan::Sum, part(array))).failing_if(true),
+            ExprKind::Any(array) => {
+                new(K::Scan(Scan::Any, part(array))).failing_if(self.mode.is_reading())
+            }
+            ExprKind::Mask(array, set) => {
+                new(K::Scan(Scan::Mask(set.clone()), part(array))).failing_if(true)
+            }
+            ExprKind::Range(start, end) => new(K::Range(part(start), part(end))),
+            ExprKind::Cast(value) if value.ty == ValueType::Int => self.term(value),
+            ExprKind::Cast(value) => new(K::Cast(part(value))),
+            ExprKind::Position(Mark::Start) | ExprKind::UsedSize | ExprKind::AllocatedSize => {
+                Term::int(0)
+            }
+            // A made-up value has no positions yet. The writer turns down a wrong guess.
+            ExprKind::Position(_) if self.mode == Mode::Draw => new(K::Guess),
+            ExprKind::Position(mark) => new(K::Distance(Place::START, self.place(*mark))),
+            ExprKind::Not(test) => new(K::Not(part(test))),
+            ExprKind::Binary(op, left, right) => {
+                Term::binary(*op, self.term(left), self.term(right))
+            }
+            ExprKind::In(value, set) => new(K::In(part(value), set.clone())),
+            ExprKind::If(test, then, otherwise) => {
+                Term::choose(self.term(test), self.term(then), self.term(otherwise))
+            }
+            ExprKind::Observed(extent) => self.found(*extent),
+            ExprKind::StrideOf(id, args) => self.stride_of(*id, self.arguments(*id, args.iter())),
+        }
+    }
+
+    fn field_of(&self, of: Term, var: VarId, expr: &Expr) -> Term {
+        let ValueType::Struct(id) = of.ty else {
+            return of;
+        };
+        let is_external = self.program.home(id) == Home::External;
+        let is_checked =
+            is_external || (self.mode.is_view() && self.program.access_can_fail(id, var));
+        let (holder, bounds) = match is_external {
+            true => (Some(Int::I128), Interval::ALL),
+            false => (self.program.holder(id, var), expr.bounds),
+        };
+        let kind = TermKind::Field {
+            of: of.into(),
+            id,
+            var,
+            is_checked,
+        };
+        Term {
+            holder,
+            ..Term::new(kind, expr.ty.clone(), bounds)
+        }
+        .failing_if(is_checked)
+    }
+
+    pub(super) fn stride_of(&self, id: StructId, args: Vec<Term>) -> Term {
+        match self.program.spec[id]
+            .layout
+            .stride
+            .as_ref()
+            .and_then(Expr::as_const)
+        {
+            Some(size) => Term::int(size),
+            None => Term::new(
+                TermKind::Stride(id, args),
+                ValueType::Int,
+                Int::U64.bounds(),
+            )
+            .failing_if(true),
+        }
+    }
+
+    /// A count, a size, an offset, a width or an alignment.
+    pub(super) fn size(&self, expr: &Expr) -> Term {
+        self.term(expr).fitted(Limit::Size)
+    }
+
+    pub(super) fn condition(&self, member: MemberId) -> Option<Term> {
+        self.item[member]
+            .condition
+            .as_ref()
+            .map(|test| self.term(test))
+    }
+
+    pub(super) fn default(&self, field: &Field) -> Option<Term> {
+        Some(Term::constant(
+            field.default?,
+            self.item[field.var].ty.clone(),
+        ))
+    }
+
+    /// The test that an optional local is there, and the lowerer for what is done under it.
+    pub(super) fn having(&self, local: Local) -> (Option<Term>, Self) {
+        let mut inner = self.clone();
+        inner.present.push(local);
+        (Some(Term::test(TermKind::IsPresent(local))), inner)
+    }
+
+    pub(super) fn var(&self, var: VarId) -> Term {
+        self.var_within(
+            var,
+            self.program
+                .holder(self.id, var)
+                .map_or(Interval::ALL, Int::bounds),
+        )
+    }
+
+    fn var_within(&self, var: VarId, bounds: Interval) -> Term {
+        let (declared, local) = (&self.item[var], Local::Var(var));
+        let mut kind = TermKind::Local(local);
+        if let (VarKind::Field(member), Some(field)) = (&declared.kind, self.item.field_of(var)) {
+            match &field.role {
+                Role::Magic(bytes) if !self.mode.is_reading() => {
+                    kind = TermKind::Bytes(bytes.clone())
+                }
+                Role::Constant(value) if !self.mode.is_reading() => {
+                    let value = Term::constant(*value, declared.ty.clone());
+                    return match self.default(field).zip(self.condition(*member)) {
+                        Some((default, test)) => Term::choose(test, value, default),
+                        None => value,
+                    };
+                }
+                _ if self.may_lack(*member, field) && !self.present.contains(&local) => {
+                    kind = TermKind::Required(var)
+                }
+                _ => {}
+            }
+        }
+        let can_fail = matches!(kind, TermKind::Required(_));
+        Term {
+            holder: self.program.holder(self.id, var),
+            ..Term::new(kind, declared.ty.clone(), bounds)
+        }
+        .failing_if(can_fail)
+    }
+
+    /// The value for a parameter of a struct, held to the parameter's values.
+    pub(super) fn argument(&self, callee: StructId, param: VarId, value: Term) -> Term {
+        let declared = &self.program.spec[callee][param];
+        let VarKind::Param { repr, .. } = declared.kind else {
+            return value;
+        };
+        let own: Option<&ValueSet> = match value.kind {
+            TermKind::Local(Local::Var(var))
+                if matches!(self.item[var].kind, VarKind::Param { .. }) =>
+            {
+                Some(&self.item[var].values)
+            }
+            _ => None,
+        };
+        // An external type checks its own.
+        if value.ty != ValueType::Int
+            || self.program.home(callee) == Home::External
+            || own.is_some_and(|values| values.difference(&declared.values).is_empty())
+        {
+            return value;
+        }
+        value.fitted(Limit::Parameter(
+            declared.name.text.clone(),
+            repr,
+            declared.values.clone(),
+        ))
+    }
+
+    fn arguments<'e>(&self, callee: StructId, args: impl Iterator<Item = &'e Expr>) -> Vec<Term> {
+        let params = self.program.spec[callee].params.iter();
+        params
+            .zip(args)
+            .map(|(&param, arg)| self.argument(callee, param, self.term(arg)))
+            .collect()
+    }
+
+    /// A `where` or an `assert`.
+    pub(super) fn check(&self, check: &ir::Check) -> Check {
+        let subject = match &check.test.kind {
+            ExprKind::In(subject, _) | ExprKind::Binary(_, subject, _) => Some(self.term(subject)),
+            _ => None,
+        };
+        Check::Holds {
+            test: self.term(&check.test),
+            expected: check.text.clone(),
+            found: subject.filter(|subject| {
+                !subject.can_fail && matches!(subject.ty, ValueType::Int | ValueType::Enum(_))
+            }),
+            is_unsupported: check.is_unsupported,
+        }
+    }
+
+    /// What the writer found for an extent.
+    pub(super) fn found(&self, id: ExtentId) -> Term {
+        let (noun, Note { local, holder, .. }) = self.describe(id);
+        let bounds = if noun == ARGUMENT {
+            holder.bounds()
+        } else {
+            Interval::LENGTH
+        };
+        Term {
+            holder: Some(holder),
+            ..Term::new(TermKind::Local(local), ValueType::Int, bounds)
+        }
+    }
+
+    /// What an extent measures, and the local that gets what the writer finds for it.
+    pub(super) fn describe(&self, id: ExtentId) -> (&'static str, Note) {
+        let member = &self.item[self.item[id].member];
+        let is_size = matches!(&member.kind, MemberKind::Pool(pool) if pool.size == Some(id));
+        let (mut noun, mut is_in_arm) = (if is_size { "size" } else { "offset" }, false);
+        let mut note = Note {
+            local: Local::Found(id),
+            holder: Int::U64,
+            is_optional: member.condition.is_some(),
+        };
+        let mut visit = |ty: &Type| {
+            noun = match ty {
+                Type::Bytes { count, .. } if *count == Some(id) => "count",
+                Type::Array(array) if matches!(array.repeat, Repeat::Count(count) if count == id) => {
+                    "count"
+                }
+                Type::Region(region) => match region.source {
+                    Source::Size(size) if size == id => "size",
+                    Source::Codec { plain_size, .. } if plain_size == Some(id) => "plain size",
+                    _ => return,
+                },
+                Type::Struct { id: callee, args } if args.contains(&id) => {
+                    let param = args
+                        .iter()
+                        .zip(&self.program.spec[*callee].params)
+                        .find(|(arg, _)| **arg == id);
+                    note.holder = param
+                        .and_then(|(_, &param)| self.program.holder(*callee, param))
+                        .unwrap_or(Int::U64);
+                    ARGUMENT
+                }
+                other => return is_in_arm |= matches!(other, Type::Match(_)),
+            };
+            note.is_optional |= is_in_arm;
+        };
+        member
+            .as_field()
+            .into_iter()
+            .for_each(|field| field.ty.walk(&mut visit));
+        (noun, note)
+    }
+}
+
+const ARGUMENT: &str = "argument";
+
+/// `first && second`, of those that there are.
+pub(super) fn both(first: Option<Term>, second: Option<Term>) -> Option<Term> {
+    first
+        .into_iter()
+        .chain(second)
+        .reduce(|first, second| Term::binary(BinaryOp::And, first, second))
+}

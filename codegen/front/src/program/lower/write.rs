@@ -1,0 +1,413 @@
+//! The steps that write a struct, in the order of its plan.
+
+use std::collections::HashSet;
+
+use super::context::{Lowerer, mark};
+use super::ops::Site;
+use crate::ir::{
+    self, BinaryOp, ExtentId, ExtentUsage, Field, Mark, MemberId, MemberKind, Role, Scalar, Type,
+    ValueType, VarId, VarKind, WriteStep,
+};
+use crate::program::live::Uses;
+use crate::program::op::{Extent, Number, Op, Source};
+use crate::program::step::{Action, Check, Move, Step, Transfer, Via};
+use crate::program::term::{Limit, Local, Place, Term, TermKind};
+
+/// What the steps so far have done.
+#[derive(Default)]
+struct Progress {
+    bound: HashSet<VarId>,
+    staged: HashSet<MemberId>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn write_steps(&self) -> Vec<Step> {
+        let (mut steps, mut progress) = (vec![mark(Mark::Start)], Progress::default());
+        let trailer = self.item.trailer.as_ref();
+        let mut unreached = trailer.map(|trailer| trailer.first);
+        for planned in &self.item.write {
+            let placed = match *planned {
+                WriteStep::Run(ref run) => Some(run.slots[0].member),
+                WriteStep::Member(member)
+                    if !matches!(self.item[member].kind, MemberKind::ChooseOrder(_)) =>
+                {
+                    Some(member)
+                }
+                _ => None,
+            };
+            steps.extend(
+                unreached
+                    .take_if(|first| placed >= Some(*first))
+                    .map(|_| Step::new(Action::Move(Move::EndFront))),
+            );
+            for step in self.write_step(planned, &mut progress) {
+                if Uses::of(|uses| uses.step(&step)).contains(&Local::Mark(Mark::End)) {
+                    steps.push(mark(Mark::End));
+                }
+                steps.push(step);
+            }
+        }
+        if let Some(ir::Trailer {
+            first,
+            min_size,
+            magic: Some(magic),
+        }) = trailer
+        {
+            let field = self
+                .item
+                .fields()
+                .map(|(member, _)| member)
+                .find(|member| member >= first);
+            let start = self.place(field.map_or(Mark::Start, Mark::Before));
+            steps.push(Step::new(Action::Move(Move::CheckTrailer(
+                start,
+                *min_size,
+                magic.clone(),
+            ))));
+        }
+        steps
+    }
+
+    fn write_step(&self, planned: &WriteStep, progress: &mut Progress) -> Vec<Step> {
+        Vec::from_iter(match *planned {
+            WriteStep::Run(ref run) => return self.write_run(run, progress),
+            WriteStep::Member(member) => return self.write_member(member, progress),
+            WriteStep::Count(extent) => self.count(extent),
+            WriteStep::Bind(var) => {
+                progress.bound.insert(var);
+                self.bind(var)
+            }
+            WriteStep::Stage(member) => {
+                progress.staged.insert(member);
+                self.stage(member)
+            }
+            WriteStep::Patch(member) => self.patch(member),
+            WriteStep::VerifyExtent(extent) => Some(self.verify_extent(extent)),
+            WriteStep::VerifyPresence(member) => self.verify_presence(member),
+            WriteStep::VerifyArm(member) => self.verify_arm(member),
+            WriteStep::VerifyCheck(member) => self.verify_check(member),
+        })
+    }
+
+    /// When a member is written, and the lowerer for what is done then. `has_value` says that its
+    /// variable is bound, if it is derived.
+    fn when_written(&self, member: MemberId, has_value: bool) -> (Option<Term>, Self) {
+        let is_bound = |field: &&Field| match field.role {
+            Role::Stored => true,
+            Role::Computed(_) | Role::Measured(_) => has_value,
+            Role::Magic(_) | Role::Constant(_) | Role::Checksum(_) => false,
+        };
+        match self.item[member].as_field().filter(is_bound) {
+            Some(field) if self.item.is_optional(member) => self.having(Local::Var(field.var)),
+            _ => (self.condition(member), self.clone()),
+        }
+    }
+
+    /// A field's transfer, apart from its place. A derived field that is not known yet is zeros.
+    fn writing(
+        &self,
+        site: &mut Site<'_>,
+        field: &Field,
+        progress: &Progress,
+    ) -> (Op, Option<Term>) {
+        let op = self.field_op(site);
+        let value = match &field.role {
+            Role::Constant(value) => Term::constant(*value, self.item[field.var].ty.clone()),
+            Role::Stored | Role::Magic(_) => self.var(field.var),
+            _ if progress.bound.contains(&field.var) => self.var(field.var),
+            Role::Computed(_) | Role::Measured(_) | Role::Checksum(_) => return (op, None),
+        };
+        (op, Some(value))
+    }
+
+    fn or_zeros(&self, (op, value): (Op, Option<Term>)) -> (Op, Option<Term>) {
+        match (op, value) {
+            (Op::Number(number), None) => {
+                let value = Scalar::Int(self.program.spec.scalar_repr(number.value));
+                (
+                    Op::Number(Number {
+                        value,
+                        is_checked: false,
+                        ..number
+                    }),
+                    Some(Term::int(0)),
+                )
+            }
+            known => known,
+        }
+    }
+
+    fn write_run(&self, run: &ir::Run, progress: &Progress) -> Vec<Step> {
+        let (mut steps, mut inner) = (Vec::from_iter(self.mark_run(run)), Vec::new());
+        for slot in &run.slots {
+            let member = slot.member;
+            let Some(field) = self.item[member].as_field() else {
+                inner.extend((slot.size > 0).then(|| {
+                    self.step(member, Action::Move(Move::Padding(slot.offset, slot.size)))
+                }));
+                continue;
+            };
+            let mut site = Site::new(member, field);
+            let (op, value) = self.writing(&mut site, field, progress);
+            if run.slots.len() == 1 && matches!(op, Op::Number(_) | Op::Bytes(_)) {
+                let (op, value) = self.or_zeros((op, value));
+                steps.push(self.step(member, Action::Transfer(site.transfer(op, value).into())));
+                return steps;
+            }
+            if value.is_some() {
+                let via = Via::Slice(run.slots[0].member, slot.offset);
+                inner.push(self.step(
+                    member,
+                    Action::Transfer(Box::new(Transfer {
+                        via,
+                        ..site.transfer(op, value)
+                    })),
+                ));
+            }
+        }
+        steps.push(self.run(run, inner));
+        steps
+    }
+
+    fn stage(&self, member: MemberId) -> Option<Step> {
+        let (field, (when, inner)) = (
+            self.item[member].as_field()?,
+            self.when_written(member, false),
+        );
+        let mut site = Site::new(member, field);
+        let (op, value) = self.or_zeros(inner.writing(&mut site, field, &Progress::default()));
+        let transfer = Transfer {
+            via: Via::Aside(member),
+            ..site.transfer(op, value)
+        };
+        Some(
+            self.step(member, Action::Transfer(transfer.into()))
+                .when(when),
+        )
+    }
+
+    fn write_member(&self, member: MemberId, progress: &Progress) -> Vec<Step> {
+        let is_bound = self.item[member]
+            .as_field()
+            .is_some_and(|field| progress.bound.contains(&field.var));
+        let (mut when, inner) = self.when_written(member, is_bound);
+        let mut steps = Vec::from_iter(self.reach(member).map(|step| step.when(when.clone())));
+        let action = match &self.item[member].kind {
+            MemberKind::Field(field) => {
+                let mut site = Site::new(member, field);
+                let (mut op, mut value) = self.or_zeros(inner.writing(&mut site, field, progress));
+                if progress.staged.contains(&member) {
+                    (site, op, value) = (
+                        Site::new(member, field),
+                        op.inside(Source::Staged(member)),
+                        Some(Term::int(0)),
+                    );
+                    when = when.and(self.having(Local::Bytes(member)).0);
+                }
+                let op = self.placed(&mut site, op);
+                Action::Transfer(site.transfer(op, value).into())
+            }
+            MemberKind::Pool(pool) => Action::Move(Move::Pool {
+                pool: pool.var,
+                size: pool.size.map(|size| self.bare_extent(size)),
+                takes_rest: false,
+            }),
+            _ => {
+                self.read_member(member, &mut steps);
+                return steps;
+            }
+        };
+        steps.extend([
+            mark(Mark::Before(member)),
+            self.step(member, action).when(when),
+            mark(Mark::After(member)),
+        ]);
+        steps
+    }
+
+    /// Notes the offset of an `at`. A constant one is reached by padding.
+    fn reach(&self, member: MemberId) -> Option<Step> {
+        let (offset, base) = self.jump_of(member)?;
+        Some(self.step(
+            member,
+            match self.bare_extent(offset) {
+                Extent::Given(offset) => Action::Move(Move::Jump(base, offset.fitted(Limit::Size))),
+                Extent::Noted(_) | Extent::Settled => Action::Bind(
+                    Local::Found(offset),
+                    Term::length(TermKind::Distance(base, Place::Cursor)),
+                ),
+            },
+        ))
+    }
+
+    fn count(&self, extent: ExtentId) -> Option<Step> {
+        let member = self.item[extent].member;
+        let (when, inner) = self.when_written(member, false);
+        let length = Term::length(TermKind::Len(
+            inner.var(self.item[member].as_field()?.var).into(),
+        ));
+        Some(
+            self.step(member, Action::Bind(Local::Found(extent), length))
+                .when(when),
+        )
+    }
+
+    /// What follows from the first of these extents to be reached, or `otherwise`.
+    fn first_reached(
+        &self,
+        sources: &[ExtentId],
+        otherwise: i128,
+        fit: &dyn Fn(Term) -> Term,
+    ) -> Term {
+        sources.iter().rfold(Term::int(otherwise), |later, &id| {
+            match &self.item[id].usage {
+                ExtentUsage::Derives { inverse, .. } if self.describe(id).1.is_optional => {
+                    Term::choose(
+                        Term::test(TermKind::IsPresent(Local::Found(id))),
+                        fit(self.term(inverse)),
+                        later,
+                    )
+                }
+                ExtentUsage::Derives { inverse, .. } => fit(self.term(inverse)),
+                ExtentUsage::Given | ExtentUsage::Observed => later,
+            }
+        })
+    }
+
+    /// A number as the value of a field, which it must fit.
+    pub(super) fn fit_field(&self, field: &Field, value: Term) -> Term {
+        match field.ty.content() {
+            Type::Number(ir::Number {
+                value: Scalar::Int(int),
+                ..
+            }) => value.fitted(Limit::Int(*int)),
+            _ => value,
+        }
+    }
+
+    fn bind(&self, var: VarId) -> Option<Step> {
+        let bind = |value| Action::Bind(Local::Var(var), value);
+        let member = match &self.item[var].kind {
+            VarKind::Param { derived_from, .. } => {
+                let value = self
+                    .first_reached(derived_from, 0, &|value| self.argument(self.id, var, value));
+                return Some(Step {
+                    label: self.item[var].name.text.clone(),
+                    ..Step::new(bind(value))
+                });
+            }
+            VarKind::Field(member) | VarKind::Let(member) => *member,
+            VarKind::Pool(_) | VarKind::Element => return None,
+        };
+        let field = match &self.item[member].kind {
+            MemberKind::Let { value, .. } => {
+                return Some(self.step(member, bind(self.term(value))));
+            }
+            _ => self.item[member].as_field()?,
+        };
+        let (value, when) = match &field.role {
+            Role::Computed(value) => (
+                self.fit_field(field, self.term(value)),
+                self.condition(member),
+            ),
+            // With a default, the value is kept so that the two can be compared.
+            Role::Measured(sources) => (
+                self.first_reached(sources, field.default.unwrap_or(0), &|value| {
+                    self.fit_field(field, value)
+                }),
+                self.condition(member).filter(|_| field.default.is_none()),
+            ),
+            _ => return None,
+        };
+        Some(Step {
+            default: when.as_ref().and(self.default(field)),
+            when,
+            ..self.step(member, bind(value))
+        })
+    }
+
+    fn patch(&self, member: MemberId) -> Option<Step> {
+        let (field, (when, inner)) = (
+            self.item[member].as_field()?,
+            self.when_written(member, true),
+        );
+        let action = match (&field.role, field.ty.content()) {
+            (Role::Checksum(sum), _) => Action::Sum(self.sum(member, field, sum, None)?),
+            (_, Type::Number(number)) => Action::Patch(
+                self.place(Mark::Before(member)),
+                self.number(number, field.order, field.var, true),
+                inner.var(field.var),
+            ),
+            _ => return None,
+        };
+        Some(self.step(member, action).when(when))
+    }
+
+    fn checking(&self, member: MemberId, check: Check) -> Step {
+        self.step(member, Action::Check(check, Place::Cursor))
+    }
+
+    fn verify_extent(&self, id: ExtentId) -> Step {
+        let (noun, note) = self.describe(id);
+        let check = Check::Same {
+            noun: Some(noun),
+            expected: self.term(&self.item[id].value),
+            found: self.found(id),
+        };
+        self.checking(self.item[id].member, check)
+            .when(self.having(note.local).0.filter(|_| note.is_optional))
+    }
+
+    fn verify_presence(&self, member: MemberId) -> Option<Step> {
+        let (field, holds) = (self.item[member].as_field()?, self.condition(member)?);
+        let check = match self.default(field).zip(field.default) {
+            Some((default, number)) => {
+                let value = self.var(field.var);
+                Check::Holds {
+                    found: Some(value.clone())
+                        .filter(|value| !value.can_fail && value.ty != ValueType::Opaque),
+                    test: Term::binary(
+                        BinaryOp::Or,
+                        holds,
+                        Term::binary(BinaryOp::Eq, value, default),
+                    ),
+                    expected: format!("its default {number}, since its condition is false"),
+                    is_unsupported: false,
+                }
+            }
+            None if field.is_owned() => Check::Presence(field.var, holds),
+            None => return None,
+        };
+        Some(self.checking(member, check))
+    }
+
+    fn verify_arm(&self, member: MemberId) -> Option<Step> {
+        let (field, (when, inner)) = (
+            self.item[member].as_field()?,
+            self.when_written(member, false),
+        );
+        let Type::Match(choice) = field.ty.content() else {
+            return None;
+        };
+        Some(
+            self.checking(
+                member,
+                Check::Arm(inner.var(field.var), self.selector(choice)),
+            )
+            .when(when),
+        )
+    }
+
+    fn verify_check(&self, member: MemberId) -> Option<Step> {
+        let check = match &self.item[member].kind {
+            MemberKind::Assert(check) => check,
+            _ => self.item[member]
+                .as_field()
+                .filter(|field| !field.is_pinned())?
+                .check
+                .as_ref()?,
+        };
+        let (when, inner) = self.when_written(member, false);
+        Some(self.checking(member, inner.check(check)).when(when))
+    }
+}

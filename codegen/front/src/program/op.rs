@@ -1,0 +1,389 @@
+//! What turns bytes into one value, and that value into bytes.
+
+use super::term::{Local, Place, Term};
+use crate::ir::{
+    BitRun, Codec, Encoding, Int, MemberId, Name, NumberCode, Order, Scalar, StructId, ValueSet,
+    VarId,
+};
+
+/// How one value is read or written.
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// Decodes or encodes a number.
+    Number(Number),
+    /// Takes or puts bytes.
+    Bytes(Bytes),
+    /// Takes or puts a string.
+    Text(Text),
+    /// Takes or puts a compressed stream, whose value has both its plain and its stored bytes.
+    Stream(Stream),
+    /// Enters a region, and handles a value there.
+    Region(Box<Source>, Box<Op>),
+    /// Handles the elements of an array.
+    Loop(Box<Loop>),
+    /// Handles one of several arms.
+    Branch(Branch),
+    /// Runs the body of a struct.
+    Call(Call),
+}
+
+/// A count, size, offset or argument.
+#[derive(Clone, Debug)]
+pub enum Extent {
+    /// It is computed. A writer holds the data to it, and a reader has no other kind.
+    Given(Term),
+    /// The writer puts what the data has in this local.
+    Noted(Local),
+    /// It is seen to elsewhere.
+    Settled,
+}
+
+/// A number, a `bool`, an enum or a `bits`.
+#[derive(Clone, Debug)]
+pub struct Number {
+    /// The value.
+    pub value: Scalar,
+    /// Its bytes.
+    pub form: Form,
+    /// Their order. It is [`Order::Inherited`] only if the struct leaves its order open.
+    pub order: Order,
+    /// Not every number is a value.
+    pub is_checked: bool,
+    /// How to make one up, in a body that does.
+    pub draw: Option<Draw>,
+}
+
+/// The bytes of a [`Number`].
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// An integer of this width. A float is its bits.
+    Fixed(Int),
+    /// An integer of so many bytes. A width outside `1..=8` is an error.
+    Word {
+        /// The width.
+        width: Term,
+        /// In two's complement.
+        is_signed: bool,
+    },
+    /// Whatever the runtime's code of this name says.
+    Code(&'static NumberCode),
+}
+
+/// How to make up a number.
+#[derive(Clone, Debug)]
+pub enum Draw {
+    /// Any of these, since nothing depends on it.
+    Any(ValueSet),
+    /// One of these, and mostly a small one or one of those that the spec compares it with.
+    Steering(ValueSet, Vec<i128>),
+    /// Each of these alike.
+    OneOf(Vec<i128>),
+    /// As many random bits as the form has, but for these runs.
+    Bits(Vec<(BitRun, Draw)>),
+    /// A length.
+    Length,
+}
+
+/// An array of bytes.
+#[derive(Clone, Debug)]
+pub struct Bytes {
+    /// Their number, unless they run to the end of the region.
+    pub count: Option<Extent>,
+    /// The same, if it is a constant and the value holds them inline. They then cost nothing.
+    pub inline: Option<usize>,
+    /// In a body that makes them up, the big-endian numbers worth trying, if anything depends on them.
+    pub hints: Option<Vec<i128>>,
+}
+
+/// A string.
+#[derive(Clone, Debug)]
+pub struct Text {
+    /// How characters become bytes.
+    pub encoding: Encoding,
+    /// The order of wide code units.
+    pub order: Order,
+    /// Where it ends.
+    pub framing: Framing,
+}
+
+/// Where a [`Text`] ends.
+#[derive(Clone, Debug)]
+pub enum Framing {
+    /// At the end of the region.
+    Open,
+    /// At this code unit, which it consumes.
+    Terminated(u8),
+    /// It is filled with this code unit, up to so many bytes.
+    Padded(u8, Term),
+}
+
+/// Compressed bytes.
+#[derive(Clone, Debug)]
+pub struct Stream {
+    /// Their format.
+    pub codec: &'static Codec,
+    /// Their size after inflating, if the spec states it.
+    pub plain_size: Option<Extent>,
+    /// Their end is known without inflating them.
+    pub fills_region: bool,
+}
+
+/// Where the bytes of an [`Op::Region`] are, and on what terms.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// The next so many, which must be used up.
+    Size(Extent),
+    /// An entry of a pool. The cursor comes back.
+    Pool {
+        /// The pool.
+        pool: VarId,
+        /// The entry's offset.
+        offset: Extent,
+        /// Where a writer puts the entry, if not just after the others.
+        goal: Option<Goal>,
+        /// What the value costs a reader.
+        weight: u64,
+        /// The member whose [`Local::Entry`] is set, if a checksum needs it.
+        entry: Option<MemberId>,
+    },
+    /// Those at an offset, which another field owns. The cursor comes back. A writer never has this.
+    Pin {
+        /// What the offset counts from.
+        base: Place,
+        /// The offset.
+        offset: Term,
+        /// What the value costs a reader.
+        weight: u64,
+    },
+    /// The same bytes, one level deeper against the limit on depth. The value costs a reader this much.
+    Recursion(u64),
+    /// The side buffer of a member, which holds the value already. A writer only appends it.
+    Staged(MemberId),
+    /// The same bytes, which a view must not edit in place.
+    Sealed,
+}
+
+/// Where a writer puts an entry of a pool, so that its offset can say it.
+#[derive(Clone, Debug)]
+pub enum Goal {
+    /// At this offset.
+    Exact(Term),
+    /// At the offset that the term gives, when the local is the first free one.
+    Next(Local, Term),
+}
+
+/// An array.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// One element. Taking no bytes is an error.
+    pub element: Op,
+    /// When to stop.
+    pub repeat: Repeat,
+    /// The size of every element, if a reader knows it before the first.
+    pub stride: Option<Term>,
+    /// No element takes fewer bytes.
+    pub min_size: u64,
+    /// What an element costs a reader. It is 0 inside a run.
+    pub weight: u64,
+    /// The count, if it is a constant and the value holds the elements inline.
+    pub inline: Option<usize>,
+    /// A view finds any element without looking at the others.
+    pub is_indexed: bool,
+    /// In a view, what an element needs if it is not the same simple thing each time.
+    pub context: Option<ElementContext>,
+}
+
+/// What a view must keep in order to read an array's elements later.
+#[derive(Clone, Debug)]
+pub struct ElementContext {
+    /// How many arrays of the same field have one before it.
+    pub index: usize,
+    /// The locals that an element needs, and for each gated field, whether it must be there.
+    pub captures: Vec<(Local, bool)>,
+    /// Each element needs its own element of the array after `for`, which this finds.
+    pub source: Option<Each>,
+}
+
+/// When a [`Loop`] stops.
+#[derive(Clone, Debug)]
+pub enum Repeat {
+    /// After this many elements.
+    Count(Extent),
+    /// At the end of the region.
+    ToEnd,
+    /// After the first element that passes the test, which calls it by this variable.
+    Until(VarId, Term),
+    /// After one element for each of another array's.
+    For(Each),
+}
+
+/// The elements of an array that pass a test. A reader first pays for the array's length.
+#[derive(Clone, Debug)]
+pub struct Each {
+    /// What each is called.
+    pub element: VarId,
+    /// The array.
+    pub source: Term,
+    /// The test, if there is one.
+    pub filter: Option<Term>,
+}
+
+/// One of several arms.
+#[derive(Clone, Debug)]
+pub struct Branch {
+    /// What selects the arm. A writer has none: it takes the arm that the value has.
+    pub tag: Option<Term>,
+    /// The arms. The first whose pattern holds the tag is taken, and none is an error.
+    pub arms: Vec<Arm>,
+}
+
+/// One arm of a [`Branch`].
+#[derive(Clone, Debug)]
+pub struct Arm {
+    /// Its name, which is also its step in the path of an error.
+    pub name: Name,
+    /// The tags that select it, unless all do.
+    pub pattern: Option<ValueSet>,
+    /// Its data, if it has any.
+    pub op: Option<Op>,
+}
+
+/// A struct.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// The struct.
+    pub id: StructId,
+    /// One for each parameter, in order.
+    pub args: Vec<Argument>,
+    /// The order that it is given.
+    pub order: Order,
+    /// It holds its holder, with no array between them.
+    pub is_boxed: bool,
+}
+
+/// What a [`Call`] has for one parameter.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// This value, which is among the parameter's.
+    Given(Term),
+    /// Whatever the struct's writer finds. It is given 0.
+    Found(Extent),
+}
+
+impl Op {
+    /// The operation inside any regions, which decides what the value looks like.
+    pub fn content(&self) -> &Self {
+        match self {
+            Self::Region(_, inner) => inner.content(),
+            other => other,
+        }
+    }
+
+    /// The operations directly inside it.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Number(_) | Self::Bytes(_) | Self::Text(_) | Self::Stream(_) | Self::Call(_) => {
+                Vec::new()
+            }
+            Self::Region(_, inner) => vec![inner],
+            Self::Loop(array) => vec![&array.element],
+            Self::Branch(branch) => branch.arms.iter().flat_map(|arm| &arm.op).collect(),
+        }
+    }
+
+    /// It and each operation inside it, outermost first.
+    pub fn all(&self) -> Vec<&Self> {
+        let mut all = vec![self];
+        all.extend(self.parts().into_iter().flat_map(Self::all));
+        all
+    }
+
+    /// The terms that it computes itself, apart from those of its parts.
+    pub fn terms(&self) -> Vec<&Term> {
+        match self {
+            Self::Number(Number {
+                form: Form::Word { width: term, .. },
+                ..
+            })
+            | Self::Text(Text {
+                framing: Framing::Padded(_, term),
+                ..
+            }) => vec![term],
+            Self::Number(_) | Self::Text(_) => Vec::new(),
+            Self::Bytes(Bytes { count: extent, .. })
+            | Self::Stream(Stream {
+                plain_size: extent, ..
+            }) => extent.iter().filter_map(Extent::given).collect(),
+            Self::Region(source, _) => match &**source {
+                Source::Size(size) => Vec::from_iter(size.given()),
+                Source::Pool { offset, goal, .. } => {
+                    let goal = goal
+                        .iter()
+                        .map(|(Goal::Exact(term) | Goal::Next(_, term))| term);
+                    goal.chain(offset.given()).collect()
+                }
+                Source::Pin { offset, .. } => vec![offset],
+                Source::Recursion(_) | Source::Staged(_) | Source::Sealed => Vec::new(),
+            },
+            Self::Loop(array) => {
+                let terms = match &array.repeat {
+                    Repeat::Count(count) => Vec::from_iter(count.given()),
+                    Repeat::ToEnd => Vec::new(),
+                    Repeat::Until(_, test) => vec![test],
+                    Repeat::For(each) => each.filter.iter().chain([&each.source]).collect(),
+                };
+                terms.into_iter().chain(&array.stride).collect()
+            }
+            Self::Branch(branch) => Vec::from_iter(&branch.tag),
+            Self::Call(call) => call.args.iter().filter_map(Argument::given).collect(),
+        }
+    }
+
+    /// The same operation, inside a region.
+    #[must_use]
+    pub fn inside(self, source: Source) -> Self {
+        Self::Region(source.into(), self.into())
+    }
+}
+
+impl Loop {
+    /// The struct that each element is, if its arguments are computed once, after the count.
+    pub fn shared_call(&self) -> Option<&Call> {
+        match (&self.element, &self.repeat) {
+            (Op::Call(call), Repeat::Count(_) | Repeat::ToEnd | Repeat::Until(..)) => Some(call),
+            _ => None,
+        }
+    }
+}
+
+impl Number {
+    /// Whether it can fail although its bytes, or the room for them, are there.
+    pub fn can_fail(&self, is_writing: bool) -> bool {
+        match self.form {
+            Form::Fixed(int) if is_writing => !int.bytes.is_power_of_two(),
+            Form::Fixed(_) => self.is_checked,
+            Form::Word { .. } => is_writing,
+            Form::Code(_) => true,
+        }
+    }
+}
+
+impl Extent {
+    /// Its value, if that is computed.
+    pub fn given(&self) -> Option<&Term> {
+        match self {
+            Self::Given(term) => Some(term),
+            Self::Noted(_) | Self::Settled => None,
+        }
+    }
+}
+
+impl Argument {
+    /// What is computed for it: the value that is given, or the one that the writer must find.
+    pub fn given(&self) -> Option<&Term> {
+        match self {
+            Self::Given(term) => Some(term),
+            Self::Found(extent) => extent.given(),
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! What a body computes, and where it keeps it.
+
+use crate::ir::{
+    BinaryOp, BitsId, ExtentId, Int, Interval, Mark, MemberId, StructId, ValueSet, ValueType, VarId,
+};
+
+/// Something that one step of a body provides and later ones use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Local {
+    /// The byte order that the struct is given.
+    GivenOrder,
+    /// The byte order that the struct chooses.
+    ChosenOrder,
+    /// A parameter, a field, a `let`, a pool or an element. A writer has each owned field from the start.
+    Var(VarId),
+    /// A position in the input or output.
+    Mark(Mark),
+    /// Whether a member's condition holds.
+    Holds(MemberId),
+    /// The bytes of a member, or of the run that starts with it.
+    Bytes(MemberId),
+    /// A pooled field that a checksum covers: its range to a reader, and its bytes to a writer.
+    Entry(MemberId),
+    /// The count, size, offset or argument that a writer found in the data.
+    Found(ExtentId),
+}
+
+/// A position in the input or output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The first byte of all.
+    File,
+    /// Where the reader or writer is.
+    Cursor,
+    /// So many bytes past a mark.
+    Past(Mark, usize),
+}
+
+impl Place {
+    /// The start of the struct.
+    pub const START: Self = Self::Past(Mark::Start, 0);
+
+    /// The local that it counts from.
+    pub fn local(self) -> Option<Local> {
+        match self {
+            Self::Past(mark, _) => Some(Local::Mark(mark)),
+            Self::File | Self::Cursor => None,
+        }
+    }
+}
+
+/// A value that is computed. A `bool` is 0 or 1, and an enum or a `bits` is its number.
+#[derive(Clone, Debug)]
+pub struct Term {
+    /// What it computes.
+    pub kind: TermKind,
+    /// The type of its result.
+    pub ty: ValueType,
+    /// Bounds on its result.
+    pub bounds: Interval,
+    /// The integer that holds it, if it is an integer that some variable or field has.
+    pub holder: Option<Int>,
+    /// Whether it or a part of it can fail.
+    pub can_fail: bool,
+}
+
+/// What a [`Term`] computes.
+#[derive(Clone, Debug)]
+pub enum TermKind {
+    /// A number.
+    Const(i128),
+    /// A byte string.
+    Bytes(Vec<u8>),
+    /// A local. One that may be absent stands only under its own [`IsPresent`](Self::IsPresent).
+    Local(Local),
+    /// A field that may be absent, which is then an error.
+    Required(VarId),
+    /// Whether a local is there. It is the whole test of an [`If`](Self::If) or a step, or an operand of a check.
+    IsPresent(Local),
+    /// A field of a struct.
+    Field {
+        /// The struct's value.
+        of: Box<Term>,
+        /// The struct.
+        id: StructId,
+        /// The field.
+        var: VarId,
+        /// Asking for it can fail.
+        is_checked: bool,
+    },
+    /// The run at this position in a `bits` value.
+    BitRun(Box<Term>, BitsId, usize),
+    /// An element of an array. An index outside it is an error.
+    Index(Box<Term>, Box<Term>),
+    /// The number of elements, or of bytes in text, or of inflated bytes.
+    Len(Box<Term>),
+    /// A look at each element of an array. A reader first pays for their number.
+    Scan(Scan, Box<Term>),
+    /// The integers from the first up to the second, as an array.
+    Range(Box<Term>, Box<Term>),
+    /// The number of an enum, a `bits` or a `bool`, or of 1 to 8 bytes taken as big-endian.
+    Cast(Box<Term>),
+    /// The opposite of a `bool`.
+    Not(Box<Term>),
+    /// An operator on two values.
+    Binary {
+        /// The operator.
+        op: BinaryOp,
+        /// Its left side.
+        left: Box<Term>,
+        /// Its right side.
+        right: Box<Term>,
+        /// It may overflow, or get an operand outside its domain.
+        is_checked: bool,
+    },
+    /// Whether a number is in a set.
+    In(Box<Term>, ValueSet),
+    /// The second if the first holds, and else the third.
+    If(Box<Term>, Box<Term>, Box<Term>),
+    /// The bytes from one place to a later one, or 0.
+    Distance(Place, Place),
+    /// The [stride](super::Program::stride) of a struct for these arguments.
+    Stride(StructId, Vec<Term>),
+    /// A number that may be outside a limit, which is then an error.
+    Fit(Box<Term>, Limit),
+    /// Whether the reader checks everything. Only a view asks.
+    IsValidating,
+    /// A small random number, where a made-up value would need a position.
+    Guess,
+}
+
+/// What a [`TermKind::Scan`] makes of the elements.
+#[derive(Clone, Debug)]
+pub enum Scan {
+    /// Their sum.
+    Sum,
+    /// Whether one is not zero.
+    Any,
+    /// A number whose bit `i` says whether element `i` is in the set. Over 64 elements are an error.
+    Mask(ValueSet),
+}
+
+/// What a [`TermKind::Fit`] holds a number to.
+#[derive(Clone, Debug)]
+pub enum Limit {
+    /// A count, a size or an offset: from 0 to `u64::MAX`.
+    Size,
+    /// The values of an integer.
+    Int(Int),
+    /// The values of a parameter, which has this name and is held in this integer.
+    Parameter(String, Int, ValueSet),
+}
+
+impl Term {
+    /// A term that can fail exactly if one of its operands can.
+    pub fn new(kind: TermKind, ty: ValueType, bounds: Interval) -> Self {
+        let mut term = Self {
+            kind,
+            ty,
+            bounds,
+            holder: None,
+            can_fail: false,
+        };
+        term.can_fail = term.operands().iter().any(|operand| operand.can_fail);
+        term
+    }
+
+    /// A constant of any type.
+    pub fn constant(value: i128, ty: ValueType) -> Self {
+        Self::new(TermKind::Const(value), ty, Interval::point(value))
+    }
+
+    /// An integer constant.
+    pub fn int(value: impl Into<i128>) -> Self {
+        Self::constant(value.into(), ValueType::Int)
+    }
+
+    /// A `bool`.
+    pub fn test(kind: TermKind) -> Self {
+        Self::new(kind, ValueType::Bool, Interval::BOOL)
+    }
+
+    /// A length or a distance.
+    pub fn length(kind: TermKind) -> Self {
+        Self::new(kind, ValueType::Int, Interval::LENGTH)
+    }
+
+    /// `left op right`
+    pub fn binary(op: BinaryOp, left: Self, right: Self) -> Self {
+        let proven = op.bounds(left.bounds, right.bounds);
+        let is_checked = proven.is_none();
+        let kind = TermKind::Binary {
+            op,
+            left: left.into(),
+            right: right.into(),
+            is_checked,
+        };
+        match op.is_test() {
+            true => Self::test(kind),
+            false => Self::new(kind, ValueType::Int, proven.unwrap_or(Interval::ALL)),
+        }
+        .failing_if(is_checked)
+    }
+
+    /// `then` if `test` holds, and else `otherwise`.
+    pub fn choose(test: Self, then: Self, otherwise: Self) -> Self {
+        let (ty, bounds) = (then.ty.clone(), then.bounds.hull(otherwise.bounds));
+        Self::new(
+            TermKind::If(test.into(), then.into(), otherwise.into()),
+            ty,
+            bounds,
+        )
+    }
+
+    /// The same number, held to a limit unless its bounds are inside that.
+    #[must_use]
+    pub fn fitted(self, limit: Limit) -> Self {
+        let allowed = match &limit {
+            Limit::Size => Int::U64.bounds().into(),
+            Limit::Int(int) => int.bounds().into(),
+            Limit::Parameter(_, _, values) => values.clone(),
+        };
+        if ValueSet::from(self.bounds).difference(&allowed).is_empty() {
+            return self;
+        }
+        let bounds = allowed.hull().unwrap_or(self.bounds);
+        Self::new(TermKind::Fit(self.into(), limit), ValueType::Int, bounds).failing_if(true)
+    }
+
+    /// The same term, which can also fail by itself if `can_fail`.
+    #[must_use]
+    pub fn failing_if(mut self, can_fail: bool) -> Self {
+        self.can_fail |= can_fail;
+        self
+    }
+
+    /// Its value, if it is a constant.
+    pub fn as_const(&self) -> Option<i128> {
+        match self.kind {
+            TermKind::Const(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Its direct parts, from left to right.
+    pub fn operands(&self) -> Vec<&Self> {
+        use TermKind as K;
+        match &self.kind {
+            K::Const(_) | K::Bytes(_) | K::Local(_) | K::Required(_) | K::IsPresent(_) => {
+                Vec::new()
+            }
+            K::Distance(..) | K::IsValidating | K::Guess => Vec::new(),
+            K::Field { of: a, .. } | K::BitRun(a, ..) | K::Len(a) | K::Scan(_, a) => vec![a],
+            K::Cast(a) | K::Not(a) | K::In(a, _) | K::Fit(a, _) => vec![a],
+            K::Index(a, b)
+            | K::Range(a, b)
+            | K::Binary {
+                left: a, right: b, ..
+            } => vec![a, b],
+            K::If(a, b, c) => vec![a, b, c],
+            K::Stride(_, args) => args.iter().collect(),
+        }
+    }
+
+    /// Whether it or a part of it looks at each element of an array.
+    pub fn scans(&self) -> bool {
+        matches!(self.kind, TermKind::Scan(..)) || self.operands().into_iter().any(Self::scans)
+    }
+}
