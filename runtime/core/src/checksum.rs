@@ -9,20 +9,22 @@ static CRC32C: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
 static CRC16: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_ARC);
 static CRC16_XMODEM: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
 
-/// A way to sum bytes. `docs/language.md` defines each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names are those of the spec language")]
-pub enum Algorithm {
-    Crc32,
-    Crc32c,
-    Crc16,
-    Crc16Xmodem,
-    Adler32,
-    Internet,
-    Sum8,
-    Sum16,
-    Sum32,
-    Xor8,
+crate::table::table! {
+    /// A way to sum bytes. `docs/language.md` defines each.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[allow(missing_docs, reason = "the names are those of the spec language")]
+    pub enum Algorithm {
+        Crc32,
+        Crc32c,
+        Crc16,
+        Crc16Xmodem,
+        Adler32,
+        Internet,
+        Sum8,
+        Sum16,
+        Sum32,
+        Xor8,
+    }
 }
 
 /// The definition of a checksum field.

@@ -12,13 +12,15 @@ use crate::checksum::{Checksum, compare};
 use crate::read::{Checks, Origin};
 use crate::{Error, Limits, Reader, Result, math};
 
-/// A format of compressed data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Codec {
-    /// RFC 1950.
-    Zlib,
-    /// RFC 1951.
-    Deflate,
+crate::table::table! {
+    /// A format of compressed data.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Codec {
+        /// RFC 1950.
+        Zlib,
+        /// RFC 1951.
+        Deflate,
+    }
 }
 
 /// For generated code and the executor.

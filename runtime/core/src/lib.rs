@@ -26,6 +26,7 @@ extern crate alloc;
 extern crate std;
 
 mod checksum;
+mod codes;
 #[cfg(feature = "compression")]
 mod compression;
 mod derived;
@@ -39,6 +40,7 @@ mod read;
 mod scalar;
 #[cfg(feature = "std")]
 mod stream;
+mod table;
 #[cfg(feature = "std")]
 pub mod testing;
 mod text;
@@ -49,6 +51,9 @@ mod write;
 #[doc(hidden)]
 #[path = "v1.rs"]
 pub mod __v1;
+#[doc(hidden)]
+#[path = "v2/mod.rs"]
+pub mod __v2;
 
 #[cfg(feature = "macros")]
 pub use bytespec_macros::{Layout, include_spec, layout, spec};

@@ -3,6 +3,7 @@
 //! The errors have no offset yet: the field that they pass through adds it.
 
 use core::fmt::Display;
+use core::ops::RangeInclusive;
 
 use crate::{Error, Result};
 
@@ -273,4 +274,54 @@ pub fn distance(start: usize, position: usize) -> u64 {
 #[inline(always)]
 pub fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     body()
+}
+
+/// `value` as a `T`, which is one of Rust's integers.
+#[inline(always)]
+pub fn narrow<T: TryFrom<i128>>(value: impl Into<i128>) -> Result<T> {
+    let value = value.into();
+    T::try_from(value).map_err(|_| {
+        let is_signed = T::try_from(-1).is_ok();
+        let max = u128::MAX >> (128 - 8 * size_of::<T>() + usize::from(is_signed));
+        let max = i128::try_from(max).unwrap_or(i128::MAX);
+        does_not_fit(value, if is_signed { !max } else { 0 }, max)
+    })
+}
+
+/// `value` as a `T`, if it is among the values of the parameter `name`.
+#[inline(always)]
+pub fn among<T: TryFrom<i128>>(
+    value: impl Into<i128>,
+    values: &[RangeInclusive<i128>],
+    name: &str,
+) -> Result<T> {
+    let value = value.into();
+    let allowed = T::try_from(value)
+        .ok()
+        .filter(|_| values.iter().any(|range| range.contains(&value)));
+    allowed.ok_or_else(|| not_among(value, values, name))
+}
+
+#[cold]
+fn not_among(value: i128, values: &[RangeInclusive<i128>], name: &str) -> Error {
+    struct Pattern<'a>(&'a [RangeInclusive<i128>]);
+
+    impl Display for Pattern<'_> {
+        fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+            for (index, range) in self.0.iter().enumerate() {
+                write!(
+                    f,
+                    "{}{}",
+                    if index == 0 { "" } else { " | " },
+                    range.start()
+                )?;
+                if range.start() != range.end() {
+                    write!(f, "..={}", range.end())?;
+                }
+            }
+            Ok(())
+        }
+    }
+
+    Error::invalid(format_args!("{name} in {}", Pattern(values)), value)
 }

@@ -187,10 +187,15 @@ fn short(position: usize, left: usize, wanted: u64, is_bounded: bool) -> Error {
 
 #[cold]
 #[inline(never)]
-fn short_run(position: usize, left: usize, slots: &[(&str, usize)], is_bounded: bool) -> Error {
-    let total: usize = slots.iter().map(|(_, size)| size).sum();
+fn short_run<'s>(
+    position: usize,
+    left: usize,
+    slots: impl Iterator<Item = (&'s str, usize)> + Clone,
+    is_bounded: bool,
+) -> Error {
+    let total: usize = slots.clone().map(|(_, size)| size).sum();
     let (mut offset, mut culprit) = (0, ("", total));
-    for &(name, size) in slots {
+    for (name, size) in slots {
         if offset + size > left {
             culprit = (name, size);
             break;
@@ -206,6 +211,16 @@ fn short_run(position: usize, left: usize, slots: &[(&str, usize)], is_bounded: 
     error
         .needing(total.saturating_sub(left) as u64)
         .in_field(culprit.0)
+}
+
+#[cold]
+#[inline(never)]
+fn short_listed_run(position: usize, left: usize, members: &str, is_bounded: bool) -> Error {
+    let members = members
+        .split(", ")
+        .filter_map(|member| member.rsplit_once(": "));
+    let slots = members.map(|(name, size)| (name, size.parse().unwrap_or(0)));
+    short_run(position, left, slots, is_bounded)
 }
 
 #[cold]
@@ -306,10 +321,30 @@ impl<'a> Reader<'a> {
         Ok(bytes)
     }
 
+    /// [`run`](Self::run) for members that are listed as in `"kind: 1, size: 2"`.
+    #[inline(always)]
+    pub fn take_run<const N: usize>(&mut self, members: &str) -> Result<&'a [u8; N]> {
+        let Some((bytes, rest)) = self.rest.split_first_chunk() else {
+            return Err(short_listed_run(
+                self.position(),
+                self.rest.len(),
+                members,
+                self.is_bounded,
+            ));
+        };
+        self.rest = rest;
+        Ok(bytes)
+    }
+
     /// The error for a run that does not fit.
     #[inline(always)]
     pub fn short_run(&self, slots: &[(&str, usize)]) -> Error {
-        short_run(self.position(), self.rest.len(), slots, self.is_bounded)
+        short_run(
+            self.position(),
+            self.rest.len(),
+            slots.iter().copied(),
+            self.is_bounded,
+        )
     }
 
     /// Runs `read` on a recursive field, whose value weighs `weight`.

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::math::padding;
-use crate::scalar::{self, Scalar};
+use crate::scalar::{self, Load, Scalar};
 use crate::text::{Encoding, Framing};
 use crate::{Endian, Error, Result, Str, Text};
 
@@ -35,6 +35,18 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn word(&mut self, width: u64) -> Result<&'a [u8]> {
         self.take(scalar::width(width)? as u64)
+    }
+
+    /// Reads a `uint(width)`.
+    #[inline(always)]
+    pub fn uint(&mut self, width: u64, e: impl Endian) -> Result<u64> {
+        self.word(width).map(|bytes| e.uint(bytes))
+    }
+
+    /// Reads an `int(width)`.
+    #[inline(always)]
+    pub fn int(&mut self, width: u64, e: impl Endian) -> Result<i64> {
+        self.word(width).map(|bytes| e.int(bytes))
     }
 
     /// Reads an unsigned LEB128 number of at most 10 bytes.

@@ -3,6 +3,7 @@
 mod array;
 mod edit;
 mod element;
+pub(crate) mod leaves;
 mod list;
 mod progress;
 

@@ -1,0 +1,74 @@
+//! Ways to store an integer in as many bytes as its value needs. The checker's table names each.
+
+use crate::{Reader, Result};
+#[cfg(feature = "alloc")]
+use crate::{Writer, math::narrow};
+
+/// A way to store an integer.
+pub trait Code: Copy {
+    /// The integer that holds its values.
+    type Value: Copy + Into<i128> + TryFrom<i128>;
+
+    /// Reads a number.
+    fn read(self, r: &mut Reader<'_>) -> Result<Self::Value>;
+
+    /// Appends the shortest form of a number.
+    #[cfg(feature = "alloc")]
+    fn write(self, w: &mut Writer, value: Self::Value) -> Result<()>;
+}
+
+/// A [`Code`] that is chosen at run time.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy, Debug)]
+pub struct AnyCode {
+    /// [`Code::read`]
+    pub read: fn(&mut Reader<'_>) -> Result<i128>,
+    /// [`Code::write`], which also fails for a number that the code does not have.
+    pub write: fn(&mut Writer, i128) -> Result<()>,
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $name:ident: $value:ty, |$r:ident| $read:expr, |$w:ident, $number:ident| $write:expr;)*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug)]
+            pub struct $name;
+
+            impl Code for $name {
+                type Value = $value;
+
+                #[inline]
+                fn read(self, $r: &mut Reader<'_>) -> Result<$value> {
+                    $read
+                }
+
+                #[cfg(feature = "alloc")]
+                #[inline]
+                fn write(self, $w: &mut Writer, $number: $value) -> Result<()> {
+                    $write
+                }
+            }
+        )*
+
+        /// The code whose type has this name.
+        #[cfg(feature = "alloc")]
+        pub fn named(name: &str) -> Option<AnyCode> {
+            match name {
+                $(stringify!($name) => Some(AnyCode {
+                    read: |r| $name.read(r).map(i128::from),
+                    write: |w, number| $name.write(w, narrow(number)?),
+                }),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+codes! {
+    /// Seven bits a byte, the least significant first.
+    Uleb128: u64, |r| r.uleb128(), |w, value| { w.uleb128(value); Ok(()) };
+    /// The same in two's complement.
+    Sleb128: i64, |r| r.sleb128(), |w, value| { w.sleb128(value); Ok(()) };
+    /// As many zero bytes as the number says.
+    Zeros: u64, |r| r.gap(), |w, count| w.gap(count);
+}

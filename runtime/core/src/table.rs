@@ -1,0 +1,23 @@
+//! Enums whose variants the executor finds by the names in the checker's tables.
+
+/// Declares an enum, and `named` for it.
+macro_rules! table {
+    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident,)* }) => {
+        $(#[$attribute])*
+        pub enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $name {
+            /// The variant of this name.
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($variant) => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use table;

@@ -1,0 +1,30 @@
+//! What generated code uses today. Nothing here is for use by hand.
+//!
+//! It adds to the first version. Generated code that was checked in must keep building, so nothing is
+//! taken out of either.
+
+mod describe;
+mod numbers;
+mod shorthand;
+mod structs;
+
+pub use self::shorthand::Named;
+pub use crate::__v1::*;
+pub use crate::view::leaves::*;
+pub use crate::{
+    __bit_set as bit_set, __closed_enum as closed_enum, __describe as describe,
+    __fixed_size as fixed_size, __open_enum as open_enum, __parameters as parameters,
+    __view as view,
+};
+
+/// The ways to store an integer in as many bytes as its value needs.
+pub mod codes {
+    pub use crate::codes::*;
+}
+
+/// The names that generated code uses unqualified, whatever prelude the user's crate has.
+pub mod basics {
+    pub use super::Named as _;
+    pub use crate::__v1::basics::*;
+    pub use crate::codes::Code as _;
+}
