@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use bytespec::__v1::{Algorithm, Checksum};
+use bytespec::checksum::{Checksum, Crc32};
 use bytespec::prelude::*;
 use bytespec::{Compressed, Error, Options, Result};
 
@@ -69,7 +69,7 @@ impl Entry {
     pub fn new(name: &str, content: impl Into<Vec<u8>>) -> Result<Self> {
         const VERSION: u8 = 20;
         let plain = content.into();
-        let (crc, size) = (crc32(&plain), short_size(&plain)?);
+        let (crc, size) = (Crc32::of(&plain), short_size(&plain)?);
         let deflated = parts::Deflated {
             data: Compressed::new(plain),
         };
@@ -148,7 +148,7 @@ impl Entry {
         };
         for (field, stated, found) in [
             ("size", self.size, short_size(&plain)?),
-            ("crc", self.crc, crc32(&plain)),
+            ("crc", self.crc, Crc32::of(&plain)),
         ] {
             if stated != found {
                 return Err(Error::invalid(found, stated).in_field(field));
@@ -156,10 +156,6 @@ impl Entry {
         }
         Ok(plain)
     }
-}
-
-fn crc32(bytes: &[u8]) -> u32 {
-    Checksum::new(Algorithm::Crc32, size_of::<u32>(), ByteOrder::Little).of(bytes) as u32
 }
 
 fn short_size(bytes: &[u8]) -> Result<u32> {

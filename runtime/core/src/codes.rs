@@ -1,8 +1,10 @@
 //! Ways to store an integer in as many bytes as its value needs. The checker's table names each.
 
-use crate::{Reader, Result};
+use crate::error::Result;
 #[cfg(feature = "alloc")]
-use crate::{Writer, math::narrow};
+use crate::math::narrow;
+use crate::read::Reader;
+use crate::write::{Writer, output::Output};
 
 /// A way to store an integer.
 pub trait Code: Copy {
@@ -13,8 +15,7 @@ pub trait Code: Copy {
     fn read(self, r: &mut Reader<'_>) -> Result<Self::Value>;
 
     /// Appends the shortest form of a number.
-    #[cfg(feature = "alloc")]
-    fn write(self, w: &mut Writer, value: Self::Value) -> Result<()>;
+    fn write(self, w: &mut Writer<impl Output>, value: Self::Value) -> Result<()>;
 }
 
 /// A [`Code`] that is chosen at run time.
@@ -42,9 +43,8 @@ macro_rules! codes {
                     $read
                 }
 
-                #[cfg(feature = "alloc")]
                 #[inline]
-                fn write(self, $w: &mut Writer, $number: $value) -> Result<()> {
+                fn write(self, $w: &mut Writer<impl Output>, $number: $value) -> Result<()> {
                     $write
                 }
             }

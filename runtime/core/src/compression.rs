@@ -8,9 +8,12 @@ use miniz_oxide::inflate::core::{
     DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress, inflate_flags,
 };
 
-use crate::checksum::{Checksum, compare};
-use crate::read::{Checks, Origin};
-use crate::{Error, Limits, Reader, Result, math};
+use crate::checksum::field::{Checksum, compare};
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+use crate::math;
+use crate::read::origin::Origin;
+use crate::read::{Checks, Reader};
 
 crate::table::table! {
     /// A format of compressed data.
@@ -246,7 +249,7 @@ impl PartialEq for Compressed {
 /// For generated code and the executor.
 #[cfg(feature = "alloc")]
 #[doc(hidden)]
-impl crate::Writer {
+impl crate::write::Writer {
     /// Writes a compressed stream.
     pub fn compressed(&mut self, codec: Codec, value: &Compressed) {
         use miniz_oxide::deflate::{compress_to_vec, compress_to_vec_zlib};

@@ -100,7 +100,6 @@ endian!(
 );
 
 /// Runs `$body` with `$e`, of type `$E`, bound again to an order that is known at compile time.
-#[cfg(feature = "alloc")]
 macro_rules! with_fixed_order {
     ($e:ident: $E:ty => $body:expr) => {
         match $e.order() {
@@ -115,5 +114,4 @@ macro_rules! with_fixed_order {
         }
     };
 }
-#[cfg(feature = "alloc")]
 pub(crate) use with_fixed_order;

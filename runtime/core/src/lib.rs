@@ -14,7 +14,7 @@
 //! # }
 //! ```
 //!
-//! The macros generate the types. [`Decode`] and `Encode` read and write owned values, [`View`] borrows,
+//! The macros generate the types. [`Decode`] and [`Encode`] read and write owned values, [`View`] borrows,
 //! and every call runs under [`Limits`].
 
 #![no_std]
@@ -25,10 +25,14 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod checksum;
+mod arrival;
+#[cfg(feature = "std")]
+mod buffered;
+pub mod checksum;
 mod codes;
 #[cfg(feature = "compression")]
 mod compression;
+mod decode;
 mod derived;
 mod endian;
 mod error;
@@ -36,6 +40,7 @@ mod layout;
 mod limits;
 mod math;
 mod options;
+pub mod order;
 mod read;
 mod scalar;
 #[cfg(feature = "std")]
@@ -44,8 +49,9 @@ mod table;
 #[cfg(feature = "std")]
 pub mod testing;
 mod text;
+#[cfg(feature = "tokio")]
+pub mod tokio;
 mod view;
-#[cfg(feature = "alloc")]
 mod write;
 
 #[doc(hidden)]
@@ -61,22 +67,24 @@ pub use bytespec_macros::{Layout, include_spec, layout, spec};
 pub use compression::Compressed;
 #[cfg(feature = "compression")]
 pub use compression::CompressedView;
+pub use decode::Decode;
 pub use endian::{Be, ByteOrder, Endian, Le, NativeEndian};
 pub use error::{Error, ErrorKind, Result};
-pub use layout::{Decode, FixedSize, Layout, Params, Source, order};
+pub use layout::{FixedSize, Layout, Params, Source};
 pub use limits::Limits;
 pub use options::Options;
-pub use read::{Pool, Reader};
+pub use read::{Reader, places::Pool};
 #[cfg(feature = "std")]
 pub use stream::Stream;
 pub use text::{Str, Text};
-pub use view::{Array, ArrayIter, Each, List, ListIter, Patch, View};
-#[cfg(feature = "alloc")]
-pub use write::{Encode, Writer};
+pub use view::array::{Array, ArrayIter};
+pub use view::edit::Patch;
+pub use view::list::{List, ListIter};
+pub use view::{Each, View};
+pub use write::{Writer, encode::Encode, output::Output};
 
 /// The traits whose methods read and write, and the byte orders.
 pub mod prelude {
-    #[cfg(feature = "alloc")]
     pub use crate::Encode;
     pub use crate::{Be, ByteOrder, Decode, FixedSize, Le, View};
 }

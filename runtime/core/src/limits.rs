@@ -1,6 +1,6 @@
 //! The budget that reading and writing run under.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Bounds on what one call may use, so that any bytes are safe to read.
 ///

@@ -5,7 +5,7 @@
 use core::fmt::Display;
 use core::ops::RangeInclusive;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 #[cold]
 fn overflow(a: i128, operator: &str, b: i128) -> Error {

@@ -1,7 +1,8 @@
 //! Everything that a call can be told.
 
+use crate::endian::Endian;
+use crate::limits::Limits;
 use crate::order::Unset;
-use crate::{Endian, Limits};
 
 /// A byte order, parameters and limits, for the calls whose names end in `_with`.
 ///

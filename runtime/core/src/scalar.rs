@@ -3,7 +3,8 @@
 
 use core::fmt::Display;
 
-use crate::{ByteOrder, Endian, Error, Result};
+use crate::endian::{ByteOrder, Endian};
+use crate::error::{Error, Result};
 
 /// An encoding of fixed width in which all bytes are a value.
 pub trait Scalar {

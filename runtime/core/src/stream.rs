@@ -4,10 +4,14 @@ use core::marker::PhantomData;
 use std::io::{Chain, Cursor, Read};
 use std::vec::Vec;
 
-use crate::order::{OrderFor, Unset};
-use crate::{Decode, Error, Layout, Options, Reader, Result};
+use crate::arrival::Outlook;
+use crate::error::{Error, Result};
+use crate::layout::Layout;
+use crate::options::Options;
+use crate::order::Unset;
+use crate::read::Reader;
 
-/// The values that [`Decode::read_each`] reads. It ends after the first error.
+/// The values that [`Decode::read_each`](crate::Decode::read_each) reads. It ends after the first error.
 ///
 /// It holds the bytes of one value at a time, and no more of them than the limit on memory. Offsets in
 /// errors count from the start of the stream.
@@ -16,7 +20,7 @@ use crate::{Decode, Error, Layout, Options, Reader, Result};
 /// [`into_parts`](Self::into_parts) give those bytes back.
 pub struct Stream<R, T: Layout, O = Unset> {
     source: R,
-    options: Options<O, T::Params>,
+    pub(crate) options: Options<O, T::Params>,
     buffer: Vec<u8>,
     /// The part of `buffer` that is filled and not yet read.
     unread: core::ops::Range<usize>,
@@ -90,26 +94,40 @@ impl<R: Read, T: Layout, O> Stream<R, T, O> {
         }
         Ok(())
     }
-}
 
-impl<R: Read, T: for<'a> Decode<'a>, O: OrderFor<T::Order>> Stream<R, T, O> {
-    fn read(&mut self) -> Result<Option<T>> {
-        if self.unread.is_empty() {
+    fn read(
+        &mut self,
+        skip: impl Fn(&mut Reader<'_>) -> Result<()>,
+        decode: impl Fn(&mut Reader<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let mut has_waited = self.unread.is_empty();
+        if has_waited {
             self.fill(1)?;
         }
         while !self.unread.is_empty() {
-            let mut reader = Reader::new(&self.buffer[self.unread.clone()], self.options.limits);
-            let result = reader.element(self.index, 0, |r| self.options.decode::<T>(r));
-            let needed = match &result {
-                _ if self.is_drained => None,
-                // The value may go on, or be another, once the true end is known.
-                _ if reader.saw_end => Some(self.unread.len() as u64),
-                Ok(_) => None,
-                Err(error) => error.needed(),
+            let (bytes, limits) = (&self.buffer[self.unread.clone()], self.options.limits);
+            // A value may go on for long once it has touched the end, so the bytes are doubled.
+            let missing = |outlook| match outlook {
+                Outlook::NeedsEnd => Some(bytes.len() as u64),
+                other => other.missing(),
             };
+            let mut reader = Reader::new(bytes, limits);
+            if !self.is_drained {
+                reader = reader.awaiting();
+                // What has just come may be a small part, which is not worth building.
+                if has_waited && let Some(missing) = missing(Outlook::of::<T>(bytes, limits, &skip))
+                {
+                    self.fill(missing)?;
+                    continue;
+                }
+            }
+            let result = reader.element(self.index, 0, &decode);
             let used = reader.position();
-            if let Some(needed) = needed {
-                self.fill(needed)?;
+            if !self.is_drained
+                && let Some(missing) = missing(Outlook::after(&reader, &result))
+            {
+                self.fill(missing)?;
+                has_waited = true;
                 continue;
             }
             let value = result?;
@@ -120,16 +138,18 @@ impl<R: Read, T: for<'a> Decode<'a>, O: OrderFor<T::Order>> Stream<R, T, O> {
         }
         Ok(None)
     }
-}
 
-impl<R: Read, T: for<'a> Decode<'a>, O: OrderFor<T::Order>> Iterator for Stream<R, T, O> {
-    type Item = Result<T>;
-
-    fn next(&mut self) -> Option<Result<T>> {
+    pub(crate) fn next_with(
+        &mut self,
+        skip: impl Fn(&mut Reader<'_>) -> Result<()>,
+        decode: impl Fn(&mut Reader<'_>) -> Result<T>,
+    ) -> Option<Result<T>> {
         if self.has_failed {
             return None;
         }
-        let next = self.read().map_err(|error| error.shifted(self.offset));
+        let next = self
+            .read(skip, decode)
+            .map_err(|error| error.shifted(self.offset));
         self.has_failed = next.is_err();
         next.transpose()
     }

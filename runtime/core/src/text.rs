@@ -3,8 +3,9 @@
 use core::fmt::{self, Write as _};
 use core::ops::Deref;
 
+use crate::endian::ByteOrder;
+use crate::error::{Error, Result};
 use crate::scalar::Scalar;
-use crate::{ByteOrder, Error, Result};
 
 /// How characters become bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,16 @@
 use alloc::{boxed::Box, vec::Vec};
 
 use super::{Sizes, weight_of};
+use crate::decode::Decode;
+use crate::endian::Endian;
+use crate::error::Result;
+use crate::layout::{FixedSize, Layout};
 use crate::order::{Free, Open};
-use crate::read::Count;
+use crate::read::Reader;
+use crate::read::arrays::Count;
 use crate::scalar::Load;
-use crate::{Decode, Endian, FixedSize, Layout, Reader, Result};
-#[cfg(feature = "alloc")]
-use crate::{Encode, Writer, write::Sink};
+use crate::write::encode::encode_to_owned;
+use crate::write::{Writer, encode::Encode, output::Output, sink::Sink};
 
 macro_rules! fixed {
     ($ty:ty, $order:ty) => {
@@ -49,12 +53,13 @@ macro_rules! numbers {
             }
         }
 
-        #[cfg(feature = "alloc")]
         impl Encode for $ty {
+            encode_to_owned!();
+
             const IS_PLAIN: bool = true;
 
             #[inline(always)]
-            fn encode<E: Endian>(&self, w: &mut Writer, e: E, (): ()) -> Result<()> {
+            fn encode_to<B: Output, E: Endian>(&self, w: &mut Writer<B>, e: E, (): ()) -> Result<()> {
                 self.store_plain(w, e, ())
             }
 
@@ -64,7 +69,7 @@ macro_rules! numbers {
             }
 
             #[inline]
-            fn encode_many<E: Endian>(elements: &[Self], w: &mut Writer, e: E, (): ()) -> Result<()> {
+            fn encode_many<B: Output, E: Endian>(elements: &[Self], w: &mut Writer<B>, e: E, (): ()) -> Result<()> {
                 w.scalars::<Self, E>(elements, e)
             }
         }
@@ -90,12 +95,13 @@ impl Decode<'_> for () {
     }
 }
 
-#[cfg(feature = "alloc")]
 impl Encode for bool {
+    encode_to_owned!();
+
     const IS_PLAIN: bool = true;
 
     #[inline(always)]
-    fn encode<E: Endian>(&self, w: &mut Writer, e: E, (): ()) -> Result<()> {
+    fn encode_to<B: Output, E: Endian>(&self, w: &mut Writer<B>, e: E, (): ()) -> Result<()> {
         self.store_plain(w, e, ())
     }
 
@@ -105,10 +111,11 @@ impl Encode for bool {
     }
 }
 
-#[cfg(feature = "alloc")]
 impl Encode for () {
+    encode_to_owned!();
+
     #[inline(always)]
-    fn encode<E: Endian>(&self, _: &mut Writer, _: E, (): ()) -> Result<()> {
+    fn encode_to<B: Output, E: Endian>(&self, _: &mut Writer<B>, _: E, (): ()) -> Result<()> {
         Ok(())
     }
 }
@@ -159,12 +166,18 @@ impl<'a> Reader<'a> {
     }
 }
 
-#[cfg(feature = "alloc")]
 impl<T: Encode, const N: usize> Encode for [T; N] {
+    encode_to_owned!();
+
     const IS_PLAIN: bool = T::IS_PLAIN;
 
     #[inline]
-    fn encode<E: Endian>(&self, w: &mut Writer, e: E, params: T::Params) -> Result<T::Params> {
+    fn encode_to<B: Output, E: Endian>(
+        &self,
+        w: &mut Writer<B>,
+        e: E,
+        params: T::Params,
+    ) -> Result<T::Params> {
         T::encode_many(self, w, e, params).map(|()| params)
     }
 
@@ -191,7 +204,14 @@ impl<'a, T: Decode<'a>> Decode<'a> for Box<T> {
 
 #[cfg(feature = "alloc")]
 impl<T: Encode> Encode for Box<T> {
-    fn encode<E: Endian>(&self, w: &mut Writer, e: E, params: T::Params) -> Result<T::Params> {
-        w.recurse(|w| T::encode(self, w, e, params))
+    encode_to_owned!();
+
+    fn encode_to<B: Output, E: Endian>(
+        &self,
+        w: &mut Writer<B>,
+        e: E,
+        params: T::Params,
+    ) -> Result<T::Params> {
+        w.recurse(|w| T::encode_to(self, w, e, params))
     }
 }

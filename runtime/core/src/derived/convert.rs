@@ -1,8 +1,8 @@
 //! Conversions between what is stored and a user's own types.
 
-use core::fmt::{Debug, Display};
+use core::fmt::Display;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The result of a user's conversion.
 #[inline(always)]
@@ -34,16 +34,4 @@ pub fn array_from<T, const N: usize>(elements: alloc::vec::Vec<T>) -> Result<[T;
     elements
         .try_into()
         .map_err(|_| Error::invalid(format_args!("{N} elements"), found))
-}
-
-/// Passes if a writer found the parameters that it was given.
-#[inline(always)]
-pub fn same_params<P: PartialEq + Debug>(given: P, found: P) -> Result<()> {
-    if given == found {
-        return Ok(());
-    }
-    Err(Error::invalid(
-        format_args!("a value for {given:?}"),
-        format_args!("one for {found:?}"),
-    ))
 }

@@ -6,10 +6,10 @@ mod numbers;
 mod project;
 mod sizes;
 
+pub use crate::layout::same_params;
 #[cfg(feature = "alloc")]
 pub use convert::{array_from, convert_each};
-pub use convert::{convert, converted, same_params};
-#[cfg(feature = "alloc")]
+pub use convert::{convert, converted};
 pub use numbers::store_numbered;
 pub use numbers::{
     Arguments, FromNumber, Numbered, ToNumber, above_zero, below_zero, decode_numbered, pack,
@@ -17,6 +17,14 @@ pub use numbers::{
 };
 pub use project::{HasView, HoldsEvery, Projection, ViewInto, view_into};
 pub use sizes::Sizes;
+
+use crate::endian::{Endian, with_fixed_order};
+use crate::error::{Error, Result};
+use crate::read::Reader;
+use crate::text::{Encoding, Framing};
+use crate::write::{Writer, encode::Encode, output::Output, sink::Sink};
+#[cfg(feature = "alloc")]
+use crate::{decode::Decode, read::arrays::Count};
 
 /// Defines a macro that keeps its tokens only if this crate has the feature. Generated code cannot ask
 /// with `cfg`, which would look at the user's features.
@@ -83,9 +91,9 @@ macro_rules! __write_in_bulk {
         }
 
         #[inline]
-        fn encode_many<__E: $crate::Endian>(
+        fn encode_many<__B: $crate::Output, __E: $crate::Endian>(
             elements: &[Self],
-            w: &mut $crate::Writer,
+            w: &mut $crate::Writer<__B>,
             e: __E,
             params: <Self as $crate::Layout>::Params,
         ) -> $crate::Result<()> {
@@ -108,31 +116,27 @@ pub const fn weight_of<T>() -> u64 {
 }
 
 #[doc(hidden)]
-impl<'a> crate::Reader<'a> {
+impl<'a> Reader<'a> {
     /// Reads an array of a type that may hold the one being read, and so counts against the depth.
     #[cfg(feature = "alloc")]
-    pub fn foreign_structs<T: crate::Decode<'a>>(
+    pub fn foreign_structs<T: Decode<'a>>(
         &mut self,
-        count: crate::read::Count,
-        e: impl crate::Endian,
+        count: Count,
+        e: impl Endian,
         params: T::Params,
-    ) -> crate::Result<alloc::vec::Vec<T>> {
+    ) -> Result<alloc::vec::Vec<T>> {
         self.recurse(0, |r| r.structs(count, weight_of::<T>(), e, params))
     }
 
     /// Reads ASCII or UTF-8 text, checks it and borrows it.
     #[inline]
-    pub fn borrowed_str(
-        &mut self,
-        encoding: crate::text::Encoding,
-        framing: crate::text::Framing,
-    ) -> crate::Result<&'a str> {
+    pub fn borrowed_str(&mut self, encoding: Encoding, framing: Framing) -> Result<&'a str> {
         self.str(encoding, framing)?.to_str()
     }
 
     /// The error for input that starts with none of these magics.
     #[cold]
-    pub fn no_magic(&self, magics: &[&[u8]], expected: &str) -> crate::Error {
+    pub fn no_magic(&self, magics: &[&[u8]], expected: &str) -> Error {
         let rest = self.peek();
         let lengths = |is_wanted: fn(&[u8], &[u8]) -> bool| {
             let wanted = magics.iter().filter(move |magic| is_wanted(magic, rest));
@@ -143,34 +147,32 @@ impl<'a> crate::Reader<'a> {
         }
         let shown = lengths(|_, _| true).max().unwrap_or(0).min(rest.len());
         let found = rest[..shown].escape_ascii();
-        crate::Error::invalid(expected, format_args!("b\"{found}\"")).at(self.position())
+        Error::invalid(expected, format_args!("b\"{found}\"")).at(self.position())
     }
 }
 
-#[cfg(feature = "alloc")]
 #[doc(hidden)]
-impl crate::Writer {
+impl<B: Output> Writer<B> {
     /// Writes an array of a type that may hold the one being written, and so counts against the depth.
-    pub fn foreign_structs<T: crate::Encode, E: crate::Endian>(
+    pub fn foreign_structs<T: Encode, E: Endian>(
         &mut self,
         elements: &[T],
         e: E,
         params: T::Params,
-    ) -> crate::Result<()> {
-        use crate::write::Sink;
+    ) -> Result<()> {
         self.recurse(|w| {
-            crate::endian::with_fixed_order!(e: E => w.each(elements, |w, element| w.foreign(element, e, params)))
+            with_fixed_order!(e: E => w.each(elements, |w, element| w.foreign(element, e, params)))
         })
     }
 
     /// Writes a value, which must be one for these very parameters.
     #[inline(always)]
-    pub fn foreign<T: crate::Encode>(
+    pub fn foreign<T: Encode>(
         &mut self,
         value: &T,
-        e: impl crate::Endian,
+        e: impl Endian,
         params: T::Params,
-    ) -> crate::Result<()> {
-        same_params(params, value.encode(self, e, params)?)
+    ) -> Result<()> {
+        same_params(params, value.encode_to(self, e, params)?)
     }
 }

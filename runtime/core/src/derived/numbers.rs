@@ -2,9 +2,11 @@
 
 use core::mem::discriminant;
 
+use crate::endian::{ByteOrder, Endian};
+use crate::error::{Error, Result};
 use crate::math::{add, fit};
+use crate::read::Reader;
 use crate::scalar::{Closed, Scalar};
-use crate::{ByteOrder, Endian, Error, Reader, Result};
 
 /// A value that an expression can use.
 #[diagnostic::on_unimplemented(
@@ -164,11 +166,10 @@ pub fn decode_numbered<T: Numbered>(r: &mut Reader<'_>, e: impl Endian) -> Resul
 }
 
 /// Writes a [`Numbered`] value.
-#[cfg(feature = "alloc")]
 #[inline(always)]
 pub fn store_numbered<T: Numbered>(
     value: &T,
-    w: &mut impl crate::write::Sink,
+    w: &mut impl crate::write::sink::Sink,
     e: impl Endian,
 ) -> Result<()> {
     w.scalar::<T::Encoding>(value.checked_stored()?, T::ORDER.unwrap_or(e.order()))
@@ -193,7 +194,9 @@ macro_rules! __numbered_layout {
 
                 #[inline(always)]
                 fn checked_number(&self) -> rt::Result<i128> {
-                    Ok(rt::ToNumber::to_number(&rt::Numbered::checked_stored(self)?))
+                    Ok(rt::ToNumber::to_number(&rt::Numbered::checked_stored(
+                        self,
+                    )?))
                 }
             }
 
@@ -225,7 +228,11 @@ macro_rules! __numbered_layout {
 
             impl<'a> rt::Decode<'a> for $ty {
                 #[inline(always)]
-                fn decode<__E: rt::Endian>(r: &mut rt::Reader<'a>, e: __E, (): ()) -> rt::Result<Self> {
+                fn decode<__E: rt::Endian>(
+                    r: &mut rt::Reader<'a>,
+                    e: __E,
+                    (): (),
+                ) -> rt::Result<Self> {
                     rt::decode_numbered(r, e)
                 }
 
@@ -239,22 +246,31 @@ macro_rules! __numbered_layout {
                 }
             }
 
-            rt::if_alloc! {
-                impl rt::Plain for $ty {
-                    #[inline(always)]
-                    fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, (): ()) -> rt::Result<()> {
-                        rt::store_numbered(self, w, e)
-                    }
+            impl rt::Plain for $ty {
+                #[inline(always)]
+                fn store(
+                    &self,
+                    w: &mut impl rt::Sink,
+                    e: impl rt::Endian,
+                    (): (),
+                ) -> rt::Result<()> {
+                    rt::store_numbered(self, w, e)
+                }
+            }
+
+            impl rt::Encode for $ty {
+                #[inline(always)]
+                fn encode_to<__B: rt::Output, __E: rt::Endian>(
+                    &self,
+                    w: &mut rt::Writer<__B>,
+                    e: __E,
+                    (): (),
+                ) -> rt::Result<()> {
+                    rt::store_numbered(self, w, e)
                 }
 
-                impl rt::Encode for $ty {
-                    #[inline(always)]
-                    fn encode<__E: rt::Endian>(&self, w: &mut rt::Writer, e: __E, (): ()) -> rt::Result<()> {
-                        rt::store_numbered(self, w, e)
-                    }
-
-                    rt::write_in_bulk!();
-                }
+                rt::encode_to_owned!();
+                rt::write_in_bulk!();
             }
 
             rt::if_std! {

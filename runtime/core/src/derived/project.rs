@@ -3,8 +3,15 @@
 #[cfg(feature = "alloc")]
 use alloc::{string::String, vec::Vec};
 
-use crate::view::{Element, Parse};
-use crate::{Array, ByteOrder, Decode, Endian, Layout, Reader, Result, Str, View};
+use crate::decode::Decode;
+use crate::endian::{ByteOrder, Endian};
+use crate::error::Result;
+use crate::layout::Layout;
+use crate::read::Reader;
+use crate::text::Str;
+use crate::view::array::Array;
+use crate::view::element::Element;
+use crate::view::{Parse, View};
 
 /// The owned type of a spec's struct.
 #[diagnostic::on_unimplemented(
@@ -117,9 +124,9 @@ through! {
     [const N: usize] &'a [u8; N] => [u8; N], |self| *self;
     [] Str<'a> => &'a str, |self| self.to_str()?;
     #[cfg(feature = "alloc")]
-    [] crate::Text<'a> => String, |self| self.decode()?;
+    [] crate::text::Text<'a> => String, |self| self.decode()?;
     #[cfg(all(feature = "alloc", feature = "compression"))]
-    [] crate::CompressedView<'a> => Vec<u8>, |self| self.inflate()?;
+    [] crate::compression::CompressedView<'a> => Vec<u8>, |self| self.inflate()?;
 }
 
 impl<'a, S: ViewInto<'a, T>, T> ViewInto<'a, T> for Result<S> {
@@ -141,7 +148,7 @@ impl<'a, El: Element<'a, Item: ViewInto<'a, T>>, T, const N: usize> ViewInto<'a,
 {
     fn view_into(self) -> Result<[T; N]> {
         crate::math::agrees("count", N, self.len())?;
-        Reader::new(&[], crate::Limits::new()).inline_array(|_, keep| {
+        Reader::new(&[], crate::limits::Limits::new()).inline_array(|_, keep| {
             self.iter()
                 .try_for_each(|element| element.view_into().map(&mut *keep))
         })
@@ -152,14 +159,16 @@ impl<'a, El: Element<'a, Item: ViewInto<'a, T>>, T, const N: usize> ViewInto<'a,
 impl<'a, El: Element<'a, Item: ViewInto<'a, T>>, T> ViewInto<'a, Vec<T>> for Array<'a, El> {
     #[inline]
     fn view_into(self) -> Result<Vec<T>> {
-        super::convert_each(self, ViewInto::view_into)
+        super::convert::convert_each(self, ViewInto::view_into)
     }
 }
 
 #[cfg(feature = "alloc")]
-impl<'a, El: Element<'a, Item: ViewInto<'a, T>>, T> ViewInto<'a, Vec<T>> for crate::List<'a, El> {
+impl<'a, El: Element<'a, Item: ViewInto<'a, T>>, T> ViewInto<'a, Vec<T>>
+    for crate::view::list::List<'a, El>
+{
     #[inline]
     fn view_into(self) -> Result<Vec<T>> {
-        super::convert_each(self, ViewInto::view_into)
+        super::convert::convert_each(self, ViewInto::view_into)
     }
 }

@@ -1,6 +1,6 @@
 //! Sizes that are added up while the user's crate compiles.
 
-use crate::Layout;
+use crate::layout::Layout;
 
 /// The sizes that some bytes can have.
 #[derive(Clone, Copy, Debug)]

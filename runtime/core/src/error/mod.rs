@@ -13,7 +13,7 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The input ends too early. More bytes might help.
+    /// The input ends too early, or the buffer of `write_into` does. More bytes might help.
     Truncated,
     /// The bytes or the value contradict the spec.
     Invalid,
@@ -41,7 +41,14 @@ impl Display for ErrorKind {
 ///
 /// Without the `alloc` feature, the path and each text keep their first 30 bytes.
 #[derive(Clone)]
-pub struct Error(Storage);
+pub struct Error(Content);
+
+#[derive(Clone)]
+enum Content {
+    Detailed(Storage),
+    /// This many bytes have not arrived yet. Only a caller that waits for them sees it, so it needs no words.
+    Early(u64),
+}
 
 #[cfg(feature = "alloc")]
 type Storage = alloc::boxed::Box<Details>;
@@ -77,7 +84,26 @@ impl Error {
             #[cfg(feature = "std")]
             cause: None,
         };
-        Self(Storage::from(details))
+        Self(Content::Detailed(Storage::from(details)))
+    }
+
+    /// An error for bytes that are still to come. It allocates nothing.
+    pub(crate) fn early() -> Self {
+        Self(Content::Early(1))
+    }
+
+    fn details(&self) -> Option<&Details> {
+        match &self.0 {
+            Content::Detailed(details) => Some(details),
+            Content::Early(_) => None,
+        }
+    }
+
+    fn changed(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        if let Content::Detailed(details) = &mut self.0 {
+            change(details);
+        }
+        self
     }
 
     /// An error of the kind [`ErrorKind::Invalid`].
@@ -94,40 +120,49 @@ impl Error {
 
     /// What kind of error it is.
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        self.details()
+            .map_or(ErrorKind::Truncated, |details| details.kind)
     }
 
     /// The field, such as `entries[3].body`. It is empty for the value as a whole.
     pub fn path(&self) -> &str {
-        self.0.path.as_str()
+        self.details().map_or("", |details| details.path.as_str())
     }
 
     /// The position in bytes from the start of the input or output.
     pub fn offset(&self) -> u64 {
-        self.0.offset.unwrap_or(0)
+        self.details()
+            .and_then(|details| details.offset)
+            .unwrap_or(0)
     }
 
     /// What the spec asks for.
     pub fn expected(&self) -> &str {
-        self.0.expected.as_str()
+        self.details()
+            .map_or("more bytes", |details| details.expected.as_str())
     }
 
     /// What was there.
     pub fn found(&self) -> &str {
-        self.0.found.as_str()
+        self.details()
+            .map_or("none yet", |details| details.found.as_str())
     }
 
     /// For truncated input, how many more bytes are needed at least.
     pub fn needed(&self) -> Option<u64> {
-        (self.kind() == ErrorKind::Truncated).then_some(self.0.needed)
+        match &self.0 {
+            Content::Detailed(details) => {
+                (details.kind == ErrorKind::Truncated).then_some(details.needed)
+            }
+            Content::Early(needed) => Some(*needed),
+        }
     }
 
     /// Sets the offset, unless the error has one.
     #[cold]
     #[must_use]
-    pub fn at(mut self, offset: usize) -> Self {
-        self.0.offset.get_or_insert(offset as u64);
-        self
+    pub fn at(self, offset: usize) -> Self {
+        self.changed(|details| details.offset = details.offset.or(Some(offset as u64)))
     }
 
     /// Puts a field's name in front of the path.
@@ -150,21 +185,26 @@ impl Error {
         self.inside(format_args!("[{index}]"))
     }
 
-    fn inside(mut self, segment: impl Display) -> Self {
-        let path = self.path();
-        let dot = if path.is_empty() || path.starts_with('[') {
-            ""
-        } else {
-            "."
-        };
-        self.0.path = Words::new(format_args!("{segment}{dot}{path}"));
-        self
+    fn inside(self, segment: impl Display) -> Self {
+        self.changed(|details| {
+            let path = details.path.as_str();
+            let dot = if path.is_empty() || path.starts_with('[') {
+                ""
+            } else {
+                "."
+            };
+            details.path = Words::new(format_args!("{segment}{dot}{path}"));
+        })
     }
 
     /// Raises the number of bytes that a truncation asks for.
     #[cold]
     pub(crate) fn needing(mut self, bytes: u64) -> Self {
-        self.0.needed = self.0.needed.max(bytes);
+        let needed = match &mut self.0 {
+            Content::Detailed(details) => &mut details.needed,
+            Content::Early(needed) => needed,
+        };
+        *needed = bytes.max(*needed);
         self
     }
 
@@ -179,9 +219,8 @@ impl Error {
 
     /// Counts the offset from `bytes` earlier.
     #[cfg(feature = "std")]
-    pub(crate) fn shifted(mut self, bytes: u64) -> Self {
-        self.0.offset = Some(self.offset() + bytes);
-        self
+    pub(crate) fn shifted(self, bytes: u64) -> Self {
+        self.changed(|details| details.offset = Some(details.offset.unwrap_or(0) + bytes))
     }
 }
 
@@ -221,16 +260,15 @@ impl core::error::Error for Error {}
 impl Error {
     /// For an error of the kind [`ErrorKind::Io`], the stream's own error.
     pub fn io_error(&self) -> Option<&std::io::Error> {
-        self.0.cause.as_deref()
+        self.details()?.cause.as_deref()
     }
 }
 
 #[cfg(feature = "std")]
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
-        let mut error = Self::new(ErrorKind::Io, "a working stream", &cause);
-        error.0.cause = Some(cause.into());
-        error
+        Self::new(ErrorKind::Io, "a working stream", &cause)
+            .changed(|details| details.cause = Some(cause.into()))
     }
 }
 

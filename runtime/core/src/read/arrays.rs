@@ -4,9 +4,9 @@
 use alloc::vec::Vec;
 
 use super::Reader;
+use crate::error::{Error, Result};
 #[cfg(feature = "alloc")]
-use crate::{Decode, Endian, endian::with_fixed_order, layout::Strided, scalar::Scalar};
-use crate::{Error, Result};
+use crate::{endian::Endian, endian::with_fixed_order, scalar::Scalar};
 
 /// How many elements an array has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,12 +60,12 @@ impl<'a> Reader<'a> {
                 }
             }
             Count::Exactly(count) => {
-                let missing = count
-                    .saturating_mul(min_size)
-                    .saturating_sub(self.rest.len() as u64);
                 while (index as u64) < count {
-                    self.element(index, weight, &mut read)
-                        .map_err(|error| error.needing(missing))?;
+                    let left = self.rest.len() as u64;
+                    self.element(index, weight, &mut read).map_err(|error| {
+                        let least = (count - index as u64).saturating_mul(min_size);
+                        error.needing(least.saturating_sub(left))
+                    })?;
                     index += 1;
                 }
             }
@@ -232,63 +232,5 @@ impl<'a> Reader<'a> {
             r.scalar::<S>(e).map(drop)
         })?;
         Ok(with_fixed_order!(e: E => chunks.map(|bytes| S::load(bytes, e.order())).collect()))
-    }
-
-    /// Reads an array of structs that vary in size.
-    pub fn structs<T: Decode<'a>, E: Endian>(
-        &mut self,
-        count: Count,
-        weight: u64,
-        e: E,
-        params: T::Params,
-    ) -> Result<Vec<T>> {
-        with_fixed_order!(e: E => self.vec(count, T::MIN_SIZE, weight, |r| T::decode(r, e, params)))
-    }
-
-    /// Reads an array of structs whose size depends on `params` alone.
-    pub fn records<T: Decode<'a> + Strided, E: Endian>(
-        &mut self,
-        count: Count,
-        weight: u64,
-        e: E,
-        params: T::Params,
-    ) -> Result<Vec<T>> {
-        let stride = T::stride(params)?;
-        let fitting = self.fitting(count, stride, weight)?;
-        let elements = with_fixed_order!(e: E => self.fitting_records(fitting, e, params))?;
-        self.end_strided(count, stride, fitting, |r| {
-            T::decode(r, e, params).map(drop)
-        })?;
-        Ok(elements)
-    }
-
-    fn fitting_records<T: Decode<'a> + Strided>(
-        &mut self,
-        fitting: usize,
-        e: impl Endian,
-        params: T::Params,
-    ) -> Result<Vec<T>> {
-        crate::Params::specialize(
-            params,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |params| {
-                let mut elements = Vec::with_capacity(fitting);
-                self.each_fitting(
-                    fitting,
-                    T::stride(params)?,
-                    #[inline(always)]
-                    |r| {
-                        // There is always room. Saying so removes the call that would make more, and
-                        // with that the `Vec` can stay in registers.
-                        if elements.len() == elements.capacity() {
-                            return Err(Error::limit("memory"));
-                        }
-                        // With `?`, the first field is copied apart, which misaligns the wide stores.
-                        T::decode(r, e, params).map(|element| elements.push(element))
-                    },
-                )?;
-                Ok(elements)
-            },
-        )
     }
 }

@@ -1,23 +1,16 @@
 //! The cursor that all readers share. Generated code and the executor make the same calls on it, which
 //! is why they fail in the same way.
 
-mod arrays;
-mod origin;
-mod places;
+pub(crate) mod arrays;
+pub(crate) mod origin;
+pub(crate) mod places;
 mod sums;
 mod values;
 
 use core::ops::Range;
 
-pub use arrays::Count;
-#[cfg(feature = "alloc")]
-pub(crate) use arrays::empty_element;
-pub use origin::Origin;
-pub use places::{Extent, Pool};
-
-use crate::error::Bytes;
-use crate::limits::Budget;
-use crate::{Error, ErrorKind, Limits, Result};
+use crate::error::{Bytes, Error, ErrorKind, Result};
+use crate::limits::{Budget, Limits};
 
 /// How much a reader checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +33,8 @@ pub struct Reader<'a> {
     checks: Checks,
     /// The region has a stated size, so more input would not lengthen it.
     is_bounded: bool,
+    /// More input may come, so running out of it is no news.
+    is_awaiting: bool,
     /// A checksum or the layout depends on the bytes here, so they cannot be edited in place.
     is_sealed: bool,
     /// What was read depends on where the input ends.
@@ -158,6 +153,10 @@ impl<'a> Reader<'a> {
     /// The error for `wanted` bytes that start `skipped` bytes ahead and do not fit.
     #[inline(always)]
     pub(crate) fn short(&self, skipped: usize, wanted: u64) -> Error {
+        if self.is_awaiting && !self.is_bounded {
+            return Error::early()
+                .needing(wanted.saturating_sub((self.rest.len() - skipped) as u64));
+        }
         short(
             self.position() + skipped,
             self.rest.len() - skipped,
@@ -245,6 +244,7 @@ impl<'a> Reader<'a> {
             budget: limits.budget(input.len()),
             checks: Checks::All,
             is_bounded: false,
+            is_awaiting: false,
             is_sealed: false,
             saw_end: false,
             file_sum: 0..0,
@@ -258,6 +258,15 @@ impl<'a> Reader<'a> {
         self.checks = checks;
         self.budget.memory = u64::MAX;
         self
+    }
+
+    /// Makes it a reader whose input may grow.
+    #[inline]
+    pub(crate) fn awaiting(self) -> Self {
+        Self {
+            is_awaiting: true,
+            ..self
+        }
     }
 
     /// A copy that pays for nothing, to evaluate again what was paid for once.
@@ -325,6 +334,9 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn take_run<const N: usize>(&mut self, members: &str) -> Result<&'a [u8; N]> {
         let Some((bytes, rest)) = self.rest.split_first_chunk() else {
+            if self.is_awaiting && !self.is_bounded {
+                return Err(self.short(0, N as u64));
+            }
             return Err(short_listed_run(
                 self.position(),
                 self.rest.len(),
@@ -339,6 +351,9 @@ impl<'a> Reader<'a> {
     /// The error for a run that does not fit.
     #[inline(always)]
     pub fn short_run(&self, slots: &[(&str, usize)]) -> Error {
+        if self.is_awaiting && !self.is_bounded {
+            return self.short(0, slots.iter().map(|&(_, size)| size as u64).sum());
+        }
         short_run(
             self.position(),
             self.rest.len(),

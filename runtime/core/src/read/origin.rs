@@ -1,10 +1,9 @@
 //! Where a view's bytes came from.
 
 use super::{Checks, Reader};
-use crate::error::InField;
-use crate::limits::Budget;
+use crate::error::{InField, Result};
+use crate::limits::{Budget, Limits};
 use crate::scalar::Closed;
-use crate::{Limits, Result};
 
 /// A part of the input, and enough context to read it again.
 #[derive(Clone, Copy, Debug)]

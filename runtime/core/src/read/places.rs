@@ -1,7 +1,7 @@
 //! Regions, offsets, pools and trailers.
 
 use super::{Reader, short};
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// The pool that a type's offsets point into.
 ///
@@ -64,6 +64,9 @@ impl<'a> Reader<'a> {
             .and_then(|target| self.input.get(target..end))
             .ok_or_else(|| {
                 let left = end.saturating_sub(base);
+                if self.is_awaiting && !is_bounded {
+                    return Error::early().needing(offset.saturating_sub(left as u64));
+                }
                 short(base.min(end), left, offset.max(left as u64 + 1), is_bounded)
             })
     }

@@ -3,8 +3,8 @@
 use core::ops::Range;
 
 use super::Reader;
-use crate::Result;
-use crate::checksum::{Checksum, compare};
+use crate::checksum::field::{Checksum, compare};
+use crate::error::Result;
 
 /// For generated code and the executor.
 #[doc(hidden)]

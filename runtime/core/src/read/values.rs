@@ -1,10 +1,11 @@
 //! Reading scalars, varints, bytes, strings and padding.
 
 use super::Reader;
+use crate::endian::Endian;
+use crate::error::{Error, Result};
 use crate::math::padding;
 use crate::scalar::{self, Load, Scalar};
-use crate::text::{Encoding, Framing};
-use crate::{Endian, Error, Result, Str, Text};
+use crate::text::{Encoding, Framing, Str, Text};
 
 impl Reader<'_> {
     /// Reads an integer or a float, as in `r.scalar::<u32>(e)`.

@@ -7,10 +7,19 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
-use super::{Describe, Random, Rng, Tree, Viewed};
+use super::random::{Random, Viewed};
+use super::rng::Rng;
+use super::tree::{Describe, Tree};
+use crate::decode::Decode;
 use crate::derived::{FromNumber, Numbered};
+use crate::endian::{ByteOrder, Endian, Le};
+use crate::error::{Error, Result};
+use crate::layout::Layout;
+use crate::limits::Limits;
+use crate::read::Reader;
 use crate::scalar::Scalar;
-use crate::{ByteOrder, Decode, Encode, Endian, Error, Layout, Le, Limits, Reader, Result, Writer};
+use crate::write::Writer;
+use crate::write::encode::Encode;
 
 /// Bytes for a made-up value to borrow. They are never freed.
 pub fn leak(bytes: impl Into<Vec<u8>>) -> &'static [u8] {

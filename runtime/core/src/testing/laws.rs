@@ -6,9 +6,17 @@ use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{eprintln, format};
 
-use super::{Describe, Random, Rng, Tree, Viewed};
-use crate::read::Checks;
-use crate::{ByteOrder, Decode, Encode, ErrorKind, Limits, Reader, Result, Writer};
+use super::random::{Random, Viewed};
+use super::rng::Rng;
+use super::tree::{Describe, Tree};
+use crate::decode::Decode;
+use crate::endian::ByteOrder;
+use crate::error::{ErrorKind, Result};
+use crate::limits::Limits;
+use crate::read::{Checks, Reader};
+use crate::write::Writer;
+use crate::write::encode::Encode;
+use crate::write::output::fill;
 
 /// Every run checks this many values, and goes on until it has seen each case.
 const LEAST_SEEDS: u64 = 32;
@@ -235,6 +243,7 @@ where
         let size = Writer::measure(Limits::new(), |w| value.encode(w, order, params))
             .map(|(_, size)| size);
         same("the stated size", &Ok(bytes.len()), &size)?;
+        check_slices(&value, sample)?;
         let is_in_bounds = T::MIN_SIZE <= bytes.len() as u64
             && T::SIZE.is_none_or(|size| size == bytes.len() as u64);
         same("that the size constants hold", &true, &is_in_bounds)?;
@@ -353,6 +362,33 @@ fn write<T: Encode>(
         value.encode(w, order, params)
     })?;
     Ok((bytes, params))
+}
+
+/// A caller's buffer gets the same bytes and no others, and one that is a byte short is told so.
+fn check_slices<T: Encode>(value: &T, sample: Sample<'_, T::Params>) -> Verdict {
+    const UNTOUCHED: u8 = 0xa5;
+    let size = sample.bytes.len();
+    for room in [size + 9, size].into_iter().chain(size.checked_sub(1)) {
+        let (mut buffer, mut expected) = (std::vec![UNTOUCHED; room], sample.bytes.to_vec());
+        let written = fill(&mut buffer, Limits::new(), |w| {
+            value.encode_to(w, sample.order, sample.params).map(drop)
+        });
+        let outcome = if room < size { Err(Some(1)) } else { Ok(size) };
+        same(
+            "the size that was written into a slice",
+            &outcome,
+            &written.map_err(|error| error.needed()),
+        )?;
+        expected.resize(room, UNTOUCHED);
+        if room >= size {
+            same(
+                "the bytes that were written into a slice",
+                &expected,
+                &buffer,
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn same<V: PartialEq + Debug>(what: &str, expected: &V, found: &V) -> Verdict {

@@ -7,8 +7,12 @@
 use std::string::String;
 use std::vec::Vec;
 
+use crate::endian::ByteOrder;
+use crate::error::{Error, Result};
+use crate::limits::Limits;
 use crate::text::{Encoding, Framing};
-use crate::{ByteOrder, Encode, Error, Limits, Result, Writer};
+use crate::write::Writer;
+use crate::write::encode::Encode;
 
 /// The elements and attempts that one value may take.
 const FUEL: u64 = 100_000;

@@ -6,8 +6,12 @@ use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-use crate::view::Element;
-use crate::{Array, ByteOrder, List, Result, Str, Text};
+use crate::endian::ByteOrder;
+use crate::error::Result;
+use crate::text::{Str, Text};
+use crate::view::array::Array;
+use crate::view::element::Element;
+use crate::view::list::List;
 
 /// The content of a value: what an owned value stores, with floats as their bits.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,8 +111,8 @@ describe! {
 
 #[cfg(feature = "compression")]
 describe! {
-    [crate::Compressed] |self| self.plain.describe();
-    [crate::CompressedView<'_>] |self| self.inflate().describe();
+    [crate::compression::Compressed] |self| self.plain.describe();
+    [crate::compression::CompressedView<'_>] |self| self.inflate().describe();
 }
 
 impl<T: Describe + ?Sized> Describe for &T {

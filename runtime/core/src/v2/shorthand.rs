@@ -1,8 +1,10 @@
 //! Calls that keep generated code short.
 
-use crate::error::InField;
+use crate::endian::{ByteOrder, Endian};
+use crate::error::{InField, Result};
+use crate::read::Reader;
 use crate::scalar::{Load, Scalar};
-use crate::{ByteOrder, Endian, Reader, Result};
+use crate::write::{Writer, buffer::Buffer};
 
 /// Something that has a position in the input or output.
 pub trait Cursor {
@@ -17,8 +19,7 @@ impl Cursor for Reader<'_> {
     }
 }
 
-#[cfg(feature = "alloc")]
-impl<S: crate::write::Sink> Cursor for S {
+impl<S: crate::write::sink::Sink> Cursor for S {
     #[inline(always)]
     fn offset(&self) -> usize {
         self.position()
@@ -49,9 +50,8 @@ impl Reader<'_> {
 }
 
 /// For generated code. `position` is where the field was written as zeros.
-#[cfg(feature = "alloc")]
 #[doc(hidden)]
-impl crate::Writer {
+impl<B: Buffer> Writer<B> {
     /// Fills in a scalar.
     #[inline(always)]
     pub fn patch_scalar<S: Scalar>(

@@ -4,10 +4,15 @@ use core::fmt;
 use core::ops::{Bound, Range, RangeBounds};
 use core::slice::ChunksExact;
 
-use super::{Element, Patch, Scalars};
-use crate::read::{Count, Origin};
+use super::edit::Patch;
+use super::element::{Element, Scalars};
+use crate::endian::Endian;
+use crate::error::Result;
+use crate::math;
+use crate::read::Reader;
+use crate::read::arrays::Count;
+use crate::read::origin::Origin;
 use crate::scalar::Scalar;
-use crate::{Endian, Reader, Result, math};
 
 /// An array in a view whose elements all have the same size, so that any one is found at once.
 #[derive(Clone, Copy)]

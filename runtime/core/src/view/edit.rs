@@ -1,9 +1,10 @@
 //! Edits in place.
 
-use crate::error::{Bytes, InField};
-use crate::read::Origin;
+use crate::endian::Endian;
+use crate::error::{Bytes, Error, InField, Result};
+use crate::math;
+use crate::read::origin::Origin;
 use crate::scalar::Scalar;
-use crate::{Endian, Error, Result, math};
 
 /// New bytes for one field. It does not borrow the input, so it can be applied to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,11 @@
 use core::marker::PhantomData;
 
 use super::Parse;
+use crate::endian::Endian;
+use crate::error::Result;
+use crate::layout::Params;
+use crate::read::Reader;
 use crate::scalar::Scalar;
-use crate::{Endian, Params, Reader, Result};
 
 /// Reads the elements of one array, in order.
 pub trait Element<'a>: Copy {

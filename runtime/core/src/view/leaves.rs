@@ -4,9 +4,11 @@ use core::marker::PhantomData;
 
 use super::element::Element;
 use crate::codes::Code;
+use crate::endian::Endian;
+use crate::error::Result;
+use crate::read::Reader;
 use crate::scalar::{Closed, Scalar};
-use crate::text::{Encoding, Framing};
-use crate::{Endian, Reader, Result, Str, Text};
+use crate::text::{Encoding, Framing, Str, Text};
 
 macro_rules! readers {
     ($($(#[$doc:meta])* $name:ident [$($declared:tt)*] [$($given:tt)*] ($($field:ty),*) -> $item:ty, |$this:ident, $r:ident| $read:expr;)*) => {$(

@@ -3,9 +3,11 @@
 use core::fmt;
 use core::ops::Range;
 
-use super::Element;
-use crate::read::{Count, Origin};
-use crate::{Reader, Result};
+use super::element::Element;
+use crate::error::Result;
+use crate::read::Reader;
+use crate::read::arrays::Count;
+use crate::read::origin::Origin;
 
 /// An array in a view whose elements are found by walking from the first.
 #[derive(Clone, Copy)]

@@ -1,24 +1,24 @@
 //! Views: values that borrow the input and decode each field when it is asked for.
 
-mod array;
-mod edit;
-mod element;
+pub(crate) mod array;
+pub(crate) mod edit;
+pub(crate) mod element;
 pub(crate) mod leaves;
-mod list;
-mod progress;
+pub(crate) mod list;
+pub(crate) mod progress;
 
 use core::marker::PhantomData;
 use core::ops::Range;
 
-pub use array::{Array, ArrayIter};
-pub use edit::Patch;
-pub use element::{Element, Scalars, Structs};
-pub use list::{List, ListIter};
-pub use progress::{Integers, Progress};
-
+use crate::decode::Decode;
+use crate::endian::Endian;
+use crate::error::Result;
+use crate::layout::{Layout, Params};
+use crate::limits::Limits;
+use crate::options::Options;
 use crate::order::{OrderFor, Unset};
-use crate::read::{Checks, Origin};
-use crate::{Decode, Endian, Layout, Limits, Options, Params, Reader, Result};
+use crate::read::origin::Origin;
+use crate::read::{Checks, Reader};
 
 /// The part of a [`View`] that is generated.
 pub trait Parse<'a>: Copy {

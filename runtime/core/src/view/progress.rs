@@ -3,7 +3,9 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::{Array, Element, List};
+use super::array::Array;
+use super::element::Element;
+use super::list::List;
 
 /// A position in an array.
 #[derive(Clone, Copy, Debug, Default)]

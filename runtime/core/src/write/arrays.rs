@@ -1,13 +1,14 @@
 //! Writing arrays in bulk.
 
-use alloc::vec::Vec;
-
-use super::sink::Window;
-use super::{Encode, Sink, Writer};
-use crate::endian::with_fixed_order;
+use super::Writer;
+use super::buffer::Buffer;
+use super::encode::Encode;
+use super::output::Output;
+use super::sink::{Sink, Window};
+use crate::endian::{Endian, with_fixed_order};
+use crate::error::Result;
 use crate::layout::Strided;
 use crate::scalar::Scalar;
-use crate::{Endian, Result};
 
 /// A struct whose size depends on its parameters alone, and which is written front to back.
 pub trait Plain: Strided {
@@ -23,20 +24,20 @@ const BLOCK: usize = 256;
 /// For generated code and the executor. The bulk methods make one quick pass, and only if a value does
 /// not fit a second one, in which the error gets its path and offset.
 #[doc(hidden)]
-impl Writer {
+impl<B: Output> Writer<B> {
     /// Runs `fill` on the output once it has room for `size` more bytes, and takes those back unless
     /// `fill` returns true.
     #[inline(always)]
-    fn fill(&mut self, size: usize, fill: impl FnOnce(&mut Vec<u8>) -> bool) -> bool {
+    fn fill(&mut self, size: usize, fill: impl FnOnce(&mut B) -> bool) -> bool {
         if !self.has_room(size) && !self.make_room(size) {
             return true;
         }
-        // A local `Vec` can stay in registers.
+        // A local buffer can stay in registers.
         let mut output = core::mem::take(&mut self.piece.bytes);
-        let kept = output.len();
+        let kept = output.filled();
         let is_done = fill(&mut output);
         if !is_done {
-            output.truncate(kept);
+            output.set_filled(kept);
         }
         self.piece.bytes = output;
         is_done
@@ -73,7 +74,7 @@ impl Writer {
         e: impl Endian,
         params: T::Params,
     ) -> bool {
-        crate::Params::specialize(
+        crate::layout::Params::specialize(
             params,
             #[cfg_attr(not(debug_assertions), inline(always))]
             |params| {
@@ -99,17 +100,24 @@ impl Writer {
         e: E,
         params: T::Params,
     ) -> Result<()> {
-        with_fixed_order!(e: E => self.each(elements, |w, element| element.encode(w, e, params).map(drop)))
+        with_fixed_order!(e: E => self.each(elements, |w, element| element.encode_to(w, e, params).map(drop)))
     }
 }
 
 #[inline(always)]
-fn append_scalars<S: Scalar>(output: &mut Vec<u8>, elements: &[S::Value], e: impl Endian) -> bool {
+fn append_scalars<S: Scalar>(
+    output: &mut impl Buffer,
+    elements: &[S::Value],
+    e: impl Endian,
+) -> bool {
     let mut is_valid = true;
     for block in elements.chunks(BLOCK) {
-        let start = output.len();
-        output.resize(start + block.len() * S::SIZE, 0);
-        for (&value, bytes) in block.iter().zip(output[start..].chunks_exact_mut(S::SIZE)) {
+        let start = output.filled();
+        output.set_filled(start + block.len() * S::SIZE);
+        for (&value, bytes) in block
+            .iter()
+            .zip(output.contents()[start..].chunks_exact_mut(S::SIZE))
+        {
             is_valid &= S::store(value, bytes, e.order()).is_ok();
         }
     }
@@ -118,7 +126,7 @@ fn append_scalars<S: Scalar>(output: &mut Vec<u8>, elements: &[S::Value], e: imp
 
 #[inline(always)]
 fn append_records<T: Plain>(
-    output: &mut Vec<u8>,
+    output: &mut impl Buffer,
     elements: &[T],
     stride: usize,
     e: impl Endian,
@@ -127,7 +135,7 @@ fn append_records<T: Plain>(
     for element in elements {
         let bytes = &mut [0; WIDEST][..stride];
         // There is always room. Saying so removes the call that would make more.
-        let has_room = output.capacity().wrapping_sub(output.len()) >= stride;
+        let has_room = output.spare() >= stride;
         if !has_room
             || element
                 .store(&mut Window { bytes, filled: 0 }, e, params)
@@ -135,7 +143,7 @@ fn append_records<T: Plain>(
         {
             return false;
         }
-        output.extend_from_slice(bytes);
+        output.push_bytes(bytes);
     }
     true
 }

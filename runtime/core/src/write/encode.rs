@@ -1,10 +1,16 @@
 //! The trait that writes an owned value.
 
+#[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
 use super::Writer;
+use super::output::{Output, fill};
+use super::sink::Sink;
+use crate::endian::Endian;
+use crate::error::{Error, Result};
+use crate::layout::{Layout, Params, same_params};
+use crate::options::Options;
 use crate::order::{OrderFor, Unset};
-use crate::{Endian, Error, Layout, Options, Params, Result};
 
 /// Writes an owned value, with every count, size, offset, padding and checksum filled in.
 ///
@@ -21,13 +27,25 @@ pub trait Encode: Layout {
     fn encode<E: Endian>(&self, w: &mut Writer, e: E, params: Self::Params)
     -> Result<Self::Params>;
 
+    /// [`encode`](Self::encode) for any writer. Unless you implement this too, [`write_into`](Self::write_into)
+    /// passes your type's bytes through a scratch buffer.
+    #[inline]
+    fn encode_to<B: Output, E: Endian>(
+        &self,
+        w: &mut Writer<B>,
+        e: E,
+        params: Self::Params,
+    ) -> Result<Self::Params> {
+        w.owning(|w| self.encode(w, e, params))
+    }
+
     /// Whether `store_plain` works: the size depends on the parameters alone, and nothing is patched.
     #[doc(hidden)]
     const IS_PLAIN: bool = false;
 
     /// Appends the value to a record of a holder that cannot see this type.
     #[doc(hidden)]
-    fn store_plain(&self, _: &mut impl super::Sink, _: impl Endian, _: Self::Params) -> Result<()> {
+    fn store_plain(&self, _: &mut impl Sink, _: impl Endian, _: Self::Params) -> Result<()> {
         Err(Error::unsupported(
             "a type that is written front to back",
             "another",
@@ -37,9 +55,9 @@ pub trait Encode: Layout {
     /// Appends an array for a holder that cannot see this type. A plain type does it in one pass.
     #[doc(hidden)]
     #[inline]
-    fn encode_many<E: Endian>(
+    fn encode_many<B: Output, E: Endian>(
         elements: &[Self],
-        w: &mut Writer,
+        w: &mut Writer<B>,
         e: E,
         params: Self::Params,
     ) -> Result<()>
@@ -50,6 +68,7 @@ pub trait Encode: Layout {
     }
 
     /// The value's bytes.
+    #[cfg(feature = "alloc")]
     #[inline]
     fn to_bytes(&self) -> Result<Vec<u8>>
     where
@@ -60,6 +79,7 @@ pub trait Encode: Layout {
     }
 
     /// [`to_bytes`](Self::to_bytes) for a type that leaves its byte order open.
+    #[cfg(feature = "alloc")]
     #[inline]
     fn to_bytes_as<E: Endian + OrderFor<Self::Order>>(&self, order: E) -> Result<Vec<u8>>
     where
@@ -69,6 +89,7 @@ pub trait Encode: Layout {
     }
 
     /// [`to_bytes`](Self::to_bytes) with a byte order, parameters or limits.
+    #[cfg(feature = "alloc")]
     #[inline]
     fn to_bytes_with<O: OrderFor<Self::Order>>(
         &self,
@@ -81,6 +102,7 @@ pub trait Encode: Layout {
 
     /// Appends the value's bytes to `output`, which stays as it was on failure. Offsets in the value
     /// count from its own first byte.
+    #[cfg(feature = "alloc")]
     #[inline]
     fn append_to(&self, output: &mut Vec<u8>) -> Result<()>
     where
@@ -91,6 +113,7 @@ pub trait Encode: Layout {
     }
 
     /// [`append_to`](Self::append_to) with a byte order, parameters or limits.
+    #[cfg(feature = "alloc")]
     #[inline]
     fn append_to_with<O: OrderFor<Self::Order>>(
         &self,
@@ -100,15 +123,46 @@ pub trait Encode: Layout {
         Writer::append_to(output, options.limits, |w| options.encode(self, w))
     }
 
-    /// The number of bytes that [`to_bytes`](Self::to_bytes) gives when it succeeds. It skips over
+    /// Writes the value's bytes to the start of `buffer`, and returns their number. The rest of the buffer
+    /// stays as it was, unless this fails.
+    ///
+    /// It allocates only for pools, compression, `zeros(..)` and types that have no
+    /// [`encode_to`](Self::encode_to). A short buffer is [`Truncated`](crate::ErrorKind::Truncated): the error
+    /// names the size, and [`needed`](Error::needed) is what the buffer lacks.
+    #[inline]
+    fn write_into(&self, buffer: &mut [u8]) -> Result<usize>
+    where
+        Self: Layout<Params = ()>,
+        Unset: OrderFor<Self::Order>,
+    {
+        self.write_into_with(buffer, Options::new())
+    }
+
+    /// [`write_into`](Self::write_into) with a byte order, parameters or limits.
+    #[inline]
+    fn write_into_with<O: OrderFor<Self::Order>>(
+        &self,
+        buffer: &mut [u8],
+        options: Options<O, Self::Params>,
+    ) -> Result<usize> {
+        fill(buffer, options.limits, |w| {
+            options.params.check()?;
+            same_params(
+                options.params,
+                self.encode_to(w, options.order.endian(), options.params)?,
+            )
+        })
+    }
+
+    /// The number of bytes that writing gives when it succeeds. It skips over
     /// arrays of fixed-size elements, and allocates only for pools and compression.
     fn encoded_size(&self) -> Result<usize>
     where
         Self: Layout<Params = ()>,
     {
         // No size depends on the order.
-        let write = |w: &mut Writer| self.encode(w, crate::Le, ());
-        Ok(Writer::measure(crate::Limits::new(), write)?.1)
+        let write = |w: &mut Writer| self.encode(w, crate::endian::Le, ());
+        Ok(Writer::measure(crate::limits::Limits::new(), write)?.1)
     }
 
     /// [`encoded_size`](Self::encoded_size) with a byte order, parameters or limits.
@@ -149,6 +203,25 @@ impl<O, P: Params> Options<O, P> {
     {
         self.params.check()?;
         let found = value.encode(w, self.order.endian(), self.params)?;
-        crate::derived::same_params(self.params, found)
+        same_params(self.params, found)
     }
 }
+
+/// The `encode` of a type that has an `encode_to`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __encode_to_owned {
+    () => {
+        #[inline(always)]
+        fn encode<__E: $crate::Endian>(
+            &self,
+            w: &mut $crate::Writer,
+            e: __E,
+            params: <Self as $crate::Layout>::Params,
+        ) -> $crate::Result<<Self as $crate::Layout>::Params> {
+            $crate::Encode::encode_to(self, w, e, params)
+        }
+    };
+}
+
+pub(crate) use __encode_to_owned as encode_to_owned;

@@ -1,91 +1,44 @@
 //! The buffer that all writers share. Generated code and the executor make the same calls on it.
 
-mod arrays;
-mod encode;
-mod pools;
-mod sink;
+pub(crate) mod arrays;
+pub(crate) mod buffer;
+pub(crate) mod encode;
+pub(crate) mod output;
+pub(crate) mod piece;
+#[cfg(feature = "alloc")]
+pub(crate) mod pools;
+pub(crate) mod sink;
 mod sums;
 mod values;
 
+#[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
-pub use arrays::Plain;
-pub use encode::Encode;
-pub use pools::{PoolBase, PoolRules};
-pub use sink::Sink;
-
-use crate::checksum::Checksum;
-use crate::limits::Budget;
+use self::buffer::{Buffer, Growing, SHORT};
+use self::piece::Piece;
+use self::sink::Sink;
+use crate::checksum::field::Checksum;
+use crate::endian::Endian;
+use crate::error::{Error, Result};
+use crate::limits::{Budget, Limits};
 use crate::scalar::Scalar;
-use crate::{Endian, Error, Limits, Result};
 
-/// The bytes that are being written.
+/// The bytes that are being written. A plain `Writer` owns them, and [another](crate::Output) fills a slice.
 #[derive(Debug)]
-pub struct Writer {
-    piece: Piece,
+pub struct Writer<B = Growing> {
+    piece: Piece<B>,
     /// Only count the bytes. The buffer then has no capacity, so only the slow path has to ask.
     is_measuring: bool,
     /// Let a derived field that a user's struct keeps differ from what is written for it.
     pub(crate) is_drafting: bool,
     budget: Budget,
+    #[cfg(feature = "alloc")]
     pools: Vec<pools::PoolState>,
     /// The checksum of the whole file and its position, to be filled in last.
     file_sum: Option<(Checksum, usize)>,
 }
 
-/// A stretch of output.
-#[derive(Debug, Default)]
-pub struct Piece {
-    bytes: Vec<u8>,
-    /// The position of `bytes[0]`. It wraps below zero when the buffer held other bytes first, and
-    /// runs ahead when bytes are only counted.
-    base: usize,
-    /// The position of its first byte.
-    start: usize,
-    /// The positions that follow a `zeros(..)`, where a zero would be read as a part of it.
-    gap_ends: Vec<usize>,
-}
-
-impl Piece {
-    fn at(start: usize) -> Self {
-        Self {
-            base: start,
-            start,
-            ..Self::default()
-        }
-    }
-
-    #[inline(always)]
-    fn end(&self) -> usize {
-        self.base.wrapping_add(self.bytes.len())
-    }
-
-    /// The bytes at these positions, unless they were only counted.
-    fn get_mut(&mut self, range: core::ops::Range<usize>) -> Option<&mut [u8]> {
-        self.bytes
-            .get_mut(range.start.wrapping_sub(self.base)..range.end.wrapping_sub(self.base))
-    }
-
-    /// Checks the gaps that some byte follows, and forgets them.
-    fn check_gaps(&mut self) -> Result<()> {
-        let (ends, end) = (core::mem::take(&mut self.gap_ends), self.end());
-        for position in ends {
-            if position == end {
-                self.gap_ends.push(position);
-            } else if self
-                .get_mut(position..position + 1)
-                .is_some_and(|byte| byte[0] == 0)
-            {
-                return Err(
-                    Error::invalid("a byte other than zero after `zeros(..)`", 0).at(position),
-                );
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Writer {
+impl<B: Buffer> Writer<B> {
     /// The offset from the start of the output.
     #[inline(always)]
     pub fn position(&self) -> usize {
@@ -96,7 +49,7 @@ impl Writer {
     #[inline(always)]
     pub fn put(&mut self, bytes: &[u8]) {
         if self.has_room(bytes.len()) || self.make_room(bytes.len()) {
-            self.piece.bytes.extend_from_slice(bytes);
+            self.piece.bytes.push_bytes(bytes);
         }
     }
 
@@ -126,19 +79,26 @@ impl Writer {
 
     #[inline(always)]
     fn has_room(&self, count: usize) -> bool {
-        self.piece.bytes.capacity() - self.piece.bytes.len() >= count
+        self.piece.bytes.spare() >= count
     }
 
     /// Makes room for `count` bytes, or counts them and returns false.
     #[cold]
     #[inline(never)]
     fn make_room(&mut self, count: usize) -> bool {
-        if self.is_measuring {
-            self.piece.base = self.piece.base.saturating_add(count);
-        } else {
-            self.piece.bytes.reserve(count.max(64));
+        if !self.is_measuring && self.piece.bytes.grow(count) {
+            return true;
         }
-        !self.is_measuring
+        self.only_count();
+        self.piece.base = self.piece.base.saturating_add(count);
+        false
+    }
+
+    /// Gives up on a buffer that is too short, and goes on to find the size that it would take.
+    fn only_count(&mut self) {
+        if !core::mem::replace(&mut self.is_measuring, true) {
+            (self.piece.base, self.piece.bytes) = (self.piece.end(), B::default());
+        }
     }
 }
 
@@ -146,19 +106,16 @@ impl Writer {
 #[doc(hidden)]
 impl Writer {
     /// Runs `write` at the end of `output`, which it leaves as it was on failure.
+    #[cfg(feature = "alloc")]
     pub fn append_to<T>(
         output: &mut Vec<u8>,
         limits: Limits,
         write: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (kept, mut writer) = (output.len(), Self::new(limits, false));
+        let (kept, mut writer) = (output.len(), Self::new(Piece::default(), limits, false));
         writer.piece.base = kept.wrapping_neg();
         writer.piece.bytes = core::mem::take(output);
-        let result = writer.field("", write).and_then(|value| {
-            writer.piece.check_gaps()?;
-            writer.fill_in_file_sum();
-            Ok(value)
-        });
+        let result = writer.finish(write);
         *output = writer.piece.bytes;
         if result.is_err() {
             output.truncate(kept);
@@ -171,20 +128,35 @@ impl Writer {
         limits: Limits,
         write: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, usize)> {
-        let mut writer = Self::new(limits, true);
+        let mut writer = Self::new(Piece::default(), limits, true);
         Ok((writer.field("", write)?, writer.position()))
     }
+}
 
-    fn new(limits: Limits, is_measuring: bool) -> Self {
+/// For generated code and the executor.
+#[doc(hidden)]
+impl<B: Buffer> Writer<B> {
+    #[inline]
+    fn new(piece: Piece<B>, limits: Limits, is_measuring: bool) -> Self {
         let budget = limits.budget(0);
         Self {
-            piece: Piece::default(),
+            piece,
             is_measuring,
             is_drafting: false,
             budget,
+            #[cfg(feature = "alloc")]
             pools: Vec::new(),
             file_sum: None,
         }
+    }
+
+    /// Runs `write` on a whole value, and does what waits for the end.
+    #[inline]
+    fn finish<T>(&mut self, write: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let value = self.field("", write)?;
+        self.piece.check_gaps()?;
+        self.fill_in_file_sum();
+        Ok(value)
     }
 
     /// Runs `write` on a region, and returns the region's size.
@@ -199,14 +171,9 @@ impl Writer {
     /// Notes that a reader stops here, if the region that began at `start` is not empty.
     #[inline(always)]
     pub fn end_region(&mut self, start: usize) {
-        let end = self.position();
-        while end > start
-            && self
-                .piece
-                .gap_ends
-                .pop_if(|gap_end| *gap_end == end)
-                .is_some()
-        {}
+        if self.position() > start {
+            self.piece.close_gaps();
+        }
     }
 
     /// Runs `write` on a recursive field.
@@ -218,31 +185,25 @@ impl Writer {
         Ok(value)
     }
 
-    /// Runs `write` on a side buffer, for [`append`](Self::append) to put in its place later.
-    pub fn stage(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Piece> {
-        self.aside(self.position(), write)
-    }
-
     fn aside(
         &mut self,
         start: usize,
         write: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<Piece> {
+    ) -> Result<Piece<B>> {
         let main = core::mem::replace(&mut self.piece, Piece::at(start));
         let result = self.field("", write).and_then(|()| self.piece.check_gaps());
         let piece = core::mem::replace(&mut self.piece, main);
         result.map(|()| piece)
     }
 
-    /// Appends what was staged.
-    pub fn append(&mut self, piece: &Piece) {
+    fn append_piece(&mut self, piece: &Piece) {
         if self.is_measuring {
             self.make_room(piece.end() - piece.start);
         } else {
             self.put(&piece.bytes);
         }
         if !piece.gap_ends.is_empty() {
-            self.piece.gap_ends.push(self.position());
+            self.piece.note_gap();
         }
     }
 
@@ -284,5 +245,50 @@ impl Writer {
             ),
             None => Ok(()),
         }
+    }
+}
+
+impl<B: Buffer> Sink for Writer<B> {
+    fn is_drafting(&self) -> bool {
+        self.is_drafting
+    }
+
+    #[inline(always)]
+    fn position(&self) -> usize {
+        self.position()
+    }
+
+    #[inline(always)]
+    fn put(&mut self, bytes: &[u8]) {
+        self.put(bytes);
+    }
+
+    #[inline(always)]
+    fn zeros(&mut self, count: u64) -> Result<()> {
+        if count > SHORT as u64 || !self.has_room(SHORT) {
+            return self.many_zeros(count);
+        }
+        self.piece.bytes.push_few_zeros(count as usize);
+        Ok(())
+    }
+}
+
+impl<B: Buffer> Writer<B> {
+    /// A small value can ask for any number of zeros, so they count against the limit on memory.
+    #[inline(never)]
+    fn many_zeros(&mut self, count: u64) -> Result<()> {
+        self.budget.spend_memory(count.saturating_sub(8))?;
+        let count = isize::try_from(count)
+            .map_err(|_| Error::limit("memory"))?
+            .cast_unsigned();
+        if !self.is_measuring {
+            self.piece.bytes.check_growth(count)?;
+        }
+        if self.make_room(count) {
+            self.piece
+                .bytes
+                .set_filled(self.piece.bytes.filled() + count);
+        }
+        Ok(())
     }
 }

@@ -7,8 +7,11 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::{Piece, Sink, Writer};
-use crate::{Error, Pool, Result};
+use super::Writer;
+use super::piece::Piece;
+use super::sink::Sink;
+use crate::error::{Error, Result};
+use crate::read::places::Pool;
 
 const MOST_PASSES: usize = 12;
 

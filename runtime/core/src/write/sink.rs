@@ -1,10 +1,10 @@
 //! Writing that only appends, and so also works on a slice of the right size.
 
-use super::Writer;
+use crate::endian::Endian;
+use crate::error::{Error, Result};
 use crate::math::padding;
-use crate::read::empty_element;
+use crate::read::arrays::empty_element;
 use crate::scalar::{self, Load, Scalar};
-use crate::{Endian, Error, Result};
 
 /// Somewhere to append bytes.
 pub trait Sink: Sized {
@@ -98,56 +98,6 @@ pub trait Sink: Sized {
     #[inline(always)]
     fn align(&mut self, start: usize, to: u64) -> Result<()> {
         self.zeros(padding(self.position() - start, to)?)
-    }
-}
-
-impl Sink for Writer {
-    fn is_drafting(&self) -> bool {
-        self.is_drafting
-    }
-
-    #[inline(always)]
-    fn position(&self) -> usize {
-        self.position()
-    }
-
-    #[inline(always)]
-    fn put(&mut self, bytes: &[u8]) {
-        self.put(bytes);
-    }
-
-    #[inline(always)]
-    fn zeros(&mut self, count: u64) -> Result<()> {
-        // Most padding is short, and a copy of constant size is much quicker than a call.
-        const SHORT: usize = 8;
-        if count > SHORT as u64 || !self.has_room(SHORT) {
-            return self.many_zeros(count);
-        }
-        let end = self.piece.bytes.len() + count as usize;
-        self.piece.bytes.extend_from_slice(&[0; SHORT]);
-        self.piece.bytes.truncate(end);
-        Ok(())
-    }
-}
-
-impl Writer {
-    /// A small value can ask for any number of zeros, so they count against the limit on memory.
-    #[inline(never)]
-    fn many_zeros(&mut self, count: u64) -> Result<()> {
-        self.budget.spend_memory(count.saturating_sub(8))?;
-        let count = isize::try_from(count)
-            .map_err(|_| Error::limit("memory"))?
-            .cast_unsigned();
-        if self.is_measuring {
-            self.make_room(count);
-        } else {
-            self.piece
-                .bytes
-                .try_reserve(count)
-                .map_err(|_| Error::limit("memory"))?;
-            self.piece.bytes.resize(self.piece.bytes.len() + count, 0);
-        }
-        Ok(())
     }
 }
 

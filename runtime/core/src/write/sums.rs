@@ -2,21 +2,15 @@
 
 use core::ops::Range;
 
-use super::{Piece, Writer};
-use crate::checksum::Checksum;
+use super::Writer;
+use super::buffer::Buffer;
+use crate::checksum::field::Checksum;
+use crate::error::{Error, Result};
 use crate::scalar::store_low_bytes;
-use crate::{Error, Result};
-
-impl Piece {
-    /// Its bytes.
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-}
 
 /// For generated code and the executor. `position` is where the field was written as zeros.
 #[doc(hidden)]
-impl Writer {
+impl<B: Buffer> Writer<B> {
     /// Fills in the sum over the positions in `range`, with those in `holes` taken as zeros.
     pub fn patch_sum(
         &mut self,

@@ -1,16 +1,15 @@
 //! Writing varints, strings and gaps.
 
-use alloc::borrow::Cow;
-use alloc::vec::Vec;
-
-use super::{Sink, Writer};
-use crate::error::Bytes;
+use super::Writer;
+use super::buffer::Buffer;
+use super::sink::Sink;
+use crate::endian::ByteOrder;
+use crate::error::{Bytes, Error, Result};
 use crate::text::{Encoding, Framing, Text, stood_in_for};
-use crate::{ByteOrder, Error, Result};
 
 /// For generated code and the executor.
 #[doc(hidden)]
-impl Writer {
+impl<B: Buffer> Writer<B> {
     /// Appends the shortest unsigned LEB128 form of a number.
     #[inline]
     pub fn uleb128(&mut self, value: u64) {
@@ -34,39 +33,43 @@ impl Writer {
 
     /// Appends a string, unless it would read back as another.
     pub fn text(&mut self, encoding: Encoding, framing: Framing, text: &str) -> Result<()> {
-        let bytes = encode(encoding, text)?;
+        let len = encoded_size(encoding, text)?;
         let unit = |value| (encoding.unit(value), encoding.unit_size());
         match framing {
-            Framing::Open => self.put(&bytes),
+            Framing::Open => self.put_text(encoding, text, len),
             Framing::Terminated(terminator) => {
-                if encoding.find(&bytes, terminator).is_some() {
+                if has_unit(encoding, text, terminator) {
                     let found = format_args!("{:?} inside it", char::from(terminator));
                     return Err(Error::invalid("text without its terminator", found));
                 }
                 let (unit, size) = unit(terminator);
-                self.put(&bytes);
+                self.put_text(encoding, text, len);
                 self.put(&unit[..size]);
             }
             Framing::Padded(filler, room) => {
                 let (unit, size) = unit(filler);
                 let spare = room
-                    .checked_sub(bytes.len() as u64)
+                    .checked_sub(len as u64)
                     .filter(|spare| spare % size as u64 == 0);
                 let too_long = || {
                     Error::invalid(
                         format_args!("text that fits in {}", Bytes(room)),
-                        Bytes(bytes.len() as u64),
+                        Bytes(len as u64),
                     )
                 };
                 let spare = spare.ok_or_else(too_long)?;
-                if encoding.unpad(&bytes, filler).len() != bytes.len() {
+                let is_cut = match filler {
+                    0 => has_unit(encoding, text, 0),
+                    _ => last_unit(encoding, text) == Some(filler),
+                };
+                if is_cut {
                     let found = format_args!("{:?}", char::from(filler));
                     return Err(Error::invalid(
                         "text that its padding does not cut short",
                         found,
                     ));
                 }
-                self.put(&bytes);
+                self.put_text(encoding, text, len);
                 let start = self.position();
                 self.zeros(spare)?;
                 let padding = self
@@ -81,62 +84,110 @@ impl Writer {
         Ok(())
     }
 
+    /// Appends text that takes `len` bytes.
+    #[inline]
+    fn put_text(&mut self, encoding: Encoding, text: &str, len: usize) {
+        match encoding {
+            Encoding::Utf16(ByteOrder::Little) => text
+                .encode_utf16()
+                .for_each(|unit| self.put(&unit.to_le_bytes())),
+            Encoding::Utf16(ByteOrder::Big) => text
+                .encode_utf16()
+                .for_each(|unit| self.put(&unit.to_be_bytes())),
+            _ if len == text.len() => self.put(text.as_bytes()),
+            Encoding::Latin1 => text
+                .chars()
+                .for_each(|character| self.put(&[character as u8])),
+            _ => raw_bytes(text).for_each(|byte| self.put(&[byte])),
+        }
+    }
+
     /// Appends a `zeros(..)`.
     pub fn gap(&mut self, count: u64) -> Result<()> {
+        if !cfg!(feature = "alloc") {
+            return Err(Error::unsupported(
+                "the feature `alloc`",
+                "a `zeros(..)` without it",
+            ));
+        }
         self.zeros(count)?;
-        self.piece.gap_ends.push(self.position());
+        self.piece.note_gap();
         Ok(())
     }
 }
 
-fn encode(encoding: Encoding, text: &str) -> Result<Cow<'_, [u8]>> {
-    let outside = |character: char| Error::invalid(encoding.name(), format_args!("{character:?}"));
+/// The number of bytes that a string takes, if the encoding has each of its characters.
+#[inline]
+fn encoded_size(encoding: Encoding, text: &str) -> Result<usize> {
+    let below = |limit: char| match text.chars().find(|&character| character >= limit) {
+        Some(character) => Err(Error::invalid(
+            encoding.name(),
+            format_args!("{character:?}"),
+        )),
+        None => Ok(text.chars().count()),
+    };
     match encoding {
-        Encoding::Utf8 => Ok(text.as_bytes().into()),
-        Encoding::RawUtf8
-            if !text
-                .chars()
-                .any(|character| stood_in_for(character).is_some()) =>
-        {
-            Ok(text.as_bytes().into())
-        }
-        Encoding::RawUtf8 => encode_stand_ins(text).map(Cow::Owned),
-        Encoding::Ascii => match text.chars().find(|character| !character.is_ascii()) {
-            Some(character) => Err(outside(character)),
-            None => Ok(text.as_bytes().into()),
-        },
-        Encoding::Latin1 => text
-            .chars()
-            .map(|character| u8::try_from(character).map_err(|_| outside(character)))
-            .collect(),
-        Encoding::Utf16(ByteOrder::Little) => {
-            Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect())
-        }
-        Encoding::Utf16(ByteOrder::Big) => {
-            Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect())
-        }
+        Encoding::Utf8 => Ok(text.len()),
+        Encoding::Utf16(_) => Ok(2 * text.encode_utf16().count()),
+        _ if text.is_ascii() => Ok(text.len()),
+        Encoding::Ascii => below('\u{80}'),
+        Encoding::Latin1 => below('\u{100}'),
+        Encoding::RawUtf8 => raw_size(text),
     }
 }
 
-/// Raw UTF-8 that has characters which stand in for bytes.
-fn encode_stand_ins(text: &str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(text.len());
-    for character in text.chars() {
-        match stood_in_for(character) {
-            Some(byte) => bytes.push(byte),
-            None => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+/// The bytes of raw UTF-8, in which some characters stand in for single bytes.
+fn raw_bytes(text: &str) -> impl Iterator<Item = u8> {
+    text.chars().flat_map(|character| {
+        let (mut bytes, stand_in) = ([0; 4], stood_in_for(character));
+        let size = character.encode_utf8(&mut bytes).len();
+        bytes[0] = stand_in.unwrap_or(bytes[0]);
+        bytes.into_iter().take(stand_in.map_or(size, |_| 1))
+    })
+}
+
+/// The size of raw UTF-8, unless its stand-ins would be read back as a character.
+fn raw_size(text: &str) -> Result<usize> {
+    let mut size = text.len();
+    for (index, character) in text
+        .char_indices()
+        .filter(|&(_, character)| stood_in_for(character).is_some())
+    {
+        let (mut ahead, mut len) = ([0; 4], 0);
+        for byte in raw_bytes(&text[index..]).take(ahead.len()) {
+            ahead[len] = byte;
+            len += 1;
         }
+        let written = Text {
+            bytes: &ahead[..len],
+            encoding: Encoding::RawUtf8,
+            offset: 0,
+        };
+        if written.chars().next() != Some(character) {
+            return Err(Error::invalid(
+                "stand-ins for bytes that are not UTF-8",
+                "some that spell a character",
+            ));
+        }
+        size -= character.len_utf8() - 1;
     }
-    let written = Text {
-        bytes: &bytes,
-        encoding: Encoding::RawUtf8,
-        offset: 0,
-    };
-    if written != text {
-        return Err(Error::invalid(
-            "stand-ins for bytes that are not UTF-8",
-            "some that spell a character",
-        ));
+    Ok(size)
+}
+
+/// Whether the text has this code unit. In UTF-8, that can be a part of a character.
+fn has_unit(encoding: Encoding, text: &str, unit: u8) -> bool {
+    match encoding {
+        Encoding::Latin1 | Encoding::Utf16(_) => text.contains(char::from(unit)),
+        Encoding::RawUtf8 if !unit.is_ascii() => raw_bytes(text).any(|byte| byte == unit),
+        Encoding::Ascii | Encoding::Utf8 | Encoding::RawUtf8 => text.as_bytes().contains(&unit),
     }
-    Ok(bytes)
+}
+
+fn last_unit(encoding: Encoding, text: &str) -> Option<u8> {
+    let (index, last) = text.char_indices().next_back()?;
+    match encoding {
+        Encoding::Latin1 | Encoding::Utf16(_) => last.try_into().ok(),
+        Encoding::RawUtf8 => raw_bytes(&text[index..]).last(),
+        Encoding::Ascii | Encoding::Utf8 => text.bytes().next_back(),
+    }
 }

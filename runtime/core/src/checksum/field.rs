@@ -1,13 +1,10 @@
-//! Checksums over bytes, some of which may count as zeros.
+//! The value of a checksum field, over bytes, some of which may count as zeros.
 
 use core::ops::Range;
 
-use crate::error::Hex;
-use crate::{ByteOrder, Error, Result};
-
-static CRC32C: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
-static CRC16: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_ARC);
-static CRC16_XMODEM: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
+use super::{Adler32, Checksum as _, Crc16, Crc16Xmodem, Crc32, Crc32c, Words, Xor8};
+use crate::endian::ByteOrder;
+use crate::error::{Error, Hex, Result};
 
 crate::table::table! {
     /// A way to sum bytes. `docs/language.md` defines each.
@@ -94,39 +91,32 @@ impl Checksum {
     }
 
     pub(crate) fn digest(self) -> Digest {
-        let words = |size| Digest::Words {
-            size,
-            order: self.order,
-            index: 0,
-            total: 0,
-        };
+        let words = |size| Digest::Words(Words::new(size, self.order));
         match self.algorithm {
-            Algorithm::Crc32 => Digest::Crc32(crc32fast::Hasher::new()),
-            Algorithm::Crc32c => Digest::Table32(CRC32C.digest()),
-            Algorithm::Crc16 => Digest::Table16(CRC16.digest()),
-            Algorithm::Crc16Xmodem => Digest::Table16(CRC16_XMODEM.digest()),
-            Algorithm::Adler32 => Digest::Adler(adler2::Adler32::new()),
+            Algorithm::Crc32 => Digest::Crc32(Crc32::default()),
+            Algorithm::Crc32c => Digest::Crc32c(Crc32c::default()),
+            Algorithm::Crc16 => Digest::Crc16(Crc16::default()),
+            Algorithm::Crc16Xmodem => Digest::Crc16Xmodem(Crc16Xmodem::default()),
+            Algorithm::Adler32 => Digest::Adler32(Adler32::default()),
             Algorithm::Sum8 => words(1),
             Algorithm::Sum16 | Algorithm::Internet => words(2),
             Algorithm::Sum32 => words(4),
-            Algorithm::Xor8 => Digest::Xor(0),
+            Algorithm::Xor8 => Digest::Xor8(Xor8::default()),
         }
     }
 
     pub(crate) fn finish(self, digest: Digest) -> u64 {
         let sum: u64 = match digest {
-            Digest::Crc32(hasher) => hasher.finalize().into(),
-            Digest::Table32(digest) => digest.finalize().into(),
-            Digest::Table16(digest) => digest.finalize().into(),
-            Digest::Adler(adler) => adler.checksum().into(),
-            Digest::Xor(byte) => byte.into(),
-            Digest::Words { mut total, .. } if self.algorithm == Algorithm::Internet => {
-                while total > 0xffff {
-                    total = (total & 0xffff) + (total >> 16);
-                }
-                !total & 0xffff
+            Digest::Crc32(sum) => sum.finish().into(),
+            Digest::Crc32c(sum) => sum.finish().into(),
+            Digest::Crc16(sum) => sum.finish().into(),
+            Digest::Crc16Xmodem(sum) => sum.finish().into(),
+            Digest::Adler32(sum) => sum.finish().into(),
+            Digest::Xor8(sum) => sum.finish().into(),
+            Digest::Words(sum) if self.algorithm == Algorithm::Internet => {
+                sum.ones_complement().into()
             }
-            Digest::Words { size, total, .. } => low_bytes(total, size),
+            Digest::Words(sum) => low_bytes(sum.total, sum.size),
         };
         let signed = if self.is_negated {
             sum.wrapping_neg()
@@ -153,41 +143,25 @@ pub(crate) fn compare(computed: u64, stored: u64) -> Result<()> {
 
 /// A sum in progress.
 pub(crate) enum Digest {
-    Crc32(crc32fast::Hasher),
-    Table32(crc::Digest<'static, u32>),
-    Table16(crc::Digest<'static, u16>),
-    Adler(adler2::Adler32),
-    Words {
-        size: usize,
-        order: ByteOrder,
-        index: usize,
-        total: u64,
-    },
-    Xor(u8),
+    Crc32(Crc32),
+    Crc32c(Crc32c),
+    Crc16(Crc16),
+    Crc16Xmodem(Crc16Xmodem),
+    Adler32(Adler32),
+    Xor8(Xor8),
+    Words(Words),
 }
 
 impl Digest {
     pub(crate) fn update(&mut self, bytes: &[u8]) {
         match self {
-            Self::Crc32(hasher) => hasher.update(bytes),
-            Self::Table32(digest) => digest.update(bytes),
-            Self::Table16(digest) => digest.update(bytes),
-            Self::Adler(adler) => adler.write_slice(bytes),
-            Self::Xor(sum) => *sum = bytes.iter().fold(*sum, |sum, byte| sum ^ byte),
-            Self::Words {
-                size,
-                order,
-                index,
-                total,
-            } => {
-                // Each byte is added at its place in its word, so a word may span two updates.
-                let last = *size - 1;
-                let flip = if *order == ByteOrder::Big { last } else { 0 };
-                for &byte in bytes {
-                    *total = total.wrapping_add(u64::from(byte) << (8 * (*index ^ flip)));
-                    *index = (*index + 1) & last;
-                }
-            }
+            Self::Crc32(sum) => sum.update(bytes),
+            Self::Crc32c(sum) => sum.update(bytes),
+            Self::Crc16(sum) => sum.update(bytes),
+            Self::Crc16Xmodem(sum) => sum.update(bytes),
+            Self::Adler32(sum) => sum.update(bytes),
+            Self::Xor8(sum) => sum.update(bytes),
+            Self::Words(sum) => sum.add(bytes),
         }
     }
 }
@@ -195,7 +169,7 @@ impl Digest {
 #[cfg(test)]
 mod tests {
     use super::Algorithm::*;
-    use super::*;
+    use super::{ByteOrder, Checksum};
 
     #[test]
     fn each_algorithm_gives_its_published_check_value() {
