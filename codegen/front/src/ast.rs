@@ -210,6 +210,8 @@ pub struct Clauses {
     pub value: Option<Expr>,
     /// Where `selects endian` stands.
     pub selects_endian: Option<Span>,
+    /// Where `stored` stands.
+    pub stored: Option<Span>,
     /// `if condition`
     pub condition: Option<Expr>,
     /// `else default`, after the condition.

@@ -35,6 +35,17 @@ impl Diagnostic {
         }
     }
 
+    /// Whether it is a warning, which rejects nothing. Their codes start at 600.
+    pub fn is_warning(&self) -> bool {
+        self.code >= 600
+    }
+
+    /// Its code as messages show it: `E0301`, or `W0601` for a warning.
+    pub fn id(&self) -> String {
+        let letter = if self.is_warning() { 'W' } else { 'E' };
+        format!("{letter}{:04}", self.code)
+    }
+
     /// Points at a place.
     #[must_use]
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {

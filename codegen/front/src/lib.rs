@@ -17,6 +17,7 @@ extern crate alloc;
 mod analysis;
 pub mod ast;
 mod codes;
+mod congruence;
 pub mod diagnostic;
 mod graph;
 pub mod ir;
@@ -33,11 +34,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 pub use load::{Fallback, Files, Folder, Loader};
-pub use lower::{built_in_types, upper_camel_case};
+pub use lower::{Loss, LossCause, built_in_types, losses, upper_camel_case};
 pub use report::Report;
 pub use syntax::{Lexeme, LexemeKind, has_space, lex, parse};
 
 use diagnostic::Diagnostic;
+use lower::Rounded;
 use source::{SourceFile, Sources};
 
 /// Compiles a spec that uses no other file. `name` is what messages call it.
@@ -91,7 +93,31 @@ pub fn check_with_growable(
     files: &[ast::File],
     growable: Vec<source::Span>,
 ) -> Result<ir::Spec, Report> {
-    let (mut spec, mut diagnostics) = lower::run(files, growable);
+    accept(sources, lower::run(files, growable, Rounded::Stays))
+}
+
+/// The same spec, in which a field that only a rounding such as `(n + 7) / 8` tells is derived all the
+/// same. That loses the field, so it only serves to make one up where none is given.
+pub fn with_rounded_fields_derived(spec: &ir::Spec) -> Result<ir::Spec, Report> {
+    let files = spec.sources.files.iter();
+    let files: Vec<(&str, &str)> = files.map(|file| (&*file.name, &*file.text)).collect();
+    let (name, text) = files.first().copied().unwrap_or_default();
+    let (sources, files) = load::load(SourceFile::new(name, None, text), &Files(&files))?;
+    let lowered = lower::run(&files, spec.growable.clone(), Rounded::IsDerived);
+    accept(sources, lowered)
+}
+
+/// What a spec may lose of a file, if anything. A warning rejects nothing.
+pub fn warnings(spec: &ir::Spec) -> Option<Report> {
+    let of_struct = |item| losses(item).into_iter().map(|loss| loss.warning(item));
+    let warnings: Vec<Diagnostic> = spec.structs.iter().flat_map(of_struct).collect();
+    (!warnings.is_empty()).then(|| Report::new(spec.sources.clone(), warnings))
+}
+
+fn accept(
+    sources: Sources,
+    (mut spec, mut diagnostics): (ir::Spec, Vec<Diagnostic>),
+) -> Result<ir::Spec, Report> {
     spec.sources = sources;
     diagnostics.extend(finish(&mut spec));
     if diagnostics.is_empty() {

@@ -11,7 +11,7 @@ use crate::source::Sources;
 /// Past this many mistakes, the checker stops looking for more.
 pub(crate) const MAX_DIAGNOSTICS: usize = 50;
 
-/// Why a spec was rejected.
+/// Why a spec was rejected, or the [warnings](crate::warnings) on one that was not.
 #[derive(Clone)]
 pub struct Report {
     /// The files that were read.
@@ -57,8 +57,12 @@ impl Report {
 
 /// `files` has each file's path and text.
 fn group<'a>(diagnostic: &Diagnostic, files: &'a [(String, String)]) -> Group<'a> {
-    let title = Level::ERROR.primary_title(printable(&diagnostic.message));
-    let mut group = Group::with_title(title.id(format!("E{:04}", diagnostic.code)));
+    let level = match diagnostic.is_warning() {
+        true => Level::WARNING,
+        false => Level::ERROR,
+    };
+    let title = level.primary_title(printable(&diagnostic.message));
+    let mut group = Group::with_title(title.id(diagnostic.id()));
     let mut shown = Vec::new();
     for file in diagnostic.labels.iter().map(|label| label.span.file) {
         let Some((path, text)) = files.get(file.0).filter(|_| !shown.contains(&file)) else {

@@ -45,6 +45,9 @@ pub mod archive;
 /// The types of `generated-tests/specs/arrays.bspec`.
 pub mod arrays;
 
+/// The types of `generated-tests/specs/derived.bspec`.
+pub mod derived;
+
 /// The types of `generated-tests/specs/hostile.bspec`.
 pub mod hostile;
 

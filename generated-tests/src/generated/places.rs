@@ -659,6 +659,10 @@ impl rt::Encode for Linked {
         let next_at_end = at + 3;
         w.put(&run);
         if let Some(value_) = &self.next {
+            w.field("next", |w| {
+                let next_offset = w.offset_from(0);
+                w.fill_to(0, u64::max(next_offset, 1))
+            })?;
             next_offset = Some(w.offset_from(0));
         }
         if let Some(value_) = &self.next {

@@ -3914,15 +3914,19 @@ impl rt::Encode for FunctionSlot {
         w.put(&run);
         if let Some(value) = &self.bucket {
             w.field("bucket", |w| {
-                let (offset_, entry) = w.pooled(buckets, |w| {
-                    <FunctionBucket as rt::Encode>::encode(
-                        value,
-                        w,
-                        rt::Le,
-                        FunctionBucketParams::new(version),
-                    )?;
-                    Ok(())
-                })?;
+                let (offset_, entry) = w.pooled_from(
+                    buckets,
+                    |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
+                    |w| {
+                        <FunctionBucket as rt::Encode>::encode(
+                            value,
+                            w,
+                            rt::Le,
+                            FunctionBucketParams::new(version),
+                        )?;
+                        Ok(())
+                    },
+                )?;
                 bucket_offset = Some(offset_);
                 Ok(())
             })?;
@@ -10626,6 +10630,10 @@ impl rt::Encode for HeapArrays {
                 )
                 .in_field("records_offset", w.position())?;
                 if let Some(value) = &self.data_accesses {
+                    w.field("data_accesses", |w| {
+                        let data_accesses_offset_ = w.offset_from(0);
+                        w.fill_to(0, u64::max(data_accesses_offset_, 1))
+                    })?;
                     data_accesses_offset_ = Some(w.offset_from(0));
                 }
                 if let Some(value) = &self.data_accesses {
@@ -12938,15 +12946,19 @@ impl rt::Encode for HeapSlot {
         w.put(&run);
         if let Some(value) = &self.bucket {
             w.field("bucket", |w| {
-                let (offset_, entry) = w.pooled(buckets, |w| {
-                    <HeapBucket as rt::Encode>::encode(
-                        value,
-                        w,
-                        rt::Le,
-                        HeapBucketParams::new(version, num_fields, wide_fields),
-                    )?;
-                    Ok(())
-                })?;
+                let (offset_, entry) = w.pooled_from(
+                    buckets,
+                    |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
+                    |w| {
+                        <HeapBucket as rt::Encode>::encode(
+                            value,
+                            w,
+                            rt::Le,
+                            HeapBucketParams::new(version, num_fields, wide_fields),
+                        )?;
+                        Ok(())
+                    },
+                )?;
                 bucket_offset = Some(offset_);
                 Ok(())
             })?;
@@ -17421,10 +17433,14 @@ impl rt::Encode for FrameSlot {
         w.put(&run);
         if let Some(value) = &self.bucket {
             w.field("bucket", |w| {
-                let (offset_, entry) = w.pooled(buckets, |w| {
-                    <FrameBucket as rt::Encode>::encode(value, w, rt::Le, ())?;
-                    Ok(())
-                })?;
+                let (offset_, entry) = w.pooled_from(
+                    buckets,
+                    |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
+                    |w| {
+                        <FrameBucket as rt::Encode>::encode(value, w, rt::Le, ())?;
+                        Ok(())
+                    },
+                )?;
                 bucket_offset = Some(offset_);
                 Ok(())
             })?;
@@ -19139,10 +19155,14 @@ impl rt::Encode for StackSlot {
         w.put(&run);
         if let Some(value) = &self.bucket {
             w.field("bucket", |w| {
-                let (offset_, entry) = w.pooled(buckets, |w| {
-                    <StackBucket as rt::Encode>::encode(value, w, rt::Le, ())?;
-                    Ok(())
-                })?;
+                let (offset_, entry) = w.pooled_from(
+                    buckets,
+                    |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
+                    |w| {
+                        <StackBucket as rt::Encode>::encode(value, w, rt::Le, ())?;
+                        Ok(())
+                    },
+                )?;
                 bucket_offset = Some(offset_);
                 Ok(())
             })?;

@@ -8,7 +8,7 @@ use miniz_oxide::inflate::core::{
     DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress, inflate_flags,
 };
 
-use crate::checksum::field::{Checksum, compare};
+use crate::checksum::field::Checksum;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::math;
@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
         let size =
             data.inflate_pieces(Limits::new().work(u64::MAX), |piece| digest.update(piece))?;
         self.budget.spend_work(size)?;
-        compare(sum.finish(digest), stored)
+        sum.compare(sum.finish(digest), stored)
     }
 }
 

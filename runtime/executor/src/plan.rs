@@ -79,6 +79,11 @@ pub(crate) fn is_number(ty: &ValueType) -> bool {
     )
 }
 
+/// Whether a field is a number, even a `u128`, which no expression can name.
+pub(crate) fn holds_number(item: &ir::Struct, field: &ir::Field) -> bool {
+    is_number(&item[field.var].ty) || matches!(field.ty.content().as_fixed(), Some(Scalar::Int(_)))
+}
+
 pub(crate) fn is_pinned(field: &ir::Field) -> bool {
     matches!(field.placement, Placement::Pinned { .. })
 }

@@ -2,7 +2,6 @@
 
 mod cases;
 pub(crate) mod code;
-mod congruence;
 pub(crate) mod file_checksums;
 mod findings;
 pub(crate) mod graph;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::congruence::Congruence;
+use crate::congruence::Congruence;
 use crate::ir::{BinaryOp, Interval, ValueSet};
 
 /// A set with at most this many values is worked on value by value.

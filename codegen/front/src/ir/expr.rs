@@ -95,7 +95,7 @@ pub enum ExprKind {
     In(Box<Expr>, ValueSet),
     /// `if test { then } else { otherwise }`
     If(Box<Expr>, Box<Expr>, Box<Expr>),
-    /// What the writer observed. Only in the inverse of that extent.
+    /// What the writer observed. Only in the inverse and the goal of that extent.
     Observed(ExtentId),
     /// The stride of a struct for these arguments. Only in a stride.
     StrideOf(StructId, Vec<Expr>),

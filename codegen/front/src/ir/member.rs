@@ -88,6 +88,8 @@ pub struct Field {
     /// `selects endian`: it is a closed enum or an integer constant, with no condition, that matches in
     /// one order only. That order becomes [`Order::Chosen`], and stays in the owned value.
     pub selects_order: bool,
+    /// `stored`: it is [`Role::Stored`] even if an extent could give it.
+    pub is_declared_stored: bool,
     /// Its type holds this struct again, not necessarily directly. Reading or writing it counts
     /// against the limit on depth. Filled in by the analysis.
     pub is_recursive: bool,

@@ -177,6 +177,10 @@ pub struct Struct {
     pub members: Vec<Member>,
     /// Every count, size and offset in the members' types.
     pub extents: Vec<Extent>,
+    /// The derived fields and parameters that their extents give without a remainder.
+    pub roundings: Vec<Rounding>,
+    /// Some field or parameter is not derived, only because its extents round it.
+    pub keeps_rounded: bool,
     /// The last members, if a reader finds them from the end.
     pub trailer: Option<Trailer>,
     /// Where its byte order comes from.
@@ -203,6 +207,17 @@ impl Struct {
             _ => None,
         }
     }
+}
+
+/// A variable that is derived through `n / k` or `n >> k`.
+#[derive(Clone, Copy, Debug)]
+pub struct Rounding {
+    /// The variable.
+    pub var: VarId,
+    /// The extent that divides it.
+    pub extent: ExtentId,
+    /// The divisor, if it is a constant and the same for every value.
+    pub step: Option<i128>,
 }
 
 /// Where a struct's byte order comes from.

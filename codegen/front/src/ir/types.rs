@@ -278,6 +278,40 @@ pub struct Extent {
     pub value: Expr,
     /// How the writer treats it.
     pub usage: ExtentUsage,
+    /// For an offset or a pool's size: how far the writer pads before it observes the extent.
+    pub goal: Option<Goal>,
+    /// For an argument: the `k` of a parameter that is derived through `n / k`.
+    pub rounded_to: Option<i128>,
+}
+
+impl Extent {
+    /// What the writer must observe: the value, rounded down as its parameter is.
+    pub fn expected(&self) -> std::borrow::Cow<'_, Expr> {
+        let Some(step) = self.rounded_to else {
+            return std::borrow::Cow::Borrowed(&self.value);
+        };
+        let span = self.value.span;
+        let apply = |op, left| Expr::binary(op, left, Expr::int(step, span), span);
+        let steps = apply(super::BinaryOp::Div, self.value.clone());
+        std::borrow::Cow::Owned(apply(super::BinaryOp::Mul, steps))
+    }
+
+    /// The expression of its goal.
+    pub fn goal_expr(&self) -> Option<&Expr> {
+        Some(match self.goal.as_ref()? {
+            Goal::Exact => &self.value,
+            Goal::Next(next) => next,
+        })
+    }
+}
+
+/// Where the writer puts data so that an offset can say it. All that it names is known by then.
+#[derive(Clone, Debug)]
+pub enum Goal {
+    /// At the extent's value. An entry of a pool may then lie in a gap between earlier ones.
+    Exact,
+    /// At the first offset that the field can say, from the [`Observed`](super::ExprKind) one on.
+    Next(Expr),
 }
 
 /// How the writer treats an [`Extent`].

@@ -2,7 +2,7 @@
 
 use super::{
     Expr, ExprKind, ExtentId, ExtentUsage, Field, Int, Member, MemberId, MemberKind, Placement,
-    Repeat, Role, Scalar, Source, Spec, Struct, Type, VarId,
+    Repeat, Role, Scalar, Source, Spec, Struct, Type, VarId, VarKind,
 };
 
 impl Spec {
@@ -50,6 +50,24 @@ impl Expr {
         scans
     }
 
+    /// Whether both are written the same way, and so have the same value.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        use ExprKind as K;
+        let is_alike = match (&self.kind, &other.kind) {
+            (K::Const(a), K::Const(b)) => a == b,
+            (K::Var(a), K::Var(b)) | (K::Field(_, a), K::Field(_, b)) => a == b,
+            (K::BitRun(_, a), K::BitRun(_, b)) => a == b,
+            (K::In(_, a), K::In(_, b)) | (K::Mask(_, a), K::Mask(_, b)) => a == b,
+            (K::Position(a), K::Position(b)) => a == b,
+            (K::Binary(a, ..), K::Binary(b, ..)) => a == b,
+            (K::Observed(a), K::Observed(b)) => a == b,
+            (K::StrideOf(a, _), K::StrideOf(b, _)) => a == b,
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+        };
+        let mut pairs = self.operands().into_iter().zip(other.operands());
+        is_alike && pairs.all(|(a, b)| a.is_same(b))
+    }
+
     /// The variables that it names, in order of appearance.
     pub fn vars(&self) -> Vec<VarId> {
         let mut vars = Vec::new();
@@ -67,6 +85,30 @@ impl Struct {
         let end = self.members.len();
         let split = self.trailer.as_ref().map_or(end, |trailer| trailer.first.0);
         (split..end).chain(0..split).map(MemberId)
+    }
+
+    /// The extents that a field or parameter is derived from.
+    pub fn sources_of(&self, var: VarId) -> &[ExtentId] {
+        match (&self[var].kind, self.field_of(var).map(|field| &field.role)) {
+            (VarKind::Param { derived_from, .. }, _) => derived_from,
+            (_, Some(Role::Measured(extents))) => extents,
+            _ => &[],
+        }
+    }
+
+    /// A member's offset, and a pool's size: the extents that padding can change.
+    pub fn paddable_extents(&self, id: MemberId) -> impl Iterator<Item = ExtentId> + use<> {
+        let (offset, size) = match &self[id].kind {
+            MemberKind::Pool(pool) => (pool.offset.map(|(offset, _)| offset), pool.size),
+            MemberKind::Field(field) => match field.placement {
+                Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
+                    (Some(offset), None)
+                }
+                Placement::Next | Placement::Pinned { .. } => (None, None),
+            },
+            _ => (None, None),
+        };
+        offset.into_iter().chain(size)
     }
 
     /// Whether a member is a field that can be absent: it has a condition and no default.

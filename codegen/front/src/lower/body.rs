@@ -79,7 +79,8 @@ pub(super) fn lower(globals: &Globals, id: StructId, mistakes: &mut Mistakes) ->
         }
     }
     if !has_mistakes {
-        derive::run(&mut body.ir);
+        let bodies = &globals.bodies;
+        derive::run(&mut body.ir, &|id| &bodies[id.0].ir, globals.rounded);
     }
     body
 }
@@ -143,6 +144,8 @@ impl<'a> Lowerer<'a> {
             member: self.member,
             value,
             usage,
+            goal: None,
+            rounded_to: None,
         });
         ExtentId(self.body.ir.extents.len() - 1)
     }

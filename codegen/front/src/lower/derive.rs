@@ -3,17 +3,57 @@
 use std::collections::HashSet;
 
 use super::circular::Derivations;
-use super::linear::{Inputs, Solver, always_has, has_offset};
+use super::linear::{Inputs, Solver};
+use super::reach::is_always_reached;
+use super::rounding::{self, Precisions, Rounded, Verdict};
 use super::steering::Steering;
-use super::{build, circular};
+use super::{build, circular, goals};
 use crate::ast::MAX_DEPTH;
 use crate::ir::{
-    Expr, ExprKind, ExtentId, ExtentUsage, MemberKind, Placement, Role, Struct, Type, ValueType,
-    VarId, VarKind,
+    Expr, ExprKind, ExtentId, ExtentUsage, MemberKind, Placement, Role, Struct, StructId, Type,
+    ValueType, VarId, VarKind,
 };
 
-pub(super) fn run(item: &mut Struct) {
-    for (var, sources) in settle(item) {
+/// `callee` gives the structs that this one holds.
+pub(super) fn run<'a>(
+    item: &mut Struct,
+    callee: &dyn Fn(StructId) -> &'a Struct,
+    rounded: Rounded,
+) {
+    let arguments = rounding::rounded_arguments(item, callee);
+    for (&extent, &step) in &arguments {
+        item[extent].rounded_to = step;
+    }
+    let solver = Solver::new(item);
+    let precisions = Precisions::new(item, &solver, arguments);
+    let mut derivations = settle(item, &solver, &precisions);
+    let (mut roundings, mut keeps_rounded) = (Vec::new(), false);
+    // Only now, so that keeping one field changes nothing for the others.
+    derivations.retain(|&var, sources| {
+        if item
+            .field_of(var)
+            .is_some_and(|field| field.is_declared_stored)
+        {
+            return false;
+        }
+        match precisions.judge(var, sources, rounded) {
+            Verdict::Exact => sources.retain(|source| precisions.is_exact(source.0, var)),
+            Verdict::Scaled(rounding) => roundings.push(rounding),
+            Verdict::Stays => {
+                keeps_rounded = true;
+                return false;
+            }
+        }
+        goals::leave_to_padding(item, sources, |id| precisions.is_exact(id, var));
+        true
+    });
+    (item.roundings, item.keeps_rounded) = (roundings, keeps_rounded);
+    record(item, derivations);
+    goals::set(item);
+}
+
+fn record(item: &mut Struct, derivations: Derivations) {
+    for (var, sources) in derivations {
         let extents = sources.iter().map(|source| source.0).collect();
         for (extent, inverse) in sources {
             item[extent].usage = ExtentUsage::Derives { var, inverse };
@@ -32,8 +72,11 @@ pub(super) fn run(item: &mut Struct) {
 
 /// Derives all that can be, except what would have to be known in order to be measured, and what the
 /// data does not always give back.
-fn settle(item: &Struct) -> Derivations {
-    let solver = Solver::new(item);
+fn settle<'a>(
+    item: &'a Struct,
+    solver: &'a Solver<'a>,
+    precisions: &'a Precisions<'a>,
+) -> Derivations {
     let observed = (0..item.extents.len())
         .map(ExtentId)
         .filter(|&id| matches!(item[id].usage, ExtentUsage::Observed));
@@ -43,12 +86,13 @@ fn settle(item: &Struct) -> Derivations {
     extents.retain(|(_, inputs)| !inputs.is_too_many);
     extents.sort_by_key(|&(id, _)| (item[id].member, id));
 
-    let steering = Steering::new(item, &solver);
+    let steering = Steering::new(item, solver);
     let mut stored = HashSet::new();
     for _ in 0..MAX_DEPTH {
         let deriver = Deriver {
             item,
-            solver: &solver,
+            solver,
+            precisions,
             extents: &extents,
             stored: &stored,
         };
@@ -56,7 +100,7 @@ fn settle(item: &Struct) -> Derivations {
         let mut needed = circular::find(item, &derivations);
         for (&var, sources) in &derivations {
             let sources = extents_of(sources);
-            if !deriver.is_always_reached(&sources) && steering.needs_value(var, &sources) {
+            if !is_always_reached(item, &sources) && steering.needs_value(var, &sources) {
                 needed.push(var);
             }
         }
@@ -71,6 +115,7 @@ fn settle(item: &Struct) -> Derivations {
 struct Deriver<'a> {
     item: &'a Struct,
     solver: &'a Solver<'a>,
+    precisions: &'a Precisions<'a>,
     extents: &'a [(ExtentId, Inputs)],
     /// The variables that must not be derived.
     stored: &'a HashSet<VarId>,
@@ -81,9 +126,19 @@ impl Deriver<'_> {
         let mut derived = Derivations::new();
         // A field that one round derives is known in the next: `name_len`, then `length - name_len`.
         for _ in 0..MAX_DEPTH {
-            let found = self.round(|var| self.is_free_field(var) && !derived.contains_key(&var));
+            let mut found =
+                self.round(|var| self.is_free_field(var) && !derived.contains_key(&var));
             if found.is_empty() {
                 break;
+            }
+            // A field that is only rounded so far waits, since the next round may give it exactly.
+            let is_exact = |var: VarId, sources: &[(ExtentId, Expr)]| {
+                sources
+                    .iter()
+                    .any(|source| self.precisions.is_exact(source.0, var))
+            };
+            if found.iter().any(|(&var, sources)| is_exact(var, sources)) {
+                found.retain(|&var, sources| is_exact(var, sources));
             }
             derived.extend(found);
         }
@@ -93,7 +148,7 @@ impl Deriver<'_> {
         });
         for (var, mut sources) in params {
             sources.retain(|source| !taken.contains(&source.0));
-            if self.is_param(var) && self.is_always_reached(&extents_of(&sources)) {
+            if self.is_param(var) && is_always_reached(self.item, &extents_of(&sources)) {
                 derived.insert(var, sources);
             }
         }
@@ -154,18 +209,6 @@ impl Deriver<'_> {
 
     fn is_param(&self, var: VarId) -> bool {
         matches!(self.item[var].kind, VarKind::Param { .. }) && self.item[var].ty == ValueType::Int
-    }
-
-    fn is_always_reached(&self, sources: &HashSet<ExtentId>) -> bool {
-        let members: HashSet<_> = sources.iter().map(|&id| self.item[id].member).collect();
-        members
-            .into_iter()
-            .map(|id| &self.item[id])
-            .any(|member| match member.as_field() {
-                _ if member.condition.is_some() => false,
-                Some(field) => has_offset(field, sources) || always_has(&field.ty, sources),
-                None => true,
-            })
     }
 }
 

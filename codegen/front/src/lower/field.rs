@@ -40,6 +40,7 @@ pub(super) fn allow_clauses(clauses: &ast::Clauses, what: &str, allowed: &[&str]
         ("from end", clauses.from_end),
         ("=", span(&clauses.value)),
         ("selects endian", clauses.selects_endian),
+        ("stored", clauses.stored),
         ("if", span(&clauses.condition)),
         ("else", span(&clauses.default)),
         ("where", clauses.check.as_ref().map(|check| check.test.span)),
@@ -75,7 +76,14 @@ impl<'a> Lowerer<'a> {
             allow_clauses(
                 clauses,
                 "a trailer",
-                &["endian", "from end", "=", "selects endian", "where"],
+                &[
+                    "endian",
+                    "from end",
+                    "=",
+                    "selects endian",
+                    "stored",
+                    "where",
+                ],
             )?;
         }
         if clauses.selects_endian.is_some() {
@@ -89,6 +97,13 @@ impl<'a> Lowerer<'a> {
                 "where",
             ];
             allow_clauses(clauses, "a field that selects the byte order", &allowed)?;
+        }
+        if let Some((span, value)) = clauses.stored.zip(clauses.value.as_ref()) {
+            let message = "a field with `=` cannot be `stored`";
+            return Err(mistake(codes::MISPLACED_CLAUSE, message, span, "")
+                .label(value.span, "the writer computes this")
+                .hint("to keep the field and check it, use `where` or `assert` in place of `=`")
+                .into());
         }
         let placement = clauses
             .at
@@ -126,6 +141,7 @@ impl<'a> Lowerer<'a> {
                 .transpose()?,
             placement,
             selects_order: clauses.selects_endian.is_some(),
+            is_declared_stored: clauses.stored.is_some(),
             is_recursive: false,
         })
     }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::facts::ParamType;
 use super::partial::Body;
+use super::rounding::Rounded;
 use super::shape::Shape;
 use crate::ast;
 use crate::ir::{BitsId, EnumId, Spec, StructId};
@@ -39,4 +40,5 @@ pub(super) struct Globals<'a> {
     pub(super) signatures: Vec<Vec<Option<ParamType>>>,
     pub(super) shapes: Vec<Shape<'a>>,
     pub(super) bodies: Vec<Body>,
+    pub(super) rounded: Rounded,
 }

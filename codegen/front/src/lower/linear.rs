@@ -1,13 +1,10 @@
 //! Solving an extent for one of its variables.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::build::measure;
 use crate::ast::MAX_DEPTH;
-use crate::ir::{
-    BinaryOp, Expr, ExprKind, ExtentId, Field, MemberId, MemberKind, Placement, Repeat, Struct,
-    Type, VarId,
-};
+use crate::ir::{BinaryOp, Expr, ExprKind, MemberId, MemberKind, Struct, VarId};
 
 /// An extent that depends on more variables than this derives nothing.
 const MAX_VARS: usize = 32;
@@ -92,19 +89,41 @@ impl<'a> Solver<'a> {
         inputs.terms.contains(&var) || inputs.tested.contains(&var)
     }
 
-    /// The value of `unknown` for which `expr` is `result`, if `expr` is linear in it.
-    pub(super) fn solve(
+    /// The value of `expr`, if it follows in so many `steps` from what `given` says of its parts.
+    pub(super) fn evaluate(
         &self,
-        mut expr: &'a Expr,
-        unknown: VarId,
-        mut result: Expr,
-    ) -> Option<Expr> {
+        expr: &Expr,
+        given: &dyn Fn(&Expr) -> Option<i128>,
+        steps: &mut usize,
+    ) -> Option<i128> {
+        *steps = steps.checked_sub(1)?;
+        let mut value = |expr| self.evaluate(expr, given, steps);
+        match &expr.kind {
+            ExprKind::Const(constant) => Some(*constant),
+            ExprKind::Var(var) => given(expr).or_else(|| value(self.definition(*var)?)),
+            ExprKind::Cast(inner) => given(expr).or_else(|| value(inner)),
+            ExprKind::Not(test) => Some((value(test)? == 0).into()),
+            ExprKind::In(inner, set) => Some(set.contains(value(inner)?).into()),
+            ExprKind::If(test, then, otherwise) => match value(test)? {
+                0 => value(otherwise),
+                _ => value(then),
+            },
+            ExprKind::Binary(op, left, right) => match (op, value(left), value(right)) {
+                (BinaryOp::And, Some(0), _) | (BinaryOp::And, _, Some(0)) => Some(0),
+                (BinaryOp::Or, Some(1), _) | (BinaryOp::Or, _, Some(1)) => Some(1),
+                (_, left, right) => op.apply(left?, right?),
+            },
+            _ => given(expr),
+        }
+    }
+
+    /// The operators between `expr` and `unknown`, outermost first, if `expr` is linear in it.
+    pub(super) fn path(&self, mut expr: &'a Expr, unknown: VarId) -> Option<Vec<Step<'a>>> {
         use BinaryOp::{Add, Div, Mul, Shl, Shr, Sub};
+        let mut steps = Vec::new();
         for _ in 0..4 * MAX_DEPTH {
             let (op, left, right) = match &expr.kind {
-                ExprKind::Var(var) if *var == unknown => {
-                    return (measure(&result).1 <= MAX_DEPTH).then_some(result);
-                }
+                ExprKind::Var(var) if *var == unknown => return Some(steps),
                 ExprKind::Var(var) => {
                     expr = self.definition(*var)?;
                     continue;
@@ -121,7 +140,7 @@ impl<'a> Solver<'a> {
             if self.depends_on(other, unknown) {
                 return None;
             }
-            let (span, is_constant) = (result.span, other.as_const().is_some());
+            let is_constant = other.as_const().is_some();
             let inverse = match (op, is_left) {
                 (Add, _) | (Sub, false) => Sub,
                 (Sub, true) => Add,
@@ -131,45 +150,65 @@ impl<'a> Solver<'a> {
                 (Shr, true) if is_constant => Shl,
                 _ => return None,
             };
-            result = match (op, is_left) {
-                (Sub, false) => Expr::binary(inverse, other.clone(), result, span),
-                _ => Expr::binary(inverse, result, other.clone(), span),
-            };
+            steps.push(Step {
+                op,
+                inverse,
+                inner,
+                other,
+                is_left,
+            });
             expr = inner;
         }
         None
     }
-}
 
-/// Whether the field's offset is one of these extents.
-pub(super) fn has_offset(field: &Field, extents: &HashSet<ExtentId>) -> bool {
-    match field.placement {
-        Placement::At { offset, .. } | Placement::Pooled { offset, .. } => {
-            extents.contains(&offset)
-        }
-        _ => false,
+    /// The value of `unknown` for which `expr` is `result`, if `expr` is linear in it.
+    pub(super) fn solve(&self, expr: &'a Expr, unknown: VarId, result: Expr) -> Option<Expr> {
+        let steps = self.path(expr, unknown)?;
+        let value = steps.iter().fold(result, |result, step| step.undo(result));
+        (measure(&value).1 <= MAX_DEPTH).then_some(value)
     }
 }
 
-/// Whether every value of `ty` has one of these extents.
-pub(super) fn always_has(ty: &Type, extents: &HashSet<ExtentId>) -> bool {
-    match ty {
-        Type::Bytes { count, .. } => count.is_some_and(|id| extents.contains(&id)),
-        Type::Array(array) => {
-            matches!(array.repeat, Repeat::Count(id) if extents.contains(&id))
+/// An operator on the way from an extent to its unknown.
+pub(super) struct Step<'a> {
+    pub(super) op: BinaryOp,
+    inverse: BinaryOp,
+    /// The operand that has the unknown.
+    pub(super) inner: &'a Expr,
+    pub(super) other: &'a Expr,
+    /// `inner` is on the left.
+    pub(super) is_left: bool,
+}
+
+impl Step<'_> {
+    /// The result for this value of `inner`.
+    pub(super) fn apply(&self, inner: Expr) -> Expr {
+        let (span, other) = (inner.span, self.other.clone());
+        match self.is_left {
+            true => Expr::binary(self.op, inner, other, span),
+            false => Expr::binary(self.op, other, inner, span),
         }
-        Type::Struct { args, .. } => args.iter().any(|id| extents.contains(id)),
-        Type::Region(region) => {
-            region
-                .source
-                .extent()
-                .is_some_and(|id| extents.contains(&id))
-                || always_has(&region.inner, extents)
+    }
+
+    fn undo(&self, result: Expr) -> Expr {
+        let (span, other) = (result.span, self.other.clone());
+        match (self.op, self.is_left) {
+            (BinaryOp::Sub, false) => Expr::binary(self.inverse, other, result, span),
+            _ => Expr::binary(self.inverse, result, other, span),
         }
-        Type::Match(choice) => choice
-            .arms
-            .iter()
-            .all(|arm| arm.ty.as_ref().is_some_and(|ty| always_has(ty, extents))),
-        Type::Number(_) | Type::Text(_) => false,
+    }
+
+    pub(super) fn divides(&self) -> bool {
+        matches!(self.op, BinaryOp::Div | BinaryOp::Shr)
+    }
+
+    /// What it multiplies or divides by, without the sign, if that is a constant.
+    pub(super) fn factor(&self) -> Option<i128> {
+        let other = self.other.as_const()?;
+        match self.op {
+            BinaryOp::Shl | BinaryOp::Shr => BinaryOp::Shl.apply(1, other),
+            _ => other.checked_abs(),
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! nothing but names, and then a [`Body`].
 
 mod access;
+mod admitted;
 mod arguments;
 mod body;
 mod build;
@@ -17,8 +18,10 @@ mod failure;
 mod field;
 mod flatten;
 mod globals;
+mod goals;
 mod items;
 mod linear;
+mod loss;
 mod names;
 mod order;
 mod params;
@@ -26,13 +29,17 @@ mod partial;
 mod pattern;
 mod pool;
 mod position;
+mod reach;
+mod rounding;
 mod scalar;
 mod shape;
 mod splice;
 mod steering;
 mod types;
 
+pub use loss::{Loss, LossCause, losses};
 pub use names::upper_camel_case;
+pub(crate) use rounding::Rounded;
 pub use scalar::built_in_types;
 
 use crate::ast::TypeKind;
@@ -49,8 +56,15 @@ use shape::{Binding, Shape};
 const MAX_ROUNDS: usize = 16;
 
 /// A struct that has a mistake, or holds one that has, comes back empty, so the others can still be analysed.
-pub(crate) fn run(files: &[ast::File], growable: Vec<Span>) -> (Spec, Vec<Diagnostic>) {
-    let mut globals = Globals::default();
+pub(crate) fn run(
+    files: &[ast::File],
+    growable: Vec<Span>,
+    rounded: Rounded,
+) -> (Spec, Vec<Diagnostic>) {
+    let mut globals = Globals {
+        rounded,
+        ..Globals::default()
+    };
     let mut mistakes = Mistakes::default();
     globals.spec.growable = growable;
     globals.spec.docs = files

@@ -6,10 +6,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::linear::Solver;
-use super::linear::{always_has, has_offset};
+use super::reach::{always_has, has_offset};
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, ExtentId, Field, Int, Interval, MemberId, MemberKind, Number, Struct,
-    Type, VarId, VarKind,
+    Expr, ExprKind, ExtentId, Field, Int, Interval, MemberId, MemberKind, Number, Struct, Type,
+    VarId, VarKind,
 };
 
 /// How many values of a field are tried.
@@ -159,29 +159,7 @@ impl Probe<'_> {
     }
 
     fn result(&self, expr: &Expr) -> Option<i128> {
-        self.evaluate(expr, &mut { MAX_STEPS })
-    }
-
-    fn evaluate(&self, expr: &Expr, steps: &mut usize) -> Option<i128> {
-        *steps = steps.checked_sub(1)?;
-        let mut value = |expr| self.evaluate(expr, steps);
-        match &expr.kind {
-            ExprKind::Const(constant) => Some(*constant),
-            ExprKind::Var(var) if *var == self.var => Some(self.value),
-            ExprKind::Var(var) => value(self.solver.definition(*var)?),
-            ExprKind::Cast(inner) => value(inner),
-            ExprKind::Not(test) => Some((value(test)? == 0).into()),
-            ExprKind::In(inner, set) => Some(set.contains(value(inner)?).into()),
-            ExprKind::If(test, then, otherwise) => match value(test)? {
-                0 => value(otherwise),
-                _ => value(then),
-            },
-            ExprKind::Binary(op, left, right) => match (op, value(left), value(right)) {
-                (BinaryOp::And, Some(0), _) | (BinaryOp::And, _, Some(0)) => Some(0),
-                (BinaryOp::Or, Some(1), _) | (BinaryOp::Or, _, Some(1)) => Some(1),
-                (_, left, right) => op.apply(left?, right?),
-            },
-            _ => None,
-        }
+        let given = |part: &Expr| (part.as_var() == Some(self.var)).then_some(self.value);
+        self.solver.evaluate(expr, &given, &mut { MAX_STEPS })
     }
 }

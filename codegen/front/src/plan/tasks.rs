@@ -210,25 +210,13 @@ impl<'a> Tasks<'a> {
         }
     }
 
-    /// The extents that a field or parameter is derived from.
-    fn sources(&self, var: VarId) -> &'a [ExtentId] {
-        match (
-            &self.item[var].kind,
-            self.item.field_of(var).map(|f| &f.role),
-        ) {
-            (VarKind::Param { derived_from, .. }, _) => derived_from,
-            (_, Some(Role::Measured(extents))) => extents,
-            _ => &[],
-        }
-    }
-
     /// Whether binding a variable from this extent makes the extent's value equal what was observed.
     fn is_self_evident(&self, extent: ExtentId) -> bool {
         let ExtentUsage::Derives { var, .. } = self.item[extent].usage else {
             return false;
         };
         let field = self.member_of(Task::Bind(var));
-        self.sources(var) == [extent]
+        self.item.sources_of(var) == [extent]
             && field.is_none_or(|id| self.item[id].condition.is_none())
             && is_shifted(&self.item[extent].value, var)
     }
@@ -244,7 +232,7 @@ impl<'a> Tasks<'a> {
                 _ => {}
             }
         }
-        for &extent in self.sources(var) {
+        for &extent in self.item.sources_of(var) {
             needs.push(self.observer(extent));
             if let ExtentUsage::Derives { inverse, .. } = &self.item[extent].usage {
                 exprs.push(inverse);
@@ -285,6 +273,9 @@ impl<'a> Tasks<'a> {
         };
         self.add_inputs(&exprs, &mut needs);
         if task == Task::Place(id) {
+            let extents = item.paddable_extents(id);
+            let goals: Vec<&Expr> = extents.filter_map(|id| item[id].goal_expr()).collect();
+            self.add_inputs(&goals, &mut needs);
             // A field knows where it starts while it is written in place.
             needs.retain(|&need| need != task);
         }

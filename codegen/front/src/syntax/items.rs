@@ -170,6 +170,7 @@ fn field(mut node: Node) -> Built<Field> {
             Rule::from_end => clauses.from_end = Some(span),
             Rule::value => clauses.value = Some(expr(clause.next())?),
             Rule::selects => clauses.selects_endian = Some(span),
+            Rule::kw_stored => clauses.stored = Some(span),
             Rule::condition => {
                 clauses.condition = after(&mut clause, Rule::kw_if)?;
                 clauses.default = after(&mut clause, Rule::kw_else)?;

@@ -3,6 +3,7 @@
 mod derivation;
 mod files;
 mod limits;
+mod losses;
 mod lowering;
 mod name_errors;
 mod reference;

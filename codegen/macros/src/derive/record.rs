@@ -381,6 +381,9 @@ impl Draft {
         if let Some(selects) = settings.take("selects_endian") {
             self.page.put(" selects endian", selects.span());
         }
+        if let Some(stored) = settings.take("stored") {
+            self.page.put(" stored", stored.span());
+        }
         if let Some(condition) = &clauses.condition {
             self.clause(" if", condition);
             if let Some(default) = settings.take("else") {

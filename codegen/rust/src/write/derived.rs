@@ -2,7 +2,7 @@
 
 use bytespec_front::ir::{
     self, Coverage, ExtentId, ExtentUsage, Field, Int, Mark, MemberId, MemberKind, Placement,
-    Repeat, Role, Type, VarId, VarKind, WriteStep,
+    Repeat, Role, Scalar, Type, VarId, VarKind, WriteStep,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -107,7 +107,7 @@ impl Scope<'_> {
 
     fn agrees(&self, id: ExtentId, found: Operand) -> TokenStream {
         let ((stated, found), what) = (
-            self.expr(&self.item[id].value).unify(found),
+            self.expr(&self.item[id].expected()).unify(found),
             self.site(id).what,
         );
         let (stated, found) = (stated.tokens, found.tokens);
@@ -192,8 +192,8 @@ impl Scope<'_> {
 
     fn derived_value(&self, member: MemberId, field: &Field) -> TokenStream {
         let int = value_scalar(&field.ty)
-            .and_then(|scalar| self.cx.scalar_repr(scalar))
-            .filter(|_| self.var_repr(field.var).is_some());
+            .filter(|scalar| matches!(scalar, Scalar::Int(_)))
+            .and_then(|scalar| self.cx.scalar_repr(scalar));
         let convert = |value: Operand| int.map_or(value.tokens.clone(), |int| value.fitted(int));
         let condition = self.item[member]
             .condition

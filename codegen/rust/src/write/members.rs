@@ -1,8 +1,8 @@
 //! Writing runs and single members.
 
 use bytespec_front::ir::{
-    self, Base, ExtentId, ExtentUsage, Field, Mark, MemberId, MemberKind, Placement, Pool, Role,
-    Run, Scalar, Slot, Type,
+    self, Base, ExtentId, ExtentUsage, Field, Goal, Mark, MemberId, MemberKind, Placement, Pool,
+    Role, Run, Scalar, Slot, Type,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -146,14 +146,30 @@ impl Scope<'_> {
         }
     }
 
-    /// Notes the offset of an `at`. A constant one is reached by padding.
+    /// Pads up to the goal of an offset or a pool's size, which counts from `base`.
+    fn reach(&self, extent: ExtentId, base: &impl quote::ToTokens) -> Option<TokenStream> {
+        let goal = self.size(self.item[extent].goal_expr()?);
+        let found = self.observation(extent);
+        let look = matches!(self.item[extent].goal, Some(Goal::Next(_)))
+            .then(|| quote!(let #found = w.offset_from(#base);));
+        Some(self.attempt(
+            self.item[extent].member,
+            quote!({ #look w.fill_to(#base, #goal) }),
+        ))
+    }
+
+    /// Pads up to an offset that an `at` can say, and notes it.
     fn place(&self, member: MemberId, offset: ExtentId, base: Base) -> TokenStream {
         let base = self.base(base);
         if matches!(self.item[offset].usage, ExtentUsage::Given) {
             let offset = self.size(&self.item[offset].value);
             return self.attempt(member, quote!(w.pad_to(#base, #offset)));
         }
-        self.observe(offset, quote!(w.offset_from(#base)))
+        let (reach, observe) = (
+            self.reach(offset, &base),
+            self.observe(offset, quote!(w.offset_from(#base))),
+        );
+        quote!(#reach #observe)
     }
 
     /// The statements that encode a field's value, or zeros in its place.
@@ -204,7 +220,16 @@ impl Scope<'_> {
             let keep = self
                 .is_summed_alone(member)
                 .then(|| quote!(#entry = #piece;));
-            write = quote!(let (#found, #piece) = w.pooled(#pool, |w| { #write Ok(()) })?; #observe #keep);
+            let (extent, free) = (&self.item[offset], self.observation(offset));
+            let (method, goal) =
+                match (&extent.goal, extent.goal_expr().map(|goal| self.size(goal))) {
+                    (None, _) => (quote!(pooled), None),
+                    (Some(Goal::Exact), goal) => (quote!(pooled_at), Some(quote!(#goal,))),
+                    (Some(Goal::Next(_)), goal) => {
+                        (quote!(pooled_from), Some(quote!(|#free: u64| Ok(#goal),)))
+                    }
+                };
+            write = quote!(let (#found, #piece) = w.#method(#pool, #goal |w| { #write Ok(()) })?; #observe #keep);
         }
         block.push(self.when_written(
             member,
@@ -221,10 +246,17 @@ impl Scope<'_> {
         block.offer(&self.mark(Mark::Before(member)), quote!(w.position()));
         let (local, size) = (self.local(pool.var), self.temp("size"));
         let observe = pool.size.map(|extent| self.observe(extent, quote!(#size)));
-        block.push(self.attempt(
-            member,
-            quote!({ let #size = w.pool(#local)?; #observe Ok(()) }),
-        ));
+        let start = self.mark(Mark::Before(member));
+        let (put, measure) = (quote!(w.pool(#local)), quote!(w.offset_from(#start)));
+        let size_value = match pool.size.and_then(|extent| self.reach(extent, &start)) {
+            Some(reach) => {
+                block.push(self.attempt(member, put));
+                block.push(reach);
+                measure
+            }
+            None => quote!(#put?),
+        };
+        block.push(self.attempt(member, quote!({ let #size = #size_value; #observe Ok(()) })));
         block.offer(&self.mark(Mark::After(member)), quote!(w.position()));
     }
 }

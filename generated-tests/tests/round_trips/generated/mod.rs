@@ -30,6 +30,8 @@ mod archive;
 
 mod arrays;
 
+mod derived;
+
 mod hostile;
 
 mod log;

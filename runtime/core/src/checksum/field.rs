@@ -105,6 +105,20 @@ impl Checksum {
         }
     }
 
+    /// Passes if a file may have `stored` where the writer would put `computed`.
+    pub(crate) fn compare(self, computed: u64, stored: u64) -> Result<()> {
+        // Ones' complement has two zeros, and the check of RFC 1071 passes with either in place of 0.
+        let is_other_zero = self.algorithm == Algorithm::Internet
+            && (computed, stored) == (self.field_value(0), self.field_value(0xffff));
+        if computed == stored || is_other_zero {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format_args!("the checksum {}", Hex(computed)),
+            Hex(stored),
+        ))
+    }
+
     pub(crate) fn finish(self, digest: Digest) -> u64 {
         let sum: u64 = match digest {
             Digest::Crc32(sum) => sum.finish().into(),
@@ -118,6 +132,10 @@ impl Checksum {
             }
             Digest::Words(sum) => low_bytes(sum.total, sum.size),
         };
+        self.field_value(sum)
+    }
+
+    fn field_value(self, sum: u64) -> u64 {
         let signed = if self.is_negated {
             sum.wrapping_neg()
         } else {
@@ -129,16 +147,6 @@ impl Checksum {
 
 fn low_bytes(value: u64, bytes: usize) -> u64 {
     value & (u64::MAX >> (64 - 8 * bytes.clamp(1, 8)))
-}
-
-pub(crate) fn compare(computed: u64, stored: u64) -> Result<()> {
-    if computed == stored {
-        return Ok(());
-    }
-    Err(Error::invalid(
-        format_args!("the checksum {}", Hex(computed)),
-        Hex(stored),
-    ))
 }
 
 /// A sum in progress.

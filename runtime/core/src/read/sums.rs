@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::Reader;
-use crate::checksum::field::{Checksum, compare};
+use crate::checksum::field::Checksum;
 use crate::error::Result;
 
 /// For generated code and the executor.
@@ -23,7 +23,7 @@ impl Reader<'_> {
         let bytes = self.input.get(range.clone()).unwrap_or_default();
         self.scan(bytes.len())?;
         let holes = [holes, core::slice::from_ref(&self.file_sum)];
-        compare(sum.of_masked(bytes, range.start, &holes), stored)
+        sum.compare(sum.of_masked(bytes, range.start, &holes), stored)
     }
 
     /// Checks the sum over the whole input, whose field is at `position`.
@@ -36,6 +36,6 @@ impl Reader<'_> {
     /// Checks the sum over inflated bytes.
     pub fn check_plain_sum(&mut self, sum: Checksum, plain: &[u8], stored: u64) -> Result<()> {
         self.scan(plain.len())?;
-        compare(sum.of(plain), stored)
+        sum.compare(sum.of(plain), stored)
     }
 }

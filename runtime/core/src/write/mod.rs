@@ -230,8 +230,13 @@ impl<B: Buffer> Writer<B> {
 
     /// Appends zeros up to `offset` bytes from `base`, for an `at` with a constant offset.
     pub fn pad_to(&mut self, base: usize, offset: u64) -> Result<()> {
-        self.zeros(offset.saturating_sub(self.offset_from(base)))?;
+        self.fill_to(base, offset)?;
         crate::math::agrees("offset", offset, self.offset_from(base))
+    }
+
+    /// Appends zeros up to `offset` bytes from `base`, unless that place is passed.
+    pub fn fill_to(&mut self, base: usize, offset: u64) -> Result<()> {
+        self.zeros(offset.saturating_sub(self.offset_from(base)))
     }
 
     /// Checks that a reader who looks for the last `magic` would find the trailer at `start`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::{Error, key, leaves, load, patch};
+use super::{Error, key, leaves, load, patch, rounded};
 use crate::{Format, Options, Value};
 
 /// A JSON object, with the `$` keys that say how to write it.
@@ -75,7 +75,7 @@ impl<'j> Document<'j> {
     ///
     /// Names the first key that is unknown, repeated or missing, or whose value does not fit its type.
     pub fn value(&self, format: &Format) -> Result<Value, Error> {
-        load::root(format, self.text).map(|(value, _)| value)
+        rounded::load(format, self.text).map(|(value, _)| value)
     }
 
     /// The file: the bytes of the [`value`](Self::value), with each changed leaf of a pinned field
@@ -86,7 +86,7 @@ impl<'j> Document<'j> {
     /// As [`value`](Self::value) and [`Format::write`]. Also refuses a change to a pinned field that
     /// adds, removes or resizes a part, or that conflicts with another change.
     pub fn encode(&self, format: &Format) -> Result<Vec<u8>, Error> {
-        let (value, pins) = load::root(format, self.text)?;
+        let (value, pins) = rounded::load(format, self.text)?;
         let mut bytes = format.write(&value)?;
         patch::apply(format, &mut bytes, pins)?;
         Ok(bytes)

@@ -22,9 +22,19 @@ use crate::value::UNNAMED_BITS;
 use crate::{Format, Key, Record, Value};
 
 /// The value of a format's own struct, and its pinned fields by path.
-pub(super) fn root(format: &Format, text: &str) -> Result<(Value, BTreeMap<String, Pin>), Error> {
+pub(super) type Loaded = (Value, BTreeMap<String, Pin>);
+
+/// What becomes of a field that has no key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Missing {
+    Refused,
+    Absent,
+}
+
+pub(super) fn root(format: &Format, text: &str, missing: Missing) -> Result<Loaded, Error> {
     let mut loader = Loader {
         format,
+        missing,
         path: String::new(),
         depth: 0,
         open_pins: Vec::new(),
@@ -55,6 +65,7 @@ pub(super) fn failure(path: &str, error: &serde_json::Error) -> Error {
 
 struct Loader<'a> {
     format: &'a Format,
+    missing: Missing,
     /// Where it is. A failure leaves it there.
     path: String,
     /// The recursive fields that are open.
@@ -275,7 +286,8 @@ impl<'a> Loader<'a> {
             Ok(())
         })?;
         for (&(id, field), is_there) in fields.iter().zip(seen) {
-            if !is_there && is_owned(field) && item.ir[id].condition.is_none() {
+            let is_needed = is_owned(field) && item.ir[id].condition.is_none();
+            if !is_there && is_needed && self.missing == Missing::Refused {
                 return Err(self.missing(item.label(id)));
             }
         }

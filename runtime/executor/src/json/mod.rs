@@ -23,6 +23,7 @@ mod load;
 mod patch;
 mod pinned;
 mod printer;
+mod rounded;
 
 use std::fmt;
 

@@ -190,7 +190,13 @@ fn compare<'p>(
             continue;
         }
         let refuse = |message: String| Error::new(format!("{path}{part}"), message);
-        if pin.dumped.is_some_and(|dumped| dumped != found.fingerprint) {
+        let Some(dumped) = pin.dumped else {
+            let message = format!(
+                "`{path}` disagrees with the field that owns its bytes, and no `$pinned` tells which was changed; remove it, or keep the `$pinned` of the dump"
+            );
+            return Err(refuse(message));
+        };
+        if dumped != found.fingerprint {
             let message = format!(
                 "`{path}` was changed here and through the field that owns its bytes; change one of them"
             );

@@ -7,7 +7,7 @@ use bytespec_front::ir::{self, MemberId, MemberKind, Placement, Role, Type};
 use super::structs::Open;
 use super::{Focus, Reading, Site};
 use crate::eval::{Place, Scope};
-use crate::plan::{Keep, is_number, is_owned};
+use crate::plan::{Keep, holds_number, is_number, is_owned};
 use crate::{Key, Node, Value, lowering};
 
 impl<'a, 'p> Open<'a, 'p> {
@@ -52,8 +52,11 @@ impl<'a, 'p> Open<'a, 'p> {
 
     #[inline]
     fn keep_value(&mut self, field: &ir::Field, value: Value) {
-        if is_number(&self.item.ir[field.var].ty) {
-            self.frame.numbers[field.var.0] = value.number();
+        if holds_number(self.item.ir, field) {
+            self.frame.numbers[field.var.0] = match value {
+                Value::BigInt(number) => Some(number.cast_signed()),
+                _ => value.number(),
+            };
         }
         let slot = self.item.plan.vars[field.var.0].slot;
         if let Some(home) = slot.and_then(|slot| self.values.get_mut(slot)) {

@@ -84,7 +84,7 @@ impl Open<'_, '_> {
         };
         let stated = self
             .scope()
-            .number(&self.item.ir[extent].value, &mut Free)?;
+            .number(&self.item.ir[extent].expected(), &mut Free)?;
         rt::agrees(self.noun(extent), stated, observed)
     }
 

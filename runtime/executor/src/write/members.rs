@@ -72,9 +72,10 @@ impl Open<'_, '_> {
                 self.frame.chosen = ByteOrder::big_if(scope.test(test, &mut Free)?)
             }
             MemberKind::Pool(pool) => {
-                let size = w.pool(self.pool(pool.var))?;
+                w.pool(self.pool(pool.var))?;
                 if let Some(extent) = pool.size {
-                    scope.observe(extent, "size", size.into())?;
+                    w.fill_to(start, self.goal(extent, w.offset_from(start))?)?;
+                    scope.observe(extent, "size", w.offset_from(start).into())?;
                 }
             }
             // These have steps of their own, or none.
@@ -87,14 +88,18 @@ impl Open<'_, '_> {
         Ok(())
     }
 
-    /// Notes the offset of an `at`. A constant one is reached by padding.
+    /// What an offset or a pool's size is padded to, if it would otherwise be `found`.
+    fn goal(&self, extent: ir::ExtentId, found: u64) -> Result<u64> {
+        self.frame.observed[extent.0].set(Some(found.into()));
+        let goal = self.item.ir[extent].goal_expr();
+        goal.map_or(Ok(found), |goal| self.scope().size(goal, &mut Free))
+    }
+
+    /// Pads up to an offset that an `at` can say, and notes it.
     fn reach(&self, w: &mut Writer, offset: ir::ExtentId, base: usize) -> Result<()> {
-        match self.item.ir[offset].usage {
-            ir::ExtentUsage::Given => w.pad_to(base, self.scope().extent(offset, &mut Free)?),
-            _ => self
-                .scope()
-                .observe(offset, "offset", w.offset_from(base).into()),
-        }
+        w.fill_to(base, self.goal(offset, w.offset_from(base))?)?;
+        self.scope()
+            .observe(offset, "offset", w.offset_from(base).into())
     }
 
     fn field(&mut self, w: &mut Writer, id: MemberId, field: &ir::Field) -> Result<()> {
@@ -102,7 +107,13 @@ impl Open<'_, '_> {
             Placement::Pinned { .. } => Ok(()),
             Placement::Next | Placement::At { .. } => self.in_place(w, id, field),
             Placement::Pooled { offset, pool } => {
-                let (found, piece) = w.pooled(self.pool(pool), |w| self.in_place(w, id, field))?;
+                let (pool, write) = (self.pool(pool), |w: &mut Writer| {
+                    self.in_place(w, id, field)
+                });
+                let (found, piece) = match self.item.ir[offset].goal {
+                    Some(ir::Goal::Exact) => w.pooled_at(pool, self.goal(offset, 0)?, write),
+                    _ => w.pooled_from(pool, |found| self.goal(offset, found), write),
+                }?;
                 self.pieces.retain(|(owner, _)| *owner != id);
                 self.pieces.push((id, piece));
                 self.scope().observe(offset, "offset", found.into())

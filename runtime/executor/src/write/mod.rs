@@ -13,7 +13,7 @@ use bytespec_front::ir::{self, Base, MemberId, MemberKind, Role, WriteStep};
 pub(crate) use types::{integer, scalar};
 
 use crate::eval::{Frame, Item, Scope};
-use crate::plan::{is_number, is_owned};
+use crate::plan::{holds_number, is_owned};
 use crate::{Format, Record, Value};
 
 /// Writes the value of a format's own struct.
@@ -107,7 +107,7 @@ impl<'a> Open<'a, '_> {
             self.frame.numbers[field.var.0] = match (&field.role, self.item.owned(self.values, id))
             {
                 (Role::Constant(constant), _) if field.default.is_none() => Some(*constant),
-                _ if !is_owned(field) || !is_number(&item[field.var].ty) => None,
+                _ if !is_owned(field) || !holds_number(item, field) => None,
                 (_, Value::Absent) => field.default,
                 (_, value) => {
                     let number = types::number(self.item.program, field.ty.content(), value);

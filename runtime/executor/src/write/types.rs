@@ -24,7 +24,7 @@ impl Scope<'_, '_> {
         if matches!(self.item.ir[extent].usage, ExtentUsage::Given) {
             return rt::agrees(
                 noun,
-                self.number(&self.item.ir[extent].value, &mut Free)?,
+                self.number(&self.item.ir[extent].expected(), &mut Free)?,
                 found,
             );
         }

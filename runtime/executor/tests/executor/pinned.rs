@@ -42,14 +42,24 @@ fn a_stale_pinned_copy_does_not_undo_a_change_to_its_owner() {
 }
 
 #[test]
-fn pinned_fields_can_be_left_out_or_written_by_hand() {
+fn pinned_fields_can_be_left_out_but_need_a_fingerprint_to_differ() {
     let format = format(SPEC);
     let owned = r#""offset": 2, "rest": "0702aabb61620009", "tail": 5"#;
     assert_eq!(encode(&format, &format!("{{{owned}}}")).unwrap(), BYTES);
-    assert_eq!(
-        encode(&format, &format!(r#"{{{owned}, "raw": "ccdd"}}"#)),
-        after(&[NEW_ID])
+    let with = |raw| encode(&format, &format!(r#"{{{owned}, "raw": "{raw}"}}"#));
+    assert_eq!(with("aabb").unwrap(), BYTES);
+    let error = with("ccdd").unwrap_err();
+    assert!(
+        error.path() == "raw" && error.message().contains("`$pinned`"),
+        "{error}"
     );
+}
+
+#[test]
+fn a_stale_copy_without_a_fingerprint_does_not_undo_a_change() {
+    let format = format("endian little; struct S { o: u8, d: [u8; 4], v: u16 at o pinned }");
+    let json = r#"{"o": 1, "d": "11223344", "v": 48042}"#;
+    assert_eq!(encode(&format, json).unwrap_err().path(), "v");
 }
 
 #[test]

@@ -532,3 +532,22 @@ fn recursion_counts_against_the_depth() {
         );
     }
 }
+
+#[layout(tests)]
+#[derive(Debug, PartialEq)]
+struct Quads {
+    #[bytespec(stored)]
+    size: u8,
+    #[bytespec(count = size / 4)]
+    data: Vec<u8>,
+}
+
+#[test]
+fn a_stored_count_stays_in_the_type() {
+    let quads = |size| Quads {
+        size,
+        data: vec![0xaa],
+    };
+    both_ways(quads(7), b"\x07\xaa");
+    assert_eq!(quads(8).to_bytes().unwrap_err().path(), "data");
+}

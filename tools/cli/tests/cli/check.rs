@@ -52,3 +52,20 @@ fn each_listed_spec_prints_as_source_that_passes() {
     }
     sandbox.run("specs profrw").fails(2, "profraw");
 }
+
+#[test]
+fn a_warning_names_stored_and_fails_nothing() {
+    let sandbox = Sandbox::new()
+        .with("lossy.bspec", "struct S { n: u8, data: [u8; n / 4] }")
+        .with(
+            "kept.bspec",
+            "struct S { n: u8 stored, data: [u8; n / 4] }\n",
+        );
+    let run = sandbox.run("check lossy.bspec");
+    assert_has(&run.stderr, "warning[W0601]");
+    assert_has(&run.stderr, "lossy.bspec:1:12");
+    run.fails(0, "add `stored`");
+    sandbox.run("gen lossy.bspec").ok();
+    sandbox.run("check kept.bspec").ok();
+    sandbox.run("fmt --check kept.bspec").ok();
+}

@@ -199,6 +199,18 @@ fn diagnostics_come_and_go_while_typing() {
 }
 
 #[test]
+fn a_warning_is_shown_as_one() {
+    let mut editor = opened();
+    let diagnostics = editor.write("didChange", "struct S { n: u8, data: [u8; n / 4] }");
+    assert_eq!(diagnostics[0]["range"], range(0, 11, 12));
+    assert_eq!(
+        (&diagnostics[0]["severity"], &diagnostics[0]["code"]),
+        (&json!(2), &json!("W0601"))
+    );
+    editor.quit();
+}
+
+#[test]
 fn hover_has_the_offset_the_size_and_the_doc_even_beside_a_mistake() {
     let mut editor = opened();
     let expected = "````bspec\ncount: u16\n````\n\n- `word = 4`: offset 6, size 2\n- `word = 8`: offset 10, size 2\n\nZählt 🦀.";

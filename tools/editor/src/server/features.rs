@@ -14,7 +14,7 @@ use super::outline::Kind;
 use super::scope::{Scope, Symbol, items};
 
 const KEYWORDS: &str = "align aligned assert at big bits const else end endian enum false file for from if in \
-    inline let little match msb native or padded pinned pool selects shared signed struct terminated true \
+    inline let little match msb native or padded pinned pool selects shared signed stored struct terminated true \
     unsupported until use where within without";
 
 const FUNCTIONS: &str = "any len mask max min offset_of round_up size_of sum wrapping";
@@ -72,15 +72,32 @@ pub(super) fn diagnostics(document: &Document, report: &Report) -> Vec<Diagnosti
             .map_or(String::new(), |hint| format!("\nhelp: {hint}"));
         Diagnostic {
             range: document.range(&range),
-            severity: Some(DiagnosticSeverity::ERROR),
-            code: Some(NumberOrString::String(format!("E{:04}", mistake.code))),
+            severity: Some(match mistake.is_warning() {
+                true => DiagnosticSeverity::WARNING,
+                false => DiagnosticSeverity::ERROR,
+            }),
+            code: Some(NumberOrString::String(mistake.id())),
             source: Some("bytespec".into()),
             message: format!("{place}{}{hint}", mistake.message),
             related_information: Some(mistake.labels.iter().filter_map(related).collect()),
             ..Diagnostic::default()
         }
     };
-    report.diagnostics.iter().map(convert).collect()
+    // A bundled file is not the user's to change.
+    let is_shown = |found: &&bytespec_front::diagnostic::Diagnostic| {
+        !found.is_warning()
+            || found
+                .labels
+                .iter()
+                .filter_map(home)
+                .any(|home| home.uri.is_some())
+    };
+    report
+        .diagnostics
+        .iter()
+        .filter(is_shown)
+        .map(convert)
+        .collect()
 }
 
 fn name_range(symbol: Symbol<'_>) -> Range {

@@ -133,10 +133,11 @@ impl Server<'_> {
             let result = self.with_loader(document, |loader| {
                 bytespec_front::compile_source(document.file.clone(), loader)
             });
-            let diagnostics = result
-                .as_ref()
-                .err()
-                .map(|report| features::diagnostics(document, report));
+            let diagnostics = match &result {
+                Ok(spec) => bytespec_front::warnings(spec)
+                    .map(|report| features::diagnostics(document, &report)),
+                Err(report) => Some(features::diagnostics(document, report)),
+            };
             let uri = document.uri.clone()?;
             published.push(PublishDiagnosticsParams::new(
                 uri,

@@ -6,9 +6,9 @@ use super::case::{Case, compact};
 use super::members::Walk;
 use super::term::Node;
 use crate::analysis::code;
-use crate::analysis::congruence::Congruence;
 use crate::analysis::graph::structs_in;
 use crate::analysis::number::Number;
+use crate::congruence::Congruence;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Expr, MemberId, MemberKind, Name};
 

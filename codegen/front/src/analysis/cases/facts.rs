@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::term::{Node, TermId, Terms};
-use crate::analysis::congruence::Congruence;
 use crate::analysis::number::{Number, mask_modulus};
+use crate::congruence::Congruence;
 use crate::ir::BinaryOp;
 
 /// One assumption makes at most this many cases. More are joined.

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use super::facts::Facts;
 use super::term::{Node, TermId, Terms};
-use crate::analysis::congruence::Congruence;
 use crate::analysis::number::{Number, mask_modulus};
+use crate::congruence::Congruence;
 use crate::ir::BinaryOp;
 
 /// A sum of more terms than this forgets them.

@@ -7,8 +7,8 @@ use super::facts::Facts;
 use super::members::Walk;
 use super::size::Size;
 use crate::analysis::code;
-use crate::analysis::congruence::Congruence;
 use crate::analysis::number::Number;
+use crate::congruence::Congruence;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Array, Expr, ExtentId, Interval, MemberId, NumberEncoding, Region, Repeat, Source, StructId,

@@ -128,6 +128,7 @@ pub enum Rule {
     r#kw_selects,
     r#kw_shared,
     r#kw_signed,
+    r#kw_stored,
     r#kw_struct,
     r#kw_terminated,
     r#kw_unsupported,
@@ -264,6 +265,7 @@ impl Rule {
             Rule::r#kw_selects,
             Rule::r#kw_shared,
             Rule::r#kw_signed,
+            Rule::r#kw_stored,
             Rule::r#kw_struct,
             Rule::r#kw_terminated,
             Rule::r#kw_unsupported,
@@ -1034,6 +1036,7 @@ impl ::pest::Parser<Rule> for Grammar {
                         .or_else(|state| { self::r#from_end(state) })
                         .or_else(|state| { self::r#value(state) })
                         .or_else(|state| { self::r#selects(state) })
+                        .or_else(|state| { self::r#kw_stored(state) })
                         .or_else(|state| { self::r#condition(state) })
                         .or_else(|state| { self::r#requirement(state) })
                 }
@@ -4486,6 +4489,34 @@ impl ::pest::Parser<Rule> for Grammar {
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
+                pub fn r#kw_stored(
+                    state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#kw_stored,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("stored")
+                                                        .and_then(|state| {
+                                                            state.lookahead(false, |state| { self::r#word_part(state) })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
                 pub fn r#kw_struct(
                     state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
                 ) -> ::pest::ParseResult<
@@ -4897,6 +4928,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#kw_selects => rules::r#kw_selects(state),
                     Rule::r#kw_shared => rules::r#kw_shared(state),
                     Rule::r#kw_signed => rules::r#kw_signed(state),
+                    Rule::r#kw_stored => rules::r#kw_stored(state),
                     Rule::r#kw_struct => rules::r#kw_struct(state),
                     Rule::r#kw_terminated => rules::r#kw_terminated(state),
                     Rule::r#kw_unsupported => rules::r#kw_unsupported(state),

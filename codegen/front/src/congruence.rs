@@ -2,9 +2,9 @@
 
 /// The integers that leave `remainder` when divided by `modulus`. A modulus of 0 is one exact value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Congruence {
-    pub(super) modulus: i128,
-    pub(super) remainder: i128,
+pub(crate) struct Congruence {
+    pub(crate) modulus: i128,
+    pub(crate) remainder: i128,
 }
 
 /// A larger modulus is weakened to a divisor of this, so that two of them can be multiplied.
@@ -18,12 +18,12 @@ fn gcd(mut a: u128, mut b: u128) -> u128 {
 }
 
 impl Congruence {
-    pub(super) const ANY: Self = Self {
+    pub(crate) const ANY: Self = Self {
         modulus: 1,
         remainder: 0,
     };
 
-    pub(super) const fn exact(value: i128) -> Self {
+    pub(crate) const fn exact(value: i128) -> Self {
         Self {
             modulus: 0,
             remainder: value,
@@ -31,7 +31,7 @@ impl Congruence {
     }
 
     /// `remainder` plus any multiples of the steps.
-    pub(super) fn new(remainder: i128, steps: &[i128]) -> Self {
+    pub(crate) fn new(remainder: i128, steps: &[i128]) -> Self {
         let modulus = steps.iter().map(|step| step.unsigned_abs()).fold(0, gcd);
         let modulus = match modulus {
             0 => return Self::exact(remainder),
@@ -44,16 +44,16 @@ impl Congruence {
         }
     }
 
-    pub(super) fn multiple_of(step: i128) -> Self {
+    pub(crate) fn multiple_of(step: i128) -> Self {
         Self::new(0, &[step])
     }
 
     /// Any multiple of any of its values.
-    pub(super) fn multiples(self) -> Self {
+    pub(crate) fn multiples(self) -> Self {
         Self::new(0, &[self.modulus, self.remainder])
     }
 
-    pub(super) fn contains(self, value: i128) -> bool {
+    pub(crate) fn contains(self, value: i128) -> bool {
         match self.modulus {
             0 => value == self.remainder,
             modulus => value.rem_euclid(modulus) == self.remainder,
@@ -61,18 +61,18 @@ impl Congruence {
     }
 
     /// The remainder that all of its values leave by a positive `divisor`, if they agree.
-    pub(super) fn remainder_by(self, divisor: i128) -> Option<i128> {
+    pub(crate) fn remainder_by(self, divisor: i128) -> Option<i128> {
         (divisor > 0 && self.modulus % divisor == 0).then(|| self.remainder.rem_euclid(divisor))
     }
 
-    pub(super) fn plus(self, other: Self) -> Self {
+    pub(crate) fn plus(self, other: Self) -> Self {
         let sum = self.remainder.checked_add(other.remainder);
         sum.map_or(Self::ANY, |sum| {
             Self::new(sum, &[self.modulus, other.modulus])
         })
     }
 
-    pub(super) fn times(self, other: Self) -> Self {
+    pub(crate) fn times(self, other: Self) -> Self {
         let product = || {
             let steps = [
                 self.modulus.checked_mul(other.modulus)?,
@@ -85,17 +85,17 @@ impl Congruence {
         product().unwrap_or(Self::ANY)
     }
 
-    pub(super) fn scaled(self, factor: i128) -> Self {
+    pub(crate) fn scaled(self, factor: i128) -> Self {
         self.times(Self::exact(factor))
     }
 
     /// The number of low bits that are zero in all of its values, up to 62.
-    pub(super) fn zero_bits(self) -> u32 {
+    pub(crate) fn zero_bits(self) -> u32 {
         (self.modulus | self.remainder).trailing_zeros().min(62)
     }
 
     /// Covers the values of both.
-    pub(super) fn join(self, other: Self) -> Self {
+    pub(crate) fn join(self, other: Self) -> Self {
         let gap = self.remainder.checked_sub(other.remainder);
         gap.map_or(Self::ANY, |gap| {
             Self::new(self.remainder, &[self.modulus, other.modulus, gap])
@@ -103,7 +103,7 @@ impl Congruence {
     }
 
     /// Covers the values that are in both, unless there are none.
-    pub(super) fn meet(self, other: Self) -> Option<Self> {
+    pub(crate) fn meet(self, other: Self) -> Option<Self> {
         for (exact, rest) in [(self, other), (other, self)] {
             if exact.modulus == 0 {
                 return rest.contains(exact.remainder).then_some(exact);
