@@ -6,19 +6,28 @@ use std::path::Path;
 use bytespec_front::ir::Spec;
 use bytespec_front::{Folder, Report};
 use proc_macro::{Delimiter, Spacing, Span, TokenStream, TokenTree};
-use syn::LitStr;
+
+use crate::tokens::{Mistake, string_value, unwrapped};
 
 const NAME: &str = "inline.bspec";
 
-pub(crate) fn from_string(text: &LitStr, folder: &Path) -> syn::Result<Spec> {
-    let (span, value) = (text.span().unwrap(), text.value());
-    let quote_at = text.token().to_string().find('"').unwrap_or(0);
-    let indent = " ".repeat(span.column() + quote_at);
-    compile(&value, span, &indent, folder)
-        .map_err(|(report, _)| syn::Error::new(text.span(), crate::message(&report)))
+/// A report as one compiler error, whose text starts with its own `error: `.
+pub(crate) fn rejected(span: proc_macro2::Span, report: &Report) -> Mistake {
+    Mistake::new(span, format!("the spec has a mistake\n\n{report}"))
 }
 
-pub(crate) fn from_tokens(tokens: TokenStream, folder: &Path) -> syn::Result<Spec> {
+pub(crate) fn from_string(
+    token: &proc_macro2::TokenTree,
+    text: &str,
+    folder: &Path,
+) -> Result<Spec, Mistake> {
+    let span = token.span().unwrap();
+    let quote_at = token.to_string().find('"').unwrap_or(0);
+    let indent = " ".repeat(span.column() + quote_at);
+    compile(text, span, &indent, folder).map_err(|(report, _)| rejected(token.span(), &report))
+}
+
+pub(crate) fn from_tokens(tokens: TokenStream, folder: &Path) -> Result<Spec, Mistake> {
     let first = tokens
         .clone()
         .into_iter()
@@ -35,10 +44,7 @@ pub(crate) fn from_tokens(tokens: TokenStream, folder: &Path) -> syn::Result<Spe
     compile(&page.text, first, "", folder).map_err(|(report, offset)| {
         let culprit =
             offset.and_then(|offset| page.spans.iter().rfind(|(start, _)| *start <= offset));
-        syn::Error::new(
-            culprit.map_or(first, |(_, span)| *span).into(),
-            crate::message(&report),
-        )
+        rejected(culprit.map_or(first, |(_, span)| *span).into(), &report)
     })
 }
 
@@ -154,6 +160,6 @@ fn doc_text(token: &TokenTree) -> Option<String> {
     let [name, _, text] = parts.as_slice() else {
         return None;
     };
-    let text: LitStr = syn::parse(text.clone().into()).ok()?;
-    (name.to_string() == "doc").then(|| text.value())
+    let text = unwrapped(TokenStream::from(text.clone()).into());
+    string_value(text.first()?).filter(|_| name.to_string() == "doc")
 }

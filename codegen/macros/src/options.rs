@@ -1,70 +1,96 @@
-//! The macros' options.
+//! The options of the spec macros.
 
 use bytespec_codegen::Config;
-use quote::ToTokens;
-use syn::ext::IdentExt;
-use syn::parse::ParseStream;
-use syn::{Ident, LitStr, Path, Token};
+use bytespec_front::spelling;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::quote_spanned;
 
-const KNOWN: &str =
-    "`tests`, `random`, `serde`, `views_only`, `crate = path` or `use \"file\" = path`";
+use crate::tokens::{Mistake, is_punct, stream, string_value, unwrapped};
+
+/// Each option, with an example of it.
+const KNOWN: &[(&str, &str)] = &[
+    ("tests", "tests"),
+    ("random", "random"),
+    ("serde", "serde = path"),
+    ("views_only", "views_only"),
+    ("crate", "crate = path"),
+    ("use", "use \"file\" = path"),
+];
 
 /// The options that follow a macro's first argument.
-pub(crate) fn after_comma(input: ParseStream<'_>) -> syn::Result<Config> {
-    if !input.is_empty() {
-        input.parse::<Token![,]>()?;
+pub(crate) fn after_comma(tokens: &[TokenTree]) -> Result<Config, Mistake> {
+    match tokens {
+        [other, ..] if !is_punct(other, ',') => Err(Mistake::new(other.span(), "expected `,`")),
+        _ => list(tokens),
     }
-    list(input)
 }
 
-/// The options in `#![bytespec(...)]`, or `None` if something else comes first.
-pub(crate) fn attribute(input: ParseStream<'_>) -> Option<syn::Result<Config>> {
-    let read = || {
-        let (brackets, parentheses);
-        input.parse::<Token![#]>()?;
-        input.parse::<Token![!]>()?;
-        syn::bracketed!(brackets in input);
-        if brackets.parse::<Ident>()? != "bytespec" {
-            return Err(brackets.error("another attribute"));
-        }
-        syn::parenthesized!(parentheses in brackets);
-        parentheses.parse::<proc_macro2::TokenStream>()
-    };
-    read()
-        .ok()
-        .map(|tokens| syn::parse::Parser::parse2(list, tokens))
+/// The options in a `#![bytespec(...)]` at the start, and the tokens after that.
+pub(crate) fn attribute(tokens: &[TokenTree]) -> Result<(Config, &[TokenTree]), Mistake> {
+    if let [hash, bang, TokenTree::Group(brackets), rest @ ..] = tokens
+        && is_punct(hash, '#')
+        && is_punct(bang, '!')
+        && let [TokenTree::Ident(name), TokenTree::Group(options)] =
+            &unwrapped(brackets.stream())[..]
+        && name == "bytespec"
+    {
+        return Ok((list(&unwrapped(options.stream()))?, rest));
+    }
+    Ok((Config::default(), tokens))
 }
 
-fn list(input: ParseStream<'_>) -> syn::Result<Config> {
+fn list(tokens: &[TokenTree]) -> Result<Config, Mistake> {
     let mut config = Config::default();
-    while !input.is_empty() {
-        let name = Ident::parse_any(input)?;
-        match name.to_string().as_str() {
-            "tests" => config.tests = true,
-            "random" => config.random = true,
-            "serde" if input.peek(Token![=]) => config.serde = Some(assigned_path(input)?),
-            "serde" => config.serde = Some(quote::quote_spanned!(name.span()=> ::serde)),
-            "views_only" => config.views_only = true,
-            "crate" => config.crate_path = assigned_path(input)?,
-            "use" => {
-                let file: LitStr = input.parse()?;
-                config.modules.push((file.value(), assigned_path(input)?));
-            }
-            _ => {
-                return Err(syn::Error::new(
-                    name.span(),
-                    format!("unknown option `{name}`; expected {KNOWN}"),
-                ));
-            }
-        }
-        if !input.is_empty() {
-            input.parse::<Token![,]>()?;
-        }
+    let options = tokens.split(|token| is_punct(token, ','));
+    for (name, rest) in options.filter_map(<[TokenTree]>::split_first) {
+        let text = name.to_string();
+        let Some((_, example)) = KNOWN.iter().find(|(known, _)| *known == text) else {
+            let hint = spelling::hint(&text, KNOWN.iter().map(|&(known, _)| known));
+            return Err(Mistake::new(
+                name.span(),
+                format!("unknown option `{name}`; {hint}"),
+            ));
+        };
+        set(&mut config, name, rest).ok_or_else(|| {
+            Mistake::new(
+                name.span(),
+                format!("`{name}` is written as in `{example}`"),
+            )
+        })?;
     }
     Ok(config)
 }
 
-fn assigned_path(input: ParseStream<'_>) -> syn::Result<proc_macro2::TokenStream> {
-    input.parse::<Token![=]>()?;
-    Ok(Path::parse_mod_style(input)?.into_token_stream())
+fn set(config: &mut Config, name: &TokenTree, rest: &[TokenTree]) -> Option<()> {
+    match (name.to_string().as_str(), rest) {
+        ("tests", []) => config.tests = true,
+        ("random", []) => config.random = true,
+        ("serde", []) => config.serde = Some(quote_spanned!(name.span()=> ::serde)),
+        ("serde", _) => config.serde = Some(assigned_path(rest)?),
+        ("views_only", []) => config.views_only = true,
+        ("crate", _) => config.crate_path = assigned_path(rest)?,
+        ("use", [file, rest @ ..]) => config
+            .modules
+            .push((string_value(file)?, assigned_path(rest)?)),
+        _ => return None,
+    }
+    Some(())
+}
+
+fn assigned_path(tokens: &[TokenTree]) -> Option<TokenStream> {
+    let (equals, rest) = tokens.split_first()?;
+    path(rest).filter(|_| is_punct(equals, '='))
+}
+
+fn path(tokens: &[TokenTree]) -> Option<TokenStream> {
+    let mut parts = TokenStream::new();
+    for token in tokens {
+        parts.extend(match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::None => group.stream(),
+            TokenTree::Ident(_) => stream(std::slice::from_ref(token)),
+            _ if is_punct(token, ':') => stream(std::slice::from_ref(token)),
+            _ => return None,
+        });
+    }
+    Some(parts).filter(|parts| !parts.is_empty())
 }

@@ -1,7 +1,7 @@
 //! Describe a binary layout once. Get a zero-copy view, an owned value, a writer and tests.
 //!
 //! ```
-//! # #[cfg(all(feature = "macros", feature = "alloc"))] {
+//! # #[cfg(all(feature = "spec", feature = "alloc"))] {
 //! use bytespec::prelude::*;
 //!
 //! bytespec::spec! {
@@ -62,7 +62,9 @@ pub mod __v1;
 pub mod __v2;
 
 #[cfg(feature = "macros")]
-pub use bytespec_macros::{Layout, include_spec, layout, spec};
+pub use bytespec_macros::{Layout, layout};
+#[cfg(feature = "spec")]
+pub use bytespec_macros::{include_spec, spec};
 #[cfg(all(feature = "compression", feature = "alloc"))]
 pub use compression::Compressed;
 #[cfg(feature = "compression")]

@@ -34,6 +34,11 @@ pub(super) fn run(root: &Path) -> Result<()> {
             format!("#[derive(bytespec::Layout)] pub {item}"),
         ),
         (
+            "bytespec, `spec!`",
+            format!("{bytespec}, default-features = false, features = [\"std\", \"spec\"] }}"),
+            format!("bytespec::spec! {{ {item} }}"),
+        ),
+        (
             "bytespec, checked in",
             format!("{bytespec}, default-features = false, features = [\"std\"] }}"),
             generated.to_string(),
@@ -72,7 +77,9 @@ fn build(root: &Path, dependency: &str, source: &str) -> Result<f64> {
             folder.path(),
             &["build", "--quiet", "--offline", "--jobs", "2"],
         )
-        .env_remove("CARGO_TARGET_DIR"),
+        .env_remove("CARGO_TARGET_DIR")
+        // Cargo builds a dependency by path incrementally, and one from a registry, such as the peers, not.
+        .env("CARGO_INCREMENTAL", "0"),
     )?;
     Ok(start.elapsed().as_secs_f64())
 }

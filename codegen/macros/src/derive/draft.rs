@@ -15,8 +15,9 @@ use super::bits::BitGroup;
 use super::coerce;
 use super::expr::{FOREIGN_VALUE, Meaning, Names};
 use super::page::{Page, spec_name};
-use super::settings::{Setting, Settings, between_commas, is_punct};
+use super::settings::{Setting, Settings, between_commas};
 use super::types::{Stored, integer_holder};
+use crate::tokens::is_punct;
 
 /// The names of the spec's structs start with one of these, which no user would choose.
 pub(super) const RECORD: &str = "Record__";

@@ -9,8 +9,9 @@ use syn::{DataEnum, DeriveInput, Error, Fields, Lit, Result};
 use super::draft::Draft;
 use super::page::spec_name;
 use super::record::{CLOSING, Kind, OPENING};
-use super::settings::{Setting, Settings, is_punct, unwrapped};
+use super::settings::{Setting, Settings};
 use super::types::{Stored, integer_holder};
+use crate::tokens::{is_punct, unwrapped};
 
 /// What tells the variants apart.
 enum Tag {

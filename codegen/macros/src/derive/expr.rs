@@ -10,7 +10,8 @@ use quote::quote;
 
 use super::draft::Draft;
 use super::page::{Page, spec_name};
-use super::settings::{Setting, is_punct, unwrapped};
+use super::settings::Setting;
+use crate::tokens::{is_punct, unwrapped};
 
 /// The fields of a stand-in start with this.
 pub(super) const FOREIGN_VALUE: &str = "value__";

@@ -1,7 +1,9 @@
 //! The contents of `#[bytespec(...)]`.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::{Attribute, Error, LitStr, Result};
+
+use crate::tokens::{is_punct, unwrapped};
 
 /// What follows a setting's name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -253,21 +255,6 @@ pub(super) fn is_ours(attribute: &Attribute) -> bool {
     attribute.path().is_ident("bytespec")
 }
 
-pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
-}
-
-/// The tokens, without the invisible groups that `macro_rules!` puts around a single one.
-pub(super) fn unwrapped(tokens: TokenStream) -> Vec<TokenTree> {
-    let unwrap = |token: TokenTree| match &token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-            <[TokenTree; 1]>::try_from(unwrapped(group.stream())).map_or(token, |[only]| only)
-        }
-        _ => token,
-    };
-    tokens.into_iter().map(unwrap).collect()
-}
-
 /// The parts of a list between its commas.
 pub(super) fn between_commas(list: TokenStream) -> Vec<TokenStream> {
     let tokens = unwrapped(list);
@@ -300,9 +287,8 @@ fn look_up(name: &Ident) -> Result<(Form, &'static str)> {
         .iter()
         .find(|(other, _)| *other == text)
         .and_then(|(_, ours)| find(ours));
-    let distance = |known: &str| strsim::damerau_levenshtein(known, &text);
-    let nearest = KNOWN.iter().min_by_key(|(known, ..)| distance(known));
-    let guess = synonym.or(nearest.filter(|(known, ..)| distance(known) <= text.len().div_ceil(3)));
+    let nearest = bytespec_front::spelling::closest(&text, KNOWN.iter().map(|&(known, ..)| known));
+    let guess = synonym.or(nearest.and_then(find));
     let hint =
         guess.map(|(known, _, example)| format!("; did you mean `{known}`, as in `{example}`?"));
     Err(Error::new(
