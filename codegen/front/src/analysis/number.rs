@@ -1,7 +1,6 @@
 //! What is known about a number: a set that holds it, and its remainder.
 
 use std::fmt;
-use std::rc::Rc;
 
 use crate::congruence::Congruence;
 use crate::ir::{BinaryOp, Interval, ValueSet};
@@ -12,8 +11,8 @@ pub(super) const FEW: usize = 16;
 /// The members of a set that have a congruence. Never empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Number {
-    /// Both ends of each interval have the congruence. Shared, as an enum's can be long.
-    values: Rc<ValueSet>,
+    /// Both ends of each interval have the congruence.
+    values: ValueSet,
     congruence: Congruence,
 }
 
@@ -25,7 +24,7 @@ impl From<Interval> for Number {
             Congruence::ANY
         };
         Self {
-            values: Rc::new(interval.into()),
+            values: interval.into(),
             congruence,
         }
     }
@@ -55,10 +54,7 @@ impl Number {
         };
         let parts = values.intervals().iter().map(of_interval);
         let congruence = parts.reduce(Congruence::join)?;
-        Some(Self {
-            values: Rc::new(values),
-            congruence,
-        })
+        Some(Self { values, congruence })
     }
 
     pub(super) fn of_set(values: &ValueSet) -> Option<Self> {
@@ -179,7 +175,7 @@ impl Number {
             return self.clone();
         }
         Self {
-            values: Rc::new(self.values.union(&other.values)),
+            values: self.values.union(&other.values),
             congruence: self.congruence.join(other.congruence),
         }
     }

@@ -1,8 +1,10 @@
 //! Making types, and asking what they are.
 
+use std::collections::BTreeMap;
+
 use super::{
-    Expr, ExtentId, Int, Match, Number, NumberCode, NumberEncoding, Region, Repeat, Scalar, Source,
-    Type,
+    Expr, ExtentId, Int, Interval, Match, Number, NumberCode, NumberEncoding, Region, Repeat,
+    Scalar, Source, Type, ValueSet,
 };
 
 impl Number {
@@ -51,6 +53,31 @@ impl Match {
     /// The types of the arms that have data.
     pub fn types(&self) -> impl Iterator<Item = &Type> {
         self.arms.iter().filter_map(|arm| arm.ty.as_ref())
+    }
+
+    /// For each arm, the tags that select it and no earlier one; and the tags that select none.
+    pub fn selectors(&self) -> (Vec<ValueSet>, ValueSet) {
+        let all = ValueSet::from(Interval::ALL);
+        // The end of each range that is left, by its start.
+        let mut left = BTreeMap::from([(i128::MIN, i128::MAX)]);
+        let mut select = |pattern: &ValueSet| {
+            let mut taken = Vec::new();
+            for wanted in pattern.intervals() {
+                while let Some((&min, &max)) = left.range(..=wanted.max).next_back()
+                    && max >= wanted.min
+                {
+                    left.remove(&min);
+                    left.extend((min < wanted.min).then(|| (min, wanted.min - 1)));
+                    left.extend((max > wanted.max).then(|| (wanted.max + 1, max)));
+                    taken.push(Interval::new(min.max(wanted.min), max.min(wanted.max)));
+                }
+            }
+            taken.into_iter().collect()
+        };
+        let patterns = self.arms.iter().map(|arm| arm.pattern.as_ref());
+        let selectors = patterns.map(|set| select(set.unwrap_or(&all))).collect();
+        let rest = left.into_iter().map(|(min, max)| Interval::new(min, max));
+        (selectors, rest.collect())
     }
 }
 

@@ -1,7 +1,7 @@
 //! How the arms of a `match` cover its tag.
 
 use crate::analysis::number::Number;
-use crate::ir::{Arm, Interval, Match, ValueSet};
+use crate::ir::Match;
 
 /// How the arms of the current member's `match` cover its tag, over the cases so far.
 pub(super) struct Coverage<'a> {
@@ -16,18 +16,10 @@ pub(super) struct Coverage<'a> {
 
 impl<'a> Coverage<'a> {
     pub(super) fn new(choice: &'a Match) -> Self {
-        let mut left = ValueSet::from(Interval::ALL);
-        let select = |arm: &Arm| {
-            let taken = match &arm.pattern {
-                Some(pattern) => pattern.intersection(&left),
-                None => left.clone(),
-            };
-            left = left.difference(&taken);
-            Number::of_set(&taken)
-        };
+        let (selectors, left) = choice.selectors();
         Self {
             choice,
-            selectors: choice.arms.iter().map(select).collect(),
+            selectors: selectors.iter().map(Number::of_set).collect(),
             uncovered: Number::of_set(&left),
             tags: None,
             missed: None,
