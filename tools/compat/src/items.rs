@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use bytespec_front::ir::{Name, Order, OrderSource, Spec, Struct, StructId, Type};
 use bytespec_front::source::{FileId, Span};
 
-use crate::report::{Change, Impact, Location};
+use crate::index::Index;
+use crate::report::{Change, Impact};
 
 /// The root, and each other struct of the root file that no other struct holds or inlines.
 fn entry_points(spec: &Spec) -> Vec<StructId> {
@@ -27,15 +28,16 @@ fn entry_points(spec: &Spec) -> Vec<StructId> {
         }
     }
     // A struct that is inlined shares all of its fields with one that has more.
+    let counts: Vec<usize> = ids().map(|id| spec[id].fields().count()).collect();
     let is_inlined = |id: StructId| {
-        let count = |id: StructId| spec[id].fields().count();
-        let mut sharers = spec[id]
+        let sharers = spec[id]
             .fields()
             .map(|(member, _)| &owners[&spec[id][member].span]);
-        let first = sharers.next().cloned().unwrap_or_default();
-        let rest: Vec<_> = sharers.collect();
-        first.iter().any(|&other| {
-            count(other) > count(id) && rest.iter().all(|owners| owners.contains(&other))
+        let sharers: Vec<_> = sharers.collect();
+        let fewest = sharers.iter().min_by_key(|owners| owners.len());
+        fewest.into_iter().copied().flatten().any(|other| {
+            let is_owner = |owners: &&Vec<StructId>| owners.binary_search(other).is_ok();
+            counts[other.0] > counts[id.0] && sharers.iter().all(is_owner)
         })
     };
     let mut entries: Vec<StructId> = ids()
@@ -71,11 +73,11 @@ fn entry_points(spec: &Spec) -> Vec<StructId> {
 /// The old structs that files are values of, or only `chosen`, each with the new one of its name or
 /// else in its place.
 pub(crate) fn roots(
-    old: &Spec,
-    new: &Spec,
+    [old_index, new_index]: &[Index<'_>; 2],
     chosen: Option<StructId>,
 ) -> Vec<(StructId, Option<StructId>)> {
-    let is_fresh = |id: &StructId| old.struct_named(&new[*id].name.text).is_none();
+    let (old, new) = (old_index.spec, new_index.spec);
+    let is_fresh = |id: &StructId| old_index.struct_named(&new[*id].name.text).is_none();
     let mut heirs = entry_points(new)
         .into_iter()
         .filter(|&id| Some(id) != new.root())
@@ -90,12 +92,12 @@ pub(crate) fn roots(
                     heirs.next()
                 }
             };
-            (id, new.struct_named(&old[id].name.text).or_else(heir))
+            (id, new_index.struct_named(&old[id].name.text).or_else(heir))
         })
         .collect();
     if let Some(chosen) = chosen {
         let pair = pairs.iter().find(|(id, _)| *id == chosen).copied();
-        pairs = vec![pair.unwrap_or((chosen, new.struct_named(&old[chosen].name.text)))];
+        pairs = vec![pair.unwrap_or((chosen, new_index.struct_named(&old[chosen].name.text)))];
     }
     pairs
 }
@@ -127,7 +129,11 @@ fn parameters(item: &Struct) -> String {
 }
 
 /// The changes to items that only callers notice. Types in `renamed` are already reported.
-pub(crate) fn changes(old: &Spec, new: &Spec, renamed: &HashSet<&str>) -> Vec<Change> {
+pub(crate) fn changes(
+    [old_index, new_index]: &[Index<'_>; 2],
+    renamed: &HashSet<&str>,
+) -> Vec<Change> {
+    let (old, new) = (old_index.spec, new_index.spec);
     let mut changes = Vec::new();
     let mut note = |name: &Name, heir: Option<&Name>, message: String| {
         changes.push(Change {
@@ -135,8 +141,8 @@ pub(crate) fn changes(old: &Spec, new: &Spec, renamed: &HashSet<&str>) -> Vec<Ch
             path: name.text.clone(),
             message,
             case: String::new(),
-            old: Some(Location::of(old, name.span)),
-            new: heir.map(|heir| Location::of(new, heir.span)),
+            old: Some(old_index.locate(name.span)),
+            new: heir.map(|heir| new_index.locate(heir.span)),
         });
     };
     let kept: HashSet<&str> = names(new).map(|name| &*name.text).collect();
@@ -145,11 +151,10 @@ pub(crate) fn changes(old: &Spec, new: &Spec, renamed: &HashSet<&str>) -> Vec<Ch
     {
         note(name, None, "is no longer declared".into());
     }
+    let consts = new.consts.iter().map(|item| (&item.name.text, item));
+    let consts: HashMap<_, _> = consts.collect();
     for item in &old.consts {
-        let namesake = new
-            .consts
-            .iter()
-            .find(|other| other.name.text == item.name.text);
+        let namesake = consts.get(&item.name.text);
         if let Some(other) = namesake.filter(|other| other.value != item.value) {
             note(
                 &item.name,
@@ -159,7 +164,7 @@ pub(crate) fn changes(old: &Spec, new: &Spec, renamed: &HashSet<&str>) -> Vec<Ch
         }
     }
     for (index, item) in old.structs.iter().enumerate() {
-        let Some(id) = new.struct_named(&item.name.text) else {
+        let Some(id) = new_index.struct_named(&item.name.text) else {
             continue;
         };
         let mut note = |message: String| note(&item.name, Some(&new[id].name), message);

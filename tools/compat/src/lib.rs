@@ -22,6 +22,7 @@
 
 #![forbid(unsafe_code)]
 
+mod index;
 mod items;
 mod logic;
 mod pairing;
@@ -33,6 +34,7 @@ use std::{fmt, panic, thread};
 
 use bytespec_executor::Spec;
 
+use index::Index;
 pub use report::{Change, Impact, Location, Report, Verdict, Witness};
 pub use witness::{Sample, samples};
 
@@ -81,9 +83,10 @@ fn compare_here(old: &Spec, new: &Spec, type_name: Option<&str>) -> Result<Repor
     let (old_ir, new_ir) = (old.ir(), new.ir());
     let main = type_name.map_or(old_ir.root(), |name| old_ir.struct_named(name));
     let main = main.ok_or_else(|| NoSuchType(type_name.map(String::from)))?;
-    let mut prover = proof::Prover::new(old_ir, new_ir);
+    let indexes = [Index::new(old_ir), Index::new(new_ir)];
+    let (mut prover, mut finder) = (proof::Prover::new(&indexes), witness::Finder::new(old, new));
     let (mut types, mut witness) = (Vec::new(), None);
-    for (old_id, new_id) in items::roots(old_ir, new_ir, type_name.map(|_| main)) {
+    for (old_id, new_id) in items::roots(&indexes, type_name.map(|_| main)) {
         let name = &old_ir[old_id].name;
         match new_id {
             Some(new_id) => prover.roots(old_id, new_id),
@@ -93,19 +96,19 @@ fn compare_here(old: &Spec, new: &Spec, type_name: Option<&str>) -> Result<Repor
                 path: name.text.clone(),
                 message: "the new spec has no struct in its place".into(),
                 case: String::new(),
-                old: Some(Location::of(old_ir, name.span)),
+                old: Some(indexes[0].locate(name.span)),
                 new: None,
             }),
         }
         types.push(name.text.clone());
         let leads = std::mem::take(&mut prover.leads);
         if let (None, Some(new_id), false) = (&witness, new_id, leads.is_empty()) {
-            witness = witness::find(old, new, (old_id, new_id), &leads);
+            witness = finder.find((old_id, new_id), &leads);
         }
     }
     let mut changes = prover.changes;
     if type_name.is_none() {
-        changes.extend(items::changes(old_ir, new_ir, &prover.renamed));
+        changes.extend(items::changes(&indexes, &prover.renamed));
     }
     changes.sort_by_key(|change| change.impact);
     // A witness convicts the only suspect.

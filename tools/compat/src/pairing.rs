@@ -12,6 +12,8 @@ pub(crate) struct Pairing {
     old: Vec<Option<MemberId>>,
     /// For each old member.
     new: Vec<Option<MemberId>>,
+    /// The fields without a partner may only have gone into or out of a nested struct.
+    pub(crate) may_be_nested: bool,
 }
 
 /// The variable of a field or a pool.
@@ -42,11 +44,20 @@ struct Single {
     is_conditional: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
     Pool,
     Struct,
     Other,
+}
+
+impl Single {
+    /// What it shares with a member that it may be a rename of.
+    fn likeness(&self, is_by_text: bool) -> impl Eq + std::hash::Hash {
+        let text = is_by_text.then_some(&self.text);
+        let is_conditional = !is_by_text && self.is_conditional;
+        (self.anchor, self.kind, text, is_conditional)
+    }
 }
 
 impl Pairing {
@@ -57,6 +68,7 @@ impl Pairing {
         let mut pairing = Self {
             old: vec![None; new.members.len()],
             new: vec![None; old.members.len()],
+            may_be_nested: false,
         };
         let by_name: HashMap<&str, MemberId> =
             named(old).map(|(id, name)| (&*name.text, id)).collect();
@@ -70,22 +82,43 @@ impl Pairing {
         }
         let old_singles = singles(old_spec, old, |id| pairing.new_of(id).map(|_| id));
         let new_singles = singles(new_spec, new, |id| pairing.old_of(id));
-        let tests: [fn(&Single, &Single) -> bool; 2] = [
-            |a, b| a.text == b.text,
-            |a, b| a.is_conditional == b.is_conditional,
-        ];
-        for is_alike in tests {
+        for is_by_text in [true, false] {
+            // The first of each kind comes last, to be taken first.
+            let mut free: HashMap<_, Vec<MemberId>> = HashMap::new();
+            for single in new_singles.iter().rev() {
+                if pairing.old_of(single.id).is_none() {
+                    let alike = free.entry(single.likeness(is_by_text)).or_default();
+                    alike.push(single.id);
+                }
+            }
             for single in &old_singles {
-                let twin = new_singles.iter().find(|other| {
-                    (other.anchor, other.kind) == (single.anchor, single.kind)
-                        && pairing.old_of(other.id).is_none()
-                        && is_alike(single, other)
-                });
-                if let (None, Some(twin)) = (pairing.new_of(single.id), twin) {
-                    pairing.join(single.id, twin.id);
+                if pairing.new_of(single.id).is_none()
+                    && let Some(twin) = free
+                        .get_mut(&single.likeness(is_by_text))
+                        .and_then(Vec::pop)
+                {
+                    pairing.join(single.id, twin);
                 }
             }
         }
+        let is_left = |single: &&Single, partners: &[Option<MemberId>]| {
+            single.kind != Kind::Pool && partners[single.id.0].is_none()
+        };
+        let removed = || {
+            old_singles
+                .iter()
+                .filter(|single| is_left(single, &pairing.new))
+        };
+        let added = || {
+            new_singles
+                .iter()
+                .filter(|single| is_left(single, &pairing.old))
+        };
+        pairing.may_be_nested = removed().next().is_some()
+            && added().next().is_some()
+            && removed()
+                .chain(added())
+                .any(|single| single.kind == Kind::Struct);
         pairing
     }
 

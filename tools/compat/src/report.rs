@@ -3,7 +3,6 @@
 use std::fmt;
 
 use bytespec_front::ir::{Spec, ValueSet, ValueType};
-use bytespec_front::source::Span;
 
 /// How a new spec differs from an old one.
 #[derive(Clone, Debug)]
@@ -81,24 +80,6 @@ pub struct Location {
     pub line: usize,
 }
 
-impl Location {
-    pub(crate) fn of(spec: &Spec, span: Span) -> Self {
-        let file = &spec.sources[span.file];
-        Self {
-            file: file
-                .path
-                .as_ref()
-                .map_or(file.name.clone(), |path| path.display().to_string()),
-            line: 1 + file
-                .text
-                .bytes()
-                .take(span.start)
-                .filter(|&byte| byte == b'\n')
-                .count(),
-        }
-    }
-}
-
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
@@ -159,7 +140,7 @@ pub(crate) fn values(spec: &Spec, ty: &ValueType, values: &ValueSet) -> String {
                     (min, i128::MAX) => format!("{}..", number(min)),
                     (min, max) => format!("{}..={}", number(min), number(max)),
                 });
-            ranges.collect()
+            ranges.take(MAX_SHOWN + 1).collect()
         }
     };
     if parts.len() > MAX_SHOWN {

@@ -55,6 +55,25 @@ pub(super) fn run(root: &Path) -> Result<()> {
         fs::write(&file, spec(500 * times))?;
         Ok(bytespec(&["gen", "input"]))
     })?;
+    let compat = |old: String, new: String| {
+        fs::write(&file, old)?;
+        fs::write(scratch.path().join("new"), new)?;
+        Ok(bytespec(&["compat", "./input", "./new"]))
+    };
+    row(
+        "`compat`: 500 and 5,000 types, each with a new field",
+        |times| {
+            let old = spec(500 * times);
+            let new = old.replace("1..=3", "1..=4");
+            compat(
+                old,
+                new.replace("align 4", "extra: u8 if version >= 4, align 4"),
+            )
+        },
+    )?;
+    row("`compat`: 300 and 3,000 arms, each renamed", |times| {
+        compat(arms(300 * times, "old"), arms(300 * times, "new"))
+    })?;
     let dump = |times: usize, flags: &[&str]| {
         write_records(&file, RECORDS_IN_100_MB * times)?;
         Ok(bytespec(
@@ -105,6 +124,13 @@ fn spec(types: usize) -> String {
         )
     };
     (0..types).map(item).collect()
+}
+
+/// One `match`, with gaps between its tags so that they do not make one range.
+fn arms(count: usize, name: &str) -> String {
+    let arm = |index: usize| format!("{} => {name}{index}: u16,\n", 3 * index);
+    let arms: String = (0..count).map(arm).collect();
+    format!("struct S {{ tag: u32, body: match tag {{\n{arms}_ => other }} }}")
 }
 
 fn write_records(path: &Path, count: usize) -> io::Result<()> {

@@ -4,7 +4,7 @@
 mod simplify;
 mod terms;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use bytespec_front::ir::ValueSet;
 
@@ -13,8 +13,10 @@ pub(crate) use self::terms::{Aspect, FALSE, Node, Run, TRUE, Term, Terms, ZERO, 
 
 /// One proof looks at this many cases at most.
 const MAX_CASES: usize = 2000;
-/// All proofs together look at this many, so that no pair of specs takes long.
+/// All proofs together look at this many, and one more for each byte of the specs, so that none take long.
 const MAX_TOTAL_CASES: usize = 100_000;
+/// A quick proof relates only so many of the latest facts to each other.
+const RECENT_FACTS: usize = 128;
 /// A value is tried case by case if it has no more than this.
 const FEW_VALUES: usize = 16;
 const MAX_ROUNDS: usize = 4;
@@ -43,6 +45,7 @@ pub(crate) struct Logic {
     pub(crate) terms: Terms,
     pub(crate) facts: Facts,
     cases: usize,
+    max_cases: usize,
 }
 
 /// One search for a case in which a goal fails.
@@ -51,14 +54,17 @@ struct Search<'a> {
     watch: &'a [Term],
     choices: Vec<(Term, ValueSet)>,
     last_case: usize,
+    /// The facts before this one are taken as they stand.
+    first_fact: usize,
 }
 
 impl Logic {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(spec_bytes: usize) -> Self {
         Self {
             terms: Terms::new(),
             facts: Facts::default(),
             cases: 0,
+            max_cases: MAX_TOTAL_CASES + spec_bytes,
         }
     }
 
@@ -93,7 +99,7 @@ impl Logic {
             Node::In(inner, set) if values.contains(1) => self.restrict(*inner, set),
             Node::In(inner, set) => self.restrict(*inner, &set.complement()),
             &Node::If(test, then, otherwise) => {
-                let is_possible = |branch| !self.known(branch).intersection(&values).is_empty();
+                let is_possible = |branch| self.known(branch).meets(&values);
                 match (is_possible(then), is_possible(otherwise)) {
                     (true, true) => true,
                     (true, false) => self.assume(test) && self.restrict(then, &values),
@@ -122,17 +128,30 @@ impl Logic {
             .intersection(self.known(term))
     }
 
+    /// The values that a term can have where `test` holds, or more.
+    pub(crate) fn values_given(&mut self, test: Term, term: Term) -> ValueSet {
+        let mark = self.mark();
+        let values = self.assume(test).then(|| self.values(term));
+        self.undo(mark);
+        values.unwrap_or_default()
+    }
+
     /// `None` if the goal follows from the facts.
     pub(crate) fn doubt(&mut self, goal: Term, watch: &[Term]) -> Option<Doubt> {
+        self.doubt_from(0, goal, watch)
+    }
+
+    fn doubt_from(&mut self, first_fact: usize, goal: Term, watch: &[Term]) -> Option<Doubt> {
         if goal == TRUE || Simplifier::default().simplify(self, goal) == TRUE {
             return None;
         }
-        let (mark, last_case) = (self.mark(), (self.cases + MAX_CASES).min(MAX_TOTAL_CASES));
+        let (mark, last_case) = (self.mark(), (self.cases + MAX_CASES).min(self.max_cases));
         let doubt = self.search(&mut Search {
             goal,
             watch,
             choices: Vec::new(),
             last_case,
+            first_fact,
         });
         self.undo(mark);
         doubt
@@ -142,10 +161,16 @@ impl Logic {
         self.doubt(goal, &[]).is_none()
     }
 
+    /// As [`proves`](Self::proves), in a time that does not grow with the facts. It proves less.
+    pub(crate) fn proves_quickly(&mut self, goal: Term) -> bool {
+        let first_fact = self.mark().saturating_sub(RECENT_FACTS);
+        self.doubt_from(first_fact, goal, &[]).is_none()
+    }
+
     fn search(&mut self, search: &mut Search) -> Option<Doubt> {
         self.cases += 1;
         let is_spent = self.cases > search.last_case;
-        if !is_spent && !self.propagate() {
+        if !is_spent && !self.propagate(search.first_fact) {
             return None;
         }
         let mut simplifier = Simplifier::default();
@@ -164,15 +189,14 @@ impl Logic {
             _ => self.split(goal, &mut HashSet::new()),
         };
         let Some((term, set)) = split else {
-            let plain = self
-                .facts
-                .values
+            let known = self.facts.trail[search.first_fact..]
                 .iter()
-                .filter(|(term, _)| self.is_plain(**term));
-            let mut setting: Vec<_> = plain
-                .map(|(&term, values)| (term, values.clone()))
+                .map(|fact| fact.0);
+            let plain: BTreeSet<Term> = known.filter(|&term| self.is_plain(term)).collect();
+            let setting = plain
+                .into_iter()
+                .map(|term| (term, self.known(term).clone()))
                 .collect();
-            setting.sort();
             return Some(Doubt {
                 is_refuted: goal == FALSE
                     && !is_spent
@@ -185,8 +209,11 @@ impl Logic {
                     .collect(),
             });
         };
+        // A goal that is the split's own test plainly holds in the first half.
+        let is_own = matches!(&*self.terms.node(goal), Node::In(inner, values) if (*inner, values) == (term, &set));
         [set.clone(), set.complement()]
             .into_iter()
+            .skip(is_own.into())
             .find_map(|half| {
                 let mark = self.mark();
                 let doubt = self.restrict(term, &half).then(|| {
@@ -201,10 +228,10 @@ impl Logic {
     }
 
     /// Restates the facts in the light of each other. Returns false if they cannot all hold.
-    fn propagate(&mut self) -> bool {
+    fn propagate(&mut self, first_fact: usize) -> bool {
         for _ in 0..MAX_ROUNDS {
             let (count, mut simplifier) = (self.mark(), Simplifier::default());
-            for index in 0..count {
+            for index in first_fact..count {
                 let term = self.facts.trail[index].0;
                 if self.is_plain(term) {
                     continue;

@@ -68,10 +68,7 @@ impl Simplifier {
             Node::In(inner, set) => {
                 let simple = self.simplify(logic, *inner);
                 let values = self.values(logic, simple).intersection(logic.known(*inner));
-                match (
-                    values.difference(set).is_empty(),
-                    values.intersection(set).is_empty(),
-                ) {
+                match (set.covers(&values), !values.meets(set)) {
                     (true, false) => TRUE,
                     (false, true) => FALSE,
                     _ => logic.terms.is_in(simple, set),

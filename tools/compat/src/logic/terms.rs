@@ -192,6 +192,21 @@ impl Terms {
         })
     }
 
+    /// The same value, with a long sum as one part, so that a chain of sums does not copy it again and
+    /// again. The simplifier opens it up.
+    pub(crate) fn shortened(&mut self, term: Term) -> Term {
+        const MAX_PARTS: usize = 64;
+        let Node::Linear(constant, parts) = &*self.node(term) else {
+            return term;
+        };
+        if parts.len() <= MAX_PARTS {
+            return term;
+        }
+        let sum = self.add_node(Node::Linear(0, parts.clone()), Interval::ALL);
+        let part = self.add_node(Node::Binary(BinaryOp::Add, sum, ZERO), Interval::ALL);
+        self.linear(*constant, &[(part, 1)]).unwrap_or(term)
+    }
+
     fn expand(&self, term: Term) -> (i128, Vec<(Term, i128)>) {
         match &*self.nodes[term.0].0 {
             Node::Const(value) => (*value, Vec::new()),
@@ -323,10 +338,10 @@ impl Terms {
 
     pub(crate) fn is_in(&mut self, term: Term, set: &ValueSet) -> Term {
         let domain = self.domain(term);
-        if domain.intersection(set).is_empty() {
+        if !domain.meets(set) {
             return FALSE;
         }
-        if domain.difference(set).is_empty() {
+        if set.covers(domain) {
             return TRUE;
         }
         match &*self.node(term) {

@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use bytespec_front::ir::{
-    Field, Mark, MemberId, MemberKind, Placement, Pool, ReadStep, Struct, Type,
-};
+use bytespec_front::ir::{Field, Mark, MemberId, MemberKind, Placement, Pool, ReadStep, Struct};
 
 use super::side::Side;
 use super::survey::{Survey, jump, takes_room};
@@ -389,23 +387,7 @@ impl<'a> Prover<'a> {
     /// Reports a field that one side lacks. If it may only have gone into or out of a nested struct, the
     /// bytes may well be the same.
     pub(super) fn lose(&mut self, walk: &Walk<'_, 'a>, is_absent: Term, site: Site, message: &str) {
-        let old = walk
-            .old
-            .item
-            .fields()
-            .filter(|(id, _)| walk.pairing.new_of(*id).is_none());
-        let new = walk
-            .new
-            .item
-            .fields()
-            .filter(|(id, _)| walk.pairing.old_of(*id).is_none());
-        let (old, new): (Vec<_>, Vec<_>) = (old.collect(), new.collect());
-        let has_struct = old
-            .iter()
-            .chain(&new)
-            .any(|(_, field)| matches!(field.ty.content(), Type::Struct { .. }));
-        let may_be_nested = has_struct && !old.is_empty() && !new.is_empty();
-        if may_be_nested {
+        if walk.pairing.may_be_nested {
             self.give_up(site, message);
         } else {
             self.require(is_absent, site, message);

@@ -6,6 +6,7 @@
 //! why a new expression can be stated over the old fields. Whatever is not proved becomes a change.
 
 mod additions;
+mod arms;
 mod checks;
 mod instances;
 mod members;
@@ -22,9 +23,11 @@ use bytespec_front::ir::{ExtentId, Interval, MemberId, Role, Spec, StructId, Val
 use bytespec_front::source::Span;
 
 use self::instances::Visits;
+use self::numbers::Enums;
+use crate::index::Index;
 use crate::logic::{Aspect, Doubt, FALSE, Logic, Node, Run, Term};
 use crate::pairing::Pairing;
-use crate::report::{Change, Impact, Location};
+use crate::report::{Change, Impact};
 use crate::witness::{Lead, Subject, Wish};
 
 /// Where a change is, in each spec that has the thing.
@@ -60,12 +63,14 @@ impl Site {
 pub(crate) struct Prover<'a> {
     old: &'a Spec,
     new: &'a Spec,
+    indexes: &'a [Index<'a>; 2],
     logic: Logic,
     host_is_big: Term,
     /// Whether the caller reads the root as big-endian.
     caller_is_big: Term,
     pairings: HashMap<(StructId, StructId), Rc<Pairing>>,
     visits: Visits,
+    enums: Enums,
     /// The new fields that are read from some old file.
     additions_read: HashSet<(StructId, MemberId)>,
     /// The new fields that the expressions of a holder were taken to see at their defaults.
@@ -80,18 +85,22 @@ pub(crate) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub(crate) fn new(old: &'a Spec, new: &'a Spec) -> Self {
-        let mut logic = Logic::new();
+    pub(crate) fn new(indexes: &'a [Index<'a>; 2]) -> Self {
+        let (old, new) = (indexes[0].spec, indexes[1].spec);
+        let files = old.sources.files.iter().chain(&new.sources.files);
+        let mut logic = Logic::new(files.map(|file| file.text.len()).sum());
         let host_is_big = logic.terms.unknown(Interval::BOOL);
         let caller_is_big = logic.terms.unknown(Interval::BOOL);
         Self {
             old,
             new,
+            indexes,
             logic,
             host_is_big,
             caller_is_big,
             pairings: HashMap::new(),
             visits: Visits::default(),
+            enums: Enums::default(),
             additions_read: HashSet::new(),
             additions_taken_as_absent: BTreeSet::new(),
             path: Vec::new(),
@@ -123,7 +132,7 @@ impl<'a> Prover<'a> {
     /// Runs `work` for the files in which `test` holds, unless there are none.
     fn given<T>(&mut self, test: Term, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let (mark, is_false) = (self.logic.mark(), self.logic.terms.not(test));
-        let is_possible = !self.logic.proves(is_false) && self.logic.assume(test);
+        let is_possible = !self.logic.proves_quickly(is_false) && self.logic.assume(test);
         let result = is_possible.then(|| work(self));
         self.logic.undo(mark);
         result
@@ -216,8 +225,8 @@ impl<'a> Prover<'a> {
 
     fn record(&mut self, impact: Impact, site: Site, message: String, case: String) {
         if self.reported.insert((site, message.clone())) {
-            let old = site.old.map(|span| Location::of(self.old, span));
-            let new = site.new.map(|span| Location::of(self.new, span));
+            let old = site.old.map(|span| self.indexes[0].locate(span));
+            let new = site.new.map(|span| self.indexes[1].locate(span));
             self.changes.push(Change {
                 impact,
                 path: self.path.concat(),

@@ -1,10 +1,10 @@
 //! Integers, enums, `bits` and floats.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bytespec_front::ir::{
-    self, Bits, Enum, Int, Interval, NumberEncoding, Scalar, Spec, Type, ValueSet, ValueType,
-    Variant,
+    self, Bits, Enum, EnumId, Int, Interval, NumberEncoding, Scalar, Spec, Type, ValueSet,
+    ValueType, Variant,
 };
 
 use super::side::Side;
@@ -24,6 +24,15 @@ struct Number {
     accepted: ValueSet,
     /// What Rust holds it in. Bytes have none.
     scalar: Option<Scalar>,
+}
+
+/// What is worked out once for an enum, however many fields have it.
+#[derive(Default)]
+pub(super) struct Enums {
+    /// The values of its variants, by whether it is of the new spec.
+    named: HashMap<(bool, EnumId), ValueSet>,
+    /// The old and new pairs in which no name has another number, and whose other changes are noted.
+    settled: HashSet<(EnumId, EnumId)>,
 }
 
 impl<'a> Prover<'a> {
@@ -88,7 +97,9 @@ impl<'a> Prover<'a> {
                         .variants
                         .iter()
                         .map(|variant| Interval::point(variant.value));
-                    let accepted = (!item.is_open).then(|| values.collect());
+                    let named = self.enums.named.entry((side.is_new, id));
+                    let accepted =
+                        (!item.is_open).then(|| named.or_insert_with(|| values.collect()).clone());
                     (
                         Some(value),
                         item.repr,
@@ -180,7 +191,7 @@ impl<'a> Prover<'a> {
         if !is_same_size {
             return;
         }
-        if new.accepted != new.range {
+        if new.accepted != new.range && !new.accepted.covers(&old.accepted) {
             let ty = if let Some(Scalar::Enum(id)) = old.scalar {
                 ValueType::Enum(id)
             } else {
@@ -217,7 +228,11 @@ impl<'a> Prover<'a> {
         }
         match (old.scalar, new.scalar) {
             (Some(Scalar::Enum(a)), Some(Scalar::Enum(b))) => {
-                self.enums([&self.old[a], &self.new[b]], value)
+                if self.enums.settled.insert((a, b))
+                    && !self.enums([&self.old[a], &self.new[b]], value)
+                {
+                    self.enums.settled.remove(&(a, b));
+                }
             }
             (Some(Scalar::Bits(a)), Some(Scalar::Bits(b))) => {
                 self.bits([&self.old[a], &self.new[b]], value)
@@ -239,8 +254,9 @@ impl<'a> Prover<'a> {
         });
     }
 
-    /// A variant may be renamed, but a name must not go to another number.
-    fn enums(&mut self, [old, new]: [&'a Enum; 2], value: Term) {
+    /// A variant may be renamed, but a name must not go to another number. Returns whether none did.
+    fn enums(&mut self, [old, new]: [&'a Enum; 2], value: Term) -> bool {
+        let mut keeps_numbers = true;
         self.note_type_name(&old.name, &new.name);
         let by_name: HashMap<&str, &Variant> = new
             .variants
@@ -257,6 +273,7 @@ impl<'a> Prover<'a> {
             match (by_name.get(&**name), by_value.get(&variant.value)) {
                 (Some(namesake), _) if namesake.value == variant.value => {}
                 (Some(namesake), _) => {
+                    keeps_numbers = false;
                     let is_unused = self.logic.terms.is_in(
                         value,
                         &only(variant.value)
@@ -318,6 +335,7 @@ impl<'a> Prover<'a> {
                 message,
             );
         }
+        keeps_numbers
     }
 
     fn bits(&mut self, [old, new]: [&'a Bits; 2], value: Term) {

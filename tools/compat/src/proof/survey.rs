@@ -152,7 +152,8 @@ impl<'a> Prover<'a> {
         };
         let step = terms.add(gap, size);
         let step = terms.choose(is_present, step, ZERO);
-        terms.add(here, step)
+        let end = terms.add(here, step);
+        terms.shortened(end)
     }
 
     /// The test that a reader gets past padding.

@@ -1,15 +1,10 @@
 //! Whether a new type reads the bytes of an old one as the same value.
 
-use std::mem::discriminant;
-
-use bytespec_front::ir::{
-    Array, Encoding, Expr, Interval, Match, Name, Region, Repeat, Source, Type, ValueSet, ValueType,
-};
-use bytespec_front::source::Span;
+use bytespec_front::ir::{Array, Encoding, Expr, Region, Repeat, Source, Type, ValueType};
 
 use super::side::Side;
 use super::{Prover, Site};
-use crate::logic::{Aspect, Node, TRUE, Term, ZERO};
+use crate::logic::{Node, TRUE, Term};
 use crate::report::Impact;
 
 /// A field, an element or an arm of an old file.
@@ -23,16 +18,7 @@ pub(super) struct Slot {
     pub(super) site: Site,
 }
 
-/// An arm of a `match`, or a type that is no `match` as its only arm.
-struct Branch<'a> {
-    name: Option<&'a Name>,
-    /// The tags that select it and no earlier arm.
-    tags: ValueSet,
-    ty: Option<&'a Type>,
-    span: Option<Span>,
-}
-
-type Sides<'s, 'a> = [&'s mut Side<'a>; 2];
+pub(super) type Sides<'s, 'a> = [&'s mut Side<'a>; 2];
 
 fn resized(sizes: Option<(i128, i128)>) -> String {
     sizes.map_or("its size changed".into(), |(old, new)| {
@@ -294,122 +280,4 @@ impl<'a> Prover<'a> {
             self.note(Impact::Callers, site, "its Rust type changed");
         }
     }
-
-    fn branches_of(
-        &mut self,
-        side: &mut Side<'a>,
-        ty: Option<&'a Type>,
-    ) -> (Term, Vec<Branch<'a>>) {
-        let mut rest = ValueSet::from(Interval::ALL);
-        let Some(Type::Match(choice)) = ty else {
-            return (
-                ZERO,
-                vec![Branch {
-                    name: None,
-                    tags: rest,
-                    ty,
-                    span: None,
-                }],
-            );
-        };
-        let Match { tag, arms } = &**choice;
-        let branches = arms.iter().map(|arm| {
-            let tags = arm
-                .pattern
-                .as_ref()
-                .map_or(rest.clone(), |pattern| pattern.intersection(&rest));
-            rest = rest.difference(&tags);
-            Branch {
-                name: Some(&arm.name),
-                tags,
-                ty: arm.ty.as_ref(),
-                span: Some(arm.pattern_span),
-            }
-        });
-        (self.evaluate(side, tag), branches.collect())
-    }
-
-    /// Compares each old arm with each new one that can be taken in its place. The checker has proved
-    /// that some arm is.
-    fn matches(&mut self, [old, new]: Sides<'_, 'a>, types: [Option<&'a Type>; 2], slot: Slot) {
-        let (old_tag, old_arms) = self.branches_of(old, types[0]);
-        let (new_tag, new_arms) = self.branches_of(new, types[1]);
-        let has = |arms: &[Branch], name: &Name| {
-            arms.iter()
-                .any(|arm| arm.name.is_some_and(|own| own.text == name.text))
-        };
-        for (index, old_arm) in old_arms.iter().enumerate() {
-            let value = old_arm.name.map_or(slot.value, |_| {
-                self.logic.terms.of(slot.value, Aspect::Arm(index))
-            });
-            let step = old_arm
-                .name
-                .map_or(String::new(), |name| format!(".{}", name.text));
-            for new_arm in &new_arms {
-                let site = Site {
-                    old: old_arm.span.or(slot.site.old),
-                    new: new_arm.span.or(slot.site.new),
-                };
-                let terms = &mut self.logic.terms;
-                let (was_taken, is_taken) = (
-                    terms.is_in(old_tag, &old_arm.tags),
-                    terms.is_in(new_tag, &new_arm.tags),
-                );
-                let both = terms.and(was_taken, is_taken);
-                let never = terms.not(both);
-                let mut compare = |prover: &mut Self| {
-                    let failures = prover.leads.len();
-                    prover.given(both, |prover| {
-                        prover.types(
-                            [old, new],
-                            [old_arm.ty, new_arm.ty],
-                            Slot {
-                                value,
-                                site,
-                                ..slot
-                            },
-                        )
-                    });
-                    prover.leads.len() == failures
-                };
-                self.at(&step, |prover| match (old_arm.name, new_arm.name) {
-                    (Some(old_name), Some(name)) if old_name.text == name.text => {
-                        compare(prover);
-                    }
-                    _ if prover.logic.proves(never) => {}
-                    (Some(old_name), Some(name)) => {
-                        let is_renamed = !has(&new_arms, old_name) && !has(&old_arms, name);
-                        let message = format!("is now read as `{}`", name.text);
-                        // An arm that is split off is harmless only if it reads the same.
-                        let is_split =
-                            !has(&old_arms, name) && old_arm.ty.map(shape) == new_arm.ty.map(shape);
-                        if !(is_renamed || is_split) {
-                            prover.require(never, site, message);
-                        } else if compare(prover) {
-                            prover.note(Impact::Callers, site, message);
-                        }
-                    }
-                    (_, name) => {
-                        if compare(prover) {
-                            let message = if name.is_some() {
-                                "is now a `match`"
-                            } else {
-                                "is no longer in a `match`"
-                            };
-                            prover.note(Impact::Callers, slot.site, message);
-                        }
-                    }
-                });
-            }
-        }
-    }
-}
-
-/// What two types share if they are of one kind.
-fn shape(ty: &Type) -> impl PartialEq + use<> {
-    let (ty, number) = (ty.content(), ty.content().as_number());
-    (
-        discriminant(ty),
-        number.map(|number| (discriminant(&number.encoding), number.is_padding())),
-    )
 }

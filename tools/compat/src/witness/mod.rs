@@ -5,6 +5,8 @@ mod hints;
 mod random;
 mod reading;
 
+use std::cell::OnceCell;
+
 use bytespec_executor::{ByteOrder, Format, Limits, Options, Spec, json};
 use bytespec_front::ir::{self, Order, OrderSource, StructId, ValueSet, ValueType, VarId};
 use fastrand::Rng;
@@ -15,6 +17,9 @@ use crate::logic::Run;
 use crate::report::Witness;
 
 const MAX_TRIES: usize = 2000;
+/// After so many searches have found nothing, each further one gets few tries.
+const FULL_SEARCHES: usize = 16;
+const FEW_TRIES: usize = 8;
 const MAX_TYPES: usize = 4;
 /// The search ends with the smallest of this many witnesses.
 const ENOUGH_WITNESSES: usize = 8;
@@ -109,34 +114,62 @@ fn options(item: &ir::Struct, endian: ByteOrder, params: &[(String, i128)]) -> O
         .fold(options, |options, (name, value)| options.param(name, value))
 }
 
-/// A witness for a pair of structs. Where no whole file turns up, as behind a pinned offset, a value of
-/// the struct that broke will do.
-pub(crate) fn find(
-    old: &Spec,
-    new: &Spec,
-    root: (StructId, StructId),
-    leads: &[Lead],
-) -> Option<Witness> {
-    let mut pairs = vec![root];
-    for pair in leads.iter().filter_map(|lead| lead.broken) {
-        if !pairs.contains(&pair) && pairs.len() < MAX_TYPES {
-            pairs.push(pair);
-        }
-    }
-    pairs
-        .into_iter()
-        .find_map(|(old_id, new_id)| search((old, old_id), (new, new_id), leads))
+/// Looks for witnesses between two specs.
+pub(crate) struct Finder<'a> {
+    old: &'a Spec,
+    new: &'a Spec,
+    hints: OnceCell<Hints>,
+    searches: usize,
 }
 
-fn search(
-    (old, old_id): (&Spec, StructId),
+impl<'a> Finder<'a> {
+    pub(crate) fn new(old: &'a Spec, new: &'a Spec) -> Self {
+        Self {
+            old,
+            new,
+            hints: OnceCell::new(),
+            searches: 0,
+        }
+    }
+
+    /// A witness for a pair of structs. Where no whole file turns up, as behind a pinned offset, a value
+    /// of the struct that broke will do.
+    pub(crate) fn find(&mut self, root: (StructId, StructId), leads: &[Lead]) -> Option<Witness> {
+        let mut pairs = vec![root];
+        for pair in leads.iter().filter_map(|lead| lead.broken) {
+            if !pairs.contains(&pair) && pairs.len() < MAX_TYPES {
+                pairs.push(pair);
+            }
+        }
+        let (old, new) = (self.old, self.new);
+        let hints = self.hints.get_or_init(|| Hints::new(old.ir(), new.ir()));
+        pairs.into_iter().find_map(|(old_id, new_id)| {
+            self.searches += 1;
+            let tries = if self.searches <= FULL_SEARCHES {
+                MAX_TRIES
+            } else {
+                FEW_TRIES
+            };
+            search(
+                (old, old_id),
+                (new, new_id),
+                hints,
+                leads.iter().cycle().take(tries),
+            )
+        })
+    }
+}
+
+fn search<'a>(
+    (old, old_id): (&'a Spec, StructId),
     (new, new_id): (&Spec, StructId),
-    leads: &[Lead],
+    hints: &'a Hints,
+    leads: impl Iterator<Item = &'a Lead>,
 ) -> Option<Witness> {
-    let (item, hints) = (&old.ir()[old_id], Hints::new(old.ir(), new.ir()));
-    let mut generator = Generator::new(old.ir(), &hints, Rng::with_seed(0));
+    let item = &old.ir()[old_id];
+    let mut generator = Generator::new(old.ir(), hints, Rng::with_seed(0));
     let mut found = Vec::new();
-    for lead in leads.iter().cycle().take(MAX_TRIES) {
+    for lead in leads {
         if found.len() == ENOUGH_WITNESSES || generator.work > MAX_WORK {
             break;
         }

@@ -2,5 +2,6 @@
 
 mod bundled;
 mod changes;
+mod large;
 mod random_edits;
 mod support;
