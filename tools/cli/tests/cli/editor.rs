@@ -42,10 +42,19 @@ struct Editor {
     server: Child,
     replies: BufReader<ChildStdout>,
     folder: tempfile::TempDir,
+    /// The URI of the document that is edited.
+    current: String,
 }
 
 impl Editor {
     fn start() -> Self {
+        Self::with(json!({"textDocument": {
+            "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
+            "publishDiagnostics": {"relatedInformation": true},
+        }}))
+    }
+
+    fn with(capabilities: Value) -> Self {
         let mut server = bytespec()
             .arg("lsp")
             .stdin(Stdio::piped())
@@ -57,8 +66,10 @@ impl Editor {
             server,
             replies,
             folder: tempfile::tempdir().unwrap(),
+            current: String::new(),
         };
-        let capabilities = editor.request("initialize", json!({"capabilities": {}}));
+        editor.current = editor.uri("main.bspec");
+        let capabilities = editor.request("initialize", json!({"capabilities": capabilities}));
         assert_eq!(capabilities["capabilities"]["hoverProvider"], true);
         editor.send(&json!({"method": "initialized", "params": {}}));
         editor
@@ -68,10 +79,14 @@ impl Editor {
         format!("file://{}/{name}", self.folder.path().display())
     }
 
+    /// `LONE` is sent as half of a UTF-16 pair.
     fn send(&mut self, message: &Value) {
         let mut message = message.clone();
         message["jsonrpc"] = "2.0".into();
-        let text = message.to_string();
+        self.send_text(&message.to_string().replace("LONE", "\\ud800"));
+    }
+
+    fn send_text(&mut self, text: &str) {
         write!(
             self.server.stdin.as_mut().unwrap(),
             "Content-Length: {}\r\n\r\n{text}",
@@ -113,14 +128,18 @@ impl Editor {
 
     /// Opens or changes the document, and returns its diagnostics.
     fn write(&mut self, method: &str, text: &str) -> Value {
-        let document = json!({"uri": self.uri("main.bspec"), "languageId": "bspec", "version": 1, "text": text});
+        // Its answer comes after the diagnostics of earlier changes.
+        self.request("unknown", Value::Null);
+        let document =
+            json!({"uri": self.current, "languageId": "bspec", "version": 1, "text": text});
         let params = json!({"textDocument": document, "contentChanges": [{"text": text}]});
         self.send(&json!({"method": format!("textDocument/{method}"), "params": params}));
-        self.receive(|message| message["method"] == "textDocument/publishDiagnostics")["params"]["diagnostics"].clone()
+        let uri = self.current.clone();
+        self.receive(|message| message["params"]["uri"] == uri)["params"]["diagnostics"].clone()
     }
 
     fn ask(&mut self, method: &str, line: u32, character: u32) -> Value {
-        let params = json!({"textDocument": {"uri": self.uri("main.bspec")}, "position": {"line": line, "character": character}});
+        let params = json!({"textDocument": {"uri": self.current}, "position": {"line": line, "character": character}});
         self.request(&format!("textDocument/{method}"), params)
     }
 
@@ -298,5 +317,93 @@ fn there_is_an_outline_and_formatting() {
         editor.ask("formatting", 0, 0),
         json!([{"range": range(0, 0, 20), "newText": "struct A { a: u8 } // 🦀\n"}])
     );
+    editor.quit();
+}
+
+#[test]
+#[cfg(unix)]
+fn a_uri_may_have_any_spelling() {
+    let mut editor = Editor::start();
+    let folder = editor.folder.path().join("é [1]");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("used.bspec"), USED).unwrap();
+    let raw = folder.join("main.bspec").display().to_string();
+    let escaped = raw.replace("é [1]", "%c3%A9%20%5B1%5D");
+    for start in ["file:", "file://", "file://localhost", "FILE://LocalHost"] {
+        for path in [&raw, &escaped] {
+            editor.current = format!("{start}{path}");
+            let diagnostics = editor.write("didOpen", "use \"used.bspec\"; struct A { a: Haed }");
+            assert_eq!(diagnostics[0]["code"], "E0201", "{}", editor.current);
+            assert_eq!(editor.ask("definition", 0, 25)["uri"], editor.current);
+        }
+    }
+    editor.quit();
+}
+
+#[test]
+fn a_used_file_need_not_be_saved() {
+    let mut editor = Editor::start();
+    let (main, used) = (editor.uri("a/main.bspec"), editor.uri("b/é.bspec"));
+    editor.current = used.clone();
+    editor.write("didOpen", "\u{feff}struct Head { kind: u8 }");
+    editor.current = main;
+    let text = "use \"../b/é.bspec\";\nstruct A { a: Head }";
+    assert_eq!(editor.write("didOpen", text), json!([]));
+    assert_eq!(
+        editor.ask("definition", 1, 14),
+        json!({"uri": used, "range": range(0, 8, 12)})
+    );
+
+    editor.send(
+        &json!({"method": "textDocument/didClose", "params": {"textDocument": {"uri": used}}}),
+    );
+    assert_eq!(editor.write("didChange", text)[0]["code"], "E0105");
+    editor.quit();
+}
+
+#[test]
+fn columns_are_in_the_editors_units_and_count_a_byte_order_mark() {
+    for (encoding, start) in [("utf-8", 18), ("utf-16", 14), ("utf-32", 13)] {
+        let mut editor =
+            Editor::with(json!({"general": {"positionEncodings": ["other", encoding]}}));
+        let diagnostics = editor.write("didOpen", "\u{feff}/*🦀*/struct A{a:u9}");
+        assert_eq!(diagnostics[0]["range"], range(0, start + 4, start + 6));
+        assert_eq!(
+            editor.ask("hover", 0, start)["range"],
+            range(0, start, start + 1)
+        );
+        editor.quit();
+    }
+}
+
+#[test]
+fn text_that_is_no_unicode_is_checked_but_not_rewritten() {
+    let mut editor = Editor::start();
+    let diagnostics = editor.write("didOpen", "/*LONE*/struct A{a:u9}");
+    assert_eq!(diagnostics[0]["range"], range(0, 16, 18));
+    assert_eq!(editor.ask("formatting", 0, 0), json!([]));
+
+    editor.send_text("{ no JSON");
+    assert_eq!(editor.receive(|_| true)["error"]["code"], -32700);
+    editor.quit();
+}
+
+#[test]
+fn a_plain_editor_gets_plain_answers() {
+    let mut editor =
+        Editor::with(json!({"textDocument": {"hover": {"contentFormat": ["plaintext"]}}}));
+    editor.write("didOpen", "struct A { a: u8 }");
+    let hover = json!({"kind": "plaintext", "value": "a: u8\n\noffset 0, size 1"});
+    assert_eq!(editor.ask("hover", 0, 11)["contents"], hover);
+    let symbol = |name, kind, holder, range| json!({"name": name, "kind": kind, "containerName": holder, "location": {"uri": editor.current, "range": range}});
+    let symbols = json!([
+        symbol("A", 5, "", range(0, 0, 18)),
+        symbol("a", 8, "A", range(0, 11, 16))
+    ]);
+    assert_eq!(editor.ask("documentSymbol", 0, 0), symbols);
+
+    let diagnostic = &editor.write("didChange", "use \"gone.bspec\";")[0];
+    assert_eq!(diagnostic.get("relatedInformation"), None);
+    assert!(diagnostic["message"].to_string().contains("no such file"));
     editor.quit();
 }

@@ -1,4 +1,4 @@
-//! Tests that need the corpus in `../shared`, chromium, git, Python, a shell or cargo.
+//! Tests that need the corpus in `../shared`, chromium, git, Neovim, Python, a shell or cargo.
 
 mod browser;
 #[cfg(unix)]
@@ -9,6 +9,7 @@ mod corpus;
 #[path = "../cli/evolving/edit.rs"]
 mod edit;
 mod generated;
+mod neovim;
 mod page;
 #[path = "../cli/support.rs"]
 mod support;

@@ -1,71 +1,64 @@
-//! One file's text, with positions as the protocol counts them: lines, and UTF-16 code units.
+//! One file's text, with positions as the editor counts them.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bytespec_front::source::SourceFile;
-use lsp_types::{Position, Uri};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use lsp_types::Position;
+use serde_json::{Value, json};
 
+use super::client::Encoding;
 use super::outline::Outline;
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'.')
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'~');
+use super::uri::{path_of, uri_of};
 
 #[derive(Clone)]
 pub(super) struct Document {
-    /// `None` for a bundled spec, which an editor cannot open.
-    pub(super) uri: Option<Uri>,
+    /// In the editor's own spelling, if it is open. `None` for a bundled spec, which an editor cannot open.
+    pub(super) uri: Option<String>,
     pub(super) file: SourceFile,
     pub(super) outline: Outline,
+    /// The editor has something that is no Unicode, where this text has U+FFFD.
+    pub(super) is_mended: bool,
+    encoding: Encoding,
+    /// The columns that a byte-order mark takes in the editor. The text is without it.
+    mark_width: usize,
     line_starts: Vec<usize>,
 }
 
-fn path_of(uri: &Uri) -> Option<PathBuf> {
-    let path = percent_decode_str(uri.as_str().strip_prefix("file://")?)
-        .decode_utf8()
-        .ok()?;
-    // A Windows drive follows a slash in a URI.
-    Some(path.get(usize::from(cfg!(windows))..)?.into())
-}
-
-fn uri_of(path: &Path) -> Option<Uri> {
-    let path = path.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-    format!(
-        "file:///{}",
-        utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)
-    )
-    .parse()
-    .ok()
-}
-
 impl Document {
-    pub(super) fn opened(uri: Uri, text: &str) -> Self {
-        let path = path_of(&uri);
+    pub(super) fn opened(uri: &str, text: &str, encoding: Encoding) -> Self {
+        let path = path_of(uri);
         let name = path
             .as_deref()
             .and_then(Path::file_name)
             .map_or("untitled".into(), |name| name.to_string_lossy());
+        let marks = text
+            .chars()
+            .take_while(|&character| character == '\u{feff}');
         Self {
-            uri: Some(uri),
-            ..Self::loaded(SourceFile::new(&name, path.clone(), text))
+            uri: Some(uri.into()),
+            mark_width: marks.map(|mark| encoding.units(mark)).sum(),
+            ..Self::loaded(SourceFile::new(&name, path.clone(), text), encoding)
         }
     }
 
-    pub(super) fn loaded(file: SourceFile) -> Self {
+    pub(super) fn loaded(file: SourceFile, encoding: Encoding) -> Self {
         let line_starts = std::iter::once(0)
             .chain(file.text.match_indices('\n').map(|(index, _)| index + 1))
             .collect();
         Self {
-            uri: file.path.as_deref().and_then(uri_of),
+            uri: file.path.as_deref().map(uri_of),
             outline: Outline::new(&file.text),
             file,
+            is_mended: false,
+            encoding,
+            mark_width: 0,
             line_starts,
         }
+    }
+
+    fn first_column(&self, line: usize) -> usize {
+        if line == 0 { self.mark_width } else { 0 }
     }
 
     pub(super) fn text(&self, range: &Range<usize>) -> &str {
@@ -81,9 +74,9 @@ impl Document {
             .split('\n')
             .next()
             .unwrap_or_default();
-        let mut units = 0;
+        let mut units = self.first_column(position.line as usize);
         let is_past = |&(_, character): &(usize, char)| {
-            units += character.len_utf16();
+            units += self.encoding.units(character);
             units > position.character as usize
         };
         start
@@ -93,16 +86,19 @@ impl Document {
                 .map_or(line.len(), |(index, _)| index)
     }
 
-    fn position(&self, offset: usize) -> Position {
+    pub(super) fn position(&self, offset: usize) -> Position {
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        let units = self
-            .text(&(self.line_starts[line]..offset))
-            .encode_utf16()
-            .count();
-        Position::new(line as u32, units as u32)
+        let before = self.text(&(self.line_starts[line]..offset)).chars();
+        let units: usize = before.map(|character| self.encoding.units(character)).sum();
+        Position::new(line as u32, (self.first_column(line) + units) as u32)
     }
 
     pub(super) fn range(&self, range: &Range<usize>) -> lsp_types::Range {
         lsp_types::Range::new(self.position(range.start), self.position(range.end))
+    }
+
+    /// The protocol's `Location`, whose Rust type would refuse a URI that is not escaped.
+    pub(super) fn location(&self, range: &Range<usize>) -> Option<Value> {
+        Some(json!({"uri": self.uri.as_ref()?, "range": self.range(range)}))
     }
 }

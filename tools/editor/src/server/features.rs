@@ -4,14 +4,16 @@ use bytespec_front::Report;
 use bytespec_front::diagnostic::Label;
 use bytespec_front::source::FileId;
 use lsp_types::{
-    CompletionItem, CompletionItemKind, Diagnostic, DiagnosticRelatedInformation,
-    DiagnosticSeverity, DocumentSymbol, Documentation, Location, NumberOrString, Range, SymbolKind,
-    TextEdit,
+    CompletionItem, CompletionItemKind, Diagnostic, DiagnosticSeverity, Documentation,
+    NumberOrString, Position, Range, SymbolKind, TextEdit,
 };
+use serde_json::{Value, json};
 
+use super::client::Client;
 use super::document::Document;
 use super::outline::Kind;
 use super::scope::{Scope, Symbol, items};
+use super::workspace::Workspace;
 
 const KEYWORDS: &str = "align aligned assert at big bits const else end endian enum false file for from if in \
     inline let little match msb native or padded pinned pool selects shared signed stored struct terminated true \
@@ -20,14 +22,17 @@ const KEYWORDS: &str = "align aligned assert at big bits const else end endian e
 const FUNCTIONS: &str = "any len mask max min offset_of round_up size_of sum wrapping";
 
 /// A mistake in a used file is shown on the document's first `use`.
-pub(super) fn diagnostics(document: &Document, report: &Report) -> Vec<Diagnostic> {
+pub(super) fn diagnostics(
+    workspace: &Workspace<'_>,
+    document: &Document,
+    report: &Report,
+) -> Vec<Value> {
     let others: Vec<Document> = report
         .sources
         .files
         .iter()
         .skip(1)
-        .cloned()
-        .map(Document::loaded)
+        .map(|file| workspace.document(file.clone()))
         .collect();
     let home = |label: &Label| {
         label
@@ -38,15 +43,8 @@ pub(super) fn diagnostics(document: &Document, report: &Report) -> Vec<Diagnosti
             .map_or(Some(document), |index| others.get(index))
     };
     let related = |label: &Label| {
-        let home = home(label)?;
-        let location = Location::new(
-            home.uri.clone()?,
-            home.range(&(label.span.start..label.span.end)),
-        );
-        Some(DiagnosticRelatedInformation {
-            location,
-            message: label.text.clone(),
-        })
+        let location = home(label)?.location(&(label.span.start..label.span.end))?;
+        Some(json!({"location": location, "message": label.text}))
     };
     let first_use = document
         .outline
@@ -70,7 +68,11 @@ pub(super) fn diagnostics(document: &Document, report: &Report) -> Vec<Diagnosti
             .hint
             .as_ref()
             .map_or(String::new(), |hint| format!("\nhelp: {hint}"));
-        Diagnostic {
+        let shows_places = workspace.client.shows_related_places;
+        let labels = mistake.labels.iter();
+        let labels = labels.filter(|label| !shows_places && !label.text.is_empty());
+        let labels: String = labels.map(|label| format!("\n{}", label.text)).collect();
+        let mut diagnostic = json!(Diagnostic {
             range: document.range(&range),
             severity: Some(match mistake.is_warning() {
                 true => DiagnosticSeverity::WARNING,
@@ -78,10 +80,13 @@ pub(super) fn diagnostics(document: &Document, report: &Report) -> Vec<Diagnosti
             }),
             code: Some(NumberOrString::String(mistake.id())),
             source: Some("bytespec".into()),
-            message: format!("{place}{}{hint}", mistake.message),
-            related_information: Some(mistake.labels.iter().filter_map(related).collect()),
+            message: format!("{place}{}{labels}{hint}", mistake.message),
             ..Diagnostic::default()
+        });
+        if shows_places {
+            diagnostic["relatedInformation"] = mistake.labels.iter().filter_map(related).collect();
         }
+        diagnostic
     };
     // A bundled file is not the user's to change.
     let is_shown = |found: &&bytespec_front::diagnostic::Diagnostic| {
@@ -100,37 +105,43 @@ pub(super) fn diagnostics(document: &Document, report: &Report) -> Vec<Diagnosti
         .collect()
 }
 
-fn name_range(symbol: Symbol<'_>) -> Range {
-    symbol
-        .document
-        .range(&symbol.document.outline.tokens[symbol.declaration.name].range)
+fn name_range(symbol: Symbol<'_>) -> &std::ops::Range<usize> {
+    &symbol.document.outline.tokens[symbol.declaration.name].range
 }
 
-pub(super) fn definition(scope: &Scope, offset: usize) -> Option<Location> {
+pub(super) fn definition(scope: &Scope, offset: usize) -> Option<Value> {
     match scope.symbol_at(offset) {
-        Some(symbol) => Some(Location::new(
-            symbol.document.uri.clone()?,
-            name_range(symbol),
-        )),
-        None => Some(Location::new(
-            scope.file_at(offset)?.uri.clone()?,
-            Range::default(),
-        )),
+        Some(symbol) => symbol.document.location(name_range(symbol)),
+        None => scope.file_at(offset)?.location(&(0..0)),
     }
 }
 
-fn kinds(kind: Kind) -> (SymbolKind, CompletionItemKind) {
+fn symbol_kind(client: Client, kind: Kind) -> SymbolKind {
     match kind {
-        Kind::Struct | Kind::Bits => (SymbolKind::STRUCT, CompletionItemKind::STRUCT),
-        Kind::Enum => (SymbolKind::ENUM, CompletionItemKind::ENUM),
-        Kind::Const => (SymbolKind::CONSTANT, CompletionItemKind::CONSTANT),
-        Kind::Field | Kind::Inline => (SymbolKind::FIELD, CompletionItemKind::FIELD),
-        Kind::Variable => (SymbolKind::VARIABLE, CompletionItemKind::VARIABLE),
-        Kind::Variant => (SymbolKind::ENUM_MEMBER, CompletionItemKind::ENUM_MEMBER),
+        Kind::Struct | Kind::Bits if client.has_later_symbols => SymbolKind::STRUCT,
+        Kind::Struct | Kind::Bits => SymbolKind::CLASS,
+        Kind::Variant if client.has_later_symbols => SymbolKind::ENUM_MEMBER,
+        Kind::Variant | Kind::Const => SymbolKind::CONSTANT,
+        Kind::Enum => SymbolKind::ENUM,
+        Kind::Field | Kind::Inline => SymbolKind::FIELD,
+        Kind::Variable => SymbolKind::VARIABLE,
     }
 }
 
-pub(super) fn completions(scope: &Scope, offset: usize) -> Vec<CompletionItem> {
+fn completion_kind(client: Client, kind: Kind) -> CompletionItemKind {
+    match kind {
+        Kind::Struct | Kind::Bits if client.has_later_completions => CompletionItemKind::STRUCT,
+        Kind::Struct | Kind::Bits => CompletionItemKind::CLASS,
+        Kind::Variant if client.has_later_completions => CompletionItemKind::ENUM_MEMBER,
+        Kind::Const if client.has_later_completions => CompletionItemKind::CONSTANT,
+        Kind::Variant | Kind::Const => CompletionItemKind::VALUE,
+        Kind::Enum => CompletionItemKind::ENUM,
+        Kind::Field | Kind::Inline => CompletionItemKind::FIELD,
+        Kind::Variable => CompletionItemKind::VARIABLE,
+    }
+}
+
+pub(super) fn completions(client: Client, scope: &Scope, offset: usize) -> Vec<CompletionItem> {
     let index = scope.token_at(offset);
     let item = |label: &str, kind| CompletionItem {
         label: label.into(),
@@ -143,7 +154,10 @@ pub(super) fn completions(scope: &Scope, offset: usize) -> Vec<CompletionItem> {
         .map(|symbol| CompletionItem {
             detail: Some(symbol.signature()),
             documentation: Some(Documentation::String(symbol.docs().into())),
-            ..item(symbol.name(), kinds(symbol.declaration.kind).1)
+            ..item(
+                symbol.name(),
+                completion_kind(client, symbol.declaration.kind),
+            )
         });
     let mut completions: Vec<CompletionItem> = declared.collect();
     if !scope.is_qualified(index) {
@@ -170,32 +184,47 @@ pub(super) fn completions(scope: &Scope, offset: usize) -> Vec<CompletionItem> {
     completions
 }
 
-pub(super) fn symbols(document: &Document) -> Vec<DocumentSymbol> {
-    items(document).map(symbol).collect()
+pub(super) fn symbols(client: Client, document: &Document) -> Vec<Value> {
+    let mut symbols = Vec::new();
+    for item in items(document) {
+        if client.nests_symbols {
+            symbols.push(nested_symbol(client, item));
+        } else {
+            list_symbols(client, item, None, &mut symbols);
+        }
+    }
+    symbols
 }
 
-#[allow(
-    deprecated,
-    reason = "the struct has a deprecated field, and no default"
-)]
-fn symbol(declared: Symbol<'_>) -> DocumentSymbol {
-    DocumentSymbol {
-        name: declared.name().into(),
-        detail: Some(declared.signature()),
-        kind: kinds(declared.declaration.kind).0,
-        tags: None,
-        deprecated: None,
-        range: declared
-            .document
-            .range(&declared.document.outline.range(declared.declaration)),
-        selection_range: name_range(declared),
-        children: Some(declared.members().map(symbol).collect()),
+fn nested_symbol(client: Client, symbol: Symbol<'_>) -> Value {
+    let (document, members) = (symbol.document, symbol.members());
+    json!({
+        "name": symbol.name(),
+        "detail": symbol.signature(),
+        "kind": symbol_kind(client, symbol.declaration.kind),
+        "range": document.range(&document.outline.range(symbol.declaration)),
+        "selectionRange": document.range(name_range(symbol)),
+        "children": members.map(|member| nested_symbol(client, member)).collect::<Value>(),
+    })
+}
+
+fn list_symbols(client: Client, symbol: Symbol<'_>, holder: Option<&str>, list: &mut Vec<Value>) {
+    let document = symbol.document;
+    list.push(json!({
+        "name": symbol.name(),
+        "kind": symbol_kind(client, symbol.declaration.kind),
+        "location": document.location(&document.outline.range(symbol.declaration)),
+        "containerName": holder.unwrap_or_default(),
+    }));
+    for member in symbol.members() {
+        list_symbols(client, member, Some(symbol.name()), list);
     }
 }
 
+/// Text that was mended is left alone, since the edit would put U+FFFD in the user's file.
 pub(super) fn formatting(document: &Document) -> Option<Vec<TextEdit>> {
     let (old, new) = (&document.file.text, crate::format(&document.file).ok()?);
-    Some(Vec::from_iter((*old != new).then(|| {
-        TextEdit::new(document.range(&(0..old.len())), new)
-    })))
+    let all = Range::new(Position::default(), document.position(old.len()));
+    let is_edited = *old != new && !document.is_mended;
+    Some(Vec::from_iter(is_edited.then(|| TextEdit::new(all, new))))
 }

@@ -4,19 +4,31 @@ use bytespec_front::ir::Spec;
 use bytespec_layout::Layout;
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 
+use super::client::Client;
 use super::outline::Kind;
 use super::scope::{Scope, Symbol};
 
-pub(super) fn hover(scope: &Scope, offset: usize, spec: Option<&Spec>) -> Option<Hover> {
+pub(super) fn hover(
+    client: Client,
+    scope: &Scope,
+    offset: usize,
+    spec: Option<&Spec>,
+) -> Option<Hover> {
     let symbol = scope.symbol_at(offset)?;
     let place = spec
         .and_then(|spec| place(spec, symbol))
         .unwrap_or_default();
-    let parts = [
-        format!("````bspec\n{}\n````", symbol.signature()),
-        place,
-        symbol.docs().trim_end().to_owned(),
-    ];
+    let (kind, signature, place) = if client.shows_markdown {
+        let signature = format!("````bspec\n{}\n````", symbol.signature());
+        (MarkupKind::Markdown, signature, place)
+    } else {
+        (
+            MarkupKind::PlainText,
+            symbol.signature(),
+            place.replace('`', ""),
+        )
+    };
+    let parts = [signature, place, symbol.docs().trim_end().to_owned()];
     let value = parts
         .into_iter()
         .filter(|part| !part.is_empty())
@@ -24,10 +36,7 @@ pub(super) fn hover(scope: &Scope, offset: usize, spec: Option<&Spec>) -> Option
         .join("\n\n");
     let token = scope.root().outline.tokens.get(scope.token_at(offset))?;
     Some(Hover {
-        contents: HoverContents::Markup(MarkupContent {
-            kind: MarkupKind::Markdown,
-            value,
-        }),
+        contents: HoverContents::Markup(MarkupContent { kind, value }),
         range: Some(scope.root().range(&token.range)),
     })
 }

@@ -1,28 +1,30 @@
-//! The language server: the protocol's messages, and the open documents.
+//! The language server: the protocol's messages, from the first to the last.
 
+mod client;
 mod document;
 mod features;
 mod hover;
 mod outline;
 mod scope;
+mod transport;
+mod uri;
+mod workspace;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
-use std::io;
-use std::path::Path;
+use std::io::{self, Write};
 
-use bytespec_front::source::SourceFile;
-use bytespec_front::{Fallback, Folder, Loader, ir};
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use bytespec_front::{Loader, Report, ir};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::{self, Notification as _};
 use lsp_types::request::{self, Request as _};
-use lsp_types::{
-    CompletionOptions, OneOf, PublishDiagnosticsParams, ServerCapabilities, TextDocumentSyncKind,
-    Uri,
-};
+use lsp_types::{CompletionOptions, OneOf, ServerCapabilities, TextDocumentSyncKind};
+use serde_json::{Value, json};
 
+use client::Client;
 use document::Document;
 use scope::Scope;
+use workspace::Workspace;
 
 type Failure = Box<dyn Error + Send + Sync>;
 
@@ -34,8 +36,89 @@ type Failure = Box<dyn Error + Send + Sync>;
 ///
 /// Fails if the editor breaks the protocol, or goes away without a shutdown.
 pub fn serve(fallback: &dyn Loader) -> Result<(), Failure> {
-    let (connection, threads) = Connection::stdio();
-    connection.initialize(serde_json::to_value(ServerCapabilities {
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let mut phase = Phase::New;
+    while let Some(received) = transport::receive(&mut input)? {
+        let replies = match (received.message, &mut phase) {
+            (Ok(Message::Notification(note)), _) if note.method == notification::Exit::METHOD => {
+                break;
+            }
+            (Ok(Message::Notification(note)), Phase::Serving(server)) => {
+                server.take(note, received.is_mended).unwrap_or_default()
+            }
+            (Ok(Message::Request(request)), _) => vec![phase.answer(request, fallback).into()],
+            (Ok(_), _) => Vec::new(),
+            (Err(error), _) => {
+                refuse_unreadable(&mut output, &error)?;
+                Vec::new()
+            }
+        };
+        for reply in replies {
+            reply.write(&mut output)?;
+        }
+    }
+    match phase {
+        Phase::ShutDown => Ok(()),
+        _ => Err("the editor went away without a shutdown".into()),
+    }
+}
+
+/// This answer has no ID, which a [`Response`] must have.
+fn refuse_unreadable(output: &mut impl Write, error: &serde_json::Error) -> io::Result<()> {
+    let error = json!({"code": ErrorCode::ParseError as i32, "message": error.to_string()});
+    let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+    write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+    output.flush()
+}
+
+fn refusal(id: RequestId, code: ErrorCode, message: &str) -> Response {
+    Response::new_err(id, code as i32, message.into())
+}
+
+enum Phase<'a> {
+    New,
+    Serving(Server<'a>),
+    ShutDown,
+}
+
+impl<'a> Phase<'a> {
+    fn answer(&mut self, request: Request, fallback: &'a dyn Loader) -> Response {
+        match self {
+            Self::New if request.method == request::Initialize::METHOD => {
+                let client = Client::new(&request.params["capabilities"]);
+                let open = BTreeMap::new();
+                *self = Self::Serving(Server {
+                    workspace: Workspace {
+                        client,
+                        fallback,
+                        open,
+                    },
+                    last_good: HashMap::new(),
+                });
+                Response::new_ok(request.id, json!({"capabilities": capabilities(client)}))
+            }
+            Self::New => refusal(
+                request.id,
+                ErrorCode::ServerNotInitialized,
+                "`initialize` comes first",
+            ),
+            Self::Serving(_) if request.method == request::Shutdown::METHOD => {
+                *self = Self::ShutDown;
+                Response::new_ok(request.id, ())
+            }
+            Self::Serving(server) => server.answer(request),
+            Self::ShutDown => refusal(
+                request.id,
+                ErrorCode::InvalidRequest,
+                "the server is shut down",
+            ),
+        }
+    }
+}
+
+fn capabilities(client: Client) -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(client.encoding.name().into()),
         text_document_sync: Some(TextDocumentSyncKind::FULL.into()),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
@@ -46,69 +129,28 @@ pub fn serve(fallback: &dyn Loader) -> Result<(), Failure> {
         document_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
         ..ServerCapabilities::default()
-    })?)?;
-    let mut server = Server {
-        fallback,
-        open: HashMap::new(),
-        last_good: HashMap::new(),
-    };
-    loop {
-        let replies = match connection
-            .receiver
-            .recv()
-            .map_err(|_| "the editor went away without a shutdown")?
-        {
-            Message::Request(request) if connection.handle_shutdown(&request)? => break,
-            Message::Request(request) => vec![server.answer(request).into()],
-            Message::Notification(notification) => server.take(notification).unwrap_or_default(),
-            Message::Response(_) => Vec::new(),
-        };
-        replies
-            .into_iter()
-            .try_for_each(|reply| connection.sender.send(reply))?;
     }
-    drop(connection);
-    Ok(threads.join()?)
 }
 
 struct Server<'a> {
-    fallback: &'a dyn Loader,
-    /// By URI.
-    open: HashMap<String, Document>,
+    workspace: Workspace<'a>,
     /// What each document last compiled to, so that hover has offsets while it has mistakes.
     last_good: HashMap<String, ir::Spec>,
 }
 
-/// A document's folder as the editor has it: what is open comes before what is on disk.
-struct Unsaved<'a>(&'a Server<'a>, &'a Path);
-
-impl Loader for Unsaved<'_> {
-    fn load(&self, name: &str) -> io::Result<SourceFile> {
-        let saved = Folder(self.1).load(name)?;
-        let canonical = |file: &SourceFile| file.path.as_ref()?.canonicalize().ok();
-        let open = self
-            .0
-            .open
-            .values()
-            .find(|open| canonical(&open.file) == canonical(&saved));
-        Ok(SourceFile {
-            text: open.map_or(saved.text.clone(), |open| open.file.text.clone()),
-            ..saved
-        })
-    }
+fn publish(uri: &str, diagnostics: Vec<Value>) -> Message {
+    let params = json!({"uri": uri, "diagnostics": diagnostics});
+    Notification::new(notification::PublishDiagnostics::METHOD.into(), params).into()
 }
 
 impl Server<'_> {
-    fn with_loader<T>(&self, document: &Document, run: impl FnOnce(&dyn Loader) -> T) -> T {
-        match document.file.path.as_deref().and_then(Path::parent) {
-            Some(folder) => run(&Fallback(&Unsaved(self, folder), self.fallback)),
-            None => run(self.fallback),
-        }
-    }
-
     /// A change to one document can mend or break any that uses it, so all are checked again.
-    fn take(&mut self, Notification { method, params }: Notification) -> Option<Vec<Message>> {
-        let uri: Uri = params["textDocument"]["uri"].as_str()?.parse().ok()?;
+    fn take(
+        &mut self,
+        Notification { method, params }: Notification,
+        is_mended: bool,
+    ) -> Option<Vec<Message>> {
+        let uri = params["textDocument"]["uri"].as_str()?;
         let text = match method.as_str() {
             notification::DidOpenTextDocument::METHOD => {
                 Some(params["textDocument"]["text"].as_str()?)
@@ -119,50 +161,42 @@ impl Server<'_> {
             notification::DidCloseTextDocument::METHOD => None,
             _ => return None,
         };
-        let mut published = Vec::new();
+        let (workspace, mut published) = (&mut self.workspace, Vec::new());
         if let Some(text) = text {
-            self.open
-                .insert(uri.to_string(), Document::opened(uri, text));
+            let mut document = Document::opened(uri, text, workspace.client.encoding);
+            document.is_mended = is_mended;
+            workspace.open.insert(uri.into(), document);
         } else {
-            self.open.remove(uri.as_str());
-            self.last_good.remove(uri.as_str());
-            published.push(PublishDiagnosticsParams::new(uri, Vec::new(), None));
+            workspace.open.remove(uri);
+            self.last_good.remove(uri);
+            published.push(publish(uri, Vec::new()));
         }
-        let mut compiled = Vec::new();
-        for (key, document) in &self.open {
-            let result = self.with_loader(document, |loader| {
+        for (uri, document) in &workspace.open {
+            let result = workspace.with_loader(document, |loader| {
                 bytespec_front::compile_source(document.file.clone(), loader)
             });
+            let shown = |report: &Report| features::diagnostics(workspace, document, report);
             let diagnostics = match &result {
-                Ok(spec) => bytespec_front::warnings(spec)
-                    .map(|report| features::diagnostics(document, &report)),
-                Err(report) => Some(features::diagnostics(document, report)),
+                Ok(spec) => bytespec_front::warnings(spec).as_ref().map(shown),
+                Err(report) => Some(shown(report)),
             };
-            let uri = document.uri.clone()?;
-            published.push(PublishDiagnosticsParams::new(
-                uri,
-                diagnostics.unwrap_or_default(),
-                None,
-            ));
-            compiled.extend(result.ok().map(|spec| (key.clone(), spec)));
+            published.push(publish(uri, diagnostics.unwrap_or_default()));
+            self.last_good
+                .extend(result.ok().map(|spec| (uri.clone(), spec)));
         }
-        self.last_good.extend(compiled);
-        let publish = |params| {
-            Notification::new(notification::PublishDiagnostics::METHOD.into(), params).into()
-        };
-        Some(published.into_iter().map(publish).collect())
+        Some(published)
     }
 
     fn answer(&self, Request { id, method, params }: Request) -> Response {
         let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
-        let document = self.open.get(uri);
+        let (document, client) = (self.workspace.open.get(uri), self.workspace.client);
         let at = || {
             let (document, position) = (
                 document?,
                 serde_json::from_value(params["position"].clone()).ok()?,
             );
             Some((
-                self.with_loader(document, |loader| Scope::new(document, loader)),
+                Scope::new(&self.workspace, document),
                 document.offset(position),
             ))
         };
@@ -170,7 +204,7 @@ impl Server<'_> {
             request::HoverRequest::METHOD => Response::new_ok(
                 id,
                 at().and_then(|(scope, offset)| {
-                    hover::hover(&scope, offset, self.last_good.get(uri))
+                    hover::hover(client, &scope, offset, self.last_good.get(uri))
                 }),
             ),
             request::GotoDefinition::METHOD => Response::new_ok(
@@ -179,18 +213,19 @@ impl Server<'_> {
             ),
             request::Completion::METHOD => Response::new_ok(
                 id,
-                at().map(|(scope, offset)| features::completions(&scope, offset)),
+                at().map(|(scope, offset)| features::completions(client, &scope, offset)),
             ),
-            request::DocumentSymbolRequest::METHOD => {
-                Response::new_ok(id, document.map(features::symbols))
-            }
+            request::DocumentSymbolRequest::METHOD => Response::new_ok(
+                id,
+                document.map(|document| features::symbols(client, document)),
+            ),
             request::Formatting::METHOD => {
                 Response::new_ok(id, document.and_then(features::formatting))
             }
-            _ => Response::new_err(
+            _ => refusal(
                 id,
-                ErrorCode::MethodNotFound as i32,
-                format!("{method} is not supported"),
+                ErrorCode::MethodNotFound,
+                &format!("{method} is not supported"),
             ),
         }
     }

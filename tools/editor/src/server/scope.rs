@@ -1,9 +1,8 @@
 //! What a name can mean at one place in a document.
 
-use bytespec_front::Loader;
-
 use super::document::Document;
 use super::outline::{Declaration, Kind};
+use super::workspace::Workspace;
 
 /// No spec uses more files, unless its paths go round in circles.
 const MOST_FILES: usize = 256;
@@ -64,7 +63,8 @@ pub(super) fn items(document: &Document) -> impl Iterator<Item = Symbol<'_>> {
 }
 
 impl Scope {
-    pub(super) fn new(root: &Document, loader: &dyn Loader) -> Self {
+    pub(super) fn new(workspace: &Workspace<'_>, root: &Document) -> Self {
+        let load = |name: &String| workspace.with_loader(root, |loader| loader.load(name).ok());
         let (mut documents, mut done) = (vec![root.clone()], 0);
         while let Some(user) = documents.get(done).filter(|_| documents.len() < MOST_FILES) {
             let folder = user
@@ -77,9 +77,9 @@ impl Scope {
                 .used_paths()
                 .map(|path| format!("{folder}{path}"))
                 .collect();
-            for file in names.iter().filter_map(|name| loader.load(name).ok()) {
+            for file in names.iter().filter_map(load) {
                 if documents.iter().all(|known| known.file.text != file.text) {
-                    documents.push(Document::loaded(file));
+                    documents.push(workspace.document(file));
                 }
             }
             done += 1;
