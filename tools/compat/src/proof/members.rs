@@ -34,8 +34,6 @@ pub(super) fn step(item: &Struct, id: MemberId) -> String {
     var_of(item, id).map_or(String::new(), |var| format!(".{}", item[var].name.text))
 }
 
-/// Whether the owned value has a field.
-
 impl<'a> Prover<'a> {
     pub(super) fn members(&mut self, old: &mut Side<'a>, new: &mut Side<'a>, ends_region: bool) {
         let (survey, pairing, item) = (self.survey(old), self.pairing(old.id, new.id), new.item);
