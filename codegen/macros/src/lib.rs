@@ -23,6 +23,7 @@ use tokens::Mistake;
 /// | `random` | lets the types make random valid values, through `bytespec::testing::Random` |
 /// | `serde`, `serde = path` | derives `Serialize` and `Deserialize` for owned values, through your `serde` dependency |
 /// | `views_only` | leaves out owned values and writers, which need an allocator |
+/// | `owned_only` | leaves out views |
 /// | `crate = path` | names the `bytespec` crate, if it was renamed |
 /// | `use "other.bspec" = path` | takes the types of a used file from a module that has them |
 #[proc_macro]

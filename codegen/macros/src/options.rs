@@ -13,6 +13,7 @@ const KNOWN: &[(&str, &str)] = &[
     ("random", "random"),
     ("serde", "serde = path"),
     ("views_only", "views_only"),
+    ("owned_only", "owned_only"),
     ("crate", "crate = path"),
     ("use", "use \"file\" = path"),
 ];
@@ -68,6 +69,7 @@ fn set(config: &mut Config, name: &TokenTree, rest: &[TokenTree]) -> Option<()> 
         ("serde", []) => config.serde = Some(quote_spanned!(name.span()=> ::serde)),
         ("serde", _) => config.serde = Some(assigned_path(rest)?),
         ("views_only", []) => config.views_only = true,
+        ("owned_only", []) => config.owned_only = true,
         ("crate", _) => config.crate_path = assigned_path(rest)?,
         ("use", [file, rest @ ..]) => config
             .modules

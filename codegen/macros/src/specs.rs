@@ -55,6 +55,8 @@ fn module(spec: &Spec, config: &Config) -> Result<TokenStream, Mistake> {
         .iter()
         .filter_map(|file| std::path::absolute(file.path.as_ref()?).ok());
     let paths = paths.map(|path| path.to_string_lossy().into_owned());
-    let items = bytespec_codegen::generate(spec, config);
+    let mut config = config.clone();
+    config.blank_docs = true;
+    let items = bytespec_codegen::generate(spec, &config);
     Ok(quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)* #items))
 }

@@ -38,7 +38,10 @@ impl Build {
         Self {
             spec: spec.into(),
             output: None,
-            config: Config::default(),
+            config: Config {
+                blank_docs: true,
+                ..Config::default()
+            },
             mistake: None,
         }
     }
@@ -64,6 +67,12 @@ impl Build {
     /// Leaves out owned values and writers, which need an allocator.
     pub fn views_only(mut self) -> Self {
         self.config.views_only = true;
+        self
+    }
+
+    /// Leaves out views.
+    pub fn owned_only(mut self) -> Self {
+        self.config.owned_only = true;
         self
     }
 

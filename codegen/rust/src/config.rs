@@ -12,6 +12,11 @@ pub struct Config {
     pub crate_path: TokenStream,
     /// Leave out owned values and writers, which need the `alloc` feature.
     pub views_only: bool,
+    /// Leave out views.
+    pub owned_only: bool,
+    /// Give an empty doc comment to each public item that has none, for a crate that forbids `missing_docs`.
+    #[doc(hidden)]
+    pub blank_docs: bool,
     /// Let the types make random valid values, outside tests too.
     pub random: bool,
     /// Add a module of round-trip tests.
@@ -27,6 +32,8 @@ impl Default for Config {
         Self {
             crate_path: quote!(::bytespec),
             views_only: false,
+            owned_only: false,
+            blank_docs: false,
             random: false,
             tests: false,
             serde: None,
@@ -46,6 +53,9 @@ impl Config {
             return Err(
                 "`tests` and `random` need the writers that `views_only` leaves out".into(),
             );
+        }
+        if self.views_only && self.owned_only {
+            return Err("`views_only` and `owned_only` together leave nothing".into());
         }
         if self.views_only && self.serde.is_some() {
             return Err("`serde` needs the owned values that `views_only` leaves out".into());

@@ -3,40 +3,42 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use bytespec_front::ir::{
-    self, Coverage, EnumId, Field, Int, Name, Placement, Role, Scalar, Spec, StructId, Type, VarId,
-    VarKind,
-};
+use bytespec_front::ir::{Bits, EnumId, Name, Scalar, Spec, StructId, Type, VarId, VarKind};
+use bytespec_front::program::{Form, Home, Number, Program, View};
 use bytespec_front::source::FileId;
+use bytespec_front::upper_camel_case;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 
-use crate::Config;
-use crate::derive::Binding;
+use crate::binding::{Binding, Foreign};
+use crate::config::Config;
 use crate::names::{Namespace, VIEW_API, ident};
-use crate::testing::Hints;
-use crate::tokens::{int_encoding, int_type, number};
+use crate::outer::Outer;
+use crate::tokens::{doc_lines, int_encoding, int_type, number};
 
 pub(crate) struct Context<'a> {
     pub(crate) spec: &'a Spec,
+    pub(crate) program: Program<'a>,
     pub(crate) config: &'a Config,
     /// The user's type, if the spec was made from one.
     pub(crate) binding: Option<&'a Binding>,
-    /// Foreign types are written as plain records.
-    pub(crate) is_storing: bool,
     /// The type parameter for an open byte order.
     pub(crate) endian: Ident,
+    pub(crate) outer: Outer,
     /// The module of each file whose types exist already.
-    modules: HashMap<FileId, &'a TokenStream>,
+    modules: HashMap<FileId, TokenStream>,
     /// The names of the spec's items, which a local variable must avoid.
-    pub(crate) globals: HashSet<&'a str>,
+    pub(crate) globals: HashSet<String>,
+    /// What the generated module calls the items whose own names could clash with its locals or types.
+    aliases: HashMap<&'a str, Ident>,
     members: Vec<MemberNames>,
-    pub(crate) hints: OnceCell<Hints>,
-    /// Which structs `write::is_plain` has decided.
-    pub(crate) plain: RefCell<HashMap<StructId, bool>>,
-    holds_file_sum: HashSet<StructId>,
-    holds_pinned: HashSet<StructId>,
+    variants: Vec<Vec<Ident>>,
+    views: Vec<OnceCell<View>>,
+    readers: RefCell<(HashMap<Array, Ident>, Namespace)>,
 }
+
+/// An array: its struct, its field, and its place among the field's.
+type Array = (StructId, VarId, usize);
 
 /// A struct's public names, by variable.
 struct MemberNames {
@@ -45,66 +47,92 @@ struct MemberNames {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(spec: &'a Spec, config: &'a Config) -> Self {
-        Self::with_binding(spec, config, None)
-    }
-
-    pub(crate) fn bound(spec: &'a Spec, config: &'a Config, binding: &'a Binding) -> Self {
-        Self::with_binding(spec, config, Some(binding))
-    }
-
-    /// The same, in which the struct `id` and every foreign type are taken to be plain.
-    pub(crate) fn storing(&self, id: StructId) -> Self {
-        let plain = self
-            .local_structs()
-            .filter(|&other| other == id || self.foreign(other).is_some());
-        Self {
-            is_storing: true,
-            plain: RefCell::new(plain.map(|id| (id, true)).collect()),
-            ..Self::with_binding(self.spec, self.config, self.binding)
-        }
-    }
-
-    fn with_binding(spec: &'a Spec, config: &'a Config, binding: Option<&'a Binding>) -> Self {
-        let names = (spec.structs.iter().map(|item| &item.name))
-            .chain(spec.enums.iter().map(|item| &item.name))
-            .chain(spec.bits.iter().map(|item| &item.name))
-            .chain(spec.consts.iter().map(|item| &item.name));
+    pub(crate) fn new(spec: &'a Spec, config: &'a Config, binding: Option<&'a Binding>) -> Self {
         let taken = binding
             .into_iter()
             .flat_map(|binding| &binding.subject.taken);
-        let globals: HashSet<&str> = names
-            .map(|name| &name.text)
+        let mut globals: HashSet<String> = item_names(spec)
+            .map(|(name, _)| &name.text)
             .chain(taken)
-            .map(String::as_str)
+            .cloned()
             .collect();
+        for item in &spec.structs {
+            let choices = item
+                .fields()
+                .filter(|(_, field)| field.ty.content().as_match().is_some());
+            let suffixes = choices
+                .map(|(_, field)| upper_camel_case(&item[field.var].name.text))
+                .chain(["Editor".into()]);
+            globals.extend(suffixes.map(|suffix| format!("{}{suffix}", item.name.text)));
+        }
+        let aliases = if binding.is_none() {
+            aliases(spec, &mut globals)
+        } else {
+            HashMap::new()
+        };
         let members = spec.structs.iter().map(|item| {
             let names = item.vars.iter().map(|var| match var.kind {
                 VarKind::Field(_) | VarKind::Param { .. } => var.name.text.as_str(),
-                _ => "_",
+                VarKind::Let(_) | VarKind::Pool(_) | VarKind::Element => "_",
             });
             MemberNames {
                 fields: Namespace::reserving(&[]).claim_all(names.clone()),
                 accessors: Namespace::reserving(VIEW_API).claim_all(names),
             }
         });
-        let is_file_sum = |field: &Field| matches!(&field.role, Role::Checksum(sum) if matches!(sum.coverage, Coverage::File));
+        let variants = spec.enums.iter().map(|item| {
+            Namespace::reserving(&[]).claim_all(
+                item.variants
+                    .iter()
+                    .map(|variant| variant.name.text.as_str()),
+            )
+        });
+        let free = |name| Namespace::default().claim_avoiding(name, |name| globals.contains(name));
+        let outer = Outer::new(config, free("outer"));
+        let modules = modules(spec, &outer);
+        let home = |id: StructId| match &spec[id].name {
+            name if binding.is_some_and(|binding| binding.foreign.contains_key(&name.text)) => {
+                Home::External
+            }
+            name if modules.contains_key(&name.span.file) => Home::Module,
+            _ => Home::Here,
+        };
         Self {
             spec,
+            program: Program::with_homes(spec, home),
             config,
             binding,
-            is_storing: false,
-            endian: Namespace::default().claim_avoiding("E", |name| globals.contains(name)),
-            modules: modules(spec, config),
-            members: members.collect(),
+            endian: free("E"),
+            outer,
+            modules,
             globals,
-            hints: OnceCell::new(),
-            plain: RefCell::default(),
-            holds_file_sum: holders(spec, is_file_sum),
-            holds_pinned: holders(spec, |field| {
-                matches!(field.placement, Placement::Pinned { .. })
-            }),
+            aliases,
+            members: members.collect(),
+            variants: variants.collect(),
+            views: spec.structs.iter().map(|_| OnceCell::new()).collect(),
+            readers: RefCell::default(),
         }
+    }
+
+    /// `name`, or something like it that no item of the spec has.
+    pub(crate) fn free_name(&self, name: &str) -> Ident {
+        Namespace::default().claim_avoiding(name, |name| self.globals.contains(name))
+    }
+
+    /// The name of the type that reads an array's elements: `name`, unless that is taken.
+    pub(crate) fn reader_name(
+        &self,
+        id: StructId,
+        field: VarId,
+        index: usize,
+        name: String,
+    ) -> Ident {
+        let (known, names) = &mut *self.readers.borrow_mut();
+        let claim = || names.claim_avoiding(&name, |name| self.globals.contains(name));
+        known
+            .entry((id, field, index))
+            .or_insert_with(claim)
+            .clone()
     }
 
     /// Whether the item is generated here, as opposed to taken from another module.
@@ -118,18 +146,66 @@ impl<'a> Context<'a> {
             .filter(|&id| self.is_local(&self.spec[id].name))
     }
 
+    pub(crate) fn view(&self, id: StructId) -> &View {
+        self.views[id.0].get_or_init(|| self.program.view(id))
+    }
+
+    /// The type that a struct stands in for.
+    pub(crate) fn foreign(&self, id: StructId) -> Option<&'a Foreign> {
+        self.binding?.foreign.get(&self.spec[id].name.text)
+    }
+
+    /// Whether a struct is only the prefix and the value of an array's element.
+    pub(crate) fn is_element(&self, id: StructId) -> bool {
+        let record = self
+            .binding
+            .and_then(|binding| binding.records.get(&self.spec[id].name.text));
+        record.is_some_and(|record| record.path.is_none())
+    }
+
+    /// What an item is called inside the generated module.
+    pub(crate) fn declared(&self, name: &Name) -> Ident {
+        self.aliases
+            .get(name.text.as_str())
+            .cloned()
+            .unwrap_or_else(|| ident(&name.text))
+    }
+
     /// The path of an item, or of one that is named after it.
     pub(crate) fn path(&self, name: &Name, suffix: &str) -> TokenStream {
-        if let Some(foreign) = self
+        match self
             .binding
             .and_then(|binding| binding.foreign.get(&name.text))
         {
-            return foreign.ty.clone();
+            Some(foreign) => foreign.ty.clone(),
+            None if suffix.is_empty() && self.is_local(name) => {
+                self.declared(name).into_token_stream()
+            }
+            None => self.beside(name, &ident(&format!("{}{suffix}", name.text))),
         }
-        let item = ident(&format!("{}{suffix}", name.text));
-        match self.modules.get(&name.span.file) {
-            Some(module) => quote!(#module::#item),
-            None => item.into_token_stream(),
+    }
+
+    /// The path of `item`, which is generated with the item of this name.
+    pub(crate) fn beside(&self, name: &Name, item: &Ident) -> TokenStream {
+        let module = self.modules.get(&name.span.file).into_iter();
+        quote!(#(#module::)* #item)
+    }
+
+    /// A declaration's doc comment, if it has one.
+    pub(crate) fn docs(&self, name: &Name) -> TokenStream {
+        if name.docs.trim().is_empty() {
+            self.no_docs()
+        } else {
+            doc_lines(&name.docs)
+        }
+    }
+
+    /// What stands on a public item that needs no words.
+    pub(crate) fn no_docs(&self) -> TokenStream {
+        if self.config.blank_docs {
+            quote!(#[doc = ""])
+        } else {
+            TokenStream::new()
         }
     }
 
@@ -143,27 +219,19 @@ impl<'a> Context<'a> {
         &self.members[id.0].accessors[var.0]
     }
 
+    pub(crate) fn variant_names(&self, id: EnumId) -> &[Ident] {
+        &self.variants[id.0]
+    }
+
     pub(crate) fn params_type(&self, id: StructId) -> TokenStream {
-        if let Some(binding) = self
+        match self
             .binding
             .filter(|binding| !binding.params.is_empty() && !self.is_element(id))
         {
-            return quote::format_ident!("{}Params", binding.subject.name).into_token_stream();
+            Some(binding) => format_ident!("{}Params", binding.subject.name).into_token_stream(),
+            None if self.spec[id].params.is_empty() => quote!(()),
+            None => self.path(&self.spec[id].name, "Params"),
         }
-        let item = &self.spec[id];
-        if item.params.is_empty() {
-            quote!(())
-        } else {
-            self.path(&item.name, "Params")
-        }
-    }
-
-    pub(crate) fn holds_file_sum(&self, id: StructId) -> bool {
-        self.holds_file_sum.contains(&id)
-    }
-
-    pub(crate) fn holds_pinned(&self, id: StructId) -> bool {
-        self.holds_pinned.contains(&id)
     }
 
     pub(crate) fn scalar_type(&self, scalar: Scalar) -> TokenStream {
@@ -177,26 +245,23 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The integer behind a scalar, unless it is a float.
-    pub(crate) fn scalar_repr(&self, scalar: Scalar) -> Option<Int> {
-        match scalar {
-            Scalar::Int(int) => Some(int),
-            Scalar::F32 | Scalar::F64 => None,
-            Scalar::Bool => Some(Int {
-                bytes: 1,
-                is_signed: false,
-            }),
-            Scalar::Enum(id) => Some(self.spec[id].repr),
-            Scalar::Bits(id) => Some(self.spec[id].repr),
+    /// The `rt::Scalar` that encodes a number of fixed width: its integer's, if not every one is a value.
+    pub(crate) fn encoding(&self, number: &Number) -> TokenStream {
+        match number.form {
+            Form::Fixed(int) if number.is_checked || matches!(number.value, Scalar::Int(_)) => {
+                int_encoding(int)
+            }
+            Form::Fixed(_) | Form::Word { .. } | Form::Code(_) => self.scalar_type(number.value),
         }
     }
 
-    /// The `rt::Scalar` that encodes a scalar: its number's, if not every number is a value.
-    pub(crate) fn encoding(&self, scalar: Scalar) -> TokenStream {
-        let is_number = matches!(scalar, Scalar::Int(_)) || self.spec.scalar_needs_check(scalar);
-        match self.scalar_repr(scalar) {
-            Some(int) if is_number => int_encoding(int),
-            _ => self.scalar_type(scalar),
+    /// What is encoded for a number's value.
+    pub(crate) fn raw(&self, number: &Number, value: TokenStream) -> TokenStream {
+        let raw = int_type(self.spec.scalar_repr(number.value));
+        if number.is_checked {
+            quote!(#raw::from(#value))
+        } else {
+            value
         }
     }
 
@@ -216,77 +281,55 @@ impl<'a> Context<'a> {
 
     /// The path of the variant with this value, if there is one.
     pub(crate) fn variant(&self, id: EnumId, value: i128) -> Option<TokenStream> {
-        let item = &self.spec[id];
-        let variant = item
+        let index = self.spec[id]
             .variants
             .iter()
-            .find(|variant| variant.value == value)?;
-        let (ty, name) = (self.path(&item.name, ""), ident(&variant.name.text));
+            .position(|variant| variant.value == value)?;
+        let (ty, name) = (
+            self.path(&self.spec[id].name, ""),
+            &self.variant_names(id)[index],
+        );
         Some(quote!(#ty::#name))
     }
-
-    /// Whether a value of `inner` can hold one of `outer` with no growable array between them.
-    pub(crate) fn embeds(&self, inner: StructId, outer: StructId) -> bool {
-        let (mut seen, mut pending) = (HashSet::from([inner]), vec![inner]);
-        while let Some(id) = pending.pop() {
-            let fields = self.spec[id]
-                .fields()
-                .filter(|(_, field)| field.is_recursive);
-            let held = fields.flat_map(|(_, field)| embedded_structs(&field.ty));
-            pending.extend(held.filter(|&id| seen.insert(id)));
-        }
-        seen.contains(&outer)
-    }
 }
 
-/// The structs that a type holds directly, as opposed to in an array.
-pub(crate) fn embedded_structs(ty: &Type) -> Vec<StructId> {
-    match ty.content() {
-        Type::Struct { id, .. } => vec![*id],
-        Type::Match(choice) => choice
-            .arms
-            .iter()
-            .flat_map(|arm| &arm.ty)
-            .flat_map(embedded_structs)
-            .collect(),
-        _ => Vec::new(),
-    }
+/// The method of each run of a `bits`, and the names that those leave.
+pub(crate) fn run_names(item: &Bits) -> (Vec<Ident>, Namespace) {
+    let mut names = Namespace::reserving(&["clone", "default"]);
+    (
+        names.claim_all(item.runs.iter().map(|run| run.name.text.as_str())),
+        names,
+    )
 }
 
-/// The structs that a type names.
-pub(crate) fn named_structs(ty: &Type) -> Vec<StructId> {
-    let mut ids = Vec::new();
-    ty.walk(&mut |ty| {
-        if let Type::Struct { id, .. } = ty {
-            ids.push(*id);
-        }
-    });
-    ids
+/// The name of each item, and whether that is also a value in Rust, which a pattern would take it for.
+fn item_names(spec: &Spec) -> impl Iterator<Item = (&Name, bool)> {
+    (spec.structs.iter().map(|item| (&item.name, false)))
+        .chain(spec.enums.iter().map(|item| (&item.name, item.is_open)))
+        .chain(spec.bits.iter().map(|item| (&item.name, true)))
+        .chain(spec.consts.iter().map(|item| (&item.name, true)))
 }
 
-/// The structs that have such a field at any depth.
-fn holders(spec: &Spec, is_wanted: impl Fn(&Field) -> bool) -> HashSet<StructId> {
-    let mut users: HashMap<StructId, Vec<StructId>> = HashMap::new();
-    let mut pending = Vec::new();
-    for (index, item) in spec.structs.iter().enumerate() {
-        for (_, field) in item.fields() {
-            pending.extend(is_wanted(field).then_some(StructId(index)));
-            for id in named_structs(&field.ty) {
-                users.entry(id).or_default().push(StructId(index));
-            }
+/// The locals of generated code and of the derives in it start in lower case or with `_`, so nothing clashes
+/// with an item that is declared under a name in upper case and exported under its own.
+fn aliases<'a>(spec: &'a Spec, globals: &mut HashSet<String>) -> HashMap<&'a str, Ident> {
+    let could_clash = |&(name, is_value): &(&Name, bool)| match name.text.as_str() {
+        "usize" | "isize" | "str" | "char" => true,
+        text => text.starts_with("__") || (is_value && !text.starts_with(char::is_uppercase)),
+    };
+    let alias = |(name, _): (&'a Name, bool)| {
+        // The `_` keeps it from the names that are made from a struct's.
+        let mut alias = format!("Spec{}_", upper_camel_case(&name.text));
+        while !globals.insert(alias.clone()) {
+            alias.push('_');
         }
-    }
-    let mut found = HashSet::new();
-    while let Some(id) = pending.pop() {
-        if found.insert(id) {
-            pending.extend(users.get(&id).into_iter().flatten());
-        }
-    }
-    found
+        (name.text.as_str(), ident(&alias))
+    };
+    item_names(spec).filter(could_clash).map(alias).collect()
 }
 
 /// A module that has a file's types also has those of the files that it uses.
-fn modules<'a>(spec: &Spec, config: &'a Config) -> HashMap<FileId, &'a TokenStream> {
+fn modules(spec: &Spec, outer: &Outer) -> HashMap<FileId, TokenStream> {
     let file_named = |name: &str| {
         spec.sources
             .files
@@ -294,11 +337,11 @@ fn modules<'a>(spec: &Spec, config: &'a Config) -> HashMap<FileId, &'a TokenStre
             .position(|file| file.name == name)
             .map(FileId)
     };
-    let mapped = config
+    let mapped = outer
         .modules
         .iter()
-        .filter_map(|(name, module)| Some((file_named(name)?, module)));
-    let mut modules: HashMap<FileId, &TokenStream> = mapped.collect();
+        .filter_map(|(name, module)| Some((file_named(name)?, module.clone())));
+    let mut modules: HashMap<FileId, TokenStream> = mapped.collect();
     let mut pending: Vec<FileId> = modules.keys().copied().collect();
     pending.sort();
     while let Some(file) = pending.pop() {
@@ -308,20 +351,14 @@ fn modules<'a>(spec: &Spec, config: &'a Config) -> HashMap<FileId, &'a TokenStre
             .filter(|item| item.name.span.file == file);
         for (_, field) in structs.flat_map(|item| item.fields()) {
             field.ty.walk(&mut |ty| {
-                let name = match ty {
-                    Type::Struct { id, .. } => &spec[*id].name,
-                    Type::Number(ir::Number {
-                        value: Scalar::Enum(id),
-                        encoding: ir::NumberEncoding::Fixed,
-                    }) => &spec[*id].name,
-                    Type::Number(ir::Number {
-                        value: Scalar::Bits(id),
-                        encoding: ir::NumberEncoding::Fixed,
-                    }) => &spec[*id].name,
+                let name = match (ty, ty.as_number().map(|number| number.value)) {
+                    (Type::Struct { id, .. }, _) => &spec[*id].name,
+                    (_, Some(Scalar::Enum(id))) => &spec[id].name,
+                    (_, Some(Scalar::Bits(id))) => &spec[id].name,
                     _ => return,
                 };
                 if !modules.contains_key(&name.span.file) {
-                    modules.insert(name.span.file, modules[&file]);
+                    modules.insert(name.span.file, modules[&file].clone());
                     pending.push(name.span.file);
                 }
             });

@@ -4,12 +4,7 @@ use bytespec_front::ir::{Int, Interval, ValueSet};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::tokens::{holder, int_type, number, number_pattern};
-
-pub(crate) const I128: Int = Int {
-    bytes: 16,
-    is_signed: true,
-};
+use crate::tokens::{int_type, number_pattern};
 
 /// An expression in Rust.
 #[derive(Clone)]
@@ -31,15 +26,6 @@ pub(crate) enum Repr {
     Other,
 }
 
-/// The integer that an intermediate result within these bounds is computed in.
-pub(crate) fn working_type(bounds: Interval) -> Int {
-    if Int::U64.bounds().covers(bounds) {
-        Int::U64
-    } else {
-        I128
-    }
-}
-
 impl Operand {
     pub(crate) fn new(tokens: TokenStream, repr: Repr, bounds: Interval) -> Self {
         Self {
@@ -52,7 +38,7 @@ impl Operand {
 
     /// A value of this Rust integer.
     pub(crate) fn int(tokens: TokenStream, int: Int) -> Self {
-        Self::new(tokens, Repr::Int(holder(int)), holder(int).bounds())
+        Self::new(tokens, Repr::Int(int.holder()), int.holder().bounds())
     }
 
     pub(crate) fn compound(self) -> Self {
@@ -73,10 +59,10 @@ impl Operand {
 
     /// The number as an `int`, which its bounds must fit.
     pub(crate) fn to(self, int: Int) -> Self {
-        let (int, tokens, atom) = (holder(int), &self.tokens, self.atom());
+        let (int, tokens, atom) = (int.holder(), &self.tokens, self.atom());
         let (ty, repr) = (int_type(int), Repr::Int(int));
         match self.repr {
-            Repr::Literal => self,
+            Repr::Literal | Repr::Other => self,
             Repr::Int(from) if from == int => self,
             Repr::Int(from) if from.bytes < int.bytes && int.bounds().covers(from.bounds()) => {
                 Self::new(quote!(#ty::from(#tokens)), repr, self.bounds)
@@ -87,50 +73,59 @@ impl Operand {
 
     /// The same value in a form whose type needs no inference.
     pub(crate) fn typed(self) -> Self {
-        if self.repr != Repr::Literal {
-            return self;
+        let int = Int::working(self.bounds);
+        if self.repr == Repr::Literal {
+            self.typed_as(int)
+        } else {
+            self
         }
-        let int = working_type(self.bounds);
-        let suffixed: Option<TokenStream> =
-            format!("{}_{}", self.tokens, int_type(int)).parse().ok();
+    }
+
+    /// [`to`](Self::to), in a form whose type needs no inference.
+    pub(crate) fn typed_as(self, int: Int) -> Self {
+        if self.repr != Repr::Literal {
+            return self.to(int);
+        }
+        let (ty, tokens) = (int_type(int), &self.tokens);
+        let suffixed =
+            (self.bounds.min == self.bounds.max).then(|| format!("{tokens}_{ty}").parse().ok());
+        let tokens = suffixed
+            .flatten()
+            .unwrap_or_else(|| quote!(::core::convert::identity::<#ty>(#tokens)));
         Self {
-            tokens: suffixed.unwrap_or(self.tokens),
-            repr: Repr::Int(int),
+            tokens,
+            repr: Repr::Int(int.holder()),
             ..self
         }
     }
 
-    /// The number as an `int`, or an error if it does not fit.
-    pub(crate) fn fitted(self, int: Int) -> TokenStream {
-        let bounds = int.bounds();
-        if bounds.covers(self.bounds) {
-            return self.to(int).tokens;
-        }
-        let (ty, value) = (int_type(int), self.to(I128).tokens);
-        let (min, max) = (number(bounds.min), number(bounds.max));
-        quote!(rt::fit::<#ty>(#value, #min, #max)?)
-    }
-
-    /// The number as a count, size or offset.
-    pub(crate) fn size(self) -> TokenStream {
-        if Int::U64.bounds().covers(self.bounds) {
-            return self.to(Int::U64).tokens;
-        }
-        let value = self.to(I128).tokens;
-        quote!(rt::size(#value)?)
+    /// The number as anything that converts to `i128`.
+    pub(crate) fn widening(self) -> TokenStream {
+        self.typed().tokens
     }
 
     /// Both numbers in one Rust type.
     pub(crate) fn unify(self, other: Self) -> (Self, Self) {
+        // Only a `u128` is no `Int` here, and it is compared with a number that fits one.
+        if other.repr == Repr::Other {
+            return (
+                self.to(Int {
+                    bytes: 16,
+                    ..Int::U64
+                }),
+                other,
+            );
+        }
         let holds = |a: &Self, b: &Self| match (a.repr, b.repr) {
             (Repr::Int(int), Repr::Literal) => int.bounds().covers(b.bounds),
             (Repr::Int(a), Repr::Int(b)) => a == b,
+            (Repr::Other, _) => true,
             _ => false,
         };
         if holds(&self, &other) || holds(&other, &self) {
             return (self, other);
         }
-        let int = working_type(self.bounds.hull(other.bounds));
+        let int = Int::working(self.bounds.hull(other.bounds));
         (self.typed().to(int), other.to(int))
     }
 
@@ -147,7 +142,7 @@ impl Operand {
             if let Repr::Int(int) = self.repr {
                 int
             } else {
-                I128
+                Int::I128
             },
         )
     }

@@ -1,128 +1,124 @@
 //! Owned values: plain structs without their derived fields and constants.
 
-use bytespec_front::ir::{
-    Arm, Field, Match, MemberId, Order, Scalar, StructId, Type, ValueType, VarId,
-};
-use bytespec_front::upper_camel_case;
-use proc_macro2::{Ident, TokenStream};
+use bytespec_front::ir::{Scalar, ValueType, VarId};
+use bytespec_front::program::{Arm, Branch, Local, Op, Slot, TermKind};
+use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::context::embedded_structs;
-use crate::names::ident;
-use crate::params;
-use crate::scope::{Scope, value_scalar};
+use crate::scope::{Mode, Scope};
 use crate::serde::Support;
-use crate::tokens::{allow_lints, doc_lines, docs, number};
+use crate::tokens::{doc_lines, field_init, number};
+use crate::types::{as_branch, optional, variant_name};
 
-/// `field: local`, or its short form.
-pub(crate) fn field_init(field: &Ident, local: &Ident) -> TokenStream {
-    if field == local {
-        quote!(#field)
-    } else {
-        quote!(#field: #local)
+/// Rust has `Default` for arrays up to this length.
+const LONGEST_DEFAULT: usize = 32;
+
+/// The struct with its traits, and the enums of its `match` fields.
+pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
+    let Scope { cx, id, item, .. } = *scope;
+    let (name, docs, serde) = (
+        cx.declared(&item.name),
+        cx.docs(&item.name),
+        cx.serde_derive(quote!()),
+    );
+    let (mut fields, mut defaults, mut support) =
+        (TokenStream::new(), Vec::new(), TokenStream::new());
+    if scope.selects_order() {
+        let Support {
+            attribute,
+            functions,
+        } = scope.serde_order();
+        fields.extend(quote! {
+            /// The byte order that the value was read in, and is written in.
+            #attribute
+            pub endian: rt::ByteOrder,
+        });
+        support.extend(functions);
+    }
+    for slot in scope.owned_slots() {
+        let (scope, field) = (scope.in_field(slot.var), cx.field_name(id, slot.var));
+        let (docs, ty) = (
+            cx.docs(&item[slot.var].name),
+            optional(scope.owned_type(&slot.op), slot.is_optional),
+        );
+        let Support {
+            attribute,
+            functions,
+        } = scope.serde_field(slot);
+        fields.extend(quote!(#docs #attribute pub #field: #ty,));
+        defaults.push((field, scope.default_value(slot)));
+        support.extend(
+            [functions]
+                .into_iter()
+                .chain(as_branch(&slot.op).map(|branch| branch_enum(&scope, branch))),
+        );
+    }
+    let default = defaults.iter().any(|(_, value)| value.is_some()).then(|| {
+        let order = scope
+            .selects_order()
+            .then(|| quote!(endian: rt::ByteOrder::Little,));
+        let (names, values) = (
+            defaults.iter().map(|(name, _)| name),
+            defaults.iter().map(|(_, value)| or_plain(value.clone())),
+        );
+        default_impl(&quote!(#name), quote!(Self { #order #(#names: #values),* }))
+    });
+    let (derived, layout) = (
+        default.is_none().then(|| quote!(Default,)),
+        layout_impls(scope),
+    );
+    let (decode, encode) = (decode_impl(scope), encode_impl(&scope.in_mode(Mode::Write)));
+    quote! {
+        #docs
+        #[derive(Clone, Debug, #derived PartialEq)]
+        #serde
+        #[non_exhaustive]
+        pub struct #name { #fields }
+
+        #default
+        #support
+        #layout
+        #decode
+        #encode
     }
 }
 
-pub(crate) fn variant_name(arm: &Arm) -> Ident {
-    ident(&upper_camel_case(&arm.name.text))
+fn or_plain(value: Option<TokenStream>) -> TokenStream {
+    value.unwrap_or(quote!(rt::Default::default()))
 }
 
-pub(crate) fn arm_docs(arm: &Arm) -> TokenStream {
-    docs(&arm.name, &format!("The arm `{}`.", arm.name.text))
+fn default_impl(name: &TokenStream, value: TokenStream) -> TokenStream {
+    quote!(impl rt::Default for #name { fn default() -> Self { #value } })
 }
 
-pub(crate) fn as_match(field: &Field) -> Option<&Match> {
-    match field.ty.content() {
-        Type::Match(choice) => Some(choice),
-        _ => None,
+/// The default of a value, unless its type has that itself.
+fn own_default(op: &Op) -> Option<TokenStream> {
+    match op.content() {
+        Op::Bytes(bytes) => bytes
+            .inline
+            .filter(|&count| count > LONGEST_DEFAULT)
+            .map(number)
+            .map(|count| quote!([0; #count])),
+        Op::Loop(array) => match (array.inline?, own_default(&array.element)) {
+            (..=LONGEST_DEFAULT, None) => None,
+            (_, element) => {
+                Some(or_plain(element)).map(|element| quote!(rt::from_fn(|_| #element)))
+            }
+        },
+        Op::Number(_)
+        | Op::Text(_)
+        | Op::Stream(_)
+        | Op::Region(..)
+        | Op::Branch(_)
+        | Op::Call(_) => None,
     }
 }
 
 impl Scope<'_> {
-    /// The path of a type that is named after one of the struct's fields.
-    pub(crate) fn field_item(&self, field: &Field, suffix: &str) -> TokenStream {
-        let field_name = upper_camel_case(&self.item[field.var].name.text);
-        self.cx
-            .path(&self.item.name, &format!("{field_name}{suffix}"))
-    }
-
-    /// Whether a struct that the field holds directly must be boxed, since it holds this one.
-    pub(crate) fn is_boxed(&self, field: &Field, id: StructId) -> bool {
-        field.is_recursive && self.cx.embeds(id, self.id)
-    }
-
-    /// Whether the field would make its struct infinitely large, if nothing in it were boxed.
-    pub(crate) fn has_box(&self, field: &Field) -> bool {
-        embedded_structs(&field.ty)
-            .into_iter()
-            .any(|id| self.is_boxed(field, id))
-    }
-
-    /// The owned form of a field's or an arm's type.
-    pub(crate) fn owned_type(&self, field: &Field, ty: &Type) -> TokenStream {
-        let unboxed = self.element_type(field, ty);
-        match ty.content() {
-            Type::Struct { id, .. } if self.is_boxed(field, *id) => quote!(rt::Box<#unboxed>),
-            _ => unboxed,
-        }
-    }
-
-    pub(crate) fn element_type(&self, field: &Field, ty: &Type) -> TokenStream {
-        let sequence = |element: TokenStream, inline: Option<usize>| match inline.map(number) {
-            Some(count) => quote!([#element; #count]),
-            None => quote!(rt::Vec<#element>),
-        };
-        match ty.content() {
-            Type::Bytes { inline, .. } => sequence(quote!(u8), *inline),
-            Type::Text(_) => quote!(rt::String),
-            Type::Array(array) => sequence(self.element_type(field, &array.element), array.inline),
-            Type::Struct { id, .. } => self.cx.path(&self.cx.spec[*id].name, ""),
-            Type::Match(_) => self.field_item(field, ""),
-            Type::Region(_) => quote!(rt::Compressed),
-            other => value_scalar(other)
-                .map(|scalar| self.cx.scalar_type(scalar))
-                .unwrap_or_default(),
-        }
-    }
-
-    /// `ty`, inside an `Option` if the field is optional.
-    pub(crate) fn optional_type(
-        &self,
-        member: MemberId,
-        field: &Field,
-        ty: TokenStream,
-    ) -> TokenStream {
-        if self.is_optional(member, field) {
-            quote!(rt::Option<#ty>)
-        } else {
-            ty
-        }
-    }
-
-    pub(crate) fn field_docs(&self, field: &Field) -> TokenStream {
-        let name = &self.item[field.var].name;
-        docs(name, &format!("The field `{}`.", name.text))
-    }
-
-    /// The struct literal that ends a function which has each stored field in a local.
-    pub(crate) fn owned_literal(&self) -> TokenStream {
-        if let Some(record) = self.record() {
-            return self.record_literal(record);
-        }
-        let fields = self.stored_fields();
-        let inits = fields.map(|(_, field)| {
-            field_init(
-                self.cx.field_name(self.id, field.var),
-                self.local(field.var),
-            )
-        });
-        let endian = self.selects_order().then(|| quote!(endian: order,));
-        quote!(Self { #endian #(#inits),* })
-    }
-
-    /// The number that a field has in the default value: one that the spec allows, if it can tell.
-    fn default_number(&self, var: VarId) -> Option<i128> {
-        let (declared, field) = (&self.item[var], self.item.field_of(var)?);
+    /// The number that a field has in the default value: one that the spec allows, if it can tell. The
+    /// second is the default of its type.
+    fn default_number(&self, var: VarId) -> Option<(i128, i128)> {
+        let (declared, slot) = (&self.item[var], self.slot(var)?);
         let plain = match declared.ty {
             ValueType::Enum(id) if !self.cx.spec[id].is_open => {
                 self.cx.spec[id].variants.first()?.value
@@ -134,252 +130,264 @@ impl Scope<'_> {
             .hull()
             .filter(|_| !declared.values.contains(plain))
             .map(|hull| hull.min);
-        Some(field.default.or(least).unwrap_or(plain))
+        Some((slot.default.or(least).unwrap_or(plain), plain))
     }
 
-    fn default_value(&self, member: MemberId, field: &Field) -> TokenStream {
-        let scalar =
-            value_scalar(&field.ty).filter(|scalar| !matches!(scalar, Scalar::F32 | Scalar::F64));
-        match scalar.zip(self.default_number(field.var)) {
-            _ if self.is_optional(member, field) => quote!(None),
-            Some((scalar, value)) => self.cx.literal(scalar, value),
-            None => default_of(&field.ty),
-        }
-    }
-}
-
-fn default_of(ty: &Type) -> TokenStream {
-    match ty.content() {
-        Type::Bytes {
-            inline: Some(count),
-            ..
-        } => {
-            let count = number(*count);
-            quote!([0; #count])
-        }
-        Type::Array(array) if array.inline.is_some() => {
-            let element = default_of(&array.element);
-            quote!(rt::from_fn(|_| #element))
-        }
-        _ => quote!(rt::Default::default()),
-    }
-}
-
-pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
-    let Scope { cx, id, item, .. } = *scope;
-    let (name, allow) = (ident(&item.name.text), allow_lints());
-    let type_docs = docs(
-        &item.name,
-        &format!("The struct `{}` of the spec.", item.name.text),
-    );
-    let names: Vec<&Ident> = scope
-        .stored_fields()
-        .map(|(_, field)| cx.field_name(id, field.var))
-        .collect();
-    let field_docs = scope
-        .stored_fields()
-        .map(|(_, field)| scope.field_docs(field));
-    let types = scope.stored_fields();
-    let types = types.map(|(member, field)| {
-        scope.optional_type(member, field, scope.owned_type(field, &field.ty))
-    });
-    let defaults = scope
-        .stored_fields()
-        .map(|(member, field)| scope.default_value(member, field));
-    let serde = cx.serde_derive(quote!());
-    let supports = scope
-        .stored_fields()
-        .map(|(member, field)| scope.serde_field(field, scope.is_optional(member, field)));
-    let (attributes, functions): (Vec<_>, Vec<_>) = supports
-        .map(|support| (support.attribute, support.functions))
-        .unzip();
-    let Support {
-        attribute: order_attribute,
-        functions: order_functions,
-    } = scope.serde_order();
-    let endian = scope.selects_order().then(|| {
-        quote! {
-            /// The byte order that the value was read in, and is written in.
-            #order_attribute
-            pub endian: rt::ByteOrder,
-        }
-    });
-    let default_endian = scope
-        .selects_order()
-        .then(|| quote!(endian: rt::ByteOrder::Little,));
-    let choices = scope
-        .stored_fields()
-        .filter_map(|(_, field)| Some(match_enum(scope, field, as_match(field)?)));
-    let (layout, strided) = (layout_impls(scope), params::strided_impl(scope));
-    quote! {
-        #type_docs #allow
-        #[derive(Clone, Debug, PartialEq)]
-        #serde
-        #[non_exhaustive]
-        pub struct #name {
-            #endian
-            #(#field_docs #attributes pub #names: #types,)*
-        }
-
-        #allow
-        impl rt::Default for #name {
-            fn default() -> Self {
-                Self { #default_endian #(#names: #defaults),* }
+    /// A field's value in the default struct, unless its type has that itself.
+    fn default_value(&self, slot: &Slot) -> Option<TokenStream> {
+        match slot.op.content() {
+            _ if slot.is_optional => None,
+            Op::Number(number) if !matches!(number.value, Scalar::F32 | Scalar::F64) => {
+                let (value, _) = self
+                    .default_number(slot.var)
+                    .filter(|(value, plain)| value != plain)?;
+                Some(self.cx.literal(number.value, value))
             }
+            op => own_default(op),
         }
+    }
 
-        #order_functions
-        #(#functions)*
-        #(#choices)* #layout #strided
+    /// The body of a function that reads or makes up an owned value.
+    pub(crate) fn owned_body(&self) -> TokenStream {
+        let (program, more) = (&self.cx.program, self.record_locals());
+        let body = if self.mode == Mode::Draw {
+            program.draw(self.id, &more)
+        } else {
+            program.read(self.id, &more)
+        };
+        let value = self.owned_literal();
+        self.body(&body, quote!(Ok(#value)))
+    }
+
+    /// The struct literal that ends a function which has each stored field in a local.
+    pub(crate) fn owned_literal(&self) -> TokenStream {
+        if let Some(record) = self.record() {
+            return self.record_literal(record);
+        }
+        let inits = self
+            .owned_slots()
+            .map(|slot| field_init(self.cx.field_name(self.id, slot.var), self.var(slot.var)));
+        let endian = self.selects_order().then(|| quote!(endian: order,));
+        quote!(Self { #endian #(#inits),* })
+    }
+
+    /// The body of a function that writes `self` and ends with `result`.
+    pub(crate) fn write_body(&self, result: TokenStream) -> TokenStream {
+        let (body, verify) = (
+            self.cx.program.write(self.id, &self.record_locals()),
+            self.verify_kept(),
+        );
+        self.body(&body, quote!(#verify #result))
+    }
+
+    /// The body of `Plain::store`.
+    pub(crate) fn store_body(&self) -> TokenStream {
+        let mut scope = self.in_mode(Mode::Write);
+        scope.is_storing = true;
+        scope.write_body(quote!(Ok(())))
+    }
+
+    /// The body of `Encode::encode`, which gives the parameters with the derived ones as it found them.
+    pub(crate) fn encode_body(&self) -> TokenStream {
+        let derived = self
+            .item
+            .params
+            .iter()
+            .filter(|&&param| self.item[param].is_derived_param());
+        let found: Vec<_> = derived
+            .map(|&param| {
+                field_init(
+                    self.cx.field_name(self.id, param),
+                    self.name(Local::Var(param)),
+                )
+            })
+            .collect();
+        if found.is_empty() {
+            return self.write_body(quote!(Ok(params)));
+        }
+        let ty = self.cx.params_type(self.id);
+        self.write_body(quote!(Ok(#ty { #(#found,)* ..params })))
+    }
+
+    /// A small record is inlined into the loop over its array, where its bounds checks fold away.
+    pub(crate) fn inline_attribute(&self) -> TokenStream {
+        const SMALL_WEIGHT: u64 = 512;
+        let is_leaf = || {
+            !self
+                .slots()
+                .iter()
+                .flat_map(|slot| slot.op.all())
+                .any(|op| matches!(op, Op::Call(_)))
+        };
+        if self.item.layout.weight <= SMALL_WEIGHT
+            && (self.item.layout.stride.is_some() || is_leaf())
+        {
+            quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+        } else {
+            quote!(#[inline])
+        }
+    }
+
+    /// The used and the allocated size for the runtime's macros, if they are fixed.
+    pub(crate) fn fixed_sizes(&self) -> Option<TokenStream> {
+        let fixed = self
+            .item
+            .layout
+            .fixed
+            .filter(|fixed| u32::try_from(fixed.allocated).is_ok())?;
+        let (used, allocated) = (number(fixed.used), number(fixed.allocated));
+        Some(quote!(, used = #used, allocated = #allocated))
     }
 }
 
-fn match_enum(scope: &Scope<'_>, field: &Field, choice: &Match) -> TokenStream {
-    let (name, allow) = (scope.field_item(field, ""), allow_lints());
-    let type_docs = doc_lines(&format!(
+fn branch_enum(scope: &Scope<'_>, branch: &Branch) -> TokenStream {
+    let (name, serde) = (scope.field_item(""), scope.cx.serde_derive(quote!()));
+    let docs = doc_lines(&format!(
         "The arms of `{}.{}`.",
-        scope.item.name.text, scope.item[field.var].name.text
+        scope.item.name.text,
+        scope.text(scope.field)
     ));
-    let serde = scope.cx.serde_derive(quote!());
-    let support =
-        |(index, arm): (usize, &Arm)| arm.ty.as_ref().map(|ty| scope.serde_arm(field, index, ty));
-    let supports: Vec<Support> = choice
-        .arms
-        .iter()
-        .enumerate()
-        .map(|arm| support(arm).unwrap_or_default())
-        .collect();
-    let functions = supports.iter().map(|support| &support.functions);
-    let variants = choice
-        .arms
-        .iter()
-        .zip(&supports)
-        .map(|(arm, Support { attribute, .. })| {
-            let text = &arm.name.text;
-            let rename = serde.as_ref().map(|_| quote!(#[serde(rename = #text)]));
-            let (docs, variant) = (arm_docs(arm), variant_name(arm));
-            let data = arm
-                .ty
-                .as_ref()
-                .map(|ty| scope.owned_type(field, ty))
-                .map(|ty| quote!((#attribute #ty)));
-            quote!(#docs #rename #variant #data)
-        });
     // The default is the arm that the default tag selects, unless that one would never end.
-    let tag = choice
-        .tag
-        .as_var()
-        .and_then(|var| scope.default_number(var));
+    let tag = branch.tag.as_ref().and_then(|tag| match tag.kind {
+        TermKind::Local(Local::Var(var)) | TermKind::Required(var) => scope.default_number(var),
+        _ => None,
+    });
     let is_selected = |arm: &&Arm| {
         arm.pattern
             .as_ref()
             .zip(tag)
-            .is_none_or(|(set, tag)| set.contains(tag))
+            .is_none_or(|(set, (tag, _))| set.contains(tag))
     };
-    let is_finite = |arm: &&Arm| {
-        !arm.ty
-            .iter()
-            .flat_map(embedded_structs)
-            .any(|id| scope.is_boxed(field, id))
-    };
-    let default = choice.arms.iter().find(is_selected).filter(is_finite);
-    let default = default
-        .or(choice.arms.iter().find(is_finite))
-        .or(choice.arms.first())
-        .map(|arm| {
-            let (variant, data) = (
-                variant_name(arm),
-                arm.ty
-                    .as_ref()
-                    .map(default_of)
-                    .map(|value| quote!((#value))),
-            );
-            quote!(Self::#variant #data)
+    let is_finite = |arm: &&Arm| !matches!(arm.op.as_ref().map(Op::content), Some(Op::Call(call)) if call.is_boxed);
+    let arms = || branch.arms.iter();
+    let default = arms()
+        .find(is_selected)
+        .filter(is_finite)
+        .or(arms().find(is_finite))
+        .or(arms().next());
+    let default = default.map(|arm| {
+        let (variant, data) = (
+            variant_name(arm),
+            arm.op
+                .as_ref()
+                .map(|op| or_plain(own_default(op)))
+                .into_iter(),
+        );
+        default_impl(&name, quote!(Self::#variant #((#data))*))
+    });
+    let mut functions = TokenStream::new();
+    let variants = arms().enumerate().map(|(index, arm)| {
+        let (text, docs, variant) = (&arm.name.text, scope.cx.docs(&arm.name), variant_name(arm));
+        let rename = serde.as_ref().map(|_| quote!(#[serde(rename = #text)]));
+        let data = arm.op.as_ref().map(|op| {
+            let (
+                Support {
+                    attribute,
+                    functions: own,
+                },
+                ty,
+            ) = (scope.serde_arm(index, op), scope.owned_type(op));
+            functions.extend(own);
+            quote!((#attribute #ty))
         });
+        quote!(#docs #rename #variant #data)
+    });
+    let variants: Vec<TokenStream> = variants.collect();
     quote! {
-        #type_docs #allow
+        #docs
         #[derive(Clone, Debug, PartialEq)]
         #serde
         #[non_exhaustive]
-        pub enum #name {
-            #(#variants,)*
-        }
+        pub enum #name { #(#variants,)* }
 
-        #(#functions)*
-
-        #allow
-        impl rt::Default for #name {
-            fn default() -> Self {
-                #default
-            }
-        }
+        #functions
+        #default
     }
 }
 
 fn layout_impls(scope: &Scope<'_>) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
-    let (name, params, order, allow) = (
-        ident(&item.name.text),
+    let (name, params, order, layout) = (
+        cx.declared(&item.name),
         cx.params_type(id),
         scope.order_source(),
-        allow_lints(),
+        &item.layout,
     );
-    let min_size = number(item.layout.min_size);
-    let size = item.layout.fixed.map(|fixed| number(fixed.allocated));
-    let size = size.map(|size| quote!(const SIZE: rt::Option<u64> = Some(#size);));
-    let sizes = item.layout.sizes;
-    let (remainder, modulus) = (number(sizes.remainder), number(sizes.modulus));
-    let modulo = (item.layout.fixed.is_none() && sizes.modulus != 1)
-        .then(|| quote!(const SIZE_MODULO: (u64, u64) = (#remainder, #modulus);));
-    let is_open_ended = item.layout.is_open_ended.then(|| {
+    let [min_size, remainder, modulus] = [
+        layout.min_size,
+        layout.sizes.remainder,
+        layout.sizes.modulus,
+    ]
+    .map(number);
+    let size = match layout.fixed.map(|fixed| number(fixed.allocated)) {
+        Some(size) => Some(quote!(const SIZE: rt::Option<u64> = Some(#size);)),
+        None => (layout.sizes.modulus != 1)
+            .then(|| quote!(const SIZE_MODULO: (u64, u64) = (#remainder, #modulus);)),
+    };
+    let is_open_ended = layout.is_open_ended.then(|| {
         quote!(
             const IS_OPEN_ENDED: bool = true;
         )
     });
-    let (view, endian) = (cx.path(&item.name, "View"), &cx.endian);
-    let (arguments, given) = (scope.view_generics().1, scope.order(Order::Inherited));
-    let fixed = fixed_size_impl(scope, quote!(), quote!(#name));
+    let sizes = scope.fixed_sizes().map(|sizes| quote!(rt::fixed_size! { #name #sizes })).or_else(|| {
+        let stride = if item.params.is_empty() { scope.stride_body()? } else { layout.stride.as_ref().map(|_| quote!(params.stride()))? };
+        Some(quote!(impl rt::Strided for #name { #[inline(always)] fn stride(params: #params) -> rt::Result<u64> { #stride } }))
+    });
     quote! {
-        #allow
         impl rt::Layout for #name {
             type Params = #params;
             type Order = #order;
             const MIN_SIZE: u64 = #min_size;
             #size
-            #modulo
             #is_open_ended
         }
 
-        #allow
-        impl rt::HasView for #name {
-            type View<'a, #endian: rt::Endian> = #view #arguments;
-
-            #[inline]
-            fn parse_view<'a, #endian: rt::Endian>(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self::View<'a, #endian>> {
-                rt::Parse::parse(r, #given, params)
-            }
-        }
-        #fixed
+        #sizes
     }
 }
 
-/// The used and allocated size, for the owned type or the view.
-pub(crate) fn fixed_size_impl(
-    scope: &Scope<'_>,
-    generics: TokenStream,
-    ty: TokenStream,
-) -> Option<TokenStream> {
-    let fixed = scope
-        .item
+fn decode_impl(scope: &Scope<'_>) -> TokenStream {
+    let Scope { cx, id, item, .. } = *scope;
+    let (name, params, endian) = (cx.declared(&item.name), cx.params_type(id), &cx.endian);
+    let (inline, body) = (scope.inline_attribute(), scope.owned_body());
+    let bulk = item
         .layout
-        .fixed
-        .filter(|fixed| u32::try_from(fixed.allocated).is_ok())?;
-    let (used, allocated, allow) = (number(fixed.used), number(fixed.allocated), allow_lints());
-    Some(quote! {
-        #allow
-        impl #generics rt::FixedSize for #ty {
-            const USED_SIZE: usize = #used;
-            const ALLOCATED_SIZE: usize = #allocated;
+        .stride
+        .as_ref()
+        .map(|_| quote!(rt::read_in_bulk!('a);));
+    quote! {
+        impl<'a> rt::Decode<'a> for #name {
+            #inline
+            fn decode<#endian: rt::Endian>(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self> { #body }
+            #bulk
         }
-    })
+    }
+}
+
+fn encode_impl(scope: &Scope<'_>) -> TokenStream {
+    let Scope { cx, id, item, .. } = *scope;
+    let (name, params, endian, inline) = (
+        cx.declared(&item.name),
+        cx.params_type(id),
+        &cx.endian,
+        scope.inline_attribute(),
+    );
+    if cx.program.is_plain(id) {
+        let body = scope.store_body();
+        return quote! {
+            impl rt::Plain for #name {
+                #inline
+                fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: #params) -> rt::Result<()> { #body }
+            }
+
+            rt::encode_plain! { #name }
+        };
+    }
+    let body = scope.encode_body();
+    quote! {
+        impl rt::Encode for #name {
+            #inline
+            fn encode<#endian: rt::Endian>(&self, w: &mut rt::Writer, e: #endian, params: #params) -> rt::Result<#params> { #body }
+        }
+    }
 }

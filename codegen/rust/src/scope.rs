@@ -1,19 +1,21 @@
-//! One generated function of one struct: its local names, and how it sees the struct's variables.
+//! One generated function of one struct: its local names, and how it sees the program's locals.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use bytespec_front::ir::{
-    Base, Checksum, Expr, Field, Mark, MemberId, MemberKind, Order, OrderSource, Placement, Role,
-    Scalar, Struct, StructId, Type, VarId,
+    Mark, MemberId, MemberKind, Order, OrderSource, Struct, StructId, VarId, VarKind,
 };
+use bytespec_front::program::{Local, Place, Slot};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+use crate::binding::Record;
+use crate::code::{Code, Outcome};
 use crate::context::Context;
 use crate::names::Namespace;
-use crate::tokens::{can_fail, number};
+use crate::tokens::number;
 
 /// The locals that generated functions use under these very names.
 const RESERVED: &[&str] = &[
@@ -25,22 +27,12 @@ const RESERVED: &[&str] = &[
 pub(crate) enum Mode {
     /// Reads an owned value.
     Owned,
-    /// Makes a view, checking as much as the reader asks for.
+    /// Makes a view, or reads a part of one.
     View,
-    /// Makes a view of a struct with a stride, without looking at a byte.
-    Locate,
-    /// Reads one field or element of a view that was made before.
-    Access,
     /// Writes `self`.
     Write,
     /// Makes up an owned value.
-    Random,
-}
-
-impl Mode {
-    pub(crate) fn is_view(self) -> bool {
-        matches!(self, Self::View | Self::Locate | Self::Access)
-    }
+    Draw,
 }
 
 #[derive(Clone)]
@@ -49,51 +41,52 @@ pub(crate) struct Scope<'a> {
     pub(crate) id: StructId,
     pub(crate) item: &'a Struct,
     pub(crate) mode: Mode,
+    /// The field whose operation is printed.
+    pub(crate) field: VarId,
+    /// The optional locals that a pattern around here has bound to their values.
+    pub(crate) present: Vec<Local>,
+    /// The view whose method this is, which has the locals that are no fields.
+    pub(crate) view: Option<TokenStream>,
+    /// The bytes are known to be there, so no bounds check is needed.
+    pub(crate) is_trusted: bool,
+    /// It writes into a slice of the struct's stride, which can only be appended to.
+    pub(crate) is_storing: bool,
     shared: Rc<Shared>,
 }
 
-/// What a local is for, and the member that it belongs to, if any.
-type Purpose = (Option<MemberId>, String);
+/// What a name is for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Purpose {
+    Local(Local),
+    Other(String),
+}
 
 struct Shared {
-    locals: Vec<Ident>,
-    /// Further locals by purpose, and the names that they must avoid.
-    temporaries: RefCell<(HashMap<Purpose, Ident>, Namespace)>,
-    /// The variables that an expression outside their own `where` names.
-    referenced: HashSet<VarId>,
+    slots: Vec<Slot>,
+    names: RefCell<(HashMap<Purpose, Ident>, Namespace)>,
 }
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(cx: &'a Context<'a>, id: StructId, mode: Mode) -> Self {
-        let item = &cx.spec[id];
-        let mut names = Namespace::reserving(RESERVED);
-        let locals = item.vars.iter().map(|var| {
-            let name = if var.name.text == "_" {
-                "unnamed"
-            } else {
-                &var.name.text
-            };
-            names.claim_avoiding(name, |name| cx.globals.contains(name))
-        });
-        let locals = locals.collect();
-        let referenced = (0..item.members.len()).map(MemberId).flat_map(|member| {
-            let own = item[member].as_field().map(|field| field.var);
-            let vars = item.member_exprs(member).into_iter().flat_map(Expr::vars);
-            vars.filter(move |&var| Some(var) != own)
-        });
-        let temporaries = RefCell::new((HashMap::new(), names));
-        let shared = Rc::new(Shared {
-            locals,
-            temporaries,
-            referenced: referenced.collect(),
-        });
-        Self {
+        let names = RefCell::new((HashMap::new(), Namespace::reserving(RESERVED)));
+        let scope = Self {
             cx,
             id,
-            item,
+            item: &cx.spec[id],
             mode,
-            shared,
-        }
+            field: VarId(0),
+            present: Vec::new(),
+            view: None,
+            is_trusted: false,
+            is_storing: false,
+            shared: Rc::new(Shared {
+                slots: cx.program.slots(id),
+                names,
+            }),
+        };
+        // The spec's own names come first.
+        (0..scope.item.vars.len()).for_each(|var| drop(scope.name(Local::Var(VarId(var)))));
+        scope
     }
 
     pub(crate) fn in_mode(&self, mode: Mode) -> Self {
@@ -103,94 +96,132 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub(crate) fn local(&self, var: VarId) -> &Ident {
-        &self.shared.locals[var.0]
-    }
-
-    fn temporary(&self, member: Option<MemberId>, purpose: &str) -> Ident {
-        let (known, names) = &mut *self.shared.temporaries.borrow_mut();
-        let claim = || {
-            let owner = member
-                .map(|id| without_underscores(self.member_name(id)))
-                .unwrap_or_default();
-            let name = if owner.is_empty() {
-                purpose.to_owned()
-            } else {
-                format!("{owner}_{purpose}")
-            };
-            names.claim_avoiding(&name, |name| self.cx.globals.contains(name))
-        };
-        known
-            .entry((member, purpose.to_owned()))
-            .or_insert_with(claim)
-            .clone()
-    }
-
-    /// A local that hides no variable of the struct.
-    pub(crate) fn temp(&self, purpose: &str) -> Ident {
-        self.temporary(None, purpose)
-    }
-
-    /// A local that belongs to one member.
-    pub(crate) fn temp_of(&self, member: MemberId, purpose: &str) -> Ident {
-        self.temporary(Some(member), purpose)
-    }
-
-    /// The local that holds a mark's absolute position.
-    pub(crate) fn mark(&self, mark: Mark) -> Ident {
-        match mark {
-            Mark::Start => self.temp("start"),
-            Mark::Before(member) => self.temp_of(member, "start"),
-            Mark::After(member) => self.temp_of(member, "end"),
-            Mark::End => self.temp("end"),
+    pub(crate) fn in_field(&self, field: VarId) -> Self {
+        Self {
+            field,
+            ..self.clone()
         }
     }
 
-    pub(crate) fn base(&self, base: Base) -> TokenStream {
-        match base {
-            Base::Struct => self.mark(Mark::Start).into_token_stream(),
-            Base::File => quote!(0),
-        }
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.shared.slots
     }
 
-    /// A member's segment in the path of an error.
-    pub(crate) fn member_name(&self, member: MemberId) -> &'a str {
-        let var = match &self.item[member].kind {
-            MemberKind::Field(field) => field.var,
-            MemberKind::Let { var, .. } => *var,
-            MemberKind::Pool(pool) => pool.var,
-            MemberKind::Skip(_) | MemberKind::Align(_) => return "_",
-            _ => return "",
+    pub(crate) fn owned_slots(&self) -> impl Iterator<Item = &Slot> {
+        self.slots().iter().filter(|slot| slot.is_owned)
+    }
+
+    pub(crate) fn slot(&self, var: VarId) -> Option<&Slot> {
+        let VarKind::Field(member) = self.item[var].kind else {
+            return None;
         };
+        self.slots().get(
+            self.slots()
+                .binary_search_by_key(&member, |slot| slot.member)
+                .ok()?,
+        )
+    }
+
+    /// What the struct stands for in a user's type, if it is one's.
+    pub(crate) fn record(&self) -> Option<&'a Record> {
+        self.cx.binding?.records.get(&self.item.name.text)
+    }
+
+    pub(crate) fn text(&self, var: VarId) -> &'a str {
         &self.item[var].name.text
-    }
-
-    pub(crate) fn is_referenced(&self, var: VarId) -> bool {
-        self.shared.referenced.contains(&var)
-    }
-
-    /// The fields that the owned value has.
-    pub(crate) fn stored_fields(&self) -> impl Iterator<Item = (MemberId, &'a Field)> + use<'a> {
-        self.item.fields().filter(|(_, field)| is_stored(field))
     }
 
     pub(crate) fn selects_order(&self) -> bool {
         self.item.fields().any(|(_, field)| field.selects_order)
     }
 
-    /// Whether a field is absent, with no default, when its condition is false.
-    pub(crate) fn is_optional(&self, member: MemberId, field: &Field) -> bool {
-        self.item[member].condition.is_some() && field.default.is_none()
+    pub(crate) fn is_open(&self) -> bool {
+        self.item.order == OrderSource::Open
     }
 
-    /// Whether making a view reads this field only when it checks everything.
-    pub(crate) fn is_gated(&self, field: &Field) -> bool {
-        self.mode == Mode::View
-            && match field.placement {
-                Placement::Pinned { .. } => true,
-                Placement::Pooled { .. } => !self.is_referenced(field.var),
-                Placement::Next | Placement::At { .. } => false,
+    fn claim(&self, purpose: Purpose, name: impl FnOnce() -> String) -> Ident {
+        let (known, names) = &mut *self.shared.names.borrow_mut();
+        let claim = || names.claim_avoiding(&name(), |name| self.cx.globals.contains(name));
+        known.entry(purpose).or_insert_with(claim).clone()
+    }
+
+    /// A variable that hides none of the struct's.
+    pub(crate) fn temp(&self, name: &str) -> Ident {
+        self.claim(Purpose::Other(name.into()), || name.into())
+    }
+
+    /// The variable for a local that belongs to a member. The first `purpose` that it is given holds.
+    pub(crate) fn name_as(&self, local: Local, member: MemberId, purpose: &str) -> Ident {
+        self.claim(Purpose::Local(local), || {
+            let owner = match &self.item[member].kind {
+                MemberKind::Field(field) => self.text(field.var),
+                MemberKind::Pool(pool) => self.text(pool.var),
+                _ => "_",
+            };
+            match owner.trim_matches('_') {
+                "" => format!("unnamed_{purpose}"),
+                trimmed if trimmed.starts_with(|first: char| first.is_ascii_digit()) => {
+                    format!("{owner}_{purpose}")
+                }
+                trimmed => format!("{trimmed}_{purpose}"),
             }
+        })
+    }
+
+    /// The variable that holds a local, or the field of a view that does.
+    pub(crate) fn name(&self, local: Local) -> Ident {
+        let (member, purpose) = match local {
+            Local::GivenOrder => return format_ident!("e"),
+            Local::ChosenOrder => return format_ident!("order"),
+            Local::Var(var) => {
+                let name = if self.text(var) == "_" {
+                    "unnamed"
+                } else {
+                    self.text(var)
+                };
+                return self.claim(Purpose::Local(local), || name.into());
+            }
+            Local::Mark(Mark::Start) => return self.temp("start"),
+            Local::Mark(Mark::End) => return self.temp("end"),
+            Local::Mark(Mark::Before(member)) => (member, "start"),
+            Local::Mark(Mark::After(member)) => (member, "end"),
+            Local::Holds(member) => (member, "is_there"),
+            Local::Bytes(member) => (member, "bytes"),
+            Local::Entry(member) => (member, "entry"),
+            Local::Found(extent) => (
+                self.item[extent].member,
+                self.cx.program.describe(self.id, extent).0,
+            ),
+        };
+        self.name_as(local, member, &purpose.replace(' ', "_"))
+    }
+
+    pub(crate) fn var(&self, var: VarId) -> Ident {
+        self.name(Local::Var(var))
+    }
+
+    /// Where a local is.
+    pub(crate) fn local(&self, local: Local) -> TokenStream {
+        let name = self.name(local);
+        match (local, &self.view) {
+            _ if self.present.contains(&local) => quote!(#name),
+            (Local::Var(var), _)
+                if self.mode == Mode::Write && self.slot(var).is_some_and(|slot| slot.is_owned) =>
+            {
+                self.stored(var)
+            }
+            (Local::Var(var), Some(view)) => match self.item[var].kind {
+                VarKind::Param { .. } => {
+                    let param = self.cx.field_name(self.id, var);
+                    quote!(#view.params.#param)
+                }
+                VarKind::Pool(_) => quote!(#view.#name),
+                VarKind::Field(_) | VarKind::Let(_) | VarKind::Element => quote!(#name),
+            },
+            (Local::Mark(Mark::Start), Some(view)) => quote!(#view.origin.start()),
+            (_, Some(view)) => quote!(#view.#name),
+            (_, None) => quote!(#name),
+        }
     }
 
     /// The `Reader` or `Writer`.
@@ -198,164 +229,54 @@ impl<'a> Scope<'a> {
         format_ident!("{}", if self.mode == Mode::Write { "w" } else { "r" })
     }
 
-    /// `value`, with the member's name on any error in it.
-    pub(crate) fn guarded(&self, member: MemberId, value: TokenStream) -> TokenStream {
-        let (cursor, name) = (self.cursor(), self.member_name(member));
-        match self.mode {
-            Mode::Random | Mode::Access => value,
-            _ if can_fail(&value) => quote!(#cursor.field(#name, |#cursor| Ok(#value))?),
-            _ => value,
+    /// The offset of a place in the input or output.
+    pub(crate) fn place(&self, place: Place) -> TokenStream {
+        let cursor = self.cursor();
+        match place {
+            Place::File => quote!(0),
+            Place::Cursor => quote!(#cursor.position()),
+            Place::Past(mark, 0) => self.local(Local::Mark(mark)),
+            Place::Past(mark, offset) => {
+                let (mark, offset) = (self.local(Local::Mark(mark)), number(offset));
+                quote!(#mark + #offset)
+            }
         }
     }
 
-    /// `result`, with this name on its error. A single call needs no closure around it, which reads
-    /// better and leaves the compiler nothing to decide about inlining.
-    pub(crate) fn named(&self, name: &str, result: impl ToTokens) -> TokenStream {
-        let (cursor, result) = (self.cursor(), result.into_token_stream());
-        let first = result
-            .clone()
-            .into_iter()
-            .next()
-            .map(|token| token.to_string());
-        if matches!(first.as_deref(), Some("r" | "w" | "rt" | "<")) && !can_fail(&result) {
-            return quote!(#result.in_field(#name, #cursor.position()));
+    /// `code`, with this name on its error. A single call needs no closure around it, which reads better
+    /// and leaves the compiler nothing to decide about inlining.
+    pub(crate) fn named(&self, name: &str, code: Code) -> Code {
+        let cursor = self.cursor();
+        match &code.outcome {
+            _ if !code.can_fail()
+                || self.mode == Mode::Draw
+                || (name.is_empty() && self.view.is_some()) =>
+            {
+                code
+            }
+            Outcome::Call(call) if code.setup.is_empty() => {
+                Outcome::Call(quote!(#call.named(#name, #cursor))).into()
+            }
+            _ => Outcome::Call(quote!(#cursor.field(#name, |#cursor| #code))).into(),
         }
-        quote!(#cursor.field(#name, |#cursor| #result))
-    }
-
-    /// A member's condition, if it has one.
-    pub(crate) fn condition(&self, member: MemberId) -> Option<TokenStream> {
-        let condition = self.item[member].condition.as_ref()?;
-        if self.is_paid(condition) {
-            let local = self.temp_of(member, "holds");
-            return Some(quote!(#local));
-        }
-        Some(self.guarded(member, self.expr(condition).tokens))
-    }
-
-    /// Whether a reader pays for this condition, and so must evaluate it only once.
-    pub(crate) fn is_paid(&self, condition: &Expr) -> bool {
-        matches!(self.mode, Mode::Owned | Mode::View) && condition.scans()
-    }
-
-    /// Gives a condition that is paid for the local that [`condition`](Self::condition) names.
-    pub(crate) fn bind_condition(&self, member: MemberId, is_gated: bool) -> Option<TokenStream> {
-        let condition = self.item[member]
-            .condition
-            .as_ref()
-            .filter(|condition| self.is_paid(condition))?;
-        let (local, test) = (
-            self.temp_of(member, "holds"),
-            self.guarded(member, self.expr(condition).tokens),
-        );
-        let gate = is_gated.then(|| quote!(r.is_validating() &&));
-        Some(quote!(let #local = #gate #test;))
-    }
-
-    /// `statements`, if the member's condition holds.
-    pub(crate) fn when_present(&self, member: MemberId, statements: TokenStream) -> TokenStream {
-        match self.condition(member) {
-            Some(condition) if !statements.is_empty() => quote!(if #condition { #statements }),
-            _ => statements,
-        }
-    }
-
-    /// `value` if `condition` holds, else the field's default or nothing.
-    pub(crate) fn or_absent(
-        &self,
-        condition: Option<TokenStream>,
-        field: &Field,
-        value: TokenStream,
-    ) -> TokenStream {
-        match (condition, self.default(field)) {
-            (None, _) => value,
-            (Some(condition), Some(default)) => quote!(if #condition { #value } else { #default }),
-            (Some(condition), None) => quote!(if #condition { Some(#value) } else { None }),
-        }
-    }
-
-    pub(crate) fn default(&self, field: &Field) -> Option<TokenStream> {
-        Some(self.cx.literal(value_scalar(&field.ty)?, field.default?))
     }
 
     /// The value of a byte order.
     pub(crate) fn order(&self, order: Order) -> TokenStream {
         match order {
-            Order::Inherited if self.item.order == OrderSource::Open => quote!(e),
-            Order::Chosen => quote!(order),
-            _ => self.order_type(order),
+            Order::Inherited if self.is_open() => self.local(Local::GivenOrder),
+            Order::Chosen => self.local(Local::ChosenOrder),
+            Order::Little | Order::Big | Order::Native | Order::Inherited => self.order_type(order),
         }
     }
 
     pub(crate) fn order_type(&self, order: Order) -> TokenStream {
         match order {
-            Order::Inherited if self.item.order == OrderSource::Open => {
-                self.cx.endian.to_token_stream()
-            }
+            Order::Inherited if self.is_open() => self.cx.endian.to_token_stream(),
             Order::Little | Order::Inherited => quote!(rt::Le),
             Order::Big => quote!(rt::Be),
             Order::Native => quote!(rt::NativeEndian),
             Order::Chosen => quote!(rt::ByteOrder),
         }
-    }
-
-    /// The order in which a scalar in a field of this order is encoded.
-    pub(crate) fn scalar_order(&self, scalar: Scalar, order: Order) -> TokenStream {
-        let is_byte_string = matches!(scalar, Scalar::Enum(id) if self.cx.spec[id].is_byte_string);
-        self.order(if is_byte_string { Order::Big } else { order })
-    }
-
-    /// The order that a struct in a field of this order is given.
-    pub(crate) fn order_for(&self, id: StructId, order: Order) -> Order {
-        if self.cx.spec[id].order == OrderSource::Open {
-            order
-        } else {
-            Order::Little
-        }
-    }
-
-    /// The `rt::Checksum` of a field.
-    pub(crate) fn checksum(&self, field: &Field, sum: &Checksum) -> TokenStream {
-        let algorithm = format_ident!("{}", sum.algorithm.runtime);
-        let size =
-            number(value_scalar(&field.ty).map_or(8, |scalar| self.cx.spec.scalar_size(scalar)));
-        let (order, addend) = (self.order(field.order), number(sum.addend));
-        let adjustment = match (sum.is_negated, sum.addend) {
-            (true, _) => quote!(.taken_from(#addend)),
-            (false, 0) => quote!(),
-            (false, _) => quote!(.added_to(#addend)),
-        };
-        quote!(rt::Checksum::new(rt::Algorithm::#algorithm, #size, #order.order()) #adjustment)
-    }
-
-    /// The positions that a checksum takes as zeros.
-    pub(crate) fn holes(&self, sum: &Checksum) -> TokenStream {
-        let holes = sum.zeroed.iter().map(|&member| {
-            let (start, end) = (
-                self.mark(Mark::Before(member)),
-                self.mark(Mark::After(member)),
-            );
-            quote!(#start..#end)
-        });
-        quote!(&[#(#holes),*])
-    }
-}
-
-pub(crate) fn is_stored(field: &Field) -> bool {
-    matches!(field.role, Role::Stored) && !matches!(field.placement, Placement::Pinned { .. })
-}
-
-/// The scalar that holds a type's value, if one does.
-pub(crate) fn value_scalar(ty: &Type) -> Option<Scalar> {
-    ty.content().as_number().map(|number| number.value)
-}
-
-/// A name without the `_` around it, unless it would then start with a digit.
-fn without_underscores(name: &str) -> &str {
-    let trimmed = name.trim_matches('_');
-    if trimmed.starts_with(|first: char| first.is_ascii_digit()) {
-        name
-    } else {
-        trimmed
     }
 }

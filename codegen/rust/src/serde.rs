@@ -3,14 +3,12 @@
 //! Serde has neither for long arrays, and the runtime does not depend on serde, so a field with such a type
 //! goes through a form that it knows.
 
-use bytespec_front::ir::{Field, Type};
-use proc_macro2::{Ident, TokenStream};
+use bytespec_front::program::{Op, Slot};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::context::Context;
-use crate::names::Namespace;
 use crate::scope::Scope;
-use crate::tokens::allow_lints;
 
 /// Serde has impls for arrays up to this length.
 const LONGEST_ARRAY: usize = 32;
@@ -35,15 +33,11 @@ pub(crate) struct Support {
 impl Context<'_> {
     /// The attributes that derive both traits, with these further settings, if they are wanted.
     pub(crate) fn serde_derive(&self, settings: TokenStream) -> Option<TokenStream> {
-        let serde = self.config.serde.as_ref()?;
+        let serde = self.outer.serde.as_ref()?;
         let path = serde.to_string().replace(' ', "");
         Some(
             quote!(#[derive(#serde::Serialize, #serde::Deserialize)] #[serde(crate = #path, #settings)]),
         )
-    }
-
-    fn form_name(&self, name: &str) -> Ident {
-        Namespace::default().claim_avoiding(name, |name| self.globals.contains(name))
     }
 
     fn support(
@@ -60,27 +54,22 @@ impl Context<'_> {
                 from_value,
                 into_value,
             },
-        )) = self.config.serde.as_ref().zip(form)
+        )) = self.outer.serde.as_ref().zip(form)
         else {
             return Support::default();
         };
         let [serialize, deserialize] =
             ["serialize", "deserialize"].map(|verb| format_ident!("{verb}_{stem}"));
-        let (names, allow) = (
-            [serialize.to_string(), deserialize.to_string()],
-            allow_lints(),
-        );
+        let names = [serialize.to_string(), deserialize.to_string()];
         let ([serialize_with, deserialize_with], default) =
             (names, is_optional.then(|| quote!(default,)));
         Support {
             attribute: quote!(#[serde(#default serialize_with = #serialize_with, deserialize_with = #deserialize_with)]),
             functions: quote! {
-                #allow
                 fn #serialize<__S: #serde::Serializer>(value: &#ty, serializer: __S) -> rt::Result<__S::Ok, __S::Error> {
                     <#form as #serde::Serialize>::serialize(&#from_value, serializer)
                 }
 
-                #allow
                 fn #deserialize<'de, __D: #serde::Deserializer<'de>>(deserializer: __D) -> rt::Result<#ty, __D::Error> {
                     let value = <#form as #serde::Deserialize>::deserialize(deserializer)?;
                     rt::attempt(|| #into_value).map_err(#serde::de::Error::custom)
@@ -96,10 +85,9 @@ pub(crate) fn forms(cx: &Context<'_>) -> Option<TokenStream> {
         cx.serde_derive(quote!(rename_all = "lowercase"))?,
         cx.serde_derive(quote!())?,
     );
-    let (order, compressed, allow) = (
-        cx.form_name("ByteOrderForm"),
-        cx.form_name("CompressedForm"),
-        allow_lints(),
+    let (order, compressed) = (
+        cx.free_name("ByteOrderForm"),
+        cx.free_name("CompressedForm"),
     );
     let fields = || {
         cx.local_structs()
@@ -108,26 +96,23 @@ pub(crate) fn forms(cx: &Context<'_>) -> Option<TokenStream> {
     };
     let order = fields()
         .any(|field| field.selects_order)
-        .then(|| quote!(#allow #order_derive enum #order { Little, Big }));
-    let mut has_compressed = false;
-    fields().for_each(|field| {
-        field
-            .ty
-            .walk(&mut |ty| has_compressed |= ty.is_compressed())
+        .then(|| quote!(#order_derive enum #order { Little, Big }));
+    let slots = cx.local_structs().flat_map(|id| cx.program.slots(id));
+    let has_compressed = slots.into_iter().any(|slot| {
+        slot.op
+            .all()
+            .into_iter()
+            .any(|op| matches!(op, Op::Stream(_)))
     });
-    let compressed = has_compressed.then(|| quote!(#allow #derive struct #compressed { plain: rt::Vec<u8>, stored: rt::Option<rt::Vec<u8>> }));
+    let compressed = has_compressed.then(|| quote!(#derive struct #compressed { plain: rt::Vec<u8>, stored: rt::Option<rt::Vec<u8>> }));
     Some(quote!(#order #compressed))
 }
 
 impl Scope<'_> {
-    /// What serde needs for a field.
-    pub(crate) fn serde_field(&self, field: &Field, is_optional: bool) -> Support {
-        let (stem, ty, form) = (
-            self.stem(field),
-            self.owned_type(field, &field.ty),
-            self.form(field, &field.ty),
-        );
-        if !is_optional {
+    /// What serde needs for the current field.
+    pub(crate) fn serde_field(&self, slot: &Slot) -> Support {
+        let (stem, ty, form) = (self.stem(), self.owned_type(&slot.op), self.form(&slot.op));
+        if !slot.is_optional {
             return self.cx.support(&stem, &ty, form, false);
         }
         let form = form.map(
@@ -145,19 +130,15 @@ impl Scope<'_> {
     }
 
     /// What serde needs for the data of the arm at `index`.
-    pub(crate) fn serde_arm(&self, field: &Field, index: usize, ty: &Type) -> Support {
-        let stem = format!("{}_arm{index}", self.stem(field));
-        self.cx.support(
-            &stem,
-            &self.owned_type(field, ty),
-            self.form(field, ty),
-            false,
-        )
+    pub(crate) fn serde_arm(&self, index: usize, op: &Op) -> Support {
+        let stem = format!("{}_arm{index}", self.stem());
+        self.cx
+            .support(&stem, &self.owned_type(op), self.form(op), false)
     }
 
     /// What serde needs for the byte order that the value keeps.
     pub(crate) fn serde_order(&self) -> Support {
-        let name = self.cx.form_name("ByteOrderForm");
+        let name = self.cx.free_name("ByteOrderForm");
         let form = self.selects_order().then(|| Form {
             ty: quote!(#name),
             from_value: quote!((if *value == rt::ByteOrder::Big { #name::Big } else { #name::Little })),
@@ -172,17 +153,19 @@ impl Scope<'_> {
     }
 
     /// The number keeps `A.b_c` and `A_b.c` apart.
-    fn stem(&self, field: &Field) -> String {
+    fn stem(&self) -> String {
         format!(
             "{}_{}_{}",
-            self.item.name.text, self.item[field.var].name.text, self.id.0
+            self.item.name.text,
+            self.text(self.field),
+            self.id.0
         )
     }
 
-    fn form(&self, field: &Field, ty: &Type) -> Option<Form> {
-        let (inline, element, form) = match ty.content() {
-            Type::Region(_) => {
-                let name = self.cx.form_name("CompressedForm");
+    fn form(&self, op: &Op) -> Option<Form> {
+        let (inline, element, form) = match op.content() {
+            Op::Stream(_) => {
+                let name = self.cx.free_name("CompressedForm");
                 return Some(Form {
                     ty: quote!(#name),
                     from_value: quote!(#name { plain: rt::Clone::clone(&value.plain), stored: rt::Clone::clone(&value.stored) }),
@@ -193,11 +176,11 @@ impl Scope<'_> {
                     }),
                 });
             }
-            Type::Bytes { inline, .. } => (*inline, quote!(u8), None),
-            Type::Array(array) => (
+            Op::Bytes(bytes) => (bytes.inline, quote!(u8), None),
+            Op::Loop(array) => (
                 array.inline,
-                self.element_type(field, &array.element),
-                self.form(field, &array.element),
+                self.owned_type(&array.element),
+                self.form(&array.element),
             ),
             _ => return None,
         };

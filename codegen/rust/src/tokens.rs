@@ -1,25 +1,8 @@
 //! Small pieces of Rust that every part of the generator needs.
 
-use std::collections::HashSet;
-
-use bytespec_front::ir::{Int, Interval, Name, ValueSet};
+use bytespec_front::ir::{Int, Interval, ValueSet};
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-
-/// A spec may use any names, arithmetic and prose, and its user any part of the code, so the lints that
-/// judge those have nothing to say here.
-pub(crate) fn allow_lints() -> TokenStream {
-    quote!(#[allow(unused, unused_comparisons, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)])
-}
-
-/// The declaration's doc comment, or `fallback` if it has none.
-pub(crate) fn docs(name: &Name, fallback: &str) -> TokenStream {
-    doc_lines(if name.docs.trim().is_empty() {
-        fallback
-    } else {
-        &name.docs
-    })
-}
 
 /// A doc comment. A spec's examples are not Rust, so rustdoc must not run them.
 pub(crate) fn doc_lines(text: &str) -> TokenStream {
@@ -87,7 +70,7 @@ pub(crate) fn number(value: impl TryInto<i128>) -> TokenStream {
 
 /// The pattern for the values of `set` that a `repr` can hold, unless there are none.
 pub(crate) fn number_pattern(set: &ValueSet, repr: Int) -> Option<TokenStream> {
-    let set = set.intersection(&holder(repr).bounds().into());
+    let set = set.intersection(&repr.holder().bounds().into());
     let ranges = set.intervals().iter().map(|&Interval { min, max }| {
         let (low, high) = (number(min), number(max));
         if min == max {
@@ -99,27 +82,19 @@ pub(crate) fn number_pattern(set: &ValueSet, repr: Int) -> Option<TokenStream> {
     (!set.is_empty()).then(|| quote!(#(#ranges)|*))
 }
 
-/// The Rust integer that holds an `int`.
-pub(crate) fn holder(int: Int) -> Int {
-    Int {
-        bytes: int.bytes.next_power_of_two(),
-        ..int
-    }
-}
-
 /// The name of the Rust integer that holds an `int`.
 pub(crate) fn int_type(int: Int) -> Ident {
     format_ident!(
         "{}{}",
         if int.is_signed { 'i' } else { 'u' },
-        8 * u32::from(holder(int).bytes)
+        8 * u32::from(int.holder().bytes)
     )
 }
 
 /// The `rt::Scalar` that encodes an `int`.
 pub(crate) fn int_encoding(int: Int) -> TokenStream {
     let bytes = number(int.bytes);
-    match (holder(int) == int, int.is_signed) {
+    match (int.holder() == int, int.is_signed) {
         (true, _) => int_type(int).into_token_stream(),
         (false, true) => quote!(rt::Int<#bytes>),
         (false, false) => quote!(rt::Uint<#bytes>),
@@ -133,15 +108,7 @@ fn any_token(tokens: &TokenStream, test: &mut impl FnMut(&TokenTree) -> bool) ->
     })
 }
 
-/// Whether the code has a `?`.
-pub(crate) fn can_fail(tokens: &TokenStream) -> bool {
-    any_token(
-        tokens,
-        &mut |token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == '?'),
-    )
-}
-
-/// Whether the code has a lifetime.
+/// Whether a type has a lifetime.
 pub(crate) fn has_lifetime(tokens: &TokenStream) -> bool {
     any_token(
         tokens,
@@ -149,7 +116,7 @@ pub(crate) fn has_lifetime(tokens: &TokenStream) -> bool {
     )
 }
 
-/// Whether the code has this identifier.
+/// Whether a type has this identifier.
 pub(crate) fn mentions(tokens: &TokenStream, name: &Ident) -> bool {
     any_token(
         tokens,
@@ -157,93 +124,39 @@ pub(crate) fn mentions(tokens: &TokenStream, name: &Ident) -> bool {
     )
 }
 
-/// Statements, some of which are dropped if nothing after them uses what they define.
-#[derive(Default)]
-pub(crate) struct Block {
-    statements: Vec<(Option<Ident>, TokenStream)>,
-}
-
-impl Block {
-    pub(crate) fn push(&mut self, statement: TokenStream) {
-        self.statements.push((None, statement));
-    }
-
-    /// `let name = value;`, if it turns out to be needed.
-    pub(crate) fn offer(&mut self, name: &Ident, value: impl ToTokens) {
-        self.statements
-            .push((Some(name.clone()), quote!(let #name = #value;)));
-    }
-
-    pub(crate) fn append(&mut self, other: Self) {
-        self.statements.extend(other.statements);
-    }
-
-    pub(crate) fn mentions(&self, name: &Ident) -> bool {
-        self.statements
-            .iter()
-            .any(|(_, statement)| mentions(statement, name))
-    }
-
-    /// The statements that are needed, and then `last`.
-    pub(crate) fn finish(mut self, last: TokenStream) -> TokenStream {
-        self.push(last);
-        let (mut used, mut kept) = (HashSet::new(), Vec::new());
-        for (defined, statement) in self.statements.into_iter().rev() {
-            if defined.as_ref().is_some_and(|name| !used.contains(name)) {
-                continue;
-            }
-            any_token(&statement, &mut |token| {
-                if let TokenTree::Ident(ident) = token {
-                    used.insert(ident.clone());
-                }
-                false
-            });
-            if let Some(name) = &defined {
-                used.remove(name);
-            }
-            kept.push(statement);
-        }
-        kept.into_iter().rev().collect()
+/// `field: value`, or its short form.
+pub(crate) fn field_init(field: &Ident, value: impl ToTokens) -> TokenStream {
+    if *field == value.to_token_stream().to_string() {
+        quote!(#field)
+    } else {
+        quote!(#field: #value)
     }
 }
 
-/// Statements, and then an expression whose value is a `Result`.
-pub(crate) struct Code {
-    pub(crate) setup: TokenStream,
-    pub(crate) result: TokenStream,
-}
-
-impl From<TokenStream> for Code {
-    fn from(result: TokenStream) -> Self {
-        Self {
-            setup: TokenStream::new(),
-            result,
-        }
+/// An identifier for the runtime's macros, with its name in the spec if that differs.
+pub(crate) fn known_as(ident: &Ident, name: &str) -> TokenStream {
+    if ident == name && !name.starts_with("r#") {
+        quote!(#ident)
+    } else {
+        quote!(#ident as #name)
     }
 }
 
-impl Code {
-    /// The same code, after `setup`.
-    pub(crate) fn after(self, mut setup: TokenStream) -> Self {
-        setup.extend(self.setup);
-        Self { setup, ..self }
-    }
-
-    /// The same code, with `suffix` on its result.
-    pub(crate) fn then(mut self, suffix: TokenStream) -> Self {
-        self.result.extend(suffix);
-        self
-    }
+/// A set as a slice of ranges.
+pub(crate) fn ranges(values: &ValueSet) -> TokenStream {
+    let ranges = values.intervals().iter().map(|range| {
+        let (min, max) = (number(range.min), number(range.max));
+        quote!(#min..=#max)
+    });
+    quote!(&[#(#ranges),*])
 }
 
-/// As one expression.
-impl ToTokens for Code {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { setup, result } = self;
-        tokens.extend(if setup.is_empty() {
-            result.clone()
-        } else {
-            quote!({ #setup #result })
-        });
-    }
+/// An `Option`, in Rust.
+pub(crate) fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
+}
+
+/// A number in hexadecimal.
+pub(crate) fn hex(value: u128) -> TokenStream {
+    format!("{value:#x}").parse().unwrap_or_default()
 }

@@ -158,6 +158,15 @@ impl BitRun {
         Interval::new(min, min + count - 1)
     }
 
+    /// The least of Rust's integers that holds it, unless it is a `bool`.
+    pub fn holder(&self) -> Option<Int> {
+        let int = Int {
+            bytes: u8::try_from(self.width.div_ceil(8)).unwrap_or(8),
+            is_signed: self.is_signed,
+        };
+        (self.width > 1 || self.is_signed).then_some(int.holder())
+    }
+
     /// Its bits, in their places.
     pub fn mask(&self) -> u128 {
         (u128::MAX >> (128 - self.width)) << self.shift

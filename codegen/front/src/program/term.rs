@@ -125,7 +125,7 @@ pub enum TermKind {
     Fit(Box<Term>, Limit),
     /// Whether the reader checks everything. Only a view asks.
     IsValidating,
-    /// A small random number, where a made-up value would need a position.
+    /// A small random number, where a made-up value would need a position. It counts as one that can fail.
     Guess,
 }
 
@@ -262,8 +262,13 @@ impl Term {
         }
     }
 
+    /// Whether it or a part of it passes the test.
+    pub fn has(&self, test: &dyn Fn(&TermKind) -> bool) -> bool {
+        test(&self.kind) || self.operands().into_iter().any(|operand| operand.has(test))
+    }
+
     /// Whether it or a part of it looks at each element of an array.
     pub fn scans(&self) -> bool {
-        matches!(self.kind, TermKind::Scan(..)) || self.operands().into_iter().any(Self::scans)
+        self.has(&|kind| matches!(kind, TermKind::Scan(..)))
     }
 }

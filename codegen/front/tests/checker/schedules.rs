@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bytespec_front::compile;
 use bytespec_front::ir::{
     Coverage, Expr, ExprKind, ExtentId, ExtentUsage, Mark, MemberId, MemberKind, Placement, Role,
-    Struct, Type, VarId, VarKind, WriteStep,
+    Struct, VarId, VarKind, WriteStep,
 };
 use fastrand::Rng;
 

@@ -1,11 +1,12 @@
 //! A user's enums: choosing the variant, or standing for a number.
 
-use bytespec_front::ir::{self, Mark, Order, Type, VarId};
+use bytespec_front::ir::{Order, VarId};
+use bytespec_front::program::{Local, Op, Place};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::impls::Derived;
-use super::{FOUND_TAG, Selector, Variant};
+use crate::binding::{FOUND_TAG, Selector, Variant};
 use crate::tokens::number;
 
 /// Looks ahead for the variant, and then runs its body, which reads the tag or magic again.
@@ -23,11 +24,16 @@ pub(super) fn read(
                 .position(|var| var.name.text == name)?,
         ))
     };
+    let mut needed = Vec::new();
+    let mut name_of = |var: VarId| {
+        needed.push(Local::Var(var));
+        root.var(var)
+    };
     let (mut tests, mut magics, mut otherwise) = (TokenStream::new(), Vec::new(), None);
     for (index, variant) in variants.iter().enumerate() {
         let index = number(index);
         let test = match &variant.selector {
-            Selector::Test(name) => var(name).map(|var| root.var(var).tokens),
+            Selector::Test(name) => var(name).map(&mut name_of).map(|name| quote!(#name)),
             Selector::Magic(bytes) => {
                 let magic = Literal::byte_string(bytes);
                 magics.push(magic.clone());
@@ -40,22 +46,32 @@ pub(super) fn read(
         };
         tests.extend(quote!(if #test { #index } else));
     }
+    let tag = root.item.fields().last();
+    let start = tag.map_or(Place::START, |(member, _)| {
+        root.cx.program.start_of(root.id, member, false)
+    });
     let otherwise = otherwise.unwrap_or_else(|| {
         if !magics.is_empty() {
             let expected: Vec<String> = magics.iter().map(Literal::to_string).collect();
             let expected = expected.join(" or ");
             return quote!(return Err(r.no_magic(&[#(#magics),*], #expected)));
         }
-        let tag = root.item.fields().last();
-        let start = root.mark(tag.map_or(Mark::Start, |(member, _)| Mark::Before(member)));
-        let bytes = tag.map(|(_, field)| root.local(field.var));
-        let found = var(FOUND_TAG).map_or(quote!(#bytes.escape_ascii()), |found| {
-            root.var(found).tokens
-        });
-        let expected = format!("the tag of a variant of `{}`", derived.subject.name);
+        let (bytes, number) = (
+            tag.map(|(_, field)| name_of(field.var)),
+            var(FOUND_TAG).map(&mut name_of),
+        );
+        let found = number.map_or(quote!(#bytes.escape_ascii()), |number| quote!(#number));
+        let (expected, start) = (
+            format!("the tag of a variant of `{}`", derived.subject.name),
+            root.place(start),
+        );
         quote!(return Err(rt::Error::invalid(#expected, #found).at(#start)))
     });
-    let selected = root.read_steps().finish(quote!(#tests { #otherwise }));
+    needed.extend(start.local());
+    let selected = root.body(
+        &root.cx.program.read(root.id, &needed),
+        quote!(#tests { #otherwise }),
+    );
     let arms =
         variants
             .iter()
@@ -103,26 +119,17 @@ pub(super) fn numbered(
     named: &[(Ident, TokenStream)],
     other: Option<&Ident>,
 ) -> TokenStream {
-    let Some((
-        Type::Number(ir::Number {
-            value: scalar,
-            encoding: ir::NumberEncoding::Fixed,
-        }),
-        order,
-    )) = derived
+    let Some(Op::Number(tag)) = derived.root.slots().first().map(|slot| &slot.op) else {
+        return TokenStream::new();
+    };
+    let (name, source) = (&derived.subject.name, derived.order_source());
+    let (encoding, raw) = (derived.cx.encoding(tag), derived.cx.scalar_type(tag.value));
+    let order = derived
         .root
         .item
         .fields()
         .next()
-        .map(|(_, field)| (&field.ty, field.order))
-    else {
-        return TokenStream::new();
-    };
-    let (name, source) = (&derived.subject.name, derived.order_source());
-    let (encoding, raw) = (
-        derived.cx.encoding(*scalar),
-        derived.cx.scalar_type(*scalar),
-    );
+        .map_or(Order::Inherited, |(_, field)| field.order);
     let order = match order {
         Order::Little => quote!(Some(rt::ByteOrder::Little)),
         Order::Big => quote!(Some(rt::ByteOrder::Big)),

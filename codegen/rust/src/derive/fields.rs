@@ -1,61 +1,83 @@
 //! Where a user's value keeps each field, and the conversions on the way in and out.
 
-use bytespec_front::ir::{self, Field, Mark, MemberId, Role, Scalar, Type, VarId};
+use bytespec_front::ir::{MemberId, Role, Scalar, VarId};
+use bytespec_front::program::{Local, Op, Slot, Term};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-use super::{Conversion, FieldBinding, Record, Source, constant_names};
-use crate::bits::{getters, run_bounds};
-use crate::scope::{Mode, Scope, value_scalar};
-use crate::tokens::{Block, int_type, number};
+use crate::binding::{Conversion, FieldBinding, Record, Source, constant_names};
+use crate::code::Outcome;
+use crate::context::run_names;
+use crate::scope::{Mode, Scope};
+use crate::tokens::{int_type, number};
 
 impl<'a> Scope<'a> {
-    /// What the struct stands for in a user's type, if it is one's.
-    pub(crate) fn record(&self) -> Option<&'a Record> {
-        self.cx.binding?.records.get(&self.item.name.text)
-    }
-
-    pub(super) fn field_named(&self, name: &str) -> Option<(MemberId, &'a Field)> {
-        self.item
-            .fields()
-            .find(|(_, field)| self.item[field.var].name.text == name)
+    fn slot_named(&self, name: &str) -> Option<&Slot> {
+        self.slots().iter().find(|slot| self.text(slot.var) == name)
     }
 
     /// The fields in Rust that hold one of the spec's, with it.
-    pub(super) fn bound_fields(
-        &self,
-    ) -> impl Iterator<Item = (&'a FieldBinding, MemberId, &'a Field)> {
+    pub(super) fn bound_fields(&self) -> impl Iterator<Item = (&'a FieldBinding, &Slot)> {
         let fields = self.record().into_iter().flat_map(|record| &record.fields);
         fields.filter_map(|bound| match &bound.source {
-            Source::Field(name) => self.field_named(name).map(|(id, field)| (bound, id, field)),
-            _ => None,
+            Source::Field(name) => Some((bound, self.slot_named(name)?)),
+            Source::Bits(..) | Source::Order | Source::Nothing => None,
         })
     }
 
-    /// Whether a field's bytes or text are borrowed from the input.
-    pub(crate) fn is_borrowed(&self, var: VarId) -> bool {
+    /// Whether the current field's bytes or text are borrowed from the input.
+    pub(crate) fn is_borrowed(&self) -> bool {
         self.bound_fields()
-            .any(|(bound, _, field)| field.var == var && bound.is_borrowed)
+            .any(|(bound, slot)| slot.var == self.field && bound.is_borrowed)
     }
 
-    /// Gives the hidden parameters the values of the Rust constants that they stand for.
-    pub(crate) fn bind_constants(&self, block: &mut Block) {
-        let constants = self
-            .cx
-            .binding
-            .into_iter()
-            .flat_map(|binding| &binding.constants);
-        for (index, value) in constants.enumerate() {
-            let number = quote!(rt::ToNumber::to_number(&#value));
-            for (name, part) in constant_names(index)
-                .iter()
-                .zip([quote!(above_zero), quote!(below_zero)])
-            {
-                if let Some(var) = self.item.vars.iter().position(|var| var.name.text == *name) {
-                    block.offer(self.local(VarId(var)), quote!(rt::#part(#number)?));
-                }
+    /// The value of a hidden parameter, which is a part of a Rust constant.
+    pub(crate) fn rust_constant(&self, var: VarId) -> Option<TokenStream> {
+        self.cx
+            .binding?
+            .constants
+            .iter()
+            .enumerate()
+            .find_map(|(index, value)| {
+                let mut parts = constant_names(index)
+                    .into_iter()
+                    .zip([quote!(above_zero), quote!(below_zero)]);
+                let (_, part) = parts.find(|(name, _)| name == self.text(var))?;
+                Some(quote!(rt::#part(rt::ToNumber::to_number(&#value))?))
+            })
+    }
+
+    /// The locals that it takes to make the user's value, or to check it, beyond those of an owned value.
+    pub(crate) fn record_locals(&self) -> Vec<Local> {
+        let (program, is_writing, mut locals) =
+            (&self.cx.program, self.mode == Mode::Write, Vec::new());
+        for bound in self.record().into_iter().flat_map(|record| &record.fields) {
+            let (Source::Field(name) | Source::Bits(name, _)) = &bound.source else {
+                continue;
+            };
+            let Some(slot) = self
+                .slot_named(name)
+                .filter(|slot| !(is_writing && slot.is_owned))
+            else {
+                continue;
+            };
+            match self.constant_of(slot).filter(|_| self.mode != Mode::Owned) {
+                Some(_) => locals.extend(
+                    program
+                        .written_if(self.id, slot.member)
+                        .iter()
+                        .flat_map(Term::locals),
+                ),
+                None => locals.push(Local::Var(slot.var)),
+            }
+            let can_fail = is_writing
+                || bound.conversion.is_some()
+                || matches!(bound.source, Source::Bits(..));
+            if can_fail && self.mode != Mode::Draw {
+                locals.extend(program.start_of(self.id, slot.member, is_writing).local());
             }
         }
+        locals
     }
 
     /// The local by which a writer borrows a variant's field, or an element.
@@ -105,29 +127,34 @@ impl<'a> Scope<'a> {
     }
 
     /// Converts the user's fields, and packs bit fields, before anything is written.
-    pub(crate) fn prepare_fields(&self, block: &mut Block) {
-        for (bound, member, field) in self.bound_fields() {
-            if let Some(conversion) = &bound.conversion {
-                let (place, name) = (self.field_place(bound), self.member_name(member));
-                let value = self.converted(member, conversion, quote!(&#place), true);
-                let local = self.stored(field.var);
-                block.push(quote!(let #local = w.field(#name, |_| #value)?;));
-            }
-        }
-        for (_, field) in self.item.fields().filter(|_| self.record().is_some()) {
-            block.push(self.pack(field).unwrap_or_default());
-        }
+    pub(crate) fn prepare_fields(&self) -> Option<TokenStream> {
+        self.record().filter(|_| self.mode == Mode::Write)?;
+        let conversions = self.bound_fields().filter_map(|(bound, slot)| {
+            let (place, name, local) = (
+                self.field_place(bound),
+                self.text(slot.var),
+                self.stored(slot.var),
+            );
+            let value = self.converted(
+                slot.member,
+                bound.conversion.as_ref()?,
+                quote!(&#place),
+                true,
+            );
+            Some(quote!(let #local = w.field(#name, |_| #value)?;))
+        });
+        Some(
+            conversions
+                .chain(self.slots().iter().filter_map(|slot| self.pack(slot)))
+                .collect(),
+        )
     }
 
-    fn pack(&self, field: &Field) -> Option<TokenStream> {
-        let Type::Number(ir::Number {
-            value: scalar @ Scalar::Bits(id),
-            encoding: ir::NumberEncoding::Fixed,
-        }) = field.ty
-        else {
+    fn pack(&self, slot: &Slot) -> Option<TokenStream> {
+        let scalar @ Scalar::Bits(id) = scalar_of(slot)? else {
             return None;
         };
-        let (group, item) = (&self.item[field.var].name.text, &self.cx.spec[id]);
+        let (group, item) = (self.text(slot.var), &self.cx.spec[id]);
         let runs = self
             .record()?
             .fields
@@ -135,16 +162,15 @@ impl<'a> Scope<'a> {
             .filter_map(|bound| match &bound.source {
                 Source::Bits(own, name) if own == group => {
                     let run = item.runs.iter().find(|run| run.name.text == *name)?;
-                    let (place, bounds, shift) =
-                        (self.field_place(bound), run_bounds(run), number(run.shift));
-                    let (min, max) = (number(bounds.min), number(bounds.max));
+                    let (place, shift) = (self.field_place(bound), number(run.shift));
+                    let (min, max) = (number(run.bounds().min), number(run.bounds().max));
                     let value = quote!(rt::ToNumber::checked_number(&#place)?);
                     Some(quote!(w.field(#name, |_| rt::pack(#value, #min, #max))? << #shift))
                 }
                 _ => None,
             });
         let (local, ty, raw) = (
-            self.stored(field.var),
+            self.stored(slot.var),
             self.cx.scalar_type(scalar),
             int_type(item.repr),
         );
@@ -183,31 +209,50 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The value of a constant or a magic.
+    fn constant_of(&self, slot: &Slot) -> Option<TokenStream> {
+        match &self.item.field_of(slot.var)?.role {
+            Role::Constant(value) => Some(self.cx.literal(scalar_of(slot)?, *value)),
+            Role::Magic(bytes) => Some(Literal::byte_string(bytes)).map(|bytes| quote!(*#bytes)),
+            Role::Stored | Role::Computed(_) | Role::Checksum(_) | Role::Measured(_) => None,
+        }
+    }
+
     /// What a derived field has, in a function that did not read it.
-    fn written_value(&self, member: MemberId, field: &Field) -> TokenStream {
-        let constant = match (&field.role, value_scalar(&field.ty)) {
-            (Role::Constant(value), Some(scalar)) => self.cx.literal(scalar, *value),
-            (Role::Magic(bytes), _) => {
-                let bytes = Literal::byte_string(bytes);
-                quote!(*#bytes)
+    fn written_value(&self, slot: &Slot) -> TokenStream {
+        let (local, default) = (
+            self.var(slot.var),
+            slot.default
+                .map(|value| Term::constant(value, self.item[slot.var].ty.clone())),
+        );
+        match (
+            self.constant_of(slot),
+            self.cx.program.written_if(self.id, slot.member),
+        ) {
+            (Some(value), Some(test)) => {
+                self.or_absent(self.text(slot.var), &test, default.as_ref(), |_| {
+                    Outcome::Value(value).into()
+                })
             }
-            _ => {
-                let local = self.local(field.var);
-                return quote!(#local);
-            }
-        };
-        self.or_absent(self.condition(member), field, constant)
+            (value, _) => value.unwrap_or(quote!(#local)),
+        }
     }
 
     /// Compares the derived fields that the user's struct keeps with what was written for them.
-    pub(crate) fn verify_kept(&self, block: &mut Block) {
-        for (_, member, field) in self.bound_fields() {
-            if !matches!(field.role, Role::Stored) {
-                let (written, kept) = (self.written_value(member, field), self.stored(field.var));
-                let (name, start) = (self.member_name(member), self.mark(Mark::Before(member)));
-                block.push(quote!(w.kept(#written, #kept).in_field(#name, #start)?;));
-            }
-        }
+    pub(crate) fn verify_kept(&self) -> TokenStream {
+        let verify = |(_, slot): (_, &Slot)| {
+            let (written, kept, name) = (
+                self.written_value(slot),
+                self.stored(slot.var),
+                self.text(slot.var),
+            );
+            let start = self.place(self.cx.program.start_of(self.id, slot.member, true));
+            quote!(w.kept(#written, #kept).in_field(#name, #start)?;)
+        };
+        self.bound_fields()
+            .filter(|(_, slot)| !slot.is_owned)
+            .map(verify)
+            .collect()
     }
 
     /// The user's value, in a function that has each of the spec's fields in a local.
@@ -230,30 +275,33 @@ impl<'a> Scope<'a> {
             Source::Field(name) => (name, None),
             Source::Bits(group, run) => (group, Some(run)),
         };
-        let (member, field) = self.field_named(name)?;
-        let (local, start) = (self.local(field.var), self.mark(Mark::Before(member)));
+        let slot = self.slot_named(name)?;
         let (value, start) = match self.mode {
-            Mode::Random => (self.written_value(member, field), quote!(0)),
-            _ => (quote!(#local), quote!(#start)),
+            Mode::Draw => (self.written_value(slot), quote!(0)),
+            _ => (
+                self.local(Local::Var(slot.var)),
+                self.place(self.cx.program.start_of(self.id, slot.member, false)),
+            ),
         };
-        let result = match (&field.ty, run, &bound.conversion) {
-            (
-                Type::Number(ir::Number {
-                    value: Scalar::Bits(id),
-                    encoding: ir::NumberEncoding::Fixed,
-                }),
-                Some(run),
-                _,
-            ) => {
-                let item = &self.cx.spec[*id];
+        let result = match (scalar_of(slot), run, &bound.conversion) {
+            (Some(Scalar::Bits(id)), Some(run), _) => {
+                let item = &self.cx.spec[id];
                 let getter =
-                    &getters(item)[item.runs.iter().position(|own| own.name.text == *run)?];
+                    &run_names(item).0[item.runs.iter().position(|own| own.name.text == *run)?];
                 quote!(rt::FromNumber::from_number(i128::from(#value.#getter())))
             }
-            (_, _, Some(conversion)) => self.converted(member, conversion, value, false),
+            (_, _, Some(conversion)) => self.converted(slot.member, conversion, value, false),
             _ => return Some(value),
         };
         let name = run.unwrap_or(name);
         Some(quote!(rt::InField::in_field(#result, #name, #start)?))
+    }
+}
+
+fn scalar_of(slot: &Slot) -> Option<Scalar> {
+    if let Op::Number(number) = slot.op.content() {
+        Some(number.value)
+    } else {
+        None
     }
 }

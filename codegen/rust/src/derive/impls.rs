@@ -1,17 +1,15 @@
 //! `Layout`, `Decode` and `Encode` for a user's struct or enum.
 
-use bytespec_front::ir::{OrderSource, StructId, Type, WriteStep};
+use bytespec_front::ir::{OrderSource, StructId};
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::choice;
 use super::sizes::{Assertion, Detail};
-use super::{Binding, Foreign, ROOT, Shape, Subject, choice};
+use crate::binding::{Binding, Foreign, ROOT, Shape, Subject};
 use crate::context::Context;
-use crate::params::stride_body;
-use crate::read::inline_attribute;
 use crate::scope::{Mode, Scope};
 use crate::tokens::number;
-use crate::write::{is_plain, is_plain_type};
 
 /// One user's type.
 pub(super) struct Derived<'a> {
@@ -195,7 +193,7 @@ impl<'a> Derived<'a> {
 
     fn strided(&self) -> Option<TokenStream> {
         let stride = match self.has_stride() {
-            true => stride_body(&self.root)?,
+            true => self.root.stride_body()?,
             false if self.may_be_fixed() => quote!(Ok(<Self as rt::Layout>::MIN_SIZE)),
             false => return None,
         };
@@ -217,7 +215,7 @@ impl<'a> Derived<'a> {
             true if self.root.has_foreign() && self.may_be_fixed() => {
                 quote!(#[cfg_attr(not(debug_assertions), inline(always))])
             }
-            true => inline_attribute(&self.root),
+            true => self.root.inline_attribute(),
             false => quote!(#[inline]),
         }
     }
@@ -227,10 +225,7 @@ impl<'a> Derived<'a> {
             quote!(rt::Decode<'__input>),
             &self.bounds(quote!(rt::Decode<'__input>)),
         );
-        let mut bodies = self.records.iter().map(|scope| {
-            let value = scope.owned_literal();
-            scope.read_steps().finish(quote!(Ok(#value)))
-        });
+        let mut bodies = self.records.iter().map(Scope::owned_body);
         let body = match &self.binding.shape {
             Shape::Choice(variants) => choice::read(self, variants, bodies),
             _ => bodies.next().unwrap_or_default(),
@@ -256,25 +251,10 @@ impl<'a> Derived<'a> {
 
     /// The body of `Plain::store`, if the struct is plain provided that each foreign type in it is.
     fn store_body(&self) -> Option<TokenStream> {
-        let item = self.root.item;
-        if !self.is_struct() || is_plain(self.cx, self.root.id) {
-            let is_stored = self.is_struct().then(|| self.root.in_mode(Mode::Write));
-            return Some(is_stored?.write_steps().finish(quote!(Ok(()))));
-        }
-        let storing = self.cx.storing(self.root.id);
-        let is_plain = |ty: &Type| is_plain_type(&storing, ty);
-        let goes_back =
-            |step: &WriteStep| matches!(step, WriteStep::Stage(_) | WriteStep::Patch(_));
-        let may_be_plain = self.may_be_fixed()
-            && !item.write.iter().any(goes_back)
-            && item
-                .fields()
-                .all(|(_, field)| is_plain(&field.ty) && !field.selects_order);
-        may_be_plain.then(|| {
-            Scope::new(&storing, self.root.id, Mode::Write)
-                .write_steps()
-                .finish(quote!(Ok(())))
-        })
+        let (program, id) = (&self.cx.program, self.root.id);
+        let is_plain =
+            program.is_plain(id) || (self.may_be_fixed() && program.is_plain_but_for_externals(id));
+        (self.is_struct() && is_plain).then(|| self.root.store_body())
     }
 
     fn encode(&self, assertions: &TokenStream) -> TokenStream {
@@ -297,7 +277,7 @@ impl<'a> Derived<'a> {
             .map(|scope| scope.in_mode(Mode::Write).encode_body());
         let body = match &self.binding.shape {
             Shape::Choice(variants) => choice::write(self, variants, bodies),
-            _ if is_plain(self.cx, self.root.id) => {
+            _ if self.cx.program.is_plain(self.root.id) => {
                 quote!(rt::Plain::store(self, w, e, params).map(|()| params))
             }
             _ => bodies.next().unwrap_or_default(),

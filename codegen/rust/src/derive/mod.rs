@@ -3,7 +3,6 @@
 //! The bodies come from the same generator as a spec's. This module adds what differs: where a value's
 //! fields are, and calls through traits for the types that the checker could not see.
 
-mod binding;
 mod choice;
 mod fields;
 mod foreign;
@@ -19,10 +18,10 @@ use bytespec_front::source::Span;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub use binding::*;
+pub use crate::binding::*;
 pub use project::project;
 
-use crate::context::{Context, named_structs};
+use crate::context::Context;
 use crate::{Config, bits};
 
 /// The items that give a user's type its layout. `spec` is what the macro made of the type.
@@ -30,9 +29,10 @@ pub fn generate(mut spec: Spec, binding: &Binding, config: &Config) -> TokenStre
     adapt(&mut spec, binding);
     let plain = Config {
         crate_path: config.crate_path.clone(),
+        blank_docs: true,
         ..Config::default()
     };
-    let cx = Context::bound(&spec, &plain, binding);
+    let cx = Context::new(&spec, &plain, Some(binding));
     let derived = impls::Derived::new(&cx, binding);
     let bits = (0..spec.bits.len()).map(|index| bits::items(&cx, BitsId(index)));
     let (declaration, params) = params::items(&derived);
@@ -54,7 +54,7 @@ fn hidden(config: &Config, items: TokenStream) -> TokenStream {
     quote! {
         #[allow(unused, nonstandard_style, private_bounds, unreachable_pub, clippy::all, clippy::pedantic)]
         const _: () = {
-            use #runtime::__v1::{self as rt, basics::*};
+            use #runtime::__v2::{self as rt, basics::*};
             #items
         };
     }
@@ -114,7 +114,7 @@ fn may_recur_uncounted(ty: &Type, is_foreign: &dyn Fn(StructId) -> bool) -> bool
     let mut found = false;
     ty.walk(&mut |ty| {
         found |= matches!(ty, Type::Array(array)
-            if array.inline.is_none() && !is_counted(array) && !named_structs(&array.element).is_empty());
+            if array.inline.is_none() && !is_counted(array) && !array.element.structs().is_empty());
     });
     found
 }

@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::Param;
 use super::impls::Derived;
-use crate::params::{arguments_impl, checks, specialize_methods, stride_method};
+use crate::binding::Param;
+use crate::params::arguments_impl;
 use crate::tokens::doc_lines;
 
 /// The declaration, which stands beside the type, and its traits. Both are empty if it has no parameters.
@@ -34,7 +34,7 @@ pub(super) fn items(derived: &Derived<'_>) -> (TokenStream, TokenStream) {
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::cmp::PartialEq)]
         #visibility struct #name { #(#field_docs #visibility #names: #types,)* }
     };
-    let (checks, arguments) = (checks(root), arguments_impl(&name, &names));
+    let arguments = arguments_impl(&name, &names);
     let is_native = binding.params.iter().all(|param| param.foreign.is_none());
     let varies = is_native
         && derived.has_stride()
@@ -43,9 +43,9 @@ pub(super) fn items(derived: &Derived<'_>) -> (TokenStream, TokenStream) {
             .constants
             .iter()
             .any(|value| subject.varies(value) || subject.recurs_in(value));
-    let (stride, specialize) = (
-        stride_method(root).filter(|_| varies),
-        specialize_methods(root).filter(|_| varies),
+    let (stride, params) = (
+        root.stride_method().filter(|_| varies),
+        root.params_impl(&name, varies),
     );
     let impls = quote! {
         impl #name {
@@ -58,15 +58,7 @@ pub(super) fn items(derived: &Derived<'_>) -> (TokenStream, TokenStream) {
             #stride
         }
 
-        impl rt::Params for #name {
-            #[inline]
-            fn check(&self) -> rt::Result<()> {
-                #checks
-                Ok(())
-            }
-
-            #specialize
-        }
+        #params
 
         #arguments
 

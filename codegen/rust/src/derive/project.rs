@@ -4,8 +4,8 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::{ProjectedField, Projection};
 use crate::Config;
+use crate::binding::{ProjectedField, Projection};
 use crate::names::{Namespace, VIEW_API};
 
 /// The items that let the struct be read wherever the spec's type can.

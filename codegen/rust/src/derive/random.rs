@@ -5,8 +5,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::impls::Derived;
-use super::{Binding, Param, Shape};
 use crate::Config;
+use crate::binding::{Binding, Param, Shape};
 use crate::names::snake;
 use crate::scope::{Mode, Scope};
 use crate::tokens::number;
@@ -27,7 +27,7 @@ pub(super) fn impls(derived: &Derived<'_>, is_wanted: bool) -> Option<TokenStrea
         } else {
             number(index)
         };
-        let body = draw(&scope.in_mode(Mode::Random), borrows);
+        let body = draw(&scope.in_mode(Mode::Draw), borrows);
         quote!(#pattern => { #body })
     });
     let count = number(derived.records.len());
@@ -36,8 +36,8 @@ pub(super) fn impls(derived: &Derived<'_>, is_wanted: bool) -> Option<TokenStrea
         None => quote!(match rng.below(#count) { #(#arms)* }),
     };
 
-    let root = derived.root.in_mode(Mode::Random);
-    let mut native = root.item.params.iter().map(|&var| root.draw_param(var));
+    let root = derived.root.in_mode(Mode::Draw);
+    let mut native = root.draw_params().into_iter();
     let draw_param = |param: &Param| match &param.foreign {
         Some(ty) => Some(quote!(rng.parameter::<#ty>())),
         None => native.next(),
@@ -75,15 +75,21 @@ pub(super) fn impls(derived: &Derived<'_>, is_wanted: bool) -> Option<TokenStrea
 /// One attempt at a struct or a variant. What only the writer can know, such as a size that the value
 /// keeps, is taken from a draft of its bytes.
 fn draw(scope: &Scope<'_>, borrows: bool) -> TokenStream {
-    let literal = scope.owned_literal();
-
-    let drafted = scope
-        .bound_fields()
-        .filter(|(_, _, field)| matches!(field.role, Role::Measured(_) | Role::Computed(_)));
-    let members: Vec<&TokenStream> = drafted.map(|(bound, ..)| &bound.member).collect();
+    let is_drafted = |role: &Role| matches!(role, Role::Measured(_) | Role::Computed(_));
+    let drafted = scope.bound_fields().filter(|(_, slot)| {
+        scope
+            .item
+            .field_of(slot.var)
+            .is_some_and(|field| is_drafted(&field.role))
+    });
+    let members: Vec<&TokenStream> = drafted.map(|(bound, _)| &bound.member).collect();
     if members.is_empty() {
-        return scope.draw_steps().finish(quote!(Ok(#literal)));
+        return scope.owned_body();
     }
+    let (literal, body) = (
+        scope.owned_literal(),
+        scope.cx.program.draw(scope.id, &scope.record_locals()),
+    );
     let [value, bytes, draft, own, right] =
         ["value", "bytes", "draft", "own", "right"].map(|name| scope.temp(name));
     let path = scope.record().and_then(|record| record.path.as_ref());
@@ -92,7 +98,7 @@ fn draw(scope: &Scope<'_>, borrows: bool) -> TokenStream {
     } else {
         quote!(&#bytes)
     };
-    scope.draw_steps().finish(quote! {
+    scope.body(&body, quote! {
         let mut #value = #literal;
         let #bytes = rng.draft(&#value, params)?;
         let mut #draft = rt::testing::Rng::redraft::<Self>(#input, params)?;

@@ -5,8 +5,7 @@ use bytespec_front::ir::{Member, MemberKind, Placement, Repeat, Sizes, StructId,
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::{ClaimKind, Foreign};
-use crate::context::named_structs;
+use crate::binding::{ClaimKind, Foreign};
 use crate::scope::Scope;
 use crate::tokens::number;
 
@@ -50,7 +49,7 @@ impl<'a> Scope<'a> {
         let is_foreign = |id: StructId| {
             self.cx.foreign(id).is_some() || Scope::new(self.cx, id, self.mode).has_foreign()
         };
-        named_structs(ty).into_iter().any(is_foreign)
+        ty.structs().into_iter().any(is_foreign)
     }
 
     pub(super) fn has_foreign(&self) -> bool {

@@ -3,7 +3,7 @@
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::quote;
 
-use super::Subject;
+use crate::binding::Subject;
 use crate::tokens::mentions;
 
 impl Subject {

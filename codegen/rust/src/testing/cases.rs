@@ -2,15 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use bytespec_front::ir::{Check, ExprKind, StructId, ValueType};
+use bytespec_front::ir::{Check, ExprKind, Field, Struct, StructId, ValueType};
 
-use super::stands_alone;
-use crate::context::{Context, named_structs};
-use crate::owned::as_match;
-use crate::scope::{Mode, Scope, is_stored};
+use crate::context::Context;
+use crate::scope::{Mode, Scope};
+use crate::types::as_branch;
 
 /// A field or parameter with more values than this is no version.
 const MOST_VERSIONS: usize = 16;
+
+/// A struct that points into another's pool can only be written as a part of that one.
+pub(super) fn stands_alone(item: &Struct) -> bool {
+    item.params
+        .iter()
+        .all(|&param| item[param].ty != ValueType::Pool)
+}
 
 /// In the words of `Tree::strike`. They include those of the structs that cannot be tested alone.
 pub(super) fn cases(cx: &Context<'_>, root: StructId) -> Vec<String> {
@@ -20,7 +26,7 @@ pub(super) fn cases(cx: &Context<'_>, root: StructId) -> Vec<String> {
         .params
         .iter()
         .map(|&param| &item[param])
-        .filter(|param| !crate::params::is_derived(param))
+        .filter(|param| !param.is_derived_param())
     {
         let values = param.values.list(MOST_VERSIONS).unwrap_or_default();
         cases.extend(
@@ -33,9 +39,8 @@ pub(super) fn cases(cx: &Context<'_>, root: StructId) -> Vec<String> {
     while let Some(id) = pending.pop() {
         let scope = Scope::new(cx, id, Mode::Owned);
         own_cases(&scope, &mut cases);
-        let held = scope
-            .stored_fields()
-            .flat_map(|(_, field)| named_structs(&field.ty));
+        let owned = scope.item.fields().filter(|(_, field)| field.is_owned());
+        let held = owned.flat_map(|(_, field)| field.ty.structs());
         pending.extend(held.filter(|&id| !stands_alone(&cx.spec[id]) && seen.insert(id)));
     }
     cases
@@ -46,13 +51,20 @@ fn own_cases(scope: &Scope<'_>, cases: &mut Vec<String>) {
     if scope.selects_order() {
         cases.extend(["little", "big"].map(|order| format!("{ty}.endian = {order}")));
     }
-    for (member, field) in scope.stored_fields() {
+    for (slot, (_, field)) in scope
+        .slots()
+        .iter()
+        .zip(scope.item.fields())
+        .filter(|(slot, _)| slot.is_owned)
+    {
         let name = &scope.item[field.var].name.text;
-        if scope.is_optional(member, field) {
+        if slot.is_optional {
             cases
                 .extend(["present", "absent"].map(|presence| format!("{ty}.{name} is {presence}")));
         }
-        let arms = as_match(field).into_iter().flat_map(|choice| &choice.arms);
+        let arms = as_branch(&slot.op)
+            .into_iter()
+            .flat_map(|choice| &choice.arms);
         cases.extend(arms.map(|arm| format!("{ty}.{name} = {}", arm.name.text)));
         cases.extend(
             field
@@ -78,7 +90,7 @@ fn versions(scope: &Scope<'_>, check: &Check) -> Option<Vec<String>> {
         return None;
     };
     let (ty, name) = match &subject.kind {
-        ExprKind::Var(var) if scope.item.field_of(*var).is_some_and(is_stored) => {
+        ExprKind::Var(var) if scope.item.field_of(*var).is_some_and(Field::is_owned) => {
             (&scope.item.name, &scope.item[*var].name)
         }
         ExprKind::BitRun(bits, run) => {

@@ -1,98 +1,106 @@
 //! The `Describe` implementations, by which tests compare owned values, views and the executor's.
 
-use bytespec_front::ir::{Field, OrderSource};
-use proc_macro2::TokenStream;
+use bytespec_front::ir::{BitsId, EnumId, ValueType, VarId};
+use bytespec_front::program::Branch;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use crate::bits::known_runs;
 use crate::context::Context;
-use crate::owned::{as_match, variant_name};
 use crate::scope::Scope;
+use crate::tokens::known_as;
+use crate::types::{Generics, as_branch, variant_name};
 
-pub(crate) fn describe_impl(
-    cx: &Context<'_>,
-    generics: TokenStream,
-    ty: TokenStream,
-    tree: TokenStream,
-) -> Option<TokenStream> {
-    let attributes = super::attributes(cx)?;
-    Some(quote! {
-        #attributes
-        impl #generics rt::testing::Describe for #ty {
-            fn describe(&self) -> rt::testing::Tree {
-                #tree
-            }
-        }
-    })
-}
-
-pub(super) fn struct_impls(scope: &Scope<'_>, attributes: &TokenStream) -> TokenStream {
-    let Scope { cx, id, item, .. } = *scope;
-    let (name, view, text) = (
-        cx.path(&item.name, ""),
-        cx.path(&item.name, "View"),
-        &item.name.text,
-    );
-    let record = |is_view: bool| {
-        let call = is_view.then(|| quote!(()));
-        let endian = scope
-            .selects_order()
-            .then(|| quote!(("endian", self.endian #call.describe()),));
-        let fields = scope.stored_fields().map(|(_, field)| {
-            let member = if is_view {
-                cx.accessor_name(id, field.var)
-            } else {
-                cx.field_name(id, field.var)
-            };
-            let text = &item[field.var].name.text;
-            quote!((#text, rt::testing::Describe::describe(&self.#member #call)))
-        });
-        quote!(rt::testing::Tree::record(#text, [#endian #(#fields),*]))
-    };
-    let (generics, arguments) = scope.view_generics();
-    let owned = describe_impl(cx, quote!(), name.clone(), record(false));
-    let viewed = describe_impl(cx, generics, quote!(#view #arguments), record(true));
-    let choices = scope
-        .stored_fields()
-        .filter_map(|(_, field)| match_impls(scope, field));
-    let (params, has_pinned) = (cx.params_type(id), cx.holds_pinned(id));
-    let (order_type, order) = match item.order {
-        OrderSource::Open => (quote!(<'_, rt::ByteOrder>), quote!(order)),
-        OrderSource::Own | OrderSource::Free => (quote!(<'_>), quote!(rt::Le)),
-    };
-    quote! {
-        #owned #viewed #(#choices)*
-
-        #attributes
-        impl rt::testing::Viewed for #name {
-            const HAS_PINNED: bool = #has_pinned;
-
-            fn view(r: &mut rt::Reader<'_>, order: rt::ByteOrder, params: #params, describe: bool) -> rt::Result<rt::testing::Tree> {
-                let view = <#view #order_type as rt::Parse>::parse(r, #order, params)?;
-                Ok(if describe { rt::testing::Describe::describe(&view) } else { rt::testing::Tree::Absent })
-            }
-        }
-    }
-}
-
-fn match_impls(scope: &Scope<'_>, field: &Field) -> Option<TokenStream> {
-    let arms = as_match(field)?.arms.iter().map(|arm| {
-        let (name, variant) = (&arm.name.text, variant_name(arm));
-        match arm.ty {
-            Some(_) => quote!(Self::#variant(data) => rt::testing::Tree::arm(#name, rt::testing::Describe::describe(data)),),
-            None => quote!(Self::#variant => rt::testing::Tree::arm(#name, rt::testing::Tree::Absent),),
-        }
+/// What `rt::describe!` takes for each local enum and `bits`.
+pub(super) fn numbers(cx: &Context<'_>) -> Vec<TokenStream> {
+    let enums = (0..cx.spec.enums.len())
+        .map(|index| &cx.spec[EnumId(index)].name)
+        .filter(|name| cx.is_local(name));
+    let bits = (0..cx.spec.bits.len())
+        .map(|index| &cx.spec[BitsId(index)])
+        .filter(|item| cx.is_local(&item.name));
+    let bits = bits.map(|item| {
+        let (name, runs) = (
+            known_as(&cx.declared(&item.name), &item.name.text),
+            known_runs(item),
+        );
+        quote!(bits #name, #runs)
     });
-    let (tree, view, (generics, arguments)) = (
-        quote!(match self { #(#arms)* }),
-        scope.field_item(field, "View"),
-        scope.match_generics(field),
+    enums
+        .map(|name| cx.declared(name))
+        .map(|name| quote!(enum #name))
+        .chain(bits)
+        .collect()
+}
+
+/// The same for the types of a struct.
+pub(super) fn of_struct(scope: &Scope<'_>) -> Vec<TokenStream> {
+    let Scope { cx, id, item, .. } = *scope;
+    let list = |name: &dyn Fn(VarId) -> Ident| {
+        let endian = scope.selects_order().then(|| quote!(endian));
+        let fields = endian.into_iter().chain(
+            scope
+                .owned_slots()
+                .map(|slot| known_as(&name(slot.var), scope.text(slot.var))),
+        );
+        quote!([#(#fields),*])
+    };
+    let (declared, fields) = (
+        cx.declared(&item.name),
+        list(&|var| cx.field_name(id, var).clone()),
     );
-    let owned = describe_impl(
-        scope.cx,
-        quote!(),
-        scope.field_item(field, ""),
-        tree.clone(),
+    let name = known_as(&declared, &item.name.text);
+    let mut all = vec![quote!(struct #name, #fields)];
+    if !item.params.is_empty() {
+        let params = item
+            .params
+            .iter()
+            .filter(|&&var| item[var].ty != ValueType::Pool);
+        let (ty, params) = (
+            cx.params_type(id),
+            params.map(|&var| known_as(cx.field_name(id, var), scope.text(var))),
+        );
+        all.push(quote!(struct #ty, [#(#params),*]));
+    }
+    all.extend(scope.owned_slots().filter_map(|slot| {
+        Some(arms(
+            scope.in_field(slot.var).field_item(""),
+            Generics::Plain,
+            as_branch(&slot.op)?,
+        ))
+    }));
+    if cx.config.owned_only {
+        all.push(quote!(unviewed #declared));
+        return all;
+    }
+    let (view, generics, pinned) = (
+        cx.path(&item.name, "View"),
+        scope.generics(),
+        cx.program.holds_pinned(id),
     );
-    let viewed = describe_impl(scope.cx, generics, quote!(#view #arguments), tree);
-    Some(quote!(#owned #viewed))
+    let methods = list(&|var| cx.accessor_name(id, var).clone());
+    all.push(quote!(view #view, #generics, of = #name, pinned = #pinned, #methods));
+    all.extend(cx.view(id).accessors.iter().filter_map(|accessor| {
+        let (scope, branch) = (scope.in_field(accessor.var), as_branch(&accessor.op)?);
+        scope.slot(accessor.var)?.is_owned.then(|| {
+            arms(
+                scope.field_item("View"),
+                scope.branch_generics(branch),
+                branch,
+            )
+        })
+    }));
+    all
+}
+
+fn arms(ty: TokenStream, generics: Generics, branch: &Branch) -> TokenStream {
+    let arms = branch.arms.iter().map(|arm| {
+        let (variant, name, data) = (
+            variant_name(arm),
+            &arm.name.text,
+            arm.op.as_ref().map(|_| quote!((data))),
+        );
+        quote!(#variant #data as #name)
+    });
+    quote!(match #ty, #generics, [#(#arms),*])
 }

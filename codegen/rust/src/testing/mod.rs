@@ -2,44 +2,51 @@
 
 mod cases;
 mod describe;
-mod hints;
-mod random;
 
-use bytespec_front::ir::{Struct, ValueType};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub(crate) use describe::describe_impl;
-pub(crate) use hints::Hints;
-
 use crate::context::Context;
-use crate::names::{Namespace, snake};
-use crate::scope::Scope;
-use crate::tokens::allow_lints;
+use crate::names::{Namespace, ident, snake};
+use crate::scope::{Mode, Scope};
 
-/// The attributes of an item that is there for tests, and outside them only if it was asked for.
-fn attributes(cx: &Context<'_>) -> Option<TokenStream> {
-    let (allow, gate) = (
-        allow_lints(),
-        (!cx.config.random).then(|| quote!(#[cfg(test)])),
-    );
-    ((cx.config.random || cx.config.tests) && !cx.config.views_only).then(|| quote!(#gate #allow))
+/// What stands on an item that is there for tests, and outside them only if it was asked for.
+fn gate(cx: &Context<'_>) -> Option<TokenStream> {
+    let gate = (!cx.config.random).then(|| quote!(#[cfg(test)]));
+    ((cx.config.random || cx.config.tests) && !cx.config.views_only).then(|| quote!(#gate))
 }
 
-/// A struct that points into another's pool can only be written as a part of that one.
-fn stands_alone(item: &Struct) -> bool {
-    item.params
-        .iter()
-        .all(|&param| item[param].ty != ValueType::Pool)
+/// The traits of the spec's enums and `bits`.
+pub(crate) fn number_impls(cx: &Context<'_>) -> Option<TokenStream> {
+    let (gate, described) = (gate(cx)?, describe::numbers(cx));
+    Some(quote!(#(#gate rt::describe! { #described })*))
 }
 
+/// The traits of a struct.
 pub(crate) fn impls(scope: &Scope<'_>) -> Option<TokenStream> {
-    let attributes = attributes(scope.cx)?;
-    let (random, describe) = (
-        random::random_impl(scope, &attributes),
-        describe::struct_impls(scope, &attributes),
+    let (gate, scope) = (gate(scope.cx)?, scope.in_mode(Mode::Draw));
+    let (name, params, body) = (
+        scope.cx.declared(&scope.item.name),
+        scope.cx.params_type(scope.id),
+        scope.owned_body(),
     );
-    Some(quote!(#random #describe))
+    let body = if cases::stands_alone(scope.item) {
+        quote!(rng.valid(params, |rng| { #body }))
+    } else {
+        quote!(rng.retry(|rng| { #body }))
+    };
+    let (args, described) = (scope.draw_params(), describe::of_struct(&scope));
+    let random_params = (!args.is_empty()).then(|| quote!(#params::new(#(#args),*)));
+    Some(quote! {
+        #gate
+        impl rt::testing::Random for #name {
+            fn generate(rng: &mut rt::testing::Rng, params: #params) -> rt::Result<Self> { #body }
+
+            fn random_params(rng: &mut rt::testing::Rng) -> #params { #random_params }
+        }
+
+        #(#gate rt::describe! { #described })*
+    })
 }
 
 /// A test for each struct, with `setup` on its `Laws`. `setup` is given the struct's name.
@@ -47,20 +54,18 @@ pub(crate) fn tests(cx: &Context<'_>, setup: &dyn Fn(&str) -> TokenStream) -> To
     let (runtime, mut names) = (&cx.config.crate_path, Namespace::default());
     let tests = cx
         .local_structs()
-        .filter(|&id| stands_alone(&cx.spec[id]))
+        .filter(|&id| cases::stands_alone(&cx.spec[id]))
         .map(|id| {
             let text = &cx.spec[id].name.text;
             let (name, ty) = (
                 names.claim(&format!("{}_round_trips", snake(text).trim_matches('_'))),
-                cx.path(&cx.spec[id].name, ""),
+                ident(text),
             );
             let (cases, setup) = (cases::cases(cx, id), setup(text));
             let covering = (!cases.is_empty()).then(|| quote!(.covering(&[#(#cases),*])));
             quote! {
                 #[test]
-                fn #name() {
-                    #runtime::testing::Laws::<#ty>::new() #covering #setup.check();
-                }
+                fn #name() { #runtime::testing::Laws::<#ty>::new() #covering #setup.check(); }
             }
         });
     tests.collect()

@@ -1,200 +1,117 @@
 //! The methods of a view, one for each field.
 
-use bytespec_front::ir::{
-    Expr, Field, Mark, MemberId, OrderSource, Placement, Type, VarId, VarKind,
-};
+use bytespec_front::program::{Access, Accessor, Action, Body, Local, Step, Term, TermKind, View};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Storage, accessor_can_fail, marks_in};
-use crate::names::ident;
+use crate::code::{Code, Outcome};
 use crate::scope::Scope;
-use crate::tokens::{Block, number};
+use crate::types::optional;
 
-impl<'a> Scope<'a> {
-    pub(super) fn accessors(&self) -> TokenStream {
-        let mut methods: TokenStream = self
-            .named_fields()
-            .map(|(member, field)| self.accessor(member, field))
-            .collect();
-        if self.selects_order() {
-            methods.extend(quote! {
-                /// The byte order that the data selects.
-                #[inline]
-                pub fn endian(&self) -> rt::ByteOrder {
-                    self.order
-                }
-            });
-        }
-        methods
-    }
-
-    /// Gives the view's byte orders their locals. `view` is the view.
-    pub(super) fn bind_orders(&self, view: &TokenStream) -> Block {
-        let mut block = Block::default();
-        if self.item.order == OrderSource::Open {
-            block.offer(&ident("e"), quote!(#view.e));
-        }
-        if self.has_chosen_order() {
-            block.offer(&ident("order"), quote!(#view.order));
-        }
-        block
-    }
-
-    fn accessor(&self, member: MemberId, field: &'a Field) -> TokenStream {
-        let (name, text, docs) = (
-            self.cx.accessor_name(self.id, field.var),
-            self.member_name(member),
-            self.field_docs(field),
-        );
-        let mut ty = self.optional_type(member, field, self.view_type(field, &field.ty));
-        let can_fail = accessor_can_fail(self, field.var);
-        if can_fail {
-            ty = quote!(rt::Result<#ty>);
-        }
-        let bytes = self.temp_of(member, "bytes");
-        let value = match self.storage(member, field) {
-            Storage::Run(run, slot) => {
-                let (run, offset) = (self.run_name(run), number(slot.offset));
-                let value = self.slot_value(slot, field, &quote!(self.#run), &quote!(self.origin));
-                if can_fail {
-                    quote!(self.origin.closed(#text, &self.#run[#offset..], #value))
-                } else {
-                    value
-                }
-            }
-            Storage::Bytes => {
-                let value =
-                    self.bytes_value(member, field, &quote!(self.#bytes), &quote!(self.origin));
-                if can_fail { quote!(Ok(#value)) } else { value }
-            }
-            Storage::Value => {
-                let local = self.local(field.var);
-                quote!(self.#local)
-            }
-            Storage::Lazy if self.item[member].condition.is_some() => {
-                let (read, part) = (self.read_again(member, field, false), self.temp("part"));
-                let default = self
-                    .default(field)
-                    .map(|default| quote!(.map(|value| value.unwrap_or(#default))));
-                quote!(self.#bytes.map(|#part| self.origin.field(#text, #part, |r| { #read })).transpose() #default)
-            }
-            Storage::Lazy => {
-                let read = self.read_again(member, field, false);
-                quote!(self.origin.field(#text, self.#bytes, |r| { #read }))
-            }
-            Storage::Pointer => {
-                let read = self.read_again(member, field, true);
-                quote!(self.origin.field(#text, self.origin.bytes(), |r| { #read }))
-            }
-        };
-        let body = self.bind_orders(&quote!(self)).finish(value);
+pub(super) fn methods(scope: &Scope<'_>, view: &View) -> TokenStream {
+    let mut scope = scope.clone();
+    scope.view = Some(quote!(self));
+    let methods = view
+        .accessors
+        .iter()
+        .map(|accessor| method(&scope.in_field(accessor.var), accessor));
+    let endian = scope.selects_order().then(|| {
         quote! {
-            #docs
+            /// The byte order that the data selects.
             #[inline]
-            pub fn #name(&self) -> #ty {
-                #body
-            }
+            pub fn endian(&self) -> rt::ByteOrder { self.order }
         }
-    }
+    });
+    quote!(#(#methods)* #endian)
+}
 
-    /// Reads a field that the view did not keep, with the variables that it needs taken from the view.
-    fn read_again(&self, member: MemberId, field: &'a Field, tests_condition: bool) -> TokenStream {
-        let mut block = Block::default();
-        let vars = self.needed_vars(member, field);
-        block.offer(&self.mark(Mark::Start), quote!(self.origin.start()));
-        let lets = vars.iter().filter_map(|&var| self.let_value(var));
-        for mark in marks_in(self.access_exprs(member, field).into_iter().chain(lets)) {
-            let mark = self.mark(mark);
-            block.offer(&mark, quote!(self.#mark));
+fn method(scope: &Scope<'_>, accessor: &Accessor) -> TokenStream {
+    let Accessor {
+        member,
+        var,
+        ref op,
+        ..
+    } = *accessor;
+    let (name, text, docs) = (
+        scope.cx.accessor_name(scope.id, var),
+        scope.text(var),
+        scope.cx.docs(&scope.item[var].name),
+    );
+    let ty = optional(scope.view_type(op), scope.item.is_optional(member));
+    let ty = if accessor.can_fail {
+        quote!(rt::Result<#ty>)
+    } else {
+        ty
+    };
+    let own_bytes = |scope: &Scope<'_>| scope.local(Local::Bytes(member));
+    let again = |bytes: TokenStream, body| {
+        let read = read_again(scope, body);
+        Code::from(Outcome::Call(
+            quote!(self.origin.field(#text, #bytes, |r| #read)),
+        ))
+    };
+    let code = match &accessor.access {
+        Access::Kept => {
+            let kept = scope.var(var);
+            Outcome::Value(quote!(self.#kept)).into()
         }
-        for &var in &vars {
-            let (local, name, accessor) = (
-                self.local(var),
-                self.cx.field_name(self.id, var),
-                self.cx.accessor_name(self.id, var),
-            );
-            let check = accessor_can_fail(self, var).then(|| quote!(?));
-            match (&self.item[var].kind, self.let_value(var)) {
-                (_, Some(value)) => block.offer(local, self.let_tokens(var, value)),
-                (VarKind::Param { .. }, _) => block.offer(local, quote!(self.params.#name)),
-                (VarKind::Field(_), _) => block.offer(local, quote!(self.#accessor() #check)),
-                (VarKind::Pool(_), _) => block.offer(local, quote!(self.#local)),
-                (VarKind::Let(_) | VarKind::Element, _) => {}
-            }
+        &Access::InRun(first, offset, _) => {
+            scope.load(op, &scope.local(Local::Bytes(first)), offset, None)
         }
-        let read = self.read_placed(member, field);
-        match self.condition(member).filter(|_| tests_condition) {
-            Some(condition) => {
-                let value = self.or_absent(Some(condition), field, quote!((#read)?));
-                block.finish(quote!(Ok(#value)))
-            }
-            None => {
-                block.push(read.setup);
-                block.finish(read.result)
-            }
-        }
+        Access::Decoded => if_present(scope, accessor, |scope| {
+            scope.load(op, &own_bytes(scope), 0, None)
+        }),
+        Access::Again(body) => if_present(scope, accessor, |scope| again(own_bytes(scope), body)),
+        Access::Followed(body) => again(quote!(self.origin.bytes()), body),
+    };
+    let value = if accessor.can_fail {
+        code.result()
+    } else {
+        code.value()
+    };
+    quote! {
+        #docs
+        #[inline]
+        pub fn #name(&self) -> #ty { #value }
     }
+}
 
-    /// The expressions that say whether, where and how a field is read.
-    pub(super) fn access_exprs<'f>(&self, member: MemberId, field: &'f Field) -> Vec<&'f Expr>
-    where
-        'a: 'f,
-    {
-        let mut exprs = self.exprs_with_strides(&field.ty);
-        exprs.extend(&self.item[member].condition);
-        match &field.placement {
-            Placement::Pooled { offset, .. } => exprs.push(&self.item[*offset].value),
-            Placement::Pinned { offset, .. } => exprs.push(offset),
-            Placement::Next | Placement::At { .. } => {}
-        }
-        exprs
+/// What `decode` makes of the field's bytes, or if they are absent, its default or nothing.
+fn if_present(
+    scope: &Scope<'_>,
+    accessor: &Accessor,
+    decode: impl FnOnce(&Scope<'_>) -> Code,
+) -> Code {
+    if scope.item[accessor.member].condition.is_none() {
+        return decode(scope);
     }
+    let default = scope.slot(accessor.var).and_then(|slot| slot.default);
+    let default =
+        default.map(|default| Term::constant(default, scope.item[accessor.var].ty.clone()));
+    let test = Term::test(TermKind::IsPresent(Local::Bytes(accessor.member)));
+    Outcome::Value(scope.or_absent("", &test, default.as_ref(), decode)).into()
+}
 
-    pub(super) fn exprs_with_strides<'f>(&self, ty: &'f Type) -> Vec<&'f Expr>
-    where
-        'a: 'f,
-    {
-        let mut exprs = self.item.type_exprs(ty);
-        ty.walk(&mut |ty| {
-            if let Type::Array(array) = ty {
-                exprs.extend(&array.stride);
-            }
-        });
-        exprs
-    }
-
-    /// The variables that reading a field needs, each after those that it needs itself.
-    pub(super) fn needed_vars(&self, member: MemberId, field: &Field) -> Vec<VarId> {
-        let mut pending: Vec<VarId> = self
-            .access_exprs(member, field)
-            .into_iter()
-            .flat_map(Expr::vars)
-            .collect();
-        if let Placement::Pooled { pool, .. } = field.placement {
-            pending.push(pool);
+/// Reads a field that the view did not keep.
+fn read_again(scope: &Scope<'_>, body: &Body) -> Code {
+    let mut code = Code::default();
+    code.add(scope.inputs(&body.inputs), true);
+    match body.steps.split_last() {
+        Some((
+            Step {
+                when: None,
+                action: Action::Transfer(transfer),
+                ..
+            },
+            before,
+        )) => {
+            code.add(scope.steps(before, None), true);
+            code.then(scope.read(&transfer.op))
         }
-        let mut vars = std::collections::BTreeSet::new();
-        while let Some(var) = pending.pop() {
-            let position = match self.item[var].kind {
-                VarKind::Let(member) => Some(member),
-                _ => None,
-            };
-            if vars.insert((position.map(|member| self.read_position(member)), var)) {
-                pending.extend(self.let_value(var).into_iter().flat_map(Expr::vars));
-            }
+        _ => {
+            let value = scope.var(scope.field);
+            code.add(scope.steps(&body.steps, None), true);
+            code.ending(Outcome::Value(quote!(#value)))
         }
-        vars.into_iter().map(|(_, var)| var).collect()
-    }
-
-    /// Sorts members as a reader meets them: a trailer comes first.
-    fn read_position(&self, member: MemberId) -> (bool, MemberId) {
-        (
-            self.item
-                .trailer
-                .as_ref()
-                .is_none_or(|trailer| member < trailer.first),
-            member,
-        )
     }
 }

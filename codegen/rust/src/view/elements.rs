@@ -1,256 +1,215 @@
-//! The readers of array elements in a view.
-//!
-//! The runtime has those for scalars and structs. Any other element gets a type of its own, which
-//! holds the variables that reading an element needs.
+//! The readers of those array elements in a view that need a context: a type that holds the locals.
 
-use bytespec_front::ir::{
-    self, Array, Expr, ExprKind, Field, Mark, Order, OrderSource, Repeat, Type, ValueType, VarId,
-    VarKind,
+use bytespec_front::ir::{Order, VarId, VarKind};
+use bytespec_front::program::{
+    Each, ElementContext, Local, Loop, Op, Repeat, Term, TermKind, View,
 };
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
-use super::marks_in;
-use crate::names::ident;
 use crate::scope::{Mode, Scope};
-use crate::tokens::allow_lints;
+use crate::tokens::doc_lines;
+use crate::types::optional;
 
-/// The arrays in a field's type, outermost first.
-fn arrays(field: &Field) -> Vec<&Array> {
-    let mut arrays = Vec::new();
-    field.ty.walk(&mut |ty| {
-        if let Type::Array(array) = ty {
-            arrays.push(&**array);
+/// Each array of a view, with its field.
+fn loops(view: &View) -> impl Iterator<Item = (VarId, &Loop)> {
+    let ops = view
+        .accessors
+        .iter()
+        .flat_map(|accessor| accessor.op.all().into_iter().map(|op| (accessor.var, op)));
+    ops.filter_map(|(var, op)| {
+        if let Op::Loop(array) = op {
+            Some((var, &**array))
+        } else {
+            None
         }
-    });
-    arrays
+    })
 }
 
-/// The variable that `until` or `for` introduces.
-fn element_var(array: &Array) -> Option<VarId> {
-    match array.repeat {
-        Repeat::Until { element, .. } | Repeat::Parallel { element, .. } => Some(element),
-        Repeat::Count(_) | Repeat::ToEnd => None,
+pub(crate) fn reader_names(scope: &Scope<'_>) -> Vec<Ident> {
+    let name = |(var, array): (VarId, &Loop)| {
+        Some(
+            scope
+                .in_field(var)
+                .reader_name(array.context.as_ref()?.index),
+        )
+    };
+    loops(scope.cx.view(scope.id)).filter_map(name).collect()
+}
+
+pub(super) fn items(scope: &Scope<'_>, view: &View) -> TokenStream {
+    loops(view)
+        .filter_map(|(var, array)| {
+            Some(reader(&scope.in_field(var), array, array.context.as_ref()?))
+        })
+        .collect()
+}
+
+fn reader(scope: &Scope<'_>, array: &Loop, context: &ElementContext) -> TokenStream {
+    let (name, item, progress) = (
+        scope.reader_name(context.index),
+        scope.view_type(&array.element),
+        scope.temp("progress"),
+    );
+    let (parameters, arguments) = (
+        scope.parameters_for(scope.generics()),
+        scope.arguments_for(scope.generics()),
+    );
+    let names: Vec<Ident> = context
+        .captures
+        .iter()
+        .map(|&(local, _)| scope.name(local))
+        .collect();
+    let types = context
+        .captures
+        .iter()
+        .map(|&(local, _)| local_type(scope, local));
+    let (has_state, partner) = context
+        .source
+        .as_ref()
+        .map(|each| {
+            (
+                quote!(
+                    const HAS_STATE: bool = true;
+                ),
+                next_partner(scope, each),
+            )
+        })
+        .unzip();
+    let (docs, read) = (
+        doc_lines(&format!(
+            "Reads the elements of `{}.{}`.",
+            scope.item.name.text,
+            scope.text(scope.field)
+        )),
+        scope.read(&array.element),
+    );
+    let (setup, result) = (&read.setup, read.result());
+    quote! {
+        #docs
+        #[derive(Clone, Copy)]
+        pub struct #name #parameters { #(#names: #types,)* #progress: rt::Progress<'a> }
+
+        impl #parameters rt::Element<'a> for #name #arguments {
+            type Item = #item;
+            #has_state
+
+            #[inline]
+            fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Self::Item> {
+                let Self { #(#names,)* .. } = *self;
+                #partner
+                #setup
+                #result
+            }
+        }
     }
 }
 
-/// Where a value's type is declared: the struct, the field, and the type of the struct's byte order.
+/// Finds the element of the array after `for` that the next one belongs to.
+fn next_partner(scope: &Scope<'_>, each: &Each) -> TokenStream {
+    let (local, source, progress) = (
+        scope.var(each.element),
+        scope.term(&each.source).atom(),
+        scope.temp("progress"),
+    );
+    let next = quote!(let #local = rt::present(self.#progress.next(&#source), "for")?;);
+    let Some(filter) = &each.filter else {
+        return next;
+    };
+    // Whoever walks the array has paid for the filter.
+    let (unpaid, filter) = (
+        filter.scans().then(|| quote!(let r = &mut r.unlimited();)),
+        scope.term(filter).tokens,
+    );
+    quote!(let #local = loop { #unpaid #next if #filter { break #local; } };)
+}
+
+/// The type of a local, apart from bytes, that a view or a reader keeps.
+pub(super) fn local_type(scope: &Scope<'_>, local: Local) -> TokenStream {
+    let var = match local {
+        Local::Var(var) => var,
+        Local::GivenOrder => return scope.order_type(Order::Inherited),
+        Local::ChosenOrder => return scope.order_type(Order::Chosen),
+        _ => return quote!(usize),
+    };
+    match (&scope.item[var].kind, Declared::of_var(scope, var)) {
+        (&VarKind::Field(member), Some(declared)) => {
+            optional(declared.view_type(), scope.item.is_optional(member))
+        }
+        (_, Some(declared)) => declared.view_type(),
+        // The integers of a range are declared nowhere either.
+        (_, None) => scope.plain_type(var),
+    }
+}
+
+/// Where a value's type is declared.
 struct Declared<'a> {
+    /// The struct and the field.
     owner: Scope<'a>,
-    field: &'a Field,
     /// `None` for a byte of a byte array.
-    ty: Option<&'a Type>,
+    op: Option<&'a Op>,
+    /// The type of that struct's byte order.
     order: TokenStream,
 }
 
-impl<'a> Scope<'a> {
-    /// Whether each element depends on its own element of another array.
-    fn follows_source(&self, array: &Array) -> bool {
-        let Repeat::Parallel { element, .. } = array.repeat else {
-            return false;
-        };
-        self.exprs_with_strides(&array.element)
+impl<'a> Declared<'a> {
+    fn of_field(owner: Scope<'a>, var: VarId, order: TokenStream) -> Option<Self> {
+        let accessor = owner
+            .cx
+            .view(owner.id)
+            .accessors
             .iter()
-            .any(|expr| expr.vars().contains(&element))
+            .find(|accessor| accessor.var == var)?;
+        Some(Self {
+            owner: owner.in_field(var),
+            op: Some(&accessor.op),
+            order,
+        })
     }
 
-    fn has_own_reader(&self, array: &Array) -> bool {
-        match &array.element {
-            Type::Number(ir::Number {
-                value: scalar,
-                encoding: ir::NumberEncoding::Fixed,
-            }) => self.cx.spec.scalar_needs_check(*scalar),
-            // The arguments of a `for` element are evaluated for each, since there may be none.
-            Type::Struct { args, .. } => {
-                matches!(array.repeat, Repeat::Parallel { .. }) && !args.is_empty()
-            }
-            _ => true,
+    fn of_var(scope: &Scope<'a>, var: VarId) -> Option<Self> {
+        if !matches!(scope.item[var].kind, VarKind::Element) {
+            return Self::of_field(scope.clone(), var, scope.order_type(Order::Inherited));
         }
-    }
-
-    fn reader_name(&self, field: &Field, array: &Array) -> TokenStream {
-        let position = arrays(field)
-            .iter()
-            .position(|other| std::ptr::eq(*other, array))
-            .unwrap_or(0);
-        self.field_item(field, &format!("_Element{position}"))
-    }
-
-    pub(super) fn element_reader_type(&self, field: &Field, array: &Array) -> TokenStream {
-        match &array.element {
-            Type::Number(ir::Number {
-                value: scalar,
-                encoding: ir::NumberEncoding::Fixed,
-            }) if !self.has_own_reader(array) => {
-                let is_byte_string = matches!(scalar, bytespec_front::ir::Scalar::Enum(id) if self.cx.spec[*id].is_byte_string);
-                let (encoding, order) = (
-                    self.cx.encoding(*scalar),
-                    self.order_type(if is_byte_string {
-                        Order::Big
-                    } else {
-                        field.order
-                    }),
-                );
-                quote!(rt::Scalars<#encoding, #order>)
+        loops(scope.cx.view(scope.id)).find_map(|(_, array)| match &array.repeat {
+            Repeat::For(each) if each.element == var => {
+                Some(Self::of(scope, &each.source)?.element())
             }
-            Type::Struct { id, .. } if !self.has_own_reader(array) => {
-                let (view, order) = (
-                    self.struct_view_type(*id, field.order),
-                    self.order_type(self.order_for(*id, field.order)),
-                );
-                let params = (!self.cx.spec[*id].params.is_empty())
-                    .then(|| self.cx.params_type(*id))
-                    .map(|ty| quote!(, #ty));
-                quote!(rt::Structs<#view, #order #params>)
-            }
-            _ => {
-                let (name, (_, arguments)) = (self.reader_name(field, array), self.view_generics());
-                quote!(#name #arguments)
-            }
-        }
-    }
-
-    /// The reader of an array's elements. `args` are those of a struct element.
-    pub(crate) fn element_reader(
-        &self,
-        field: &Field,
-        array: &Array,
-        args: Option<&TokenStream>,
-    ) -> TokenStream {
-        match &array.element {
-            Type::Number(ir::Number {
-                value: scalar,
-                encoding: ir::NumberEncoding::Fixed,
-            }) if !self.has_own_reader(array) => {
-                let (encoding, order) = (
-                    self.cx.encoding(*scalar),
-                    self.scalar_order(*scalar, field.order),
-                );
-                quote!(rt::Scalars::<#encoding, _>::new(#order))
-            }
-            Type::Struct { id, .. } if !self.has_own_reader(array) => {
-                let (view, order) = (
-                    self.struct_view_type(*id, field.order),
-                    self.order(self.order_for(*id, field.order)),
-                );
-                let args = args.cloned().unwrap_or(quote!(()));
-                quote!(rt::Structs::<#view, _, _>::new(#order, #args))
-            }
-            _ => {
-                let (name, progress) = (self.reader_name(field, array), self.temp("progress"));
-                let captures = self
-                    .captures(field, array)
-                    .into_iter()
-                    .map(|(name, _)| name);
-                quote!(#name { #(#captures,)* #progress: rt::Default::default() })
-            }
-        }
-    }
-
-    /// The locals that reading an element needs, with their types.
-    fn captures(&self, field: &Field, array: &Array) -> Vec<(Ident, TokenStream)> {
-        let mut exprs = self.exprs_with_strides(&array.element);
-        if let (Repeat::Parallel { source, filter, .. }, true) =
-            (&array.repeat, self.follows_source(array))
-        {
-            exprs.push(source);
-            exprs.extend(filter);
-        }
-        let mut inner = Vec::from_iter(element_var(array));
-        array.element.walk(&mut |ty| {
-            if let Type::Array(array) = ty {
-                inner.extend(element_var(array));
-            }
-        });
-        let vars: std::collections::BTreeSet<VarId> =
-            exprs.iter().flat_map(|expr| expr.vars()).collect();
-        let vars = vars.into_iter().filter(|var| !inner.contains(var));
-        let mut captures: Vec<_> = vars
-            .map(|var| (self.local(var).clone(), self.var_type(var)))
-            .collect();
-        let mut marks = marks_in(exprs.into_iter());
-        marks.extend((!marks.is_empty()).then_some(Mark::Start));
-        captures.extend(
-            marks
-                .into_iter()
-                .map(|mark| (self.mark(mark), quote!(usize))),
-        );
-        if self.item.order == OrderSource::Open {
-            captures.push((ident("e"), self.order_type(Order::Inherited)));
-        }
-        if field.order == Order::Chosen {
-            captures.push((ident("order"), quote!(rt::ByteOrder)));
-        }
-        captures
-    }
-
-    fn var_type(&self, var: VarId) -> TokenStream {
-        match (&self.item[var].kind, self.item.field_of(var)) {
-            // Only a gated field can name a gated one, and its element reader is made once it is there.
-            (VarKind::Field(member), Some(field)) => {
-                self.optional_type(*member, field, self.view_type(field, &field.ty))
-            }
-            // Only the integers of a range are declared nowhere.
-            (VarKind::Element, _) => self
-                .declared_var(var)
-                .map_or(quote!(i128), |declared| declared.view_type()),
-            _ => self.plain_type(var),
-        }
-    }
-
-    fn declared_var(&self, var: VarId) -> Option<Declared<'a>> {
-        if let Some(field) = self.item.field_of(var) {
-            let order = self.order_type(Order::Inherited);
-            return Some(Declared {
-                owner: self.clone(),
-                field,
-                ty: Some(&field.ty),
-                order,
-            });
-        }
-        let mut arrays = self.item.fields().flat_map(|(_, field)| arrays(field));
-        match &arrays.find(|array| element_var(array) == Some(var))?.repeat {
-            Repeat::Parallel { source, .. } => Some(self.declared(source)?.element()),
             _ => None,
-        }
+        })
     }
 
-    fn declared(&self, expr: &Expr) -> Option<Declared<'a>> {
-        match &expr.kind {
-            ExprKind::Var(var) => self.declared_var(*var),
-            ExprKind::Index(array, _) => Some(self.declared(array)?.element()),
-            ExprKind::Field(base, var) => {
-                let ValueType::Struct(id) = base.ty else {
+    fn of(scope: &Scope<'a>, term: &Term) -> Option<Self> {
+        match &term.kind {
+            TermKind::Local(Local::Var(var)) | TermKind::Required(var) => Self::of_var(scope, *var),
+            TermKind::Index(array, _) => Some(Self::of(scope, array)?.element()),
+            TermKind::Field { of, id, var, .. } => {
+                let holder = Self::of(scope, of)?;
+                let Op::Call(call) = holder.op?.content() else {
                     return None;
                 };
-                let holder = self.declared(base)?;
-                let order = holder.instantiate(holder.owner.order_type(holder.field.order));
-                let field = self.cx.spec[id].field_of(*var)?;
-                Some(Declared {
-                    owner: Scope::new(self.cx, id, Mode::View),
-                    field,
-                    ty: Some(&field.ty),
-                    order,
-                })
+                Self::of_field(
+                    Scope::new(scope.cx, *id, Mode::View),
+                    *var,
+                    holder.instantiate(holder.owner.order_type(call.order)),
+                )
             }
             _ => None,
         }
     }
-}
 
-impl Declared<'_> {
     fn element(self) -> Self {
-        let ty = match self.ty.map(Type::content) {
-            Some(Type::Array(array)) => Some(&array.element),
-            _ => None,
+        let op = if let Some(Op::Loop(array)) = self.op.map(Op::content) {
+            Some(&array.element)
+        } else {
+            None
         };
-        Self { ty, ..self }
+        Self { op, ..self }
     }
 
     fn view_type(&self) -> TokenStream {
-        self.ty.map_or(quote!(u8), |ty| {
-            self.instantiate(self.owner.view_type(self.field, ty))
-        })
+        self.op
+            .map_or(quote!(u8), |op| self.instantiate(self.owner.view_type(op)))
     }
 
     /// A type of the owner's, with its byte order filled in.
@@ -260,82 +219,5 @@ impl Declared<'_> {
             _ => token.into(),
         };
         ty.into_iter().map(fill).collect()
-    }
-}
-
-pub(super) fn items(scope: &Scope<'_>) -> TokenStream {
-    let scope = scope.in_mode(Mode::Access);
-    let arrays = scope
-        .item
-        .fields()
-        .flat_map(|(_, field)| arrays(field).into_iter().map(move |array| (field, array)));
-    arrays
-        .filter(|(_, array)| scope.has_own_reader(array))
-        .map(|(field, array)| reader_items(&scope, field, array))
-        .collect()
-}
-
-fn reader_items(scope: &Scope<'_>, field: &Field, array: &Array) -> TokenStream {
-    let (name, (generics, arguments), allow) = (
-        scope.reader_name(field, array),
-        scope.view_generics(),
-        allow_lints(),
-    );
-    let (names, types): (Vec<Ident>, Vec<TokenStream>) =
-        scope.captures(field, array).into_iter().unzip();
-    let (item, progress) = (
-        scope.view_type(field, &array.element),
-        scope.temp("progress"),
-    );
-    let follows_source = scope.follows_source(array);
-    let next_source = match &array.repeat {
-        Repeat::Parallel {
-            element,
-            source,
-            filter,
-        } if follows_source => {
-            let (local, sources) = (scope.local(*element), scope.expr(source).atom());
-            let next = quote!(rt::present(self.#progress.next(&#sources), "for")?);
-            // Whoever walks the array has paid for the filter.
-            let unpaid = filter
-                .as_ref()
-                .filter(|filter| filter.scans())
-                .map(|_| quote!(let r = &mut r.unlimited();));
-            Some(
-                match filter.as_ref().map(|filter| scope.expr(filter).tokens) {
-                    Some(filter) => {
-                        quote!(let #local = loop { #unpaid let #local = #next; if #filter { break #local; } };)
-                    }
-                    None => quote!(let #local = #next;),
-                },
-            )
-        }
-        _ => None,
-    };
-    let crate::tokens::Code { setup, result } = scope.read_element(field, &array.element);
-    let stateful = follows_source.then(|| {
-        quote!(
-            const HAS_STATE: bool = true;
-        )
-    });
-    quote! {
-        #[doc(hidden)] #allow
-        #[derive(Clone, Copy)]
-        pub struct #name #generics {
-            #(#names: #types,)*
-            #progress: rt::Progress<'a>,
-        }
-
-        #allow
-        impl #generics rt::Element<'a> for #name #arguments {
-            type Item = #item;
-            #stateful
-
-            #[inline]
-            fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<#item> {
-                let Self { #(#names,)* .. } = *self;
-                #next_source #setup #result
-            }
-        }
     }
 }

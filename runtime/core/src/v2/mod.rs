@@ -13,8 +13,8 @@ pub use crate::__v1::*;
 pub use crate::view::leaves::*;
 pub use crate::{
     __bit_set as bit_set, __closed_enum as closed_enum, __describe as describe,
-    __fixed_size as fixed_size, __open_enum as open_enum, __parameters as parameters,
-    __view as view,
+    __encode_plain as encode_plain, __fixed_size as fixed_size, __open_enum as open_enum,
+    __parameters as parameters, __view as view,
 };
 
 /// The ways to store an integer in as many bytes as its value needs.

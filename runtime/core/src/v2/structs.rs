@@ -19,6 +19,27 @@ macro_rules! __fixed_size {
     };
 }
 
+/// `Encode` for a type that is `Plain`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __encode_plain {
+    ($ty:ident) => {
+        impl $crate::Encode for $ty {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn encode<__E: $crate::Endian>(
+                &self,
+                w: &mut $crate::Writer,
+                e: __E,
+                params: Self::Params,
+            ) -> $crate::Result<Self::Params> {
+                $crate::__v2::Plain::store(self, w, e, params).map(|()| params)
+            }
+
+            $crate::__v2::write_in_bulk!();
+        }
+    };
+}
+
 /// What lets a derived type, which cannot see a struct's parameters, give arguments for them.
 #[doc(hidden)]
 #[macro_export]

@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// Leave out owned values and writers, which need an allocator
     #[arg(long, conflicts_with_all = ["random", "serde", "tests"])]
     views_only: bool,
+    /// Leave out views
+    #[arg(long, conflicts_with = "views_only")]
+    owned_only: bool,
     /// Let the types make random valid values
     #[arg(long)]
     random: bool,
@@ -74,6 +77,7 @@ impl Args {
         };
         let mut config = Config::default();
         config.crate_path = tokens(&self.crate_path)?;
+        config.owned_only = self.owned_only;
         config.views_only = self.views_only;
         config.random = self.random;
         config.tests = self.tests;

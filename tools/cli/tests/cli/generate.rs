@@ -13,10 +13,11 @@ fn the_output_does_not_depend_on_where_it_goes_or_the_spec_is() {
 fn flags_set_the_options() {
     let sandbox = Sandbox::new().with("s.bspec", "use \"archive.bspec\"; struct A { a: Archive }");
     let generate = |flags: &str| sandbox.run(&format!("gen s.bspec {flags}"));
+    assert!(!generate("--owned-only").ok().contains("AView"));
     assert!(!generate("--views-only").ok().contains("pub struct A {"));
     assert!(generate("--serde").ok().contains("::serde::Serialize"));
     assert_has(&generate("--tests").ok(), "mod round_trips");
-    assert_has(&generate("--crate my::runtime").ok(), "use my::runtime::");
+    assert_has(&generate("--crate my::runtime").ok(), "use my::runtime as ");
     assert_has(
         &generate("--use archive.bspec=crate::old").ok(),
         "crate::old::Archive",

@@ -9,7 +9,7 @@ use crate::ir::{
 };
 use crate::program::facts::{Facts, Program, takes_room};
 use crate::program::step::{self, Action, Step};
-use crate::program::term::{Local, Place};
+use crate::program::term::{Local, Place, Term};
 
 /// What a body does, which decides what its variables are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,8 @@ pub(super) struct Lowerer<'a> {
     pub(super) mode: Mode,
     /// The optional locals that a test around here has found.
     pub(super) present: Vec<Local>,
+    /// In a goal, the offset that the writer has come to.
+    pub(super) reached: Option<Term>,
     /// The marks inside runs, which count from their run's start.
     places: Rc<HashMap<Mark, Place>>,
 }
@@ -63,6 +65,7 @@ impl<'a> Lowerer<'a> {
             facts: program.facts(id),
             mode,
             present: Vec::new(),
+            reached: None,
             places: Rc::default(),
         };
         let read = item.read.iter().filter_map(|step| {

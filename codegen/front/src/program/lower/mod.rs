@@ -133,14 +133,6 @@ impl Program<'_> {
             .place(Mark::Before(member))
     }
 
-    /// The value that is written for a field, given those that are bound. An optional one is taken to be there.
-    pub fn written(&self, id: StructId, var: VarId) -> Term {
-        Lowerer::new(self, id, Mode::Write)
-            .having(Local::Var(var))
-            .1
-            .var(var)
-    }
-
     /// A member's condition, to a writer.
     pub fn written_if(&self, id: StructId, member: MemberId) -> Option<Term> {
         Lowerer::new(self, id, Mode::Write).condition(member)

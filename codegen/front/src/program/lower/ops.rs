@@ -8,11 +8,11 @@ use crate::ir::{
 use crate::program::hints::Choice;
 use crate::program::live::Uses;
 use crate::program::op::{
-    Argument, Arm, Branch, Bytes, Call, Draw, Each, ElementContext, Extent, Form, Framing, Loop,
-    Number, Op, Repeat, Source, Stream, Text,
+    Argument, Arm, Branch, Bytes, Call, Draw, Each, ElementContext, Extent, Form, Framing, Goal,
+    Loop, Number, Op, Repeat, Source, Stream, Text,
 };
 use crate::program::step::{Note, Transfer, Via};
-use crate::program::term::{Local, Term};
+use crate::program::term::{Local, Term, TermKind};
 
 /// The field whose type is being lowered.
 pub(super) struct Site<'a> {
@@ -80,7 +80,7 @@ impl Lowerer<'_> {
                 op.inside(Source::Pool {
                     pool: *pool,
                     offset: self.extent(site, *offset),
-                    goal: None,
+                    goal: self.pool_goal(*offset),
                     weight,
                     entry,
                 })
@@ -93,10 +93,22 @@ impl Lowerer<'_> {
         }
     }
 
+    fn pool_goal(&self, offset: ExtentId) -> Option<Goal> {
+        let goal = self.item[offset]
+            .goal
+            .as_ref()
+            .filter(|_| self.mode == Mode::Write)?;
+        let term = self.goal(offset, Term::length(TermKind::Local(Local::Found(offset))))?;
+        Some(match goal {
+            ir::Goal::Exact => Goal::Exact(term),
+            ir::Goal::Next(_) => Goal::Next(Local::Found(offset), term),
+        })
+    }
+
     fn extent(&self, site: &mut Site<'_>, id: ExtentId) -> Extent {
         let extent = self.bare_extent(id);
         if let Extent::Noted(_) = extent {
-            site.notes.push(self.describe(id).1);
+            site.notes.push(self.program.describe(self.id, id).1);
         }
         extent
     }
@@ -105,7 +117,9 @@ impl Lowerer<'_> {
         let is_counted =
             |step: &WriteStep| matches!(step, WriteStep::Count(counted) if *counted == id);
         match (self.mode, &self.item[id].usage) {
-            (Mode::Write, ExtentUsage::Given) => Extent::Given(self.term(&self.item[id].value)),
+            (Mode::Write, ExtentUsage::Given) => {
+                Extent::Given(self.term(&self.item[id].expected()))
+            }
             (Mode::Write, _) if self.item.write.iter().any(is_counted) => Extent::Settled,
             (Mode::Write, _) => Extent::Noted(Local::Found(id)),
             _ => Extent::Given(self.size(&self.item[id].value)),
@@ -312,8 +326,8 @@ impl Lowerer<'_> {
                 filter,
             } => Repeat::For(self.each(*element, source, filter.as_ref())),
         };
-        let index =
-            (self.mode.is_view() && !self.has_simple_elements(array)).then_some(site.contexts);
+        let index = (self.mode.is_view() && !self.has_simple_elements(site, array))
+            .then_some(site.contexts);
         site.contexts += usize::from(index.is_some());
         // Such an element is read later, from what its context has captured.
         let inner = if index.is_some() {
@@ -349,9 +363,9 @@ impl Lowerer<'_> {
     }
 
     /// Whether one of the runtime's readers can take each element, once it has a few numbers.
-    fn has_simple_elements(&self, array: &ir::Array) -> bool {
+    fn has_simple_elements(&self, site: &Site<'_>, array: &ir::Array) -> bool {
         let own = match array.repeat {
-            ir::Repeat::Parallel { element, .. } => Some(element),
+            ir::Repeat::Parallel { element, .. } => Some(Local::Var(element)),
             _ if matches!(array.element, Type::Struct { .. }) => return true,
             ir::Repeat::Count(_) | ir::Repeat::ToEnd | ir::Repeat::Until { .. } => None,
         };
@@ -359,18 +373,26 @@ impl Lowerer<'_> {
         array
             .element
             .walk(&mut |ty| is_flat &= !matches!(ty, Type::Array(_) | Type::Match(_)));
-        let Some(field) = self.item.fields().next().filter(|_| is_flat) else {
+        if !is_flat {
             return false;
-        };
+        }
         let op = self
             .in_mode(Mode::View)
-            .op(&mut Site::new(field.0, field.1), &array.element);
-        let uses = Uses::of(|uses| uses.op(&op));
-        !op.all()
-            .into_iter()
-            .flat_map(Op::terms)
-            .any(|term| term.can_fail)
-            && own.is_none_or(|own| !uses.contains(&Local::Var(own)))
+            .op(&mut Site::new(site.member, site.field), &array.element);
+        let is_bare = match &op {
+            Op::Number(number) => matches!(number.form, Form::Fixed(_)) && !number.is_checked,
+            other => matches!(other, Op::Call(call) if call.args.is_empty()),
+        };
+        // The view of a `match` with any other array takes the open order as a parameter, and must use it.
+        let needs_order =
+            self.item.order == OrderSource::Open && site.field.ty.content().as_match().is_some();
+        (is_bare || !needs_order)
+            && !op
+                .all()
+                .into_iter()
+                .flat_map(Op::terms)
+                .any(|term| term.can_fail)
+            && own.is_none_or(|own| !Uses::of(|uses| uses.op(&op)).contains(&own))
     }
 
     fn context(&self, index: usize, array: &ir::Array, element: &Op) -> ElementContext {

@@ -5,7 +5,7 @@ use super::ops::Site;
 use super::terms::both;
 use crate::ir::{
     self, BinaryOp, Checksum, Coverage, Field, Mark, MemberId, MemberKind, Placement, ReadStep,
-    Role,
+    Role, ValueType,
 };
 use crate::program::facts::Storage;
 use crate::program::live::Uses;
@@ -360,7 +360,10 @@ impl Lowerer<'_> {
             Role::Computed(value) => Action::Check(
                 Check::Same {
                     noun: None,
-                    expected: inner.term(value),
+                    expected: match found.ty {
+                        ValueType::Opaque => inner.fit_field(field, inner.term(value)),
+                        _ => inner.term(value),
+                    },
                     found,
                 },
                 self.place(Mark::Before(member)),

@@ -5,7 +5,7 @@ use crate::ir::{
     self, BinaryOp, Expr, ExprKind, ExtentId, Field, Int, Interval, Mark, MemberId, MemberKind,
     Repeat, Role, Source, StructId, Type, ValueSet, ValueType, VarId, VarKind,
 };
-use crate::program::facts::Home;
+use crate::program::facts::{Home, Program};
 use crate::program::step::{Check, Note};
 use crate::program::term::{Limit, Local, Place, Scan, Term, TermKind};
 
@@ -41,7 +41,7 @@ impl Lowerer<'_> {
                 Term::int(0)
             }
             // A made-up value has no positions yet. The writer turns down a wrong guess.
-            ExprKind::Position(_) if self.mode == Mode::Draw => new(K::Guess),
+            ExprKind::Position(_) if self.mode == Mode::Draw => new(K::Guess).failing_if(true),
             ExprKind::Position(mark) => new(K::Distance(Place::START, self.place(*mark))),
             ExprKind::Not(test) => new(K::Not(part(test))),
             ExprKind::Binary(op, left, right) => {
@@ -51,7 +51,9 @@ impl Lowerer<'_> {
             ExprKind::If(test, then, otherwise) => {
                 Term::choose(self.term(test), self.term(then), self.term(otherwise))
             }
-            ExprKind::Observed(extent) => self.found(*extent),
+            ExprKind::Observed(extent) => {
+                self.reached.clone().unwrap_or_else(|| self.found(*extent))
+            }
             ExprKind::StrideOf(id, args) => self.stride_of(*id, self.arguments(*id, args.iter())),
         }
     }
@@ -213,9 +215,16 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The offset that the writer pads to for an extent, if it pads, when it has `reached` another.
+    pub(super) fn goal(&self, id: ExtentId, reached: Term) -> Option<Term> {
+        let mut lowerer = self.clone();
+        lowerer.reached = Some(reached);
+        Some(lowerer.size(self.item[id].goal_expr()?))
+    }
+
     /// What the writer found for an extent.
     pub(super) fn found(&self, id: ExtentId) -> Term {
-        let (noun, Note { local, holder, .. }) = self.describe(id);
+        let (noun, Note { local, holder, .. }) = self.program.describe(self.id, id);
         let bounds = if noun == ARGUMENT {
             holder.bounds()
         } else {
@@ -226,10 +235,13 @@ impl Lowerer<'_> {
             ..Term::new(TermKind::Local(local), ValueType::Int, bounds)
         }
     }
+}
 
+impl Program<'_> {
     /// What an extent measures, and the local that gets what the writer finds for it.
-    pub(super) fn describe(&self, id: ExtentId) -> (&'static str, Note) {
-        let member = &self.item[self.item[id].member];
+    pub fn describe(&self, owner: StructId, id: ExtentId) -> (&'static str, Note) {
+        let item = &self.spec[owner];
+        let member = &item[item[id].member];
         let is_size = matches!(&member.kind, MemberKind::Pool(pool) if pool.size == Some(id));
         let (mut noun, mut is_in_arm) = (if is_size { "size" } else { "offset" }, false);
         let mut note = Note {
@@ -251,10 +263,10 @@ impl Lowerer<'_> {
                 Type::Struct { id: callee, args } if args.contains(&id) => {
                     let param = args
                         .iter()
-                        .zip(&self.program.spec[*callee].params)
+                        .zip(&self.spec[*callee].params)
                         .find(|(arg, _)| **arg == id);
                     note.holder = param
-                        .and_then(|(_, &param)| self.program.holder(*callee, param))
+                        .and_then(|(_, &param)| self.holder(*callee, param))
                         .unwrap_or(Int::U64);
                     ARGUMENT
                 }

@@ -191,7 +191,12 @@ impl Lowerer<'_> {
             .as_field()
             .is_some_and(|field| progress.bound.contains(&field.var));
         let (mut when, inner) = self.when_written(member, is_bound);
-        let mut steps = Vec::from_iter(self.reach(member).map(|step| step.when(when.clone())));
+        let mut steps = Vec::from_iter(
+            self.reach(member)
+                .into_iter()
+                .map(|step| step.when(when.clone())),
+        );
+        let mut padding = Vec::new();
         let action = match &self.item[member].kind {
             MemberKind::Field(field) => {
                 let mut site = Site::new(member, field);
@@ -207,11 +212,22 @@ impl Lowerer<'_> {
                 let op = self.placed(&mut site, op);
                 Action::Transfer(site.transfer(op, value).into())
             }
-            MemberKind::Pool(pool) => Action::Move(Move::Pool {
-                pool: pool.var,
-                size: pool.size.map(|size| self.bare_extent(size)),
-                takes_rest: false,
-            }),
+            MemberKind::Pool(pool) => {
+                let padded = pool.size.filter(|&size| self.item[size].goal.is_some());
+                padding.extend(
+                    padded
+                        .into_iter()
+                        .flat_map(|size| self.pad(size, self.place(Mark::Before(member)))),
+                );
+                Action::Move(Move::Pool {
+                    pool: pool.var,
+                    size: pool
+                        .size
+                        .filter(|_| padded.is_none())
+                        .map(|size| self.bare_extent(size)),
+                    takes_rest: false,
+                })
+            }
             _ => {
                 self.read_member(member, &mut steps);
                 return steps;
@@ -220,24 +236,50 @@ impl Lowerer<'_> {
         steps.extend([
             mark(Mark::Before(member)),
             self.step(member, action).when(when),
-            mark(Mark::After(member)),
         ]);
+        steps.extend(padding);
+        steps.push(mark(Mark::After(member)));
         steps
     }
 
-    /// Notes the offset of an `at`. A constant one is reached by padding.
-    fn reach(&self, member: MemberId) -> Option<Step> {
-        let (offset, base) = self.jump_of(member)?;
-        Some(self.step(
-            member,
-            match self.bare_extent(offset) {
-                Extent::Given(offset) => Action::Move(Move::Jump(base, offset.fitted(Limit::Size))),
-                Extent::Noted(_) | Extent::Settled => Action::Bind(
-                    Local::Found(offset),
-                    Term::length(TermKind::Distance(base, Place::Cursor)),
-                ),
-            },
-        ))
+    /// Pads up to an offset that an `at` can say.
+    fn reach(&self, member: MemberId) -> Vec<Step> {
+        let Some((offset, base)) = self.jump_of(member) else {
+            return Vec::new();
+        };
+        match self.bare_extent(offset) {
+            Extent::Given(offset) => vec![self.step(
+                member,
+                Action::Move(Move::Jump(base, offset.fitted(Limit::Size))),
+            )],
+            Extent::Noted(_) | Extent::Settled => self.pad(offset, base),
+        }
+    }
+
+    /// Pads up to the goal of an extent that counts from `base`, and notes or checks the extent.
+    fn pad(&self, id: ExtentId, base: Place) -> Vec<Step> {
+        let found = Term::length(TermKind::Distance(base, Place::Cursor));
+        let fill = self
+            .goal(id, found.clone())
+            .map(|goal| Action::Move(Move::Fill(base, goal)));
+        let observe = match self.bare_extent(id) {
+            Extent::Given(expected) => {
+                let noun = Some(self.program.describe(self.id, id).0);
+                Action::Check(
+                    Check::Same {
+                        noun,
+                        expected,
+                        found,
+                    },
+                    Place::Cursor,
+                )
+            }
+            Extent::Noted(_) | Extent::Settled => Action::Bind(Local::Found(id), found),
+        };
+        let actions = fill.into_iter().chain([observe]);
+        actions
+            .map(|action| self.step(self.item[id].member, action))
+            .collect()
     }
 
     fn count(&self, extent: ExtentId) -> Option<Step> {
@@ -261,7 +303,9 @@ impl Lowerer<'_> {
     ) -> Term {
         sources.iter().rfold(Term::int(otherwise), |later, &id| {
             match &self.item[id].usage {
-                ExtentUsage::Derives { inverse, .. } if self.describe(id).1.is_optional => {
+                ExtentUsage::Derives { inverse, .. }
+                    if self.program.describe(self.id, id).1.is_optional =>
+                {
                     Term::choose(
                         Term::test(TermKind::IsPresent(Local::Found(id))),
                         fit(self.term(inverse)),
@@ -348,10 +392,10 @@ impl Lowerer<'_> {
     }
 
     fn verify_extent(&self, id: ExtentId) -> Step {
-        let (noun, note) = self.describe(id);
+        let (noun, note) = self.program.describe(self.id, id);
         let check = Check::Same {
             noun: Some(noun),
-            expected: self.term(&self.item[id].value),
+            expected: self.term(&self.item[id].expected()),
             found: self.found(id),
         };
         self.checking(self.item[id].member, check)

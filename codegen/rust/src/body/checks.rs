@@ -1,0 +1,183 @@
+//! Checks and checksums.
+
+use bytespec_front::program::{Check, Covered, Local, Place, Sum, TermKind};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::code::{Code, Outcome};
+use crate::scope::{Mode, Scope};
+use crate::tokens::number;
+use crate::types::variant_name;
+
+impl Scope<'_> {
+    /// A check, as a `Result`.
+    pub(crate) fn check(&self, check: &Check) -> Code {
+        let call = match check {
+            Check::Holds {
+                test,
+                expected,
+                found,
+                is_unsupported,
+            } => {
+                let (test, function) = (
+                    self.term(test).tokens,
+                    if *is_unsupported {
+                        quote!(support)
+                    } else {
+                        quote!(require)
+                    },
+                );
+                let found = found.as_ref().map_or(quote!("otherwise"), |found| {
+                    self.number(found).typed().tokens
+                });
+                quote!(rt::#function(#test, #expected, #found))
+            }
+            Check::Same {
+                noun,
+                expected,
+                found,
+            } => {
+                let (expected, found) = self.number(expected).unify(self.number(found));
+                let (expected, found) = (expected.tokens, found.tokens);
+                noun.map_or(
+                    quote!(rt::same(#expected, #found)),
+                    |noun| quote!(rt::agrees(#noun, #expected, #found)),
+                )
+            }
+            Check::Magic(magic, found) => {
+                let (magic, found) = (Literal::byte_string(magic), self.term(found).atom());
+                quote!(rt::magic(#magic, &#found[..]))
+            }
+            Check::Presence(var, holds) => {
+                let (holds, value) = (self.term(holds).tokens, self.local(Local::Var(*var)));
+                quote!(rt::presence(#holds, #value.is_some()))
+            }
+            Check::Arm(value, branch) => {
+                let (TermKind::Local(Local::Var(field)), Some(tag)) = (&value.kind, &branch.tag)
+                else {
+                    return Code::default();
+                };
+                let (ty, value) = (
+                    self.in_field(*field).field_item(""),
+                    self.term(value).tokens,
+                );
+                return self.select(tag, &branch.arms, |arm| {
+                    let (name, variant) = (&arm.name.text, variant_name(arm));
+                    Outcome::Call(
+                        quote!(rt::selects(matches!(#value, #ty::#variant { .. }), #name)),
+                    )
+                    .into()
+                });
+            }
+        };
+        if check.can_fail() {
+            Outcome::Block(call)
+        } else {
+            Outcome::Call(call)
+        }
+        .into()
+    }
+
+    /// A check, with this name and place on its error.
+    pub(super) fn checked_at(&self, name: &str, check: &Check, place: Place) -> Code {
+        match place {
+            Place::Cursor => self.named(name, self.check(check)),
+            _ => self.failing_at(name, place, self.check(check)),
+        }
+    }
+
+    fn failing_at(&self, name: &str, place: Place, code: Code) -> Code {
+        let (place, result) = (self.place(place), code.result());
+        let result = if matches!(code.outcome, Outcome::Call(_)) {
+            result
+        } else {
+            quote!(rt::attempt(|| #result))
+        };
+        code.call(quote!(#result.in_field(#name, #place)))
+    }
+
+    pub(super) fn sum(&self, name: &str, sum: &Sum) -> Code {
+        let (algorithm, size, order) = (
+            format_ident!("{}", sum.algorithm.runtime),
+            number(sum.size),
+            self.order(sum.order),
+        );
+        let adjustment = match (sum.is_negated, sum.addend, number(sum.addend)) {
+            (true, _, addend) => quote!(.taken_from(#addend)),
+            (false, 0, _) => quote!(),
+            (false, _, addend) => quote!(.added_to(#addend)),
+        };
+        let (local, mut code) = (self.temp("sum"), Code::default());
+        code.add(quote!(let #local = rt::Checksum::new(rt::Algorithm::#algorithm, #size, #order.order()) #adjustment;), false);
+        match &sum.stored {
+            Some(stored) => self.failing_at(
+                name,
+                sum.at,
+                code.ending(self.compare_sum(sum, &self.size(stored))),
+            ),
+            None => code.then(self.named(name, self.fill_in_sum(sum))),
+        }
+    }
+
+    fn range(&self, (from, to): &(Place, Place)) -> TokenStream {
+        let (from, to) = (self.place(*from), self.place(*to));
+        quote!(#from..#to)
+    }
+
+    fn compare_sum(&self, sum: &Sum, stored: &TokenStream) -> Outcome {
+        let (local, at) = (self.temp("sum"), self.place(sum.at));
+        Outcome::Call(match &sum.covered {
+            Covered::Range(from, to, holes) => {
+                let (range, holes) = (
+                    self.range(&(*from, *to)),
+                    holes.iter().map(|hole| self.range(hole)),
+                );
+                quote!(r.check_sum(#local, #range, &[#(#holes),*], #stored))
+            }
+            Covered::Entry(member) => {
+                let range = self.name(Local::Entry(*member));
+                quote!(r.check_sum(#local, #range.0..#range.1, &[], #stored))
+            }
+            Covered::File => quote!(r.check_file_sum(#local, #at, #stored)),
+            Covered::Plain(term) => {
+                let data = self.term(term).atom();
+                let call = match self.mode {
+                    Mode::Owned => quote!(r.check_plain_sum(#local, &#data.plain, #stored)),
+                    _ if term.can_fail => {
+                        quote!(if r.is_validating() { r.check_inflated_sum(#local, #data, #stored) } else { Ok(()) })
+                    }
+                    _ => quote!(r.check_inflated_sum(#local, #data, #stored)),
+                };
+                return if term.can_fail {
+                    Outcome::Block(call)
+                } else {
+                    Outcome::Call(call)
+                };
+            }
+        })
+    }
+
+    fn fill_in_sum(&self, sum: &Sum) -> Code {
+        let (local, at, mut code) = (self.temp("sum"), self.place(sum.at), Code::default());
+        let statement = match &sum.covered {
+            Covered::Range(from, to, holes) => {
+                let (range, holes) = (
+                    self.range(&(*from, *to)),
+                    holes.iter().map(|hole| self.range(hole)),
+                );
+                quote!(w.patch_sum(#at, #local, #range, &[#(#holes),*]);)
+            }
+            Covered::Entry(member) => {
+                let entry = self.name(Local::Entry(*member));
+                quote!(w.patch_sum_of(#at, #local, #entry.bytes());)
+            }
+            Covered::Plain(term) => {
+                let data = code.hoist(self.temp("data"), self.term(term).atom(), term.can_fail);
+                quote!(w.patch_sum_of(#at, #local, &#data.plain);)
+            }
+            Covered::File => return code.call(quote!(w.patch_file_sum(#at, #local))),
+        };
+        code.add(statement, false);
+        code
+    }
+}

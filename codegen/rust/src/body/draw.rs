@@ -1,0 +1,234 @@
+//! Making up one value.
+
+use bytespec_front::ir::{Int, Scalar, ValueSet};
+use bytespec_front::program::{
+    Call, Draw, Extent, Form, Local, Loop, Number, Op, Repeat, Source, Step, TermKind, Transfer,
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::code::{Code, Outcome};
+use crate::scope::Scope;
+use crate::tokens::{hex, int_type, number, option};
+use crate::types::variant_name;
+
+impl Scope<'_> {
+    pub(super) fn draw_transfer(&self, step: &Step, transfer: &Transfer) -> TokenStream {
+        let name = self.var(transfer.var);
+        self.provide(step, Local::Var(transfer.var), |scope| {
+            let draw = scope.draw_suitable(scope.draw(&transfer.op, None));
+            let Some(check) = &transfer.retry else {
+                return draw;
+            };
+            let (draw, check) = (draw.value(), scope.check(check).statements());
+            Outcome::Call(quote!(rng.retry(|rng| { let #name = #draw; #check Ok(#name) }))).into()
+        })
+    }
+
+    /// Open-ended data fills `room` bytes, if that is given.
+    fn draw(&self, op: &Op, room: Option<&TokenStream>) -> Code {
+        let mut code = Code::default();
+        let call = match op {
+            Op::Number(number) => {
+                let can_fail = op.terms().iter().any(|term| term.can_fail);
+                return Code {
+                    can_fail_early: can_fail,
+                    ..Outcome::Value(self.draw_number(number)).into()
+                };
+            }
+            Op::Bytes(bytes) => {
+                let count = self.drawn_count(&mut code, bytes.count.as_ref(), room);
+                let hints = bytes
+                    .hints
+                    .as_ref()
+                    .map(|hints| hints.iter().copied().map(number));
+                let draw = hints.map_or(
+                    quote!(rng.bytes(#count)),
+                    |hints| quote!(rng.tag(#count, &[#(#hints),*])),
+                );
+                let (array, leak) = (
+                    inlined(bytes.inline),
+                    self.is_borrowed()
+                        .then(|| quote!(.map(rt::testing::derived::leak))),
+                );
+                quote!(#draw #array #leak)
+            }
+            Op::Text(text) => {
+                let (form, room) = (self.text_form(&mut code, text), option(room));
+                let leak = self
+                    .is_borrowed()
+                    .then(|| quote!(.map(rt::testing::derived::leak_str)));
+                quote!(rng.text(#form, #room) #leak)
+            }
+            Op::Stream(stream) => {
+                let count = self.drawn_count(&mut code, stream.plain_size.as_ref(), None);
+                quote!(rng.bytes(#count).map(rt::Compressed::new))
+            }
+            Op::Region(source, inner) => match &**source {
+                Source::Size(Extent::Given(size)) => {
+                    let (room, value) = (self.temp("room"), self.size(size));
+                    code.add(quote!(let #room: u64 = #value;), size.can_fail);
+                    return code.then(self.draw(inner, Some(&quote!(#room))));
+                }
+                Source::Recursion(_) => {
+                    let inner = self.draw(inner, room);
+                    quote!(rng.nested(|rng| #inner))
+                }
+                _ => return self.draw(inner, None),
+            },
+            Op::Loop(array) => return self.draw_loop(array, room),
+            Op::Branch(branch) => {
+                let (ty, Some(tag)) = (self.field_item(""), &branch.tag) else {
+                    return code;
+                };
+                let arms = self.select(tag, &branch.arms, |arm| {
+                    match (variant_name(arm), &arm.op) {
+                        (variant, Some(op)) => self.draw(op, room).map(quote!(#ty::#variant)),
+                        (variant, None) => Outcome::Value(quote!(#ty::#variant)).into(),
+                    }
+                });
+                quote!(rt::attempt(|| #arms))
+            }
+            Op::Call(call) => return self.draw_struct(call, room),
+        };
+        code.call(call)
+    }
+
+    fn drawn_count(
+        &self,
+        code: &mut Code,
+        count: Option<&Extent>,
+        room: Option<&TokenStream>,
+    ) -> TokenStream {
+        let stated = self.given(code, "count", count).or(room.cloned());
+        stated.unwrap_or_else(|| code.hoist(self.temp("count"), quote!(rng.length()), true))
+    }
+
+    fn draw_struct(&self, call: &Call, room: Option<&TokenStream>) -> Code {
+        let mut code = Code::default();
+        let (ty, args) = (self.struct_type(call.id), self.args(&mut code, call));
+        let draw = self
+            .draw_bound(call.id, &args)
+            .unwrap_or(quote!(<#ty as rt::testing::Random>::generate(rng, #args)));
+        let code =
+            code.call(room.map_or(draw.clone(), |room| quote!(rng.within(#room, |rng| #draw))));
+        if call.is_boxed {
+            code.map(quote!(rt::Box::new))
+        } else {
+            code
+        }
+    }
+
+    fn draw_loop(&self, array: &Loop, room: Option<&TokenStream>) -> Code {
+        let (mut code, draw) = (Code::default(), self.draw(&array.element, None));
+        let count = match (&array.repeat, room.zip(array.stride.as_ref())) {
+            (Repeat::Count(count), _) => self.drawn_count(&mut code, Some(count), None),
+            (Repeat::ToEnd, Some((room, stride))) => {
+                let stride = self.sized(&mut code, "stride", stride);
+                quote!(#room / u64::max(#stride, 1))
+            }
+            (Repeat::ToEnd, None) => self.drawn_count(&mut code, None, None),
+            (Repeat::Until(it, test), _) => {
+                // A position in the test is guessed, by a source of its own.
+                let source = test
+                    .has(&|kind| matches!(kind, TermKind::Guess))
+                    .then(|| quote!(let rng = &mut rt::testing::Rng::new(0);));
+                let (pattern, test) = (self.element_pattern(*it), self.term(test).tokens);
+                return code.call(quote!(rng.until(|rng| #draw, |#pattern| { #source Ok(#test) })));
+            }
+            (Repeat::For(each), _) => {
+                let (elements, draw) = (self.temp("elements"), draw.value());
+                let walk = self.for_each(each, quote!(#elements.push(#draw);));
+                code.add(quote!(let mut #elements = rt::Vec::new(); #walk), true);
+                return code.ending(Outcome::Value(quote!(#elements)));
+            }
+        };
+        let array = inlined(array.inline);
+        code.call(quote!(rng.vec(#count, |rng| #draw) #array))
+    }
+
+    /// A made-up argument for each parameter.
+    pub(crate) fn draw_params(&self) -> Vec<TokenStream> {
+        let draw = |param: Option<Number>| {
+            param.map_or(quote!(rt::Default::default()), |number| {
+                self.draw_number(&number)
+            })
+        };
+        self.cx
+            .program
+            .draw_params(self.id)
+            .into_iter()
+            .map(draw)
+            .collect()
+    }
+
+    fn draw_number(&self, number: &Number) -> TokenStream {
+        let (ty, repr) = (
+            self.cx.scalar_type(number.value),
+            self.cx.spec.scalar_repr(number.value),
+        );
+        let raw = int_type(repr);
+        let value = match (&number.draw, &number.form) {
+            (Some(Draw::OneOf(values)), _) => {
+                let values = values
+                    .iter()
+                    .map(|&value| self.cx.literal(number.value, value));
+                return quote!(rng.pick(&[#(#values),*]));
+            }
+            (Some(Draw::Bits(_)), Form::Word { width, .. }) => {
+                let width = self.size(width);
+                return quote!((rng.next_u64() as #raw) >> (64 - 8 * u64::clamp(#width, 1, 8)));
+            }
+            (draw, _) => draw.as_ref().map(|draw| drawn(draw, repr)),
+        };
+        match number.value {
+            Scalar::Int(_) | Scalar::Bool => quote!(#value as #raw),
+            Scalar::F32 | Scalar::F64 => quote!(#ty::from_bits(#value as #raw)),
+            Scalar::Enum(_) | Scalar::Bits(_) => quote!(#ty(#value as #raw)),
+        }
+    }
+}
+
+/// An integer of some type, which fits `repr`.
+fn drawn(draw: &Draw, repr: Int) -> TokenStream {
+    let pairs = |values: &ValueSet| {
+        let (mins, maxes) = (
+            values.intervals().iter().map(|range| number(range.min)),
+            values.intervals().iter().map(|range| number(range.max)),
+        );
+        quote!(&[#((#mins, #maxes)),*])
+    };
+    match draw {
+        Draw::Any(values) => {
+            let values = pairs(values);
+            quote!(rng.any(#values))
+        }
+        Draw::Steering(values, hints) => {
+            let (values, hints) = (pairs(values), hints.iter().copied().map(number));
+            quote!(rng.steering(#values, &[#(#hints),*]))
+        }
+        Draw::OneOf(values) => {
+            let values = values.iter().copied().map(number);
+            quote!(rng.pick::<i128>(&[#(#values),*]))
+        }
+        Draw::Length => quote!(rng.length()),
+        Draw::Bits(runs) => {
+            let spare = number(128 - 8 * u32::from(repr.bytes));
+            let all = if repr == repr.holder() {
+                quote!(rng.bits())
+            } else {
+                quote!((rng.bits() >> #spare))
+            };
+            runs.iter().fold(all, |bits, (run, draw)| {
+                let (draw, mask, shift) = (drawn(draw, repr), hex(run.mask()), number(run.shift));
+                quote!((#bits & !#mask | ((#draw as u128) << #shift) & #mask))
+            })
+        }
+    }
+}
+
+fn inlined(count: Option<usize>) -> Option<TokenStream> {
+    count
+        .map(number)
+        .map(|count| quote!(.and_then(rt::testing::Rng::array::<_, #count>)))
+}

@@ -1,0 +1,10 @@
+//! Printing the program's bodies as Rust.
+
+mod checks;
+mod draw;
+mod moves;
+mod read;
+mod read_loops;
+mod steps;
+mod terms;
+mod write;

@@ -1,0 +1,272 @@
+//! Reading arrays.
+
+use bytespec_front::program::{Each, Form, Local, Loop, Op, Repeat, Source};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::code::{Code, Outcome};
+use crate::scope::{Mode, Scope};
+use crate::tokens::{field_init, number, option};
+use crate::types::is_str;
+
+impl Scope<'_> {
+    pub(super) fn read_loop(&self, array: &Loop) -> Code {
+        let mut code = Code::default();
+        let count = match &array.repeat {
+            Repeat::Count(count) => {
+                let count = self.given(&mut code, "count", Some(count));
+                quote!(rt::Count::Exactly(#count))
+            }
+            Repeat::ToEnd | Repeat::Until(..) | Repeat::For(_) => quote!(rt::Count::ToEnd),
+        };
+        let args = array.shared_call().map(|call| self.args(&mut code, call));
+        match self.mode {
+            Mode::View => self.view_loop(code, array, &count, args),
+            Mode::Owned | Mode::Write | Mode::Draw => self.owned_loop(code, array, &count, args),
+        }
+    }
+
+    /// What an element costs the budget.
+    fn weight(&self, array: &Loop) -> TokenStream {
+        match array.element.content() {
+            Op::Call(call) if self.cx.foreign(call.id).is_some() => {
+                let ty = self.struct_type(call.id);
+                quote!(rt::weight_of::<#ty>())
+            }
+            _ => number(array.weight),
+        }
+    }
+
+    fn owned_loop(
+        &self,
+        mut code: Code,
+        array: &Loop,
+        count: &TokenStream,
+        args: Option<TokenStream>,
+    ) -> Code {
+        let (weight, min_size, shared) = (
+            self.weight(array),
+            number(array.min_size),
+            array.shared_call().zip(args),
+        );
+        let read = || match &shared {
+            Some((call, args)) => Outcome::Call(self.read_struct(call, args)).into(),
+            None => self.read(&array.element),
+        };
+        let call = match (
+            &array.repeat,
+            array.inline.map(number),
+            &array.element,
+            &shared,
+        ) {
+            (Repeat::Until(..) | Repeat::For(_), ..) => {
+                let elements = self.temp("elements");
+                let walk = self.walk(array, &read(), Some(&elements));
+                code.add(quote!(let mut #elements = rt::Vec::new(); #walk), true);
+                return code.ending(Outcome::Value(quote!(#elements)));
+            }
+            (_, Some(len), ..) => {
+                let keep = self.temp("keep");
+                let each = read().map(quote!(&mut *#keep));
+                let walk = match array
+                    .stride
+                    .as_ref()
+                    .map(|stride| self.sized(&mut code, "stride", stride))
+                {
+                    Some(stride) => quote!(r.each_strided(#count, #stride, #weight, |r| #each)),
+                    None => quote!(r.each(#count, #min_size, #weight, |r| #each)),
+                };
+                quote!(r.inline_array::<_, #len>(|r, #keep| #walk))
+            }
+            (_, _, Op::Number(number), _)
+                if matches!(number.form, Form::Fixed(_)) && !number.is_checked =>
+            {
+                let (encoding, order) = (self.cx.encoding(number), self.order(number.order));
+                quote!(r.scalars::<#encoding, _>(#count, #weight, #order))
+            }
+            (.., Some((call, args))) if !self.cx.is_element(call.id) => {
+                let (ty, order) = (self.struct_type(call.id), self.order(call.order));
+                match array.stride {
+                    _ if self.cx.foreign(call.id).is_some() => {
+                        quote!(<#ty as rt::Decode>::decode_many(r, #count, #order, #args))
+                    }
+                    Some(_) => quote!(r.records::<#ty, _>(#count, #weight, #order, #args)),
+                    None => quote!(r.structs::<#ty, _>(#count, #weight, #order, #args)),
+                }
+            }
+            _ => match (
+                array
+                    .stride
+                    .as_ref()
+                    .map(|stride| self.sized(&mut code, "stride", stride)),
+                read(),
+            ) {
+                (Some(stride), read) => quote!(r.strided_vec(#count, #stride, #weight, |r| #read)),
+                (None, read) => quote!(r.vec(#count, #min_size, #weight, |r| #read)),
+            },
+        };
+        code.call(call)
+    }
+
+    fn view_loop(
+        &self,
+        mut code: Code,
+        array: &Loop,
+        count: &TokenStream,
+        args: Option<TokenStream>,
+    ) -> Code {
+        let (weight, min_size, reader) = (
+            number(array.weight),
+            number(array.min_size),
+            self.temp("reader"),
+        );
+        let stride = array
+            .stride
+            .as_ref()
+            .map(|stride| self.sized(&mut code, "stride", stride));
+        let element = self.element_reader(&mut code, array, args);
+        let read = quote!(rt::Element::read(&mut #reader, r));
+        let call = match (&array.repeat, stride) {
+            (Repeat::Until(..) | Repeat::For(_), _) => {
+                let walk = self.walk(array, &Outcome::Call(read).into(), None);
+                quote!(r.list_by(#element, |r, mut #reader| { #walk Ok(()) }))
+            }
+            (_, Some(stride)) if array.is_indexed => {
+                quote!(r.array(#count, #stride, #weight, #element))
+            }
+            (_, Some(stride)) => {
+                quote!(r.list_by(#element, |r, mut #reader| r.each_strided(#count, #stride, #weight, |r| #read.map(|_| ()))))
+            }
+            (_, None) => quote!(r.list(#count, #min_size, #weight, #element)),
+        };
+        code.call(call)
+    }
+
+    /// The `rt::Element` of an array in a view. `args` are those that its structs share.
+    fn element_reader(
+        &self,
+        code: &mut Code,
+        array: &Loop,
+        args: Option<TokenStream>,
+    ) -> TokenStream {
+        let Some(context) = &array.context else {
+            return self.simple_reader(code, &array.element, args);
+        };
+        let captures =
+            context
+                .captures
+                .iter()
+                .map(|&(local, is_gated)| match (self.local(local), local) {
+                    (value, Local::Var(var)) if is_gated => {
+                        let name = self.text(var);
+                        field_init(&self.name(local), quote!(rt::present(#value, #name)?))
+                    }
+                    (value, _) => field_init(&self.name(local), value),
+                });
+        let (name, progress) = (self.reader_name(context.index), self.temp("progress"));
+        let can_fail = context.captures.iter().any(|&(_, is_gated)| is_gated);
+        code.hoist(
+            self.temp("reader"),
+            quote!(#name { #(#captures,)* #progress: rt::Default::default() }),
+            can_fail,
+        )
+    }
+
+    fn simple_reader(
+        &self,
+        code: &mut Code,
+        element: &Op,
+        args: Option<TokenStream>,
+    ) -> TokenStream {
+        match element {
+            Op::Number(number) => {
+                let (value, encoding, order) = (
+                    self.cx.scalar_type(number.value),
+                    self.cx.encoding(number),
+                    self.order(number.order),
+                );
+                match &number.form {
+                    Form::Fixed(_) if number.is_checked => {
+                        quote!(rt::Checked::<#value, #encoding, _>::new(#order))
+                    }
+                    Form::Fixed(_) => quote!(rt::Scalars::<#encoding, _>::new(#order)),
+                    Form::Word { width, is_signed } => match self.size(width) {
+                        width if *is_signed => quote!(rt::Ints(#width, #order)),
+                        width => quote!(rt::Uints(#width, #order)),
+                    },
+                    Form::Code(code) => {
+                        let code = format_ident!("{}", code.runtime);
+                        quote!(rt::Numbers(rt::codes::#code))
+                    }
+                }
+            }
+            Op::Bytes(bytes) => match (
+                bytes.inline.map(number),
+                option(self.given(code, "count", bytes.count.as_ref())),
+            ) {
+                (Some(count), _) => quote!(rt::Chunks::<#count>()),
+                (None, count) => quote!(rt::Slices(#count)),
+            },
+            Op::Text(text) => match self.text_form(code, text) {
+                form if is_str(text.encoding) => quote!(rt::Strs(#form)),
+                form => quote!(rt::Texts(#form)),
+            },
+            Op::Region(source, inner) => {
+                let size = if let Source::Size(size) = &**source {
+                    self.given(code, "size", Some(size))
+                } else {
+                    None
+                };
+                let inner = self.simple_reader(code, inner, None);
+                quote!(rt::Within(#size, #inner))
+            }
+            Op::Call(call) => {
+                let (view, order) = (self.struct_view_type(call), self.order(call.order));
+                let args = args.unwrap_or_else(|| self.args(code, call));
+                quote!(rt::Structs::<#view, _, _>::new(#order, #args))
+            }
+            // These always have a context.
+            Op::Stream(_) | Op::Loop(_) | Op::Branch(_) => TokenStream::new(),
+        }
+    }
+
+    /// The loop over an array with `until` or `for`. It pushes each element onto `kept`.
+    fn walk(&self, array: &Loop, read: &Code, kept: Option<&Ident>) -> TokenStream {
+        let (index, weight, value) = (self.temp("index"), self.weight(array), self.temp("element"));
+        let next = quote!(let #value = r.element(#index, #weight, |r| #read)?;);
+        let keep = kept.map(|elements| quote!(#elements.push(#value);));
+        match &array.repeat {
+            Repeat::Until(element, test) => {
+                let (it, test, is_last) = (
+                    self.var(*element),
+                    self.term(test).tokens,
+                    self.temp("is_last"),
+                );
+                let borrow =
+                    (kept.is_some() && !self.item[*element].ty.is_number()).then(|| quote!(&));
+                quote! {
+                    for #index in 0.. {
+                        #next
+                        let #it = #borrow #value;
+                        let #is_last = #test;
+                        #keep
+                        if #is_last { break; }
+                    }
+                }
+            }
+            Repeat::For(each) => {
+                let walk = self.for_each(each, quote!(#next #keep #index += 1;));
+                quote!(let mut #index = 0; #walk)
+            }
+            Repeat::Count(_) | Repeat::ToEnd => TokenStream::new(),
+        }
+    }
+
+    /// A loop that does `body` for each element that passes the filter.
+    pub(super) fn for_each(&self, each: &Each, body: TokenStream) -> TokenStream {
+        let (element, elements) = (self.var(each.element), self.elements(&each.source));
+        let filter = each.filter.as_ref().map(|filter| self.term(filter).tokens);
+        let body = filter.map_or(body.clone(), |filter| quote!(if #filter { #body }));
+        quote!(for #element in #elements { #body })
+    }
+}
