@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use bytespec::{ByteOrder, CompressedView};
-use bytespec_front::ir::{self, Placement, Role};
+use bytespec_front::ir::{self, Placement, Role, Scalar};
+use bytespec_front::program::{self, Op};
 
-use crate::lowering::run_value;
+use crate::bits::{named_bits, run_value};
+use crate::path::Key;
 
 /// Sees the parts of a file in the order in which they are read, which puts a trailer first.
 ///
@@ -20,6 +22,11 @@ pub trait Visitor<'a> {
 
     /// It ends, or an error cuts it short. Its pooled and pinned parts lie outside `range`.
     fn leave(&mut self, _node: &Node<'a>, _group: Group<'a>, _range: Range<usize>) -> Flow {
+        Flow::Continue
+    }
+
+    /// An array has this many elements. It comes before the array is left, unless that is folded.
+    fn length(&mut self, _node: &Node<'a>, _len: usize) -> Flow {
         Flow::Continue
     }
 
@@ -61,19 +68,6 @@ pub enum Outcome {
     Missing(String),
 }
 
-/// What a part is called by whatever holds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key<'a> {
-    /// The value as a whole.
-    Root,
-    /// A field. An unnamed constant is `_`.
-    Field(&'a str),
-    /// An element.
-    Index(usize),
-    /// The one part of a `match`.
-    Arm(&'a str),
-}
-
 /// The declaration of a part.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -91,9 +85,44 @@ pub struct Node<'a> {
     pub ty: Option<&'a ir::Type>,
     /// Its byte order.
     pub order: ByteOrder,
+    /// How it is read.
+    pub(crate) op: Option<&'a Op>,
 }
 
-impl Node<'_> {
+impl<'a> Node<'a> {
+    /// A part of this one that is no field of a struct.
+    pub(crate) fn part(&self, key: Key<'a>, name: &'a ir::Name) -> Self {
+        Self {
+            key,
+            name,
+            field: None,
+            ty: None,
+            op: None,
+            ..*self
+        }
+    }
+
+    /// The first element of this array.
+    pub(crate) fn element(&self, array: &'a program::Loop) -> Self {
+        let ty = self.ty.and_then(|ty| ty.content().parts().next());
+        Self {
+            ty: ty.map(ir::Type::unsized_type),
+            op: Some(&array.element),
+            ..self.part(Key::Index(0), self.name)
+        }
+    }
+
+    /// The arm of this `match` that is at `index`.
+    pub(crate) fn arm(&self, index: usize, arm: &'a program::Arm) -> Self {
+        let choice = self.ty.and_then(|ty| ty.content().as_match());
+        let ty = choice.and_then(|choice| choice.arms[index].ty.as_ref());
+        Self {
+            ty: ty.map(ir::Type::unsized_type),
+            op: arm.op.as_ref(),
+            ..self.part(Key::Arm(&arm.name.text), &arm.name)
+        }
+    }
+
     /// Whether it is a magic or another constant.
     pub fn is_constant(&self) -> bool {
         self.field
@@ -174,6 +203,32 @@ pub enum Leaf<'a> {
 }
 
 impl<'a> Leaf<'a> {
+    /// The leaf for a scalar whose bits are those of `number`.
+    #[inline]
+    pub(crate) fn of_scalar(spec: &'a ir::Spec, scalar: Scalar, number: i128) -> Self {
+        match scalar {
+            Scalar::Int(int) if !int.is_signed && number < 0 => {
+                Self::BigInt(number.cast_unsigned())
+            }
+            Scalar::Bool if number <= 1 => Self::Bool(number == 1),
+            Scalar::Int(_) | Scalar::Bool => Self::Int(number),
+            Scalar::F32 => Self::F32(f32::from_bits(number as u32)),
+            Scalar::F64 => Self::F64(f64::from_bits(number as u64)),
+            Scalar::Enum(id) => Self::Enum {
+                declaration: &spec[id],
+                number,
+                variant: spec[id]
+                    .variants
+                    .iter()
+                    .find(|variant| variant.value == number),
+            },
+            Scalar::Bits(id) => Self::Bits {
+                declaration: &spec[id],
+                number: number.cast_unsigned(),
+            },
+        }
+    }
+
     /// Each named run of a `bits` value, as a `Bool` or an `Int`. Other leaves have none.
     pub fn runs(&self) -> impl Iterator<Item = (&'a ir::BitRun, Leaf<'a>)> + use<'a> {
         let (runs, number) = match *self {
@@ -195,7 +250,7 @@ impl<'a> Leaf<'a> {
             Self::Bits {
                 declaration,
                 number,
-            } => number & !crate::lowering::named_bits(declaration),
+            } => number & !named_bits(declaration),
             _ => 0,
         }
     }

@@ -23,26 +23,35 @@
 
 #![forbid(unsafe_code)]
 
+mod bits;
+mod calls;
+mod coding;
+mod compiled;
+mod convert;
 mod eval;
 mod format;
+mod frame;
 mod inspect;
 pub mod json;
-mod lowering;
 mod options;
 mod path;
-mod plan;
 mod read;
+mod shape;
 mod spec;
-mod suggest;
+mod store;
+mod tape;
 pub mod testing;
+mod usage;
 mod value;
 mod write;
 
 pub use bytespec::{ByteOrder, Compressed, CompressedView, Error, ErrorKind, Limits};
 pub use bytespec_front::{Report, ir};
 pub use format::Format;
-pub use inspect::{Flow, Group, Key, Leaf, Node, Outcome, Visitor};
-pub use options::{Options, UsageError};
-pub use path::{Path, Segment};
+pub use inspect::{Flow, Group, Leaf, Node, Outcome, Visitor};
+pub use options::Options;
+pub use path::{Key, Path, Segment};
 pub use spec::Spec;
+pub use tape::{Part, Tape};
+pub use usage::UsageError;
 pub use value::{Arm, EnumValue, Record, Value};

@@ -1,13 +1,13 @@
 //! Choosing a type, its byte order and its parameters.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use bytespec::{ByteOrder, Limits};
 use bytespec_front::ir::{self, OrderSource, ValueType};
 
-use crate::suggest::{excerpt, hint};
-use crate::{Format, Spec};
+use crate::format::Format;
+use crate::spec::Spec;
+use crate::usage::{UsageError, excerpt, hint};
 
 /// Which type of a spec to run, and how. A later setting replaces an earlier one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,17 +18,16 @@ pub struct Options {
     limits: Limits,
 }
 
-/// A type, a byte order, a parameter or a path that makes no sense for the spec.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UsageError(pub(crate) String);
-
-impl fmt::Display for UsageError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+impl Spec {
+    /// Chooses the type to read and write.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no such type, or the byte order or the parameters do not suit it.
+    pub fn format(&self, options: &Options) -> Result<Format, UsageError> {
+        options.resolve(self)
     }
 }
-
-impl std::error::Error for UsageError {}
 
 impl Options {
     /// The spec's first struct, with no byte order, no parameters and the default limits.
@@ -64,7 +63,7 @@ impl Options {
         self
     }
 
-    pub(crate) fn resolve(&self, spec: &Spec) -> Result<Format, UsageError> {
+    fn resolve(&self, spec: &Spec) -> Result<Format, UsageError> {
         let id = self.find_type(spec.ir()).map_err(UsageError)?;
         let args = self
             .arguments(spec.ir(), &spec.ir()[id])

@@ -3,8 +3,20 @@
 use std::fmt::{self, Write as _};
 use std::str::FromStr;
 
-use crate::suggest::excerpt;
-use crate::{Key, UsageError};
+use crate::usage::{UsageError, excerpt};
+
+/// What a part is called by whatever holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key<'a> {
+    /// The value as a whole.
+    Root,
+    /// A field. An unnamed constant is `_`.
+    Field(&'a str),
+    /// An element.
+    Index(usize),
+    /// The one part of a `match`.
+    Arm(&'a str),
+}
 
 /// The way to a part of a value, spelt as in errors and JSON: `entries[3].body.text`. The empty path
 /// is the whole value.

@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use bytespec_front::{Report, ir};
 
-use crate::plan::Program;
-use crate::{Format, Options, UsageError};
+use crate::compiled::Compiled;
 
 /// A checked spec, ready to run. Clones share it.
 #[derive(Clone)]
-pub struct Spec(pub(crate) Arc<Program>);
+pub struct Spec(pub(crate) Arc<Compiled>);
 
 impl Spec {
     /// Prepares a spec that the front end has checked.
     pub fn new(spec: ir::Spec) -> Self {
-        Self(Arc::new(Program::new(spec)))
+        Self(Arc::new(Compiled::new(spec)))
     }
 
     /// Compiles a spec that uses no other file. `name` is what messages call it.
@@ -48,15 +47,6 @@ impl Spec {
     /// The declarations.
     pub fn ir(&self) -> &ir::Spec {
         &self.0.ir
-    }
-
-    /// Chooses the type to read and write.
-    ///
-    /// # Errors
-    ///
-    /// Fails if there is no such type, or the byte order or the parameters do not suit it.
-    pub fn format(&self, options: &Options) -> Result<Format, UsageError> {
-        options.resolve(self)
     }
 }
 

@@ -153,6 +153,11 @@ impl Type {
         Some((*size, inner))
     }
 
+    /// The type inside any `within`.
+    pub fn unsized_type(&self) -> &Self {
+        self.as_sized().map_or(self, |(_, inner)| inner)
+    }
+
     /// The `match`, if it is one.
     pub fn as_match(&self) -> Option<&Match> {
         if let Self::Match(choice) = self {

@@ -10,6 +10,7 @@ mod structs;
 
 pub use self::shorthand::Named;
 pub use crate::__v1::*;
+pub use crate::read::places::Trailer;
 pub use crate::view::leaves::*;
 pub use crate::{
     __bit_set as bit_set, __closed_enum as closed_enum, __describe as describe,

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::{Error, key, leaves, load, patch, rounded};
-use crate::{Format, Options, Value};
+use crate::format::Format;
+use crate::options::Options;
+use crate::tape::Tape;
+use crate::value::Value;
 
 /// A JSON object, with the `$` keys that say how to write it.
 #[derive(Clone, Debug)]
@@ -33,7 +36,7 @@ impl<'j> Document<'j> {
             let message = "this is the dump of a damaged file, and lacks what came after the damage; remove this key to write it even so";
             return Err(Error::new(key::ERROR, message));
         }
-        let name = |json: &str| leaves::string(json, "a string");
+        let name = |json: &str| leaves::string(json, "a string").map(String::from);
         let mut options = Options::new();
         if let Some(name) = entry(&object, key::TYPE, name)? {
             options = options.type_name(name);
@@ -75,7 +78,16 @@ impl<'j> Document<'j> {
     ///
     /// Names the first key that is unknown, repeated or missing, or whose value does not fit its type.
     pub fn value(&self, format: &Format) -> Result<Value, Error> {
-        rounded::load(format, self.text).map(|(value, _)| value)
+        self.tape(format).map(Tape::into_value)
+    }
+
+    /// [`value`](Self::value) as a [`Tape`].
+    ///
+    /// # Errors
+    ///
+    /// As [`value`](Self::value).
+    pub fn tape<'a>(&'a self, format: &'a Format) -> Result<Tape<'a>, Error> {
+        rounded::load(format, self.text).map(|loaded| loaded.tape)
     }
 
     /// The file: the bytes of the [`value`](Self::value), with each changed leaf of a pinned field
@@ -86,8 +98,9 @@ impl<'j> Document<'j> {
     /// As [`value`](Self::value) and [`Format::write`]. Also refuses a change to a pinned field that
     /// adds, removes or resizes a part, or that conflicts with another change.
     pub fn encode(&self, format: &Format) -> Result<Vec<u8>, Error> {
-        let (value, pins) = rounded::load(format, self.text)?;
-        let mut bytes = format.write(&value)?;
+        let load::Loaded { tape, pins, .. } = rounded::load(format, self.text)?;
+        let mut bytes = tape.to_bytes()?;
+        drop(tape);
         patch::apply(format, &mut bytes, pins)?;
         Ok(bytes)
     }

@@ -1,6 +1,6 @@
 //! A file as JSON.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::Range;
 
 use bytespec::{ByteOrder, Error};
@@ -9,7 +9,9 @@ use bytespec_front::ir::{OrderSource, Scalar, ValueType};
 use super::pinned::{Fingerprint, Tracker};
 use super::printer::Printer;
 use super::{key, leaves};
-use crate::{Flow, Format, Group, Key, Leaf, Node, Outcome, Path, Visitor};
+use crate::format::Format;
+use crate::inspect::{Flow, Group, Leaf, Node, Outcome, Visitor};
+use crate::path::{Key, Path};
 
 /// Writes a file as JSON while it reads it.
 #[derive(Clone, Debug)]
@@ -53,15 +55,13 @@ impl<'a> Dump<'a> {
         let mut dumper = Dumper {
             dump: self,
             out: Printer::new(&mut out),
-            written: Ok(()),
             has_started: false,
             pins: Tracker::default(),
             fingerprints: Vec::new(),
         };
-        let result = self.format.inspect_path(bytes, &self.path, &mut dumper);
-        std::mem::replace(&mut dumper.written, Ok(()))?;
+        let result = self.format.visit(bytes, &self.path, None, &mut dumper);
         if let Err(error) = &result {
-            dumper.error(error)?;
+            dumper.error(error);
         }
         if dumper.has_started {
             dumper.out.finish()?;
@@ -73,7 +73,6 @@ impl<'a> Dump<'a> {
 struct Dumper<'a, 'w> {
     dump: &'a Dump<'a>,
     out: Printer<'w>,
-    written: io::Result<()>,
     has_started: bool,
     pins: Tracker<Fingerprint>,
     /// Those of the finished pinned fields of the open structs, each with its struct's depth.
@@ -81,38 +80,39 @@ struct Dumper<'a, 'w> {
 }
 
 impl<'a> Dumper<'a, '_> {
-    fn flow(&mut self, written: io::Result<()>) -> Flow {
-        self.written = written;
-        if self.written.is_ok() {
+    #[inline(always)]
+    fn flow(&mut self) -> Flow {
+        if self.out.drain() {
             Flow::Continue
         } else {
             Flow::Stop
         }
     }
 
-    fn start(&mut self, node: &Node<'a>, is_short: bool) -> io::Result<()> {
+    #[inline(always)]
+    fn start(&mut self, node: &Node<'a>, is_short: bool) {
         match (std::mem::replace(&mut self.has_started, true), node.key) {
             (true, Key::Field(name) | Key::Arm(name)) => self.out.key(name),
             _ => self.out.element(is_short),
         }
     }
 
-    fn order(&mut self, key: &str, order: ByteOrder) -> io::Result<()> {
+    fn order(&mut self, key: &str, order: ByteOrder) {
         self.out.entry(key, &order.to_string())
     }
 
     /// Writes the keys that say how the root was read.
-    fn header(&mut self, order: ByteOrder) -> io::Result<()> {
+    fn header(&mut self, order: ByteOrder) {
         let format = self.dump.format;
         let (program, item) = (&*format.spec.0, format.declaration());
         if let Some(name) = self.dump.spec_name {
-            self.out.entry(key::SPEC, name)?;
+            self.out.entry(key::SPEC, name);
         }
         if program.ir.root() != Some(format.id) {
-            self.out.entry(key::TYPE, &item.name.text)?;
+            self.out.entry(key::TYPE, &item.name.text);
         }
         if item.order == OrderSource::Open {
-            let selects = program.plans[format.id.0].shape.selects_order;
+            let selects = program.shapes[format.id].order.is_some();
             self.order(
                 if selects {
                     key::OUTER_ENDIAN
@@ -120,7 +120,7 @@ impl<'a> Dumper<'a, '_> {
                     key::ENDIAN
                 },
                 order,
-            )?;
+            );
         }
         let params = item
             .params
@@ -131,56 +131,56 @@ impl<'a> Dumper<'a, '_> {
             .filter(|(param, _)| param.ty != ValueType::Pool)
             .collect();
         if params.is_empty() {
-            return Ok(());
+            return;
         }
-        self.out.key(key::PARAMS)?;
-        self.out.open_object()?;
+        self.out.key(key::PARAMS);
+        self.out.open_object();
         for (param, &number) in params {
             let leaf = match param.ty {
                 ValueType::Bool => Leaf::Bool(number != 0),
-                ValueType::Enum(id) => program.scalar_leaf(Scalar::Enum(id), number),
+                ValueType::Enum(id) => Leaf::of_scalar(&program.ir, Scalar::Enum(id), number),
                 _ => Leaf::Int(number),
             };
-            self.out.key(&param.name.text)?;
-            leaves::print(&mut self.out, &leaf)?;
+            self.out.key(&param.name.text);
+            leaves::print(&mut self.out, &leaf);
         }
         self.out.close()
     }
 
-    fn open(&mut self, node: &Node<'a>, group: Group<'a>) -> io::Result<()> {
-        self.start(node, false)?;
+    fn open(&mut self, node: &Node<'a>, group: Group<'a>) {
+        self.start(node, false);
         self.pins.enter(node, None);
         match (group, node.key) {
             (Group::Array, _) => self.out.open_array(),
-            (_, Key::Root) => self
-                .out
-                .open_object()
-                .and_then(|()| self.header(node.order)),
+            (_, Key::Root) => {
+                self.out.open_object();
+                self.header(node.order);
+            }
             _ => self.out.open_object(),
         }
     }
 
-    fn close(&mut self, node: &Node<'a>) -> io::Result<()> {
+    fn close(&mut self, node: &Node<'a>) {
         let depth = self.out.depth();
         let first = self
             .fingerprints
             .partition_point(|&(owner, ..)| owner < depth);
         if first < self.fingerprints.len() {
-            self.out.key(key::PINNED)?;
-            self.out.open_object()?;
+            self.out.key(key::PINNED);
+            self.out.open_object();
             for (_, name, fingerprint) in self.fingerprints.drain(first..) {
-                self.out.entry(name, &fingerprint.to_string())?;
+                self.out.entry(name, &fingerprint.to_string());
             }
-            self.out.close()?;
+            self.out.close();
         }
         // The outermost stays open for an error that comes after its end.
         if depth > 1 {
-            self.out.close()?;
+            self.out.close();
             self.finish_part(node);
         }
-        Ok(())
     }
 
+    #[inline(always)]
     fn finish_part(&mut self, node: &Node<'a>) {
         if let Some((_, fingerprint)) = self.pins.leave(node) {
             self.fingerprints
@@ -188,55 +188,60 @@ impl<'a> Dumper<'a, '_> {
         }
     }
 
-    fn print(&mut self, node: &Node<'a>, leaf: &Leaf<'a>, range: Range<usize>) -> io::Result<()> {
+    #[inline(always)]
+    fn print(&mut self, node: &Node<'a>, leaf: &Leaf<'a>, range: Range<usize>) {
         if self.has_started && node.field.is_some_and(|field| field.selects_order) {
-            self.order(key::ENDIAN, node.order)?;
+            self.order(key::ENDIAN, node.order);
         }
         if node.key == Key::Field("_") {
-            return Ok(());
+            return;
         }
         let is_short = !matches!(leaf, Leaf::Bits { .. } | Leaf::Bytes(_) | Leaf::Text(_));
-        self.start(node, is_short)?;
+        self.start(node, is_short);
         self.pins.enter(node, Some((leaf, range)));
         self.finish_part(node);
-        leaves::print(&mut self.out, leaf)
+        match leaf {
+            Leaf::Int(number) => self.out.int(*number),
+            _ => leaves::print(&mut self.out, leaf),
+        }
     }
 
-    fn error(&mut self, error: &Error) -> io::Result<()> {
+    fn error(&mut self, error: &Error) {
         if self.has_started && self.out.depth() == 0 {
             // A lone leaf is a whole document already.
-            return Ok(());
+            return;
         }
         self.has_started = true;
         if !self.out.is_in_object() {
-            self.out.element(false)?;
-            self.out.open_object()?;
+            self.out.element(false);
+            self.out.open_object();
         }
-        self.out.key(key::ERROR)?;
-        self.out.open_object()?;
+        self.out.key(key::ERROR);
+        self.out.open_object();
         let kind = format!("{:?}", error.kind()).to_lowercase();
-        self.out.entry("kind", &kind)?;
-        self.out.entry("path", error.path())?;
-        self.out.key("offset")?;
-        self.out.literal(error.offset())?;
-        self.out.entry("expected", error.expected())?;
+        self.out.entry("kind", &kind);
+        self.out.entry("path", error.path());
+        self.out.key("offset");
+        self.out.literal(error.offset());
+        self.out.entry("expected", error.expected());
         self.out.entry("found", error.found())
     }
 }
 
 impl<'a> Visitor<'a> for Dumper<'a, '_> {
     fn enter(&mut self, node: &Node<'a>, group: Group<'a>, _: usize) -> Flow {
-        let written = self.open(node, group);
-        self.flow(written)
+        self.open(node, group);
+        self.flow()
     }
 
     fn leave(&mut self, node: &Node<'a>, _: Group<'a>, _: Range<usize>) -> Flow {
-        let written = self.close(node);
-        self.flow(written)
+        self.close(node);
+        self.flow()
     }
 
+    #[inline(always)]
     fn leaf(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Flow {
-        let written = self.print(node, &leaf, range);
-        self.flow(written)
+        self.print(node, &leaf, range);
+        self.flow()
     }
 }

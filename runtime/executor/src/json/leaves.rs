@@ -1,18 +1,21 @@
 //! The JSON form of each kind of leaf, in both directions.
 
+use std::borrow::Cow;
 use std::fmt::Debug;
-use std::io;
 use std::str::FromStr;
 
 use bytespec::Limits;
-use bytespec_front::ir::{self, Interval, Scalar, Type};
+use bytespec_front::ir::{self, Interval, Scalar};
 
-use super::key;
 use super::printer::Printer;
-use crate::plan::Program;
-use crate::suggest::{excerpt, hint};
+use super::{Error, key};
+use crate::bits::run_bounds;
+use crate::compiled::Compiled;
+use crate::inspect::Leaf;
+use crate::shape::{Kind, Number, Slot};
+use crate::store::{Blob, Store};
+use crate::usage::{excerpt, hint};
 use crate::value::UNNAMED_BITS;
-use crate::{Leaf, Value, lowering};
 
 /// What a float's JSON form needs to know of its type.
 trait Float: Copy + Debug + FromStr + Into<f64> {
@@ -47,53 +50,48 @@ impl Float for f64 {
     }
 }
 
-pub(super) fn print(out: &mut Printer<'_>, leaf: &Leaf<'_>) -> io::Result<()> {
+pub(super) fn print(out: &mut Printer<'_>, leaf: &Leaf<'_>) {
     match leaf {
-        Leaf::Unit => out.literal("null"),
-        Leaf::Bool(flag) => out.literal(flag),
+        Leaf::Unit => out.raw("null"),
+        Leaf::Bool(flag) => out.raw(if *flag { "true" } else { "false" }),
         Leaf::Enum {
             variant: Some(variant),
             ..
         } => out.string(&variant.name.text),
-        Leaf::Int(number) | Leaf::Enum { number, .. } => out.literal(number),
+        Leaf::Int(number) | Leaf::Enum { number, .. } => out.int(*number),
         Leaf::BigInt(number) => out.literal(number),
         Leaf::F32(number) => print_float(out, *number),
         Leaf::F64(number) => print_float(out, *number),
         Leaf::Bytes(bytes) => out.hex(bytes),
         Leaf::Text(text) => out.string(text),
         Leaf::Bits { .. } => {
-            out.open_object()?;
+            out.open_object();
             for (run, value) in leaf.runs() {
-                out.key(&run.name.text)?;
-                print(out, &value)?;
+                out.key(&run.name.text);
+                print(out, &value);
             }
             if leaf.unnamed_bits() != 0 {
-                out.key(UNNAMED_BITS)?;
-                out.literal(leaf.unnamed_bits())?;
+                out.key(UNNAMED_BITS);
+                out.literal(leaf.unnamed_bits());
             }
-            out.close()
+            out.close();
         }
         Leaf::Compressed(data) => {
-            out.open_object()?;
-            out.key(key::PLAIN)?;
-            out.literal('"')?;
-            let mut written = Ok(());
-            // The inspection has paid for these bytes.
-            let inflated = data.inflate_pieces(Limits::new().work(u64::MAX), |piece| {
-                if written.is_ok() {
-                    written = out.hex_digits(piece);
-                }
-            });
-            written.and(inflated.map_err(io::Error::other))?;
-            out.literal('"')?;
-            out.key(key::STORED)?;
-            out.hex(data.stored())?;
-            out.close()
+            out.open_object();
+            out.key(key::PLAIN);
+            out.raw("\"");
+            // The inspection has inflated these bytes once, and paid for them.
+            let _ =
+                data.inflate_pieces(Limits::new().work(u64::MAX), |piece| out.hex_digits(piece));
+            out.raw("\"");
+            out.key(key::STORED);
+            out.hex(data.stored());
+            out.close();
         }
     }
 }
 
-fn print_float<F: Float>(out: &mut Printer<'_>, number: F) -> io::Result<()> {
+fn print_float<F: Float>(out: &mut Printer<'_>, number: F) {
     match number.into() {
         f64::INFINITY => out.string("Infinity"),
         f64::NEG_INFINITY => out.string("-Infinity"),
@@ -104,6 +102,7 @@ fn print_float<F: Float>(out: &mut Printer<'_>, number: F) -> io::Result<()> {
     }
 }
 
+#[cold]
 fn mismatch(expected: impl std::fmt::Display, json: &str) -> String {
     match json.as_bytes().first() {
         Some(b'{') => format!("expected {expected}, found an object"),
@@ -112,70 +111,71 @@ fn mismatch(expected: impl std::fmt::Display, json: &str) -> String {
     }
 }
 
-/// The value that the text of one JSON value stands for, as a type with no parts.
-pub(super) fn parse(program: &Program, ty: &Type, json: &str) -> Result<Value, String> {
-    match *ty {
-        Type::Number(ir::Number {
-            value: Scalar::Bool,
-            encoding: ir::NumberEncoding::Fixed,
-        }) => flag(json),
-        Type::Number(ir::Number {
-            value: Scalar::F32,
-            encoding: ir::NumberEncoding::Fixed,
-        }) => float(json).map(Value::F32),
-        Type::Number(ir::Number {
-            value: Scalar::F64,
-            encoding: ir::NumberEncoding::Fixed,
-        }) => float(json).map(Value::F64),
-        Type::Number(ir::Number {
-            value:
-                Scalar::Int(ir::Int {
-                    bytes: 16,
-                    is_signed: false,
-                }),
-            encoding: ir::NumberEncoding::Fixed,
-        }) => wide(json).map(Value::from),
-        Type::Number(ir::Number {
-            value: scalar @ Scalar::Enum(id),
-            encoding: ir::NumberEncoding::Fixed,
-        }) => {
-            let number = variant(&program.ir[id], json)?;
-            program
-                .check_scalar(scalar, number)
-                .map_err(|error| mismatch(error.expected(), json))?;
-            Ok(program.scalar_value(scalar, number))
+/// Fills a slot that has no parts from the text of one JSON value.
+#[inline]
+pub(super) fn parse<'a>(
+    compiled: &Compiled,
+    store: &mut Store<'a>,
+    slot: Slot<'_>,
+    json: &'a str,
+) -> Result<(), String> {
+    let blob = match &slot.0.kind {
+        Kind::Number(shape) => {
+            store.set_int(
+                slot.1,
+                slot.0.size,
+                number(compiled, shape, slot.0.size, json)?,
+            );
+            return Ok(());
         }
-        Type::Bytes { .. } => bytes(json).map(Value::Bytes),
-        Type::Text(_) => string(json, "a string").map(Value::Text),
-        _ => integer(json, lowering::int_bounds(ty).unwrap_or(Interval::ALL)).map(Value::Int),
+        Kind::Bytes | Kind::InlineBytes => Blob::Bytes(bytes(json)?.into()),
+        Kind::Text => Blob::Text(string(json, "a string")?),
+        _ if json == "null" => return Ok(()),
+        _ => return Err(mismatch("null, since this arm has no data", json)),
+    };
+    slot.set_bytes(store, blob)
+        .map_err(|error| Error::from(error).message)
+}
+
+#[inline]
+fn number(compiled: &Compiled, shape: &Number, size: usize, json: &str) -> Result<i128, String> {
+    match shape.scalar {
+        Scalar::Int(_) if size == 16 && !shape.is_signed => wide(json).map(u128::cast_signed),
+        Scalar::Int(_) | Scalar::Bits(_) => integer(json, shape.bounds),
+        Scalar::Bool => flag(json),
+        Scalar::F32 => float::<f32>(json).map(|number| number.bits().into()),
+        Scalar::F64 => float::<f64>(json).map(|number| number.bits().into()),
+        Scalar::Enum(id) => {
+            let number = variant(&compiled.ir[id], json)?;
+            let checked = compiled.shapes.check(shape.scalar, number);
+            checked
+                .map(|()| number)
+                .map_err(|error| mismatch(error.expected(), json))
+        }
     }
 }
 
-pub(super) fn parse_run(run: &ir::BitRun, json: &str) -> Result<Value, String> {
+pub(super) fn parse_run(run: &ir::BitRun, json: &str) -> Result<i128, String> {
     if run.width == 1 && !run.is_signed {
         return flag(json);
     }
-    integer(json, lowering::run_bounds(run)).map(Value::Int)
+    integer(json, run_bounds(run))
 }
 
-pub(super) fn unit(json: &str) -> Result<Value, String> {
-    let is_null = json == "null";
-    is_null
-        .then_some(Value::Absent)
-        .ok_or_else(|| mismatch("null, since this arm has no data", json))
-}
-
-fn flag(json: &str) -> Result<Value, String> {
-    json.parse()
-        .map(Value::Bool)
+fn flag(json: &str) -> Result<i128, String> {
+    json.parse::<bool>()
+        .map(i128::from)
         .map_err(|_| mismatch("true or false", json))
 }
 
+#[inline]
 fn integer(json: &str, Interval { min, max }: Interval) -> Result<i128, String> {
+    // Nearly all fit in 64 bits, which are much quicker to work out.
     let number = json
-        .parse()
-        .ok()
-        .filter(|number| (min..=max).contains(number));
+        .parse::<u64>()
+        .map(i128::from)
+        .or_else(|_| json.parse());
+    let number = number.ok().filter(|number| (min..=max).contains(number));
     number.ok_or_else(|| mismatch(format_args!("an integer from {min} to {max}"), json))
 }
 
@@ -184,13 +184,22 @@ pub(super) fn wide(json: &str) -> Result<u128, String> {
         .map_err(|_| mismatch(format_args!("an integer from 0 to {}", u128::MAX), json))
 }
 
-pub(super) fn string(json: &str, expected: &str) -> Result<String, String> {
-    serde_json::from_str(json).map_err(|_| mismatch(expected, json))
+/// `json` is known to be one valid value.
+pub(super) fn string<'j>(json: &'j str, expected: &str) -> Result<Cow<'j, str>, String> {
+    match json
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(text) if !text.contains('\\') => Some(text.into()),
+        Some(_) => serde_json::from_str::<String>(json).ok().map(Cow::Owned),
+        None => None,
+    }
+    .ok_or_else(|| mismatch(expected, json))
 }
 
 pub(super) fn bytes(json: &str) -> Result<Vec<u8>, String> {
     const EXPECTED: &str = "a string of hex digits, two for each byte";
-    hex::decode(string(json, EXPECTED)?).map_err(|error| match error {
+    hex::decode(&*string(json, EXPECTED)?).map_err(|error| match error {
         hex::FromHexError::InvalidHexCharacter { index, .. } => {
             format!("expected {EXPECTED}, found another character at position {index}")
         }
@@ -200,7 +209,7 @@ pub(super) fn bytes(json: &str) -> Result<Vec<u8>, String> {
 
 pub(super) fn order(json: &str) -> Result<bytespec::ByteOrder, String> {
     const EXPECTED: &str = "\"little\" or \"big\"";
-    match string(json, EXPECTED)?.as_str() {
+    match &*string(json, EXPECTED)? {
         "little" => Ok(bytespec::ByteOrder::Little),
         "big" => Ok(bytespec::ByteOrder::Big),
         _ => Err(mismatch(EXPECTED, json)),
@@ -208,7 +217,7 @@ pub(super) fn order(json: &str) -> Result<bytespec::ByteOrder, String> {
 }
 
 fn variant(declaration: &ir::Enum, json: &str) -> Result<i128, String> {
-    let Ok(name) = string(json, "") else {
+    let Some(Ok(name)) = json.starts_with('"').then(|| string(json, "")) else {
         let number = integer(json, declaration.repr.bounds());
         return number.map_err(|_| {
             mismatch(
@@ -231,14 +240,19 @@ fn variant(declaration: &ir::Enum, json: &str) -> Result<i128, String> {
 
 fn float<F: Float>(json: &str) -> Result<F, String> {
     let nan = |digits| u64::from_str_radix(digits, 16).ok().and_then(F::with_bits);
-    let number = match string(json, "").as_deref() {
-        Ok("NaN") => F::with_bits(F::PLAIN_NAN),
-        Ok(name @ ("Infinity" | "-Infinity")) => name.parse().ok(),
-        Ok(other) => other
+    let number = match json
+        .starts_with('"')
+        .then(|| string(json, "").ok())
+        .flatten()
+        .as_deref()
+    {
+        Some("NaN") => F::with_bits(F::PLAIN_NAN),
+        Some(name @ ("Infinity" | "-Infinity")) => name.parse().ok(),
+        Some(other) => other
             .strip_prefix("NaN:0x")
             .and_then(nan)
             .filter(|&number| number.into().is_nan()),
-        Err(_) => json
+        None => json
             .parse()
             .ok()
             .filter(|&number: &F| number.into().is_finite()),

@@ -1,11 +1,11 @@
-//! JSON to a value, led by the spec's types. Leaves are taken as text, so no number is rounded.
+//! JSON to a tape, led by the spec's shapes. Leaves are taken as text, so no number is rounded.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
-use std::sync::Arc;
 
 use bytespec::{ByteOrder, Compressed};
-use bytespec_front::ir::{self, Role, Scalar, Type};
+use bytespec_front::ir::{self, Scalar, StructId};
 use serde::Deserialize;
 use serde::de::{
     self, DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess, SeqAccess,
@@ -15,27 +15,43 @@ use serde_json::value::RawValue;
 use super::patch::Pin;
 use super::pinned::Fingerprint;
 use super::{Error, key, leaves};
-use crate::eval::Item;
-use crate::plan::{is_owned, is_pinned};
-use crate::suggest::{excerpt, hint};
-use crate::value::UNNAMED_BITS;
-use crate::{Format, Key, Record, Value};
+use crate::bits::{check_unnamed, run_mask};
+use crate::compiled::Compiled;
+use crate::convert::Unpacker;
+use crate::format::Format;
+use crate::path::Key;
+use crate::shape::{Arm, Field, Kind, Number, Slot};
+use crate::store::{At, Blob};
+use crate::tape::Tape;
+use crate::usage::{excerpt, hint};
+use crate::value::{UNNAMED_BITS, Value};
 
 /// The value of a format's own struct, and its pinned fields by path.
-pub(super) type Loaded = (Value, BTreeMap<String, Pin>);
+pub(super) struct Loaded<'a> {
+    pub(super) tape: Tape<'a>,
+    pub(super) pins: BTreeMap<String, Pin>,
+    /// The numbers that have no key, under [`Missing::Noted`].
+    pub(super) missing: HashSet<At>,
+}
 
 /// What becomes of a field that has no key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Missing {
     Refused,
-    Absent,
+    Noted,
 }
 
-pub(super) fn root(format: &Format, text: &str, missing: Missing) -> Result<Loaded, Error> {
+pub(super) fn root<'a>(
+    format: &'a Format,
+    text: &'a str,
+    missing: Missing,
+) -> Result<Loaded<'a>, Error> {
     let mut loader = Loader {
-        format,
-        missing,
-        path: String::new(),
+        missing: (missing == Missing::Noted).then(HashSet::new),
+        compiled: &format.spec.0,
+        tape: Tape::blank(format),
+        path: Vec::new(),
+        seen: Vec::new(),
         depth: 0,
         open_pins: Vec::new(),
         pins: BTreeMap::new(),
@@ -43,12 +59,14 @@ pub(super) fn root(format: &Format, text: &str, missing: Missing) -> Result<Load
     let mut json = serde_json::Deserializer::from_str(text);
     // Only a recursive field can nest without end, and those count against the limit on depth.
     json.disable_recursion_limit();
-    match loader
-        .seed(Target::Struct(format.id))
-        .deserialize(&mut json)
-    {
-        Ok(value) => Ok((value, loader.pins)),
-        Err(error) => Err(failure(&loader.path, &error)),
+    let root = loader.tape.root;
+    match loader.seed(root).deserialize(&mut json) {
+        Ok(()) => Ok(Loaded {
+            tape: loader.tape,
+            pins: loader.pins,
+            missing: loader.missing.unwrap_or_default(),
+        }),
+        Err(error) => Err(failure(&loader.path_text(), &error)),
     }
 }
 
@@ -64,262 +82,326 @@ pub(super) fn failure(path: &str, error: &serde_json::Error) -> Error {
 }
 
 struct Loader<'a> {
-    format: &'a Format,
-    missing: Missing,
+    compiled: &'a Compiled,
+    tape: Tape<'a>,
+    missing: Option<HashSet<At>>,
     /// Where it is. A failure leaves it there.
-    path: String,
+    path: Vec<Step<'a>>,
+    /// For each key that the open objects may have, whether it has come.
+    seen: Vec<bool>,
     /// The recursive fields that are open.
     depth: u32,
-    /// The open pinned fields, each with the length of its path.
+    /// The open pinned fields, each with the length of its path's text.
     open_pins: Vec<(usize, Pin)>,
     pins: BTreeMap<String, Pin>,
 }
 
-/// What a JSON value is to become.
-#[derive(Clone, Copy)]
-enum Target<'a> {
-    Struct(ir::StructId),
-    Bits(ir::BitsId),
-    Array(&'a Type),
-    Match(&'a ir::Match),
-    Compressed,
-    Leaf(&'a Type),
-    Unit,
+enum Step<'a> {
+    Known(Key<'a>),
+    Unknown(Box<str>),
 }
 
-impl<'a> From<&'a Type> for Target<'a> {
-    fn from(ty: &'a Type) -> Self {
-        match ty.content() {
-            Type::Struct { id, .. } => Self::Struct(*id),
-            Type::Number(ir::Number {
-                value: Scalar::Bits(id),
-                encoding: ir::NumberEncoding::Fixed,
-            }) => Self::Bits(*id),
-            Type::Array(array) => Self::Array(&array.element),
-            Type::Match(choice) => Self::Match(choice),
-            Type::Region(_) => Self::Compressed,
-            leaf => Self::Leaf(leaf),
-        }
-    }
-}
-
+/// A JSON value, and the slot that it is to fill.
 struct Seed<'l, 'a> {
     loader: &'l mut Loader<'a>,
-    target: Target<'a>,
+    slot: Slot<'a>,
 }
 
-impl<'j> DeserializeSeed<'j> for Seed<'_, '_> {
-    type Value = Value;
+impl<'a> DeserializeSeed<'a> for Seed<'_, 'a> {
+    type Value = ();
 
-    fn deserialize<D: Deserializer<'j>>(self, json: D) -> Result<Value, D::Error> {
-        let Self { loader, target } = self;
-        let value = match target {
-            Target::Leaf(ty) => {
+    #[inline]
+    fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<(), D::Error> {
+        let Self { loader, slot } = self;
+        match slot.0.kind {
+            Kind::Array(..) => json.deserialize_seq(loader.seed(slot)),
+            Kind::Record { .. } | Kind::Choice(_) | Kind::Stream => {
+                json.deserialize_map(loader.seed(slot))
+            }
+            Kind::Number(number) if matches!(number.scalar, Scalar::Bits(_)) => {
+                json.deserialize_map(loader.seed(slot))
+            }
+            Kind::Unit | Kind::Number(_) | Kind::InlineBytes | Kind::Bytes | Kind::Text => {
                 let text = <&RawValue>::deserialize(json)?.get();
-                leaves::parse(&loader.format.spec.0, ty, text).map_err(D::Error::custom)
+                leaves::parse(loader.compiled, &mut loader.tape.store, slot, text)
+                    .map_err(D::Error::custom)
             }
-            Target::Unit => {
-                leaves::unit(<&RawValue>::deserialize(json)?.get()).map_err(D::Error::custom)
-            }
-            Target::Array(_) => json.deserialize_seq(loader.seed(target)),
-            _ => json.deserialize_map(loader.seed(target)),
         }?;
-        if let Some((start, pin)) = loader.open_pins.last_mut() {
-            let is_group = matches!(
-                target,
-                Target::Struct(_) | Target::Array(_) | Target::Match(_)
-            );
-            let part = if is_group { Value::Absent } else { value };
-            pin.parts.insert(loader.path[*start..].to_owned(), part);
-            // A pinned field is no part of the owned value; this only says that it was there.
-            return Ok(Value::Bool(true));
+        if !loader.open_pins.is_empty() {
+            loader.note_pinned(slot);
         }
-        Ok(value)
+        Ok(())
     }
 }
 
-impl<'j> de::Visitor<'j> for Seed<'_, '_> {
-    type Value = Value;
+impl<'a> de::Visitor<'a> for Seed<'_, 'a> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let spec = self.loader.format.spec.ir();
-        match self.target {
-            Target::Struct(id) => write!(f, "an object for `{}`", spec[id].name.text),
-            Target::Bits(id) => write!(f, "an object for `{}`", spec[id].name.text),
-            Target::Match(_) => f.write_str("an object whose one key is an arm"),
-            Target::Compressed => f.write_str("an object with the key `plain`"),
+        let spec = &self.loader.compiled.ir;
+        match self.slot.0.kind {
+            Kind::Record { id, .. } => write!(f, "an object for `{}`", spec[id].name.text),
+            Kind::Choice(_) => f.write_str("an object whose one key is an arm"),
+            Kind::Stream => f.write_str("an object with the key `plain`"),
+            Kind::Number(Number {
+                scalar: Scalar::Bits(id),
+                ..
+            }) => write!(f, "an object for `{}`", spec[id].name.text),
             _ => f.write_str("an array"),
         }
     }
 
-    fn visit_seq<A: SeqAccess<'j>>(self, mut json: A) -> Result<Value, A::Error> {
-        let Target::Array(ty) = self.target else {
-            return Err(A::Error::invalid_type(de::Unexpected::Seq, &self));
-        };
-        let mut elements = Vec::new();
+    fn visit_seq<A: SeqAccess<'a>>(self, mut json: A) -> Result<(), A::Error> {
+        let (Self { loader, slot }, mut len) = (self, 0);
+        let first = slot.open(&mut loader.tape.store, &loader.compiled.shapes);
         loop {
-            let outer = self.loader.enter(Key::Index(elements.len()));
-            let element = json.next_element_seed(self.loader.seed(ty.into()))?;
-            self.loader.path.truncate(outer);
-            match element {
-                Some(element) => elements.push(element),
-                None => return Ok(Value::Array(elements)),
+            loader.path.push(Step::Known(Key::Index(len)));
+            let element = slot.push(&mut loader.tape.store, first, len);
+            let is_there = json.next_element_seed(loader.seed(element))?.is_some();
+            loader.path.pop();
+            if !is_there {
+                // The parts of a pinned field are compared with the file's later.
+                let closed = slot.close(&mut loader.tape.store, len);
+                return closed.or_else(|error| {
+                    if loader.open_pins.is_empty() {
+                        Err(refusal(error))
+                    } else {
+                        Ok(())
+                    }
+                });
             }
+            len += 1;
         }
     }
 
-    fn visit_map<A: MapAccess<'j>>(self, json: A) -> Result<Value, A::Error> {
-        match self.target {
-            Target::Struct(id) => self
-                .loader
-                .record(json, Item::new(&self.loader.format.spec.0, id)),
-            Target::Bits(id) => self.loader.bits(json, id),
-            Target::Match(choice) => self.loader.arm(json, choice),
-            Target::Compressed => self.loader.compressed(json),
+    fn visit_map<A: MapAccess<'a>>(self, json: A) -> Result<(), A::Error> {
+        match self.slot.0.kind {
+            Kind::Record { id, .. } => self.loader.record(json, id, self.slot),
+            Kind::Number(Number {
+                scalar: Scalar::Bits(id),
+                ..
+            }) => self.loader.bits(json, id, self.slot),
+            Kind::Choice(ref arms) => self.loader.arm(json, arms, self.slot),
+            Kind::Stream => self.loader.compressed(json, self.slot.1),
             _ => Err(A::Error::invalid_type(de::Unexpected::Map, &self)),
         }
     }
 }
 
+fn refusal<E: de::Error>(error: bytespec::Error) -> E {
+    E::custom(Error::from(error).message)
+}
+
 /// The next value, parsed from its text.
 fn leaf<'j, A: MapAccess<'j>, T>(
     json: &mut A,
-    parse: impl FnOnce(&str) -> Result<T, String>,
+    parse: impl FnOnce(&'j str) -> Result<T, String>,
 ) -> Result<T, A::Error> {
     parse(json.next_value::<&RawValue>()?.get()).map_err(A::Error::custom)
 }
 
+/// A key, which is borrowed unless it has an escape.
+struct Name;
+
+impl<'j> DeserializeSeed<'j> for Name {
+    type Value = Cow<'j, str>;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'j>>(self, json: D) -> Result<Self::Value, D::Error> {
+        json.deserialize_str(self)
+    }
+}
+
+impl<'j> de::Visitor<'j> for Name {
+    type Value = Cow<'j, str>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_borrowed_str<E>(self, key: &'j str) -> Result<Self::Value, E> {
+        Ok(key.into())
+    }
+
+    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
+        Ok(key.to_owned().into())
+    }
+}
+
+/// The keys that a struct may have besides its fields.
+const OWN_KEYS: [&str; 6] = [
+    key::ENDIAN,
+    key::PINNED,
+    key::SPEC,
+    key::TYPE,
+    key::PARAMS,
+    key::OUTER_ENDIAN,
+];
+
 impl<'a> Loader<'a> {
-    fn seed<'l>(&'l mut self, target: Target<'a>) -> Seed<'l, 'a> {
-        Seed {
-            loader: self,
-            target,
+    fn seed<'l>(&'l mut self, slot: Slot<'a>) -> Seed<'l, 'a> {
+        Seed { loader: self, slot }
+    }
+
+    fn path_text(&self) -> String {
+        let mut text = String::new();
+        for step in &self.path {
+            match step {
+                Step::Known(key) => key.append_to(&mut text),
+                Step::Unknown(name) => Key::Field(name).append_to(&mut text),
+            }
         }
+        text
     }
 
-    /// Adds a step to the path, and returns its length before.
-    fn enter(&mut self, key: Key<'_>) -> usize {
-        let outer = self.path.len();
-        key.append_to(&mut self.path);
-        outer
-    }
-
-    /// Calls `entry` with the position in `keys` of each key of an object. Says which were there.
-    fn object<'j, A: MapAccess<'j>>(
+    /// Calls `entry` with the position of each key of an object. `keys` has the name at each of `count`
+    /// positions, and whether it must be there, unless this object cannot have it.
+    #[inline]
+    fn object<A: MapAccess<'a>>(
         &mut self,
         json: &mut A,
-        keys: &[&str],
+        count: usize,
+        keys: impl Fn(usize) -> Option<(&'a str, bool)>,
         mut entry: impl FnMut(&mut Self, &mut A, usize) -> Result<(), A::Error>,
-    ) -> Result<Vec<bool>, A::Error> {
-        let (mut seen, mut next) = (vec![false; keys.len()], 0);
-        while let Some(key) = json.next_key::<String>()? {
+    ) -> Result<(), A::Error> {
+        let (outer, mut next) = (self.seen.len(), 0);
+        self.seen.resize(outer + count, false);
+        while let Some(key) = json.next_key_seed(Name)? {
             // Keys mostly come in the order of the spec.
-            let found = (next..keys.len())
-                .chain(0..next)
-                .find(|&index| keys[index] == key);
-            let Some(index) = found else {
-                return Err(self.unknown_key(&key, keys));
+            let named = |index| Some((index, keys(index)?.0)).filter(|(_, name)| *name == key);
+            let Some((index, name)) =
+                named(next).or_else(|| (next..count).chain(0..next).find_map(named))
+            else {
+                return Err(
+                    self.unknown_key(&key, (0..count).filter_map(|index| Some(keys(index)?.0)))
+                );
             };
-            let outer = self.enter(Key::Field(&key));
-            if std::mem::replace(&mut seen[index], true) {
+            self.path.push(Step::Known(Key::Field(name)));
+            if std::mem::replace(&mut self.seen[outer + index], true) {
                 return Err(A::Error::custom("this key appears twice"));
             }
             entry(self, json, index)?;
-            self.path.truncate(outer);
+            self.path.pop();
             next = index + 1;
         }
-        Ok(seen)
+        let unseen = (0..count).filter(|index| !self.seen[outer + index]);
+        if let Some((name, _)) = unseen.filter_map(keys).find(|(_, is_needed)| *is_needed) {
+            return Err(self.missing(name));
+        }
+        self.seen.truncate(outer);
+        Ok(())
     }
 
-    fn unknown_key<E: de::Error>(&mut self, key: &str, keys: &[&str]) -> E {
-        self.enter(Key::Field(&excerpt(key)));
-        let alike = keys
-            .iter()
-            .copied()
-            .filter(|known| key.starts_with('$') || !known.starts_with('$'));
+    fn unknown_key<E: de::Error>(&mut self, key: &str, keys: impl Iterator<Item = &'a str>) -> E {
+        self.path.push(Step::Unknown(excerpt(key).into()));
+        let alike = keys.filter(|known| key.starts_with('$') || !known.starts_with('$'));
         E::custom(format_args!("unknown key ({})", hint(key, alike)))
     }
 
-    fn missing<E: de::Error>(&mut self, key: &str) -> E {
-        self.enter(Key::Field(key));
+    fn missing<E: de::Error>(&mut self, key: &'a str) -> E {
+        self.path.push(Step::Known(Key::Field(key)));
         E::custom("this key is missing from the object that ends")
     }
 
-    fn record<'j, A: MapAccess<'j>>(
+    fn record<A: MapAccess<'a>>(
         &mut self,
         mut json: A,
-        item: Item<'a>,
-    ) -> Result<Value, A::Error> {
-        let shape = &item.plan.shape;
-        let fields: Vec<_> = item
-            .ir
-            .fields()
-            .filter(|&(id, _)| item.label(id) != "_")
-            .collect();
-        let mut keys: Vec<&str> = fields.iter().map(|&(id, _)| item.label(id)).collect();
-        if self.path.is_empty() {
-            keys.extend([key::SPEC, key::TYPE, key::PARAMS, key::OUTER_ENDIAN]);
-        }
-        keys.extend((shape.selects_order || self.path.is_empty()).then_some(key::ENDIAN));
-        keys.extend(
-            fields
-                .iter()
-                .any(|(_, field)| is_pinned(field))
-                .then_some(key::PINNED),
+        id: StructId,
+        slot: Slot<'a>,
+    ) -> Result<(), A::Error> {
+        let (shape, is_root) = (&self.compiled.shapes[id], self.path.is_empty());
+        let (fields, at) = (
+            &shape.fields,
+            slot.open(&mut self.tape.store, &self.compiled.shapes),
         );
-
-        let mut values = vec![Value::Absent; shape.len()];
-        let (mut order, mut dumped) = (self.format.order, BTreeMap::new());
-        let seen = self.object(&mut json, &keys, |this, json, index| {
-            match (fields.get(index), keys[index]) {
-                (Some((_, field)), _) if matches!(field.role, Role::Stored) || is_pinned(field) => {
-                    let value = this.field(json, field)?;
-                    if let Some(slot) = item.plan.vars[field.var.0].slot.filter(|_| is_owned(field))
-                    {
-                        values[slot] = value;
-                    }
+        let is_strict = self.missing.is_none();
+        if let Some(missing) = &mut self.missing {
+            let numbers = fields
+                .iter()
+                .filter(|field| matches!(field.shape.kind, Kind::Number(_)));
+            missing.extend(numbers.filter_map(|field| Some(at.plus(field.offset?))));
+        }
+        let keys = |index: usize| match fields.get(index) {
+            Some(field) if field.name == "_" => None,
+            Some(field) => Some((
+                field.name.as_str(),
+                field.offset.is_some() && !field.is_conditional && is_strict,
+            )),
+            None => Some((*OWN_KEYS.get(index - fields.len())?, false)).filter(|_| {
+                match index - fields.len() {
+                    0 => is_root || shape.order.is_some(),
+                    1 => shape.has_pinned,
+                    _ => is_root,
                 }
-                (None, key::ENDIAN) => order = Some(leaf(json, leaves::order)?),
-                (None, key::PINNED) => dumped = json.next_value()?,
-                _ => drop(json.next_value::<IgnoredAny>()?),
-            }
-            Ok(())
-        })?;
-        for (&(id, field), is_there) in fields.iter().zip(seen) {
-            let is_needed = is_owned(field) && item.ir[id].condition.is_none();
-            if !is_there && is_needed && self.missing == Missing::Refused {
-                return Err(self.missing(item.label(id)));
-            }
+            }),
+        };
+        let (mut order, mut dumped) = (self.tape.format.order, None);
+        self.object(
+            &mut json,
+            fields.len() + OWN_KEYS.len(),
+            keys,
+            |this, json, index| {
+                match fields.get(index) {
+                    Some(field) if field.offset.is_some() || field.is_pinned => {
+                        this.field(json, field, at)?
+                    }
+                    None if OWN_KEYS[index - fields.len()] == key::ENDIAN => {
+                        order = Some(leaf(json, leaves::order)?)
+                    }
+                    None if OWN_KEYS[index - fields.len()] == key::PINNED => {
+                        dumped = Some(json.next_value()?)
+                    }
+                    _ => _ = json.next_value::<IgnoredAny>()?,
+                }
+                Ok(())
+            },
+        )?;
+        if let Some(offset) = shape.order {
+            let is_big = order.ok_or_else(|| self.missing(key::ENDIAN))? == ByteOrder::Big;
+            self.tape.store.set_int(at.plus(offset), 1, is_big.into());
         }
-        if let Some(is_big) = values.get_mut(shape.slots.len()) {
-            *is_big =
-                Value::Bool(order.ok_or_else(|| self.missing(key::ENDIAN))? == ByteOrder::Big);
-        }
-        self.note_fingerprints(dumped)?;
-        Ok(Value::Record(Record {
-            shape: Arc::clone(shape),
-            values: values.into(),
-        }))
+        dumped.map_or(Ok(()), |dumped| self.note_fingerprints(dumped))
     }
 
-    fn field<'j, A: MapAccess<'j>>(
+    #[inline]
+    fn field<A: MapAccess<'a>>(
         &mut self,
         json: &mut A,
-        field: &'a ir::Field,
-    ) -> Result<Value, A::Error> {
+        field: &'a Field,
+        record: At,
+    ) -> Result<(), A::Error> {
         self.depth += u32::from(field.is_recursive);
-        if self.depth > self.format.limits.max_depth() {
+        if self.depth > self.tape.format.limits.max_depth() {
             return Err(A::Error::custom("more depth than the limit allows"));
         }
-        if is_pinned(field) {
-            self.open_pins.push((self.path.len(), Pin::default()));
-        }
-        let value = json.next_value_seed(self.seed((&field.ty).into()))?;
-        if let Some((_, pin)) = self.open_pins.pop_if(|_| is_pinned(field)) {
-            self.pins.insert(self.path.clone(), pin);
+        if let Some(at) = field.put(&mut self.tape.store, record) {
+            if let Some(missing) = &mut self.missing {
+                missing.remove(&at);
+            }
+            json.next_value_seed(self.seed(Slot(&field.shape, at)))?;
+        } else {
+            let (path, level) = (self.path_text(), self.tape.store.level());
+            self.open_pins.push((path.len(), Pin::default()));
+            let at = self.tape.store.add(field.shape.size);
+            json.next_value_seed(self.seed(Slot(&field.shape, at)))?;
+            self.pins
+                .extend(self.open_pins.pop().map(|(_, pin)| (path, pin)));
+            self.tape.store.release(level);
         }
         self.depth -= u32::from(field.is_recursive);
-        Ok(value)
+        Ok(())
+    }
+
+    /// Adds a part to the innermost pinned field.
+    fn note_pinned(&mut self, slot: Slot<'a>) {
+        let part = match slot.0.kind {
+            Kind::Record { .. } | Kind::Array(..) | Kind::Choice(_) => Value::Absent,
+            _ => Unpacker::copying(&self.compiled.shapes, &self.tape.store).value(slot),
+        };
+        let path = self.path_text();
+        if let Some((start, pin)) = self.open_pins.last_mut() {
+            pin.parts.insert(path[*start..].to_owned(), part);
+        }
     }
 
     fn note_fingerprints<E: de::Error>(
@@ -327,93 +409,100 @@ impl<'a> Loader<'a> {
         dumped: BTreeMap<String, String>,
     ) -> Result<(), E> {
         for (name, fingerprint) in dumped {
-            let outer = self.enter(Key::Field(&excerpt(&name)));
-            let pin = self.pins.get_mut(&self.path).ok_or_else(|| {
+            self.path.push(Step::Unknown(excerpt(&name).into()));
+            let path = self.path_text();
+            let pin = self.pins.get_mut(&path).ok_or_else(|| {
                 E::custom("a pinned field cannot be removed; to leave its bytes alone, take it out of `$pinned` too")
             })?;
             pin.dumped = Fingerprint::parse(&fingerprint);
-            self.path.truncate(outer);
+            self.path.pop();
         }
         Ok(())
     }
 
-    fn bits<'j, A: MapAccess<'j>>(
+    fn bits<A: MapAccess<'a>>(
         &mut self,
         mut json: A,
         id: ir::BitsId,
-    ) -> Result<Value, A::Error> {
-        let program = &*self.format.spec.0;
-        let (shape, runs) = (&program.bits[id.0], &program.ir[id].runs);
-        let keys: Vec<&str> = shape.slots.iter().map(|slot| slot.name.as_str()).collect();
-        let mut values = vec![Value::Int(0); keys.len()];
-        let seen = self.object(&mut json, &keys, |_, json, index| {
-            values[index] = match runs.get(index) {
-                Some(run) => leaf(json, |text| leaves::parse_run(run, text))?,
-                None => leaf(json, leaves::wide)?.into(),
+        slot: Slot<'a>,
+    ) -> Result<(), A::Error> {
+        let (declaration, names) = (
+            &self.compiled.ir[id],
+            &self.compiled.shapes.bits_type(id).slots,
+        );
+        let keys = |index: usize| {
+            names
+                .get(index)
+                .map(|entry| (entry.name.as_str(), entry.name != UNNAMED_BITS))
+        };
+        let mut number = 0;
+        self.object(&mut json, names.len(), keys, |_, json, index| {
+            number |= match declaration.runs.get(index) {
+                Some(run) => {
+                    leaf(json, |text| leaves::parse_run(run, text))?.cast_unsigned() << run.shift
+                        & run_mask(run)
+                }
+                None => {
+                    check_unnamed(declaration, Some(leaf(json, leaves::wide)?)).map_err(refusal)?
+                }
             };
             Ok(())
         })?;
-        if let Some((name, _)) = keys
-            .iter()
-            .zip(seen)
-            .find(|&(&name, is_there)| !is_there && name != UNNAMED_BITS)
-        {
-            return Err(self.missing(name));
-        }
-        let record = Record {
-            shape: Arc::clone(shape),
-            values: values.into(),
-        };
-        record.bits().map_err(|error| {
-            self.enter(Key::Field(UNNAMED_BITS));
-            A::Error::custom(Error::from(error).message)
-        })?;
-        Ok(Value::Record(record))
+        self.tape
+            .store
+            .set_int(slot.1, slot.0.size, number.cast_signed());
+        Ok(())
     }
 
-    fn arm<'j, A: MapAccess<'j>>(
+    fn arm<A: MapAccess<'a>>(
         &mut self,
         mut json: A,
-        choice: &'a ir::Match,
-    ) -> Result<Value, A::Error> {
-        let keys: Vec<&str> = choice
-            .arms
-            .iter()
-            .map(|arm| arm.name.text.as_str())
-            .collect();
-        let mut taken = None;
-        self.object(&mut json, &keys, |this, json, index| {
-            if taken.is_some() {
+        arms: &'a [Arm],
+        slot: Slot<'a>,
+    ) -> Result<(), A::Error> {
+        let (keys, mut is_taken) = (
+            |index: usize| arms.get(index).map(|(name, _)| (&**name, false)),
+            false,
+        );
+        self.object(&mut json, arms.len(), keys, |this, json, index| {
+            if std::mem::replace(&mut is_taken, true) {
                 return Err(A::Error::custom(
                     "a `match` takes one arm, and this is a second",
                 ));
             }
-            let target = choice.arms[index]
-                .ty
-                .as_ref()
-                .map_or(Target::Unit, Target::from);
-            taken = Some(Value::arm(
-                keys[index],
-                json.next_value_seed(this.seed(target))?,
-            ));
-            Ok(())
+            let data = slot.take_arm(&mut this.tape.store, index);
+            json.next_value_seed(this.seed(data))
         })?;
-        taken.ok_or_else(|| {
-            A::Error::custom(format_args!(
-                "expected one of the arms `{}`, found none",
-                keys.join("`, `")
-            ))
-        })
+        if is_taken {
+            return Ok(());
+        }
+        let names: Vec<&str> = arms.iter().map(|(name, _)| &**name).collect();
+        Err(A::Error::custom(format_args!(
+            "expected one of the arms `{}`, found none",
+            names.join("`, `")
+        )))
     }
 
-    fn compressed<'j, A: MapAccess<'j>>(&mut self, mut json: A) -> Result<Value, A::Error> {
-        let mut parts = [None, None];
-        self.object(&mut json, &[key::PLAIN, key::STORED], |_, json, index| {
-            leaf(json, leaves::bytes).map(|bytes| parts[index] = Some(bytes))
-        })?;
-        let [plain, stored] = parts;
-        let mut data = Compressed::new(plain.ok_or_else(|| self.missing(key::PLAIN))?);
-        data.stored = stored;
-        Ok(Value::Compressed(data.into()))
+    fn compressed<A: MapAccess<'a>>(&mut self, mut json: A, at: At) -> Result<(), A::Error> {
+        let (keys, mut data) = (
+            [(key::PLAIN, true), (key::STORED, false)],
+            Compressed::default(),
+        );
+        self.object(
+            &mut json,
+            2,
+            |index| keys.get(index).copied(),
+            |_, json, index| {
+                match (index, leaf(json, leaves::bytes)?) {
+                    (0, plain) => data.plain = plain,
+                    (_, stored) => data.stored = Some(stored),
+                }
+                Ok(())
+            },
+        )?;
+        self.tape
+            .store
+            .set_blob(at, Blob::Stream(Box::new(Cow::Owned(data))));
+        Ok(())
     }
 }

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use bytespec::__v1::{Framing, fit};
-use bytespec::Writer;
-use bytespec_front::ir::{self, Type};
+use bytespec::{ByteOrder, Writer};
+use bytespec_front::ir::Order;
+use bytespec_front::program::{Form, Op};
 
 use super::Error;
-use super::pinned::{Fingerprint, Parts, Tracker, leaf_content, value_content};
-use crate::{Flow, Format, Group, Leaf, Node, Value, Visitor, lowering, write};
+use super::pinned::{Fingerprint, Parts, Tracker, bits_of, leaf_content, value_content};
+use crate::coding::{self, Coding};
+use crate::format::Format;
+use crate::inspect::{Flow, Group, Leaf, Node, Visitor};
+use crate::value::Value;
 
 /// A pinned field as the JSON has it.
 #[derive(Default)]
@@ -228,63 +231,26 @@ fn encode(
     value: &Value,
 ) -> bytespec::Result<Vec<u8>> {
     let mut bytes = Vec::new();
+    let room = |_| Ok(room as u64);
     Writer::append_to(&mut bytes, format.limits, |w| {
-        match (node.ty, value) {
-            (
-                Some(&Type::Number(ir::Number {
-                    value: scalar,
-                    encoding: ir::NumberEncoding::Fixed,
-                })),
-                _,
-            ) => write::scalar(w, &format.spec.0, scalar, node.order, value)?,
-            (
-                Some(&Type::Number(ir::Number {
-                    encoding: ir::NumberEncoding::Width(_),
-                    value: ir::Scalar::Int(ir::Int { is_signed, .. }),
-                })),
-                &Value::Int(number),
-            ) => {
-                let word = &mut [0; 8][..room];
-                write::integer(word, number, is_signed, node.order)?;
-                w.put(word);
-            }
-            (
-                Some(Type::Number(ir::Number {
-                    encoding:
-                        ir::NumberEncoding::Code(ir::NumberCode {
-                            runtime: "Sleb128", ..
-                        }),
-                    ..
-                })),
-                &Value::Int(number),
-            ) => w.sleb128(fit(number, i128::MIN, i128::MAX)?),
-            (
-                Some(Type::Number(ir::Number {
-                    encoding:
-                        ir::NumberEncoding::Code(ir::NumberCode {
-                            runtime: "Uleb128", ..
-                        }),
-                    ..
-                })),
-                &Value::Int(number),
-            ) => w.uleb128(fit(number, 0, i128::MAX)?),
-            (_, Value::Bytes(bytes)) => w.put(bytes),
-            (Some(ty), Value::Text(text)) if lowering::text(ty).is_some() => {
-                let (encoding, source) = lowering::text(ty).unwrap();
-                let framing = match source {
-                    Some(&ir::Source::Terminator(unit)) => Framing::Terminated(unit),
-                    Some(&ir::Source::Filler { filler, .. }) => {
-                        Framing::Padded(filler, room as u64)
-                    }
-                    _ => Framing::Open,
+        match (node.op.map(Op::content), value, bits_of(value)) {
+            (Some(Op::Number(op)), _, Some(number)) if !matches!(op.form, Form::Code(code) if code.is_padding) =>
+            {
+                // An enum of byte strings has an order of its own.
+                let order = if op.order == Order::Big {
+                    ByteOrder::Big
+                } else {
+                    node.order
                 };
-                w.text(lowering::encoding(encoding, node.order), framing, text)?;
+                Coding::new(&op.form, order, room)?.write(w, number)?;
             }
-            (Some(Type::Region(region)), Value::Compressed(data)) => {
-                let ir::Source::Codec { codec, .. } = region.source else {
-                    unreachable!()
-                };
-                w.compressed(lowering::codec(codec), data)
+            (Some(Op::Bytes(_)), Value::Bytes(bytes), _) => w.put(bytes),
+            (Some(Op::Text(op)), Value::Text(text), _) => {
+                let (encoding, framing) = coding::text(op, node.order, room)?;
+                w.text(encoding, framing, text)?;
+            }
+            (Some(Op::Stream(op)), Value::Compressed(data), _) => {
+                w.compressed(coding::codec(op.codec)?, data)
             }
             _ => {
                 return Err(bytespec::Error::invalid(

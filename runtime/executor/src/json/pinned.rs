@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use bytespec::Limits;
 
-use crate::{Leaf, Node, Value};
+use crate::inspect::{Leaf, Node};
+use crate::value::Value;
 
 /// The bytes by which two leaves of one type are compared. A group has none.
 pub(super) type Content<'a> = Cow<'a, [u8]>;
@@ -36,15 +37,22 @@ pub(super) fn leaf_content<'l>(leaf: &'l Leaf<'_>) -> Content<'l> {
     }
 }
 
+/// The bits of a number of any kind.
+pub(super) fn bits_of(value: &Value) -> Option<i128> {
+    match value {
+        Value::BigInt(value) => Some(value.cast_signed()),
+        Value::F32(value) => Some(value.to_bits().into()),
+        Value::F64(value) => Some(value.to_bits().into()),
+        other => other.number(),
+    }
+}
+
 pub(super) fn value_content(value: &Value) -> Content<'_> {
     match value {
-        Value::BigInt(value) => number(value.cast_signed()),
-        Value::F32(value) => number(value.to_bits().into()),
-        Value::F64(value) => number(value.to_bits().into()),
         Value::Bytes(bytes) => bytes.into(),
         Value::Text(text) => text.as_bytes().into(),
         Value::Compressed(data) => data.plain.as_slice().into(),
-        other => other.number().map(number).unwrap_or_default(),
+        other => bits_of(other).map(number).unwrap_or_default(),
     }
 }
 
@@ -101,11 +109,16 @@ pub(super) struct Tracker<P> {
 }
 
 impl<'a, P: Parts<'a>> Tracker<P> {
+    #[inline(always)]
     pub(super) fn enter(&mut self, node: &Node<'a>, leaf: Option<(&Leaf<'a>, Range<usize>)>) {
-        self.lengths.push(self.path.len());
         if self.has_full_paths || node.is_pinned() || !self.open.is_empty() {
-            node.key.append_to(&mut self.path);
+            self.follow(node, leaf);
         }
+    }
+
+    fn follow(&mut self, node: &Node<'a>, leaf: Option<(&Leaf<'a>, Range<usize>)>) {
+        self.lengths.push(self.path.len());
+        node.key.append_to(&mut self.path);
         if node.is_pinned() {
             self.open.push((self.path.len(), P::default()));
         }
@@ -116,10 +129,12 @@ impl<'a, P: Parts<'a>> Tracker<P> {
     }
 
     /// Ends a part. If it is a pinned field, returns its path and what took its parts.
+    #[inline(always)]
     pub(super) fn leave(&mut self, node: &Node<'a>) -> Option<(String, P)> {
+        let outer = self.lengths.pop()?;
         let finished = self.open.pop_if(|_| node.is_pinned());
         let finished = finished.map(|(_, parts)| (self.path.clone(), parts));
-        self.path.truncate(self.lengths.pop().unwrap_or(0));
+        self.path.truncate(outer);
         finished
     }
 }

@@ -1,14 +1,18 @@
 //! Writing JSON as it comes, laid out for people to edit.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 /// An array of numbers has this many on a line.
 const ROW_LENGTH: usize = 16;
+const BUFFER_SIZE: usize = 1 << 16;
 
+/// It stops writing at the first failure of its output, which [`finish`](Self::finish) returns.
 pub(super) struct Printer<'w> {
-    out: BufWriter<&'w mut dyn Write>,
+    out: &'w mut dyn Write,
+    buffer: Vec<u8>,
     open: Vec<Level>,
+    failure: Option<io::Error>,
 }
 
 struct Level {
@@ -20,8 +24,10 @@ struct Level {
 impl<'w> Printer<'w> {
     pub(super) fn new(out: &'w mut dyn Write) -> Self {
         Self {
-            out: BufWriter::with_capacity(1 << 16, out),
+            out,
+            buffer: Vec::new(),
             open: Vec::new(),
+            failure: None,
         }
     }
 
@@ -33,109 +39,159 @@ impl<'w> Printer<'w> {
         self.open.last().is_some_and(|level| level.closer == b'}')
     }
 
-    pub(super) fn open_object(&mut self) -> io::Result<()> {
-        self.open_level(b'{', b'}')
+    /// Passes on what has gathered, if that is much. Says whether the output still works.
+    #[inline(always)]
+    pub(super) fn drain(&mut self) -> bool {
+        if self.buffer.len() >= BUFFER_SIZE {
+            self.flush();
+        }
+        self.failure.is_none()
     }
 
-    pub(super) fn open_array(&mut self) -> io::Result<()> {
-        self.open_level(b'[', b']')
+    fn flush(&mut self) {
+        if self.failure.is_none() {
+            self.failure = self.out.write_all(&self.buffer).err();
+        }
+        self.buffer.clear();
     }
 
-    fn open_level(&mut self, opener: u8, closer: u8) -> io::Result<()> {
+    #[inline(always)]
+    pub(super) fn raw(&mut self, text: &str) {
+        self.buffer.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    pub(super) fn open_object(&mut self) {
+        self.open_level(b'{', b'}');
+    }
+
+    pub(super) fn open_array(&mut self) {
+        self.open_level(b'[', b']');
+    }
+
+    #[inline]
+    fn open_level(&mut self, opener: u8, closer: u8) {
         self.open.push(Level {
             closer,
             len: 0,
             has_broken_line: false,
         });
-        self.out.write_all(&[opener])
+        self.buffer.push(opener);
     }
 
-    pub(super) fn close(&mut self) -> io::Result<()> {
-        let Some(level) = self.open.pop() else {
-            return Ok(());
-        };
-        if level.has_broken_line {
-            self.break_line()?;
+    #[inline]
+    pub(super) fn close(&mut self) {
+        if let Some(level) = self.open.pop() {
+            if level.has_broken_line {
+                self.break_line();
+            }
+            self.buffer.push(level.closer);
         }
-        self.out.write_all(&[level.closer])
     }
 
-    fn break_line(&mut self) -> io::Result<()> {
-        self.out.write_all(b"\n")?;
-        (0..self.open.len()).try_for_each(|_| self.out.write_all(b"  "))
+    #[inline(always)]
+    fn break_line(&mut self) {
+        // A copy of constant size is much quicker than a call.
+        let end = self.buffer.len() + 1 + 2 * self.open.len();
+        self.raw("\n               ");
+        self.buffer.resize(end, b' ');
     }
 
     /// Starts an element, on a line of its own unless it is short.
-    pub(super) fn element(&mut self, is_short: bool) -> io::Result<()> {
+    #[inline(always)]
+    pub(super) fn element(&mut self, is_short: bool) {
         let Some(level) = self.open.last_mut() else {
-            return Ok(());
+            return;
         };
         let index = level.len;
         let breaks = !is_short || (index > 0 && index % ROW_LENGTH == 0);
         (level.len, level.has_broken_line) = (index + 1, level.has_broken_line || breaks);
-        match (index, breaks) {
-            (0, false) => Ok(()),
-            (0, true) => self.break_line(),
-            (_, false) => self.out.write_all(b", "),
-            (_, true) => self.out.write_all(b",").and_then(|()| self.break_line()),
+        if index > 0 {
+            self.raw(if breaks { "," } else { ", " });
+        }
+        if breaks {
+            self.break_line();
         }
     }
 
-    pub(super) fn key(&mut self, name: &str) -> io::Result<()> {
-        self.element(false)?;
-        self.string(name)?;
-        self.out.write_all(b": ")
+    /// Starts an entry whose name needs no escapes, as none of a spec's does.
+    #[inline(always)]
+    pub(super) fn key(&mut self, name: &str) {
+        self.element(false);
+        self.raw("\"");
+        self.raw(name);
+        self.raw("\": ");
     }
 
     /// A key whose value is a string.
-    pub(super) fn entry(&mut self, name: &str, text: &str) -> io::Result<()> {
-        self.key(name).and_then(|()| self.string(text))
+    pub(super) fn entry(&mut self, name: &str, text: &str) {
+        self.key(name);
+        self.string(text);
+    }
+
+    #[inline(always)]
+    pub(super) fn int(&mut self, number: i128) {
+        let mut digits = itoa::Buffer::new();
+        self.raw(match u64::try_from(number) {
+            Ok(narrow) => digits.format(narrow),
+            Err(_) => digits.format(number),
+        });
     }
 
     /// A number or a keyword.
-    pub(super) fn literal(&mut self, text: impl Display) -> io::Result<()> {
-        write!(self.out, "{text}")
+    pub(super) fn literal(&mut self, text: impl Display) {
+        // A `Vec` takes any bytes.
+        let _ = write!(self.buffer, "{text}");
     }
 
     /// A string. Whatever could steer a terminal is escaped, which is more than JSON asks for.
-    pub(super) fn string(&mut self, mut text: &str) -> io::Result<()> {
+    pub(super) fn string(&mut self, mut text: &str) {
         let needs_escape = |&(_, character): &(usize, char)| {
             character.is_control()
                 || matches!(character, '"' | '\\' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
         };
-        self.out.write_all(b"\"")?;
-        while let Some((index, character)) = text.char_indices().find(needs_escape) {
-            self.out.write_all(&text.as_bytes()[..index])?;
-            match character {
-                '"' | '\\' | '\n' | '\r' | '\t' => self.literal(character.escape_default())?,
-                _ => write!(self.out, "\\u{:04x}", u32::from(character))?,
+        self.raw("\"");
+        while !text.is_empty() {
+            let (piece, rest) = text.split_at(text.floor_char_boundary(1 << 12));
+            let (end, escaped) = piece.char_indices().find(needs_escape).unzip();
+            self.raw(&piece[..end.unwrap_or(piece.len())]);
+            match escaped {
+                Some(short @ ('"' | '\\' | '\n' | '\r' | '\t')) => {
+                    self.literal(short.escape_default())
+                }
+                Some(other) => self.literal(format_args!("\\u{:04x}", u32::from(other))),
+                None => {}
             }
-            text = &text[index + character.len_utf8()..];
+            text = end
+                .zip(escaped)
+                .map_or(rest, |(end, escaped)| &text[end + escaped.len_utf8()..]);
+            self.drain();
         }
-        self.out.write_all(text.as_bytes())?;
-        self.out.write_all(b"\"")
+        self.raw("\"");
     }
 
     /// The digits of some bytes, inside a string.
-    pub(super) fn hex_digits(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let mut buffer = [0; 512];
-        bytes.chunks(buffer.len() / 2).try_for_each(|chunk| {
-            let digits = &mut buffer[..2 * chunk.len()];
-            hex::encode_to_slice(chunk, digits).map_err(io::Error::other)?;
-            self.out.write_all(digits)
-        })
+    pub(super) fn hex_digits(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(1 << 12) {
+            let start = self.buffer.len();
+            self.buffer.resize(start + 2 * chunk.len(), 0);
+            // The room is exactly right.
+            let _ = hex::encode_to_slice(chunk, &mut self.buffer[start..]);
+            self.drain();
+        }
     }
 
-    pub(super) fn hex(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.literal('"')?;
-        self.hex_digits(bytes)?;
-        self.literal('"')
+    pub(super) fn hex(&mut self, bytes: &[u8]) {
+        self.raw("\"");
+        self.hex_digits(bytes);
+        self.raw("\"");
     }
 
     /// Closes what is open, and ends the output.
-    pub(super) fn finish(&mut self) -> io::Result<()> {
-        (0..self.open.len()).try_for_each(|_| self.close())?;
-        self.out.write_all(b"\n")?;
-        self.out.flush()
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        (0..self.open.len()).for_each(|_| self.close());
+        self.raw("\n");
+        self.flush();
+        self.failure.map_or_else(|| self.out.flush(), Err)
     }
 }

@@ -1,243 +1,238 @@
 //! Reading arrays.
 
-use bytespec::__v1::{self as rt, Count};
-use bytespec::{Reader, Result};
-use bytespec_front::ir::{self, Repeat, Type};
+use std::ops::Range;
 
-use super::flat::Flat;
-use super::types::arguments;
+use bytespec::__v2::Count;
+use bytespec::{ByteOrder, Reader, Result};
+use bytespec_front::program::{Each, Keep, Local, Loop, Repeat};
+
 use super::{Focus, Reading, Site};
-use crate::eval::{self, Item, Scope};
-use crate::plan::Keep;
-use crate::{Key, Segment, Value};
+use crate::compiled::{plain_number, reverse_each};
+use crate::frame::{Datum, Frame};
+use crate::inspect::Visitor;
+use crate::path::{Key, Segment};
+use crate::shape::Slot;
+use crate::store::At;
 
 /// An array that is being read.
 struct Elements<'a, 'p> {
-    array: &'a ir::Array,
+    array: &'a Loop,
+    slot: Slot<'a>,
+    /// Where the first goes. Unless they are kept, each takes the place of the one before.
+    first: At,
+    is_kept: bool,
     /// That of the next element.
     site: Site<'a, 'p>,
-    /// The element that the path leads to, and the rest of the path.
-    target: Option<(usize, &'p [Segment])>,
+    /// The elements that the visitor sees, or sees a part of.
+    window: Range<usize>,
     /// The struct that each element is, with its arguments, if they are the same for all.
-    shared: Option<(Item<'a>, Vec<i128>)>,
-    is_kept: bool,
-    kept: Vec<Value>,
+    callee: Option<Frame<'a>>,
     len: usize,
 }
 
-impl Elements<'_, '_> {
-    #[inline]
-    fn push(&mut self, element: Value) {
-        if self.is_kept {
-            self.kept.push(element);
-        }
-        self.len += 1;
-    }
-
-    /// Takes all the elements in `bytes` the quick way, or none, and returns their number. It takes none
-    /// if any is invalid: the general way finds the error.
-    fn take_flat(&mut self, scope: &Scope<'_, '_>, bytes: &[u8], stride: u64) -> usize {
-        // Fewer elements than this do not repay working out their layout.
-        const FEWEST: u64 = 4;
-        let is_suitable = matches!(self.site.focus, Focus::Off)
-            && matches!(self.site.keep, Keep::Nothing | Keep::All)
-            && self.array.element_weight <= ir::INLINE_WEIGHT
-            && (bytes.len() as u64).checked_div(stride) >= Some(FEWEST);
-        let (program, order, mut size) = (scope.item.program, self.site.node.order, 0);
-        let flat = match &self.shared {
-            _ if !is_suitable => None,
-            Some((item, args)) => Flat::of_struct(*item, args, order, &mut size),
-            None => Flat::of_type(scope, &self.array.element, order, &mut size),
-        };
-        let Some(flat) = flat.filter(|_| size as u64 == stride) else {
-            return 0;
-        };
-        let chunks = bytes.chunks_exact(size);
-        if !flat.accepts_all(program) && !chunks.clone().all(|chunk| flat.accepts(program, chunk)) {
-            return 0;
-        }
-        self.len = chunks.len();
-        if self.is_kept {
-            chunks.for_each(|chunk| flat.push_value(&mut self.kept, program, chunk));
-        }
-        self.len
-    }
-}
-
-impl<'a> Reading<'a, '_> {
+impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
     pub(super) fn array(
         &mut self,
-        r: &mut Reader<'a>,
-        scope: &Scope<'_, 'a>,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        array: &'a Loop,
         site: &Site<'a, '_>,
-        array: &'a ir::Array,
-    ) -> Result<Value> {
-        let name = &site.node.name.text;
-        let (focus, target) = match site.focus {
-            Focus::Toward([Segment::Index(index), rest @ ..]) => (Focus::Off, Some((*index, rest))),
-            Focus::Toward([segment, ..]) => return Err(self.no_part(name, segment)),
-            focus => (focus, None),
+    ) -> Result<()> {
+        let (focus, window) = match &site.focus {
+            Focus::Off => (Focus::Off, 0..0),
+            Focus::On(node) => (
+                Focus::On(node.element(array)),
+                self.open_window.take().unwrap_or(0..usize::MAX),
+            ),
+            &Focus::Toward(node, &[Segment::Index(index), ref rest @ ..]) => (
+                Focus::Toward(node.element(array), rest),
+                index..index.saturating_add(1),
+            ),
+            Focus::Toward(node, path) => return Err(self.no_part(&node.name.text, &path[0])),
         };
-        let is_kept = site.keep >= Keep::Inspected;
+        let is_kept = site.keep == Keep::Content;
         let keep = match array.repeat {
-            _ if is_kept => site.keep,
-            Repeat::Until { .. } => Keep::Inspected,
+            Repeat::Until(..) => Keep::Content,
+            _ if is_kept => Keep::Content,
             _ => Keep::Nothing,
         };
-        let mut node = site.node.part(Key::Index(0), site.node.name);
-        node.ty = Some(crate::lowering::unsized_type(&array.element));
         let mut elements = Elements {
             array,
+            slot: site.slot,
+            first: site.slot.open(&mut self.store, &self.compiled.shapes),
+            is_kept,
             site: Site {
-                node,
                 keep,
                 focus,
                 ..*site
             },
-            target,
-            shared: None,
-            is_kept,
-            kept: Vec::new(),
+            window,
+            callee: None,
             len: 0,
         };
-        self.elements(r, scope, &mut elements)?;
-        match target {
-            Some((index, _)) => Err(self.no_element(name, index, elements.len)),
-            None if is_kept => Ok(Value::Array(elements.kept)),
-            None => Ok(Value::Int(elements.len as i128)),
+        self.elements(r, f, &mut elements)?;
+        if let Some(callee) = elements.callee {
+            self.spare.recycle(callee);
         }
+        match &site.focus {
+            Focus::Toward(node, _) => {
+                return Err(self.no_element(&node.name.text, elements.window.start, elements.len));
+            }
+            Focus::On(node) => _ = self.call(|visitor| visitor.length(node, elements.len))?,
+            Focus::Off => {}
+        }
+        site.slot.close(&mut self.store, elements.len)
     }
 
     fn elements(
         &mut self,
-        r: &mut Reader<'a>,
-        scope: &Scope<'_, 'a>,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
         elements: &mut Elements<'a, '_>,
     ) -> Result<()> {
         let array = elements.array;
-        let count = match array.repeat {
-            Repeat::Parallel { .. } => return self.parallel(r, scope, elements),
-            Repeat::Count(count) => Count::Exactly(scope.extent(count, r)?),
-            Repeat::ToEnd | Repeat::Until { .. } => Count::ToEnd,
+        let count = match &array.repeat {
+            Repeat::For(each) => return self.parallel(r, f, each, elements),
+            Repeat::Count(count) => Count::Exactly(self.scope(r, f).extent(count)?),
+            Repeat::ToEnd | Repeat::Until(..) => Count::ToEnd,
         };
-        if let Type::Struct { id, args } = &array.element {
-            let item = Item::new(scope.item.program, *id);
-            elements.shared = Some((item, arguments(r, scope, &item, args)?));
+        if let Some(call) = array.shared_call() {
+            elements.callee = Some(self.callee(r, f, call)?);
         }
-        let weight = array.element_weight;
-        if let Repeat::Until { element: it, test } = &array.repeat {
+        if let Repeat::Until(it, test) = &array.repeat {
             loop {
-                let element =
-                    r.element(elements.len, weight, |r| self.element(r, scope, elements))?;
-                let is_last = scope.with(*it, &element).test(test, r)?;
-                elements.push(element);
-                if is_last {
+                let level = self.store.level();
+                r.element(elements.len, array.weight, |r| self.element(r, f, elements))?;
+                f.set(Local::Var(*it), Datum::of(elements.site.slot, &self.store));
+                if self.scope(r, f).test(test)? {
                     return Ok(());
+                }
+                if !elements.is_kept {
+                    self.store.release(level);
                 }
             }
         }
-        let stride = match (&array.stride, &elements.shared) {
-            (Some(_), Some((item, args))) => rt::size(item.stride(args)?)?,
-            (Some(stride), None) => scope.size(stride, r)?,
+        let stride = match (&array.stride, &elements.callee) {
+            (Some(_), Some(callee)) => self.scope(r, f).stride(callee)?,
+            (Some(stride), None) => self.scope(r, f).size(stride)?,
             (None, _) => {
-                return r.each(count, array.min_element_size, weight, |r| {
-                    self.next(r, scope, elements)
+                return r.each(count, array.min_size, array.weight, |r| {
+                    self.next(r, f, elements)
                 });
             }
         };
-        self.strided(r, scope, elements, count, stride)
+        let fitting = r.fitting(count, stride, array.weight)?;
+        self.fitting(r, f, elements, fitting, stride)?;
+        r.end_strided(count, stride, fitting, |r| self.next(r, f, elements))
     }
 
-    fn strided(
+    /// Reads so many elements of one size, which are there and paid for.
+    fn fitting(
         &mut self,
-        r: &mut Reader<'a>,
-        scope: &Scope<'_, 'a>,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
         elements: &mut Elements<'a, '_>,
-        count: Count,
+        fitting: usize,
         stride: u64,
     ) -> Result<()> {
-        let weight = if elements.site.is_in_run {
-            0
-        } else {
-            elements.array.element_weight
+        let (window, size) = (elements.window.clone(), elements.slot.0.element().size);
+        if !r.is_validating() && !elements.is_kept {
+            elements.len = window.start.min(fitting);
+            r.locate(elements.len as u64 * stride);
+            while elements.len < window.end.min(fitting) {
+                r.element(elements.len, 0, |r| self.next(r, f, elements))?;
+            }
+            r.locate((fitting - elements.len) as u64 * stride);
+            elements.len = fitting;
+            return Ok(());
+        }
+        if elements.is_kept {
+            self.store.extend(elements.first, fitting * size);
+        }
+        let Some((width, order)) =
+            plain_number(&elements.array.element).filter(|_| window.is_empty())
+        else {
+            return r.each_fitting(fitting, stride, |r| self.next(r, f, elements));
         };
-        let fitting = r.fitting(count, stride, weight)?;
-        if elements.site.can_skip(r) {
-            elements.len = elements
-                .target
-                .map_or(fitting, |(index, _)| index.min(fitting));
-            r.take(elements.len as u64 * stride)?;
-            if elements.len < fitting {
-                return r.element(elements.len, 0, |r| self.next(r, scope, elements));
-            }
-        } else {
-            if elements.is_kept {
-                elements.kept.reserve_exact(fitting);
-            }
-            let done = elements.take_flat(scope, &r.peek()[..fitting * stride as usize], stride);
-            r.take(done as u64 * stride)?;
-            if done == 0 {
-                r.each_fitting(fitting, stride, |r| self.next(r, scope, elements))?;
+        let bytes = r.locate(fitting as u64 * stride);
+        if elements.is_kept {
+            let slots = self.store.slot_mut(elements.first, bytes.len());
+            slots.copy_from_slice(bytes);
+            if f.order(order) == ByteOrder::Big {
+                reverse_each(slots, width);
             }
         }
-        r.end_strided(count, stride, fitting, |r| self.next(r, scope, elements))
+        elements.len = fitting;
+        Ok(())
     }
 
     fn parallel(
         &mut self,
-        r: &mut Reader<'a>,
-        scope: &Scope<'_, 'a>,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        each: &'a Each,
         elements: &mut Elements<'a, '_>,
     ) -> Result<()> {
-        let Repeat::Parallel {
-            element: name,
-            source,
-            filter,
-        } = &elements.array.repeat
-        else {
-            return Ok(());
-        };
-        let source = scope.value(source, r)?;
-        r.scan(eval::len(&source)?)?;
-        for partner in (0..).map_while(|index| eval::element(&source, index)) {
-            let scope = scope.with(*name, &partner);
-            if filter
-                .as_ref()
-                .map_or(Ok(true), |filter| scope.test(filter, r))?
-            {
-                r.element(elements.len, elements.array.element_weight, |r| {
-                    self.next(r, &scope, elements)
+        let source = self.scope(r, f).datum(&each.source)?;
+        let len = self.scope(r, f).len(source)?;
+        r.scan(len)?;
+        for index in 0..len {
+            let partner = self.scope(r, f).element(source, index);
+            f.set(Local::Var(each.element), partner.unwrap_or(Datum::Absent));
+            if self.scope(r, f).holds(each.filter.as_ref())? {
+                r.element(elements.len, elements.array.weight, |r| {
+                    self.next(r, f, elements)
                 })?;
             }
         }
         Ok(())
     }
 
-    #[inline]
+    /// Reads an element, and drops what it holds unless that is kept.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(
         &mut self,
-        r: &mut Reader<'a>,
-        scope: &Scope<'_, 'a>,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
         elements: &mut Elements<'a, '_>,
     ) -> Result<()> {
-        self.element(r, scope, elements)
-            .map(|element| elements.push(element))
+        let level = self.store.level();
+        self.element(r, f, elements)?;
+        if !elements.is_kept {
+            self.store.release(level);
+        }
+        Ok(())
     }
 
     fn element(
         &mut self,
-        r: &mut Reader<'a>,
-        scope: &Scope<'_, 'a>,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
         elements: &mut Elements<'a, '_>,
-    ) -> Result<Value> {
-        elements.site.node.key = Key::Index(elements.len);
-        match (elements.target, &elements.shared) {
-            (Some((index, rest)), _) if index == elements.len => {
-                (elements.site.focus, elements.site.keep) = (Focus::Toward(rest), Keep::Nothing);
+    ) -> Result<()> {
+        let index = elements.len;
+        let place = if elements.is_kept { index } else { 0 };
+        elements.site.slot = elements.slot.push(&mut self.store, elements.first, place);
+        let hidden;
+        let site = match &mut elements.site.focus {
+            Focus::Off => &elements.site,
+            Focus::On(node) | Focus::Toward(node, _) if elements.window.contains(&index) => {
+                node.key = Key::Index(index);
+                &elements.site
             }
-            (_, Some((item, args))) => return self.record(r, *item, args, &elements.site),
-            _ => {}
-        }
-        self.value(r, scope, &elements.site, &elements.array.element)
+            _ => {
+                hidden = Site {
+                    focus: Focus::Off,
+                    ..elements.site
+                };
+                &hidden
+            }
+        };
+        match (&mut elements.callee, &site.focus) {
+            (Some(callee), Focus::Off | Focus::On(_)) => self.record(r, callee, site),
+            _ => self.op(r, f, &elements.array.element, site),
+        }?;
+        elements.len += 1;
+        Ok(())
     }
 }

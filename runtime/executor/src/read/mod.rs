@@ -1,104 +1,159 @@
-//! The one reader behind reading, validating and inspecting. They differ in what they [`Keep`] and in
-//! their [`Focus`].
+//! Runs the steps that read a struct. Reading, validating and inspecting differ only in what they
+//! [`Keep`] and in their [`Focus`].
 
 mod arrays;
-mod flat;
-mod members;
-mod structs;
-mod types;
+mod ops;
+mod steps;
 mod visiting;
 
-use bytespec::{CompressedView, Pool, Reader, Result};
+use std::borrow::Cow;
+use std::ops::Range;
 
-use crate::eval::{Frame, Item};
-use crate::plan::Keep;
-use crate::{Format, Group, Key, Node, Outcome, Segment, Value, Visitor};
+use bytespec::{Pool, Reader, Result};
+use bytespec_front::program::{Call, Keep};
+
+use crate::compiled::Compiled;
+use crate::eval::Scope;
+use crate::format::Format;
+use crate::frame::{Frame, Spare};
+use crate::inspect::{Node, Outcome, Visitor};
+use crate::path::{Key, Segment};
+use crate::shape::Slot;
+use crate::store::{At, Store};
 
 /// Whether the visitor sees a part.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Focus<'p> {
+enum Focus<'a, 'p> {
     Off,
     /// It sees only what is at this path inside the part.
-    Toward(&'p [Segment]),
-    On,
+    Toward(Node<'a>, &'p [Segment]),
+    On(Node<'a>),
 }
 
 /// A part that is about to be read.
 #[derive(Clone, Copy)]
 struct Site<'a, 'p> {
-    node: Node<'a>,
+    /// Where its value goes.
+    slot: Slot<'a>,
     keep: Keep,
-    focus: Focus<'p>,
-    /// It is a member of a run, whose arrays cost nothing.
-    is_in_run: bool,
+    focus: Focus<'a, 'p>,
 }
 
 impl Site<'_, '_> {
+    fn is_hidden(&self) -> bool {
+        matches!(self.focus, Focus::Off)
+    }
+
     /// Whether nothing needs more of the part than where it ends.
     fn can_skip(&self, r: &Reader<'_>) -> bool {
-        !r.is_validating() && self.keep == Keep::Nothing && matches!(self.focus, Focus::Off)
+        !r.is_validating() && self.keep == Keep::Nothing && self.is_hidden()
     }
 }
 
 /// One pass over the input.
-pub(crate) struct Reading<'a, 'v> {
+pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     format: &'a Format,
-    visitor: Option<&'v mut dyn Visitor<'a>>,
-    /// Set once the pass ends early. The error that unwinds it then means nothing.
-    outcome: Option<Outcome>,
-    /// An owned value is being built, so pinned fields are left alone.
-    is_owning: bool,
-    /// Frames to use again.
-    spare_frames: Vec<Frame>,
+    compiled: &'a Compiled,
+    input: &'a [u8],
+    pub(crate) store: Store<'a>,
+    /// The free part of the store's scratch list, which holds the fields that no owned value has.
+    scratch: At,
+    spare: Spare<'a>,
     /// The open pools. The first, for the root's parameters, is the whole input.
     pools: Vec<Pool>,
-    /// The compressed data that was read last, unless it went into an owned value.
-    last_stream: Option<CompressedView<'a>>,
+    visitor: Option<&'v mut V>,
+    /// The owned value is being built, so all is kept and pinned fields are left alone.
+    is_owning: bool,
+    /// The elements to show of the array at the path. With it, that part is not checked in full.
+    pub(crate) window: Option<Range<usize>>,
+    /// The window, once the pass has come to that array.
+    open_window: Option<Range<usize>>,
+    /// Set once the pass ends early. The error that unwinds it then means nothing.
+    pub(crate) outcome: Option<Outcome>,
 }
 
-impl<'a, 'v> Reading<'a, 'v> {
-    pub(crate) fn new(format: &'a Format, visitor: Option<&'v mut dyn Visitor<'a>>) -> Self {
+impl<'a, 'v, V: Visitor<'a> + ?Sized> Reading<'a, 'v, V> {
+    pub(crate) fn new(format: &'a Format, input: &'a [u8], visitor: Option<&'v mut V>) -> Self {
         Self {
             format,
-            visitor,
-            outcome: None,
-            is_owning: false,
-            spare_frames: Vec::new(),
+            compiled: &format.spec.0,
+            input,
+            store: Store::new(),
+            scratch: At::SCRATCH,
+            spare: Spare::default(),
             pools: vec![Pool::default()],
-            last_stream: None,
+            visitor,
+            is_owning: false,
+            window: None,
+            open_window: None,
+            outcome: None,
         }
     }
 
-    pub(crate) fn root(
-        &mut self,
-        r: &mut Reader<'a>,
-        keep: Keep,
-        focus: Focus<'_>,
-    ) -> Result<Value> {
-        let format = self.format;
-        let item = Item::new(&format.spec.0, format.id);
-        self.is_owning = keep == Keep::All;
-        let node = Node {
-            key: Key::Root,
-            name: &item.ir.name,
-            owner: item.ir,
-            field: None,
-            ty: None,
-            order: format.order.unwrap_or_default(),
-        };
-        let site = Site {
-            node,
-            keep,
-            focus,
-            is_in_run: false,
-        };
-        self.group(r, &site, Group::Struct(item.ir), |this, r, focus| {
-            this.members(r, item, &format.args, &site, focus)
-        })
+    /// Builds the owned value in the store.
+    pub(crate) fn own(&mut self, r: &mut Reader<'_>) -> Result<At> {
+        self.is_owning = true;
+        self.root(r, &[])
     }
 
-    /// How the pass ended, if it ended early.
-    pub(crate) fn outcome(self) -> Option<Outcome> {
-        self.outcome
+    /// Reads the format's struct, and shows the visitor what is at `path`.
+    pub(crate) fn root(&mut self, r: &mut Reader<'_>, path: &[Segment]) -> Result<At> {
+        let (format, order) = (self.format, self.format.order.unwrap_or_default());
+        let mut frame = self.spare.frame(self.compiled, format.id, order);
+        frame.set_arguments(&format.args);
+        let node = Node {
+            key: Key::Root,
+            name: &frame.item.name,
+            owner: frame.item,
+            field: None,
+            ty: None,
+            order,
+            op: None,
+        };
+        let shape = &frame.shape.whole;
+        let site = Site {
+            slot: Slot(shape, self.store.add(shape.size)),
+            keep: Keep::Nothing,
+            focus: match path {
+                _ if self.visitor.is_none() => Focus::Off,
+                [] => Focus::On(node),
+                _ => Focus::Toward(node, path),
+            },
+        };
+        self.record(r, &mut frame, &site).map(|()| site.slot.1)
+    }
+
+    #[inline]
+    fn scope<'s>(&'s self, r: &'s mut Reader<'_>, frame: &'s Frame<'a>) -> Scope<'s, 'a> {
+        Scope {
+            compiled: self.compiled,
+            store: &self.store,
+            frame,
+            cursor: r,
+        }
+    }
+
+    /// The frame of a struct that is about to be read.
+    #[inline]
+    fn callee(&mut self, r: &mut Reader<'_>, f: &Frame<'a>, call: &'a Call) -> Result<Frame<'a>> {
+        let callee = self
+            .spare
+            .frame(self.compiled, call.id, f.order(call.order));
+        self.scope(r, f).pass_arguments(call, callee)
+    }
+
+    /// Bytes that a reader took, for as long as the input lives. A reader may have an input of its
+    /// own, such as decoded bytes, and those are copied.
+    #[inline]
+    fn lend(&self, bytes: &[u8]) -> Cow<'a, [u8]> {
+        let start = bytes
+            .as_ptr()
+            .addr()
+            .wrapping_sub(self.input.as_ptr().addr());
+        let own = self
+            .input
+            .get(start..)
+            .and_then(|rest| rest.get(..bytes.len()));
+        own.map_or_else(|| bytes.to_vec().into(), Cow::Borrowed)
     }
 }

@@ -2,17 +2,21 @@
 
 use std::ops::Range;
 
-use bytespec::__v1::Checks;
+use bytespec::__v2::Checks;
 use bytespec::{Error, Reader, Result};
+use bytespec_front::ir::MemberId;
+use bytespec_front::program::Branch;
 
 use super::{Focus, Reading, Site};
-use crate::suggest::hint;
-use crate::{Flow, Group, Leaf, Node, Outcome, Segment, Value, Visitor};
+use crate::frame::Frame;
+use crate::inspect::{Flow, Group, Leaf, Node, Outcome, Visitor};
+use crate::path::{Key, Segment};
+use crate::usage::hint;
 
-impl<'a> Reading<'a, '_> {
+impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
     /// Ends the pass.
     #[cold]
-    pub(super) fn halt(&mut self, outcome: Outcome) -> Error {
+    fn halt(&mut self, outcome: Outcome) -> Error {
         self.outcome = Some(outcome);
         Error::invalid("", "")
     }
@@ -22,68 +26,113 @@ impl<'a> Reading<'a, '_> {
         self.halt(Outcome::Missing(reason))
     }
 
-    pub(super) fn call(&mut self, call: impl FnOnce(&mut dyn Visitor<'a>) -> Flow) -> Result<Flow> {
-        let Some(visitor) = &mut self.visitor else {
-            return Ok(Flow::Continue);
-        };
-        match call(&mut **visitor) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn call(&mut self, call: impl FnOnce(&mut V) -> Flow) -> Result<Flow> {
+        match self.visitor.as_deref_mut().map_or(Flow::Continue, call) {
             Flow::Stop => Err(self.halt(Outcome::Stopped)),
             flow => Ok(flow),
         }
     }
 
-    /// Shows the part that the path leads to, checking all of it, and ends the pass.
+    /// Shows the part that the path leads to, and ends the pass.
     pub(super) fn arrive(
         &mut self,
-        r: &mut Reader<'a>,
-        read: impl FnOnce(&mut Self, &mut Reader<'a>) -> Result<Value>,
-    ) -> Result<Value> {
-        *r = r.clone().viewing(Checks::All);
+        r: &mut Reader<'_>,
+        read: impl FnOnce(&mut Self, &mut Reader<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.open_window = self.window.clone();
+        if self.window.is_none() {
+            *r = r.clone().viewing(Checks::All);
+        }
         read(self, r)?;
         Err(self.halt(Outcome::Done))
     }
 
-    /// Runs `read` on the parts of a group, with the focus that they have.
-    #[inline]
+    /// Runs `read` on the parts of a group, which are hidden if the visitor folds it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn group<'p>(
         &mut self,
-        r: &mut Reader<'a>,
+        r: &mut Reader<'_>,
         site: &Site<'a, 'p>,
         group: Group<'a>,
-        read: impl FnOnce(&mut Self, &mut Reader<'a>, Focus<'p>) -> Result<Value>,
-    ) -> Result<Value> {
-        let (start, is_shown) = (r.position(), matches!(site.focus, Focus::On));
-        let is_folded = is_shown && self.enter(&site.node, group, start)? == Flow::Skip;
-        let result = read(self, r, if is_folded { Focus::Off } else { site.focus });
-        if is_shown && self.outcome.is_none() {
-            self.leave(&site.node, group, start..start.max(r.position()))?;
+        read: impl FnOnce(&mut Self, &mut Reader<'_>, &Site<'a, 'p>) -> Result<()>,
+    ) -> Result<()> {
+        let Focus::On(node) = &site.focus else {
+            return read(self, r, site);
+        };
+        if !matches!(group, Group::Array) {
+            self.open_window = None;
+        }
+        let start = r.position();
+        let folded;
+        let site = match self.call(|visitor| visitor.enter(node, group, start))? {
+            Flow::Skip => {
+                folded = Site {
+                    focus: Focus::Off,
+                    ..*site
+                };
+                &folded
+            }
+            _ => site,
+        };
+        let result = read(self, r, site);
+        if self.outcome.is_none() {
+            self.call(|visitor| visitor.leave(node, group, start..start.max(r.position())))?;
         }
         result
     }
 
-    fn enter(&mut self, node: &Node<'a>, group: Group<'a>, start: usize) -> Result<Flow> {
-        self.call(|visitor| visitor.enter(node, group, start))
-    }
-
-    fn leave(&mut self, node: &Node<'a>, group: Group<'a>, range: Range<usize>) -> Result<Flow> {
-        self.call(|visitor| visitor.leave(node, group, range))
-    }
-
     /// Shows a leaf, if the visitor is to see it or a part of it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn leaf(
         &mut self,
         site: &Site<'a, '_>,
         range: Range<usize>,
         leaf: impl FnOnce() -> Result<Leaf<'a>>,
     ) -> Result<()> {
-        match site.focus {
+        match &site.focus {
             Focus::Off => Ok(()),
-            Focus::On => self.show(&site.node, leaf()?, range),
-            Focus::Toward(path) => Err(self.show_part(&site.node, leaf()?, range, path)),
+            Focus::On(node) => self.show(node, leaf()?, range),
+            Focus::Toward(node, path) => Err(self.show_part(node, leaf()?, range, path)),
         }
     }
 
+    pub(super) fn find_field(&mut self, f: &Frame<'a>, segment: &Segment) -> Result<MemberId> {
+        let (owner, Segment::Name(name)) = (&f.item.name.text, segment) else {
+            return Err(self.no_part(&f.item.name.text, segment));
+        };
+        let found = f.shape.fields.iter().find(|field| field.name == *name);
+        found.map(|field| field.member).ok_or_else(|| {
+            let names = f.shape.fields.iter().map(|field| field.name.as_str());
+            let hint = hint(name, names.filter(|&name| name != "_"));
+            self.missing(format!("`{owner}` has no field `{name}`; {hint}"))
+        })
+    }
+
+    pub(super) fn other_arm(
+        &mut self,
+        node: &Node<'a>,
+        branch: &Branch,
+        taken: &str,
+        segment: &Segment,
+    ) -> Error {
+        let (name, arms) = (
+            &node.name.text,
+            branch.arms.iter().map(|arm| arm.name.text.as_str()),
+        );
+        match segment {
+            Segment::Name(wanted) if arms.clone().any(|arm| arm == wanted) => {
+                self.missing(format!("`{name}` holds `{taken}`, not `{wanted}`"))
+            }
+            Segment::Name(wanted) => {
+                let hint = hint(wanted, arms);
+                self.missing(format!("`{name}` has no arm `{wanted}`; {hint}"))
+            }
+            Segment::Index(_) => self.no_part(name, segment),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn show(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Result<()> {
         self.call(|visitor| visitor.leaf(node, leaf, range))
             .map(drop)
@@ -109,7 +158,7 @@ impl<'a> Reading<'a, '_> {
                     let hint = hint(wanted, leaf.runs().map(|(run, _)| run.name.text.as_str()));
                     return self.missing(format!("`{name}` has no bits `{wanted}`; {hint}"));
                 };
-                let node = node.part(crate::Key::Field(&run.name.text), &run.name);
+                let node = node.part(Key::Field(&run.name.text), &run.name);
                 (part, node, range)
             }
             (Leaf::Bytes(bytes), Some(&Segment::Index(index))) => {
@@ -119,7 +168,7 @@ impl<'a> Reading<'a, '_> {
                 // Inflated bytes have no place of their own.
                 let is_stored = bytes.len() == range.len();
                 let own = range.start + index..range.start + index + 1;
-                let node = node.part(crate::Key::Index(index), node.name);
+                let node = node.part(Key::Index(index), node.name);
                 (
                     Leaf::Int(byte.into()),
                     node,
@@ -129,7 +178,7 @@ impl<'a> Reading<'a, '_> {
             (Leaf::Compressed(data), Some(Segment::Name(wanted))) if wanted == "plain" => {
                 match data.inflate_with(self.format.limits) {
                     Ok(plain) => {
-                        let node = node.part(crate::Key::Field("plain"), node.name);
+                        let node = node.part(Key::Field("plain"), node.name);
                         (Leaf::Bytes(plain.into()), node, range)
                     }
                     Err(error) => return error,
@@ -150,18 +199,5 @@ impl<'a> Reading<'a, '_> {
         let mut part = String::new();
         segment.key().append_to(&mut part);
         self.missing(format!("`{name}` has no part `{part}`"))
-    }
-}
-
-impl<'a> Node<'a> {
-    /// A part of this one that is no field of a struct.
-    pub(super) fn part(&self, key: crate::Key<'a>, name: &'a bytespec_front::ir::Name) -> Self {
-        Self {
-            key,
-            name,
-            field: None,
-            ty: None,
-            ..*self
-        }
     }
 }

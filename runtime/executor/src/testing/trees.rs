@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use bytespec::Compressed;
 use bytespec::testing::Tree;
-use bytespec_front::ir::{self, Type};
+use bytespec_front::ir::StructId;
 
-use crate::eval::Item;
-use crate::plan::{Program, is_owned};
-use crate::{Format, Record, Value};
+use crate::format::Format;
+use crate::shape::{Kind, Shape, Shapes};
+use crate::value::{Record, Value};
 
 pub(super) fn root(format: &Format, tree: &Tree) -> Value {
-    record(&format.spec.0, format.id, tree)
+    record(&format.spec.0.shapes, format.id, tree)
 }
 
 /// The number of a scalar. That of a `bits` is its last entry.
@@ -23,66 +23,47 @@ pub(super) fn number(tree: &Tree) -> i128 {
     }
 }
 
-fn record(program: &Program, id: ir::StructId, tree: &Tree) -> Value {
-    let (item, Tree::Record(_, entries)) = (Item::new(program, id), tree) else {
+fn record(shapes: &Shapes, id: StructId, tree: &Tree) -> Value {
+    let (shape, Tree::Record(_, entries)) = (&shapes[id], tree) else {
         return Value::Absent;
     };
     let entry = |name: &str| {
-        entries
-            .iter()
-            .find(|(key, _)| key == name)
-            .map_or(&Tree::Absent, |(_, tree)| tree)
+        let found = entries.iter().find(|(key, _)| key == name);
+        found.map_or(&Tree::Absent, |(_, tree)| tree)
     };
-    let owned = item.ir.fields().filter(|(_, field)| is_owned(field));
-    let fields = owned.map(|(id, field)| value(program, &field.ty, entry(item.label(id))));
-    let is_big = item
-        .plan
-        .shape
-        .selects_order
-        .then(|| Value::Bool(*entry("endian") == Tree::Text("big".into())));
+    let fields = shape
+        .owned()
+        .map(|field| value(shapes, &field.shape, entry(&field.name)));
+    let is_big = shape
+        .order
+        .map(|_| Value::Bool(*entry("endian") == Tree::Text("big".into())));
     Value::Record(Record {
-        shape: Arc::clone(&item.plan.shape),
+        ty: Arc::clone(&shape.ty),
         values: fields.chain(is_big).collect(),
     })
 }
 
-fn value(program: &Program, ty: &Type, tree: &Tree) -> Value {
-    let bytes = |list: &[Tree]| {
-        list.iter()
-            .map(|byte| number(byte) as u8)
-            .collect::<Vec<u8>>()
-    };
-    match (ty.content(), tree) {
-        (_, Tree::Absent) => Value::Absent,
-        (_, Tree::Text(text)) => Value::Text(text.clone()),
-        (
-            &Type::Number(ir::Number {
-                value: scalar,
-                encoding: ir::NumberEncoding::Fixed,
-            }),
-            _,
-        ) => program.scalar_value(scalar, number(tree)),
-        (&Type::Struct { id, .. }, _) => record(program, id, tree),
-        (Type::Bytes { .. }, Tree::List(list)) => Value::Bytes(bytes(list)),
-        (Type::Region(_), Tree::List(list)) => {
-            Value::Compressed(Compressed::new(bytes(list)).into())
-        }
-        (Type::Array(array), Tree::List(list)) => Value::Array(
+fn value(shapes: &Shapes, shape: &Shape, tree: &Tree) -> Value {
+    let bytes = |list: &[Tree]| Vec::from_iter(list.iter().map(|byte| number(byte) as u8));
+    match (&shape.kind, tree) {
+        (Kind::Unit, _) | (_, Tree::Absent) => Value::Absent,
+        (Kind::Text, Tree::Text(text)) => Value::Text(text.clone()),
+        (Kind::Number(shape), _) => shapes.value(shape, number(tree)),
+        (&Kind::Record { id, .. }, _) => record(shapes, id, tree),
+        (Kind::Bytes | Kind::InlineBytes, Tree::List(list)) => Value::Bytes(bytes(list)),
+        (Kind::Stream, Tree::List(list)) => Value::Compressed(Compressed::new(bytes(list)).into()),
+        (Kind::Array(element, _), Tree::List(list)) => Value::Array(
             list.iter()
-                .map(|element| value(program, &array.element, element))
+                .map(|tree| value(shapes, element, tree))
                 .collect(),
         ),
-        (Type::Match(choice), Tree::Arm(name, data)) => {
-            let ty = choice
-                .arms
-                .iter()
-                .find(|arm| arm.name.text == *name)
-                .and_then(|arm| arm.ty.as_ref());
+        (Kind::Choice(arms), Tree::Arm(name, data)) => {
+            let arm = arms.iter().find(|(own, _)| **own == **name);
             Value::arm(
                 name.as_str(),
-                ty.map_or(Value::Absent, |ty| value(program, ty, data)),
+                arm.map_or(Value::Absent, |(_, shape)| value(shapes, shape, data)),
             )
         }
-        _ => Value::Int(number(tree)),
+        _ => Value::Absent,
     }
 }

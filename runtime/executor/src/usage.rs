@@ -1,4 +1,18 @@
-//! Help for a name that is not known.
+//! Mistakes in how a spec is used, and help for a name that is not known.
+
+use std::fmt;
+
+/// A type, a byte order, a parameter or a path that makes no sense for the spec.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UsageError(pub(crate) String);
+
+impl fmt::Display for UsageError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UsageError {}
 
 /// What to say after an unknown name: the nearest known one, else the first few.
 pub(crate) fn hint<'n>(unknown: &str, known: impl IntoIterator<Item = &'n str>) -> String {

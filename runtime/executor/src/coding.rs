@@ -1,0 +1,149 @@
+//! The runtime's side of each leaf: a number's form, a text's encoding, a codec or a checksum.
+
+use bytespec::__v2::{self as rt, Load, codes};
+use bytespec::{ByteOrder, Error, Reader, Result, Writer};
+use bytespec_front::ir;
+use bytespec_front::program::{Form, Framing, Sum, Term, Text};
+
+/// The bytes of a number, once all that they depend on is known.
+#[derive(Clone, Copy)]
+pub(crate) enum Coding {
+    /// 1 to 8 or 16 bytes. A `u128` wraps around.
+    Int {
+        size: usize,
+        is_signed: bool,
+        order: ByteOrder,
+    },
+    Code(codes::AnyCode),
+}
+
+/// The error for a row of the checker's tables that the runtime does not have.
+#[cold]
+fn lacking(name: &str) -> Error {
+    Error::unsupported(format_args!("a build that has `{name}`"), "one without")
+}
+
+impl Coding {
+    /// `width` computes that of a [`Form::Word`].
+    #[inline]
+    pub(crate) fn new<'f>(
+        form: &'f Form,
+        order: ByteOrder,
+        width: impl FnOnce(&'f Term) -> Result<u64>,
+    ) -> Result<Self> {
+        let (size, is_signed) = match form {
+            Form::Fixed(int) => (int.bytes.into(), int.is_signed),
+            Form::Word {
+                width: term,
+                is_signed,
+            } => match width(term)? {
+                size @ 1..=8 => (size as usize, *is_signed),
+                other => return Err(Error::invalid("a width from 1 to 8 bytes", other)),
+            },
+            Form::Code(code) => {
+                return codes::named(code.runtime)
+                    .map(Self::Code)
+                    .ok_or_else(|| lacking(code.name));
+            }
+        };
+        Ok(Self::Int {
+            size,
+            is_signed,
+            order,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn read(self, r: &mut Reader<'_>) -> Result<i128> {
+        match self {
+            Self::Int {
+                size,
+                is_signed,
+                order,
+            } => {
+                let bytes = r.take(size as u64)?;
+                Ok(match (size, is_signed) {
+                    (16, _) => order.get::<i128>(bytes, 0),
+                    (_, true) => order.int(bytes).into(),
+                    (_, false) => order.uint(bytes).into(),
+                })
+            }
+            Self::Code(code) => (code.read)(r),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn write(self, w: &mut Writer, number: i128) -> Result<()> {
+        match self {
+            Self::Int {
+                size,
+                is_signed,
+                order,
+            } => {
+                let bytes = &mut [0; 16][..size];
+                store(bytes, number, is_signed, order)?;
+                w.put(bytes);
+                Ok(())
+            }
+            Self::Code(code) => (code.write)(w, number),
+        }
+    }
+
+    /// Fills in a number that was written as zeros.
+    pub(crate) fn patch(self, w: &mut Writer, position: usize, number: i128) -> Result<()> {
+        match self {
+            Self::Int {
+                size,
+                is_signed,
+                order,
+            } => w.patch(position, size, |bytes| {
+                store(bytes, number, is_signed, order)
+            }),
+            Self::Code(_) => Err(Error::unsupported("a number of fixed width", "another")),
+        }
+    }
+}
+
+#[inline]
+fn store(bytes: &mut [u8], number: i128, is_signed: bool, order: ByteOrder) -> Result<()> {
+    match (bytes.len(), is_signed) {
+        (16, _) => order.set::<i128>(bytes, 0, number),
+        (_, true) => order.set_int(bytes, rt::narrow(number)?),
+        (_, false) => order.set_uint(bytes, rt::narrow(number)?),
+    }
+}
+
+/// `room` computes the size of padded text.
+pub(crate) fn text<'t>(
+    text: &'t Text,
+    order: ByteOrder,
+    room: impl FnOnce(&'t Term) -> Result<u64>,
+) -> Result<(rt::Encoding, rt::Framing)> {
+    let encoding = match text.encoding {
+        ir::Encoding::Ascii => rt::Encoding::Ascii,
+        ir::Encoding::Latin1 => rt::Encoding::Latin1,
+        ir::Encoding::Utf8 => rt::Encoding::Utf8,
+        ir::Encoding::RawUtf8 => rt::Encoding::RawUtf8,
+        ir::Encoding::Utf16 => rt::Encoding::Utf16(order),
+    };
+    let framing = match &text.framing {
+        Framing::Open => rt::Framing::Open,
+        Framing::Terminated(unit) => rt::Framing::Terminated(*unit),
+        Framing::Padded(filler, size) => rt::Framing::Padded(*filler, room(size)?),
+    };
+    Ok((encoding, framing))
+}
+
+pub(crate) fn codec(codec: &ir::Codec) -> Result<rt::Codec> {
+    rt::Codec::named(codec.runtime).ok_or_else(|| lacking(codec.name))
+}
+
+pub(crate) fn checksum(sum: &Sum, order: ByteOrder) -> Result<rt::Checksum> {
+    let algorithm = rt::Algorithm::named(sum.algorithm.runtime);
+    let algorithm = algorithm.ok_or_else(|| lacking(sum.algorithm.name))?;
+    let plain = rt::Checksum::new(algorithm, sum.size, order);
+    Ok(match sum.is_negated {
+        true => plain.taken_from(sum.addend),
+        false => plain.added_to(sum.addend),
+    })
+}

@@ -1,0 +1,284 @@
+//! The program of a spec, with what is worked out once to run it quickly.
+
+use bytespec::ByteOrder;
+use bytespec_front::ir::{self, Mark, MemberId, Order, StructId, VarId};
+use bytespec_front::program::{
+    Action, Body, Form, Keep, Local, Move, Needs, Op, PoolRules, Program, Run, Step, Term, Via,
+};
+
+use crate::shape::{RecordShape, Shapes};
+
+/// A run that is longer, as padding can make it, is not put together in a buffer.
+pub(crate) const LARGEST_COPIED: usize = 1 << 14;
+
+/// A spec with a routine for each struct.
+pub(crate) struct Compiled {
+    pub(crate) ir: ir::Spec,
+    pub(crate) shapes: Shapes,
+    routines: Vec<Routine>,
+}
+
+/// How one struct is read and written.
+pub(crate) struct Routine {
+    pub(crate) read: Vec<Instruction>,
+    pub(crate) write: Vec<Instruction>,
+    pub(crate) pools: Vec<PoolRules>,
+    /// The size of every value, if its parameters decide that.
+    pub(crate) stride: Option<Term>,
+    needs: Vec<Needs>,
+    /// The first member of its trailer, or the number of members.
+    trailer: usize,
+    vars: usize,
+    members: usize,
+    /// The number of its locals.
+    pub(crate) size: usize,
+}
+
+/// A step of a body.
+pub(crate) struct Instruction {
+    pub(crate) step: Step,
+    /// It belongs to a pinned field.
+    pub(crate) is_pinned: bool,
+    /// For a run, its steps that only move bytes.
+    pub(crate) copies: Copies,
+}
+
+/// The fields of a run that are the same bytes in a slot, but for their order.
+#[derive(Default)]
+pub(crate) struct Copies {
+    spans: Vec<Span>,
+    /// The numbers among them, each span with the width of one, by their order.
+    numbers: Vec<(Order, Vec<(Span, usize)>)>,
+    /// The positions of the run's other steps, apart from padding.
+    pub(crate) others: Vec<usize>,
+    /// The run's padding: each member with its offset and size.
+    pub(crate) padding: Vec<(MemberId, usize, usize)>,
+}
+
+/// Some bytes, by their offsets in a run and in a struct's slots.
+#[derive(Clone, Copy)]
+struct Span {
+    offsets: [usize; 2],
+    len: usize,
+}
+
+/// Which way [`Copies`] go.
+#[derive(Clone, Copy)]
+pub(crate) enum Toward {
+    Run = 0,
+    Slots = 1,
+}
+
+impl Compiled {
+    pub(crate) fn new(ir: ir::Spec) -> Self {
+        let program = Program::new(&ir);
+        let ids = || (0..ir.structs.len()).map(StructId);
+        let slots: Vec<_> = ids().map(|id| program.slots(id)).collect();
+        let shapes = Shapes::new(&ir, &slots);
+        let routine = |(id, needs)| Routine::new(&program, id, &shapes[id], needs);
+        let routines = ids().zip(program.needs()).map(routine).collect();
+        Self {
+            ir,
+            shapes,
+            routines,
+        }
+    }
+}
+
+impl std::ops::Index<StructId> for Compiled {
+    type Output = Routine;
+
+    fn index(&self, id: StructId) -> &Routine {
+        &self.routines[id.0]
+    }
+}
+
+impl Routine {
+    fn new(program: &Program<'_>, id: StructId, shape: &RecordShape, needs: Vec<Needs>) -> Self {
+        let item = &program.spec[id];
+        let Body { steps, pools, .. } = program.write(id, &[]);
+        let instruction = |step: Step| Instruction {
+            is_pinned: (step.member.and_then(|member| item[member].as_field()))
+                .is_some_and(ir::Field::is_pinned),
+            copies: match &step.action {
+                Action::Run(run) => Copies::new(run, shape),
+                _ => Copies::default(),
+            },
+            step,
+        };
+        let (vars, members) = (item.vars.len(), item.members.len());
+        Self {
+            read: program
+                .inspect(id)
+                .steps
+                .into_iter()
+                .map(instruction)
+                .collect(),
+            write: steps.into_iter().map(instruction).collect(),
+            pools,
+            stride: program.stride(id).map(|(stride, _)| stride),
+            needs,
+            trailer: item
+                .trailer
+                .as_ref()
+                .map_or(members, |trailer| trailer.first.0),
+            vars,
+            members,
+            size: 4 + vars + 5 * members + item.extents.len(),
+        }
+    }
+
+    /// The position of a local among those of a frame.
+    #[inline]
+    pub(crate) fn position(&self, local: Local) -> usize {
+        let of_member = |row, member: MemberId| 4 + self.vars + row * self.members + member.0;
+        match local {
+            Local::GivenOrder => 0,
+            Local::ChosenOrder => 1,
+            Local::Mark(Mark::Start) => 2,
+            Local::Mark(Mark::End) => 3,
+            Local::Var(var) => 4 + var.0,
+            Local::Mark(Mark::Before(member)) => of_member(0, member),
+            Local::Mark(Mark::After(member)) => of_member(1, member),
+            Local::Holds(member) => of_member(2, member),
+            Local::Bytes(member) => of_member(3, member),
+            Local::Entry(member) => of_member(4, member),
+            Local::Found(extent) => of_member(5, MemberId(extent.0)),
+        }
+    }
+
+    /// What a reader keeps of a field, if it keeps `whole` of the struct and stops at the member `last`.
+    #[inline]
+    pub(crate) fn keep(&self, var: VarId, whole: Keep, last: Option<MemberId>) -> Keep {
+        let needs = &self.needs[var.0];
+        let turn = |member: MemberId| (member.0 < self.trailer, member);
+        let is_reached = |member| last.is_none_or(|last| turn(member) <= turn(last));
+        match whole {
+            _ if needs.content_by.is_some_and(is_reached) => Keep::Content,
+            Keep::Nothing if needs.length_by.is_some_and(is_reached) => Keep::Length,
+            Keep::Nothing => Keep::Nothing,
+            _ if needs.length_by.is_some_and(is_reached) => needs.outside.max(Keep::Length),
+            _ => needs.outside,
+        }
+    }
+}
+
+/// The width and order of the numbers that an operation moves, if their slots hold the same bytes.
+#[inline]
+pub(crate) fn plain_number(op: &Op) -> Option<(usize, Order)> {
+    let Op::Number(number) = op else {
+        return None;
+    };
+    match number.form {
+        Form::Fixed(int) if int.bytes.is_power_of_two() && !number.is_checked => {
+            Some((int.bytes.into(), number.order))
+        }
+        _ => None,
+    }
+}
+
+/// The offset in its run of the bytes that a step takes, if it takes any.
+#[inline]
+pub(crate) fn offset_in_run(step: &Step) -> Option<usize> {
+    match &step.action {
+        Action::Transfer(transfer) => match transfer.via {
+            Via::Slice(_, offset) => Some(offset),
+            _ => None,
+        },
+        Action::Move(Move::Padding(offset, _)) => Some(*offset),
+        _ => None,
+    }
+}
+
+/// Turns around each number of this width.
+#[inline]
+pub(crate) fn reverse_each(bytes: &mut [u8], width: usize) {
+    match width {
+        2 => (bytes.as_chunks_mut().0.iter_mut())
+            .for_each(|word| *word = u16::from_le_bytes(*word).to_be_bytes()),
+        4 => (bytes.as_chunks_mut().0.iter_mut())
+            .for_each(|word| *word = u32::from_le_bytes(*word).to_be_bytes()),
+        8 => (bytes.as_chunks_mut().0.iter_mut())
+            .for_each(|word| *word = u64::from_le_bytes(*word).to_be_bytes()),
+        _ => bytes.chunks_exact_mut(width).for_each(<[u8]>::reverse),
+    }
+}
+
+impl Copies {
+    fn new(run: &Run, shape: &RecordShape) -> Self {
+        let mut copies = Self::default();
+        for (index, step) in run.steps.iter().enumerate() {
+            if let (Action::Move(Move::Padding(offset, size)), Some(member)) =
+                (&step.action, step.member)
+            {
+                copies.padding.push((member, *offset, *size));
+            } else if run.size > LARGEST_COPIED || copies.add(step, shape).is_none() {
+                copies.others.push(index);
+            }
+        }
+        copies
+    }
+
+    fn add(&mut self, step: &Step, shape: &RecordShape) -> Option<()> {
+        let Action::Transfer(transfer) = &step.action else {
+            return None;
+        };
+        let (Via::Slice(_, offset), field) = (transfer.via, shape.field(transfer.var)?) else {
+            return None;
+        };
+        let span = Span {
+            offsets: [offset, field.offset?],
+            len: field.shape.size,
+        };
+        let (width, order) = match &transfer.op {
+            Op::Bytes(bytes) => bytes.inline.map(|_| (1, Order::Little)),
+            Op::Loop(array) => array.inline.and(plain_number(&array.element)),
+            op => plain_number(op),
+        }?;
+        match self.spans.last_mut() {
+            Some(last) if last.offsets.map(|offset| offset + last.len) == span.offsets => {
+                last.len += span.len
+            }
+            _ => self.spans.push(span),
+        }
+        if width > 1 && order != Order::Little {
+            if self.numbers.last().is_none_or(|last| last.0 != order) {
+                self.numbers.push((order, Vec::new()));
+            }
+            let numbers = &mut self.numbers.last_mut()?.1;
+            match numbers.last_mut() {
+                Some((last, own))
+                    if *own == width
+                        && last.offsets.map(|offset| offset + last.len) == span.offsets =>
+                {
+                    last.len += span.len;
+                }
+                _ => numbers.push((span, width)),
+            }
+        }
+        Some(())
+    }
+
+    /// Copies the fields from the bytes of the run to those of the struct's slots, or back.
+    #[inline]
+    pub(crate) fn apply(
+        &self,
+        toward: Toward,
+        from: &[u8],
+        to: &mut [u8],
+        order: impl Fn(Order) -> ByteOrder,
+    ) {
+        let range = |span: &Span, side: usize| span.offsets[side]..span.offsets[side] + span.len;
+        let side = toward as usize;
+        for span in &self.spans {
+            to[range(span, side)].copy_from_slice(&from[range(span, 1 - side)]);
+        }
+        for (own, numbers) in &self.numbers {
+            if order(*own) == ByteOrder::Big {
+                for (span, width) in numbers {
+                    reverse_each(&mut to[range(span, side)], *width);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! Reading one value.
+
+use std::borrow::Cow;
+
+use bytespec::__v2::Checks;
+use bytespec::{Error, Limits, Reader, Result};
+use bytespec_front::program::{Branch, Bytes, Keep, Local, Number, Op, Source, Stream, Text};
+
+use super::{Focus, Reading, Site};
+use crate::coding;
+use crate::eval::unusable;
+use crate::frame::{Datum, Frame};
+use crate::inspect::{Group, Leaf, Visitor};
+use crate::path::Segment;
+use crate::shape::Kind;
+use crate::store::Blob;
+
+impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
+    /// Reads as much of a value into its slot as `site` keeps.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn op(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        match (op, &site.focus) {
+            (Op::Number(number), Focus::Off | Focus::On(_)) => self.number(r, f, number, site),
+            _ => self.any_op(r, f, op, site),
+        }
+    }
+
+    fn any_op(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        if let Focus::Toward(node, []) = site.focus {
+            let focus = Focus::On(node);
+            return self.arrive(r, |this, r| this.any_op(r, f, op, &Site { focus, ..*site }));
+        }
+        match op {
+            Op::Number(number) => self.number(r, f, number, site),
+            Op::Bytes(bytes) => self.bytes(r, f, bytes, site),
+            Op::Text(text) => self.text(r, f, text, site),
+            Op::Stream(stream) => self.stream(r, f, stream, site),
+            Op::Region(source, inner) => self.region(r, f, source, inner, site),
+            Op::Loop(array) => self.group(r, site, Group::Array, |this, r, site| {
+                this.array(r, f, array, site)
+            }),
+            Op::Branch(branch) => self.group(r, site, Group::Match, |this, r, site| {
+                this.branch(r, f, branch, site)
+            }),
+            Op::Call(call) => {
+                let (mut callee, level) = (self.callee(r, f, call)?, self.store.level());
+                self.record(r, &mut callee, site)?;
+                self.spare.recycle(callee);
+                if site.keep == Keep::Nothing {
+                    self.store.release(level);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn number(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        number: &'a Number,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (start, compiled) = (r.position(), self.compiled);
+        let value = self.scope(r, f).coding(number)?.read(r)?;
+        self.leaf(site, start..r.position(), || {
+            Ok(Leaf::of_scalar(&compiled.ir, number.value, value))
+        })?;
+        if number.is_checked {
+            compiled
+                .shapes
+                .check(number.value, value)
+                .map_err(|error| error.at(start))?;
+        }
+        self.store.set_int(site.slot.1, site.slot.0.size, value);
+        Ok(())
+    }
+
+    fn bytes(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        op: &'a Bytes,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let start = r.position();
+        let bytes = match (op.inline, &op.count) {
+            (Some(count), _) => r.take(count as u64),
+            (None, Some(count)) => self
+                .scope(r, f)
+                .extent(count)
+                .and_then(|count| r.bytes(count)),
+            (None, None) => r.bytes_to_end(),
+        }?;
+        let bytes = self.lend(bytes);
+        self.leaf(site, start..r.position(), || Ok(Leaf::Bytes(bytes.clone())))?;
+        site.slot.set_bytes(&mut self.store, Blob::Bytes(bytes))
+    }
+
+    fn text(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        op: &'a Text,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (start, (encoding, framing)) = (r.position(), self.scope(r, f).text(op)?);
+        let text = r.text(encoding, framing)?;
+        let mut blob = Blob::Length(text.as_bytes().len());
+        if site.keep == Keep::Content || !site.is_hidden() {
+            let string = match op.encoding.is_plain().then(|| self.lend(text.as_bytes())) {
+                Some(Cow::Borrowed(bytes)) => str::from_utf8(bytes)
+                    .map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed),
+                _ => text.decode()?.into(),
+            };
+            self.leaf(site, start..r.position(), || Ok(Leaf::Text(string.clone())))?;
+            blob = Blob::Text(string);
+        }
+        self.store.set_blob(site.slot.1, blob);
+        Ok(())
+    }
+
+    fn stream(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        op: &'a Stream,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (start, codec) = (r.position(), coding::codec(op.codec)?);
+        let stated = op
+            .plain_size
+            .as_ref()
+            .map(|size| self.scope(r, f).extent(size))
+            .transpose()?;
+        if self.is_owning {
+            let data = Cow::<bytespec::Compressed>::Owned(r.compressed(codec, stated)?);
+            self.store.set_blob(site.slot.1, Blob::Stream(data.into()));
+            return Ok(());
+        }
+        let can_skip = op.fills_region && site.keep == Keep::Nothing;
+        let stream = r.compressed_view(codec, stated, can_skip)?;
+        let size = (r.is_validating() || !can_skip)
+            .then(|| stream.plain_size())
+            .transpose()?;
+        let stored = self.lend(stream.stored());
+        self.leaf(site, start..r.position(), || {
+            let Cow::Borrowed(stored) = stored else {
+                return Err(Error::unsupported(
+                    "compressed bytes of the input itself",
+                    "decoded ones",
+                ));
+            };
+            let mut own = Reader::new(stored, Limits::new()).viewing(Checks::Extents);
+            own.compressed_view(codec, size.or(stated), true)
+                .map(Leaf::Compressed)
+        })?;
+        let packed = (op.codec, stored, size.unwrap_or(0));
+        self.store
+            .set_blob(site.slot.1, Blob::Packed(packed.into()));
+        Ok(())
+    }
+
+    fn region(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        source: &'a Source,
+        inner: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        // Every expression may name a number, so each is read.
+        let can_skip = site.can_skip(r) && !matches!(site.slot.0.kind, Kind::Number(_));
+        match source {
+            Source::Size(size) => {
+                let size = self.scope(r, f).extent(size)?;
+                if can_skip {
+                    return r.take(size).map(drop);
+                }
+                r.within(size, |r| self.op(r, f, inner, site))
+            }
+            Source::Pool { .. } if can_skip => Ok(()),
+            Source::Pool {
+                pool,
+                offset,
+                weight,
+                entry,
+                ..
+            } => {
+                let pool = self.pools[f.index(Local::Var(*pool))];
+                let offset = self.scope(r, f).extent(offset)?;
+                let ((), range) = r.pooled(pool, offset, *weight, |r| {
+                    r.spanned(|r| self.op(r, f, inner, site))
+                })?;
+                if let Some(member) = *entry {
+                    f.set(
+                        Local::Entry(member),
+                        Datum::Range(range.start as i128, range.len()),
+                    );
+                }
+                Ok(())
+            }
+            Source::Pin {
+                base,
+                offset,
+                weight,
+            } => {
+                let (base, offset) = (f.place(*base, r.position()), self.scope(r, f).size(offset)?);
+                r.pinned(base, offset, *weight, |r| self.op(r, f, inner, site))
+            }
+            Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
+            Source::Staged(_) | Source::Sealed => Err(unusable()),
+        }
+    }
+
+    fn branch(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        branch: &'a Branch,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let index = self.scope(r, f).arm(branch)?;
+        let (arm, name) = (&branch.arms[index], branch.arms[index].name.text.as_str());
+        let focus = match &site.focus {
+            Focus::Off => Focus::Off,
+            Focus::On(node) => Focus::On(node.arm(index, arm)),
+            Focus::Toward(node, [Segment::Name(wanted), rest @ ..]) if wanted == name => {
+                Focus::Toward(node.arm(index, arm), rest)
+            }
+            Focus::Toward(node, path) => return Err(self.other_arm(node, branch, name, &path[0])),
+        };
+        let site = &Site {
+            slot: site.slot.take_arm(&mut self.store, index),
+            keep: site.keep,
+            focus,
+        };
+        r.field(name, |r| match &arm.op {
+            Some(op) => self.op(r, f, op, site),
+            None => self.leaf(site, r.position()..r.position(), || Ok(Leaf::Unit)),
+        })
+    }
+}

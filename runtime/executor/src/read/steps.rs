@@ -1,0 +1,442 @@
+//! Following the steps of a struct.
+
+use bytespec::__v2::{Checks, Extent, Trailer};
+use bytespec::{ByteOrder, Error, Limits, Reader, Result};
+use bytespec_front::ir::MemberId;
+use bytespec_front::program::{
+    Action, Check, Covered, Keep, Local, Move, Number, Place, Run, Step, Sum, Transfer,
+};
+
+use super::{Focus, Reading, Site};
+use crate::coding;
+use crate::compiled::{Copies, Toward, offset_in_run};
+use crate::eval::{bytes_of, unusable};
+use crate::frame::{Datum, Frame};
+use crate::inspect::{Group, Node, Visitor};
+use crate::path::{Key, Segment};
+use crate::shape::{Kind, Slot};
+use crate::store::Blob;
+
+/// What a struct that is being read has besides its locals.
+struct Open<'r, 'p> {
+    keep: Keep,
+    is_shown: bool,
+    /// The member that the path leads to, and the rest of the path.
+    target: Option<(MemberId, &'p [Segment])>,
+    extent: Extent,
+    trailer: Option<Trailer<'r>>,
+}
+
+impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
+    /// Reads a struct whose frame has its arguments.
+    #[inline]
+    pub(super) fn record(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        self.group(r, site, Group::Struct(f.item), |this, r, site| {
+            this.steps(r, f, site)
+        })
+    }
+
+    fn steps(&mut self, r: &mut Reader<'_>, f: &mut Frame<'a>, site: &Site<'a, '_>) -> Result<()> {
+        let open = &mut Open {
+            keep: site.keep,
+            is_shown: matches!(site.focus, Focus::On(_)),
+            target: match site.focus {
+                Focus::Toward(_, [segment, rest @ ..]) => {
+                    Some((self.find_field(f, segment)?, rest))
+                }
+                _ => None,
+            },
+            extent: Extent::default(),
+            trailer: None,
+        };
+        let (pools, scratch) = (self.pools.len(), self.scratch);
+        f.record = site.slot.open(&mut self.store, &self.compiled.shapes);
+        for instruction in &f.routine.read {
+            let step = &instruction.step;
+            match &step.action {
+                _ if instruction.is_pinned && !self.follows_pin(r, f, open, step) => {}
+                &Action::Mark(mark) => f.set(Local::Mark(mark), Datum::position(r.position())),
+                Action::Run(run) => self.run(r, f, open, run, &instruction.copies)?,
+                _ => r.field(&step.label, |r| self.step(r, f, open, step))?,
+            }
+        }
+        self.pools.truncate(pools);
+        self.scratch = scratch;
+        Ok(())
+    }
+
+    /// Only another pinned field can name a pinned field, so the way to any other part passes it by.
+    fn follows_pin(&self, r: &Reader<'_>, f: &Frame<'a>, open: &Open<'_, '_>, step: &Step) -> bool {
+        let is_on_the_way = open.target.is_some_and(|(target, _)| {
+            Some(target) >= step.member
+                && f.item[target]
+                    .as_field()
+                    .is_some_and(|field| field.is_pinned())
+        });
+        !self.is_owning && (r.is_validating() || open.is_shown || is_on_the_way)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step<'r>(
+        &mut self,
+        r: &mut Reader<'r>,
+        f: &mut Frame<'a>,
+        open: &mut Open<'r, '_>,
+        step: &'a Step,
+    ) -> Result<()> {
+        if !self.scope(r, f).holds(step.when.as_ref())? {
+            return self.pass_over(r, f, open, step);
+        }
+        match &step.action {
+            Action::Transfer(transfer) => self.transfer(r, f, open, transfer),
+            _ => self.act(r, f, open, step),
+        }
+    }
+
+    fn act<'r>(
+        &mut self,
+        r: &mut Reader<'r>,
+        f: &mut Frame<'a>,
+        open: &mut Open<'r, '_>,
+        step: &'a Step,
+    ) -> Result<()> {
+        match &step.action {
+            Action::Bind(local, term) => {
+                let datum = self.scope(r, f).datum(term)?;
+                f.set(*local, datum);
+            }
+            Action::SelectOrder(number, constant) => self.select_order(r, f, number, *constant),
+            // A computed field is compared only by a reader that checks everything.
+            Action::Check(Check::Same { expected, .. }, _)
+                if !r.is_validating() && expected.as_const().is_none() => {}
+            Action::Check(check, place) => {
+                return self.scope(r, f).check(check).map_err(|error| match place {
+                    Place::Cursor => error,
+                    _ => error.at(f.place(*place, 0)),
+                });
+            }
+            Action::Move(motion) => return self.motion(r, f, open, step.member, motion),
+            Action::Sum(sum) if r.is_validating() => {
+                let at = f.place(sum.at, r.position());
+                return self.sum(r, f, sum).map_err(|error| error.at(at));
+            }
+            Action::Sum(_) => {}
+            Action::Mark(_)
+            | Action::Run(_)
+            | Action::Transfer(_)
+            | Action::Take { .. }
+            | Action::Patch(..) => {
+                return Err(unusable());
+            }
+        }
+        Ok(())
+    }
+
+    /// Provides what a step would have, had it been done.
+    fn pass_over(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        open: &Open<'_, '_>,
+        step: &'a Step,
+    ) -> Result<()> {
+        let local = match &step.action {
+            Action::Bind(local, _) => *local,
+            Action::Transfer(transfer) => {
+                if open
+                    .target
+                    .is_some_and(|(target, _)| Some(target) == step.member)
+                {
+                    let name = &step.label;
+                    return Err(
+                        self.missing(format!("`{name}` is absent, since its condition is false"))
+                    );
+                }
+                for note in &transfer.notes {
+                    f.set(note.local, Datum::Absent);
+                }
+                if let Some(field) = f.shape.field(transfer.var) {
+                    field.remove(&mut self.store, f.record);
+                }
+                Local::Var(transfer.var)
+            }
+            _ => return Ok(()),
+        };
+        let default = step
+            .default
+            .as_ref()
+            .map(|term| self.scope(r, f).datum(term));
+        f.set(local, default.transpose()?.unwrap_or(Datum::Absent));
+        Ok(())
+    }
+
+    #[inline]
+    fn transfer(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        open: &Open<'_, '_>,
+        transfer: &'a Transfer,
+    ) -> Result<()> {
+        let (var, field) = (
+            transfer.var,
+            f.shape.field(transfer.var).ok_or_else(unusable)?,
+        );
+        let at = field.put(&mut self.store, f.record).unwrap_or_else(|| {
+            let at = self.scratch;
+            self.store.extend(at, field.shape.size);
+            self.scratch = at.plus(field.shape.size);
+            at
+        });
+        let node = |f: &Frame<'a>| {
+            let (name, declared) = (&f.item[var].name, f.item[field.member].as_field());
+            Node {
+                key: Key::Field(&name.text),
+                name,
+                owner: f.item,
+                field: declared,
+                ty: declared.map(|field| field.ty.unsized_type()),
+                order: declared.map_or(ByteOrder::Little, |field| f.order(field.order)),
+                op: Some(&transfer.op),
+            }
+        };
+        let (last, slot) = (
+            open.target.map(|(target, _)| target),
+            Slot(&field.shape, at),
+        );
+        let mut site = Site {
+            slot,
+            keep: match field.shape.kind {
+                _ if self.is_owning => Keep::Content,
+                Kind::Number(_) => Keep::Content,
+                _ => f.routine.keep(var, open.keep, last),
+            },
+            focus: Focus::Off,
+        };
+        match open.target {
+            Some((target, rest)) if target == field.member => {
+                (site.focus, site.keep) = (Focus::Toward(node(f), rest), Keep::Nothing);
+            }
+            _ if open.is_shown => site.focus = Focus::On(node(f)),
+            _ => {}
+        }
+        self.op(r, f, &transfer.op, &site)?;
+        if field.offset.is_none() {
+            f.set(Local::Var(var), Datum::of(slot, &self.store));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn run<'r>(
+        &mut self,
+        r: &mut Reader<'r>,
+        f: &mut Frame<'a>,
+        open: &mut Open<'r, '_>,
+        run: &'a Run,
+        copies: &Copies,
+    ) -> Result<()> {
+        let (start, Some(bytes)) = (r.position(), r.peek().get(..run.size)) else {
+            return Err(self.short_run(r, f, open, run));
+        };
+        if open.is_shown || open.target.is_some() {
+            for step in &run.steps {
+                self.step_of_run(r, f, open, step, start..start + run.size)?;
+            }
+        } else {
+            let slots = self.store.slot_mut(f.record, f.shape.whole.size);
+            copies.apply(Toward::Slots, bytes, slots, |order| f.order(order));
+            for &index in &copies.others {
+                self.step_of_run(r, f, open, &run.steps[index], start..start + run.size)?;
+            }
+        }
+        r.locate((start + run.size - r.position()) as u64);
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step_of_run<'r>(
+        &mut self,
+        r: &mut Reader<'r>,
+        f: &mut Frame<'a>,
+        open: &mut Open<'r, '_>,
+        step: &'a Step,
+        run: std::ops::Range<usize>,
+    ) -> Result<()> {
+        let own = offset_in_run(step).map(|offset| run.start + offset);
+        if let Some(start) = own {
+            r.locate((start - r.position()) as u64);
+        }
+        (self.step(r, f, open, step))
+            .map_err(|error| error.at(own.unwrap_or(run.end)).in_field(&step.label))
+    }
+
+    /// The error for a run that does not fit, after the visitor has seen the members that do.
+    #[cold]
+    fn short_run<'r>(
+        &mut self,
+        r: &mut Reader<'r>,
+        f: &mut Frame<'a>,
+        open: &mut Open<'r, '_>,
+        run: &'a Run,
+    ) -> Error {
+        let parts: Vec<_> = run
+            .parts
+            .iter()
+            .map(|(name, size)| (name.as_str(), *size))
+            .collect();
+        let (error, start, room) = (r.short_run(&parts), r.position(), r.remaining());
+        let ends = parts.iter().scan(0, |end, (_, size)| {
+            Some(*end + size).inspect(|&next| *end = next)
+        });
+        let fitting = ends.take_while(|&end| end <= room).last().unwrap_or(0);
+        if open.is_shown || open.target.is_some() {
+            let fits = |step: &&Step| offset_in_run(step).is_none_or(|offset| offset < fitting);
+            for step in run.steps.iter().take_while(fits) {
+                // The run's own error comes before any of its members', which are of no use.
+                let _ = self.step_of_run(r, f, open, step, start..start + run.size);
+                if self.outcome.is_some() {
+                    break;
+                }
+            }
+        }
+        error
+    }
+
+    fn motion<'r>(
+        &mut self,
+        r: &mut Reader<'r>,
+        f: &mut Frame<'a>,
+        open: &mut Open<'r, '_>,
+        member: Option<MemberId>,
+        motion: &'a Move,
+    ) -> Result<()> {
+        let start = r.position();
+        match motion {
+            Move::Skip(size) => {
+                let size = self.scope(r, f).size(size)?;
+                r.take(size)?;
+            }
+            Move::Padding(_, size) => _ = r.take(*size as u64)?,
+            Move::Align { to, may_end_early } => {
+                match (self.scope(r, f).size(to)?, may_end_early) {
+                    (to, true) => r.align_or_end(f.start(), to)?,
+                    (to, false) => r.align(f.start(), to)?,
+                }
+            }
+            Move::Jump(base, offset) => {
+                let offset = self.scope(r, f).size(offset)?;
+                return r.jump(&mut open.extent, f.place(*base, start), offset);
+            }
+            Move::Finish => {
+                r.finish(open.extent);
+                return Ok(());
+            }
+            Move::OpenPool {
+                pool,
+                start: from,
+                offset,
+                size,
+                base,
+            } => {
+                let mut scope = self.scope(r, f);
+                let offset = scope.size(offset)?;
+                let size = size.as_ref().map(|size| scope.size(size)).transpose()?;
+                let (from, base) = (f.place(*from, start), base.map(|base| f.place(base, start)));
+                f.set(Local::Var(*pool), Datum::position(self.pools.len()));
+                self.pools.push(r.pool(from, offset, size, base)?);
+                return Ok(());
+            }
+            Move::Pool {
+                pool,
+                size,
+                takes_rest,
+            } => {
+                if let Some(size) = size {
+                    let size = self.scope(r, f).extent(size)?;
+                    r.take(size)?;
+                } else if *takes_rest {
+                    r.take_rest();
+                }
+                if open.is_shown {
+                    self.call(|visitor| visitor.pool(&f.item[*pool].name, start..r.position()))?;
+                }
+                return Ok(());
+            }
+            Move::EnterTrailer(min_size, magic) => {
+                open.trailer = Some(r.enter_trailer(*min_size, magic.as_deref())?);
+                return Ok(());
+            }
+            Move::LeaveTrailer => return r.leave_trailer(open.trailer.ok_or_else(unusable)?),
+            Move::EndFront => return r.skip_trailer(open.trailer.ok_or_else(unusable)?),
+            Move::Fill(..) | Move::CheckTrailer(..) => return Err(unusable()),
+        }
+        if let Some(member) = member.filter(|_| open.is_shown && start < r.position()) {
+            self.call(|visitor| visitor.padding(&f.item[member], start..r.position()))?;
+        }
+        Ok(())
+    }
+
+    /// Chooses big-endian if the number that comes next matches in that order.
+    fn select_order(
+        &mut self,
+        r: &Reader<'_>,
+        f: &mut Frame<'a>,
+        number: &Number,
+        constant: Option<i128>,
+    ) {
+        let coding = coding::Coding::new(&number.form, ByteOrder::Big, |_| Err(unusable()));
+        let is_big = coding
+            .and_then(|coding| coding.read(&mut r.clone()))
+            .is_ok_and(|found| match constant {
+                Some(constant) => found == constant,
+                None => self.compiled.shapes.check(number.value, found).is_ok(),
+            });
+        f.set_order(Local::ChosenOrder, ByteOrder::big_if(is_big));
+        if let Some(offset) = f.shape.order {
+            self.store.set_int(f.record.plus(offset), 1, is_big.into());
+        }
+    }
+
+    fn sum(&mut self, r: &mut Reader<'_>, f: &Frame<'a>, sum: &'a Sum) -> Result<()> {
+        let (checksum, cursor) = (coding::checksum(sum, f.order(sum.order))?, r.position());
+        let stored = self
+            .scope(r, f)
+            .number(sum.stored.as_ref().ok_or_else(unusable)?)? as u64;
+        match &sum.covered {
+            Covered::Range(from, to, holes) => {
+                let holes: Vec<_> = holes.iter().map(|&hole| f.range(hole, cursor)).collect();
+                r.check_sum(checksum, f.range((*from, *to), cursor), &holes, stored)
+            }
+            Covered::Entry(member) => {
+                let range = match f.get(Local::Entry(*member)) {
+                    Datum::Range(start, len) => start as usize..start as usize + len,
+                    _ => 0..0,
+                };
+                r.check_sum(checksum, range, &[], stored)
+            }
+            Covered::File => r.check_file_sum(checksum, f.place(sum.at, cursor), stored),
+            Covered::Plain(data) => {
+                let data = self.scope(r, f).datum(data).unwrap_or(Datum::Absent);
+                if let Datum::Slot(slot) = data
+                    && let Some(Blob::Packed(packed)) = slot.blob(&self.store)
+                {
+                    let (codec, bytes, size) = &**packed;
+                    let mut own = Reader::new(bytes, Limits::new()).viewing(Checks::Extents);
+                    let stream = own.compressed_view(coding::codec(codec)?, Some(*size), true)?;
+                    return r.check_inflated_sum(checksum, stream, stored);
+                }
+                r.check_plain_sum(
+                    checksum,
+                    bytes_of(data, &self.store).unwrap_or_default(),
+                    stored,
+                )
+            }
+        }
+    }
+}

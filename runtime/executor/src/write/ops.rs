@@ -1,0 +1,268 @@
+//! Writing one value.
+
+use std::cell::RefCell;
+
+use bytespec::__v2::{self as rt, Sink};
+use bytespec::{ByteOrder, Error, Result, Writer};
+use bytespec_front::program::{
+    Argument, Call, Each, Extent, Goal, Local, Loop, Op, Repeat, Source,
+};
+
+use super::Writing;
+use crate::coding;
+use crate::compiled::{plain_number, reverse_each};
+use crate::eval::{Scope, bytes_of, unusable};
+use crate::frame::{Datum, Frame};
+use crate::shape::Slot;
+use crate::store::Blob;
+
+impl<'a> Writing<'a> {
+    pub(super) fn op(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        let store = self.store;
+        match (op, value) {
+            (Op::Number(number), Datum::Number(value)) => {
+                self.scope(w, f).coding(number)?.write(w, value)
+            }
+            (Op::Bytes(op), _) => {
+                let bytes = bytes_of(value, store).ok_or_else(unusable)?;
+                if let Some(count) = &op.count {
+                    self.observe(w, f, count, "count", bytes.len() as i128)?;
+                }
+                w.put(bytes);
+                Ok(())
+            }
+            (Op::Text(op), Datum::Slot(slot)) => {
+                let (Some(Blob::Text(text)), (encoding, framing)) =
+                    (slot.blob(store), self.scope(w, f).text(op)?)
+                else {
+                    return Err(unusable());
+                };
+                w.text(encoding, framing, text)
+            }
+            (Op::Stream(op), Datum::Slot(slot)) => {
+                let Some(Blob::Stream(data)) = slot.blob(store) else {
+                    return Err(unusable());
+                };
+                if let Some(size) = &op.plain_size {
+                    self.observe(w, f, size, "plain size", data.plain.len() as i128)?;
+                }
+                w.compressed(coding::codec(op.codec)?, data);
+                Ok(())
+            }
+            (Op::Region(source, inner), _) => self.region(w, f, source, inner, value),
+            (Op::Loop(array), Datum::Slot(slot)) => self.array(w, f, array, slot),
+            (Op::Branch(branch), Datum::Slot(slot)) => {
+                let (index, name, data) = slot.arm(store).ok_or_else(unusable)?;
+                let op = branch.arms[index].op.as_ref();
+                op.map_or(Ok(()), |op| {
+                    w.field(name, |w| self.op(w, f, op, Datum::of(data, store)))
+                })
+            }
+            (Op::Call(call), Datum::Slot(slot)) => {
+                let mut callee = self.callee(w, f, call)?;
+                self.call(w, f, call, &mut callee, slot)?;
+                self.spare.recycle(callee);
+                Ok(())
+            }
+            (
+                Op::Number(_)
+                | Op::Text(_)
+                | Op::Stream(_)
+                | Op::Loop(_)
+                | Op::Branch(_)
+                | Op::Call(_),
+                _,
+            ) => Err(unusable()),
+        }
+    }
+
+    /// Notes what the data has for an extent, or holds the data to it if it is given.
+    #[inline]
+    pub(super) fn observe(
+        &self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        extent: &'a Extent,
+        noun: &str,
+        found: i128,
+    ) -> Result<()> {
+        match extent {
+            Extent::Given(term) => return rt::agrees(noun, self.scope(w, f).number(term)?, found),
+            Extent::Noted(local) => f.set(*local, Datum::Number(found)),
+            Extent::Settled => {}
+        }
+        Ok(())
+    }
+
+    fn region(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        source: &'a Source,
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        match source {
+            Source::Size(size) => {
+                let found = w.region(|w| self.op(w, f, inner, value))?;
+                self.observe(w, f, size, "size", found.into())
+            }
+            Source::Pool {
+                pool,
+                offset,
+                goal,
+                entry,
+                ..
+            } => {
+                let pool = self.pools[f.index(Local::Var(*pool))];
+                let (found, piece) = match goal {
+                    None => w.pooled(pool, |w| self.op(w, f, inner, value)),
+                    Some(Goal::Exact(goal)) => {
+                        let goal = self.scope(w, f).size(goal)?;
+                        w.pooled_at(pool, goal, |w| self.op(w, f, inner, value))
+                    }
+                    Some(Goal::Next(free, goal)) => {
+                        let (compiled, store, cursor, f) = (
+                            self.compiled,
+                            self.store,
+                            w.position(),
+                            RefCell::new(&mut *f),
+                        );
+                        let next = |offset: u64| {
+                            let (frame, cursor) = (&mut f.borrow_mut(), &mut { cursor });
+                            frame.set(*free, Datum::Number(offset.into()));
+                            Scope {
+                                compiled,
+                                store,
+                                frame,
+                                cursor,
+                            }
+                            .size(goal)
+                        };
+                        w.pooled_from(pool, next, |w| {
+                            self.op(w, &mut f.borrow_mut(), inner, value)
+                        })
+                    }
+                }?;
+                if let Some(member) = *entry {
+                    self.hold(f, Local::Entry(member), piece);
+                }
+                self.observe(w, f, offset, "offset", found.into())
+            }
+            Source::Recursion(_) => w.recurse(|w| self.op(w, f, inner, value)),
+            Source::Staged(member) => {
+                w.append(self.piece(f, Local::Bytes(*member)).ok_or_else(unusable)?);
+                Ok(())
+            }
+            Source::Pin { .. } | Source::Sealed => Err(unusable()),
+        }
+    }
+
+    #[inline]
+    fn callee(&mut self, w: &mut Writer, f: &Frame<'a>, call: &'a Call) -> Result<Frame<'a>> {
+        let callee = self
+            .spare
+            .frame(self.compiled, call.id, f.order(call.order));
+        self.scope(w, f).pass_arguments(call, callee)
+    }
+
+    #[inline]
+    fn call(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        call: &'a Call,
+        callee: &mut Frame<'a>,
+        value: Slot<'a>,
+    ) -> Result<()> {
+        self.record(w, callee, value)?;
+        for (&param, arg) in callee.item.params.iter().zip(&call.args) {
+            if let (Argument::Found(extent), Datum::Number(found)) =
+                (arg, callee.get(Local::Var(param)))
+            {
+                self.observe(w, f, extent, "argument", found)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn array(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        array: &'a Loop,
+        slot: Slot<'a>,
+    ) -> Result<()> {
+        let (store, elements) = (self.store, slot.elements(self.store));
+        match &array.repeat {
+            Repeat::Count(count) => self.observe(w, f, count, "count", elements.len() as i128)?,
+            Repeat::For(each) => return self.parallel(w, f, &array.element, each, slot),
+            Repeat::Until(it, test) => {
+                let (len, mut sentinel) = (elements.len(), None);
+                for (index, element) in elements.clone().enumerate() {
+                    f.set(Local::Var(*it), Datum::of(element, store));
+                    if self.scope(w, f).test(test)? {
+                        sentinel = Some(index);
+                        break;
+                    }
+                }
+                if sentinel.is_none_or(|index| index + 1 < len) {
+                    let found =
+                        sentinel.map_or("none".to_owned(), |index| format!("one at index {index}"));
+                    return Err(Error::invalid("a sentinel as the last element", found));
+                }
+            }
+            Repeat::ToEnd => {}
+        }
+        if let Some((width, order)) = plain_number(&array.element) {
+            let (start, size) = (w.position(), elements.len() * width);
+            w.put(store.slot(slot.content(store), size));
+            if f.order(order) == ByteOrder::Big {
+                w.patch(start, size, |bytes| Ok(reverse_each(bytes, width)))?;
+            }
+            return Ok(());
+        }
+        let Some(call) = array.shared_call() else {
+            let mut numbered = elements.enumerate();
+            return numbered.try_for_each(|(index, element)| {
+                w.element(index, |w| {
+                    self.op(w, f, &array.element, Datum::of(element, store))
+                })
+            });
+        };
+        let mut callee = self.callee(w, f, call)?;
+        for (index, element) in elements.enumerate() {
+            w.element(index, |w| self.call(w, f, call, &mut callee, element))?;
+        }
+        self.spare.recycle(callee);
+        Ok(())
+    }
+
+    fn parallel(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        each: &'a Each,
+        slot: Slot<'a>,
+    ) -> Result<()> {
+        let (store, source, mut wanted) = (self.store, self.scope(w, f).datum(&each.source)?, 0);
+        for index in 0..self.scope(w, f).len(source)? {
+            let partner = self.scope(w, f).element(source, index);
+            f.set(Local::Var(each.element), partner.unwrap_or(Datum::Absent));
+            if self.scope(w, f).holds(each.filter.as_ref())? {
+                if let Some(element) = slot.element(store, wanted) {
+                    w.element(wanted, |w| self.op(w, f, op, Datum::of(element, store)))?;
+                }
+                wanted += 1;
+            }
+        }
+        rt::agrees("count", wanted, slot.elements(store).len())
+    }
+}

@@ -1,0 +1,243 @@
+//! Following the steps of a struct.
+
+use std::ops::Range;
+
+use bytespec::__v2::{self as rt, Piece, PoolBase, Sink};
+use bytespec::{Result, Writer};
+use bytespec_front::ir::Base;
+use bytespec_front::program::{
+    Action, Covered, Local, Move, PoolRules, Run, Step, Sum, Transfer, Via,
+};
+
+use super::Writing;
+use crate::coding;
+use crate::compiled::{Copies, LARGEST_COPIED, Toward, offset_in_run};
+use crate::eval::{bytes_of, unusable};
+use crate::frame::{Datum, Frame};
+use crate::shape::Slot;
+
+impl<'a> Writing<'a> {
+    /// Writes a struct whose frame has its arguments. Each derived one is then what the value has.
+    #[inline]
+    pub(super) fn record(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        value: Slot<'a>,
+    ) -> Result<()> {
+        f.record = value.content(self.store);
+        if let Some(order) = f.shape.selected_order(self.store, f.record) {
+            f.set_order(Local::ChosenOrder, order);
+        }
+        if f.routine.pools.is_empty() {
+            self.steps(w, f)
+        } else {
+            self.with_pools(w, f)
+        }
+    }
+
+    fn with_pools(&mut self, w: &mut Writer, f: &mut Frame<'a>) -> Result<()> {
+        let (declared, outer) = (&f.routine.pools, self.pools.len());
+        let rules: Vec<_> = declared.iter().map(pool_rules).collect();
+        for (pool, index) in declared.iter().zip(outer..) {
+            f.set(Local::Var(pool.var), Datum::position(index));
+        }
+        w.with_pools(&rules, |w, own| {
+            self.pools.extend(own);
+            self.steps(w, f)?;
+            self.pools.truncate(outer);
+            Ok(())
+        })
+    }
+
+    fn steps(&mut self, w: &mut Writer, f: &mut Frame<'a>) -> Result<()> {
+        let pieces = self.pieces.len();
+        for instruction in &f.routine.write {
+            let step = &instruction.step;
+            match &step.action {
+                &Action::Mark(mark) => f.set(Local::Mark(mark), Datum::position(w.position())),
+                Action::Run(run) => self.run(w, f, run, &instruction.copies)?,
+                _ => w.field(&step.label, |w| self.step(w, f, step))?,
+            }
+        }
+        if self.pieces.len() > pieces {
+            self.pieces.truncate(pieces);
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, w: &mut Writer, f: &mut Frame<'a>, step: &'a Step) -> Result<()> {
+        let is_done = self.scope(w, f).holds(step.when.as_ref())?;
+        match &step.action {
+            Action::Bind(local, term) => {
+                let term = if is_done {
+                    Some(term)
+                } else {
+                    step.default.as_ref()
+                };
+                let datum = term.map(|term| self.scope(w, f).datum(term)).transpose()?;
+                f.set(*local, datum.unwrap_or(Datum::Absent));
+                Ok(())
+            }
+            Action::Transfer(transfer) => self.transfer(w, f, transfer, is_done),
+            _ if !is_done => Ok(()),
+            Action::Check(check, _) => self.scope(w, f).check(check),
+            Action::Move(motion) => self.motion(w, f, motion),
+            Action::Patch(place, number, value) => {
+                let mut scope = self.scope(w, f);
+                let (coding, value) = (scope.coding(number)?, scope.number(value)?);
+                coding.patch(w, f.place(*place, w.position()), value)
+            }
+            Action::Sum(sum) => self.sum(w, f, sum),
+            Action::Mark(_) | Action::Run(_) | Action::Take { .. } | Action::SelectOrder(..) => {
+                Err(unusable())
+            }
+        }
+    }
+
+    #[inline]
+    fn transfer(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        transfer: &'a Transfer,
+        is_done: bool,
+    ) -> Result<()> {
+        for note in &transfer.notes {
+            f.set(note.local, Datum::Absent);
+        }
+        if !is_done {
+            if let Via::Aside(member) = transfer.via {
+                f.set(Local::Bytes(member), Datum::Absent);
+            }
+            return Ok(());
+        }
+        // A default stands in for a field only while its condition is false.
+        if let Some(field) = f
+            .shape
+            .field(transfer.var)
+            .filter(|field| field.is_conditional && field.offset.is_some())
+        {
+            rt::presence(true, field.get(self.store, f.record).is_some())?;
+        }
+        let value = self
+            .scope(w, f)
+            .datum(transfer.value.as_ref().ok_or_else(unusable)?)?;
+        let Via::Aside(member) = transfer.via else {
+            return self.op(w, f, &transfer.op, value);
+        };
+        let piece = w.stage(|w| self.op(w, f, &transfer.op, value))?;
+        self.hold(f, Local::Bytes(member), piece);
+        Ok(())
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        run: &'a Run,
+        copies: &Copies,
+    ) -> Result<()> {
+        self.run.clear();
+        self.run.resize(
+            if run.size > LARGEST_COPIED {
+                0
+            } else {
+                run.size
+            },
+            0,
+        );
+        let slots = self.store.slot(f.record, f.shape.whole.size);
+        copies.apply(Toward::Run, slots, &mut self.run, |order| f.order(order));
+        let start = w.position();
+        for step in copies.others.iter().map(|&index| &run.steps[index]) {
+            if let Some(offset) = offset_in_run(step) {
+                self.put_run(w, w.position() - start..offset)?;
+            }
+            w.field(&step.label, |w| self.step(w, f, step))?;
+        }
+        self.put_run(w, w.position() - start..run.size)
+    }
+
+    /// Appends a part of the run, which is zeros unless it was copied.
+    #[inline]
+    fn put_run(&self, w: &mut Writer, range: Range<usize>) -> Result<()> {
+        match self.run.get(range.clone()) {
+            Some(bytes) => w.put(bytes),
+            None => w.field("_", |w| w.zeros(range.len() as u64))?,
+        }
+        Ok(())
+    }
+
+    fn motion(&mut self, w: &mut Writer, f: &mut Frame<'a>, motion: &'a Move) -> Result<()> {
+        match motion {
+            Move::Skip(size) => {
+                let size = self.scope(w, f).size(size)?;
+                w.zeros(size)
+            }
+            Move::Align { to, .. } => {
+                let to = self.scope(w, f).size(to)?;
+                w.align(f.start(), to)
+            }
+            Move::Jump(base, offset) => {
+                let offset = self.scope(w, f).size(offset)?;
+                w.pad_to(f.place(*base, w.position()), offset)
+            }
+            Move::Fill(base, offset) => {
+                let offset = self.scope(w, f).size(offset)?;
+                w.fill_to(f.place(*base, w.position()), offset)
+            }
+            Move::Pool { pool, size, .. } => {
+                let found = w.pool(self.pools[f.index(Local::Var(*pool))])?;
+                size.iter()
+                    .try_for_each(|size| self.observe(w, f, size, "size", found.into()))
+            }
+            Move::EndFront => {
+                w.end_region(f.start());
+                Ok(())
+            }
+            Move::CheckTrailer(place, min_size, magic) => {
+                w.check_trailer(f.place(*place, w.position()), *min_size, magic)
+            }
+            Move::Padding(..)
+            | Move::Finish
+            | Move::OpenPool { .. }
+            | Move::EnterTrailer(..)
+            | Move::LeaveTrailer => Err(unusable()),
+        }
+    }
+
+    fn sum(&mut self, w: &mut Writer, f: &Frame<'a>, sum: &'a Sum) -> Result<()> {
+        let (checksum, cursor) = (coding::checksum(sum, f.order(sum.order))?, w.position());
+        let at = f.place(sum.at, cursor);
+        match &sum.covered {
+            Covered::Range(from, to, holes) => {
+                let holes: Vec<_> = holes.iter().map(|&hole| f.range(hole, cursor)).collect();
+                w.patch_sum(at, checksum, f.range((*from, *to), cursor), &holes);
+            }
+            Covered::Entry(member) => {
+                let entry = self.piece(f, Local::Entry(*member));
+                w.patch_sum_of(at, checksum, entry.map_or(&[], Piece::bytes));
+            }
+            Covered::Plain(data) => {
+                let data = self.scope(w, f).datum(data).unwrap_or(Datum::Absent);
+                w.patch_sum_of(at, checksum, bytes_of(data, self.store).unwrap_or_default());
+            }
+            Covered::File => w.patch_file_sum(at, checksum)?,
+        }
+        Ok(())
+    }
+}
+
+fn pool_rules(pool: &PoolRules) -> rt::PoolRules {
+    rt::PoolRules {
+        base: match pool.base {
+            None => PoolBase::Pool,
+            Some(Base::Struct) => PoolBase::Struct,
+            Some(Base::File) => PoolBase::File,
+        },
+        entry_align: pool.entry_align,
+        is_shared: pool.is_shared,
+    }
+}
