@@ -25,13 +25,13 @@ pub use bytespec_generated::{
     HeapSlot, HeapSlotEditor, HeapSlotParams, HeapSlotView, HeapSummary, HeapSummaryEditor,
     HeapSummaryView, HeapTable, HeapTableEditor, HeapTableParams, HeapTableView, HeapTables,
     HeapTablesEditor, HeapTablesParams, HeapTablesView, IndexedProfile, IndexedProfileEditor,
-    IndexedProfileView, SingleRecord, SingleRecordEditor, SingleRecordView, StackBucket,
-    StackBucketEditor, StackBucketView, StackEntry, StackEntryEditor, StackEntryView, StackRef,
-    StackRefBy, StackRefByView, StackRefEditor, StackRefParams, StackRefView, StackSlot,
-    StackSlotEditor, StackSlotParams, StackSlotView, StackTable, StackTableEditor,
-    StackTableParams, StackTableView, Statistic, Summary, SummaryEditor, SummaryView, Trace,
-    TraceEditor, TraceView, Traces, TracesEditor, TracesView, VTableNames, VTableNamesEditor,
-    VTableNamesView,
+    IndexedProfileView, PackedBits, PackedBitsEditor, PackedBitsView, SingleRecord,
+    SingleRecordEditor, SingleRecordView, StackBucket, StackBucketEditor, StackBucketView,
+    StackEntry, StackEntryEditor, StackEntryView, StackRef, StackRefBy, StackRefByView,
+    StackRefEditor, StackRefParams, StackRefView, StackSlot, StackSlotEditor, StackSlotParams,
+    StackSlotView, StackTable, StackTableEditor, StackTableParams, StackTableView, Statistic,
+    Summary, SummaryEditor, SummaryView, Trace, TraceEditor, TraceView, Traces, TracesEditor,
+    TracesView, VTableNames, VTableNamesEditor, VTableNamesView,
 };
 
 #[allow(
@@ -133,8 +133,8 @@ mod bytespec_generated {
                 .scalar::<crate::profraw::FormatWord>(rt::Le)
                 .named("format", r)?;
             rt::support(
-                matches!(format.version(), 1..=13),
-                "format.version in 1..=13",
+                matches!(format.version(), 1..=14),
+                "format.version in 1..=14",
                 format.version(),
             )
             .in_field("format", format_start)?;
@@ -183,7 +183,7 @@ mod bytespec_generated {
             r.jump(&mut extent, start, table_offset).named("table", r)?;
             let table = r.field("table", |r| {
                 let args = FunctionTableParams::new(
-                    rt::among::<u64>(version, &[1..=13], "version")?,
+                    rt::among::<u64>(version, &[1..=14], "version")?,
                     buckets,
                 );
                 <FunctionTable as rt::Decode>::decode(r, rt::Le, args)
@@ -259,8 +259,8 @@ mod bytespec_generated {
                 let buckets = pools[0];
                 let start = w.position();
                 rt::support(
-                    matches!(self.format.version(), 1..=13),
-                    "format.version in 1..=13",
+                    matches!(self.format.version(), 1..=14),
+                    "format.version in 1..=14",
                     self.format.version(),
                 )
                 .named("format", w)?;
@@ -320,7 +320,7 @@ mod bytespec_generated {
                 let table_offset_ = w.offset_from(start);
                 w.field("table", |w| {
                     let args = FunctionTableParams::new(
-                        rt::among::<u64>(version, &[1..=13], "version")?,
+                        rt::among::<u64>(version, &[1..=14], "version")?,
                         buckets,
                     );
                     <FunctionTable as rt::Encode>::encode(&self.table, w, rt::Le, args).map(|_| ())
@@ -573,8 +573,8 @@ mod bytespec_generated {
             let format_run = r.take_run::<8>("format: 8")?;
             let format = rt::Le.get::<crate::profraw::FormatWord>(format_run, 0);
             rt::support(
-                matches!(format.version(), 1..=13),
-                "format.version in 1..=13",
+                matches!(format.version(), 1..=14),
+                "format.version in 1..=14",
                 format.version(),
             )
             .in_field("format", format_start)?;
@@ -636,7 +636,7 @@ mod bytespec_generated {
             r.jump(&mut extent, start, table_offset).named("table", r)?;
             let table = r.field("table", |r| {
                 let args = FunctionTableParams::new(
-                    rt::among::<u64>(version, &[1..=13], "version")?,
+                    rt::among::<u64>(version, &[1..=14], "version")?,
                     buckets,
                 );
                 <FunctionTableView<'a> as rt::Parse>::parse(r, rt::Le, args)
@@ -751,14 +751,14 @@ mod bytespec_generated {
                         (rng.bits() & !0xffffffff
                             | ((rng.steering(
                                 &[(0, 0xffffffff)],
-                                &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13],
+                                &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14],
                             ) as u128)
                                 << 0)
                                 & 0xffffffff) as u64,
                     );
                     rt::support(
-                        matches!(format.version(), 1..=13),
-                        "format.version in 1..=13",
+                        matches!(format.version(), 1..=14),
+                        "format.version in 1..=14",
                         format.version(),
                     )?;
                     Ok(format)
@@ -782,7 +782,7 @@ mod bytespec_generated {
                 };
                 let table = {
                     let args = FunctionTableParams::new(
-                        rt::among::<u64>(version, &[1..=13], "version")?,
+                        rt::among::<u64>(version, &[1..=14], "version")?,
                         buckets,
                     );
                     <FunctionTable as rt::testing::Random>::generate(rng, args)?
@@ -1258,7 +1258,7 @@ mod bytespec_generated {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[non_exhaustive]
     pub struct FunctionTableParams {
-        /// One of `1..=13`.
+        /// One of `1..=14`.
         pub version: u64,
         pub buckets: rt::Pool,
     }
@@ -1273,7 +1273,7 @@ mod bytespec_generated {
     impl rt::Params for FunctionTableParams {
         #[inline]
         fn check(&self) -> rt::Result<()> {
-            rt::among::<i128>(self.version, &[1..=13], "version")?;
+            rt::among::<i128>(self.version, &[1..=14], "version")?;
             Ok(())
         }
     }
@@ -1448,7 +1448,7 @@ mod bytespec_generated {
 
         fn random_params(rng: &mut rt::testing::Rng) -> FunctionTableParams {
             FunctionTableParams::new(
-                rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]),
+                rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]),
                 rt::Default::default(),
             )
         }
@@ -1462,7 +1462,7 @@ mod bytespec_generated {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[non_exhaustive]
     pub struct FunctionSlotParams {
-        /// One of `1..=13`.
+        /// One of `1..=14`.
         pub version: u64,
         pub buckets: rt::Pool,
     }
@@ -1483,7 +1483,7 @@ mod bytespec_generated {
     impl rt::Params for FunctionSlotParams {
         #[inline]
         fn check(&self) -> rt::Result<()> {
-            rt::among::<i128>(self.version, &[1..=13], "version")?;
+            rt::among::<i128>(self.version, &[1..=14], "version")?;
             Ok(())
         }
     }
@@ -1690,7 +1690,7 @@ mod bytespec_generated {
 
         fn random_params(rng: &mut rt::testing::Rng) -> FunctionSlotParams {
             FunctionSlotParams::new(
-                rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]),
+                rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]),
                 rt::Default::default(),
             )
         }
@@ -1704,7 +1704,7 @@ mod bytespec_generated {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[non_exhaustive]
     pub struct FunctionBucketParams {
-        /// One of `1..=13`.
+        /// One of `1..=14`.
         pub version: u64,
     }
 
@@ -1718,7 +1718,7 @@ mod bytespec_generated {
     impl rt::Params for FunctionBucketParams {
         #[inline]
         fn check(&self) -> rt::Result<()> {
-            rt::among::<i128>(self.version, &[1..=13], "version")?;
+            rt::among::<i128>(self.version, &[1..=14], "version")?;
             Ok(())
         }
     }
@@ -1863,7 +1863,7 @@ mod bytespec_generated {
         }
 
         fn random_params(rng: &mut rt::testing::Rng) -> FunctionBucketParams {
-            FunctionBucketParams::new(rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]))
+            FunctionBucketParams::new(rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]))
         }
     }
 
@@ -1875,7 +1875,7 @@ mod bytespec_generated {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[non_exhaustive]
     pub struct FunctionEntryParams {
-        /// One of `1..=13`.
+        /// One of `1..=14`.
         pub version: u64,
     }
 
@@ -1889,7 +1889,7 @@ mod bytespec_generated {
     impl rt::Params for FunctionEntryParams {
         #[inline]
         fn check(&self) -> rt::Result<()> {
-            rt::among::<i128>(self.version, &[1..=13], "version")?;
+            rt::among::<i128>(self.version, &[1..=14], "version")?;
             Ok(())
         }
     }
@@ -1948,7 +1948,7 @@ mod bytespec_generated {
                     _ => r
                         .structs::<FunctionRecord, _>(
                             rt::Count::ToEnd,
-                            104,
+                            168,
                             rt::Le,
                             FunctionRecordParams::new(version),
                         )
@@ -2082,7 +2082,7 @@ mod bytespec_generated {
                         .list(
                             rt::Count::ToEnd,
                             16,
-                            104,
+                            168,
                             rt::Structs::<FunctionRecordView<'a>, _, _>::new(
                                 rt::Le,
                                 FunctionRecordParams::new(version),
@@ -2155,7 +2155,7 @@ mod bytespec_generated {
         }
 
         fn random_params(rng: &mut rt::testing::Rng) -> FunctionEntryParams {
-            FunctionEntryParams::new(rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]))
+            FunctionEntryParams::new(rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]))
         }
     }
 
@@ -2289,7 +2289,7 @@ mod bytespec_generated {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[non_exhaustive]
     pub struct FunctionRecordParams {
-        /// One of `1..=13`.
+        /// One of `1..=14`.
         pub version: u64,
     }
 
@@ -2303,7 +2303,7 @@ mod bytespec_generated {
     impl rt::Params for FunctionRecordParams {
         #[inline]
         fn check(&self) -> rt::Result<()> {
-            rt::among::<i128>(self.version, &[1..=13], "version")?;
+            rt::among::<i128>(self.version, &[1..=14], "version")?;
             Ok(())
         }
     }
@@ -2317,8 +2317,13 @@ mod bytespec_generated {
         /// A hash of the control flow.
         pub hash: u64,
         pub counters: rt::Vec<u64>,
-        /// The bitmap for MC/DC coverage, with one byte in each element.
+        /// The bitmap for MC/DC coverage up to version 13, with one byte in each element.
         pub bitmap: rt::Vec<u64>,
+        /// The same bitmap from version 14.
+        pub packed_bitmap: rt::Option<PackedBits>,
+        /// For code offloaded to a GPU, a bit for each counter: set if all lanes were active in nine of ten
+        /// entries to its block. Spare bits are set too. Other code has no bytes here.
+        pub uniformity: rt::Option<PackedBits>,
         /// It is there even if the function has no sites.
         pub values: rt::Option<crate::profraw::ValueBlock>,
     }
@@ -2344,7 +2349,7 @@ mod bytespec_generated {
             let counters = r
                 .scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, rt::Le)
                 .named("counters", r)?;
-            let num_bitmap_bytes = if version >= 11 {
+            let num_bitmap_bytes = if matches!(version, 11..=13) {
                 r.scalar::<u64>(rt::Le).named("num_bitmap_bytes", r)?
             } else {
                 0
@@ -2352,6 +2357,16 @@ mod bytespec_generated {
             let bitmap = r
                 .scalars::<u64, _>(rt::Count::Exactly(num_bitmap_bytes), 8, rt::Le)
                 .named("bitmap", r)?;
+            let packed_bitmap = if version >= 14 {
+                Some(<PackedBits as rt::Decode>::decode(r, rt::Le, ()).named("packed_bitmap", r)?)
+            } else {
+                None
+            };
+            let uniformity = if version >= 14 {
+                Some(<PackedBits as rt::Decode>::decode(r, rt::Le, ()).named("uniformity", r)?)
+            } else {
+                None
+            };
             let values = if version >= 3 {
                 Some(
                     <crate::profraw::ValueBlock as rt::Decode>::decode(r, rt::Le, ())
@@ -2364,6 +2379,8 @@ mod bytespec_generated {
                 hash,
                 counters,
                 bitmap,
+                packed_bitmap,
+                uniformity,
                 values,
             })
         }
@@ -2383,12 +2400,14 @@ mod bytespec_generated {
             let bitmap_count = self.bitmap.len() as u64;
             let num_bitmap_bytes = bitmap_count;
             rt::require(
-                (version >= 11) || (num_bitmap_bytes == 0),
+                matches!(version, 11..=13) || (num_bitmap_bytes == 0),
                 "its default 0, since its condition is false",
                 num_bitmap_bytes,
             )
             .named("num_bitmap_bytes", w)?;
             rt::agrees("count", num_bitmap_bytes, bitmap_count).named("bitmap", w)?;
+            rt::presence(version >= 14, self.packed_bitmap.is_some()).named("packed_bitmap", w)?;
+            rt::presence(version >= 14, self.uniformity.is_some()).named("uniformity", w)?;
             rt::presence(version >= 3, self.values.is_some()).named("values", w)?;
             let mut run = [0; 16];
             rt::Le.put::<u64>(&mut run, 0, self.hash);
@@ -2396,12 +2415,20 @@ mod bytespec_generated {
             w.put(&run);
             w.scalars::<u64, _>(&self.counters, rt::Le)
                 .named("counters", w)?;
-            if version >= 11 {
+            if matches!(version, 11..=13) {
                 w.scalar::<u64>(num_bitmap_bytes, rt::Le)
                     .named("num_bitmap_bytes", w)?;
             }
             w.scalars::<u64, _>(&self.bitmap, rt::Le)
                 .named("bitmap", w)?;
+            if let Some(packed_bitmap) = &self.packed_bitmap {
+                <PackedBits as rt::Encode>::encode(packed_bitmap, w, rt::Le, ())
+                    .named("packed_bitmap", w)?;
+            }
+            if let Some(uniformity) = &self.uniformity {
+                <PackedBits as rt::Encode>::encode(uniformity, w, rt::Le, ())
+                    .named("uniformity", w)?;
+            }
             if let Some(values) = &self.values {
                 <crate::profraw::ValueBlock as rt::Encode>::encode(values, w, rt::Le, ())
                     .named("values", w)?;
@@ -2419,6 +2446,8 @@ mod bytespec_generated {
         counters: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
         num_bitmap_bytes_bytes: rt::Option<&'a [u8]>,
         bitmap: rt::Array<'a, rt::Scalars<u64, rt::Le>>,
+        packed_bitmap: rt::Option<PackedBitsView<'a>>,
+        uniformity: rt::Option<PackedBitsView<'a>>,
         values: rt::Option<crate::profraw::ValueBlockView<'a, rt::Le>>,
     }
 
@@ -2447,10 +2476,23 @@ mod bytespec_generated {
                 })
         }
 
-        /// The bitmap for MC/DC coverage, with one byte in each element.
+        /// The bitmap for MC/DC coverage up to version 13, with one byte in each element.
         #[inline]
         pub fn bitmap(&self) -> rt::Array<'a, rt::Scalars<u64, rt::Le>> {
             self.bitmap
+        }
+
+        /// The same bitmap from version 14.
+        #[inline]
+        pub fn packed_bitmap(&self) -> rt::Option<PackedBitsView<'a>> {
+            self.packed_bitmap
+        }
+
+        /// For code offloaded to a GPU, a bit for each counter: set if all lanes were active in nine of ten
+        /// entries to its block. Spare bits are set too. Other code has no bytes here.
+        #[inline]
+        pub fn uniformity(&self) -> rt::Option<PackedBitsView<'a>> {
+            self.uniformity
         }
 
         /// It is there even if the function has no sites.
@@ -2483,7 +2525,7 @@ mod bytespec_generated {
                     rt::Scalars::<u64, _>::new(rt::Le),
                 )
                 .named("counters", r)?;
-            let num_bitmap_bytes_bytes = if version >= 11 {
+            let num_bitmap_bytes_bytes = if matches!(version, 11..=13) {
                 Some(r.take(8).named("num_bitmap_bytes", r)?)
             } else {
                 None
@@ -2499,6 +2541,22 @@ mod bytespec_generated {
                     rt::Scalars::<u64, _>::new(rt::Le),
                 )
                 .named("bitmap", r)?;
+            let packed_bitmap = if version >= 14 {
+                Some(
+                    <PackedBitsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("packed_bitmap", r)?,
+                )
+            } else {
+                None
+            };
+            let uniformity = if version >= 14 {
+                Some(
+                    <PackedBitsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("uniformity", r)?,
+                )
+            } else {
+                None
+            };
             let values = if version >= 3 {
                 Some(
                     <crate::profraw::ValueBlockView<'a, rt::Le> as rt::Parse>::parse(r, rt::Le, ())
@@ -2515,6 +2573,8 @@ mod bytespec_generated {
                 counters,
                 num_bitmap_bytes_bytes,
                 bitmap,
+                packed_bitmap,
+                uniformity,
                 values,
             })
         }
@@ -2527,7 +2587,7 @@ mod bytespec_generated {
 
     rt::view! {
         FunctionRecordView, Own, FunctionRecordEditor, [hash, num_counters, counters,
-        num_bitmap_bytes, bitmap, values], of = FunctionRecord
+        num_bitmap_bytes, bitmap, packed_bitmap, uniformity, values], of = FunctionRecord
     }
 
     /// Each method gives a patch for its field, or an error if that cannot take the value here.
@@ -2548,7 +2608,7 @@ mod bytespec_generated {
                 let counters = rng.vec(num_counters, |rng| {
                     Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
                 })?;
-                let num_bitmap_bytes = if version >= 11 {
+                let num_bitmap_bytes = if matches!(version, 11..=13) {
                     rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64
                 } else {
                     0
@@ -2556,6 +2616,16 @@ mod bytespec_generated {
                 let bitmap = rng.vec(num_bitmap_bytes, |rng| {
                     Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
                 })?;
+                let packed_bitmap = if version >= 14 {
+                    Some(<PackedBits as rt::testing::Random>::generate(rng, ())?)
+                } else {
+                    None
+                };
+                let uniformity = if version >= 14 {
+                    Some(<PackedBits as rt::testing::Random>::generate(rng, ())?)
+                } else {
+                    None
+                };
                 let values = if version >= 3 {
                     Some(<crate::profraw::ValueBlock as rt::testing::Random>::generate(rng, ())?)
                 } else {
@@ -2565,22 +2635,134 @@ mod bytespec_generated {
                     hash,
                     counters,
                     bitmap,
+                    packed_bitmap,
+                    uniformity,
                     values,
                 })
             })
         }
 
         fn random_params(rng: &mut rt::testing::Rng) -> FunctionRecordParams {
-            FunctionRecordParams::new(rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]))
+            FunctionRecordParams::new(rng.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]))
         }
     }
 
-    rt::describe! { struct FunctionRecord, [hash, counters, bitmap, values] }
+    rt::describe! { struct FunctionRecord, [hash, counters, bitmap, packed_bitmap, uniformity, values] }
     rt::describe! { struct FunctionRecordParams, [version] }
     rt::describe! {
         view FunctionRecordView, Own, of = FunctionRecord, pinned = false, [hash, counters,
-        bitmap, values]
+        bitmap, packed_bitmap, uniformity, values]
     }
+
+    /// Bits, from the lowest of the first byte on.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct PackedBits {
+        pub bytes: rt::Vec<u8>,
+    }
+
+    impl rt::Layout for PackedBits {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 8;
+        const SIZE_MODULO: (u64, u64) = (0, 8);
+    }
+
+    impl<'a> rt::Decode<'a> for PackedBits {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let size = r.scalar::<u64>(rt::Le).named("size", r)?;
+            let bytes = r.bytes(size).map(rt::Vec::from).named("bytes", r)?;
+            r.align(start, 8).named("_", r)?;
+            Ok(Self { bytes })
+        }
+    }
+
+    impl rt::Encode for PackedBits {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+            let start = w.position();
+            let bytes_count = self.bytes.len() as u64;
+            let size = bytes_count;
+            w.scalar::<u64>(size, rt::Le).named("size", w)?;
+            w.put(&self.bytes);
+            w.align(start, 8).named("_", w)?;
+            Ok(params)
+        }
+    }
+
+    /// A view of one `PackedBits`.
+    #[derive(Clone, Copy)]
+    pub struct PackedBitsView<'a> {
+        origin: rt::Origin<'a>,
+        size_run: &'a [u8; 8],
+        bytes: &'a [u8],
+    }
+
+    impl<'a> PackedBitsView<'a> {
+        #[inline]
+        pub fn size(&self) -> u64 {
+            rt::Le.get::<u64>(self.size_run, 0)
+        }
+
+        #[inline]
+        pub fn bytes(&self) -> &'a [u8] {
+            self.bytes
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for PackedBitsView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let start = r.position();
+            let size_run = r.take_run::<8>("size: 8")?;
+            let size = rt::Le.get::<u64>(size_run, 0);
+            let bytes = r.bytes(size).named("bytes", r)?;
+            r.align(start, 8).named("_", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                size_run,
+                bytes,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { PackedBitsView, Own, PackedBitsEditor, [size, bytes], of = PackedBits }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> PackedBitsEditor<'a> {
+        pub fn bytes<'v>(&self, bytes: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.bytes);
+            origin.patch_bytes("bytes", part, bytes)
+        }
+    }
+
+    impl rt::testing::Random for PackedBits {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let size = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
+                let bytes = rng.bytes(size)?;
+                Ok(Self { bytes })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct PackedBits, [bytes] }
+    rt::describe! { view PackedBitsView, Own, of = PackedBits, pinned = false, [bytes] }
 
     /// The build IDs of all that was merged, sorted and without repeats.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -9174,12 +9356,13 @@ pub const SPEC: &[::bytespec::Source] = &[
         r#"//! LLVM's indexed instrumentation profile, `.profdata`: the merged counts that a compiler or
 //! `llvm-cov` looks up by a function's name.
 //!
-//! | Version | 6 | 7 | 8 | 9 | 10 | 11 | 12 | 13 |
-//! |---|---|---|---|---|---|---|---|---|
-//! | LLVM | 11 | 13, 14 | 15 | 16 | 17 | 18 | 19 | 22 |
+//! | Version | 6 | 7 | 8 | 9 | 10 | 11 | 12 | 13 | 14 |
+//! |---|---|---|---|---|---|---|---|---|---|
+//! | LLVM | 11 | 13, 14 | 15 | 16 | 17 | 18 | 19 | 22 | 23 |
 //!
 //! Each release reads its own version and all older ones. Version 13 has the layout of 12, and tells
-//! clang that front-end hashes have their top four bits cleared.
+//! clang that front-end hashes have their top four bits cleared. Version 14 packs a record's bitmap,
+//! and adds its uniformity.
 
 endian little;
 
@@ -9189,7 +9372,7 @@ use "profraw.bspec";
 /// A whole file. All offsets count from its start.
 struct IndexedProfile {
     magic: b"\xfflprofi\x81",
-    format: FormatWord where format.version in 1..=13 else unsupported,
+    format: FormatWord where format.version in 1..=14 else unsupported,
     let version = format.version,
     /// The largest first counter before version 4, which moved it to the summary.
     max_function_count: u64,
@@ -9239,7 +9422,7 @@ struct Cutoff {
 }
 
 /// A hash table of function names. A name's slot is its MD5 modulo the number of slots.
-struct FunctionTable(version: 1..=13, buckets: pool) {
+struct FunctionTable(version: 1..=14, buckets: pool) {
     /// A power of two.
     num_slots: u64,
     /// The number of entries in all buckets.
@@ -9248,19 +9431,19 @@ struct FunctionTable(version: 1..=13, buckets: pool) {
 }
 
 /// Points at a bucket, unless it is empty.
-struct FunctionSlot(version: 1..=13, buckets: pool) {
+struct FunctionSlot(version: 1..=14, buckets: pool) {
     offset: u64,
     bucket: FunctionBucket(version) at offset in buckets if offset != 0,
 }
 
 /// The names that share a slot. Nothing in it is aligned.
-struct FunctionBucket(version: 1..=13) {
+struct FunctionBucket(version: 1..=14) {
     num_entries: u16,
     entries: [FunctionEntry(version); num_entries],
 }
 
 /// All that was counted under one name.
-struct FunctionEntry(version: 1..=13) {
+struct FunctionEntry(version: 1..=14) {
     /// See `NameDigest`.
     name_md5: u64,
     name_size: u64,
@@ -9280,16 +9463,28 @@ struct SingleRecord {
 }
 
 /// The counts of a function with one control flow.
-struct FunctionRecord(version: 1..=13) {
+struct FunctionRecord(version: 1..=14) {
     /// A hash of the control flow.
     hash: u64,
     num_counters: u64,
     counters: [u64; num_counters],
-    num_bitmap_bytes: u64 if version >= 11 else 0,
-    /// The bitmap for MC/DC coverage, with one byte in each element.
+    num_bitmap_bytes: u64 if version in 11..=13 else 0,
+    /// The bitmap for MC/DC coverage up to version 13, with one byte in each element.
     bitmap: [u64; num_bitmap_bytes],
+    /// The same bitmap from version 14.
+    packed_bitmap: PackedBits if version >= 14,
+    /// For code offloaded to a GPU, a bit for each counter: set if all lanes were active in nine of ten
+    /// entries to its block. Spare bits are set too. Other code has no bytes here.
+    uniformity: PackedBits if version >= 14,
     /// It is there even if the function has no sites.
     values: ValueBlock if version >= 3,
+}
+
+/// Bits, from the lowest of the first byte on.
+struct PackedBits {
+    size: u64,
+    bytes: [u8; size],
+    align 8,
 }
 
 /// The build IDs of all that was merged, sorted and without repeats.
@@ -9764,7 +9959,7 @@ struct RawProfile {
     /// The combinations of conditions that were seen, for MC/DC coverage.
     bitmaps: [u8; num_bitmap_bytes],
     _: zeros(padding_after_bitmaps),
-    /// For code offloaded to a GPU. No known file has any, so their place and width are not confirmed.
+    /// For code offloaded to a GPU, how often all lanes of a wave entered each counted block together.
     uniform_counters: [u64; num_uniform_counters],
     _: zeros(padding_after_uniform_counters),
     /// The functions' names, in no particular order.
@@ -9796,6 +9991,7 @@ struct RawHeader {
     padding_after_bitmaps: u64 if version >= 9 else 0,
     num_uniform_counters: u64 if version >= 11 else 0,
     padding_after_uniform_counters: u64 if version >= 11 else 0,
+    /// The uniform counters' address less that of the records, or 0 if there are none.
     uniform_counters_delta: u64 if version >= 11 else 0,
     names_size: u64,
     /// The counters' address; from version 8, less that of the records. See `DataRecord::counter_ptr`.
@@ -9858,6 +10054,7 @@ struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
     /// Less `counters_delta`, the offset in bytes of the first counter, modulo the range of a pointer.
     /// From version 8 it is relative to this record, so add the record's offset among the records.
     counter_ptr: uint(word),
+    /// The same for as many uniform counters, with `uniform_counters_delta`.
     uniform_counter_ptr: uint(word) if version >= 11 else 0,
     /// The same for the bitmap, with `bitmaps_delta`.
     bitmap_ptr: uint(word) if version >= 9 else 0,
@@ -9870,7 +10067,7 @@ struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
     call_sites: u16,
     size_sites: u16,
     vtable_sites: u16 if version >= 10 else 0,
-    /// For code offloaded to a GPU.
+    /// For code offloaded to a GPU, the number of lanes in a wave; otherwise 0.
     wave_size: u16 if version >= 11 else 0,
     align 4,
     num_bitmap_bytes: u32 if version >= 9 else 0,
@@ -9881,6 +10078,13 @@ struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
 /// The 8-byte counters of one function. On Windows they are not aligned within their section.
 struct Counts {
     counts: [u64; ..],
+}
+
+/// The whole section of 8-byte counters, where they start `shift` bytes into it, as on Windows.
+struct ShiftedCounts(shift: 1..=7, count: u64) {
+    before: [u8; shift],
+    counts: [u64; count],
+    after: [u8; 8 - shift],
 }
 
 /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight

@@ -7,7 +7,8 @@ pub use bytespec_generated::{
     NameChunkEditor, NameChunkText, NameChunkTextView, NameChunkView, NameDigest, NameDigestEditor,
     NameDigestView, RawFile, RawFileEditor, RawFileView, RawHeader, RawHeaderEditor, RawHeaderView,
     RawMagic, RawProfile, RawProfileCounters, RawProfileCountersView, RawProfileEditor,
-    RawProfileView, Timestamp, TimestampEditor, TimestampView, VTableRecord, VTableRecordEditor,
+    RawProfileView, ShiftedCounts, ShiftedCountsEditor, ShiftedCountsParams, ShiftedCountsView,
+    Timestamp, TimestampEditor, TimestampView, VTableRecord, VTableRecordEditor,
     VTableRecordParams, VTableRecordView, ValueBlock, ValueBlockEditor, ValueBlockView, ValueCount,
     ValueCountEditor, ValueCountView, ValueKind, ValueRecord, ValueRecordEditor, ValueRecordView,
 };
@@ -316,6 +317,7 @@ mod bytespec_generated {
         pub padding_after_counters: u64,
         pub padding_after_bitmaps: u64,
         pub padding_after_uniform_counters: u64,
+        /// The uniform counters' address less that of the records, or 0 if there are none.
         pub uniform_counters_delta: u64,
         /// The counters' address; from version 8, less that of the records. See `DataRecord::counter_ptr`.
         pub counters_delta: u64,
@@ -330,7 +332,7 @@ mod bytespec_generated {
         pub counters: RawProfileCounters,
         /// The combinations of conditions that were seen, for MC/DC coverage.
         pub bitmaps: rt::Vec<u8>,
-        /// For code offloaded to a GPU. No known file has any, so their place and width are not confirmed.
+        /// For code offloaded to a GPU, how often all lanes of a wave entered each counted block together.
         pub uniform_counters: rt::Vec<u64>,
         /// The functions' names, in no particular order.
         pub names: rt::Vec<NameChunk>,
@@ -952,6 +954,7 @@ mod bytespec_generated {
             )
         }
 
+        /// The uniform counters' address less that of the records, or 0 if there are none.
         #[inline]
         pub fn uniform_counters_delta(&self) -> u64 {
             self.uniform_counters_delta_bytes
@@ -1035,7 +1038,7 @@ mod bytespec_generated {
             self.bitmaps
         }
 
-        /// For code offloaded to a GPU. No known file has any, so their place and width are not confirmed.
+        /// For code offloaded to a GPU, how often all lanes of a wave entered each counted block together.
         #[inline]
         pub fn uniform_counters(&self) -> rt::Array<'a, rt::Scalars<u64, rt::ByteOrder>> {
             self.uniform_counters
@@ -1630,6 +1633,7 @@ mod bytespec_generated {
         pub padding_after_bitmaps: u64,
         pub num_uniform_counters: u64,
         pub padding_after_uniform_counters: u64,
+        /// The uniform counters' address less that of the records, or 0 if there are none.
         pub uniform_counters_delta: u64,
         pub names_size: u64,
         /// The counters' address; from version 8, less that of the records. See `DataRecord::counter_ptr`.
@@ -1976,6 +1980,7 @@ mod bytespec_generated {
             )
         }
 
+        /// The uniform counters' address less that of the records, or 0 if there are none.
         #[inline]
         pub fn uniform_counters_delta(&self) -> u64 {
             self.uniform_counters_delta_bytes
@@ -2668,6 +2673,7 @@ mod bytespec_generated {
         /// Less `counters_delta`, the offset in bytes of the first counter, modulo the range of a pointer.
         /// From version 8 it is relative to this record, so add the record's offset among the records.
         pub counter_ptr: u64,
+        /// The same for as many uniform counters, with `uniform_counters_delta`.
         pub uniform_counter_ptr: u64,
         /// The same for the bitmap, with `bitmaps_delta`.
         pub bitmap_ptr: u64,
@@ -2680,7 +2686,7 @@ mod bytespec_generated {
         pub call_sites: u16,
         pub size_sites: u16,
         pub vtable_sites: u16,
-        /// For code offloaded to a GPU.
+        /// For code offloaded to a GPU, the number of lanes in a wave; otherwise 0.
         pub wave_size: u16,
         pub num_bitmap_bytes: u32,
     }
@@ -2883,6 +2889,7 @@ mod bytespec_generated {
             self.e.uint(self.counter_ptr_bytes)
         }
 
+        /// The same for as many uniform counters, with `uniform_counters_delta`.
         #[inline]
         pub fn uniform_counter_ptr(&self) -> u64 {
             self.uniform_counter_ptr_bytes
@@ -2933,7 +2940,7 @@ mod bytespec_generated {
             })
         }
 
-        /// For code offloaded to a GPU.
+        /// For code offloaded to a GPU, the number of lanes in a wave; otherwise 0.
         #[inline]
         pub fn wave_size(&self) -> u16 {
             self.wave_size_bytes
@@ -3312,6 +3319,273 @@ mod bytespec_generated {
 
     rt::describe! { struct Counts, [counts] }
     rt::describe! { view CountsView, Open, of = Counts, pinned = false, [counts] }
+
+    /// The parameters of `ShiftedCounts`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct ShiftedCountsParams {
+        /// One of `1..=7`.
+        pub shift: u64,
+        pub count: u64,
+    }
+
+    impl ShiftedCountsParams {
+        #[inline]
+        pub const fn new(shift: u64, count: u64) -> Self {
+            Self { shift, count }
+        }
+
+        /// The size in bytes of every value with these parameters, which must be valid.
+        #[inline(always)]
+        pub fn stride(self) -> rt::Result<u64> {
+            let params = self;
+            let shift = params.shift;
+            let count = params.count;
+            Ok(rt::size(
+                i128::from(shift) + (i128::from(count) * 8) + i128::from(8 - shift),
+            )?)
+        }
+    }
+
+    impl rt::Params for ShiftedCountsParams {
+        #[inline]
+        fn check(&self) -> rt::Result<()> {
+            rt::among::<i128>(self.shift, &[1..=7], "shift")?;
+            Ok(())
+        }
+
+        #[inline(always)]
+        fn known_stride(self) -> rt::Option<usize> {
+            self.stride().ok().map(|stride| stride as usize)
+        }
+
+        #[inline(always)]
+        fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+            match (self.shift,) {
+                (1,) => body(Self { shift: 1, ..self }),
+                (2,) => body(Self { shift: 2, ..self }),
+                (3,) => body(Self { shift: 3, ..self }),
+                (4,) => body(Self { shift: 4, ..self }),
+                (5,) => body(Self { shift: 5, ..self }),
+                (6,) => body(Self { shift: 6, ..self }),
+                (7,) => body(Self { shift: 7, ..self }),
+                _ => body(self),
+            }
+        }
+    }
+
+    rt::parameters! { ShiftedCountsParams, 2, [shift, count] }
+
+    /// The whole section of 8-byte counters, where they start `shift` bytes into it, as on Windows.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct ShiftedCounts {
+        pub before: rt::Vec<u8>,
+        pub counts: rt::Vec<u64>,
+        pub after: rt::Vec<u8>,
+    }
+
+    impl rt::Layout for ShiftedCounts {
+        type Params = ShiftedCountsParams;
+        type Order = rt::order::Open;
+        const MIN_SIZE: u64 = 8;
+        const SIZE_MODULO: (u64, u64) = (0, 8);
+    }
+
+    impl rt::Strided for ShiftedCounts {
+        #[inline(always)]
+        fn stride(params: ShiftedCountsParams) -> rt::Result<u64> {
+            params.stride()
+        }
+    }
+
+    impl<'a> rt::Decode<'a> for ShiftedCounts {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(
+            r: &mut rt::Reader<'a>,
+            e: E,
+            params: ShiftedCountsParams,
+        ) -> rt::Result<Self> {
+            let shift = params.shift;
+            let count = params.count;
+            let before = r.bytes(shift).map(rt::Vec::from).named("before", r)?;
+            let counts = r
+                .scalars::<u64, _>(rt::Count::Exactly(count), 8, e)
+                .named("counts", r)?;
+            let after = r.bytes(8 - shift).map(rt::Vec::from).named("after", r)?;
+            Ok(Self {
+                before,
+                counts,
+                after,
+            })
+        }
+        rt::read_in_bulk!('a);
+    }
+
+    impl rt::Encode for ShiftedCounts {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode<E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer,
+            e: E,
+            params: ShiftedCountsParams,
+        ) -> rt::Result<ShiftedCountsParams> {
+            let before_count = self.before.len() as u64;
+            let counts_count = self.counts.len() as u64;
+            let after_count = self.after.len() as u64;
+            let shift = rt::among::<u64>(before_count, &[1..=7], "shift").named("shift", w)?;
+            let count = counts_count;
+            rt::agrees("count", shift, before_count).named("before", w)?;
+            rt::agrees("count", 8 - shift, after_count).named("after", w)?;
+            w.put(&self.before);
+            w.scalars::<u64, _>(&self.counts, e).named("counts", w)?;
+            w.put(&self.after);
+            Ok(ShiftedCountsParams {
+                shift,
+                count,
+                ..params
+            })
+        }
+    }
+
+    /// A view of one `ShiftedCounts`.
+    #[derive(Clone, Copy)]
+    pub struct ShiftedCountsView<'a, E: rt::Endian = rt::ByteOrder> {
+        origin: rt::Origin<'a>,
+        params: ShiftedCountsParams,
+        e: E,
+        before: &'a [u8],
+        counts: rt::Array<'a, rt::Scalars<u64, E>>,
+        after: &'a [u8],
+    }
+
+    impl<'a, E: rt::Endian> ShiftedCountsView<'a, E> {
+        #[inline]
+        pub fn before(&self) -> &'a [u8] {
+            self.before
+        }
+
+        #[inline]
+        pub fn counts(&self) -> rt::Array<'a, rt::Scalars<u64, E>> {
+            self.counts
+        }
+
+        #[inline]
+        pub fn after(&self) -> &'a [u8] {
+            self.after
+        }
+    }
+
+    impl<'a, E: rt::Endian> rt::Parse<'a> for ShiftedCountsView<'a, E> {
+        type Params = ShiftedCountsParams;
+        type Order = rt::order::Open;
+        type Endian = E;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: E, params: ShiftedCountsParams) -> rt::Result<Self> {
+            let before_ = r.peek();
+            if r.is_checking() {
+                let shift = params.shift;
+                let count = params.count;
+                let before = r.bytes(shift).named("before", r)?;
+                let counts = r
+                    .array(
+                        rt::Count::Exactly(count),
+                        8,
+                        8,
+                        rt::Scalars::<u64, _>::new(e),
+                    )
+                    .named("counts", r)?;
+                let after = r.bytes(8 - shift).named("after", r)?;
+                let origin = r.since(before_);
+                Ok(Self {
+                    origin,
+                    params,
+                    e,
+                    before,
+                    counts,
+                    after,
+                })
+            } else {
+                let shift = params.shift;
+                let count = params.count;
+                let before = r.bytes(shift).named("before", r)?;
+                let counts = r
+                    .array(
+                        rt::Count::Exactly(count),
+                        8,
+                        8,
+                        rt::Scalars::<u64, _>::new(e),
+                    )
+                    .named("counts", r)?;
+                let after = r.bytes(8 - shift).named("after", r)?;
+                let origin = r.since(before_);
+                Ok(Self {
+                    origin,
+                    params,
+                    e,
+                    before,
+                    counts,
+                    after,
+                })
+            }
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, E, ShiftedCountsParams) {
+            (self.origin, self.e, self.params)
+        }
+    }
+
+    rt::view! {
+        ShiftedCountsView, Open, ShiftedCountsEditor, [before, counts, after], of =
+        ShiftedCounts
+    }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a, E: rt::Endian> ShiftedCountsEditor<'a, E> {
+        pub fn before<'v>(&self, before: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.before);
+            origin.patch_bytes("before", part, before)
+        }
+        pub fn after<'v>(&self, after: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.after);
+            origin.patch_bytes("after", part, after)
+        }
+    }
+
+    impl rt::testing::Random for ShiftedCounts {
+        fn generate(rng: &mut rt::testing::Rng, params: ShiftedCountsParams) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let e = rt::Le;
+                let shift = params.shift;
+                let count = params.count;
+                let before = rng.bytes(shift)?;
+                let counts =
+                    rng.vec(count, |rng| Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64))?;
+                let after = rng.bytes(8 - shift)?;
+                Ok(Self {
+                    before,
+                    counts,
+                    after,
+                })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> ShiftedCountsParams {
+            ShiftedCountsParams::new(
+                rng.pick(&[1, 2, 3, 4, 5, 6, 7]),
+                rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64,
+            )
+        }
+    }
+
+    rt::describe! { struct ShiftedCounts, [before, counts, after] }
+    rt::describe! { struct ShiftedCountsParams, [shift, count] }
+    rt::describe! {
+        view ShiftedCountsView, Open, of = ShiftedCounts, pinned = false, [before, counts,
+        after]
+    }
 
     /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight
     /// of one byte.
@@ -4461,7 +4735,7 @@ struct RawProfile {
     /// The combinations of conditions that were seen, for MC/DC coverage.
     bitmaps: [u8; num_bitmap_bytes],
     _: zeros(padding_after_bitmaps),
-    /// For code offloaded to a GPU. No known file has any, so their place and width are not confirmed.
+    /// For code offloaded to a GPU, how often all lanes of a wave entered each counted block together.
     uniform_counters: [u64; num_uniform_counters],
     _: zeros(padding_after_uniform_counters),
     /// The functions' names, in no particular order.
@@ -4493,6 +4767,7 @@ struct RawHeader {
     padding_after_bitmaps: u64 if version >= 9 else 0,
     num_uniform_counters: u64 if version >= 11 else 0,
     padding_after_uniform_counters: u64 if version >= 11 else 0,
+    /// The uniform counters' address less that of the records, or 0 if there are none.
     uniform_counters_delta: u64 if version >= 11 else 0,
     names_size: u64,
     /// The counters' address; from version 8, less that of the records. See `DataRecord::counter_ptr`.
@@ -4555,6 +4830,7 @@ struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
     /// Less `counters_delta`, the offset in bytes of the first counter, modulo the range of a pointer.
     /// From version 8 it is relative to this record, so add the record's offset among the records.
     counter_ptr: uint(word),
+    /// The same for as many uniform counters, with `uniform_counters_delta`.
     uniform_counter_ptr: uint(word) if version >= 11 else 0,
     /// The same for the bitmap, with `bitmaps_delta`.
     bitmap_ptr: uint(word) if version >= 9 else 0,
@@ -4567,7 +4843,7 @@ struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
     call_sites: u16,
     size_sites: u16,
     vtable_sites: u16 if version >= 10 else 0,
-    /// For code offloaded to a GPU.
+    /// For code offloaded to a GPU, the number of lanes in a wave; otherwise 0.
     wave_size: u16 if version >= 11 else 0,
     align 4,
     num_bitmap_bytes: u32 if version >= 9 else 0,
@@ -4578,6 +4854,13 @@ struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
 /// The 8-byte counters of one function. On Windows they are not aligned within their section.
 struct Counts {
     counts: [u64; ..],
+}
+
+/// The whole section of 8-byte counters, where they start `shift` bytes into it, as on Windows.
+struct ShiftedCounts(shift: 1..=7, count: u64) {
+    before: [u8; shift],
+    counts: [u64; count],
+    after: [u8; 8 - shift],
 }
 
 /// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight

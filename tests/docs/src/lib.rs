@@ -13,6 +13,10 @@ mod rust {}
 mod memprof {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/sampleprof.md")]
+mod sampleprof {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/executor.md")]
 mod executor {}
 

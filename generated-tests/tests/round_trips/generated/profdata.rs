@@ -19,6 +19,7 @@ fn indexed_profile_round_trips() {
             "FormatWord.version = 11",
             "FormatWord.version = 12",
             "FormatWord.version = 13",
+            "FormatWord.version = 14",
             "IndexedProfile.summary is present",
             "IndexedProfile.summary is absent",
             "IndexedProfile.context_sensitive_summary is present",
@@ -79,6 +80,7 @@ fn function_bucket_round_trips() {
             "FunctionBucketParams.version = 11",
             "FunctionBucketParams.version = 12",
             "FunctionBucketParams.version = 13",
+            "FunctionBucketParams.version = 14",
         ])
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FunctionBucket>(
@@ -105,6 +107,7 @@ fn function_entry_round_trips() {
             "FunctionEntryParams.version = 11",
             "FunctionEntryParams.version = 12",
             "FunctionEntryParams.version = 13",
+            "FunctionEntryParams.version = 14",
             "FunctionEntry.data = single",
             "FunctionEntry.data = records",
         ])
@@ -144,6 +147,11 @@ fn function_record_round_trips() {
             "FunctionRecordParams.version = 11",
             "FunctionRecordParams.version = 12",
             "FunctionRecordParams.version = 13",
+            "FunctionRecordParams.version = 14",
+            "FunctionRecord.packed_bitmap is present",
+            "FunctionRecord.packed_bitmap is absent",
+            "FunctionRecord.uniformity is present",
+            "FunctionRecord.uniformity is absent",
             "FunctionRecord.values is present",
             "FunctionRecord.values is absent",
         ])
@@ -151,6 +159,17 @@ fn function_record_round_trips() {
         .also(&::bytespec_executor::testing::agreement::<FunctionRecord>(
             SPEC,
             "FunctionRecord",
+        ))
+        .check();
+}
+
+#[test]
+fn packed_bits_round_trips() {
+    ::bytespec::testing::Laws::<PackedBits>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<PackedBits>(
+            SPEC,
+            "PackedBits",
         ))
         .check();
 }
@@ -540,5 +559,29 @@ fn sample_heap_idx4_llvm22_hist_full_profdata() {
         ))
         .check_file(include_bytes!(
             "../../../samples/profdata/heap-idx4-llvm22-hist-full.profdata"
+        ));
+}
+
+#[test]
+fn sample_i14_llvm23_fe_mcdc_profdata() {
+    ::bytespec::testing::Laws::<IndexedProfile>::new()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profdata/i14-llvm23-fe-mcdc.profdata"
+        ));
+}
+
+#[test]
+fn sample_i14_llvm23_ir_gpu_1_profdata() {
+    ::bytespec::testing::Laws::<IndexedProfile>::new()
+        .also(&::bytespec_executor::testing::agreement::<IndexedProfile>(
+            SPEC,
+            "IndexedProfile",
+        ))
+        .check_file(include_bytes!(
+            "../../../samples/profdata/i14-llvm23-ir-gpu-1.profdata"
         ));
 }

@@ -106,6 +106,17 @@ fn counts_round_trips() {
 }
 
 #[test]
+fn shifted_counts_round_trips() {
+    ::bytespec::testing::Laws::<ShiftedCounts>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ShiftedCounts>(
+            SPEC,
+            "ShiftedCounts",
+        ))
+        .check();
+}
+
+#[test]
 fn timestamp_round_trips() {
     ::bytespec::testing::Laws::<Timestamp>::new()
         .strictly()

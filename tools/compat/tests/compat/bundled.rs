@@ -139,14 +139,14 @@ fn a_new_version_of_each_profile_format_is_compatible() {
         (
             "profdata",
             &[
-                ("1..=13", "1..=14"),
+                ("1..=14", "1..=15"),
                 (
                     "    hash_type: u64",
-                    "    paths_offset: u64 if version >= 14 else 0,\n    hash_type: u64",
+                    "    paths_offset: u64 if version >= 15 else 0,\n    hash_type: u64",
                 ),
                 (
-                    "    num_bitmap_bytes: u64 if version >= 11",
-                    "    weight: u64 if version >= 14,\n    num_bitmap_bytes: u64 if version >= 11",
+                    "    num_bitmap_bytes: u64",
+                    "    weight: u64 if version >= 15,\n    num_bitmap_bytes: u64",
                 ),
             ],
         ),

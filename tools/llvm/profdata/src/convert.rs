@@ -1,15 +1,16 @@
 //! Rewriting a raw profile in another version or byte order.
 
+use bytespec::Options;
 use bytespec::prelude::*;
 use bytespec_formats::profraw::{
     Counts, DataRecord, DataRecordParams, RawFile, RawFileView, RawMagic, RawProfile,
-    RawProfileCounters, RawProfileView, Timestamp,
+    RawProfileCounters, RawProfileView, ShiftedCounts, ShiftedCountsParams, Timestamp,
 };
 
 use crate::build::build;
 use crate::error::{Error, ErrorKind};
 use crate::name::ChunkCache;
-use crate::raw::{Addressing, Layout, Module, Record, Values, counters, has_timestamps};
+use crate::raw::{Addressing, Layout, Module, Record, Values, has_timestamps};
 use crate::read::{Form, explain_version};
 
 /// What [`convert`] changes.
@@ -104,7 +105,7 @@ fn reorder(
     Ok(())
 }
 
-/// On Windows, counters start some bytes into their section, and so straddle the spec's words.
+/// On Windows, counters start some bytes into their section, and so straddle its words.
 fn reordered_words(
     words: Vec<u64>,
     records: &[Record],
@@ -119,11 +120,16 @@ fn reordered_words(
             "another byte order would lose counters that are not aligned with the others",
         ));
     }
-    let mut bytes = build!(Counts { counts: words }).to_bytes_as(old)?;
-    bytes[shift..]
-        .chunks_exact_mut(WORD)
-        .for_each(<[u8]>::reverse);
-    Ok(counters::words(&bytes, new).collect())
+    if shift == 0 {
+        return Ok(words);
+    }
+    let options = Options::new().params(ShiftedCountsParams::new(
+        shift as u64,
+        words.len() as u64 - 1,
+    ));
+    let bytes = build!(Counts { counts: words }).to_bytes_as(old)?;
+    let section = ShiftedCounts::from_bytes_with(&bytes, options.endian(old))?;
+    Ok(Counts::from_bytes_as(&section.to_bytes_with(options.endian(new))?, new)?.counts)
 }
 
 /// Records of a function that the linker kept once start at the same place, which does not count.

@@ -27,6 +27,7 @@ mod build;
 mod convert;
 mod correlate;
 mod error;
+mod hashes;
 mod heap;
 mod indexed;
 mod merge;
@@ -36,14 +37,16 @@ mod raw;
 mod read;
 mod show;
 mod summary;
+mod supplement;
 mod text;
+mod uniformity;
 
 pub use bytespec::ByteOrder;
 pub use convert::{ConvertOptions, convert};
 pub use correlate::{Binary, Correlation};
 pub use error::{Error, ErrorKind};
 pub use heap::{HeapProfile, HeapReport, ProfiledBinary};
-pub use indexed::IndexVersion;
+pub use indexed::{IndexVersion, VersionDoubt};
 pub use merge::{Input, MergeOptions, Merger, Warning, WarningKind};
 pub use name::Name;
 pub use profile::{
@@ -51,3 +54,4 @@ pub use profile::{
     ValueSites,
 };
 pub use show::ShowOptions;
+pub use supplement::SupplementOptions;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::heap::HeapProfile;
 use crate::name::Name;
+use crate::uniformity::Uniformity;
 
 /// The largest count. The two values above it mark a function as [hot or warm](Marker).
 pub const MAX_COUNT: u64 = u64::MAX - 2;
@@ -27,6 +28,10 @@ pub struct Profile {
     pub traces: Traces,
     /// What was allocated from where.
     pub heap: Option<HeapProfile>,
+    /// The flags of each part of a raw file that has functions, unless they all equal `flags`, their union.
+    pub(crate) module_flags: Vec<Flags>,
+    /// Whether one input of a merge, taken alone, looked like the work of clang 22.
+    pub(crate) has_input_with_short_hashes: bool,
 }
 
 impl Profile {
@@ -102,6 +107,7 @@ pub struct Function {
     pub bitmap: Vec<u8>,
     /// The kinds for which it has sites, in ascending order.
     pub values: Vec<ValueSites>,
+    pub(crate) uniformity: Uniformity,
 }
 
 impl Function {
@@ -113,6 +119,7 @@ impl Function {
             counters,
             bitmap: Vec::new(),
             values: Vec::new(),
+            uniformity: Uniformity::default(),
         }
     }
 
@@ -130,6 +137,27 @@ impl Function {
     /// The mark that stands in for its counts, if it has one.
     pub fn marker(&self) -> Option<Marker> {
         Marker::of(&self.counters)
+    }
+
+    /// For code that ran on a GPU, whether all lanes were active in nine of ten entries to each counted block.
+    pub fn uniform_blocks(&self) -> impl Iterator<Item = bool> {
+        self.uniformity.verdicts()
+    }
+
+    /// Whether a site lists one size or one known target twice, which no program does. A virtual table
+    /// does repeat, for objects that point to different parts of it.
+    pub fn has_repeated_value(&self) -> bool {
+        let repeats = |site: &Vec<ValueCount>, unknown: Option<u64>| {
+            let mut seen = foldhash::HashSet::default();
+            let mut values = site.iter().map(|seen| seen.value);
+            site.len() > 1 && values.any(|value| Some(value) != unknown && !seen.insert(value))
+        };
+        let (sizes, targets) = (
+            self.sites(ValueKind::MemorySize),
+            self.sites(ValueKind::CallTarget),
+        );
+        sizes.iter().any(|site| repeats(site, None))
+            || targets.iter().any(|site| repeats(site, Some(0)))
     }
 
     fn has_run(&self) -> bool {

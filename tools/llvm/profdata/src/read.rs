@@ -4,9 +4,10 @@ use bytespec::prelude::*;
 use bytespec_formats::memprof::RawHeapProfileView;
 use bytespec_formats::profdata::IndexedProfileView;
 use bytespec_formats::profraw::{FormatWord, RawHeaderView};
+use bytespec_sampleprof::ProfileFile;
 
 use crate::correlate::Binary;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::profile::{Flags, Profile};
 use crate::{heap, indexed, raw, text};
 
@@ -20,7 +21,7 @@ impl Profile {
             Form::Raw => raw::read(bytes, binaries),
             Form::Indexed => indexed::read(bytes),
             Form::RawHeap => heap::read_raw(bytes, &[]),
-            Form::Text => text::read(bytes),
+            Form::Text => text::read(bytes).map_err(|error| other_kind(bytes).unwrap_or(error)),
             Form::Empty => Ok(Self::default()),
         }
     }
@@ -58,9 +59,28 @@ impl Form {
             let found = start.escape_ascii();
             let problem =
                 format_args!("not a raw, indexed or text profile: it starts with \"{found}\"");
-            Err(Error::corrupt("magic", 0, problem))
+            Err(other_kind(bytes).unwrap_or_else(|| Error::corrupt("magic", 0, problem)))
         }
     }
+}
+
+/// Names a file that is not damaged, but is another of the compilers' profiles.
+fn other_kind(bytes: &[u8]) -> Option<Error> {
+    let kind = if [b"adcg", b"gcda", b"oncg", b"gcno"]
+        .iter()
+        .any(|magic| bytes.starts_with(*magic))
+    {
+        "the gcov format, in which GCC keeps its profiles"
+    } else if bytes.starts_with(b"CTXP") {
+        "a contextual profile, which is for llvm-ctxprof-util"
+    } else if ProfileFile::is_sample_profile(bytes) {
+        "a sample profile, which needs --sample"
+    } else if text::is_yaml(bytes) {
+        "a heap profile as YAML"
+    } else {
+        return None;
+    };
+    Some(Error::new(ErrorKind::Unsupported, kind))
 }
 
 pub(crate) fn looks_like_text(bytes: &[u8]) -> bool {

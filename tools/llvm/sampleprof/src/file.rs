@@ -41,7 +41,7 @@ impl ProfileFile {
             });
         }
         if is_gcov(bytes) {
-            let problem = "this is a sample profile in GCC's gcov format";
+            let problem = "the gcov format, in which GCC keeps its profiles";
             return Err(Error::new(ErrorKind::Unsupported, problem));
         }
         Ok(Self {
@@ -50,6 +50,13 @@ impl ProfileFile {
             summary: None,
             sections: Vec::new(),
         })
+    }
+
+    /// The summary that the file stores, or else the one that its counts give.
+    pub fn summary(&self) -> Summary {
+        self.summary
+            .clone()
+            .unwrap_or_else(|| self.profile.summary())
     }
 
     /// Whether a file starts as a sample profile does, be it LLVM's or GCC's.

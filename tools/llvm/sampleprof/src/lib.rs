@@ -40,4 +40,4 @@ pub use name::{Context, Frame, Location, Name};
 pub use profile::{
     Attributes, Flags, Line, MAX_DEPTH, MergeOutcome, SampleProfile, Samples, Targets,
 };
-pub use summary::{CUTOFF_SCALE, Cutoff, DEFAULT_CUTOFFS, Summary};
+pub use summary::{COLD_CUTOFF, CUTOFF_SCALE, Cutoff, DEFAULT_CUTOFFS, HOT_CUTOFF, Summary};

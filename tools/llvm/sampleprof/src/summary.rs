@@ -7,6 +7,12 @@ use crate::profile::{Attributes, SampleProfile, Samples};
 /// A cutoff of this much stands for all counts.
 pub const CUTOFF_SCALE: u32 = 1_000_000;
 
+/// A count is hot if it is among those that make up this share of the total.
+pub const HOT_CUTOFF: u32 = 990_000;
+
+/// A count is cold unless it is above the least of those that make up this share.
+pub const COLD_CUTOFF: u32 = 999_999;
+
 /// The cutoffs that compilers look for.
 pub const DEFAULT_CUTOFFS: [u32; 16] = [
     10_000, 100_000, 200_000, 300_000, 400_000, 500_000, 600_000, 700_000, 800_000, 900_000,
@@ -43,6 +49,17 @@ pub struct Cutoff {
 }
 
 impl Cutoff {
+    /// The line that `llvm-profdata show --detailed-summary` prints, for a profile with `all` counts.
+    pub fn describe(self, all: u64) -> String {
+        // Single precision, so that the last digit is LLVM's.
+        let blocks = 100.0 * self.counts as f32 / all.max(1) as f32;
+        let share = f64::from(self.parts_per_million) / f64::from(CUTOFF_SCALE / 100);
+        format!(
+            "{} blocks ({blocks:.2}%) with count >= {} account for {share}% of the total counts.",
+            self.counts, self.min_count
+        )
+    }
+
     /// The cutoff for each of `shares`, which must ascend, among `counts`, which must descend.
     pub fn among(counts: &[u64], shares: &[u32]) -> impl Iterator<Item = Self> {
         let total = wrapping_sum(counts);
@@ -71,8 +88,7 @@ fn wrapping_sum(counts: &[u64]) -> u64 {
 }
 
 impl Summary {
-    /// The least count of the first cutoff that reaches a share. Compilers call a count hot from that of
-    /// 990,000 on, and cold up to that of 999,999.
+    /// The least count of the first cutoff that reaches a share, such as [`HOT_CUTOFF`].
     pub fn threshold(&self, parts_per_million: u32) -> Option<u64> {
         if parts_per_million == 0 {
             return Some(u64::MAX);

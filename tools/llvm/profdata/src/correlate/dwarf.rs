@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use bytespec::ByteOrder;
 use gimli::{
-    DW_AT_const_value, DW_AT_location, DW_AT_name, DW_TAG_variable, DebuggingInformationEntry,
-    DwTag, DwarfSections, EndianSlice, Operation, RunTimeEndian, UnitRef,
+    DW_AT_const_value, DW_AT_location, DW_AT_low_pc, DW_AT_name, DW_AT_ranges, DW_TAG_variable,
+    DebuggingInformationEntry, DwTag, DwarfSections, EndianSlice, Operation, RunTimeEndian,
+    UnitRef,
 };
 
 use super::elf::Elf;
-use super::lacking;
+use super::{Gap, lacking};
 use crate::error::{Error, ErrorKind};
-use crate::name::NameList;
+use crate::name::{Name, NameList};
 use crate::raw::Placement;
 
 const LLVM_ANNOTATION: DwTag = DwTag(0x6000);
@@ -19,8 +20,7 @@ const LLVM_ANNOTATION: DwTag = DwTag(0x6000);
 type Slice<'a> = EndianSlice<'a, RunTimeEndian>;
 type Entry<'a> = DebuggingInformationEntry<Slice<'a>>;
 
-/// Each function with the address of its counters, and the names.
-pub(super) fn read(elf: &Elf) -> Result<(Vec<Placement>, NameList), Error> {
+pub(super) fn read(elf: &Elf) -> Result<Found, Error> {
     let sections: DwarfSections<Cow<[u8]>> =
         DwarfSections::load(|id| elf.content(id.name()).map(Option::unwrap_or_default))?;
     let order = match elf.order {
@@ -42,13 +42,15 @@ pub(super) fn read(elf: &Elf) -> Result<(Vec<Placement>, NameList), Error> {
              -g and -profile-correlate=debug-info",
         ));
     }
-    Ok((found.placements, found.names))
+    Ok(found)
 }
 
 #[derive(Default)]
-struct Found {
-    placements: Vec<Placement>,
-    names: NameList,
+pub(super) struct Found {
+    /// Each function with the address of its counters.
+    pub(super) placements: Vec<Placement>,
+    pub(super) names: NameList,
+    pub(super) gaps: Vec<(Gap, Name)>,
 }
 
 impl Found {
@@ -58,14 +60,17 @@ impl Found {
             let unit = dwarf.unit(header)?;
             let unit = unit.unit_ref(dwarf);
             let mut entries = unit.entries();
+            // Whether each entry around the current one has code at an address.
+            let mut has_code = Vec::new();
             while let Some(entry) = entries.next_dfs()? {
+                has_code.truncate(entry.depth().try_into().unwrap_or(0));
                 if entry.tag() == DW_TAG_variable
                     && entry.has_children()
                     && name_of(unit, entry)?.starts_with(b"__profc_")
-                    && let Some(address) = address_of(unit, entry)?
                 {
-                    self.add_variable(unit, entry, address)?;
+                    self.add_variable(unit, entry, has_code.last() == Some(&true))?;
                 }
+                has_code.push(entry.has_attr(DW_AT_low_pc) || entry.has_attr(DW_AT_ranges));
             }
         }
         Ok(())
@@ -75,7 +80,7 @@ impl Found {
         &mut self,
         unit: UnitRef<'_, Slice<'a>>,
         variable: &Entry<'a>,
-        address: u64,
+        has_code: bool,
     ) -> gimli::Result<()> {
         let (mut name, mut hash, mut count) = (None, None, None);
         let mut tree = unit.entries_tree(Some(variable.offset()))?;
@@ -95,15 +100,23 @@ impl Found {
                 _ => {}
             }
         }
-        if let (Some(name), Some(hash), Some(num_counters)) = (name, hash, count) {
-            self.placements.push(Placement {
-                name_md5: self.names.push(name),
-                hash,
-                counter_offset: address,
-                num_counters,
-                ..Placement::default()
-            });
+        let (Some(name), Some(hash), Some(num_counters), Some(address)) =
+            (name, hash, count, address_of(unit, variable)?)
+        else {
+            let name = name.unwrap_or(name_of(unit, variable)?);
+            self.gaps.push((Gap::Counters, Name::new(name)));
+            return Ok(());
+        };
+        if !has_code {
+            self.gaps.push((Gap::Code, Name::new(name)));
         }
+        self.placements.push(Placement {
+            name_md5: self.names.push(name),
+            hash,
+            counter_offset: address,
+            num_counters,
+            ..Placement::default()
+        });
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use bytespec_formats::profraw::{DataRecordParams, DataRecordView, NameChunkView}
 use foldhash::HashSet;
 
 use crate::error::{Error, ErrorKind};
-use crate::name::{ChunkCache, Hex, NameList};
+use crate::name::{ChunkCache, Hex, Name, NameList};
 use crate::raw::{Module, Placement, Record};
 pub(crate) use elf::Elf;
 
@@ -36,6 +36,16 @@ pub struct Binary {
     bitmaps: Range<u64>,
     names: Vec<Arc<NameList>>,
     records: Records,
+    gaps: Vec<(Gap, Name)>,
+}
+
+/// What a program's file lacks of a function.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Gap {
+    /// The address of its code, as when every call was inlined.
+    Code,
+    /// The place of its counters, as when the linker dropped them.
+    Counters,
 }
 
 /// Their offsets are addresses.
@@ -57,11 +67,16 @@ impl Binary {
         let counters = elf.addresses("__llvm_prf_cnts")?.ok_or_else(|| {
             lacking("it has no section `__llvm_prf_cnts`, so it is not instrumented")
         })?;
+        let mut gaps = Vec::new();
         let (records, names) = match correlation {
             Correlation::Sections => read_sections(&elf)?,
             Correlation::DebugInfo => {
-                let (placements, names) = dwarf::read(&elf)?;
-                (Records::Described(placements), vec![Arc::new(names)])
+                let found = dwarf::read(&elf)?;
+                gaps = found.gaps;
+                (
+                    Records::Described(found.placements),
+                    vec![Arc::new(found.names)],
+                )
             }
         };
         Ok(Self {
@@ -70,11 +85,30 @@ impl Binary {
             bitmaps: elf.addresses("__llvm_prf_bits")?.unwrap_or_default(),
             names,
             records,
+            gaps,
         })
     }
 
     pub(crate) fn names(&self) -> Vec<Arc<NameList>> {
         self.names.clone()
+    }
+
+    /// The functions that it does not describe in full, for a profile of a raw version.
+    pub(crate) fn gaps(&self, version: u32) -> Vec<(Gap, Name)> {
+        let placements = self.placements(version).unwrap_or_default();
+        let is_placed = |placement: &&Placement| self.counters.contains(&placement.counter_offset);
+        let (placed, lost): (Vec<&Placement>, Vec<&Placement>) =
+            placements.iter().partition(is_placed);
+        let mut lost: HashSet<u64> = lost.iter().map(|placement| placement.name_md5).collect();
+        // Where the linker kept one of several copies, nothing is lost.
+        for placement in placed {
+            lost.remove(&placement.name_md5);
+        }
+        let names = self.names.iter().flat_map(|list| list.names());
+        let lost = names.filter(|name| lost.remove(&name.md5()));
+        lost.map(|name| (Gap::Counters, name))
+            .chain(self.gaps.iter().cloned())
+            .collect()
     }
 
     /// The records of a profile that this program wrote.

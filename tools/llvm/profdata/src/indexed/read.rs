@@ -11,6 +11,7 @@ use crate::heap::HeapProfile;
 use crate::name::{ChunkCache, Name};
 use crate::profile::{Flags, Format, Function, Profile, Trace, ValueCount, ValueKind, ValueSites};
 use crate::read::explain_version;
+use crate::uniformity::Uniformity;
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Profile, Error> {
     let view = IndexedProfileView::from_bytes(bytes).map_err(explain_version)?;
@@ -112,6 +113,12 @@ fn read_record(name: Name, record: FunctionRecordView) -> Result<Function, Strin
     let mut function = Function::new(name, record.hash(), record.counters().iter().collect());
     let bitmap: Result<Vec<u8>, _> = record.bitmap().iter().map(u8::try_from).collect();
     function.bitmap = bitmap.map_err(|_| "a bitmap byte is above 255")?;
+    if let Some(bitmap) = record.packed_bitmap() {
+        function.bitmap = bitmap.bytes().to_vec();
+    }
+    if let Some(bits) = record.uniformity() {
+        function.uniformity = Uniformity::from_bits(bits.bytes(), function.counters.len());
+    }
     if let Some(block) = record.values() {
         function.values = read_values(block)?;
     }

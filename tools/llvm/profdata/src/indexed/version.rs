@@ -3,9 +3,10 @@
 use std::fmt;
 
 use crate::error::{Error, ErrorKind};
+use crate::hashes::Evidence;
 use crate::profile::{Format, Function, Profile, ValueKind};
 
-/// A version of the indexed format that can be written: 6 to 13.
+/// A version of the indexed format that can be written: 6 to 14.
 ///
 /// A compiler reads the version of its own LLVM release and older ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,12 +15,13 @@ pub struct IndexVersion(u32);
 impl IndexVersion {
     const OLDEST: u32 = 6;
     /// Tells clang that front-end hashes have their top four bits cleared.
-    const SHORT_HASHES: u32 = 13;
+    pub(super) const SHORT_HASHES: u32 = 13;
+    const NEWEST: u32 = 14;
 
     /// The version with this number, if it can be written.
     pub const fn new(number: u32) -> Option<Self> {
         match number {
-            Self::OLDEST..=Self::SHORT_HASHES => Some(Self(number)),
+            Self::OLDEST..=Self::NEWEST => Some(Self(number)),
             _ => None,
         }
     }
@@ -38,18 +40,15 @@ impl IndexVersion {
         self.0 >= 12
     }
 
+    pub(super) const fn packs_bits(self) -> bool {
+        self.0 >= 14
+    }
+
     /// The version that the oldest compiler behind a profile writes, or a later one if the data needs it.
+    /// That can be a guess, of which [`doubts`](Self::doubts) tells.
     pub fn for_profile(profile: &Profile) -> Self {
-        let sources = profile.sources.iter().copied();
-        let mut number = sources
-            .clone()
-            .filter_map(written_beside)
-            .min()
-            .unwrap_or(12);
-        // Raw version 10 comes from compilers on both sides of the change of hashes, and so do shards
-        // of version 12 that are merged with others.
-        let is_ambiguous = number == 12 && sources.ne([Format::Indexed(12)]);
-        if is_ambiguous && has_short_hashes(profile) {
+        let mut number = oldest_source(profile);
+        if is_ambiguous(profile) && Evidence::of(profile).favours_short() {
             number = Self::SHORT_HASHES;
         }
         let needed = features(profile).map(|(since, _)| since);
@@ -71,25 +70,28 @@ impl IndexVersion {
 }
 
 /// The oldest indexed version among the releases that write this format.
-fn written_beside(format: Format) -> Option<u32> {
+pub(super) fn written_beside(format: Format) -> Option<u32> {
     match format {
         Format::Text => None,
         Format::Raw(..=5) => Some(6),
         Format::Raw(6..=8) => Some(7),
         Format::Raw(9) => Some(11),
         Format::Raw(10) => Some(12),
+        // LLVM 23 writes 14, but only a GPU's data needs that, and LLVM 22 can read 13.
         Format::Raw(11..) => Some(13),
-        Format::Indexed(number) => {
-            Some(number.clamp(IndexVersion::OLDEST, IndexVersion::SHORT_HASHES))
-        }
+        Format::Indexed(number) => Some(number.clamp(IndexVersion::OLDEST, IndexVersion::NEWEST)),
     }
 }
 
-/// A large function's hash is an MD5, so one whose top bits are clear was very likely cut short. A
-/// small function's hash is the same in every release.
-fn has_short_hashes(profile: &Profile) -> bool {
-    let largest = profile.functions.iter().map(|function| function.hash).max();
-    !profile.flags.ir_level && largest.is_some_and(|hash| (1 << 54..1 << 60).contains(&hash))
+fn oldest_source(profile: &Profile) -> u32 {
+    let sources = profile.sources.iter().copied();
+    sources.filter_map(written_beside).min().unwrap_or(12)
+}
+
+/// Raw version 10 comes from compilers on both sides of the change of hashes, and so do shards of
+/// version 12 that are merged with others.
+pub(super) fn is_ambiguous(profile: &Profile) -> bool {
+    oldest_source(profile) == 12 && profile.sources.iter().ne(&[Format::Indexed(12)])
 }
 
 /// What a profile has that not every version can hold, with the first version that can.
@@ -108,6 +110,11 @@ fn features(profile: &Profile) -> impl Iterator<Item = (u32, &'static str)> {
             has_vtables || !profile.vtable_names.is_empty(),
             12,
             "vtable profiles",
+        ),
+        (
+            any(|function| !function.uniformity.is_empty()),
+            14,
+            "the uniformity of GPU code",
         ),
     ]
     .into_iter()

@@ -2,11 +2,12 @@ use bytespec::Compressed;
 use bytespec::prelude::*;
 use bytespec_formats::profdata::{
     self, BinaryIds, Cutoff, FunctionBucket, FunctionEntry, FunctionEntryData, FunctionRecord,
-    FunctionSlot, FunctionTable, IndexedProfile, VTableNames,
+    FunctionSlot, FunctionTable, IndexedProfile, PackedBits, VTableNames,
 };
 use bytespec_formats::profraw::{
     self, BinaryId, NameChunk, NameChunkText, ValueBlock, ValueRecord,
 };
+use bytespec_sampleprof::DEFAULT_CUTOFFS;
 use foldhash::HashSet;
 
 use super::{IndexVersion, slot_of, slots_for};
@@ -15,7 +16,7 @@ use crate::error::{Error, ErrorKind};
 use crate::heap::HeapProfile;
 use crate::name::{Name, SEPARATOR};
 use crate::profile::{Function, Profile, Traces, ValueSites};
-use crate::summary::{DEFAULT_CUTOFFS, Summary};
+use crate::summary::Summary;
 
 impl Profile {
     /// The bytes of the indexed form. Versions before 9 leave out the binary IDs.
@@ -45,7 +46,7 @@ impl Profile {
                 .transpose()?,
             summary: Some(summary(false)),
             context_sensitive_summary: self.flags.context_sensitive.then(|| summary(true)),
-            table: table(self.functions)?,
+            table: table(self.functions, version)?,
             binary_ids: version
                 .has_binary_ids()
                 .then(|| binary_ids(self.binary_ids)),
@@ -59,15 +60,13 @@ impl Profile {
 
 fn summarise<'a>(functions: impl Iterator<Item = &'a Function>) -> profdata::Summary {
     let summary = Summary::of(functions);
-    let cutoffs = summary
-        .percentiles(&DEFAULT_CUTOFFS)
-        .map(|(cutoff, percentile)| {
-            build!(Cutoff {
-                parts_per_million: cutoff.into(),
-                min_count: percentile.min_count,
-                counters: percentile.counters,
-            })
-        });
+    let cutoffs = summary.cutoffs(&DEFAULT_CUTOFFS).map(|cutoff| {
+        build!(Cutoff {
+            parts_per_million: cutoff.parts_per_million.into(),
+            min_count: cutoff.min_count,
+            counters: cutoff.counts,
+        })
+    });
     build!(profdata::Summary {
         functions: summary.functions,
         counters: summary.counters,
@@ -80,14 +79,14 @@ fn summarise<'a>(functions: impl Iterator<Item = &'a Function>) -> profdata::Sum
 }
 
 /// Entries and records are kept sorted, so that the bytes do not depend on the order of the functions.
-fn table(functions: Vec<Function>) -> Result<FunctionTable, Error> {
+fn table(functions: Vec<Function>, version: IndexVersion) -> Result<FunctionTable, Error> {
     let names = functions.iter().map(|function| function.name.md5());
     let names = names.collect::<HashSet<u64>>().len();
     let size = slots_for(names);
     let mut slots = vec![FunctionSlot::default(); size];
     for function in functions {
         let bucket = &mut slots[slot_of(function.name.md5(), size)].bucket;
-        insert(bucket.get_or_insert_default(), function)?;
+        insert(bucket.get_or_insert_default(), function, version)?;
     }
     Ok(build!(FunctionTable {
         num_names: names as u64,
@@ -95,24 +94,36 @@ fn table(functions: Vec<Function>) -> Result<FunctionTable, Error> {
     }))
 }
 
-fn insert(bucket: &mut FunctionBucket, function: Function) -> Result<(), Error> {
+fn insert(
+    bucket: &mut FunctionBucket,
+    function: Function,
+    version: IndexVersion,
+) -> Result<(), Error> {
     let Function {
         name,
         hash,
         counters,
         bitmap,
         values,
+        uniformity,
     } = function;
     let kinds = values
         .into_iter()
         .map(value_record)
         .collect::<Result<_, _>>()?;
-    let record = build!(FunctionRecord {
+    let mut record = build!(FunctionRecord {
         hash: hash,
         counters: counters,
-        bitmap: bitmap.into_iter().map(u64::from).collect(),
         values: Some(build!(ValueBlock { kinds: kinds })),
     });
+    if version.packs_bits() {
+        record.packed_bitmap = Some(build!(PackedBits { bytes: bitmap }));
+        record.uniformity = Some(build!(PackedBits {
+            bytes: uniformity.to_bits()
+        }));
+    } else {
+        record.bitmap = bitmap.into_iter().map(u64::from).collect();
+    }
     match bucket
         .entries
         .binary_search_by_key(&name.md5(), |entry| entry.name_md5)

@@ -40,6 +40,8 @@ pub struct MergeOptions {
     pub max_traces: usize,
     /// How many functions of each to keep: 10,000 by default.
     pub max_trace_length: usize,
+    /// How many functions of each correlated program get a warning of their own: 5 by default.
+    pub max_correlation_warnings: usize,
 }
 
 impl Default for MergeOptions {
@@ -50,6 +52,7 @@ impl Default for MergeOptions {
             keep_vtable_names: false,
             max_traces: 100,
             max_trace_length: 10_000,
+            max_correlation_warnings: 5,
         }
     }
 }

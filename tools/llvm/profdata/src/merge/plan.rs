@@ -1,17 +1,17 @@
 //! The fast path: adding a run of a known layout without looking up a single function.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
 use bytespec::{Be, ByteOrder, Le};
 
 use super::cache::SharedLayout;
-use super::table::{Fit, Shape, Table};
+use super::table::{Fit, HUGE_COUNT, Shape, Table};
 use super::warning::{WarningKind, Warnings};
+use crate::hashes::{Sign, Signs};
+use crate::name::Name;
 use crate::raw::counters::{self, Encoding};
 use crate::raw::{Layout, Run};
-
-/// No program counts this far, so such a counter was overwritten.
-const HUGE_COUNT: u64 = 1 << 56;
 
 /// Where the parts of a layout's runs go in a table.
 #[derive(Default)]
@@ -22,8 +22,11 @@ pub(super) struct Plan {
     bitmaps: Vec<(Range<usize>, usize)>,
     /// The records that have value sites.
     valued: Vec<(usize, Fit)>,
+    /// The counters of the records that do not fit their slots.
+    left_out: Vec<Range<usize>>,
     /// The mismatches, which are the same for every run.
     warnings: Warnings,
+    signs: Signs,
 }
 
 impl Plan {
@@ -37,9 +40,13 @@ impl Plan {
                 sites: record.sites.map(usize::from),
                 is_marked: false,
             };
+            let counters = Some(shape.counters).filter(|_| counter_size > 1);
+            plan.signs
+                .add(Sign::of(layout.name(index), record.hash, counters));
             let key = (record.name_md5, record.hash);
             let Some(fit) = table.claim(key, || layout.name(index), &shape, &mut plan.warnings)
             else {
+                plan.left_out.push(record.counters.clone());
                 continue;
             };
             plan.add_stretch(record.counters.clone(), table.counter_range(fit.slot));
@@ -76,12 +83,13 @@ impl Plan {
     }
 }
 
+/// Returns what the run's hashes would say of its compiler, if that was a front end.
 pub(super) fn add_run(
     table: &mut Table,
     mut run: Run<SharedLayout>,
     weight: u64,
     warnings: &mut Warnings,
-) {
+) -> Signs {
     let plan = run
         .layout
         .plan(|layout| Plan::new(layout, run.counters.size(), table));
@@ -109,8 +117,21 @@ pub(super) fn add_run(
             warnings,
         ),
     };
-    if count_bits >= HUGE_COUNT {
-        warnings.add_for_input(WarningKind::HugeCounter);
+    let layout: &Layout = run.layout.borrow();
+    let is_huge = |range: &Range<usize>| {
+        let counts = run.counters.decode(range.clone());
+        counts.iter().any(|&count| count >= HUGE_COUNT)
+    };
+    if count_bits >= HUGE_COUNT || plan.left_out.iter().any(is_huge) {
+        for (index, record) in layout.records.iter().enumerate() {
+            if is_huge(&record.counters) {
+                warnings.add(WarningKind::HugeCounter, Name::new(layout.name(index)));
+            }
+        }
+    }
+    for (record, uniformity) in &run.uniformity {
+        let record = &layout.records[*record];
+        table.add_uniformity((record.name_md5, record.hash), uniformity, weight);
     }
     for (bitmap, slot) in &plan.bitmaps {
         table.add_bitmap(*slot, &run.bitmaps[bitmap.clone()]);
@@ -126,4 +147,5 @@ pub(super) fn add_run(
             }
         }
     }
+    plan.signs
 }

@@ -9,6 +9,10 @@ use super::warning::{WarningKind, Warnings};
 use crate::indexed;
 use crate::name::Name;
 use crate::profile::{Function, MAX_COUNT, Marker, ValueCount, ValueKind, ValueSites};
+use crate::uniformity::Uniformity;
+
+/// No program counts this far, so such a raw counter was overwritten.
+pub(super) const HUGE_COUNT: u64 = 1 << 56;
 
 /// The functions in the order in which they were met, with all counters in one array. Functions that
 /// are neighbours in a binary so stay neighbours here, and can be added in one pass.
@@ -18,6 +22,8 @@ pub(super) struct Table {
     slots: Vec<Slot>,
     counters: Vec<u64>,
     names: Vec<u8>,
+    /// For the slots of functions that ran on a GPU.
+    uniformity: HashMap<usize, Uniformity>,
 }
 
 struct Slot {
@@ -144,6 +150,9 @@ impl Table {
         if fit.has_bitmap {
             self.add_bitmap(fit.slot, &function.bitmap);
         }
+        if !function.uniformity.is_empty() {
+            self.add_uniformity(key, &function.uniformity, weight);
+        }
         self.begin_values(fit);
         for ValueSites { kind, sites } in function.values {
             for (site, mut values) in sites.into_iter().enumerate() {
@@ -203,6 +212,17 @@ impl Table {
                 .iter_mut()
                 .zip(bitmap)
                 .for_each(|(total, bits)| *total |= bits);
+        }
+    }
+
+    pub(super) fn add_uniformity(&mut self, key: (u64, u64), uniformity: &Uniformity, weight: u64) {
+        if let Some(&slot) = self.index.get(&key)
+            && self.slots[slot].counters.len() == uniformity.verdicts().count()
+        {
+            self.uniformity
+                .entry(slot)
+                .or_default()
+                .add(uniformity, weight);
         }
     }
 
@@ -269,6 +289,7 @@ impl Table {
             }
             (function.bitmap, function.values) = (extras.bitmap, extras.values);
         }
+        function.uniformity = self.uniformity.remove(&slot).unwrap_or_default();
         function
     }
 }

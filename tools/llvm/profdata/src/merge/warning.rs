@@ -28,12 +28,19 @@ pub enum WarningKind {
     SiteMismatch,
     /// A count stays at the largest value.
     Overflow,
-    /// A raw counter is at least 2^56, which no program reaches by counting.
+    /// A raw counter is at least 2^56, which no program reaches by counting. The command takes the
+    /// input for a bad one.
     HugeCounter,
     /// Front-end and IR-level profiles were merged.
     MixedLevels,
     /// An input with a heap profile has a weight, which does not apply to that.
     HeapNotWeighted,
+    /// IR-level profiles were merged whose counters were placed by different rules.
+    MixedPlacement,
+    /// A correlated function has no address in the debug info. Its counts were merged.
+    NoFunctionAddress,
+    /// The counters of a correlated function are not in its program's file, so it was left out.
+    NoCounterAddress,
 }
 
 impl fmt::Display for Warning {
@@ -52,7 +59,18 @@ impl fmt::Display for Warning {
                 "value site count mismatch: an earlier record has another number, so these values are left out"
             }
             WarningKind::Overflow => "counter overflow: the count stays at the largest value",
-            WarningKind::HugeCounter => "a counter of 2^56 or more suggests corrupt data",
+            WarningKind::HugeCounter => {
+                "a counter of 2^56 or more suggests corrupt data, and would make all other code look cold"
+            }
+            WarningKind::MixedPlacement => {
+                "an earlier input counts entries or loops otherwise, so a compiler will misread one of the two"
+            }
+            WarningKind::NoFunctionAddress => {
+                "could not find the address of the function in the debug info; its counts are merged"
+            }
+            WarningKind::NoCounterAddress => {
+                "could not find the address of its counters in the ELF file, so it is left out"
+            }
             WarningKind::HeapNotWeighted => "the weight does not apply to the heap profile",
             WarningKind::MixedLevels => {
                 "front-end and IR-level profiles are mixed; a compiler takes the result for IR-level"
@@ -77,6 +95,26 @@ impl Warnings {
 
     pub(super) fn add_for_input(&mut self, kind: WarningKind) {
         self.count(kind, None, 1);
+    }
+
+    /// Adds a warning for each of the first `limit` functions. The last one of a kind counts the rest.
+    pub(super) fn add_each(
+        &mut self,
+        all: impl Iterator<Item = (WarningKind, Name)>,
+        limit: usize,
+    ) {
+        for (index, (kind, function)) in all.enumerate() {
+            let last =
+                (index >= limit).then(|| self.0.iter_mut().rfind(|warning| warning.kind == kind));
+            match last.flatten() {
+                Some(warning) => warning.times += 1,
+                None => self.0.push(Warning {
+                    kind,
+                    function: Some(function),
+                    times: 1,
+                }),
+            }
+        }
     }
 
     pub(super) fn extend(&mut self, other: &Self) {

@@ -44,7 +44,7 @@ impl<'a> Counters<'a> {
     }
 
     /// The counts of a [`Record`](super::Record).
-    pub(super) fn decode(self, range: Range<usize>) -> Vec<u64> {
+    pub(crate) fn decode(self, range: Range<usize>) -> Vec<u64> {
         match self.encoding {
             Encoding::Words(order) => words(&self.bytes[range], order).collect(),
             Encoding::Flags => flags(&self.bytes[range]).collect(),

@@ -161,7 +161,7 @@ impl Placement {
     }
 }
 
-fn inside(start: u64, count: u64, limit: usize) -> Option<Range<usize>> {
+pub(super) fn inside(start: u64, count: u64, limit: usize) -> Option<Range<usize>> {
     let end = usize::try_from(start.checked_add(count)?).ok()?;
     (end <= limit).then_some(start as usize..end)
 }

@@ -24,6 +24,7 @@ use crate::error::Error;
 use crate::name::{ChunkCache, Name, NameList};
 use crate::profile::{Flags, Format, Function, MAX_COUNT, Profile, Trace, ValueSites};
 use crate::read::explain_version;
+use crate::uniformity::Uniformity;
 
 /// A file that was checked in full, and whose counts are still in its bytes.
 pub(crate) struct RawInput<'a, L> {
@@ -39,6 +40,10 @@ pub(crate) struct Run<'a, L> {
     pub(crate) counters: Counters<'a>,
     pub(crate) bitmaps: &'a [u8],
     pub(crate) values: Values,
+    /// For each record that ran on a GPU.
+    pub(crate) uniformity: Vec<(usize, Uniformity)>,
+    /// The index of the binary that it is correlated with, and the raw version.
+    pub(crate) binary: Option<(usize, u32)>,
 }
 
 impl<'a, L: Borrow<Layout>> RawInput<'a, L> {
@@ -64,7 +69,11 @@ impl<'a, L: Borrow<Layout>> RawInput<'a, L> {
 
             let outline = &mut input.outline;
             outline.sources.insert(Format::Raw(view.format().version()));
-            outline.flags = outline.flags.union(Flags::from_word(view.format()));
+            let flags = Flags::from_word(view.format());
+            outline.flags = outline.flags.union(flags);
+            if !records.is_empty() && !outline.module_flags.contains(&flags) {
+                outline.module_flags.push(flags);
+            }
             outline
                 .binary_ids
                 .extend(module.binary_ids().map(<[u8]>::to_vec));
@@ -79,8 +88,15 @@ impl<'a, L: Borrow<Layout>> RawInput<'a, L> {
                 counters: module.counters,
                 bitmaps: view.bitmaps(),
                 values: Values::read(&module, records)?,
+                uniformity: module.uniformity(records)?,
+                binary: module
+                    .binary
+                    .map(|(index, _)| (index, view.format().version())),
                 layout,
             });
+        }
+        if input.outline.module_flags == [input.outline.flags] {
+            input.outline.module_flags.clear();
         }
         if !first_calls.is_empty() {
             first_calls.sort_unstable();
@@ -116,6 +132,9 @@ pub(crate) fn read(bytes: &[u8], binaries: &[Binary]) -> Result<Profile, Error> 
             for values in values.filter(|values| values.kind == site.kind) {
                 values.sites[site.index] = run.values.counts[site.counts.clone()].to_vec();
             }
+        }
+        for (record, uniformity) in run.uniformity {
+            profile.functions[first + record].uniformity = uniformity;
         }
     }
     Ok(profile)

@@ -6,11 +6,12 @@ use bytespec::prelude::*;
 
 use bytespec_formats::profraw::{FormatWord, RawMagic, RawProfileView, TimestampView};
 
-use super::counters::Counters;
-use super::layout::{Placement, Record};
+use super::counters::{self, Counters};
+use super::layout::{Placement, Record, inside};
 use crate::correlate::{self, Binary};
 use crate::error::{Error, ErrorKind};
 use crate::name::{ChunkCache, NameList};
+use crate::uniformity::Uniformity;
 
 /// Records share counters when a linker folds identical functions, but never this often.
 const MAX_SHARING: usize = 64;
@@ -32,11 +33,14 @@ impl<'a, 'b> Module<'a, 'b> {
         binaries: &'b [Binary],
     ) -> Result<Self, Error> {
         let mut module = Self::alone(view, index)?;
-        if !view.uniform_counters().is_empty() {
-            let message = format!("`{}`: counters from a GPU", module.path("uniform_counters"));
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
         if module.is_correlated() {
+            if !view.uniform_counters().is_empty() {
+                let message = format!(
+                    "`{}` in a correlated profile",
+                    module.path("uniform_counters")
+                );
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
             module.binary = Some(correlate::find_binary(&module, binaries)?);
         }
         Ok(module)
@@ -85,11 +89,7 @@ impl<'a, 'b> Module<'a, 'b> {
 
     fn own_records(&self) -> Result<Vec<Record>, Error> {
         let (view, counters) = (self.view, self.counters);
-        let addressing = Addressing::new(
-            view.magic()?,
-            view.format().version(),
-            view.records().stride(),
-        );
+        let addressing = self.addressing()?;
         let (counters_delta, bitmaps_delta) = (view.counters_delta(), view.bitmaps_delta());
         let (bitmaps_size, has_timestamps) = (view.bitmaps().len(), self.has_timestamps());
         let mut records = Vec::with_capacity(view.records().len());
@@ -107,6 +107,42 @@ impl<'a, 'b> Module<'a, 'b> {
             records.push(record.map_err(|problem| self.corrupt_record(index, problem))?);
         }
         Ok(records)
+    }
+
+    fn addressing(&self) -> Result<Addressing, Error> {
+        let (version, stride) = (self.view.format().version(), self.view.records().stride());
+        Ok(Addressing::new(self.view.magic()?, version, stride))
+    }
+
+    /// The records that ran on a GPU, by their index.
+    pub(super) fn uniformity(&self, records: &[Record]) -> Result<Vec<(usize, Uniformity)>, Error> {
+        let (view, mut found) = (self.view, Vec::new());
+        let section = view.uniform_counters().as_bytes();
+        if section.is_empty() {
+            return Ok(found);
+        }
+        let addressing = self.addressing()?;
+        for (index, (data, record)) in view.records().iter().zip(records).enumerate() {
+            let pointer @ 1.. = data.uniform_counter_ptr() else {
+                continue;
+            };
+            let counts = self.counters.decode(record.counters.clone());
+            let offset = addressing.offset(index, pointer, view.uniform_counters_delta());
+            let range = inside(offset, size_of_val(&counts[..]) as u64, section.len()).ok_or_else(
+                || {
+                    self.corrupt_record(
+                        index,
+                        "its uniform counters are outside their section".to_owned(),
+                    )
+                },
+            )?;
+            let uniform = counters::words(&section[range], view.endian());
+            found.push((
+                index,
+                Uniformity::from_counts(counts.into_iter().zip(uniform)),
+            ));
+        }
+        Ok(found)
     }
 
     pub(super) fn names(&self, chunks: &ChunkCache) -> Result<Vec<Arc<NameList>>, Error> {

@@ -82,6 +82,12 @@ impl<W: Write> Report<'_, W> {
         }
         if options.counts {
             writeln!(self.out, "    Block counts: {:?}", blocks.as_slice())?;
+            let verdicts = function.uniform_blocks();
+            let verdicts =
+                Vec::from_iter(verdicts.map(|is_uniform| if is_uniform { "U" } else { "D" }));
+            if !verdicts.is_empty() {
+                writeln!(self.out, "    Block uniformity: [{}]", verdicts.join(", "))?;
+            }
         }
         for &(_, kind, _, heading) in kinds {
             writeln!(self.out, "    {heading} Results:")?;

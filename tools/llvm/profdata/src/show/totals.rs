@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use bytespec_sampleprof::DEFAULT_CUTOFFS;
+
 use super::{Report, max_count};
 use crate::name::Hex;
 use crate::profile::{Format, Function, ValueKind};
-use crate::summary::{CUTOFF_SCALE, DEFAULT_CUTOFFS, Summary};
+use crate::summary::Summary;
 
 impl<W: Write> Report<'_, W> {
     pub(super) fn totals(
@@ -118,16 +120,8 @@ impl<W: Write> Report<'_, W> {
         }
         cutoffs.sort_unstable();
         writeln!(self.out, "Detailed summary:")?;
-        for (cutoff, percentile) in summary.percentiles(&cutoffs) {
-            // Single precision, so that the last digit is LLVM's.
-            let blocks = 100.0 * percentile.counters as f32 / summary.counters.max(1) as f32;
-            writeln!(
-                self.out,
-                "{} blocks ({blocks:.2}%) with count >= {} account for {}% of the total counts.",
-                percentile.counters,
-                percentile.min_count,
-                f64::from(cutoff) / f64::from(CUTOFF_SCALE / 100)
-            )?;
+        for cutoff in summary.cutoffs(&cutoffs) {
+            writeln!(self.out, "{}", cutoff.describe(summary.counters))?;
         }
         Ok(())
     }

@@ -18,6 +18,13 @@ pub(crate) fn read(text: &[u8]) -> Result<Profile, Error> {
     Ok(reader.profile)
 }
 
+/// Whether it starts as a YAML document does, or as one of LLVM's with no marker.
+pub(crate) fn is_yaml(text: &[u8]) -> bool {
+    let starts: [&[u8]; 3] = [b"---", b"HeapProfileRecords:", b"DataAccessProfiles:"];
+    let first = Lines::new(text).peek();
+    first.is_some_and(|line| starts.iter().any(|start| line.text.starts_with(start)))
+}
+
 struct Reader<'a> {
     lines: Lines<'a>,
     profile: Profile,
@@ -116,6 +123,7 @@ impl Reader<'_> {
             let (count, value) = (decimal(parts.next()?)?, parts.next()?);
             let value = match kind {
                 ValueKind::MemorySize => decimal(value)?,
+                _ if value.is_empty() => return None,
                 _ if value == UNKNOWN_TARGET => 0,
                 ValueKind::CallTarget => crate::name::md5(value),
                 ValueKind::VTable => {

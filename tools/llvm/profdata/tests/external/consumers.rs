@@ -7,7 +7,7 @@ use crate::corpus;
 
 impl Scratch {
     /// Builds a program, and runs it twice into the folder `runs`.
-    fn profile(&self, compiler: &str, args: &str) {
+    pub(crate) fn profile(&self, compiler: &str, args: &str) {
         let _ = fs::remove_dir_all(self.path("runs"));
         self.run(compiler, &format!("{args} -o program")).ok();
         for (run, args) in ["", "more"].into_iter().enumerate() {
@@ -31,7 +31,7 @@ impl Scratch {
 }
 
 /// Functions with enough branches for their front-end hashes to be MD5s.
-fn large_functions() -> String {
+pub(crate) fn large_functions() -> String {
     let function = |index: usize| {
         let branches: String = (0..12 + index)
             .map(|bit| format!("if (x % {} == 1) x += both(x, 4);", bit + 2))
@@ -70,7 +70,9 @@ fn clang_builds_the_same_object() {
         }
     }
     // The comparison can fail: with clang 22's hashes, the version matters.
-    scratch.ours("merge --index-version=12 runs -o ours").ok();
+    scratch
+        .ours("merge --index-version=12 runs -o ours")
+        .says(0, &["--index-version=13"]);
     scratch
         .run("clang-22", "-O1 -c main.c -fprofile-instr-use=ours")
         .says(0, &["out of date"]);
@@ -176,8 +178,9 @@ fn entry_coverage_has_no_timestamps_whatever_its_flags_say() {
 
     scratch.profile("clang-22", &format!("{build} -ftemporal-profile"));
     scratch
-        .ours("convert runs/0.profraw -o runs/0.profraw --endian big")
+        .ours("convert runs/0.profraw -o big --endian big")
         .ok();
+    fs::rename(scratch.path("big"), scratch.path("runs/0.profraw")).unwrap();
     scratch.ours("merge runs -o ours").ok();
     let no_traces = ":temporal_prof_traces\n# Num Temporal Profile Traces:\n0\n\
                      # Temporal Profile Trace Stream Size:\n0\n\n";
@@ -188,7 +191,10 @@ fn entry_coverage_has_no_timestamps_whatever_its_flags_say() {
 /// The shell sessions of the manual run as they are printed.
 #[test]
 fn the_manual_works() {
-    let manual = include_str!("../../../../../docs/profdata.md");
+    let manual = concat!(
+        include_str!("../../../../../docs/profdata.md"),
+        include_str!("../../../../../docs/sampleprof.md")
+    );
     let scratch = Scratch::new();
     scratch.write("app.c", fs::read(corpus("sources/basic.c")).unwrap());
     let sessions = manual
@@ -207,9 +213,6 @@ fn the_manual_works() {
         "PATH",
         format!("{tools}:/usr/lib/llvm-22/bin:/usr/bin:/bin"),
     );
-    assert!(
-        finish(&mut shell, script.as_bytes())
-            .ok()
-            .contains("Total functions: 4")
-    );
+    let printed = finish(&mut shell, script.as_bytes()).ok();
+    assert!(printed.contains("Total functions: 4") && printed.contains("Function: work: 1800, 16"));
 }

@@ -7,6 +7,8 @@ mod consumers;
 mod corpus;
 mod heap;
 mod llvm;
+mod sample_profiles;
+mod usable;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -48,10 +48,19 @@ fn flags_have_all_of_llvms_spellings() {
 #[test]
 fn wrong_usage_is_refused_by_name() {
     let scratch = scratch();
-    scratch.ours("merge -sample a").says(2, &["--sample"]);
     scratch
-        .ours("merge --remapping-file=x a")
-        .says(2, &["--remapping-file"]);
+        .ours("merge -use-md5 a")
+        .says(2, &["--use-md5", "--sample"]);
+    for (args, name) in [
+        ("merge --remapping-file=x a", "--remapping-file"),
+        ("merge -sample a -r x", "--remapping-file"),
+        ("merge -sample -gcc a", "gcov"),
+        ("merge -debuginfod a", "--debuginfod"),
+        ("overlap -sample a b", "`overlap`"),
+        ("order a", "`order`"),
+    ] {
+        scratch.ours(args).says(2, &["unsupported", name]);
+    }
     scratch
         .ours("show -hot-func-list a")
         .says(2, &["--hot-func-list"]);

@@ -5,10 +5,13 @@ use std::num::NonZeroU64;
 use bytespec::prelude::*;
 use bytespec_formats::profraw::{RawFile, RawProfile};
 use bytespec_profdata::{ErrorKind, MergeOptions, Merger, Profile, WarningKind};
+use bytespec_sampleprof::{SampleProfile, WriteOptions};
 
 use crate::{merge, sample};
 
-const SAMPLES: [&str; 5] = [
+const SAMPLES: [&str; 7] = [
+    "v11-le64-ir-gpu-1.profraw",
+    "i14-llvm23-ir-gpu-1.profdata",
     "v10-le64-ir-vtables.profraw",
     "v10-le64-fe-mcdc.profraw",
     "v10-le64-ir-temporal-blockcov.profraw",
@@ -107,7 +110,43 @@ fn an_unknown_version_is_too_new_or_too_old() {
 fn a_huge_counter_is_merged_with_a_warning() {
     let mut bytes = sample("v10-le64-fe-mcdc.profraw");
     bytes[487] = 1;
-    assert_eq!(merge(&[(1, &bytes)]).1, [WarningKind::HugeCounter]);
+    let warnings = Merger::new(MergeOptions::default())
+        .add_bytes(&bytes, NonZeroU64::MIN)
+        .unwrap();
+    let functions = Profile::read(&bytes, &[]).unwrap().functions;
+    let huge = functions
+        .into_iter()
+        .find(|function| function.counters.iter().any(|&n| n >> 56 != 0));
+    assert_eq!(warnings.len(), 1);
+    assert_eq!(
+        (warnings[0].kind, &warnings[0].function),
+        (WarningKind::HugeCounter, &Some(huge.unwrap().name))
+    );
+}
+
+#[test]
+fn another_kind_of_profile_is_not_corrupt() {
+    let text = b"main:10:1\n 1: 10\n";
+    let binary = SampleProfile::read(text)
+        .unwrap()
+        .to_bytes(&WriteOptions::default());
+    for (bytes, kind) in [
+        (&text[..], "--sample"),
+        (&binary.unwrap(), "--sample"),
+        (b"adcg*704\0\0\0\0", "gcov"),
+        (b"oncg*22B\x01\x02\x03\x04", "gcov"),
+        (b"CTXP\x01\x08\0\0", "contextual"),
+        (
+            b"# A note\r\n---\r\nHeapProfileRecords:\r\n  - GUID: 1\r\n",
+            "YAML",
+        ),
+    ] {
+        let message = message(bytes);
+        assert!(
+            message.starts_with("unsupported: ") && message.contains(kind),
+            "{message}"
+        );
+    }
 }
 
 #[test]

@@ -20,10 +20,11 @@ use crate::{merge, text_of};
 
 const STRIDE: u64 = 64;
 
-/// Writes one run of a program. Programs share a few names and hashes, so that they often collide.
+/// Writes one run of a program. Programs share a few names and hashes, so that they often collide. Every
+/// fourth has one-byte counters.
 fn run_of(program: u64, is_regular: bool, rng: &mut Rng) -> Vec<u8> {
     let mut layout = Rng::with_seed(program);
-    let (has_byte_counters, has_addresses) = (layout.u8(..4) == 0, layout.bool());
+    let (has_byte_counters, has_addresses) = (program.is_multiple_of(4), layout.bool());
     let counter_size = if has_byte_counters { 1 } else { 8 };
     let load_address = if has_addresses {
         rng.u64(1..4) << 20
@@ -126,7 +127,7 @@ fn count(rng: &mut Rng) -> u64 {
 /// Weighted files, some of which hold several profiles.
 fn files(seed: u64, is_regular: bool) -> Vec<(NonZeroU64, Vec<u8>)> {
     let mut rng = Rng::with_seed(seed);
-    let programs = [rng.u64(..), rng.u64(..), rng.u64(..)];
+    let programs = [(); 3].map(|()| rng.u64(..) << 2 | seed & 3);
     let mut file = || {
         let runs =
             (0..rng.u8(1..3)).map(|_| run_of(rng.choice(programs).unwrap(), is_regular, &mut rng));
@@ -140,10 +141,8 @@ fn files(seed: u64, is_regular: bool) -> Vec<(NonZeroU64, Vec<u8>)> {
 }
 
 fn tally(warnings: &[Warning]) -> Vec<(WarningKind, usize)> {
-    let shared = warnings
+    warnings
         .iter()
-        .filter(|warning| warning.kind != WarningKind::HugeCounter);
-    shared
         .map(|warning| (warning.kind, warning.times))
         .collect()
 }
@@ -204,7 +203,7 @@ proptest! {
 #[test]
 fn forgotten_layouts_are_found_again() {
     let runs: Vec<Vec<u8>> = (0..300)
-        .map(|program| run_of(program, true, &mut Rng::with_seed(0)))
+        .map(|program| run_of(program << 2 | 1, true, &mut Rng::with_seed(0)))
         .collect();
     let twice: Vec<(u64, &[u8])> = runs.iter().chain(&runs).map(|run| (1, &run[..])).collect();
     let doubled: Vec<(u64, &[u8])> = runs.iter().map(|run| (2, &run[..])).collect();

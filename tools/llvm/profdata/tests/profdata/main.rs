@@ -10,6 +10,7 @@ mod fast_path;
 mod heap;
 mod indexed;
 mod rules;
+mod sample_profiles;
 mod text;
 
 use std::num::NonZeroU64;

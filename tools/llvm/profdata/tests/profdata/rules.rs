@@ -166,3 +166,43 @@ fn traces_are_sampled_from_the_whole_stream() {
         "{late} of 100 are from the second half"
     );
 }
+
+#[test]
+fn counters_that_were_placed_otherwise_mix_with_a_warning() {
+    check(
+        &[(1, ":ir f 1 1 1"), (1, ":ir :entry_first g 1 1 1")],
+        ":ir :entry_first f 1 1 1 g 1 1 1",
+        &[MixedPlacement],
+    );
+}
+
+#[test]
+fn an_input_with_no_functions_does_not_change_how_the_others_are_read() {
+    for empty in [":ir", ":csir :entry_first", ":single_byte_coverage"] {
+        check(&[(1, empty), (1, "f 1 1 1"), (1, empty)], "f 1 1 1", &[]);
+    }
+}
+
+#[test]
+fn one_byte_coverage_does_not_mix_with_counts_even_in_one_file() {
+    let coverage = sample("v10-le64-ir-temporal-blockcov.profraw");
+    let counts = sample("v10-le64-ir-values.profraw");
+    let both = [&counts[..], &coverage].concat();
+    for [first, second] in [[&coverage[..], &counts], [&counts, &coverage], [b"", &both]] {
+        let mut merger = Merger::new(MergeOptions::default());
+        merger.add_bytes(first, NonZeroU64::MIN).unwrap();
+        let error = merger.add_bytes(second, NonZeroU64::MIN).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Incompatible);
+        assert_eq!(text_of(&merger.finish()), text_of(&merge(&[(1, first)]).0));
+    }
+}
+
+#[test]
+fn levels_that_mix_in_one_file_are_reported() {
+    let both = [
+        sample("v10-le64-fe-basic.profraw"),
+        sample("v10-le64-ir-values.profraw"),
+    ]
+    .concat();
+    assert_eq!(merge(&[(1, &both)]).1, [MixedLevels]);
+}

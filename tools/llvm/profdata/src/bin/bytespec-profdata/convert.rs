@@ -13,7 +13,7 @@ use crate::files::{self, InFile};
 pub(crate) struct Args {
     /// A raw profile
     file: PathBuf,
-    /// Where to write; it may be the input
+    /// Where to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// 5 for LLVM 11, 7 for 13, 8 for 14 to 17, 9 for 18, 10 for 19 to 22, 11 for 23 [default: the input's]

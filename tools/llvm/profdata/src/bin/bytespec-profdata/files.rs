@@ -62,11 +62,16 @@ impl<T, E: std::error::Error + Send + Sync + 'static> InFile<T> for Result<T, E>
 /// Reads a file, or standard input for `-`. No output may replace it.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     bytespec_output::note_input(path);
+    read_replaceable(path).in_file(path)
+}
+
+/// The same for a profile that the output may replace.
+pub(crate) fn read_replaceable(path: &Path) -> io::Result<Vec<u8>> {
     if path != Path::new("-") {
-        return std::fs::read(path).in_file(path);
+        return std::fs::read(path);
     }
     let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).in_file(path)?;
+    io::stdin().read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -1,30 +1,36 @@
 //! Finding the files to merge.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytespec_profdata::Input;
-use clap::builder::{OsStringValueParser, TypedValueParser};
 use walkdir::WalkDir;
 
 use crate::files::{self, InFile};
-use crate::report;
+use crate::report::{warn, wrong_usage};
 
 #[derive(clap::Args)]
-#[group(required = true, multiple = true)]
 pub(crate) struct InputArgs {
     /// Profiles, or folders in which every file is one
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A profile whose counts are multiplied by WEIGHT; may be repeated
     #[arg(long, value_name = "WEIGHT,FILE")]
-    #[arg(value_parser = OsStringValueParser::new().try_map(parse_weighted))]
-    weighted_input: Vec<Input>,
+    weighted_input: Vec<OsString>,
     /// A file with one `FILE` or `WEIGHT,FILE` on each line
     #[arg(short = 'f', long, value_name = "LIST")]
     input_files: Vec<PathBuf>,
+}
+
+/// How many inputs of a merge were bad.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Faults {
+    /// Nothing of these was merged.
+    pub(crate) skipped: usize,
+    /// These were merged, but have counts that no program reaches.
+    pub(crate) suspect: usize,
 }
 
 impl InputArgs {
@@ -35,7 +41,14 @@ impl InputArgs {
             weight: NonZeroU64::MIN,
         };
         let mut named: Vec<Input> = self.files.iter().cloned().map(unweighted).collect();
-        named.extend_from_slice(&self.weighted_input);
+        named.extend(self.weighted_input.iter().map(|text| parse_weighted(text)));
+        if named.is_empty() && self.input_files.is_empty() {
+            let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+            let program = program.file_name().unwrap_or_default().display();
+            wrong_usage(format_args!(
+                "no input files specified. See {program} merge -help for the ways to name a FILE"
+            ));
+        }
         for list in &self.input_files {
             let text = files::read(list)?;
             for (number, line) in (1..).zip(files::lines(&text)) {
@@ -59,8 +72,13 @@ impl InputArgs {
     }
 }
 
-fn parse_weighted(text: OsString) -> Result<Input> {
-    split_weight(text.as_encoded_bytes()).context("expected a number, a comma and a file")?
+fn parse_weighted(text: &OsStr) -> Input {
+    split_weight(text.as_encoded_bytes()).and_then(Result::ok).unwrap_or_else(|| {
+        wrong_usage(format_args!(
+            "input weight must be a positive integer, as in --weighted-input=2,FILE; found `{}`",
+            text.display()
+        ))
+    })
 }
 
 /// Splits `WEIGHT,FILE`. A comma that follows no number is part of a path.
@@ -98,10 +116,10 @@ fn expand(input: Input, inputs: &mut Vec<Input>) -> Result<()> {
                     // Its message has the path and the cause already.
                     bail!("{error}");
                 };
-                report(
-                    "warning",
-                    format_args!("{}: skipped, since it links to nothing", link.display()),
-                );
+                warn(format_args!(
+                    "{}: skipped, since it links to nothing",
+                    link.display()
+                ));
                 continue;
             }
         };

@@ -4,16 +4,19 @@
 
 mod convert;
 mod files;
+mod filter;
 mod inputs;
+mod instr;
 mod merge;
+mod report;
+mod sample;
 mod show;
 mod spelling;
+mod unsupported;
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
-use bytespec_output::{is_closed_pipe, printable};
+use bytespec_output::is_closed_pipe;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Merges, shows and converts LLVM profiles of every version.
@@ -22,8 +25,8 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 #[derive(Parser)]
 #[command(name = "bytespec-profdata", version, args_override_self = true)]
 enum Command {
-    /// Add raw, indexed and text profiles together
-    Merge(merge::Args),
+    /// Add profiles together
+    Merge(Box<merge::Args>),
     /// Describe a profile
     Show(show::Args),
     /// Rewrite a raw profile in another version or byte order
@@ -36,21 +39,15 @@ static ALLOCATOR: bytespec_output::Allocator = bytespec_output::Allocator;
 fn main() -> ExitCode {
     let matches = spelling::parse(Command::command(), std::env::args_os());
     let result = match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
-        Command::Merge(args) => merge::run(args),
+        Command::Merge(args) => merge::run(*args),
         Command::Show(args) => show::run(args),
         Command::Convert(args) => convert::run(args),
     };
     match result {
         Err(error) if !is_closed_pipe(error.as_ref()) => {
-            report("error", format_args!("{error:#}"));
+            report::error(format_args!("{error:#}"));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
-}
-
-/// Prints one line on standard error. Messages quote names from files, which may hold anything.
-fn report(level: &str, message: impl Display) {
-    // With standard error closed there is nobody to tell.
-    let _ = writeln!(io::stderr(), "{level}: {}", printable(&message.to_string()));
 }

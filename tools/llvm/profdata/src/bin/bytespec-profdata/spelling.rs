@@ -10,7 +10,7 @@ use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use crate::files;
+use crate::{files, report, unsupported};
 
 const MAX_NESTING: usize = 16;
 
@@ -25,9 +25,19 @@ pub(crate) fn parse(command: Command, mut args: impl Iterator<Item = OsString>) 
     }
     let subcommand = words.get(1).and_then(|name| command.find_subcommand(name));
     let scope = subcommand.unwrap_or(&command);
+    let mut refusal = words
+        .get(1)
+        .and_then(|name| unsupported::command(name.to_str()?));
     let mut is_value = false;
     for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
+        if !is_value && refusal.is_none() {
+            refusal =
+                flag_name(&word.to_string_lossy()).and_then(|(name, _)| unsupported::flag(name));
+        }
         is_value = !is_value && respell(scope, word);
+    }
+    if let Some(refusal) = refusal {
+        report::wrong_usage(refusal);
     }
     command.get_matches_from(words)
 }
@@ -76,16 +86,22 @@ fn expand(
     Ok(())
 }
 
+/// Splits a flag into its name and its value.
+fn flag_name(word: &str) -> Option<(&str, Option<&str>)> {
+    let flag = word.strip_prefix("--").or(word.strip_prefix('-'))?;
+    Some(
+        flag.split_once('=')
+            .map_or((flag, None), |(name, value)| (name, Some(value))),
+    )
+}
+
 /// Gives a flag the number of dashes that clap expects, and says whether the next word is its value.
 fn respell(command: &Command, word: &mut OsString) -> bool {
     let text = word.to_string_lossy().into_owned();
-    let Some(flag) = text.strip_prefix("--").or(text.strip_prefix('-')) else {
+    let Some((name, value)) = flag_name(&text) else {
         return false;
     };
     let has_two_dashes = text.starts_with("--");
-    let (name, value) = flag
-        .split_once('=')
-        .map_or((flag, None), |(name, value)| (name, Some(value)));
     match name.as_bytes() {
         [] => return false,
         // `-j4`

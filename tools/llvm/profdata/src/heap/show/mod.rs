@@ -13,6 +13,7 @@ use super::raw::{Process, Symbolized};
 use super::{HeapProfile, ProfiledBinary};
 use crate::error::{Error, ErrorKind};
 use crate::read::{Form, explain_version};
+use crate::text;
 
 /// All that a file says about the heap, ready to be printed.
 pub struct HeapReport(Content);
@@ -34,6 +35,9 @@ impl HeapReport {
                 Content::Symbolized(process, symbolized)
             }
             Form::Indexed => read_indexed(bytes)?,
+            Form::Text if text::is_yaml(bytes) => {
+                return Err(Error::new(ErrorKind::Unsupported, "a heap profile as YAML"));
+            }
             _ => return Err(no_heap()),
         }))
     }
