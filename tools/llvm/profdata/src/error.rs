@@ -102,6 +102,22 @@ impl From<io::Error> for Error {
     }
 }
 
+impl From<bytespec_debuginfo::Error> for Error {
+    fn from(error: bytespec_debuginfo::Error) -> Self {
+        use bytespec_debuginfo::Error::{Compression, Dwarf, Elf, InFile, Io};
+        match error {
+            Io(error) => error.into(),
+            Elf(error) => error.into(),
+            Dwarf(error) => error.into(),
+            InFile(path, error) => {
+                Self::from(*error).with_note(format_args!("that is in {}", path.display()))
+            }
+            Compression(_) => Self::new(ErrorKind::Unsupported, error.to_string()),
+            _ => Self::new(ErrorKind::Correlation, error.to_string()),
+        }
+    }
+}
+
 impl From<gimli::Error> for Error {
     fn from(error: gimli::Error) -> Self {
         Self::new(ErrorKind::Corrupt, format!("debug info: {error}"))

@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use bytespec::Options;
 use bytespec::prelude::*;
-use bytespec_formats::elf::{
-    Class, CompressedSection, CompressedSectionParams, ElfView, Encoding, SECTION_COMPRESSED,
-};
+use bytespec_debuginfo::section_content;
+use bytespec_formats::elf::{Class, ElfView, Encoding};
 
 use crate::error::Error;
 
@@ -38,27 +36,6 @@ impl<'a> Elf<'a> {
 
     /// A section's bytes, inflated if they are compressed.
     pub(crate) fn content(&self, name: &str) -> Result<Option<Cow<'a, [u8]>>, Error> {
-        let Some(section) = self.view.section(name)? else {
-            return Ok(None);
-        };
-        let in_section = |error: bytespec::Error| error.in_field(name);
-        let bytes = self.view.section_bytes(&section).map_err(in_section)?;
-        if section.flags() & SECTION_COMPRESSED == 0 {
-            return Ok(Some(bytes.into()));
-        }
-        let options = Options::new()
-            .endian(self.order)
-            .params(CompressedSectionParams::new(self.word));
-        let section = CompressedSection::from_bytes_with(bytes, options).map_err(|error| {
-            let is_other_algorithm = error.path() == "algorithm";
-            let error = Error::from(in_section(error));
-            match is_other_algorithm {
-                true => error.with_note(
-                    "only zlib is read, not zstd; run `llvm-objcopy --decompress-debug-sections` on a copy",
-                ),
-                false => error,
-            }
-        })?;
-        Ok(Some(section.data.plain.into()))
+        Ok(section_content(&self.view, name)?)
     }
 }

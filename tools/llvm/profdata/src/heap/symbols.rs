@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use bytespec_debuginfo::{DebugInfo, DebugSections};
 use bytespec_formats::elf::{FileType, SegmentType};
 use bytespec_formats::memprof::CodeSegment;
 use foldhash::HashMap;
 
-use super::Stack;
-use super::dwarf::{DebugInfo, DebugSections};
 use super::raw::build_id;
+use super::{Stack, dwarf};
 use crate::correlate::Elf;
 use crate::error::{Error, ErrorKind};
 use crate::name::Hex;
@@ -46,7 +46,7 @@ impl ProfiledBinary {
             build_id: elf.view.build_id()?.unwrap_or_default().to_vec(),
             is_relocatable: elf.view.r#type() == FileType::Shared,
             code: code.map(|code| (code.offset(), code.address())).collect(),
-            sections: DebugSections::read(&elf)?,
+            sections: DebugSections::read(&elf.view)?,
         })
     }
 
@@ -54,7 +54,13 @@ impl ProfiledBinary {
     /// from each `.dwo` file, where it was compiled or beside the binary. One that is missing is an
     /// error only for a profile that needs it.
     pub fn load_split_dwarf(&mut self, path: &Path) -> Result<(), Error> {
-        self.sections.load_split(path)
+        self.sections.load_split(path)?;
+        #[cfg(feature = "cli")]
+        self.sections
+            .files()
+            .iter()
+            .for_each(bytespec_output::note_input);
+        Ok(())
     }
 
     /// What was added to the binary's addresses, if the segment is its code.
@@ -129,7 +135,11 @@ impl<'a> Symbolizer<'a> {
         let Some(mapping) = mapping.filter(|mapping| mapping.addresses.contains(&address)) else {
             return Ok(None);
         };
-        self.readers[&mapping.binary].frames(address.wrapping_sub(mapping.base), &mut self.names)
+        dwarf::frames(
+            &self.readers[&mapping.binary],
+            address.wrapping_sub(mapping.base),
+            &mut self.names,
+        )
     }
 
     /// The name of each function that was found.
