@@ -29,6 +29,7 @@ pub const BUNDLED: &[Bundled] = &[
     bundled!("png"),
     bundled!("profdata", "heap_index", "memprof", "profraw"),
     bundled!("profraw"),
+    bundled!("pseudo_probe"),
     bundled!("rseq"),
     bundled!("sampleprof"),
     bundled!("ttf"),

@@ -46,6 +46,12 @@ pub mod profraw {
     bytespec::include_spec!("profraw.bspec");
 }
 
+/// LLVM's pseudo probes.
+#[cfg(feature = "pseudo_probe")]
+pub mod pseudo_probe {
+    bytespec::include_spec!("pseudo_probe.bspec");
+}
+
 /// The memory that Linux shares with a thread for restartable sequences.
 #[cfg(feature = "rseq")]
 pub mod rseq {

@@ -24,6 +24,9 @@ pub mod profdata;
 /// The types of `spec/profraw.bspec`.
 pub mod profraw;
 
+/// The types of `spec/pseudo_probe.bspec`.
+pub mod pseudo_probe;
+
 /// The types of `spec/rseq.bspec`.
 pub mod rseq;
 

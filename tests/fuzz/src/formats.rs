@@ -39,6 +39,7 @@ targets! {
     PNG: png::Png, Every;
     PROFDATA: profdata::IndexedProfile, Written;
     PROFRAW: profraw::RawFile, Written;
+    PSEUDO_PROBE: pseudo_probe::ProbeSection, Written;
     RSEQ: rseq::Rseq, Written;
     SAMPLEPROF: sampleprof::SampleFile, Written;
     TTF: ttf::Font, Written;

@@ -12,7 +12,8 @@ use std::fs;
 use std::path::Path;
 
 pub use formats::{
-    DTB, ELF, GZIP, MEMPROF, MO, PNG, PROFDATA, PROFRAW, RSEQ, SAMPLEPROF, TTF, TZIF, ZIP,
+    DTB, ELF, GZIP, MEMPROF, MO, PNG, PROFDATA, PROFRAW, PSEUDO_PROBE, RSEQ, SAMPLEPROF, TTF, TZIF,
+    ZIP,
 };
 pub use json::ENCODE;
 pub use profiles::{MERGE, TEXT_PROFILE};
@@ -31,7 +32,7 @@ pub struct Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 18] = [
+pub const TARGETS: [Target; 19] = [
     DTB,
     ELF,
     ENCODE,
@@ -43,6 +44,7 @@ pub const TARGETS: [Target; 18] = [
     PNG,
     PROFDATA,
     PROFRAW,
+    PSEUDO_PROBE,
     RSEQ,
     SAMPLEPROF,
     SPEC,

@@ -3,7 +3,7 @@
 use std::io::BufReader;
 use std::sync::LazyLock;
 
-use bytespec_perf_script::{Binary, Counters, Options, Reader, Sample};
+use bytespec_perf_script::{Binary, Contexts, Counters, Options, Reader, Sample, sample_profile};
 
 use crate::Target;
 
@@ -42,6 +42,18 @@ fn check(trace: &[u8]) {
             counters.ranges().all(|(start, end, _)| start <= end),
             "{counters}"
         );
+        sample_profile(&counters, &WALK).unwrap();
+        let (contexts, _) = Contexts::collect(trace, &WALK, options).unwrap();
+        // Each branch is in one context.
+        let sum = |counters: &Counters| {
+            counters
+                .branches()
+                .map(|(.., count)| u128::from(count))
+                .sum::<u128>()
+        };
+        let parts = contexts.iter().map(|(_, part)| part).chain(contexts.flat());
+        let is_saturated = counters.branches().any(|(.., count)| count == u64::MAX);
+        assert!(is_saturated || parts.map(sum).sum::<u128>() == sum(&counters));
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) enum Suite {
     Build,
     /// `bytespec-profdata merge`, beside `llvm-profdata merge`.
     Merge,
-    /// `bytespec-perf-script counters`, beside llvm-profgen.
+    /// `bytespec-perf-script`, beside llvm-profgen.
     PerfScript,
     /// The commands on inputs of the usual size, and of ten times that.
     Scale,

@@ -16,6 +16,8 @@ mod profdata;
 
 mod profraw;
 
+mod pseudo_probe;
+
 mod rseq;
 
 mod sampleprof;

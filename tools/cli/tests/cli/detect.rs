@@ -9,7 +9,7 @@ fn each_format_is_told_from_its_bytes_whole_or_cut_short() {
     let mut told = 0;
     for spec in bytespec_formats::BUNDLED {
         let folder = samples.join(spec.name);
-        if spec.name == "rseq" || !folder.exists() {
+        if ["pseudo_probe", "rseq"].contains(&spec.name) || !folder.exists() {
             continue;
         }
         let files = files_in(&folder)

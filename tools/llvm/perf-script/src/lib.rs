@@ -1,4 +1,4 @@
-//! Branch samples from the text that `perf script` prints, and llvm-profgen's flat counters for them.
+//! Branch samples from the text that `perf script` prints, and llvm-profgen's counters and profiles for them.
 //!
 //! A [`Reader`] streams a trace. It parses each [`Sample`] whole, and then keeps or drops it whole.
 //!
@@ -13,20 +13,28 @@
 //! # Ok::<(), bytespec_perf_script::TraceError>(())
 //! ```
 //!
-//! [`Counters::collect`] adds up a whole trace for one [`Binary`].
+//! [`Counters::collect`] adds up a whole trace for one [`Binary`], and [`sample_profile`] makes of that
+//! what a compiler reads. [`Contexts::collect`] keeps the counters of each chain of calls apart.
 
 #![forbid(unsafe_code)]
 
 mod binary;
+mod context;
 mod counters;
+mod error;
+mod profile;
 mod reader;
 mod report;
 mod sample;
+mod source;
 mod space;
 mod trace;
 
 pub use binary::{Binary, BinaryError};
+pub use context::Contexts;
 pub use counters::Counters;
+pub use error::ProfileError;
+pub use profile::sample_profile;
 pub use reader::{Options, Reader};
 pub use report::{DropReason, Report, Tally};
 pub use sample::{Branch, Sample};

@@ -7,12 +7,17 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bytespec_output::{Output, is_closed_pipe, printable};
-use bytespec_perf_script::{Binary, Counters, Options, Reader, Report};
-use clap::{Args, Parser};
+use bytespec_perf_script::{
+    Binary, Contexts, Counters, Options, ProfileError, Reader, Report, sample_profile,
+};
+use bytespec_sampleprof::{Format, WriteOptions};
+use clap::{Args, Parser, ValueEnum};
 
 const BUFFER_SIZE: usize = 128 * 1024;
+
+type Input = BufReader<Box<dyn Read>>;
 
 /// Reads branch samples from the output of `perf script -F ip,brstack --show-mmap-events`.
 #[derive(Parser)]
@@ -26,17 +31,76 @@ enum Command {
         #[arg(long, value_name = "ELF")]
         binary: Option<PathBuf>,
     },
-    /// Write llvm-profgen's flat unsymbolized profile
+    /// Write llvm-profgen's unsymbolized profile
     Counters {
         #[command(flatten)]
-        trace: Trace,
-        /// The profiled program, under the file name that it has in the trace
-        #[arg(long, value_name = "ELF")]
-        binary: PathBuf,
-        /// Where to write the profile
-        #[arg(short, long, value_name = "OUT", default_value = "-")]
-        output: PathBuf,
+        job: Job,
+        /// Unwind each call stack through its branches, and count each chain of calls apart
+        #[arg(long)]
+        context: bool,
     },
+    /// Write the flat sample profile that `clang -fprofile-sample-use` reads
+    Profile {
+        #[command(flatten)]
+        job: Job,
+        /// The form of the profile
+        #[arg(long, value_enum, default_value_t = Form::Extbinary)]
+        format: Form,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Form {
+    /// Extensible binary
+    Extbinary,
+    /// Text
+    Text,
+}
+
+#[derive(Args)]
+struct Job {
+    #[command(flatten)]
+    trace: Trace,
+    /// The profiled program, under the file name that it has in the trace
+    #[arg(long, value_name = "ELF")]
+    binary: PathBuf,
+    /// Where to write the profile
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+}
+
+impl Job {
+    /// The output comes after the inputs, so that it cannot replace one.
+    fn open(&self) -> Result<(Binary, Input, Output)> {
+        let (binary, input) = (open_binary(&self.binary)?, self.trace.open()?);
+        let output = Output::create(&self.output).with_context(|| cannot("write", &self.output))?;
+        Ok((binary, input, output))
+    }
+
+    fn count(&self, input: Input, binary: &Binary) -> Result<Counters> {
+        let (counters, report) = Counters::collect(input, binary, self.trace.options())
+            .with_context(|| cannot("read", &self.trace.file))?;
+        tell_losses(&report, &self.trace, Some(&self.binary));
+        Ok(counters)
+    }
+
+    fn finish(
+        &self,
+        mut output: Output,
+        write: impl FnOnce(&mut Output) -> io::Result<()>,
+    ) -> Result<()> {
+        let written = write(&mut output).and_then(|()| output.commit());
+        written.with_context(|| cannot("write", &self.output))
+    }
+
+    /// Names the file that is at fault.
+    fn blame(&self, error: ProfileError) -> anyhow::Error {
+        let what = match error {
+            ProfileError::Trace(_) => cannot("read", &self.trace.file),
+            _ => cannot("use", &self.binary),
+        };
+        anyhow::Error::new(error).context(what)
+    }
 }
 
 #[derive(Args)]
@@ -49,7 +113,7 @@ struct Trace {
 }
 
 impl Trace {
-    fn open(&self) -> Result<BufReader<Box<dyn Read>>> {
+    fn open(&self) -> Result<Input> {
         bytespec_output::note_input(&self.file);
         let input: Box<dyn Read> = if self.file == Path::new("-") {
             Box::new(io::stdin())
@@ -72,11 +136,9 @@ static ALLOCATOR: bytespec_output::Allocator = bytespec_output::Allocator;
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Samples { trace, binary } => samples(&trace, binary.as_deref()),
-        Command::Counters {
-            trace,
-            binary,
-            output,
-        } => counters(&trace, &binary, &output),
+        Command::Counters { job, context } if context => contexts(&job),
+        Command::Counters { job, .. } => counters(&job),
+        Command::Profile { job, format } => profile(&job, format),
     };
     match result {
         Err(error) if !is_closed_pipe(error.as_ref()) => {
@@ -101,20 +163,58 @@ fn samples(trace: &Trace, binary_path: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-fn counters(trace: &Trace, binary_path: &Path, output_path: &Path) -> Result<()> {
-    let binary = open_binary(binary_path)?;
-    let input = trace.open()?;
-    bytespec_output::check_output(output_path)?;
-    let (counters, report) = Counters::collect(input, &binary, trace.options())
-        .with_context(|| cannot("read", &trace.file))?;
-    tell_losses(&report, trace, Some(binary_path));
-    bytespec_output::write(output_path, counters.to_string())
-        .with_context(|| cannot("write", output_path))
+fn counters(job: &Job) -> Result<()> {
+    let (binary, input, output) = job.open()?;
+    let counters = job.count(input, &binary)?;
+    job.finish(output, |output| write!(output, "{counters}"))
+}
+
+fn contexts(job: &Job) -> Result<()> {
+    let (binary, input, output) = job.open()?;
+    let (contexts, report) =
+        Contexts::collect(input, &binary, job.trace.options()).map_err(|error| job.blame(error))?;
+    tell_losses(&report, &job.trace, Some(&job.binary));
+    if contexts.flat().is_some() {
+        tell(
+            "warning: the samples have no call stacks, so the counters are flat; record with `perf record -b -g`\n",
+        );
+    } else if !binary.has_source_places() {
+        tell(
+            "warning: the binary has no debug information, so every context is empty; build it with -g\n",
+        );
+    }
+    job.finish(output, |output| write!(output, "{contexts}"))
+}
+
+fn profile(job: &Job, form: Form) -> Result<()> {
+    let (binary, input, output) = job.open()?;
+    ensure!(
+        form == Form::Text || !output.is_terminal(),
+        "a binary profile is not written to a terminal; give -o OUT, or --format text"
+    );
+    let counters = job.count(input, &binary)?;
+    let profile = sample_profile(&counters, &binary).map_err(|error| job.blame(error))?;
+    if profile.functions.is_empty() {
+        tell("warning: the profile is empty: no sample is in a function whose source is known\n");
+    }
+    let options = WriteOptions::new(match form {
+        Form::Extbinary => Format::Extensible,
+        Form::Text => Format::Text,
+    });
+    let bytes = profile
+        .to_bytes(&options)
+        .with_context(|| cannot("write", &job.output))?;
+    job.finish(output, |output| output.write_all(&bytes))
 }
 
 fn open_binary(path: &Path) -> Result<Binary> {
     bytespec_output::note_input(path);
-    Binary::open(path).with_context(|| cannot("use", path))
+    let binary = Binary::open(path).with_context(|| cannot("use", path))?;
+    binary
+        .split_files()
+        .iter()
+        .for_each(bytespec_output::note_input);
+    Ok(binary)
 }
 
 fn cannot(verb: &str, path: &Path) -> String {

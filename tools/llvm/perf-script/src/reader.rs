@@ -51,6 +51,11 @@ impl<'a, R: BufRead> Reader<'a, R> {
         &self.report
     }
 
+    /// Whether the samples so far have call stacks.
+    pub(crate) fn is_hybrid(&self) -> bool {
+        self.parser.is_hybrid()
+    }
+
     pub(crate) fn next_placed(&mut self) -> Result<Option<(&Sample, Placement<'a>)>, TraceError> {
         loop {
             match self.parser.next_event(&mut self.report)? {

@@ -24,6 +24,15 @@ pub(crate) enum Placement<'a> {
 }
 
 impl Placement<'_> {
+    /// How far the process's addresses are above the binary's.
+    #[inline]
+    pub(crate) fn bias(self) -> u64 {
+        match self {
+            Self::Binary { bias, .. } => bias,
+            Self::Mapped { .. } | Self::Unknown => 0,
+        }
+    }
+
     #[inline]
     pub(crate) fn is_external(self, address: u64) -> bool {
         match self {

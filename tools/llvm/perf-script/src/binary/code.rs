@@ -1,14 +1,30 @@
 //! Where a binary's instructions start, and which of them change the flow.
 
+use std::ops::Range;
+
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind};
 
-/// What starts at a byte of code.
+/// What llvm-profgen puts in the place of an external address.
+pub(crate) const EXTERNAL: u64 = 1;
+
+/// No linker leaves more than this between two sections that belong together.
+const MAX_PADDING: usize = 256;
+
+/// What starts at a byte of code: the size of an instruction, or 0, and some flags.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Mark {
-    Nothing,
-    Instruction,
+struct Mark(u8);
+
+impl Mark {
+    const NOTHING: Self = Self(0);
+    const SIZE: u8 = 0x0f;
+    const CALL: u8 = 0x10;
+    const RETURN: u8 = 0x20;
     /// One of a function's first two instructions, a return, or the instruction before one.
-    FrameEdge,
+    const FRAME_EDGE: u8 = 0x40;
+
+    fn has(self, flag: u8) -> bool {
+        self.0 & flag != 0
+    }
 }
 
 /// An executable section.
@@ -50,7 +66,7 @@ impl Code {
         }
         for edge in sweep.edges {
             if let Some((stretch, offset)) = code.locate(edge) {
-                code.stretches[stretch].marks[offset] = Mark::FrameEdge;
+                code.stretches[stretch].marks[offset].0 |= Mark::FRAME_EDGE;
             }
         }
         code.barriers = sweep.barriers;
@@ -59,13 +75,13 @@ impl Code {
 
     /// Joins sections that only padding parts, so that most binaries need no search.
     fn push(&mut self, stretch: Stretch) {
-        const MAX_PADDING: u64 = 256;
         match self.stretches.last_mut() {
             Some(last)
-                if stretch.address - last.address - last.marks.len() as u64 <= MAX_PADDING =>
+                if stretch.address - last.address - last.marks.len() as u64
+                    <= MAX_PADDING as u64 =>
             {
                 let offset = (stretch.address - last.address) as usize;
-                last.marks.resize(offset, Mark::Nothing);
+                last.marks.resize(offset, Mark::NOTHING);
                 last.marks.extend(stretch.marks);
             }
             _ => self.stretches.push(stretch),
@@ -86,19 +102,64 @@ impl Code {
     #[inline]
     fn mark(&self, address: u64) -> Mark {
         self.locate(address)
-            .map_or(Mark::Nothing, |(stretch, offset)| {
+            .map_or(Mark::NOTHING, |(stretch, offset)| {
                 self.stretches[stretch].marks[offset]
             })
     }
 
     #[inline]
     pub(crate) fn is_instruction(&self, address: u64) -> bool {
-        self.mark(address) != Mark::Nothing
+        self.mark(address) != Mark::NOTHING
     }
 
     #[inline]
     pub(crate) fn is_frame_edge(&self, address: u64) -> bool {
-        self.mark(address) == Mark::FrameEdge
+        self.mark(address).has(Mark::FRAME_EDGE)
+    }
+
+    pub(crate) fn is_call(&self, address: u64) -> bool {
+        self.mark(address).has(Mark::CALL)
+    }
+
+    pub(crate) fn is_return(&self, address: u64) -> bool {
+        self.mark(address).has(Mark::RETURN)
+    }
+
+    /// The address itself, or [`EXTERNAL`].
+    #[inline]
+    pub(crate) fn or_external(&self, address: u64) -> u64 {
+        if self.is_instruction(address) {
+            address
+        } else {
+            EXTERNAL
+        }
+    }
+
+    /// The instruction before the one at `address`, if that is a call.
+    #[inline]
+    pub(crate) fn call_before(&self, address: u64) -> Option<u64> {
+        let (stretch, offset) = self.locate(address)?;
+        let before = self.stretches[stretch].marks[..offset].iter().rev();
+        let mut before = before.take(2 * MAX_PADDING).zip(1..);
+        let (mark, distance) = before.find(|(mark, _)| **mark != Mark::NOTHING)?;
+        mark.has(Mark::CALL).then_some(address - distance)
+    }
+
+    /// The address and the size of each instruction that starts in `range`.
+    pub(crate) fn instructions(&self, range: Range<u64>) -> impl Iterator<Item = (u64, u8)> {
+        let Range { start, end } = range;
+        let after = self
+            .stretches
+            .partition_point(|stretch| stretch.address <= start);
+        let stretches = self.stretches[after.saturating_sub(1)..].iter();
+        stretches
+            .take_while(move |stretch| stretch.address < end)
+            .flat_map(move |Stretch { address, marks }| {
+                let offset = |at: u64| at.saturating_sub(*address).min(marks.len() as u64) as usize;
+                (offset(start)..offset(end))
+                    .filter(|&offset| marks[offset] != Mark::NOTHING)
+                    .map(move |offset| (address + offset as u64, marks[offset].0 & Mark::SIZE))
+            })
     }
 
     /// Whether the code can run from `start` to `end` without a taken branch.
@@ -126,7 +187,7 @@ impl Sweep<'_> {
     fn decode(&mut self, text: Text<'_>) -> Stretch {
         const LOCK: u8 = 0xf0;
         let Text { address, bytes, .. } = text;
-        let mut marks = vec![Mark::Nothing; bytes.len()];
+        let mut marks = vec![Mark::NOTHING; bytes.len()];
         let mut starts: Vec<usize> = text
             .labels
             .iter()
@@ -145,21 +206,22 @@ impl Sweep<'_> {
                     offset += 1;
                     continue;
                 }
-                marks[offset] = Mark::Instruction;
-                self.visit(address + offset as u64, &instruction);
+                let flags = self.visit(address + offset as u64, &instruction);
                 // LLVM takes this prefix for an instruction of its own, and some code jumps over it.
                 let length = if bytes[offset] == LOCK {
                     1
                 } else {
                     instruction.len()
                 };
+                marks[offset] = Mark(flags | length as u8);
                 offset += length;
             }
         }
         Stretch { address, marks }
     }
 
-    fn visit(&mut self, address: u64, instruction: &Instruction) {
+    /// Gives the flags that the instruction has by itself.
+    fn visit(&mut self, address: u64, instruction: &Instruction) -> u8 {
         let returns = matches!(
             instruction.mnemonic(),
             Mnemonic::Ret | Mnemonic::Retf | Mnemonic::Iret | Mnemonic::Iretd | Mnemonic::Iretq
@@ -187,5 +249,10 @@ impl Sweep<'_> {
         }
         self.previous = Some(address);
         self.previous_starts_function = starts_function;
+        match instruction.mnemonic() {
+            Mnemonic::Call => Mark::CALL,
+            _ if returns => Mark::RETURN,
+            _ => 0,
+        }
     }
 }

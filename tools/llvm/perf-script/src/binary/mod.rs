@@ -5,19 +5,33 @@ mod functions;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use bytespec::prelude::*;
+use bytespec_debuginfo::{DebugInfo, DebugSections};
 use bytespec_formats::elf::{
     Class, ElfView, Encoding, Machine, SECTION_EXECUTE, SectionType, SegmentType,
 };
 
 use crate::trace::Mapping;
-pub(crate) use code::Code;
 use code::Text;
+pub(crate) use code::{Code, EXTERNAL};
+use functions::Symbol;
+pub(crate) use functions::{Functions, LATE_SUFFIXES};
 
 const PAGE_SIZE: u64 = 4096;
+
+/// A compiler defines this when its code generator adds bits to discriminators.
+const FLOW_SENSITIVE_SYMBOL: &[u8] = b"__llvm_fs_discriminator__";
+
+/// The two sections of pseudo probes, as they are stored.
+#[derive(Debug)]
+pub(crate) struct ProbeSections {
+    pub(crate) probes: Vec<u8>,
+    pub(crate) descriptors: Vec<u8>,
+}
 
 /// Why a binary cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -52,13 +66,23 @@ pub struct Binary {
     preferred_base: u64,
     base_offset: u64,
     code: Code,
+    functions: Functions,
+    /// Flat counters can do without it, so a fault is kept for whatever cannot.
+    debug: Result<DebugSections, Arc<bytespec_debuginfo::Error>>,
+    probes: Option<ProbeSections>,
+    is_flow_sensitive: bool,
 }
 
 impl Binary {
     /// Reads a file. A trace must map it under its own name, or that of the file that it links to.
+    /// Split debug information is looked for where it was compiled, and beside the file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, BinaryError> {
         let path = path.as_ref();
-        let mut binary = Self::from_bytes(path.file_name().unwrap_or_default(), &fs::read(path)?)?;
+        let mut binary = Self::read(
+            path.file_name().unwrap_or_default().into(),
+            &fs::read(path)?,
+            Some(path),
+        )?;
         if let Ok(target) = fs::canonicalize(path) {
             binary.file_names.extend(target.file_name().map(Into::into));
         }
@@ -67,6 +91,10 @@ impl Binary {
 
     /// Reads the content of a file that traces map as `file_name`, in any folder.
     pub fn from_bytes(file_name: impl Into<OsString>, bytes: &[u8]) -> Result<Self, BinaryError> {
+        Self::read(file_name.into(), bytes, None)
+    }
+
+    fn read(file_name: OsString, bytes: &[u8], path: Option<&Path>) -> Result<Self, BinaryError> {
         let elf = ElfView::from_bytes(bytes)?;
         check_machine(&elf)?;
         let segment = elf
@@ -74,17 +102,72 @@ impl Binary {
             .iter()
             .find(|segment| segment.r#type() == SegmentType::Load && segment.flags().execute())
             .ok_or(BinaryError::NotLinked)?;
+        let preferred_base = segment.address() / PAGE_SIZE * PAGE_SIZE;
+        let texts = texts(&elf)?;
+        let symbols: Vec<_> = elf.symbols()?.map(Symbol::new).collect();
+        let probes = probe_sections(&elf)?;
+
+        let has_probes = probes.is_some();
+        let read_debug = || {
+            let sections = debug_sections(&elf, path)?;
+            let functions = Functions::new(
+                Some(DebugInfo::new(&sections)?.functions()?),
+                &symbols,
+                has_probes,
+                preferred_base,
+            );
+            Ok((sections, functions))
+        };
+        let (debug, functions) = match read_debug() {
+            Ok((sections, functions)) => (Ok(sections), functions),
+            Err(error) => (
+                Err(Arc::new(error)),
+                Functions::new(None, &symbols, has_probes, preferred_base),
+            ),
+        };
         Ok(Self {
-            file_names: vec![file_name.into()],
-            preferred_base: segment.address() / PAGE_SIZE * PAGE_SIZE,
+            file_names: vec![file_name],
+            preferred_base,
             base_offset: segment.offset() / PAGE_SIZE * PAGE_SIZE,
-            code: Code::decode(texts(&elf)?, &functions::starts(&elf)?),
+            code: Code::decode(texts, &functions.starts()),
+            functions,
+            debug,
+            probes,
+            is_flow_sensitive: symbols
+                .iter()
+                .any(|symbol| symbol.name == FLOW_SENSITIVE_SYMBOL),
         })
     }
 
     /// The address of the first executable page, from which a profile's addresses count.
     pub fn preferred_base(&self) -> u64 {
         self.preferred_base
+    }
+
+    /// Whether its debug information or its pseudo probes say where its code comes from.
+    pub fn has_source_places(&self) -> bool {
+        self.probes.is_some() || self.functions.any_is_described()
+    }
+
+    /// The files of split debug information that were read with it.
+    pub fn split_files(&self) -> &[PathBuf] {
+        self.debug.as_ref().map_or(&[], DebugSections::files)
+    }
+
+    pub(crate) fn functions(&self) -> &Functions {
+        &self.functions
+    }
+
+    pub(crate) fn debug(&self) -> Result<&DebugSections, Arc<bytespec_debuginfo::Error>> {
+        self.debug.as_ref().map_err(Arc::clone)
+    }
+
+    pub(crate) fn probes(&self) -> Option<&ProbeSections> {
+        self.probes.as_ref()
+    }
+
+    pub(crate) fn is_flow_sensitive(&self) -> bool {
+        self.is_flow_sensitive
     }
 
     pub(crate) fn code(&self) -> &Code {
@@ -110,6 +193,30 @@ fn check_machine(elf: &ElfView<'_>) -> Result<(), BinaryError> {
         (machine, ..) => format!("{machine:?}"),
     };
     Err(BinaryError::Machine(name))
+}
+
+fn debug_sections(
+    elf: &ElfView<'_>,
+    path: Option<&Path>,
+) -> Result<DebugSections, bytespec_debuginfo::Error> {
+    let mut sections = DebugSections::read(elf)?;
+    if let Some(path) = path {
+        sections.load_split(path)?;
+    }
+    Ok(sections)
+}
+
+fn probe_sections(elf: &ElfView<'_>) -> bytespec::Result<Option<ProbeSections>> {
+    let bytes = |name| {
+        elf.section(name)?
+            .map(|section| elf.section_bytes(&section))
+            .transpose()
+    };
+    let both = bytes(".pseudo_probe")?.zip(bytes(".pseudo_probe_desc")?);
+    Ok(both.map(|(probes, descriptors)| ProbeSections {
+        probes: probes.into(),
+        descriptors: descriptors.into(),
+    }))
 }
 
 /// The executable sections in order, without the PLT, which belongs to the calls that go through it.

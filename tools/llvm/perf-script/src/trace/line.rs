@@ -89,12 +89,12 @@ pub(super) fn pid(word: &[u8]) -> Option<u32> {
     }
 }
 
-fn address(word: &[u8]) -> Option<u64> {
+pub(super) fn address(word: &[u8]) -> Option<u64> {
     hex(word).or_else(|| hex(skip_build_id(word)))
 }
 
 /// Whether the word that `text` starts with is meant as a branch entry, well-formed or not.
-fn is_entry(text: &[u8]) -> bool {
+pub(super) fn is_entry(text: &[u8]) -> bool {
     let is_address =
         |text: &[u8]| text.starts_with(b"0x") || skip_build_id(text).starts_with(b"0x");
     let end = text

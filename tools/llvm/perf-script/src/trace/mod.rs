@@ -2,6 +2,7 @@
 
 mod breaks;
 mod entries;
+mod fields;
 mod frames;
 mod line;
 mod mapping;
@@ -13,6 +14,7 @@ use std::io::{self, BufRead};
 use crate::{DropReason, Report, Sample};
 use breaks::LineBreaks;
 use entries::EntryParser;
+use fields::Extra;
 use frames::FrameParser;
 use line::Line;
 pub(crate) use mapping::Mapping;
@@ -42,6 +44,12 @@ pub enum TraceError {
          `perf script -F ip,brstack --show-mmap-events`"
     )]
     NoBranchRecords,
+    /// The line with this number has a symbol or a file name beside an address.
+    #[error(
+        "line {0} has more than addresses, as with the `sym` or `dso` field; print the trace with \
+         `perf script -F ip,brstack --show-mmap-events`"
+    )]
+    ExtraFields(u64),
 }
 
 pub(crate) enum Event {
@@ -78,6 +86,10 @@ impl<R: BufRead> Parser<R> {
 
     pub(crate) fn sample(&self) -> &Sample {
         &self.state.sample
+    }
+
+    pub(crate) fn is_hybrid(&self) -> bool {
+        self.state.kind == Some(Kind::Hybrid)
     }
 
     pub(crate) fn next_event(&mut self, report: &mut Report) -> Result<Option<Event>, TraceError> {
@@ -138,6 +150,8 @@ struct State {
     line_number: u64,
     sample: Sample,
     first_line: Option<u64>,
+    /// Before the first sample, the first frame of this stack that has a name beside it.
+    named_frame: Option<u64>,
     entry_parser: EntryParser,
     frame_parser: FrameParser,
 }
@@ -168,6 +182,7 @@ impl State {
     fn take_blank_lines(&mut self, count: u64, report: &mut Report) {
         if count > 0 {
             self.line_number += count;
+            self.named_frame = None;
             self.abandon_sample(DropReason::NoBranches, report);
         }
     }
@@ -175,8 +190,7 @@ impl State {
     /// Takes the empty lines and perf's own frames that `text` starts with, and gives the rest.
     fn take_plain_lines<'a>(&mut self, mut text: &'a [u8], report: &mut Report) -> &'a [u8] {
         while let [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] = text {
-            self.line_number += 1;
-            self.abandon_sample(DropReason::NoBranches, report);
+            self.take_blank_lines(1, report);
             text = rest;
         }
         while let Some((address, rest)) = self.frame_parser.parse(text) {
@@ -217,7 +231,11 @@ impl State {
         // Files that were joined have a mark each.
         let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let may_be_cut = !text.last().is_some_and(u8::is_ascii_whitespace);
-        match Line::parse(text) {
+        let line = Line::parse(text);
+        if self.kind.is_none() {
+            self.refuse_extra_fields(text, &line)?;
+        }
+        match line {
             Line::Branches { entries, .. } if may_be_cut && entries::is_cut_short(entries) => {
                 self.kind.get_or_insert(Kind::BranchOnly);
                 self.first_line.get_or_insert(self.line_number);
@@ -257,6 +275,27 @@ impl State {
             }
         }
         Ok(None)
+    }
+
+    /// perf prints all samples alike, so the first one tells. Later on, such a line is only noise.
+    ///
+    /// With `sym`, perf also adds frames for inlined functions, which cannot always be told from real ones.
+    #[cold]
+    fn refuse_extra_fields(&mut self, text: &[u8], line: &Line<'_>) -> Result<(), TraceError> {
+        let refused = match (fields::extra(text, line), line) {
+            (Some(Extra::InBranches), _) => self.named_frame.or(Some(self.line_number)),
+            (Some(Extra::InFrame), _) => {
+                self.named_frame.get_or_insert(self.line_number);
+                None
+            }
+            (None, Line::Branches { .. }) => self.named_frame,
+            (None, Line::Blank | Line::Mapping(_)) => {
+                self.named_frame = None;
+                None
+            }
+            (None, _) => None,
+        };
+        refused.map_or(Ok(()), |line| Err(TraceError::ExtraFields(line)))
     }
 
     fn finish_sample(

@@ -11,12 +11,22 @@ fn corpus(name: &str) -> PathBuf {
 }
 
 #[test]
-fn counters_equal_every_flat_reference_with_either_line_end() {
+fn counters_equal_every_flat_reference() {
+    assert!(compare_references(".flat.txt", &[]) >= 11);
+}
+
+#[test]
+fn contexts_equal_every_reference() {
+    assert!(compare_references(".cs.txt", &["--context"]) >= 9);
+}
+
+/// Reads the trace of each reference with either line end, and gives their number.
+fn compare_references(suffix: &str, flags: &[&str]) -> usize {
     let folder = tempfile::tempdir().unwrap();
     let mut checked = 0;
     for entry in fs::read_dir(corpus("")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        let Some(stem) = name.strip_suffix(".flat.txt") else {
+        let Some(stem) = name.strip_suffix(suffix) else {
             continue;
         };
         let binary = corpus(&format!("{}.perfbin", stem.rsplit_once('-').unwrap().0));
@@ -25,7 +35,12 @@ fn counters_equal_every_flat_reference_with_either_line_end() {
         let text = fs::read_to_string(&trace).unwrap();
         fs::write(&with_crlf, text.replace('\n', "\r\n")).unwrap();
         for trace in [trace, with_crlf] {
-            let counters = output_of(tool("counters", &trace).arg("--binary").arg(&binary));
+            let counters = output_of(
+                tool("counters", &trace)
+                    .args(flags)
+                    .arg("--binary")
+                    .arg(&binary),
+            );
             assert_eq!(
                 counters,
                 fs::read_to_string(corpus(&name)).unwrap(),
@@ -34,7 +49,7 @@ fn counters_equal_every_flat_reference_with_either_line_end() {
         }
         checked += 1;
     }
-    assert!(checked >= 11, "only {checked} references");
+    checked
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod corpus;
 mod profgen;
+mod profiles;
+mod walker;
 
 use std::process::Command;
 

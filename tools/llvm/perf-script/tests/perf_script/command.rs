@@ -33,9 +33,11 @@ impl Folder {
 fn no_input_is_replaced() {
     let folder = Folder::with_trace(SAMPLE);
     for arguments in ["trace -o trace", "- -o trace", "trace -o ./walk"] {
-        let (status, _, errors) = folder.run(&format!("counters --binary walk {arguments}"));
-        assert_eq!(status, 1);
-        assert!(errors.contains("would replace the input"), "{errors}");
+        for job in ["counters", "counters --context", "profile"] {
+            let (status, _, errors) = folder.run(&format!("{job} --binary walk {arguments}"));
+            assert_eq!(status, 1);
+            assert!(errors.contains("would replace the input"), "{errors}");
+        }
     }
 }
 
@@ -60,7 +62,7 @@ fn the_manual_shows_what_the_commands_print() {
         let (status, out, errors) = folder.run(arguments);
         assert_eq!((status, out + &errors), (0, shown.to_owned()));
     });
-    assert_eq!(checked.count(), 2);
+    assert_eq!(checked.count(), 4);
 }
 
 #[test]
@@ -68,7 +70,12 @@ fn a_trace_without_branches_names_the_flag_and_leaves_the_output_alone() {
     let folder = Folder::with_trace(&format!("{MAPPING}\n\t5017c6\n\n\t5017c6\n"));
     let profile = folder.0.path().join("profile");
     fs::write(&profile, "old").unwrap();
-    for arguments in ["samples trace", "counters trace --binary walk -o profile"] {
+    for arguments in [
+        "samples trace",
+        "counters trace --binary walk -o profile",
+        "counters trace --context --binary walk -o profile",
+        "profile trace --binary walk -o profile",
+    ] {
         let (status, _, errors) = folder.run(arguments);
         assert!(status == 1 && errors.contains("perf record -b"), "{errors}");
     }

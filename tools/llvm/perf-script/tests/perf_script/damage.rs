@@ -1,6 +1,6 @@
-use bytespec_perf_script::{Binary, Counters, Options};
+use bytespec_perf_script::{Binary, Contexts, Counters, Options};
 
-use crate::{MAPPING, SAMPLE, WALK, read, walk};
+use crate::{MAPPING, RECURSIVE_SAMPLE, SAMPLE, WALK, WALK_PROBES, profile, read, walk};
 
 #[test]
 fn a_cut_in_the_last_sample_invents_no_address_and_loses_nothing_else() {
@@ -60,12 +60,18 @@ fn a_mutated_trace_keeps_the_samples_before_the_damage() {
 #[test]
 fn a_mutated_binary_is_used_or_refused() {
     let mut random = fastrand::Rng::with_seed(2);
-    let usable = (0..300).filter(|_| {
-        let mut bytes = WALK.to_vec();
-        for _ in 0..20 {
-            bytes[random.usize(..WALK.len())] = random.u8(..);
-        }
-        Binary::from_bytes("walk", &bytes).is_ok()
-    });
-    assert!((1..300).contains(&usable.count()));
+    let trace = format!("{MAPPING}{RECURSIVE_SAMPLE}");
+    for intact in [WALK, WALK_PROBES] {
+        let usable = (0..300).filter(|_| {
+            let mut bytes = intact.to_vec();
+            for _ in 0..20 {
+                bytes[random.usize(..intact.len())] = random.u8(..);
+            }
+            Binary::from_bytes("walk", &bytes).is_ok_and(|binary| {
+                Contexts::collect(trace.as_bytes(), &binary, Options::default()).is_ok()
+                    & profile::text(RECURSIVE_SAMPLE, &binary).is_ok()
+            })
+        });
+        assert!((1..300).contains(&usable.count()));
+    }
 }

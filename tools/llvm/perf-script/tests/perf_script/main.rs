@@ -1,13 +1,16 @@
 //! Small traces, through the library and the command.
 
 mod command;
+mod contexts;
 mod counters;
 mod damage;
+mod profile;
 mod samples;
 
 use bytespec_perf_script::{Binary, Options, Reader, Report};
 
 const WALK: &[u8] = include_bytes!("../data/walk");
+const WALK_PROBES: &[u8] = include_bytes!("../data/walk-probes");
 
 /// Puts `walk`'s addresses 0x50_0000 higher.
 const MAPPING: &str =
@@ -17,10 +20,18 @@ const MAPPING: &str =
 const SAMPLE: &str = "\t          5017c6\n\t          501834\n \
     0x5017ca/0x5017c0/P/-/-/0  0x50182f/0x5017b0/P/-/-/0 \n";
 
+/// The same, after `down` has called itself twice.
+const RECURSIVE_SAMPLE: &str = "\t5017c6\n\t501834\n\t501801\n\t501801\n \
+    0x5017ca/0x5017c0 0x50182f/0x5017b0 0x50181b/0x50182a 0x5017f8/0x50180e 0x5017fc/0x5017f0\n";
+
 const SAMPLE_JSON: &str = r#"{"count":1,"stack":["0x5017c6","0x501834"],"branches":[["0x5017ca","0x5017c0"],["0x50182f","0x5017b0"]]}"#;
 
 fn walk() -> Binary {
     Binary::from_bytes("walk", WALK).unwrap()
+}
+
+fn walk_with_probes() -> Binary {
+    Binary::from_bytes("walk", WALK_PROBES).unwrap()
 }
 
 fn dropping_external_tops() -> Options {

@@ -123,6 +123,56 @@ fn noise_ends_a_stack_and_everything_skipped_is_reported() {
 }
 
 #[test]
+fn symbols_and_file_names_are_refused_with_the_command_to_use() {
+    let plain = " 0x5017ca/0x5017c0/P/-/-/0 \n";
+    let with_files = " 0x5017ca(/opt/my app/walk)/0x5017c0([unknown])/P/-/-/0 \n";
+    for (names, branches) in [
+        ("leaf", plain),
+        ("add", plain),
+        ("[unknown]", plain),
+        ("operator()(int, int)+0x16", plain),
+        ("(/opt/my app/walk)", with_files),
+        ("leaf+0x16 (/opt/walk)", with_files),
+    ] {
+        for sample in [
+            format!("\t          501834 {names}\n\t          5017c6 {names}\n{branches}"),
+            format!("\t          501834 {names}\n{branches}"),
+            format!("          501834 {names}{branches}"),
+            format!("    7           501834 {names}{branches}"),
+        ] {
+            for trace in [sample.clone(), sample.replace('\n', "\r\n")] {
+                let trace = format!("{MAPPING}\n{trace}");
+                let error = Reader::new(trace.as_bytes()).next_sample().unwrap_err();
+                assert!(
+                    matches!(error, TraceError::ExtraFields(3)),
+                    "{trace}: {error}"
+                );
+                assert!(
+                    error
+                        .to_string()
+                        .contains("`perf script -F ip,brstack --show-mmap-events`")
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_banner_is_not_taken_for_a_symbol() {
+    for banner in [
+        "  a trace of walk\n",
+        "  a trace of walk\n\n",
+        "# from 0x1/0x2 on\n",
+    ] {
+        assert_eq!(
+            read(&format!("{banner}{SAMPLE}")).0,
+            [SAMPLE_JSON],
+            "{banner}"
+        );
+    }
+}
+
+#[test]
 fn an_address_over_64_bits_is_malformed() {
     let (samples, report) = read(" 0x00000000000000001/0x2 0x10000000000000003/0x4\n");
     assert_eq!(
