@@ -25,6 +25,7 @@ mod load;
 mod lower;
 mod plan;
 pub mod program;
+mod promises;
 mod report;
 pub mod source;
 pub mod spelling;
@@ -35,6 +36,7 @@ use std::path::Path;
 
 pub use load::{Fallback, Files, Folder, Loader};
 pub use lower::{Loss, LossCause, built_in_types, losses, upper_camel_case};
+pub use promises::Promises;
 pub use report::Report;
 pub use syntax::{Lexeme, LexemeKind, has_space, lex, parse};
 

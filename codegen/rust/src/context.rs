@@ -34,6 +34,7 @@ pub(crate) struct Context<'a> {
     members: Vec<MemberNames>,
     variants: Vec<Vec<Ident>>,
     views: Vec<OnceCell<View>>,
+    pub(crate) promises: OnceCell<bytespec_front::Promises>,
     readers: RefCell<(HashMap<Array, Ident>, Namespace)>,
 }
 
@@ -110,6 +111,7 @@ impl<'a> Context<'a> {
             members: members.collect(),
             variants: variants.collect(),
             views: spec.structs.iter().map(|_| OnceCell::new()).collect(),
+            promises: OnceCell::new(),
             readers: RefCell::default(),
         }
     }

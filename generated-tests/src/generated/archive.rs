@@ -135,6 +135,13 @@ mod bytespec_generated {
             rt::Le.put::<u16>(&mut run, 2, count);
             w.put(&run);
             w.field("entries", |w| {
+                if self.entries.is_empty() {
+                    rt::require(
+                        matches!(self.version, 1..=2),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
                 let args = EntryParams::new(rt::among::<u64>(self.version, &[1..=2], "version")?);
                 w.structs(&self.entries, rt::Le, args)
             })?;
@@ -259,7 +266,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Archive, [version, entries] }
-    rt::describe! { view ArchiveView, Own, of = Archive, pinned = false, [version, entries] }
+    rt::describe! {
+        view ArchiveView, Own, of = Archive, pinned = false, [version, entries], derived =
+        [count]
+    }
 
     /// The parameters of `Entry`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -543,7 +553,10 @@ mod bytespec_generated {
     rt::describe! { struct Entry, [kind, flags, stamp, body] }
     rt::describe! { struct EntryParams, [version] }
     rt::describe! { match EntryBody, Plain, [Text(data) as "text", Data(data) as "data"] }
-    rt::describe! { view EntryView, Own, of = Entry, pinned = false, [kind, flags, stamp, body] }
+    rt::describe! {
+        view EntryView, Own, of = Entry, pinned = false, [kind, flags, stamp, body], derived
+        = [size]
+    }
     rt::describe! { match EntryBodyView, Own, [Text(data) as "text", Data(data) as "data"] }
 }
 

@@ -691,7 +691,8 @@ mod bytespec_generated {
     }
     rt::describe! {
         view ArraysView, Open, of = Arrays, pinned = false, [fixed, flags, points, left,
-        right, odd, width, grid, rows, words, zero_ended, blocks, sizes, spread, rest]
+        right, odd, width, grid, rows, words, zero_ended, blocks, sizes, spread, rest],
+        derived = [count, odd_count, height]
     }
 
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -1086,7 +1087,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Block, [data] }
-    rt::describe! { view BlockView, Own, of = Block, pinned = false, [data] }
+    rt::describe! { view BlockView, Own, of = Block, pinned = false, [data], derived = [size] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -1481,7 +1482,7 @@ mod bytespec_generated {
     rt::describe! { struct Parallel, [records, blocks, tails, marks] }
     rt::describe! {
         view ParallelView, Open, of = Parallel, pinned = false, [records, blocks, tails,
-        marks]
+        marks], derived = [count]
     }
 
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -2131,7 +2132,7 @@ mod bytespec_generated {
     rt::describe! { struct Sheet, [schema, levels, rows, extras, steps] }
     rt::describe! {
         view SheetView, Open, of = Sheet, pinned = false, [schema, levels, rows, extras,
-        steps]
+        steps], derived = [num_columns]
     }
 
     /// The parameters of `Cells`.
@@ -2757,7 +2758,7 @@ mod bytespec_generated {
     rt::describe! { struct Derived, [pairs, words, name, tail, row, blocks] }
     rt::describe! {
         view DerivedView, Open, of = Derived, pinned = false, [pairs, words, name, tail, row,
-        blocks]
+        blocks], derived = [doubled, length, name_length, row_width, twice, varying]
     }
 
     /// The parameters of `Strided`.
@@ -3303,17 +3304,25 @@ mod bytespec_generated {
             )
             .named("version", w)?;
             w.scalar::<u8>(self.version, e).named("version", w)?;
-            w.each(&self.items, |w, element| {
-                let found = <Strided as rt::Encode>::encode(
-                    element,
-                    w,
-                    e,
-                    StridedParams::new(0, self.version > 1),
-                )?;
-                rt::agrees("argument", u64::from(self.version), found.version)?;
-                Ok(())
-            })
-            .named("items", w)?;
+            w.field("items", |w| {
+                if self.items.is_empty() {
+                    rt::require(
+                        matches!(self.version, 1..=3),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
+                w.each(&self.items, |w, element| {
+                    let found = <Strided as rt::Encode>::encode(
+                        element,
+                        w,
+                        e,
+                        StridedParams::new(0, self.version > 1),
+                    )?;
+                    rt::agrees("argument", u64::from(self.version), found.version)?;
+                    Ok(())
+                })
+            })?;
             Ok(params)
         }
     }
@@ -3726,7 +3735,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Pair, [left, others] }
-    rt::describe! { view PairView, Own, of = Pair, pinned = false, [left, others] }
+    rt::describe! { view PairView, Own, of = Pair, pinned = false, [left, others], derived = [count] }
 
     /// Its length also says that there is no text, or that a link follows, so it stays in the value.
     #[derive(Clone, Debug, Default, PartialEq)]

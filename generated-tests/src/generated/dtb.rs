@@ -1376,7 +1376,10 @@ mod bytespec_generated {
 
     rt::describe! { struct Property, [name, value] }
     rt::describe! { struct PropertyParams, [] }
-    rt::describe! { view PropertyView, Own, of = Property, pinned = false, [name, value] }
+    rt::describe! {
+        view PropertyView, Own, of = Property, pinned = false, [name, value], derived =
+        [size]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.

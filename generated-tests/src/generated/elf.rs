@@ -2477,7 +2477,7 @@ mod bytespec_generated {
     rt::describe! { struct CompressedSectionParams, [word] }
     rt::describe! {
         view CompressedSectionView, Open, of = CompressedSection, pinned = false, [algorithm,
-        alignment, data]
+        alignment, data], derived = [plain_size]
     }
 
     /// The parameters of `Symbol`.
@@ -3004,8 +3004,16 @@ mod bytespec_generated {
             params: NotesParams,
         ) -> rt::Result<NotesParams> {
             let note_align = params.note_align;
-            w.structs(&self.notes, e, NoteParams::new(note_align))
-                .named("notes", w)?;
+            w.field("notes", |w| {
+                if self.notes.is_empty() {
+                    rt::require(
+                        matches!(note_align, 4 | 8),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
+                w.structs(&self.notes, e, NoteParams::new(note_align))
+            })?;
             Ok(params)
         }
     }
@@ -3306,7 +3314,10 @@ mod bytespec_generated {
 
     rt::describe! { struct Note, [r#type as "type", name, descriptor] }
     rt::describe! { struct NoteParams, [note_align] }
-    rt::describe! { view NoteView, Open, of = Note, pinned = false, [r#type as "type", name, descriptor] }
+    rt::describe! {
+        view NoteView, Open, of = Note, pinned = false, [r#type as "type", name, descriptor],
+        derived = [name_size, descriptor_size]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.

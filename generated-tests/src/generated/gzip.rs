@@ -738,7 +738,7 @@ mod bytespec_generated {
     rt::describe! { struct Member, [flags, modified, effort, system, extra, name, comment, data, padding] }
     rt::describe! {
         view MemberView, Own, of = Member, pinned = false, [flags, modified, effort, system,
-        extra, name, comment, data, padding]
+        extra, name, comment, data, padding], derived = [extra_size, size]
     }
 }
 

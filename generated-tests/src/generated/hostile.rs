@@ -127,7 +127,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Numbers, [items] }
-    rt::describe! { view NumbersView, Own, of = Numbers, pinned = false, [items] }
+    rt::describe! { view NumbersView, Own, of = Numbers, pinned = false, [items], derived = [count] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -237,7 +237,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Names, [items] }
-    rt::describe! { view NamesView, Own, of = Names, pinned = false, [items] }
+    rt::describe! { view NamesView, Own, of = Names, pinned = false, [items], derived = [count] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -343,7 +343,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Lists, [lists] }
-    rt::describe! { view ListsView, Own, of = Lists, pinned = false, [lists] }
+    rt::describe! { view ListsView, Own, of = Lists, pinned = false, [lists], derived = [count] }
 
     /// Its elements take no bytes when `width` is zero.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -464,7 +464,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Cells, [width, cells] }
-    rt::describe! { view CellsView, Own, of = Cells, pinned = false, [width, cells] }
+    rt::describe! { view CellsView, Own, of = Cells, pinned = false, [width, cells], derived = [count] }
 
     /// The parameters of `Cell`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1404,7 +1404,7 @@ mod bytespec_generated {
 
     rt::describe! { struct Pointer, [blob] }
     rt::describe! { struct PointerParams, [] }
-    rt::describe! { view PointerView, Own, of = Pointer, pinned = false, [blob] }
+    rt::describe! { view PointerView, Own, of = Pointer, pinned = false, [blob], derived = [size] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -1619,7 +1619,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Arithmetic, [a, b] }
-    rt::describe! { view ArithmeticView, Own, of = Arithmetic, pinned = false, [a, b] }
+    rt::describe! { view ArithmeticView, Own, of = Arithmetic, pinned = false, [a, b], derived = [parity] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -1763,7 +1763,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Columns, [left, right, name] }
-    rt::describe! { view ColumnsView, Own, of = Columns, pinned = false, [left, right, name] }
+    rt::describe! {
+        view ColumnsView, Own, of = Columns, pinned = false, [left, right, name], derived =
+        [count]
+    }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]

@@ -90,6 +90,13 @@ mod bytespec_generated {
             w.patch_scalar::<u32>(ids_size_start, ids_size, order)
                 .named("ids_size", w)?;
             w.field("events", |w| {
+                if self.events.is_empty() {
+                    rt::require(
+                        matches!(word, 4 | 8),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
                 let args = EventParams::new(rt::among::<u64>(word, &[4..=4, 8..=8], "word")?);
                 w.records(&self.events, order, args)
             })?;
@@ -231,7 +238,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Log, [endian, magic, ids, events] }
-    rt::describe! { view LogView, Own, of = Log, pinned = false, [endian, magic, ids, events] }
+    rt::describe! {
+        view LogView, Own, of = Log, pinned = false, [endian, magic, ids, events], derived =
+        [ids_size]
+    }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -343,7 +353,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Id, [bytes] }
-    rt::describe! { view IdView, Open, of = Id, pinned = false, [bytes] }
+    rt::describe! { view IdView, Open, of = Id, pinned = false, [bytes], derived = [len] }
 
     /// The parameters of `Event`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]

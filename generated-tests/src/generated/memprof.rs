@@ -270,6 +270,13 @@ mod bytespec_generated {
             w.patch_scalar::<u64>(total_size_start + 8, segments_offset, rt::Le)
                 .named("segments_offset", w)?;
             w.field("segments", |w| {
+                if self.segments.is_empty() {
+                    rt::require(
+                        matches!(self.version, 1..=5),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
                 let args =
                     CodeSegmentParams::new(rt::among::<u64>(self.version, &[1..=5], "version")?);
                 w.records(&self.segments, rt::Le, args)
@@ -281,6 +288,13 @@ mod bytespec_generated {
             w.patch_scalar::<u64>(total_size_start + 16, contexts_offset, rt::Le)
                 .named("contexts_offset", w)?;
             w.field("contexts", |w| {
+                if self.contexts.is_empty() {
+                    rt::require(
+                        matches!(self.version, 1..=5),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
                 let args =
                     RawContextParams::new(rt::among::<u64>(self.version, &[1..=5], "version")?);
                 w.structs(&self.contexts, rt::Le, args)
@@ -553,7 +567,8 @@ mod bytespec_generated {
     rt::describe! { struct RawHeapProfile, [version, segments, contexts, stacks, slack] }
     rt::describe! {
         view RawHeapProfileView, Own, of = RawHeapProfile, pinned = false, [version,
-        segments, contexts, stacks, slack]
+        segments, contexts, stacks, slack], derived = [num_segments, num_contexts,
+        num_stacks]
     }
 
     /// The parameters of `CodeSegment`.
@@ -1890,7 +1905,8 @@ mod bytespec_generated {
         max_lifetime, alloc_cpu_id, dealloc_cpu_id, num_migrated_cpu, num_lifetime_overlaps,
         num_same_alloc_cpu, num_same_dealloc_cpu, data_type_id, total_access_density,
         min_access_density, max_access_density, total_lifetime_access_density,
-        min_lifetime_access_density, max_lifetime_access_density, histogram_ptr, histogram]
+        min_lifetime_access_density, max_lifetime_access_density, histogram_ptr, histogram],
+        derived = [histogram_size]
     }
     rt::describe! {
         match RawContextHistogramView, Own, [Exact(data) as "exact", Scaled(data) as
@@ -2026,7 +2042,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct RawStack, [id, addresses] }
-    rt::describe! { view RawStackView, Own, of = RawStack, pinned = false, [id, addresses] }
+    rt::describe! {
+        view RawStackView, Own, of = RawStack, pinned = false, [id, addresses], derived =
+        [num_addresses]
+    }
 
     /// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
     #[derive(Clone, Debug, Default, PartialEq)]

@@ -1052,7 +1052,8 @@ mod bytespec_generated {
     }
     rt::describe! {
         view CatalogView, Own, of = Catalog, pinned = false, [endian, revision, originals,
-        translations, hash, macros, original_templates, translated_templates]
+        translations, hash, macros, original_templates, translated_templates], derived =
+        [count, hash_count, macro_count, template_count]
     }
 
     /// The parameters of `Message`.
@@ -1276,7 +1277,7 @@ mod bytespec_generated {
 
     rt::describe! { struct Message, [forms] }
     rt::describe! { struct MessageParams, [] }
-    rt::describe! { view MessageView, Open, of = Message, pinned = false, [forms] }
+    rt::describe! { view MessageView, Open, of = Message, pinned = false, [forms], derived = [length] }
 
     /// The parameters of `Macro`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1482,7 +1483,7 @@ mod bytespec_generated {
 
     rt::describe! { struct Macro, [name] }
     rt::describe! { struct MacroParams, [] }
-    rt::describe! { view MacroView, Open, of = Macro, pinned = false, [name] }
+    rt::describe! { view MacroView, Open, of = Macro, pinned = false, [name], derived = [length] }
 
     /// The parameters of `TemplateEntry`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]

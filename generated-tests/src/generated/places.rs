@@ -189,7 +189,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Offsets, [first, second] }
-    rt::describe! { view OffsetsView, Own, of = Offsets, pinned = false, [first, second] }
+    rt::describe! {
+        view OffsetsView, Own, of = Offsets, pinned = false, [first, second], derived =
+        [count]
+    }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -540,7 +543,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Names, [names] }
-    rt::describe! { view NamesView, Own, of = Names, pinned = false, [names] }
+    rt::describe! { view NamesView, Own, of = Names, pinned = false, [names], derived = [count] }
 
     /// The parameters of `Name`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -842,7 +845,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Tables, [tables] }
-    rt::describe! { view TablesView, Own, of = Tables, pinned = false, [tables] }
+    rt::describe! { view TablesView, Own, of = Tables, pinned = false, [tables], derived = [count] }
 
     /// The parameters of `Table`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1060,7 +1063,7 @@ mod bytespec_generated {
 
     rt::describe! { struct Table, [body] }
     rt::describe! { struct TableParams, [] }
-    rt::describe! { view TableView, Own, of = Table, pinned = false, [body] }
+    rt::describe! { view TableView, Own, of = Table, pinned = false, [body], derived = [size] }
 
     /// Two pools share the rest of the region, and the entries of one point into the other.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -1704,7 +1707,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Directory, [entries, comment] }
-    rt::describe! { view DirectoryView, Own, of = Directory, pinned = false, [entries, comment] }
+    rt::describe! {
+        view DirectoryView, Own, of = Directory, pinned = false, [entries, comment], derived
+        = [count, entries_size, comment_size]
+    }
 
     /// The parameters of `Member`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1892,7 +1898,7 @@ mod bytespec_generated {
 
     rt::describe! { struct Member, [data] }
     rt::describe! { struct MemberParams, [] }
-    rt::describe! { view MemberView, Own, of = Member, pinned = false, [data] }
+    rt::describe! { view MemberView, Own, of = Member, pinned = false, [data], derived = [size] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -2077,7 +2083,7 @@ mod bytespec_generated {
     rt::describe! { struct End, [count, entries_size, entries_at, comment] }
     rt::describe! {
         view EndView, Own, of = End, pinned = false, [count, entries_size, entries_at,
-        comment]
+        comment], derived = [comment_size]
     }
 
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -2347,7 +2353,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Packet, [payload] }
-    rt::describe! { view PacketView, Own, of = Packet, pinned = false, [payload] }
+    rt::describe! { view PacketView, Own, of = Packet, pinned = false, [payload], derived = [length] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -2732,7 +2738,7 @@ mod bytespec_generated {
     rt::describe! { struct Compression, [packed, stream, padding, gap] }
     rt::describe! {
         view CompressionView, Own, of = Compression, pinned = false, [packed, stream,
-        padding, gap]
+        padding, gap], derived = [plain_size, size]
     }
 
     #[derive(Clone, Debug, PartialEq)]
@@ -3063,7 +3069,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Selected, [endian, rows] }
-    rt::describe! { view SelectedView, Own, of = Selected, pinned = false, [endian, rows] }
+    rt::describe! {
+        view SelectedView, Own, of = Selected, pinned = false, [endian, rows], derived =
+        [count]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.

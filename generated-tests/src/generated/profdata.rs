@@ -1111,7 +1111,8 @@ mod bytespec_generated {
     }
     rt::describe! {
         view SummaryView, Own, of = Summary, pinned = false, [functions, counters,
-        max_first_count, max_count, max_later_count, total, more_fields, cutoffs]
+        max_first_count, max_count, max_later_count, total, more_fields, cutoffs], derived =
+        [num_fields, num_cutoffs]
     }
 
     /// The largest counters that together reach a share of the total. Equal counts are taken together.
@@ -1456,7 +1457,10 @@ mod bytespec_generated {
 
     rt::describe! { struct FunctionTable, [num_names, slots] }
     rt::describe! { struct FunctionTableParams, [version] }
-    rt::describe! { view FunctionTableView, Own, of = FunctionTable, pinned = false, [num_names, slots] }
+    rt::describe! {
+        view FunctionTableView, Own, of = FunctionTable, pinned = false, [num_names, slots],
+        derived = [num_slots]
+    }
 
     /// The parameters of `FunctionSlot`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1869,7 +1873,10 @@ mod bytespec_generated {
 
     rt::describe! { struct FunctionBucket, [entries] }
     rt::describe! { struct FunctionBucketParams, [version] }
-    rt::describe! { view FunctionBucketView, Own, of = FunctionBucket, pinned = false, [entries] }
+    rt::describe! {
+        view FunctionBucketView, Own, of = FunctionBucket, pinned = false, [entries], derived
+        = [num_entries]
+    }
 
     /// The parameters of `FunctionEntry`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -2167,7 +2174,7 @@ mod bytespec_generated {
     }
     rt::describe! {
         view FunctionEntryView, Own, of = FunctionEntry, pinned = false, [name_md5, name,
-        data]
+        data], derived = [name_size, data_size]
     }
     rt::describe! {
         match FunctionEntryDataView, Own, [Single(data) as "single", Records(data) as
@@ -2651,7 +2658,8 @@ mod bytespec_generated {
     rt::describe! { struct FunctionRecordParams, [version] }
     rt::describe! {
         view FunctionRecordView, Own, of = FunctionRecord, pinned = false, [hash, counters,
-        bitmap, packed_bitmap, uniformity, values]
+        bitmap, packed_bitmap, uniformity, values], derived = [num_counters,
+        num_bitmap_bytes]
     }
 
     /// Bits, from the lowest of the first byte on.
@@ -2762,7 +2770,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct PackedBits, [bytes] }
-    rt::describe! { view PackedBitsView, Own, of = PackedBits, pinned = false, [bytes] }
+    rt::describe! { view PackedBitsView, Own, of = PackedBits, pinned = false, [bytes], derived = [size] }
 
     /// The build IDs of all that was merged, sorted and without repeats.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -2906,7 +2914,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct BinaryIds, [ids] }
-    rt::describe! { view BinaryIdsView, Own, of = BinaryIds, pinned = false, [ids] }
+    rt::describe! { view BinaryIdsView, Own, of = BinaryIds, pinned = false, [ids], derived = [size] }
 
     /// The names of C++ virtual tables.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -3159,7 +3167,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Traces, [seen, sample] }
-    rt::describe! { view TracesView, Own, of = Traces, pinned = false, [seen, sample] }
+    rt::describe! {
+        view TracesView, Own, of = Traces, pinned = false, [seen, sample], derived =
+        [num_traces]
+    }
 
     /// The order in which one run first entered its functions.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -3290,7 +3301,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Trace, [weight, functions] }
-    rt::describe! { view TraceView, Own, of = Trace, pinned = false, [weight, functions] }
+    rt::describe! {
+        view TraceView, Own, of = Trace, pinned = false, [weight, functions], derived =
+        [num_functions]
+    }
 
     /// The parameters of `HeapSection`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -4094,7 +4108,10 @@ mod bytespec_generated {
 
     rt::describe! { struct HeapLists, [schema, records, frames] }
     rt::describe! { struct HeapListsParams, [records_offset] }
-    rt::describe! { view HeapListsView, Own, of = HeapLists, pinned = false, [schema, records, frames] }
+    rt::describe! {
+        view HeapListsView, Own, of = HeapLists, pinned = false, [schema, records, frames],
+        derived = [num_fields]
+    }
 
     /// The parameters of `HeapTables`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -4558,7 +4575,7 @@ mod bytespec_generated {
     rt::describe! { struct HeapTablesParams, [records_offset] }
     rt::describe! {
         view HeapTablesView, Own, of = HeapTables, pinned = false, [schema, records, frames,
-        stacks]
+        stacks], derived = [num_fields]
     }
 
     /// The parameters of `HeapArrays`.
@@ -5146,7 +5163,7 @@ mod bytespec_generated {
     rt::describe! { struct HeapArraysParams, [version, start] }
     rt::describe! {
         view HeapArraysView, Own, of = HeapArrays, pinned = false, [summary, schema, frames,
-        stacks, records, data_accesses]
+        stacks, records, data_accesses], derived = [num_fields]
     }
 
     /// How many call stacks allocate, and the most bytes that one of each kind asked for.
@@ -5381,7 +5398,8 @@ mod bytespec_generated {
     }
     rt::describe! {
         view HeapSummaryView, Own, of = HeapSummary, pinned = false, [contexts,
-        cold_contexts, hot_contexts, max_cold_size, max_warm_size, max_hot_size, more_fields]
+        cold_contexts, hot_contexts, max_cold_size, max_warm_size, max_hot_size,
+        more_fields], derived = [num_fields]
     }
 
     /// Which statistics each allocation has, in which order.
@@ -5560,7 +5578,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct HeapSchema, [schema] }
-    rt::describe! { view HeapSchemaView, Own, of = HeapSchema, pinned = false, [schema] }
+    rt::describe! {
+        view HeapSchemaView, Own, of = HeapSchema, pinned = false, [schema], derived =
+        [num_fields]
+    }
 
     /// The parameters of `HeapTable`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -5784,7 +5805,10 @@ mod bytespec_generated {
 
     rt::describe! { struct HeapTable, [num_entries, slots] }
     rt::describe! { struct HeapTableParams, [version, num_fields, wide_fields] }
-    rt::describe! { view HeapTableView, Own, of = HeapTable, pinned = false, [num_entries, slots] }
+    rt::describe! {
+        view HeapTableView, Own, of = HeapTable, pinned = false, [num_entries, slots],
+        derived = [num_slots]
+    }
 
     /// The parameters of `HeapSlot`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -6245,7 +6269,10 @@ mod bytespec_generated {
 
     rt::describe! { struct HeapBucket, [entries] }
     rt::describe! { struct HeapBucketParams, [version, num_fields, wide_fields] }
-    rt::describe! { view HeapBucketView, Own, of = HeapBucket, pinned = false, [entries] }
+    rt::describe! {
+        view HeapBucketView, Own, of = HeapBucket, pinned = false, [entries], derived =
+        [num_entries]
+    }
 
     /// The parameters of `HeapEntry`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -6483,7 +6510,10 @@ mod bytespec_generated {
 
     rt::describe! { struct HeapEntry, [function, record] }
     rt::describe! { struct HeapEntryParams, [version, num_fields, wide_fields] }
-    rt::describe! { view HeapEntryView, Own, of = HeapEntry, pinned = false, [function, record] }
+    rt::describe! {
+        view HeapEntryView, Own, of = HeapEntry, pinned = false, [function, record], derived
+        = [hash, record_size]
+    }
 
     /// The parameters of `HeapRecord`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -6727,7 +6757,10 @@ mod bytespec_generated {
 
     rt::describe! { struct HeapRecord, [allocations, calls] }
     rt::describe! { struct HeapRecordParams, [version, num_fields, wide_fields] }
-    rt::describe! { view HeapRecordView, Own, of = HeapRecord, pinned = false, [allocations, calls] }
+    rt::describe! {
+        view HeapRecordView, Own, of = HeapRecord, pinned = false, [allocations, calls],
+        derived = [num_allocations, num_calls]
+    }
 
     /// The parameters of `Allocation`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7207,7 +7240,10 @@ mod bytespec_generated {
 
     rt::describe! { struct CallSite, [stack, callees] }
     rt::describe! { struct CallSiteParams, [version] }
-    rt::describe! { view CallSiteView, Own, of = CallSite, pinned = false, [stack, callees] }
+    rt::describe! {
+        view CallSiteView, Own, of = CallSite, pinned = false, [stack, callees], derived =
+        [num_callees]
+    }
 
     /// The parameters of `StackRef`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7510,7 +7546,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct FrameIds, [ids] }
-    rt::describe! { view FrameIdsView, Own, of = FrameIds, pinned = false, [ids] }
+    rt::describe! { view FrameIdsView, Own, of = FrameIds, pinned = false, [ids], derived = [num_ids] }
 
     /// The parameters of `FrameTable`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7685,7 +7721,10 @@ mod bytespec_generated {
 
     rt::describe! { struct FrameTable, [num_entries, slots] }
     rt::describe! { struct FrameTableParams, [] }
-    rt::describe! { view FrameTableView, Own, of = FrameTable, pinned = false, [num_entries, slots] }
+    rt::describe! {
+        view FrameTableView, Own, of = FrameTable, pinned = false, [num_entries, slots],
+        derived = [num_slots]
+    }
 
     /// The parameters of `FrameSlot`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7998,7 +8037,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct FrameBucket, [entries] }
-    rt::describe! { view FrameBucketView, Own, of = FrameBucket, pinned = false, [entries] }
+    rt::describe! {
+        view FrameBucketView, Own, of = FrameBucket, pinned = false, [entries], derived =
+        [num_entries]
+    }
 
     /// A frame with its key.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -8165,7 +8207,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct FrameEntry, [id, frame] }
-    rt::describe! { view FrameEntryView, Own, of = FrameEntry, pinned = false, [id, frame] }
+    rt::describe! {
+        view FrameEntryView, Own, of = FrameEntry, pinned = false, [id, frame], derived =
+        [hash]
+    }
 
     /// The parameters of `StackTable`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8340,7 +8385,10 @@ mod bytespec_generated {
 
     rt::describe! { struct StackTable, [num_entries, slots] }
     rt::describe! { struct StackTableParams, [] }
-    rt::describe! { view StackTableView, Own, of = StackTable, pinned = false, [num_entries, slots] }
+    rt::describe! {
+        view StackTableView, Own, of = StackTable, pinned = false, [num_entries, slots],
+        derived = [num_slots]
+    }
 
     /// The parameters of `StackSlot`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8653,7 +8701,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct StackBucket, [entries] }
-    rt::describe! { view StackBucketView, Own, of = StackBucket, pinned = false, [entries] }
+    rt::describe! {
+        view StackBucketView, Own, of = StackBucket, pinned = false, [entries], derived =
+        [num_entries]
+    }
 
     /// A call stack with its key. Unlike the other entries, it does not give the size of the key.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -8793,7 +8844,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct StackEntry, [id, frames] }
-    rt::describe! { view StackEntryView, Own, of = StackEntry, pinned = false, [id, frames] }
+    rt::describe! {
+        view StackEntryView, Own, of = StackEntry, pinned = false, [id, frames], derived =
+        [hash, frames_size]
+    }
 
     /// How often a program's static data was sampled.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -9048,7 +9102,8 @@ mod bytespec_generated {
     rt::describe! { struct DataAccesses, [num_names, num_cold_names, names, cold_literals, records] }
     rt::describe! {
         view DataAccessesView, Own, of = DataAccesses, pinned = false, [num_names,
-        num_cold_names, names, cold_literals, records]
+        num_cold_names, names, cold_literals, records], derived = [num_cold_literals,
+        num_records]
     }
 
     /// A symbol or a string literal that was sampled.
@@ -9230,7 +9285,7 @@ mod bytespec_generated {
     rt::describe! { struct DataAccess, [id, is_literal, count, locations] }
     rt::describe! {
         view DataAccessView, Own, of = DataAccess, pinned = false, [id, is_literal, count,
-        locations]
+        locations], derived = [num_locations]
     }
 
     /// Where static data is defined.

@@ -720,6 +720,13 @@ mod bytespec_generated {
             }
             rt::agrees("size", binary_ids_size, binary_ids_size_).named("binary_ids", w)?;
             w.field("records", |w| {
+                if self.records.is_empty() {
+                    rt::require(
+                        matches!(version, 5 | 7..=11) && matches!(word, 4 | 8),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
                 let args = DataRecordParams::new(
                     rt::among::<u64>(version, &[5..=5, 7..=11], "version")?,
                     rt::among::<u64>(word, &[4..=4, 8..=8], "word")?,
@@ -781,6 +788,13 @@ mod bytespec_generated {
                 w.zeros(size)
             })?;
             w.field("vtables", |w| {
+                if self.vtables.is_empty() {
+                    rt::require(
+                        matches!(word, 4 | 8),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
                 let args =
                     VTableRecordParams::new(rt::among::<u64>(word, &[4..=4, 8..=8], "word")?);
                 w.records(&self.vtables, order, args)
@@ -1611,7 +1625,9 @@ mod bytespec_generated {
         padding_before_counters, padding_after_counters, padding_after_bitmaps,
         padding_after_uniform_counters, uniform_counters_delta, counters_delta,
         bitmaps_delta, names_delta, last_value_kind, binary_ids, records, counters, bitmaps,
-        uniform_counters, names, vtables, vtable_names, values, gap]
+        uniform_counters, names, vtables, vtable_names, values, gap], derived =
+        [binary_ids_size, num_records, num_counters, num_bitmap_bytes, num_uniform_counters,
+        num_vtables]
     }
     rt::describe! { match RawProfileCountersView, Own, [Bytes(data) as "bytes", Words(data) as "words"] }
 
@@ -2587,7 +2603,7 @@ mod bytespec_generated {
 
     rt::describe! { struct BinaryId, [bytes] }
     rt::describe! { struct BinaryIdParams, [is_padded] }
-    rt::describe! { view BinaryIdView, Open, of = BinaryId, pinned = false, [bytes] }
+    rt::describe! { view BinaryIdView, Open, of = BinaryId, pinned = false, [bytes], derived = [size] }
 
     /// The parameters of `DataRecord`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -3909,7 +3925,10 @@ mod bytespec_generated {
 
     rt::describe! { struct NameChunk, [text, gap] }
     rt::describe! { match NameChunkText, Plain, [Plain(data) as "plain", Packed(data) as "packed"] }
-    rt::describe! { view NameChunkView, Own, of = NameChunk, pinned = false, [text, gap] }
+    rt::describe! {
+        view NameChunkView, Own, of = NameChunk, pinned = false, [text, gap], derived =
+        [plain_size]
+    }
     rt::describe! { match NameChunkTextView, Own, [Plain(data) as "plain", Packed(data) as "packed"] }
 
     /// The MD5 of a name. Its first half stands for the name everywhere in a profile.
@@ -4384,7 +4403,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct ValueBlock, [kinds] }
-    rt::describe! { view ValueBlockView, Open, of = ValueBlock, pinned = false, [kinds] }
+    rt::describe! {
+        view ValueBlockView, Open, of = ValueBlock, pinned = false, [kinds], derived = [size,
+        num_kinds]
+    }
 
     /// The values seen at a function's sites of one kind.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -4577,7 +4599,7 @@ mod bytespec_generated {
     rt::describe! { struct ValueRecord, [kind, site_sizes, values] }
     rt::describe! {
         view ValueRecordView, Open, of = ValueRecord, pinned = false, [kind, site_sizes,
-        values]
+        values], derived = [num_sites]
     }
 
     /// A value, and how often it was seen.

@@ -913,7 +913,7 @@ mod bytespec_generated {
     rt::describe! { struct ExtensibleProfile, [first, others] }
     rt::describe! {
         view ExtensibleProfileView, Own, of = ExtensibleProfile, pinned = false, [first,
-        others]
+        others], derived = [num_sections]
     }
 
     /// The parameters of `Section`.
@@ -2137,7 +2137,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Packed, [bytes] }
-    rt::describe! { view PackedView, Own, of = Packed, pinned = false, [bytes] }
+    rt::describe! { view PackedView, Own, of = Packed, pinned = false, [bytes], derived = [plain_size] }
 
     /// The parameters of `SectionContent`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -2780,7 +2780,7 @@ mod bytespec_generated {
     rt::describe! { struct Summary, [total, max_count, max_head, lines, functions, cutoffs] }
     rt::describe! {
         view SummaryView, Own, of = Summary, pinned = false, [total, max_count, max_head,
-        lines, functions, cutoffs]
+        lines, functions, cutoffs], derived = [num_cutoffs]
     }
 
     /// The largest counts that together reach a share of the total. Equal counts are taken together.
@@ -3214,7 +3214,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct NameTable, [names] }
-    rt::describe! { view NameTableView, Own, of = NameTable, pinned = false, [names] }
+    rt::describe! { view NameTableView, Own, of = NameTable, pinned = false, [names], derived = [count] }
 
     /// The first half of each name's MD5, as a little-endian number.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -3319,7 +3319,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Md5Table, [hashes] }
-    rt::describe! { view Md5TableView, Own, of = Md5Table, pinned = false, [hashes] }
+    rt::describe! { view Md5TableView, Own, of = Md5Table, pinned = false, [hashes], derived = [count] }
 
     /// The same as LLVM 11 wrote it.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -3428,7 +3428,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct VarintMd5Table, [hashes] }
-    rt::describe! { view VarintMd5TableView, Own, of = VarintMd5Table, pinned = false, [hashes] }
+    rt::describe! {
+        view VarintMd5TableView, Own, of = VarintMd5Table, pinned = false, [hashes], derived
+        = [count]
+    }
 
     /// The chains of callers to which the sections after it refer by their index.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -3533,7 +3536,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct ContextTable, [contexts] }
-    rt::describe! { view ContextTableView, Own, of = ContextTable, pinned = false, [contexts] }
+    rt::describe! {
+        view ContextTableView, Own, of = ContextTable, pinned = false, [contexts], derived =
+        [count]
+    }
 
     /// A chain of calls, from the outermost caller to the function that was sampled.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -3638,7 +3644,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Context, [frames] }
-    rt::describe! { view ContextView, Own, of = Context, pinned = false, [frames] }
+    rt::describe! { view ContextView, Own, of = Context, pinned = false, [frames], derived = [depth] }
 
     /// A function in a chain of calls.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -4018,7 +4024,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct OffsetTable, [entries] }
-    rt::describe! { view OffsetTableView, Own, of = OffsetTable, pinned = false, [entries] }
+    rt::describe! {
+        view OffsetTableView, Own, of = OffsetTable, pinned = false, [entries], derived =
+        [count]
+    }
 
     /// Where a function is.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -4569,7 +4578,7 @@ mod bytespec_generated {
     rt::describe! { struct SamplesParams, [has_vtables] }
     rt::describe! {
         view SamplesView, Own, of = Samples, pinned = false, [name, total, lines, inlinees,
-        vtable_sites]
+        vtable_sites], derived = [num_lines, num_inlinees, num_vtable_sites]
     }
 
     /// How often a place was seen, and what it called.
@@ -4738,7 +4747,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Line, [location, count, calls] }
-    rt::describe! { view LineView, Own, of = Line, pinned = false, [location, count, calls] }
+    rt::describe! {
+        view LineView, Own, of = Line, pinned = false, [location, count, calls], derived =
+        [num_calls]
+    }
 
     /// How often a call reached one function, or went through one virtual table.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -5137,7 +5149,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct VTableSite, [location, vtables] }
-    rt::describe! { view VTableSiteView, Own, of = VTableSite, pinned = false, [location, vtables] }
+    rt::describe! {
+        view VTableSiteView, Own, of = VTableSite, pinned = false, [location, vtables],
+        derived = [num_vtables]
+    }
 
     /// The parameters of `Metadata`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -5482,7 +5497,7 @@ mod bytespec_generated {
     rt::describe! { struct MetadataParams, [has_checksum, has_attributes, has_inlinees] }
     rt::describe! {
         view MetadataView, Own, of = Metadata, pinned = false, [name, checksum, attributes,
-        inlinees]
+        inlinees], derived = [num_inlinees]
     }
 
     /// The parameters of `InlineeMetadata`.

@@ -1245,7 +1245,7 @@ mod bytespec_generated {
     }
     rt::describe! {
         view StringsView, Open, of = Strings, pinned = false, [name, line, latin, raw, label,
-        room, wide, wide_room, wide_rest, names, rest]
+        room, wide, wide_room, wide_rest, names, rest], derived = [size]
     }
 
     /// Names that Rust or the generated code has a use for.
@@ -1569,7 +1569,8 @@ mod bytespec_generated {
     }
     rt::describe! {
         view AwkwardView, Open, of = Awkward, pinned = false, [r#type as "type", self_ as
-        "self", r, e, w, start, params, validate_ as "validate", len, value, run, at]
+        "self", r, e, w, start, params, validate_ as "validate", len, value, run, at],
+        derived = [count]
     }
 }
 

@@ -434,7 +434,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Font, [flavor, search, tables] }
-    rt::describe! { view FontView, Own, of = Font, pinned = false, [flavor, search, tables] }
+    rt::describe! {
+        view FontView, Own, of = Font, pinned = false, [flavor, search, tables], derived =
+        [table_count]
+    }
 
     /// Numbers for a binary search. Fonts often have them wrong and readers ignore them, so they are only kept.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -2090,7 +2093,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Names, [version, records, languages] }
-    rt::describe! { view NamesView, Own, of = Names, pinned = false, [version, records, languages] }
+    rt::describe! {
+        view NamesView, Own, of = Names, pinned = false, [version, records, languages],
+        derived = [count, language_count]
+    }
 
     /// The parameters of `Name`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -2445,7 +2451,7 @@ mod bytespec_generated {
     rt::describe! { match NameText, Plain, [Unicode(data) as "unicode", Legacy(data) as "legacy"] }
     rt::describe! {
         view NameView, Own, of = Name, pinned = false, [platform, encoding, language, id,
-        text]
+        text], derived = [length]
     }
     rt::describe! { match NameTextView, Own, [Unicode(data) as "unicode", Legacy(data) as "legacy"] }
 
@@ -2658,7 +2664,10 @@ mod bytespec_generated {
 
     rt::describe! { struct LanguageTag, [text] }
     rt::describe! { struct LanguageTagParams, [] }
-    rt::describe! { view LanguageTagView, Own, of = LanguageTag, pinned = false, [text] }
+    rt::describe! {
+        view LanguageTagView, Own, of = LanguageTag, pinned = false, [text], derived =
+        [length]
+    }
 
     /// The table `cmap`.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -2825,7 +2834,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct CharacterMaps, [version, records] }
-    rt::describe! { view CharacterMapsView, Own, of = CharacterMaps, pinned = false, [version, records] }
+    rt::describe! {
+        view CharacterMapsView, Own, of = CharacterMaps, pinned = false, [version, records],
+        derived = [count]
+    }
 
     /// The parameters of `EncodingRecord`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -3426,7 +3438,7 @@ mod bytespec_generated {
     }
     rt::describe! {
         view CharacterMapView, Own, of = CharacterMap, pinned = false, [format, language,
-        body]
+        body], derived = [length]
     }
     rt::describe! {
         match CharacterMapBodyView, Own, [Bytes(data) as "bytes", Segments(data) as
@@ -3838,7 +3850,10 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Trimmed, [first, glyphs, padding] }
-    rt::describe! { view TrimmedView, Own, of = Trimmed, pinned = false, [first, glyphs, padding] }
+    rt::describe! {
+        view TrimmedView, Own, of = Trimmed, pinned = false, [first, glyphs, padding],
+        derived = [count]
+    }
 
     /// Formats 12 and 13: ranges of 32-bit characters, in ascending order.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -3945,7 +3960,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Groups, [groups] }
-    rt::describe! { view GroupsView, Own, of = Groups, pinned = false, [groups] }
+    rt::describe! { view GroupsView, Own, of = Groups, pinned = false, [groups], derived = [count] }
 
     /// In format 12 the glyphs count up from `glyph`, and in 13 they are all the same.
     #[derive(Clone, Debug, Default, PartialEq)]

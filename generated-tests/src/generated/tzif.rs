@@ -478,8 +478,16 @@ mod bytespec_generated {
                 rt::narrow::<u32>(designations_size_).named("designations_size", w)?;
             w.patch_scalar::<u32>(reserved_start + 35, designations_size, rt::Be)
                 .named("designations_size", w)?;
-            w.records(&self.leap_seconds, rt::Le, LeapSecondParams::new(time_size))
-                .named("leap_seconds", w)?;
+            w.field("leap_seconds", |w| {
+                if self.leap_seconds.is_empty() {
+                    rt::require(
+                        matches!(time_size, 4 | 8),
+                        "a size and arguments that an element could have",
+                        "otherwise",
+                    )?;
+                }
+                w.records(&self.leap_seconds, rt::Le, LeapSecondParams::new(time_size))
+            })?;
             w.each(&self.is_standard, |w, element| {
                 w.scalar::<u8>(u8::from(*element), rt::Be)
             })
@@ -856,7 +864,8 @@ mod bytespec_generated {
     rt::describe! {
         view BlockView, Own, of = Block, pinned = false, [version, reserved,
         transition_times, transition_types, types, designations, leap_seconds, is_standard,
-        is_universal]
+        is_universal], derived = [is_universal_count, is_standard_count, leap_second_count,
+        transition_count, type_count, designations_size]
     }
 
     /// One way in which clocks are set.

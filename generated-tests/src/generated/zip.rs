@@ -662,7 +662,7 @@ mod bytespec_generated {
     rt::describe! { struct Archive, [entries, zip64, disk, directory_disk, comment] }
     rt::describe! {
         view ArchiveView, Own, of = Archive, pinned = false, [entries, zip64, disk,
-        directory_disk, comment]
+        directory_disk, comment], derived = [count_on_disk, count, comment_size]
     }
 
     /// The end of the central directory, where a reader starts.
@@ -1017,7 +1017,7 @@ mod bytespec_generated {
     rt::describe! { struct End, [disk, directory_disk, count, directory_size, directory_offset, comment] }
     rt::describe! {
         view EndView, Own, of = End, pinned = false, [disk, directory_disk, count,
-        directory_size, directory_offset, comment]
+        directory_size, directory_offset, comment], derived = [count_on_disk, comment_size]
     }
 
     /// The parameters of `Zip64End`.
@@ -1420,7 +1420,7 @@ mod bytespec_generated {
     rt::describe! { struct Zip64EndParams, [entry_count, size, offset] }
     rt::describe! {
         view Zip64EndView, Own, of = Zip64End, pinned = false, [made_by, version_needed,
-        disk_count]
+        disk_count], derived = [count_on_disk, count]
     }
 
     /// What wrote a record.
@@ -2080,7 +2080,7 @@ mod bytespec_generated {
     rt::describe! {
         view EntryView, Own, of = Entry, pinned = false, [made_by, version_needed, flags,
         method, modified, crc, size, disk, internal_attributes, external_attributes, name,
-        extra, comment, member]
+        extra, comment, member], derived = [stored_size, name_size, extra_size, comment_size]
     }
 
     /// The parameters of `Member`.
@@ -2531,7 +2531,8 @@ mod bytespec_generated {
     rt::describe! { struct MemberParams, [data_size] }
     rt::describe! {
         view MemberView, Own, of = Member, pinned = false, [version_needed, flags, method,
-        modified, crc, stored_size, size, name, extra, data, descriptor]
+        modified, crc, stored_size, size, name, extra, data, descriptor], derived =
+        [name_size, extra_size]
     }
 
     /// The parameters of `Descriptor`.

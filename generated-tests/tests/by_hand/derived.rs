@@ -160,3 +160,18 @@ fn the_internet_sum_may_be_either_zero() {
         assert_eq!(failure(executor::<Summed>().read(&hex(wrong))).1, "c");
     }
 }
+
+#[test]
+fn an_empty_array_that_a_reader_would_refuse_is_not_written() {
+    assert_kept::<Grid>("01");
+    assert_eq!(failure(Grid::from_bytes(&hex("ff"))).1, "rows");
+    let mut grid = Grid::default();
+    grid.width = -1;
+    assert_eq!(failure(grid.to_bytes()).1, "rows");
+    assert_eq!(
+        encode::<Grid>(r#"{"width": -1, "rows": []}"#)
+            .unwrap_err()
+            .path(),
+        "rows"
+    );
+}

@@ -161,7 +161,12 @@ impl Draft<'_> {
             }
             _ => {}
         }
-        let ty = dice.word("u8,u8,u8,u16,i16,u24,u32,u64,uleb128,sleb128,uint(2),u8 where _ < 200");
+        let ty = match dice.below(3) {
+            0 => self.int_type(),
+            _ => {
+                dice.word("u8,u8,u8,u8,u16,uint(2),u8 stored,u8 where _ < 200,u8 where _ % 4 == 0")
+            }
+        };
         let name = match ty.split_once('_') {
             Some((before, after)) => {
                 let name = self.fresh_name();
@@ -176,10 +181,30 @@ impl Draft<'_> {
         };
         match dice.below(12) {
             0 => format!("{name} - {}", self.small()),
-            1..=3 => dice
-                .word("_ - 2,_ + 1,_ / 2,(_ - 1) / 4,2 * _,_ << 1,100 - _")
-                .replace('_', &name),
+            1..=5 => self.solvable(&name),
             _ => name,
         }
+    }
+
+    /// A linear expression in a field, which may round it.
+    pub(crate) fn solvable(&self, name: &str) -> String {
+        let forms = match self.dice.one_in(2) {
+            true => "_ - 2,_ + 1,2 * _,_ << 1,100 - _,_ * 4 + 1,_ * 4 / 2",
+            false => {
+                "_ / 2,_ >> 2,(_ - 4) / 4,(_ - 1) / 4,(_ + 7) / 8,(_ + 7) >> 3,(_ + 3) / 4 * 4,_ * 3 / 2"
+            }
+        };
+        self.dice.word(forms).replace('_', name)
+    }
+
+    /// A new field for an offset, the expression in it, and maybe a condition that tells 0 from others.
+    pub(crate) fn offset(&mut self) -> (String, String) {
+        let dice = self.dice;
+        let name = self.declare(dice.word("u8,u8,u16,u24,u32,i16,uleb128,u8 stored"));
+        let offset = dice.word("_,_,_,_ + 4,_ * 4,_ - 1,_ * 2 + 1,_ << 1");
+        (
+            offset.replace('_', &name),
+            dice.maybe(4, || format!(" if {name} != 0")),
+        )
     }
 }

@@ -12,7 +12,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use bytespec_front::ir::ValueType;
+use bytespec_front::Promises;
+use bytespec_front::ir::{StructId, ValueType};
 
 const SEEDS_VARIABLE: &str = "BYTESPEC_SPECS";
 const DEFAULT_SEEDS: Range<u64> = 40..48;
@@ -47,15 +48,17 @@ fn main() -> Result<(), Box<dyn Error>> {
             "/// A made-up spec.\npub mod {name} {{\n    include!(\"{name}.rs\");"
         )?;
         // A struct that points into another's pool is tested as a part of that one.
-        for item in spec.structs.iter().filter(|item| {
+        let promises = Promises::new(&spec);
+        for (index, item) in spec.structs.iter().enumerate().filter(|(_, item)| {
             item.params
                 .iter()
                 .all(|&param| item[param].ty != ValueType::Pool)
         }) {
             let (ty, test) = (&item.name.text, item.name.text.to_lowercase());
+            let is_writable = promises.is_writable(StructId(index));
             writeln!(
                 batch,
-                "    #[test] fn {test}() {{ crate::check::<{ty}>(SPEC, \"{ty}\") }}"
+                "    #[test] fn {test}() {{ crate::check::<{ty}>(SPEC, \"{ty}\", {is_writable}) }}"
             )?;
         }
         batch.push_str("}\n");

@@ -8,7 +8,7 @@ impl Draft<'_> {
     /// One member or a few, after which the struct can go on.
     pub(crate) fn idea(&mut self) -> Option<String> {
         let dice = self.dice;
-        match dice.below(24) {
+        match dice.below(29) {
             0..=3 => Some(self.field(self.scalar())),
             4..=10 => self.closed(2).map(|ty| self.field(ty)),
             11 | 12 => self.choice().map(|ty| self.field(ty)),
@@ -32,6 +32,9 @@ impl Draft<'_> {
                 self.call(false)?
             )),
             22 => self.recursive(),
+            23 | 24 => self.shared_count(),
+            25 | 26 => self.small_pool(),
+            27 => Some(self.pinned()),
             _ => self.late_pool(),
         }
     }
@@ -98,7 +101,7 @@ impl Draft<'_> {
         } else {
             self.fresh_name()
         };
-        let ty = self.dice.word("b\"MG\",b\"\\x89\\0z\",u8 = 5,i24 = -2,Closed = C,Tag = B,u32 = 0x01020304 selects endian,Magic selects endian,Magic = B selects endian");
+        let ty = self.dice.word("b\"MG\",b\"\\x89\\0z\",u8 = 5,i24 = -2,u128 = 5,i128 = -2,u56 = 0,Closed = C,Tag = B,u32 = 0x01020304 selects endian,Magic selects endian,Magic = B selects endian");
         let absent = match self.condition(5) {
             condition if condition.is_empty() => condition,
             condition => condition + self.dice.word(", else 0"),
@@ -132,7 +135,7 @@ impl Draft<'_> {
             }
             4 => format!(
                 "{name}: {} = {}{condition}",
-                dice.word("u16,i64,i128,uleb128"),
+                dice.word("u16,i64,i128,u128,uleb128"),
                 self.int(1)
             ),
             _ => format!(
@@ -226,6 +229,53 @@ impl Draft<'_> {
         Some(format!("{}, {pool}: {rest}", self.field(user)))
     }
 
+    /// Two arrays that one field counts, either of which may round it.
+    fn shared_count(&mut self) -> Option<String> {
+        let count = self.declare("u8");
+        let mut array = || {
+            let count = if self.dice.one_in(3) {
+                count.clone()
+            } else {
+                self.solvable(&count)
+            };
+            format!("{}: [u8; {count}]{}", self.fresh_name(), self.condition(6))
+        };
+        Some(format!("{}, {}", array(), array()))
+    }
+
+    /// A pool of short entries, whose offsets random bytes can get right.
+    fn small_pool(&mut self) -> Option<String> {
+        let (dice, pool) = (self.dice, self.fresh_name());
+        let (size, start) = (self.declare("u8"), self.declare("u8"));
+        let mut members = Vec::new();
+        for _ in 0..=dice.below(2) {
+            let ((offset, condition), ty) = (self.offset(), dice.word("u8,u16,cstr,[u8; 3]"));
+            members.push(format!(
+                "{}: {ty} at {offset} in {pool}{condition}",
+                self.fresh_name()
+            ));
+        }
+        let options = dice.word(",(shared),(from struct),(align 2)");
+        let (start, size) = (
+            dice.word("_,_,_ * 2").replace('_', &start),
+            dice.word("_,_,_ * 4").replace('_', &size),
+        );
+        Some(format!(
+            "{}, {pool}: pool{options} at {start} within {size}",
+            members.join(", ")
+        ))
+    }
+
+    /// A look at bytes that are most likely there.
+    fn pinned(&mut self) -> String {
+        let (offset, ty) = (self.declare("u8"), self.scalar());
+        let (owner, name) = (self.fresh_name(), self.fresh_name());
+        format!(
+            "{owner}: [u8; 8], {name}: {ty} at {offset} & 3 pinned{}",
+            self.condition(4)
+        )
+    }
+
     fn placed(&mut self) -> Option<String> {
         let dice = self.dice;
         let ty = if dice.one_in(6) {
@@ -236,12 +286,15 @@ impl Draft<'_> {
         let place = match dice.below(8) {
             0 => format!("{}{} pinned", self.small(), dice.word(", in file")),
             1 => dice.word("40,64 in file").to_owned(),
-            2..=4 => format!("{}{}", self.extent(), dice.word(",, in file")),
-            _ => format!(
-                "{} in {}",
-                self.declare(dice.word("u16,u32,uleb128")),
-                self.pool()
-            ),
+            2 | 3 => format!("{}{}", self.extent(), dice.word(",, in file")),
+            4 | 5 => {
+                let (offset, condition) = self.offset();
+                format!("{offset}{}{condition}", dice.word(",, in file"))
+            }
+            _ => {
+                let (offset, condition) = self.offset();
+                format!("{offset} in {}{condition}", self.pool())
+            }
         };
         Some(self.field(format!("{ty} at {place}")))
     }

@@ -4,8 +4,7 @@ use bytespec_front::ir::{Struct, ValueType};
 
 use crate::specs::Draft;
 
-const INTS: &str =
-    "u8,u8,u8,u8,i8,u16,i16,u24,i24,u32,i32,u40,i48,u56,u64,i64,i128,uleb128,sleb128";
+const INTS: &str = "u8,u8,u8,u8,u8,i8,u16,i16,u24,i24,u32,i32,u40,i40,u48,i48,u56,i56,u64,i64,u128,i128,uleb128,sleb128";
 
 impl Draft<'_> {
     pub(crate) fn int_type(&self) -> &'static str {
@@ -18,7 +17,7 @@ impl Draft<'_> {
             5 => format!("{}({} + 1)", self.dice.word("uint,int"), self.small()),
             _ => self
                 .dice
-                .word("bool,bool,Closed,Closed,Open,Tag,Magic,Low,Low,High,Wide,f32,f64,u128")
+                .word("bool,bool,Closed,Closed,Open,Tag,Magic,Low,Low,High,Wide,f32,f64")
                 .to_owned(),
         }
     }

@@ -9,8 +9,8 @@
 use bytespec::testing::{Laws, Rng};
 use bytespec_executor::testing::{Engines, Generated, agreement};
 
-/// Checks the three laws on a made-up type. It may have no valid value, but it still has errors.
-fn check<T: Generated>(sources: &[(&str, &str)], name: &str) {
+/// Checks the laws on a made-up type. It may have no valid value, but it still has errors.
+fn check<T: Generated>(sources: &[(&str, &str)], name: &str, is_writable: bool) {
     let (engines, mut rng) = (Engines::<T>::new(sources, name), Rng::new(0));
     for len in 0..200 {
         let byte = |_| rng.pick(&[0, 0, 0, 1, 1, 2, 3, 4, 7, b'a', 0x80, 0xff]);
@@ -20,7 +20,10 @@ fn check<T: Generated>(sources: &[(&str, &str)], name: &str) {
             panic!("{failure}\n  order: {order}, parameters: {params:?}\n  bytes: {bytes:02x?}");
         }
     }
-    let laws = Laws::<T>::new().even_if_unsatisfiable();
+    let mut laws = Laws::<T>::new().even_if_unsatisfiable();
+    if is_writable {
+        laws = laws.always_writable();
+    }
     laws.also(&agreement::<T>(sources, name)).check();
 }
 

@@ -3,6 +3,7 @@
 //! Names are resolved to ids, `inline` structs are spliced in, derived fields are decided, and each
 //! struct carries the steps that read and write it. A back end looks things up and cannot fail.
 
+mod empty;
 mod expr;
 mod ids;
 mod member;

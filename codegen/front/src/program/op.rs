@@ -181,6 +181,8 @@ pub struct Loop {
     pub repeat: Repeat,
     /// The size of every element, if a reader knows it before the first.
     pub stride: Option<Term>,
+    /// A test that a writer must pass if there is no element, and what it expects.
+    pub when_empty: Option<(Term, String)>,
     /// No element takes fewer bytes.
     pub min_size: u64,
     /// What an element costs a reader. It is 0 inside a run.
@@ -332,7 +334,12 @@ impl Op {
                     Repeat::Until(_, test) => vec![test],
                     Repeat::For(each) => each.filter.iter().chain([&each.source]).collect(),
                 };
-                terms.into_iter().chain(&array.stride).collect()
+                let when_empty = array.when_empty.iter().map(|(test, _)| test);
+                terms
+                    .into_iter()
+                    .chain(&array.stride)
+                    .chain(when_empty)
+                    .collect()
             }
             Self::Branch(branch) => Vec::from_iter(&branch.tag),
             Self::Call(call) => call.args.iter().filter_map(Argument::given).collect(),

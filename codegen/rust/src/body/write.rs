@@ -397,6 +397,13 @@ impl Scope<'_> {
             }
             Repeat::Count(_) | Repeat::ToEnd => {}
         }
+        if let Some((test, expected)) = &array.when_empty {
+            let (test, elements) = (self.term(test).tokens, &value.tokens);
+            code.add(
+                quote!(if #elements.is_empty() { rt::require(#test, #expected, "otherwise")?; }),
+                true,
+            );
+        }
         let call = match (&array.element, array.shared_call()) {
             (
                 Op::Number(

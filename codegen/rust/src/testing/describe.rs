@@ -1,6 +1,7 @@
 //! The `Describe` implementations, by which tests compare owned values, views and the executor's.
 
-use bytespec_front::ir::{BitsId, EnumId, ValueType, VarId};
+use bytespec_front::Promises;
+use bytespec_front::ir::{BitsId, EnumId, Role, ValueType, VarId};
 use bytespec_front::program::Branch;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -34,7 +35,7 @@ pub(super) fn numbers(cx: &Context<'_>) -> Vec<TokenStream> {
 }
 
 /// The same for the types of a struct.
-pub(super) fn of_struct(scope: &Scope<'_>) -> Vec<TokenStream> {
+pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStream> {
     let Scope { cx, id, item, .. } = *scope;
     let list = |name: &dyn Fn(VarId) -> Ident| {
         let endian = scope.selects_order().then(|| quote!(endian));
@@ -79,7 +80,13 @@ pub(super) fn of_struct(scope: &Scope<'_>) -> Vec<TokenStream> {
         cx.program.holds_pinned(id),
     );
     let methods = list(&|var| cx.accessor_name(id, var).clone());
-    all.push(quote!(view #view, #generics, of = #name, pinned = #pinned, #methods));
+    let derived: Vec<&Ident> = (item.fields())
+        .filter(|(_, field)| matches!(field.role, Role::Measured(_) | Role::Computed(_)))
+        .filter(|(_, field)| promises.comes_back(id, field.var))
+        .map(|(_, field)| cx.accessor_name(id, field.var))
+        .collect();
+    let derived = (!derived.is_empty()).then(|| quote!(, derived = [#(#derived),*]));
+    all.push(quote!(view #view, #generics, of = #name, pinned = #pinned, #methods #derived));
     all.extend(cx.view(id).accessors.iter().filter_map(|accessor| {
         let (scope, branch) = (scope.in_field(accessor.var), as_branch(&accessor.op)?);
         scope.slot(accessor.var)?.is_owned.then(|| {

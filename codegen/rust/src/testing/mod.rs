@@ -3,6 +3,7 @@
 mod cases;
 mod describe;
 
+use bytespec_front::Promises;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -14,6 +15,10 @@ use crate::scope::{Mode, Scope};
 fn gate(cx: &Context<'_>) -> Option<TokenStream> {
     let gate = (!cx.config.random).then(|| quote!(#[cfg(test)]));
     ((cx.config.random || cx.config.tests) && !cx.config.views_only).then(|| quote!(#gate))
+}
+
+fn promises<'c>(cx: &'c Context<'_>) -> &'c Promises {
+    cx.promises.get_or_init(|| Promises::new(cx.spec))
 }
 
 /// The traits of the spec's enums and `bits`.
@@ -35,7 +40,10 @@ pub(crate) fn impls(scope: &Scope<'_>) -> Option<TokenStream> {
     } else {
         quote!(rng.retry(|rng| { #body }))
     };
-    let (args, described) = (scope.draw_params(), describe::of_struct(&scope));
+    let (args, described) = (
+        scope.draw_params(),
+        describe::of_struct(&scope, promises(scope.cx)),
+    );
     let random_params = (!args.is_empty()).then(|| quote!(#params::new(#(#args),*)));
     Some(quote! {
         #gate
@@ -63,9 +71,12 @@ pub(crate) fn tests(cx: &Context<'_>, setup: &dyn Fn(&str) -> TokenStream) -> To
             );
             let (cases, setup) = (cases::cases(cx, id), setup(text));
             let covering = (!cases.is_empty()).then(|| quote!(.covering(&[#(#cases),*])));
+            let writable = promises(cx)
+                .is_writable(id)
+                .then(|| quote!(.always_writable()));
             quote! {
                 #[test]
-                fn #name() { #runtime::testing::Laws::<#ty>::new() #covering #setup.check(); }
+                fn #name() { #runtime::testing::Laws::<#ty>::new() #covering #writable #setup.check(); }
             }
         });
     tests.collect()

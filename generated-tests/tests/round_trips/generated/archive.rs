@@ -6,6 +6,7 @@ use generated_tests::archive::*;
 fn archive_round_trips() {
     ::bytespec::testing::Laws::<Archive>::new()
         .covering(&["Archive.version = 1", "Archive.version = 2"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Archive>(
             SPEC, "Archive",
@@ -24,6 +25,7 @@ fn entry_round_trips() {
             "Entry.body = text",
             "Entry.body = data",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Entry>(
             SPEC, "Entry",

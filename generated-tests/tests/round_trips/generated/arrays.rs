@@ -6,6 +6,7 @@ use generated_tests::arrays::*;
 fn arrays_round_trips() {
     ::bytespec::testing::Laws::<Arrays>::new()
         .covering(&["Arrays.width = 1", "Arrays.width = 2", "Arrays.width = 3"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Arrays>(
             SPEC, "Arrays",
@@ -16,6 +17,7 @@ fn arrays_round_trips() {
 #[test]
 fn point_round_trips() {
     ::bytespec::testing::Laws::<Point>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Point>(
             SPEC, "Point",
@@ -26,6 +28,7 @@ fn point_round_trips() {
 #[test]
 fn row_round_trips() {
     ::bytespec::testing::Laws::<Row>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Row>(SPEC, "Row"))
         .check();
@@ -34,6 +37,7 @@ fn row_round_trips() {
 #[test]
 fn block_round_trips() {
     ::bytespec::testing::Laws::<Block>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Block>(
             SPEC, "Block",
@@ -44,6 +48,7 @@ fn block_round_trips() {
 #[test]
 fn parallel_round_trips() {
     ::bytespec::testing::Laws::<Parallel>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Parallel>(
             SPEC, "Parallel",
@@ -54,6 +59,7 @@ fn parallel_round_trips() {
 #[test]
 fn record_round_trips() {
     ::bytespec::testing::Laws::<Record>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Record>(
             SPEC, "Record",
@@ -64,6 +70,7 @@ fn record_round_trips() {
 #[test]
 fn sites_round_trips() {
     ::bytespec::testing::Laws::<Sites>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Sites>(
             SPEC, "Sites",
@@ -74,6 +81,7 @@ fn sites_round_trips() {
 #[test]
 fn sheet_round_trips() {
     ::bytespec::testing::Laws::<Sheet>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Sheet>(
             SPEC, "Sheet",
@@ -95,6 +103,7 @@ fn cells_round_trips() {
             "CellsParams.count = 7",
             "CellsParams.count = 8",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Cells>(
             SPEC, "Cells",
@@ -123,6 +132,7 @@ fn strided_round_trips() {
             "Strided.choice = long",
             "Strided.choice = nothing",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Strided>(
             SPEC, "Strided",
@@ -138,6 +148,7 @@ fn strided_array_round_trips() {
             "StridedArray.version = 2",
             "StridedArray.version = 3",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<StridedArray>(
             SPEC,
@@ -150,6 +161,7 @@ fn strided_array_round_trips() {
 fn tree_round_trips() {
     ::bytespec::testing::Laws::<Tree>::new()
         .covering(&["Tree.node = leaf", "Tree.node = pair"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Tree>(
             SPEC, "Tree",
@@ -160,6 +172,7 @@ fn tree_round_trips() {
 #[test]
 fn pair_round_trips() {
     ::bytespec::testing::Laws::<Pair>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Pair>(
             SPEC, "Pair",
@@ -177,6 +190,7 @@ fn label_round_trips() {
             "Label.note is present",
             "Label.note is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Label>(
             SPEC, "Label",

@@ -5,6 +5,7 @@ use generated_tests::derived::*;
 #[test]
 fn bitmap_round_trips() {
     ::bytespec::testing::Laws::<Bitmap>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Bitmap>(
             SPEC, "Bitmap",
@@ -15,6 +16,7 @@ fn bitmap_round_trips() {
 #[test]
 fn words_round_trips() {
     ::bytespec::testing::Laws::<Words>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Words>(
             SPEC, "Words",
@@ -25,6 +27,7 @@ fn words_round_trips() {
 #[test]
 fn shifted_round_trips() {
     ::bytespec::testing::Laws::<Shifted>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Shifted>(
             SPEC, "Shifted",
@@ -35,6 +38,7 @@ fn shifted_round_trips() {
 #[test]
 fn masked_round_trips() {
     ::bytespec::testing::Laws::<Masked>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Masked>(
             SPEC, "Masked",
@@ -45,6 +49,7 @@ fn masked_round_trips() {
 #[test]
 fn halved_round_trips() {
     ::bytespec::testing::Laws::<Halved>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Halved>(
             SPEC, "Halved",
@@ -55,6 +60,7 @@ fn halved_round_trips() {
 #[test]
 fn split_round_trips() {
     ::bytespec::testing::Laws::<Split>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Split>(
             SPEC, "Split",
@@ -65,6 +71,7 @@ fn split_round_trips() {
 #[test]
 fn kept_round_trips() {
     ::bytespec::testing::Laws::<Kept>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Kept>(
             SPEC, "Kept",
@@ -75,6 +82,7 @@ fn kept_round_trips() {
 #[test]
 fn passed_round_trips() {
     ::bytespec::testing::Laws::<Passed>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Passed>(
             SPEC, "Passed",
@@ -85,6 +93,7 @@ fn passed_round_trips() {
 #[test]
 fn quads_round_trips() {
     ::bytespec::testing::Laws::<Quads>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Quads>(
             SPEC, "Quads",
@@ -106,6 +115,7 @@ fn tagged_round_trips() {
 #[test]
 fn biased_round_trips() {
     ::bytespec::testing::Laws::<Biased>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Biased>(
             SPEC, "Biased",
@@ -116,6 +126,7 @@ fn biased_round_trips() {
 #[test]
 fn scaled_round_trips() {
     ::bytespec::testing::Laws::<Scaled>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Scaled>(
             SPEC, "Scaled",
@@ -126,6 +137,7 @@ fn scaled_round_trips() {
 #[test]
 fn sectors_round_trips() {
     ::bytespec::testing::Laws::<Sectors>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Sectors>(
             SPEC, "Sectors",
@@ -137,6 +149,7 @@ fn sectors_round_trips() {
 fn nullable_round_trips() {
     ::bytespec::testing::Laws::<Nullable>::new()
         .covering(&["Nullable.y is present", "Nullable.y is absent"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Nullable>(
             SPEC, "Nullable",
@@ -167,6 +180,7 @@ fn fixed_round_trips() {
 #[test]
 fn huge_round_trips() {
     ::bytespec::testing::Laws::<Huge>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Huge>(
             SPEC, "Huge",
@@ -177,9 +191,21 @@ fn huge_round_trips() {
 #[test]
 fn summed_round_trips() {
     ::bytespec::testing::Laws::<Summed>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Summed>(
             SPEC, "Summed",
+        ))
+        .check();
+}
+
+#[test]
+fn grid_round_trips() {
+    ::bytespec::testing::Laws::<Grid>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Grid>(
+            SPEC, "Grid",
         ))
         .check();
 }

@@ -22,6 +22,7 @@ fn device_tree_round_trips() {
 #[test]
 fn reservation_round_trips() {
     ::bytespec::testing::Laws::<Reservation>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Reservation>(
             SPEC,

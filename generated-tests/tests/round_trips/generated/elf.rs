@@ -5,6 +5,7 @@ use generated_tests::elf::*;
 #[test]
 fn elf_round_trips() {
     ::bytespec::testing::Laws::<Elf>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Elf>(SPEC, "Elf"))
         .check();
@@ -21,6 +22,7 @@ fn segment_round_trips() {
             "Segment.flags32 is present",
             "Segment.flags32 is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Segment>(
             SPEC, "Segment",
@@ -32,6 +34,7 @@ fn segment_round_trips() {
 fn section_round_trips() {
     ::bytespec::testing::Laws::<Section>::new()
         .covering(&["SectionParams.word = 4", "SectionParams.word = 8"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Section>(
             SPEC, "Section",
@@ -46,6 +49,7 @@ fn compressed_section_round_trips() {
             "CompressedSectionParams.word = 4",
             "CompressedSectionParams.word = 8",
         ])
+        .always_writable()
         .strictly()
         .also(
             &::bytespec_executor::testing::agreement::<CompressedSection>(
@@ -60,6 +64,7 @@ fn compressed_section_round_trips() {
 fn symbol_round_trips() {
     ::bytespec::testing::Laws::<Symbol>::new()
         .covering(&["SymbolParams.word = 4", "SymbolParams.word = 8"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Symbol>(
             SPEC, "Symbol",
@@ -71,6 +76,7 @@ fn symbol_round_trips() {
 fn notes_round_trips() {
     ::bytespec::testing::Laws::<Notes>::new()
         .covering(&["NotesParams.note_align = 4", "NotesParams.note_align = 8"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Notes>(
             SPEC, "Notes",
@@ -82,6 +88,7 @@ fn notes_round_trips() {
 fn note_round_trips() {
     ::bytespec::testing::Laws::<Note>::new()
         .covering(&["NoteParams.note_align = 4", "NoteParams.note_align = 8"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Note>(
             SPEC, "Note",

@@ -5,6 +5,7 @@ use generated_tests::hostile::*;
 #[test]
 fn numbers_round_trips() {
     ::bytespec::testing::Laws::<Numbers>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Numbers>(
             SPEC, "Numbers",
@@ -15,6 +16,7 @@ fn numbers_round_trips() {
 #[test]
 fn names_round_trips() {
     ::bytespec::testing::Laws::<Names>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Names>(
             SPEC, "Names",
@@ -25,6 +27,7 @@ fn names_round_trips() {
 #[test]
 fn lists_round_trips() {
     ::bytespec::testing::Laws::<Lists>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Lists>(
             SPEC, "Lists",
@@ -35,6 +38,7 @@ fn lists_round_trips() {
 #[test]
 fn cells_round_trips() {
     ::bytespec::testing::Laws::<Cells>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Cells>(
             SPEC, "Cells",
@@ -45,6 +49,7 @@ fn cells_round_trips() {
 #[test]
 fn cell_round_trips() {
     ::bytespec::testing::Laws::<Cell>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Cell>(
             SPEC, "Cell",
@@ -56,6 +61,7 @@ fn cell_round_trips() {
 fn nest_round_trips() {
     ::bytespec::testing::Laws::<Nest>::new()
         .covering(&["Nest.inner is present", "Nest.inner is absent"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Nest>(
             SPEC, "Nest",
@@ -67,6 +73,7 @@ fn nest_round_trips() {
 fn chain_round_trips() {
     ::bytespec::testing::Laws::<Chain>::new()
         .covering(&["Link.next is present", "Link.next is absent"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Chain>(
             SPEC, "Chain",
@@ -77,6 +84,7 @@ fn chain_round_trips() {
 #[test]
 fn index_round_trips() {
     ::bytespec::testing::Laws::<Index>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Index>(
             SPEC, "Index",
@@ -87,6 +95,7 @@ fn index_round_trips() {
 #[test]
 fn packed_round_trips() {
     ::bytespec::testing::Laws::<Packed>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Packed>(
             SPEC, "Packed",
@@ -97,6 +106,7 @@ fn packed_round_trips() {
 #[test]
 fn arithmetic_round_trips() {
     ::bytespec::testing::Laws::<Arithmetic>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Arithmetic>(
             SPEC,
@@ -108,6 +118,7 @@ fn arithmetic_round_trips() {
 #[test]
 fn columns_round_trips() {
     ::bytespec::testing::Laws::<Columns>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Columns>(
             SPEC, "Columns",
@@ -118,6 +129,7 @@ fn columns_round_trips() {
 #[test]
 fn padded_round_trips() {
     ::bytespec::testing::Laws::<Padded>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Padded>(
             SPEC, "Padded",
@@ -129,6 +141,7 @@ fn padded_round_trips() {
 fn tagged_round_trips() {
     ::bytespec::testing::Laws::<Tagged>::new()
         .covering(&["Tagged.body = nothing", "Tagged.body = number"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Tagged>(
             SPEC, "Tagged",

@@ -11,6 +11,7 @@ fn log_round_trips() {
             "Log.magic = 1280263988",
             "Log.magic = 1280263992",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Log>(SPEC, "Log"))
         .check();
@@ -19,6 +20,7 @@ fn log_round_trips() {
 #[test]
 fn id_round_trips() {
     ::bytespec::testing::Laws::<Id>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Id>(SPEC, "Id"))
         .check();
@@ -28,6 +30,7 @@ fn id_round_trips() {
 fn event_round_trips() {
     ::bytespec::testing::Laws::<Event>::new()
         .covering(&["EventParams.word = 4", "EventParams.word = 8"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Event>(
             SPEC, "Event",

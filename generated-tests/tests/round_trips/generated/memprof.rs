@@ -41,6 +41,7 @@ fn code_segment_round_trips() {
             "CodeSegmentParams.version = 4",
             "CodeSegmentParams.version = 5",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<CodeSegment>(
             SPEC,
@@ -61,6 +62,7 @@ fn raw_context_round_trips() {
             "RawContext.histogram = exact",
             "RawContext.histogram = scaled",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RawContext>(
             SPEC,
@@ -72,6 +74,7 @@ fn raw_context_round_trips() {
 #[test]
 fn raw_stack_round_trips() {
     ::bytespec::testing::Laws::<RawStack>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RawStack>(
             SPEC, "RawStack",
@@ -82,6 +85,7 @@ fn raw_stack_round_trips() {
 #[test]
 fn frame_round_trips() {
     ::bytespec::testing::Laws::<Frame>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Frame>(
             SPEC, "Frame",

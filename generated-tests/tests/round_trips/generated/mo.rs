@@ -15,6 +15,7 @@ fn catalog_round_trips() {
             "Catalog.translated_templates is present",
             "Catalog.translated_templates is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Catalog>(
             SPEC, "Catalog",
@@ -25,6 +26,7 @@ fn catalog_round_trips() {
 #[test]
 fn piece_round_trips() {
     ::bytespec::testing::Laws::<Piece>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Piece>(
             SPEC, "Piece",
@@ -35,6 +37,7 @@ fn piece_round_trips() {
 #[test]
 fn run_round_trips() {
     ::bytespec::testing::Laws::<Run>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Run>(SPEC, "Run"))
         .check();

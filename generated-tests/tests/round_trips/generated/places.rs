@@ -5,6 +5,7 @@ use generated_tests::places::*;
 #[test]
 fn offsets_round_trips() {
     ::bytespec::testing::Laws::<Offsets>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Offsets>(
             SPEC, "Offsets",
@@ -16,6 +17,7 @@ fn offsets_round_trips() {
 fn linked_round_trips() {
     ::bytespec::testing::Laws::<Linked>::new()
         .covering(&["Linked.next is present", "Linked.next is absent"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Linked>(
             SPEC, "Linked",
@@ -26,6 +28,7 @@ fn linked_round_trips() {
 #[test]
 fn names_round_trips() {
     ::bytespec::testing::Laws::<Names>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Names>(
             SPEC, "Names",
@@ -36,6 +39,7 @@ fn names_round_trips() {
 #[test]
 fn tables_round_trips() {
     ::bytespec::testing::Laws::<Tables>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Tables>(
             SPEC, "Tables",
@@ -46,6 +50,7 @@ fn tables_round_trips() {
 #[test]
 fn layers_round_trips() {
     ::bytespec::testing::Laws::<Layers>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Layers>(
             SPEC, "Layers",
@@ -56,6 +61,7 @@ fn layers_round_trips() {
 #[test]
 fn adjusted_round_trips() {
     ::bytespec::testing::Laws::<Adjusted>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Adjusted>(
             SPEC, "Adjusted",
@@ -66,6 +72,7 @@ fn adjusted_round_trips() {
 #[test]
 fn head_round_trips() {
     ::bytespec::testing::Laws::<Head>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Head>(
             SPEC, "Head",
@@ -76,6 +83,7 @@ fn head_round_trips() {
 #[test]
 fn directory_round_trips() {
     ::bytespec::testing::Laws::<Directory>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Directory>(
             SPEC,
@@ -87,6 +95,7 @@ fn directory_round_trips() {
 #[test]
 fn end_round_trips() {
     ::bytespec::testing::Laws::<End>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<End>(SPEC, "End"))
         .check();
@@ -95,6 +104,7 @@ fn end_round_trips() {
 #[test]
 fn summed_round_trips() {
     ::bytespec::testing::Laws::<Summed>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Summed>(
             SPEC, "Summed",
@@ -105,6 +115,7 @@ fn summed_round_trips() {
 #[test]
 fn packet_round_trips() {
     ::bytespec::testing::Laws::<Packet>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Packet>(
             SPEC, "Packet",
@@ -115,6 +126,7 @@ fn packet_round_trips() {
 #[test]
 fn pinned_round_trips() {
     ::bytespec::testing::Laws::<Pinned>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Pinned>(
             SPEC, "Pinned",
@@ -137,6 +149,7 @@ fn compression_round_trips() {
 fn ordered_round_trips() {
     ::bytespec::testing::Laws::<Ordered>::new()
         .covering(&["Ordered.data = 1", "Ordered.data = 2"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Ordered>(
             SPEC, "Ordered",
@@ -148,6 +161,7 @@ fn ordered_round_trips() {
 fn selected_round_trips() {
     ::bytespec::testing::Laws::<Selected>::new()
         .covering(&["Selected.endian = little", "Selected.endian = big"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Selected>(
             SPEC, "Selected",

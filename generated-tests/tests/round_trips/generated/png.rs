@@ -5,6 +5,7 @@ use generated_tests::png::*;
 #[test]
 fn png_round_trips() {
     ::bytespec::testing::Laws::<Png>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Png>(SPEC, "Png"))
         .check();
@@ -28,6 +29,7 @@ fn chunk_round_trips() {
             "Chunk.body = time",
             "Chunk.body = data",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Chunk>(
             SPEC, "Chunk",
@@ -38,6 +40,7 @@ fn chunk_round_trips() {
 #[test]
 fn header_round_trips() {
     ::bytespec::testing::Laws::<Header>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Header>(
             SPEC, "Header",
@@ -48,6 +51,7 @@ fn header_round_trips() {
 #[test]
 fn color_round_trips() {
     ::bytespec::testing::Laws::<Color>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Color>(
             SPEC, "Color",
@@ -58,6 +62,7 @@ fn color_round_trips() {
 #[test]
 fn chromaticities_round_trips() {
     ::bytespec::testing::Laws::<Chromaticities>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Chromaticities>(
             SPEC,
@@ -69,6 +74,7 @@ fn chromaticities_round_trips() {
 #[test]
 fn point_round_trips() {
     ::bytespec::testing::Laws::<Point>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Point>(
             SPEC, "Point",
@@ -79,6 +85,7 @@ fn point_round_trips() {
 #[test]
 fn icc_profile_round_trips() {
     ::bytespec::testing::Laws::<IccProfile>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<IccProfile>(
             SPEC,
@@ -90,6 +97,7 @@ fn icc_profile_round_trips() {
 #[test]
 fn text_round_trips() {
     ::bytespec::testing::Laws::<Text>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Text>(
             SPEC, "Text",
@@ -100,6 +108,7 @@ fn text_round_trips() {
 #[test]
 fn compressed_text_round_trips() {
     ::bytespec::testing::Laws::<CompressedText>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<CompressedText>(
             SPEC,
@@ -115,6 +124,7 @@ fn international_text_round_trips() {
             "InternationalText.content = text",
             "InternationalText.content = compressed",
         ])
+        .always_writable()
         .strictly()
         .also(
             &::bytespec_executor::testing::agreement::<InternationalText>(
@@ -128,6 +138,7 @@ fn international_text_round_trips() {
 #[test]
 fn pixel_size_round_trips() {
     ::bytespec::testing::Laws::<PixelSize>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<PixelSize>(
             SPEC,
@@ -139,6 +150,7 @@ fn pixel_size_round_trips() {
 #[test]
 fn time_round_trips() {
     ::bytespec::testing::Laws::<Time>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Time>(
             SPEC, "Time",

@@ -46,6 +46,7 @@ fn indexed_profile_round_trips() {
 #[test]
 fn summary_round_trips() {
     ::bytespec::testing::Laws::<Summary>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Summary>(
             SPEC, "Summary",
@@ -56,6 +57,7 @@ fn summary_round_trips() {
 #[test]
 fn cutoff_round_trips() {
     ::bytespec::testing::Laws::<Cutoff>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Cutoff>(
             SPEC, "Cutoff",
@@ -82,6 +84,7 @@ fn function_bucket_round_trips() {
             "FunctionBucketParams.version = 13",
             "FunctionBucketParams.version = 14",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FunctionBucket>(
             SPEC,
@@ -111,6 +114,7 @@ fn function_entry_round_trips() {
             "FunctionEntry.data = single",
             "FunctionEntry.data = records",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FunctionEntry>(
             SPEC,
@@ -122,6 +126,7 @@ fn function_entry_round_trips() {
 #[test]
 fn single_record_round_trips() {
     ::bytespec::testing::Laws::<SingleRecord>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<SingleRecord>(
             SPEC,
@@ -155,6 +160,7 @@ fn function_record_round_trips() {
             "FunctionRecord.values is present",
             "FunctionRecord.values is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FunctionRecord>(
             SPEC,
@@ -166,6 +172,7 @@ fn function_record_round_trips() {
 #[test]
 fn packed_bits_round_trips() {
     ::bytespec::testing::Laws::<PackedBits>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<PackedBits>(
             SPEC,
@@ -177,6 +184,7 @@ fn packed_bits_round_trips() {
 #[test]
 fn binary_ids_round_trips() {
     ::bytespec::testing::Laws::<BinaryIds>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<BinaryIds>(
             SPEC,
@@ -199,6 +207,7 @@ fn vtable_names_round_trips() {
 #[test]
 fn traces_round_trips() {
     ::bytespec::testing::Laws::<Traces>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Traces>(
             SPEC, "Traces",
@@ -209,6 +218,7 @@ fn traces_round_trips() {
 #[test]
 fn trace_round_trips() {
     ::bytespec::testing::Laws::<Trace>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Trace>(
             SPEC, "Trace",
@@ -242,6 +252,7 @@ fn heap_lists_round_trips() {
             "HeapSlot.bucket is present",
             "HeapSlot.bucket is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<HeapLists>(
             SPEC,
@@ -261,6 +272,7 @@ fn heap_tables_round_trips() {
             "HeapSlot.bucket is present",
             "HeapSlot.bucket is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<HeapTables>(
             SPEC,
@@ -293,6 +305,7 @@ fn heap_arrays_round_trips() {
 #[test]
 fn heap_summary_round_trips() {
     ::bytespec::testing::Laws::<HeapSummary>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<HeapSummary>(
             SPEC,
@@ -304,6 +317,7 @@ fn heap_summary_round_trips() {
 #[test]
 fn heap_schema_round_trips() {
     ::bytespec::testing::Laws::<HeapSchema>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<HeapSchema>(
             SPEC,
@@ -321,6 +335,7 @@ fn heap_bucket_round_trips() {
             "HeapBucketParams.version = 3",
             "HeapBucketParams.version = 4",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<HeapBucket>(
             SPEC,
@@ -338,6 +353,7 @@ fn heap_entry_round_trips() {
             "HeapEntryParams.version = 3",
             "HeapEntryParams.version = 4",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<HeapEntry>(
             SPEC,
@@ -355,6 +371,7 @@ fn heap_record_round_trips() {
             "HeapRecordParams.version = 3",
             "HeapRecordParams.version = 4",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<HeapRecord>(
             SPEC,
@@ -372,6 +389,7 @@ fn allocation_round_trips() {
             "AllocationParams.version = 3",
             "AllocationParams.version = 4",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Allocation>(
             SPEC,
@@ -389,6 +407,7 @@ fn call_site_round_trips() {
             "CallSiteParams.version = 3",
             "CallSiteParams.version = 4",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<CallSite>(
             SPEC, "CallSite",
@@ -408,6 +427,7 @@ fn stack_ref_round_trips() {
             "StackRef.by = id",
             "StackRef.by = index",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<StackRef>(
             SPEC, "StackRef",
@@ -418,6 +438,7 @@ fn stack_ref_round_trips() {
 #[test]
 fn frame_ids_round_trips() {
     ::bytespec::testing::Laws::<FrameIds>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FrameIds>(
             SPEC, "FrameIds",
@@ -428,6 +449,7 @@ fn frame_ids_round_trips() {
 #[test]
 fn frame_bucket_round_trips() {
     ::bytespec::testing::Laws::<FrameBucket>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FrameBucket>(
             SPEC,
@@ -439,6 +461,7 @@ fn frame_bucket_round_trips() {
 #[test]
 fn frame_entry_round_trips() {
     ::bytespec::testing::Laws::<FrameEntry>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FrameEntry>(
             SPEC,
@@ -450,6 +473,7 @@ fn frame_entry_round_trips() {
 #[test]
 fn stack_bucket_round_trips() {
     ::bytespec::testing::Laws::<StackBucket>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<StackBucket>(
             SPEC,
@@ -461,6 +485,7 @@ fn stack_bucket_round_trips() {
 #[test]
 fn stack_entry_round_trips() {
     ::bytespec::testing::Laws::<StackEntry>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<StackEntry>(
             SPEC,
@@ -483,6 +508,7 @@ fn data_accesses_round_trips() {
 #[test]
 fn data_access_round_trips() {
     ::bytespec::testing::Laws::<DataAccess>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<DataAccess>(
             SPEC,
@@ -494,6 +520,7 @@ fn data_access_round_trips() {
 #[test]
 fn data_location_round_trips() {
     ::bytespec::testing::Laws::<DataLocation>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<DataLocation>(
             SPEC,

@@ -52,6 +52,7 @@ fn raw_header_round_trips() {
             "FormatWord.version = 10",
             "FormatWord.version = 11",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RawHeader>(
             SPEC,
@@ -67,6 +68,7 @@ fn binary_id_round_trips() {
             "BinaryIdParams.is_padded = 0",
             "BinaryIdParams.is_padded = 1",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<BinaryId>(
             SPEC, "BinaryId",
@@ -87,6 +89,7 @@ fn data_record_round_trips() {
             "DataRecordParams.word = 4",
             "DataRecordParams.word = 8",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<DataRecord>(
             SPEC,
@@ -98,6 +101,7 @@ fn data_record_round_trips() {
 #[test]
 fn counts_round_trips() {
     ::bytespec::testing::Laws::<Counts>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Counts>(
             SPEC, "Counts",
@@ -108,6 +112,7 @@ fn counts_round_trips() {
 #[test]
 fn shifted_counts_round_trips() {
     ::bytespec::testing::Laws::<ShiftedCounts>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<ShiftedCounts>(
             SPEC,
@@ -119,6 +124,7 @@ fn shifted_counts_round_trips() {
 #[test]
 fn timestamp_round_trips() {
     ::bytespec::testing::Laws::<Timestamp>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Timestamp>(
             SPEC,
@@ -142,6 +148,7 @@ fn name_chunk_round_trips() {
 #[test]
 fn name_digest_round_trips() {
     ::bytespec::testing::Laws::<NameDigest>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<NameDigest>(
             SPEC,
@@ -154,6 +161,7 @@ fn name_digest_round_trips() {
 fn vtable_record_round_trips() {
     ::bytespec::testing::Laws::<VTableRecord>::new()
         .covering(&["VTableRecordParams.word = 4", "VTableRecordParams.word = 8"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<VTableRecord>(
             SPEC,
@@ -165,6 +173,7 @@ fn vtable_record_round_trips() {
 #[test]
 fn value_block_round_trips() {
     ::bytespec::testing::Laws::<ValueBlock>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<ValueBlock>(
             SPEC,
@@ -176,6 +185,7 @@ fn value_block_round_trips() {
 #[test]
 fn value_record_round_trips() {
     ::bytespec::testing::Laws::<ValueRecord>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<ValueRecord>(
             SPEC,
@@ -187,6 +197,7 @@ fn value_record_round_trips() {
 #[test]
 fn value_count_round_trips() {
     ::bytespec::testing::Laws::<ValueCount>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<ValueCount>(
             SPEC,

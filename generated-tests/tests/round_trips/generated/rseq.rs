@@ -5,6 +5,7 @@ use generated_tests::rseq::*;
 #[test]
 fn rseq_round_trips() {
     ::bytespec::testing::Laws::<Rseq>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Rseq>(
             SPEC, "Rseq",
@@ -15,6 +16,7 @@ fn rseq_round_trips() {
 #[test]
 fn rseq_with_ids_round_trips() {
     ::bytespec::testing::Laws::<RseqWithIds>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RseqWithIds>(
             SPEC,
@@ -26,6 +28,7 @@ fn rseq_with_ids_round_trips() {
 #[test]
 fn rseq_with_slices_round_trips() {
     ::bytespec::testing::Laws::<RseqWithSlices>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RseqWithSlices>(
             SPEC,
@@ -37,6 +40,7 @@ fn rseq_with_slices_round_trips() {
 #[test]
 fn rseq_base_round_trips() {
     ::bytespec::testing::Laws::<RseqBase>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RseqBase>(
             SPEC, "RseqBase",
@@ -47,6 +51,7 @@ fn rseq_base_round_trips() {
 #[test]
 fn rseq_ids_round_trips() {
     ::bytespec::testing::Laws::<RseqIds>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RseqIds>(
             SPEC, "RseqIds",
@@ -57,6 +62,7 @@ fn rseq_ids_round_trips() {
 #[test]
 fn rseq_cs_round_trips() {
     ::bytespec::testing::Laws::<RseqCs>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<RseqCs>(
             SPEC, "RseqCs",

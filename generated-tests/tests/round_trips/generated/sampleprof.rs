@@ -9,6 +9,7 @@ fn sample_file_round_trips() {
             "SampleFile.profile = binary",
             "SampleFile.profile = extensible",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<SampleFile>(
             SPEC,
@@ -20,6 +21,7 @@ fn sample_file_round_trips() {
 #[test]
 fn binary_profile_round_trips() {
     ::bytespec::testing::Laws::<BinaryProfile>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<BinaryProfile>(
             SPEC,
@@ -38,6 +40,7 @@ fn extensible_profile_round_trips() {
             "SectionData.data = packed",
             "SectionData.data = plain",
         ])
+        .always_writable()
         .strictly()
         .also(
             &::bytespec_executor::testing::agreement::<ExtensibleProfile>(
@@ -51,6 +54,7 @@ fn extensible_profile_round_trips() {
 #[test]
 fn packed_round_trips() {
     ::bytespec::testing::Laws::<Packed>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Packed>(
             SPEC, "Packed",
@@ -75,6 +79,7 @@ fn section_content_round_trips() {
             "SectionContent.content = functions",
             "SectionContent.content = unknown",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<SectionContent>(
             SPEC,
@@ -86,6 +91,7 @@ fn section_content_round_trips() {
 #[test]
 fn summary_round_trips() {
     ::bytespec::testing::Laws::<Summary>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Summary>(
             SPEC, "Summary",
@@ -96,6 +102,7 @@ fn summary_round_trips() {
 #[test]
 fn cutoff_round_trips() {
     ::bytespec::testing::Laws::<Cutoff>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Cutoff>(
             SPEC, "Cutoff",
@@ -115,6 +122,7 @@ fn names_round_trips() {
             "Names.table = varints",
             "Names.table = md5",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Names>(
             SPEC, "Names",
@@ -125,6 +133,7 @@ fn names_round_trips() {
 #[test]
 fn name_table_round_trips() {
     ::bytespec::testing::Laws::<NameTable>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<NameTable>(
             SPEC,
@@ -136,6 +145,7 @@ fn name_table_round_trips() {
 #[test]
 fn md5_table_round_trips() {
     ::bytespec::testing::Laws::<Md5Table>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Md5Table>(
             SPEC, "Md5Table",
@@ -146,6 +156,7 @@ fn md5_table_round_trips() {
 #[test]
 fn varint_md5_table_round_trips() {
     ::bytespec::testing::Laws::<VarintMd5Table>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<VarintMd5Table>(
             SPEC,
@@ -157,6 +168,7 @@ fn varint_md5_table_round_trips() {
 #[test]
 fn context_table_round_trips() {
     ::bytespec::testing::Laws::<ContextTable>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<ContextTable>(
             SPEC,
@@ -168,6 +180,7 @@ fn context_table_round_trips() {
 #[test]
 fn context_round_trips() {
     ::bytespec::testing::Laws::<Context>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Context>(
             SPEC, "Context",
@@ -178,6 +191,7 @@ fn context_round_trips() {
 #[test]
 fn frame_round_trips() {
     ::bytespec::testing::Laws::<Frame>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Frame>(
             SPEC, "Frame",
@@ -188,6 +202,7 @@ fn frame_round_trips() {
 #[test]
 fn location_round_trips() {
     ::bytespec::testing::Laws::<Location>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Location>(
             SPEC, "Location",
@@ -198,6 +213,7 @@ fn location_round_trips() {
 #[test]
 fn offset_table_round_trips() {
     ::bytespec::testing::Laws::<OffsetTable>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<OffsetTable>(
             SPEC,
@@ -209,6 +225,7 @@ fn offset_table_round_trips() {
 #[test]
 fn function_offset_round_trips() {
     ::bytespec::testing::Laws::<FunctionOffset>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<FunctionOffset>(
             SPEC,
@@ -224,6 +241,7 @@ fn function_round_trips() {
             "FunctionParams.has_vtables = 0",
             "FunctionParams.has_vtables = 1",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Function>(
             SPEC, "Function",
@@ -238,6 +256,7 @@ fn samples_round_trips() {
             "SamplesParams.has_vtables = 0",
             "SamplesParams.has_vtables = 1",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Samples>(
             SPEC, "Samples",
@@ -248,6 +267,7 @@ fn samples_round_trips() {
 #[test]
 fn line_round_trips() {
     ::bytespec::testing::Laws::<Line>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Line>(
             SPEC, "Line",
@@ -258,6 +278,7 @@ fn line_round_trips() {
 #[test]
 fn target_round_trips() {
     ::bytespec::testing::Laws::<Target>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Target>(
             SPEC, "Target",
@@ -272,6 +293,7 @@ fn inlinee_round_trips() {
             "InlineeParams.has_vtables = 0",
             "InlineeParams.has_vtables = 1",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Inlinee>(
             SPEC, "Inlinee",
@@ -282,6 +304,7 @@ fn inlinee_round_trips() {
 #[test]
 fn vtable_site_round_trips() {
     ::bytespec::testing::Laws::<VTableSite>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<VTableSite>(
             SPEC,
@@ -301,6 +324,7 @@ fn metadata_round_trips() {
             "MetadataParams.has_inlinees = 0",
             "MetadataParams.has_inlinees = 1",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Metadata>(
             SPEC, "Metadata",
@@ -317,6 +341,7 @@ fn inlinee_metadata_round_trips() {
             "InlineeMetadataParams.has_attributes = 0",
             "InlineeMetadataParams.has_attributes = 1",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<InlineeMetadata>(
             SPEC,

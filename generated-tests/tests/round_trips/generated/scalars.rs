@@ -5,6 +5,7 @@ use generated_tests::scalars::*;
 #[test]
 fn scalars_round_trips() {
     ::bytespec::testing::Laws::<Scalars>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Scalars>(
             SPEC, "Scalars",
@@ -27,6 +28,7 @@ fn widths_round_trips() {
             "Widths.maybe is present",
             "Widths.maybe is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Widths>(
             SPEC, "Widths",
@@ -37,6 +39,7 @@ fn widths_round_trips() {
 #[test]
 fn strings_round_trips() {
     ::bytespec::testing::Laws::<Strings>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Strings>(
             SPEC, "Strings",
@@ -48,6 +51,7 @@ fn strings_round_trips() {
 fn awkward_round_trips() {
     ::bytespec::testing::Laws::<Awkward>::new()
         .covering(&["Awkward.value is present", "Awkward.value is absent"])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Awkward>(
             SPEC, "Awkward",

@@ -12,6 +12,7 @@ fn font_round_trips() {
             "Table.body = cmap",
             "Table.body = data",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Font>(
             SPEC, "Font",
@@ -22,6 +23,7 @@ fn font_round_trips() {
 #[test]
 fn search_hints_round_trips() {
     ::bytespec::testing::Laws::<SearchHints>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<SearchHints>(
             SPEC,
@@ -33,6 +35,7 @@ fn search_hints_round_trips() {
 #[test]
 fn head_round_trips() {
     ::bytespec::testing::Laws::<Head>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Head>(
             SPEC, "Head",
@@ -47,6 +50,7 @@ fn maximum_profile_round_trips() {
             "MaximumProfile.limits is present",
             "MaximumProfile.limits is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<MaximumProfile>(
             SPEC,
@@ -58,6 +62,7 @@ fn maximum_profile_round_trips() {
 #[test]
 fn outline_limits_round_trips() {
     ::bytespec::testing::Laws::<OutlineLimits>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<OutlineLimits>(
             SPEC,
@@ -75,6 +80,7 @@ fn names_round_trips() {
             "Name.text = unicode",
             "Name.text = legacy",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Names>(
             SPEC, "Names",
@@ -85,6 +91,7 @@ fn names_round_trips() {
 #[test]
 fn character_maps_round_trips() {
     ::bytespec::testing::Laws::<CharacterMaps>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<CharacterMaps>(
             SPEC,
@@ -114,6 +121,7 @@ fn character_map_round_trips() {
             "CharacterMap.body = groups",
             "CharacterMap.body = data",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<CharacterMap>(
             SPEC,
@@ -125,6 +133,7 @@ fn character_map_round_trips() {
 #[test]
 fn segments_round_trips() {
     ::bytespec::testing::Laws::<Segments>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Segments>(
             SPEC, "Segments",
@@ -135,6 +144,7 @@ fn segments_round_trips() {
 #[test]
 fn trimmed_round_trips() {
     ::bytespec::testing::Laws::<Trimmed>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Trimmed>(
             SPEC, "Trimmed",
@@ -145,6 +155,7 @@ fn trimmed_round_trips() {
 #[test]
 fn groups_round_trips() {
     ::bytespec::testing::Laws::<Groups>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Groups>(
             SPEC, "Groups",
@@ -155,6 +166,7 @@ fn groups_round_trips() {
 #[test]
 fn group_round_trips() {
     ::bytespec::testing::Laws::<Group>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Group>(
             SPEC, "Group",

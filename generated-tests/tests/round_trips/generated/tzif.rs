@@ -11,6 +11,7 @@ fn time_zone_round_trips() {
             "TimeZone.footer is present",
             "TimeZone.footer is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<TimeZone>(
             SPEC, "TimeZone",
@@ -29,6 +30,7 @@ fn block_round_trips() {
             "Block.version = 51",
             "Block.version = 52",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Block>(
             SPEC, "Block",
@@ -39,6 +41,7 @@ fn block_round_trips() {
 #[test]
 fn local_time_type_round_trips() {
     ::bytespec::testing::Laws::<LocalTimeType>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<LocalTimeType>(
             SPEC,
@@ -54,6 +57,7 @@ fn leap_second_round_trips() {
             "LeapSecondParams.time_size = 4",
             "LeapSecondParams.time_size = 8",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<LeapSecond>(
             SPEC,

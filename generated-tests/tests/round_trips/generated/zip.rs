@@ -15,6 +15,7 @@ fn archive_round_trips() {
 #[test]
 fn end_round_trips() {
     ::bytespec::testing::Laws::<End>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<End>(SPEC, "End"))
         .check();
@@ -33,6 +34,7 @@ fn zip64_end_round_trips() {
 #[test]
 fn made_by_round_trips() {
     ::bytespec::testing::Laws::<MadeBy>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<MadeBy>(
             SPEC, "MadeBy",
@@ -47,6 +49,7 @@ fn member_round_trips() {
             "Member.descriptor is present",
             "Member.descriptor is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Member>(
             SPEC, "Member",
@@ -63,6 +66,7 @@ fn descriptor_round_trips() {
             "Descriptor.crc is present",
             "Descriptor.crc is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Descriptor>(
             SPEC,

@@ -8,10 +8,11 @@ use std::{eprintln, format};
 
 use super::random::{Random, Viewed};
 use super::rng::Rng;
+use super::seen::watching;
 use super::tree::{Describe, Tree};
 use crate::decode::Decode;
 use crate::endian::ByteOrder;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::read::{Checks, Reader};
 use crate::write::Writer;
@@ -24,6 +25,8 @@ const MOST_SEEDS: u64 = 4000;
 /// The bytes that the damaged copies of one value may take in all. A value of up to 200 bytes is cut
 /// at every length, and a longer one at lengths that differ from seed to seed.
 const DAMAGE_BUDGET: u64 = 20_000;
+/// How many inputs are made of nothing but random bytes, for each value that is checked.
+const INPUTS_PER_VALUE: u64 = 16;
 
 /// Some bytes, and how to read them.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +47,8 @@ type Verdict = Result<(), String>;
 ///
 /// - Reading what was written gives the value back, through the owned type and through the view.
 /// - Writing what was read gives the bytes back, and as many as the writer says beforehand.
+/// - Whatever is read from changed or random bytes reads the same once it is written, and has the same
+///   counts and sizes.
 /// - Every truncation gives an error or a valid shorter value, and no change to a byte panics.
 ///
 /// A failure prints the seed, the value and the bytes. `BYTESPEC_SEED` runs that one seed again, and
@@ -52,6 +57,7 @@ pub struct Laws<'a, T: Random> {
     cases: &'a [&'a str],
     must_reach: bool,
     must_find: bool,
+    must_write: bool,
     also: &'a dyn Fn(Sample<'_, T::Params>) -> Verdict,
 }
 
@@ -61,6 +67,7 @@ impl<T: Random> Default for Laws<'_, T> {
             cases: &[],
             must_reach: false,
             must_find: true,
+            must_write: false,
             also: &|_| Ok(()),
         }
     }
@@ -99,6 +106,16 @@ where
         }
     }
 
+    /// Makes it a failure if a value that was read from any bytes cannot be written, unless an offset or a
+    /// size outgrows its field or a limit is reached.
+    #[must_use]
+    pub fn always_writable(self) -> Self {
+        Self {
+            must_write: true,
+            ..self
+        }
+    }
+
     /// Also runs `check` on all bytes that are read, damaged ones too.
     #[must_use]
     pub fn also(self, check: &'a dyn Fn(Sample<'_, T::Params>) -> Verdict) -> Self {
@@ -108,7 +125,7 @@ where
         }
     }
 
-    /// Checks made-up values.
+    /// Checks made-up bytes and made-up values.
     ///
     /// # Panics
     ///
@@ -117,6 +134,9 @@ where
     pub fn check(&self) {
         let only = setting("BYTESPEC_SEED");
         let least = least_values();
+        for seed in only.map_or(0..least, |seed| seed..seed + 1) {
+            self.check_random_bytes(seed);
+        }
         let mut unseen: BTreeSet<&str> = self
             .cases
             .iter()
@@ -206,6 +226,39 @@ where
         }
     }
 
+    /// These find what the writer refuses, which no made-up value can have.
+    #[track_caller]
+    fn check_random_bytes(&self, seed: u64) {
+        let rng = &mut Rng::new(!seed);
+        for _ in 0..INPUTS_PER_VALUE {
+            let (order, params) = (rng.order(), T::random_params(rng));
+            let most = rng.pick(&[2, 4, 9, 17]);
+            let byte = |_| match rng.below(8) {
+                0..3 => 0,
+                3 => rng.next_u64() as u8,
+                _ => rng.below(most) as u8,
+            };
+            let bytes: Vec<u8> = (0..T::MIN_SIZE.min(1024) + 48).map(byte).collect();
+            // Random bytes hardly ever end with their value, so they are cut there.
+            let prefix = Reader::new(&bytes, Limits::new()).prefix(|r| T::decode(r, order, params));
+            let Ok((_, len)) = prefix else { continue };
+            let bytes = &bytes[..len];
+            if let Err(failure) = self.check_any(
+                Sample {
+                    bytes,
+                    order,
+                    params,
+                },
+                false,
+            ) {
+                panic!(
+                    "{failure}\n  seed: {seed} (BYTESPEC_SEED={seed} runs it alone)\n  order: {order}, \
+                     parameters: {params:?}\n  bytes: {bytes:02x?}"
+                );
+            }
+        }
+    }
+
     fn check_value(
         &self,
         value: &T,
@@ -286,7 +339,7 @@ where
         Ok(())
     }
 
-    /// Checks bytes that may be damaged. Unless they are canonical, their value need not be writable.
+    /// Checks bytes that may be damaged. The value of canonical ones is always writable.
     fn check_any(&self, sample: Sample<'_, T::Params>, is_canonical: bool) -> Verdict {
         let value = read::<T>(sample);
         let tree = value.as_ref().map(T::describe).map_err(Clone::clone);
@@ -307,20 +360,24 @@ where
         let is_bounded = !value
             .as_ref()
             .is_err_and(|error| error.kind() == ErrorKind::Limit);
-        let unvalidated = view::<T>(sample, Checks::Extents, is_bounded);
+        let (unvalidated, derived) = watching(|| view::<T>(sample, Checks::Extents, is_bounded));
         if let Ok(value) = &value {
             same("the view", &tree, &unvalidated)?;
             match write(value, sample.order, sample.params) {
                 Ok((bytes, params)) => {
-                    let again = read::<T>(Sample {
+                    let written = Sample {
                         bytes: &bytes,
                         params,
                         ..sample
-                    })
-                    .map(|value| value.describe());
+                    };
+                    let again = read::<T>(written).map(|value| value.describe());
                     same("the value that was written and read again", &tree, &again)?;
+                    if !derived.is_empty() && written.bytes != sample.bytes {
+                        let (_, again) = watching(|| view::<T>(written, Checks::Extents, true));
+                        same("what was written for the derived fields", &derived, &again)?;
+                    }
                 }
-                Err(error) if is_canonical => {
+                Err(error) if is_canonical || (self.must_write && !is_too_large(&error)) => {
                     return Err(format!("a value that was read cannot be written: {error}"));
                 }
                 Err(_) => {}
@@ -328,6 +385,13 @@ where
         }
         (self.also)(sample)
     }
+}
+
+/// Whether a value only needs more room than it was read from, as when entries no longer share bytes.
+fn is_too_large(error: &Error) -> bool {
+    let overflows =
+        error.expected().starts_with("a value from ") && !error.found().starts_with('-');
+    overflows || error.kind() == ErrorKind::Limit
 }
 
 fn least_values() -> u64 {

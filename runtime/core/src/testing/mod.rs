@@ -7,9 +7,11 @@ pub mod derived;
 mod laws;
 mod random;
 mod rng;
+mod seen;
 mod tree;
 
 pub use laws::{Laws, Sample};
 pub use random::{Random, Viewed};
 pub use rng::Rng;
+pub use seen::saw_derived;
 pub use tree::{Describe, Tree};

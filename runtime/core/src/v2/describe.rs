@@ -24,10 +24,13 @@ macro_rules! __describe {
             $($ty::$variant $(($data))? => $crate::testing::Tree::arm($text, $crate::testing::Describe::describe(&($($data)?)))),*
         });
     };
-    (view $view:ident, $generics:ident, of = $ty:ident $(as $name:literal)?, pinned = $pinned:literal, [$($field:ident $(as $text:literal)?),*]) => {
-        $crate::__describe!(@impl $generics $view, |this| $crate::testing::Tree::record($crate::__spec_name!($ty $($name)?), [
-            $(($crate::__spec_name!($field $($text)?), $crate::testing::Describe::describe(&Self::$field(this)))),*
-        ]));
+    (view $view:ident, $generics:ident, of = $ty:ident $(as $name:literal)?, pinned = $pinned:literal, [$($field:ident $(as $text:literal)?),*] $(, derived = [$($derived:ident),*])?) => {
+        $crate::__describe!(@impl $generics $view, |this| {
+            $($($crate::testing::saw_derived(::core::concat!(::core::stringify!($ty), ".", ::core::stringify!($derived)), &Self::$derived(this));)*)?
+            $crate::testing::Tree::record($crate::__spec_name!($ty $($name)?), [
+                $(($crate::__spec_name!($field $($text)?), $crate::testing::Describe::describe(&Self::$field(this)))),*
+            ])
+        });
         $crate::__describe!(@viewed $ty, $pinned, <$ty as $crate::__v2::HasView>::parse_view);
     };
     // With no view, the owned value stands in for one.

@@ -220,6 +220,12 @@ impl<'a> Writing<'a> {
             }
             Repeat::ToEnd => {}
         }
+        if let Some((test, expected)) = &array.when_empty
+            && elements.len() == 0
+            && !self.scope(w, f).test(test)?
+        {
+            return Err(Error::invalid(expected, "otherwise"));
+        }
         if let Some((width, order)) = plain_number(&array.element) {
             let (start, size) = (w.position(), elements.len() * width);
             w.put(store.slot(slot.content(store), size));

@@ -98,7 +98,11 @@ impl Lowerer<'_> {
             .goal
             .as_ref()
             .filter(|_| self.mode == Mode::Write)?;
-        let term = self.goal(offset, Term::length(TermKind::Local(Local::Found(offset))))?;
+        let free = Term {
+            holder: Some(ir::Int::U64),
+            ..Term::length(TermKind::Local(Local::Found(offset)))
+        };
+        let term = self.goal(offset, free)?;
         Some(match goal {
             ir::Goal::Exact => Goal::Exact(term),
             ir::Goal::Next(_) => Goal::Next(Local::Found(offset), term),
@@ -347,6 +351,9 @@ impl Lowerer<'_> {
                 .as_ref()
                 .filter(|_| self.mode != Mode::Write)
                 .map(|stride| self.size(stride)),
+            when_empty: (self.program.spec.empty_array_check(self.item, array))
+                .filter(|_| self.mode == Mode::Write)
+                .map(|check| (self.term(&check.test), check.text)),
             min_size: array.min_element_size,
             weight: array.element_weight,
             inline: array.inline,
