@@ -3,6 +3,7 @@
 mod dice;
 mod exprs;
 mod members;
+mod names;
 mod specs;
 mod types;
 
@@ -54,7 +55,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .iter()
                 .all(|&param| item[param].ty != ValueType::Pool)
         }) {
-            let (ty, test) = (&item.name.text, item.name.text.to_lowercase());
+            let (ty, test) = (&item.name.text, format!("struct_{index}"));
             let is_writable = promises.is_writable(StructId(index));
             writeln!(
                 batch,

@@ -3,6 +3,7 @@
 use bytespec_front::ir::{self, MemberKind, ValueType, VarKind};
 
 use crate::dice::Dice;
+use crate::names;
 
 const STRUCTS: usize = 5;
 const MOST_IDEAS: usize = 7;
@@ -17,10 +18,6 @@ bits Low: u8 { flag: 1, small: 2, delta: 3 signed, _: 2 }
 bits High: u40 msb { _: 3, small: 2, flag: 1, delta: 34 signed }
 bits Wide: u128 { small: 3, _: 60, flag: 1, delta: 64 signed }
 "#;
-
-/// Names that generated code might also want.
-const AWKWARD_NAMES: &str = "r,w,e,at,type,self,size,params,order,start,end,element,value,len,index,validate,run,count,data,\
-    offset,rng,args,extent,pools,found,stride,reader,fn,match,it,bytes,origin,trailer,clone,new,as_bytes,crate,rt,_x,Upper";
 
 /// Something that an expression can name.
 pub(crate) struct Name {
@@ -94,7 +91,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(crate) fn fresh_name(&mut self) -> String {
-        let awkward = self.dice.word(AWKWARD_NAMES).to_owned();
+        let awkward = self.dice.word(names::MEMBERS).to_owned();
         let is_usable = self.dice.one_in(3) && !self.taken.contains(&awkward);
         let name = if is_usable {
             awkward
@@ -154,7 +151,7 @@ pub(crate) fn make(seed: u64) -> (String, ir::Spec) {
         }
         text.push_str("}\n");
     }
-    (text, spec)
+    names::make_awkward(&dice, text, spec)
 }
 
 /// Adds to the last struct, if the checker accepts that.
