@@ -363,7 +363,7 @@ mod bytespec_generated {
     rt::describe! { struct ProbedFunction, [guid, probes, inlined] }
     rt::describe! {
         view ProbedFunctionView, Own, of = ProbedFunction, pinned = false, [guid, probes,
-        inlined]
+        inlined], derived = [num_probes, num_inlined]
     }
 
     /// A call that was replaced by the code of its function.
@@ -941,7 +941,7 @@ mod bytespec_generated {
     rt::describe! { struct FunctionDescriptor, [guid, checksum, name] }
     rt::describe! {
         view FunctionDescriptorView, Own, of = FunctionDescriptor, pinned = false, [guid,
-        checksum, name]
+        checksum, name], derived = [name_size]
     }
 }
 

@@ -5,6 +5,7 @@ use generated_tests::pseudo_probe::*;
 #[test]
 fn probe_section_round_trips() {
     ::bytespec::testing::Laws::<ProbeSection>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<ProbeSection>(
             SPEC,
@@ -16,6 +17,7 @@ fn probe_section_round_trips() {
 #[test]
 fn probed_function_round_trips() {
     ::bytespec::testing::Laws::<ProbedFunction>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<ProbedFunction>(
             SPEC,
@@ -27,6 +29,7 @@ fn probed_function_round_trips() {
 #[test]
 fn inlined_call_round_trips() {
     ::bytespec::testing::Laws::<InlinedCall>::new()
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<InlinedCall>(
             SPEC,
@@ -46,6 +49,7 @@ fn probe_round_trips() {
             "Probe.discriminator is present",
             "Probe.discriminator is absent",
         ])
+        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Probe>(
             SPEC, "Probe",
@@ -56,6 +60,7 @@ fn probe_round_trips() {
 #[test]
 fn descriptor_section_round_trips() {
     ::bytespec::testing::Laws::<DescriptorSection>::new()
+        .always_writable()
         .strictly()
         .also(
             &::bytespec_executor::testing::agreement::<DescriptorSection>(
@@ -69,6 +74,7 @@ fn descriptor_section_round_trips() {
 #[test]
 fn function_descriptor_round_trips() {
     ::bytespec::testing::Laws::<FunctionDescriptor>::new()
+        .always_writable()
         .strictly()
         .also(
             &::bytespec_executor::testing::agreement::<FunctionDescriptor>(
