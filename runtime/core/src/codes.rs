@@ -1,6 +1,6 @@
 //! Ways to store an integer in as many bytes as its value needs. The checker's table names each.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 #[cfg(feature = "alloc")]
 use crate::math::narrow;
 use crate::read::Reader;
@@ -69,6 +69,38 @@ codes! {
     Uleb128: u64, |r| r.uleb128(), |w, value| { w.uleb128(value); Ok(()) };
     /// The same in two's complement.
     Sleb128: i64, |r| r.sleb128(), |w, value| { w.sleb128(value); Ok(()) };
+    /// Seven bits a byte, the most significant first.
+    Vlq: u64, |r| read_vlq(r), |w, value| { write_vlq(w, value); Ok(()) };
     /// As many zero bytes as the number says.
     Zeros: u64, |r| r.gap(), |w, count| w.gap(count);
+}
+
+/// No number of 64 bits needs more groups of seven.
+const LONGEST_VLQ: usize = 10;
+
+#[inline]
+fn read_vlq(r: &mut Reader<'_>) -> Result<u64> {
+    let mut value = 0_u64;
+    for index in 0..LONGEST_VLQ {
+        let Some(&byte) = r.peek().get(index) else {
+            return Err(r.short(0, index as u64 + 1));
+        };
+        if value.leading_zeros() < 7 {
+            break;
+        }
+        value = value << 7 | u64::from(byte & 0x7f);
+        if byte < 0x80 {
+            r.advance(index + 1);
+            return Ok(value);
+        }
+    }
+    Err(Error::invalid("a varint of at most 64 bits", "a larger one").at(r.position()))
+}
+
+#[inline]
+fn write_vlq(w: &mut Writer<impl Output>, value: u64) {
+    for group in (1..=value.max(1).ilog2() / 7).rev() {
+        w.put(&[(value >> (7 * group)) as u8 | 0x80]);
+    }
+    w.put(&[value as u8 & 0x7f]);
 }

@@ -4,7 +4,7 @@ use bytespec_front::ir::{Struct, ValueType};
 
 use crate::specs::Draft;
 
-const INTS: &str = "u8,u8,u8,u8,u8,i8,u16,i16,u24,i24,u32,i32,u40,i40,u48,i48,u56,i56,u64,i64,u128,i128,uleb128,sleb128";
+const INTS: &str = "u8,u8,u8,u8,u8,i8,u16,i16,u24,i24,u32,i32,u40,i40,u48,i48,u56,i56,u64,i64,u128,i128,uleb128,sleb128,vlq";
 
 impl Draft<'_> {
     pub(crate) fn int_type(&self) -> &'static str {

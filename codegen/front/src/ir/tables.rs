@@ -20,6 +20,7 @@ impl NumberCode {
     pub const ALL: &[Self] = &[
         Self::varint("uleb128", "Uleb128", false),
         Self::varint("sleb128", "Sleb128", true),
+        Self::varint("vlq", "Vlq", false),
     ];
 
     /// Zero bytes up to another byte or the end of the region. Only a field has this type.

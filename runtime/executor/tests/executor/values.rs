@@ -164,3 +164,25 @@ fn a_pool_whose_entries_change_after_it_is_written_settles() {
     let bytes = b"\x06\x08\xaa\x08\xbb\x0a\x02\x04a\0b\0";
     assert_eq!(format.write(&format.read(bytes).unwrap()).unwrap(), bytes);
 }
+
+#[test]
+fn a_vlq_has_its_most_significant_bits_first() {
+    let spec = spec("struct V { n: vlq }");
+    let format = spec.format(&Options::new()).unwrap();
+    let largest = [&[0x81][..], &[0xff; 8], &[0x7f]].concat();
+    let cases: [(&[u8], i128); 4] = [
+        (&[0], 0),
+        (&[0x81, 0x48], 200),
+        (&[0xff, 0xff, 0xff, 0x7f], 0x0fff_ffff),
+        (&largest, u64::MAX.into()),
+    ];
+    for (bytes, number) in cases {
+        let tape = format.read_tape(bytes).unwrap();
+        assert_eq!(tape.root().get("n").unwrap().number(), Some(number));
+        assert_eq!(tape.to_bytes().unwrap(), bytes);
+    }
+    let too_large = [&[0x82][..], &largest[1..]].concat();
+    for bad in [&too_large[..], &[0x80; 11], &[0x81]] {
+        assert!(format.read(bad).is_err(), "{bad:x?}");
+    }
+}
