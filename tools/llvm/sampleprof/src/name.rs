@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use bytespec::prelude::*;
 use bytespec_formats::profraw::NameDigestView;
+use bytespec_formats::sampleprof::MAX_LINE;
 use md5::{Digest, Md5};
+
+use crate::error::{Error, ErrorKind};
 
 /// The name of a function or a virtual table. A clone shares its bytes.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,6 +82,14 @@ impl Location {
             line,
             discriminator,
         }
+    }
+
+    pub(crate) fn check_line(self) -> Result<(), Error> {
+        if u64::from(self.line) > MAX_LINE {
+            let problem = format_args!("LLVM reads no line past {MAX_LINE}, such as {self}");
+            return Err(Error::new(ErrorKind::WouldLoseData, problem));
+        }
+        Ok(())
     }
 }
 

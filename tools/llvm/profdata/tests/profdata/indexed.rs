@@ -177,7 +177,7 @@ fn version_14_has_the_records_that_llvm_writes() {
         sample("v10-le64-fe-mcdc.profraw"),
         sample("i14-llvm23-ir-gpu-1.profdata"),
     );
-    let cases: [(&[(u64, &[u8])], &str); 4] = [
+    let cases: [(&[(_, &[u8])], _); 4] = [
         (&[(1, &mcdc)], "fe-mcdc"),
         (&[(1, &first)], "ir-gpu-1"),
         (&[(100, &first), (1, &second)], "ir-gpu-weighted"),

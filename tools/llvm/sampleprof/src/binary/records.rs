@@ -191,10 +191,7 @@ fn location(location: Location) -> spec::Location {
 }
 
 fn line_location(at: Location) -> Result<spec::Location, Error> {
-    if u64::from(at.line) > spec::MAX_LINE {
-        let problem = format_args!("LLVM reads no line past {}, such as {at}", spec::MAX_LINE);
-        return Err(Error::new(ErrorKind::WouldLoseData, problem));
-    }
+    at.check_line()?;
     Ok(location(at))
 }
 

@@ -20,7 +20,9 @@ pub(crate) fn write(profile: &SampleProfile, mark_flat: bool) -> Result<Vec<u8>,
             })?;
         }
         writer.put(format_args!(":{}:{}\n", samples.total, samples.head));
-        writer.samples(samples, 1)?;
+        writer
+            .samples(samples, 1)
+            .map_err(|error| error.within(format_args!("`{context}`")))?;
         if mark_flat && samples.inlinees.is_empty() {
             writer.put(format_args!(" {FLAT}\n"));
         }
@@ -38,8 +40,13 @@ impl Writer {
         self.text.write_fmt(text).expect("a vector takes any bytes");
     }
 
-    fn start(&mut self, indent: usize, location: Location) {
+    fn start(&mut self, indent: usize, location: Location) -> Result<(), Error> {
+        // LLVM only checks a line that has no discriminator.
+        if location.discriminator == 0 {
+            location.check_line()?;
+        }
         self.put(format_args!("{:indent$}{location}: ", ""));
+        Ok(())
     }
 
     /// Writes a name, if it `reads_back` in its place.
@@ -82,7 +89,7 @@ impl Writer {
         // The virtual tables of a place follow its line, or else its last inlinee, or else all of those.
         let mut vtables = samples.vtables.clone();
         for (&location, line) in &samples.lines {
-            self.start(indent, location);
+            self.start(indent, location)?;
             self.put(format_args!("{}", line.count));
             for (name, count) in line.hottest_calls() {
                 self.text.push(b' ');
@@ -93,7 +100,7 @@ impl Writer {
         }
         let mut inlinees = samples.inlinees.iter().peekable();
         while let Some(((location, name), inlinee)) = inlinees.next() {
-            self.start(indent, *location);
+            self.start(indent, *location)?;
             self.name(name, |name| {
                 !name[0].is_ascii_digit() && !name.starts_with(VTABLES.as_bytes())
             })?;
@@ -128,7 +135,7 @@ impl Writer {
         sites: impl IntoIterator<Item = (Location, Targets)>,
     ) -> Result<(), Error> {
         for (location, vtables) in sites.into_iter().filter(|(_, all)| !all.is_empty()) {
-            self.start(indent, location);
+            self.start(indent, location)?;
             self.text.extend_from_slice(VTABLES.as_bytes());
             for (name, count) in vtables {
                 self.target(&name, count)?;

@@ -60,6 +60,7 @@ fn what_a_form_cannot_hold_is_refused() {
     for (text, format) in [
         (CONTEXTS, Format::Binary),
         (PROBES, Format::Binary),
+        ("f:1:1\n 65536: 1\n", Format::Text),
         ("f:1:1\n 65536: 1\n", Format::Extensible),
         ("f:1:1\n 1: 1 a\0b:1\n", Format::Extensible),
     ] {
