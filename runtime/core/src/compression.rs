@@ -121,11 +121,16 @@ impl<'a> Reader<'a> {
         if !self.is_validating() {
             return Ok(());
         }
+        sum.compare(self.inflated_sum(sum, data)?, stored)
+    }
+
+    /// The sum over what a stream inflates to.
+    pub fn inflated_sum(&mut self, sum: Checksum, data: CompressedView<'_>) -> Result<u64> {
         let mut digest = sum.digest();
         let size =
             data.inflate_pieces(Limits::new().work(u64::MAX), |piece| digest.update(piece))?;
         self.budget.spend_work(size)?;
-        sum.compare(sum.finish(digest), stored)
+        Ok(sum.finish(digest))
     }
 }
 

@@ -8,9 +8,10 @@ use bytespec::{Reader, Result};
 use crate::format::Format;
 use crate::inspect::{Outcome, Visitor};
 use crate::path::Path;
-use crate::read::Reading;
+use crate::read::{Detail, Reading, Watcher};
 use crate::tape::Tape;
 use crate::value::Value;
+use crate::write::Care;
 
 impl Format {
     /// Reads a value that takes all of `bytes`. Like a generated owned value, it holds no constant,
@@ -29,9 +30,7 @@ impl Format {
     ///
     /// As [`read`](Self::read).
     pub fn read_prefix(&self, bytes: &[u8]) -> Result<(Value, usize)> {
-        let mut reading = <Reading<'_, '_>>::new(self, bytes, None);
-        let (root, len) = Reader::new(bytes, self.limits).prefix(|r| reading.own(r))?;
-        Ok((Tape::new(self, reading.store, root).into_value(), len))
+        Tape::read(self, bytes, Detail::None, false).map(|(tape, len)| (tape.into_value(), len))
     }
 
     /// [`read`](Self::read) into a [`Tape`], which is several times quicker and smaller.
@@ -40,9 +39,33 @@ impl Format {
     ///
     /// As [`read`](Self::read).
     pub fn read_tape<'a>(&'a self, bytes: &'a [u8]) -> Result<Tape<'a>> {
-        let mut reading = <Reading<'_, '_>>::new(self, bytes, None);
-        let root = Reader::new(bytes, self.limits).whole(|r| reading.own(r))?;
-        Ok(Tape::new(self, reading.store, root))
+        Tape::read(self, bytes, Detail::None, true).map(|(tape, _)| tape)
+    }
+
+    /// [`read_tape`](Self::read_tape) with the file's spelling, so that [`Tape::to_bytes`] gives back
+    /// every byte that an edit has no need to change.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read).
+    pub fn read_lossless<'a>(&'a self, bytes: &'a [u8]) -> Result<Tape<'a>> {
+        Tape::read(self, bytes, self.detail(bytes), true).map(|(tape, _)| tape)
+    }
+
+    /// How much of the spelling of these bytes it takes to write them again.
+    pub(crate) fn detail(&self, bytes: &[u8]) -> Detail {
+        // Only the writer knows just where it would put each part. Asking it takes a copy of the file.
+        const LARGEST_TRIED: usize = 64 << 20;
+        let is_laid_out_plainly = || {
+            let written = |(tape, _): (Tape<'_>, _)| tape.writing().bytes(tape.root, Care::Forms);
+            let read = Tape::read(self, bytes, Detail::Forms, true);
+            read.and_then(written).is_ok_and(|written| written == bytes)
+        };
+        if !self.spec.0.is_scattered() || (bytes.len() <= LARGEST_TRIED && is_laid_out_plainly()) {
+            Detail::Forms
+        } else {
+            Detail::Places
+        }
     }
 
     /// Checks all of `bytes`, the targets of pinned fields included, and builds no value.
@@ -83,7 +106,7 @@ impl Format {
         path: &Path,
         visitor: &mut dyn Visitor<'a>,
     ) -> Result<Outcome> {
-        self.visit(bytes, path, None, visitor)
+        self.visit(bytes, path, None, Detail::None, visitor)
     }
 
     /// [`inspect_path`](Self::inspect_path) for an inspector, which shows a little of a large file at a
@@ -100,24 +123,29 @@ impl Format {
         window: Range<usize>,
         visitor: &mut dyn Visitor<'a>,
     ) -> Result<Outcome> {
-        self.visit(bytes, path, Some(window), visitor)
+        self.visit(bytes, path, Some(window), Detail::None, visitor)
     }
 
-    pub(crate) fn visit<'a, V: Visitor<'a> + ?Sized>(
+    pub(crate) fn visit<'a, V: Watcher<'a> + ?Sized>(
         &'a self,
         bytes: &'a [u8],
         path: &Path,
         window: Option<Range<usize>>,
+        detail: Detail,
         visitor: &mut V,
     ) -> Result<Outcome> {
         let mut reader = Reader::new(bytes, self.limits);
         if window.is_some() || !path.segments().is_empty() {
             reader = reader.viewing(Checks::Extents);
         }
-        let mut reading = Reading::new(self, bytes, Some(visitor));
-        reading.window = window;
+        let mut reading = Reading::new(self, bytes, Some(&mut *visitor));
+        (reading.window, reading.detail) = (window, detail);
         let result = reader.whole(|r| reading.root(r, path.segments()));
-        reading.outcome.map_or(result.map(|_| Outcome::Done), Ok)
+        let Reading { outcome, flaws, .. } = reading;
+        if outcome != Some(Outcome::Stopped) {
+            flaws.iter().for_each(|flaw| visitor.flaw(flaw));
+        }
+        outcome.map_or(result.map(|_| Outcome::Done), Ok)
     }
 
     /// The value's bytes, with every count, size, offset, padding and checksum filled in.

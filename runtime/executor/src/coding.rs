@@ -89,6 +89,24 @@ impl Coding {
         }
     }
 
+    /// Turns the first of two numbers into the second, if `bytes` start with it.
+    pub(crate) fn replace(self, bytes: &mut [u8], numbers: Option<(i128, i128)>) {
+        let found = self.read(&mut Reader::new(bytes, bytespec::Limits::new()));
+        if let (
+            Self::Int {
+                size,
+                is_signed,
+                order,
+            },
+            Some((old, new)),
+        ) = (self, numbers)
+            && found == Ok(old)
+        {
+            // A number that does not fit leaves the bytes alone.
+            let _ = store(&mut bytes[..size], new, is_signed, order);
+        }
+    }
+
     /// Fills in a number that was written as zeros.
     pub(crate) fn patch(self, w: &mut Writer, position: usize, number: i128) -> Result<()> {
         match self {

@@ -1,9 +1,12 @@
 //! The program of a spec, with what is worked out once to run it quickly.
 
+use std::collections::HashSet;
+
 use bytespec::ByteOrder;
 use bytespec_front::ir::{self, Mark, MemberId, Order, StructId, VarId};
 use bytespec_front::program::{
-    Action, Body, Form, Keep, Local, Move, Needs, Op, PoolRules, Program, Run, Step, Term, Via,
+    Action, Body, Check, Form, Keep, Local, Move, Needs, Op, Place, PoolRules, Program, Run, Step,
+    Term, TermKind, Usual, Via,
 };
 
 use crate::shape::{RecordShape, Shapes};
@@ -25,6 +28,9 @@ pub(crate) struct Routine {
     pub(crate) pools: Vec<PoolRules>,
     /// The size of every value, if its parameters decide that.
     pub(crate) stride: Option<Term>,
+    pub(crate) usual: Vec<Usual>,
+    /// It has jumps or pools, so its value does not say where its parts lie.
+    pub(crate) is_scattered: bool,
     needs: Vec<Needs>,
     /// The first member of its trailer, or the number of members.
     trailer: usize,
@@ -41,6 +47,18 @@ pub(crate) struct Instruction {
     pub(crate) is_pinned: bool,
     /// For a run, its steps that only move bytes.
     pub(crate) copies: Copies,
+    /// It is the first of a writer's steps for a member that a reader jumps to.
+    pub(crate) jump: Option<Jump>,
+    /// How many of the last bytes that it writes are padding that a reader jumps over, at most.
+    pub(crate) unread_padding: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Jump {
+    /// The offset does not follow from where the member is.
+    pub(crate) is_given: bool,
+    /// The multiple that the padding before it reaches.
+    pub(crate) align: u64,
 }
 
 /// The fields of a run that are the same bytes in a slot, but for their order.
@@ -83,6 +101,10 @@ impl Compiled {
             routines,
         }
     }
+
+    pub(crate) fn is_scattered(&self) -> bool {
+        self.routines.iter().any(|routine| routine.is_scattered)
+    }
 }
 
 impl std::ops::Index<StructId> for Compiled {
@@ -97,24 +119,32 @@ impl Routine {
     fn new(program: &Program<'_>, id: StructId, shape: &RecordShape, needs: Vec<Needs>) -> Self {
         let item = &program.spec[id];
         let Body { steps, pools, .. } = program.write(id, &[]);
-        let instruction = |step: Step| Instruction {
-            is_pinned: (step.member.and_then(|member| item[member].as_field()))
-                .is_some_and(ir::Field::is_pinned),
-            copies: match &step.action {
-                Action::Run(run) => Copies::new(run, shape),
-                _ => Copies::default(),
-            },
-            step,
+        let instructions = |steps: Vec<Step>| {
+            Vec::from_iter(
+                steps
+                    .into_iter()
+                    .map(|step| Instruction::new(item, shape, step)),
+            )
         };
+        let (read, mut write) = (instructions(program.inspect(id).steps), instructions(steps));
+        let jumps = read
+            .iter()
+            .filter(|own| matches!(own.step.action, Action::Move(Move::Jump(..))));
+        let mut unmarked: HashSet<MemberId> = jumps.filter_map(|own| own.step.member).collect();
+        let is_scattered = !unmarked.is_empty() || !pools.is_empty();
+        for own in write.iter_mut().filter(|own| is_about_offset(&own.step)) {
+            own.jump = own
+                .step
+                .member
+                .filter(|member| unmarked.remove(member))
+                .map(|member| Jump::new(item, member));
+        }
         let (vars, members) = (item.vars.len(), item.members.len());
         Self {
-            read: program
-                .inspect(id)
-                .steps
-                .into_iter()
-                .map(instruction)
-                .collect(),
-            write: steps.into_iter().map(instruction).collect(),
+            read,
+            write,
+            is_scattered,
+            usual: program.usual_values(id),
             pools,
             stride: program.stride(id).map(|(stride, _)| stride),
             needs,
@@ -160,6 +190,74 @@ impl Routine {
             _ if needs.length_by.is_some_and(is_reached) => needs.outside.max(Keep::Length),
             _ => needs.outside,
         }
+    }
+}
+
+impl Instruction {
+    fn new(item: &ir::Struct, shape: &RecordShape, step: Step) -> Self {
+        let is_jumped_over = |member| jumped_padding(item, member).is_some();
+        let field = step.member.and_then(|member| item[member].as_field());
+        let copies = match &step.action {
+            Action::Run(run) => Copies::new(run, shape),
+            _ => Copies::default(),
+        };
+        let padding = copies
+            .padding
+            .iter()
+            .filter(|(member, ..)| is_jumped_over(*member));
+        Self {
+            is_pinned: field.is_some_and(ir::Field::is_pinned),
+            unread_padding: match step.member {
+                Some(member) if is_jumped_over(member) => usize::MAX,
+                _ => padding.map(|(.., size)| size).sum(),
+            },
+            jump: None,
+            copies,
+            step,
+        }
+    }
+}
+
+impl Jump {
+    fn new(item: &ir::Struct, member: MemberId) -> Self {
+        let offset = item
+            .paddable_extents(member)
+            .next()
+            .map(|offset| &item[offset]);
+        let before = member
+            .0
+            .checked_sub(1)
+            .and_then(|before| jumped_padding(item, MemberId(before)));
+        Self {
+            is_given: offset.is_some_and(|offset| {
+                matches!(
+                    (&offset.usage, &offset.goal),
+                    (ir::ExtentUsage::Given, _) | (_, Some(ir::Goal::Exact))
+                )
+            }),
+            align: before
+                .and_then(|align| align.to.as_const())
+                .map_or(1, |to| to as u64),
+        }
+    }
+}
+
+/// The member, if it is an `align` that a reader has no step for.
+fn jumped_padding(item: &ir::Struct, member: MemberId) -> Option<&ir::Align> {
+    match &item[member].kind {
+        ir::MemberKind::Align(align) if item.jump_follows(member) => Some(align),
+        _ => None,
+    }
+}
+
+/// Whether a writer's step pads up to an offset, or looks at the one that it has come to.
+fn is_about_offset(step: &Step) -> bool {
+    match &step.action {
+        Action::Move(motion) => matches!(motion, Move::Jump(..) | Move::Fill(..)),
+        Action::Bind(_, found) | Action::Check(Check::Same { found, .. }, _) => {
+            matches!(found.kind, TermKind::Distance(_, Place::Cursor))
+        }
+        _ => false,
     }
 }
 

@@ -31,6 +31,11 @@ impl<'u, 'a> Unpacker<'u, 'a> {
 
     #[inline]
     pub(crate) fn value(&mut self, slot: Slot<'_>) -> Value {
+        if slot.0.is_sized
+            && let Some(bytes) = slot.unread(self.store)
+        {
+            return Value::Unread(bytes.to_vec());
+        }
         match &slot.0.kind {
             Kind::Number(shape) => {
                 let number = self.store.int(slot.1, slot.0.size, shape.is_signed);
@@ -107,6 +112,13 @@ pub(crate) struct Packer<'p, 'v, 'a> {
 impl<'v> Packer<'_, 'v, '_> {
     #[inline]
     pub(crate) fn value(&mut self, slot: Slot<'_>, value: &'v Value) -> Result<()> {
+        if slot.0.is_sized {
+            if let Value::Unread(bytes) = value {
+                slot.set_unread(self.store, Some(bytes.clone().into()));
+                return Ok(());
+            }
+            slot.set_unread(self.store, None);
+        }
         let blob = match (&slot.0.kind, value) {
             (Kind::Number(shape), _) => {
                 let number = self.number(shape, slot.0.size, value)?;
@@ -156,6 +168,7 @@ impl<'v> Packer<'_, 'v, '_> {
         let (shape, at) = (&self.shapes[id], slot.open(self.store, self.shapes));
         for (field, value) in shape.owned().zip(&record.values) {
             if field.is_conditional && value.is_absent() {
+                field.remove(self.store, at);
                 continue;
             }
             // The writer stops at the limit on depth, and so never comes to what is left out here.

@@ -322,6 +322,9 @@ impl<'a> Scope<'_, 'a> {
                 let Datum::Slot(slot) = self.datum(value)? else {
                     return Err(unusable());
                 };
+                if slot.unread(self.store).is_some() {
+                    return Ok(());
+                }
                 let (_, taken, _) = slot.arm(self.store).ok_or_else(unusable)?;
                 rt::arm(&branch.arms[self.arm(branch)?].name.text, taken)
             }

@@ -13,6 +13,7 @@ pub struct Format {
     pub(crate) order: Option<ByteOrder>,
     pub(crate) args: Vec<i128>,
     pub(crate) limits: Limits,
+    pub(crate) is_lenient: bool,
 }
 
 impl Format {

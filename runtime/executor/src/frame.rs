@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytespec::ByteOrder;
-use bytespec_front::ir::{self, Order, StructId, VarId};
+use bytespec_front::ir::{self, MemberId, Order, StructId, VarId};
 use bytespec_front::program::{Local, Place};
 
 use crate::compiled::{Compiled, Routine};
@@ -42,11 +42,19 @@ impl<'a> Datum<'a> {
 
 /// One struct on its way in or out.
 pub(crate) struct Frame<'a> {
+    pub(crate) id: StructId,
     pub(crate) item: &'a ir::Struct,
     pub(crate) routine: &'a Routine,
     pub(crate) shape: &'a RecordShape,
     /// Where its fields are.
     pub(crate) record: At,
+    /// The field that is being read or written.
+    pub(crate) member: MemberId,
+    /// To a reader: the `within`s of that field that are open, where the struct's notes start, and each
+    /// field that has a region which did not read, with the number of those around that.
+    pub(crate) regions: usize,
+    pub(crate) first_note: usize,
+    pub(crate) unread: Vec<(MemberId, usize)>,
     /// A body provides each before it uses it, so they are never cleared.
     locals: Vec<Datum<'a>>,
 }
@@ -68,6 +76,11 @@ impl<'a> Spare<'a> {
             locals.resize(routine.size, Datum::Absent);
         }
         let mut frame = Frame {
+            id,
+            member: MemberId(0),
+            regions: 0,
+            first_note: 0,
+            unread: Vec::new(),
             item: &compiled.ir[id],
             routine,
             shape: &compiled.shapes[id],

@@ -40,6 +40,9 @@ pub trait Visitor<'a> {
         Flow::Continue
     }
 
+    /// An error that reading went on after, since it is lenient or the spec says `advisory`. These come last.
+    fn flaw(&mut self, _error: &bytespec::Error) {}
+
     /// The bytes of a pool. Its entries are shown with the fields that point to them.
     fn pool(&mut self, _name: &'a ir::Name, _range: Range<usize>) -> Flow {
         Flow::Continue
@@ -87,6 +90,7 @@ pub struct Node<'a> {
     pub order: ByteOrder,
     /// How it is read.
     pub(crate) op: Option<&'a Op>,
+    pub(crate) is_unread: bool,
 }
 
 impl<'a> Node<'a> {
@@ -121,6 +125,11 @@ impl<'a> Node<'a> {
             op: arm.op.as_ref(),
             ..self.part(Key::Arm(&arm.name.text), &arm.name)
         }
+    }
+
+    /// Whether it is a sized part that did not read, and is shown as a leaf of its bytes.
+    pub fn is_unread(&self) -> bool {
+        self.is_unread
     }
 
     /// Whether it is a magic or another constant.

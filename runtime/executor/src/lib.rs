@@ -33,6 +33,8 @@ mod format;
 mod frame;
 mod inspect;
 pub mod json;
+mod lossless;
+mod note;
 mod options;
 mod path;
 mod read;
@@ -49,6 +51,7 @@ pub use bytespec::{ByteOrder, Compressed, CompressedView, Error, ErrorKind, Limi
 pub use bytespec_front::{Report, ir};
 pub use format::Format;
 pub use inspect::{Flow, Group, Leaf, Node, Outcome, Visitor};
+pub use lossless::{Change, Lossless};
 pub use options::Options;
 pub use path::{Key, Path, Segment};
 pub use spec::Spec;

@@ -16,6 +16,7 @@ pub struct Options {
     order: Option<ByteOrder>,
     params: BTreeMap<String, String>,
     limits: Limits,
+    is_lenient: bool,
 }
 
 impl Spec {
@@ -63,6 +64,15 @@ impl Options {
         self
     }
 
+    /// Makes reading go on past a wrong checksum, a wrong computed field and a failed `where` or `assert`,
+    /// and keep a sized part that does not read as its bytes. [`Tape::flaws`](crate::Tape::flaws) and
+    /// [`Visitor::flaw`](crate::Visitor::flaw) report each.
+    #[must_use]
+    pub fn lenient(mut self, is_lenient: bool) -> Self {
+        self.is_lenient = is_lenient;
+        self
+    }
+
     fn resolve(&self, spec: &Spec) -> Result<Format, UsageError> {
         let id = self.find_type(spec.ir()).map_err(UsageError)?;
         let args = self
@@ -80,6 +90,7 @@ impl Options {
             order: self.order,
             args,
             limits: self.limits,
+            is_lenient: self.is_lenient,
         })
     }
 

@@ -1,12 +1,14 @@
 //! What the value of each operation looks like in a [`Store`].
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytespec::{ByteOrder, Error, Result};
 use bytespec_front::ir::{self, Interval, MemberId, Scalar, StructId, VarId};
-use bytespec_front::program::{self, Op};
+use bytespec_front::program::{self, Op, Source};
 
 use crate::bits::{named_bits, run_value};
+use crate::note::has_spellings;
 use crate::store::{At, Blob, Store, WORD};
 use crate::value::{Entry, EnumValue, Record, RecordType, UNNAMED_BITS, Value};
 
@@ -18,6 +20,8 @@ const LARGEST_INLINE: usize = 4096;
 pub(crate) struct Shape {
     pub(crate) size: usize,
     pub(crate) kind: Kind,
+    /// Its value fills a region of known size, which can be kept as bytes.
+    pub(crate) is_sized: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +83,8 @@ pub(crate) struct Field {
     /// The byte before its slot says whether it is there.
     pub(crate) is_conditional: bool,
     pub(crate) is_pinned: bool,
+    /// Some operation in it, outside the structs that it holds, has spellings.
+    pub(crate) has_spellings: bool,
     /// It counts against the limit on depth.
     pub(crate) is_recursive: bool,
     pub(crate) default: Option<i128>,
@@ -96,6 +102,7 @@ impl Shape {
     pub(crate) const UNIT: Self = Self {
         size: 0,
         kind: Kind::Unit,
+        is_sized: false,
     };
 
     /// That of an element, if it is an array.
@@ -165,6 +172,38 @@ impl Field {
 pub(crate) struct Slot<'s>(pub(crate) &'s Shape, pub(crate) At);
 
 impl<'s> Slot<'s> {
+    /// A struct and its first field are at one place, and differ in their shapes.
+    fn key(self) -> (At, usize) {
+        (self.1, std::ptr::from_ref(self.0).addr())
+    }
+
+    /// The bytes that it stands for, if those did not read.
+    #[inline]
+    pub(crate) fn unread<'t>(self, store: &'t Store<'_>) -> Option<&'t [u8]> {
+        if store.unread.is_empty() {
+            return None;
+        }
+        store.unread.get(&self.key()).map(|bytes| &**bytes)
+    }
+
+    /// Makes it the empty value that expressions see in place of `len` bytes that did not read.
+    pub(crate) fn blank(self, store: &mut Store<'_>, len: usize) {
+        store.slot_mut(self.1, self.0.size).fill(0);
+        if matches!(self.0.kind, Kind::Bytes | Kind::Text) {
+            store.set_blob(self.1, Blob::Length(len));
+        }
+    }
+
+    /// Makes it stand for bytes that did not read, or no longer.
+    pub(crate) fn set_unread<'a>(self, store: &mut Store<'a>, bytes: Option<Cow<'a, [u8]>>) {
+        if let Some(bytes) = bytes {
+            self.blank(store, bytes.len());
+            store.unread.insert(self.key(), bytes);
+        } else if !store.unread.is_empty() {
+            store.unread.remove(&self.key());
+        }
+    }
+
     #[inline]
     pub(crate) fn number(self, store: &Store<'_>) -> Option<i128> {
         match &self.0.kind {
@@ -428,6 +467,7 @@ impl Builder<'_> {
                 offset,
                 is_conditional,
                 is_pinned: field.is_pinned(),
+                has_spellings: slot.op.all().into_iter().any(has_spellings),
                 is_recursive: field.is_recursive,
                 default: field.default,
                 magic: match &field.role {
@@ -439,6 +479,7 @@ impl Builder<'_> {
         let selects_order = item.fields().any(|(_, field)| field.selects_order);
         RecordShape {
             whole: Shape {
+                is_sized: false,
                 size: (size + usize::from(selects_order)).max(1),
                 kind: Kind::Record {
                     id,
@@ -465,7 +506,11 @@ impl Builder<'_> {
 
     fn shape(&mut self, op: &Op, is_deep: bool) -> Shape {
         let (size, kind) = match op {
-            Op::Region(_, inner) => return self.shape(inner, is_deep),
+            Op::Region(source, inner) => {
+                let mut shape = self.shape(inner, is_deep);
+                shape.is_sized |= matches!(**source, Source::Size(_));
+                return shape;
+            }
             Op::Number(number) => return self.number(number),
             Op::Bytes(bytes) => bytes
                 .inline
@@ -496,12 +541,17 @@ impl Builder<'_> {
                 (size.unwrap_or(WORD), Kind::Record { id, is_boxed })
             }
         };
-        Shape { size, kind }
+        Shape {
+            size,
+            kind,
+            is_sized: false,
+        }
     }
 
     fn number(&self, number: &program::Number) -> Shape {
         let repr = self.spec.scalar_repr(number.value);
         Shape {
+            is_sized: false,
             size: usize::from(repr.bytes).next_power_of_two(),
             kind: Kind::Number(Number {
                 scalar: number.value,

@@ -5,9 +5,13 @@
 //! is elsewhere, and its slot says where. A slot of zeros is an empty value of any shape.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use bytespec::Compressed;
 use bytespec_front::ir;
+
+use crate::note::Notes;
 
 /// The size of a slot that holds a position in one of the store's tables, or a length.
 pub(crate) const WORD: usize = 8;
@@ -80,6 +84,10 @@ pub(crate) struct Store<'a> {
     /// [`At::SCRATCH`].
     lists: Vec<Vec<u8>>,
     blobs: Vec<Blob<'a>>,
+    /// The spelling of each struct that has one, by the place of its fields.
+    pub(crate) notes: HashMap<(At, ir::StructId), Arc<Notes>>,
+    /// The bytes of each part that did not read, by the place and the shape of its slot.
+    pub(crate) unread: HashMap<(At, usize), Cow<'a, [u8]>>,
 }
 
 /// How much a [`Store`] held at some time.
@@ -91,6 +99,8 @@ impl<'a> Store<'a> {
         Self {
             lists: vec![Vec::new(), Vec::new()],
             blobs: vec![Blob::Length(0)],
+            notes: HashMap::new(),
+            unread: HashMap::new(),
         }
     }
 
@@ -202,12 +212,6 @@ impl<'a> Store<'a> {
     /// Takes all blobs out, by the words in their slots.
     pub(crate) fn take_blobs(&mut self) -> Vec<Blob<'a>> {
         std::mem::take(&mut self.blobs)
-    }
-
-    /// Copies a slot over another. What it points to is then shared.
-    pub(crate) fn copy(&mut self, from: At, to: At, size: usize) {
-        let bytes = self.slot(from, size).to_vec();
-        self.slot_mut(to, size).copy_from_slice(&bytes);
     }
 
     #[inline]

@@ -1,17 +1,19 @@
 //! A compact value.
 
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use bytespec::{Error, Result, Writer};
+use bytespec::{Error, Reader, Result, Writer};
 
 use crate::convert::{Packer, Unpacker};
 use crate::format::Format;
-use crate::path::{Path, Segment};
-use crate::shape::{Kind, Slot};
+use crate::path::{Key, Path, Segment};
+use crate::read::{Detail, Reading};
+use crate::shape::{Kind, Shape, Slot};
 use crate::store::{At, Blob, Store};
 use crate::usage::excerpt;
 use crate::value::Value;
-use crate::write;
+use crate::write::{Care, Writing};
 
 /// What a [`Value`] holds, in about as much memory as its file. Bytes and text are borrowed.
 ///
@@ -34,6 +36,7 @@ pub struct Tape<'a> {
     pub(crate) format: &'a Format,
     pub(crate) store: Store<'a>,
     pub(crate) root: Slot<'a>,
+    pub(crate) flaws: Vec<Error>,
 }
 
 /// A value inside a [`Tape`].
@@ -50,7 +53,34 @@ impl<'a> Tape<'a> {
             format,
             store,
             root,
+            flaws: Vec::new(),
         }
+    }
+
+    /// Reads the start of `bytes`, or if `is_whole` all of them, and says how many it took.
+    pub(crate) fn read(
+        format: &'a Format,
+        bytes: &'a [u8],
+        detail: Detail,
+        is_whole: bool,
+    ) -> Result<(Self, usize)> {
+        let (mut reading, mut reader) = (
+            <Reading<'_, '_>>::new(format, bytes, None),
+            Reader::new(bytes, format.limits),
+        );
+        reading.detail = detail;
+        let root = match is_whole {
+            true => reader.whole(|r| reading.own(r)),
+            false => reader.field("", |r| reading.own(r)),
+        }?;
+        let flaws = reading.flaws;
+        Ok((
+            Self {
+                flaws,
+                ..Self::new(format, reading.store, root)
+            },
+            reader.position(),
+        ))
     }
 
     /// A tape of zeros, for its root to be filled in.
@@ -90,6 +120,11 @@ impl<'a> Tape<'a> {
         }
     }
 
+    /// The errors that reading went on after, since it was lenient or the spec says `advisory`.
+    pub fn flaws(&self) -> &[Error] {
+        &self.flaws
+    }
+
     /// Replaces the part at a [`Path`] such as `entries[3].body`. An absent field counts as a part, and
     /// [`Value::Absent`] takes an optional one away.
     ///
@@ -120,33 +155,123 @@ impl<'a> Tape<'a> {
             .map(|field| &field.shape)
             .or(old.map(|slot| slot.0))
             .ok_or_else(missing)?;
+        // A trial on the side finds any mistake before a thing has changed.
         let new = Slot(shape, self.store.add(shape.size));
         self.packer(Blob::into_owned)
             .value(new, value)
             .map_err(|error| error.in_field(path))?;
         let home = field.and_then(|field| field.put(&mut self.store, record));
         let home = home.or(old.map(|slot| slot.1)).ok_or_else(missing)?;
-        self.store.copy(new.1, home, shape.size);
-        Ok(())
+        self.packer(Blob::into_owned)
+            .value(Slot(shape, home), value)
     }
 
-    /// The value's bytes, as from [`Format::write`].
+    /// The value's bytes, with every count, size, offset and checksum filled in. If it has a spelling,
+    /// as from [`Format::read_lossless`], all of that is kept which still fits.
     ///
     /// # Errors
     ///
     /// As [`Format::write`].
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        Writer::append_to(&mut bytes, self.format.limits, |w| self.write(w))?;
-        Ok(bytes)
+        self.write().map(|(bytes, _)| bytes)
+    }
+
+    /// The bytes, and how much of the spelling they have. Any is used only if they read back as the value.
+    pub(crate) fn write(&self) -> Result<(Vec<u8>, Care)> {
+        let mut writing = self.writing();
+        if self.store.notes.is_empty() {
+            return Ok((writing.bytes(self.root, Care::All)?, Care::All));
+        }
+        let (format, digest) = (self.tolerant_format(), self.digest(self.root));
+        let reads_back = |bytes: &Vec<u8>| {
+            Tape::read(&format, bytes, Detail::None, true)
+                .is_ok_and(|(again, _)| again.digest(again.root) == digest)
+        };
+        for care in [Care::All, Care::Cautious, Care::Forms] {
+            if let Some(bytes) = writing.bytes(self.root, care).ok().filter(reads_back) {
+                return Ok((bytes, care));
+            }
+        }
+        Ok((writing.bytes(self.root, Care::Flaws)?, Care::Flaws))
+    }
+
+    /// Its format, which is lenient exactly if the value has flaws.
+    pub(crate) fn tolerant_format(&self) -> Format {
+        let mut notes = self.store.notes.values().flat_map(|notes| notes.iter());
+        Format {
+            is_lenient: !self.store.unread.is_empty() || notes.any(|(_, note)| note.invalid),
+            ..self.format.clone()
+        }
     }
 
     pub(crate) fn encoded_size(&self) -> Result<usize> {
-        Ok(Writer::measure(self.format.limits, |w| self.write(w))?.1)
+        Ok(Writer::measure(self.format.limits, |w| self.writing().root(w, self.root))?.1)
     }
 
-    fn write(&self, w: &mut Writer) -> Result<()> {
-        write::root(self.format, &self.store, self.root, w)
+    pub(crate) fn writing(&self) -> Writing<'a, '_> {
+        Writing::new(self.format, &self.store)
+    }
+
+    /// The fields that a struct has, the elements of an array, or the arm of a `match`.
+    pub(crate) fn parts(&self, slot: Slot<'a>) -> impl Iterator<Item = (Key<'a>, Slot<'a>)> {
+        let (store, shapes) = (&self.store, &self.format.spec.0.shapes);
+        let slot = if slot.unread(store).is_some() {
+            Slot(const { &Shape::UNIT }, slot.1)
+        } else {
+            slot
+        };
+        let (shape, record) = match slot.0.kind {
+            Kind::Record { id, .. } => (Some(&shapes[id]), slot.content(store)),
+            _ => (None, slot.1),
+        };
+        let fields = shape.into_iter().flat_map(|shape| shape.owned());
+        let fields = fields
+            .filter_map(move |field| Some((Key::Field(&field.name), field.get(store, record)?)));
+        let elements = slot
+            .elements(store)
+            .enumerate()
+            .map(|(index, slot)| (Key::Index(index), slot));
+        fields.chain(elements).chain(
+            slot.arm(store)
+                .map(|(_, name, data)| (Key::Arm(name), data)),
+        )
+    }
+
+    /// A hash of a value, whatever its spelling.
+    pub(crate) fn digest(&self, slot: Slot<'_>) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash(slot, &mut hasher);
+        hasher.finish()
+    }
+
+    fn hash(&self, slot: Slot<'_>, hasher: &mut DefaultHasher) {
+        let store = &self.store;
+        match (slot.unread(store), &slot.0.kind) {
+            (Some(bytes), _) => (u64::MAX, bytes).hash(hasher),
+            (_, Kind::Unit | Kind::Number(_)) => slot.number(store).hash(hasher),
+            (_, Kind::InlineBytes | Kind::Bytes | Kind::Text | Kind::Stream) => {
+                slot.bytes(store).hash(hasher)
+            }
+            (_, Kind::Array(..)) => {
+                slot.len(store).hash(hasher);
+                slot.elements(store)
+                    .for_each(|element| self.hash(element, hasher));
+            }
+            (_, &Kind::Record { id, .. }) => {
+                let (shape, record) = (&self.format.spec.0.shapes[id], slot.content(store));
+                shape.selected_order(store, record).hash(hasher);
+                for field in shape.owned() {
+                    match field.get(store, record) {
+                        Some(slot) => self.hash(slot, hasher),
+                        None => field.default.hash(hasher),
+                    }
+                }
+            }
+            (_, Kind::Choice(_)) => slot.arm(store).into_iter().for_each(|(index, _, data)| {
+                index.hash(hasher);
+                self.hash(data, hasher);
+            }),
+        }
     }
 
     /// The same value as a tree, which can be changed freely.
@@ -216,19 +341,11 @@ impl<'t> Part<'t> {
 
     /// The fields of a struct that the file has, or the one arm of a `match`. Other parts have none.
     pub fn fields(self) -> impl Iterator<Item = (&'t str, Self)> {
-        let (store, shapes) = (&self.tape.store, &self.tape.format.spec.0.shapes);
-        let shape = match self.slot.0.kind {
-            Kind::Record { id, .. } => Some(&shapes[id]),
-            _ => None,
-        };
-        let record = self.slot.content(store);
-        let fields = shape.into_iter().flat_map(|shape| shape.owned());
-        let fields =
-            fields.filter_map(move |field| Some((field.name.as_str(), field.get(store, record)?)));
-        let arm = self.slot.arm(store).map(|(_, name, data)| (&**name, data));
-        fields
-            .chain(arm)
-            .map(move |(name, slot)| (name, self.with(slot)))
+        let parts = self.tape.parts(self.slot);
+        parts.map_while(move |(key, slot)| match key {
+            Key::Field(name) | Key::Arm(name) => Some((name, self.with(slot))),
+            Key::Root | Key::Index(_) => None,
+        })
     }
 
     /// As [`Value::number`].
@@ -236,9 +353,10 @@ impl<'t> Part<'t> {
         matches!(self.slot.0.kind, Kind::Number(_)).then(|| self.to_value().number())?
     }
 
-    /// Bytes, text in UTF-8, or what compressed bytes inflate to.
+    /// Bytes, text in UTF-8, what compressed bytes inflate to, or the bytes of a part that did not read.
     pub fn bytes(self) -> Option<&'t [u8]> {
-        self.slot.bytes(&self.tape.store)
+        let store = &self.tape.store;
+        self.slot.unread(store).or(self.slot.bytes(store))
     }
 
     /// A string.

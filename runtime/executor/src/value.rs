@@ -43,6 +43,8 @@ pub enum Value {
     Arm(Box<Arm>),
     /// Compressed bytes.
     Compressed(Box<Compressed>),
+    /// The bytes of a sized part that a lenient reader could not read. They are written as they are.
+    Unread(Vec<u8>),
 }
 
 /// The arm that a `match` has taken.
@@ -196,6 +198,7 @@ impl Value {
             Self::Record(record) => record.type_name(),
             Self::Arm(_) => "an arm",
             Self::Compressed(_) => "compressed bytes",
+            Self::Unread(_) => "unread bytes",
         };
         Error::invalid(expected, found)
     }
@@ -211,7 +214,7 @@ impl PartialEq for Value {
             (Self::F32(a), Self::F32(b)) => a.to_bits() == b.to_bits(),
             (Self::F64(a), Self::F64(b)) => a.to_bits() == b.to_bits(),
             (Self::Enum(a), Self::Enum(b)) => a == b,
-            (Self::Bytes(a), Self::Bytes(b)) => a == b,
+            (Self::Bytes(a), Self::Bytes(b)) | (Self::Unread(a), Self::Unread(b)) => a == b,
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Array(a), Self::Array(b)) => a == b,
             (Self::Record(a), Self::Record(b)) => a == b,

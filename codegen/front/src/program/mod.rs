@@ -16,7 +16,7 @@ mod term;
 mod view;
 
 pub use facts::{Home, Keep, Needs, Program};
-pub use lower::Slot;
+pub use lower::{Origin, Slot, Usual};
 pub use op::*;
 pub use step::*;
 pub use term::*;

@@ -106,7 +106,7 @@ impl Checksum {
     }
 
     /// Passes if a file may have `stored` where the writer would put `computed`.
-    pub(crate) fn compare(self, computed: u64, stored: u64) -> Result<()> {
+    pub fn compare(self, computed: u64, stored: u64) -> Result<()> {
         // Ones' complement has two zeros, and the check of RFC 1071 passes with either in place of 0.
         let is_other_zero = self.algorithm == Algorithm::Internet
             && (computed, stored) == (self.field_value(0), self.field_value(0xffff));

@@ -54,6 +54,25 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
+    /// [`within`](Self::within) for a region that may not read. It is then passed, and its error and its
+    /// bytes are the result. Only a region that is not all there, or a limit, is a failure.
+    pub fn within_or_unread<T>(
+        &mut self,
+        size: u64,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Result<T, (Error, &'a [u8])>> {
+        let mut after = self.clone();
+        let bytes = after.take(size)?;
+        match self.field("", |r| r.within(size, read)) {
+            Err(error) if error.kind() != ErrorKind::Limit => {
+                (after.budget.work, after.budget.memory) = (self.budget.work, self.budget.memory);
+                *self = after;
+                Ok(Err((error, bytes)))
+            }
+            result => result.map(Ok),
+        }
+    }
+
     /// The input from `base + offset` to `end`.
     #[inline]
     fn tail(&self, base: usize, offset: u64, end: usize, is_bounded: bool) -> Result<&'a [u8]> {

@@ -123,6 +123,17 @@ impl Writer {
         result
     }
 
+    /// Goes on writing to another piece, and returns the one so far.
+    pub fn swap(&mut self, piece: Piece) -> Piece {
+        core::mem::replace(&mut self.piece, piece)
+    }
+
+    /// What undoes the effect of later writing on all but the bytes, so that it can be done again.
+    pub fn checkpoint(&self) -> impl Fn(&mut Self) + use<> {
+        let saved = (self.budget, self.file_sum);
+        move |w| (w.budget, w.file_sum) = saved
+    }
+
     /// Runs `write`, and returns the number of bytes that it would write.
     pub fn measure<T>(
         limits: Limits,

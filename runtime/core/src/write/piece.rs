@@ -78,6 +78,19 @@ impl<B: Buffer> Piece<B> {
 }
 
 impl Piece {
+    /// These bytes, from this position on.
+    pub fn new(start: usize, bytes: Growing) -> Self {
+        Self {
+            bytes,
+            ..Self::at(start)
+        }
+    }
+
+    /// Its bytes.
+    pub fn into_bytes(self) -> Growing {
+        self.bytes
+    }
+
     /// Its bytes.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

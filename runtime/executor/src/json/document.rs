@@ -9,6 +9,7 @@ use crate::format::Format;
 use crate::options::Options;
 use crate::tape::Tape;
 use crate::value::Value;
+use crate::write::Care;
 
 /// A JSON object, with the `$` keys that say how to write it.
 #[derive(Clone, Debug)]
@@ -90,18 +91,61 @@ impl<'j> Document<'j> {
         rounded::load(format, self.text).map(|loaded| loaded.tape)
     }
 
-    /// The file: the bytes of the [`value`](Self::value), with each changed leaf of a pinned field
-    /// put in its place.
+    /// The file: the bytes of the [`value`](Self::value) in the spelling that the `$spelling` keys give it,
+    /// with each changed leaf of a pinned field put in its place.
     ///
     /// # Errors
     ///
     /// As [`value`](Self::value) and [`Format::write`]. Also refuses a change to a pinned field that
     /// adds, removes or resizes a part, or that conflicts with another change.
     pub fn encode(&self, format: &Format) -> Result<Vec<u8>, Error> {
+        self.encode_reporting(format, |_| {})
+    }
+
+    /// [`encode`](Self::encode), which also says so if an edit leaves no way to keep the spelling.
+    ///
+    /// # Errors
+    ///
+    /// As [`encode`](Self::encode).
+    pub fn encode_reporting(
+        &self,
+        format: &Format,
+        report: impl FnOnce(&str),
+    ) -> Result<Vec<u8>, Error> {
         let load::Loaded { tape, pins, .. } = rounded::load(format, self.text)?;
-        let mut bytes = tape.to_bytes()?;
+        let ((mut bytes, care), format) = (tape.write()?, tape.tolerant_format());
         drop(tape);
-        patch::apply(format, &mut bytes, pins)?;
+        patch::apply(&format, &mut bytes, pins)?;
+        match care {
+            Care::All | Care::Cautious => {}
+            Care::Forms => report(
+                "the layout in `$spelling` no longer fits, so the parts were laid out afresh, without the bytes that no field owns",
+            ),
+            Care::Flaws | Care::Plain => {
+                report("`$spelling` no longer fits, so the file was written in its canonical form")
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// The file in its canonical form, whatever its spelling was. Checksums are then right.
+    ///
+    /// # Errors
+    ///
+    /// As [`encode`](Self::encode). Also fails if that form would change what a pinned field reads.
+    pub fn encode_canonical(&self, format: &Format) -> Result<Vec<u8>, Error> {
+        let load::Loaded { tape, pins, .. } = rounded::load(format, self.text)?;
+        let (mut bytes, format) = (tape.to_canonical_bytes()?, tape.tolerant_format());
+        let has_pins = format
+            .spec
+            .ir()
+            .structs
+            .iter()
+            .any(|item| item.fields().any(|(_, field)| field.is_pinned()));
+        if has_pins && !tape.store.notes.is_empty() {
+            patch::check_same_pins(&format, &tape.to_bytes()?, &bytes)?;
+        }
+        patch::apply(&format, &mut bytes, pins)?;
         Ok(bytes)
     }
 }

@@ -4,14 +4,16 @@ use std::io::Write;
 use std::ops::Range;
 
 use bytespec::{ByteOrder, Error};
-use bytespec_front::ir::{OrderSource, Scalar, ValueType};
+use bytespec_front::ir::{self, OrderSource, Scalar, ValueType};
 
 use super::pinned::{Fingerprint, Tracker};
 use super::printer::Printer;
 use super::{key, leaves};
 use crate::format::Format;
 use crate::inspect::{Flow, Group, Leaf, Node, Outcome, Visitor};
+use crate::note::Notes;
 use crate::path::{Key, Path};
+use crate::read::{Detail, Watcher};
 
 /// Writes a file as JSON while it reads it.
 #[derive(Clone, Debug)]
@@ -51,15 +53,37 @@ impl<'a> Dump<'a> {
     ///
     /// Fails if the bytes are damaged; the JSON is then still valid, with all that was read and an
     /// `$error`. Fails with [`ErrorKind::Io`](crate::ErrorKind::Io) if `out` does.
-    pub fn write(&self, bytes: &[u8], mut out: impl Write) -> Result<Outcome, Error> {
+    pub fn write(&self, bytes: &[u8], out: impl Write) -> Result<Outcome, Error> {
+        self.write_reporting(bytes, out, |_| {})
+    }
+
+    /// [`write`](Self::write), which also reports each error that reading [went on after](Visitor::flaw).
+    ///
+    /// # Errors
+    ///
+    /// As [`write`](Self::write).
+    pub fn write_reporting(
+        &self,
+        bytes: &[u8],
+        mut out: impl Write,
+        mut report: impl FnMut(&Error),
+    ) -> Result<Outcome, Error> {
+        // Only the dump of a whole file can become one again.
+        let detail = match self.path.segments() {
+            [] => self.format.detail(bytes),
+            _ => Detail::None,
+        };
         let mut dumper = Dumper {
             dump: self,
             out: Printer::new(&mut out),
+            report: &mut report,
             has_started: false,
             pins: Tracker::default(),
             fingerprints: Vec::new(),
         };
-        let result = self.format.visit(bytes, &self.path, None, &mut dumper);
+        let result = self
+            .format
+            .visit(bytes, &self.path, None, detail, &mut dumper);
         if let Err(error) = &result {
             dumper.error(error);
         }
@@ -73,6 +97,7 @@ impl<'a> Dump<'a> {
 struct Dumper<'a, 'w> {
     dump: &'a Dump<'a>,
     out: Printer<'w>,
+    report: &'w mut dyn FnMut(&Error),
     has_started: bool,
     pins: Tracker<Fingerprint>,
     /// Those of the finished pinned fields of the open structs, each with its struct's depth.
@@ -202,6 +227,12 @@ impl<'a> Dumper<'a, '_> {
         self.finish_part(node);
         match leaf {
             Leaf::Int(number) => self.out.int(*number),
+            Leaf::Bytes(bytes) if node.is_unread => {
+                self.out.open_object();
+                self.out.key(key::RAW);
+                self.out.hex(bytes);
+                self.out.close();
+            }
             _ => leaves::print(&mut self.out, leaf),
         }
     }
@@ -228,7 +259,24 @@ impl<'a> Dumper<'a, '_> {
     }
 }
 
+impl<'a> Watcher<'a> for Dumper<'a, '_> {
+    fn spelling(&mut self, item: &ir::Struct, notes: &Notes) {
+        self.out.key(key::SPELLING);
+        self.out.open_object();
+        for (topic, note) in notes {
+            self.out.key(&topic.key(item));
+            // The printer keeps any failure of its output.
+            let _ = serde_json::to_writer(&mut self.out, note);
+        }
+        self.out.close();
+    }
+}
+
 impl<'a> Visitor<'a> for Dumper<'a, '_> {
+    fn flaw(&mut self, error: &Error) {
+        (self.report)(error);
+    }
+
     fn enter(&mut self, node: &Node<'a>, group: Group<'a>, _: usize) -> Flow {
         self.open(node, group);
         self.flow()

@@ -19,6 +19,7 @@ use crate::bits::{check_unnamed, run_mask};
 use crate::compiled::Compiled;
 use crate::convert::Unpacker;
 use crate::format::Format;
+use crate::note::{Note, Topic};
 use crate::path::Key;
 use crate::shape::{Arm, Field, Kind, Number, Slot};
 use crate::store::{At, Blob};
@@ -96,6 +97,14 @@ struct Loader<'a> {
     pins: BTreeMap<String, Pin>,
 }
 
+/// What an object turned out to hold.
+#[derive(PartialEq)]
+enum Content {
+    Read,
+    /// The bytes of a part that did not read.
+    Unread,
+}
+
 enum Step<'a> {
     Known(Key<'a>),
     Unknown(Box<str>),
@@ -114,6 +123,7 @@ impl<'a> DeserializeSeed<'a> for Seed<'_, 'a> {
     fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<(), D::Error> {
         let Self { loader, slot } = self;
         match slot.0.kind {
+            Kind::Array(..) if slot.0.is_sized => json.deserialize_any(loader.seed(slot)),
             Kind::Array(..) => json.deserialize_seq(loader.seed(slot)),
             Kind::Record { .. } | Kind::Choice(_) | Kind::Stream => {
                 json.deserialize_map(loader.seed(slot))
@@ -123,8 +133,15 @@ impl<'a> DeserializeSeed<'a> for Seed<'_, 'a> {
             }
             Kind::Unit | Kind::Number(_) | Kind::InlineBytes | Kind::Bytes | Kind::Text => {
                 let text = <&RawValue>::deserialize(json)?.get();
-                leaves::parse(loader.compiled, &mut loader.tape.store, slot, text)
-                    .map_err(D::Error::custom)
+                if slot.0.is_sized && text.starts_with('{') {
+                    let mut inner = serde_json::Deserializer::from_str(text);
+                    inner
+                        .deserialize_map(loader.seed(slot))
+                        .map_err(D::Error::custom)
+                } else {
+                    leaves::parse(loader.compiled, &mut loader.tape.store, slot, text)
+                        .map_err(D::Error::custom)
+                }
             }
         }?;
         if !loader.open_pins.is_empty() {
@@ -147,7 +164,8 @@ impl<'a> de::Visitor<'a> for Seed<'_, 'a> {
                 scalar: Scalar::Bits(id),
                 ..
             }) => write!(f, "an object for `{}`", spec[id].name.text),
-            _ => f.write_str("an array"),
+            Kind::Array(..) => f.write_str("an array"),
+            _ => f.write_str("a value, or an object with the key `$raw`"),
         }
     }
 
@@ -174,7 +192,7 @@ impl<'a> de::Visitor<'a> for Seed<'_, 'a> {
         }
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, json: A) -> Result<(), A::Error> {
+    fn visit_map<A: MapAccess<'a>>(self, mut json: A) -> Result<(), A::Error> {
         match self.slot.0.kind {
             Kind::Record { id, .. } => self.loader.record(json, id, self.slot),
             Kind::Number(Number {
@@ -182,7 +200,15 @@ impl<'a> de::Visitor<'a> for Seed<'_, 'a> {
                 ..
             }) => self.loader.bits(json, id, self.slot),
             Kind::Choice(ref arms) => self.loader.arm(json, arms, self.slot),
-            Kind::Stream => self.loader.compressed(json, self.slot.1),
+            Kind::Stream => self.loader.compressed(json, self.slot),
+            _ if self.slot.0.is_sized
+                && self
+                    .loader
+                    .object(&mut json, self.slot, 0, |_| None, |_, _, _| Ok(()))?
+                    == Content::Unread =>
+            {
+                Ok(())
+            }
             _ => Err(A::Error::invalid_type(de::Unexpected::Map, &self)),
         }
     }
@@ -229,9 +255,10 @@ impl<'j> de::Visitor<'j> for Name {
 }
 
 /// The keys that a struct may have besides its fields.
-const OWN_KEYS: [&str; 6] = [
+const OWN_KEYS: [&str; 7] = [
     key::ENDIAN,
     key::PINNED,
+    key::SPELLING,
     key::SPEC,
     key::TYPE,
     key::PARAMS,
@@ -260,10 +287,11 @@ impl<'a> Loader<'a> {
     fn object<A: MapAccess<'a>>(
         &mut self,
         json: &mut A,
+        slot: Slot<'a>,
         count: usize,
         keys: impl Fn(usize) -> Option<(&'a str, bool)>,
         mut entry: impl FnMut(&mut Self, &mut A, usize) -> Result<(), A::Error>,
-    ) -> Result<(), A::Error> {
+    ) -> Result<Content, A::Error> {
         let (outer, mut next) = (self.seen.len(), 0);
         self.seen.resize(outer + count, false);
         while let Some(key) = json.next_key_seed(Name)? {
@@ -272,6 +300,10 @@ impl<'a> Loader<'a> {
             let Some((index, name)) =
                 named(next).or_else(|| (next..count).chain(0..next).find_map(named))
             else {
+                if key == key::RAW && next == 0 && slot.0.is_sized {
+                    self.seen.truncate(outer);
+                    return self.unread(json, slot);
+                }
                 return Err(
                     self.unknown_key(&key, (0..count).filter_map(|index| Some(keys(index)?.0)))
                 );
@@ -289,6 +321,43 @@ impl<'a> Loader<'a> {
             return Err(self.missing(name));
         }
         self.seen.truncate(outer);
+        Ok(Content::Read)
+    }
+
+    fn unread<A: MapAccess<'a>>(
+        &mut self,
+        json: &mut A,
+        slot: Slot<'a>,
+    ) -> Result<Content, A::Error> {
+        let bytes = leaf(json, leaves::bytes)?;
+        slot.set_unread(&mut self.tape.store, Some(bytes.into()));
+        match json.next_key_seed(Name)? {
+            Some(_) => Err(A::Error::custom(
+                "`$raw` stands for the whole part, and can have no other key beside it",
+            )),
+            None => Ok(Content::Unread),
+        }
+    }
+
+    fn spelling<A: MapAccess<'a>>(
+        &mut self,
+        json: &mut A,
+        id: StructId,
+        record: At,
+    ) -> Result<(), A::Error> {
+        let (item, mut notes) = (&self.compiled.ir[id], Vec::new());
+        for (key, note) in json.next_value::<BTreeMap<String, Note>>()? {
+            match Topic::all(item).find(|topic| topic.key(item) == key) {
+                Some(topic) if note.is_sound() => notes.push((topic, note)),
+                _ => {
+                    self.path.push(Step::Unknown(excerpt(&key).into()));
+                    return Err(A::Error::custom(
+                        "this is no spelling that a dump of this struct has",
+                    ));
+                }
+            }
+        }
+        self.tape.store.notes.insert((record, id), notes.into());
         Ok(())
     }
 
@@ -331,13 +400,15 @@ impl<'a> Loader<'a> {
                 match index - fields.len() {
                     0 => is_root || shape.order.is_some(),
                     1 => shape.has_pinned,
+                    2 => true,
                     _ => is_root,
                 }
             }),
         };
         let (mut order, mut dumped) = (self.tape.format.order, None);
-        self.object(
+        let content = self.object(
             &mut json,
+            slot,
             fields.len() + OWN_KEYS.len(),
             keys,
             |this, json, index| {
@@ -351,12 +422,15 @@ impl<'a> Loader<'a> {
                     None if OWN_KEYS[index - fields.len()] == key::PINNED => {
                         dumped = Some(json.next_value()?)
                     }
+                    None if OWN_KEYS[index - fields.len()] == key::SPELLING => {
+                        this.spelling(json, id, at)?
+                    }
                     _ => _ = json.next_value::<IgnoredAny>()?,
                 }
                 Ok(())
             },
         )?;
-        if let Some(offset) = shape.order {
+        if let Some(offset) = shape.order.filter(|_| content == Content::Read) {
             let is_big = order.ok_or_else(|| self.missing(key::ENDIAN))? == ByteOrder::Big;
             self.tape.store.set_int(at.plus(offset), 1, is_big.into());
         }
@@ -395,9 +469,14 @@ impl<'a> Loader<'a> {
     /// Adds a part to the innermost pinned field.
     fn note_pinned(&mut self, slot: Slot<'a>) {
         let part = match slot.0.kind {
-            Kind::Record { .. } | Kind::Array(..) | Kind::Choice(_) => Value::Absent,
+            Kind::Record { .. } | Kind::Array(..) | Kind::Choice(_)
+                if slot.unread(&self.tape.store).is_none() =>
+            {
+                Value::Absent
+            }
             _ => Unpacker::copying(&self.compiled.shapes, &self.tape.store).value(slot),
         };
+        slot.set_unread(&mut self.tape.store, None);
         let path = self.path_text();
         if let Some((start, pin)) = self.open_pins.last_mut() {
             pin.parts.insert(path[*start..].to_owned(), part);
@@ -436,7 +515,7 @@ impl<'a> Loader<'a> {
                 .map(|entry| (entry.name.as_str(), entry.name != UNNAMED_BITS))
         };
         let mut number = 0;
-        self.object(&mut json, names.len(), keys, |_, json, index| {
+        self.object(&mut json, slot, names.len(), keys, |_, json, index| {
             number |= match declaration.runs.get(index) {
                 Some(run) => {
                     leaf(json, |text| leaves::parse_run(run, text))?.cast_unsigned() << run.shift
@@ -464,7 +543,7 @@ impl<'a> Loader<'a> {
             |index: usize| arms.get(index).map(|(name, _)| (&**name, false)),
             false,
         );
-        self.object(&mut json, arms.len(), keys, |this, json, index| {
+        let content = self.object(&mut json, slot, arms.len(), keys, |this, json, index| {
             if std::mem::replace(&mut is_taken, true) {
                 return Err(A::Error::custom(
                     "a `match` takes one arm, and this is a second",
@@ -473,7 +552,7 @@ impl<'a> Loader<'a> {
             let data = slot.take_arm(&mut this.tape.store, index);
             json.next_value_seed(this.seed(data))
         })?;
-        if is_taken {
+        if is_taken || content == Content::Unread {
             return Ok(());
         }
         let names: Vec<&str> = arms.iter().map(|(name, _)| &**name).collect();
@@ -483,13 +562,18 @@ impl<'a> Loader<'a> {
         )))
     }
 
-    fn compressed<A: MapAccess<'a>>(&mut self, mut json: A, at: At) -> Result<(), A::Error> {
+    fn compressed<A: MapAccess<'a>>(
+        &mut self,
+        mut json: A,
+        slot: Slot<'a>,
+    ) -> Result<(), A::Error> {
         let (keys, mut data) = (
             [(key::PLAIN, true), (key::STORED, false)],
             Compressed::default(),
         );
         self.object(
             &mut json,
+            slot,
             2,
             |index| keys.get(index).copied(),
             |_, json, index| {
@@ -502,7 +586,7 @@ impl<'a> Loader<'a> {
         )?;
         self.tape
             .store
-            .set_blob(at, Blob::Stream(Box::new(Cow::Owned(data))));
+            .set_blob(slot.1, Blob::Stream(Box::new(Cow::Owned(data))));
         Ok(())
     }
 }

@@ -151,6 +151,53 @@ pub(super) fn apply(
     Ok(())
 }
 
+/// Collects the fingerprint of each pinned field.
+#[derive(Default)]
+struct Survey {
+    tracker: Tracker<Fingerprint>,
+    found: BTreeMap<String, Fingerprint>,
+}
+
+impl<'a> Visitor<'a> for Survey {
+    fn enter(&mut self, node: &Node<'a>, _: Group<'a>, _: usize) -> Flow {
+        self.tracker.enter(node, None);
+        Flow::Continue
+    }
+
+    fn leave(&mut self, node: &Node<'a>, _: Group<'a>, _: Range<usize>) -> Flow {
+        self.found.extend(self.tracker.leave(node));
+        Flow::Continue
+    }
+
+    fn leaf(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Flow {
+        self.tracker.enter(node, Some((&leaf, range)));
+        self.found.extend(self.tracker.leave(node));
+        Flow::Continue
+    }
+}
+
+/// Checks that each pinned field reads in the `plain` bytes what it does in the `kept` ones.
+pub(super) fn check_same_pins(format: &Format, kept: &[u8], plain: &[u8]) -> Result<(), Error> {
+    let survey = |bytes| {
+        let mut survey = Survey::default();
+        survey.tracker.has_full_paths = true;
+        format.inspect(bytes, &mut survey).map_err(unreadable)?;
+        Ok::<_, Error>(survey.found)
+    };
+    let (kept, plain) = (survey(kept)?, survey(plain)?);
+    match kept
+        .keys()
+        .chain(plain.keys())
+        .find(|&path| kept.get(path) != plain.get(path))
+    {
+        Some(path) => Err(Error::new(
+            path,
+            "the canonical form would change what this pinned field reads",
+        )),
+        None => Ok(()),
+    }
+}
+
 /// The pinned field in the bytes, if it has the parts that it has in the JSON.
 fn same_parts<'f, 'a>(
     path: &str,

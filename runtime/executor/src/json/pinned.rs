@@ -10,6 +10,7 @@ use std::ops::Range;
 use bytespec::Limits;
 
 use crate::inspect::{Leaf, Node};
+use crate::note::hash;
 use crate::value::Value;
 
 /// The bytes by which two leaves of one type are compared. A group has none.
@@ -49,7 +50,7 @@ pub(super) fn bits_of(value: &Value) -> Option<i128> {
 
 pub(super) fn value_content(value: &Value) -> Content<'_> {
     match value {
-        Value::Bytes(bytes) => bytes.into(),
+        Value::Bytes(bytes) | Value::Unread(bytes) => bytes.into(),
         Value::Text(text) => text.as_bytes().into(),
         Value::Compressed(data) => data.plain.as_slice().into(),
         other => bits_of(other).map(number).unwrap_or_default(),
@@ -63,10 +64,8 @@ pub(super) struct Fingerprint(u64);
 impl Fingerprint {
     /// Adds a part, with its path from the pinned field.
     pub(super) fn add(&mut self, path: &str, content: &[u8]) {
-        // FNV-1a, and a last stir so that two changes do not cancel in the sum.
-        let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let bytes = [path.as_bytes(), b"=", content].into_iter().flatten();
-        let hash = bytes.fold(0xcbf2_9ce4_8422_2325, step);
+        // A last stir, so that two changes do not cancel in the sum.
+        let hash = hash([path.as_bytes(), b"=", content].into_iter().flatten());
         let stirred = (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.0 = self.0.wrapping_add(stirred ^ (stirred >> 29));
     }

@@ -21,6 +21,18 @@ struct Level {
     has_broken_line: bool,
 }
 
+impl Write for Printer<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.buffer.extend_from_slice(bytes);
+        self.drain();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl<'w> Printer<'w> {
     pub(super) fn new(out: &'w mut dyn Write) -> Self {
         Self {
@@ -43,12 +55,12 @@ impl<'w> Printer<'w> {
     #[inline(always)]
     pub(super) fn drain(&mut self) -> bool {
         if self.buffer.len() >= BUFFER_SIZE {
-            self.flush();
+            self.pass_on();
         }
         self.failure.is_none()
     }
 
-    fn flush(&mut self) {
+    fn pass_on(&mut self) {
         if self.failure.is_none() {
             self.failure = self.out.write_all(&self.buffer).err();
         }
@@ -191,7 +203,7 @@ impl<'w> Printer<'w> {
     pub(super) fn finish(mut self) -> io::Result<()> {
         (0..self.open.len()).for_each(|_| self.close());
         self.raw("\n");
-        self.flush();
+        self.pass_on();
         self.failure.map_or_else(|| self.out.flush(), Err)
     }
 }

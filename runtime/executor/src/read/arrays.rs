@@ -6,10 +6,9 @@ use bytespec::__v2::Count;
 use bytespec::{ByteOrder, Reader, Result};
 use bytespec_front::program::{Each, Keep, Local, Loop, Repeat};
 
-use super::{Focus, Reading, Site};
+use super::{Focus, Reading, Site, Watcher};
 use crate::compiled::{plain_number, reverse_each};
 use crate::frame::{Datum, Frame};
-use crate::inspect::Visitor;
 use crate::path::{Key, Segment};
 use crate::shape::Slot;
 use crate::store::At;
@@ -30,7 +29,7 @@ struct Elements<'a, 'p> {
     len: usize,
 }
 
-impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
+impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     pub(super) fn array(
         &mut self,
         r: &mut Reader<'_>,
@@ -213,6 +212,7 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
         let index = elements.len;
         let place = if elements.is_kept { index } else { 0 };
         elements.site.slot = elements.slot.push(&mut self.store, elements.first, place);
+        let flaws = self.flaws.len();
         let hidden;
         let site = match &mut elements.site.focus {
             Focus::Off => &elements.site,
@@ -228,11 +228,12 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                 &hidden
             }
         };
-        match (&mut elements.callee, &site.focus) {
+        let result = match (&mut elements.callee, &site.focus) {
             (Some(callee), Focus::Off | Focus::On(_)) => self.record(r, callee, site),
             _ => self.op(r, f, &elements.array.element, site),
-        }?;
-        elements.len += 1;
-        Ok(())
+        }
+        .map(|()| elements.len += 1);
+        self.place_flaws(flaws, |flaw| flaw.in_element(index));
+        result
     }
 }

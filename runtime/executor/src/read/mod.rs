@@ -2,14 +2,17 @@
 //! [`Keep`] and in their [`Focus`].
 
 mod arrays;
+mod noting;
 mod ops;
 mod steps;
 mod visiting;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
-use bytespec::{Pool, Reader, Result};
+use bytespec::{Error, Pool, Reader, Result};
+use bytespec_front::ir;
 use bytespec_front::program::{Call, Keep};
 
 use crate::compiled::Compiled;
@@ -17,6 +20,7 @@ use crate::eval::Scope;
 use crate::format::Format;
 use crate::frame::{Frame, Spare};
 use crate::inspect::{Node, Outcome, Visitor};
+use crate::note::{Element, Note, Notes, Topic};
 use crate::path::{Key, Segment};
 use crate::shape::Slot;
 use crate::store::{At, Store};
@@ -50,6 +54,40 @@ impl Site<'_, '_> {
     }
 }
 
+/// How much of a file's spelling a reader notes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Detail {
+    None,
+    /// All but where the parts of structs with jumps or pools lie.
+    Forms,
+    Places,
+}
+
+/// A visitor that may also want the spelling.
+pub(crate) trait Watcher<'a>: Visitor<'a> {
+    /// The notes of the struct that is about to be left.
+    fn spelling(&mut self, _item: &ir::Struct, _notes: &Notes) {}
+}
+
+impl<'a> Watcher<'a> for dyn Visitor<'a> + '_ {}
+
+/// The values with spellings of the field that is being read.
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    unusual: Vec<Element>,
+    /// On a second reading, how often each of some values has come, by its mark.
+    census: Option<HashMap<String, usize>>,
+}
+
+/// A struct with jumps or pools, whose layout is being noted.
+struct Room {
+    start: usize,
+    /// The topic of the members that are being read, whether they are its `after`, and their start.
+    stretch: Option<(Topic, bool, usize)>,
+    covered: Vec<Range<usize>>,
+}
+
 /// One pass over the input.
 pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     format: &'a Format,
@@ -60,7 +98,18 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     scratch: At,
     spare: Spare<'a>,
     /// The open pools. The first, for the root's parameters, is the whole input.
-    pools: Vec<Pool>,
+    /// Each has the position of its room, if it has one.
+    pools: Vec<(Pool, Option<usize>)>,
+    root: At,
+    pub(crate) detail: Detail,
+    /// Those of the open structs.
+    notes: Vec<(Topic, Note)>,
+    tally: Tally,
+    rooms: Vec<Room>,
+    /// Room for the plain bytes of one value.
+    buffer: Vec<u8>,
+    /// The errors that reading went on after. Each gets its path as the parts around it end.
+    pub(crate) flaws: Vec<Error>,
     visitor: Option<&'v mut V>,
     /// The owned value is being built, so all is kept and pinned fields are left alone.
     is_owning: bool,
@@ -72,7 +121,7 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     pub(crate) outcome: Option<Outcome>,
 }
 
-impl<'a, 'v, V: Visitor<'a> + ?Sized> Reading<'a, 'v, V> {
+impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     pub(crate) fn new(format: &'a Format, input: &'a [u8], visitor: Option<&'v mut V>) -> Self {
         Self {
             format,
@@ -81,7 +130,14 @@ impl<'a, 'v, V: Visitor<'a> + ?Sized> Reading<'a, 'v, V> {
             store: Store::new(),
             scratch: At::SCRATCH,
             spare: Spare::default(),
-            pools: vec![Pool::default()],
+            pools: vec![(Pool::default(), None)],
+            root: At::default(),
+            detail: Detail::None,
+            notes: Vec::new(),
+            tally: Tally::default(),
+            rooms: Vec::new(),
+            buffer: Vec::new(),
+            flaws: Vec::new(),
             visitor,
             is_owning: false,
             window: None,
@@ -109,10 +165,12 @@ impl<'a, 'v, V: Visitor<'a> + ?Sized> Reading<'a, 'v, V> {
             ty: None,
             order,
             op: None,
+            is_unread: false,
         };
         let shape = &frame.shape.whole;
+        self.root = self.store.add(shape.size);
         let site = Site {
-            slot: Slot(shape, self.store.add(shape.size)),
+            slot: Slot(shape, self.root),
             keep: Keep::Nothing,
             focus: match path {
                 _ if self.visitor.is_none() => Focus::Off,

@@ -6,16 +6,17 @@ use bytespec::__v2::Checks;
 use bytespec::{Error, Limits, Reader, Result};
 use bytespec_front::program::{Branch, Bytes, Keep, Local, Number, Op, Source, Stream, Text};
 
-use super::{Focus, Reading, Site};
+use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
 use crate::eval::unusable;
 use crate::frame::{Datum, Frame};
-use crate::inspect::{Group, Leaf, Visitor};
+use crate::inspect::{Group, Leaf};
+use crate::note::{Topic, has_spellings};
 use crate::path::Segment;
 use crate::shape::Kind;
 use crate::store::Blob;
 
-impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
+impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     /// Reads as much of a value into its slot as `site` keeps.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn op(
@@ -26,12 +27,14 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
         site: &Site<'a, '_>,
     ) -> Result<()> {
         match (op, &site.focus) {
+            _ if self.detail >= Detail::Forms && has_spellings(op) => self.spelt(r, f, op, site),
             (Op::Number(number), Focus::Off | Focus::On(_)) => self.number(r, f, number, site),
-            _ => self.any_op(r, f, op, site),
+            _ => self.plain_op(r, f, op, site),
         }
     }
 
-    fn any_op(
+    /// [`op`](Self::op), whatever the spelling.
+    pub(super) fn plain_op(
         &mut self,
         r: &mut Reader<'_>,
         f: &mut Frame<'a>,
@@ -40,7 +43,9 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         if let Focus::Toward(node, []) = site.focus {
             let focus = Focus::On(node);
-            return self.arrive(r, |this, r| this.any_op(r, f, op, &Site { focus, ..*site }));
+            return self.arrive(r, |this, r| {
+                this.plain_op(r, f, op, &Site { focus, ..*site })
+            });
         }
         match op {
             Op::Number(number) => self.number(r, f, number, site),
@@ -190,7 +195,14 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                 if can_skip {
                     return r.take(size).map(drop);
                 }
-                r.within(size, |r| self.op(r, f, inner, site))
+                f.regions += 1;
+                if self.format.is_lenient && can_be_unread(f, site) {
+                    self.lenient_region(r, f, size, inner, site)?;
+                } else {
+                    r.within(size, |r| self.op(r, f, inner, site))?;
+                }
+                f.regions -= 1;
+                Ok(())
             }
             Source::Pool { .. } if can_skip => Ok(()),
             Source::Pool {
@@ -200,11 +212,15 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                 entry,
                 ..
             } => {
-                let pool = self.pools[f.index(Local::Var(*pool))];
+                let (pool, room) = self.pools[f.index(Local::Var(*pool))];
                 let offset = self.scope(r, f).extent(offset)?;
                 let ((), range) = r.pooled(pool, offset, *weight, |r| {
                     r.spanned(|r| self.op(r, f, inner, site))
                 })?;
+                if let Some(room) = room.filter(|_| self.detail == Detail::Places) {
+                    let place = self.rooms[room].cover(range.clone());
+                    self.note(f, Topic::Member(f.member)).place = Some(place);
+                }
                 if let Some(member) = *entry {
                     f.set(
                         Local::Entry(member),
@@ -219,7 +235,17 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                 weight,
             } => {
                 let (base, offset) = (f.place(*base, r.position()), self.scope(r, f).size(offset)?);
-                r.pinned(base, offset, *weight, |r| self.op(r, f, inner, site))
+                // The field that owns these bytes has their spelling.
+                let (detail, flaws) = (
+                    std::mem::replace(&mut self.detail, Detail::None),
+                    self.flaws.len(),
+                );
+                let result = r.pinned(base, offset, *weight, |r| self.op(r, f, inner, site));
+                self.detail = detail;
+                if detail >= Detail::Forms && self.flaws.len() > flaws {
+                    self.note(f, Topic::Member(f.member)).invalid = true;
+                }
+                result
             }
             Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
             Source::Staged(_) | Source::Sealed => Err(unusable()),
@@ -248,9 +274,19 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
             keep: site.keep,
             focus,
         };
-        r.field(name, |r| match &arm.op {
+        let flaws = self.flaws.len();
+        let result = r.field(name, |r| match &arm.op {
             Some(op) => self.op(r, f, op, site),
             None => self.leaf(site, r.position()..r.position(), || Ok(Leaf::Unit)),
-        })
+        });
+        self.place_flaws(flaws, |flaw| flaw.in_field(name));
+        result
     }
+}
+
+/// Whether bytes can stand in for a part: a writer would not compute it, and no path leads into it.
+fn can_be_unread(f: &Frame<'_>, site: &Site<'_, '_>) -> bool {
+    let field = f.item[f.member].as_field();
+    field.is_some_and(|field| field.is_owned() || field.is_pinned())
+        && !matches!(site.focus, Focus::Toward(..))
 }

@@ -1,18 +1,19 @@
 //! Following the steps of a struct.
 
-use bytespec::__v2::{Checks, Extent, Trailer};
-use bytespec::{ByteOrder, Error, Limits, Reader, Result};
+use bytespec::__v2::{Checks, Checksum, Extent, Trailer};
+use bytespec::{ByteOrder, Error, ErrorKind, Limits, Reader, Result};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::{
     Action, Check, Covered, Keep, Local, Move, Number, Place, Run, Step, Sum, Transfer,
 };
 
-use super::{Focus, Reading, Site};
+use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
 use crate::compiled::{Copies, Toward, offset_in_run};
 use crate::eval::{bytes_of, unusable};
 use crate::frame::{Datum, Frame};
-use crate::inspect::{Group, Node, Visitor};
+use crate::inspect::{Group, Node};
+use crate::note::Topic;
 use crate::path::{Key, Segment};
 use crate::shape::{Kind, Slot};
 use crate::store::Blob;
@@ -21,13 +22,15 @@ use crate::store::Blob;
 struct Open<'r, 'p> {
     keep: Keep,
     is_shown: bool,
+    /// Where its parts lie is being noted.
+    has_room: bool,
     /// The member that the path leads to, and the rest of the path.
     target: Option<(MemberId, &'p [Segment])>,
     extent: Extent,
     trailer: Option<Trailer<'r>>,
 }
 
-impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
+impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     /// Reads a struct whose frame has its arguments.
     #[inline]
     pub(super) fn record(
@@ -44,6 +47,7 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
     fn steps(&mut self, r: &mut Reader<'_>, f: &mut Frame<'a>, site: &Site<'a, '_>) -> Result<()> {
         let open = &mut Open {
             keep: site.keep,
+            has_room: f.routine.is_scattered && self.detail == Detail::Places,
             is_shown: matches!(site.focus, Focus::On(_)),
             target: match site.focus {
                 Focus::Toward(_, [segment, rest @ ..]) => {
@@ -56,14 +60,33 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
         };
         let (pools, scratch) = (self.pools.len(), self.scratch);
         f.record = site.slot.open(&mut self.store, &self.compiled.shapes);
+        let all = r.peek();
+        f.first_note = self.notes.len();
+        if open.has_room {
+            self.open_room(r.position());
+        }
         for instruction in &f.routine.read {
-            let step = &instruction.step;
+            let (step, flaws) = (&instruction.step, self.flaws.len());
             match &step.action {
                 _ if instruction.is_pinned && !self.follows_pin(r, f, open, step) => {}
                 &Action::Mark(mark) => f.set(Local::Mark(mark), Datum::position(r.position())),
                 Action::Run(run) => self.run(r, f, open, run, &instruction.copies)?,
-                _ => r.field(&step.label, |r| self.step(r, f, open, step))?,
+                _ => {
+                    let result = r.field(&step.label, |r| self.step(r, f, open, step));
+                    self.place_flaws(flaws, |flaw| flaw.at(r.position()).in_field(&step.label));
+                    result?;
+                }
             }
+        }
+        if open.has_room {
+            self.close_room(f, all, r.position());
+        }
+        if self.detail >= Detail::Forms
+            && !(f.routine.usual.is_empty()
+                && f.unread.is_empty()
+                && self.notes.len() == f.first_note)
+        {
+            self.finish_notes(r, f, site)?;
         }
         self.pools.truncate(pools);
         self.scratch = scratch;
@@ -114,17 +137,9 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
             // A computed field is compared only by a reader that checks everything.
             Action::Check(Check::Same { expected, .. }, _)
                 if !r.is_validating() && expected.as_const().is_none() => {}
-            Action::Check(check, place) => {
-                return self.scope(r, f).check(check).map_err(|error| match place {
-                    Place::Cursor => error,
-                    _ => error.at(f.place(*place, 0)),
-                });
-            }
+            Action::Check(check, place) => return self.check(r, f, step, check, *place),
             Action::Move(motion) => return self.motion(r, f, open, step.member, motion),
-            Action::Sum(sum) if r.is_validating() => {
-                let at = f.place(sum.at, r.position());
-                return self.sum(r, f, sum).map_err(|error| error.at(at));
-            }
+            Action::Sum(sum) if r.is_validating() => return self.check_sum(r, f, step, sum),
             Action::Sum(_) => {}
             Action::Mark(_)
             | Action::Run(_)
@@ -133,6 +148,67 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
             | Action::Patch(..) => {
                 return Err(unusable());
             }
+        }
+        Ok(())
+    }
+
+    fn check(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        step: &Step,
+        check: &'a Check,
+        place: Place,
+    ) -> Result<()> {
+        let error = match (self.scope(r, f).check(check), place) {
+            (Ok(()), _) => return Ok(()),
+            (Err(error), Place::Cursor) => error,
+            (Err(error), _) => error.at(f.place(place, 0)),
+        };
+        let numbers = match check {
+            _ if !self.format.is_lenient || error.kind() == ErrorKind::Limit => return Err(error),
+            Check::Holds { .. } => None,
+            Check::Same {
+                expected, found, ..
+            } if expected.as_const().is_none() => {
+                let r = &mut r.unlimited();
+                Some((
+                    self.scope(r, f).number(expected)?,
+                    self.scope(r, f).number(found)?,
+                ))
+            }
+            // With another magic or constant, the bytes are not of this type at all.
+            _ => return Err(error),
+        };
+        self.tolerate(f, step.member, error, numbers);
+        Ok(())
+    }
+
+    fn check_sum(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        step: &Step,
+        sum: &'a Sum,
+    ) -> Result<()> {
+        let (checksum, at) = (
+            coding::checksum(sum, f.order(sum.order))?,
+            f.place(sum.at, r.position()),
+        );
+        let stored = self
+            .scope(r, f)
+            .number(sum.stored.as_ref().ok_or_else(unusable)?)?;
+        let computed = self
+            .sum(r, f, sum, checksum)
+            .map_err(|error| error.at(at))?;
+        let numbers =
+            Some((computed.into(), stored)).filter(|(computed, stored)| computed != stored);
+        match (checksum.compare(computed, stored as u64), step.member) {
+            (Ok(()), Some(member)) => self.note_number(f, member, numbers),
+            (Err(error), _) if self.format.is_lenient => {
+                self.tolerate(f, step.member, error.at(at), numbers)
+            }
+            (result, _) => result.map_err(|error| error.at(at))?,
         }
         Ok(())
     }
@@ -203,6 +279,7 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                 ty: declared.map(|field| field.ty.unsized_type()),
                 order: declared.map_or(ByteOrder::Little, |field| f.order(field.order)),
                 op: Some(&transfer.op),
+                is_unread: false,
             }
         };
         let (last, slot) = (
@@ -225,7 +302,12 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
             _ if open.is_shown => site.focus = Focus::On(node(f)),
             _ => {}
         }
-        self.op(r, f, &transfer.op, &site)?;
+        f.member = field.member;
+        if field.has_spellings && self.detail >= Detail::Forms {
+            self.spelt_field(r, f, field.member, &transfer.op, &site)?;
+        } else {
+            self.op(r, f, &transfer.op, &site)?;
+        }
         if field.offset.is_none() {
             f.set(Local::Var(var), Datum::of(slot, &self.store));
         }
@@ -251,6 +333,9 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
         } else {
             let slots = self.store.slot_mut(f.record, f.shape.whole.size);
             copies.apply(Toward::Slots, bytes, slots, |order| f.order(order));
+            for &(member, offset, size) in &copies.padding {
+                self.note_padding(f, member, &bytes[offset..offset + size], false);
+            }
             for &index in &copies.others {
                 self.step_of_run(r, f, open, &run.steps[index], start..start + run.size)?;
             }
@@ -272,8 +357,12 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
         if let Some(start) = own {
             r.locate((start - r.position()) as u64);
         }
-        (self.step(r, f, open, step))
-            .map_err(|error| error.at(own.unwrap_or(run.end)).in_field(&step.label))
+        let (flaws, place) = (self.flaws.len(), |error: Error| {
+            error.at(own.unwrap_or(run.end)).in_field(&step.label)
+        });
+        let result = self.step(r, f, open, step).map_err(place);
+        self.place_flaws(flaws, place);
+        result
     }
 
     /// The error for a run that does not fit, after the visitor has seen the members that do.
@@ -316,7 +405,8 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
         member: Option<MemberId>,
         motion: &'a Move,
     ) -> Result<()> {
-        let start = r.position();
+        let (start, before, mut is_cut) = (r.position(), r.peek(), false);
+        let topic = member.map_or(Topic::Whole, Topic::Member);
         match motion {
             Move::Skip(size) => {
                 let size = self.scope(r, f).size(size)?;
@@ -325,16 +415,22 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
             Move::Padding(_, size) => _ = r.take(*size as u64)?,
             Move::Align { to, may_end_early } => {
                 match (self.scope(r, f).size(to)?, may_end_early) {
-                    (to, true) => r.align_or_end(f.start(), to)?,
+                    (to, true) => {
+                        r.align_or_end(f.start(), to)?;
+                        is_cut = !((r.position() - f.start()) as u64).is_multiple_of(to);
+                    }
                     (to, false) => r.align(f.start(), to)?,
                 }
             }
             Move::Jump(base, offset) => {
                 let offset = self.scope(r, f).size(offset)?;
-                return r.jump(&mut open.extent, f.place(*base, start), offset);
+                r.jump(&mut open.extent, f.place(*base, start), offset)?;
+                self.next_stretch(f, start, Some((topic, false, r.position())));
+                return Ok(());
             }
             Move::Finish => {
                 r.finish(open.extent);
+                self.next_stretch(f, start, None);
                 return Ok(());
             }
             Move::OpenPool {
@@ -349,7 +445,8 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                 let size = size.as_ref().map(|size| scope.size(size)).transpose()?;
                 let (from, base) = (f.place(*from, start), base.map(|base| f.place(base, start)));
                 f.set(Local::Var(*pool), Datum::position(self.pools.len()));
-                self.pools.push(r.pool(from, offset, size, base)?);
+                let room = open.has_room.then(|| self.rooms.len() - 1);
+                self.pools.push((r.pool(from, offset, size, base)?, room));
                 return Ok(());
             }
             Move::Pool {
@@ -363,6 +460,13 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                 } else if *takes_rest {
                     r.take_rest();
                 }
+                if open.has_room {
+                    self.next_stretch(f, start, Some((topic, true, r.position())));
+                    self.note(f, topic).place = self
+                        .rooms
+                        .last()
+                        .map(|room| (start as i64 - room.start as i64, 0));
+                }
                 if open.is_shown {
                     self.call(|visitor| visitor.pool(&f.item[*pool].name, start..r.position()))?;
                 }
@@ -370,11 +474,22 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
             }
             Move::EnterTrailer(min_size, magic) => {
                 open.trailer = Some(r.enter_trailer(*min_size, magic.as_deref())?);
+                self.next_stretch(f, start, Some((topic, true, r.position())));
                 return Ok(());
             }
-            Move::LeaveTrailer => return r.leave_trailer(open.trailer.ok_or_else(unusable)?),
-            Move::EndFront => return r.skip_trailer(open.trailer.ok_or_else(unusable)?),
+            Move::LeaveTrailer => {
+                r.leave_trailer(open.trailer.ok_or_else(unusable)?)?;
+                self.next_stretch(f, start, Some((topic, false, r.position())));
+                return Ok(());
+            }
+            Move::EndFront => {
+                self.next_stretch(f, start, None);
+                return r.skip_trailer(open.trailer.ok_or_else(unusable)?);
+            }
             Move::Fill(..) | Move::CheckTrailer(..) => return Err(unusable()),
+        }
+        if let Some(member) = member {
+            self.note_padding(f, member, &before[..r.position() - start], is_cut);
         }
         if let Some(member) = member.filter(|_| open.is_shown && start < r.position()) {
             self.call(|visitor| visitor.padding(&f.item[member], start..r.position()))?;
@@ -403,24 +518,31 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
         }
     }
 
-    fn sum(&mut self, r: &mut Reader<'_>, f: &Frame<'a>, sum: &'a Sum) -> Result<()> {
-        let (checksum, cursor) = (coding::checksum(sum, f.order(sum.order))?, r.position());
-        let stored = self
-            .scope(r, f)
-            .number(sum.stored.as_ref().ok_or_else(unusable)?)? as u64;
+    /// The number that a checksum field should have.
+    fn sum(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        sum: &'a Sum,
+        checksum: Checksum,
+    ) -> Result<u64> {
+        let cursor = r.position();
         match &sum.covered {
             Covered::Range(from, to, holes) => {
                 let holes: Vec<_> = holes.iter().map(|&hole| f.range(hole, cursor)).collect();
-                r.check_sum(checksum, f.range((*from, *to), cursor), &holes, stored)
+                r.sum(checksum, f.range((*from, *to), cursor), &holes)
             }
             Covered::Entry(member) => {
                 let range = match f.get(Local::Entry(*member)) {
                     Datum::Range(start, len) => start as usize..start as usize + len,
                     _ => 0..0,
                 };
-                r.check_sum(checksum, range, &[], stored)
+                r.sum(checksum, range, &[])
             }
-            Covered::File => r.check_file_sum(checksum, f.place(sum.at, cursor), stored),
+            Covered::File => {
+                let all = r.note_file_sum(checksum, f.place(sum.at, cursor));
+                r.sum(checksum, all, &[])
+            }
             Covered::Plain(data) => {
                 let data = self.scope(r, f).datum(data).unwrap_or(Datum::Absent);
                 if let Datum::Slot(slot) = data
@@ -429,13 +551,10 @@ impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
                     let (codec, bytes, size) = &**packed;
                     let mut own = Reader::new(bytes, Limits::new()).viewing(Checks::Extents);
                     let stream = own.compressed_view(coding::codec(codec)?, Some(*size), true)?;
-                    return r.check_inflated_sum(checksum, stream, stored);
+                    return r.inflated_sum(checksum, stream);
                 }
-                r.check_plain_sum(
-                    checksum,
-                    bytes_of(data, &self.store).unwrap_or_default(),
-                    stored,
-                )
+                let plain = bytes_of(data, &self.store).unwrap_or_default();
+                r.scan(plain.len()).map(|()| checksum.of(plain))
             }
         }
     }

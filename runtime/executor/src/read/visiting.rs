@@ -7,13 +7,13 @@ use bytespec::{Error, Reader, Result};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::Branch;
 
-use super::{Focus, Reading, Site};
+use super::{Focus, Reading, Site, Watcher};
 use crate::frame::Frame;
-use crate::inspect::{Flow, Group, Leaf, Node, Outcome, Visitor};
+use crate::inspect::{Flow, Group, Leaf, Node, Outcome};
 use crate::path::{Key, Segment};
 use crate::usage::hint;
 
-impl<'a, V: Visitor<'a> + ?Sized> Reading<'a, '_, V> {
+impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     /// Ends the pass.
     #[cold]
     fn halt(&mut self, outcome: Outcome) -> Error {

@@ -3,6 +3,7 @@
 //! With the types of a module that was generated with the option `random`:
 //! `Laws::<Archive>::new().also(&agreement::<Archive>(SPEC, "Archive")).check()`.
 
+mod json;
 mod parts;
 mod trees;
 
@@ -16,7 +17,7 @@ use bytespec::__v1::Checks;
 use bytespec::testing::{Describe, Random, Rng, Sample, Tree, Viewed};
 use bytespec::{ByteOrder, Decode, Encode, Error, ErrorKind, Limits, Reader, Result, Writer};
 
-use crate::json::{Document, Dump};
+pub use self::json::lossless;
 use crate::{Format, Options, Spec, Value};
 
 /// What was expected and did not hold.
@@ -66,8 +67,8 @@ pub fn agreement<T: Generated>(
         match lot {
             0 => engines.compare(bytes, order, params),
             1 if is_valid() => engines.compare(bytes, order, params),
-            1..8 => Engines::<T>::compare_values(&engines.format(order, params)?, bytes, params)
-                .map(drop),
+            2..5 if is_valid() => lossless(&engines.format(order, params)?, bytes),
+            1..8 => Engines::<T>::compare_values(&engines.format(order, params)?, bytes, params),
             _ => Ok(()),
         }
     }
@@ -135,8 +136,8 @@ impl<T: Generated> Engines<T> {
     /// Describes the first difference.
     pub fn compare(&self, bytes: &[u8], order: ByteOrder, params: T::Params) -> Verdict {
         let (rng, format) = (&mut Rng::new(!seed(bytes)), self.format(order, params)?);
-        let value = Self::compare_values(&format, bytes, params)?;
-        check_json(&format, bytes, value.as_ref())?;
+        Self::compare_values(&format, bytes, params)?;
+        lossless(&format, bytes)?;
         parts::check(&format, bytes, rng)?;
         let (tight, few) = (Limits::new(), rng.below(4 * bytes.len() as u64 + 64));
         let limits = rng.pick(&[
@@ -150,15 +151,11 @@ impl<T: Generated> Engines<T> {
     }
 
     /// Compares reading, and writing what was read.
-    fn compare_values(
-        format: &Format,
-        bytes: &[u8],
-        params: T::Params,
-    ) -> Result<Option<Value>, String> {
+    fn compare_values(format: &Format, bytes: &[u8], params: T::Params) -> Verdict {
         let Some((generated, value)) = Self::compare_reading(format, bytes, params)? else {
-            return Ok(None);
+            return Ok(());
         };
-        Self::compare_writing(format, &generated, &value, params).map(|()| Some(value))
+        Self::compare_writing(format, &generated, &value, params)
     }
 
     fn format(&self, order: ByteOrder, params: T::Params) -> Result<Format, String> {
@@ -256,44 +253,6 @@ impl<T: Generated> Engines<T> {
         Self::compare_writing(&format, &generated, &value, params)
             .map_err(|failure| format!("{failure}\n  on: {generated:?}\n  with: {params:?}"))
     }
-}
-
-/// A dump is valid JSON whatever the bytes, and that of valid bytes gives their value back.
-fn check_json(format: &Format, bytes: &[u8], value: Option<&Value>) -> Verdict {
-    let mut json = Vec::new();
-    let dumped = Dump::new(format).write(bytes, &mut json).map(drop);
-    let in_json =
-        |error: &dyn std::fmt::Display| format!("{error} in {}", String::from_utf8_lossy(&json));
-    serde_json::from_slice::<serde::de::IgnoredAny>(&json).map_err(|error| in_json(&error))?;
-    // Unlike validation, a dump pays for memory.
-    if !dumped
-        .as_ref()
-        .is_err_and(|error| error.kind() == ErrorKind::Limit)
-    {
-        same("the error of the dump", &format.validate(bytes), &dumped)?;
-    }
-    let (Ok(()), Some(value)) = (dumped, value) else {
-        return Ok(());
-    };
-    let document = Document::parse(&json).map_err(|error| in_json(&error))?;
-    let format = format
-        .spec
-        .format(&document.options())
-        .map_err(|error| in_json(&error))?;
-    same(
-        "the value from JSON",
-        value,
-        &document.value(&format).map_err(|error| in_json(&error))?,
-    )?;
-    let written = format
-        .write(value)
-        .ok()
-        .filter(|written| format.validate(written).is_ok());
-    let encoded = document.encode(&format);
-    // Without pinned fields, `encode` does not read what it wrote.
-    written.map_or(Ok(()), |written| {
-        same("the bytes from JSON", &Ok(written), &encoded)
-    })
 }
 
 /// Each type of a spec has a test, and compiling the spec would take most of its time.

@@ -1,71 +1,213 @@
 //! Runs the steps that write a struct.
 
+mod arrangement;
 mod ops;
+mod places;
+mod spelling;
 mod steps;
+
+use std::collections::{HashMap, HashSet};
 
 use bytespec::__v2::{self as rt, Piece};
 use bytespec::{Pool, Result, Writer};
-use bytespec_front::program::Local;
+use bytespec_front::ir::{MemberId, StructId};
+use bytespec_front::program::{Local, Op};
 
+use self::arrangement::Arrangement;
+use crate::coding::Coding;
 use crate::compiled::Compiled;
 use crate::eval::Scope;
 use crate::format::Format;
 use crate::frame::{Datum, Frame, Spare};
+use crate::note::{Element, Note, Notes, Topic};
 use crate::shape::Slot;
-use crate::store::Store;
+use crate::store::{At, Store};
+
+/// How much of a value's spelling a writer uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Care {
+    /// Only what stands in for a part that did not read.
+    Plain,
+    /// That, and what fails a check.
+    Flaws,
+    /// All but where parts lie.
+    Forms,
+    /// All but what lies outside its struct, and what was found to be cut short in the wrong place.
+    Cautious,
+    All,
+}
+
+/// A member of one struct in a store.
+type MemberKey = (At, StructId, Option<MemberId>);
+/// The `place` or the `after` of a topic of one struct in a store.
+type BlockKey = (At, StructId, Topic, bool);
 
 /// One value on its way out.
-struct Writing<'a> {
+pub(crate) struct Writing<'a, 's> {
+    format: &'a Format,
     compiled: &'a Compiled,
-    store: &'a Store<'a>,
+    store: &'s Store<'a>,
     spare: Spare<'a>,
-    /// The open pools. The first, for the root's parameters, takes no entries.
-    pools: Vec<Pool>,
+    /// The open pools, after the one for the root's parameters, which takes no entries.
+    pools: Vec<OpenPool>,
     /// The side buffers and the summed entries of the open structs.
     pieces: Vec<Piece>,
     /// The bytes of the run that is being put together.
     run: Vec<u8>,
+    care: Care,
+    /// Those of the innermost struct.
+    notes: &'s Notes,
+    forms: Option<Forms<'s>>,
+    /// The parts of the open regions that are cut short, each with its end.
+    cuts: Vec<(usize, MemberKey)>,
+    /// Those that did not turn out to be last.
+    misplaced: HashSet<MemberKey>,
+    /// The open structs that keep their layout.
+    rooms: Vec<Room>,
+    known_rooms: HashMap<(At, StructId), Room>,
+    /// The checksum of the whole file, if it has a note: its position and its coding.
+    late_sum: Option<(usize, Coding, &'s Note)>,
 }
 
-/// Writes the value of a format's own struct.
-pub(crate) fn root<'a>(
-    format: &'a Format,
-    store: &'a Store<'a>,
-    value: Slot<'a>,
-    w: &mut Writer,
-) -> Result<()> {
-    let mut writing = Writing {
-        compiled: &format.spec.0,
-        store,
-        spare: Spare::default(),
-        pools: vec![Pool::default()],
-        pieces: Vec::new(),
-        run: Vec::new(),
-    };
-    let mut frame = writing.spare.frame(
-        writing.compiled,
-        format.id,
-        format.order.unwrap_or_default(),
-    );
-    frame.set_arguments(&format.args);
-    writing.record(w, &mut frame, value)?;
-    for (&param, &given) in frame.item.params.iter().zip(&format.args) {
-        if let Datum::Number(found) = frame.get(Local::Var(param)) {
-            let what = format!("parameter `{}` to be", frame.item[param].name.text);
-            rt::agrees(&what, given, found).map_err(|error| error.at(w.position()))?;
+#[derive(Clone, Copy)]
+enum OpenPool {
+    Plain(Pool),
+    /// The position of its room, and its own among the pools there.
+    Arranged(usize, usize),
+}
+
+/// A struct that keeps its layout.
+struct Room {
+    start: usize,
+    /// The position of each part's block.
+    blocks: HashMap<BlockKey, usize>,
+    arrangement: Arrangement,
+}
+
+/// The spellings of the field that is being written.
+struct Forms<'s> {
+    note: &'s Note,
+    /// The number of its values so far that have spellings.
+    count: usize,
+    /// It has elements, and it is not yet known where they are now.
+    is_unmatched: bool,
+    /// While that is found out, the positions of the values that they are for.
+    survey: Option<HashMap<String, Vec<usize>>>,
+    matched: HashMap<usize, &'s Element>,
+}
+
+impl<'s> Forms<'s> {
+    fn new(note: &'s Note) -> Self {
+        Self {
+            note,
+            count: 0,
+            is_unmatched: !note.elements.is_empty(),
+            survey: None,
+            matched: HashMap::new(),
         }
     }
-    Ok(())
 }
 
-impl<'a> Writing<'a> {
+/// Replaces `bytes` by the plain ones of a part of the struct that a reader's frame is for.
+#[inline]
+pub(crate) fn part<'a>(
+    format: &'a Format,
+    store: &Store<'a>,
+    f: &mut Frame<'a>,
+    op: &'a Op,
+    slot: Slot<'a>,
+    bytes: &mut Vec<u8>,
+) -> Result<()> {
+    bytes.clear();
+    let mut writing = Writing::new(format, store);
+    Writer::append_to(bytes, format.limits, |w| {
+        writing.plain_op(w, f, op, Datum::of(slot, store))
+    })
+}
+
+/// Replaces bytes that were written before, unless they were only counted.
+fn put_over(w: &mut Writer, position: usize, bytes: &[u8]) -> Result<()> {
+    w.patch(position, bytes.len(), |old| {
+        old.copy_from_slice(&bytes[..old.len()]);
+        Ok(())
+    })
+}
+
+impl<'a, 's> Writing<'a, 's> {
     #[inline]
-    fn scope<'s>(&self, w: &'s mut Writer, frame: &'s Frame<'a>) -> Scope<'s, 'a> {
+    pub(crate) fn new(format: &'a Format, store: &'s Store<'a>) -> Self {
+        Self {
+            format,
+            compiled: &format.spec.0,
+            store,
+            spare: Spare::default(),
+            pools: Vec::new(),
+            pieces: Vec::new(),
+            run: Vec::new(),
+            care: Care::Plain,
+            notes: &[],
+            forms: None,
+            cuts: Vec::new(),
+            misplaced: HashSet::new(),
+            rooms: Vec::new(),
+            known_rooms: HashMap::new(),
+            late_sum: None,
+        }
+    }
+
+    /// The bytes of the format's own struct. Another try, with less care, learns from this one.
+    pub(crate) fn bytes(&mut self, value: Slot<'a>, care: Care) -> Result<Vec<u8>> {
+        let misplaced = std::mem::take(&mut self.misplaced);
+        *self = Self {
+            care,
+            misplaced,
+            ..Self::new(self.format, self.store)
+        };
+        let (limits, mut bytes) = (self.format.limits, Vec::new());
+        Writer::append_to(&mut bytes, limits, |w| self.root(w, value))?;
+        if let Some((at, coding, note)) = self.late_sum {
+            coding.replace(
+                bytes.get_mut(at..).unwrap_or_default(),
+                note.usual.zip(note.value),
+            );
+        }
+        Ok(bytes)
+    }
+
+    pub(crate) fn root(&mut self, w: &mut Writer, value: Slot<'a>) -> Result<()> {
+        let format = self.format;
+        let mut frame =
+            self.spare
+                .frame(self.compiled, format.id, format.order.unwrap_or_default());
+        frame.set_arguments(&format.args);
+        self.pools.push(OpenPool::Plain(Pool::default()));
+        self.record(w, &mut frame, value)?;
+        self.settle_cuts(0, w.position());
+        for (&param, &given) in frame.item.params.iter().zip(&format.args) {
+            if let Datum::Number(found) = frame.get(Local::Var(param)) {
+                let what = format!("parameter `{}` to be", frame.item[param].name.text);
+                rt::agrees(&what, given, found).map_err(|error| error.at(w.position()))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn scope<'f>(&'f self, w: &'f mut Writer, frame: &'f Frame<'a>) -> Scope<'f, 'a> {
         Scope {
             compiled: self.compiled,
             store: self.store,
             frame,
             cursor: w,
+        }
+    }
+
+    /// What is in a slot, which may be the bytes of a part that did not read.
+    #[inline]
+    fn datum(&self, slot: Slot<'a>) -> Datum<'a> {
+        match slot.unread(self.store) {
+            Some(_) => Datum::Slot(slot),
+            None => Datum::of(slot, self.store),
         }
     }
 

@@ -2,22 +2,38 @@
 
 use std::cell::RefCell;
 
-use bytespec::__v2::{self as rt, Sink};
-use bytespec::{ByteOrder, Error, Result, Writer};
+use bytespec::__v2::{self as rt, Piece, Sink};
+use bytespec::{ByteOrder, Error, Pool, Result, Writer};
 use bytespec_front::program::{
     Argument, Call, Each, Extent, Goal, Local, Loop, Op, Repeat, Source,
 };
 
-use super::Writing;
+use super::{OpenPool, Writing};
 use crate::coding;
 use crate::compiled::{plain_number, reverse_each};
 use crate::eval::{Scope, bytes_of, unusable};
 use crate::frame::{Datum, Frame};
+use crate::note::has_spellings;
 use crate::shape::Slot;
 use crate::store::Blob;
 
-impl<'a> Writing<'a> {
+impl<'a> Writing<'a, '_> {
+    #[inline]
     pub(super) fn op(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        if self.forms.is_some() && has_spellings(op) {
+            return self.spelt(w, f, op, value);
+        }
+        self.plain_op(w, f, op, value)
+    }
+
+    /// [`op`](Self::op), whatever the spelling.
+    pub(super) fn plain_op(
         &mut self,
         w: &mut Writer,
         f: &mut Frame<'a>,
@@ -56,12 +72,15 @@ impl<'a> Writing<'a> {
                 Ok(())
             }
             (Op::Region(source, inner), _) => self.region(w, f, source, inner, value),
-            (Op::Loop(array), Datum::Slot(slot)) => self.array(w, f, array, slot),
+            (Op::Loop(array), Datum::Slot(slot)) => {
+                self.match_elements(w, |this, w| this.array(w, f, array, slot))?;
+                self.array(w, f, array, slot)
+            }
             (Op::Branch(branch), Datum::Slot(slot)) => {
                 let (index, name, data) = slot.arm(store).ok_or_else(unusable)?;
                 let op = branch.arms[index].op.as_ref();
                 op.map_or(Ok(()), |op| {
-                    w.field(name, |w| self.op(w, f, op, Datum::of(data, store)))
+                    w.field(name, |w| self.op(w, f, op, self.datum(data)))
                 })
             }
             (Op::Call(call), Datum::Slot(slot)) => {
@@ -110,7 +129,18 @@ impl<'a> Writing<'a> {
     ) -> Result<()> {
         match source {
             Source::Size(size) => {
-                let found = w.region(|w| self.op(w, f, inner, value))?;
+                let (store, cuts) = (self.store, self.cuts.len());
+                let found = w.region(|w| match value {
+                    Datum::Slot(slot) => match slot.unread(store) {
+                        Some(bytes) => {
+                            w.put(bytes);
+                            Ok(())
+                        }
+                        None => self.op(w, f, inner, value),
+                    },
+                    _ => self.op(w, f, inner, value),
+                })?;
+                self.settle_cuts(cuts, w.position());
                 self.observe(w, f, size, "size", found.into())
             }
             Source::Pool {
@@ -120,35 +150,16 @@ impl<'a> Writing<'a> {
                 entry,
                 ..
             } => {
-                let pool = self.pools[f.index(Local::Var(*pool))];
-                let (found, piece) = match goal {
-                    None => w.pooled(pool, |w| self.op(w, f, inner, value)),
-                    Some(Goal::Exact(goal)) => {
-                        let goal = self.scope(w, f).size(goal)?;
-                        w.pooled_at(pool, goal, |w| self.op(w, f, inner, value))
-                    }
-                    Some(Goal::Next(free, goal)) => {
-                        let (compiled, store, cursor, f) = (
-                            self.compiled,
-                            self.store,
-                            w.position(),
-                            RefCell::new(&mut *f),
-                        );
-                        let next = |offset: u64| {
-                            let (frame, cursor) = (&mut f.borrow_mut(), &mut { cursor });
-                            frame.set(*free, Datum::Number(offset.into()));
-                            Scope {
-                                compiled,
-                                store,
-                                frame,
-                                cursor,
-                            }
-                            .size(goal)
-                        };
-                        w.pooled_from(pool, next, |w| {
-                            self.op(w, &mut f.borrow_mut(), inner, value)
-                        })
-                    }
+                let (found, piece) = match self.pools[f.index(Local::Var(*pool))] {
+                    OpenPool::Plain(pool) => self.entry(w, f, pool, goal.as_ref(), inner, value),
+                    OpenPool::Arranged(room, pool) => self.arranged_entry(
+                        w,
+                        f,
+                        (room, pool),
+                        goal.as_ref(),
+                        entry.is_some(),
+                        (inner, value),
+                    ),
                 }?;
                 if let Some(member) = *entry {
                     self.hold(f, Local::Entry(member), piece);
@@ -161,6 +172,43 @@ impl<'a> Writing<'a> {
                 Ok(())
             }
             Source::Pin { .. } | Source::Sealed => Err(unusable()),
+        }
+    }
+
+    /// Adds an entry to a plain pool, and returns its offset and its bytes.
+    fn entry(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        pool: Pool,
+        goal: Option<&'a Goal>,
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<(u64, Piece)> {
+        match goal {
+            None => w.pooled(pool, |w| self.op(w, f, inner, value)),
+            Some(Goal::Exact(goal)) => {
+                let goal = self.scope(w, f).size(goal)?;
+                w.pooled_at(pool, goal, |w| self.op(w, f, inner, value))
+            }
+            Some(Goal::Next(free, goal)) => {
+                let (compiled, store, cursor, f) =
+                    (self.compiled, self.store, w.position(), RefCell::new(f));
+                let next = |offset: u64| {
+                    let (frame, cursor) = (&mut f.borrow_mut(), &mut { cursor });
+                    frame.set(*free, Datum::Number(offset.into()));
+                    Scope {
+                        compiled,
+                        store,
+                        frame,
+                        cursor,
+                    }
+                    .size(goal)
+                };
+                w.pooled_from(pool, next, |w| {
+                    self.op(w, &mut f.borrow_mut(), inner, value)
+                })
+            }
         }
     }
 
@@ -230,7 +278,10 @@ impl<'a> Writing<'a> {
             let (start, size) = (w.position(), elements.len() * width);
             w.put(store.slot(slot.content(store), size));
             if f.order(order) == ByteOrder::Big {
-                w.patch(start, size, |bytes| Ok(reverse_each(bytes, width)))?;
+                w.patch(start, size, |bytes| {
+                    reverse_each(bytes, width);
+                    Ok(())
+                })?;
             }
             return Ok(());
         }
@@ -238,7 +289,7 @@ impl<'a> Writing<'a> {
             let mut numbered = elements.enumerate();
             return numbered.try_for_each(|(index, element)| {
                 w.element(index, |w| {
-                    self.op(w, f, &array.element, Datum::of(element, store))
+                    self.op(w, f, &array.element, self.datum(element))
                 })
             });
         };
@@ -264,7 +315,7 @@ impl<'a> Writing<'a> {
             f.set(Local::Var(each.element), partner.unwrap_or(Datum::Absent));
             if self.scope(w, f).holds(each.filter.as_ref())? {
                 if let Some(element) = slot.element(store, wanted) {
-                    w.element(wanted, |w| self.op(w, f, op, Datum::of(element, store)))?;
+                    w.element(wanted, |w| self.op(w, f, op, self.datum(element)))?;
                 }
                 wanted += 1;
             }

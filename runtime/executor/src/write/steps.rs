@@ -4,19 +4,20 @@ use std::ops::Range;
 
 use bytespec::__v2::{self as rt, Piece, PoolBase, Sink};
 use bytespec::{Result, Writer};
-use bytespec_front::ir::Base;
+use bytespec_front::ir::{Base, MemberId};
 use bytespec_front::program::{
-    Action, Covered, Local, Move, PoolRules, Run, Step, Sum, Transfer, Via,
+    Action, Check, Covered, Local, Move, PoolRules, Run, Step, Sum, Transfer, Via,
 };
 
-use super::Writing;
-use crate::coding;
-use crate::compiled::{Copies, LARGEST_COPIED, Toward, offset_in_run};
+use super::{Care, Forms, OpenPool, Writing, put_over};
+use crate::coding::{self, Coding};
+use crate::compiled::{Copies, Instruction, LARGEST_COPIED, Toward, offset_in_run};
 use crate::eval::{bytes_of, unusable};
 use crate::frame::{Datum, Frame};
+use crate::note::Topic;
 use crate::shape::Slot;
 
-impl<'a> Writing<'a> {
+impl<'a> Writing<'a, '_> {
     /// Writes a struct whose frame has its arguments. Each derived one is then what the value has.
     #[inline]
     pub(super) fn record(
@@ -29,6 +30,34 @@ impl<'a> Writing<'a> {
         if let Some(order) = f.shape.selected_order(self.store, f.record) {
             f.set_order(Local::ChosenOrder, order);
         }
+        if self.store.notes.is_empty() {
+            return self.in_order(w, f);
+        }
+        let own = self
+            .store
+            .notes
+            .get(&(f.record, f.id))
+            .map_or(&[][..], |notes| notes);
+        let outer = (std::mem::replace(&mut self.notes, own), self.forms.take());
+        // Several passes would add each entry of a plain pool several times.
+        let is_free = || {
+            self.pools[1..]
+                .iter()
+                .all(|pool| matches!(pool, OpenPool::Arranged(..)))
+        };
+        let result = match self.note(Topic::Whole) {
+            Some(layout) if self.care >= Care::Cautious && f.routine.is_scattered && is_free() => {
+                self.arranged(w, f, layout)
+            }
+            _ => self.in_order(w, f),
+        };
+        (self.notes, self.forms) = outer;
+        result
+    }
+
+    /// Writes each member after the one before, and each entry of a pool after those before it.
+    #[inline]
+    fn in_order(&mut self, w: &mut Writer, f: &mut Frame<'a>) -> Result<()> {
         if f.routine.pools.is_empty() {
             self.steps(w, f)
         } else {
@@ -43,7 +72,7 @@ impl<'a> Writing<'a> {
             f.set(Local::Var(pool.var), Datum::position(index));
         }
         w.with_pools(&rules, |w, own| {
-            self.pools.extend(own);
+            self.pools.extend(own.iter().copied().map(OpenPool::Plain));
             self.steps(w, f)?;
             self.pools.truncate(outer);
             Ok(())
@@ -53,15 +82,26 @@ impl<'a> Writing<'a> {
     fn steps(&mut self, w: &mut Writer, f: &mut Frame<'a>) -> Result<()> {
         let pieces = self.pieces.len();
         for instruction in &f.routine.write {
-            let step = &instruction.step;
-            match &step.action {
-                &Action::Mark(mark) => f.set(Local::Mark(mark), Datum::position(w.position())),
-                Action::Run(run) => self.run(w, f, run, &instruction.copies)?,
-                _ => w.field(&step.label, |w| self.step(w, f, step))?,
-            }
+            self.instruction(w, f, instruction)?;
         }
         if self.pieces.len() > pieces {
             self.pieces.truncate(pieces);
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn instruction(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        instruction: &'a Instruction,
+    ) -> Result<()> {
+        let step = &instruction.step;
+        match &step.action {
+            &Action::Mark(mark) => f.set(Local::Mark(mark), Datum::position(w.position())),
+            Action::Run(run) => self.run(w, f, run, &instruction.copies)?,
+            _ => w.field(&step.label, |w| self.step(w, f, step))?,
         }
         Ok(())
     }
@@ -76,19 +116,40 @@ impl<'a> Writing<'a> {
                     step.default.as_ref()
                 };
                 let datum = term.map(|term| self.scope(w, f).datum(term)).transpose()?;
-                f.set(*local, datum.unwrap_or(Datum::Absent));
+                let kept = match (*local, datum) {
+                    (Local::Var(var), Some(Datum::Number(computed)))
+                        if is_done && !self.notes.is_empty() =>
+                    {
+                        self.kept_value(f, var, computed)
+                    }
+                    _ => None,
+                };
+                f.set(
+                    *local,
+                    kept.map(Datum::Number).or(datum).unwrap_or(Datum::Absent),
+                );
                 Ok(())
             }
             Action::Transfer(transfer) => self.transfer(w, f, transfer, is_done),
             _ if !is_done => Ok(()),
-            Action::Check(check, _) => self.scope(w, f).check(check),
-            Action::Move(motion) => self.motion(w, f, motion),
+            Action::Check(check, _) => match (self.member_note(step.member), check) {
+                (Some(note), Check::Holds { .. }) if note.invalid && self.care > Care::Plain => {
+                    Ok(())
+                }
+                (Some(note), Check::Holds { .. } | Check::Same { .. })
+                    if note.unread && !self.store.unread.is_empty() =>
+                {
+                    Ok(())
+                }
+                _ => self.scope(w, f).check(check),
+            },
+            Action::Move(motion) => self.motion(w, f, step.member, motion),
             Action::Patch(place, number, value) => {
                 let mut scope = self.scope(w, f);
                 let (coding, value) = (scope.coding(number)?, scope.number(value)?);
                 coding.patch(w, f.place(*place, w.position()), value)
             }
-            Action::Sum(sum) => self.sum(w, f, sum),
+            Action::Sum(sum) => self.sum(w, f, step.member, sum),
             Action::Mark(_) | Action::Run(_) | Action::Take { .. } | Action::SelectOrder(..) => {
                 Err(unusable())
             }
@@ -112,17 +173,22 @@ impl<'a> Writing<'a> {
             }
             return Ok(());
         }
-        // A default stands in for a field only while its condition is false.
-        if let Some(field) = f
-            .shape
-            .field(transfer.var)
-            .filter(|field| field.is_conditional && field.offset.is_some())
-        {
-            rt::presence(true, field.get(self.store, f.record).is_some())?;
+        let field = f.shape.field(transfer.var).ok_or_else(unusable)?;
+        let value = match field.get(self.store, f.record) {
+            Some(slot) => self.datum(slot),
+            // A default stands in for a field only while its condition is false.
+            None if field.offset.is_some() => return rt::presence(true, false),
+            None => self
+                .scope(w, f)
+                .datum(transfer.value.as_ref().ok_or_else(unusable)?)?,
+        };
+        f.member = field.member;
+        if !self.notes.is_empty() {
+            let note = self
+                .member_note(Some(field.member))
+                .filter(|_| field.has_spellings && self.care >= Care::Forms);
+            self.forms = note.map(Forms::new);
         }
-        let value = self
-            .scope(w, f)
-            .datum(transfer.value.as_ref().ok_or_else(unusable)?)?;
         let Via::Aside(member) = transfer.via else {
             return self.op(w, f, &transfer.op, value);
         };
@@ -157,7 +223,16 @@ impl<'a> Writing<'a> {
             }
             w.field(&step.label, |w| self.step(w, f, step))?;
         }
-        self.put_run(w, w.position() - start..run.size)
+        self.put_run(w, w.position() - start..run.size)?;
+        for &(member, offset, size) in copies.padding.iter().filter(|_| !self.notes.is_empty()) {
+            let kept = self
+                .member_note(Some(member))
+                .and_then(|note| note.bytes.as_ref());
+            if let Some(kept) = kept.filter(|kept| kept.0.len() == size) {
+                put_over(w, start + offset, &kept.0)?;
+            }
+        }
+        Ok(())
     }
 
     /// Appends a part of the run, which is zeros unless it was copied.
@@ -170,15 +245,21 @@ impl<'a> Writing<'a> {
         Ok(())
     }
 
-    fn motion(&mut self, w: &mut Writer, f: &mut Frame<'a>, motion: &'a Move) -> Result<()> {
+    fn motion(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        member: Option<MemberId>,
+        motion: &'a Move,
+    ) -> Result<()> {
         match motion {
             Move::Skip(size) => {
                 let size = self.scope(w, f).size(size)?;
-                w.zeros(size)
+                self.padding(w, f, member, size)
             }
             Move::Align { to, .. } => {
                 let to = self.scope(w, f).size(to)?;
-                w.align(f.start(), to)
+                self.padding(w, f, member, rt::padding(w.position() - f.start(), to)?)
             }
             Move::Jump(base, offset) => {
                 let offset = self.scope(w, f).size(offset)?;
@@ -189,12 +270,17 @@ impl<'a> Writing<'a> {
                 w.fill_to(f.place(*base, w.position()), offset)
             }
             Move::Pool { pool, size, .. } => {
-                let found = w.pool(self.pools[f.index(Local::Var(*pool))])?;
+                let OpenPool::Plain(pool) = self.pools[f.index(Local::Var(*pool))] else {
+                    return Err(unusable());
+                };
+                let found = w.pool(pool)?;
                 size.iter()
                     .try_for_each(|size| self.observe(w, f, size, "size", found.into()))
             }
             Move::EndFront => {
                 w.end_region(f.start());
+                let own = self.cuts.iter().rposition(|&(end, _)| end < f.start());
+                self.settle_cuts(own.map_or(0, |last| last + 1), w.position());
                 Ok(())
             }
             Move::CheckTrailer(place, min_size, magic) => {
@@ -208,7 +294,13 @@ impl<'a> Writing<'a> {
         }
     }
 
-    fn sum(&mut self, w: &mut Writer, f: &Frame<'a>, sum: &'a Sum) -> Result<()> {
+    fn sum(
+        &mut self,
+        w: &mut Writer,
+        f: &Frame<'a>,
+        member: Option<MemberId>,
+        sum: &'a Sum,
+    ) -> Result<()> {
         let (checksum, cursor) = (coding::checksum(sum, f.order(sum.order))?, w.position());
         let at = f.place(sum.at, cursor);
         match &sum.covered {
@@ -226,7 +318,22 @@ impl<'a> Writing<'a> {
             }
             Covered::File => w.patch_file_sum(at, checksum)?,
         }
-        Ok(())
+        let Some(note) = self.member_note(member) else {
+            return Ok(());
+        };
+        let coding = Coding::Int {
+            size: sum.size,
+            is_signed: false,
+            order: f.order(sum.order),
+        };
+        if matches!(sum.covered, Covered::File) {
+            self.late_sum = Some((at, coding, note));
+            return Ok(());
+        }
+        w.patch(at, sum.size, |bytes| {
+            coding.replace(bytes, note.usual.zip(note.value));
+            Ok(())
+        })
     }
 }
 

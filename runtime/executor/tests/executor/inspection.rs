@@ -6,18 +6,28 @@ use bytespec_executor::{ErrorKind, Flow, Group, Key, Leaf, Node, Outcome, Visito
 
 use crate::{ARCHIVE, archive_bytes, format};
 
-/// Notes each call, and answers the one that starts with `trigger` in its own way.
+/// Notes each call, and answers each that starts with a trigger in its own way.
 #[derive(Default)]
 pub(crate) struct Log {
     pub(crate) lines: Vec<String>,
-    trigger: Option<(&'static str, Flow)>,
+    triggers: Vec<(&'static str, Flow)>,
 }
 
 impl Log {
+    pub(crate) fn folding(names: &[&'static str]) -> Self {
+        Self {
+            triggers: names.iter().map(|&name| (name, Flow::Skip)).collect(),
+            ..Self::default()
+        }
+    }
+
     fn note(&mut self, line: String) -> Flow {
-        let trigger = self.trigger.filter(|(start, _)| line.starts_with(start));
+        let trigger = self
+            .triggers
+            .iter()
+            .find(|(start, _)| line.starts_with(start));
         self.lines.push(line);
-        trigger.map_or(Flow::Continue, |(_, flow)| flow)
+        trigger.map_or(Flow::Continue, |&(_, flow)| flow)
     }
 }
 
@@ -154,16 +164,13 @@ fn a_visitor_can_stop_or_fold() {
     let (format, mut bytes) = (format(ARCHIVE), archive_bytes());
     bytes[12] = 0xff;
     let mut log = Log {
-        trigger: Some(("flags", Flow::Stop)),
+        triggers: vec![("flags", Flow::Stop)],
         ..Log::default()
     };
     assert_eq!(format.inspect(&bytes, &mut log), Ok(Outcome::Stopped));
     assert_eq!(log.lines.last().unwrap(), "flags 9..10 5");
 
-    let mut log = Log {
-        trigger: Some(("entries", Flow::Skip)),
-        ..Log::default()
-    };
+    let mut log = Log::folding(&["entries"]);
     assert_eq!(
         format.inspect(&bytes, &mut log).unwrap_err().path(),
         "entries[0].body.text"

@@ -2,9 +2,12 @@
 
 mod inspection;
 mod json;
+mod lenient;
+mod lossless;
 mod options;
 mod paths;
 mod pinned;
+mod tapes;
 mod values;
 
 use bytespec_executor::json::{Document, Dump, Error};

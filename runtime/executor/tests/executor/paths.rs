@@ -106,3 +106,38 @@ fn what_the_way_depends_on_is_still_read() {
         ["next pinned 4..5 9"]
     );
 }
+
+#[test]
+fn browsing_reads_only_a_window_and_steps_over_what_is_folded() {
+    let spec = spec(
+        "struct Table { size: u8, rows: [Row; 100000], note: Note within size } struct Row { used: bool } struct Note { text: [bool; ..] }",
+    );
+    let format = spec
+        .format(&Options::new().limits(Limits::new().work(100)))
+        .unwrap();
+    let mut bytes = [&[2][..], &[0xff; 100_002]].concat();
+    bytes[1 + 500] = 1;
+    let mut log = Log::default();
+    format
+        .browse(&bytes, &"rows".parse().unwrap(), 500..501, &mut log)
+        .unwrap();
+    assert_eq!(
+        log.lines.join("|"),
+        "rows {|[500] {|used 501..502 Bool(true)|} 501..502|} 1..100001"
+    );
+
+    let mut log = Log::folding(&["rows", "note"]);
+    format
+        .browse(&bytes, &Path::default(), 0..0, &mut log)
+        .unwrap();
+    assert_eq!(
+        log.lines[2..],
+        [
+            "rows {",
+            "} 1..100001",
+            "note {",
+            "} 100001..100003",
+            "} 0..100003"
+        ]
+    );
+}

@@ -5,8 +5,11 @@ mod draw;
 mod ops;
 mod read;
 mod terms;
+mod usual;
 mod view;
 mod write;
+
+pub use self::usual::{Origin, Usual};
 
 use self::context::{Lowerer, Mode};
 use self::ops::Site;

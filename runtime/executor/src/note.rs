@@ -1,0 +1,195 @@
+//! What a file says beyond its value: its spelling. These types are also the JSON under `$spelling`.
+
+use std::fmt;
+
+use bytespec_front::ir::{self, MemberId, MemberKind, VarId, VarKind};
+use bytespec_front::program::{Form, Framing, Op};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// What a [`Note`] of a struct is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Topic {
+    Param(VarId),
+    Member(MemberId),
+    /// The struct as a whole.
+    Whole,
+}
+
+/// The notes of one struct.
+pub(crate) type Notes = [(Topic, Note)];
+
+/// How one part differs from what a plain writer would make of its value.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Note {
+    /// The number in a derived field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) value: Option<i128>,
+    /// The one that the writer computes in its place, unless nothing gives it one.
+    #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
+    pub(crate) usual: Option<i128>,
+    /// The bytes of a value or of padding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) bytes: Option<Hex>,
+    /// The [`mark`] of the plain bytes that those stand for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) plain: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) elements: Vec<Element>,
+    /// The end of the region cut this padding short.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) cut: bool,
+    /// The part fails a check.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) invalid: bool,
+    /// The part is kept as bytes, or its number describes what is in one that is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unread: bool,
+    /// The bytes of an entry of a pool, or those up to the next jump or pool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) place: Option<Place>,
+    /// The same for what follows a pool, or for the struct's trailer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) after: Option<Place>,
+    /// The size of the struct.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) size: Option<i64>,
+    /// The bytes of the struct that no field owns, each with their offset.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) gaps: Vec<(i64, Hex)>,
+}
+
+/// An offset and a size. The offset counts from the struct that has the jump or declares the pool.
+pub(crate) type Place = (i64, i64);
+
+/// The spelling of one value in an array, or in arrays inside one another.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Element {
+    pub(crate) index: usize,
+    pub(crate) bytes: Hex,
+    pub(crate) plain: String,
+    /// How many equal values came before it, and how many there were in all.
+    pub(crate) among: (usize, usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hex(pub(crate) Vec<u8>);
+
+impl fmt::Display for Hex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut chunks = self.0.chunks(1 << 12);
+        chunks.try_for_each(|chunk| f.write_str(&hex::encode(chunk)))
+    }
+}
+
+impl Serialize for Hex {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.collect_str(self)
+    }
+}
+
+impl<'j> Deserialize<'j> for Hex {
+    fn deserialize<D: Deserializer<'j>>(json: D) -> Result<Self, D::Error> {
+        let digits = String::deserialize(json)?;
+        hex::decode(digits)
+            .map(Self)
+            .map_err(serde::de::Error::custom)
+    }
+}
+
+impl Note {
+    /// Whether its offsets and sizes are small enough to be added up.
+    pub(crate) fn is_sound(&self) -> bool {
+        const LARGEST: i64 = 1 << 48;
+        let places = self
+            .place
+            .into_iter()
+            .chain(self.after)
+            .chain(self.size.map(|size| (0, size)));
+        let mut places = places.chain(self.gaps.iter().map(|(at, _)| (0, *at)));
+        places.all(|(at, size)| (-LARGEST..LARGEST).contains(&at) && (0..LARGEST).contains(&size))
+    }
+}
+
+impl Topic {
+    pub(crate) fn of_var(item: &ir::Struct, var: VarId) -> Self {
+        match item[var].kind {
+            VarKind::Field(member) | VarKind::Let(member) | VarKind::Pool(member) => {
+                Self::Member(member)
+            }
+            _ => Self::Param(var),
+        }
+    }
+
+    /// All that a struct has.
+    pub(crate) fn all(item: &ir::Struct) -> impl Iterator<Item = Self> {
+        let members = (0..item.members.len()).map(|index| Self::Member(MemberId(index)));
+        let params = item.params.iter().map(|&var| Self::Param(var));
+        params.chain(members).chain([Self::Whole])
+    }
+
+    /// Its name in the spec, if it has one.
+    pub(crate) fn name(self, item: &ir::Struct) -> Option<&str> {
+        let var = match self {
+            Self::Param(var) => var,
+            Self::Member(member) => match &item[member].kind {
+                MemberKind::Field(field) => field.var,
+                MemberKind::Pool(pool) => pool.var,
+                _ => return None,
+            },
+            Self::Whole => return None,
+        };
+        Some(item[var].name.text.as_str()).filter(|&name| name != "_")
+    }
+
+    /// Its key in JSON. A member with no name goes by its position, from 1.
+    pub(crate) fn key(self, item: &ir::Struct) -> String {
+        match (self.name(item), self) {
+            (Some(name), _) => name.to_owned(),
+            (None, Self::Member(member)) => format!("#{}", member.0 + 1),
+            (None, _) => "$".to_owned(),
+        }
+    }
+}
+
+pub(crate) fn find(notes: &Notes, topic: Topic) -> Option<&Note> {
+    notes
+        .iter()
+        .find(|(own, _)| *own == topic)
+        .map(|(_, note)| note)
+}
+
+/// Whether other bytes than the writer's can give the same value. The reader then notes those, and the
+/// writer uses them again, which is all that a construct needs in order to keep its spelling.
+#[inline]
+pub(crate) fn has_spellings(op: &Op) -> bool {
+    match op {
+        Op::Number(number) => match number.form {
+            Form::Fixed(_) | Form::Word { .. } => false,
+            Form::Code(code) => !code.is_padding,
+        },
+        Op::Text(text) => matches!(text.framing, Framing::Padded(0, _)),
+        // A stream's value holds its stored bytes.
+        Op::Stream(_)
+        | Op::Bytes(_)
+        | Op::Region(..)
+        | Op::Loop(_)
+        | Op::Branch(_)
+        | Op::Call(_) => false,
+    }
+}
+
+/// FNV-1a. Dumps hold it, so it must never change.
+pub(crate) fn hash<'b>(bytes: impl IntoIterator<Item = &'b u8>) -> u64 {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+/// What tells the plain bytes of one value from those of another: themselves, or a hash of many.
+pub(crate) fn mark(plain: &[u8]) -> String {
+    match plain.len() {
+        0..=16 => hex::encode(plain),
+        _ => format!("#{:016x}", hash(plain)),
+    }
+}

@@ -1,0 +1,384 @@
+//! Noting how a file is spelt, and reading on past its flaws.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use bytespec::{Error, Reader, Result};
+use bytespec_front::ir::MemberId;
+use bytespec_front::program::{Keep, Local, Op, Usual};
+
+use super::{Detail, Focus, Reading, Room, Site, Tally, Watcher};
+use crate::frame::{Datum, Frame};
+use crate::inspect::Leaf;
+use crate::note::{Element, Hex, Note, Place, Topic, mark};
+use crate::shape::{Kind, Slot};
+use crate::write;
+
+impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
+    /// The note of the innermost struct on this topic.
+    pub(super) fn note(&mut self, f: &Frame<'a>, topic: Topic) -> &mut Note {
+        let own = self.notes[f.first_note..]
+            .iter()
+            .position(|(own, _)| *own == topic);
+        let index = own.map_or(self.notes.len(), |index| f.first_note + index);
+        if own.is_none() {
+            self.notes.push((topic, Note::default()));
+        }
+        &mut self.notes[index].1
+    }
+
+    /// Notes padding that is not all zeros, or that `is_cut` short.
+    #[inline]
+    pub(super) fn note_padding(
+        &mut self,
+        f: &Frame<'a>,
+        member: MemberId,
+        bytes: &[u8],
+        is_cut: bool,
+    ) {
+        if self.detail >= Detail::Forms && (is_cut || bytes.iter().any(|&byte| byte != 0)) {
+            let note = self.note(f, Topic::Member(member));
+            (note.bytes, note.cut) = (Some(Hex(bytes.to_vec())), is_cut);
+        }
+    }
+
+    /// Reads a field in which some operation [has spellings](crate::note::has_spellings).
+    pub(super) fn spelt_field(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        member: MemberId,
+        op: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (outer, mut again) = (std::mem::take(&mut self.tally), r.unlimited());
+        let result = self.op(r, f, op, site);
+        let Tally { mut unusual, .. } = std::mem::replace(&mut self.tally, outer);
+        result?;
+        if unusual.is_empty() {
+            return Ok(());
+        }
+        let data = site
+            .slot
+            .arm(&self.store)
+            .map_or(site.slot, |(.., data)| data);
+        if let Some(only) = unusual.pop_if(|_| !matches!(data.0.kind, Kind::Array(..))) {
+            let note = self.note(f, Topic::Member(member));
+            (note.bytes, note.plain) = (Some(only.bytes), Some(only.plain));
+            return Ok(());
+        }
+        // Only now is it known which values are worth counting.
+        let census = Tally {
+            census: Some(
+                unusual
+                    .iter()
+                    .map(|element| (element.plain.clone(), 0))
+                    .collect(),
+            ),
+            ..Tally::default()
+        };
+        let (outer, flaws) = (std::mem::replace(&mut self.tally, census), self.flaws.len());
+        let hidden = Site {
+            slot: Slot(site.slot.0, self.store.add(site.slot.0.size)),
+            keep: Keep::Nothing,
+            focus: Focus::Off,
+        };
+        let result = self.op(&mut again, f, op, &hidden);
+        let Tally {
+            mut unusual,
+            census,
+            ..
+        } = std::mem::replace(&mut self.tally, outer);
+        self.flaws.truncate(flaws);
+        let census: HashMap<String, usize> = census.unwrap_or_default();
+        for element in &mut unusual {
+            element.among.1 = census.get(&element.plain).copied().unwrap_or(0);
+        }
+        self.note(f, Topic::Member(member)).elements = unusual;
+        result
+    }
+
+    /// Reads a value that has spellings, and compares its bytes with those that the writer would give it.
+    pub(super) fn spelt(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (start, before) = (r.position(), r.peek());
+        self.plain_op(
+            r,
+            f,
+            op,
+            &Site {
+                keep: Keep::Content,
+                ..*site
+            },
+        )?;
+        let (bytes, plain) = (&before[..r.position() - start], &mut self.buffer);
+        // What the writer refuses has no plain bytes.
+        let _ = write::part(self.format, &self.store, f, op, site.slot, plain);
+        let (tally, mut earlier) = (&mut self.tally, 0);
+        if let Some(count) = tally
+            .census
+            .as_mut()
+            .and_then(|census| census.get_mut(&mark(plain)))
+        {
+            earlier = std::mem::replace(count, *count + 1);
+        }
+        if bytes != plain {
+            tally.unusual.push(Element {
+                index: tally.count,
+                bytes: Hex(bytes.to_vec()),
+                plain: mark(plain),
+                among: (earlier, 0),
+            });
+        }
+        tally.count += 1;
+        Ok(())
+    }
+
+    /// Ends the notes of a struct, and hands them on.
+    pub(super) fn finish_notes(
+        &mut self,
+        r: &Reader<'_>,
+        f: &mut Frame<'a>,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let unread = std::mem::take(&mut f.unread);
+        for usual in &f.routine.usual {
+            if !usual.is_exact || !unread.is_empty() {
+                self.note_value(r, f, usual, &unread)?;
+            }
+        }
+        if self.notes.len() > f.first_note {
+            let mut notes = self.notes.split_off(f.first_note);
+            notes.sort_by_key(|(topic, _)| *topic);
+            if self.is_owning {
+                self.store.notes.insert((f.record, f.id), notes.into());
+            } else if let (Focus::On(_), Some(visitor)) = (&site.focus, &mut self.visitor) {
+                visitor.spelling(f.item, &notes);
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes a derived field that the writer would give another value.
+    fn note_value(
+        &mut self,
+        r: &Reader<'_>,
+        f: &mut Frame<'a>,
+        usual: &'a Usual,
+        unread: &[(MemberId, usize)],
+    ) -> Result<()> {
+        let (r, topic) = (&mut r.unlimited(), Topic::of_var(f.item, usual.var));
+        // The holder rounds such an argument in the same way, and keeps the remainder itself.
+        let is_rounded_outside = matches!(topic, Topic::Param(_))
+            && (f.record, f.id) != (self.root, self.format.id)
+            && f.item
+                .roundings
+                .iter()
+                .any(|own| own.var == usual.var && own.step.is_some());
+        let Datum::Number(value) = f.get(Local::Var(usual.var)) else {
+            return Ok(());
+        };
+        if is_rounded_outside || !self.scope(r, f).holds(usual.when.as_ref())? {
+            return Ok(());
+        }
+        let (mut computed, mut is_hidden) = (None, false);
+        for origin in &usual.origins {
+            if self.scope(r, f).holds(origin.when.as_ref())? {
+                is_hidden = unread
+                    .iter()
+                    .any(|&(member, depth)| member == origin.member && depth < origin.depth);
+                computed = self
+                    .scope(r, f)
+                    .datum(&origin.found)
+                    .ok()
+                    .and_then(|found| {
+                        f.set(origin.local, found);
+                        self.scope(r, f).number(&origin.inverse).ok()
+                    });
+                break;
+            }
+        }
+        if is_hidden || computed.unwrap_or(usual.otherwise) != value {
+            let note = self.note(f, topic);
+            (note.value, note.usual, note.unread) =
+                (Some(value), computed.filter(|_| !is_hidden), is_hidden);
+        }
+        Ok(())
+    }
+
+    /// Keeps an error that reading goes on after, and notes the part as one that has it.
+    #[cold]
+    pub(super) fn tolerate(
+        &mut self,
+        f: &Frame<'a>,
+        member: Option<MemberId>,
+        error: Error,
+        numbers: Option<(i128, i128)>,
+    ) {
+        self.flaws.push(error);
+        if let Some(member) = member.filter(|_| self.detail >= Detail::Forms) {
+            self.note(f, Topic::Member(member)).invalid = true;
+            self.note_number(f, member, numbers);
+        }
+    }
+
+    /// Notes the number that the writer would compute for a field, and the one that the field has.
+    pub(super) fn note_number(
+        &mut self,
+        f: &Frame<'a>,
+        member: MemberId,
+        numbers: Option<(i128, i128)>,
+    ) {
+        if let Some((usual, value)) = numbers.filter(|_| self.detail >= Detail::Forms) {
+            let note = self.note(f, Topic::Member(member));
+            (note.usual, note.value) = (Some(usual), Some(value));
+        }
+    }
+
+    /// Adds a step to the path of each flaw since the first so many.
+    #[inline]
+    pub(super) fn place_flaws(&mut self, since: usize, place: impl Fn(Error) -> Error) {
+        if self.flaws.len() > since {
+            let placed: Vec<Error> = self.flaws.drain(since..).map(place).collect();
+            self.flaws.extend(placed);
+        }
+    }
+
+    /// Reads a region, or keeps its bytes if that fails.
+    pub(super) fn lenient_region(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        size: u64,
+        inner: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (before, start) = (r.clone(), r.position());
+        let (flaws, notes, pools, scratch) = (
+            self.flaws.len(),
+            self.notes.len(),
+            self.pools.len(),
+            self.scratch,
+        );
+        let (covered, tally) = (
+            Vec::from_iter(self.rooms.iter().map(|room| room.covered.len())),
+            (self.tally.count, self.tally.unusual.len()),
+        );
+        let (detail, unread, depth) = (self.detail, f.unread.len(), f.regions);
+        // A visitor cannot be made to forget, so it sees only what is known to read.
+        let hidden = Site {
+            focus: Focus::Off,
+            ..*site
+        };
+        let mut failure = r
+            .within_or_unread(size, |r| self.op(r, f, inner, &hidden))?
+            .err();
+        if failure.is_some() || !site.is_hidden() {
+            self.flaws.truncate(flaws);
+            self.notes.truncate(notes);
+            self.pools.truncate(pools);
+            self.rooms.truncate(covered.len());
+            self.rooms
+                .iter_mut()
+                .zip(covered)
+                .for_each(|(room, len)| room.covered.truncate(len));
+            self.tally.unusual.truncate(tally.1);
+            f.unread.truncate(unread);
+            (self.scratch, self.tally.count, self.detail) = (scratch, tally.0, detail);
+        }
+        if failure.is_none() && !site.is_hidden() {
+            (*r, f.regions) = (before, depth);
+            r.within(size, |r| self.op(r, f, inner, site))?;
+        }
+        f.regions = depth;
+        let Some((error, bytes)) = failure.take() else {
+            return Ok(());
+        };
+        self.flaws.push(error);
+        let bytes = self.lend(bytes);
+        if let Focus::On(mut node) = site.focus {
+            node.is_unread = true;
+            self.call(|visitor| {
+                visitor.leaf(&node, Leaf::Bytes(bytes.clone()), start..r.position())
+            })?;
+        }
+        if self.detail >= Detail::Forms {
+            f.unread.push((f.member, depth - 1));
+            self.note(f, Topic::Member(f.member)).unread = true;
+        }
+        if self.is_owning {
+            site.slot.set_unread(&mut self.store, Some(bytes));
+        } else {
+            site.slot.blank(&mut self.store, bytes.len());
+        }
+        Ok(())
+    }
+
+    /// Starts to note where the parts of a struct with jumps or pools are.
+    pub(super) fn open_room(&mut self, start: usize) {
+        self.rooms.push(Room {
+            start,
+            stretch: Some((Topic::Whole, false, start)),
+            covered: Vec::new(),
+        });
+    }
+
+    /// Ends the stretch of the innermost such struct at `end`, and starts the next, if there is one: the
+    /// `place` of its topic, or its `after`.
+    pub(super) fn next_stretch(
+        &mut self,
+        f: &Frame<'a>,
+        end: usize,
+        next: Option<(Topic, bool, usize)>,
+    ) {
+        let Some(room) = self
+            .rooms
+            .last_mut()
+            .filter(|_| self.detail == Detail::Places && f.routine.is_scattered)
+        else {
+            return;
+        };
+        if let Some((topic, is_after, start)) = std::mem::replace(&mut room.stretch, next) {
+            let (place, note) = (room.cover(start..end), self.note(f, topic));
+            *if is_after {
+                &mut note.after
+            } else {
+                &mut note.place
+            } = Some(place);
+        }
+    }
+
+    /// Notes the bytes of the innermost such struct that nothing has covered. `all` starts where it does.
+    pub(super) fn close_room(&mut self, f: &Frame<'a>, all: &[u8], end: usize) {
+        self.next_stretch(f, end, None);
+        let Some(Room {
+            start, mut covered, ..
+        }) = self.rooms.pop()
+        else {
+            return;
+        };
+        covered.push(end..end);
+        covered.sort_by_key(|range| range.start);
+        let (note, mut reached) = (self.note(f, Topic::Whole), start);
+        note.size = Some(end as i64 - start as i64);
+        for range in covered.into_iter().take_while(|range| range.start <= end) {
+            if range.start > reached {
+                let bytes = all[reached - start..range.start - start].to_vec();
+                note.gaps.push(((reached - start) as i64, Hex(bytes)));
+            }
+            reached = reached.max(range.end);
+        }
+    }
+}
+
+impl Room {
+    pub(super) fn cover(&mut self, range: Range<usize>) -> Place {
+        self.covered.push(range.clone());
+        (range.start as i64 - self.start as i64, range.len() as i64)
+    }
+}

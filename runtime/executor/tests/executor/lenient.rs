@@ -1,0 +1,96 @@
+//! Reading on past what is broken.
+
+use bytespec_executor::json::Document;
+use bytespec_executor::{Format, Options, Value};
+use serde_json::json;
+
+use crate::lossless::{assert_hex, bytes, edited};
+use crate::{dump, encode, spec};
+
+const CHUNKS: &str = "
+    struct File { version: u8 where version < 3, chunks: [Chunk; ..] }
+    struct Chunk {
+        kind: u8, count: u8, size: u8,
+        body: match kind { 0 => text: utf8, _ => flags: [bool; count] } within size,
+        sum: u8 = sum8(body),
+    }";
+const BROKEN: &str = "07  000002 6869 00  010202 0109 0a  000001 ff ff";
+
+fn lenient(text: &str) -> Format {
+    spec(text).format(&Options::new().lenient(true)).unwrap()
+}
+
+#[test]
+fn each_flaw_is_reported_at_its_place() {
+    let (format, file) = (lenient(CHUNKS), bytes(BROKEN));
+    let tape = format.read_tape(&file).unwrap();
+    let places: Vec<_> = tape
+        .flaws()
+        .iter()
+        .map(|flaw| (flaw.path(), flaw.offset()))
+        .collect();
+    assert_eq!(
+        places,
+        [
+            ("version", 0),
+            ("chunks[0].sum", 6),
+            ("chunks[1].body.flags[1]", 11),
+            ("chunks[2].body.text", 16)
+        ]
+    );
+    assert_eq!(
+        tape.into_value().at("chunks[1].body"),
+        Some(&Value::Unread(vec![1, 9]))
+    );
+    assert_eq!(
+        crate::format(CHUNKS).read(&file).unwrap_err().path(),
+        "version"
+    );
+}
+
+#[test]
+fn a_lenient_dump_encodes_to_the_same_bytes_and_takes_edits() {
+    let format = lenient(CHUNKS);
+    assert_eq!(
+        encode(&crate::format(CHUNKS), &dump(&format, &bytes(BROKEN))).unwrap(),
+        bytes(BROKEN)
+    );
+    let reword = |json: &mut serde_json::Value| {
+        assert_eq!(json["chunks"][2]["body"], json!({"$raw": "ff"}));
+        json["chunks"][0]["body"]["text"] = json!("a");
+        json["chunks"][2]["body"] = json!({"$raw": "fefe"});
+    };
+    assert_hex(
+        &edited(&format, BROKEN, reword),
+        "07  000001 61 61  010202 0109 0a  000002 fefe fc",
+    );
+}
+
+#[test]
+fn the_canonical_form_has_the_right_checksums() {
+    let (format, text) = (
+        crate::format(CHUNKS),
+        dump(&lenient(CHUNKS), &bytes("01 000002 6869 00")),
+    );
+    let written = Document::parse(text.as_bytes())
+        .unwrap()
+        .encode_canonical(&format);
+    assert_eq!(written.unwrap(), bytes("01 000002 6869 d1"));
+}
+
+#[test]
+fn only_a_sized_part_can_be_bytes() {
+    let error = encode(
+        &crate::format(CHUNKS),
+        r#"{"version": 1, "chunks": [{"$raw": "00"}]}"#,
+    )
+    .unwrap_err();
+    assert_eq!(error.path(), "chunks[0].$raw");
+    assert_eq!(
+        lenient(CHUNKS)
+            .read(&bytes("01 000005 68"))
+            .unwrap_err()
+            .path(),
+        "chunks[0].body"
+    );
+}
