@@ -130,6 +130,13 @@ pub(crate) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }
 
+/// Reports something in the file at `path` that the command goes on after.
+pub(crate) fn warn(path: &Path, cause: impl Display) {
+    let label = Palette::for_stderr().paint(style::WARNING, "warning");
+    let message = format!("{}: {cause}", input_name(path));
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(&message));
+}
+
 /// Whether `path` is `-`.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")

@@ -25,6 +25,14 @@ pub(crate) struct FormatArgs {
     pub(crate) limits: LimitArgs,
 }
 
+/// The flag of the commands that read a file which may be broken.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub(crate) struct Leniency {
+    /// Go on after a wrong checksum or a failed check, and show a sized part that does not read as bytes
+    #[arg(long)]
+    lenient: bool,
+}
+
 impl FormatArgs {
     /// Refuses a command line that reads standard input twice.
     pub(crate) fn check_inputs(&self, files: &[&Path]) -> Result {
@@ -35,11 +43,11 @@ impl FormatArgs {
         Ok(())
     }
 
-    pub(crate) fn open<'a>(&self, file: &'a Path) -> Result<Subject<'a>> {
+    pub(crate) fn open<'a>(&self, file: &'a Path, leniency: Leniency) -> Result<Subject<'a>> {
         self.check_inputs(&[file])?;
         if let Some(spec) = &self.spec {
             // Mistakes on the command line come before the wait for any input.
-            let format = self.format(select::compile(spec)?)?;
+            let format = self.format(select::compile(spec)?, leniency)?;
             return Ok(Subject {
                 input: Input::open(file)?,
                 format,
@@ -50,13 +58,13 @@ impl FormatArgs {
         let (bundled, spec) = detect(&input)?;
         Ok(Subject {
             input,
-            format: self.format(spec)?,
+            format: self.format(spec, leniency)?,
             bundled: Some(bundled),
         })
     }
 
-    fn format(&self, spec: ir::Spec) -> Result<Format> {
-        let options = Options::new().limits(self.limits.limits());
+    fn format(&self, spec: ir::Spec, Leniency { lenient }: Leniency) -> Result<Format> {
+        let options = Options::new().limits(self.limits.limits()).lenient(lenient);
         Ok(Spec::new(spec).format(&self.ty.apply(options))?)
     }
 }

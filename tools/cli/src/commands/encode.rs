@@ -7,7 +7,7 @@ use bytespec_front::ir;
 use bytespec_output::Output;
 
 use crate::bundled::Bundled;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, warn};
 use crate::subject::FormatArgs;
 use crate::{input, select};
 
@@ -23,6 +23,9 @@ pub(crate) struct Args {
     /// The file to write, which any error leaves untouched
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Ignore `$spelling`: write zero padding, the shortest numbers and pools in order
+    #[arg(long)]
+    canonical: bool,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -40,7 +43,12 @@ impl Args {
         let document = Document::parse(&json).map_err(in_json)?;
         let format = self.format(&document)?;
         bytespec_output::check_output(&self.output)?;
-        let bytes = document.encode(&format).map_err(in_json)?;
+        let bytes = if self.canonical {
+            document.encode_canonical(&format)
+        } else {
+            document.encode_reporting(&format, |loss| warn(&self.json, loss))
+        }
+        .map_err(in_json)?;
 
         let unwritable = |error| Failure::writing(&self.output, error);
         let mut output = Output::create(&self.output).map_err(unwritable)?;

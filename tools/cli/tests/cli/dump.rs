@@ -113,14 +113,46 @@ fn a_path_into_a_huge_file_reads_nothing_else() {
 }
 
 #[test]
-fn bytes_that_the_json_leaves_out_are_reported() {
+fn a_file_comes_back_as_it_was_unless_its_canonical_form_is_asked_for() {
     let spec = "struct A { a: u8, b: u8, x: u8 at a, rest: pool within 6, y: cstr at b in rest }";
+    let file = b"\x04\x03??x???hi\0";
+    let sandbox = Sandbox::new().with("s.bspec", spec).with("file", file);
+    let json = sandbox.run("dump --json file --spec s.bspec").ok();
+    let sandbox = sandbox.with("file.json", json);
+    sandbox.run("encode file.json --spec s.bspec -o same").ok();
+    assert_eq!(sandbox.read("same"), file);
+    sandbox
+        .run("encode file.json --spec s.bspec --canonical -o plain")
+        .ok();
+    assert_eq!(sandbox.read("plain"), b"\x02\0xhi\0\0\0\0");
+}
+
+#[test]
+fn a_lenient_command_reports_what_is_broken_and_goes_on() {
+    let spec =
+        "struct A { size: u8, body: B within size, sum: u8 = sum8(body) } struct B { on: bool }";
     let sandbox = Sandbox::new()
         .with("s.bspec", spec)
-        .with("strays", b"\x04\x03??x???hi\0")
-        .with("zeros", b"\x04\x03\0\0x\0\0\0hi\0");
+        .with("good", [1, 1, 1])
+        .with("bad", [1, 7, 0]);
     sandbox
-        .run("dump --json strays --spec s.bspec")
-        .fails(0, "leaves out 5 bytes that no field owns, from offset 2");
-    sandbox.run("dump --json zeros --spec s.bspec").ok();
+        .run("dump bad --spec s.bspec")
+        .fails(1, "in `body.on`");
+    for command in ["dump bad", "dump --json bad", "explain bad", "diff bad bad"] {
+        for place in [
+            "warning: bad: invalid in `body.on`",
+            "warning: bad: invalid in `sum`",
+        ] {
+            sandbox
+                .run(&format!("{command} --spec s.bspec --lenient"))
+                .fails(0, place);
+        }
+    }
+    let differences = sandbox.run("diff good bad --spec s.bspec --lenient");
+    assert_eq!(
+        differences.stdout.lines().count(),
+        2,
+        "{}",
+        differences.stdout
+    );
 }

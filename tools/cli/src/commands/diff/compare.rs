@@ -40,7 +40,15 @@ impl<'a, W: Write> Comparison<'a, W> {
     /// damage.
     pub(super) fn run(mut self) -> io::Result<(bool, [Option<Error>; 2])> {
         while let (Some(old), Some(new)) = (self.old.peek(), self.new.peek()) {
+            let is_unread = |event| node_of(event).is_some_and(|node| node.is_unread());
             match order(old, new) {
+                Ordering::Equal if is_unread(old) != is_unread(new) => {
+                    if let Some(((key, old), (_, new))) =
+                        take_part(&mut self.old).zip(take_part(&mut self.new))
+                    {
+                        self.report(&[key], &old, &new)?;
+                    }
+                }
                 Ordering::Less => {
                     if let Some((key, value)) = take_part(&mut self.old) {
                         self.report(&[key], &value, ABSENT)?;

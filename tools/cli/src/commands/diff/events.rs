@@ -3,12 +3,14 @@
 use std::iter::{Flatten, Peekable};
 use std::mem;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::mpsc::{self, IntoIter, SyncSender};
 use std::thread::Scope;
 
 use bytespec_executor::{Error, Flow, Format, Group, Leaf, Node, Visitor};
 
-use crate::failure::Result;
+use crate::failure::{Result, warn};
+use crate::input::Input;
 use crate::limits::LimitArgs;
 
 const BATCH_SIZE: usize = 512;
@@ -29,14 +31,16 @@ impl<'a> Events<'a> {
         scope: &'scope Scope<'scope, '_>,
         limits: &LimitArgs,
         format: &'a Format,
-        bytes: &'a [u8],
+        input: &'a Input<'_>,
     ) -> Result<Self>
     where
         'a: 'scope,
     {
+        let (path, bytes) = (input.path, input.bytes());
         let (sender, receiver) = mpsc::sync_channel(4);
         limits.spawn(scope, move || {
             let mut feed = Feed {
+                path,
                 sender,
                 batch: Vec::new(),
                 leaves_held: 0,
@@ -85,6 +89,7 @@ impl<'a> Events<'a> {
 }
 
 struct Feed<'a> {
+    path: &'a Path,
     sender: SyncSender<Vec<Event<'a>>>,
     batch: Vec<Event<'a>>,
     /// An error leaves groups too, so only what comes next shows that they really ended.
@@ -116,6 +121,10 @@ impl<'a> Feed<'a> {
 }
 
 impl<'a> Visitor<'a> for Feed<'a> {
+    fn flaw(&mut self, error: &Error) {
+        warn(self.path, error);
+    }
+
     fn enter(&mut self, node: &Node<'a>, group: Group<'a>, _: usize) -> Flow {
         self.push(Event::Enter(*node, group))
     }

@@ -9,7 +9,7 @@ use bytespec_output::Output;
 use crate::failure::{Failure, Result, input_name, note};
 use crate::input::Input;
 use crate::style::Palette;
-use crate::subject::{FormatArgs, Subject, damage};
+use crate::subject::{FormatArgs, Leniency, Subject, damage};
 use compare::Comparison;
 use events::Events;
 
@@ -25,6 +25,8 @@ pub(crate) struct Args {
     /// The new file
     b: PathBuf,
     #[command(flatten)]
+    leniency: Leniency,
+    #[command(flatten)]
     format: FormatArgs,
 }
 
@@ -39,13 +41,12 @@ impl Args {
     }
 
     fn diff(&self) -> Result {
-        let old = self.format.open(&self.a)?;
+        let old = self.format.open(&self.a, self.leniency)?;
         let new = self.open_like(&old)?;
         let (format, inputs) = (&old.format, [&old.input, &new]);
         let mut out = Output::create("-")?;
         let (differs, errors) = thread::scope(|scope| -> Result<_> {
-            let read =
-                |input| Events::start(scope, &self.format.limits, format, Input::bytes(input));
+            let read = |input| Events::start(scope, &self.format.limits, format, input);
             let sides = [read(inputs[0])?, read(inputs[1])?];
             Ok(Comparison::new(sides, &mut out, Palette::for_stdout()).run()?)
         })?;
@@ -77,7 +78,7 @@ impl Args {
         if self.format.spec.is_some() {
             return Input::open(&self.b);
         }
-        let new = self.format.open(&self.b)?;
+        let new = self.format.open(&self.b, self.leniency)?;
         match (old.bundled, new.bundled) {
             (Some(a), Some(b)) if a.name != b.name => Err(Failure::new(format_args!(
                 "the formats differ: {} is {}, and {} is {}",

@@ -1,4 +1,3 @@
-mod strays;
 mod tree;
 
 use std::io;
@@ -8,10 +7,9 @@ use bytespec_executor::json::Dump;
 use bytespec_executor::{Error, Outcome, Path};
 use bytespec_output::Output;
 
-use crate::failure::{Failure, Result, note};
-use crate::show::count;
+use crate::failure::{Failure, Result, warn};
 use crate::style::Palette;
-use crate::subject::{FormatArgs, Subject, damage};
+use crate::subject::{FormatArgs, Leniency, Subject, damage};
 use tree::Tree;
 
 /// Print a file's fields as a tree, or as JSON
@@ -34,6 +32,8 @@ pub(crate) struct Args {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
+    leniency: Leniency,
+    #[command(flatten)]
     format: FormatArgs,
 }
 
@@ -43,23 +43,22 @@ impl Args {
     }
 
     fn dump(&self) -> Result {
-        let subject = self.format.open(&self.file)?;
+        let subject = self.format.open(&self.file, self.leniency)?;
         let path = self.path.clone().unwrap_or_default();
         let mut out = Output::create("-")?;
+        let mut flaws = Vec::new();
         let outcome = if self.json {
-            json(&subject, path, &mut out)?
+            json(&subject, path, &mut out, &mut flaws)?
         } else {
             let mut tree = Tree::new(&mut out, Palette::for_stdout(), self.full);
             let outcome = subject
                 .format
                 .inspect_path(subject.input.bytes(), &path, &mut tree);
-            tree.finish()?;
+            flaws = tree.finish()?;
             outcome
         };
         out.commit()?;
-        if self.json && self.path.is_none() && outcome.is_ok() {
-            report_strays(&subject);
-        }
+        flaws.iter().for_each(|flaw| warn(&self.file, flaw));
         match outcome {
             Err(error) => Err(damage(&subject.input, &error)),
             Ok(Outcome::Missing(reason)) => Err(Failure::in_file(&self.file, reason)),
@@ -68,28 +67,18 @@ impl Args {
     }
 }
 
-fn report_strays(subject: &Subject<'_>) {
-    let strays = strays::strays(&subject.format, subject.input.bytes());
-    if let Some(first) = strays.first() {
-        note(format_args!(
-            "the JSON leaves out {} that no field owns, from offset {}; `encode` will not write them",
-            count(strays.iter().map(ExactSizeIterator::len).sum(), "byte"),
-            first.start
-        ));
-    }
-}
-
 /// The outer error is the output's, and the inner one the file's.
 fn json(
     subject: &Subject<'_>,
     path: Path,
     out: &mut Output,
+    flaws: &mut Vec<Error>,
 ) -> io::Result<std::result::Result<Outcome, Error>> {
     let mut dump = Dump::new(&subject.format).path(path);
     if let Some(bundled) = subject.bundled {
         dump = dump.spec_name(bundled.name);
     }
-    let outcome = dump.write(subject.input.bytes(), out);
+    let outcome = dump.write_reporting(subject.input.bytes(), out, |flaw| flaws.push(flaw.clone()));
     match outcome.as_ref().err().and_then(Error::io_error) {
         Some(cause) => Err(io::Error::new(cause.kind(), cause.to_string())),
         None => Ok(outcome),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use bytespec_executor::{Flow, Group, Key, Leaf, Node, Visitor};
+use bytespec_executor::{Error, Flow, Group, Key, Leaf, Node, Visitor};
 
 use crate::show::{self, Hex};
 use crate::style::{self, Palette};
@@ -22,6 +22,7 @@ pub(super) struct Tree<W> {
     /// The last line names an array, and ends in `[]` unless an element comes.
     awaits_element: bool,
     row: Option<Row>,
+    flaws: Vec<Error>,
 }
 
 /// Numbers of an array that share a line.
@@ -41,11 +42,13 @@ impl<W: Write> Tree<W> {
             depth: 0,
             awaits_element: false,
             row: None,
+            flaws: Vec::new(),
         }
     }
 
-    pub(super) fn finish(self) -> io::Result<()> {
-        self.written
+    /// Returns the errors that reading went on after.
+    pub(super) fn finish(self) -> io::Result<Vec<Error>> {
+        self.written.map(|()| self.flaws)
     }
 
     fn flow(&mut self, written: io::Result<()>) -> Flow {
@@ -209,6 +212,10 @@ impl<W: Write> Tree<W> {
 }
 
 impl<'a, W: Write> Visitor<'a> for Tree<W> {
+    fn flaw(&mut self, error: &Error) {
+        self.flaws.push(error.clone());
+    }
+
     fn enter(&mut self, node: &Node<'a>, group: Group<'a>, _: usize) -> Flow {
         let written = self.open(node, group);
         self.flow(written)

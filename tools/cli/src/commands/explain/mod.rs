@@ -7,9 +7,9 @@ use std::path::PathBuf;
 
 use bytespec_output::Output;
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, warn};
 use crate::style::Palette;
-use crate::subject::{FormatArgs, Subject, damage};
+use crate::subject::{FormatArgs, Leniency, Subject, damage};
 use outline::{MAX_PARTS, Outline};
 
 /// The elements of an array that a terminal shows by default.
@@ -38,6 +38,8 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "fold")]
     full: bool,
     #[command(flatten)]
+    leniency: Leniency,
+    #[command(flatten)]
     format: FormatArgs,
 }
 
@@ -47,7 +49,7 @@ impl Args {
     }
 
     fn explain(&self) -> Result {
-        let subject = self.format.open(&self.file)?;
+        let subject = self.format.open(&self.file, self.leniency)?;
         if let Some(page) = &self.html {
             bytespec_output::check_output(page)?;
         }
@@ -62,6 +64,7 @@ impl Args {
             terminal::print(&mut out, Palette::for_stdout(), &outline, self.full)?;
             out.commit()?;
         }
+        outline.flaws.iter().for_each(|flaw| warn(&self.file, flaw));
         match &outline.error {
             Some(error) => Err(damage(&subject.input, error)),
             None => subject.input.check_unchanged(),

@@ -20,6 +20,8 @@ pub(super) struct Outline<'a> {
     pub(super) parts: Vec<Part<'a>>,
     pub(super) claims: Vec<Claim>,
     pub(super) error: Option<Error>,
+    /// The errors that reading went on after.
+    pub(super) flaws: Vec<Error>,
 }
 
 pub(super) struct Part<'a> {
@@ -91,6 +93,7 @@ impl<'a> Builder<'a> {
                 parts: Vec::new(),
                 claims: Vec::new(),
                 error: None,
+                flaws: Vec::new(),
             },
             fold,
             error_path,
@@ -198,6 +201,10 @@ impl<'a> Builder<'a> {
 }
 
 impl<'a> Visitor<'a> for Builder<'a> {
+    fn flaw(&mut self, error: &Error) {
+        self.outline.flaws.push(error.clone());
+    }
+
     fn enter(&mut self, node: &Node<'a>, group: Group<'a>, start: usize) -> Flow {
         self.pinned += usize::from(node.is_pinned());
         match self.admit(node.key, start) {
