@@ -49,6 +49,28 @@ pub enum ItemKind {
     Bits(Bits),
     /// `struct Name { ... }`
     Struct(Struct),
+    /// `checksum name = crc(...);`
+    Checksum(Checksum),
+}
+
+/// `checksum name = family(settings);`
+#[derive(Clone, Debug)]
+pub struct Checksum {
+    /// Its name.
+    pub name: Name,
+    /// The kind of algorithm.
+    pub family: Name,
+    /// Each `name: value`.
+    pub settings: Vec<Definition>,
+}
+
+/// `via codec(args)`
+#[derive(Clone, Debug)]
+pub struct Via {
+    /// The codec.
+    pub codec: Name,
+    /// Its arguments.
+    pub args: Vec<Expr>,
 }
 
 /// A byte order.
@@ -286,6 +308,8 @@ pub enum TypeKind {
     Array(Box<Type>, Box<Repeat>),
     /// `inner within size`
     Within(Box<Type>, Box<Expr>),
+    /// `inner via codec`
+    Via(Box<Type>, Box<Via>),
     /// `match tag { arms }`
     Match(Box<Expr>, Vec<Arm>),
     /// `pool(options)`
@@ -448,10 +472,10 @@ impl Expr {
 }
 
 impl Type {
-    /// The type inside any `within`.
+    /// The type inside any `within` and `via`.
     pub fn content(&self) -> &Self {
         match &self.kind {
-            TypeKind::Within(inner, _) => inner.content(),
+            TypeKind::Within(inner, _) | TypeKind::Via(inner, _) => inner.content(),
             _ => self,
         }
     }
@@ -468,7 +492,9 @@ impl Type {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         match &self.kind {
-            TypeKind::Array(inner, _) | TypeKind::Within(inner, _) => inner.walk(visit),
+            TypeKind::Array(inner, _) | TypeKind::Within(inner, _) | TypeKind::Via(inner, _) => {
+                inner.walk(visit)
+            }
             TypeKind::Match(_, arms) => {
                 for ty in arms.iter().filter_map(|arm| arm.ty.as_ref()) {
                     ty.walk(visit);

@@ -35,3 +35,7 @@ pub(crate) const BAD_INLINE: u16 = 314;
 pub(crate) const BAD_TRAILER: u16 = 315;
 pub(crate) const STRUCT_PARAMETER: u16 = 316;
 pub(crate) const TOO_LARGE: u16 = 317;
+
+pub(crate) const UNKNOWN_CODEC: u16 = 801;
+pub(crate) const BAD_VIA: u16 = 802;
+pub(crate) const BAD_CRC: u16 = 803;

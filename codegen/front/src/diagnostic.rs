@@ -37,7 +37,7 @@ impl Diagnostic {
 
     /// Whether it is a warning, which rejects nothing. Their codes start at 600.
     pub fn is_warning(&self) -> bool {
-        self.code >= 600
+        (600..700).contains(&self.code)
     }
 
     /// Its code as messages show it: `E0301`, or `W0601` for a warning.

@@ -167,7 +167,10 @@ impl<'a> Ruler<'a> {
                     extent(*size).or_else(|| self.size(item, &region.inner, known))
                 }
                 Source::Filler { size, .. } => known.size(spec, item, size),
-                Source::Terminator(_) | Source::Codec { .. } => None,
+                Source::Via { codec, .. } if codec.reach == bytespec_front::ir::Reach::Content => {
+                    self.size(item, &region.inner, known)
+                }
+                Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => None,
             },
             Type::Match(choice) => self.choice_size(item, choice, known),
             Type::Text(_) => None,

@@ -1,8 +1,8 @@
 //! Types, values and clauses, as a spec spells them.
 
 use bytespec_front::ir::{
-    Encoding, Expr, ExtentId, Field, Int, MemberId, MemberKind, NumberEncoding, Order, OrderSource,
-    Placement, Repeat, Role, Scalar, Source, Spec, Struct, Type, ValueSet, ValueType,
+    Encoding, Expr, ExtentId, Field, Int, MemberId, MemberKind, NumberEncoding, Operand, Order,
+    OrderSource, Placement, Repeat, Role, Scalar, Source, Spec, Struct, Type, ValueSet, ValueType,
 };
 use bytespec_front::source::Span;
 
@@ -111,6 +111,20 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
                     unit(*filler),
                     expr(spec, size)
                 ),
+                Source::Via { codec, args, .. } if args.is_empty() => {
+                    format!("{inner} via {}", codec.name)
+                }
+                Source::Via { codec, args, .. } => {
+                    let args = args.iter().map(|arg| match arg {
+                        Operand::Literal(bytes) => format!("b\"{}\"", bytes.escape_ascii()),
+                        Operand::Bytes(value) | Operand::Number(value, _) => expr(spec, value),
+                    });
+                    format!(
+                        "{inner} via {}({})",
+                        codec.name,
+                        args.collect::<Vec<_>>().join(", ")
+                    )
+                }
                 Source::Codec {
                     codec, plain_size, ..
                 } => plain_size.map_or(codec.name.into(), |size| {

@@ -25,6 +25,7 @@ pub(crate) struct Context<'a> {
     /// The type parameter for an open byte order.
     pub(crate) endian: Ident,
     pub(crate) outer: Outer,
+    pub(crate) has_views: bool,
     /// The module of each file whose types exist already.
     modules: HashMap<FileId, TokenStream>,
     /// The names of the spec's items, which a local variable must avoid.
@@ -100,6 +101,8 @@ impl<'a> Context<'a> {
         };
         Self {
             spec,
+            has_views: !config.owned_only
+                && bytespec_front::program::look_inside_coded(spec).is_none(),
             program: Program::with_homes(spec, home),
             config,
             binding,

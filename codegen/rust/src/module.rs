@@ -131,7 +131,7 @@ impl Module {
             self.add(cx, &item.name, owned::items(scope));
             self.exports.extend(choices(""));
         }
-        if !cx.config.owned_only {
+        if cx.has_views {
             self.items.extend(view::items(&scope.in_mode(Mode::View)));
             self.exports.extend(
                 ["View", "Editor"]

@@ -22,6 +22,10 @@ pub(crate) fn as_branch(op: &Op) -> Option<&Branch> {
     }
 }
 
+pub(crate) fn is_number(op: &Op) -> bool {
+    matches!(op.content(), Op::Number(_))
+}
+
 pub(crate) fn optional(ty: TokenStream, is_optional: bool) -> TokenStream {
     if is_optional {
         quote!(rt::Option<#ty>)
@@ -120,6 +124,9 @@ impl Scope<'_> {
             Op::Text(text) if is_str(text.encoding) => quote!(rt::Str<'a>),
             Op::Text(_) => quote!(rt::Text<'a>),
             Op::Stream(_) => quote!(rt::CompressedView<'a>),
+            Op::Region(source, _) if matches!(**source, Source::Via(_)) && !is_number(op) => {
+                quote!(rt::Coded<'a>)
+            }
             Op::Region(_, inner) => self.view_type(inner),
             Op::Loop(array) => {
                 let reader = self.reader_type(array);

@@ -48,6 +48,9 @@ pub mod archive;
 /// The types of `generated-tests/specs/arrays.bspec`.
 pub mod arrays;
 
+/// The types of `generated-tests/specs/codecs.bspec`.
+pub mod codecs;
+
 /// The types of `generated-tests/specs/derived.bspec`.
 pub mod derived;
 
@@ -62,3 +65,6 @@ pub mod places;
 
 /// The types of `generated-tests/specs/scalars.bspec`.
 pub mod scalars;
+
+/// The types of `generated-tests/specs/unmasked.bspec`.
+pub mod unmasked;

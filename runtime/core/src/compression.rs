@@ -8,7 +8,8 @@ use miniz_oxide::inflate::core::{
     DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress, inflate_flags,
 };
 
-use crate::checksum::field::Checksum;
+use crate::checksum::digest::Total;
+use crate::checksum::field::{Checksum, Stored};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::math;
@@ -23,6 +24,17 @@ crate::table::table! {
         Zlib,
         /// RFC 1951.
         Deflate,
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Codec {
+    pub(crate) fn compress(self, plain: &[u8]) -> Vec<u8> {
+        const LEVEL: u8 = 6;
+        match self {
+            Self::Zlib => miniz_oxide::deflate::compress_to_vec_zlib(plain, LEVEL),
+            Self::Deflate => miniz_oxide::deflate::compress_to_vec(plain, LEVEL),
+        }
     }
 }
 
@@ -75,6 +87,23 @@ impl<'a> Reader<'a> {
         Ok(total)
     }
 
+    /// Inflates one stream for a caller that pays for the plain bytes, and may refuse them.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn inflate_into(
+        &mut self,
+        codec: Codec,
+        take: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (budget, mut taken) = (self.budget, Ok(()));
+        let inflated = self.inflate(codec, None, &mut |piece| {
+            if taken.is_ok() {
+                taken = take(piece);
+            }
+        });
+        self.budget = budget;
+        taken.and(inflated.map(drop))
+    }
+
     /// Takes a compressed stream. Unless everything is checked, one that fills its region is not
     /// inflated.
     pub fn compressed_view(
@@ -116,21 +145,21 @@ impl<'a> Reader<'a> {
         &mut self,
         sum: Checksum,
         data: CompressedView<'_>,
-        stored: u64,
+        stored: impl Stored,
     ) -> Result<()> {
         if !self.is_validating() {
             return Ok(());
         }
-        sum.compare(self.inflated_sum(sum, data)?, stored)
+        stored.compare(sum, self.inflated_sum(sum, data)?)
     }
 
     /// The sum over what a stream inflates to.
-    pub fn inflated_sum(&mut self, sum: Checksum, data: CompressedView<'_>) -> Result<u64> {
+    pub fn inflated_sum(&mut self, sum: Checksum, data: CompressedView<'_>) -> Result<Total> {
         let mut digest = sum.digest();
         let size =
             data.inflate_pieces(Limits::new().work(u64::MAX), |piece| digest.update(piece))?;
         self.budget.spend_work(size)?;
-        Ok(sum.finish(digest))
+        Ok(digest.finish())
     }
 }
 
@@ -257,12 +286,9 @@ impl PartialEq for Compressed {
 impl crate::write::Writer {
     /// Writes a compressed stream.
     pub fn compressed(&mut self, codec: Codec, value: &Compressed) {
-        use miniz_oxide::deflate::{compress_to_vec, compress_to_vec_zlib};
-        const LEVEL: u8 = 6;
-        match (&value.stored, codec) {
-            (Some(stored), _) if value.is_inflated_from(stored, codec) => self.put(stored),
-            (_, Codec::Zlib) => self.put(&compress_to_vec_zlib(&value.plain, LEVEL)),
-            (_, Codec::Deflate) => self.put(&compress_to_vec(&value.plain, LEVEL)),
+        match &value.stored {
+            Some(stored) if value.is_inflated_from(stored, codec) => self.put(stored),
+            _ => self.put(&codec.compress(&value.plain)),
         }
     }
 }

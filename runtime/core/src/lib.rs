@@ -51,6 +51,8 @@ pub mod testing;
 mod text;
 #[cfg(feature = "tokio")]
 pub mod tokio;
+#[cfg(feature = "alloc")]
+mod via;
 mod view;
 mod write;
 
@@ -79,6 +81,8 @@ pub use read::{Reader, places::Pool};
 #[cfg(feature = "std")]
 pub use stream::Stream;
 pub use text::{Str, Text};
+#[cfg(feature = "alloc")]
+pub use via::Coded;
 pub use view::array::{Array, ArrayIter};
 pub use view::edit::Patch;
 pub use view::list::{List, ListIter};

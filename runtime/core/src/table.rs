@@ -2,17 +2,17 @@
 
 /// Declares an enum, and `named` for it.
 macro_rules! table {
-    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident,)* }) => {
+    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[doc = $doc:literal])* $(#[cfg($gate:meta)])? $variant:ident,)* }) => {
         $(#[$attribute])*
         pub enum $name {
-            $($(#[$doc])* $variant,)*
+            $($(#[doc = $doc])* $(#[cfg($gate)])? $variant,)*
         }
 
         impl $name {
             /// The variant of this name.
             pub fn named(name: &str) -> Option<Self> {
                 match name {
-                    $(stringify!($variant) => Some(Self::$variant),)*
+                    $($(#[cfg($gate)])? stringify!($variant) => Some(Self::$variant),)*
                     _ => None,
                 }
             }

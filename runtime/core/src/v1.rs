@@ -12,7 +12,7 @@ pub use core::fmt;
 pub use core::ops::FnOnce;
 pub use core::option::Option;
 
-pub use crate::checksum::field::{Algorithm, Checksum};
+pub use crate::checksum::{digest::Algorithm, field::Checksum};
 #[cfg(feature = "compression")]
 pub use crate::compression::Codec;
 pub use crate::derived::{__if_alloc as if_alloc, __if_std as if_std, *};

@@ -1,9 +1,9 @@
-//! The runtime's side of each leaf: a number's form, a text's encoding, a codec or a checksum.
+//! The runtime's side of each leaf: a number's form, a text's encoding or a stream's format.
 
 use bytespec::__v2::{self as rt, Load, codes};
 use bytespec::{ByteOrder, Error, Reader, Result, Writer};
 use bytespec_front::ir;
-use bytespec_front::program::{Form, Framing, Sum, Term, Text};
+use bytespec_front::program::{Form, Framing, Term, Text};
 
 /// The bytes of a number, once all that they depend on is known.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub(crate) enum Coding {
 
 /// The error for a row of the checker's tables that the runtime does not have.
 #[cold]
-fn lacking(name: &str) -> Error {
+pub(crate) fn lacking(name: &str) -> Error {
     Error::unsupported(format_args!("a build that has `{name}`"), "one without")
 }
 
@@ -154,14 +154,4 @@ pub(crate) fn text<'t>(
 
 pub(crate) fn codec(codec: &ir::Codec) -> Result<rt::Codec> {
     rt::Codec::named(codec.runtime).ok_or_else(|| lacking(codec.name))
-}
-
-pub(crate) fn checksum(sum: &Sum, order: ByteOrder) -> Result<rt::Checksum> {
-    let algorithm = rt::Algorithm::named(sum.algorithm.runtime);
-    let algorithm = algorithm.ok_or_else(|| lacking(sum.algorithm.name))?;
-    let plain = rt::Checksum::new(algorithm, sum.size, order);
-    Ok(match sum.is_negated {
-        true => plain.taken_from(sum.addend),
-        false => plain.added_to(sum.addend),
-    })
 }

@@ -43,6 +43,16 @@ pub trait Visitor<'a> {
     /// An error that reading went on after, since it is lenient or the spec says `advisory`. These come last.
     fn flaw(&mut self, _error: &bytespec::Error) {}
 
+    /// A `via` has decoded the bytes in `range` to `plain`, and its value comes next. Answer `true` to have
+    /// ranges count in `plain` until [`leave_decoded`](Self::leave_decoded). Otherwise each part has all
+    /// of `range`, or its own place in that if the codec keeps sizes.
+    fn enter_decoded(&mut self, _node: &Node<'a>, _plain: &[u8], _range: Range<usize>) -> bool {
+        false
+    }
+
+    /// The decoded bytes that were entered last have ended.
+    fn leave_decoded(&mut self) {}
+
     /// The bytes of a pool. Its entries are shown with the fields that point to them.
     fn pool(&mut self, _name: &'a ir::Name, _range: Range<usize>) -> Flow {
         Flow::Continue

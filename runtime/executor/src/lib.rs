@@ -43,6 +43,7 @@ mod spec;
 mod store;
 mod tape;
 pub mod testing;
+mod transforms;
 mod usage;
 mod value;
 mod write;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bytespec_front::ir::{self, MemberId, MemberKind, VarId, VarKind};
-use bytespec_front::program::{Form, Framing, Op};
+use bytespec_front::program::{Form, Framing, Op, Source};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// What a [`Note`] of a struct is about.
@@ -170,13 +170,11 @@ pub(crate) fn has_spellings(op: &Op) -> bool {
             Form::Code(code) => !code.is_padding,
         },
         Op::Text(text) => matches!(text.framing, Framing::Padded(0, _)),
+        Op::Region(source, _) => {
+            matches!(&**source, Source::Via(coder) if coder.codec.reach != ir::Reach::Content)
+        }
         // A stream's value holds its stored bytes.
-        Op::Stream(_)
-        | Op::Bytes(_)
-        | Op::Region(..)
-        | Op::Loop(_)
-        | Op::Branch(_)
-        | Op::Call(_) => false,
+        Op::Stream(_) | Op::Bytes(_) | Op::Loop(_) | Op::Branch(_) | Op::Call(_) => false,
     }
 }
 

@@ -4,7 +4,9 @@ use super::code;
 use super::findings::Findings;
 use super::graph::Graph;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Field, MemberId, MemberKind, Placement, Repeat, Spec, Struct, StructId, Type};
+use crate::ir::{
+    Field, MemberId, MemberKind, Placement, Reach, Repeat, Source, Spec, Struct, StructId, Type,
+};
 
 pub(super) fn mark(spec: &mut Spec, graph: &Graph) {
     let open = graph.spread(|id, open| {
@@ -42,7 +44,15 @@ fn is_open_type(ty: &Type, is_open: &impl Fn(StructId) -> bool) -> bool {
         Type::Array(array) => matches!(array.repeat, Repeat::ToEnd),
         Type::Struct { id, .. } => is_open(*id),
         Type::Match(choice) => choice.types().any(|ty| is_open_type(ty, is_open)),
-        Type::Number(_) | Type::Region(_) => false,
+        Type::Region(region) => match region.source {
+            Source::Via { codec, .. } => match codec.reach {
+                Reach::Frame(_) => false,
+                Reach::Region => true,
+                Reach::Content => is_open_type(&region.inner, is_open),
+            },
+            _ => false,
+        },
+        Type::Number(_) => false,
     }
 }
 

@@ -129,7 +129,7 @@ impl<'a> Strider<'a> {
             Type::Region(region) => match &region.source {
                 Source::Size(size) => vec![extent(*size)],
                 Source::Filler { size, .. } => vec![size],
-                Source::Terminator(_) | Source::Codec { .. } => return None,
+                Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => return None,
             },
             Type::Array(array) => match array.repeat {
                 Repeat::Count(count) => {

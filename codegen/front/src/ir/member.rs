@@ -2,8 +2,8 @@
 
 use super::expr::{Expr, Mark};
 use super::ids::{ExtentId, MemberId, VarId};
-use super::tables::Algorithm;
-use super::types::Type;
+use super::sums::Algorithm;
+use super::types::{Operand, Type};
 use crate::source::Span;
 
 /// One item between a struct's braces.
@@ -133,7 +133,7 @@ pub enum Role {
     Constant(i128),
     /// `= value`, which a reader checks. The field's type is an integer, an enum or a `bool`.
     Computed(Expr),
-    /// `= crc32(..)`. The field's type is an unsigned integer of fixed width. No expression names it.
+    /// `= crc32(..)`. The field's type is an unsigned integer of fixed width, or bytes. No expression names it.
     Checksum(Checksum),
     /// From the first of these extents that the writer reaches; if it reaches none, the field's
     /// default or zero. The field's type is an integer.
@@ -211,9 +211,15 @@ pub struct Pool {
 #[derive(Clone, Debug)]
 pub struct Checksum {
     /// How the bytes are summed.
-    pub algorithm: &'static Algorithm,
-    /// Which bytes.
+    pub algorithm: Algorithm,
+    /// Which bytes. With `parts`, it is the least range that holds theirs.
     pub coverage: Coverage,
+    /// What it takes in, in order, unless that is just its coverage.
+    pub parts: Vec<SumPart>,
+    /// `seed(value)`: the sum that it goes on from.
+    pub seed: Option<Expr>,
+    /// `optional(...)`: a field of zeros says that there is no sum.
+    pub is_optional: bool,
     /// The checksum fields of this struct that count as zeros: itself if it is covered, and those
     /// after `without`. A checksum of the whole file counts as zeros in every sum.
     pub zeroed: Vec<MemberId>,
@@ -221,6 +227,26 @@ pub struct Checksum {
     pub addend: u64,
     /// The sum is subtracted.
     pub is_negated: bool,
+}
+
+impl Checksum {
+    /// The expressions in its arguments.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let values = self.parts.iter().filter_map(|part| match part {
+            SumPart::Range(..) => None,
+            SumPart::Value(value) => value.expr(),
+        });
+        self.seed.iter().chain(values)
+    }
+}
+
+/// One of several arguments of a checksum.
+#[derive(Clone, Debug)]
+pub enum SumPart {
+    /// From one place in the struct to another.
+    Range(Mark, Mark),
+    /// Bytes that are not in the data as they stand.
+    Value(Operand),
 }
 
 /// The bytes that a checksum covers.

@@ -44,7 +44,7 @@ impl Source {
         match *self {
             Self::Size(size) => Some(size),
             Self::Codec { plain_size, .. } => plain_size,
-            Self::Terminator(_) | Self::Filler { .. } => None,
+            Self::Terminator(_) | Self::Filler { .. } | Self::Via { .. } => None,
         }
     }
 }
@@ -167,13 +167,35 @@ impl Type {
         }
     }
 
-    /// Whether it is the region of a codec.
+    /// The type inside any `via`.
+    pub fn decoded(&self) -> &Self {
+        match self.as_region() {
+            Some(Region {
+                source: Source::Via { .. },
+                inner,
+            }) => inner.decoded(),
+            _ => self,
+        }
+    }
+
+    /// Whether it is a `via`, or has one inside it. It does not enter structs.
+    pub fn has_via(&self) -> bool {
+        matches!(
+            self.as_region(),
+            Some(Region {
+                source: Source::Via { .. },
+                ..
+            })
+        ) || self.parts().any(Self::has_via)
+    }
+
+    /// Whether it is compressed bytes, as `zlib` is.
     pub fn is_compressed(&self) -> bool {
         self.as_region()
             .is_some_and(|region| matches!(region.source, Source::Codec { .. }))
     }
 
-    /// The type inside every region but a codec's, which is what decides the value's type.
+    /// The type inside every region but that of compressed bytes, which is what decides the value's type.
     pub fn content(&self) -> &Self {
         match self.as_region() {
             Some(region) if !self.is_compressed() => region.inner.content(),

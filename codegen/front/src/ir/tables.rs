@@ -1,4 +1,4 @@
-//! The built-in number codes, codecs and checksums. A new one is a row here and its code in the runtime.
+//! The built-in number codes and codecs. A new one is a row here and its code in the runtime.
 
 /// A way to store an integer in as many bytes as its value needs.
 #[derive(Debug, PartialEq, Eq)]
@@ -48,84 +48,90 @@ impl NumberCode {
     }
 }
 
-/// A format of compressed data.
+/// A way to turn bytes into other bytes, and back.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Codec {
-    /// How a spec spells it.
+    /// How a spec spells it. The runtime's constant is the same in capitals.
     pub name: &'static str,
-    /// What the runtime calls it.
+    /// What the runtime calls it as a type of its own, if it is also one, as `zlib` is.
     pub runtime: &'static str,
-    /// The size of its shortest stream.
-    pub min_size: u64,
+    /// The names of its parameters. Each takes bytes, and only one if its name ends in `byte`.
+    pub params: &'static [&'static str],
+    /// How many of those must be given.
+    pub required: usize,
+    /// Where the coded bytes end.
+    pub reach: Reach,
+}
+
+/// Where the bytes of a [`Codec`] end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// They say so themselves, and are at least so many.
+    Frame(u64),
+    /// With their region.
+    Region,
+    /// There are as many as the content takes.
+    Content,
 }
 
 impl Codec {
     /// Every codec.
     pub const ALL: &[Self] = &[
-        Self::new("zlib", "Zlib", 8),
-        Self::new("deflate", "Deflate", 2),
+        Self {
+            runtime: "Zlib",
+            ..Self::new("zlib", &[], Reach::Frame(8))
+        },
+        Self {
+            runtime: "Deflate",
+            ..Self::new("deflate", &[], Reach::Frame(2))
+        },
+        Self::new("gzip", &[], Reach::Frame(20)),
+        Self::new("zstd", &[], Reach::Frame(9)),
+        Self::new("lz4", &[], Reach::Frame(11)),
+        Self::new("cobs", &[], Reach::Frame(2)),
+        Self::new("slip", &[], Reach::Frame(2)),
+        Self::new("base64", &[], Reach::Region),
+        Self::new("xor", &["key"], Reach::Content),
+        Self::new(
+            "escaped",
+            &["escape_byte", "special", "stand_ins"],
+            Reach::Region,
+        ),
+        Self {
+            required: 2,
+            ..Self::new(
+                "stuffed",
+                &["pattern", "extra_byte", "highest_next_byte"],
+                Reach::Region,
+            )
+        },
     ];
 
-    const fn new(name: &'static str, runtime: &'static str, min_size: u64) -> Self {
+    const fn new(name: &'static str, params: &'static [&'static str], reach: Reach) -> Self {
         Self {
             name,
-            runtime,
-            min_size,
+            runtime: "",
+            params,
+            required: params.len(),
+            reach,
+        }
+    }
+
+    /// Those that are also types, whose value is compressed bytes.
+    pub fn types() -> impl Iterator<Item = &'static Self> {
+        Self::ALL.iter().filter(|codec| !codec.runtime.is_empty())
+    }
+
+    /// The size of its shortest coded form.
+    pub fn min_size(&self) -> u64 {
+        match self.reach {
+            Reach::Frame(size) => size,
+            Reach::Region | Reach::Content => 0,
         }
     }
 
     /// The codec that a spec spells so.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|codec| codec.name == name)
-    }
-}
-
-/// A way to sum bytes.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Algorithm {
-    /// How a spec spells it.
-    pub name: &'static str,
-    /// What the runtime calls it.
-    pub runtime: &'static str,
-    /// The size of its result.
-    pub bytes: u8,
-    /// It sums words in the field's byte order.
-    pub has_order: bool,
-}
-
-impl Algorithm {
-    /// Every algorithm.
-    pub const ALL: &[Self] = &[
-        Self::of_bytes("crc32", "Crc32", 4),
-        Self::of_bytes("crc32c", "Crc32c", 4),
-        Self::of_bytes("crc16", "Crc16", 2),
-        Self::of_bytes("crc16_xmodem", "Crc16Xmodem", 2),
-        Self::of_bytes("adler32", "Adler32", 4),
-        Self::of_words("internet_sum", "Internet", 2),
-        Self::of_bytes("sum8", "Sum8", 1),
-        Self::of_words("sum16", "Sum16", 2),
-        Self::of_words("sum32", "Sum32", 4),
-        Self::of_bytes("xor8", "Xor8", 1),
-    ];
-
-    const fn of_bytes(name: &'static str, runtime: &'static str, bytes: u8) -> Self {
-        Self {
-            name,
-            runtime,
-            bytes,
-            has_order: false,
-        }
-    }
-
-    const fn of_words(name: &'static str, runtime: &'static str, bytes: u8) -> Self {
-        Self {
-            has_order: true,
-            ..Self::of_bytes(name, runtime, bytes)
-        }
-    }
-
-    /// The algorithm that a spec spells so.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        Self::ALL.iter().find(|algorithm| algorithm.name == name)
     }
 }

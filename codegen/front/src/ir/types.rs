@@ -167,6 +167,36 @@ pub enum Source {
         /// It is directly inside a `within`, so its end is known without inflating it.
         fills_region: bool,
     },
+    /// `via codec`: what some bytes decode to. They are an input of their own, with its own offsets.
+    Via {
+        /// The codec.
+        codec: &'static Codec,
+        /// Its arguments.
+        args: Vec<Operand>,
+        /// It is directly inside a `within`, so its end is known without decoding it.
+        fills_region: bool,
+    },
+}
+
+/// Bytes that a codec or a checksum is given.
+#[derive(Clone, Debug)]
+pub enum Operand {
+    /// A byte string.
+    Literal(Vec<u8>),
+    /// The value of some bytes.
+    Bytes(Expr),
+    /// A number, as this unsigned integer. One that does not fit is an error.
+    Number(Expr, Int),
+}
+
+impl Operand {
+    /// Its expression, unless it is a byte string.
+    pub fn expr(&self) -> Option<&Expr> {
+        match self {
+            Self::Literal(_) => None,
+            Self::Bytes(expr) | Self::Number(expr, _) => Some(expr),
+        }
+    }
 }
 
 /// An array of constant length that weighs no more than this is `[T; N]` in Rust, not `Vec<T>`.

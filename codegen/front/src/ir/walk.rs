@@ -185,6 +185,7 @@ impl Struct {
             Type::Region(region) => match &region.source {
                 Source::Size(_) | Source::Codec { .. } => values(region.source.extent().as_slice()),
                 Source::Filler { size, .. } => vec![size],
+                Source::Via { args, .. } => args.iter().filter_map(super::Operand::expr).collect(),
                 Source::Terminator(_) => Vec::new(),
             },
             Type::Text(_) | Type::Match(_) => Vec::new(),
@@ -204,8 +205,10 @@ impl Struct {
                     Placement::Pinned { offset, .. } => Some(offset),
                 });
                 exprs.extend(self.type_exprs(&field.ty));
-                if let Role::Computed(value) = &field.role {
-                    exprs.push(value);
+                match &field.role {
+                    Role::Computed(value) => exprs.push(value),
+                    Role::Checksum(sum) => exprs.extend(sum.exprs()),
+                    Role::Stored | Role::Magic(_) | Role::Constant(_) | Role::Measured(_) => {}
                 }
                 exprs.extend(field.check.iter().map(|check| &check.test));
             }

@@ -1,7 +1,6 @@
 //! Names in expressions, and the fields of other structs.
 
 use super::body::{Lowerer, Stage};
-use super::checksum::is_checksum;
 use super::facts::Facts;
 use super::failure::{Failure, Lowered, mistake};
 use super::field::magic_of;
@@ -229,7 +228,12 @@ impl Lowerer<'_> {
         };
         let reason = if magic_of(field).is_some() {
             "a magic is always the same"
-        } else if field.clauses.value.as_ref().is_some_and(is_checksum) {
+        } else if field
+            .clauses
+            .value
+            .as_ref()
+            .is_some_and(|value| self.globals.is_checksum(value))
+        {
             "a checksum is computed after everything else"
         } else if is_pinned(member) && !is_pinned(self.member) {
             "only another pinned field can name a pinned one"

@@ -45,6 +45,9 @@ impl Lowerer<'_> {
             }
             ("size_of", [range]) => self.size_of(range, span),
             ("offset_of", [field]) => self.offset_of(field, span),
+            (text, _) if self.globals.checksums.contains_key(text) => {
+                Err(checksum::misshapen(span).into())
+            }
             _ => Err(bad_call(name, args.len(), span).into()),
         }
     }
@@ -172,7 +175,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn number(&mut self, value: &ast::Expr, span: Span) -> Lowered<Expr> {
+    pub(super) fn number(&mut self, value: &ast::Expr, span: Span) -> Lowered<Expr> {
         let value = self.expr(value, None)?;
         let bounds = value.bounds;
         match value.ty {
@@ -192,10 +195,20 @@ impl Lowerer<'_> {
     }
 }
 
+pub(super) fn is_function(name: &str) -> bool {
+    FUNCTIONS.iter().any(|function| function.0 == name)
+}
+
 fn bad_call(name: &Name, given: usize, span: Span) -> Diagnostic {
     let text = name.text.as_str();
     if Algorithm::named(text).is_some() {
         return checksum::misshapen(span);
+    }
+    if text.starts_with("crc") && text.contains('_') {
+        let catalogue: Vec<String> = Algorithm::catalogue().collect();
+        let unknown = mistake(codes::UNKNOWN_FUNCTION, format!("unknown CRC `{text}`"), name.span, "")
+            .hint("`CRC-16/MODBUS` of the public catalogue is `crc16_modbus`; declare any other with `checksum`");
+        return crate::spelling::suggest(unknown, text, catalogue.iter().map(String::as_str));
     }
     match FUNCTIONS.iter().find(|function| function.0 == text) {
         Some(("wrapping", _)) if given == 1 => mistake(

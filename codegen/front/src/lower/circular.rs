@@ -150,7 +150,7 @@ impl Needs<'_> {
             self.compute(know, value);
         }
         // Room can be set aside for any integer but a varint.
-        if !is_stored && field.ty.as_code().is_some() {
+        if !is_stored && (field.ty.as_code().is_some() || field.ty.has_via()) {
             self.add(encode, know);
         }
         item.given_exprs(&field.ty)

@@ -202,6 +202,7 @@ impl Deriver<'_> {
                 && matches!(field.placement, Placement::Next | Placement::At { .. })
                 && field
                     .ty
+                    .decoded()
                     .as_number()
                     .is_some_and(|number| number.int().is_some() && !number.is_padding())
         })

@@ -1,13 +1,13 @@
 //! Fields and their clauses.
 
 use super::body::{Lowerer, Stage};
+use super::build;
 use super::checksum::unwrap_wrapping;
 use super::failure::{Failure, Lowered, mistake};
 use super::items::{byte_count, check_fit};
 use super::scalar::{Named, integer_name};
 use super::shape::order_of;
 use super::types::Context;
-use super::{build, checksum};
 use crate::ast::{self, ExprKind, TypeKind};
 use crate::codes;
 use crate::ir::{
@@ -154,7 +154,7 @@ impl<'a> Lowerer<'a> {
             .clone();
         self.stage = Stage::End;
         if let (Some(value), Role::Stored) = (&ast.clauses.value, &field.role) {
-            field.role = match checksum::is_checksum(value) {
+            field.role = match self.globals.is_checksum(value) {
                 true => Role::Checksum(self.checksum(value, &field.ty, ast.ty.span)?),
                 false => self.definition(value, &field, ast.ty.span)?,
             };
@@ -270,7 +270,12 @@ impl<'a> Lowerer<'a> {
 
     /// The integer that holds a value of this type, if it is an integer, an enum or a `bits`.
     fn repr(&self, ty: &Type) -> Option<Int> {
-        match ty.as_number().filter(|number| !number.is_padding())?.value {
+        match ty
+            .decoded()
+            .as_number()
+            .filter(|number| !number.is_padding())?
+            .value
+        {
             Scalar::Int(int) => Some(int),
             Scalar::Enum(id) => Some(self.globals.spec[id].repr),
             Scalar::Bits(id) => Some(self.globals.spec[id].repr),
@@ -292,7 +297,7 @@ impl<'a> Lowerer<'a> {
 
     /// The type of a value that is given to a field in the spec.
     fn given_type(&self, var: VarId, ty: &Type) -> Option<ValueType> {
-        match ty.as_number()?.value {
+        match ty.decoded().as_number()?.value {
             Scalar::Bool | Scalar::Enum(_) => Some(self.body.ir[var].ty.clone()),
             _ => self.repr(ty).map(|_| ValueType::Int),
         }

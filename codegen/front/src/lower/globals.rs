@@ -35,6 +35,8 @@ pub(super) struct Globals<'a> {
     pub(super) variants: HashMap<(EnumId, &'a str), i128>,
     /// Constants, enums and `bits` types that have mistakes.
     pub(super) broken: HashSet<Item>,
+    /// The checksums that the spec declares. One with a mistake is `None`.
+    pub(super) checksums: HashMap<&'a str, Option<crate::ir::Algorithm>>,
     pub(super) structs: Vec<Declared<'a>>,
     /// A parameter with a mistake is `None`.
     pub(super) signatures: Vec<Vec<Option<ParamType>>>,

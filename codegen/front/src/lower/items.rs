@@ -93,7 +93,7 @@ fn declare<'a>(
     for item in &file.items {
         let spec = &mut globals.spec;
         let (name, id) = match &item.kind {
-            ItemKind::Endian(_) | ItemKind::Use { .. } => continue,
+            ItemKind::Endian(_) | ItemKind::Use { .. } | ItemKind::Checksum(_) => continue,
             ItemKind::Const(ast::Definition { name, .. }) => {
                 spec.consts.push(Const {
                     name: name.clone(),

@@ -11,6 +11,7 @@ mod build;
 mod calls;
 mod checksum;
 mod circular;
+mod crc;
 mod derive;
 mod expr;
 mod facts;
@@ -36,6 +37,7 @@ mod shape;
 mod splice;
 mod steering;
 mod types;
+mod via;
 
 pub use loss::{Loss, LossCause, losses};
 pub use names::upper_camel_case;
@@ -73,6 +75,7 @@ pub(crate) fn run(
         .unwrap_or_default();
 
     items::lower(&mut globals, files, &mut mistakes);
+    globals.checksums = crc::declared(&globals, files, &mut mistakes);
     globals.signatures = params::signatures(&globals, &mut mistakes);
     globals.shapes = splice::shapes(&globals, &mut mistakes);
     names::check_generated(&globals, &mut mistakes);

@@ -20,7 +20,7 @@ pub(super) fn reserved_types() -> impl Iterator<Item = &'static str> {
 /// The names of the built-in types.
 pub fn built_in_types() -> impl Iterator<Item = &'static str> {
     let codes = NumberCode::ALL.iter().map(|code| code.name);
-    let rows = codes.chain(Codec::ALL.iter().map(|codec| codec.name));
+    let rows = codes.chain(Codec::types().map(|codec| codec.name));
     reserved_types().chain(rows.filter(|&name| reserved_types().all(|word| word != name)))
 }
 
@@ -82,7 +82,11 @@ impl Globals<'_> {
                     Some(Item::Bits(id)) => Named::Scalar(Scalar::Bits(id)),
                     Some(Item::Struct(id)) => Named::Struct(id),
                     Some(Item::Const(_)) | None => (NumberCode::named(name).map(Named::Code))
-                        .or_else(|| Codec::named(name).map(Named::Compressed))
+                        .or_else(|| {
+                            Codec::types()
+                                .find(|codec| codec.name == name)
+                                .map(Named::Compressed)
+                        })
                         .ok_or_else(|| self.unknown_type(name, span))?,
                 },
             },
@@ -109,7 +113,7 @@ impl Globals<'_> {
     pub(super) fn value_of(&self, ty: &ast::Type) -> Option<(ValueType, Facts)> {
         let plain = |ty| Some((ty, Facts::UNKNOWN));
         let (name, is_framed) = match &ty.kind {
-            TypeKind::Within(inner, _) => return self.value_of(inner),
+            TypeKind::Within(inner, _) | TypeKind::Via(inner, _) => return self.value_of(inner),
             TypeKind::Magic(_) => return plain(ValueType::Bytes),
             TypeKind::Match(..) => return plain(ValueType::Opaque),
             TypeKind::Pool(_) => return plain(ValueType::Pool),

@@ -69,6 +69,20 @@ impl<'a> Lowerer<'a> {
             TypeKind::Named(name, args) => self.named(name, args, ty.span, context),
             TypeKind::Framed { .. } => self.framed(ty, None),
             TypeKind::Within(inner, size) => self.within(inner, size, context),
+            TypeKind::Via(inner, via) => {
+                // Only `xor` leaves it to the content to say where it ends.
+                let keeps_size = crate::ir::Codec::named(&via.codec.text)
+                    .is_some_and(|codec| codec.reach == crate::ir::Reach::Content);
+                let in_region = context.in_region || !keeps_size;
+                let inner = self.ty(
+                    inner,
+                    Context {
+                        in_region,
+                        ..context
+                    },
+                )?;
+                self.via(inner, via, context.in_region)
+            }
             TypeKind::Array(element, repeat) => self.array(element, repeat, context),
             TypeKind::Match(tag, arms) if context.owner == Owner::Field => {
                 self.choice(tag, arms, ty.span)
@@ -159,7 +173,8 @@ impl<'a> Lowerer<'a> {
                     && matches!(self.globals.item(inner)?, Some(Item::Struct(_))) =>
                 {
                     return wrong(format!(
-                        "its content is bytes, and its argument their number; read `{inner}` from those in a second step"
+                        "its content is bytes, and its argument their number; write `{inner} via {}`",
+                        name.text
                     ));
                 }
                 (Named::Compressed(codec), [] | [_]) => Type::OPEN_BYTES.inside(Source::Codec {

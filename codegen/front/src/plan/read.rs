@@ -150,6 +150,10 @@ impl<'a> Schedule<'a> {
             Coverage::Pooled(member) | Coverage::Plain(member) => self.times[member.0],
             Coverage::File => 0,
         };
+        let covered = checksum
+            .exprs()
+            .map(|expr| self.expr_time(expr))
+            .fold(covered, usize::max);
         covered.max(self.latest(checksum.zeroed.iter().copied()))
     }
 }

@@ -293,7 +293,10 @@ impl<'a> Tasks<'a> {
             .as_field()
             .map(|field| (&field.role, field.var))
         {
-            Some((Role::Checksum(checksum), _)) => needs.extend(self.checksum_needs(id, checksum)),
+            Some((Role::Checksum(checksum), _)) => {
+                needs.extend(self.checksum_needs(id, checksum));
+                self.add_inputs(&Vec::from_iter(checksum.exprs()), &mut needs);
+            }
             Some((_, var)) => needs.push(Task::Bind(var)),
             None => {}
         }
@@ -312,7 +315,15 @@ impl<'a> Tasks<'a> {
                 && !checksum.zeroed.contains(&other)
                 && self.item[other].as_field().is_some_and(is_patched)
         };
-        let covered = members_between(self.item, from, to).map(MemberId);
+        let mut ranges = Vec::from_iter(checksum.parts.is_empty().then_some((from, to)));
+        ranges.extend(checksum.parts.iter().filter_map(|part| match *part {
+            crate::ir::SumPart::Range(from, to) => Some((from, to)),
+            crate::ir::SumPart::Value(_) => None,
+        }));
+        let covered = ranges
+            .into_iter()
+            .flat_map(|(from, to)| members_between(self.item, from, to))
+            .map(MemberId);
         let patches = covered.filter(is_summed).map(Task::Patch);
         let zeroed = checksum.zeroed.iter().copied().map(Task::Place);
         let ends = [from, to].into_iter().filter_map(mark_source);

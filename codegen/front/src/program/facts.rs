@@ -270,7 +270,7 @@ impl<'a> Program<'a> {
                     region.inner,
                     Type::Bytes { count: None, .. } | Type::Text(_)
                 ),
-                Source::Terminator(_) | Source::Codec { .. } => false,
+                Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => false,
             },
             Type::Match(_) => false,
         }

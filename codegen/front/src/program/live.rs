@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::op::{Call, Each, Extent, Form, Number, Op, Repeat, Source};
-use super::step::{Action, Body, Check, Covered, Move, Step, Via};
+use super::step::{Action, Body, Check, Covered, Move, Part, Step, Via};
 use super::term::{Local, Place, Term, TermKind};
 use crate::ir::{Encoding, Mark, Order, VarId};
 
@@ -83,7 +83,7 @@ impl Uses {
                 Source::Pool { pool, .. } => self.local(Local::Var(pool)),
                 Source::Pin { base, .. } => self.place(base),
                 Source::Staged(member) => return self.local(Local::Bytes(member)),
-                Source::Size(_) | Source::Recursion(_) | Source::Sealed => {}
+                Source::Size(_) | Source::Via(_) | Source::Recursion(_) | Source::Sealed => {}
             },
             Op::Loop(array) => match array.repeat {
                 Repeat::For(Each { element: var, .. }) | Repeat::Until(var, _) => {
@@ -174,7 +174,15 @@ impl Uses {
             Action::Sum(sum) => {
                 self.place(sum.at);
                 self.order(sum.order);
-                self.terms(&sum.stored);
+                self.terms(sum.stored.iter().chain(&sum.seed));
+                for part in &sum.parts {
+                    match part {
+                        Part::Range(from, to) => {
+                            [from, to].into_iter().for_each(|&place| self.place(place))
+                        }
+                        Part::Bytes(term) | Part::Number(term, _) => self.terms([term]),
+                    }
+                }
                 match &sum.covered {
                     Covered::Range(from, to, holes) => {
                         for &(from, to) in holes.iter().chain([&(*from, *to)]) {

@@ -6,6 +6,7 @@
 //! A [`Body`] is a list of [`Step`]s over [`Local`]s. A step that moves a value has an [`Op`], and
 //! whatever is computed is a [`Term`].
 
+mod coded;
 mod facts;
 mod hints;
 mod live;
@@ -15,6 +16,7 @@ mod step;
 mod term;
 mod view;
 
+pub use coded::look_inside_coded;
 pub use facts::{Home, Keep, Needs, Program};
 pub use lower::{Origin, Slot, Usual};
 pub use op::*;

@@ -155,12 +155,25 @@ pub enum Source {
         /// What the value costs a reader.
         weight: u64,
     },
+    /// What the next ones decode to, as an input or output of their own.
+    Via(Coder),
     /// The same bytes, one level deeper against the limit on depth. The value costs a reader this much.
     Recursion(u64),
     /// The side buffer of a member, which holds the value already. A writer only appends it.
     Staged(MemberId),
     /// The same bytes, which a view must not edit in place.
     Sealed,
+}
+
+/// A codec with its arguments.
+#[derive(Clone, Debug)]
+pub struct Coder {
+    /// The codec.
+    pub codec: &'static Codec,
+    /// Each is bytes, or a number that is one byte.
+    pub args: Vec<Term>,
+    /// The end of the coded bytes is known without decoding them.
+    pub fills_region: bool,
 }
 
 /// Where a writer puts an entry of a pool, so that its offset can say it.
@@ -325,6 +338,7 @@ impl Op {
                     goal.chain(offset.given()).collect()
                 }
                 Source::Pin { offset, .. } => vec![offset],
+                Source::Via(coder) => coder.args.iter().collect(),
                 Source::Recursion(_) | Source::Staged(_) | Source::Sealed => Vec::new(),
             },
             Self::Loop(array) => {

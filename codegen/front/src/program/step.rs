@@ -224,7 +224,13 @@ pub enum Move {
 #[derive(Clone, Debug)]
 pub struct Sum {
     /// How the bytes are summed.
-    pub algorithm: &'static Algorithm,
+    pub algorithm: Algorithm,
+    /// The sum that it goes on from.
+    pub seed: Option<Term>,
+    /// A field of zeros says that there is no sum.
+    pub is_optional: bool,
+    /// What it takes in, in place of the range that it covers, unless there are none.
+    pub parts: Vec<Part>,
     /// The constant term.
     pub addend: u64,
     /// The sum is subtracted.
@@ -239,6 +245,17 @@ pub struct Sum {
     pub order: Order,
     /// What a reader found in the field.
     pub stored: Option<Term>,
+}
+
+/// One of several things that a [`Sum`] takes in.
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// The bytes from one place to another.
+    Range(Place, Place),
+    /// These bytes.
+    Bytes(Term),
+    /// A number in so many bytes, which it fits.
+    Number(Term, usize),
 }
 
 /// The bytes that a [`Sum`] covers.

@@ -48,6 +48,11 @@ fn item(mut node: Node, mistakes: &mut Vec<Diagnostic>) -> Built<ItemKind> {
             }
         }
         Rule::const_item => ItemKind::Const(definition(node)?),
+        Rule::checksum_item => ItemKind::Checksum(crate::ast::Checksum {
+            name: node.declared_name(),
+            family: node.next().name(),
+            settings: node.each(Rule::setting, definition)?,
+        }),
         Rule::enum_item => ItemKind::Enum(Enum {
             name: node.declared_name(),
             repr: ty(node.next())?,

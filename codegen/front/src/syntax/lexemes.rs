@@ -123,6 +123,7 @@ fn roles<'a>(trees: impl Iterator<Item = Pair<'a, Rule>>) -> HashMap<usize, Lexe
                 Rule::struct_item | Rule::enum_item | Rule::bits_item | Rule::choice,
                 Rule::open_brace,
             ) => LexemeKind::List,
+            (Rule::checksum_item, Rule::open_paren) => LexemeKind::Suffix,
             _ if format!("{rule:?}").starts_with("kw_") => LexemeKind::Keyword,
             _ => continue,
         };

@@ -9,6 +9,9 @@ use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
+/// Unlike brackets, these nest without being counted beforehand.
+const MOST_WRAPPERS: usize = 6;
+
 pub(super) fn ty(mut node: Node) -> Built<Type> {
     let mut first = node.next();
     let span = first.span;
@@ -29,10 +32,34 @@ pub(super) fn ty(mut node: Node) -> Built<Type> {
         },
         _ => TypeKind::Named(first.next().name(), optional_arguments(&mut first)?),
     };
-    match node.more() {
-        Some(clause) => within(Type { kind, span }, clause),
-        None => Ok(Type { kind, span }),
+    wrapped(Type { kind, span }, node)
+}
+
+/// A type inside each `via` and `within` that is left in `node`.
+fn wrapped(mut built: Type, mut node: Node) -> Built<Type> {
+    let mut depth = 0;
+    while let Some(mut clause) = node.more() {
+        depth += 1;
+        if depth > MOST_WRAPPERS {
+            let message = format!("a type can have {MOST_WRAPPERS} of `via` and `within` at most");
+            return Err(
+                Diagnostic::new(codes::TOO_DEEP, message).label(clause.span, "one too many")
+            );
+        }
+        if clause.rule == Rule::within {
+            built = within(built, clause)?;
+            continue;
+        }
+        let via = crate::ast::Via {
+            codec: clause.after_keyword().name(),
+            args: optional_arguments(&mut clause)?,
+        };
+        built = Type {
+            span: built.span.to(clause.span),
+            kind: TypeKind::Via(Box::new(built), Box::new(via)),
+        };
     }
+    Ok(built)
 }
 
 pub(super) fn optional_arguments(node: &mut Node) -> Built<Vec<Expr>> {

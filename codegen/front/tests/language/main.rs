@@ -1,5 +1,6 @@
 //! Tests of the way from a spec's text to the IR.
 
+mod codecs;
 mod derivation;
 mod files;
 mod limits;

@@ -369,7 +369,7 @@ impl<'a, 'n> Builder<'a, 'n> {
                 Source::Size(_) | Source::Filler { .. } => {
                     self.element(item, &region.inner, known, size, lengths)
                 }
-                Source::Terminator(_) | Source::Codec { .. } => None,
+                Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => None,
             },
             Type::Match(choice) => {
                 let tag = known.number(self.spec, item, &choice.tag)?;

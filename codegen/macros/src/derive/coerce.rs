@@ -185,6 +185,7 @@ impl Coercion<'_> {
             TypeKind::Framed { .. }
             | TypeKind::Magic(_)
             | TypeKind::Match(..)
+            | TypeKind::Via(..)
             | TypeKind::Pool(_) => {}
         }
     }

@@ -1,12 +1,13 @@
 //! Checks and checksums.
 
-use bytespec_front::program::{Check, Covered, Local, Place, Sum, TermKind};
+use bytespec_front::ir::Crc;
+use bytespec_front::program::{Check, Covered, Local, Part, Place, Sum, TermKind};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::code::{Code, Outcome};
 use crate::scope::{Mode, Scope};
-use crate::tokens::number;
+use crate::tokens::{hex, number};
 use crate::types::variant_name;
 
 impl Scope<'_> {
@@ -97,25 +98,77 @@ impl Scope<'_> {
     }
 
     pub(super) fn sum(&self, name: &str, sum: &Sum) -> Code {
-        let (algorithm, size, order) = (
-            format_ident!("{}", sum.algorithm.runtime),
-            number(sum.size),
-            self.order(sum.order),
-        );
+        let (size, order) = (number(sum.size), self.order(sum.order));
+        let plain = match sum.algorithm.crc {
+            Some(Crc {
+                width,
+                poly,
+                init,
+                reflect_in,
+                reflect_out,
+                xor_out,
+            }) => {
+                let (width, [poly, init, xor_out]) = (
+                    number(width),
+                    [poly, init, xor_out].map(|bits| hex(bits.into())),
+                );
+                quote!(rt::Checksum::crc(rt::crc!(#width, #poly, #init, #reflect_in, #reflect_out, #xor_out), #size, #order.order()))
+            }
+            None => {
+                let algorithm = format_ident!("{}", sum.algorithm.runtime);
+                quote!(rt::Checksum::new(rt::Algorithm::#algorithm, #size, #order.order()))
+            }
+        };
+        let seed = sum.seed.iter().map(|seed| self.size(seed));
+        let optional = sum.is_optional.then(|| quote!(.optional()));
         let adjustment = match (sum.is_negated, sum.addend, number(sum.addend)) {
             (true, _, addend) => quote!(.taken_from(#addend)),
             (false, 0, _) => quote!(),
             (false, _, addend) => quote!(.added_to(#addend)),
         };
         let (local, mut code) = (self.temp("sum"), Code::default());
-        code.add(quote!(let #local = rt::Checksum::new(rt::Algorithm::#algorithm, #size, #order.order()) #adjustment;), false);
-        match &sum.stored {
-            Some(stored) => self.failing_at(
-                name,
-                sum.at,
-                code.ending(self.compare_sum(sum, &self.size(stored))),
-            ),
-            None => code.then(self.named(name, self.fill_in_sum(sum))),
+        let can_fail = sum.seed.iter().any(|seed| seed.can_fail);
+        code.add(
+            quote!(let #local = #plain #(.seeded(#seed))* #adjustment #optional;),
+            can_fail,
+        );
+        if !sum.parts.is_empty() {
+            let (list, parts) = (
+                self.temp("parts"),
+                sum.parts.iter().map(|part| self.part(part)),
+            );
+            let can_fail = sum.parts.iter().any(
+                |part| matches!(part, Part::Bytes(term) | Part::Number(term, _) if term.can_fail),
+            );
+            code.add(quote!(let #list = [#(#parts),*];), can_fail);
+        }
+        let Some(stored) = &sum.stored else {
+            return match code.can_fail_early {
+                true => self.named(name, code.then(self.fill_in_sum(sum))),
+                false => code.then(self.named(name, self.fill_in_sum(sum))),
+            };
+        };
+        let stored = match self.term(stored).atom() {
+            bytes if sum.algorithm.is_digest => quote!(&#bytes[..]),
+            _ => self.size(stored),
+        };
+        self.failing_at(name, sum.at, code.ending(self.compare_sum(sum, &stored)))
+    }
+
+    fn part(&self, part: &Part) -> TokenStream {
+        match part {
+            &Part::Range(from, to) => {
+                let range = self.range(&(from, to));
+                quote!(rt::Part::Range(#range))
+            }
+            Part::Bytes(bytes) => {
+                let bytes = self.term(bytes).atom();
+                quote!(rt::Part::Bytes(&#bytes[..]))
+            }
+            Part::Number(value, size) => {
+                let (value, size) = (self.size(value), number(*size));
+                quote!(rt::Part::Number(#value, #size))
+            }
         }
     }
 
@@ -132,7 +185,12 @@ impl Scope<'_> {
                     self.range(&(*from, *to)),
                     holes.iter().map(|hole| self.range(hole)),
                 );
-                quote!(r.check_sum(#local, #range, &[#(#holes),*], #stored))
+                match self.temp("parts") {
+                    _ if sum.parts.is_empty() => {
+                        quote!(r.check_sum(#local, #range, &[#(#holes),*], #stored))
+                    }
+                    parts => quote!(r.check_parts(#local, &#parts, &[#(#holes),*], #stored)),
+                }
             }
             Covered::Entry(member) => {
                 let range = self.name(Local::Entry(*member));
@@ -165,7 +223,12 @@ impl Scope<'_> {
                     self.range(&(*from, *to)),
                     holes.iter().map(|hole| self.range(hole)),
                 );
-                quote!(w.patch_sum(#at, #local, #range, &[#(#holes),*]);)
+                match self.temp("parts") {
+                    _ if sum.parts.is_empty() => {
+                        quote!(w.patch_sum(#at, #local, #range, &[#(#holes),*]);)
+                    }
+                    parts => quote!(w.patch_parts(#at, #local, &#parts, &[#(#holes),*]);),
+                }
             }
             Covered::Entry(member) => {
                 let entry = self.name(Local::Entry(*member));

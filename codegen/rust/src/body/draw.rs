@@ -74,6 +74,9 @@ impl Scope<'_> {
                     let inner = self.draw(inner, room);
                     quote!(rng.nested(|rng| #inner))
                 }
+                Source::Via(coder) if coder.codec.reach == bytespec_front::ir::Reach::Content => {
+                    return self.draw(inner, room);
+                }
                 _ => return self.draw(inner, None),
             },
             Op::Loop(array) => return self.draw_loop(array, room),

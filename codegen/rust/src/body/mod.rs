@@ -1,6 +1,7 @@
 //! Printing the program's bodies as Rust.
 
 mod checks;
+mod coded;
 mod draw;
 mod moves;
 mod read;

@@ -52,7 +52,10 @@ impl Scope<'_> {
                     size => quote!(r.compressed(rt::Codec::#codec, #size)),
                 }
             }
-            Op::Region(source, inner) => self.enter(&mut code, source, self.read(inner)),
+            Op::Region(source, inner) => match &**source {
+                Source::Via(coder) => self.read_coded(&mut code, coder, inner),
+                _ => self.enter(&mut code, source, self.read(inner)),
+            },
             Op::Loop(array) => return self.read_loop(array),
             Op::Branch(branch) => return self.read_branch(branch),
             Op::Call(call) => {
@@ -160,7 +163,7 @@ impl Scope<'_> {
                 let weight = number(*weight);
                 quote!(r.recurse(#weight, |r| #inner))
             }
-            Source::Sealed | Source::Staged(_) => quote!(r.sealed(|r| #inner)),
+            Source::Sealed | Source::Staged(_) | Source::Via(_) => quote!(r.sealed(|r| #inner)),
         }
     }
 

@@ -292,6 +292,10 @@ impl Scope<'_> {
                 }
                 code.then(self.observe(offset, "offset", Operand::int(quote!(#found), Int::U64)))
             }
+            Source::Via(coder) => {
+                let (via, inner) = (self.coder(&mut code, coder), inner());
+                code.call(quote!(w.via(#via, |w| #inner)))
+            }
             Source::Recursion(_) => {
                 let inner = inner();
                 code.call(quote!(w.recurse(|w| #inner)))

@@ -70,7 +70,7 @@ pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStre
             as_branch(&slot.op)?,
         ))
     }));
-    if cx.config.owned_only {
+    if !cx.has_views {
         all.push(quote!(unviewed #declared));
         return all;
     }

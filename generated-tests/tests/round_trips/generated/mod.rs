@@ -32,6 +32,8 @@ mod archive;
 
 mod arrays;
 
+mod codecs;
+
 mod derived;
 
 mod hostile;
@@ -41,3 +43,5 @@ mod log;
 mod places;
 
 mod scalars;
+
+mod unmasked;

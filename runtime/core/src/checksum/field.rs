@@ -1,48 +1,105 @@
 //! The value of a checksum field, over bytes, some of which may count as zeros.
 
+use core::fmt::{self, Display};
 use core::ops::Range;
 
-use super::{Adler32, Checksum as _, Crc16, Crc16Xmodem, Crc32, Crc32c, Words, Xor8};
+use super::digest::{Algorithm, Crc, Digest, Total};
 use crate::endian::ByteOrder;
 use crate::error::{Error, Hex, Result};
-
-crate::table::table! {
-    /// A way to sum bytes. `docs/language.md` defines each.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    #[allow(missing_docs, reason = "the names are those of the spec language")]
-    pub enum Algorithm {
-        Crc32,
-        Crc32c,
-        Crc16,
-        Crc16Xmodem,
-        Adler32,
-        Internet,
-        Sum8,
-        Sum16,
-        Sum32,
-        Xor8,
-    }
-}
+use crate::scalar::store_low_bytes;
 
 /// The definition of a checksum field.
 #[derive(Clone, Copy, Debug)]
 pub struct Checksum {
-    algorithm: Algorithm,
+    method: Method,
     pub(crate) size: usize,
-    pub(crate) order: ByteOrder,
+    order: ByteOrder,
     addend: u64,
     is_negated: bool,
+    seed: Option<u64>,
+    is_optional: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    Named(Algorithm),
+    Crc(&'static Crc),
+}
+
+/// One of the things that a sum takes in, one after the other.
+#[derive(Clone, Debug)]
+pub enum Part<'p> {
+    /// The input or output at these positions.
+    Range(Range<usize>),
+    /// These bytes.
+    Bytes(&'p [u8]),
+    /// A number in so many bytes, in the field's order.
+    Number(u64, usize),
+}
+
+/// What a reader found in a checksum field: a number, or the bytes of a digest.
+pub trait Stored: Copy {
+    /// Passes if a file may have this where the writer would put `total`.
+    fn compare(self, sum: Checksum, total: Total) -> Result<()>;
+}
+
+impl Stored for u64 {
+    fn compare(self, sum: Checksum, total: Total) -> Result<()> {
+        let computed = sum.field_value(total.number);
+        // Ones' complement has two zeros, and the check of RFC 1071 passes with either in place of 0.
+        let is_other_zero = matches!(sum.method, Method::Named(Algorithm::Internet))
+            && (total.number, self) == (0, sum.field_value(0xffff));
+        if computed == self || is_other_zero || (sum.is_optional && self == 0) {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format_args!("the checksum {}", Hex(computed)),
+            Hex(self),
+        ))
+    }
+}
+
+impl Stored for &[u8] {
+    fn compare(self, sum: Checksum, total: Total) -> Result<()> {
+        let computed = &total.bytes[..self.len().min(total.bytes.len())];
+        if computed == self || (sum.is_optional && self.iter().all(|&byte| byte == 0)) {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format_args!("the digest {}", Digits(computed)),
+            Digits(self),
+        ))
+    }
+}
+
+struct Digits<'a>(&'a [u8]);
+
+impl Display for Digits<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
 }
 
 impl Checksum {
     /// The plain sum, in a field of `size` bytes and this order.
     pub fn new(algorithm: Algorithm, size: usize, order: ByteOrder) -> Self {
+        Self::by(Method::Named(algorithm), size, order)
+    }
+
+    /// The same for any CRC.
+    pub fn crc(crc: &'static Crc, size: usize, order: ByteOrder) -> Self {
+        Self::by(Method::Crc(crc), size, order)
+    }
+
+    fn by(method: Method, size: usize, order: ByteOrder) -> Self {
         Self {
-            algorithm,
+            method,
             size,
             order,
             addend: 0,
             is_negated: false,
+            seed: None,
+            is_optional: false,
         }
     }
 
@@ -66,73 +123,79 @@ impl Checksum {
         }
     }
 
-    /// The field's value for these bytes.
-    pub fn of(self, bytes: &[u8]) -> u64 {
-        self.of_masked(bytes, 0, &[])
+    /// The sum that goes on from this one, or the hash with this seed.
+    #[must_use]
+    pub fn seeded(self, seed: u64) -> Self {
+        Self {
+            seed: Some(seed),
+            ..self
+        }
     }
 
-    /// The field's value for `bytes`, which are at position `start`, with the positions in `holes`
-    /// taken as zeros.
-    pub(crate) fn of_masked(self, bytes: &[u8], start: usize, holes: &[&[Range<usize>]]) -> u64 {
-        let mut digest = self.digest();
-        let (mut done, end) = (start, start + bytes.len());
-        while done < end {
-            let holes = holes.iter().copied().flatten();
-            let ahead = holes.filter(|hole| hole.end > done && !hole.is_empty());
-            let hole = ahead
-                .min_by_key(|hole| hole.start)
-                .map_or(end..end, Range::clone);
-            let zeros = hole.start.clamp(done, end)..hole.end.min(end);
-            digest.update(&bytes[done - start..zeros.start - start]);
-            zeros.clone().for_each(|_| digest.update(&[0]));
-            done = zeros.end;
+    /// A field of zeros says that there is no sum, so a sum of zero is written as all ones.
+    #[must_use]
+    pub fn optional(self) -> Self {
+        Self {
+            is_optional: true,
+            ..self
         }
-        self.finish(digest)
+    }
+
+    /// The field's value for these bytes.
+    pub fn of(self, bytes: &[u8]) -> u64 {
+        self.number(self.total(&[Part::Bytes(bytes)], &[], 0, &[]))
+    }
+
+    /// The field's value for a sum that is no digest.
+    pub fn number(self, total: Total) -> u64 {
+        self.field_value(total.number)
+    }
+
+    /// The sum of `parts`. Their ranges are in `data`, which is at position `start`, and the positions
+    /// in `holes` are taken as zeros.
+    pub(crate) fn total(
+        self,
+        parts: &[Part<'_>],
+        data: &[u8],
+        start: usize,
+        holes: &[&[Range<usize>]],
+    ) -> Total {
+        let mut digest = self.digest();
+        for part in parts {
+            match part {
+                Part::Range(range) => {
+                    let own = range.start.wrapping_sub(start)..range.end.wrapping_sub(start);
+                    add_masked(
+                        &mut digest,
+                        data.get(own).unwrap_or_default(),
+                        range.start,
+                        holes,
+                    );
+                }
+                Part::Bytes(bytes) => digest.update(bytes),
+                &Part::Number(number, size) => {
+                    let bytes = &mut [0; 8][..size.min(8)];
+                    store_low_bytes(number, bytes, self.order);
+                    digest.update(bytes);
+                }
+            }
+        }
+        digest.finish()
     }
 
     pub(crate) fn digest(self) -> Digest {
-        let words = |size| Digest::Words(Words::new(size, self.order));
-        match self.algorithm {
-            Algorithm::Crc32 => Digest::Crc32(Crc32::default()),
-            Algorithm::Crc32c => Digest::Crc32c(Crc32c::default()),
-            Algorithm::Crc16 => Digest::Crc16(Crc16::default()),
-            Algorithm::Crc16Xmodem => Digest::Crc16Xmodem(Crc16Xmodem::default()),
-            Algorithm::Adler32 => Digest::Adler32(Adler32::default()),
-            Algorithm::Sum8 => words(1),
-            Algorithm::Sum16 | Algorithm::Internet => words(2),
-            Algorithm::Sum32 => words(4),
-            Algorithm::Xor8 => Digest::Xor8(Xor8::default()),
+        match self.method {
+            Method::Named(algorithm) => Digest::new(algorithm, self.order, self.seed),
+            Method::Crc(crc) => Digest::crc(crc, self.seed),
         }
     }
 
-    /// Passes if a file may have `stored` where the writer would put `computed`.
-    pub fn compare(self, computed: u64, stored: u64) -> Result<()> {
-        // Ones' complement has two zeros, and the check of RFC 1071 passes with either in place of 0.
-        let is_other_zero = self.algorithm == Algorithm::Internet
-            && (computed, stored) == (self.field_value(0), self.field_value(0xffff));
-        if computed == stored || is_other_zero {
-            return Ok(());
+    /// Fills a field with a sum.
+    pub fn store(self, total: Total, field: &mut [u8]) {
+        match total.bytes.get(..field.len()).filter(|_| total.is_digest) {
+            Some(bytes) => field.copy_from_slice(bytes),
+            None => store_low_bytes(self.field_value(total.number), field, self.order),
         }
-        Err(Error::invalid(
-            format_args!("the checksum {}", Hex(computed)),
-            Hex(stored),
-        ))
-    }
-
-    pub(crate) fn finish(self, digest: Digest) -> u64 {
-        let sum: u64 = match digest {
-            Digest::Crc32(sum) => sum.finish().into(),
-            Digest::Crc32c(sum) => sum.finish().into(),
-            Digest::Crc16(sum) => sum.finish().into(),
-            Digest::Crc16Xmodem(sum) => sum.finish().into(),
-            Digest::Adler32(sum) => sum.finish().into(),
-            Digest::Xor8(sum) => sum.finish().into(),
-            Digest::Words(sum) if self.algorithm == Algorithm::Internet => {
-                sum.ones_complement().into()
-            }
-            Digest::Words(sum) => low_bytes(sum.total, sum.size),
-        };
-        self.field_value(sum)
     }
 
     fn field_value(self, sum: u64) -> u64 {
@@ -141,43 +204,34 @@ impl Checksum {
         } else {
             sum
         };
-        low_bytes(self.addend.wrapping_add(signed), self.size)
+        let all = u64::MAX >> (64 - 8 * self.size.clamp(1, 8));
+        match self.addend.wrapping_add(signed) & all {
+            0 if self.is_optional => all,
+            value => value,
+        }
     }
 }
 
-fn low_bytes(value: u64, bytes: usize) -> u64 {
-    value & (u64::MAX >> (64 - 8 * bytes.clamp(1, 8)))
-}
-
-/// A sum in progress.
-pub(crate) enum Digest {
-    Crc32(Crc32),
-    Crc32c(Crc32c),
-    Crc16(Crc16),
-    Crc16Xmodem(Crc16Xmodem),
-    Adler32(Adler32),
-    Xor8(Xor8),
-    Words(Words),
-}
-
-impl Digest {
-    pub(crate) fn update(&mut self, bytes: &[u8]) {
-        match self {
-            Self::Crc32(sum) => sum.update(bytes),
-            Self::Crc32c(sum) => sum.update(bytes),
-            Self::Crc16(sum) => sum.update(bytes),
-            Self::Crc16Xmodem(sum) => sum.update(bytes),
-            Self::Adler32(sum) => sum.update(bytes),
-            Self::Xor8(sum) => sum.update(bytes),
-            Self::Words(sum) => sum.add(bytes),
-        }
+/// Takes in `bytes`, which are at position `start`, with the positions in `holes` as zeros.
+fn add_masked(digest: &mut Digest, bytes: &[u8], start: usize, holes: &[&[Range<usize>]]) {
+    let (mut done, end) = (start, start + bytes.len());
+    while done < end {
+        let holes = holes.iter().copied().flatten();
+        let ahead = holes.filter(|hole| hole.end > done && !hole.is_empty());
+        let hole = ahead
+            .min_by_key(|hole| hole.start)
+            .map_or(end..end, Range::clone);
+        let zeros = hole.start.clamp(done, end)..hole.end.min(end);
+        digest.update(&bytes[done - start..zeros.start - start]);
+        zeros.clone().for_each(|_| digest.update(&[0]));
+        done = zeros.end;
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::Algorithm::*;
-    use super::{ByteOrder, Checksum};
+    use super::{ByteOrder, Checksum, Part};
 
     #[test]
     fn each_algorithm_gives_its_published_check_value() {
@@ -187,6 +241,7 @@ mod tests {
             (Crc16, 0xbb3d),
             (Crc16Xmodem, 0x31c3),
             (Adler32, 0x091e_01de),
+            (ByteSum, 0x01dd),
             (Sum8, 0xdd),
             (Sum16, 0x09d4),
             (Sum32, 0x9f68_6a6c),
@@ -200,12 +255,31 @@ mod tests {
     }
 
     #[test]
+    fn a_seeded_sum_goes_on_from_that_of_earlier_bytes() {
+        let named = [Crc32, Adler32, ByteSum, Sum8, Sum16, Sum32, Internet, Xor8];
+        let crcs = [
+            crate::__crc!(16, 0x1021, 0x1d0f, false, false, 0),
+            crate::__crc!(16, 0x1021, 0xffff, true, true, 0xffff),
+            crate::__crc!(12, 0x80f, 0, false, true, 0),
+        ];
+        let named = named.map(|algorithm| Checksum::new(algorithm, 4, ByteOrder::Big));
+        for sum in named
+            .into_iter()
+            .chain(crcs.map(|crc| Checksum::crc(crc, 4, ByteOrder::Big)))
+        {
+            assert_eq!(
+                sum.seeded(sum.of(b"1234")).of(b"56789"),
+                sum.of(b"123456789"),
+                "{sum:?}"
+            );
+        }
+    }
+
+    #[test]
     fn holes_count_as_zeros_wherever_they_lie() {
         let sum = Checksum::new(Crc32, 4, ByteOrder::Little);
         let holes = [16..30, 12..14, 0..11, 13..15];
-        assert_eq!(
-            sum.of_masked(b"abcdefgh", 10, &[&holes]),
-            sum.of(b"\0b\0\0\0f\0\0")
-        );
+        let total = sum.total(&[Part::Range(10..18)], b"abcdefgh", 10, &[&holes]);
+        assert_eq!(total.number, sum.of(b"\0b\0\0\0f\0\0"));
     }
 }

@@ -6,6 +6,7 @@
 //! assert_eq!(Crc32::of(b"123456789"), 0xcbf4_3926);
 //! ```
 
+pub(crate) mod digest;
 pub(crate) mod field;
 
 use core::marker::PhantomData;

@@ -60,6 +60,9 @@ struct Details {
     kind: ErrorKind,
     /// Unset until the error passes something that knows the position.
     offset: Option<u64>,
+    /// The offset in the innermost decoded bytes. `offset` is then where the outermost coded ones start.
+    #[cfg(feature = "alloc")]
+    decoded_offset: Option<u64>,
     needed: u64,
     path: Words,
     expected: Words,
@@ -77,6 +80,8 @@ impl Error {
         let details = Details {
             kind,
             offset: None,
+            #[cfg(feature = "alloc")]
+            decoded_offset: None,
             needed: 1,
             path: Words::default(),
             expected: Words::new(expected),
@@ -134,6 +139,27 @@ impl Error {
         self.details()
             .and_then(|details| details.offset)
             .unwrap_or(0)
+    }
+
+    /// For an error inside a `T via codec`, the position in the decoded bytes. [`offset`](Self::offset) is then
+    /// where the coded bytes start.
+    pub fn decoded_offset(&self) -> Option<u64> {
+        #[cfg(feature = "alloc")]
+        return self.details()?.decoded_offset;
+        #[cfg(not(feature = "alloc"))]
+        None
+    }
+
+    /// Says that it is in bytes which were decoded from those at `start`.
+    #[cfg(feature = "alloc")]
+    #[cold]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn decoded_from(self, start: usize) -> Self {
+        self.changed(|details| {
+            let inner = details.offset.replace(start as u64);
+            details.decoded_offset = details.decoded_offset.or(inner);
+        })
     }
 
     /// What the spec asks for.
@@ -230,7 +256,14 @@ impl Display for Error {
         if !self.path().is_empty() {
             write!(f, " in `{}`", self.path())?;
         }
-        write!(f, " at offset {}: ", self.offset())?;
+        match self.decoded_offset() {
+            Some(inner) => write!(
+                f,
+                " at offset {inner} of the bytes decoded from offset {}: ",
+                self.offset()
+            )?,
+            None => write!(f, " at offset {}: ", self.offset())?,
+        }
         match self.kind() {
             ErrorKind::Io => f.write_str(self.found()),
             _ => write!(f, "expected {}, found {}", self.expected(), self.found()),

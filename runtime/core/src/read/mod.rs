@@ -269,6 +269,29 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// A reader of decoded bytes, on the same budget. They end as the region of `alike` does, or else may go on.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn over<'p>(&self, plain: &'p [u8], alike: Option<&Self>) -> Reader<'p> {
+        Reader {
+            budget: self.budget,
+            checks: self.checks,
+            is_bounded: alike.is_some_and(|outer| outer.is_bounded),
+            is_awaiting: alike.is_some_and(|outer| outer.is_awaiting),
+            is_sealed: true,
+            ..Reader::new(plain, Limits::new())
+        }
+    }
+
+    /// How many bytes a codec may give, and the limit that says so. A view counts no memory, so it has the default.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn room_for_decoding(&self) -> (u64, &'static str) {
+        let memory = match self.budget.memory {
+            counted if counted < u64::MAX / 2 => counted,
+            _ => Limits::new().budget(self.input.len()).memory,
+        };
+        (memory, "memory").min((self.budget.work, "work"))
+    }
+
     /// A copy that pays for nothing, to evaluate again what was paid for once.
     #[inline]
     #[must_use]

@@ -3,7 +3,8 @@
 use core::ops::Range;
 
 use super::Reader;
-use crate::checksum::field::Checksum;
+use crate::checksum::digest::Total;
+use crate::checksum::field::{Checksum, Part, Stored};
 use crate::error::Result;
 
 /// For generated code and the executor.
@@ -15,25 +16,41 @@ impl Reader<'_> {
         sum: Checksum,
         range: Range<usize>,
         holes: &[Range<usize>],
-        stored: u64,
+        stored: impl Stored,
+    ) -> Result<()> {
+        self.check_parts(sum, &[Part::Range(range)], holes, stored)
+    }
+
+    /// The same over several ranges and values.
+    pub fn check_parts(
+        &mut self,
+        sum: Checksum,
+        parts: &[Part<'_>],
+        holes: &[Range<usize>],
+        stored: impl Stored,
     ) -> Result<()> {
         if !self.is_validating() {
             return Ok(());
         }
-        sum.compare(self.sum(sum, range, holes)?, stored)
+        stored.compare(sum, self.sum(sum, parts, holes)?)
     }
 
-    /// The sum that [`check_sum`](Self::check_sum) compares.
+    /// The sum that [`check_parts`](Self::check_parts) compares.
     pub fn sum(
         &mut self,
         sum: Checksum,
-        range: Range<usize>,
+        parts: &[Part<'_>],
         holes: &[Range<usize>],
-    ) -> Result<u64> {
-        let bytes = self.input.get(range.clone()).unwrap_or_default();
-        self.scan(bytes.len())?;
+    ) -> Result<Total> {
+        for part in parts {
+            self.scan(match part {
+                Part::Range(range) => range.len(),
+                Part::Bytes(bytes) => bytes.len(),
+                Part::Number(_, size) => *size,
+            })?;
+        }
         let holes = [holes, core::slice::from_ref(&self.file_sum)];
-        Ok(sum.of_masked(bytes, range.start, &holes))
+        Ok(sum.total(parts, self.input, 0, &holes))
     }
 
     /// Notes that the sum over the whole input is at `position`, and returns what it covers.
@@ -44,14 +61,23 @@ impl Reader<'_> {
     }
 
     /// Checks the sum over the whole input, whose field is at `position`.
-    pub fn check_file_sum(&mut self, sum: Checksum, position: usize, stored: u64) -> Result<()> {
+    pub fn check_file_sum(
+        &mut self,
+        sum: Checksum,
+        position: usize,
+        stored: impl Stored,
+    ) -> Result<()> {
         let all = self.note_file_sum(sum, position);
         self.check_sum(sum, all, &[], stored)
     }
 
     /// Checks the sum over inflated bytes.
-    pub fn check_plain_sum(&mut self, sum: Checksum, plain: &[u8], stored: u64) -> Result<()> {
-        self.scan(plain.len())?;
-        sum.compare(sum.of(plain), stored)
+    pub fn check_plain_sum(
+        &mut self,
+        sum: Checksum,
+        plain: &[u8],
+        stored: impl Stored,
+    ) -> Result<()> {
+        self.check_parts(sum, &[Part::Bytes(plain)], &[], stored)
     }
 }

@@ -14,7 +14,7 @@ use crate::view::element::Element;
 use crate::view::list::List;
 
 /// The content of a value: what an owned value stores, with floats as their bits.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub enum Tree {
     /// An optional field that is not there, or an arm with no data.
@@ -29,6 +29,24 @@ pub enum Tree {
     Record(String, Vec<(String, Tree)>),
     /// The arm of a `match`.
     Arm(String, Box<Tree>),
+    /// Coded bytes that decode. A view does not show what is in them, so this is equal to any content.
+    Coded,
+}
+
+impl PartialEq for Tree {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Absent, Self::Absent) => true,
+            (Self::Absent, _) | (_, Self::Absent) => false,
+            (Self::Coded, _) | (_, Self::Coded) => true,
+            (Self::Number(a), Self::Number(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Record(a, x), Self::Record(b, y)) => (a, x) == (b, y),
+            (Self::Arm(a, x), Self::Arm(b, y)) => (a, x) == (b, y),
+            _ => false,
+        }
+    }
 }
 
 impl Tree {
@@ -71,7 +89,7 @@ impl Tree {
                     value.strike(cases);
                 }
             }
-            Self::Absent | Self::Number(_) | Self::Text(_) => {}
+            Self::Absent | Self::Number(_) | Self::Text(_) | Self::Coded => {}
         }
     }
 }
@@ -101,6 +119,7 @@ describe! {
     [i128] |self| Tree::Number(*self);
     [u128] |self| Tree::Number(self.cast_signed());
     [f32, f64] |self| self.to_bits().describe();
+    [crate::via::Coded<'_>] |self| self.decode().map_or_else(|error| Tree::Text(error.to_string()), |_| Tree::Coded);
     [()] |self| Tree::Absent;
     [str, String, ByteOrder, Text<'_>, Str<'_>] |self| Tree::Text(self.to_string());
     for<T> [[T], Vec<T>] |self| Tree::List(self.iter().map(T::describe).collect());

@@ -10,10 +10,14 @@ mod structs;
 
 pub use self::shorthand::Named;
 pub use crate::__v1::*;
+pub use crate::checksum::digest::{Crc, Total};
+pub use crate::checksum::field::{Part, Stored};
 pub use crate::read::places::Trailer;
+#[cfg(feature = "alloc")]
+pub use crate::via::Coded;
 pub use crate::view::leaves::*;
 pub use crate::{
-    __bit_set as bit_set, __closed_enum as closed_enum, __describe as describe,
+    __bit_set as bit_set, __closed_enum as closed_enum, __crc as crc, __describe as describe,
     __encode_plain as encode_plain, __fixed_size as fixed_size, __open_enum as open_enum,
     __parameters as parameters, __view as view,
 };
@@ -21,6 +25,12 @@ pub use crate::{
 /// The ways to store an integer in as many bytes as its value needs.
 pub mod codes {
     pub use crate::codes::*;
+}
+
+/// The codecs of `via`.
+#[cfg(feature = "alloc")]
+pub mod via {
+    pub use crate::via::codecs::*;
 }
 
 /// The names that generated code uses unqualified, whatever prelude the user's crate has.

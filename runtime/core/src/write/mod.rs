@@ -187,6 +187,21 @@ impl<B: Buffer> Writer<B> {
         }
     }
 
+    /// The bytes that `write` gives as an output of their own, on the same budget.
+    #[cfg(feature = "alloc")]
+    pub fn detached(
+        &mut self,
+        mut write: impl FnMut(&mut Writer) -> Result<()>,
+    ) -> Result<Vec<u8>> {
+        let (mut bytes, budget, is_drafting) = (Vec::new(), self.budget, self.is_drafting);
+        let written = Writer::append_to(&mut bytes, Limits::new(), |w| {
+            (w.budget, w.is_drafting) = (budget, is_drafting);
+            write(w).map(|()| w.budget)
+        });
+        self.budget = written.map_err(|error| error.decoded_from(self.position()))?;
+        Ok(bytes)
+    }
+
     /// Runs `write` on a recursive field.
     #[inline]
     pub fn recurse<T>(&mut self, write: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

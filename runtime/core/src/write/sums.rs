@@ -4,9 +4,8 @@ use core::ops::Range;
 
 use super::Writer;
 use super::buffer::Buffer;
-use crate::checksum::field::Checksum;
+use crate::checksum::field::{Checksum, Part};
 use crate::error::{Error, Result};
-use crate::scalar::store_low_bytes;
 
 /// For generated code and the executor. `position` is where the field was written as zeros.
 #[doc(hidden)]
@@ -19,16 +18,33 @@ impl<B: Buffer> Writer<B> {
         range: Range<usize>,
         holes: &[Range<usize>],
     ) {
-        let bytes = self.piece.get_mut(range.clone()).unwrap_or_default();
-        let value = sum.of_masked(bytes, range.start, &[holes]);
-        self.store_sum(position, sum, value);
+        self.patch_parts(position, sum, &[Part::Range(range)], holes);
+    }
+
+    /// The same over several ranges and values.
+    pub fn patch_parts(
+        &mut self,
+        position: usize,
+        sum: Checksum,
+        parts: &[Part<'_>],
+        holes: &[Range<usize>],
+    ) {
+        if !self.is_measuring {
+            let total = sum.total(
+                parts,
+                self.piece.bytes.contents(),
+                self.piece.base,
+                &[holes],
+            );
+            if let Some(field) = self.piece.get_mut(position..position + sum.size) {
+                sum.store(total, field);
+            }
+        }
     }
 
     /// Fills in the sum over bytes that are not in the output as they stand.
     pub fn patch_sum_of(&mut self, position: usize, sum: Checksum, bytes: &[u8]) {
-        if !self.is_measuring {
-            self.store_sum(position, sum, sum.of(bytes));
-        }
+        self.patch_parts(position, sum, &[Part::Bytes(bytes)], &[]);
     }
 
     /// Leaves the sum over the whole output to be filled in last.
@@ -44,12 +60,6 @@ impl<B: Buffer> Writer<B> {
     pub(super) fn fill_in_file_sum(&mut self) {
         if let Some((sum, position)) = self.file_sum {
             self.patch_sum(position, sum, 0..self.position(), &[]);
-        }
-    }
-
-    fn store_sum(&mut self, position: usize, sum: Checksum, value: u64) {
-        if let Some(bytes) = self.piece.get_mut(position..position + sum.size) {
-            store_low_bytes(value, bytes, sum.order);
         }
     }
 }

@@ -2,6 +2,7 @@
 //! [`Keep`] and in their [`Focus`].
 
 mod arrays;
+mod decoded;
 mod noting;
 mod ops;
 mod steps;
@@ -111,6 +112,7 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     /// The errors that reading went on after. Each gets its path as the parts around it end.
     pub(crate) flaws: Vec<Error>,
     visitor: Option<&'v mut V>,
+    mapping: decoded::Mapping,
     /// The owned value is being built, so all is kept and pinned fields are left alone.
     is_owning: bool,
     /// The elements to show of the array at the path. With it, that part is not checked in full.
@@ -139,6 +141,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             buffer: Vec::new(),
             flaws: Vec::new(),
             visitor,
+            mapping: decoded::Mapping::Shift(0),
             is_owning: false,
             window: None,
             open_window: None,

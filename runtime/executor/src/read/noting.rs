@@ -53,7 +53,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let (outer, mut again) = (std::mem::take(&mut self.tally), r.unlimited());
         let result = self.op(r, f, op, site);
-        let Tally { mut unusual, .. } = std::mem::replace(&mut self.tally, outer);
+        let Tally {
+            mut unusual, count, ..
+        } = std::mem::replace(&mut self.tally, outer);
         result?;
         if unusual.is_empty() {
             return Ok(());
@@ -62,7 +64,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             .slot
             .arm(&self.store)
             .map_or(site.slot, |(.., data)| data);
-        if let Some(only) = unusual.pop_if(|_| !matches!(data.0.kind, Kind::Array(..))) {
+        if let Some(only) =
+            unusual.pop_if(|_| count == 1 && !matches!(data.0.kind, Kind::Array(..)))
+        {
             let note = self.note(f, Topic::Member(member));
             (note.bytes, note.plain) = (Some(only.bytes), Some(only.plain));
             return Ok(());
@@ -106,6 +110,10 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         op: &'a Op,
         site: &Site<'a, '_>,
     ) -> Result<()> {
+        // Coded bytes are compared as they are decoded.
+        if matches!(op, Op::Region(..)) {
+            return self.plain_op(r, f, op, site);
+        }
         let (start, before) = (r.position(), r.peek());
         self.plain_op(
             r,
@@ -119,23 +127,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let (bytes, plain) = (&before[..r.position() - start], &mut self.buffer);
         // What the writer refuses has no plain bytes.
         let _ = write::part(self.format, &self.store, f, op, site.slot, plain);
-        let (tally, mut earlier) = (&mut self.tally, 0);
-        if let Some(count) = tally
-            .census
-            .as_mut()
-            .and_then(|census| census.get_mut(&mark(plain)))
-        {
-            earlier = std::mem::replace(count, *count + 1);
-        }
-        if bytes != plain {
-            tally.unusual.push(Element {
-                index: tally.count,
-                bytes: Hex(bytes.to_vec()),
-                plain: mark(plain),
-                among: (earlier, 0),
-            });
-        }
-        tally.count += 1;
+        self.tally
+            .add(plain, Some(bytes).filter(|bytes| bytes != plain));
         Ok(())
     }
 
@@ -240,6 +233,20 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
     }
 
+    /// Notes a digest that is not the `usual` one, which the writer would compute.
+    pub(super) fn note_digest(
+        &mut self,
+        f: &Frame<'a>,
+        member: Option<MemberId>,
+        usual: &[u8],
+        stored: &[u8],
+    ) {
+        if let Some(member) = member.filter(|_| self.detail >= Detail::Forms && usual != stored) {
+            let note = self.note(f, Topic::Member(member));
+            (note.bytes, note.plain) = (Some(Hex(stored.to_vec())), Some(mark(usual)));
+        }
+    }
+
     /// Adds a step to the path of each flaw since the first so many.
     #[inline]
     pub(super) fn place_flaws(&mut self, since: usize, place: impl Fn(Error) -> Error) {
@@ -303,9 +310,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let bytes = self.lend(bytes);
         if let Focus::On(mut node) = site.focus {
             node.is_unread = true;
-            self.call(|visitor| {
-                visitor.leaf(&node, Leaf::Bytes(bytes.clone()), start..r.position())
-            })?;
+            let range = self.mapping.of(start..r.position());
+            self.call(|visitor| visitor.leaf(&node, Leaf::Bytes(bytes.clone()), range))?;
         }
         if self.detail >= Detail::Forms {
             f.unread.push((f.member, depth - 1));
@@ -373,6 +379,24 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             }
             reached = reached.max(range.end);
         }
+    }
+}
+
+impl Tally {
+    /// Counts a value with these plain bytes, and notes its own if they are `unusual`.
+    pub(super) fn add(&mut self, plain: &[u8], unusual: Option<&[u8]>) {
+        let counted = self
+            .census
+            .as_mut()
+            .and_then(|census| census.get_mut(&mark(plain)));
+        let earlier = counted.map_or(0, |count| std::mem::replace(count, *count + 1));
+        self.unusual.extend(unusual.map(|bytes| Element {
+            index: self.count,
+            bytes: Hex(bytes.to_vec()),
+            plain: mark(plain),
+            among: (earlier, 0),
+        }));
+        self.count += 1;
     }
 }
 

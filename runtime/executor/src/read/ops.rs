@@ -247,6 +247,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 }
                 result
             }
+            Source::Via(coder) => self.decoded(r, f, coder, inner, site),
             Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
             Source::Staged(_) | Source::Sealed => Err(unusable()),
         }

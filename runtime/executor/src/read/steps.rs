@@ -1,6 +1,6 @@
 //! Following the steps of a struct.
 
-use bytespec::__v2::{Checks, Checksum, Extent, Trailer};
+use bytespec::__v2::{Checks, Checksum, Extent, Part, Stored, Total, Trailer};
 use bytespec::{ByteOrder, Error, ErrorKind, Limits, Reader, Result};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::{
@@ -192,18 +192,29 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         sum: &'a Sum,
     ) -> Result<()> {
         let (checksum, at) = (
-            coding::checksum(sum, f.order(sum.order))?,
+            self.scope(r, f).checksum(sum)?,
             f.place(sum.at, r.position()),
         );
-        let stored = self
-            .scope(r, f)
-            .number(sum.stored.as_ref().ok_or_else(unusable)?)?;
-        let computed = self
+        let stored = sum.stored.as_ref().ok_or_else(unusable)?;
+        let total = self
             .sum(r, f, sum, checksum)
             .map_err(|error| error.at(at))?;
-        let numbers =
-            Some((computed.into(), stored)).filter(|(computed, stored)| computed != stored);
-        match (checksum.compare(computed, stored as u64), step.member) {
+        let (verdict, numbers) = if sum.algorithm.is_digest {
+            let (stored, mut usual) = (self.scope(r, f).operand(stored)?, vec![0; sum.size]);
+            checksum.store(total, &mut usual);
+            self.note_digest(f, step.member, &usual, &stored);
+            (stored.as_slice().compare(checksum, total), None)
+        } else {
+            let numbers = (
+                checksum.number(total).into(),
+                self.scope(r, f).number(stored)?,
+            );
+            (
+                (numbers.1 as u64).compare(checksum, total),
+                Some(numbers).filter(|(usual, stored)| usual != stored),
+            )
+        };
+        match (verdict, step.member) {
             (Ok(()), Some(member)) => self.note_number(f, member, numbers),
             (Err(error), _) if self.format.is_lenient => {
                 self.tolerate(f, step.member, error.at(at), numbers)
@@ -468,7 +479,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                         .map(|room| (start as i64 - room.start as i64, 0));
                 }
                 if open.is_shown {
-                    self.call(|visitor| visitor.pool(&f.item[*pool].name, start..r.position()))?;
+                    let range = self.mapping.of(start..r.position());
+                    self.call(|visitor| visitor.pool(&f.item[*pool].name, range))?;
                 }
                 return Ok(());
             }
@@ -492,7 +504,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             self.note_padding(f, member, &before[..r.position() - start], is_cut);
         }
         if let Some(member) = member.filter(|_| open.is_shown && start < r.position()) {
-            self.call(|visitor| visitor.padding(&f.item[member], start..r.position()))?;
+            let range = self.mapping.of(start..r.position());
+            self.call(|visitor| visitor.padding(&f.item[member], range))?;
         }
         Ok(())
     }
@@ -518,30 +531,31 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
     }
 
-    /// The number that a checksum field should have.
+    /// What a checksum field should have.
     fn sum(
         &mut self,
         r: &mut Reader<'_>,
         f: &Frame<'a>,
         sum: &'a Sum,
         checksum: Checksum,
-    ) -> Result<u64> {
+    ) -> Result<Total> {
         let cursor = r.position();
         match &sum.covered {
             Covered::Range(from, to, holes) => {
                 let holes: Vec<_> = holes.iter().map(|&hole| f.range(hole, cursor)).collect();
-                r.sum(checksum, f.range((*from, *to), cursor), &holes)
+                let parts = self.scope(r, f).parts(sum, (*from, *to), cursor)?;
+                r.sum(checksum, &parts.list(), &holes)
             }
             Covered::Entry(member) => {
                 let range = match f.get(Local::Entry(*member)) {
                     Datum::Range(start, len) => start as usize..start as usize + len,
                     _ => 0..0,
                 };
-                r.sum(checksum, range, &[])
+                r.sum(checksum, &[Part::Range(range)], &[])
             }
             Covered::File => {
                 let all = r.note_file_sum(checksum, f.place(sum.at, cursor));
-                r.sum(checksum, all, &[])
+                r.sum(checksum, &[Part::Range(all)], &[])
             }
             Covered::Plain(data) => {
                 let data = self.scope(r, f).datum(data).unwrap_or(Datum::Absent);
@@ -554,7 +568,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     return r.inflated_sum(checksum, stream);
                 }
                 let plain = bytes_of(data, &self.store).unwrap_or_default();
-                r.scan(plain.len()).map(|()| checksum.of(plain))
+                r.sum(checksum, &[Part::Bytes(plain)], &[])
             }
         }
     }

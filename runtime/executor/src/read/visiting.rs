@@ -65,7 +65,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         let start = r.position();
         let folded;
-        let site = match self.call(|visitor| visitor.enter(node, group, start))? {
+        let shown = self.mapping.of(start..start).start;
+        let site = match self.call(|visitor| visitor.enter(node, group, shown))? {
             Flow::Skip => {
                 folded = Site {
                     focus: Focus::Off,
@@ -77,7 +78,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         };
         let result = read(self, r, site);
         if self.outcome.is_none() {
-            self.call(|visitor| visitor.leave(node, group, start..start.max(r.position())))?;
+            let range = self.mapping.of(start..start.max(r.position()));
+            self.call(|visitor| visitor.leave(node, group, range))?;
         }
         result
     }
@@ -134,6 +136,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn show(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Result<()> {
+        let range = self.mapping.of(range);
         self.call(|visitor| visitor.leaf(node, leaf, range))
             .map(drop)
     }

@@ -94,6 +94,9 @@ struct Forms<'s> {
     /// While that is found out, the positions of the values that they are for.
     survey: Option<HashMap<String, Vec<usize>>>,
     matched: HashMap<usize, &'s Element>,
+    /// Coded bytes are found only once the values inside them are spelt. For each mark of such bytes,
+    /// this has how many have come, and the spellings by the number that come before each.
+    waiting: HashMap<&'s str, (usize, HashMap<usize, &'s Element>)>,
 }
 
 impl<'s> Forms<'s> {
@@ -104,6 +107,7 @@ impl<'s> Forms<'s> {
             is_unmatched: !note.elements.is_empty(),
             survey: None,
             matched: HashMap::new(),
+            waiting: HashMap::new(),
         }
     }
 }
@@ -123,6 +127,19 @@ pub(crate) fn part<'a>(
     Writer::append_to(bytes, format.limits, |w| {
         writing.plain_op(w, f, op, Datum::of(slot, store))
     })
+}
+
+/// Puts back the checksum that a file had at the start of `bytes`, if the writer has computed what it did then.
+fn respell_sum(bytes: &mut [u8], coding: Coding, note: &Note) {
+    let Some(digest) = &note.bytes else {
+        return coding.replace(bytes, note.usual.zip(note.value));
+    };
+    if let Some(field) = bytes
+        .get_mut(..digest.0.len())
+        .filter(|field| note.plain == Some(crate::note::mark(field)))
+    {
+        field.copy_from_slice(&digest.0);
+    }
 }
 
 /// Replaces bytes that were written before, unless they were only counted.
@@ -165,13 +182,15 @@ impl<'a, 's> Writing<'a, 's> {
         };
         let (limits, mut bytes) = (self.format.limits, Vec::new());
         Writer::append_to(&mut bytes, limits, |w| self.root(w, value))?;
-        if let Some((at, coding, note)) = self.late_sum {
-            coding.replace(
-                bytes.get_mut(at..).unwrap_or_default(),
-                note.usual.zip(note.value),
-            );
-        }
+        self.finish_sum(&mut bytes);
         Ok(bytes)
+    }
+
+    /// Gives the checksum of a whole output the spelling that it had.
+    fn finish_sum(&mut self, output: &mut [u8]) {
+        if let Some((at, coding, note)) = self.late_sum.take() {
+            respell_sum(output.get_mut(at..).unwrap_or_default(), coding, note);
+        }
     }
 
     pub(crate) fn root(&mut self, w: &mut Writer, value: Slot<'a>) -> Result<()> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytespec::__v2::Sink;
 use bytespec::{Limits, Reader, Result, Writer};
 use bytespec_front::ir::{MemberId, VarId};
-use bytespec_front::program::{Local, Op};
+use bytespec_front::program::{Coder, Local, Op};
 
 use super::{Care, Forms, Writing};
 use crate::frame::{Datum, Frame};
@@ -109,17 +109,22 @@ impl<'a, 's> Writing<'a, 's> {
             .take()
             .and_then(|forms| forms.survey)
             .unwrap_or_default();
-        let mut matched = HashMap::new();
+        let (mut matched, mut waiting) = (HashMap::new(), HashMap::new());
         for element in &note.elements {
             if let Some(index) = places
                 .get(&element.plain)
                 .and_then(|places| whereabouts(element, places))
             {
                 matched.entry(index).or_insert(element);
+            } else if places.get(&element.plain).is_some_and(Vec::is_empty) {
+                let (_, spellings): &mut (usize, HashMap<_, _>) =
+                    waiting.entry(element.plain.as_str()).or_default();
+                spellings.insert(element.among.0, element);
             }
         }
         self.forms = Some(Forms {
             matched,
+            waiting,
             is_unmatched: false,
             ..Forms::new(note)
         });
@@ -134,24 +139,18 @@ impl<'a, 's> Writing<'a, 's> {
         op: &'a Op,
         value: Datum<'a>,
     ) -> Result<()> {
+        if matches!(op, Op::Region(..)) {
+            return self.plain_op(w, f, op, value);
+        }
         let mut outer = self.forms.take();
         let plain = w.stage(|w| self.plain_op(w, f, op, value))?;
         let (own, mut kept) = (mark(plain.bytes()), None);
         if let Some(forms) = &mut outer {
-            if let Some(places) = forms
-                .survey
-                .as_mut()
-                .and_then(|places| places.get_mut(&own))
-            {
-                places.push(forms.count);
-            }
-            kept = match (&forms.note.bytes, forms.matched.get(&forms.count)) {
-                (_, Some(element)) => Some(element.bytes.0.clone()),
-                (Some(old), _) if forms.note.plain.as_ref() == Some(&own) => Some(old.0.clone()),
-                (Some(old), _) => self.alike(w, f, op, &old.0, plain.bytes())?,
+            kept = match (forms.next(&own), &forms.note.bytes) {
+                (Some(kept), _) => Some(kept.to_vec()),
+                (None, Some(old)) => self.alike(w, f, op, &old.0, plain.bytes())?,
                 (None, None) => None,
             };
-            forms.count += 1;
         }
         self.forms = outer;
         match kept {
@@ -162,6 +161,39 @@ impl<'a, 's> Writing<'a, 's> {
                 w.put(&kept)
             }
             _ => w.append(&plain),
+        }
+        Ok(())
+    }
+
+    /// Writes a value in coded bytes: those that it had, while they decode to the same.
+    pub(super) fn coded(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        coder: &'a Coder,
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        let (coder, cuts, late_sum) = (
+            self.scope(w, f).coder(coder)?,
+            self.cuts.len(),
+            self.late_sum.take(),
+        );
+        let mut plain = w.detached(|w| {
+            self.op(w, f, inner, value)?;
+            self.settle_cuts(cuts, w.position());
+            Ok(())
+        })?;
+        self.finish_sum(&mut plain);
+        self.late_sum = late_sum;
+        let via = coder.via();
+        let forms = self.forms.as_mut().filter(|_| !via.keeps_size);
+        let decode = |kept| {
+            Reader::new(kept, Limits::new().memory(plain.len() as u64)).whole(|r| r.undo(via))
+        };
+        match forms.and_then(|forms| forms.next(&mark(&plain))) {
+            Some(kept) if decode(kept).is_ok_and(|decoded| decoded == plain) => w.put(kept),
+            _ => w.apply(via, &plain)?,
         }
         Ok(())
     }
@@ -200,6 +232,33 @@ impl<'a, 's> Writing<'a, 's> {
             }
             _ => None,
         })
+    }
+}
+
+impl<'s> Forms<'s> {
+    /// Counts a value whose plain bytes have this mark, and returns the bytes that it had.
+    fn next(&mut self, own: &str) -> Option<&'s [u8]> {
+        let (note, index) = (self.note, self.count);
+        self.count += 1;
+        if let Some(places) = self.survey.as_mut().and_then(|places| places.get_mut(own)) {
+            places.push(index);
+        }
+        let only = note
+            .bytes
+            .as_ref()
+            .filter(|_| note.plain.as_deref() == Some(own));
+        let late = self
+            .waiting
+            .get_mut(own)
+            .and_then(|(seen, spellings)| spellings.remove(&std::mem::replace(seen, *seen + 1)));
+        let kept = self
+            .matched
+            .get(&index)
+            .copied()
+            .or(late)
+            .map(|element| &element.bytes)
+            .or(only)?;
+        Some(&kept.0)
     }
 }
 

@@ -9,8 +9,8 @@ use bytespec_front::program::{
     Action, Check, Covered, Local, Move, PoolRules, Run, Step, Sum, Transfer, Via,
 };
 
-use super::{Care, Forms, OpenPool, Writing, put_over};
-use crate::coding::{self, Coding};
+use super::{Care, Forms, OpenPool, Writing, put_over, respell_sum};
+use crate::coding::Coding;
 use crate::compiled::{Copies, Instruction, LARGEST_COPIED, Toward, offset_in_run};
 use crate::eval::{bytes_of, unusable};
 use crate::frame::{Datum, Frame};
@@ -301,12 +301,13 @@ impl<'a> Writing<'a, '_> {
         member: Option<MemberId>,
         sum: &'a Sum,
     ) -> Result<()> {
-        let (checksum, cursor) = (coding::checksum(sum, f.order(sum.order))?, w.position());
+        let (checksum, cursor) = (self.scope(w, f).checksum(sum)?, w.position());
         let at = f.place(sum.at, cursor);
         match &sum.covered {
             Covered::Range(from, to, holes) => {
                 let holes: Vec<_> = holes.iter().map(|&hole| f.range(hole, cursor)).collect();
-                w.patch_sum(at, checksum, f.range((*from, *to), cursor), &holes);
+                let parts = self.scope(w, f).parts(sum, (*from, *to), cursor)?;
+                w.patch_parts(at, checksum, &parts.list(), &holes);
             }
             Covered::Entry(member) => {
                 let entry = self.piece(f, Local::Entry(*member));
@@ -331,7 +332,7 @@ impl<'a> Writing<'a, '_> {
             return Ok(());
         }
         w.patch(at, sum.size, |bytes| {
-            coding.replace(bytes, note.usual.zip(note.value));
+            respell_sum(bytes, coding, note);
             Ok(())
         })
     }

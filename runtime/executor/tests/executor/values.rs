@@ -186,3 +186,16 @@ fn a_vlq_has_its_most_significant_bits_first() {
         assert!(format.read(bad).is_err(), "{bad:x?}");
     }
 }
+
+#[test]
+fn an_expression_looks_inside_decoded_bytes() {
+    let format = format(
+        "struct A { head: Head via xor(0xff), data: [u8; head.size], frames: [Head via cobs; until it.size == 0] }
+         struct Head { size: u8 }",
+    );
+    let bytes = [0xfd, 7, 8, 2, 5, 0, 1, 1, 0];
+    let tape = format.read_tape(&bytes).unwrap();
+    assert_eq!(tape.root().get("data").unwrap().bytes(), Some(&[7, 8][..]));
+    assert_eq!(tape.root().at("frames[0].size").unwrap().number(), Some(5));
+    assert_eq!(tape.to_bytes().unwrap(), bytes);
+}

@@ -1,6 +1,6 @@
 //! What the new struct checks once its fields are read, and what its callers see of them.
 
-use bytespec_front::ir::{Checksum, Coverage, Field, MemberId, MemberKind, Role, Struct};
+use bytespec_front::ir::{Checksum, Coverage, Field, MemberId, MemberKind, Role, Struct, SumPart};
 
 use super::members::{Walk, step};
 use super::{Prover, Site};
@@ -80,7 +80,7 @@ impl<'a> Prover<'a> {
                     self.order(walk.old, old.map_or(new.order, |old| old.order)),
                     self.order(walk.new, new.order),
                 ];
-                if b.algorithm.has_order {
+                if b.algorithm.has_order || !b.parts.is_empty() {
                     self.require_equal(orders, site, |_| "sums words of another byte order".into());
                 }
                 return self.checksums(walk, [a, b], site);
@@ -115,6 +115,31 @@ impl<'a> Prover<'a> {
                 .iter()
                 .all(|&new| old.zeroed.iter().any(|&old| is_pair(old, new)));
         let message = "its checksum covers other bytes";
+        match (&old.seed, &new.seed) {
+            (None, None) => {}
+            (Some(a), Some(b)) => self.same([walk.old, walk.new], [a, b], site, "its seed"),
+            _ => return self.give_up(site, "its seed changed"),
+        }
+        if old.is_optional != new.is_optional || old.parts.len() != new.parts.len() {
+            return self.give_up(site, "its checksum is computed in another way");
+        }
+        for pair in old.parts.iter().zip(&new.parts) {
+            match pair {
+                (SumPart::Value(a), SumPart::Value(b)) => self.operands(
+                    [walk.old, walk.new],
+                    [vec![a], vec![b]],
+                    site,
+                    "a value in its checksum",
+                ),
+                (&SumPart::Range(old_from, old_to), &SumPart::Range(from, to)) => {
+                    for (old, new) in [(old_from, from), (old_to, to)] {
+                        let places = [self.mark(walk.old, old), self.mark(walk.new, new)];
+                        self.require_equal(places, site, |_| message.into());
+                    }
+                }
+                _ => self.give_up(site, message),
+            }
+        }
         match (&old.coverage, &new.coverage) {
             _ if !zeroes_alike => self.give_up(site, message),
             (Coverage::File, Coverage::File) => {}

@@ -349,7 +349,7 @@ impl<'a> Prover<'a> {
             Type::Region(region) => match &region.source {
                 Source::Size(size) => self.term(side, &item[*size].value),
                 Source::Filler { size, .. } => self.term(side, size),
-                Source::Terminator(_) | Source::Codec { .. } => return None,
+                Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => return None,
             },
             Type::Struct { id, .. } => self
                 .logic

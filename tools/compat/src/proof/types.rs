@@ -1,6 +1,8 @@
 //! Whether a new type reads the bytes of an old one as the same value.
 
-use bytespec_front::ir::{Array, Encoding, Expr, Region, Repeat, Source, Type, ValueType};
+use bytespec_front::ir::{
+    Array, Encoding, Expr, Operand, Reach, Region, Repeat, Source, Type, ValueType,
+};
 
 use super::side::Side;
 use super::{Prover, Site};
@@ -19,6 +21,12 @@ pub(super) struct Slot {
 }
 
 pub(super) type Sides<'s, 'a> = [&'s mut Side<'a>; 2];
+
+fn is_coded(ty: &Type) -> bool {
+    ty.as_region().is_some_and(|region| {
+        matches!(region.source, Source::Via { .. }) || is_coded(&region.inner)
+    })
+}
 
 fn resized(sizes: Option<(i128, i128)>) -> String {
     sizes.map_or("its size changed".into(), |(old, new)| {
@@ -82,6 +90,7 @@ impl<'a> Prover<'a> {
         }
         match [old_type, new_type] {
             [Type::Match(_), _] => self.matches([old, new], types, slot),
+            [a, b] if is_coded(a) || is_coded(b) => self.coded([old, new], [a, b], slot),
             [a, b]
                 if matches!(
                     [a.content(), b.content()],
@@ -108,6 +117,70 @@ impl<'a> Prover<'a> {
             }
             [Type::Region(a), Type::Region(b)] => self.streams([old, new], [a, b], slot),
             types => self.scalars([old, new], types, slot),
+        }
+    }
+
+    /// Two types, of which one at least is in decoded bytes.
+    fn coded(&mut self, [old, new]: Sides<'_, 'a>, types: [&'a Type; 2], slot: Slot) {
+        let [
+            Some(Region {
+                source:
+                    Source::Via {
+                        codec: old_codec,
+                        args: old_args,
+                        ..
+                    },
+                inner: old_inner,
+            }),
+            Some(Region {
+                source: Source::Via { codec, args, .. },
+                inner,
+            }),
+        ] = types.map(Type::as_region)
+        else {
+            return self.give_up(slot.site, "is coded in another way");
+        };
+        if old_codec != codec {
+            return self.give_up(slot.site, "is coded in another way");
+        }
+        self.operands(
+            [old, new],
+            [old_args.iter().collect(), args.iter().collect()],
+            slot.site,
+            "its codec's argument",
+        );
+        let ends_region = slot.ends_region || codec.reach != Reach::Content;
+        self.types(
+            [old, new],
+            [Some(old_inner), Some(inner)],
+            Slot {
+                ends_region,
+                ..slot
+            },
+        );
+    }
+
+    /// Requires two lists of arguments to be the same.
+    pub(super) fn operands(
+        &mut self,
+        [old, new]: Sides<'_, 'a>,
+        lists: [Vec<&Operand>; 2],
+        site: Site,
+        what: &str,
+    ) {
+        if lists[0].len() != lists[1].len() {
+            return self.give_up(site, format_args!("{what} changed"));
+        }
+        for pair in lists[0].iter().zip(&lists[1]) {
+            match pair {
+                (Operand::Literal(a), Operand::Literal(b)) if a == b => {}
+                (Operand::Number(a, old_int), Operand::Number(b, int)) if old_int == int => {
+                    self.same([old, new], [a, b], site, what)
+                }
+                (Operand::Bytes(a), Operand::Bytes(b))
+                    if self.evaluate(old, a) == self.evaluate(new, b) => {}
+                _ => self.give_up(site, format_args!("{what} changed")),
+            }
         }
     }
 

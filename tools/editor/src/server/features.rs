@@ -15,11 +15,12 @@ use super::outline::Kind;
 use super::scope::{Scope, Symbol, items};
 use super::workspace::Workspace;
 
-const KEYWORDS: &str = "align aligned assert at big bits const else end endian enum false file for from if in \
+const KEYWORDS: &str = "align aligned assert at big bits checksum const else end endian enum false file for from if in \
     inline let little match msb native or padded pinned pool selects shared signed stored struct terminated true \
-    unsupported until use where within without";
+    unsupported until use via where within without";
 
-const FUNCTIONS: &str = "any len mask max min offset_of round_up size_of sum wrapping";
+const FUNCTIONS: &str =
+    "any len mask max min offset_of optional round_up seed size_of sum wrapping";
 
 /// A mistake in a used file is shown on the document's first `use`.
 pub(super) fn diagnostics(

@@ -108,7 +108,7 @@ impl Outline {
             ("struct", "{" | "(") => Some(Kind::Struct),
             ("enum", ":") => Some(Kind::Enum),
             ("bits", ":") => Some(Kind::Bits),
-            ("const", "=") => Some(Kind::Const),
+            ("const" | "checksum", "=") => Some(Kind::Const),
             _ => None,
         }
     }

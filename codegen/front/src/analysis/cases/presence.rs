@@ -41,6 +41,9 @@ impl Walk<'_, '_> {
 
     /// Rejects a checksum of one field that may be absent.
     pub(super) fn check_covered_presence(&mut self, facts: &Facts, sum: &Checksum, id: MemberId) {
+        for expr in sum.exprs() {
+            self.check_presence(facts, expr, id);
+        }
         if let (true, Coverage::Pooled(field) | Coverage::Plain(field)) =
             (self.is_checking, &sum.coverage)
         {

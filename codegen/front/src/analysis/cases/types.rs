@@ -11,8 +11,8 @@ use crate::analysis::number::Number;
 use crate::congruence::Congruence;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Array, Expr, ExtentId, Interval, MemberId, NumberEncoding, Region, Repeat, Source, StructId,
-    Type,
+    Array, Codec, Expr, ExtentId, Interval, MemberId, NumberEncoding, Operand, Reach, Region,
+    Repeat, Source, StructId, Type,
 };
 
 /// Nothing may need this many bytes.
@@ -28,6 +28,17 @@ impl<'a> Walk<'_, 'a> {
     ) -> Vec<(Case, Size)> {
         let terms = Rc::clone(&self.terms);
         let mut sizes = Vec::new();
+        if let Some(Region {
+            source: Source::Via { codec, args, .. },
+            inner,
+        }) = ty.as_region()
+        {
+            for (case, content) in self.field_sizes(case, id, inner) {
+                let size = self.coded_size(&case.facts, id, codec, args, content);
+                sizes.extend(size.map(|size| (case, size)));
+            }
+            return sizes;
+        }
         match (ty.as_match(), ty.as_sized()) {
             (Some(choice), _) => {
                 for (case, arm) in self.select_arms(&case, id, choice) {
@@ -158,12 +169,36 @@ impl<'a> Walk<'_, 'a> {
                 if let Some(size) = plain_size {
                     self.extent(facts, id, *size, "size");
                 }
-                return at_least(codec.min_size);
+                return at_least(codec.min_size());
+            }
+            Source::Via { codec, args, .. } => {
+                let content = self.type_size(facts, id, &region.inner)?;
+                return self.coded_size(facts, id, codec, args, content);
             }
         };
         self.check_presence(facts, room, id);
         let content = self.type_size(facts, id, &region.inner)?;
         self.region(facts, id, room, &content)
+    }
+
+    /// The size of `content` once it is coded.
+    fn coded_size(
+        &mut self,
+        facts: &Facts,
+        id: MemberId,
+        codec: &Codec,
+        args: &[Operand],
+        content: Size,
+    ) -> Option<Size> {
+        for arg in args.iter().filter_map(Operand::expr) {
+            self.check_presence(facts, arg, id);
+        }
+        match codec.reach {
+            Reach::Content => Some(content),
+            // Nothing but nothing decodes to no bytes.
+            Reach::Region => at_least(content.number().least_size().min(1)),
+            Reach::Frame(least) => at_least(least),
+        }
     }
 
     /// The size of a region that `content` fills.

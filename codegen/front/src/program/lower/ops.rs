@@ -8,8 +8,8 @@ use crate::ir::{
 use crate::program::hints::Choice;
 use crate::program::live::Uses;
 use crate::program::op::{
-    Argument, Arm, Branch, Bytes, Call, Draw, Each, ElementContext, Extent, Form, Framing, Goal,
-    Loop, Number, Op, Repeat, Source, Stream, Text,
+    Argument, Arm, Branch, Bytes, Call, Coder, Draw, Each, ElementContext, Extent, Form, Framing,
+    Goal, Loop, Number, Op, Repeat, Source, Stream, Text,
 };
 use crate::program::step::{Note, Transfer, Via};
 use crate::program::term::{Local, Term, TermKind};
@@ -151,6 +151,21 @@ impl Lowerer<'_> {
             Type::Text(encoding) => text(*encoding, Framing::Open),
             Type::Region(region) => match (&region.source, text_encoding(&region.inner)) {
                 (ir::Source::Size(size), _) => self.sized(site, *size, &region.inner),
+                (
+                    &ir::Source::Via {
+                        codec,
+                        ref args,
+                        fills_region,
+                    },
+                    _,
+                ) => {
+                    let args = args.iter().map(|arg| self.operand(arg)).collect();
+                    self.op(site, &region.inner).inside(Source::Via(Coder {
+                        codec,
+                        args,
+                        fills_region,
+                    }))
+                }
                 (ir::Source::Terminator(unit), encoding) => {
                     text(encoding, Framing::Terminated(*unit))
                 }
@@ -380,7 +395,7 @@ impl Lowerer<'_> {
         array
             .element
             .walk(&mut |ty| is_flat &= !matches!(ty, Type::Array(_) | Type::Match(_)));
-        if !is_flat {
+        if !is_flat || array.element.has_via() {
             return false;
         }
         let op = self

@@ -10,7 +10,7 @@ use crate::ir::{
 use crate::program::facts::Storage;
 use crate::program::live::Uses;
 use crate::program::op::{Extent, Form, Framing, Op, Repeat, Source};
-use crate::program::step::{Action, Check, Covered, Move, Step, Sum, Transfer, Via};
+use crate::program::step::{Action, Check, Covered, Move, Part, Step, Sum, Transfer, Via};
 use crate::program::term::{Limit, Local, Place, Term, TermKind};
 
 impl Lowerer<'_> {
@@ -258,7 +258,9 @@ impl Lowerer<'_> {
             Op::Region(source, inner) => match &**source {
                 Source::Size(size) => given(size),
                 Source::Recursion(_) | Source::Sealed => self.size_of(inner),
-                Source::Pool { .. } | Source::Pin { .. } | Source::Staged(_) => None,
+                Source::Pool { .. } | Source::Pin { .. } | Source::Via(_) | Source::Staged(_) => {
+                    None
+                }
             },
             Op::Loop(array) => match &array.repeat {
                 Repeat::Count(count) => Some(Term::binary(
@@ -387,11 +389,23 @@ impl Lowerer<'_> {
                 self.place(Mark::After(member)),
             )
         };
-        let ir::Type::Number(number) = field.ty.content() else {
-            return None;
+        let size = match field.ty.content() {
+            ir::Type::Number(number) => self.program.spec.scalar_size(number.value),
+            ir::Type::Bytes { inline, .. } => (*inline)?,
+            _ => return None,
+        };
+        let part = |part: &ir::SumPart| match part {
+            &ir::SumPart::Range(from, to) => Part::Range(self.place(from), self.place(to)),
+            ir::SumPart::Value(value @ ir::Operand::Number(_, int)) => {
+                Part::Number(self.operand(value), int.bytes.into())
+            }
+            ir::SumPart::Value(value) => Part::Bytes(self.operand(value)),
         };
         Some(Sum {
             algorithm: sum.algorithm,
+            seed: sum.seed.as_ref().map(|seed| self.size(seed)),
+            is_optional: sum.is_optional,
+            parts: sum.parts.iter().map(part).collect(),
             addend: sum.addend,
             is_negated: sum.is_negated,
             covered: match sum.coverage {
@@ -407,7 +421,7 @@ impl Lowerer<'_> {
                 Coverage::File => Covered::File,
             },
             at: self.place(Mark::Before(member)),
-            size: self.program.spec.scalar_size(number.value),
+            size,
             order: self.order(field.order),
             stored,
         })

@@ -215,6 +215,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Bytes, or a number that fits its integer.
+    pub(super) fn operand(&self, operand: &crate::ir::Operand) -> Term {
+        match operand {
+            crate::ir::Operand::Literal(bytes) => Term::new(
+                TermKind::Bytes(bytes.clone()),
+                ValueType::Bytes,
+                Interval::ALL,
+            ),
+            crate::ir::Operand::Bytes(value) => self.term(value),
+            crate::ir::Operand::Number(value, int) => self.term(value).fitted(Limit::Int(*int)),
+        }
+    }
+
     /// The offset that the writer pads to for an extent, if it pads, when it has `reached` another.
     pub(super) fn goal(&self, id: ExtentId, reached: Term) -> Option<Term> {
         let mut lowerer = self.clone();

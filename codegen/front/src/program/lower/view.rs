@@ -168,6 +168,7 @@ impl Lowerer<'_> {
             can_fail: self.program.access_can_fail(self.id, field.var),
             is_editable: matches!(field.role, Role::Stored)
                 && has_own_bytes
+                && !field.ty.has_via()
                 && is_self_contained
                 && !is_looked_at
                 && !self.program.is_summed(self.id, member),

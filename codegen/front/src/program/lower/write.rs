@@ -133,6 +133,13 @@ impl Lowerer<'_> {
                     Some(Term::int(0)),
                 )
             }
+            (Op::Bytes(bytes), None) => {
+                let zeros = TermKind::Bytes(vec![0; bytes.inline.unwrap_or(0)]);
+                (
+                    Op::Bytes(bytes),
+                    Some(Term::new(zeros, ValueType::Bytes, ir::Interval::ALL)),
+                )
+            }
             known => known,
         }
     }

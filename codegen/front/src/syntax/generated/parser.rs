@@ -18,6 +18,8 @@ pub enum Rule {
     r#variant,
     r#bits_item,
     r#run,
+    r#checksum_item,
+    r#setting,
     r#struct_item,
     r#params,
     r#param,
@@ -40,6 +42,7 @@ pub enum Rule {
     r#assertion,
     r#choose_endian,
     r#ty,
+    r#via,
     r#array,
     r#until,
     r#parallel,
@@ -105,6 +108,7 @@ pub enum Rule {
     r#kw_at,
     r#kw_big,
     r#kw_bits,
+    r#kw_checksum,
     r#kw_const,
     r#kw_else,
     r#kw_end,
@@ -134,6 +138,7 @@ pub enum Rule {
     r#kw_unsupported,
     r#kw_until,
     r#kw_use,
+    r#kw_via,
     r#kw_where,
     r#kw_within,
     r#kw_without,
@@ -155,6 +160,8 @@ impl Rule {
             Rule::r#variant,
             Rule::r#bits_item,
             Rule::r#run,
+            Rule::r#checksum_item,
+            Rule::r#setting,
             Rule::r#struct_item,
             Rule::r#params,
             Rule::r#param,
@@ -177,6 +184,7 @@ impl Rule {
             Rule::r#assertion,
             Rule::r#choose_endian,
             Rule::r#ty,
+            Rule::r#via,
             Rule::r#array,
             Rule::r#until,
             Rule::r#parallel,
@@ -242,6 +250,7 @@ impl Rule {
             Rule::r#kw_at,
             Rule::r#kw_big,
             Rule::r#kw_bits,
+            Rule::r#kw_checksum,
             Rule::r#kw_const,
             Rule::r#kw_else,
             Rule::r#kw_end,
@@ -271,6 +280,7 @@ impl Rule {
             Rule::r#kw_unsupported,
             Rule::r#kw_until,
             Rule::r#kw_use,
+            Rule::r#kw_via,
             Rule::r#kw_where,
             Rule::r#kw_within,
             Rule::r#kw_without,
@@ -448,6 +458,7 @@ impl ::pest::Parser<Rule> for Grammar {
                                     .or_else(|state| { self::r#enum_item(state) })
                                     .or_else(|state| { self::r#bits_item(state) })
                                     .or_else(|state| { self::r#struct_item(state) })
+                                    .or_else(|state| { self::r#checksum_item(state) })
                             },
                         )
                 }
@@ -774,6 +785,104 @@ impl ::pest::Parser<Rule> for Grammar {
                                             .and_then(|state| {
                                                 state.optional(|state| { self::r#kw_signed(state) })
                                             })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#checksum_item(
+                    state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#checksum_item,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        self::r#kw_checksum(state)
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#name(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#equals(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#name(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#open_paren(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| {
+                                                state
+                                                    .optional(|state| {
+                                                        state
+                                                            .sequence(|state| {
+                                                                self::r#setting(state)
+                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                    .and_then(|state| {
+                                                                        state
+                                                                            .sequence(|state| {
+                                                                                state
+                                                                                    .optional(|state| {
+                                                                                        state
+                                                                                            .sequence(|state| {
+                                                                                                self::r#comma(state)
+                                                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                                                    .and_then(|state| { self::r#setting(state) })
+                                                                                            })
+                                                                                            .and_then(|state| {
+                                                                                                state
+                                                                                                    .repeat(|state| {
+                                                                                                        state
+                                                                                                            .sequence(|state| {
+                                                                                                                super::hidden::skip(state)
+                                                                                                                    .and_then(|state| {
+                                                                                                                        state
+                                                                                                                            .sequence(|state| {
+                                                                                                                                self::r#comma(state)
+                                                                                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                                                                                    .and_then(|state| { self::r#setting(state) })
+                                                                                                                            })
+                                                                                                                    })
+                                                                                                            })
+                                                                                                    })
+                                                                                            })
+                                                                                    })
+                                                                            })
+                                                                    })
+                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                    .and_then(|state| {
+                                                                        state.optional(|state| { self::r#comma(state) })
+                                                                    })
+                                                            })
+                                                    })
+                                            })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#close_paren(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#semicolon(state) })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#setting(
+                    state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#setting,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        self::r#name(state)
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#colon(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#expr(state) })
                                     })
                             },
                         )
@@ -1456,15 +1565,66 @@ impl ::pest::Parser<Rule> for Grammar {
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| {
                                                 state
-                                                    .optional(|state| {
+                                                    .sequence(|state| {
                                                         state
-                                                            .sequence(|state| {
+                                                            .optional(|state| {
                                                                 state
-                                                                    .lookahead(false, |state| { self::r#label(state) })
-                                                                    .and_then(|state| { super::hidden::skip(state) })
-                                                                    .and_then(|state| { self::r#within(state) })
+                                                                    .sequence(|state| {
+                                                                        state
+                                                                            .lookahead(false, |state| { self::r#label(state) })
+                                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                                            .and_then(|state| {
+                                                                                self::r#via(state)
+                                                                                    .or_else(|state| { self::r#within(state) })
+                                                                            })
+                                                                    })
+                                                                    .and_then(|state| {
+                                                                        state
+                                                                            .repeat(|state| {
+                                                                                state
+                                                                                    .sequence(|state| {
+                                                                                        super::hidden::skip(state)
+                                                                                            .and_then(|state| {
+                                                                                                state
+                                                                                                    .sequence(|state| {
+                                                                                                        state
+                                                                                                            .lookahead(false, |state| { self::r#label(state) })
+                                                                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                                                                            .and_then(|state| {
+                                                                                                                self::r#via(state)
+                                                                                                                    .or_else(|state| { self::r#within(state) })
+                                                                                                            })
+                                                                                                    })
+                                                                                            })
+                                                                                    })
+                                                                            })
+                                                                    })
                                                             })
                                                     })
+                                            })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#via(
+                    state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#via,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        self::r#kw_via(state)
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#name(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| {
+                                                state.optional(|state| { self::r#arguments(state) })
                                             })
                                     })
                             },
@@ -3845,6 +4005,34 @@ impl ::pest::Parser<Rule> for Grammar {
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
+                pub fn r#kw_checksum(
+                    state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#kw_checksum,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("checksum")
+                                                        .and_then(|state| {
+                                                            state.lookahead(false, |state| { self::r#word_part(state) })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
                 pub fn r#kw_const(
                     state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
                 ) -> ::pest::ParseResult<
@@ -4657,6 +4845,34 @@ impl ::pest::Parser<Rule> for Grammar {
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
+                pub fn r#kw_via(
+                    state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#kw_via,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("via")
+                                                        .and_then(|state| {
+                                                            state.lookahead(false, |state| { self::r#word_part(state) })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
                 pub fn r#kw_where(
                     state: ::alloc::boxed::Box<::pest::ParserState<'_, Rule>>,
                 ) -> ::pest::ParseResult<
@@ -4818,6 +5034,8 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#variant => rules::r#variant(state),
                     Rule::r#bits_item => rules::r#bits_item(state),
                     Rule::r#run => rules::r#run(state),
+                    Rule::r#checksum_item => rules::r#checksum_item(state),
+                    Rule::r#setting => rules::r#setting(state),
                     Rule::r#struct_item => rules::r#struct_item(state),
                     Rule::r#params => rules::r#params(state),
                     Rule::r#param => rules::r#param(state),
@@ -4840,6 +5058,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#assertion => rules::r#assertion(state),
                     Rule::r#choose_endian => rules::r#choose_endian(state),
                     Rule::r#ty => rules::r#ty(state),
+                    Rule::r#via => rules::r#via(state),
                     Rule::r#array => rules::r#array(state),
                     Rule::r#until => rules::r#until(state),
                     Rule::r#parallel => rules::r#parallel(state),
@@ -4905,6 +5124,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#kw_at => rules::r#kw_at(state),
                     Rule::r#kw_big => rules::r#kw_big(state),
                     Rule::r#kw_bits => rules::r#kw_bits(state),
+                    Rule::r#kw_checksum => rules::r#kw_checksum(state),
                     Rule::r#kw_const => rules::r#kw_const(state),
                     Rule::r#kw_else => rules::r#kw_else(state),
                     Rule::r#kw_end => rules::r#kw_end(state),
@@ -4934,6 +5154,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#kw_unsupported => rules::r#kw_unsupported(state),
                     Rule::r#kw_until => rules::r#kw_until(state),
                     Rule::r#kw_use => rules::r#kw_use(state),
+                    Rule::r#kw_via => rules::r#kw_via(state),
                     Rule::r#kw_where => rules::r#kw_where(state),
                     Rule::r#kw_within => rules::r#kw_within(state),
                     Rule::r#kw_without => rules::r#kw_without(state),

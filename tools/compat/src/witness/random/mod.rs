@@ -281,6 +281,9 @@ impl<'a> Generator<'a> {
                 let size = usize::try_from(self.scope(frame).number(size)?.min(MAX_LENGTH)).ok()?;
                 Some(self.rng.usize(..=size / unit) * unit)
             }
+            Source::Via { codec, .. } => {
+                room.filter(|_| codec.reach == bytespec_front::ir::Reach::Content)
+            }
             Source::Codec { plain_size, .. } => {
                 let length = self.length(frame, *plain_size, None)?;
                 let (datum, json) = bytes((0..length).map(|_| self.rng.u8(..)).collect());

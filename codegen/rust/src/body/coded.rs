@@ -1,0 +1,68 @@
+//! Values in decoded bytes.
+
+use bytespec_front::ir::{Int, ValueType};
+use bytespec_front::program::{Coder, Op};
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+
+use crate::code::Code;
+use crate::scope::{Mode, Scope};
+use crate::types::is_number;
+
+impl Scope<'_> {
+    /// The `rt::via::Via` of a codec and its arguments.
+    pub(super) fn coder(&self, code: &mut Code, coder: &Coder) -> TokenStream {
+        let name = format_ident!("{}", coder.codec.name.to_uppercase());
+        let args = coder
+            .args
+            .iter()
+            .map(|arg| match (self.term(arg), &arg.ty) {
+                (bytes, ValueType::Bytes) => {
+                    let bytes = bytes.atom();
+                    quote!(.bytes(&#bytes[..]))
+                }
+                (number, _) => {
+                    let byte = number
+                        .to(Int {
+                            bytes: 1,
+                            is_signed: false,
+                        })
+                        .tokens;
+                    quote!(.byte(#byte))
+                }
+            });
+        let can_fail = coder.args.iter().any(|arg| arg.can_fail);
+        code.hoist(
+            self.temp("codec"),
+            quote!(rt::via::#name #(#args)*),
+            can_fail,
+        )
+    }
+
+    pub(super) fn read_coded(&self, code: &mut Code, coder: &Coder, inner: &Op) -> TokenStream {
+        let (via, read) = (self.coder(code, coder), self.read(inner));
+        if self.mode != Mode::View || is_number(inner) {
+            return quote!(r.via(#via, |r| #read));
+        }
+        let (fills_region, read) = (coder.fills_region, shortened(read.value()));
+        quote!(r.coded(#via, #fills_region, |r| { #read; Ok(()) }))
+    }
+}
+
+/// The same code with `'_` for the input's lifetime, which decoded bytes do not have.
+fn shortened(tokens: TokenStream) -> TokenStream {
+    let mut follows_tick = false;
+    let shorten = |token| {
+        let is_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        match (token, std::mem::replace(&mut follows_tick, is_tick)) {
+            (TokenTree::Group(group), _) => {
+                Group::new(group.delimiter(), shortened(group.stream())).into()
+            }
+            (TokenTree::Ident(name), true) if name == "a" => {
+                proc_macro2::Ident::new("_", name.span()).into()
+            }
+            (other, _) => other,
+        }
+    };
+    tokens.into_iter().map(shorten).collect()
+}
