@@ -3,14 +3,14 @@
 //! It is for Debian 12 on x86-64, as root. The standard library of each target is built from Debian's
 //! Rust sources, so rustup needs no further targets.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use crate::process::{cargo, run_command};
+use crate::process::{cache, cargo, run_command};
 
 const TESTED: [&str; 3] = ["bytespec", "bytespec-executor", "generated-tests"];
 
@@ -135,12 +135,7 @@ fn dependency(package: &str, prefix: &str) -> Result<String> {
 
 /// Debian's compiler conflicts with rustup, so it is unpacked into the cache instead of installed.
 fn debian_rustc() -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(env::home_dir()?.join(".cache")));
-    let folder = cache
-        .context("there is no home folder")?
-        .join("bytespec-debian-rust");
+    let folder = cache("bytespec-debian-rust")?;
     let wrapper = folder.join("rustc");
     if wrapper.exists() {
         return Ok(wrapper);

@@ -7,6 +7,7 @@ mod bench;
 mod generate;
 mod hosts;
 mod outputs;
+mod portable;
 mod process;
 
 use std::path::{Path, PathBuf};
@@ -33,6 +34,11 @@ enum Command {
         /// The parts to run; all, if none is named.
         suites: Vec<bench::Suite>,
     },
+    /// Checks that the crates build with the oldest Rust, and for Windows, macOS and WebAssembly.
+    Portable {
+        /// What to check; all, if none is named.
+        platforms: Vec<portable::Platform>,
+    },
     /// Runs the tests of the runtime and of generated code on another kind of machine.
     Host {
         /// The machine.
@@ -51,6 +57,7 @@ fn main() -> std::process::ExitCode {
             record: Some(source),
         } => api::record(root, &source),
         Command::Bench { suites } => bench::run(root, &suites),
+        Command::Portable { platforms } => portable::run(root, &platforms),
         Command::Host { host } => hosts::run(root, host),
     };
     result.map_or_else(
