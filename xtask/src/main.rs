@@ -4,10 +4,12 @@
 
 mod api;
 mod bench;
+mod circles;
 mod generate;
 mod hosts;
 mod outputs;
 mod portable;
+mod parser;
 mod process;
 
 use std::path::{Path, PathBuf};
@@ -29,6 +31,8 @@ enum Command {
         #[arg(long, value_name = "FOLDER")]
         record: Option<PathBuf>,
     },
+    /// Checks that no modules of a crate import each other in a circle.
+    Circles,
     /// Runs the benchmarks, and prints each ratio.
     Bench {
         /// The parts to run; all, if none is named.
@@ -56,6 +60,7 @@ fn main() -> std::process::ExitCode {
         Command::Api {
             record: Some(source),
         } => api::record(root, &source),
+        Command::Circles => circles::check(root),
         Command::Bench { suites } => bench::run(root, &suites),
         Command::Portable { platforms } => portable::run(root, &platforms),
         Command::Host { host } => hosts::run(root, host),

@@ -148,6 +148,8 @@ pub struct Struct {
     pub params: Vec<Param>,
     /// Its members.
     pub members: Vec<Member>,
+    /// Rust code reads and writes it, so it has no members and may have any size.
+    pub is_external: bool,
 }
 
 /// `name: u32` or `name: 4 | 8`
@@ -424,6 +426,8 @@ pub enum ExprKind {
     },
     /// `bytes without fields`, as a checksum's argument.
     Without(Box<Expr>, Vec<Expr>),
+    /// A call of the Rust code with this number. It gives an integer, or a `bool` where one is expected.
+    Opaque(usize, Vec<Expr>),
 }
 
 /// An operator on one value.
@@ -454,7 +458,7 @@ impl Expr {
             K::Field(a, _) | K::Unary(_, a) => vec![a],
             K::Index(a, b) | K::Binary(_, a, b) => vec![a, b],
             K::If(a, b, c) => vec![a, b, c],
-            K::Call(_, args) => args.iter().collect(),
+            K::Call(_, args) | K::Opaque(_, args) => args.iter().collect(),
             K::In(a, Pattern { choices: rest, .. }) | K::Without(a, rest) => {
                 std::iter::once(&**a).chain(rest).collect()
             }

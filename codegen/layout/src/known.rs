@@ -189,38 +189,20 @@ impl Known {
     }
 
     pub(crate) fn number(&self, spec: &Spec, item: &Struct, expr: &Expr) -> Option<i128> {
-        if let Some(value) = Input::of(item, expr).and_then(|input| self.inputs.get(&input)) {
-            return Some(*value);
-        }
-        let number = |expr| self.number(spec, item, expr);
-        match &expr.kind {
-            ExprKind::Const(value) => Some(*value),
-            ExprKind::Var(var) => self.inputs.get(&Input::whole(*var)).copied(),
-            ExprKind::BitRun(bits, run) => {
-                let ValueType::Bits(id) = bits.ty else {
-                    return None;
-                };
-                let run = &spec[id].runs[*run];
-                let top = number(bits)? << (128 - run.shift - run.width);
-                Some(match run.is_signed {
-                    true => top >> (128 - run.width),
-                    false => (top.cast_unsigned() >> (128 - run.width)).cast_signed(),
-                })
-            }
-            ExprKind::Cast(value) => number(value),
-            ExprKind::Position(Mark::Start) => Some(0),
-            ExprKind::Position(mark) => self.marks.get(mark).map(|&offset| offset.into()),
-            ExprKind::Not(test) => Some((number(test)? == 0).into()),
-            ExprKind::In(value, set) => Some(set.contains(number(value)?).into()),
-            ExprKind::If(test, then, otherwise) => {
-                number(if number(test)? != 0 { then } else { otherwise })
-            }
-            ExprKind::Binary(op, left, right) => match (op, number(left), number(right)) {
-                (BinaryOp::And, Some(0), _) | (BinaryOp::And, _, Some(0)) => Some(0),
-                (BinaryOp::Or, Some(1), _) | (BinaryOp::Or, _, Some(1)) => Some(1),
-                (_, left, right) => op.apply(left?, right?),
-            },
-            _ => None,
-        }
+        expr.evaluate(&mut |part| {
+            let given = Input::of(item, part).and_then(|input| self.inputs.get(&input));
+            given.copied().or_else(|| {
+                match (&part.kind, part.operands().first().map(|of| &of.ty)) {
+                    (ExprKind::Var(var), _) => self.inputs.get(&Input::whole(*var)).copied(),
+                    (ExprKind::BitRun(bits, run), Some(&ValueType::Bits(id))) => {
+                        Some(spec[id].runs[*run].value_in(self.number(spec, item, bits)?))
+                    }
+                    (ExprKind::Position(mark), _) => {
+                        self.marks.get(mark).map(|&offset| offset.into())
+                    }
+                    _ => None,
+                }
+            })
+        })
     }
 }

@@ -4,9 +4,10 @@
 use std::path::Path;
 
 use bytespec_front::ir::Spec;
-use bytespec_front::{Folder, Report};
+use bytespec_front::{Fallback, Files, Folder, Report};
 use proc_macro::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
+use crate::bundled::BUNDLED;
 use crate::tokens::{Mistake, string_value, unwrapped};
 
 const NAME: &str = "inline.bspec";
@@ -55,7 +56,8 @@ fn compile(
     indent: &str,
     folder: &Path,
 ) -> Result<Spec, (Report, Option<usize>)> {
-    bytespec_front::compile_with(NAME, text, &Folder(folder)).map_err(|report| {
+    let loader = Fallback(&Folder(folder), &Files(BUNDLED));
+    bytespec_front::compile_with(NAME, text, &loader).map_err(|report| {
         let label = report
             .diagnostics
             .first()
@@ -67,7 +69,7 @@ fn compile(
             "{}{indent}{text}",
             "\n".repeat(start.line().saturating_sub(1))
         );
-        let placed = bytespec_front::compile_with(&start.file(), &in_place, &Folder(folder));
+        let placed = bytespec_front::compile_with(&start.file(), &in_place, &loader);
         (placed.err().unwrap_or(report), offset)
     })
 }

@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+#[path = "generated/bundled.rs"]
+mod bundled;
 #[cfg(feature = "derive")]
 mod derive;
 mod inline;
@@ -24,6 +26,8 @@ use tokens::Mistake;
 /// | `serde`, `serde = path` | derives `Serialize` and `Deserialize` for owned values, through your `serde` dependency |
 /// | `views_only` | leaves out owned values and writers, which need an allocator |
 /// | `owned_only` | leaves out views |
+/// | `derive(Eq, Hash)` | derives further traits for owned values, enums and `bits` |
+/// | `constructors` | gives each owned struct a `new`, and each enum of byte strings conversions from and to its bytes |
 /// | `crate = path` | names the `bytespec` crate, if it was renamed |
 /// | `use "other.bspec" = path` | takes the types of a used file from a module that has them |
 #[proc_macro]

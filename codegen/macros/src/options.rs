@@ -14,6 +14,8 @@ const KNOWN: &[(&str, &str)] = &[
     ("serde", "serde = path"),
     ("views_only", "views_only"),
     ("owned_only", "owned_only"),
+    ("derive", "derive(Eq, Hash)"),
+    ("constructors", "constructors"),
     ("crate", "crate = path"),
     ("use", "use \"file\" = path"),
 ];
@@ -70,6 +72,15 @@ fn set(config: &mut Config, name: &TokenTree, rest: &[TokenTree]) -> Option<()> 
         ("serde", _) => config.serde = Some(assigned_path(rest)?),
         ("views_only", []) => config.views_only = true,
         ("owned_only", []) => config.owned_only = true,
+        ("constructors", []) => config.constructors = true,
+        ("derive", [TokenTree::Group(list)]) => {
+            for macro_path in unwrapped(list.stream())
+                .split(|token| is_punct(token, ','))
+                .filter(|part| !part.is_empty())
+            {
+                config.derives.push(path(macro_path)?);
+            }
+        }
         ("crate", _) => config.crate_path = assigned_path(rest)?,
         ("use", [file, rest @ ..]) => config
             .modules

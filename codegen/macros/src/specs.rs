@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use bytespec_codegen::Config;
+use bytespec_front::Files;
 use bytespec_front::ir::Spec;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 
+use crate::bundled::BUNDLED;
 use crate::inline::{from_string, from_tokens, rejected};
 use crate::options;
 use crate::tokens::{Mistake, stream, string_value, unwrapped};
@@ -18,7 +20,7 @@ pub(crate) fn include(input: TokenStream) -> Result<TokenStream, Mistake> {
     let path =
         path.ok_or_else(|| Mistake::new(span, "expected the path of a spec, in a string"))?;
     let config = options::after_comma(&tokens[1..])?;
-    let spec = bytespec_front::compile_file(&manifest_folder().join(path));
+    let spec = bytespec_front::compile_file_with(&manifest_folder().join(path), &Files(BUNDLED));
     module(&spec.map_err(|report| rejected(span, &report))?, &config)
 }
 

@@ -14,22 +14,16 @@ pub struct Binding {
     pub params: Vec<Param>,
     /// The structs that stand for the type, a variant or an element, by name.
     pub records: HashMap<String, Record>,
-    /// The structs that stand in for types that the macro cannot see, by name.
+    /// The external types, by name.
     pub foreign: HashMap<String, Foreign>,
-    /// The Rust values that expressions name. Each is the difference of two [hidden
-    /// parameters](constant_names) of every record.
-    pub constants: Vec<TokenStream>,
+    /// The Rust code behind each opaque call.
+    pub calls: Vec<Opaque>,
     /// It gets no writer.
     pub is_read_only: bool,
     /// The instances of the type that get round-trip tests.
     pub tested: Vec<TokenStream>,
     /// The user's function that makes random values.
     pub generator: Option<TokenStream>,
-}
-
-/// The parameters that hold the parts of a constant above and below zero.
-pub fn constant_names(index: usize) -> [String; 2] {
-    [format!("above__{index}"), format!("below__{index}")]
 }
 
 /// The name of the first struct, which is the type itself or what chooses its variant.
@@ -88,8 +82,8 @@ pub struct Variant {
 pub enum Selector {
     /// If this `let` of [`ROOT`] is true.
     Test(String),
-    /// If these bytes come next.
-    Magic(Vec<u8>),
+    /// If these bytes come next: the first in little-endian order, and the second in big-endian.
+    Magic([Vec<u8>; 2]),
     /// If no other is.
     Otherwise,
 }
@@ -125,8 +119,34 @@ pub struct FieldBinding {
     pub flag: Option<String>,
     /// Its bytes or text are borrowed from the input.
     pub is_borrowed: bool,
+    /// For each level of bytes, text or elements, from the outermost, its container if that is not the usual one.
+    pub holders: Vec<Option<Holder>>,
     /// The way from what is stored to its type, if they differ.
     pub conversion: Option<Conversion>,
+}
+
+impl FieldBinding {
+    /// A field that has the type that a spec would give it.
+    pub fn new(member: TokenStream, source: Source) -> Self {
+        Self {
+            member,
+            source,
+            flag: None,
+            is_borrowed: false,
+            holders: Vec::new(),
+            conversion: None,
+        }
+    }
+}
+
+/// A container that derefs to a slice or a `str`.
+#[derive(Clone)]
+pub struct Holder {
+    /// Its type.
+    pub ty: TokenStream,
+    /// It has a fixed `capacity()`, and is made from a slice or element by element. Any other is made from
+    /// what a reader gives.
+    pub is_bounded: bool,
 }
 
 /// What a field in Rust holds.
@@ -153,6 +173,8 @@ pub struct Conversion {
     pub decode: Option<TokenStream>,
     /// The function to what is stored.
     pub encode: Option<TokenStream>,
+    /// Where a mistake is reported.
+    pub span: Span,
 }
 
 /// Something about sizes that must hold.
@@ -168,7 +190,7 @@ pub struct Claim {
 /// What a [`Claim`] is about.
 #[derive(Clone, Copy)]
 pub enum ClaimKind {
-    /// The place of the member that starts at this offset in the spec's text.
+    /// The place of the member at this position.
     Aligned(usize),
     /// The bytes up to the end of the last field.
     UsedSize,
@@ -176,27 +198,54 @@ pub enum ClaimKind {
     AllocatedSize,
 }
 
-/// A type that the macro cannot see, at one place where it is used.
-///
-/// To the checker it is a struct of any size, with an integer field for each value that an expression
-/// takes from it. Its sizes come from its `Layout` constants.
+/// A type that the macro cannot see, at one place where it is used. Its sizes come from its `Layout` constants.
 pub struct Foreign {
     /// The type.
     pub ty: TokenStream,
     /// Where a missing trait is reported.
     pub span: Span,
-    /// The values that expressions take from it, by their fields' names.
-    pub values: HashMap<String, ForeignValue>,
+    /// An expression looks into it.
+    pub is_inspected: bool,
 }
 
-/// A number that an expression takes from a foreign value.
-pub struct ForeignValue {
-    /// What follows the value, such as `.header.count`.
-    pub path: TokenStream,
-    /// What is asked of the place that the path leads to.
-    pub query: Query,
-    /// Where a mistake is reported.
-    pub span: Span,
+/// Rust code that gives an expression a number.
+#[derive(Clone)]
+pub enum Opaque {
+    /// A constant, or a part of a parameter.
+    Value(TokenStream),
+    /// A function, which is called with the operands.
+    Function(TokenStream),
+    /// A part of the one operand, which is of a foreign type.
+    Part {
+        /// What follows the value, such as `.header.count`.
+        path: TokenStream,
+        /// What is asked of the place that the path leads to.
+        query: Query,
+        /// Where a mistake is reported.
+        span: Span,
+    },
+}
+
+impl Opaque {
+    /// The user's tokens.
+    pub fn tokens(&self) -> &TokenStream {
+        let (Self::Value(tokens) | Self::Function(tokens) | Self::Part { path: tokens, .. }) = self;
+        tokens
+    }
+
+    /// The same for calls that give the same.
+    pub fn key(&self) -> (String, Option<Query>, bool) {
+        let query = if let Self::Part { query, .. } = self {
+            Some(*query)
+        } else {
+            None
+        };
+        (
+            self.tokens().to_string(),
+            query,
+            matches!(self, Self::Function(_)),
+        )
+    }
 }
 
 /// What an expression asks of a foreign value.

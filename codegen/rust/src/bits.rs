@@ -5,7 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use crate::context::{Context, run_names};
-use crate::enums::macro_head;
+use crate::enums::{NEWTYPE_TRAITS, macro_head};
 use crate::names::Namespace;
 use crate::tokens::{hex, int_type, known_as, number};
 
@@ -28,9 +28,10 @@ pub(crate) fn items(cx: &Context<'_>, id: BitsId) -> TokenStream {
         macro_head(cx, &item.name, item.repr, false),
         known_runs(item),
     );
+    let derives = cx.derives(NEWTYPE_TRAITS);
     quote! {
         #docs
-        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #derives
         #serde
         pub struct #name(pub #raw);
 

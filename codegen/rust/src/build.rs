@@ -95,6 +95,19 @@ impl Build {
         self
     }
 
+    /// Derives a further trait for owned values, enums and `bits`, as in `derive("Eq").derive("Hash")`.
+    pub fn derive(mut self, path: &str) -> Self {
+        let path = self.rust_path(path);
+        self.config.derives.push(path);
+        self
+    }
+
+    /// Gives each owned struct a `new`, and each enum of byte strings conversions from and to its bytes.
+    pub fn constructors(mut self) -> Self {
+        self.config.constructors = true;
+        self
+    }
+
     fn rust_path(&mut self, text: &str) -> TokenStream {
         let path = syn::parse::Parser::parse_str(syn::Path::parse_mod_style, text).ok();
         if path.is_none() {

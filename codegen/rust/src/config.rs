@@ -23,6 +23,10 @@ pub struct Config {
     pub tests: bool,
     /// The path of the `serde` crate, if owned values derive its traits.
     pub serde: Option<TokenStream>,
+    /// The paths of further derive macros for owned values, enums and `bits`.
+    pub derives: Vec<TokenStream>,
+    /// Give each owned struct a `new`, and each enum of byte strings conversions from and to its bytes.
+    pub constructors: bool,
     /// For a file that the spec uses, the module that already has its types.
     pub modules: Vec<(String, TokenStream)>,
 }
@@ -37,6 +41,8 @@ impl Default for Config {
             random: false,
             tests: false,
             serde: None,
+            derives: Vec::new(),
+            constructors: false,
             modules: Vec::new(),
         }
     }

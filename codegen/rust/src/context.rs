@@ -24,6 +24,8 @@ pub(crate) struct Context<'a> {
     pub(crate) binding: Option<&'a Binding>,
     /// The type parameter for an open byte order.
     pub(crate) endian: Ident,
+    /// The one for a writer's buffer.
+    pub(crate) buffer: Ident,
     pub(crate) outer: Outer,
     pub(crate) has_views: bool,
     /// The module of each file whose types exist already.
@@ -92,12 +94,9 @@ impl<'a> Context<'a> {
         let free = |name| Namespace::default().claim_avoiding(name, |name| globals.contains(name));
         let outer = Outer::new(config, free("outer"));
         let modules = modules(spec, &outer);
-        let home = |id: StructId| match &spec[id].name {
-            name if binding.is_some_and(|binding| binding.foreign.contains_key(&name.text)) => {
-                Home::External
-            }
-            name if modules.contains_key(&name.span.file) => Home::Module,
-            _ => Home::Here,
+        let home = |id: StructId| match modules.contains_key(&spec[id].name.span.file) {
+            true => Home::Module,
+            false => Home::Here,
         };
         Self {
             spec,
@@ -107,6 +106,7 @@ impl<'a> Context<'a> {
             config,
             binding,
             endian: free("E"),
+            buffer: free("B"),
             outer,
             modules,
             globals,
@@ -155,7 +155,7 @@ impl<'a> Context<'a> {
         self.views[id.0].get_or_init(|| self.program.view(id))
     }
 
-    /// The type that a struct stands in for.
+    /// The Rust type of an external struct.
     pub(crate) fn foreign(&self, id: StructId) -> Option<&'a Foreign> {
         self.binding?.foreign.get(&self.spec[id].name.text)
     }
@@ -203,6 +203,28 @@ impl<'a> Context<'a> {
         } else {
             doc_lines(&name.docs)
         }
+    }
+
+    /// The attribute that derives these traits, and those of the option `derive`.
+    pub(crate) fn derives(&self, own: &[&str]) -> TokenStream {
+        // Every type has these two, though not always from a derive.
+        let is_own = |path: &TokenStream| {
+            path.clone()
+                .into_iter()
+                .last()
+                .map(|name| name.to_string())
+                .is_some_and(|name| {
+                    matches!(name.as_str(), "Debug" | "Default") || own.contains(&name.as_str())
+                })
+        };
+        let asked = self.config.derives.iter().zip(&self.outer.derives);
+        let (own_names, more) = (
+            own.iter().map(|name| ident(name)),
+            asked
+                .filter(|(path, _)| !is_own(path))
+                .map(|(_, path)| path),
+        );
+        quote!(#[derive(#(#own_names),* #(, #more)*)])
     }
 
     /// What stands on a public item that needs no words.

@@ -14,6 +14,7 @@ pub(crate) struct Outer {
     pub(crate) serde: Option<TokenStream>,
     /// For a file that the spec uses, the module that has its types.
     pub(crate) modules: Vec<(String, TokenStream)>,
+    pub(crate) derives: Vec<TokenStream>,
     /// The module that the paths go through, if any does.
     pub(crate) bridge: Option<TokenStream>,
 }
@@ -53,6 +54,14 @@ impl Outer {
                 .modules
                 .iter()
                 .map(|(file, path)| (file.clone(), reach(path, &stem(file))))
+                .collect(),
+            derives: config
+                .derives
+                .iter()
+                .map(|path| match path.to_string().as_str() {
+                    "Copy" | "Eq" | "Hash" | "Ord" | "PartialOrd" => path.clone(),
+                    _ => reach(path, "derive"),
+                })
                 .collect(),
             bridge: (!imports.is_empty())
                 .then(|| quote!(mod #bridge { use super::super::*; #(#imports)* })),

@@ -63,23 +63,50 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
         );
         default_impl(&quote!(#name), quote!(Self { #order #(#names: #values),* }))
     });
-    let (derived, layout) = (
-        default.is_none().then(|| quote!(Default,)),
+    let derives = cx.derives(match default {
+        Some(_) => &["Clone", "Debug", "PartialEq"],
+        None => &["Clone", "Debug", "Default", "PartialEq"],
+    });
+    let (layout, constructor) = (
         layout_impls(scope),
+        cx.config.constructors.then(|| constructor(scope)),
     );
     let (decode, encode) = (decode_impl(scope), encode_impl(&scope.in_mode(Mode::Write)));
     quote! {
         #docs
-        #[derive(Clone, Debug, #derived PartialEq)]
+        #derives
         #serde
         #[non_exhaustive]
         pub struct #name { #fields }
 
+        #constructor
         #default
         #support
         #layout
         #decode
         #encode
+    }
+}
+
+/// `new`, which takes the fields in their order.
+fn constructor(scope: &Scope<'_>) -> TokenStream {
+    let (name, literal) = (scope.cx.declared(&scope.item.name), scope.owned_literal());
+    let order = scope.selects_order().then(|| quote!(order: rt::ByteOrder,));
+    let fields = scope.owned_slots().map(|slot| {
+        let (local, ty) = (
+            scope.var(slot.var),
+            optional(
+                scope.in_field(slot.var).owned_type(&slot.op),
+                slot.is_optional,
+            ),
+        );
+        quote!(#local: #ty)
+    });
+    quote! {
+        impl #name {
+            /// A value with these fields. The writer works out those that are derived.
+            pub const fn new(#order #(#fields),*) -> Self { #literal }
+        }
     }
 }
 
@@ -209,6 +236,43 @@ impl Scope<'_> {
         self.write_body(quote!(Ok(#ty { #(#found,)* ..params })))
     }
 
+    /// Whether it fills a pool, for which a writer must own its bytes.
+    pub(crate) fn has_pools(&self) -> bool {
+        self.item.vars.iter().any(|var| var.ty == ValueType::Pool)
+    }
+
+    /// The methods of `Encode` that have this body. It writes to any buffer, unless it `owns_bytes`.
+    pub(crate) fn encode_methods(
+        &self,
+        inline: &TokenStream,
+        body: TokenStream,
+        owns_bytes: bool,
+    ) -> TokenStream {
+        let (params, endian, buffer) = (
+            self.cx.params_type(self.id),
+            &self.cx.endian,
+            &self.cx.buffer,
+        );
+        if owns_bytes {
+            return quote! {
+                #inline
+                fn encode<#endian: rt::Endian>(&self, w: &mut rt::Writer, e: #endian, params: #params) -> rt::Result<#params> { #body }
+            };
+        }
+        quote! {
+            #inline
+            fn encode_to<#buffer: rt::Output, #endian: rt::Endian>(&self, w: &mut rt::Writer<#buffer>, e: #endian, params: #params) -> rt::Result<#params> { #body }
+
+            rt::encode_to_owned!();
+        }
+    }
+
+    /// `Decode::skip_over`, for input with this lifetime.
+    pub(crate) fn skip_method(&self, input: TokenStream, body: TokenStream) -> TokenStream {
+        let (params, endian) = (self.cx.params_type(self.id), &self.cx.endian);
+        quote!(fn skip_over<#endian: rt::Endian>(r: &mut rt::Reader<#input>, e: #endian, params: #params) -> rt::Result<()> { #body })
+    }
+
     /// A small record is inlined into the loop over its array, where its bounds checks fold away.
     pub(crate) fn inline_attribute(&self) -> TokenStream {
         const SMALL_WEIGHT: u64 = 512;
@@ -293,9 +357,10 @@ fn branch_enum(scope: &Scope<'_>, branch: &Branch) -> TokenStream {
         quote!(#docs #rename #variant #data)
     });
     let variants: Vec<TokenStream> = variants.collect();
+    let derives = scope.cx.derives(&["Clone", "Debug", "PartialEq"]);
     quote! {
         #docs
-        #[derive(Clone, Debug, PartialEq)]
+        #derives
         #serde
         #[non_exhaustive]
         pub enum #name { #(#variants,)* }
@@ -355,21 +420,25 @@ fn decode_impl(scope: &Scope<'_>) -> TokenStream {
         .stride
         .as_ref()
         .map(|_| quote!(rt::read_in_bulk!('a);));
+    let skip = scope.is_worth_skipping().then(|| match cx.has_views {
+        false => scope.skip_method(quote!('a), scope.skip_body()),
+        true => quote!(rt::skip_by_view!('a);),
+    });
     quote! {
         impl<'a> rt::Decode<'a> for #name {
             #inline
             fn decode<#endian: rt::Endian>(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self> { #body }
             #bulk
+            #skip
         }
     }
 }
 
 fn encode_impl(scope: &Scope<'_>) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
-    let (name, params, endian, inline) = (
+    let (name, params, inline) = (
         cx.declared(&item.name),
         cx.params_type(id),
-        &cx.endian,
         scope.inline_attribute(),
     );
     if cx.program.is_plain(id) {
@@ -383,11 +452,6 @@ fn encode_impl(scope: &Scope<'_>) -> TokenStream {
             rt::encode_plain! { #name }
         };
     }
-    let body = scope.encode_body();
-    quote! {
-        impl rt::Encode for #name {
-            #inline
-            fn encode<#endian: rt::Endian>(&self, w: &mut rt::Writer, e: #endian, params: #params) -> rt::Result<#params> { #body }
-        }
-    }
+    let methods = scope.encode_methods(&inline, scope.encode_body(), scope.has_pools());
+    quote!(impl rt::Encode for #name { #methods })
 }

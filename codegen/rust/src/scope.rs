@@ -51,6 +51,8 @@ pub(crate) struct Scope<'a> {
     pub(crate) is_trusted: bool,
     /// It writes into a slice of the struct's stride, which can only be appended to.
     pub(crate) is_storing: bool,
+    /// It builds no more of the value than its own expressions need.
+    pub(crate) is_skipping: bool,
     shared: Rc<Shared>,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Scope<'a> {
             view: None,
             is_trusted: false,
             is_storing: false,
+            is_skipping: false,
             shared: Rc::new(Shared {
                 slots: cx.program.slots(id),
                 names,

@@ -115,11 +115,17 @@ mod bytespec_generated {
                 .in_field("crc", crc_start)?;
             Ok(Self { version, entries })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Archive {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             rt::require(
                 matches!(self.version, 1..=2),
@@ -152,6 +158,7 @@ mod bytespec_generated {
             w.patch_sum(crc_start, sum, start..entries_end, &[]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Archive`.
@@ -365,13 +372,14 @@ mod bytespec_generated {
                 body,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Entry {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: EntryParams,
         ) -> rt::Result<EntryParams> {
@@ -406,6 +414,7 @@ mod bytespec_generated {
             w.align(start, 4).named("_", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Entry`.

@@ -50,17 +50,24 @@ mod bytespec_generated {
                 .named("data", r)?;
             Ok(Self { n, data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Bitmap {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             rt::agrees("count", (u64::from(self.n) + 7) / 8, data_count).named("data", w)?;
             w.scalar::<u8>(self.n, rt::Le).named("n", w)?;
             w.put(&self.data);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Bitmap`.
@@ -157,17 +164,24 @@ mod bytespec_generated {
                 .named("data", r)?;
             Ok(Self { n, data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Words {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             rt::agrees("count", ((u64::from(self.n) + 3) / 4) * 4, data_count).named("data", w)?;
             w.scalar::<u8>(self.n, rt::Le).named("n", w)?;
             w.put(&self.data);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Words`.
@@ -263,17 +277,24 @@ mod bytespec_generated {
                 .named("data", r)?;
             Ok(Self { n, data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Shifted {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             rt::agrees("count", (u64::from(self.n) + 7) >> 3, data_count).named("data", w)?;
             w.scalar::<u8>(self.n, rt::Le).named("n", w)?;
             w.put(&self.data);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Shifted`.
@@ -370,11 +391,17 @@ mod bytespec_generated {
             let v = r.bytes(u64::from(n)).map(rt::Vec::from).named("v", r)?;
             Ok(Self { m, v })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Masked {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let v_count = self.v.len() as u64;
             let n = rt::narrow::<u8>(v_count).named("n", w)?;
             let m_count = self.m.len() as u64;
@@ -384,6 +411,7 @@ mod bytespec_generated {
             w.put(&self.v);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Masked`.
@@ -490,11 +518,17 @@ mod bytespec_generated {
             let v = r.bytes(u64::from(n)).map(rt::Vec::from).named("v", r)?;
             Ok(Self { m, v })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Halved {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let v_count = self.v.len() as u64;
             let n = rt::narrow::<u8>(v_count).named("n", w)?;
             let m_count = self.m.len() as u64;
@@ -504,6 +538,7 @@ mod bytespec_generated {
             w.put(&self.v);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Halved`.
@@ -616,11 +651,17 @@ mod bytespec_generated {
                 .named("odd", r)?;
             Ok(Self { n, pairs, odd })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Split {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let pairs_count = self.pairs.len() as u64;
             rt::agrees("count", u64::from(self.n) / 2, pairs_count).named("pairs", w)?;
             let odd_count = self.odd.len() as u64;
@@ -630,6 +671,7 @@ mod bytespec_generated {
             w.put(&self.odd);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Split`.
@@ -741,17 +783,24 @@ mod bytespec_generated {
                 .named("data", r)?;
             Ok(Self { n, data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Kept {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             rt::agrees("count", u64::from(self.n) / 4, data_count).named("data", w)?;
             w.scalar::<u8>(self.n, rt::Le).named("n", w)?;
             w.put(&self.data);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Kept`.
@@ -846,18 +895,24 @@ mod bytespec_generated {
             let v = r.bytes(u64::from(n)).map(rt::Vec::from).named("v", r)?;
             Ok(Self { quads, v })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Passed {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let v_count = self.v.len() as u64;
             let n = rt::narrow::<u8>(v_count).named("n", w)?;
             w.scalar::<u8>(n, rt::Le).named("n", w)?;
             let mut quads_argument: u8 = 0;
             w.field("quads", |w| {
                 let found =
-                    <Quads as rt::Encode>::encode(&self.quads, w, rt::Le, QuadsParams::new(0))?;
+                    <Quads as rt::Encode>::encode_to(&self.quads, w, rt::Le, QuadsParams::new(0))?;
                 quads_argument = found.n;
                 Ok(())
             })?;
@@ -870,6 +925,7 @@ mod bytespec_generated {
             w.put(&self.v);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Passed`.
@@ -1016,9 +1072,9 @@ mod bytespec_generated {
 
     impl rt::Encode for Quads {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: QuadsParams,
         ) -> rt::Result<QuadsParams> {
@@ -1028,6 +1084,7 @@ mod bytespec_generated {
             w.put(&self.data);
             Ok(QuadsParams { n, ..params })
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Quads`.
@@ -1144,6 +1201,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { kind, value, s })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Tagged {
@@ -1308,6 +1366,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { pad, name })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Biased {
@@ -1474,6 +1533,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { x, y })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Scaled {
@@ -1656,7 +1716,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Sectors {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             w.scalar::<u16>(0, rt::Le).named("sector", w)?;
             w.fill_to(start, u64::next_multiple_of(w.offset_from(start), 8))
@@ -1669,6 +1734,7 @@ mod bytespec_generated {
             rt::agrees("offset", u64::from(sector) * 8, a_offset).named("a", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Sectors`.
@@ -1782,6 +1848,7 @@ mod bytespec_generated {
             r.finish(extent);
             Ok(Self { y })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Nullable {
@@ -2128,6 +2195,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { a, b, z, x, y })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Fixed {
@@ -2353,7 +2421,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Huge {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::require(
                 (self.a > 0) || (self.d == 7),
                 "its default 7, since its condition is false",
@@ -2369,6 +2442,7 @@ mod bytespec_generated {
             w.scalar::<u128>(twice, rt::Le).named("twice", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Huge`.
@@ -2504,7 +2578,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Summed {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let mut run = [0; 4];
             rt::Be.put::<u16>(&mut run, 0, self.a);
@@ -2514,6 +2593,7 @@ mod bytespec_generated {
             w.patch_sum(start + 2, sum, start..end, &[start + 2..start + 4]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Summed`.

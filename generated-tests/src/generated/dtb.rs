@@ -181,6 +181,7 @@ mod bytespec_generated {
                 free,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for DeviceTree {
@@ -243,7 +244,7 @@ mod bytespec_generated {
                     rt::narrow::<u32>(begin_offset).named("structure_offset", w)?;
                 w.patch_scalar::<u32>(total_size_start + 4, structure_offset, rt::Be)
                     .named("structure_offset", w)?;
-                <Node as rt::Encode>::encode(&self.root, w, rt::Le, NodeParams::new(names))
+                <Node as rt::Encode>::encode_to(&self.root, w, rt::Le, NodeParams::new(names))
                     .map(|_| ())
                     .named("root", w)?;
                 let end_start = w.position();
@@ -797,6 +798,7 @@ mod bytespec_generated {
                 .named("items", r)?;
             Ok(Self { name, items })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Node {
@@ -1000,6 +1002,7 @@ mod bytespec_generated {
                 .named("body", r)?;
             Ok(Self { token, body })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Item {
@@ -1024,12 +1027,12 @@ mod bytespec_generated {
                 .named("token", w)?;
             w.recurse(|w| match &self.body {
                 ItemBody::Node(data) => {
-                    <Node as rt::Encode>::encode(data, w, rt::Le, NodeParams::new(names))
+                    <Node as rt::Encode>::encode_to(data, w, rt::Le, NodeParams::new(names))
                         .map(|_| ())
                         .named("node", w)
                 }
                 ItemBody::Property(data) => {
-                    <Property as rt::Encode>::encode(data, w, rt::Le, PropertyParams::new(names))
+                    <Property as rt::Encode>::encode_to(data, w, rt::Le, PropertyParams::new(names))
                         .map(|_| ())
                         .named("property", w)
                 }
@@ -1231,6 +1234,7 @@ mod bytespec_generated {
             r.align(start, 4).named("_", r)?;
             Ok(Self { name, value })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Property {

@@ -455,11 +455,17 @@ mod bytespec_generated {
                 body,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Elf {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let order = rt::ByteOrder::big_if(self.encoding == Encoding::Big);
             let word = if self.class == Class::Elf64 { 8_u64 } else { 4 };
             w.put(b"\x7FELF");
@@ -493,6 +499,7 @@ mod bytespec_generated {
             w.put(&self.body);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Elf`.
@@ -2316,13 +2323,14 @@ mod bytespec_generated {
                 data,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for CompressedSection {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: CompressedSectionParams,
         ) -> rt::Result<CompressedSectionParams> {
@@ -2340,6 +2348,7 @@ mod bytespec_generated {
             w.compressed(rt::Codec::Zlib, &self.data);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `CompressedSection`.
@@ -2993,13 +3002,14 @@ mod bytespec_generated {
                 .named("notes", r)?;
             Ok(Self { notes })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Notes {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: NotesParams,
         ) -> rt::Result<NotesParams> {
@@ -3016,6 +3026,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Notes`.
@@ -3164,13 +3175,14 @@ mod bytespec_generated {
                 descriptor,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Note {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: NoteParams,
         ) -> rt::Result<NoteParams> {
@@ -3192,6 +3204,7 @@ mod bytespec_generated {
             w.align(start, note_align).named("_", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Note`.

@@ -176,11 +176,17 @@ mod bytespec_generated {
             .named("", r)?;
             Ok(Self { members })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Gzip {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::require(
                 (self.members.len() as u64) > 0,
                 "len(members) > 0",
@@ -190,6 +196,7 @@ mod bytespec_generated {
             w.structs(&self.members, rt::Le, ()).named("members", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Gzip`.
@@ -374,11 +381,17 @@ mod bytespec_generated {
                 padding,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Member {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             rt::support(
                 self.flags.reserved() == 0,
@@ -453,6 +466,7 @@ mod bytespec_generated {
                 .named("padding", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Member`.

@@ -47,17 +47,24 @@ mod bytespec_generated {
                 .named("items", r)?;
             Ok(Self { items })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Numbers {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let items_count = self.items.len() as u64;
             let count = items_count;
             w.scalar::<u64>(count, rt::Le).named("count", w)?;
             w.scalars::<u32, _>(&self.items, rt::Le).named("items", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Numbers`.
@@ -152,11 +159,17 @@ mod bytespec_generated {
                 .named("items", r)?;
             Ok(Self { items })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Names {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let items_count = self.items.len() as u64;
             let count = items_count;
             w.scalar::<u64>(count, rt::Le).named("count", w)?;
@@ -166,6 +179,7 @@ mod bytespec_generated {
             .named("items", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Names`.
@@ -261,17 +275,24 @@ mod bytespec_generated {
                 .named("lists", r)?;
             Ok(Self { lists })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Lists {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let lists_count = self.lists.len() as u64;
             let count = lists_count;
             w.scalar::<u64>(count, rt::Le).named("count", w)?;
             w.structs(&self.lists, rt::Le, ()).named("lists", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Lists`.
@@ -370,11 +391,17 @@ mod bytespec_generated {
                 .named("cells", r)?;
             Ok(Self { width, cells })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Cells {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let cells_count = self.cells.len() as u64;
             let count = cells_count;
             let mut run = [0; 9];
@@ -385,6 +412,7 @@ mod bytespec_generated {
                 .named("cells", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Cells`.
@@ -620,20 +648,27 @@ mod bytespec_generated {
             };
             Ok(Self { more, inner })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Nest {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::presence(self.more, self.inner.is_some()).named("inner", w)?;
             w.scalar::<u8>(u8::from(self.more), rt::Le)
                 .named("more", w)?;
             if let Some(inner) = &self.inner {
-                w.recurse(|w| <Nest as rt::Encode>::encode(inner, w, rt::Le, ()))
+                w.recurse(|w| <Nest as rt::Encode>::encode_to(inner, w, rt::Le, ()))
                     .named("inner", w)?;
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Nest`.
@@ -753,6 +788,7 @@ mod bytespec_generated {
                 <Link as rt::Decode>::decode(r, rt::Le, LinkParams::new(links)).named("head", r)?;
             Ok(Self { head })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Chain {
@@ -771,7 +807,7 @@ mod bytespec_generated {
                 let size = rt::narrow::<u32>(links_size).named("size", w)?;
                 w.patch_scalar::<u32>(start, size, rt::Le)
                     .named("size", w)?;
-                <Link as rt::Encode>::encode(&self.head, w, rt::Le, LinkParams::new(links))
+                <Link as rt::Encode>::encode_to(&self.head, w, rt::Le, LinkParams::new(links))
                     .map(|_| ())
                     .named("head", w)?;
                 Ok(params)
@@ -933,7 +969,7 @@ mod bytespec_generated {
                 w.field("next", |w| {
                     let (offset_, _) = w.pooled(links, |w| {
                         w.recurse(|w| {
-                            <Link as rt::Encode>::encode(next, w, rt::Le, LinkParams::new(links))
+                            <Link as rt::Encode>::encode_to(next, w, rt::Le, LinkParams::new(links))
                                 .map(|_| ())
                         })
                     })?;
@@ -1113,6 +1149,7 @@ mod bytespec_generated {
                 .named("entries", r)?;
             Ok(Self { entries })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Index {
@@ -1424,14 +1461,21 @@ mod bytespec_generated {
             let data = r.compressed(rt::Codec::Zlib, None).named("data", r)?;
             Ok(Self { data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Packed {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.compressed(rt::Codec::Zlib, &self.data);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Packed`.
@@ -1650,11 +1694,17 @@ mod bytespec_generated {
                 .named("name", r)?;
             Ok(Self { left, right, name })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Columns {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let left_count = self.left.len() as u64;
             let right_count = self.right.len() as u64;
             let count = rt::narrow::<u8>(left_count).named("count", w)?;
@@ -1667,6 +1717,7 @@ mod bytespec_generated {
                 .named("name", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Columns`.
@@ -1791,11 +1842,17 @@ mod bytespec_generated {
 
     impl rt::Encode for Padded {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.scalar::<u64>(self.size, rt::Le).named("size", w)?;
             w.zeros(self.size).named("_", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Padded`.
@@ -1893,7 +1950,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Tagged {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.field("body", |w| match self.tag {
                 0 => rt::selects(matches!(self.body, TaggedBody::Nothing { .. }), "nothing"),
                 _ => rt::selects(matches!(self.body, TaggedBody::Number { .. }), "number"),
@@ -1905,6 +1967,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Tagged`.

@@ -72,11 +72,17 @@ mod bytespec_generated {
                 events,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Log {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let order = self.endian;
             let word = if self.magic == Magic::Wide { 8_u64 } else { 4 };
             w.scalar::<u32>(u32::from(self.magic), order)
@@ -102,6 +108,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Log`.
@@ -265,11 +272,17 @@ mod bytespec_generated {
             r.align(start, 8).named("_", r)?;
             Ok(Self { bytes })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Id {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let bytes_count = self.bytes.len() as u64;
             let len = bytes_count;
@@ -278,6 +291,7 @@ mod bytespec_generated {
             w.align(start, 8).named("_", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Id`.

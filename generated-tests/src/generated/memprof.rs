@@ -83,14 +83,21 @@ mod bytespec_generated {
                 .named("profiles", r)?;
             Ok(Self { profiles })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for RawHeapFile {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.structs(&self.profiles, rt::Le, ()).named("profiles", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `RawHeapFile`.
@@ -240,11 +247,17 @@ mod bytespec_generated {
                 slack,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for RawHeapProfile {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             rt::support(
                 matches!(self.version, 1..=5),
@@ -319,6 +332,7 @@ mod bytespec_generated {
             .named("slack", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `RawHeapProfile`.
@@ -1104,13 +1118,14 @@ mod bytespec_generated {
                 histogram,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for RawContext {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: RawContextParams,
         ) -> rt::Result<RawContextParams> {
@@ -1264,6 +1279,7 @@ mod bytespec_generated {
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `RawContext`.
@@ -1940,11 +1956,17 @@ mod bytespec_generated {
                 .named("addresses", r)?;
             Ok(Self { id, addresses })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for RawStack {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let addresses_count = self.addresses.len() as u64;
             let num_addresses = addresses_count;
             let mut run = [0; 16];
@@ -1955,6 +1977,7 @@ mod bytespec_generated {
                 .named("addresses", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `RawStack`.

@@ -256,6 +256,7 @@ mod bytespec_generated {
                 translated_templates,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Catalog {
@@ -1559,7 +1560,7 @@ mod bytespec_generated {
             let mut template_offset: u64 = 0;
             w.field("template", |w| {
                 let (offset_, _) = w.pooled(templates, |w| {
-                    <Template as rt::Encode>::encode(
+                    <Template as rt::Encode>::encode_to(
                         &self.template,
                         w,
                         e,
@@ -1757,6 +1758,7 @@ mod bytespec_generated {
                 .named("runs", r)?;
             Ok(Self { pieces, runs })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Template {
@@ -1782,7 +1784,7 @@ mod bytespec_generated {
                         if piece.length > 0 {
                             if let Some(element) = self.runs.get(index) {
                                 w.element(index, |w| {
-                                    let found = <Run as rt::Encode>::encode(
+                                    let found = <Run as rt::Encode>::encode_to(
                                         element,
                                         w,
                                         rt::Le,
@@ -2168,9 +2170,9 @@ mod bytespec_generated {
 
     impl rt::Encode for Run {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: RunParams,
         ) -> rt::Result<RunParams> {
@@ -2181,6 +2183,7 @@ mod bytespec_generated {
                 rt::among::<u32>(text_size, &[0..=0xffffffff], "length").named("length", w)?;
             Ok(RunParams { length, ..params })
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Run`.

@@ -63,11 +63,17 @@ mod bytespec_generated {
             r.finish(extent);
             Ok(Self { first, second })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Offsets {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let first_count = self.first.len() as u64;
             let count = rt::narrow::<u8>(first_count).named("count", w)?;
@@ -87,6 +93,7 @@ mod bytespec_generated {
                 .named("second_at", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Offsets`.
@@ -231,11 +238,17 @@ mod bytespec_generated {
             r.finish(extent);
             Ok(Self { value, next })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Linked {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let mut run = [0; 3];
             rt::Be.put::<u8>(&mut run, 0, self.value);
@@ -246,7 +259,7 @@ mod bytespec_generated {
             }
             let next_offset = self.next.as_ref().map(|next| w.offset_from(0));
             if let Some(next) = &self.next {
-                w.recurse(|w| <Linked as rt::Encode>::encode(next, w, rt::Le, ()))
+                w.recurse(|w| <Linked as rt::Encode>::encode_to(next, w, rt::Le, ()))
                     .named("next", w)?;
             }
             let next_at = w.field("next_at", |w| {
@@ -261,6 +274,7 @@ mod bytespec_generated {
             rt::presence(next_at != 0, self.next.is_some()).named("next", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Linked`.
@@ -414,6 +428,7 @@ mod bytespec_generated {
             r.finish(extent);
             Ok(Self { names })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Names {
@@ -748,6 +763,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { tables })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Tables {
@@ -1098,6 +1114,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { name })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Layers {
@@ -1123,7 +1140,7 @@ mod bytespec_generated {
                 let mut name_offset: u64 = 0;
                 w.field("name", |w| {
                     let (offset_, _) = w.pooled(records, |w| {
-                        <Name as rt::Encode>::encode(
+                        <Name as rt::Encode>::encode_to(
                             &self.name,
                             w,
                             rt::Le,
@@ -1258,21 +1275,28 @@ mod bytespec_generated {
             let rest = r.bytes_to_end().map(rt::Vec::from).named("rest", r)?;
             Ok(Self { head, rest })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Adjusted {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             w.scalar::<u32>(0, rt::Be).named("head_sum", w)?;
             let head_start = w.position();
-            <Head as rt::Encode>::encode(&self.head, w, rt::Le, ()).named("head", w)?;
+            <Head as rt::Encode>::encode_to(&self.head, w, rt::Le, ()).named("head", w)?;
             let head_end = w.position();
             let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order());
             w.patch_sum(start, sum, head_start..head_end, &[]);
             w.put(&self.rest);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Adjusted`.
@@ -1389,7 +1413,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Head {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let mut run = [0; 8];
             rt::Be.put::<u32>(&mut run, 0, self.version);
@@ -1399,6 +1428,7 @@ mod bytespec_generated {
             w.patch_file_sum(start + 4, sum).named("adjustment", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Head`.
@@ -1530,6 +1560,7 @@ mod bytespec_generated {
             r.skip_trailer(trailer)?;
             Ok(Self { entries, comment })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Directory {
@@ -1940,11 +1971,17 @@ mod bytespec_generated {
                 comment,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for End {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let comment_size_ = self.comment.len() as u64;
             let comment_size = rt::narrow::<u8>(comment_size_).named("comment_size", w)?;
             w.put(b"END!");
@@ -1958,6 +1995,7 @@ mod bytespec_generated {
                 .named("comment", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `End`.
@@ -2116,11 +2154,17 @@ mod bytespec_generated {
             r.skip_trailer(trailer)?;
             Ok(Self { data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Summed {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let data_start = w.position();
             w.put(&self.data);
@@ -2132,6 +2176,7 @@ mod bytespec_generated {
             w.patch_sum(crc_start, sum, data_start..data_end, &[]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Summed`.
@@ -2247,7 +2292,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Packet {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let mut run = [0; 10];
             rt::Be.put_all::<u16>(&mut run, 4, &self.payload);
@@ -2263,6 +2313,7 @@ mod bytespec_generated {
             w.patch_sum(start + 1, sum_, start..end, &[start + 1..start + 3]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Packet`.
@@ -2571,11 +2622,17 @@ mod bytespec_generated {
                 gap,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Compression {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let packed_plain_size = self.packed.plain.len() as u64;
             let plain_size = rt::narrow::<u16>(packed_plain_size).named("plain_size", w)?;
@@ -2604,6 +2661,7 @@ mod bytespec_generated {
             rt::codes::Zeros.write(w, self.gap).named("gap", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Compression`.
@@ -2783,11 +2841,17 @@ mod bytespec_generated {
                 .named("name", r)?;
             Ok(Self { data, words, name })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Ordered {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::support(matches!(self.data, 1..=2), "data in 1..=2", self.data).named("data", w)?;
             let order = rt::ByteOrder::big_if(self.data == 2);
             w.scalar::<u8>(self.data, rt::Be).named("data", w)?;
@@ -2802,6 +2866,7 @@ mod bytespec_generated {
             .named("name", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Ordered`.
@@ -2934,11 +2999,17 @@ mod bytespec_generated {
                 rows,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Selected {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let order = self.endian;
             let rows_count = self.rows.len() as u64;
             let count = rt::narrow::<u8>(rows_count).named("count", w)?;
@@ -2948,6 +3019,7 @@ mod bytespec_generated {
                 .named("rows", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Selected`.

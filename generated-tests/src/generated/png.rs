@@ -166,11 +166,17 @@ mod bytespec_generated {
             let trailing = r.bytes_to_end().map(rt::Vec::from).named("trailing", r)?;
             Ok(Self { chunks, trailing })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Png {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.put(b"\x89PNG\r\n\x1A\n");
             w.field("chunks", |w| {
                 rt::ends_at_sentinel(&self.chunks, |it| Ok(it.r#type == ChunkType::End))?;
@@ -179,6 +185,7 @@ mod bytespec_generated {
             w.put(&self.trailing);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Png`.
@@ -393,11 +400,17 @@ mod bytespec_generated {
                 .in_field("crc", crc_start)?;
             Ok(Self { r#type, body })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Chunk {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             w.field("body", |w| match self.r#type {
                 ChunkType::Header => {
@@ -451,21 +464,21 @@ mod bytespec_generated {
                             .named("chromaticities", w)
                     }
                     ChunkBody::IccProfile(data) => {
-                        <IccProfile as rt::Encode>::encode(data, w, rt::Le, ())
+                        <IccProfile as rt::Encode>::encode_to(data, w, rt::Le, ())
                             .named("icc_profile", w)
                     }
                     ChunkBody::Srgb(data) => {
                         w.scalar::<RenderingIntent>(*data, rt::Be).named("srgb", w)
                     }
                     ChunkBody::Text(data) => {
-                        <Text as rt::Encode>::encode(data, w, rt::Le, ()).named("text", w)
+                        <Text as rt::Encode>::encode_to(data, w, rt::Le, ()).named("text", w)
                     }
                     ChunkBody::CompressedText(data) => {
-                        <CompressedText as rt::Encode>::encode(data, w, rt::Le, ())
+                        <CompressedText as rt::Encode>::encode_to(data, w, rt::Le, ())
                             .named("compressed_text", w)
                     }
                     ChunkBody::InternationalText(data) => {
-                        <InternationalText as rt::Encode>::encode(data, w, rt::Le, ())
+                        <InternationalText as rt::Encode>::encode_to(data, w, rt::Le, ())
                             .named("international_text", w)
                     }
                     ChunkBody::PixelSize(data) => {
@@ -490,6 +503,7 @@ mod bytespec_generated {
             w.patch_sum(crc_start, sum, start + 4..body_end, &[]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Chunk`.
@@ -1331,17 +1345,24 @@ mod bytespec_generated {
             let profile = r.compressed(rt::Codec::Zlib, None).named("profile", r)?;
             Ok(Self { name, profile })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for IccProfile {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.text(rt::Encoding::Latin1, rt::Framing::Terminated(0), &self.name)
                 .named("name", w)?;
             w.scalar::<u8>(0, rt::Be).named("compression", w)?;
             w.compressed(rt::Codec::Zlib, &self.profile);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `IccProfile`.
@@ -1450,11 +1471,17 @@ mod bytespec_generated {
                 .named("text", r)?;
             Ok(Self { keyword, text })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Text {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.text(
                 rt::Encoding::Latin1,
                 rt::Framing::Terminated(0),
@@ -1465,6 +1492,7 @@ mod bytespec_generated {
                 .named("text", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Text`.
@@ -1559,11 +1587,17 @@ mod bytespec_generated {
             let text = r.compressed(rt::Codec::Zlib, None).named("text", r)?;
             Ok(Self { keyword, text })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for CompressedText {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.text(
                 rt::Encoding::Latin1,
                 rt::Framing::Terminated(0),
@@ -1574,6 +1608,7 @@ mod bytespec_generated {
             w.compressed(rt::Codec::Zlib, &self.text);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `CompressedText`.
@@ -1730,11 +1765,17 @@ mod bytespec_generated {
                 content,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for InternationalText {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.field("content", |w| match self.is_compressed {
                 false => rt::selects(
                     matches!(self.content, InternationalTextContent::Text { .. }),
@@ -1779,6 +1820,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `InternationalText`.

@@ -245,6 +245,7 @@ mod bytespec_generated {
                 traces,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for IndexedProfile {
@@ -309,10 +310,11 @@ mod bytespec_generated {
                     w.scalar::<u64>(0, rt::Le).named("vtable_names_offset", w)?;
                 }
                 if let Some(summary) = &self.summary {
-                    <Summary as rt::Encode>::encode(summary, w, rt::Le, ()).named("summary", w)?;
+                    <Summary as rt::Encode>::encode_to(summary, w, rt::Le, ())
+                        .named("summary", w)?;
                 }
                 if let Some(context_sensitive_summary) = &self.context_sensitive_summary {
-                    <Summary as rt::Encode>::encode(context_sensitive_summary, w, rt::Le, ())
+                    <Summary as rt::Encode>::encode_to(context_sensitive_summary, w, rt::Le, ())
                         .named("context_sensitive_summary", w)?;
                 }
                 w.pool(buckets).named("buckets", w)?;
@@ -323,7 +325,8 @@ mod bytespec_generated {
                         rt::among::<u64>(version, &[1..=14], "version")?,
                         buckets,
                     );
-                    <FunctionTable as rt::Encode>::encode(&self.table, w, rt::Le, args).map(|_| ())
+                    <FunctionTable as rt::Encode>::encode_to(&self.table, w, rt::Le, args)
+                        .map(|_| ())
                 })?;
                 let table_offset = table_offset_;
                 w.patch_scalar::<u64>(table_offset_start, table_offset, rt::Le)
@@ -331,7 +334,7 @@ mod bytespec_generated {
                 let heap_offset_ = self.heap.as_ref().map(|heap| w.offset_from(start));
                 let heap_start = w.position();
                 if let Some(heap) = &self.heap {
-                    <HeapSection as rt::Encode>::encode(
+                    <HeapSection as rt::Encode>::encode_to(
                         heap,
                         w,
                         rt::Le,
@@ -363,7 +366,7 @@ mod bytespec_generated {
                     .as_ref()
                     .map(|binary_ids| w.offset_from(start));
                 if let Some(binary_ids) = &self.binary_ids {
-                    <BinaryIds as rt::Encode>::encode(binary_ids, w, rt::Le, ())
+                    <BinaryIds as rt::Encode>::encode_to(binary_ids, w, rt::Le, ())
                         .named("binary_ids", w)?;
                 }
                 let binary_ids_offset = if let Some(binary_ids_offset_) = binary_ids_offset_ {
@@ -390,7 +393,7 @@ mod bytespec_generated {
                     .as_ref()
                     .map(|vtable_names| w.offset_from(start));
                 if let Some(vtable_names) = &self.vtable_names {
-                    <VTableNames as rt::Encode>::encode(vtable_names, w, rt::Le, ())
+                    <VTableNames as rt::Encode>::encode_to(vtable_names, w, rt::Le, ())
                         .named("vtable_names", w)?;
                 }
                 let vtable_names_offset = if let Some(vtable_names_offset_) = vtable_names_offset_ {
@@ -414,7 +417,7 @@ mod bytespec_generated {
                 }
                 let traces_offset_ = self.traces.as_ref().map(|traces| w.offset_from(start));
                 if let Some(traces) = &self.traces {
-                    <Traces as rt::Encode>::encode(traces, w, rt::Le, ()).named("traces", w)?;
+                    <Traces as rt::Encode>::encode_to(traces, w, rt::Le, ()).named("traces", w)?;
                 }
                 let traces_offset = if let Some(traces_offset_) = traces_offset_ {
                     traces_offset_
@@ -898,11 +901,17 @@ mod bytespec_generated {
                 cutoffs,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Summary {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let more_fields_count = self.more_fields.len() as u64;
             let num_fields = more_fields_count + 6;
             let cutoffs_count = self.cutoffs.len() as u64;
@@ -922,6 +931,7 @@ mod bytespec_generated {
             w.records(&self.cutoffs, rt::Le, ()).named("cutoffs", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Summary`.
@@ -1317,6 +1327,7 @@ mod bytespec_generated {
                 .named("slots", r)?;
             Ok(Self { num_names, slots })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FunctionTable {
@@ -1556,7 +1567,7 @@ mod bytespec_generated {
                         buckets,
                         |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
                         |w| {
-                            <FunctionBucket as rt::Encode>::encode(
+                            <FunctionBucket as rt::Encode>::encode_to(
                                 bucket,
                                 w,
                                 rt::Le,
@@ -1761,13 +1772,14 @@ mod bytespec_generated {
                 .named("entries", r)?;
             Ok(Self { entries })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FunctionBucket {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: FunctionBucketParams,
         ) -> rt::Result<FunctionBucketParams> {
@@ -1780,6 +1792,7 @@ mod bytespec_generated {
                 .named("entries", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `FunctionBucket`.
@@ -1969,13 +1982,14 @@ mod bytespec_generated {
                 data,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FunctionEntry {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: FunctionEntryParams,
         ) -> rt::Result<FunctionEntryParams> {
@@ -2001,7 +2015,7 @@ mod bytespec_generated {
             let data_size_ = w
                 .region(|w| match &self.data {
                     FunctionEntryData::Single(data_) => {
-                        <SingleRecord as rt::Encode>::encode(data_, w, rt::Le, ())
+                        <SingleRecord as rt::Encode>::encode_to(data_, w, rt::Le, ())
                             .named("single", w)
                     }
                     FunctionEntryData::Records(data_) => w
@@ -2014,6 +2028,7 @@ mod bytespec_generated {
                 .named("data_size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `FunctionEntry`.
@@ -2206,16 +2221,23 @@ mod bytespec_generated {
                 .named("counters", r)?;
             Ok(Self { hash, counters })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for SingleRecord {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.scalar::<u64>(self.hash, rt::Le).named("hash", w)?;
             w.scalars::<u64, _>(&self.counters, rt::Le)
                 .named("counters", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `SingleRecord`.
@@ -2391,13 +2413,14 @@ mod bytespec_generated {
                 values,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FunctionRecord {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: FunctionRecordParams,
         ) -> rt::Result<FunctionRecordParams> {
@@ -2429,19 +2452,20 @@ mod bytespec_generated {
             w.scalars::<u64, _>(&self.bitmap, rt::Le)
                 .named("bitmap", w)?;
             if let Some(packed_bitmap) = &self.packed_bitmap {
-                <PackedBits as rt::Encode>::encode(packed_bitmap, w, rt::Le, ())
+                <PackedBits as rt::Encode>::encode_to(packed_bitmap, w, rt::Le, ())
                     .named("packed_bitmap", w)?;
             }
             if let Some(uniformity) = &self.uniformity {
-                <PackedBits as rt::Encode>::encode(uniformity, w, rt::Le, ())
+                <PackedBits as rt::Encode>::encode_to(uniformity, w, rt::Le, ())
                     .named("uniformity", w)?;
             }
             if let Some(values) = &self.values {
-                <crate::profraw::ValueBlock as rt::Encode>::encode(values, w, rt::Le, ())
+                <crate::profraw::ValueBlock as rt::Encode>::encode_to(values, w, rt::Le, ())
                     .named("values", w)?;
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `FunctionRecord`.
@@ -2685,11 +2709,17 @@ mod bytespec_generated {
             r.align(start, 8).named("_", r)?;
             Ok(Self { bytes })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for PackedBits {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let bytes_count = self.bytes.len() as u64;
             let size = bytes_count;
@@ -2698,6 +2728,7 @@ mod bytespec_generated {
             w.align(start, 8).named("_", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `PackedBits`.
@@ -2802,11 +2833,17 @@ mod bytespec_generated {
                 .named("ids", r)?;
             Ok(Self { ids })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for BinaryIds {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             w.scalar::<u64>(0, rt::Le).named("size", w)?;
             let ids_size = w
@@ -2817,6 +2854,7 @@ mod bytespec_generated {
                 .named("size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `BinaryIds`.
@@ -2943,11 +2981,17 @@ mod bytespec_generated {
             r.align(start, 8).named("_", r)?;
             Ok(Self { chunks })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for VTableNames {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             w.scalar::<u64>(0, rt::Le).named("size", w)?;
             let chunks_size = w
@@ -2959,6 +3003,7 @@ mod bytespec_generated {
             w.align(start, 8).named("_", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `VTableNames`.
@@ -3067,11 +3112,17 @@ mod bytespec_generated {
                 .named("sample", r)?;
             Ok(Self { seen, sample })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Traces {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let sample_count = self.sample.len() as u64;
             let num_traces = sample_count;
             let mut run = [0; 16];
@@ -3081,6 +3132,7 @@ mod bytespec_generated {
             w.structs(&self.sample, rt::Le, ()).named("sample", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Traces`.
@@ -3199,11 +3251,17 @@ mod bytespec_generated {
                 .named("functions", r)?;
             Ok(Self { weight, functions })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Trace {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let functions_count = self.functions.len() as u64;
             let num_functions = functions_count;
             let mut run = [0; 16];
@@ -3214,6 +3272,7 @@ mod bytespec_generated {
                 .named("functions", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Trace`.
@@ -3420,13 +3479,14 @@ mod bytespec_generated {
             })?;
             Ok(Self { first_word, body })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapSection {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: HeapSectionParams,
         ) -> rt::Result<HeapSectionParams> {
@@ -3463,7 +3523,7 @@ mod bytespec_generated {
             let mut body_argument__: rt::Option<u64> = None;
             w.field("body", |w| match &self.body {
                 HeapSectionBody::Lists(data) => w.field("lists", |w| {
-                    let found = <HeapLists as rt::Encode>::encode(
+                    let found = <HeapLists as rt::Encode>::encode_to(
                         data,
                         w,
                         rt::Le,
@@ -3473,7 +3533,7 @@ mod bytespec_generated {
                     Ok(())
                 }),
                 HeapSectionBody::Tables(data) => w.field("tables", |w| {
-                    let found = <HeapTables as rt::Encode>::encode(
+                    let found = <HeapTables as rt::Encode>::encode_to(
                         data,
                         w,
                         rt::Le,
@@ -3491,10 +3551,10 @@ mod bytespec_generated {
                             "start",
                         )?,
                     );
-                    <HeapArrays as rt::Encode>::encode(data, w, rt::Le, args).map(|_| ())
+                    <HeapArrays as rt::Encode>::encode_to(data, w, rt::Le, args).map(|_| ())
                 }),
                 HeapSectionBody::Unversioned(data) => w.field("unversioned", |w| {
-                    let found = <HeapLists as rt::Encode>::encode(
+                    let found = <HeapLists as rt::Encode>::encode_to(
                         data,
                         w,
                         rt::Le,
@@ -3534,6 +3594,7 @@ mod bytespec_generated {
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `HeapSection`.
@@ -3825,6 +3886,7 @@ mod bytespec_generated {
                 frames,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapLists {
@@ -3879,7 +3941,7 @@ mod bytespec_generated {
                         wide_fields,
                         record_buckets,
                     );
-                    <HeapTable as rt::Encode>::encode(&self.records, w, rt::Le, args).map(|_| ())
+                    <HeapTable as rt::Encode>::encode_to(&self.records, w, rt::Le, args).map(|_| ())
                 })?;
                 let records_offset = records_offset_;
                 let frame_buckets_offset_ = w.offset_from(0);
@@ -3889,7 +3951,7 @@ mod bytespec_generated {
                     .named("frame_buckets_offset", w)?;
                 w.align(start, 8).named("_", w)?;
                 let frames_offset_ = w.offset_from(0);
-                <FrameTable as rt::Encode>::encode(
+                <FrameTable as rt::Encode>::encode_to(
                     &self.frames,
                     w,
                     rt::Le,
@@ -4224,6 +4286,7 @@ mod bytespec_generated {
                 stacks,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapTables {
@@ -4284,7 +4347,7 @@ mod bytespec_generated {
                         wide_fields,
                         record_buckets,
                     );
-                    <HeapTable as rt::Encode>::encode(&self.records, w, rt::Le, args).map(|_| ())
+                    <HeapTable as rt::Encode>::encode_to(&self.records, w, rt::Le, args).map(|_| ())
                 })?;
                 let records_offset = records_offset_;
                 let frame_buckets_offset_ = w.offset_from(0);
@@ -4294,7 +4357,7 @@ mod bytespec_generated {
                     .named("frame_buckets_offset", w)?;
                 w.align(start, 8).named("_", w)?;
                 let frames_offset_ = w.offset_from(0);
-                <FrameTable as rt::Encode>::encode(
+                <FrameTable as rt::Encode>::encode_to(
                     &self.frames,
                     w,
                     rt::Le,
@@ -4312,7 +4375,7 @@ mod bytespec_generated {
                     .named("stack_buckets_offset", w)?;
                 w.align(start, 8).named("_", w)?;
                 let stacks_offset_ = w.offset_from(0);
-                <StackTable as rt::Encode>::encode(
+                <StackTable as rt::Encode>::encode_to(
                     &self.stacks,
                     w,
                     rt::Le,
@@ -4718,6 +4781,7 @@ mod bytespec_generated {
                 data_accesses,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapArrays {
@@ -4757,7 +4821,7 @@ mod bytespec_generated {
                         .named("data_accesses_offset", w)?;
                 }
                 if let Some(summary) = &self.summary {
-                    <HeapSummary as rt::Encode>::encode(summary, w, rt::Le, ())
+                    <HeapSummary as rt::Encode>::encode_to(summary, w, rt::Le, ())
                         .named("summary", w)?;
                 }
                 w.scalar::<u64>(num_fields, rt::Le).named("num_fields", w)?;
@@ -4807,7 +4871,7 @@ mod bytespec_generated {
                         wide_fields,
                         record_buckets,
                     );
-                    <HeapTable as rt::Encode>::encode(&self.records, w, rt::Le, args).map(|_| ())
+                    <HeapTable as rt::Encode>::encode_to(&self.records, w, rt::Le, args).map(|_| ())
                 })?;
                 let records_offset = records_offset_;
                 w.patch_scalar::<u64>(start_ + 16, records_offset, rt::Le)
@@ -4821,7 +4885,7 @@ mod bytespec_generated {
                     .as_ref()
                     .map(|data_accesses| w.offset_from(0));
                 if let Some(data_accesses) = &self.data_accesses {
-                    <DataAccesses as rt::Encode>::encode(data_accesses, w, rt::Le, ())
+                    <DataAccesses as rt::Encode>::encode_to(data_accesses, w, rt::Le, ())
                         .named("data_accesses", w)?;
                 }
                 let data_accesses_offset =
@@ -5217,11 +5281,17 @@ mod bytespec_generated {
                 more_fields,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapSummary {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let more_fields_count = self.more_fields.len() as u64;
             let num_fields = rt::narrow::<u32>(more_fields_count + 6).named("num_fields", w)?;
             let mut run = [0; 52];
@@ -5237,6 +5307,7 @@ mod bytespec_generated {
                 .named("more_fields", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `HeapSummary`.
@@ -5440,11 +5511,17 @@ mod bytespec_generated {
             })?;
             Ok(Self { schema })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapSchema {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let schema_count = self.schema.len() as u64;
             let num_fields = schema_count;
             rt::require(num_fields <= 27, "num_fields <= 27", num_fields).named("num_fields", w)?;
@@ -5462,6 +5539,7 @@ mod bytespec_generated {
             .named("schema", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `HeapSchema`.
@@ -5661,6 +5739,7 @@ mod bytespec_generated {
                 .named("slots", r)?;
             Ok(Self { num_entries, slots })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapTable {
@@ -5922,7 +6001,7 @@ mod bytespec_generated {
                         buckets,
                         |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
                         |w| {
-                            <HeapBucket as rt::Encode>::encode(
+                            <HeapBucket as rt::Encode>::encode_to(
                                 bucket,
                                 w,
                                 rt::Le,
@@ -6147,13 +6226,14 @@ mod bytespec_generated {
                 .named("entries", r)?;
             Ok(Self { entries })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapBucket {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: HeapBucketParams,
         ) -> rt::Result<HeapBucketParams> {
@@ -6172,6 +6252,7 @@ mod bytespec_generated {
             .named("entries", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `HeapBucket`.
@@ -6353,13 +6434,14 @@ mod bytespec_generated {
                 .named("record", r)?;
             Ok(Self { function, record })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapEntry {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: HeapEntryParams,
         ) -> rt::Result<HeapEntryParams> {
@@ -6377,7 +6459,7 @@ mod bytespec_generated {
             w.put(&run);
             let record_size_ = w
                 .region(|w| {
-                    <HeapRecord as rt::Encode>::encode(
+                    <HeapRecord as rt::Encode>::encode_to(
                         &self.record,
                         w,
                         rt::Le,
@@ -6391,6 +6473,7 @@ mod bytespec_generated {
                 .named("record_size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `HeapEntry`.
@@ -6594,13 +6677,14 @@ mod bytespec_generated {
                 .named("calls", r)?;
             Ok(Self { allocations, calls })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for HeapRecord {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: HeapRecordParams,
         ) -> rt::Result<HeapRecordParams> {
@@ -6624,6 +6708,7 @@ mod bytespec_generated {
                 .named("calls", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `HeapRecord`.
@@ -6847,22 +6932,28 @@ mod bytespec_generated {
             })?;
             Ok(Self { stack, values })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Allocation {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: AllocationParams,
         ) -> rt::Result<AllocationParams> {
             let version = params.version;
             let num_fields = params.num_fields;
             let wide_fields = params.wide_fields;
-            <StackRef as rt::Encode>::encode(&self.stack, w, rt::Le, StackRefParams::new(version))
-                .map(|_| ())
-                .named("stack", w)?;
+            <StackRef as rt::Encode>::encode_to(
+                &self.stack,
+                w,
+                rt::Le,
+                StackRefParams::new(version),
+            )
+            .map(|_| ())
+            .named("stack", w)?;
             w.field("values", |w| {
                 let mut index = 0;
                 for i in rt::Integers::new(0, i128::from(num_fields)).iter() {
@@ -6885,6 +6976,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Allocation`.
@@ -7105,13 +7197,14 @@ mod bytespec_generated {
                 .named("callees", r)?;
             Ok(Self { stack, callees })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for CallSite {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: CallSiteParams,
         ) -> rt::Result<CallSiteParams> {
@@ -7125,9 +7218,14 @@ mod bytespec_generated {
             )
             .named("num_callees", w)?;
             rt::agrees("count", num_callees, callees_count).named("callees", w)?;
-            <StackRef as rt::Encode>::encode(&self.stack, w, rt::Le, StackRefParams::new(version))
-                .map(|_| ())
-                .named("stack", w)?;
+            <StackRef as rt::Encode>::encode_to(
+                &self.stack,
+                w,
+                rt::Le,
+                StackRefParams::new(version),
+            )
+            .map(|_| ())
+            .named("stack", w)?;
             if version >= 4 {
                 w.scalar::<u64>(num_callees, rt::Le)
                     .named("num_callees", w)?;
@@ -7136,6 +7234,7 @@ mod bytespec_generated {
                 .named("callees", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `CallSite`.
@@ -7321,13 +7420,14 @@ mod bytespec_generated {
             })?;
             Ok(Self { by })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for StackRef {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: StackRefParams,
         ) -> rt::Result<StackRefParams> {
@@ -7339,13 +7439,14 @@ mod bytespec_generated {
             })?;
             w.field("by", |w| match &self.by {
                 StackRefBy::Frames(data) => {
-                    <FrameIds as rt::Encode>::encode(data, w, rt::Le, ()).named("frames", w)
+                    <FrameIds as rt::Encode>::encode_to(data, w, rt::Le, ()).named("frames", w)
                 }
                 StackRefBy::Id(data) => w.scalar::<u64>(*data, rt::Le).named("id", w),
                 StackRefBy::Index(data) => w.scalar::<u32>(*data, rt::Le).named("index", w),
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `StackRef`.
@@ -7463,17 +7564,24 @@ mod bytespec_generated {
                 .named("ids", r)?;
             Ok(Self { ids })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FrameIds {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let ids_count = self.ids.len() as u64;
             let num_ids = ids_count;
             w.scalar::<u64>(num_ids, rt::Le).named("num_ids", w)?;
             w.scalars::<u64, _>(&self.ids, rt::Le).named("ids", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `FrameIds`.
@@ -7600,6 +7708,7 @@ mod bytespec_generated {
                 .named("slots", r)?;
             Ok(Self { num_entries, slots })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FrameTable {
@@ -7805,7 +7914,7 @@ mod bytespec_generated {
                     let (offset_, _) = w.pooled_from(
                         buckets,
                         |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
-                        |w| <FrameBucket as rt::Encode>::encode(bucket, w, rt::Le, ()),
+                        |w| <FrameBucket as rt::Encode>::encode_to(bucket, w, rt::Le, ()),
                     )?;
                     bucket_offset = Some(offset_);
                     Ok(())
@@ -7954,11 +8063,17 @@ mod bytespec_generated {
                 .named("entries", r)?;
             Ok(Self { entries })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FrameBucket {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let entries_count = self.entries.len() as u64;
             let num_entries = rt::narrow::<u16>(entries_count).named("num_entries", w)?;
             w.scalar::<u16>(num_entries, rt::Le)
@@ -7966,6 +8081,7 @@ mod bytespec_generated {
             w.records(&self.entries, rt::Le, ()).named("entries", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `FrameBucket`.
@@ -8264,6 +8380,7 @@ mod bytespec_generated {
                 .named("slots", r)?;
             Ok(Self { num_entries, slots })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for StackTable {
@@ -8469,7 +8586,7 @@ mod bytespec_generated {
                     let (offset_, _) = w.pooled_from(
                         buckets,
                         |bucket_offset: u64| Ok(u64::max(bucket_offset, 1)),
-                        |w| <StackBucket as rt::Encode>::encode(bucket, w, rt::Le, ()),
+                        |w| <StackBucket as rt::Encode>::encode_to(bucket, w, rt::Le, ()),
                     )?;
                     bucket_offset = Some(offset_);
                     Ok(())
@@ -8618,11 +8735,17 @@ mod bytespec_generated {
                 .named("entries", r)?;
             Ok(Self { entries })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for StackBucket {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let entries_count = self.entries.len() as u64;
             let num_entries = rt::narrow::<u16>(entries_count).named("num_entries", w)?;
             w.scalar::<u16>(num_entries, rt::Le)
@@ -8630,6 +8753,7 @@ mod bytespec_generated {
             w.structs(&self.entries, rt::Le, ()).named("entries", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `StackBucket`.
@@ -8738,11 +8862,17 @@ mod bytespec_generated {
                 .named("frames", r)?;
             Ok(Self { id, frames })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for StackEntry {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let hash = self.id;
             let mut run = [0; 24];
@@ -8757,6 +8887,7 @@ mod bytespec_generated {
                 .named("frames_size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `StackEntry`.
@@ -8898,11 +9029,17 @@ mod bytespec_generated {
                 records,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for DataAccesses {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let cold_literals_count = self.cold_literals.len() as u64;
             let num_cold_literals = cold_literals_count;
@@ -8928,6 +9065,7 @@ mod bytespec_generated {
             w.structs(&self.records, rt::Le, ()).named("records", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `DataAccesses`.
@@ -9144,11 +9282,17 @@ mod bytespec_generated {
                 locations,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for DataAccess {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let locations_count = self.locations.len() as u64;
             let num_locations = locations_count;
             let mut run = [0; 25];
@@ -9161,6 +9305,7 @@ mod bytespec_generated {
                 .named("locations", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `DataAccess`.

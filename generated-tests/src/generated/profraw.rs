@@ -230,14 +230,21 @@ mod bytespec_generated {
                 .named("profiles", r)?;
             Ok(Self { profiles })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for RawFile {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.structs(&self.profiles, rt::Le, ()).named("profiles", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `RawFile`.
@@ -567,11 +574,17 @@ mod bytespec_generated {
                 gap,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for RawProfile {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let order = self.endian;
             let word = if self.magic == RawMagic::Pointers64 {
                 8_u64
@@ -835,7 +848,7 @@ mod bytespec_generated {
                     {
                         if let Some(element) = self.values.get(index) {
                             w.element(index, |w| {
-                                <ValueBlock as rt::Encode>::encode(element, w, order, ())
+                                <ValueBlock as rt::Encode>::encode_to(element, w, order, ())
                             })?;
                         }
                         index += 1;
@@ -846,6 +859,7 @@ mod bytespec_generated {
             rt::codes::Zeros.write(w, self.gap).named("gap", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `RawProfile`.
@@ -1774,7 +1788,12 @@ mod bytespec_generated {
 
     impl rt::Encode for RawHeader {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let order = self.endian;
             rt::support(
                 matches!(self.format.version(), 5 | 7..=11),
@@ -1893,6 +1912,7 @@ mod bytespec_generated {
                 .named("last_value_kind", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `RawHeader`.
@@ -2499,13 +2519,14 @@ mod bytespec_generated {
             }
             Ok(Self { bytes })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for BinaryId {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: BinaryIdParams,
         ) -> rt::Result<BinaryIdParams> {
@@ -2520,6 +2541,7 @@ mod bytespec_generated {
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `BinaryId`.
@@ -3270,14 +3292,21 @@ mod bytespec_generated {
                 .named("counts", r)?;
             Ok(Self { counts })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Counts {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.scalars::<u64, _>(&self.counts, e).named("counts", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Counts`.
@@ -3440,9 +3469,9 @@ mod bytespec_generated {
 
     impl rt::Encode for ShiftedCounts {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: ShiftedCountsParams,
         ) -> rt::Result<ShiftedCountsParams> {
@@ -3462,6 +3491,7 @@ mod bytespec_generated {
                 ..params
             })
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `ShiftedCounts`.
@@ -3756,11 +3786,17 @@ mod bytespec_generated {
             let gap = rt::codes::Zeros.read(r).named("gap", r)?;
             Ok(Self { text, gap })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for NameChunk {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let mut text_count: rt::Option<u64> = None;
             let mut text_size: rt::Option<u64> = None;
             let mut text_plain_size: rt::Option<u64> = None;
@@ -3816,6 +3852,7 @@ mod bytespec_generated {
             rt::codes::Zeros.write(w, self.gap).named("gap", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `NameChunk`.
@@ -4300,11 +4337,17 @@ mod bytespec_generated {
             })?;
             Ok(Self { kinds })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for ValueBlock {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let kinds_count = self.kinds.len() as u64;
             let num_kinds = rt::narrow::<u32>(kinds_count).named("num_kinds", w)?;
@@ -4318,6 +4361,7 @@ mod bytespec_generated {
             w.patch_scalar::<u32>(start, size, e).named("size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `ValueBlock`.
@@ -4449,11 +4493,17 @@ mod bytespec_generated {
                 values,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for ValueRecord {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let site_sizes_count = self.site_sizes.len() as u64;
             let num_sites = rt::narrow::<u32>(site_sizes_count).named("num_sites", w)?;
@@ -4474,6 +4524,7 @@ mod bytespec_generated {
             w.records(&self.values, e, ()).named("values", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `ValueRecord`.

@@ -107,15 +107,22 @@ mod bytespec_generated {
                 .named("functions", r)?;
             Ok(Self { functions })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for ProbeSection {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.structs(&self.functions, rt::Le, ())
                 .named("functions", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `ProbeSection`.
@@ -216,11 +223,17 @@ mod bytespec_generated {
                 inlined,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for ProbedFunction {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let probes_count = self.probes.len() as u64;
             let num_probes = probes_count;
             let inlined_count = self.inlined.len() as u64;
@@ -237,6 +250,7 @@ mod bytespec_generated {
                 .named("inlined", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `ProbedFunction`.
@@ -392,16 +406,23 @@ mod bytespec_generated {
                 .named("callee", r)?;
             Ok(Self { index, callee })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for InlinedCall {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::codes::Uleb128.write(w, self.index).named("index", w)?;
-            w.recurse(|w| <ProbedFunction as rt::Encode>::encode(&self.callee, w, rt::Le, ()))
+            w.recurse(|w| <ProbedFunction as rt::Encode>::encode_to(&self.callee, w, rt::Le, ()))
                 .named("callee", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `InlinedCall`.
@@ -526,7 +547,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Probe {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::presence(self.flags.is_relative(), self.distance.is_some()).named("distance", w)?;
             rt::presence(!self.flags.is_relative(), self.anchor.is_some()).named("anchor", w)?;
             rt::presence(self.flags.has_discriminator(), self.discriminator.is_some())
@@ -547,6 +573,7 @@ mod bytespec_generated {
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Probe`.
@@ -716,15 +743,22 @@ mod bytespec_generated {
                 .named("functions", r)?;
             Ok(Self { functions })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for DescriptorSection {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.structs(&self.functions, rt::Le, ())
                 .named("functions", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `DescriptorSection`.
@@ -822,11 +856,17 @@ mod bytespec_generated {
                 name,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for FunctionDescriptor {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let name_count = self.name.len() as u64;
             let name_size = name_count;
             let mut run = [0; 16];
@@ -839,6 +879,7 @@ mod bytespec_generated {
             w.put(&self.name);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `FunctionDescriptor`.

@@ -372,11 +372,17 @@ mod bytespec_generated {
                 profile,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for SampleFile {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::support(
                 self.form != Form::Compact,
                 "form != Compact",
@@ -402,15 +408,16 @@ mod bytespec_generated {
                 .named("version", w)?;
             w.field("profile", |w| match &self.profile {
                 SampleFileProfile::Binary(data) => {
-                    <BinaryProfile as rt::Encode>::encode(data, w, rt::Le, ()).named("binary", w)
+                    <BinaryProfile as rt::Encode>::encode_to(data, w, rt::Le, ()).named("binary", w)
                 }
                 SampleFileProfile::Extensible(data) => {
-                    <ExtensibleProfile as rt::Encode>::encode(data, w, rt::Le, ())
+                    <ExtensibleProfile as rt::Encode>::encode_to(data, w, rt::Le, ())
                         .named("extensible", w)
                 }
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `SampleFile`.
@@ -570,17 +577,24 @@ mod bytespec_generated {
                 functions,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for BinaryProfile {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
-            <Summary as rt::Encode>::encode(&self.summary, w, rt::Le, ()).named("summary", w)?;
-            <NameTable as rt::Encode>::encode(&self.names, w, rt::Le, ()).named("names", w)?;
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            <Summary as rt::Encode>::encode_to(&self.summary, w, rt::Le, ()).named("summary", w)?;
+            <NameTable as rt::Encode>::encode_to(&self.names, w, rt::Le, ()).named("names", w)?;
             w.structs(&self.functions, rt::Le, FunctionParams::new(false))
                 .named("functions", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `BinaryProfile`.
@@ -727,6 +741,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { first, others })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for ExtensibleProfile {
@@ -758,7 +773,7 @@ mod bytespec_generated {
                 let is_split = num_sections == 8;
                 w.scalar::<u64>(num_sections, rt::Le)
                     .named("num_sections", w)?;
-                <Section as rt::Encode>::encode(
+                <Section as rt::Encode>::encode_to(
                     &self.first,
                     w,
                     rt::Le,
@@ -1103,6 +1118,7 @@ mod bytespec_generated {
                 place,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Section {
@@ -1204,7 +1220,7 @@ mod bytespec_generated {
                     .named("other_flags", w)?;
             }
             w.field("place", |w| match &self.place {
-                SectionPlace::Early(data) => <SectionData as rt::Encode>::encode(
+                SectionPlace::Early(data) => <SectionData as rt::Encode>::encode_to(
                     data,
                     w,
                     rt::Le,
@@ -1220,7 +1236,7 @@ mod bytespec_generated {
                 )
                 .map(|_| ())
                 .named("early", w),
-                SectionPlace::Middle(data) => <SectionData as rt::Encode>::encode(
+                SectionPlace::Middle(data) => <SectionData as rt::Encode>::encode_to(
                     data,
                     w,
                     rt::Le,
@@ -1236,7 +1252,7 @@ mod bytespec_generated {
                 )
                 .map(|_| ())
                 .named("middle", w),
-                SectionPlace::Late(data) => <SectionData as rt::Encode>::encode(
+                SectionPlace::Late(data) => <SectionData as rt::Encode>::encode_to(
                     data,
                     w,
                     rt::Le,
@@ -1779,7 +1795,7 @@ mod bytespec_generated {
                         SectionDataData::Packed(data_) => {
                             w.structs(data_, rt::Le, ()).named("packed", w)
                         }
-                        SectionDataData::Plain(data_) => <SectionContent as rt::Encode>::encode(
+                        SectionDataData::Plain(data_) => <SectionContent as rt::Encode>::encode_to(
                             data_,
                             w,
                             rt::Le,
@@ -2035,11 +2051,17 @@ mod bytespec_generated {
                 .named("bytes", r)?;
             Ok(Self { bytes })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Packed {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let bytes_plain_size = self.bytes.plain.len() as u64;
             let plain_size = bytes_plain_size;
             rt::codes::Uleb128
@@ -2063,6 +2085,7 @@ mod bytespec_generated {
             w.append(&bytes_bytes);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Packed`.
@@ -2273,13 +2296,14 @@ mod bytespec_generated {
             })?;
             Ok(Self { content })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for SectionContent {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: SectionContentParams,
         ) -> rt::Result<SectionContentParams> {
@@ -2324,9 +2348,9 @@ mod bytespec_generated {
             })?;
             w.field("content", |w| match &self.content {
                 SectionContentContent::Summary(data) => {
-                    <Summary as rt::Encode>::encode(data, w, rt::Le, ()).named("summary", w)
+                    <Summary as rt::Encode>::encode_to(data, w, rt::Le, ()).named("summary", w)
                 }
-                SectionContentContent::Names(data) => <Names as rt::Encode>::encode(
+                SectionContentContent::Names(data) => <Names as rt::Encode>::encode_to(
                     data,
                     w,
                     rt::Le,
@@ -2340,7 +2364,7 @@ mod bytespec_generated {
                     })
                     .named("symbols", w),
                 SectionContentContent::Offsets(data) => {
-                    <OffsetTable as rt::Encode>::encode(data, w, rt::Le, ()).named("offsets", w)
+                    <OffsetTable as rt::Encode>::encode_to(data, w, rt::Le, ()).named("offsets", w)
                 }
                 SectionContentContent::Metadata(data) => w
                     .structs(
@@ -2354,7 +2378,8 @@ mod bytespec_generated {
                     )
                     .named("metadata", w),
                 SectionContentContent::Contexts(data) => {
-                    <ContextTable as rt::Encode>::encode(data, w, rt::Le, ()).named("contexts", w)
+                    <ContextTable as rt::Encode>::encode_to(data, w, rt::Le, ())
+                        .named("contexts", w)
                 }
                 SectionContentContent::Functions(data) => w
                     .structs(data, rt::Le, FunctionParams::new(has_vtables))
@@ -2366,6 +2391,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `SectionContent`.
@@ -2627,11 +2653,17 @@ mod bytespec_generated {
                 cutoffs,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Summary {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let cutoffs_count = self.cutoffs.len() as u64;
             let num_cutoffs = cutoffs_count;
             rt::codes::Uleb128.write(w, self.total).named("total", w)?;
@@ -2651,6 +2683,7 @@ mod bytespec_generated {
             w.structs(&self.cutoffs, rt::Le, ()).named("cutoffs", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Summary`.
@@ -2814,7 +2847,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Cutoff {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::codes::Uleb128
                 .write(w, self.parts_per_million)
                 .named("parts_per_million", w)?;
@@ -2824,6 +2862,7 @@ mod bytespec_generated {
             rt::codes::Uleb128.write(w, self.lines).named("lines", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Cutoff`.
@@ -2976,13 +3015,14 @@ mod bytespec_generated {
             })?;
             Ok(Self { table })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Names {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: NamesParams,
         ) -> rt::Result<NamesParams> {
@@ -2996,17 +3036,19 @@ mod bytespec_generated {
             })?;
             w.field("table", |w| match &self.table {
                 NamesTable::Text(data) => {
-                    <NameTable as rt::Encode>::encode(data, w, rt::Le, ()).named("text", w)
+                    <NameTable as rt::Encode>::encode_to(data, w, rt::Le, ()).named("text", w)
                 }
                 NamesTable::Varints(data) => {
-                    <VarintMd5Table as rt::Encode>::encode(data, w, rt::Le, ()).named("varints", w)
+                    <VarintMd5Table as rt::Encode>::encode_to(data, w, rt::Le, ())
+                        .named("varints", w)
                 }
                 NamesTable::Md5(data) => {
-                    <Md5Table as rt::Encode>::encode(data, w, rt::Le, ()).named("md5", w)
+                    <Md5Table as rt::Encode>::encode_to(data, w, rt::Le, ()).named("md5", w)
                 }
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Names`.
@@ -3130,11 +3172,17 @@ mod bytespec_generated {
                 .named("names", r)?;
             Ok(Self { names })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for NameTable {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let names_count = self.names.len() as u64;
             let count = names_count;
             rt::codes::Uleb128.write(w, count).named("count", w)?;
@@ -3144,6 +3192,7 @@ mod bytespec_generated {
             .named("names", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `NameTable`.
@@ -3238,11 +3287,17 @@ mod bytespec_generated {
                 .named("hashes", r)?;
             Ok(Self { hashes })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Md5Table {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let hashes_count = self.hashes.len() as u64;
             let count = hashes_count;
             rt::codes::Uleb128.write(w, count).named("count", w)?;
@@ -3250,6 +3305,7 @@ mod bytespec_generated {
                 .named("hashes", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Md5Table`.
@@ -3345,11 +3401,17 @@ mod bytespec_generated {
                 .named("hashes", r)?;
             Ok(Self { hashes })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for VarintMd5Table {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let hashes_count = self.hashes.len() as u64;
             let count = hashes_count;
             rt::codes::Uleb128.write(w, count).named("count", w)?;
@@ -3359,6 +3421,7 @@ mod bytespec_generated {
             .named("hashes", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `VarintMd5Table`.
@@ -3455,17 +3518,24 @@ mod bytespec_generated {
                 .named("contexts", r)?;
             Ok(Self { contexts })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for ContextTable {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let contexts_count = self.contexts.len() as u64;
             let count = contexts_count;
             rt::codes::Uleb128.write(w, count).named("count", w)?;
             w.structs(&self.contexts, rt::Le, ()).named("contexts", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `ContextTable`.
@@ -3563,17 +3633,24 @@ mod bytespec_generated {
                 .named("frames", r)?;
             Ok(Self { frames })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Context {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let frames_count = self.frames.len() as u64;
             let depth = frames_count;
             rt::codes::Uleb128.write(w, depth).named("depth", w)?;
             w.structs(&self.frames, rt::Le, ()).named("frames", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Context`.
@@ -3676,11 +3753,17 @@ mod bytespec_generated {
             .in_field("location", location_start)?;
             Ok(Self { name, location })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Frame {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::require(
                 self.location.line <= 65535,
                 "location.line <= MAX_LINE",
@@ -3688,9 +3771,11 @@ mod bytespec_generated {
             )
             .named("location", w)?;
             rt::codes::Uleb128.write(w, self.name).named("name", w)?;
-            <Location as rt::Encode>::encode(&self.location, w, rt::Le, ()).named("location", w)?;
+            <Location as rt::Encode>::encode_to(&self.location, w, rt::Le, ())
+                .named("location", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Frame`.
@@ -3812,7 +3897,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Location {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::require(self.line <= 0xffffffff, "line <= 0xffff_ffff", self.line)
                 .named("line", w)?;
             rt::require(
@@ -3827,6 +3917,7 @@ mod bytespec_generated {
                 .named("discriminator", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Location`.
@@ -3943,17 +4034,24 @@ mod bytespec_generated {
                 .named("entries", r)?;
             Ok(Self { entries })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for OffsetTable {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let entries_count = self.entries.len() as u64;
             let count = entries_count;
             rt::codes::Uleb128.write(w, count).named("count", w)?;
             w.structs(&self.entries, rt::Le, ()).named("entries", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `OffsetTable`.
@@ -4056,13 +4154,19 @@ mod bytespec_generated {
 
     impl rt::Encode for FunctionOffset {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::codes::Uleb128.write(w, self.name).named("name", w)?;
             rt::codes::Uleb128
                 .write(w, self.offset)
                 .named("offset", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `FunctionOffset`.
@@ -4175,19 +4279,20 @@ mod bytespec_generated {
                     .named("samples", r)?;
             Ok(Self { head, samples })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Function {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: FunctionParams,
         ) -> rt::Result<FunctionParams> {
             let has_vtables = params.has_vtables;
             rt::codes::Uleb128.write(w, self.head).named("head", w)?;
-            <Samples as rt::Encode>::encode(
+            <Samples as rt::Encode>::encode_to(
                 &self.samples,
                 w,
                 rt::Le,
@@ -4197,6 +4302,7 @@ mod bytespec_generated {
             .named("samples", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Function`.
@@ -4351,13 +4457,14 @@ mod bytespec_generated {
                 vtable_sites,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Samples {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: SamplesParams,
         ) -> rt::Result<SamplesParams> {
@@ -4395,6 +4502,7 @@ mod bytespec_generated {
                 .named("vtable_sites", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Samples`.
@@ -4618,11 +4726,17 @@ mod bytespec_generated {
                 calls,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Line {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::require(
                 self.location.line <= 65535,
                 "location.line <= MAX_LINE",
@@ -4631,7 +4745,8 @@ mod bytespec_generated {
             .named("location", w)?;
             let calls_count = self.calls.len() as u64;
             let num_calls = calls_count;
-            <Location as rt::Encode>::encode(&self.location, w, rt::Le, ()).named("location", w)?;
+            <Location as rt::Encode>::encode_to(&self.location, w, rt::Le, ())
+                .named("location", w)?;
             rt::codes::Uleb128.write(w, self.count).named("count", w)?;
             rt::codes::Uleb128
                 .write(w, num_calls)
@@ -4639,6 +4754,7 @@ mod bytespec_generated {
             w.structs(&self.calls, rt::Le, ()).named("calls", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Line`.
@@ -4778,11 +4894,17 @@ mod bytespec_generated {
 
     impl rt::Encode for Target {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::codes::Uleb128.write(w, self.name).named("name", w)?;
             rt::codes::Uleb128.write(w, self.count).named("count", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Target`.
@@ -4895,20 +5017,22 @@ mod bytespec_generated {
                 .named("samples", r)?;
             Ok(Self { location, samples })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Inlinee {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: InlineeParams,
         ) -> rt::Result<InlineeParams> {
             let has_vtables = params.has_vtables;
-            <Location as rt::Encode>::encode(&self.location, w, rt::Le, ()).named("location", w)?;
+            <Location as rt::Encode>::encode_to(&self.location, w, rt::Le, ())
+                .named("location", w)?;
             w.recurse(|w| {
-                <Samples as rt::Encode>::encode(
+                <Samples as rt::Encode>::encode_to(
                     &self.samples,
                     w,
                     rt::Le,
@@ -4919,6 +5043,7 @@ mod bytespec_generated {
             .named("samples", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Inlinee`.
@@ -5031,11 +5156,17 @@ mod bytespec_generated {
                 .named("vtables", r)?;
             Ok(Self { location, vtables })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for VTableSite {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::require(
                 self.location.line <= 65535,
                 "location.line <= MAX_LINE",
@@ -5044,13 +5175,15 @@ mod bytespec_generated {
             .named("location", w)?;
             let vtables_count = self.vtables.len() as u64;
             let num_vtables = vtables_count;
-            <Location as rt::Encode>::encode(&self.location, w, rt::Le, ()).named("location", w)?;
+            <Location as rt::Encode>::encode_to(&self.location, w, rt::Le, ())
+                .named("location", w)?;
             rt::codes::Uleb128
                 .write(w, num_vtables)
                 .named("num_vtables", w)?;
             w.structs(&self.vtables, rt::Le, ()).named("vtables", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `VTableSite`.
@@ -5249,13 +5382,14 @@ mod bytespec_generated {
                 inlinees,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Metadata {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: MetadataParams,
         ) -> rt::Result<MetadataParams> {
@@ -5317,6 +5451,7 @@ mod bytespec_generated {
             .named("inlinees", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Metadata`.
@@ -5557,21 +5692,23 @@ mod bytespec_generated {
                 .named("metadata", r)?;
             Ok(Self { location, metadata })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for InlineeMetadata {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: InlineeMetadataParams,
         ) -> rt::Result<InlineeMetadataParams> {
             let has_checksum = params.has_checksum;
             let has_attributes = params.has_attributes;
-            <Location as rt::Encode>::encode(&self.location, w, rt::Le, ()).named("location", w)?;
+            <Location as rt::Encode>::encode_to(&self.location, w, rt::Le, ())
+                .named("location", w)?;
             w.recurse(|w| {
-                <Metadata as rt::Encode>::encode(
+                <Metadata as rt::Encode>::encode_to(
                     &self.metadata,
                     w,
                     rt::Le,
@@ -5582,6 +5719,7 @@ mod bytespec_generated {
             .named("metadata", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `InlineeMetadata`.

@@ -256,7 +256,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Scalars {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let mut run = [0; 86];
             e.put::<u8>(&mut run, 0, self.tiny);
@@ -299,6 +304,7 @@ mod bytespec_generated {
             w.put(&[0; 2]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Scalars`.
@@ -968,11 +974,17 @@ mod bytespec_generated {
                 rest,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Strings {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
                 .named("name", w)?;
             w.text(rt::Encoding::Ascii, rt::Framing::Terminated(10), &self.line)
@@ -1022,6 +1034,7 @@ mod bytespec_generated {
                 .named("rest", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Strings`.
@@ -1315,11 +1328,17 @@ mod bytespec_generated {
                 at,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Awkward {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::presence(self.r#type > 1, self.value.is_some()).named("value", w)?;
             let run_count = self.run.len() as u64;
             let count = rt::narrow::<u8>(run_count).named("count", w)?;
@@ -1344,6 +1363,7 @@ mod bytespec_generated {
             w.put(&self.at);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Awkward`.

@@ -303,6 +303,7 @@ mod bytespec_generated {
                 tables,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Font {
@@ -709,17 +710,17 @@ mod bytespec_generated {
                 let (offset_, entry) = w.pooled(bodies, |w| {
                     let size = w.region(|w| match &self.body {
                         TableBody::Head(data) => {
-                            <Head as rt::Encode>::encode(data, w, rt::Le, ()).named("head", w)
+                            <Head as rt::Encode>::encode_to(data, w, rt::Le, ()).named("head", w)
                         }
                         TableBody::Maxp(data) => {
-                            <MaximumProfile as rt::Encode>::encode(data, w, rt::Le, ())
+                            <MaximumProfile as rt::Encode>::encode_to(data, w, rt::Le, ())
                                 .named("maxp", w)
                         }
                         TableBody::Name(data) => {
-                            <Names as rt::Encode>::encode(data, w, rt::Le, ()).named("name", w)
+                            <Names as rt::Encode>::encode_to(data, w, rt::Le, ()).named("name", w)
                         }
                         TableBody::Cmap(data) => {
-                            <CharacterMaps as rt::Encode>::encode(data, w, rt::Le, ())
+                            <CharacterMaps as rt::Encode>::encode_to(data, w, rt::Le, ())
                                 .named("cmap", w)
                         }
                         TableBody::Data(data) => {
@@ -1058,7 +1059,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Head {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let mut run = [0; 16];
             rt::Be.put::<u16>(&mut run, 0, self.major_version);
@@ -1087,6 +1093,7 @@ mod bytespec_generated {
                 .named("checksum_adjustment", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Head`.
@@ -1354,11 +1361,17 @@ mod bytespec_generated {
                 limits,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for MaximumProfile {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::presence(self.version >= 0x10000, self.limits.is_some()).named("limits", w)?;
             let mut run = [0; 6];
             rt::Be.put::<u32>(&mut run, 0, self.version);
@@ -1369,6 +1382,7 @@ mod bytespec_generated {
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `MaximumProfile`.
@@ -1857,6 +1871,7 @@ mod bytespec_generated {
                 languages,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Names {
@@ -2706,6 +2721,7 @@ mod bytespec_generated {
             r.take_rest();
             Ok(Self { version, records })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for CharacterMaps {
@@ -2922,7 +2938,7 @@ mod bytespec_generated {
             let mut map_offset: u64 = 0;
             w.field("map", |w| {
                 let (offset_, _) = w.pooled(maps, |w| {
-                    <CharacterMap as rt::Encode>::encode(&self.map, w, rt::Le, ())
+                    <CharacterMap as rt::Encode>::encode_to(&self.map, w, rt::Le, ())
                 })?;
                 map_offset = offset_;
                 Ok(())
@@ -3155,11 +3171,17 @@ mod bytespec_generated {
                 body,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for CharacterMap {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::support(
                 matches!(self.format, 0 | 2 | 4 | 6 | 8 | 10 | 12..=14),
                 "format in 0 | 2 | 4 | 6 | 8 | 10 | 12..=14",
@@ -3202,13 +3224,14 @@ mod bytespec_generated {
                         Ok(())
                     }
                     CharacterMapBody::Segments(data) => {
-                        <Segments as rt::Encode>::encode(data, w, rt::Le, ()).named("segments", w)
+                        <Segments as rt::Encode>::encode_to(data, w, rt::Le, ())
+                            .named("segments", w)
                     }
                     CharacterMapBody::Trimmed(data) => {
-                        <Trimmed as rt::Encode>::encode(data, w, rt::Le, ()).named("trimmed", w)
+                        <Trimmed as rt::Encode>::encode_to(data, w, rt::Le, ()).named("trimmed", w)
                     }
                     CharacterMapBody::Groups(data) => {
-                        <Groups as rt::Encode>::encode(data, w, rt::Le, ()).named("groups", w)
+                        <Groups as rt::Encode>::encode_to(data, w, rt::Le, ()).named("groups", w)
                     }
                     CharacterMapBody::Data(data) => {
                         w.put(data);
@@ -3242,6 +3265,7 @@ mod bytespec_generated {
             .named("body", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `CharacterMap`.
@@ -3499,11 +3523,17 @@ mod bytespec_generated {
                 glyphs,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Segments {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let ends_count = self.ends.len() as u64;
             let starts_count = self.starts.len() as u64;
             let deltas_count = self.deltas.len() as u64;
@@ -3529,6 +3559,7 @@ mod bytespec_generated {
                 .named("glyphs", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Segments`.
@@ -3730,11 +3761,17 @@ mod bytespec_generated {
                 padding,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Trimmed {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let glyphs_count = self.glyphs.len() as u64;
             let count = rt::narrow::<u16>(glyphs_count).named("count", w)?;
             let mut run = [0; 4];
@@ -3746,6 +3783,7 @@ mod bytespec_generated {
             w.put(&self.padding);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Trimmed`.
@@ -3878,17 +3916,24 @@ mod bytespec_generated {
                 .named("groups", r)?;
             Ok(Self { groups })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Groups {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let groups_count = self.groups.len() as u64;
             let count = rt::narrow::<u32>(groups_count).named("count", w)?;
             w.scalar::<u32>(count, rt::Be).named("count", w)?;
             w.records(&self.groups, rt::Le, ()).named("groups", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Groups`.

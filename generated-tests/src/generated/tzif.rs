@@ -89,20 +89,26 @@ mod bytespec_generated {
                 footer,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for TimeZone {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::presence(self.narrow.version != Version::V1, self.wide.is_some())
                 .named("wide", w)?;
             rt::presence(self.narrow.version != Version::V1, self.footer.is_some())
                 .named("footer", w)?;
-            <Block as rt::Encode>::encode(&self.narrow, w, rt::Le, BlockParams::new(4))
+            <Block as rt::Encode>::encode_to(&self.narrow, w, rt::Le, BlockParams::new(4))
                 .map(|_| ())
                 .named("narrow", w)?;
             if let Some(wide) = &self.wide {
-                <Block as rt::Encode>::encode(wide, w, rt::Le, BlockParams::new(8))
+                <Block as rt::Encode>::encode_to(wide, w, rt::Le, BlockParams::new(8))
                     .map(|_| ())
                     .named("wide", w)?;
             }
@@ -115,6 +121,7 @@ mod bytespec_generated {
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `TimeZone`.
@@ -396,13 +403,14 @@ mod bytespec_generated {
                 is_universal,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Block {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: BlockParams,
         ) -> rt::Result<BlockParams> {
@@ -498,6 +506,7 @@ mod bytespec_generated {
             .named("is_universal", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Block`.

@@ -332,6 +332,7 @@ mod bytespec_generated {
                 comment,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Archive {
@@ -735,11 +736,17 @@ mod bytespec_generated {
                 comment,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for End {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::support(self.disk == 0, "disk == 0", self.disk).named("disk", w)?;
             rt::support(
                 self.directory_disk == 0,
@@ -783,6 +790,7 @@ mod bytespec_generated {
                 .named("comment_size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `End`.
@@ -1672,6 +1680,7 @@ mod bytespec_generated {
                 member,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Entry {
@@ -1720,7 +1729,7 @@ mod bytespec_generated {
             let mut member_offset: u64 = 0;
             w.field("member", |w| {
                 let (offset_, _) = w.pooled(members, |w| {
-                    let found = <Member as rt::Encode>::encode(
+                    let found = <Member as rt::Encode>::encode_to(
                         &self.member,
                         w,
                         rt::Le,
@@ -2205,13 +2214,14 @@ mod bytespec_generated {
                 descriptor,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Member {
         #[inline]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: MemberParams,
         ) -> rt::Result<MemberParams> {
@@ -2264,7 +2274,7 @@ mod bytespec_generated {
                         &[4..=4, 8..=8],
                         "word",
                     )?);
-                    <Descriptor as rt::Encode>::encode(descriptor, w, rt::Le, args).map(|_| ())
+                    <Descriptor as rt::Encode>::encode_to(descriptor, w, rt::Le, args).map(|_| ())
                 })?;
             }
             Ok(MemberParams {
@@ -2272,6 +2282,7 @@ mod bytespec_generated {
                 ..params
             })
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Member`.
@@ -2605,9 +2616,9 @@ mod bytespec_generated {
 
     impl rt::Encode for Descriptor {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: DescriptorParams,
         ) -> rt::Result<DescriptorParams> {
@@ -2623,6 +2634,7 @@ mod bytespec_generated {
             w.uint(word, self.size, rt::Le).named("size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Descriptor`.

@@ -280,10 +280,17 @@ impl PartialEq for Compressed {
     }
 }
 
+#[cfg(feature = "alloc")]
+impl core::hash::Hash for Compressed {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.plain.hash(state);
+    }
+}
+
 /// For generated code and the executor.
 #[cfg(feature = "alloc")]
 #[doc(hidden)]
-impl crate::write::Writer {
+impl<B: crate::write::buffer::Buffer> crate::write::Writer<B> {
     /// Writes a compressed stream.
     pub fn compressed(&mut self, codec: Codec, value: &Compressed) {
         match &value.stored {

@@ -164,7 +164,7 @@ impl<'a> Scope<'_, 'a> {
                 self.stride(&callee)?.into()
             }
             K::Fit(value, limit) => fit(self.number(value)?, limit)?,
-            K::IsValidating | K::Guess => return Err(unusable()),
+            K::IsValidating | K::Guess | K::Opaque(..) => return Err(unusable()),
         }))
     }
 

@@ -248,6 +248,7 @@ impl<'a> Strider<'a> {
         let mut is_known: Vec<bool> = self.item.vars.iter().map(is_param).collect();
         let is_static = |expr: &Expr, known: &[bool]| expr.vars().iter().all(|var| known[var.0]);
         self.item.trailer.is_none()
+            && !self.item.is_external
             && self.item.members.iter().all(|member| {
                 if let MemberKind::Let { var, value } = &member.kind {
                     is_known[var.0] = is_static(value, &is_known);

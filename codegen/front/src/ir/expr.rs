@@ -95,6 +95,9 @@ pub enum ExprKind {
     In(Box<Expr>, ValueSet),
     /// `if test { then } else { otherwise }`
     If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// An integer that the Rust code with this number makes of these values. It may fail, and gives the
+    /// same for the same values.
+    Opaque(usize, Vec<Expr>),
     /// What the writer observed. Only in the inverse and the goal of that extent.
     Observed(ExtentId),
     /// The stride of a struct for these arguments. Only in a stride.
@@ -167,6 +170,34 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// The precedence of comparisons, which `in` shares.
+    pub const COMPARISON: u8 = 3;
+
+    /// The operator with this symbol, and its precedence.
+    pub fn written(text: &str) -> Option<(Self, u8)> {
+        Some(match text {
+            "||" => (Self::Or, 1),
+            "&&" => (Self::And, 2),
+            "==" => (Self::Eq, Self::COMPARISON),
+            "!=" => (Self::Ne, Self::COMPARISON),
+            "<" => (Self::Lt, Self::COMPARISON),
+            "<=" => (Self::Le, Self::COMPARISON),
+            ">" => (Self::Gt, Self::COMPARISON),
+            ">=" => (Self::Ge, Self::COMPARISON),
+            "|" => (Self::BitOr, 4),
+            "^" => (Self::BitXor, 5),
+            "&" => (Self::BitAnd, 6),
+            "<<" => (Self::Shl, 7),
+            ">>" => (Self::Shr, 7),
+            "+" => (Self::Add, 8),
+            "-" => (Self::Sub, 8),
+            "*" => (Self::Mul, 9),
+            "/" => (Self::Div, 9),
+            "%" => (Self::Rem, 9),
+            _ => return None,
+        })
+    }
+
     /// The result, or `None` on overflow or an operand outside the operator's domain.
     pub fn apply(self, a: i128, b: i128) -> Option<i128> {
         let shift = || u32::try_from(b).ok().filter(|&bits| bits <= 126);
@@ -305,7 +336,7 @@ impl Expr {
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
             K::Index(a, b) | K::Binary(_, a, b) | K::Range(a, b) => vec![a, b],
             K::If(a, b, c) => vec![a, b, c],
-            K::StrideOf(_, args) => args.iter().collect(),
+            K::StrideOf(_, args) | K::Opaque(_, args) => args.iter().collect(),
         }
     }
 
@@ -319,7 +350,7 @@ impl Expr {
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
             K::Index(a, b) | K::Binary(_, a, b) | K::Range(a, b) => vec![a, b],
             K::If(a, b, c) => vec![a, b, c],
-            K::StrideOf(_, args) => args.iter_mut().collect(),
+            K::StrideOf(_, args) | K::Opaque(_, args) => args.iter_mut().collect(),
         }
     }
 

@@ -4,6 +4,7 @@
 //! struct carries the steps that read and write it. A back end looks things up and cannot fail.
 
 mod empty;
+mod evaluate;
 mod expr;
 mod ids;
 mod member;
@@ -170,6 +171,15 @@ impl BitRun {
         (self.width > 1 || self.is_signed).then_some(int.holder())
     }
 
+    /// Its value in the number of a `bits`.
+    pub fn value_in(&self, bits: i128) -> i128 {
+        let top = bits << (128 - self.shift - self.width);
+        match self.is_signed {
+            true => top >> (128 - self.width),
+            false => (top.cast_unsigned() >> (128 - self.width)).cast_signed(),
+        }
+    }
+
     /// Its bits, in their places.
     pub fn mask(&self) -> u128 {
         (u128::MAX >> (128 - self.width)) << self.shift
@@ -195,6 +205,8 @@ pub struct Struct {
     pub keeps_rounded: bool,
     /// The last members, if a reader finds them from the end.
     pub trailer: Option<Trailer>,
+    /// Rust code reads and writes it. It has no members, may have any size, and checks its own arguments.
+    pub is_external: bool,
     /// Where its byte order comes from.
     pub order: OrderSource,
     /// What the analysis proved about its size.

@@ -1,6 +1,6 @@
 //! How values are encoded.
 
-use super::expr::Expr;
+use super::expr::{BinaryOp, Expr};
 use super::ids::{BitsId, EnumId, ExtentId, MemberId, Name, StructId, VarId};
 use super::tables::{Codec, NumberCode};
 use super::values::{Interval, ValueSet};
@@ -322,8 +322,8 @@ impl Extent {
         };
         let span = self.value.span;
         let apply = |op, left| Expr::binary(op, left, Expr::int(step, span), span);
-        let steps = apply(super::BinaryOp::Div, self.value.clone());
-        std::borrow::Cow::Owned(apply(super::BinaryOp::Mul, steps))
+        let steps = apply(BinaryOp::Div, self.value.clone());
+        std::borrow::Cow::Owned(apply(BinaryOp::Mul, steps))
     }
 
     /// The expression of its goal.

@@ -56,7 +56,7 @@ impl Expr {
         let is_alike = match (&self.kind, &other.kind) {
             (K::Const(a), K::Const(b)) => a == b,
             (K::Var(a), K::Var(b)) | (K::Field(_, a), K::Field(_, b)) => a == b,
-            (K::BitRun(_, a), K::BitRun(_, b)) => a == b,
+            (K::BitRun(_, a), K::BitRun(_, b)) | (K::Opaque(a, _), K::Opaque(b, _)) => a == b,
             (K::In(_, a), K::In(_, b)) | (K::Mask(_, a), K::Mask(_, b)) => a == b,
             (K::Position(a), K::Position(b)) => a == b,
             (K::Binary(a, ..), K::Binary(b, ..)) => a == b,

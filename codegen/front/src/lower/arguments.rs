@@ -58,7 +58,10 @@ impl Lowerer<'_> {
             let accepts = globals.signatures[id.0][index]
                 .as_ref()
                 .ok_or(Failure::Consequence)?;
-            let value = self.argument(arg, accepts)?;
+            let value = match globals.structs[id.0].ast.is_external {
+                true => self.typed(arg, &accepts.ty)?,
+                false => self.argument(arg, accepts)?,
+            };
             let mut values = Vec::new();
             match globals.shapes[id.0].params[index] {
                 Binding::Var(var) => values.push((var, value)),

@@ -66,6 +66,7 @@ pub(super) fn lower(globals: &Globals, id: StructId, mistakes: &mut Mistakes) ->
         has_mistakes,
         ..lowerer.body
     };
+    body.ir.is_external = globals.structs[id.0].ast.is_external;
     body.ir.name = globals.structs[id.0].ast.name.clone();
     for (index, param) in shape.params.iter().enumerate() {
         match param {

@@ -97,6 +97,7 @@ impl Lowerer<'_> {
             K::Field(..) => self.access(expr),
             K::Index(array, index) => self.index(array, index, span),
             K::Call(name, args) => self.call(name, args, span),
+            K::Opaque(index, operands) => self.opaque(*index, operands, expected, span),
             K::Unary(op, operand) => self.unary(*op, operand, span),
             K::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), left, right) => {
                 self.equality(*op, left, right, span)
@@ -116,6 +117,27 @@ impl Lowerer<'_> {
                 )
                 .into())
             }
+        }
+    }
+
+    fn opaque(
+        &mut self,
+        index: usize,
+        operands: &[ast::Expr],
+        expected: Option<&ValueType>,
+        span: Span,
+    ) -> Lowered<Expr> {
+        let operands = operands.iter().map(|operand| self.expr(operand, None));
+        let kind = ExprKind::Opaque(index, operands.collect::<Lowered<_>>()?);
+        let value = Expr {
+            kind,
+            ty: ValueType::Int,
+            bounds: Interval::ALL,
+            span,
+        };
+        match expected {
+            Some(ValueType::Bool) => build::binary(BinaryOp::Ne, value, Expr::int(0, span), span),
+            _ => Ok(value),
         }
     }
 
@@ -232,7 +254,7 @@ impl Lowerer<'_> {
     /// Whether only the other side of a comparison can give this its type.
     fn needs_context(&self, expr: &ast::Expr) -> bool {
         match &expr.kind {
-            ast::ExprKind::Bytes(_) | ast::ExprKind::Int(_) => true,
+            ast::ExprKind::Bytes(_) | ast::ExprKind::Int(_) | ast::ExprKind::Opaque(..) => true,
             ast::ExprKind::Name(name) => {
                 self.binding(name).is_none() && !self.globals.names.contains_key(name.as_str())
             }

@@ -96,25 +96,10 @@ impl<'a> Solver<'a> {
         given: &dyn Fn(&Expr) -> Option<i128>,
         steps: &mut usize,
     ) -> Option<i128> {
-        *steps = steps.checked_sub(1)?;
-        let mut value = |expr| self.evaluate(expr, given, steps);
-        match &expr.kind {
-            ExprKind::Const(constant) => Some(*constant),
-            ExprKind::Var(var) => given(expr).or_else(|| value(self.definition(*var)?)),
-            ExprKind::Cast(inner) => given(expr).or_else(|| value(inner)),
-            ExprKind::Not(test) => Some((value(test)? == 0).into()),
-            ExprKind::In(inner, set) => Some(set.contains(value(inner)?).into()),
-            ExprKind::If(test, then, otherwise) => match value(test)? {
-                0 => value(otherwise),
-                _ => value(then),
-            },
-            ExprKind::Binary(op, left, right) => match (op, value(left), value(right)) {
-                (BinaryOp::And, Some(0), _) | (BinaryOp::And, _, Some(0)) => Some(0),
-                (BinaryOp::Or, Some(1), _) | (BinaryOp::Or, _, Some(1)) => Some(1),
-                (_, left, right) => op.apply(left?, right?),
-            },
-            _ => given(expr),
-        }
+        expr.evaluate(&mut |part| {
+            *steps = steps.checked_sub(1)?;
+            given(part).or_else(|| self.evaluate(self.definition(part.as_var()?)?, given, steps))
+        })
     }
 
     /// The operators between `expr` and `unknown`, outermost first, if `expr` is linear in it.

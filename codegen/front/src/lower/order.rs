@@ -129,6 +129,7 @@ pub(super) fn classify(spec: &mut Spec, shapes: &[Shape]) {
     let mut holders = vec![Vec::new(); shapes.len()];
     let mut open = Vec::new();
     for (index, item) in spec.structs.iter().enumerate() {
+        open.extend(item.is_external.then_some(index));
         for (_, field) in item
             .fields()
             .filter(|(_, field)| field.order == Order::Inherited)

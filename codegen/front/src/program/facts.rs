@@ -18,8 +18,6 @@ pub enum Home {
     Here,
     /// In a module that was made from its own file, and so knows nothing of this spec.
     Module,
-    /// In a Rust type that the checker cannot see.
-    External,
 }
 
 /// A checked spec, whose bodies are lowered when they are asked for.
@@ -163,9 +161,7 @@ impl<'a> Program<'a> {
 
     /// Whether a struct of one size would be [plain](Self::is_plain), if each external type in it were.
     pub fn is_plain_but_for_externals(&self, id: StructId) -> bool {
-        self.only_appends(id, &|id| {
-            self.home(id) == Home::External || self.is_plain(id)
-        })
+        self.only_appends(id, &|id| self.spec[id].is_external || self.is_plain(id))
     }
 
     fn only_appends(&self, id: StructId, is_plain: &dyn Fn(StructId) -> bool) -> bool {

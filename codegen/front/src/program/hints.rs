@@ -40,9 +40,11 @@ impl Hints {
             }
             for extent in &item.extents {
                 if let ExtentUsage::Derives { var, inverse } = &extent.usage {
-                    let values = [0, 1, 2, 3, 5]
-                        .into_iter()
-                        .filter_map(|observed| evaluate(inverse, observed));
+                    let values = [0, 1, 2, 3, 5].into_iter().filter_map(|observed| {
+                        inverse.evaluate(&mut |part| {
+                            matches!(part.kind, ExprKind::Observed(_)).then_some(observed)
+                        })
+                    });
                     hints
                         .0
                         .entry(Choice::Var(id, *var))
@@ -207,16 +209,4 @@ fn samples(set: &ValueSet) -> Vec<i128> {
             .collect()
     };
     set.list(16).unwrap_or_else(ends)
-}
-
-/// An inverse's value, unless it needs other variables.
-fn evaluate(expr: &Expr, observed: i128) -> Option<i128> {
-    match &expr.kind {
-        ExprKind::Const(value) => Some(*value),
-        ExprKind::Observed(_) => Some(observed),
-        ExprKind::Binary(op, left, right) => {
-            op.apply(evaluate(left, observed)?, evaluate(right, observed)?)
-        }
-        _ => None,
-    }
 }

@@ -121,6 +121,8 @@ pub enum TermKind {
     Distance(Place, Place),
     /// The [stride](super::Program::stride) of a struct for these arguments.
     Stride(StructId, Vec<Term>),
+    /// What the Rust code with this number makes of these values. Only generated code has one.
+    Opaque(usize, Vec<Term>),
     /// A number that may be outside a limit, which is then an error.
     Fit(Box<Term>, Limit),
     /// Whether the reader checks everything. Only a view asks.
@@ -258,7 +260,7 @@ impl Term {
                 left: a, right: b, ..
             } => vec![a, b],
             K::If(a, b, c) => vec![a, b, c],
-            K::Stride(_, args) => args.iter().collect(),
+            K::Stride(_, args) | K::Opaque(_, args) => args.iter().collect(),
         }
     }
 

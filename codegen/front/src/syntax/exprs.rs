@@ -7,32 +7,6 @@ use super::tree::{Built, Node};
 use crate::ast::{BinaryOp, Expr, ExprKind, MAX_DEPTH, Pattern, UnaryOp};
 use crate::source::Span;
 
-/// The precedence of comparisons, which `in` shares.
-const COMPARISON: u8 = 3;
-
-fn operator(text: &str) -> (BinaryOp, u8) {
-    match text {
-        "||" => (BinaryOp::Or, 1),
-        "&&" => (BinaryOp::And, 2),
-        "==" => (BinaryOp::Eq, COMPARISON),
-        "!=" => (BinaryOp::Ne, COMPARISON),
-        "<" => (BinaryOp::Lt, COMPARISON),
-        "<=" => (BinaryOp::Le, COMPARISON),
-        ">" => (BinaryOp::Gt, COMPARISON),
-        ">=" => (BinaryOp::Ge, COMPARISON),
-        "|" => (BinaryOp::BitOr, 4),
-        "^" => (BinaryOp::BitXor, 5),
-        "&" => (BinaryOp::BitAnd, 6),
-        "<<" => (BinaryOp::Shl, 7),
-        ">>" => (BinaryOp::Shr, 7),
-        "+" => (BinaryOp::Add, 8),
-        "-" => (BinaryOp::Sub, 8),
-        "*" => (BinaryOp::Mul, 9),
-        "/" => (BinaryOp::Div, 9),
-        _ => (BinaryOp::Rem, 9),
-    }
-}
-
 /// Every node is made here, so no tree grows deep enough to overflow the stack of whatever walks it.
 fn make(kind: ExprKind, span: Span) -> Built<Expr> {
     fn depth(expr: &Expr) -> usize {
@@ -57,14 +31,15 @@ pub(super) fn expr(mut node: Node) -> Built<Expr> {
     let mut last = operand(&mut node)?;
     while let Some(mut part) = node.more() {
         if part.rule == Rule::membership {
-            let value = reduce(&mut waiting, last, COMPARISON)?;
+            let value = reduce(&mut waiting, last, BinaryOp::COMPARISON)?;
             let span = value.span.to(part.span);
             last = make(
                 ExprKind::In(Box::new(value), pattern(part.after_keyword())?),
                 span,
             )?;
         } else {
-            let (op, precedence) = operator(part.text());
+            let (op, precedence) =
+                BinaryOp::written(part.text()).expect("the grammar has no other operator");
             let left = reduce(&mut waiting, last, precedence)?;
             waiting.push((left, op, precedence));
             last = operand(&mut node)?;

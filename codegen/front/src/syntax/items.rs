@@ -82,6 +82,7 @@ fn item(mut node: Node, mistakes: &mut Vec<Diagnostic>) -> Built<ItemKind> {
                 name,
                 params,
                 members,
+                is_external: false,
             })
         }
     })

@@ -7,6 +7,7 @@ mod lexemes;
 mod literal;
 mod mistakes;
 mod slips;
+mod table;
 mod tokens;
 mod tree;
 mod types;

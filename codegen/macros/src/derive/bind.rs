@@ -4,7 +4,6 @@ use bytespec_codegen::derive::{FieldBinding, Record, Source};
 use bytespec_front::ir::{Field, Placement, Role, Struct};
 use syn::{Error, Fields, Result};
 
-use super::Form;
 use super::page::Page;
 use super::record::member;
 
@@ -75,4 +74,11 @@ pub(super) fn settle(
         list.push(field);
     }
     Ok(())
+}
+
+/// Which macro runs. Only the attribute can change the type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Derive,
+    Attribute,
 }

@@ -1,9 +1,10 @@
 //! Bit fields. Neighbouring ones share an integer, which the spec declares as a `bits` type.
 
+use bytespec_front::ast::{self, Expr, ExprKind, ItemKind};
 use proc_macro2::Span;
 use syn::{Error, Result, Type};
 
-use super::draft::{Draft, Pending};
+use super::draft::Draft;
 use super::settings::{Setting, Settings};
 use super::types::{integer_holder, named};
 
@@ -71,13 +72,6 @@ impl Run {
     }
 }
 
-/// The runs of one integer.
-#[derive(Clone)]
-pub(super) struct BitGroup {
-    ty: String,
-    runs: Vec<Run>,
-}
-
 fn total(runs: &[Run]) -> u32 {
     runs.iter().map(Run::total).sum()
 }
@@ -108,40 +102,40 @@ pub(super) fn group_length(runs: &[Run]) -> Result<usize> {
 }
 
 impl Draft {
-    /// Declares the type of a group, and returns its name.
-    pub(super) fn bits_type(&mut self, runs: &[Run]) -> String {
-        let ty = format!("Packed__{}", self.page.end());
-        self.pending.push(Pending::Bits(BitGroup {
-            ty: ty.clone(),
-            runs: runs.to_vec(),
-        }));
-        ty
-    }
-
-    pub(super) fn bits_item(&mut self, BitGroup { ty, runs }: &BitGroup) {
-        let order = if self.is_msb_first { "msb" } else { "" };
-        self.page.put(
-            &format!("bits {ty}: u{} {order} {{ ", total(runs)),
+    /// Declares the `bits` type of a group.
+    pub(super) fn bits_type(&mut self, runs: &[Run]) -> ast::Type {
+        let (name, span, mut parts) = (
+            format!("Packed__{}", self.page.end()),
             runs[0].span,
+            Vec::new(),
         );
-        let unused = |bits: u32| {
-            if bits == 0 {
-                String::new()
-            } else {
-                format!("_: {bits}, ")
-            }
-        };
         for run in runs {
-            let (before, after, sign) = (
-                unused(run.before),
-                unused(run.after),
-                if run.is_signed { "signed" } else { "" },
-            );
-            self.page.put(
-                &format!("{before}{}: {} {sign}, {after}", run.name, run.width),
-                run.span,
-            );
+            let around = [
+                ("_", run.before, false),
+                (&run.name, run.width, run.is_signed),
+                ("_", run.after, false),
+            ];
+            for (name, width, is_signed) in around.into_iter().filter(|&(_, width, _)| width > 0) {
+                let name = self.named(name, run.span);
+                let width = Expr {
+                    kind: ExprKind::Int(width.into()),
+                    span: name.span,
+                };
+                parts.push(ast::BitRun {
+                    name,
+                    width,
+                    is_signed,
+                });
+            }
         }
-        self.page.add("}\n");
+        let repr = self.plain_type(&format!("u{}", total(runs)), span, Vec::new());
+        let item = ast::Bits {
+            name: self.named(&name, span),
+            repr,
+            is_msb_first: self.is_msb_first,
+            runs: parts,
+        };
+        self.declare(item.name.span, ItemKind::Bits(item));
+        self.plain_type(&name, span, Vec::new())
     }
 }

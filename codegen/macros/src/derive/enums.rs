@@ -1,6 +1,7 @@
 //! An enum as structs of the spec: one that looks ahead for the variant, and one for each variant.
 
 use bytespec_codegen::derive::{FOUND_TAG, Record, Selector, Shape, Variant};
+use bytespec_front::ast::{Arm, Clauses, Definition, MemberKind, Type, TypeKind};
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -8,7 +9,7 @@ use syn::{DataEnum, DeriveInput, Error, Fields, Lit, Result};
 
 use super::draft::Draft;
 use super::page::spec_name;
-use super::record::{CLOSING, Kind, OPENING};
+use super::record::{CLOSING, Kind, MAGIC_FORMS, OPENING};
 use super::settings::{Setting, Settings};
 use super::types::{Stored, integer_holder};
 use crate::tokens::{is_punct, unwrapped};
@@ -87,8 +88,9 @@ fn cases<'a>(data: &'a DataEnum, tag: &Tag, repr: Option<&TokenTree>) -> Result<
             (Tag::Magic, None, _) if settings.get("magic").is_some() => {
                 settings.get("magic").map(|magic| magic.value.clone())
             }
+            (Tag::Magic, Some(other), _) if other.name == "other" && !cases.is_empty() => None,
             (Tag::Magic, ..) => {
-                let help = "add `#[bytespec(tag = u8)]` or `#[repr(u8)]` to the enum, or give every variant a `magic` and nothing else";
+                let help = "add `#[bytespec(tag = u8)]` or `#[repr(u8)]` to the enum, or give each variant a `magic` and mark a last one without it `other`";
                 return Err(Error::new(
                     span,
                     format!("nothing tells this variant from the others\nhelp: {help}"),
@@ -154,36 +156,70 @@ fn check_keeper(case: &Case<'_>, ty: &TokenStream) -> Result<()> {
     ))
 }
 
-fn magics(cases: &[Case<'_>]) -> Result<Vec<Vec<u8>>> {
-    let mut all: Vec<Vec<u8>> = Vec::new();
-    for pattern in cases.iter().flat_map(|case| &case.pattern) {
-        let bytes = match syn::parse2(pattern.clone()) {
-            Ok(Lit::ByteStr(bytes)) => bytes.value(),
-            Ok(Lit::Byte(byte)) => vec![byte.value()],
-            _ => {
-                return Err(Error::new_spanned(
-                    pattern,
-                    "a magic that selects a variant is a byte string; for numbers, use `tag`",
+/// The bytes of a magic in little-endian and in big-endian order.
+fn spellings(magic: &TokenStream) -> Option<[Vec<u8>; 2]> {
+    let (value, size) = match syn::parse2(magic.clone()).ok()? {
+        Lit::ByteStr(bytes) => return Some([bytes.value(), bytes.value()]),
+        Lit::Byte(byte) => (byte.value().into(), 1),
+        Lit::Int(number) => (
+            number.base10_parse::<i128>().ok()?,
+            number.suffix().get(1..)?.parse::<usize>().ok()? / 8,
+        ),
+        _ => return None,
+    };
+    let little = value.to_le_bytes().get(..size)?.to_vec();
+    Some([little.clone(), little.into_iter().rev().collect()])
+}
+
+/// The selectors of variants that the first matching magic chooses.
+fn magics(cases: &[Case<'_>], opening: &Settings) -> Result<Vec<Selector>> {
+    let mut all = Vec::new();
+    for case in cases {
+        let Some(magic) = &case.pattern else {
+            all.push(Selector::Otherwise);
+            continue;
+        };
+        let wrong = |message: &str| Error::new_spanned(magic, message);
+        let [little, big] = spellings(magic).ok_or_else(|| wrong(MAGIC_FORMS))?;
+        let order = case
+            .settings
+            .get("endian")
+            .or(opening.get("endian"))
+            .map(|order| order.value.to_string());
+        let bytes = match order.as_deref() {
+            _ if little == big => [little, big],
+            _ if opening.get("selects_endian").is_some()
+                || opening
+                    .get("before")
+                    .is_some_and(|list| list.value.to_string().contains("endian")) =>
+            {
+                return Err(wrong(
+                    "this enum finds its byte order in the data, so a number that chooses a variant is a `tag`",
                 ));
             }
+            Some("little") => [little.clone(), little],
+            Some("big") => [big.clone(), big],
+            Some(_) => {
+                return Err(wrong(
+                    "a number in the native order that chooses a variant is a `tag`",
+                ));
+            }
+            None => [little, big],
         };
-        if let Some(index) = all
-            .iter()
-            .position(|known| known.starts_with(&bytes) || bytes.starts_with(known))
-        {
+        let hides = |earlier: &Selector| matches!(earlier, Selector::Magic(known) if (0..2).any(|order| bytes[order].starts_with(&known[order])));
+        if let Some(index) = all.iter().position(hides) {
             let other = &cases[index].variant.ident;
-            return Err(Error::new_spanned(
-                pattern,
-                format!("a reader could not tell this magic from that of `{other}`"),
-            ));
+            return Err(wrong(&format!(
+                "this variant is never chosen: the magic of `{other}` starts its own\nhelp: put the longer magic first"
+            )));
         }
-        all.push(bytes);
+        all.push(Selector::Magic(bytes));
     }
     Ok(all)
 }
 
 impl Draft {
-    /// Prints an enum. Each variant's record is named in the order of the variants.
+    /// Adds an enum. Each variant's record is named in the order of the variants.
     pub(super) fn enumeration(
         &mut self,
         input: &DeriveInput,
@@ -209,23 +245,15 @@ impl Draft {
         };
         let cases = cases(data, &tag, repr.as_ref())?;
         let (opening, closing) = (settings.split(OPENING), settings.split(CLOSING));
-        if let Some(numbered) = self
-            .numbered(&tag, &cases, &opening)
-            .filter(|_| closing.is_empty() && input.generics.params.is_empty())
-        {
-            self.open(span);
-            self.lookahead(&tag, &opening)?;
-            self.close()?;
-            self.check_cases(&tag, &cases, &opening, span)?;
-            return Ok(numbered);
-        }
-
-        self.open(span);
+        let numbered = self.numbered(&tag, &cases, &opening);
+        let numbered = numbered.filter(|_| closing.is_empty() && input.generics.params.is_empty());
+        let root = self.open();
         let selectors = match self.lookahead(&tag, &opening)? {
-            Some(subject) => self.selectors(&subject, &tag, &cases),
-            None => magics(&cases)?.into_iter().map(Selector::Magic).collect(),
+            _ if numbered.is_some() => Vec::new(),
+            Some(subject) => self.selectors(&subject, &tag, &cases)?,
+            None => magics(&cases, &opening)?,
         };
-        self.close()?;
+        self.close(&root, span);
         self.check_cases(&tag, &cases, &opening, span)?;
         let variants = selectors.into_iter().enumerate().map(|(index, selector)| {
             let record = self.variant(&tag, &cases[..=index], &opening, &closing)?;
@@ -235,7 +263,7 @@ impl Draft {
                 selector,
             })
         });
-        Ok(Shape::Choice(variants.collect::<Result<_>>()?))
+        Ok(numbered.unwrap_or(Shape::Choice(variants.collect::<Result<_>>()?)))
     }
 
     /// The shape of an enum that is no more than an integer.
@@ -277,47 +305,66 @@ impl Draft {
             .then_some(Shape::Numbered { named, other })
     }
 
-    /// Prints what a reader needs in order to choose, and returns the expression for the tag.
+    /// Adds what a reader needs in order to choose, and returns the expression for the tag.
     fn lookahead(&mut self, tag: &Tag, opening: &Settings) -> Result<Option<TokenStream>> {
         self.opening(opening.clone())?;
         Ok(match tag {
-            Tag::Stored(ty) => {
-                let name = self.tag_field(ty);
-                self.page.add(",\n");
-                Some(name.into_token_stream())
-            }
+            Tag::Stored(ty) => Some(self.tag_field(ty, None)?.into_token_stream()),
             Tag::Given(value) => Some(quote_spanned!(value.span()=> (#value))),
             Tag::Magic => None,
         })
     }
 
-    fn tag_field(&mut self, ty: &TokenStream) -> Ident {
-        let name = self.fresh("tag");
-        self.page.put(&format!("{name}:"), ty.span());
-        self.expr(ty);
-        Ident::new(&name, ty.span())
+    fn tag_field(&mut self, ty: &TokenStream, value: Option<&TokenStream>) -> Result<Ident> {
+        let (name, spec_type) = (
+            self.fresh("tag", ty.span()),
+            self.parse(ty, Self::spec_type)?,
+        );
+        let (field, value) = (
+            Ident::new(&name.text, ty.span()),
+            value.map(|value| self.parse(value, Self::expr)),
+        );
+        self.push_field(
+            name,
+            spec_type,
+            Clauses {
+                value: value.transpose()?,
+                ..Clauses::default()
+            },
+        );
+        Ok(field)
     }
 
-    fn selectors(&mut self, subject: &TokenStream, tag: &Tag, cases: &[Case<'_>]) -> Vec<Selector> {
+    fn define(&mut self, name: &str, value: TokenStream) -> Result<()> {
+        let (name, value) = (
+            self.named(name, value.span()),
+            self.parse(&value, Self::expr)?,
+        );
+        let start = name.span.start;
+        self.push(MemberKind::Let(Definition { name, value }), start);
+        Ok(())
+    }
+
+    fn selectors(
+        &mut self,
+        subject: &TokenStream,
+        tag: &Tag,
+        cases: &[Case<'_>],
+    ) -> Result<Vec<Selector>> {
         if !matches!(tag, Tag::Stored(ty) if ty.to_string().starts_with('[')) {
-            self.page.put(&format!("let {FOUND_TAG} ="), subject.span());
-            self.expr(subject);
-            self.page.add(",\n");
+            self.define(FOUND_TAG, quote_spanned!(subject.span()=> int(#subject)))?;
         }
-        let selector = |(index, case): (usize, &Case<'_>)| {
-            let Some(pattern) = &case.pattern else {
-                return Selector::Otherwise;
+        let selector =
+            |(index, case): (usize, &Case<'_>)| match (&case.pattern, format!("is__{index}")) {
+                (Some(pattern), name) => self
+                    .define(&name, quote!(#subject in #pattern))
+                    .map(|()| Selector::Test(name)),
+                (None, _) => Ok(Selector::Otherwise),
             };
-            let name = format!("is__{index}");
-            self.page.put(&format!("let {name} ="), pattern.span());
-            self.expr(&quote!(#subject in #pattern));
-            self.page.add(",\n");
-            Selector::Test(name)
-        };
         cases.iter().enumerate().map(selector).collect()
     }
 
-    /// Prints the `match` that the enum amounts to, in which the checker finds tags that clash or do not
+    /// Adds the `match` that the enum amounts to, in which the checker finds tags that clash or do not
     /// fit. It cannot if they are Rust constants.
     fn check_cases(
         &mut self,
@@ -338,30 +385,42 @@ impl Draft {
         {
             return Ok(());
         }
-        self.open(span);
+        let record = self.open();
         let subject = self.lookahead(tag, opening)?.unwrap_or_default();
-        if patterns.len() == cases.len() {
-            self.page.put("assert", span);
-            self.expr(&quote!(#subject in #(#patterns)|*));
-            self.page.add(",\n");
-        }
-        self.page.put("variants__: match", span);
-        self.expr(&subject);
-        self.page.add(" {");
-        for (index, case) in cases.iter().enumerate() {
-            self.expr(
-                &case
-                    .pattern
-                    .clone()
-                    .unwrap_or(quote_spanned!(case.variant.ident.span()=> _)),
-            );
-            self.page.add(&format!(" => arm{index},"));
-        }
-        self.page.add("}");
-        self.close()
+        let is_closed = patterns.len() == cases.len();
+        self.assertion(
+            is_closed.then(|| Setting::new("assert", span, quote!(#subject in #(#patterns)|*))),
+        )?;
+        let (name, subject) = (
+            self.named("variants__", span),
+            self.parse(&subject, Self::expr)?,
+        );
+        let arm = |(index, case): (usize, &Case<'_>)| {
+            let span = case.variant.ident.span();
+            let pattern = self.parse(
+                &case.pattern.clone().unwrap_or(quote_spanned!(span=> _)),
+                Self::pattern,
+            )?;
+            Ok(Arm {
+                pattern,
+                name: self.named(&format!("arm{index}"), span),
+                ty: None,
+            })
+        };
+        let kind = TypeKind::Match(
+            subject.into(),
+            cases.iter().enumerate().map(arm).collect::<Result<_>>()?,
+        );
+        let ty = Type {
+            kind,
+            span: self.page.since(name.span.start),
+        };
+        self.push_field(name, ty, Clauses::default());
+        self.close(&record, span);
+        Ok(())
     }
 
-    /// Prints the last of these variants.
+    /// Adds the last of these variants.
     fn variant(
         &mut self,
         tag: &Tag,
@@ -371,7 +430,7 @@ impl Draft {
     ) -> Result<String> {
         let (case, earlier) = (&cases[cases.len() - 1], &cases[..cases.len() - 1]);
         let (ident, mut settings) = (&case.variant.ident, case.settings.clone());
-        let name = self.open(ident.span());
+        let name = self.open();
         let mut plans = self.plan(&case.variant.fields, opening)?;
         self.opening(opening.clone())?;
 
@@ -392,12 +451,7 @@ impl Draft {
                 .filter(|test| !test.value.is_empty())
         };
         match (tag, case.single()) {
-            (Tag::Stored(ty), Some(value)) => {
-                self.tag_field(ty);
-                self.page.add(" =");
-                self.expr(value);
-                self.page.add(",\n");
-            }
+            (Tag::Stored(ty), Some(value)) => drop(self.tag_field(ty, Some(value))?),
             (Tag::Stored(ty), None) => {
                 check_keeper(case, ty)?;
                 let keeper = &mut plans[0];
@@ -417,10 +471,7 @@ impl Draft {
                 } else {
                     quote!((#value))
                 };
-                if let Some(test) = test(subject) {
-                    self.test("assert", &test);
-                    self.page.add(",\n");
-                }
+                self.assertion(test(subject))?;
             }
             (Tag::Magic, _) => {}
         }
@@ -433,10 +484,11 @@ impl Draft {
         self.opening(settings.split(&["endian", "magic"]))?;
         self.opening(settings.split(&["before"]))?;
         self.fields(plans, &mut record)?;
-        self.closing(settings.split(CLOSING), &mut record);
-        self.closing(closing.clone(), &mut record);
+        self.closing(settings.split(CLOSING), &mut record)?;
+        self.closing(closing.clone(), &mut record)?;
         settings.finish("a variant")?;
         self.records.insert(name.clone(), record);
-        self.close().map(|()| name)
+        self.close(&name, ident.span());
+        Ok(name)
     }
 }

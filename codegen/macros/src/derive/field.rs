@@ -1,175 +1,190 @@
 //! A field's type in the spec, with the prefixes that give its count and size.
 
 use bytespec_codegen::derive::{FieldBinding, Record, Source};
-use proc_macro2::Span;
+use bytespec_front::ast::{
+    self, BinaryOp, Clauses, Expr, ExprKind, ItemKind, Param, Pattern, Repeat, Type, TypeKind,
+};
+use proc_macro2::{Ident, Span};
 use quote::quote;
 use syn::{Error, Result};
 
-use super::draft::{Draft, FOREIGN, Pending};
-use super::expr::Meaning;
-use super::settings::{Setting, Settings, between_commas};
+use super::draft::{Draft, Meaning};
+use super::exprs::node;
+use super::operands::as_integer;
+use super::settings::{OF_THE_LEAF, Setting, Settings};
 use super::types::{Stored, integer_holder};
-
-/// The settings that are about what is inside all arrays, wherever they stand.
-const OF_THE_LEAF: &[&str] = &["args", "encoding", "padded", "terminated"];
 
 fn is_prefix(setting: &Setting) -> bool {
     integer_holder(&setting.value.to_string()).is_some()
 }
 
-/// What all members that belong to one field share.
-#[derive(Default)]
-pub(super) struct Clauses {
-    pub(super) endian: Option<Setting>,
-    pub(super) condition: Option<Setting>,
-}
-
 impl Draft {
-    pub(super) fn endian(&mut self, endian: Option<&Setting>) -> Result<()> {
-        if let Some(setting) = endian {
-            self.page.put(
-                &format!(" endian {}", setting.word(&["little", "big", "native"])?),
-                setting.span(),
-            );
-        }
-        Ok(())
+    /// A setting's value, as an expression.
+    pub(super) fn value(&mut self, setting: &Setting) -> Result<Expr> {
+        self.page.put("", setting.span());
+        self.parse(&setting.value, Self::expr)
     }
 
-    /// Prints the condition, and ends the member.
-    pub(super) fn end_member(&mut self, clauses: &Clauses) {
-        if let Some(condition) = &clauses.condition {
-            self.clause(" if", condition);
-        }
-        self.page.add(",\n");
-    }
-
-    /// Gives each prefix a field, and lets its setting name that.
+    /// Gives each prefix a field with these clauses, and lets its setting name that.
     pub(super) fn prefixes(
         &mut self,
         owner: &str,
         settings: &mut Settings,
-        clauses: &Clauses,
+        shared: &Clauses,
     ) -> Result<()> {
         for word in ["size", "count"] {
-            let Some(prefix) = settings
-                .get(word)
-                .filter(|setting| is_prefix(setting))
-                .cloned()
-            else {
-                continue;
-            };
-            let name = self.fresh(&format!("{owner}_{word}"));
-            self.page.put(&format!("{name}:"), prefix.span());
-            self.expr(&prefix.value);
-            self.endian(clauses.endian.as_ref())?;
-            self.end_member(clauses);
-            let name = proc_macro2::Ident::new(&name, prefix.span());
-            settings.take(word);
-            settings.push(Setting::new(word, prefix.span(), quote!(#name)))?;
+            if let Some(prefix) = settings.get_mut(word).filter(|setting| is_prefix(setting)) {
+                let name = self.fresh(&format!("{owner}_{word}"), prefix.span());
+                let (ty, field) = (
+                    self.parse(&prefix.value, Self::spec_type)?,
+                    Ident::new(&name.text, prefix.span()),
+                );
+                self.push_field(name, ty, shared.clone());
+                prefix.value = quote!(#field);
+            }
         }
         Ok(())
     }
 
-    /// Prints a type, using up the settings that are about it. `span` is that of the Rust type.
+    /// Builds a type, using up the settings that are about it. `span` is that of the Rust type.
     pub(super) fn ty(
         &mut self,
         stored: &Stored,
         settings: &mut Settings,
         span: Span,
-    ) -> Result<()> {
-        let size = settings.take("size");
-        match stored {
-            Stored::Builtin(tokens) => self.expr(tokens),
-            Stored::Text { is_borrowed } => return self.text(*is_borrowed, size, settings, span),
+    ) -> Result<Type> {
+        let (has_size, start) = (
+            settings.get("size").is_some(),
+            self.page.put(" ", span).start,
+        );
+        let kind = match stored {
+            Stored::Builtin(tokens) => self.parse(tokens, Self::spec_type)?.kind,
+            Stored::Held(content, _) => return self.ty(content, settings, span),
+            Stored::Text { is_borrowed } => return self.text(*is_borrowed, settings, span),
             Stored::Slice => {
-                self.page.put(" [u8;", span);
-                let repeat = settings.take_one(&["count", "rest"])?;
-                self.repeat(repeat, size.is_some(), stored, span)?;
+                let (byte, repeat) = (
+                    self.plain_type("u8", span, Vec::new()),
+                    settings.take_one(&["count", "rest"])?,
+                );
+                TypeKind::Array(
+                    byte.into(),
+                    self.repeat(repeat, has_size, stored, span)?.into(),
+                )
             }
             Stored::Vec(element) => {
-                self.element(element, settings, span)?;
-                let repeat = settings.take_one(&["count", "rest", "until"])?;
-                self.repeat(repeat, size.is_some(), element, span)?;
+                let (ty, repeat) = (
+                    self.element(element, settings, span)?,
+                    settings.take_one(&["count", "rest", "until"])?,
+                );
+                TypeKind::Array(
+                    ty.into(),
+                    self.repeat(repeat, has_size, element, span)?.into(),
+                )
             }
             Stored::Array(element, length) => {
-                self.element(element, settings, span)?;
-                self.page.put(&format!(" {length}]"), span);
+                let element = self.element(element, settings, span)?;
+                let count = Expr {
+                    kind: ExprKind::Int(*length as i128),
+                    span: self.page.put(" ", span),
+                };
+                TypeKind::Array(element.into(), Repeat::Count(count).into())
             }
-            Stored::Foreign(index) => {
-                let args = settings
-                    .take("args")
-                    .map(|args| args.value)
-                    .unwrap_or_default();
-                self.foreign[*index].arguments = between_commas(args.clone()).len();
-                self.unknowns += 1;
-                self.page.put(&format!(" {FOREIGN}{index}("), span);
-                self.expr(&args);
-                self.page.add(")");
-            }
+            Stored::Foreign(name) => self.external(name, settings.take("args"), span)?,
+        };
+        let ty = Type {
+            kind,
+            span: self.page.since(start),
+        };
+        match settings.take("size") {
+            Some(size) => self.within(ty, |draft| draft.value(&size)),
+            None => Ok(ty),
         }
-        if let Some(size) = size {
-            self.clause(" within", &size);
-        }
-        Ok(())
     }
 
-    /// Prints an array up to its `;`.
-    fn element(&mut self, element: &Stored, outer: &mut Settings, span: Span) -> Result<()> {
+    /// Declares a type that the checker cannot see, with a parameter for each argument.
+    fn external(&mut self, name: &str, args: Option<Setting>, span: Span) -> Result<TypeKind> {
+        let name = self.named(name, span);
+        let args = self.parse(
+            &args.map(|args| args.value).unwrap_or_default(),
+            Self::argument_list,
+        )?;
+        let param = |(index, arg): (usize, &Expr)| Param {
+            name: ast::Name {
+                text: format!("p{index}"),
+                ..name.clone()
+            },
+            domain: Pattern {
+                choices: vec![node(ExprKind::Name("i64".to_owned()), arg)],
+                span: arg.span,
+            },
+        };
+        let params = args.iter().enumerate().map(param).collect();
+        let item = ast::Struct {
+            name: name.clone(),
+            params,
+            members: Vec::new(),
+            is_external: true,
+        };
+        self.declare(name.span, ItemKind::Struct(item));
+        self.unknowns += 1;
+        Ok(TypeKind::Named(
+            name,
+            args.into_iter().map(as_integer).collect(),
+        ))
+    }
+
+    fn element(&mut self, element: &Stored, outer: &mut Settings, span: Span) -> Result<Type> {
         let mut settings = outer.split(OF_THE_LEAF);
         if let Some(each) = outer.take("each") {
             settings.add(each.value)?;
         }
-        self.page.put(" [", span);
-        if ["size", "count"]
+        let has_prefix = ["size", "count"]
             .iter()
             .filter_map(|word| settings.get(word))
-            .any(is_prefix)
-        {
-            let name = self.record_name();
-            self.page.put(&name, span);
-            self.unknowns += usize::from(matches!(element.leaf().0, Stored::Foreign(_)));
-            self.pending
-                .push(Pending::Element(name, element.clone(), settings, span));
-        } else {
-            self.is_in_array = true;
-            self.ty(element, &mut settings, span)?;
-            self.is_in_array = false;
-            settings.finish("these elements")?;
-        }
-        self.page.add(";");
-        Ok(())
+            .any(is_prefix);
+        let was_in_array = std::mem::replace(&mut self.is_in_array, !has_prefix);
+        let ty = match has_prefix {
+            true => self.prefixed(element, &mut settings, span)?,
+            false => self.ty(element, &mut settings, span)?,
+        };
+        self.is_in_array = was_in_array;
+        settings.finish("these elements").map(|()| ty)
     }
 
-    pub(super) fn element_item(
-        &mut self,
-        name: String,
-        stored: &Stored,
-        mut settings: Settings,
-        span: Span,
-    ) -> Result<()> {
-        self.names.clear();
-        let field = self.fresh("value");
-        self.page.put(&format!("struct {name} {{\n"), span);
-        self.prefixes(&field, &mut settings, &Clauses::default())?;
-        self.page.put(&format!("{field}:"), span);
-        self.ty(stored, &mut settings, span)?;
-        self.page.add("\n}\n");
-        let (source, is_borrowed) = (Source::Field(field), stored.is_borrowed());
-        let fields = vec![FieldBinding {
-            member: quote!(value),
-            source,
-            flag: None,
-            is_borrowed,
-            conversion: None,
-        }];
+    /// An element with a prefix is a struct of its own.
+    fn prefixed(&mut self, stored: &Stored, settings: &mut Settings, span: Span) -> Result<Type> {
+        let (outer_names, outer_members) = (
+            std::mem::take(&mut self.names),
+            std::mem::take(&mut self.members),
+        );
+        let (record, field) = (self.record_name(), self.fresh("value", span));
+        self.prefixes(&field.text, settings, &Clauses::default())?;
+        let (ty, source) = (
+            self.ty(stored, settings, span)?,
+            Source::Field(field.text.clone()),
+        );
+        self.push_field(field, ty, Clauses::default());
+        let members = std::mem::replace(&mut self.members, outer_members);
+        self.names = outer_names;
+        let name = self.named(&record, span);
+        self.declare(
+            name.span,
+            ItemKind::Struct(ast::Struct {
+                name,
+                params: Vec::new(),
+                members,
+                is_external: false,
+            }),
+        );
+        let fields = vec![stored.bound(FieldBinding::new(quote!(value), source))];
         self.records.insert(
-            name,
+            record.clone(),
             Record {
                 fields,
                 ..Record::default()
             },
         );
-        settings.finish("these elements")
+        Ok(self.plain_type(&record, span, Vec::new()))
     }
 
     fn no_length(&self, span: Span, what: &str, others: &str) -> Error {
@@ -186,44 +201,35 @@ impl Draft {
         )
     }
 
-    /// Prints an array from its `;` on.
     fn repeat(
         &mut self,
         repeat: Option<Setting>,
         has_size: bool,
         element: &Stored,
         span: Span,
-    ) -> Result<()> {
-        match repeat {
+    ) -> Result<Repeat> {
+        Ok(match repeat {
             Some(count) if count.name == "count" => {
-                let start = self.page.end();
-                self.expr(&count.value);
-                self.growable.push(start..self.page.end());
+                let count = self.value(&count)?;
+                self.growable.push(count.span);
+                Repeat::Count(count)
             }
             Some(until) if until.name == "until" => {
-                let it = match element.leaf() {
-                    (&Stored::Foreign(index), depth) => Meaning::Foreign { index, depth },
-                    _ => Meaning::Plain,
-                };
                 let names = self.names.clone();
-                self.names.insert("it".to_owned(), it);
-                self.clause(" until", &until);
+                self.names.insert("it".to_owned(), meaning(element));
+                let test = self.value(&until)?;
                 self.names = names;
+                Repeat::Until(test)
             }
             None if !has_size => return Err(self.no_length(span, "array", "`size`, `until`")),
-            rest => self.page.put(" ..", rest.map_or(span, |rest| rest.span())),
-        }
-        self.page.add("]");
-        Ok(())
+            rest => {
+                self.page.put(" ", rest.map_or(span, |rest| rest.span()));
+                Repeat::ToEnd
+            }
+        })
     }
 
-    fn text(
-        &mut self,
-        is_borrowed: bool,
-        size: Option<Setting>,
-        settings: &mut Settings,
-        span: Span,
-    ) -> Result<()> {
+    fn text(&mut self, is_borrowed: bool, settings: &mut Settings, span: Span) -> Result<Type> {
         let encodings: &[&str] = if is_borrowed {
             &["utf8", "ascii"]
         } else {
@@ -232,32 +238,50 @@ impl Draft {
         let encoding = settings
             .take("encoding")
             .map_or(Ok("utf8".to_owned()), |setting| setting.word(encodings))?;
-        self.page.put(&format!(" {encoding}"), span);
+        let mut ty = self.plain_type(&encoding, span, Vec::new());
         let framing = settings.take_one(&["terminated", "padded", "rest"])?;
         if let Some(framing) = framing.as_ref().filter(|framing| framing.name != "rest") {
-            match framing.value.is_empty() {
-                true => self.page.put(&format!(" {}", framing.name), framing.span()),
-                false => self.call(&format!(" {}", framing.name), framing),
-            }
+            let unit = (!framing.value.is_empty())
+                .then(|| self.value(framing))
+                .transpose()?;
+            let encoding = self.named(&encoding, span);
+            ty.kind = TypeKind::Framed {
+                encoding,
+                is_padded: framing.name == "padded",
+                unit: unit.map(Box::new),
+            };
         }
-        match (size, settings.take("count")) {
+        match (settings.take("size"), settings.take("count")) {
             (Some(_), Some(count)) => {
-                return Err(count.error("`size` and `count` exclude each other on a string"));
+                Err(count.error("`size` and `count` exclude each other on a string"))
             }
-            (Some(size), None) => self.clause(" within", &size),
-            (None, Some(count)) => self.clause(
-                if encoding == "utf16" {
-                    " within 2 *"
-                } else {
-                    " within"
-                },
-                &count,
-            ),
+            (None, Some(count)) if encoding == "utf16" => self.within(ty, |draft| {
+                let count = draft.value(&count)?;
+                Ok(node(
+                    ExprKind::Binary(
+                        BinaryOp::Mul,
+                        node(ExprKind::Int(2), &count).into(),
+                        count.clone().into(),
+                    ),
+                    &count,
+                ))
+            }),
+            (Some(size), None) | (None, Some(size)) => self.within(ty, |draft| draft.value(&size)),
             (None, None) if framing.is_none() => {
-                return Err(self.no_length(span, "string", "`terminated`"));
+                Err(self.no_length(span, "string", "`terminated`"))
             }
-            (None, None) => {}
+            (None, None) => Ok(ty),
         }
-        Ok(())
+    }
+}
+
+/// What the name of such a value means in an expression.
+pub(super) fn meaning(stored: &Stored) -> Meaning {
+    match stored.leaf() {
+        (Stored::Foreign(name), depth) => Meaning::Foreign {
+            name: name.clone(),
+            depth,
+        },
+        _ => Meaning::Plain,
     }
 }

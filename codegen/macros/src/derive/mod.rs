@@ -1,20 +1,24 @@
 //! `#[derive(Layout)]` and `#[layout]`.
 //!
-//! A type and its settings become a spec, which the language's own parser and checker take from there. The
-//! generator then binds the checked spec to the type.
+//! A type and its settings become the syntax tree of a spec, which the language's own checker takes from there.
+//! The generator then binds the checked spec to the type.
 
 mod bind;
 mod bits;
-mod coerce;
 mod draft;
 mod enums;
-mod expr;
+mod exprs;
 mod field;
+mod members;
+mod operands;
+mod others;
 mod page;
+mod params;
 mod project;
 mod record;
 mod settings;
 mod types;
+mod words;
 
 use bytespec_codegen::Config;
 use bytespec_codegen::derive::{Binding, Projection, ROOT, Record, Shape, Subject};
@@ -24,30 +28,36 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, GenericParam, Result, Token, Type};
 
-use draft::{Draft, FOREIGN};
+use bind::Form;
+use draft::Draft;
 use record::{CLOSING, OPENING};
 use settings::{Setting, Settings, is_ours};
 
-/// Which macro runs. Only the attribute can change the type.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    Derive,
-    Attribute,
-}
-
 pub(crate) fn derive(mut input: DeriveInput) -> TokenStream {
-    expand(&mut input, TokenStream::new(), Form::Derive).unwrap_or_else(Error::into_compile_error)
+    expand(&mut input, TokenStream::new(), Form::Derive)
+        .unwrap_or_else(|error| failed(&input, TokenStream::new(), error))
 }
 
 pub(crate) fn attribute(arguments: TokenStream, mut input: DeriveInput) -> TokenStream {
-    let impls =
-        check_attributes(&mut input).and_then(|()| expand(&mut input, arguments, Form::Attribute));
-    let impls = impls.unwrap_or_else(Error::into_compile_error);
+    let impls = check_attributes(&mut input)
+        .and_then(|()| expand(&mut input, arguments.clone(), Form::Attribute));
+    let impls = impls.unwrap_or_else(|error| failed(&input, arguments, error));
     // No derive is there to claim these attributes.
     for attributes in attribute_lists(&mut input) {
         attributes.retain(|attribute| !is_ours(attribute));
     }
     quote!(#input #impls)
+}
+
+/// The error, and traits that keep the uses of the type from being errors too.
+fn failed(input: &DeriveInput, arguments: TokenStream, error: Error) -> TokenStream {
+    let (error, attributes) = (error.into_compile_error(), &input.attrs);
+    // The settings may be what is wrong, so nothing is asked of them but that the crate has its own name.
+    let is_renamed = quote!(#arguments #(#attributes)*)
+        .to_string()
+        .contains("crate =");
+    let traits = (!is_renamed).then(|| bytespec_codegen::derive::placeholder(&subject(input)));
+    quote!(#error #traits)
 }
 
 /// The attributes of the type, then those of its variants and fields.
@@ -105,6 +115,18 @@ fn expand(input: &mut DeriveInput, arguments: TokenStream, form: Form) -> Result
         ));
     }
 
+    if is_of_bitflags(&input.data) {
+        let order = settings
+            .take("endian")
+            .map(|order| order.word(&["little", "big", "native"]));
+        settings.finish("a `bitflags` type")?;
+        return Ok(bytespec_codegen::derive::flags(
+            &subject,
+            order.transpose()?.as_deref(),
+            &config,
+        ));
+    }
+
     let mut testing = settings.split(&["tests", "random", "generator"]);
     let is_read_only = settings.take("read_only").is_some();
     if is_read_only {
@@ -120,30 +142,40 @@ fn expand(input: &mut DeriveInput, arguments: TokenStream, form: Form) -> Result
     if matches!(shape, Shape::Numbered { .. }) {
         std::mem::take(&mut testing).finish("an enum without data")?;
     }
-    let spec = draft.check(&input.ident)?;
+    let spec = draft.finish(&input.ident)?;
     for (name, fields) in records(&shape, &mut input.data) {
         if let Some((id, record)) = spec.struct_named(name).zip(draft.records.get_mut(name)) {
             bind::settle(&spec[id], record, fields, form, &draft.page)?;
         }
     }
-    let foreign = draft.foreign.into_iter().enumerate();
     let binding = Binding {
         subject,
         shape,
         params: draft.params,
         records: draft.records,
-        foreign: foreign
-            .map(|(index, foreign)| (format!("{FOREIGN}{index}"), foreign.binding))
-            .collect(),
-        constants: draft.constants,
+        foreign: draft.foreign,
+        calls: draft.calls,
         is_read_only,
         tested,
         generator: testing.take("generator").map(|generator| generator.value),
     };
-    Ok(bytespec_codegen::derive::generate(spec, &binding, &config))
+    Ok(bytespec_codegen::derive::generate(spec, binding, &config))
 }
 
-/// Writes the type's spec.
+/// Whether this is the struct that `bitflags!` declares, whose one field is `<Name as PublicFlags>::Internal`.
+fn is_of_bitflags(data: &Data) -> bool {
+    let is_internal = |field: &syn::Field| match &field.ty {
+        Type::Path(ty) if ty.qself.is_some() => ty
+            .path
+            .segments
+            .iter()
+            .any(|part| part.ident == "PublicFlags"),
+        _ => false,
+    };
+    matches!(data, Data::Struct(data) if data.fields.iter().any(is_internal))
+}
+
+/// Builds the type's spec.
 fn lower(draft: &mut Draft, input: &DeriveInput, mut settings: Settings) -> Result<Shape> {
     if let Some(params) = settings.take("params") {
         draft.declare_params(&params)?;
@@ -159,13 +191,14 @@ fn lower(draft: &mut Draft, input: &DeriveInput, mut settings: Settings) -> Resu
                 path: Some(quote!(Self)),
                 ..Record::default()
             };
-            let name = draft.open(input.ident.span());
+            let name = draft.open();
             let plans = draft.plan(&data.fields, &opening)?;
             draft.opening(opening)?;
             draft.fields(plans, &mut record)?;
-            draft.closing(closing, &mut record);
+            draft.closing(closing, &mut record)?;
+            draft.close(&name, input.ident.span());
             draft.records.insert(name, record);
-            draft.close().map(|()| Shape::Struct)
+            Ok(Shape::Struct)
         }
         Data::Enum(data) => {
             let shape = draft.enumeration(input, data, &mut settings)?;

@@ -1,7 +1,9 @@
-//! A spec's text as it is put together, with the Rust token behind each part of it.
+//! The way from a place in the syntax tree back to a Rust token, and the checker's mistakes on those tokens.
 
 use bytespec_front::diagnostic::Diagnostic;
+use bytespec_front::source::{self, FileId};
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::Error;
 use syn::ext::IdentExt;
 
@@ -17,26 +19,54 @@ const WORDING: &[(&str, &str)] = &[
     ("`align ", "`align = "),
 ];
 
-/// The code of an arm that is never taken. An enum is the only `match` that the macro writes.
+/// The code of an arm that is never taken. An enum is the only `match` that the macro builds.
 const UNREACHABLE_ARM: u16 = 404;
 
+/// The tokens that the tree was built from, in one line. The tree's spans are ranges of it, and a failed
+/// test quotes it.
 #[derive(Default)]
 pub(super) struct Page {
-    pub(super) text: String,
+    text: String,
     /// Where each part starts in the text.
     parts: Vec<(usize, Span)>,
 }
 
 impl Page {
-    pub(super) fn put(&mut self, text: &str, span: Span) {
-        self.parts
-            .push((self.text.len() + text.len() - text.trim_start().len(), span));
+    pub(super) fn put(&mut self, text: &str, span: Span) -> source::Span {
+        let start = self.end();
+        self.parts.push((start, span));
         self.text.push_str(text);
+        self.since(start)
     }
 
-    /// More text for the last token.
-    pub(super) fn add(&mut self, text: &str) {
-        self.text.push_str(text);
+    /// Puts Rust tokens, with no spaces between them.
+    pub(super) fn quote(&mut self, tokens: &impl ToTokens) {
+        for token in tokens.to_token_stream() {
+            self.put(&token.to_string(), token.span());
+        }
+    }
+
+    pub(super) fn space(&mut self) {
+        if !self.text.ends_with(' ') {
+            self.text.push(' ');
+        }
+    }
+
+    pub(super) fn whole(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn text(&self, span: source::Span) -> String {
+        self.text[span.start..span.end].trim().to_owned()
+    }
+
+    /// From `start` to here.
+    pub(super) fn since(&self, start: usize) -> source::Span {
+        source::Span {
+            file: FileId::ROOT,
+            start,
+            end: self.end(),
+        }
     }
 
     pub(super) fn end(&self) -> usize {

@@ -1,15 +1,17 @@
 //! A struct or a variant as a struct of the spec.
 
 use bytespec_codegen::derive::{Claim, ClaimKind, FieldBinding, Record, Source};
+use bytespec_front::ast::{self, Clauses, ExprKind, MemberKind};
+use bytespec_front::source;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote_spanned};
+use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::{Error, Fields, Lit, Result};
 
 use super::bits::{Run, group_length};
-use super::draft::Draft;
-use super::expr::Meaning;
-use super::field::Clauses;
+use super::draft::{Draft, Meaning};
+use super::field::meaning;
 use super::page::spec_name;
 use super::settings::{Setting, Settings};
 use super::types::{Stored, inside, is_named};
@@ -22,9 +24,10 @@ pub(super) const CLOSING: &[&str] = &["after", "assert", "align", "used_size", "
 const LEADING: &[&str] = &["before", "pad_before", "align", "aligned", "magic"];
 const TRAILING: &[&str] = &["pad_after", "align_after", "after"];
 
-const ZEROS: &str = "_: zeros";
+pub(super) const MAGIC_FORMS: &str =
+    "a magic is a byte string, or a number with its type, as in `b\"ARCH\"` or `0xCAFE_u16`";
 
-/// A Rust field, before it is printed.
+/// A Rust field, before it is built.
 pub(super) struct Plan<'a> {
     pub(super) field: &'a syn::Field,
     pub(super) name: String,
@@ -106,8 +109,6 @@ impl Draft {
             let (runs, group) = (next_group(&plans[index..])?, plans[index].name.clone());
             for (run, plan) in runs.iter().zip(&mut plans[index..]) {
                 let needs_cast = run.is_flag() && !is_named(&plan.field.ty, "bool");
-                self.single_bits
-                    .extend(run.is_flag().then(|| run.name.clone()));
                 self.names.insert(
                     run.name.clone(),
                     Meaning::Bits {
@@ -130,13 +131,7 @@ impl Draft {
     ) -> Result<Plan<'a>> {
         let name = field.ident.as_ref().map_or(format!("_{index}"), spec_name);
         let mut settings = Settings::of(&field.attrs)?;
-        let mut binding = FieldBinding {
-            member: member(field, index),
-            source: Source::Nothing,
-            flag: None,
-            is_borrowed: false,
-            conversion: None,
-        };
+        let mut binding = FieldBinding::new(member(field, index), Source::Nothing);
         let kind = if settings.take("ignore").is_some() || is_named(&field.ty, "PhantomData") {
             Kind::Absent
         } else if is_named(&field.ty, "ByteOrder") && is_selected && settings.is_empty() {
@@ -147,21 +142,17 @@ impl Draft {
         } else {
             let content = optional_content(&field.ty, &settings)?;
             let (stored, conversion) = self.stored_for(content, &mut settings)?;
-            let meaning = match stored.leaf() {
-                (&Stored::Foreign(index), depth) => Meaning::Foreign { index, depth },
-                _ => Meaning::Plain,
-            };
-            if self.names.insert(name.clone(), meaning).is_some() {
+            if self.names.insert(name.clone(), meaning(&stored)).is_some() {
                 return Err(Error::new_spanned(
                     &binding.member,
                     format!("`{name}` is also the name of a parameter"),
                 ));
             }
-            (binding.source, binding.is_borrowed, binding.conversion) = (
-                Source::Field(name.clone()),
-                stored.is_borrowed(),
+            binding = stored.bound(FieldBinding {
+                source: Source::Field(name.clone()),
                 conversion,
-            );
+                ..binding
+            });
             Kind::Field(stored)
         };
         Ok(Plan {
@@ -173,31 +164,31 @@ impl Draft {
         })
     }
 
-    /// Prints what comes before the fields.
+    /// Adds what comes before the fields.
     pub(super) fn opening(&mut self, mut settings: Settings) -> Result<()> {
-        if let Some(endian) = settings.take("endian") {
-            self.endian(Some(&endian))?;
-            self.page.add(",\n");
+        if let Some((order, span)) = self.endian(&mut settings)? {
+            self.push(MemberKind::Endian(order), span.start);
         }
-        self.members(settings.take("before"));
+        self.spec_members(settings.take("before"))?;
         if let Some(magic) = settings.take("magic") {
-            self.magic("magic", &magic)?;
-            if let Some(selects) = settings.take("selects_endian") {
-                self.page.put(" selects endian", selects.span());
-            }
-            self.page.add(",\n");
+            let selects_endian = self.flag(settings.take("selects_endian"));
+            self.magic(
+                "magic",
+                &magic,
+                Clauses {
+                    selects_endian,
+                    ..Clauses::default()
+                },
+            )?;
         }
         settings.finish("a type with no `magic`")
     }
 
-    /// Prints what comes after the fields.
-    pub(super) fn closing(&mut self, mut settings: Settings, record: &mut Record) {
-        self.members(settings.take("after"));
-        if let Some(test) = settings.take("assert") {
-            self.test("assert", &test);
-            self.page.add(",\n");
-        }
-        self.padding("align", settings.take("align"), &Clauses::default());
+    /// Adds what comes after the fields.
+    pub(super) fn closing(&mut self, mut settings: Settings, record: &mut Record) -> Result<()> {
+        self.spec_members(settings.take("after"))?;
+        self.assertion(settings.take("assert"))?;
+        self.padding(settings.take("align"), &Clauses::default())?;
         for (name, kind) in [
             ("used_size", ClaimKind::UsedSize),
             ("allocated_size", ClaimKind::AllocatedSize),
@@ -208,9 +199,40 @@ impl Draft {
                     span: size.value.span(),
                     value: size.value,
                 }),
-                size => self.padding(&format!("assert {name} =="), size, &Clauses::default()),
+                Some(Setting { name, value }) => {
+                    let value = quote_spanned!(name.span()=> #name == (#value));
+                    self.assertion(Some(Setting { name, value }))?;
+                }
+                None => {}
             }
         }
+        Ok(())
+    }
+
+    fn endian(&mut self, settings: &mut Settings) -> Result<Option<(ast::Endian, source::Span)>> {
+        let start = self.page.end();
+        let order = settings
+            .take("endian")
+            .map(|order| self.parse(&order.value, Self::order));
+        Ok(order
+            .transpose()?
+            .map(|order| (order, self.page.since(start))))
+    }
+
+    /// Where a setting with no value stands.
+    fn flag(&mut self, flag: Option<Setting>) -> Option<source::Span> {
+        flag.map(|flag| self.page.put(" ", flag.span()))
+    }
+
+    pub(super) fn assertion(&mut self, test: Option<Setting>) -> Result<()> {
+        if let Some(test) = test {
+            let (start, check) = (
+                self.page.put(" ", test.span()).start,
+                self.parse(&test.value, Self::check)?,
+            );
+            self.push(MemberKind::Assert(check), start);
+        }
+        Ok(())
     }
 
     /// Whether only the compiler can prove a claim at this place.
@@ -222,42 +244,66 @@ impl Draft {
                 .contains(|letter: char| letter.is_ascii_uppercase() || letter == ':')
     }
 
-    /// Prints members that the user wrote in the spec's own language.
-    fn members(&mut self, list: Option<Setting>) {
-        if let Some(list) = list.filter(|list| !list.value.is_empty()) {
-            self.expr(&list.value);
-            self.page.add(if self.page.text.ends_with(',') {
-                "\n"
-            } else {
-                ",\n"
-            });
-        }
+    /// Adds members that the user wrote in the spec's own language.
+    fn spec_members(&mut self, list: Option<Setting>) -> Result<()> {
+        let list = list.map(|list| list.value).unwrap_or_default();
+        self.parse(&list, |draft: &mut Self, input: ParseStream<'_>| {
+            draft.list(input, Self::member)
+        })
+        .map(drop)
     }
 
-    fn padding(&mut self, keyword: &str, amount: Option<Setting>, clauses: &Clauses) {
-        if let Some(amount) = amount {
-            match keyword {
-                ZEROS => self.call(keyword, &amount),
-                _ => self.clause(keyword, &amount),
-            }
-            self.end_member(clauses);
-        }
-    }
-
-    fn magic(&mut self, name: &str, magic: &Setting) -> Result<()> {
-        let name = self.fresh(name);
-        self.page.put(&format!("{name}: "), magic.span());
-        let text = match syn::parse2(magic.value.clone()) {
-            Ok(Lit::ByteStr(bytes)) => format!("b\"{}\"", bytes.value().escape_ascii()),
-            Ok(Lit::Byte(byte)) => format!("u8 = {}", byte.value()),
-            Ok(Lit::Int(number)) if !number.suffix().is_empty() => format!("{} = {}", number.suffix(), number.base10_digits()),
-            _ => return Err(magic.wrong("a magic is a byte string, or a number with its type, as in `b\"ARCH\"` or `0xCAFE_u16`")),
+    /// Adds the member for `pad_before`, `align`, `aligned` or the like, under a field's condition.
+    fn padding(&mut self, setting: Option<Setting>, shared: &Clauses) -> Result<()> {
+        let Some(setting) = setting else {
+            return Ok(());
         };
-        self.page.put(&text, magic.value.span());
+        let (name, condition) = (self.named("_", setting.span()), shared.condition.clone());
+        let (start, to) = (name.span.start, self.value(&setting)?);
+        match setting.name.to_string().as_str() {
+            "aligned" => self.push(MemberKind::Aligned { to, condition }, start),
+            "align" | "align_after" => self.push(
+                MemberKind::Align {
+                    to,
+                    may_end_early: false,
+                    condition,
+                },
+                start,
+            ),
+            _ => {
+                let zeros = self.plain_type("zeros", setting.span(), vec![to]);
+                self.push_field(
+                    name,
+                    zeros,
+                    Clauses {
+                        condition,
+                        ..Clauses::default()
+                    },
+                );
+            }
+        }
         Ok(())
     }
 
-    /// Prints the fields.
+    fn magic(&mut self, name: &str, magic: &Setting, mut clauses: Clauses) -> Result<()> {
+        let name = self.fresh(name, magic.span());
+        let ty = match syn::parse2(magic.value.clone()) {
+            Ok(Lit::ByteStr(_)) => {
+                return self
+                    .parse(&magic.value, Self::spec_type)
+                    .map(|ty| self.push_field(name, ty, clauses));
+            }
+            Ok(Lit::Byte(_)) => "u8".to_owned(),
+            Ok(Lit::Int(number)) if !number.suffix().is_empty() => number.suffix().to_owned(),
+            _ => return Err(magic.wrong(MAGIC_FORMS)),
+        };
+        let ty = self.plain_type(&ty, magic.value.span(), Vec::new());
+        clauses.value = Some(self.value(magic)?);
+        self.push_field(name, ty, clauses);
+        Ok(())
+    }
+
+    /// Adds the fields.
     pub(super) fn fields(&mut self, mut plans: Vec<Plan<'_>>, record: &mut Record) -> Result<()> {
         while !plans.is_empty() {
             let runs = next_group(&plans)?;
@@ -278,7 +324,7 @@ impl Draft {
         Ok(())
     }
 
-    /// Prints one field, or the bit fields that share an integer, with the bytes around it.
+    /// Adds one field, or the bit fields that share an integer, with the bytes around it.
     fn group_of_fields(
         &mut self,
         group: &mut [Plan<'_>],
@@ -286,114 +332,113 @@ impl Draft {
         record: &mut Record,
     ) -> Result<()> {
         let first = &mut group[0];
-        let mut clauses = Clauses {
-            endian: first.settings.take("endian"),
-            condition: None,
+        let endian = self.endian(&mut first.settings)?;
+        self.spec_members(first.settings.take("before"))?;
+        let condition = if runs.is_empty() {
+            self.condition(first)?
+        } else {
+            None
         };
-        self.members(first.settings.take("before"));
-        if runs.is_empty() {
-            clauses.condition = self.condition(first);
-        }
-        self.leading(first, &clauses, record)?;
+        let shared = Clauses {
+            endian,
+            condition,
+            ..Clauses::default()
+        };
+        self.leading(first, &shared, record)?;
         match &first.kind {
-            Kind::Field(stored) => self.field(&stored.clone(), first, &clauses)?,
+            Kind::Field(stored) => self.field(&stored.clone(), first, &shared)?,
             _ => {
-                let ty = self.bits_type(runs);
-                self.page
-                    .put(&format!("{}: {ty}", first.name), first.span());
-                self.endian(clauses.endian.as_ref())?;
-                self.page.add(",\n");
-                for test in group
-                    .iter_mut()
-                    .filter_map(|plan| plan.settings.take("assert"))
-                {
-                    self.test("assert", &test);
-                    self.page.add(",\n");
+                let (name, ty) = (self.named(&first.name, first.span()), self.bits_type(runs));
+                self.push_field(name, ty, shared.clone());
+                for plan in &mut *group {
+                    self.assertion(plan.settings.take("assert"))?;
                 }
             }
         }
         let last = &mut group[group.len() - 1].settings;
-        self.padding(ZEROS, last.take("pad_after"), &clauses);
-        self.padding("align", last.take("align_after"), &clauses);
-        self.members(last.take("after"));
-        Ok(())
+        self.padding(last.take("pad_after"), &shared)?;
+        self.padding(last.take("align_after"), &shared)?;
+        self.spec_members(last.take("after"))
     }
 
-    /// The field's `if`. For `if = bool`, it prints the byte that tells.
-    fn condition(&mut self, plan: &mut Plan<'_>) -> Option<Setting> {
-        let condition = plan.settings.take("if")?;
+    /// The field's `if`. For `if = bool`, it adds the byte that tells.
+    fn condition(&mut self, plan: &mut Plan<'_>) -> Result<Option<ast::Expr>> {
+        let Some(condition) = plan.settings.take("if") else {
+            return Ok(None);
+        };
         if condition.value.to_string() != "bool" || plan.settings.get("else").is_some() {
-            return Some(condition);
+            return self.value(&condition).map(Some);
         }
-        let flag = self.fresh(&format!("{}_is_present", plan.name));
-        self.page.put(&format!("{flag}: bool,\n"), condition.span());
-        let name = Ident::new(&flag, condition.span());
-        plan.binding.flag = Some(flag);
-        Some(Setting {
-            value: quote!(#name),
-            ..condition
-        })
+        let flag = self.fresh(&format!("{}_is_present", plan.name), condition.span());
+        let (ty, test) = (
+            self.plain_type("bool", condition.span(), Vec::new()),
+            ExprKind::Name(flag.text.clone()),
+        );
+        plan.binding.flag = Some(flag.text.clone());
+        let test = ast::Expr {
+            kind: test,
+            span: flag.span,
+        };
+        self.push_field(flag, ty, Clauses::default());
+        Ok(Some(test))
     }
 
     fn leading(
         &mut self,
         plan: &mut Plan<'_>,
-        clauses: &Clauses,
+        shared: &Clauses,
         record: &mut Record,
     ) -> Result<()> {
-        self.padding(ZEROS, plan.settings.take("pad_before"), clauses);
-        self.padding("align", plan.settings.take("align"), clauses);
+        self.padding(plan.settings.take("pad_before"), shared)?;
+        self.padding(plan.settings.take("align"), shared)?;
         match plan.settings.take("aligned") {
             Some(to) if self.is_opaque(&to) => {
+                // A byte order is no member to the checker.
+                let is_kept = |member: &&ast::Member| !matches!(member.kind, MemberKind::Endian(_));
+                let kind = ClaimKind::Aligned(self.members.iter().filter(is_kept).count());
                 record.claims.push(Claim {
-                    kind: ClaimKind::Aligned(self.page.end()),
+                    kind,
                     span: to.value.span(),
                     value: to.value,
                 });
             }
-            to => self.padding("aligned", to, clauses),
+            to => self.padding(to, shared)?,
         }
-        if let Some(magic) = plan.settings.take("magic") {
-            self.magic(&format!("{}_magic", plan.name), &magic)?;
-            self.endian(clauses.endian.as_ref())?;
-            self.end_member(clauses);
+        match plan.settings.take("magic") {
+            Some(magic) => self.magic(&format!("{}_magic", plan.name), &magic, shared.clone()),
+            None => Ok(()),
         }
-        Ok(())
     }
 
-    fn field(&mut self, stored: &Stored, plan: &mut Plan<'_>, clauses: &Clauses) -> Result<()> {
+    fn field(&mut self, stored: &Stored, plan: &mut Plan<'_>, shared: &Clauses) -> Result<()> {
         let (span, settings) = (plan.span(), &mut plan.settings);
-        self.prefixes(&plan.name, settings, clauses)?;
-        self.page.put(&format!("{}:", plan.name), span);
-        self.ty(stored, settings, plan.field.ty.span())?;
-        self.endian(clauses.endian.as_ref())?;
-
-        for (keyword, setting) in [
-            (" at", settings.take("at")),
-            (" =", settings.take_one(&["value", "checksum"])?),
-        ] {
-            if let Some(setting) = setting {
-                self.page.put(keyword, setting.span());
-                self.expr(&setting.value);
-            }
-        }
-
-        if let Some(selects) = settings.take("selects_endian") {
-            self.page.put(" selects endian", selects.span());
-        }
-        if let Some(stored) = settings.take("stored") {
-            self.page.put(" stored", stored.span());
-        }
-        if let Some(condition) = &clauses.condition {
-            self.clause(" if", condition);
-            if let Some(default) = settings.take("else") {
-                self.clause(" else", &default);
-            }
-        }
-        if let Some(test) = settings.take("assert") {
-            self.test(" where", &test);
-        }
-        self.page.add(",\n");
+        self.prefixes(&plan.name, settings, shared)?;
+        let (name, ty) = (
+            self.named(&plan.name, span),
+            self.ty(stored, settings, plan.field.ty.span())?,
+        );
+        let clauses = Clauses {
+            at: settings
+                .take("at")
+                .map(|at| self.parse(&at.value, Self::offset))
+                .transpose()?,
+            value: settings
+                .take_one(&["value", "checksum"])?
+                .map(|value| self.value(&value))
+                .transpose()?,
+            selects_endian: self.flag(settings.take("selects_endian")),
+            stored: self.flag(settings.take("stored")),
+            default: settings
+                .take("else")
+                .map(|default| self.value(&default))
+                .transpose()?,
+            check: settings
+                .take("assert")
+                .map(|test| self.parse(&test.value, Self::check))
+                .transpose()?,
+            ..shared.clone()
+        };
+        self.push_field(name, ty, clauses);
         Ok(())
     }
 }

@@ -1,8 +1,10 @@
 //! The contents of `#[bytespec(...)]`.
 
+use bytespec_front::spelling::closest;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::{Attribute, Error, LitStr, Result};
 
+use super::others::counterpart;
 use crate::tokens::{is_punct, unwrapped};
 
 /// What follows a setting's name.
@@ -34,12 +36,13 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("checksum", Form::Value, "checksum = crc32(..)"),
     ("count", Form::Value, "count = u16"),
     ("crate", Form::Type, "crate = path"),
-    ("decode", Form::Type, "decode = function"),
+    ("decode", Form::Value, "decode = function"),
     ("each", Form::List, "each(size = u8)"),
     ("else", Form::Value, "else = 0"),
-    ("encode", Form::Type, "encode = function"),
+    ("encode", Form::Value, "encode = function"),
     ("encoding", Form::Value, "encoding = utf16"),
     ("endian", Form::Value, "endian = big"),
+    ("flags", Form::Flag, "flags"),
     ("from", Form::Type, "from = profraw::DataRecord"),
     ("generator", Form::Type, "generator = function"),
     ("if", Form::Value, "if = version >= 2"),
@@ -58,6 +61,7 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("selects_endian", Form::Flag, "selects_endian"),
     ("size", Form::Value, "size = u32"),
     ("stored", Form::Flag, "stored"),
+    ("stored", Form::Flag, "stored"),
     ("tag", Form::Value, "tag = u8"),
     ("terminated", Form::FlagOrValue, "terminated = b'\\n'"),
     ("tests", Form::FlagOrList, "tests"),
@@ -66,29 +70,8 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("value", Form::Value, "value = 1"),
 ];
 
-/// What other libraries call some of them.
-const SYNONYMS: &[(&str, &str)] = &[
-    ("align_before", "align"),
-    ("big", "endian"),
-    ("calc", "value"),
-    ("cond", "if"),
-    ("ctx", "params"),
-    ("default", "else"),
-    ("id", "tag"),
-    ("id_type", "tag"),
-    ("import", "params"),
-    ("len", "count"),
-    ("length", "count"),
-    ("little", "endian"),
-    ("map", "as"),
-    ("offset", "at"),
-    ("read_all", "rest"),
-    ("repr", "tag"),
-    ("skip", "ignore"),
-    ("try_map", "as"),
-    ("where", "assert"),
-    ("within", "size"),
-];
+/// The settings that are about what is inside all arrays, wherever they stand.
+pub(super) const OF_THE_LEAF: &[&str] = &["args", "encoding", "padded", "terminated"];
 
 /// `name`, `name = value` or `name(list)`.
 #[derive(Clone)]
@@ -166,8 +149,12 @@ impl Settings {
             for token in tokens.by_ref() {
                 if is_punct(&token, ',') && depth <= 0 {
                     break;
-                } else if form == Form::Type {
-                    depth += i32::from(is_punct(&token, '<')) - i32::from(is_punct(&token, '>'));
+                }
+                // In a value, only a `<` after `::` opens a list of generic arguments.
+                let follows = |symbol| rest.last().is_some_and(|last| is_punct(last, symbol));
+                if form == Form::Type || depth > 0 || follows(':') {
+                    depth += i32::from(is_punct(&token, '<'))
+                        - i32::from(is_punct(&token, '>') && !follows('-'));
                 }
                 rest.push(token);
             }
@@ -208,6 +195,10 @@ impl Settings {
         self.0.iter().find(|setting| setting.name == name)
     }
 
+    pub(super) fn get_mut(&mut self, name: &str) -> Option<&mut Setting> {
+        self.0.iter_mut().find(|setting| setting.name == name)
+    }
+
     pub(super) fn take(&mut self, name: &str) -> Option<Setting> {
         let index = self.0.iter().position(|setting| setting.name == name)?;
         Some(self.0.remove(index))
@@ -227,6 +218,16 @@ impl Settings {
             ))),
             found => Ok(found.first().cloned()),
         }
+    }
+
+    /// Those that reach an array's elements. A mistake in them is reported when they are used.
+    pub(super) fn of_elements(&self) -> Self {
+        let mut settings = self.clone().split(OF_THE_LEAF);
+        drop(
+            self.get("each")
+                .map(|each| settings.add(each.value.clone())),
+        );
+        settings
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -255,15 +256,6 @@ pub(super) fn is_ours(attribute: &Attribute) -> bool {
     attribute.path().is_ident("bytespec")
 }
 
-/// The parts of a list between its commas.
-pub(super) fn between_commas(list: TokenStream) -> Vec<TokenStream> {
-    let tokens = unwrapped(list);
-    let parts = tokens
-        .split(|token| is_punct(token, ','))
-        .filter(|part| !part.is_empty());
-    parts.map(|part| part.iter().cloned().collect()).collect()
-}
-
 /// A value may be written in a string, as other libraries ask for.
 fn unquoted(value: TokenStream, name: &Ident) -> Result<TokenStream> {
     match syn::parse2::<LitStr>(value.clone()) {
@@ -283,16 +275,16 @@ fn look_up(name: &Ident) -> Result<(Form, &'static str)> {
     if let Some(&(_, form, example)) = find(&text) {
         return Ok((form, example));
     }
-    let synonym = SYNONYMS
-        .iter()
-        .find(|(other, _)| *other == text)
-        .and_then(|(_, ours)| find(ours));
-    let nearest = bytespec_front::spelling::closest(&text, KNOWN.iter().map(|&(known, ..)| known));
-    let guess = synonym.or(nearest.and_then(find));
-    let hint =
-        guess.map(|(known, _, example)| format!("; did you mean `{known}`, as in `{example}`?"));
+    let nearest = closest(&text, KNOWN.iter().map(|&(known, ..)| known)).and_then(find);
+    let hint = match (counterpart(&text), nearest) {
+        (Some(advice), _) => format!("\nhelp: {advice}"),
+        (None, Some((known, _, example))) => {
+            format!("; did you mean `{known}`, as in `{example}`?")
+        }
+        (None, None) => String::new(),
+    };
     Err(Error::new(
         name.span(),
-        format!("unknown setting `{name}`{}", hint.unwrap_or_default()),
+        format!("unknown setting `{name}`{hint}"),
     ))
 }

@@ -1,12 +1,17 @@
 //! What a field's Rust type says about its bytes.
 
-use bytespec_codegen::derive::Conversion;
+use bytespec_codegen::derive::{Conversion, FieldBinding, Foreign, Holder};
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote};
-use syn::{Error, Expr, ExprLit, GenericArgument, Lit, PathArguments, Result, Type};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{
+    Error, Expr, ExprLit, GenericArgument, Lit, PathArguments, PathSegment, Result, Type,
+    parse_quote,
+};
 
 use super::draft::Draft;
 use super::settings::{Setting, Settings};
+use crate::tokens::{is_punct, stream, unwrapped};
 
 const RUST_SCALARS: &[&str] = &[
     "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128", "f32", "f64", "bool",
@@ -42,8 +47,10 @@ pub(super) enum Stored {
     Slice,
     Vec(Box<Stored>),
     Array(Box<Stored>, usize),
-    /// The foreign type at this position in the draft.
-    Foreign(usize),
+    /// The external type of this name.
+    Foreign(String),
+    /// Bytes, text or elements in another container than a slice, a `String` or a `Vec`.
+    Held(Box<Stored>, Holder),
 }
 
 impl Stored {
@@ -54,15 +61,38 @@ impl Stored {
                 let (leaf, depth) = element.leaf();
                 (leaf, depth + 1)
             }
+            Self::Held(content, _) => content.leaf(),
             leaf => (leaf, 0),
         }
     }
 
-    pub(super) fn is_borrowed(&self) -> bool {
-        matches!(
+    /// `binding`, with what it says about a field of this type.
+    pub(super) fn bound(&self, binding: FieldBinding) -> FieldBinding {
+        let is_borrowed = matches!(
             self.leaf().0,
             Self::Slice | Self::Text { is_borrowed: true }
-        )
+        );
+        FieldBinding {
+            is_borrowed,
+            holders: self.holders(),
+            ..binding
+        }
+    }
+
+    /// The container at each level, from the outermost.
+    fn holders(&self) -> Vec<Option<Holder>> {
+        match self {
+            Self::Builtin(_) | Self::Foreign(_) => Vec::new(),
+            Self::Text { .. } | Self::Slice => vec![None],
+            Self::Vec(element) | Self::Array(element, _) => {
+                [vec![None], element.holders()].concat()
+            }
+            Self::Held(content, holder) => {
+                let mut holders = content.holders();
+                holders[0] = Some(holder.clone());
+                holders
+            }
+        }
     }
 
     pub(super) fn describe(&self) -> &'static str {
@@ -72,6 +102,7 @@ impl Stored {
             Self::Slice => "a slice of bytes",
             Self::Vec(_) => "a `Vec`",
             Self::Array(..) => "an array, which has its own length",
+            Self::Held(content, _) => content.describe(),
             Self::Foreign(_) => "a type with its own layout",
         }
     }
@@ -100,12 +131,16 @@ fn bare(ty: &Type) -> &Type {
     }
 }
 
+fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match bare(ty) {
+        Type::Path(path) if path.qself.is_none() => path.path.segments.last(),
+        _ => None,
+    }
+}
+
 /// The last segment of a type's path, and its one type argument if it has that.
 pub(super) fn named(ty: &Type) -> Option<(String, Option<&Type>)> {
-    let Type::Path(path) = bare(ty) else {
-        return None;
-    };
-    let last = path.path.segments.last().filter(|_| path.qself.is_none())?;
+    let last = last_segment(ty)?;
     let argument = match &last.arguments {
         PathArguments::AngleBracketed(list) if list.args.len() == 1 => match &list.args[0] {
             GenericArgument::Type(argument) => Some(argument),
@@ -154,6 +189,17 @@ impl Draft {
         ty: &Type,
         settings: &mut Settings,
     ) -> Result<(Stored, Option<Conversion>)> {
+        if let Some(flags) = settings.take("flags") {
+            let (span, path) = (flags.span(), quote_spanned!(ty.span()=> <#ty as rt::Flags>));
+            for (name, value) in [
+                ("as", quote!(Bits)),
+                ("decode", quote!(from_bits_retain)),
+                ("encode", quote!(bits)),
+            ] {
+                settings.push(Setting::new(name, span, quote!(#path::#value)))?;
+            }
+            return self.stored_for(ty, settings);
+        }
         let (decode, encode) = (settings.take("decode"), settings.take("encode"));
         let Some(setting) = settings.take("as") else {
             return match decode.or(encode) {
@@ -161,12 +207,12 @@ impl Draft {
                     "`{}` needs `as`, which names the type that is stored",
                     function.name
                 ))),
-                None => Ok((self.stored(ty)?, None)),
+                None => Ok((self.stored(ty, settings)?, None)),
             };
         };
-        let (mut stored, holder) = self.stand_in(&setting)?;
+        let (mut stored, holder) = self.stand_in(&setting, settings)?;
         let has_functions = decode.is_some() || encode.is_some();
-        let is_sequence = matches!(stored, Stored::Vec(_) | Stored::Slice);
+        let is_sequence = matches!(stored, Stored::Vec(_) | Stored::Slice | Stored::Held(..));
         let is_scalar = matches!(stored, Stored::Builtin(_));
 
         let (mut held, mut lengths) = (ty, Vec::new());
@@ -200,20 +246,47 @@ impl Draft {
                 "an array's elements cannot be converted; use a `Vec`, or give their type a layout",
             ));
         }
-        let [decode, encode] =
-            [decode, encode].map(|function| function.map(|function| function.value));
+        // Only its target can tell what `into` gives.
+        let typed = |function: Option<Setting>, target: TokenStream| {
+            function.map(|Setting { value, .. }| {
+                let tokens = unwrapped(value.clone());
+                match &tokens[..] {
+                    [
+                        open,
+                        _,
+                        close,
+                        ..,
+                        TokenTree::Ident(into),
+                        TokenTree::Group(_),
+                    ] if is_punct(open, '|') && is_punct(close, '|') && into == "into" => {
+                        let (head, tail) = (stream(&tokens[..3]), stream(&tokens[3..]));
+                        quote!(#head -> #target { #tail })
+                    }
+                    _ => value,
+                }
+            })
+        };
+        let (decode, encode) = (
+            typed(decode, held.to_token_stream()),
+            typed(encode, holder.clone()),
+        );
         let conversion = Conversion {
             stored: holder,
             held: held.to_token_stream(),
             depth: lengths.len(),
             decode,
             encode,
+            span: proc_macro2::Span::call_site().located_at(setting.span()),
         };
         Ok((stored, Some(conversion)))
     }
 
     /// What `as` names, and the Rust type that holds it.
-    fn stand_in(&mut self, setting: &Setting) -> Result<(Stored, TokenStream)> {
+    fn stand_in(
+        &mut self,
+        setting: &Setting,
+        settings: &Settings,
+    ) -> Result<(Stored, TokenStream)> {
         let first = setting
             .value
             .clone()
@@ -225,7 +298,7 @@ impl Draft {
             .find(|(name, _)| first.as_deref() == Some(name))
         else {
             return Ok((
-                self.stored(&syn::parse2(setting.value.clone())?)?,
+                self.stored(&syn::parse2(setting.value.clone())?, settings)?,
                 setting.value.clone(),
             ));
         };
@@ -234,9 +307,71 @@ impl Draft {
         Ok((Stored::Builtin(setting.value.clone()), quote!(#path #name)))
     }
 
-    fn stored(&mut self, ty: &Type) -> Result<Stored> {
+    /// What is stored for a container of another kind than a slice, a `String` or a `Vec`, if `ty` is one.
+    fn container(&mut self, ty: &Type, settings: &Settings) -> Result<Option<Stored>> {
+        let Some(last) = last_segment(ty) else {
+            return Ok(None);
+        };
+        let arguments = match &last.arguments {
+            PathArguments::AngleBracketed(list) => Vec::from_iter(&list.args),
+            _ => Vec::new(),
+        };
+        let has_length = ["count", "rest", "until"]
+            .iter()
+            .any(|name| settings.get(name).is_some());
+        let (content, is_bounded, may_borrow) =
+            match (last.ident.to_string().as_str(), &arguments[..]) {
+                (
+                    "Cow",
+                    [
+                        GenericArgument::Lifetime(lifetime),
+                        GenericArgument::Type(content),
+                    ],
+                ) => (content.clone(), false, lifetime.ident != "static"),
+                ("Box" | "Rc" | "Arc", [GenericArgument::Type(content)]) => {
+                    (content.clone(), false, false)
+                }
+                ("Vec" | "ArrayVec", [GenericArgument::Type(element), _, ..]) => {
+                    (parse_quote!([#element]), true, true)
+                }
+                ("String" | "ArrayString", [_, ..]) => (parse_quote!(str), true, true),
+                // Without a length, it may be a user's own type of this name.
+                ("Bytes", []) if has_length => (parse_quote!([u8]), false, false),
+                _ => return Ok(None),
+            };
+        let is_plain = |encoding: &Setting| encoding.word(&["utf8", "ascii"]).is_ok();
+        let content = match bare(&content) {
+            Type::Slice(slice)
+                if may_borrow && is_named(&slice.elem, "u8") && settings.get("until").is_none() =>
+            {
+                Stored::Slice
+            }
+            Type::Slice(slice) => {
+                Stored::Vec(self.stored(&slice.elem, &settings.of_elements())?.into())
+            }
+            text if is_named(text, "str") => Stored::Text {
+                is_borrowed: may_borrow && settings.get("encoding").is_none_or(is_plain),
+            },
+            _ => return Ok(None),
+        };
+        Ok(Some(Stored::Held(
+            content.into(),
+            Holder {
+                ty: ty.to_token_stream(),
+                is_bounded,
+            },
+        )))
+    }
+
+    fn stored(&mut self, ty: &Type, settings: &Settings) -> Result<Stored> {
+        if let Some(container) = self.container(ty, settings)? {
+            return Ok(container);
+        }
         if let Some((element, length)) = array(ty) {
-            return Ok(Stored::Array(Box::new(self.stored(element)?), length));
+            return Ok(Stored::Array(
+                Box::new(self.stored(element, &settings.of_elements())?),
+                length,
+            ));
         }
         let (name, argument) = match bare(ty) {
             Type::Reference(reference) => {
@@ -258,7 +393,9 @@ impl Draft {
             _ => named(ty).unwrap_or_default(),
         };
         match (name.as_str(), argument) {
-            ("Vec", Some(element)) => Ok(Stored::Vec(Box::new(self.stored(element)?))),
+            ("Vec", Some(element)) => Ok(Stored::Vec(Box::new(
+                self.stored(element, &settings.of_elements())?,
+            ))),
             ("String", None) => Ok(Stored::Text { is_borrowed: false }),
             ("Option", Some(_)) => unsupported(ty, "only a whole field can be an `Option`"),
             ("usize" | "isize", _) => unsupported(
@@ -276,7 +413,18 @@ impl Draft {
                     proc_macro2::Ident::new(name, span).into_token_stream(),
                 ))
             }
-            _ => Ok(Stored::Foreign(self.add_foreign(ty))),
+            _ => {
+                let name = format!("Foreign__{}", self.foreign.len());
+                self.foreign.insert(
+                    name.clone(),
+                    Foreign {
+                        ty: ty.to_token_stream(),
+                        span: ty.span(),
+                        is_inspected: false,
+                    },
+                );
+                Ok(Stored::Foreign(name))
+            }
         }
     }
 }

@@ -27,7 +27,14 @@ impl Scope<'_> {
 
     /// Open-ended data fills `room` bytes, if that is given.
     fn draw(&self, op: &Op, room: Option<&TokenStream>) -> Code {
-        let mut code = Code::default();
+        self.held(op, self.draw_stored(op, room))
+    }
+
+    fn draw_stored(&self, op: &Op, room: Option<&TokenStream>) -> Code {
+        let (mut code, leaks) = (
+            Code::default(),
+            self.is_borrowed() && self.holder(op).is_none(),
+        );
         let call = match op {
             Op::Number(number) => {
                 let can_fail = op.terms().iter().any(|term| term.can_fail);
@@ -48,16 +55,13 @@ impl Scope<'_> {
                 );
                 let (array, leak) = (
                     inlined(bytes.inline),
-                    self.is_borrowed()
-                        .then(|| quote!(.map(rt::testing::derived::leak))),
+                    leaks.then(|| quote!(.map(rt::testing::derived::leak))),
                 );
                 quote!(#draw #array #leak)
             }
             Op::Text(text) => {
                 let (form, room) = (self.text_form(&mut code, text), option(room));
-                let leak = self
-                    .is_borrowed()
-                    .then(|| quote!(.map(rt::testing::derived::leak_str)));
+                let leak = leaks.then(|| quote!(.map(rt::testing::derived::leak_str)));
                 quote!(rng.text(#form, #room) #leak)
             }
             Op::Stream(stream) => {

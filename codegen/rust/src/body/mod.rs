@@ -3,9 +3,11 @@
 mod checks;
 mod coded;
 mod draw;
+mod holders;
 mod moves;
 mod read;
 mod read_loops;
+mod skip;
 mod steps;
 mod terms;
 mod write;

@@ -2,7 +2,7 @@
 
 use bytespec_front::ir::Encoding;
 use bytespec_front::program::{
-    Branch, Call, Extent, Form, Framing, Local, Number, Op, Place, Source, Text,
+    Branch, Bytes, Call, Extent, Form, Framing, Local, Number, Op, Place, Source, Text,
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -14,20 +14,22 @@ use crate::types::{is_str, variant_name};
 
 impl Scope<'_> {
     pub(crate) fn read(&self, op: &Op) -> Code {
+        self.held(op, self.read_stored(op))
+    }
+
+    fn read_stored(&self, op: &Op) -> Code {
         let (mut code, is_view) = (Code::default(), self.mode == Mode::View);
         let call = match op {
             Op::Number(number) => self.read_number(&mut code, number),
-            Op::Bytes(bytes) => match (bytes.inline.map(number), &bytes.count) {
-                (Some(count), _) if is_view => quote!(r.take_array::<#count>()),
-                (Some(count), _) => quote!(r.take_array::<#count>().copied()),
-                (None, count) => {
-                    let count = self.given(&mut code, "count", count.as_ref());
-                    let copy =
-                        (!is_view && !self.is_borrowed()).then(|| quote!(.map(rt::Vec::from)));
-                    count.map_or(
-                        quote!(r.bytes_to_end() #copy),
-                        |count| quote!(r.bytes(#count) #copy),
-                    )
+            Op::Bytes(bytes) => match bytes.inline.map(number) {
+                Some(count) if is_view => quote!(r.take_array::<#count>()),
+                Some(count) => quote!(r.take_array::<#count>().copied()),
+                None => {
+                    let (bytes, copy) = (
+                        self.borrowed_bytes(&mut code, bytes),
+                        (!is_view && !self.is_borrowed()).then(|| quote!(.map(rt::Vec::from))),
+                    );
+                    quote!(#bytes #copy)
                 }
             },
             Op::Text(text) => {
@@ -56,7 +58,9 @@ impl Scope<'_> {
                 Source::Via(coder) => self.read_coded(&mut code, coder, inner),
                 _ => self.enter(&mut code, source, self.read(inner)),
             },
-            Op::Loop(array) => return self.read_loop(array),
+            Op::Loop(array) => {
+                return self.read_loop(array, self.holder(op).filter(|holder| holder.is_bounded));
+            }
             Op::Branch(branch) => return self.read_branch(branch),
             Op::Call(call) => {
                 let args = self.args(&mut code, call);
@@ -69,6 +73,11 @@ impl Scope<'_> {
             }
         };
         code.call(call)
+    }
+
+    pub(super) fn borrowed_bytes(&self, code: &mut Code, bytes: &Bytes) -> TokenStream {
+        let count = self.given(code, "count", bytes.count.as_ref());
+        count.map_or(quote!(r.bytes_to_end()), |count| quote!(r.bytes(#count)))
     }
 
     /// The value of an extent that is computed.
@@ -122,7 +131,7 @@ impl Scope<'_> {
         quote!(rt::Encoding::#encoding #order, rt::Framing::#framing)
     }
 
-    fn enter(&self, code: &mut Code, source: &Source, inner: Code) -> TokenStream {
+    pub(super) fn enter(&self, code: &mut Code, source: &Source, inner: Code) -> TokenStream {
         match source {
             Source::Size(size) => {
                 let size = self.given(code, "size", Some(size));

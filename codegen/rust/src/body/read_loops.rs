@@ -1,29 +1,68 @@
 //! Reading arrays.
 
 use bytespec_front::program::{Each, Form, Local, Loop, Op, Repeat, Source};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use super::holders::keep_bounded;
+use crate::binding::Holder;
 use crate::code::{Code, Outcome};
 use crate::scope::{Mode, Scope};
 use crate::tokens::{field_init, number, option};
 use crate::types::is_str;
 
 impl Scope<'_> {
-    pub(super) fn read_loop(&self, array: &Loop) -> Code {
+    /// `bounded` is the user's container for the elements, if it has a fixed capacity.
+    pub(super) fn read_loop(&self, array: &Loop, bounded: Option<&Holder>) -> Code {
         let mut code = Code::default();
-        let count = match &array.repeat {
-            Repeat::Count(count) => {
-                let count = self.given(&mut code, "count", Some(count));
-                quote!(rt::Count::Exactly(#count))
-            }
-            Repeat::ToEnd | Repeat::Until(..) | Repeat::For(_) => quote!(rt::Count::ToEnd),
-        };
+        let count = self.count(&mut code, array);
+        if let Some(holder) = bounded {
+            return self.bounded_loop(code, array, &count, holder);
+        }
         let args = array.shared_call().map(|call| self.args(&mut code, call));
         match self.mode {
             Mode::View => self.view_loop(code, array, &count, args),
             Mode::Owned | Mode::Write | Mode::Draw => self.owned_loop(code, array, &count, args),
         }
+    }
+
+    /// The `rt::Count` of an array.
+    pub(super) fn count(&self, code: &mut Code, array: &Loop) -> TokenStream {
+        let Repeat::Count(count) = &array.repeat else {
+            return quote!(rt::Count::ToEnd);
+        };
+        let count = self.given(code, "count", Some(count));
+        quote!(rt::Count::Exactly(#count))
+    }
+
+    fn bounded_loop(
+        &self,
+        mut code: Code,
+        array: &Loop,
+        count: &TokenStream,
+        Holder { ty, .. }: &Holder,
+    ) -> Code {
+        let (elements, element, read) = (
+            self.temp("elements"),
+            self.temp("element"),
+            self.read(&array.element),
+        );
+        let (keep, min_size, weight) = (
+            keep_bounded(&elements, &element),
+            number(array.min_size),
+            self.weight(array),
+        );
+        let walk = match (&array.repeat, read.value()) {
+            (Repeat::Count(_) | Repeat::ToEnd, value) => {
+                quote!(r.each(#count, #min_size, #weight, |r| { let #element = #value; #keep Ok(()) })?;)
+            }
+            _ => self.walk(array, &read, Some(keep)),
+        };
+        code.add(
+            quote!(let mut #elements = <#ty as rt::Default>::default(); #walk),
+            true,
+        );
+        code.ending(Outcome::Value(quote!(#elements)))
     }
 
     /// What an element costs the budget.
@@ -61,7 +100,8 @@ impl Scope<'_> {
         ) {
             (Repeat::Until(..) | Repeat::For(_), ..) => {
                 let elements = self.temp("elements");
-                let walk = self.walk(array, &read(), Some(&elements));
+                let element = self.temp("element");
+                let walk = self.walk(array, &read(), Some(quote!(#elements.push(#element);)));
                 code.add(quote!(let mut #elements = rt::Vec::new(); #walk), true);
                 return code.ending(Outcome::Value(quote!(#elements)));
             }
@@ -230,11 +270,10 @@ impl Scope<'_> {
         }
     }
 
-    /// The loop over an array with `until` or `for`. It pushes each element onto `kept`.
-    fn walk(&self, array: &Loop, read: &Code, kept: Option<&Ident>) -> TokenStream {
+    /// The loop over an array with `until` or `for`. `keep` are the statements that take each `element`.
+    pub(super) fn walk(&self, array: &Loop, read: &Code, keep: Option<TokenStream>) -> TokenStream {
         let (index, weight, value) = (self.temp("index"), self.weight(array), self.temp("element"));
         let next = quote!(let #value = r.element(#index, #weight, |r| #read)?;);
-        let keep = kept.map(|elements| quote!(#elements.push(#value);));
         match &array.repeat {
             Repeat::Until(element, test) => {
                 let (it, test, is_last) = (
@@ -243,7 +282,7 @@ impl Scope<'_> {
                     self.temp("is_last"),
                 );
                 let borrow =
-                    (kept.is_some() && !self.item[*element].ty.is_number()).then(|| quote!(&));
+                    (keep.is_some() && !self.item[*element].ty.is_number()).then(|| quote!(&));
                 quote! {
                     for #index in 0.. {
                         #next

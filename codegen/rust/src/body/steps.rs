@@ -67,9 +67,7 @@ impl Scope<'_> {
                     .then(|| quote!(?));
                 Some(quote!(#view.#accessor() #check))
             }
-            (VarKind::Param { .. }, None) => {
-                Some(self.rust_constant(var).unwrap_or(quote!(params.#field)))
-            }
+            (VarKind::Param { .. }, None) => Some(quote!(params.#field)),
             (VarKind::Pool(_), None) if self.mode == Mode::Draw => {
                 Some(quote!(<rt::Pool as rt::Default>::default()))
             }
@@ -257,7 +255,7 @@ impl Scope<'_> {
                             scope.load(&transfer.op, &quote!(#bytes), offset, place)
                         }
                         Via::Cursor | Via::Capture(_) | Via::Aside(_) => {
-                            scope.named(&step.label, scope.read(&transfer.op))
+                            scope.named(&step.label, scope.read_or_skip(&transfer.op))
                         }
                     });
                 let Via::Capture(member) = transfer.via else {

@@ -168,6 +168,7 @@ impl Scope<'_> {
                 let (call, holder) = self.fit(value, limit);
                 int(quote!(#call?), holder)
             }
+            TermKind::Opaque(index, operands) => int(self.opaque(*index, operands), Int::I128),
             TermKind::IsValidating => other(quote!(r.is_validating())),
             TermKind::Guess => int(quote!(rng.length()), Int::U64),
         }
@@ -284,9 +285,6 @@ impl Scope<'_> {
         var: VarId,
         is_checked: bool,
     ) -> TokenStream {
-        if let Some(foreign) = self.foreign_value(id, var, &value) {
-            return foreign;
-        }
         let (field, accessor, check) = (
             self.cx.field_name(id, var),
             self.cx.accessor_name(id, var),

@@ -343,7 +343,7 @@ impl Scope<'_> {
                 .into();
         }
         let found = self.temp("found");
-        let encode = quote!(<#ty as rt::Encode>::encode(#value, w, #order, #args));
+        let encode = quote!(<#ty as rt::Encode>::encode_to(#value, w, #order, #args));
         let mut code = Code::default();
         for (argument, &param) in call.args.iter().zip(&self.cx.spec[call.id].params) {
             if let (Argument::Found(extent), Some(holder)) =

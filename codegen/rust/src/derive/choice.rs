@@ -9,6 +9,34 @@ use super::impls::Derived;
 use crate::binding::{FOUND_TAG, Selector, Variant};
 use crate::tokens::number;
 
+/// The bytes of a magic, in the order that the enum is given.
+fn spelled([little, big]: &[Vec<u8>; 2]) -> TokenStream {
+    let (is_same, little, big) = (
+        little == big,
+        Literal::byte_string(little),
+        Literal::byte_string(big),
+    );
+    if is_same {
+        quote!(#big)
+    } else {
+        quote!(if e.order() == rt::ByteOrder::Big { #big } else { #little })
+    }
+}
+
+/// The magics of earlier variants that this one's bytes could start with.
+fn rivals(variants: &[Variant], index: usize) -> Vec<TokenStream> {
+    let rival = |earlier: &Variant| match (&earlier.selector, &variants[index].selector) {
+        (Selector::Magic(longer), Selector::Magic(own))
+            if !(0..2).any(|order| longer[order].starts_with(&own[order])) =>
+        {
+            None
+        }
+        (Selector::Magic(longer), _) => Some(spelled(longer)),
+        _ => None,
+    };
+    variants[..index].iter().filter_map(rival).collect()
+}
+
 /// Looks ahead for the variant, and then runs its body, which reads the tag or magic again.
 pub(super) fn read(
     derived: &Derived<'_>,
@@ -35,8 +63,8 @@ pub(super) fn read(
         let test = match &variant.selector {
             Selector::Test(name) => var(name).map(&mut name_of).map(|name| quote!(#name)),
             Selector::Magic(bytes) => {
-                let magic = Literal::byte_string(bytes);
-                magics.push(magic.clone());
+                let magic = spelled(bytes);
+                magics.push(bytes);
                 Some(quote!(r.peek().starts_with(#magic)))
             }
             Selector::Otherwise => {
@@ -52,8 +80,14 @@ pub(super) fn read(
     });
     let otherwise = otherwise.unwrap_or_else(|| {
         if !magics.is_empty() {
-            let expected: Vec<String> = magics.iter().map(Literal::to_string).collect();
-            let expected = expected.join(" or ");
+            let words = |[little, big]: &&[Vec<u8>; 2]| match little == big {
+                true => Literal::byte_string(big).to_string(),
+                false => big.iter().fold("0x".to_owned(), |digits, byte| {
+                    format!("{digits}{byte:02x}")
+                }),
+            };
+            let expected = magics.iter().map(words).collect::<Vec<_>>().join(" or ");
+            let magics = magics.iter().map(|bytes| spelled(bytes));
             return quote!(return Err(r.no_magic(&[#(#magics),*], #expected)));
         }
         let (bytes, number) = (
@@ -83,7 +117,8 @@ pub(super) fn read(
                 } else {
                     number(index)
                 };
-                quote!(#pattern => r.field(#name, |r| { #body }),)
+                let rivals = rivals(variants, index);
+                quote!(#pattern => r.field(#name, |r| { #(r.passes_over(#rivals);)* #body }),)
             });
     let local = root.temp("variant");
     quote! {
@@ -101,7 +136,13 @@ pub(super) fn write(
         .iter()
         .zip(&derived.records)
         .zip(bodies)
-        .filter_map(|((variant, scope), body)| {
+        .enumerate()
+        .filter_map(|(index, ((variant, scope), body))| {
+            let (rivals, start, found) = (rivals(variants, index), scope.temp("variant_start"), scope.temp("written"));
+            let body = match rivals.is_empty() {
+                true => body,
+                false => quote!(let #start = w.position(); let #found = w.field("", |w| { #body })?; #(w.check_unlike(#start, #rivals)?;)* Ok(#found)),
+            };
             let (record, name) = (scope.record()?, &variant.name);
             let (path, members) = (
                 &record.path,

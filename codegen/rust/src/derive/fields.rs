@@ -3,9 +3,9 @@
 use bytespec_front::ir::{MemberId, Role, Scalar, VarId};
 use bytespec_front::program::{Local, Op, Slot, Term};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
-use crate::binding::{Conversion, FieldBinding, Record, Source, constant_names};
+use crate::binding::{Conversion, FieldBinding, Record, Source};
 use crate::code::Outcome;
 use crate::context::run_names;
 use crate::scope::{Mode, Scope};
@@ -17,7 +17,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The fields in Rust that hold one of the spec's, with it.
-    pub(super) fn bound_fields(&self) -> impl Iterator<Item = (&'a FieldBinding, &Slot)> {
+    pub(crate) fn bound_fields(&self) -> impl Iterator<Item = (&'a FieldBinding, &Slot)> {
         let fields = self.record().into_iter().flat_map(|record| &record.fields);
         fields.filter_map(|bound| match &bound.source {
             Source::Field(name) => Some((bound, self.slot_named(name)?)),
@@ -29,22 +29,6 @@ impl<'a> Scope<'a> {
     pub(crate) fn is_borrowed(&self) -> bool {
         self.bound_fields()
             .any(|(bound, slot)| slot.var == self.field && bound.is_borrowed)
-    }
-
-    /// The value of a hidden parameter, which is a part of a Rust constant.
-    pub(crate) fn rust_constant(&self, var: VarId) -> Option<TokenStream> {
-        self.cx
-            .binding?
-            .constants
-            .iter()
-            .enumerate()
-            .find_map(|(index, value)| {
-                let mut parts = constant_names(index)
-                    .into_iter()
-                    .zip([quote!(above_zero), quote!(below_zero)]);
-                let (_, part) = parts.find(|(name, _)| name == self.text(var))?;
-                Some(quote!(rt::#part(rt::ToNumber::to_number(&#value))?))
-            })
     }
 
     /// The locals that it takes to make the user's value, or to check it, beyond those of an owned value.
@@ -185,7 +169,9 @@ impl<'a> Scope<'a> {
         value: TokenStream,
         is_writing: bool,
     ) -> TokenStream {
-        let Conversion { stored, held, .. } = conversion;
+        let Conversion {
+            stored, held, span, ..
+        } = conversion;
         let (item, target) = (self.temp("value"), if is_writing { stored } else { held });
         let expected = format!("a value that converts to `{target}`").replace(" :: ", "::");
         let function = if is_writing {
@@ -194,17 +180,29 @@ impl<'a> Scope<'a> {
             &conversion.decode
         };
         let mut result = match function {
-            Some(function) => quote!(rt::converted::<#target>(#function(#item), #expected)),
-            None if is_writing => {
-                quote!(rt::convert::<#held, #stored>(<#held as rt::Clone>::clone(#item), #expected))
+            Some(function) => {
+                let (source, call) = (
+                    if is_writing {
+                        quote!(&#held)
+                    } else {
+                        stored.clone()
+                    },
+                    self.temp("result"),
+                );
+                quote_spanned!(*span=> { let #call = rt::call::<#source, _>(#function, #item); rt::Outcome::<#target, _>::settle(#call, #expected) })
             }
-            None => quote!(rt::convert::<#stored, #held>(#item, #expected)),
+            None if is_writing => {
+                quote_spanned!(*span=> rt::convert::<#held, #stored>(<#held as rt::Clone>::clone(#item), #expected))
+            }
+            None => quote_spanned!(*span=> rt::convert::<#stored, #held>(#item, #expected)),
         };
         for _ in 0..conversion.depth {
             result = quote!(rt::convert_each(#item, |#item| #result));
         }
         match self.item.is_optional(member) {
-            true => quote!(match #value { Some(#item) => #result.map(Some), None => Ok(None) }),
+            true => {
+                quote!(match #value { Some(#item) => rt::Result::map(#result, Some), None => Ok(None) })
+            }
             false => quote!({ let #item = #value; #result }),
         }
     }

@@ -1,11 +1,11 @@
 //! Calls on the types that the checker could not see, and elements whose code stands where they are used.
 
-use bytespec_front::ir::{StructId, ValueType, VarId};
-use bytespec_front::program::{Argument, Local, Op, TermKind};
+use bytespec_front::ir::{Int, StructId, ValueType};
+use bytespec_front::program::{Argument, Local, Op, Term, TermKind};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use crate::binding::{Foreign, Query};
+use crate::binding::{Foreign, Opaque, Query};
 use crate::code::{Code, Outcome};
 use crate::scope::Scope;
 use crate::tokens::{has_lifetime, number};
@@ -26,25 +26,26 @@ impl Foreign {
 }
 
 impl Scope<'_> {
-    /// The `i128` that a field of a stand-in means, given the foreign value.
-    pub(crate) fn foreign_value(
-        &self,
-        id: StructId,
-        var: VarId,
-        base: &TokenStream,
-    ) -> Option<TokenStream> {
-        let value = self
-            .cx
-            .foreign(id)?
-            .values
-            .get(&self.cx.spec[id][var].name.text)?;
-        let path = &value.path;
-        let place = quote_spanned!(value.span=> &#base #path);
-        Some(match value.query {
-            Query::Number => quote!(rt::ToNumber::to_number(#place)),
-            Query::Len => quote!(rt::ToNumber::to_number(#place.len())),
-            Query::Sum => quote!(rt::sum_of(#place[..])?),
-        })
+    /// The `i128` that the user's code gives.
+    pub(crate) fn opaque(&self, index: usize, operands: &[Term]) -> TokenStream {
+        let mut operands = operands.iter().map(|operand| self.term(operand));
+        match self.cx.binding.map(|binding| &binding.calls[index]) {
+            Some(Opaque::Value(value)) => quote!(rt::ToNumber::to_number(&#value)),
+            Some(Opaque::Function(function)) => {
+                let args = operands.map(|operand| operand.to(Int::I128).tokens);
+                quote!(rt::ToNumber::to_number(&#function(#(rt::FromNumber::from_number(#args)?),*)))
+            }
+            Some(Opaque::Part { path, query, span }) => {
+                let base = operands.next().map(|operand| operand.atom());
+                let place = quote_spanned!(*span=> &#base #path);
+                match query {
+                    Query::Number => quote!(rt::ToNumber::to_number(#place)),
+                    Query::Len => quote!(rt::ToNumber::to_number(#place.len())),
+                    Query::Sum => quote!(rt::sum_of(#place[..])?),
+                }
+            }
+            None => TokenStream::new(),
+        }
     }
 
     /// The `Result` of reading an element that has a prefix.
@@ -89,7 +90,7 @@ impl Scope<'_> {
         };
         let drawer = foreign.drawer();
         let mut draw = quote!(#drawer.draw(rng, #args));
-        if !foreign.values.is_empty() {
+        if foreign.is_inspected {
             draw = quote!(rng.steered(|rng| #draw));
         }
         let is_in_vec = matches!(self.slot(self.field)?.op.content(), Op::Loop(array) if array.inline.is_none());

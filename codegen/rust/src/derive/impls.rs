@@ -6,7 +6,7 @@ use quote::quote;
 
 use super::choice;
 use super::sizes::{Assertion, Detail};
-use crate::binding::{Binding, Foreign, ROOT, Shape, Subject};
+use crate::binding::{Binding, Conversion, Foreign, ROOT, Shape, Subject};
 use crate::context::Context;
 use crate::scope::{Mode, Scope};
 use crate::tokens::number;
@@ -129,7 +129,7 @@ impl<'a> Derived<'a> {
             self.decode(&late),
         );
         let encode = (!self.binding.is_read_only).then(|| self.encode(&late));
-        quote!(#(const _: () = #early;)* #layout #fixed #strided #decode rt::if_alloc! { #encode })
+        quote!(#(const _: () = #early;)* #layout #fixed #strided #decode #encode)
     }
 
     fn sizes(&self, detail: Detail) -> TokenStream {
@@ -236,9 +236,20 @@ impl<'a> Derived<'a> {
                 || quote!(rt::read_in_bulk!('__input, <Self as rt::Layout>::SIZE.is_some());),
             ),
         };
+        let skip = self.records.iter().any(Scope::is_worth_skipping).then(|| {
+            let mut bodies = self.records.iter().map(Scope::skip_body);
+            self.root.skip_method(
+                quote!('__input),
+                match &self.binding.shape {
+                    Shape::Choice(variants) => choice::read(self, variants, bodies),
+                    _ => bodies.next().unwrap_or_default(),
+                },
+            )
+        });
         let (inline, endian, params) = (self.inline(), &self.cx.endian, self.params_type());
         quote! {
             #header {
+                #skip
                 #inline
                 fn decode<#endian: rt::Endian>(r: &mut rt::Reader<'__input>, e: #endian, params: #params) -> rt::Result<Self> {
                     #assertions
@@ -258,13 +269,14 @@ impl<'a> Derived<'a> {
     }
 
     fn encode(&self, assertions: &TokenStream) -> TokenStream {
-        let (inline, endian, params) = (self.inline(), &self.cx.endian, self.params_type());
-        let bounds = self.bounds(quote!(rt::Encode));
+        let (inline, params) = (self.inline(), self.params_type());
+        let (bounds, needs) = (self.bounds(quote!(rt::Encode)), self.writer_needs());
         let (plain, bulk) = self.store_body().map(|body| {
             let (header, types) = (self.subject.header(quote!(rt::Plain), &bounds), self.embedded_foreign());
             let has_size = (!types.is_empty()).then(|| quote!(<Self as rt::Layout>::SIZE.is_some()));
             let plain = quote! {
-                #header {
+                rt::writer! {
+                    { #header } { #needs }
                     #inline
                     fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: #params) -> rt::Result<()> { #body }
                 }
@@ -283,16 +295,35 @@ impl<'a> Derived<'a> {
             _ => bodies.next().unwrap_or_default(),
         };
         let header = self.subject.header(quote!(rt::Encode), &bounds);
-        quote! {
-            #plain
-            #header {
-                #inline
-                fn encode<#endian: rt::Endian>(&self, w: &mut rt::Writer, e: #endian, params: #params) -> rt::Result<#params> {
-                    #assertions
-                    #body
-                }
-                #bulk
-            }
+        let has_pools = self.records.iter().any(Scope::has_pools);
+        let methods = self
+            .root
+            .encode_methods(&inline, quote!(#assertions #body), has_pools);
+        let encode = quote!(#plain rt::writer! { { #header } { #needs } #methods #bulk });
+        if has_pools {
+            quote!(rt::if_alloc! { #encode })
+        } else {
+            encode
         }
+    }
+
+    fn conversions(&self) -> impl Iterator<Item = &Conversion> {
+        let fields = self.records.iter().flat_map(Scope::bound_fields);
+        fields.filter_map(|(bound, _)| bound.conversion.as_ref())
+    }
+
+    /// The bounds without which the type has no writer. A crate with no allocator has never had to meet them.
+    fn writer_needs(&self) -> TokenStream {
+        let held = self
+            .foreign()
+            .filter(|(foreign, _)| !self.subject.varies(&foreign.ty))
+            .map(|(Foreign { ty, .. }, count)| {
+                let count = number(count);
+                quote!(for<'__any> #ty: rt::Encode<Params: rt::Arguments<#count>>,)
+            });
+        let converted = self.conversions().filter(|conversion| conversion.encode.is_none()).map(|Conversion { stored, held, .. }| {
+            quote!(for<'__any> #held: rt::Clone, for<'__any> #stored: rt::TryFrom<#held, Error: rt::fmt::Display>,)
+        });
+        held.chain(converted).collect()
     }
 }

@@ -3,12 +3,14 @@
 //! The bodies come from the same generator as a spec's. This module adds what differs: where a value's
 //! fields are, and calls through traits for the types that the checker could not see.
 
+mod block;
 mod choice;
 mod fields;
 mod foreign;
 mod impls;
 mod params;
 mod project;
+mod proofs;
 mod random;
 mod sizes;
 mod subject;
@@ -20,13 +22,16 @@ use quote::quote;
 
 pub use crate::binding::*;
 pub use project::project;
+pub use proofs::placeholder;
 
+use self::block::hidden;
 use crate::context::Context;
 use crate::{Config, bits};
 
 /// The items that give a user's type its layout. `spec` is what the macro made of the type.
-pub fn generate(mut spec: Spec, binding: &Binding, config: &Config) -> TokenStream {
-    adapt(&mut spec, binding);
+pub fn generate(mut spec: Spec, mut binding: Binding, config: &Config) -> TokenStream {
+    adapt(&mut spec);
+    let (proofs, binding) = (proofs::prove(&spec, &mut binding), &binding);
     let plain = Config {
         crate_path: config.crate_path.clone(),
         blank_docs: true,
@@ -43,36 +48,39 @@ pub fn generate(mut spec: Spec, binding: &Binding, config: &Config) -> TokenStre
             quote!(#impls #random)
         }
     };
-    let hidden = hidden(config, quote!(#(#bits)* #params #impls));
+    let hidden = hidden(config, quote!(#proofs #(#bits)* #params #impls));
     let tests = random::tests(binding, config);
     quote!(#declaration #hidden #tests)
 }
 
-/// Items in a scope of their own, where the names that they use mean what they should.
-fn hidden(config: &Config, items: TokenStream) -> TokenStream {
-    let runtime = &config.crate_path;
-    quote! {
-        #[allow(unused, nonstandard_style, private_bounds, unreachable_pub, clippy::all, clippy::pedantic)]
-        const _: () = {
-            use #runtime::__v2::{self as rt, basics::*};
-            #items
-        };
-    }
+/// The items that give a type from `bitflags!` the layout of its integer, in this order if it has its own.
+pub fn flags(subject: &Subject, order: Option<&str>, config: &Config) -> TokenStream {
+    let (source, own) = match order {
+        Some("little") => (quote!(Own), quote!(Some(rt::ByteOrder::Little))),
+        Some("big") => (quote!(Own), quote!(Some(rt::ByteOrder::Big))),
+        Some(_) => (quote!(Own), quote!(Some(rt::ByteOrder::NATIVE))),
+        None => (quote!(Open), quote!(None)),
+    };
+    let name = &subject.name;
+    let items = quote! {
+        impl rt::Numbered for #name {
+            type Encoding = <Self as rt::Flags>::Bits;
+            const ORDER: rt::Option<rt::ByteOrder> = #own;
+
+            fn from_stored(raw: Self::Encoding) -> rt::Result<Self> { Ok(Self::from_bits_retain(raw)) }
+
+            fn to_stored(&self) -> Self::Encoding { self.bits() }
+        }
+
+        rt::numbered_layout!(#name, #source);
+    };
+    hidden(config, items)
 }
 
 /// Makes the IR say what Rust's types have decided.
-fn adapt(spec: &mut Spec, binding: &Binding) {
-    let hidden: Vec<String> = (0..binding.constants.len())
-        .flat_map(constant_names)
-        .collect();
-    let is_foreign = spec
-        .structs
-        .iter()
-        .map(|item| binding.foreign.contains_key(&item.name.text));
-    let is_foreign: Vec<bool> = is_foreign.collect();
+fn adapt(spec: &mut Spec) {
+    let is_foreign: Vec<bool> = spec.structs.iter().map(|item| item.is_external).collect();
     for item in &mut spec.structs {
-        item.params
-            .retain(|param| !hidden.contains(&item.vars[param.0].name.text));
         let length = |count: ExtentId| {
             let value = &item.extents[count.0].value;
             let grows = |text: &Span| (text.start..text.end).contains(&value.span.start);

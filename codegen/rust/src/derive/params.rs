@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::impls::Derived;
+use crate::binding::Opaque;
 use crate::binding::Param;
 use crate::params::arguments_impl;
 use crate::tokens::doc_lines;
@@ -40,8 +41,9 @@ pub(super) fn items(derived: &Derived<'_>) -> (TokenStream, TokenStream) {
         && derived.has_stride()
         && root.item.layout.fixed.is_none()
         && !binding
-            .constants
+            .calls
             .iter()
+            .map(Opaque::tokens)
             .any(|value| subject.varies(value) || subject.recurs_in(value));
     let (stride, params) = (
         root.stride_method().filter(|_| varies),

@@ -49,7 +49,7 @@ pub fn project(projection: &Projection, config: &Config) -> TokenStream {
             }
         }
     };
-    super::hidden(config, items)
+    super::block::hidden(config, items)
 }
 
 fn value(field: &ProjectedField) -> TokenStream {

@@ -255,18 +255,11 @@ impl<'a> Scope<'a> {
                 .map(|claim| {
                     let value = &claim.value;
                     let (sizes, method, name) = match claim.kind {
-                        ClaimKind::Aligned(offset) => {
-                            let end = self
-                                .item
-                                .members
-                                .iter()
-                                .take_while(|member| member.span.start < offset);
-                            (
-                                self.sizes_before(end.count(), Detail::Claim),
-                                quote!(is_multiple_of),
-                                "aligned",
-                            )
-                        }
+                        ClaimKind::Aligned(end) => (
+                            self.sizes_before(end, Detail::Claim),
+                            quote!(is_multiple_of),
+                            "aligned",
+                        ),
                         ClaimKind::UsedSize => {
                             (self.used_sizes(Detail::Claim), quote!(is), "used_size")
                         }

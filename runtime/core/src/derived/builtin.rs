@@ -144,6 +144,10 @@ impl<'a, T: Decode<'a>, const N: usize> Decode<'a> for [T; N] {
         };
         T::decode_array(r, e, params)
     }
+
+    fn skip_over<E: Endian>(r: &mut Reader<'a>, e: E, params: T::Params) -> Result<()> {
+        r.skip_many::<T>(Count::Exactly(N as u64), e, params)
+    }
 }
 
 #[doc(hidden)]
@@ -199,6 +203,10 @@ impl<T: Layout> Layout for Box<T> {
 impl<'a, T: Decode<'a>> Decode<'a> for Box<T> {
     fn decode<E: Endian>(r: &mut Reader<'a>, e: E, params: T::Params) -> Result<Self> {
         r.recurse(weight_of::<T>(), |r| T::decode(r, e, params).map(Self::new))
+    }
+
+    fn skip_over<E: Endian>(r: &mut Reader<'a>, e: E, params: T::Params) -> Result<()> {
+        r.recurse(0, |r| T::skip_over(r, e, params))
     }
 }
 

@@ -2,29 +2,33 @@
 
 mod builtin;
 mod convert;
+mod library;
 mod numbers;
 mod project;
+mod proofs;
 mod sizes;
 
 pub use crate::layout::same_params;
+pub use convert::{Outcome, call, convert, converted, has_room, hold};
 #[cfg(feature = "alloc")]
 pub use convert::{array_from, convert_each};
-pub use convert::{convert, converted};
+pub use library::Flags;
 pub use numbers::store_numbered;
 pub use numbers::{
     Arguments, FromNumber, Numbered, ToNumber, above_zero, below_zero, decode_numbered, pack,
     sum_of,
 };
 pub use project::{HasView, HoldsEvery, Projection, ViewInto, view_into};
+pub use proofs::{Proven, can_be_read, can_be_written, has_layout, takes};
 pub use sizes::Sizes;
 
+use crate::decode::Decode;
 use crate::endian::{Endian, with_fixed_order};
 use crate::error::{Error, Result};
 use crate::read::Reader;
+use crate::read::arrays::Count;
 use crate::text::{Encoding, Framing};
 use crate::write::{Writer, encode::Encode, output::Output, sink::Sink};
-#[cfg(feature = "alloc")]
-use crate::{decode::Decode, read::arrays::Count};
 
 /// Defines a macro that keeps its tokens only if this crate has the feature. Generated code cannot ask
 /// with `cfg`, which would look at the user's features.
@@ -50,6 +54,22 @@ macro_rules! gate {
 
 gate!($ __if_alloc "alloc");
 gate!($ __if_std "std");
+
+/// An `impl` of a derived type's writer: its head, further bounds, and its items. The bounds hold only without
+/// an allocator, where they leave out the writer of a type that cannot have one.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __writer {
+    ({ $($head:tt)* } $bounds:tt $($items:tt)*) => { $($head)* { $($items)* } };
+}
+
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __writer {
+    ({ $($head:tt)* } { $($bounds:tt)* } $($items:tt)*) => { $($head)* $($bounds)* { $($items)* } };
+}
 
 /// The part of `Decode` by which an array of a `Strided` type is read in one pass.
 #[doc(hidden)]
@@ -126,6 +146,29 @@ impl<'a> Reader<'a> {
         params: T::Params,
     ) -> Result<alloc::vec::Vec<T>> {
         self.recurse(0, |r| r.structs(count, weight_of::<T>(), e, params))
+    }
+
+    /// Passes over an array of a type that may hold the one being read.
+    pub fn skip_many<T: Decode<'a>>(
+        &mut self,
+        count: Count,
+        e: impl Endian,
+        params: T::Params,
+    ) -> Result<()> {
+        match T::SIZE {
+            Some(size) => self.skip_strided(count, size),
+            None => self.recurse(0, |r| {
+                r.each(count, T::MIN_SIZE, 0, |r| T::skip_over(r, e, params))
+            }),
+        }
+    }
+
+    /// Notes that the next bytes are not this magic. They may become it, if they are its start.
+    #[inline]
+    pub fn passes_over(&mut self, magic: &[u8]) {
+        if magic.starts_with(self.peek()) {
+            self.note_end();
+        }
     }
 
     /// Reads ASCII or UTF-8 text, checks it and borrows it.

@@ -154,6 +154,15 @@ impl<'a> Reader<'a> {
         self.end_strided(count, stride, fitting, read)
     }
 
+    /// Passes over an array whose elements all take `stride` bytes.
+    #[inline]
+    pub fn skip_strided(&mut self, count: Count, stride: u64) -> Result<()> {
+        match count {
+            Count::Exactly(count) => self.take(count.saturating_mul(stride)).map(drop),
+            Count::ToEnd => self.bytes_to_end().map(drop),
+        }
+    }
+
     /// Reads `N` elements without an allocator. `fill` calls what it is given on each.
     #[inline(always)]
     pub fn inline_array<T, const N: usize>(

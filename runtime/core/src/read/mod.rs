@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn note_end(&mut self) {
+    pub(crate) fn note_end(&mut self) {
         self.saw_end |= !self.is_bounded;
     }
 
@@ -290,6 +290,15 @@ impl<'a> Reader<'a> {
             _ => Limits::new().budget(self.input.len()).memory,
         };
         (memory, "memory").min((self.budget.work, "work"))
+    }
+
+    /// Runs `parse`, which makes a view, on a reader of owned values.
+    #[inline]
+    pub fn skipping<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<()> {
+        let checks = core::mem::replace(&mut self.checks, Checks::Extents);
+        let result = parse(self);
+        self.checks = checks;
+        result.map(drop)
     }
 
     /// A copy that pays for nothing, to evaluate again what was paid for once.

@@ -8,6 +8,9 @@ mod numbers;
 mod shorthand;
 mod structs;
 
+pub use core::iter::Extend;
+pub use core::mem::drop;
+
 pub use self::shorthand::Named;
 pub use crate::__v1::*;
 pub use crate::checksum::digest::{Crc, Total};
@@ -17,9 +20,10 @@ pub use crate::read::places::Trailer;
 pub use crate::via::Coded;
 pub use crate::view::leaves::*;
 pub use crate::{
-    __bit_set as bit_set, __closed_enum as closed_enum, __crc as crc, __describe as describe,
-    __encode_plain as encode_plain, __fixed_size as fixed_size, __open_enum as open_enum,
-    __parameters as parameters, __view as view,
+    __bit_set as bit_set, __byte_string as byte_string, __closed_enum as closed_enum, __crc as crc,
+    __describe as describe, __encode_plain as encode_plain, __fixed_size as fixed_size,
+    __open_enum as open_enum, __parameters as parameters, __skip_by_view as skip_by_view,
+    __view as view, __writer as writer,
 };
 
 /// The ways to store an integer in as many bytes as its value needs.

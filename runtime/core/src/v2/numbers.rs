@@ -164,3 +164,40 @@ macro_rules! __bit_set {
         $crate::__newtype!($ty, $raw, $encoding, $order, []);
     };
 }
+
+/// The conversions between an `open` or `closed` enum of byte strings and its bytes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __byte_string {
+    (@bytes $ty:ident, $size:literal) => {
+        impl $crate::__v2::From<$ty> for [u8; $size] {
+            fn from(value: $ty) -> Self {
+                let bytes = $crate::__v2::Numbered::to_stored(&value).to_be_bytes();
+                *$crate::__v2::chunk(&bytes, bytes.len() - $size)
+            }
+        }
+    };
+    (@raw $ty:ident, $bytes:ident) => {
+        <<$ty as $crate::__v2::Numbered>::Encoding as $crate::__v2::Scalar>::load(&$bytes, $crate::ByteOrder::Big)
+    };
+    (open $ty:ident, $size:literal) => {
+        impl $crate::__v2::From<[u8; $size]> for $ty {
+            fn from(bytes: [u8; $size]) -> Self {
+                Self($crate::__byte_string!(@raw $ty, bytes))
+            }
+        }
+
+        $crate::__byte_string!(@bytes $ty, $size);
+    };
+    (closed $ty:ident, $size:literal) => {
+        impl $crate::__v2::TryFrom<[u8; $size]> for $ty {
+            type Error = $crate::Error;
+
+            fn try_from(bytes: [u8; $size]) -> $crate::Result<Self> {
+                $crate::__v2::Closed::checked($crate::__byte_string!(@raw $ty, bytes))
+            }
+        }
+
+        $crate::__byte_string!(@bytes $ty, $size);
+    };
+}

@@ -26,15 +26,16 @@ macro_rules! __encode_plain {
     ($ty:ident) => {
         impl $crate::Encode for $ty {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn encode<__E: $crate::Endian>(
+            fn encode_to<__B: $crate::Output, __E: $crate::Endian>(
                 &self,
-                w: &mut $crate::Writer,
+                w: &mut $crate::Writer<__B>,
                 e: __E,
                 params: Self::Params,
             ) -> $crate::Result<Self::Params> {
                 $crate::__v2::Plain::store(self, w, e, params).map(|()| params)
             }
 
+            $crate::__v2::encode_to_owned!();
             $crate::__v2::write_in_bulk!();
         }
     };
@@ -124,6 +125,21 @@ macro_rules! __view {
         impl<$($generics)*> $crate::FixedSize for $view {
             const USED_SIZE: usize = $used;
             const ALLOCATED_SIZE: usize = $allocated;
+        }
+    };
+}
+
+/// The `skip_over` of an owned type that has a view.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __skip_by_view {
+    ($input:lifetime) => {
+        fn skip_over<__E: $crate::Endian>(
+            r: &mut $crate::Reader<$input>,
+            e: __E,
+            params: <Self as $crate::Layout>::Params,
+        ) -> $crate::Result<()> {
+            r.skipping(|r| <Self as $crate::__v2::HasView>::parse_view(r, e, params))
         }
     };
 }

@@ -265,6 +265,21 @@ impl<B: Buffer> Writer<B> {
         self.zeros(offset.saturating_sub(self.offset_from(base)))
     }
 
+    /// Checks that a reader would not find `magic` at `start`, whatever follows the bytes so far.
+    pub fn check_unlike(&mut self, start: usize, magic: &[u8]) -> Result<()> {
+        let end = self.position().min(start + magic.len());
+        if self.is_measuring
+            || self
+                .piece
+                .get_mut(start..end)
+                .is_none_or(|bytes| !magic.starts_with(bytes))
+        {
+            return Ok(());
+        }
+        let found = format_args!("some that can start b\"{}\"", magic.escape_ascii());
+        Err(Error::invalid("bytes that no earlier variant's magic could take", found).at(start))
+    }
+
     /// Checks that a reader who looks for the last `magic` would find the trailer at `start`.
     pub fn check_trailer(&mut self, start: usize, min_size: u64, magic: &[u8]) -> Result<()> {
         let end = self.position();

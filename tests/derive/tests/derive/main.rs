@@ -2,9 +2,17 @@
 
 mod builds;
 mod combinations;
+mod containers;
+mod conversions;
+mod daily;
 mod enums;
+mod magics;
 mod mixing;
+mod options;
 mod overview;
+mod slices;
+mod sockets;
+mod streams;
 mod structs;
 
 use std::fmt::Debug;
@@ -22,6 +30,9 @@ where
 {
     assert_eq!(value.to_bytes().as_deref(), Ok(bytes));
     assert_eq!(value.encoded_size(), Ok(bytes.len()));
+    let mut buffer = vec![0xa5; bytes.len()];
+    assert_eq!(value.write_into(&mut buffer), Ok(bytes.len()));
+    assert_eq!(buffer, bytes);
     assert_eq!(T::from_bytes(bytes), Ok(value));
 }
 
@@ -47,4 +58,11 @@ fn refused(result: Result<Vec<u8>, Error>, path: &str) -> Error {
         "{error}"
     );
     error
+}
+
+/// The result of `work`, and the number of allocations that it made.
+fn counting<T>(work: impl FnOnce() -> T) -> (T, u64) {
+    let mut result = None;
+    let count = allocation_counter::measure(|| result = Some(work())).count_total;
+    (result.unwrap(), count)
 }

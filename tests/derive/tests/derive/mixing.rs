@@ -269,7 +269,7 @@ fn a_failing_round_trip_prints_the_seed_the_value_and_the_bytes() {
     IS_LOSSY.set(true);
     let panic = std::panic::catch_unwind(lossy_round_trips).unwrap_err();
     let message: &String = panic.downcast_ref().unwrap();
-    for part in ["BYTESPEC_SEED=", "value: Lossy(", "bytes: Ok(["] {
+    for part in ["BYTESPEC_SEED=", "Lossy(", "bytes: "] {
         assert!(message.contains(part), "{message}");
     }
 }

@@ -39,6 +39,12 @@ pub(crate) struct Args {
     /// Add a module of round-trip tests
     #[arg(long)]
     tests: bool,
+    /// Derive further traits for owned values, enums and `bits`
+    #[arg(long, value_name = "PATH", value_delimiter = ',', value_parser = rust_path)]
+    derive: Vec<String>,
+    /// Give each owned struct a `new`, and each enum of byte strings conversions from and to its bytes
+    #[arg(long)]
+    constructors: bool,
 }
 
 fn rust_path(text: &str) -> std::result::Result<String, &'static str> {
@@ -81,6 +87,12 @@ impl Args {
         config.views_only = self.views_only;
         config.random = self.random;
         config.tests = self.tests;
+        config.constructors = self.constructors;
+        config.derives = self
+            .derive
+            .iter()
+            .map(|path| tokens(path))
+            .collect::<Result<_>>()?;
         config.serde = self.serde.then(|| tokens("::serde")).transpose()?;
         for (file, module) in &self.modules {
             config.modules.push((file.clone(), tokens(module)?));

@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use bytespec_front::ir::{BinaryOp, Expr, ExprKind, MAX_RANGE, Spec, ValueType};
-
-use crate::logic::Run;
+use bytespec_front::ir::{Expr, ExprKind, MAX_RANGE, Spec, ValueType};
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Datum {
@@ -53,11 +51,17 @@ pub(super) struct Scope<'s> {
 impl Scope<'_> {
     /// `None` if the expression fails, or needs what is not known.
     pub(super) fn number(self, expr: &Expr) -> Option<i128> {
-        self.datum(expr)?.number()
+        expr.evaluate(&mut |part| self.look_up(part)?.number())
     }
 
     pub(super) fn datum(self, expr: &Expr) -> Option<Datum> {
-        let list = |expr| self.datum(expr)?.list();
+        self.look_up(expr)
+            .or_else(|| self.number(expr).map(Datum::Number))
+    }
+
+    /// The value of a variable, or of something that looks into one.
+    fn look_up(self, expr: &Expr) -> Option<Datum> {
+        let list = |expr| self.look_up(expr)?.list();
         let numbers = |expr| {
             list(expr)?
                 .iter()
@@ -65,14 +69,13 @@ impl Scope<'_> {
                 .collect::<Option<Vec<i128>>>()
         };
         Some(Datum::Number(match &expr.kind {
-            ExprKind::Const(value) => *value,
             ExprKind::Var(var) => return Some(self.vars[var.0].clone()),
             ExprKind::Field(holder, var) => match self.datum(holder)? {
                 Datum::Record(vars) => return vars.get(var.0).cloned(),
                 _ => return None,
             },
             ExprKind::BitRun(bits, run) => match bits.ty {
-                ValueType::Bits(id) => Run::of(&self.spec[id].runs[*run]).get(self.number(bits)?),
+                ValueType::Bits(id) => self.spec[id].runs[*run].value_in(self.number(bits)?),
                 _ => return None,
             },
             ExprKind::Index(array, index) => {
@@ -95,19 +98,6 @@ impl Scope<'_> {
             ExprKind::Cast(bytes) if bytes.ty == ValueType::Bytes => numbers(bytes)?
                 .into_iter()
                 .fold(0, |number, byte| number << 8 | byte),
-            ExprKind::Cast(value) => self.number(value)?,
-            ExprKind::Not(test) => (self.number(test)? == 0).into(),
-            ExprKind::In(value, set) => set.contains(self.number(value)?).into(),
-            ExprKind::If(test, then, otherwise) => self.number(if self.number(test)? != 0 {
-                then
-            } else {
-                otherwise
-            })?,
-            ExprKind::Binary(op, left, right) => match (op, self.number(left)?) {
-                (BinaryOp::And, 0) => 0,
-                (BinaryOp::Or, 1) => 1,
-                (op, left) => op.apply(left, self.number(right)?)?,
-            },
             _ => return None,
         }))
     }

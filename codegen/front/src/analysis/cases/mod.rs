@@ -82,6 +82,10 @@ impl<'a> Checker<'a> {
 
     /// Checks structs that hold each other, or one that is not recursive.
     fn check_group(&mut self, group: &[StructId]) {
+        if self.spec[group[0]].is_external {
+            self.findings[group[0].0].size = Some(Number::at_least(0));
+            return;
+        }
         let mut endless = Vec::new();
         if self.graph.is_recursive(group[0]) {
             self.settle_sizes(group);
@@ -144,7 +148,11 @@ impl<'a> Checker<'a> {
         depth: usize,
     ) -> Option<Number> {
         let general = &self.findings[id.0];
-        if args.is_empty() || general.is_broken || self.graph.in_one_group(holder, id) {
+        if args.is_empty()
+            || general.is_broken
+            || self.spec[id].is_external
+            || self.graph.in_one_group(holder, id)
+        {
             return general.size.clone();
         }
         if let Some(size) = self.instances[id.0].get(&args) {

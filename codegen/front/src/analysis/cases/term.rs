@@ -45,6 +45,7 @@ pub(super) enum Query {
     /// Its second part tells which elements count.
     Mask,
     Cast,
+    Opaque(usize),
     Unknown,
 }
 
@@ -250,6 +251,7 @@ impl<'a> Terms<'a> {
             ExprKind::Any(_) => Query::Any,
             ExprKind::Mask(..) => Query::Mask,
             ExprKind::Cast(_) => Query::Cast,
+            ExprKind::Opaque(index, _) => Query::Opaque(*index),
             _ => Query::Unknown,
         };
         let id = self.intern(Node::Query(query, parts));

@@ -5,7 +5,7 @@ use crate::ir::{
     self, BinaryOp, Expr, ExprKind, ExtentId, Field, Int, Interval, Mark, MemberId, MemberKind,
     Repeat, Role, Source, StructId, Type, ValueSet, ValueType, VarId, VarKind,
 };
-use crate::program::facts::{Home, Program};
+use crate::program::facts::Program;
 use crate::program::step::{Check, Note};
 use crate::program::term::{Limit, Local, Place, Scan, Term, TermKind};
 
@@ -54,6 +54,14 @@ impl Lowerer<'_> {
             ExprKind::Observed(extent) => {
                 self.reached.clone().unwrap_or_else(|| self.found(*extent))
             }
+            ExprKind::Opaque(index, args) => Term {
+                holder: Some(Int::I128),
+                ..new(K::Opaque(
+                    *index,
+                    args.iter().map(|arg| self.term(arg)).collect(),
+                ))
+                .failing_if(true)
+            },
             ExprKind::StrideOf(id, args) => self.stride_of(*id, self.arguments(*id, args.iter())),
         }
     }
@@ -62,13 +70,7 @@ impl Lowerer<'_> {
         let ValueType::Struct(id) = of.ty else {
             return of;
         };
-        let is_external = self.program.home(id) == Home::External;
-        let is_checked =
-            is_external || (self.mode.is_view() && self.program.access_can_fail(id, var));
-        let (holder, bounds) = match is_external {
-            true => (Some(Int::I128), Interval::ALL),
-            false => (self.program.holder(id, var), expr.bounds),
-        };
+        let is_checked = self.mode.is_view() && self.program.access_can_fail(id, var);
         let kind = TermKind::Field {
             of: of.into(),
             id,
@@ -76,8 +78,8 @@ impl Lowerer<'_> {
             is_checked,
         };
         Term {
-            holder,
-            ..Term::new(kind, expr.ty.clone(), bounds)
+            holder: self.program.holder(id, var),
+            ..Term::new(kind, expr.ty.clone(), expr.bounds)
         }
         .failing_if(is_checked)
     }
@@ -179,7 +181,7 @@ impl Lowerer<'_> {
         };
         // An external type checks its own.
         if value.ty != ValueType::Int
-            || self.program.home(callee) == Home::External
+            || self.program.spec[callee].is_external
             || own.is_some_and(|values| values.difference(&declared.values).is_empty())
         {
             return value;
