@@ -1,7 +1,6 @@
 //! Ways to store an integer in as many bytes as its value needs. The checker's table names each.
 
 use crate::error::{Error, Result};
-#[cfg(feature = "alloc")]
 use crate::math::narrow;
 use crate::read::Reader;
 use crate::write::{Writer, output::Output};
@@ -19,7 +18,6 @@ pub trait Code: Copy {
 }
 
 /// A [`Code`] that is chosen at run time.
-#[cfg(feature = "alloc")]
 #[derive(Clone, Copy, Debug)]
 pub struct AnyCode {
     /// [`Code::read`]
@@ -28,12 +26,34 @@ pub struct AnyCode {
     pub write: fn(&mut Writer, i128) -> Result<()>,
 }
 
+impl Code for AnyCode {
+    type Value = i128;
+
+    #[inline]
+    fn read(self, r: &mut Reader<'_>) -> Result<i128> {
+        (self.read)(r)
+    }
+
+    #[inline]
+    fn write(self, w: &mut Writer<impl Output>, value: i128) -> Result<()> {
+        w.owning(|w| (self.write)(w, value))
+    }
+}
+
 macro_rules! codes {
     ($($(#[$doc:meta])* $name:ident: $value:ty, |$r:ident| $read:expr, |$w:ident, $number:ident| $write:expr;)*) => {
         $(
             $(#[$doc])*
             #[derive(Clone, Copy, Debug)]
             pub struct $name;
+
+            impl $name {
+                /// The same code, to be chosen at run time.
+                pub const ANY: AnyCode = AnyCode {
+                    read: |r| $name.read(r).map(i128::from),
+                    write: |w, number| $name.write(w, narrow(number)?),
+                };
+            }
 
             impl Code for $name {
                 type Value = $value;
@@ -54,10 +74,7 @@ macro_rules! codes {
         #[cfg(feature = "alloc")]
         pub fn named(name: &str) -> Option<AnyCode> {
             match name {
-                $(stringify!($name) => Some(AnyCode {
-                    read: |r| $name.read(r).map(i128::from),
-                    write: |w, number| $name.write(w, narrow(number)?),
-                }),)*
+                $(stringify!($name) => Some($name::ANY),)*
                 _ => None,
             }
         }

@@ -39,8 +39,10 @@ mod error;
 mod layout;
 mod limits;
 mod math;
+mod numbers;
 mod options;
 pub mod order;
+mod packing;
 mod read;
 mod scalar;
 #[cfg(feature = "std")]

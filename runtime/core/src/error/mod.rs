@@ -244,7 +244,6 @@ impl Error {
     }
 
     /// Counts the offset from `bytes` earlier.
-    #[cfg(feature = "std")]
     pub(crate) fn shifted(self, bytes: u64) -> Self {
         self.changed(|details| details.offset = Some(details.offset.unwrap_or(0) + bytes))
     }

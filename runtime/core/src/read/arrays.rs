@@ -33,9 +33,9 @@ impl<'a> Reader<'a> {
         weight: u64,
         read: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let left = self.rest.len();
+        let (left, bit) = (self.rest.len(), self.bit);
         let result = match self.spend(weight).and_then(|()| read(self)) {
-            Ok(_) if self.rest.len() >= left => Err(empty_element()),
+            Ok(_) if self.rest.len() >= left && self.bit <= bit => Err(empty_element()),
             other => other,
         };
         result.map_err(|error| error.at(self.position()).in_element(index))

@@ -2,6 +2,7 @@
 //! is why they fail in the same way.
 
 pub(crate) mod arrays;
+mod bits;
 pub(crate) mod origin;
 pub(crate) mod places;
 mod sums;
@@ -29,6 +30,8 @@ pub struct Reader<'a> {
     input: &'a [u8],
     /// From the position to the end of the region. Always a part of `input`.
     rest: &'a [u8],
+    /// How many bits of the first of those are read.
+    bit: u8,
     pub(crate) budget: Budget,
     checks: Checks,
     /// The region has a stated size, so more input would not lengthen it.
@@ -91,6 +94,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn take_rest(&mut self) -> &'a [u8] {
         self.note_end();
+        self.bit = 0;
         self.advance(self.rest.len())
     }
 
@@ -241,6 +245,7 @@ impl<'a> Reader<'a> {
         Self {
             input,
             rest: input,
+            bit: 0,
             budget: limits.budget(input.len()),
             checks: Checks::All,
             is_bounded: false,
@@ -322,7 +327,9 @@ impl<'a> Reader<'a> {
     /// Runs `read`, and also returns the position after it.
     #[inline(always)]
     pub fn prefix<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, usize)> {
-        Ok((self.field("", read)?, self.position()))
+        let value = self.field("", read)?;
+        self.expect_whole_bytes()?;
+        Ok((value, self.position()))
     }
 
     #[inline(always)]

@@ -11,6 +11,10 @@ pub struct Origin<'a> {
     input: &'a [u8],
     pub(crate) bytes: &'a [u8],
     pub(crate) is_sealed: bool,
+    /// How many bits of the first byte come before it.
+    pub(crate) first_bit: u8,
+    /// How many bits of the last byte are its own, unless all are.
+    last_bits: u8,
 }
 
 /// For generated code.
@@ -27,6 +31,23 @@ impl<'a> Reader<'a> {
         self.origin(&before[..taken.min(before.len())])
     }
 
+    /// The bytes from the position on, and how many bits of the first are read.
+    #[inline(always)]
+    pub fn peek_bits(&self) -> (&'a [u8], u8) {
+        (self.rest, self.bit)
+    }
+
+    /// The bits that were taken since [`peek_bits`](Self::peek_bits) returned this.
+    #[inline(always)]
+    pub fn since_bits(&self, (before, first_bit): (&'a [u8], u8)) -> Origin<'a> {
+        let touched = self.since(before).bytes.len() + usize::from(self.bit > 0);
+        Origin {
+            first_bit,
+            last_bits: self.bit,
+            ..self.origin(&before[..touched.min(before.len())])
+        }
+    }
+
     /// A part of the input.
     #[inline(always)]
     pub fn origin(&self, bytes: &'a [u8]) -> Origin<'a> {
@@ -34,6 +55,8 @@ impl<'a> Reader<'a> {
             input: self.input,
             bytes,
             is_sealed: self.is_sealed,
+            first_bit: 0,
+            last_bits: 0,
         }
     }
 
@@ -79,7 +102,32 @@ impl<'a> Origin<'a> {
 
     #[inline(always)]
     pub(crate) fn with(self, bytes: &'a [u8]) -> Self {
-        Self { bytes, ..self }
+        Self {
+            bytes,
+            first_bit: 0,
+            last_bits: 0,
+            ..self
+        }
+    }
+
+    /// Whether it has no bits.
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.bytes.len() <= usize::from(self.last_bits > 0) && self.first_bit >= self.last_bits
+    }
+
+    /// Runs `read` on a reader of these bits, all of which it takes.
+    #[inline(always)]
+    pub(crate) fn whole<T>(
+        self,
+        mut reader: Reader<'a>,
+        read: impl FnOnce(&mut Reader<'a>) -> Result<T>,
+    ) -> Result<T> {
+        reader.whole(|r| {
+            let value = read(r)?;
+            r.advance(usize::from(self.last_bits > 0));
+            Ok(value)
+        })
     }
 
     /// A reader whose region is these bytes.
@@ -88,6 +136,7 @@ impl<'a> Origin<'a> {
         let (rest, is_sealed) = (self.bytes, self.is_sealed);
         Reader {
             rest,
+            bit: self.first_bit,
             is_bounded: true,
             is_sealed,
             ..Reader::new(self.input, limits)

@@ -29,6 +29,7 @@ pub use crate::{
 /// The ways to store an integer in as many bytes as its value needs.
 pub mod codes {
     pub use crate::codes::*;
+    pub use crate::numbers::*;
 }
 
 /// The codecs of `via`.

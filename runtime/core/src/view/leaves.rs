@@ -6,6 +6,7 @@ use super::element::Element;
 use crate::codes::Code;
 use crate::endian::Endian;
 use crate::error::Result;
+use crate::packing::Holder;
 use crate::read::Reader;
 use crate::scalar::{Closed, Scalar};
 use crate::text::{Encoding, Framing, Str, Text};
@@ -45,6 +46,27 @@ readers! {
     Strs [] [] (Encoding, Framing) -> Str<'a>, |self, r| r.str(self.0, self.1);
     /// Strings in another encoding.
     Texts [] [] (Encoding, Framing) -> Text<'a>, |self, r| r.text(self.0, self.1);
+}
+
+/// Numbers in a code, each as the `T` that it makes.
+#[derive(Clone, Copy, Debug)]
+pub struct Held<T, C>(C, PhantomData<T>);
+
+impl<T, C> Held<T, C> {
+    /// In this code.
+    #[inline(always)]
+    pub fn new(code: C) -> Self {
+        Self(code, PhantomData)
+    }
+}
+
+impl<T: Holder, C: Code> Element<'_> for Held<T, C> {
+    type Item = T;
+
+    #[inline(always)]
+    fn read(&mut self, r: &mut Reader<'_>) -> Result<T> {
+        r.number(self.0)
+    }
 }
 
 /// Elements that each take exactly so many bytes.

@@ -44,10 +44,10 @@ impl<'a> Reader<'a> {
         element: El,
         walk: impl FnOnce(&mut Self, El) -> Result<()>,
     ) -> Result<List<'a, El>> {
-        let before = self.peek();
+        let before = self.peek_bits();
         walk(self, element)?;
         Ok(List {
-            origin: self.since(before),
+            origin: self.since_bits(before),
             element,
         })
     }
@@ -62,7 +62,7 @@ impl<'a, El: Element<'a>> List<'a, El> {
     /// Whether it has no elements.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.origin.bytes.is_empty()
+        self.origin.is_empty()
     }
 
     /// The element at `index`. This walks those before it.
@@ -70,12 +70,17 @@ impl<'a, El: Element<'a>> List<'a, El> {
         self.iter().nth(index)
     }
 
-    /// The element that starts at `offset` in these bytes, which it moves past the element.
-    pub(super) fn resume(&self, offset: &mut usize) -> Option<El::Item> {
-        let origin = self.origin.with(self.origin.bytes.get(*offset..)?);
-        let mut rest = ListIter(Self { origin, ..*self });
+    /// The element that starts `offset` bits into the list, which it moves past the element.
+    pub(super) fn resume(&self, offset: &mut u64) -> Option<El::Item> {
+        let (mut rest, first) = (*self, u64::from(self.origin.first_bit));
+        rest.origin.bytes = self.origin.bytes.get(((first + *offset) / 8) as usize..)?;
+        rest.origin.first_bit = ((first + *offset) % 8) as u8;
+        let mut rest = rest.iter();
         let item = rest.next();
-        *offset = self.origin.bytes.len() - rest.0.origin.bytes.len();
+        let Origin {
+            bytes, first_bit, ..
+        } = rest.0.origin;
+        *offset = 8 * (self.origin.bytes.len() - bytes.len()) as u64 + u64::from(first_bit) - first;
         item
     }
 
@@ -134,13 +139,13 @@ impl<'a, El: Element<'a>> Iterator for ListIter<'a, El> {
     #[inline(always)]
     fn next(&mut self) -> Option<El::Item> {
         let List { origin, element } = &mut self.0;
-        if origin.bytes.is_empty() {
+        if origin.is_empty() {
             return None;
         }
         // Reading cannot fail here: these bytes were walked when the view was made.
         let mut reader = origin.trusted();
         let item = element.read(&mut reader).ok()?;
-        origin.bytes = reader.peek();
+        (origin.bytes, origin.first_bit) = reader.peek_bits();
         Some(item)
     }
 }

@@ -143,9 +143,9 @@ pub trait View<'a>: Parse<'a> {
     fn validate_with(&self, limits: Limits) -> Result<()> {
         let (origin, e, params) = self.context();
         origin
-            .reader(limits)
-            .viewing(Checks::All)
-            .whole(|r| Self::parse(r, e, params))
+            .whole(origin.reader(limits).viewing(Checks::All), |r| {
+                Self::parse(r, e, params)
+            })
             .map(drop)
     }
 
@@ -155,9 +155,7 @@ pub trait View<'a>: Parse<'a> {
         T: Decode<'a> + Layout<Params = Self::Params, Order = Self::Order>,
     {
         let (origin, e, params) = self.context();
-        origin
-            .reader(Limits::new())
-            .whole(|r| T::decode(r, e, params))
+        origin.whole(origin.reader(Limits::new()), |r| T::decode(r, e, params))
     }
 
     /// The bytes that the value takes.
@@ -211,7 +209,8 @@ impl<'a, V: Parse<'a>> Iterator for Each<'a, V> {
         }
         let (e, params) = self.options;
         let view = self.reader.element(self.index, 0, |r| {
-            params.check().and_then(|()| V::parse(r, e, params))
+            let view = params.check().and_then(|()| V::parse(r, e, params))?;
+            r.expect_whole_bytes().map(|()| view)
         });
         self.index += 1;
         if view.is_err() {

@@ -11,7 +11,7 @@ use super::list::List;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Progress<'a> {
     index: usize,
-    offset: usize,
+    offset: u64,
     input: PhantomData<&'a [u8]>,
 }
 
@@ -30,7 +30,7 @@ pub trait Sequence {
     type Item;
 
     /// The element at `index`. One that must be walked to starts at `offset`, which moves past it.
-    fn element(&self, index: usize, offset: &mut usize) -> Option<Self::Item>;
+    fn element(&self, index: usize, offset: &mut u64) -> Option<Self::Item>;
 }
 
 /// The range after a `for`, with the methods of an array.
@@ -64,7 +64,7 @@ impl Integers {
 impl Sequence for Integers {
     type Item = i128;
 
-    fn element(&self, index: usize, _: &mut usize) -> Option<i128> {
+    fn element(&self, index: usize, _: &mut u64) -> Option<i128> {
         self.iter().nth(index)
     }
 }
@@ -72,7 +72,7 @@ impl Sequence for Integers {
 impl<B: AsRef<[u8]> + ?Sized> Sequence for &B {
     type Item = u8;
 
-    fn element(&self, index: usize, _: &mut usize) -> Option<u8> {
+    fn element(&self, index: usize, _: &mut u64) -> Option<u8> {
         self.as_ref().get(index).copied()
     }
 }
@@ -80,7 +80,7 @@ impl<B: AsRef<[u8]> + ?Sized> Sequence for &B {
 impl<'a, El: Element<'a>> Sequence for Array<'a, El> {
     type Item = El::Item;
 
-    fn element(&self, index: usize, _: &mut usize) -> Option<El::Item> {
+    fn element(&self, index: usize, _: &mut u64) -> Option<El::Item> {
         self.get(index)
     }
 }
@@ -88,7 +88,7 @@ impl<'a, El: Element<'a>> Sequence for Array<'a, El> {
 impl<'a, El: Element<'a>> Sequence for List<'a, El> {
     type Item = El::Item;
 
-    fn element(&self, index: usize, offset: &mut usize) -> Option<El::Item> {
+    fn element(&self, index: usize, offset: &mut u64) -> Option<El::Item> {
         if El::HAS_STATE {
             self.get(index)
         } else {

@@ -1,6 +1,7 @@
 //! The buffer that all writers share. Generated code and the executor make the same calls on it.
 
 pub(crate) mod arrays;
+mod bits;
 pub(crate) mod buffer;
 pub(crate) mod encode;
 pub(crate) mod output;
@@ -27,6 +28,10 @@ use crate::scalar::Scalar;
 #[derive(Debug)]
 pub struct Writer<B = Growing> {
     piece: Piece<B>,
+    /// The byte after the piece, as far as it is written.
+    partial: u8,
+    /// How many of its bits are.
+    bit: u8,
     /// Only count the bytes. The buffer then has no capacity, so only the slow path has to ask.
     is_measuring: bool,
     /// Let a derived field that a user's struct keeps differ from what is written for it.
@@ -140,7 +145,9 @@ impl Writer {
         write: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, usize)> {
         let mut writer = Self::new(Piece::default(), limits, true);
-        Ok((writer.field("", write)?, writer.position()))
+        let value = writer.field("", write)?;
+        writer.expect_whole_bytes()?;
+        Ok((value, writer.position()))
     }
 }
 
@@ -152,6 +159,8 @@ impl<B: Buffer> Writer<B> {
         let budget = limits.budget(0);
         Self {
             piece,
+            partial: 0,
+            bit: 0,
             is_measuring,
             is_drafting: false,
             budget,
@@ -165,6 +174,7 @@ impl<B: Buffer> Writer<B> {
     #[inline]
     fn finish<T>(&mut self, write: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let value = self.field("", write)?;
+        self.expect_whole_bytes()?;
         self.piece.check_gaps()?;
         self.fill_in_file_sum();
         Ok(value)
@@ -307,6 +317,11 @@ impl<B: Buffer> Sink for Writer<B> {
     #[inline(always)]
     fn put(&mut self, bytes: &[u8]) {
         self.put(bytes);
+    }
+
+    #[inline(always)]
+    fn bit(&self) -> u8 {
+        self.bit
     }
 
     #[inline(always)]

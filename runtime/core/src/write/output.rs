@@ -108,7 +108,14 @@ impl Output for Slice<'_> {
 impl<B: Output> Writer<B> {
     /// Runs `write` on the side, for [`append`](Self::append) to put in its place later.
     pub fn stage(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<B::Staged> {
-        B::stage(self, write)
+        // What is staged is whole bytes, wherever this writer is.
+        let open = (
+            core::mem::take(&mut self.partial),
+            core::mem::take(&mut self.bit),
+        );
+        let staged = B::stage(self, write);
+        (self.partial, self.bit) = open;
+        staged
     }
 
     /// Appends what was staged.

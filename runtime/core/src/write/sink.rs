@@ -11,6 +11,12 @@ pub trait Sink: Sized {
     /// The offset from the start of the output.
     fn position(&self) -> usize;
 
+    /// How many bits of the byte at the position are written.
+    #[inline(always)]
+    fn bit(&self) -> u8 {
+        0
+    }
+
     /// Appends bytes.
     fn put(&mut self, bytes: &[u8]);
 
@@ -46,9 +52,9 @@ pub trait Sink: Sized {
     /// Runs `write` on the element at `index`, which must take some bytes.
     #[inline(always)]
     fn element(&mut self, index: usize, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let start = self.position();
+        let (start, bit) = (self.position(), self.bit());
         let result = match write(self) {
-            Ok(()) if self.position() == start => Err(empty_element()),
+            Ok(()) if self.position() == start && self.bit() == bit => Err(empty_element()),
             other => other,
         };
         result.map_err(|error| error.at(self.position()).in_element(index))

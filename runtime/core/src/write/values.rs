@@ -84,6 +84,17 @@ impl<B: Buffer> Writer<B> {
         Ok(())
     }
 
+    /// Appends one byte so many times.
+    pub(crate) fn repeat(&mut self, byte: u8, count: u64) -> Result<()> {
+        let start = self.position();
+        self.zeros(count)?;
+        self.piece
+            .get_mut(start..self.piece.end())
+            .unwrap_or_default()
+            .fill(byte);
+        Ok(())
+    }
+
     /// Appends text that takes `len` bytes.
     #[inline]
     fn put_text(&mut self, encoding: Encoding, text: &str, len: usize) {
