@@ -8,8 +8,8 @@ mod circles;
 mod generate;
 mod hosts;
 mod outputs;
-mod portable;
 mod parser;
+mod portable;
 mod process;
 
 use std::path::{Path, PathBuf};

@@ -34,6 +34,8 @@ pub struct Item {
 pub enum ItemKind {
     /// `endian little;`
     Endian(Endian),
+    /// `bit_order msb;`, which is `Big`, or `bit_order lsb;`
+    BitOrder(Endian),
     /// `use "path";`
     Use {
         /// The path, without its quotes.
@@ -47,6 +49,8 @@ pub enum ItemKind {
     Enum(Enum),
     /// `bits Name: u8 { ... }`
     Bits(Bits),
+    /// `number Name { ... }`
+    Number(Forms),
     /// `struct Name { ... }`
     Struct(Struct),
     /// `checksum name = crc(...);`
@@ -139,6 +143,24 @@ pub struct BitRun {
     pub is_signed: bool,
 }
 
+/// `number Name { forms }`
+#[derive(Clone, Debug)]
+pub struct Forms {
+    /// Its name.
+    pub name: Name,
+    /// Its forms.
+    pub forms: Vec<Form>,
+}
+
+/// `{ _: u1 = 0, value: u7 }`
+#[derive(Clone, Debug)]
+pub struct Form {
+    /// Its parts.
+    pub fields: Vec<Field>,
+    /// All of its text.
+    pub span: Span,
+}
+
 /// `struct Name(params) { members }`
 #[derive(Clone, Debug)]
 pub struct Struct {
@@ -199,6 +221,8 @@ pub enum MemberKind {
     Assert(Check),
     /// `endian big`
     Endian(Endian),
+    /// `bit_order msb`, which is `Big`, or `bit_order lsb`
+    BitOrder(Endian),
     /// `endian if test { then } else { otherwise }`
     ChooseEndian {
         /// The test.

@@ -36,6 +36,10 @@ pub(crate) const BAD_TRAILER: u16 = 315;
 pub(crate) const STRUCT_PARAMETER: u16 = 316;
 pub(crate) const TOO_LARGE: u16 = 317;
 
+pub(crate) const BAD_NUMBER: u16 = 654;
+pub(crate) const BAD_FORM: u16 = 655;
+pub(crate) const ENUM_MISFIT: u16 = 656;
+
 pub(crate) const UNKNOWN_CODEC: u16 = 801;
 pub(crate) const BAD_VIA: u16 = 802;
 pub(crate) const BAD_CRC: u16 = 803;

@@ -35,9 +35,9 @@ impl Diagnostic {
         }
     }
 
-    /// Whether it is a warning, which rejects nothing. Their codes start at 600.
+    /// Whether it is a warning, which rejects nothing. Their codes are from 600 to 649.
     pub fn is_warning(&self) -> bool {
-        (600..700).contains(&self.code)
+        (600..650).contains(&self.code)
     }
 
     /// Its code as messages show it: `E0301`, or `W0601` for a warning.

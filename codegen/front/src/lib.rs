@@ -134,6 +134,10 @@ fn finish(spec: &mut ir::Spec) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     let graph = analysis::graph::Graph::new(spec);
     analysis::run(spec, &graph, &mut errors);
+    if spec.has_bits {
+        // A byte that starts inside another has an order too.
+        lower::find_open(spec);
+    }
     plan::build(spec, &graph, &mut errors);
 
     // A mistake in an inlined struct is found again wherever it is inlined.

@@ -90,7 +90,7 @@ impl Pass<'_> {
     }
 
     fn has_other_sizes(&self, ty: &Type) -> bool {
-        ty.as_code().is_some()
+        ty.as_number().is_some_and(crate::ir::Number::has_spellings)
             || ty.is_compressed()
             || matches!(ty, Type::Struct { id, .. } if self.known[id.0].has_other_sizes)
             || ty.parts().any(|part| self.has_other_sizes(part))

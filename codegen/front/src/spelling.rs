@@ -118,9 +118,7 @@ pub(crate) fn advice(name: &str) -> Option<String> {
         "usize" | "isize" | "size" | "long" | "ulong" | "uintptr" => {
             "a format fixes its widths: write `u32`, `u64`, or `uint(width)` for one that varies"
         }
-        _ if bits.is_some_and(|bits| bits < 8 || bits == 12) => {
-            "parts of a byte go in a `bits` type: `bits Flags: u8 { a: 3, b: 5 }`"
-        }
+        _ if bits.is_some() => "an integer is `u1` to `u64`, `i2` to `i64`, `u128` or `i128`",
         _ => return None,
     };
     Some(advice.to_owned())

@@ -27,8 +27,8 @@ pub(crate) fn render(selection: &Selection) -> String {
     }
     for scalar in selection.scalars() {
         match scalar {
-            Scalar::Enum(id) => blocks.extend(enum_section(&spec[id])),
-            Scalar::Bits(id) => blocks.extend(bits_section(&spec[id])),
+            Scalar::Enum(id) => blocks.extend(enum_section(spec, &spec[id])),
+            Scalar::Bits(id) => blocks.extend(bits_section(spec, &spec[id])),
             _ => {}
         }
     }
@@ -50,7 +50,7 @@ fn section(selection: &Selection, part: &Part, layouts: &[Layout]) -> Vec<String
         [only] => {
             facts.push(table::sizes_in_words(item, only));
             let lines = only.rows.iter().flat_map(|row| {
-                let mut place = [words::cell(row.offset), words::cell(row.size)];
+                let mut place = [row.offset_cell(), row.size_cell()];
                 let lines = descriptions(spec, item, row.member).into_iter();
                 lines.map(move |line| [std::mem::take(&mut place).to_vec(), line].concat())
             });
@@ -141,8 +141,7 @@ fn offsets(spec: &Spec, item: &Struct, members: &BTreeSet<MemberId>, layouts: &[
             .map(|layout| layout.rows.iter().find(|row| row.member == id));
         let rows: Vec<Option<&Row>> = rows.collect();
         if rows.iter().flatten().any(|row| row.offset.is_some()) {
-            let place =
-                |row: &Row| format!("{} ({})", words::cell(row.offset), words::cell(row.size));
+            let place = |row: &Row| format!("{} ({})", row.offset_cell(), row.size_cell());
             let cells = rows
                 .into_iter()
                 .map(|row| row.map(place).unwrap_or_default());
@@ -163,12 +162,12 @@ fn offsets(spec: &Spec, item: &Struct, members: &BTreeSet<MemberId>, layouts: &[
     grid(&titles, lines)
 }
 
-fn enum_section(item: &Enum) -> [String; 4] {
+fn enum_section(spec: &Spec, item: &Enum) -> [String; 4] {
     let size = usize::from(item.repr.bytes);
     let repr = if item.is_byte_string {
         format!("[u8; {size}]")
     } else {
-        words::int_name(item.repr)
+        words::repr_name(spec, item.repr, item.stored.as_ref())
     };
     let others = if item.is_open {
         "Other values are kept"
@@ -197,7 +196,7 @@ fn enum_section(item: &Enum) -> [String; 4] {
     ]
 }
 
-fn bits_section(item: &Bits) -> [String; 4] {
+fn bits_section(spec: &Spec, item: &Bits) -> [String; 4] {
     let lines = item.runs.iter().map(|run| {
         let mut bits = run.shift.to_string();
         if run.width > 1 {
@@ -213,7 +212,7 @@ fn bits_section(item: &Bits) -> [String; 4] {
         prose(&item.name.docs),
         format!(
             "Stored as {}. Bit 0 is the least significant.",
-            code(&words::int_name(item.repr))
+            code(&words::repr_name(spec, item.repr, item.stored.as_ref()))
         ),
         grid(&["Bits", "Name", "Description"], lines),
     ]

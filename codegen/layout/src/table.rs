@@ -48,17 +48,16 @@ fn line(spec: &Spec, item: &Struct, row: &Row) -> [String; 4] {
         parts.extend(words::clauses(spec, item, field));
     }
     let name = name.unwrap_or("(padding)").to_owned();
-    [
-        words::cell(row.offset),
-        words::cell(row.size),
-        name,
-        parts.join(", "),
-    ]
+    [row.offset_cell(), row.size_cell(), name, parts.join(", ")]
 }
 
 pub(crate) fn sizes_in_words(item: &Struct, layout: &Layout) -> String {
     match (layout.used, layout.allocated) {
         (None, None) => format!("size varies, at least {}", least_size(item, layout)),
+        (_, Some(bytes)) if layout.last_bits > 0 => format!(
+            "{} bits",
+            8 * u128::from(bytes) + u128::from(layout.last_bits)
+        ),
         (used, allocated) => {
             format!(
                 "used size {}, allocated size {}",

@@ -1,8 +1,9 @@
 //! Types, values and clauses, as a spec spells them.
 
 use bytespec_front::ir::{
-    Encoding, Expr, ExtentId, Field, Int, MemberId, MemberKind, NumberEncoding, Operand, Order,
-    OrderSource, Placement, Repeat, Role, Scalar, Source, Spec, Struct, Type, ValueSet, ValueType,
+    Encoding, Expr, ExtentId, Field, Int, MemberId, MemberKind, Number, NumberEncoding, Operand,
+    Order, OrderSource, Placement, Repeat, Role, Scalar, Source, Spec, Struct, Type, ValueSet,
+    ValueType,
 };
 use bytespec_front::source::Span;
 
@@ -32,23 +33,55 @@ pub(crate) fn int_name(int: Int) -> String {
     )
 }
 
+/// The integer that an enum or a `bits` is stored as.
+pub(crate) fn repr_name(spec: &Spec, repr: Int, stored: Option<&Number>) -> String {
+    stored.map_or(int_name(repr), |number| {
+        number_name(spec, &Struct::default(), number)
+    })
+}
+
+fn number_name(spec: &Spec, item: &Struct, number: &Number) -> String {
+    use NumberEncoding as E;
+    let int = spec.scalar_repr(number.value);
+    let sign = if int.is_signed { 'i' } else { 'u' };
+    match (&number.encoding, number.value) {
+        (_, Scalar::Enum(id)) => spec[id].name.text.clone(),
+        (_, Scalar::Bits(id)) => spec[id].name.text.clone(),
+        (_, Scalar::Bool) => "bool".into(),
+        (E::Mapped(mapping, _), Scalar::F32) => mapping.name.into(),
+        (_, Scalar::F32) => "f32".into(),
+        (_, Scalar::F64) => "f64".into(),
+        (E::Fixed, _) => int_name(int),
+        (E::Width(width), _) if int.is_signed => format!("int({})", expr(spec, width)),
+        (E::Width(width), _) => format!("uint({})", expr(spec, width)),
+        (E::Code(code), _) => code.name.into(),
+        (E::Bits { width, .. }, _) => format!("{sign}{width}"),
+        (E::BitWidth { width, .. }, _) => format!("{sign}bits({})", expr(spec, width)),
+        (E::Golomb { is_signed: true }, _) => "signed_exp_golomb".into(),
+        (E::Golomb { is_signed: false }, _) => "exp_golomb".into(),
+        (E::Leftover, _) => "align 1".into(),
+        (E::Shifted(inner), _) => number_name(spec, item, inner),
+        (E::Mapped(mapping, inner), _) => {
+            format!("{}({})", mapping.name, number_name(spec, item, inner))
+        }
+        (E::Forms(forms), _) => forms.name.text.clone(),
+        (E::Digits(digits), _) => digits.numeral.name.into(),
+        (E::Joined(value), _) => {
+            let parts: Vec<&str> = value
+                .vars()
+                .into_iter()
+                .map(|var| item[var].name.text.as_str())
+                .collect();
+            format!("join({})", parts.join(", "))
+        }
+    }
+}
+
 /// A type of the struct `item` as a spec spells it, on one line. A `match` is shown without its arms.
 pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
     let extent = |id: ExtentId| expr(spec, &item[id].value);
     match ty {
-        Type::Number(number) => match (&number.encoding, number.value) {
-            (NumberEncoding::Code(code), _) => code.name.into(),
-            (NumberEncoding::Width(width), Scalar::Int(Int::I64)) => {
-                format!("int({})", expr(spec, width))
-            }
-            (NumberEncoding::Width(width), _) => format!("uint({})", expr(spec, width)),
-            (NumberEncoding::Fixed, Scalar::Int(int)) => int_name(int),
-            (NumberEncoding::Fixed, Scalar::F32) => "f32".into(),
-            (NumberEncoding::Fixed, Scalar::F64) => "f64".into(),
-            (NumberEncoding::Fixed, Scalar::Bool) => "bool".into(),
-            (NumberEncoding::Fixed, Scalar::Enum(id)) => spec[id].name.text.clone(),
-            (NumberEncoding::Fixed, Scalar::Bits(id)) => spec[id].name.text.clone(),
-        },
+        Type::Number(number) => number_name(spec, item, number),
         Type::Bytes { count: None, .. } => "[u8; ..]".into(),
         Type::Bytes {
             count: Some(count), ..
@@ -143,6 +176,7 @@ pub(crate) fn name_and_type<'a>(
     id: MemberId,
 ) -> (Option<&'a str>, String) {
     match &item[id].kind {
+        MemberKind::Field(field) if field.is_skipped() => (None, type_name(spec, item, &field.ty)),
         MemberKind::Field(field) => {
             let ty = match &field.role {
                 Role::Magic(magic) => format!("b\"{}\"", magic.escape_ascii()),
@@ -188,6 +222,7 @@ pub(crate) fn clauses(spec: &Spec, item: &Struct, field: &Field) -> Vec<String> 
         Role::Constant(value) => Some(format!("= {}", number(*value))),
         Role::Computed(value) => Some(format!("= {}", expr(spec, value))),
         Role::Checksum(_) => Some("checksum".into()),
+        Role::Measured(_) if field.is_skipped() => None,
         Role::Measured(_) => Some("derived".into()),
         Role::Stored | Role::Magic(_) => None,
     };
@@ -195,7 +230,20 @@ pub(crate) fn clauses(spec: &Spec, item: &Struct, field: &Field) -> Vec<String> 
         .check
         .as_ref()
         .map(|check| format!("where {}", expr(spec, &check.test)));
-    [place, order, role, check].into_iter().flatten().collect()
+    let bit_order = (field.bit_order != field.order).then(|| {
+        format!(
+            "bit_order {}",
+            if field.bit_order == Order::Big {
+                "msb"
+            } else {
+                "lsb"
+            }
+        )
+    });
+    [place, order, bit_order, role, check]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn order_name(order: Order) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! `bits` types: a newtype with a mask, a getter and a setter for each run.
 
-use bytespec_front::ir::{BitRun, Bits, BitsId};
+use bytespec_front::ir::{BitRun, Bits, BitsId, Scalar};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -25,7 +25,7 @@ pub(crate) fn items(cx: &Context<'_>, id: BitsId) -> TokenStream {
         .unzip();
     let (serde, head, runs) = (
         cx.serde_derive(quote!(transparent)),
-        macro_head(cx, &item.name, item.repr, false),
+        macro_head(cx, &item.name, item.repr, item.stored.is_some(), false),
         known_runs(item),
     );
     let derives = cx.derives(NEWTYPE_TRAITS);
@@ -75,7 +75,11 @@ fn run_items(
         quote!(Self::#constant.0),
         quote!(self.0 & !Self::#constant.0),
     );
-    let methods = match run.holder() {
+    let methods = match run
+        .of_enum
+        .map(|id| cx.spec[id].repr.holder())
+        .or(run.holder())
+    {
         None => quote! {
             #docs
             #[inline]
@@ -98,15 +102,24 @@ fn run_items(
             } else {
                 value
             };
+            let (shown, value, given, constness) = match run.of_enum {
+                Some(id) => (
+                    cx.scalar_type(Scalar::Enum(id)),
+                    cx.enum_of(id, &value),
+                    quote!(#ty::from(value)),
+                    cx.spec[id].is_open.then(|| quote!(const)),
+                ),
+                None => (quote!(#ty), value, quote!(value), Some(quote!(const))),
+            };
             quote! {
                 #docs
                 #[inline]
-                pub const fn #getter(self) -> #ty { #value }
+                pub #constness fn #getter(self) -> #shown { #value }
 
                 #no_docs
                 #[inline]
-                pub fn #setter(self, value: #ty) -> rt::Result<Self> {
-                    let value = rt::fit::<#ty>(value.into(), #min, #max).in_field(#text, 0)?;
+                pub fn #setter(self, value: #shown) -> rt::Result<Self> {
+                    let value = rt::fit::<#ty>(#given.into(), #min, #max).in_field(#text, 0)?;
                     Ok(Self((#others) | (((value as #raw) << #shift) & #own)))
                 }
             }

@@ -145,6 +145,24 @@ impl<'a> Context<'a> {
         !self.modules.contains_key(&name.span.file)
     }
 
+    /// An error for each struct that may start inside a byte here, and whose code was made elsewhere.
+    pub(crate) fn refuse_shifted(&self) -> TokenStream {
+        let refusal = |id: StructId| {
+            let item = &self.spec[id];
+            let what = match (item.is_external, self.is_local(&item.name)) {
+                (true, _) => "a type with its own layout".to_owned(),
+                (_, false) => format!("`{}`, whose code is in another module,", item.name.text),
+                (false, true) => return None,
+            };
+            let message = format!("{what} must start at a whole byte");
+            Some(quote!(::core::compile_error!(#message);))
+        };
+        let ids = (0..self.spec.structs.len()).map(StructId);
+        ids.filter(|&id| self.spec[id].layout.starts_inside_byte)
+            .filter_map(refusal)
+            .collect()
+    }
+
     pub(crate) fn local_structs(&self) -> impl Iterator<Item = StructId> {
         (0..self.spec.structs.len())
             .map(StructId)
@@ -278,7 +296,9 @@ impl<'a> Context<'a> {
             Form::Fixed(int) if number.is_checked || matches!(number.value, Scalar::Int(_)) => {
                 int_encoding(int)
             }
-            Form::Fixed(_) | Form::Word { .. } | Form::Code(_) => self.scalar_type(number.value),
+            Form::Fixed(_) | Form::Word { .. } | Form::Code(_) | Form::Coded(_) => {
+                self.scalar_type(number.value)
+            }
         }
     }
 
@@ -303,6 +323,15 @@ impl<'a> Context<'a> {
                 .variant(id, value)
                 .unwrap_or_else(|| quote!(#ty(#digits))),
             Scalar::Bits(_) => quote!(#ty(#digits)),
+        }
+    }
+
+    /// The value of an enum for an integer of its own type, which always has one.
+    pub(crate) fn enum_of(&self, id: EnumId, raw: &TokenStream) -> TokenStream {
+        let ty = self.path(&self.spec[id].name, "");
+        match self.spec[id].is_open {
+            true => quote!(#ty(#raw)),
+            false => quote!(<#ty as rt::Closed>::from_raw(#raw).unwrap_or_default()),
         }
     }
 

@@ -19,7 +19,13 @@ pub(crate) fn items(cx: &Context<'_>, id: EnumId) -> TokenStream {
     );
     let (variants, head) = (
         cx.variant_names(id),
-        macro_head(cx, &item.name, item.repr, item.is_byte_string),
+        macro_head(
+            cx,
+            &item.name,
+            item.repr,
+            item.stored.is_some(),
+            item.is_byte_string,
+        ),
     );
     let values: Vec<TokenStream> = item
         .variants
@@ -87,6 +93,7 @@ pub(crate) fn macro_head(
     cx: &Context<'_>,
     name: &Name,
     repr: Int,
+    is_coded: bool,
     is_byte_string: bool,
 ) -> TokenStream {
     let (name, raw, encoding) = (
@@ -96,6 +103,7 @@ pub(crate) fn macro_head(
     );
     let order = match repr.bytes {
         _ if is_byte_string => quote!(Big),
+        _ if is_coded => quote!(Coded),
         1 => quote!(Free),
         _ => quote!(Open),
     };

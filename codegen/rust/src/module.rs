@@ -6,6 +6,7 @@ use bytespec_front::ir::{BitsId, Const, EnumId, Name};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
+use crate::body::codings::forms_item;
 use crate::context::Context;
 use crate::names::ident;
 use crate::scope::{Mode, Scope};
@@ -38,7 +39,11 @@ pub(crate) fn generate(cx: &Context<'_>) -> TokenStream {
     {
         module.add(cx, &spec[id].name, bits::items(cx, id));
     }
+    module
+        .items
+        .extend(spec.numbers.iter().map(|forms| forms_item(cx, forms)));
     module.items.extend(testing::number_impls(cx));
+    module.items.extend(cx.refuse_shifted());
     for id in cx.local_structs() {
         module.add_struct(&Scope::new(cx, id, Mode::Owned));
     }

@@ -177,7 +177,7 @@ impl Scope<'_> {
                     self.cx.encoding(number),
                     self.order_type(number.order),
                 );
-                match number.form {
+                match &number.form {
                     Form::Fixed(_) if number.is_checked => {
                         quote!(rt::Checked<#value, #encoding, #order>)
                     }
@@ -190,6 +190,10 @@ impl Scope<'_> {
                         let code = format_ident!("{}", code.runtime);
                         quote!(rt::Numbers<rt::codes::#code>)
                     }
+                    Form::Coded(coding) => match self.coding_type(coding) {
+                        coding if number.is_checked => quote!(rt::CheckedHeld<#value, #coding>),
+                        coding => quote!(rt::Held<#value, #coding>),
+                    },
                 }
             }
             Op::Bytes(bytes) => bytes

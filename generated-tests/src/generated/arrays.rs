@@ -207,11 +207,17 @@ mod bytespec_generated {
                 rest,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Arrays {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let left_count = self.left.len() as u64;
             let right_count = self.right.len() as u64;
             let count = rt::narrow::<u8>(left_count).named("count", w)?;
@@ -257,7 +263,7 @@ mod bytespec_generated {
             })
             .named("grid", w)?;
             w.each(&self.rows, |w, element| {
-                let found = <Row as rt::Encode>::encode(element, w, rt::Le, RowParams::new(0))?;
+                let found = <Row as rt::Encode>::encode_to(element, w, rt::Le, RowParams::new(0))?;
                 rt::agrees("argument", self.width, found.width)?;
                 Ok(())
             })
@@ -279,6 +285,7 @@ mod bytespec_generated {
             w.records(&self.rest, rt::Le, ()).named("rest", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Arrays`.
@@ -901,9 +908,9 @@ mod bytespec_generated {
 
     impl rt::Encode for Row {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: RowParams,
         ) -> rt::Result<RowParams> {
@@ -912,6 +919,7 @@ mod bytespec_generated {
             w.put(&self.cells);
             Ok(RowParams { width, ..params })
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Row`.
@@ -1014,17 +1022,24 @@ mod bytespec_generated {
                 .named("data", r)?;
             Ok(Self { data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Block {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             let size = rt::narrow::<u8>(data_count).named("size", w)?;
             w.scalar::<u8>(size, rt::Le).named("size", w)?;
             w.put(&self.data);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Block`.
@@ -1163,11 +1178,17 @@ mod bytespec_generated {
                 marks,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Parallel {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let records_count = self.records.len() as u64;
             let count = rt::narrow::<u8>(records_count).named("count", w)?;
             w.scalar::<u8>(count, e).named("count", w)?;
@@ -1178,7 +1199,7 @@ mod bytespec_generated {
                     if rt::any(r_.sites.iter().copied()) {
                         if let Some(element) = self.blocks.get(index) {
                             w.element(index, |w| {
-                                let found = <Sites as rt::Encode>::encode(
+                                let found = <Sites as rt::Encode>::encode_to(
                                     element,
                                     w,
                                     e,
@@ -1224,6 +1245,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Parallel`.
@@ -1508,16 +1530,23 @@ mod bytespec_generated {
                 .named("name", r)?;
             Ok(Self { sites, name })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Record {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.put(&self.sites);
             w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
                 .named("name", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Record`.
@@ -1649,9 +1678,9 @@ mod bytespec_generated {
 
     impl rt::Encode for Sites {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: SitesParams,
         ) -> rt::Result<SitesParams> {
@@ -1663,6 +1692,7 @@ mod bytespec_generated {
                 ..params
             })
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Sites`.
@@ -1837,11 +1867,17 @@ mod bytespec_generated {
                 steps,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Sheet {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let schema_count = self.schema.len() as u64;
             let num_columns = rt::narrow::<u8>(schema_count).named("num_columns", w)?;
             rt::require(num_columns <= 8, "num_columns <= 8", num_columns)
@@ -1890,6 +1926,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Sheet`.
@@ -2206,13 +2243,14 @@ mod bytespec_generated {
             })?;
             Ok(Self { cells })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Cells {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: CellsParams,
         ) -> rt::Result<CellsParams> {
@@ -2240,6 +2278,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Cells`.
@@ -2454,11 +2493,17 @@ mod bytespec_generated {
                 blocks,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Derived {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let pairs_count = self.pairs.len() as u64;
             let doubled = rt::narrow::<u8>(pairs_count / 2).named("doubled", w)?;
@@ -2496,7 +2541,8 @@ mod bytespec_generated {
             w.put(&self.tail);
             let mut row_argument: u8 = 0;
             w.field("row", |w| {
-                let found = <Row as rt::Encode>::encode(&self.row, w, rt::Le, RowParams::new(0))?;
+                let found =
+                    <Row as rt::Encode>::encode_to(&self.row, w, rt::Le, RowParams::new(0))?;
                 row_argument = found.width;
                 Ok(())
             })?;
@@ -2519,6 +2565,7 @@ mod bytespec_generated {
             w.patch_scalar::<u16>(start, total, e).named("total", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Derived`.
@@ -2926,9 +2973,9 @@ mod bytespec_generated {
 
     impl rt::Encode for Strided {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: StridedParams,
         ) -> rt::Result<StridedParams> {
@@ -2979,6 +3026,7 @@ mod bytespec_generated {
             w.align(start, 2).named("_", w)?;
             Ok(StridedParams { version, ..params })
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Strided`.
@@ -3292,11 +3340,17 @@ mod bytespec_generated {
             })?;
             Ok(Self { version, items })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for StridedArray {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::require(
                 matches!(self.version, 1..=3),
                 "version in 1..=3",
@@ -3313,7 +3367,7 @@ mod bytespec_generated {
                     )?;
                 }
                 w.each(&self.items, |w, element| {
-                    let found = <Strided as rt::Encode>::encode(
+                    let found = <Strided as rt::Encode>::encode_to(
                         element,
                         w,
                         e,
@@ -3325,6 +3379,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `StridedArray`.
@@ -3468,11 +3523,17 @@ mod bytespec_generated {
                 .named("node", r)?;
             Ok(Self { kind, node })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Tree {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.field("node", |w| match self.kind {
                 Kind::A => rt::selects(matches!(self.node, TreeNode::Leaf { .. }), "leaf"),
                 Kind::B => rt::selects(matches!(self.node, TreeNode::Pair { .. }), "pair"),
@@ -3483,12 +3544,13 @@ mod bytespec_generated {
             w.recurse(|w| match &self.node {
                 TreeNode::Leaf(data) => w.scalar::<u8>(*data, rt::Le).named("leaf", w),
                 TreeNode::Pair(data) => {
-                    <Pair as rt::Encode>::encode(data, w, rt::Le, ()).named("pair", w)
+                    <Pair as rt::Encode>::encode_to(data, w, rt::Le, ()).named("pair", w)
                 }
             })
             .named("node", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Tree`.
@@ -3631,20 +3693,27 @@ mod bytespec_generated {
                 .named("others", r)?;
             Ok(Self { left, others })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Pair {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let others_count = self.others.len() as u64;
             let count = rt::narrow::<u8>(others_count).named("count", w)?;
-            w.recurse(|w| <Tree as rt::Encode>::encode(&self.left, w, rt::Le, ()))
+            w.recurse(|w| <Tree as rt::Encode>::encode_to(&self.left, w, rt::Le, ()))
                 .named("left", w)?;
             w.scalar::<u8>(count, rt::Le).named("count", w)?;
             w.recurse(|w| w.structs(&self.others, rt::Le, ()))
                 .named("others", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Pair`.
@@ -3800,11 +3869,17 @@ mod bytespec_generated {
                 note,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Label {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.field("body", |w| match self.length {
                 0 => rt::selects(matches!(self.body, LabelBody::End { .. }), "end"),
                 1..=63 => rt::selects(matches!(self.body, LabelBody::Text { .. }), "text"),
@@ -3838,6 +3913,7 @@ mod bytespec_generated {
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Label`.
@@ -4054,11 +4130,17 @@ mod bytespec_generated {
                 body,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Packet {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let size = w.field("size", |w| {
                 Ok(
                     (((u64::from(rt::index(0, |index| self.digits.get(index).copied())?) << 21)
@@ -4080,7 +4162,7 @@ mod bytespec_generated {
             let body_size = w
                 .region(|w| match &self.body {
                     PacketBody::Low(data) => {
-                        <Filled as rt::Encode>::encode(data, w, rt::Le, ()).named("low", w)
+                        <Filled as rt::Encode>::encode_to(data, w, rt::Le, ()).named("low", w)
                     }
                     PacketBody::High(data) => {
                         w.put(data);
@@ -4094,6 +4176,7 @@ mod bytespec_generated {
             rt::agrees("size", size, body_size).named("body", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Packet`.
@@ -4251,11 +4334,17 @@ mod bytespec_generated {
 
     impl rt::Encode for Filled {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.scalar::<u8>(self.first, rt::Le).named("first", w)?;
             rt::codes::Zeros.write(w, self.gap).named("gap", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Filled`.

@@ -50,19 +50,26 @@ mod bytespec_generated {
                 .named("frames", r)?;
             Ok(Self { frames })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Capture {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.each(&self.frames, |w, element| {
                 w.via(rt::via::COBS, |w| {
-                    <Frame as rt::Encode>::encode(element, w, rt::Le, ())
+                    <Frame as rt::Encode>::encode_to(element, w, rt::Le, ())
                 })
             })
             .named("frames", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Capture`.
@@ -204,11 +211,17 @@ mod bytespec_generated {
                 .in_field("crc", crc_start)?;
             Ok(Self { kind, body })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Frame {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             w.field("body", |w| match self.kind {
                 1 => rt::selects(matches!(self.body, FrameBody::Ping { .. }), "ping"),
@@ -223,7 +236,7 @@ mod bytespec_generated {
                     .named("masked", w),
                 FrameBody::Packed(data) => w
                     .via(rt::via::ZLIB, |w| {
-                        <Settings as rt::Encode>::encode(data, w, rt::Le, ())
+                        <Settings as rt::Encode>::encode_to(data, w, rt::Le, ())
                     })
                     .named("packed", w),
             })?;
@@ -237,6 +250,7 @@ mod bytespec_generated {
             w.patch_sum(crc_start, sum, start..crc_start, &[]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Frame`.
@@ -379,16 +393,23 @@ mod bytespec_generated {
             let level = r.scalar::<u8>(rt::Le).named("level", r)?;
             Ok(Self { name, level })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Settings {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
                 .named("name", w)?;
             w.scalar::<u8>(self.level, rt::Le).named("level", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Settings`.
@@ -507,11 +528,17 @@ mod bytespec_generated {
                 rest,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Masked {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let names_count = self.names.len() as u64;
             let count = rt::narrow::<u8>(names_count).named("count", w)?;
             let mut run = [0; 3];
@@ -535,6 +562,7 @@ mod bytespec_generated {
             .named("rest", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Masked`.
@@ -726,13 +754,19 @@ mod bytespec_generated {
                 nested,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Packed {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.via(rt::via::GZIP, |w| {
-                <Settings as rt::Encode>::encode(&self.gzip, w, rt::Le, ())
+                <Settings as rt::Encode>::encode_to(&self.gzip, w, rt::Le, ())
             })
             .named("gzip", w)?;
             w.via(rt::via::ZSTD, |w| w.scalars::<u16, _>(&self.zstd, rt::Le))
@@ -747,7 +781,7 @@ mod bytespec_generated {
                 .region(|w| {
                     w.via(rt::via::BASE64, |w| {
                         w.via(rt::via::DEFLATE, |w| {
-                            <Settings as rt::Encode>::encode(&self.nested, w, rt::Le, ())
+                            <Settings as rt::Encode>::encode_to(&self.nested, w, rt::Le, ())
                         })
                     })
                 })
@@ -757,6 +791,7 @@ mod bytespec_generated {
                 .named("size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Packed`.
@@ -939,13 +974,19 @@ mod bytespec_generated {
                 unit,
             })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Serial {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.via(rt::via::SLIP, |w| {
-                <Settings as rt::Encode>::encode(&self.slip, w, rt::Le, ())
+                <Settings as rt::Encode>::encode_to(&self.slip, w, rt::Le, ())
             })
             .named("slip", w)?;
             let escaped_size_start = w.position();
@@ -987,6 +1028,7 @@ mod bytespec_generated {
             .named("unit", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Serial`.
@@ -1187,11 +1229,17 @@ mod bytespec_generated {
                 .named("data", r)?;
             Ok(Self { extra, data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Versioned {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let version = 3_u16;
             rt::require(
                 (version > 3) || (self.extra == 9),
@@ -1225,6 +1273,7 @@ mod bytespec_generated {
             w.append(&data_bytes);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Versioned`.
@@ -1366,24 +1415,31 @@ mod bytespec_generated {
             };
             Ok(Self { is_last, next })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Layers {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             rt::presence(!self.is_last, self.next.is_some()).named("next", w)?;
             w.scalar::<u8>(u8::from(self.is_last), rt::Le)
                 .named("is_last", w)?;
             if let Some(next) = &self.next {
                 w.recurse(|w| {
                     w.via(rt::via::DEFLATE, |w| {
-                        <Layers as rt::Encode>::encode(next, w, rt::Le, ())
+                        <Layers as rt::Encode>::encode_to(next, w, rt::Le, ())
                     })
                 })
                 .named("next", w)?;
             }
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Layers`.
@@ -1555,11 +1611,17 @@ mod bytespec_generated {
                 .in_field("smbus", md5_start + 86)?;
             Ok(Self { data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Digests {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             let size = rt::narrow::<u8>(data_count).named("size", w)?;
             w.scalar::<u8>(size, rt::Le).named("size", w)?;
@@ -1592,6 +1654,7 @@ mod bytespec_generated {
             w.patch_sum(md5_start + 86, sum, data_start..data_end, &[]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Digests`.
@@ -1809,13 +1872,14 @@ mod bytespec_generated {
                 .in_field("sum", start + 6)?;
             Ok(Self { ports, data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Datagram {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(
+        fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
-            w: &mut rt::Writer,
+            w: &mut rt::Writer<B>,
             e: E,
             params: DatagramParams,
         ) -> rt::Result<DatagramParams> {
@@ -1841,6 +1905,7 @@ mod bytespec_generated {
             w.patch_parts(start + 6, sum_, &parts, &[start + 6..start + 8]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Datagram`.
@@ -1992,7 +2057,12 @@ mod bytespec_generated {
 
     impl rt::Encode for Blanked {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             let mut run = [0; 8];
             run[0..3].copy_from_slice(&self.before);
@@ -2007,6 +2077,7 @@ mod bytespec_generated {
             w.patch_parts(start + 3, sum_, &parts, &[start + 3..start + 5]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Blanked`.

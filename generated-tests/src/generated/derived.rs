@@ -2691,11 +2691,17 @@ mod bytespec_generated {
             })?;
             Ok(Self { width, rows })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Grid {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             w.scalar::<i8>(self.width, rt::Le).named("width", w)?;
             w.field("rows", |w| {
                 if self.rows.is_empty() {
@@ -2716,6 +2722,7 @@ mod bytespec_generated {
             })?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Grid`.

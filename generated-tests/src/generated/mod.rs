@@ -60,6 +60,9 @@ pub mod hostile;
 /// The types of `generated-tests/specs/log.bspec`.
 pub mod log;
 
+/// The types of `generated-tests/specs/numbers.bspec`.
+pub mod numbers;
+
 /// The types of `generated-tests/specs/places.bspec`.
 pub mod places;
 

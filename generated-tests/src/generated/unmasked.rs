@@ -97,11 +97,54 @@ mod bytespec_generated {
                 body,
             })
         }
+
+        fn skip_over<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<()> {
+            let head = r
+                .via(rt::via::XOR.byte(255), |r| {
+                    <Head as rt::Decode>::decode(r, rt::Le, ())
+                })
+                .named("head", r)?;
+            let data = r.bytes(u64::from(head.size)).named("data", r)?;
+            let frames = r.field("frames", |r| {
+                for index in 0.. {
+                    let element = r.element(index, 1, |r| {
+                        r.via(rt::via::COBS, |r| {
+                            <Head as rt::Decode>::decode(r, rt::Le, ())
+                        })
+                    })?;
+                    let it = element;
+                    let is_last = it.size == 0;
+                    if is_last {
+                        break;
+                    }
+                }
+                Ok(())
+            })?;
+            let kind = r.scalar::<u8>(rt::Be).named("kind", r)?;
+            let body = r
+                .via(rt::via::COBS, |r| match kind {
+                    0 => Ok(HiddenBody::Empty),
+                    1 => <Head as rt::Decode>::decode(r, rt::Le, ())
+                        .named("head", r)
+                        .map(HiddenBody::Head),
+                    _ => r
+                        .string(rt::Encoding::Utf8, rt::Framing::Open)
+                        .named("text", r)
+                        .map(HiddenBody::Text),
+                })
+                .named("body", r)?;
+            Ok(())
+        }
     }
 
     impl rt::Encode for Hidden {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             rt::agrees("count", u64::from(self.head.size), data_count).named("data", w)?;
             w.field("body", |w| match self.kind {
@@ -135,6 +178,7 @@ mod bytespec_generated {
             .named("body", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     impl rt::testing::Random for Hidden {

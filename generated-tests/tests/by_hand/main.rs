@@ -6,6 +6,7 @@ mod derived;
 mod editing;
 mod errors;
 mod limits;
+mod numbers;
 mod regressions;
 mod streams;
 mod vectors;

@@ -94,7 +94,7 @@ impl Bits {
 
     /// Puts a value after the first `at` bits of a run, which has zeros there.
     #[inline(always)]
-    pub fn set(self, run: &mut [u8], at: usize, value: impl Holder) -> Result<()> {
+    pub fn set<T: Holder>(self, run: &mut [u8], at: usize, value: T) -> Result<()> {
         insert(run, at, self.width, self.order, self.bits_of(value.held())?);
         Ok(())
     }

@@ -33,7 +33,7 @@ pub(crate) fn named_bits(bits: &ir::Bits) -> u128 {
 
 /// Passes bits that no run covers. `None` stands for a negative number.
 pub(crate) fn check_unnamed(declaration: &ir::Bits, bits: Option<u128>) -> Result<u128> {
-    let all = u128::MAX >> (128 - 8 * u32::from(declaration.repr.bytes));
+    let all = u128::MAX >> (128 - declaration.width());
     let free = all & !named_bits(declaration);
     bits.filter(|bits| bits & !free == 0)
         .ok_or_else(|| Error::invalid(format_args!("no bits outside {free:#x}"), "others"))

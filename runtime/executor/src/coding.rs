@@ -5,9 +5,12 @@ use bytespec::{ByteOrder, Error, Reader, Result, Writer};
 use bytespec_front::ir;
 use bytespec_front::program::{Form, Framing, Term, Text};
 
+use crate::coded::Coded;
+pub(crate) use crate::coded::lacking;
+
 /// The bytes of a number, once all that they depend on is known.
 #[derive(Clone, Copy)]
-pub(crate) enum Coding {
+pub(crate) enum Coding<'p> {
     /// 1 to 8 or 16 bytes. A `u128` wraps around.
     Int {
         size: usize,
@@ -15,16 +18,11 @@ pub(crate) enum Coding {
         order: ByteOrder,
     },
     Code(codes::AnyCode),
+    Coded(Coded<'p>),
 }
 
-/// The error for a row of the checker's tables that the runtime does not have.
-#[cold]
-pub(crate) fn lacking(name: &str) -> Error {
-    Error::unsupported(format_args!("a build that has `{name}`"), "one without")
-}
-
-impl Coding {
-    /// `width` computes that of a [`Form::Word`].
+impl Coding<'_> {
+    /// `width` computes that of a [`Form::Word`]. A [`Form::Coded`] needs more than this.
     #[inline]
     pub(crate) fn new<'f>(
         form: &'f Form,
@@ -45,6 +43,7 @@ impl Coding {
                     .map(Self::Code)
                     .ok_or_else(|| lacking(code.name));
             }
+            Form::Coded(_) => return Err(Error::unsupported("a number of whole bytes", "another")),
         };
         Ok(Self::Int {
             size,
@@ -69,6 +68,7 @@ impl Coding {
                 })
             }
             Self::Code(code) => (code.read)(r),
+            Self::Coded(code) => codes::Code::read(code, r),
         }
     }
 
@@ -86,6 +86,7 @@ impl Coding {
                 Ok(())
             }
             Self::Code(code) => (code.write)(w, number),
+            Self::Coded(code) => codes::Code::write(code, w, number),
         }
     }
 
@@ -117,6 +118,7 @@ impl Coding {
             } => w.patch(position, size, |bytes| {
                 store(bytes, number, is_signed, order)
             }),
+            Self::Coded(code) => code.patch(w, position, number),
             Self::Code(_) => Err(Error::unsupported("a number of fixed width", "another")),
         }
     }

@@ -1,7 +1,9 @@
 //! The program of a spec, with what is worked out once to run it quickly.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
+use bytespec::__v2::codes::Part;
 use bytespec::ByteOrder;
 use bytespec_front::ir::{self, Mark, MemberId, Order, StructId, VarId};
 use bytespec_front::program::{
@@ -19,6 +21,8 @@ pub(crate) struct Compiled {
     pub(crate) ir: ir::Spec,
     pub(crate) shapes: Shapes,
     routines: Vec<Routine>,
+    /// The forms of each `number`.
+    forms: Vec<Vec<Vec<Part>>>,
 }
 
 /// How one struct is read and written.
@@ -96,6 +100,11 @@ impl Compiled {
         let routine = |(id, needs)| Routine::new(&program, id, &shapes[id], needs);
         let routines = ids().zip(program.needs()).map(routine).collect();
         Self {
+            forms: ir
+                .numbers
+                .iter()
+                .map(|forms| crate::coded::parts(forms))
+                .collect(),
             ir,
             shapes,
             routines,
@@ -104,6 +113,12 @@ impl Compiled {
 
     pub(crate) fn is_scattered(&self) -> bool {
         self.routines.iter().any(|routine| routine.is_scattered)
+    }
+
+    pub(crate) fn forms_of(&self, number: &Arc<ir::Forms>) -> &[Vec<Part>] {
+        let mut numbers = self.ir.numbers.iter().zip(&self.forms);
+        let found = numbers.find(|(own, _)| Arc::ptr_eq(own, number));
+        found.map_or(&[], |(_, forms)| forms)
     }
 }
 

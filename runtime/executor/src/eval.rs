@@ -8,6 +8,7 @@ use bytespec_front::program::{
 };
 
 use crate::bits::run_value;
+use crate::coded::Coded;
 use crate::coding::{self, Coding};
 use crate::compiled::Compiled;
 use crate::frame::{Datum, Frame, Spare};
@@ -258,9 +259,32 @@ impl<'a> Scope<'_, 'a> {
     }
 
     #[inline]
-    pub(crate) fn coding(&mut self, number: &'a program::Number) -> Result<Coding> {
+    pub(crate) fn coding(&mut self, number: &'a program::Number) -> Result<Coding<'a>> {
         let order = self.frame.order(number.order);
-        Coding::new(&number.form, order, |width| self.size(width))
+        match number.coding() {
+            Some(coding) => self.coded(coding, order).map(Coding::Coded),
+            None => Coding::new(&number.form, order, |width| self.size(width)),
+        }
+    }
+
+    #[inline(never)]
+    fn coded(
+        &mut self,
+        coding: &'a program::Coding,
+        order: bytespec::ByteOrder,
+    ) -> Result<Coded<'a>> {
+        Ok(Coded {
+            coding,
+            order,
+            bit_order: coding
+                .bit_order()
+                .map_or(order, |order| self.frame.order(order)),
+            argument: coding.term().map_or(Ok(0), |term| self.number(term))?,
+            forms: match coding.stored() {
+                program::Coding::Forms(forms, _) => self.compiled.forms_of(forms),
+                _ => &[],
+            },
+        })
     }
 
     pub(crate) fn text(&mut self, text: &'a program::Text) -> Result<(rt::Encoding, rt::Framing)> {

@@ -222,6 +222,18 @@ pub enum Leaf<'a> {
 }
 
 impl<'a> Leaf<'a> {
+    fn of_enum(declaration: &'a ir::Enum, number: i128) -> Self {
+        let variant = declaration
+            .variants
+            .iter()
+            .find(|variant| variant.value == number);
+        Self::Enum {
+            declaration,
+            number,
+            variant,
+        }
+    }
+
     /// The leaf for a scalar whose bits are those of `number`.
     #[inline]
     pub(crate) fn of_scalar(spec: &'a ir::Spec, scalar: Scalar, number: i128) -> Self {
@@ -233,14 +245,7 @@ impl<'a> Leaf<'a> {
             Scalar::Int(_) | Scalar::Bool => Self::Int(number),
             Scalar::F32 => Self::F32(f32::from_bits(number as u32)),
             Scalar::F64 => Self::F64(f64::from_bits(number as u64)),
-            Scalar::Enum(id) => Self::Enum {
-                declaration: &spec[id],
-                number,
-                variant: spec[id]
-                    .variants
-                    .iter()
-                    .find(|variant| variant.value == number),
-            },
+            Scalar::Enum(id) => Self::of_enum(&spec[id], number),
             Scalar::Bits(id) => Self::Bits {
                 declaration: &spec[id],
                 number: number.cast_unsigned(),
@@ -257,10 +262,13 @@ impl<'a> Leaf<'a> {
             } => (declaration.runs.as_slice(), number),
             _ => (&[][..], 0),
         };
-        runs.iter().map(move |run| match run_value(run, number) {
-            bit if run.width == 1 && !run.is_signed => (run, Leaf::Bool(bit != 0)),
-            value => (run, Leaf::Int(value)),
-        })
+        runs.iter().map(
+            move |run| match (run_value(run, number), &run.declaration) {
+                (number, Some(declaration)) => (run, Leaf::of_enum(declaration, number)),
+                (bit, None) if run.width == 1 && !run.is_signed => (run, Leaf::Bool(bit != 0)),
+                (value, None) => (run, Leaf::Int(value)),
+            },
+        )
     }
 
     /// The bits of a `bits` value that no run covers, in their places. Other leaves have none.

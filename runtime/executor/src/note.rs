@@ -165,8 +165,9 @@ pub(crate) fn find(notes: &Notes, topic: Topic) -> Option<&Note> {
 #[inline]
 pub(crate) fn has_spellings(op: &Op) -> bool {
     match op {
-        Op::Number(number) => match number.form {
+        Op::Number(number) => match &number.form {
             Form::Fixed(_) | Form::Word { .. } => false,
+            Form::Coded(coding) => coding.has_spellings(),
             Form::Code(code) => !code.is_padding,
         },
         Op::Text(text) => matches!(text.framing, Framing::Padded(0, _)),

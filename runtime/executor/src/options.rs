@@ -172,7 +172,7 @@ fn parse(spec: &ir::Spec, param: &ir::Var, text: &str) -> Option<i128> {
     named
         .or_else(|| number(text))
         .filter(|&value| match param.ty {
-            ValueType::Bits(id) => spec[id].repr.bounds().contains(value),
+            ValueType::Bits(id) => spec[id].bounds().contains(value),
             _ => param.values.contains(value),
         })
 }

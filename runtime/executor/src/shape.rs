@@ -56,6 +56,8 @@ pub(crate) struct Number {
     pub(crate) is_signed: bool,
     /// The values of its integer, of which a slot may hold more.
     pub(crate) bounds: Interval,
+    /// What it is stored through, if anything.
+    pub(crate) mapping: Option<bytespec::__v2::codes::Mapping>,
 }
 
 /// The slots of a struct.
@@ -398,10 +400,14 @@ impl Shapes {
 
 fn bits_value(ty: &Arc<RecordType>, number: u128) -> Value {
     let values = ty.bits.iter().flat_map(|bits| {
-        let runs = bits.runs.iter().map(|run| match run_value(run, number) {
-            bit if run.width == 1 && !run.is_signed => Value::Bool(bit != 0),
-            value => Value::Int(value),
-        });
+        let runs = bits
+            .runs
+            .iter()
+            .map(|run| match (run_value(run, number), &run.declaration) {
+                (number, Some(declaration)) => Value::Enum(EnumValue::new(declaration, number)),
+                (bit, None) if run.width == 1 && !run.is_signed => Value::Bool(bit != 0),
+                (value, None) => Value::Int(value),
+            });
         runs.chain([(number & !named_bits(bits)).into()])
     });
     let mut all = Vec::with_capacity(ty.len());
@@ -414,7 +420,7 @@ fn bits_value(ty: &Arc<RecordType>, number: u128) -> Value {
 
 fn bits_type(bits: &ir::Bits) -> Arc<RecordType> {
     let named: u32 = bits.runs.iter().map(|run| run.width).sum();
-    let unnamed = (named < 8 * u32::from(bits.repr.bytes)).then_some(UNNAMED_BITS);
+    let unnamed = (named < bits.width()).then_some(UNNAMED_BITS);
     let names = bits.runs.iter().map(|run| run.name.text.as_str());
     let slots = names.chain(unnamed).map(|name| Entry {
         name: name.to_owned(),
@@ -557,6 +563,10 @@ impl Builder<'_> {
                 scalar: number.value,
                 is_signed: repr.is_signed,
                 bounds: repr.bounds(),
+                mapping: match number.coding() {
+                    Some(program::Coding::Mapped(row, _)) => crate::coded::mapping(row).ok(),
+                    _ => None,
+                },
             }),
         }
     }

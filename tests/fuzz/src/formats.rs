@@ -36,6 +36,7 @@ targets! {
     GZIP: gzip::Gzip, Every;
     MEMPROF: memprof::RawHeapFile, Written;
     MO: mo::Catalog, Written;
+    NUMBERS: numbers::Medley, Written;
     PNG: png::Png, Every;
     PROFDATA: profdata::IndexedProfile, Written;
     PROFRAW: profraw::RawFile, Written;

@@ -12,8 +12,8 @@ use std::fs;
 use std::path::Path;
 
 pub use formats::{
-    DTB, ELF, GZIP, MEMPROF, MO, PNG, PROFDATA, PROFRAW, PSEUDO_PROBE, RSEQ, SAMPLEPROF, TTF, TZIF,
-    ZIP,
+    DTB, ELF, GZIP, MEMPROF, MO, NUMBERS, PNG, PROFDATA, PROFRAW, PSEUDO_PROBE, RSEQ, SAMPLEPROF,
+    TTF, TZIF, ZIP,
 };
 pub use json::ENCODE;
 pub use profiles::{MERGE, TEXT_PROFILE};
@@ -40,6 +40,7 @@ pub const TARGETS: [Target; 19] = [
     MEMPROF,
     MERGE,
     MO,
+    NUMBERS,
     PERF_SCRIPT,
     PNG,
     PROFDATA,

@@ -8,7 +8,7 @@ impl Draft<'_> {
     /// One member or a few, after which the struct can go on.
     pub(crate) fn idea(&mut self) -> Option<String> {
         let dice = self.dice;
-        match dice.below(29) {
+        match dice.below(32) {
             0..=3 => Some(self.field(self.scalar())),
             4..=10 => self.closed(2).map(|ty| self.field(ty)),
             11 | 12 => self.choice().map(|ty| self.field(ty)),
@@ -35,8 +35,27 @@ impl Draft<'_> {
             23 | 24 => self.shared_count(),
             25 | 26 => self.small_pool(),
             27 => Some(self.pinned()),
+            29..=31 => self.packed(),
             _ => self.late_pool(),
         }
+    }
+
+    /// Members that start inside a byte, up to the next whole one.
+    fn packed(&mut self) -> Option<String> {
+        let dice = self.dice;
+        let first = self.declare(dice.word("u1,u2,u3,u5,u7,u9,Tiny"));
+        let bits = dice.word("u1,i3,u12,i33,u63,Pair,Closed(u3),Tiny,exp_golomb,signed_exp_golomb,zigzag(u5),bcd(u12)");
+        let ty = match dice.below(9) {
+            0 | 1 => bits.to_owned(),
+            2 => format!("[{bits}; {first}]"),
+            3 => format!("[{bits}; {}]", self.extent()),
+            4 => format!("{}({})", dice.word("ubits,ibits"), self.small()),
+            5 => format!("join({}, {first})", self.declare(dice.word("u4,i8,u16"))),
+            6 => self.choice()?,
+            _ => self.closed(1)?,
+        };
+        let skipped = dice.word(",,_: u3; ").replace(';', ",");
+        Some(format!("{skipped}{}, align 1", self.field(ty)))
     }
 
     /// A member that must be the last.

@@ -16,6 +16,10 @@ enum Tag: [u8; 2] { A = b"aa", B = b"ab", C = b"\0z", .. }
 enum Magic: u24 { A = 0x010203, B = 0x010204, C = 0x7f0000 }
 bits Low: u8 { flag: 1, small: 2, delta: 3 signed, _: 2 }
 bits High: u40 msb { _: 3, small: 2, flag: 1, delta: 34 signed }
+enum Pair: u2 { A, B, C = 3, .. }
+enum Far: uleb128 { A, B = 200, C = 70000 }
+number Short { { _: u1 = 0, value: u7 }, { _: u2 = 2, value: u14 }, { _: u8 = 0xff, value: i32 } }
+number Tiny { { value: u2 where value < 3 }, { _: u2 = 3, value: u9 } }
 bits Wide: u128 { small: 3, _: 60, flag: 1, delta: 64 signed }
 "#;
 

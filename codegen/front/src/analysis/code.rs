@@ -31,6 +31,10 @@ pub(crate) const NEEDED_TOO_EARLY: u16 = 503;
 pub(crate) const UNSTAGEABLE: u16 = 504;
 pub(crate) const UNSETTLED_POOL_ENTRY: u16 = 505;
 
+pub(crate) const STARTS_INSIDE_BYTE: u16 = 651;
+pub(crate) const ENDS_INSIDE_BYTE: u16 = 652;
+pub(crate) const MIXED_BIT_ORDER: u16 = 653;
+
 /// Whether this mistake can leave a struct without any value.
 pub(super) fn leaves_no_value(code: u16) -> bool {
     (BAD_ARGUMENT..=NO_VALUE).contains(&code)

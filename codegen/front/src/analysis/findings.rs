@@ -22,6 +22,16 @@ pub(super) struct Findings {
     pub(super) followers: BTreeMap<MemberId, MemberId>,
     /// The values of the fields.
     pub(super) values: BTreeMap<VarId, Number>,
+    /// The bits of its last byte that it takes, unless it has no value.
+    pub(super) last_bits: Option<Number>,
+    /// How many bits of its first byte come before each member when it is present. Only in a spec with bits.
+    pub(super) first_bits: HashMap<MemberId, Number>,
+    /// Whether the place before each member, and then the end, may be inside a byte. Only in a spec with bits.
+    pub(super) open_bytes: Vec<bool>,
+    /// As in [`Layout`](crate::ir::Layout).
+    pub(super) starts_inside_byte: bool,
+    /// The same.
+    pub(super) ends_inside_byte: bool,
     /// A mistake in it, or in a struct that it holds, hides its size.
     pub(super) is_broken: bool,
 }

@@ -7,6 +7,7 @@ mod findings;
 pub(crate) mod graph;
 mod number;
 mod open_ended;
+mod packing;
 mod record;
 mod recursion;
 mod stride;
@@ -28,6 +29,7 @@ pub(crate) fn run(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) 
 
     let findings = cases::follow(spec, graph, errors);
     record::sizes_and_values(spec, &findings);
+    packing::settle(spec, graph, &findings, errors);
     record::inspected_fields(spec);
     if errors.is_empty() {
         weight::check_hollow(spec, graph, errors);

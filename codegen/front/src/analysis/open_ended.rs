@@ -52,7 +52,7 @@ fn is_open_type(ty: &Type, is_open: &impl Fn(StructId) -> bool) -> bool {
             },
             _ => false,
         },
-        Type::Number(_) => false,
+        Type::Number(number) => number.is_digits(),
     }
 }
 

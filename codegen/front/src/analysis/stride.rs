@@ -8,8 +8,7 @@ use super::number::Number;
 use super::record::each_array;
 use crate::ir::{
     Array, BinaryOp, Expr, ExprKind, ExtentId, FixedSize, Interval, Match, Member, MemberKind,
-    NumberEncoding, Placement, Repeat, Source, Spec, Struct, StructId, Type, ValueType, Var, VarId,
-    VarKind,
+    Placement, Repeat, Source, Spec, Struct, StructId, Type, ValueType, Var, VarId, VarKind,
 };
 use crate::source::Span;
 
@@ -120,11 +119,7 @@ impl<'a> Strider<'a> {
     {
         let extent = |id: ExtentId| &self.item[id].value;
         Some(match ty {
-            Type::Number(number) => match &number.encoding {
-                NumberEncoding::Fixed => Vec::new(),
-                NumberEncoding::Width(width) => vec![width],
-                NumberEncoding::Code(_) => return None,
-            },
+            Type::Number(number) => Vec::from_iter(number.is_word().then(|| number.width())?),
             Type::Bytes { count, .. } => vec![extent((*count)?)],
             Type::Region(region) => match &region.source {
                 Source::Size(size) => vec![extent(*size)],
@@ -209,7 +204,10 @@ impl<'a> Strider<'a> {
     }
 
     fn struct_stride(&self, findings: &Findings) -> Option<(Expr, Option<FixedSize>)> {
-        if !self.depends_only_on_params() {
+        if findings.starts_inside_byte
+            || findings.ends_inside_byte
+            || !self.depends_only_on_params()
+        {
             return None;
         }
         let size = |size: &Option<Number>| size.as_ref().and_then(Number::exact_size);
@@ -227,6 +225,7 @@ impl<'a> Strider<'a> {
         let mut inputs = match &member.kind {
             MemberKind::Field(field) => match field.placement {
                 _ if field.selects_order => return None,
+                Placement::Next if field.is_packed => Vec::new(),
                 Placement::Next => self.inputs(&field.ty)?,
                 Placement::At { .. } => return None,
                 Placement::Pooled { .. } | Placement::Pinned { .. } => return Some(Vec::new()),
@@ -267,6 +266,9 @@ impl<'a> Strider<'a> {
                 MemberKind::Let { var, value } => {
                     lets.insert(*var, self.over_params(value, &lets));
                     continue;
+                }
+                MemberKind::Field(field) if field.is_packed => {
+                    self.int(self.spec.packed_bits(field)?.end / 8)
                 }
                 MemberKind::Field(field) if matches!(field.placement, Placement::Next) => {
                     self.size(&field.ty)?

@@ -83,7 +83,8 @@ pub enum ExprKind {
     /// The integers from the first up to but not including the second, as an array. Only the source of
     /// a `for`, and never longer than [`MAX_RANGE`].
     Range(Box<Expr>, Box<Expr>),
-    /// The number of an enum, a `bits` or a `bool`, or of 1 to 8 inline bytes taken as big-endian.
+    /// The number of an enum, a `bits` or a `bool`, or of 1 to 8 inline bytes taken as big-endian. If its
+    /// type is an enum, it is the value with the number of an integer, which always has one.
     Cast(Box<Expr>),
     /// A place in this struct, in bytes from its start.
     Position(Mark),

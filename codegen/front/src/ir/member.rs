@@ -76,6 +76,12 @@ pub struct Field {
     pub ty: Type,
     /// Its byte order, which a struct of open order in it inherits.
     pub order: Order,
+    /// The order of its bits: `Big` takes them from the most significant end of each byte.
+    pub bit_order: Order,
+    /// How many bits of its first byte come before it, if that is always the same. Filled in by the analysis.
+    pub first_bit: Option<u8>,
+    /// It is [bits](super::NumberEncoding::Bits) at a constant place in a run. Filled in by the analysis.
+    pub is_packed: bool,
     /// `else value`: what it counts as when its condition is false. Only a number, an enum, a `bits`
     /// or a `bool` has one. Without it, a conditional field is optional.
     pub default: Option<i128>,
@@ -96,9 +102,43 @@ pub struct Field {
 }
 
 impl Field {
+    /// A stored field with no clauses.
+    pub(crate) fn new(var: VarId, ty: Type, order: Order) -> Self {
+        Self {
+            var,
+            ty,
+            order,
+            bit_order: order,
+            first_bit: Some(0),
+            is_packed: false,
+            default: None,
+            role: Role::Stored,
+            check: None,
+            placement: Placement::Next,
+            selects_order: false,
+            is_recursive: false,
+            is_declared_stored: false,
+        }
+    }
+
+    /// Whether a writer can put zeros for it, and fill those in once its value is known.
+    pub(crate) fn is_patchable(&self) -> bool {
+        self.ty.is_patchable()
+            && (self.first_bit.is_some()
+                || self
+                    .ty
+                    .as_number()
+                    .is_some_and(|number| number.joined().is_some()))
+    }
+
     /// Whether it is a look at bytes that another field owns.
     pub fn is_pinned(&self) -> bool {
         matches!(self.placement, Placement::Pinned { .. })
+    }
+
+    /// Whether it is bits that are skipped.
+    pub fn is_skipped(&self) -> bool {
+        matches!(&self.role, Role::Measured(sources) if sources.is_empty())
     }
 
     /// Whether the owned value holds it.
@@ -138,6 +178,11 @@ pub enum Role {
     /// From the first of these extents that the writer reaches; if it reaches none, the field's
     /// default or zero. The field's type is an integer.
     Measured(Vec<ExtentId>),
+}
+
+impl Role {
+    /// That of `_: u3`: nothing gives it a value, so it is written as zeros.
+    pub const SKIPPED: Self = Self::Measured(Vec::new());
 }
 
 /// A test that valid data passes.

@@ -8,6 +8,7 @@ mod evaluate;
 mod expr;
 mod ids;
 mod member;
+mod numbers;
 mod plan;
 mod shape;
 mod sums;
@@ -19,6 +20,7 @@ mod walk;
 pub use expr::*;
 pub use ids::*;
 pub use member::*;
+pub use numbers::*;
 pub use plan::*;
 pub use sums::{Algorithm, Crc};
 pub use tables::*;
@@ -71,6 +73,11 @@ pub struct Spec {
     pub consts: Vec<Const>,
     /// The text of the counts whose arrays are never held inline, since a user's struct has a `Vec`.
     pub growable: Vec<Span>,
+    /// Each `number` of all files.
+    pub numbers: Vec<std::sync::Arc<Forms>>,
+    /// Some type of it may take other than whole bytes. A member with no meaning then stands before each
+    /// `align`, for the analysis to make the skipped bits of.
+    pub has_bits: bool,
 }
 
 impl Spec {
@@ -111,14 +118,26 @@ pub struct Const {
 pub struct Enum {
     /// Its name.
     pub name: Name,
-    /// The integer, of at most 8 bytes.
+    /// The integer that holds it, of at most 8 bytes.
     pub repr: Int,
+    /// What it is stored as, unless that is the plain bytes of that integer.
+    pub stored: Option<Number>,
     /// Declared over `[u8; N]`: the integer is big-endian in every context.
     pub is_byte_string: bool,
     /// Ends in `..`, and so keeps unknown values.
     pub is_open: bool,
     /// The named values, all different. A closed enum has at least one.
     pub variants: Vec<Variant>,
+}
+
+impl Enum {
+    /// The numbers that it can be stored as.
+    pub fn bounds(&self) -> Interval {
+        self.stored
+            .as_ref()
+            .and_then(Number::bounds)
+            .unwrap_or(self.repr.bounds())
+    }
 }
 
 /// One named value of an enum.
@@ -135,13 +154,34 @@ pub struct Variant {
 pub struct Bits {
     /// Its name.
     pub name: Name,
-    /// The integer.
+    /// The integer that holds it.
     pub repr: Int,
+    /// What it is stored as, unless that is the plain bytes of that integer.
+    pub stored: Option<Number>,
     /// The named runs. Bits that none covers are unnamed.
     pub runs: Vec<BitRun>,
 }
 
-/// A named run of bits. One unsigned bit is a `bool`.
+impl Bits {
+    /// The numbers that it can be stored as.
+    pub fn bounds(&self) -> Interval {
+        self.stored
+            .as_ref()
+            .and_then(Number::bounds)
+            .unwrap_or(self.repr.bounds())
+    }
+
+    /// The number of its bits.
+    pub fn width(&self) -> u32 {
+        self.stored
+            .as_ref()
+            .map_or(8 * u32::from(self.repr.bytes), |_| {
+                self.bounds().max.count_ones()
+            })
+    }
+}
+
+/// A named run of bits. One unsigned bit is a `bool`, unless it is an enum.
 #[derive(Clone, Debug)]
 pub struct BitRun {
     /// Its name.
@@ -152,6 +192,10 @@ pub struct BitRun {
     pub width: u32,
     /// In two's complement.
     pub is_signed: bool,
+    /// The enum that it is, of which each of its numbers is a value.
+    pub of_enum: Option<EnumId>,
+    /// That enum itself, for whoever has the run without its spec.
+    pub declaration: Option<std::sync::Arc<Enum>>,
 }
 
 impl BitRun {
@@ -332,6 +376,11 @@ pub struct Layout {
     pub member_sizes: Vec<Sizes>,
     /// It runs to the end of its region, for some value.
     pub is_open_ended: bool,
+    /// Some field may hold it from inside a byte.
+    pub starts_inside_byte: bool,
+    /// From the start of a byte, it may end inside one. Its sizes, and those of such members, are the whole
+    /// bytes that a reader moves on by.
+    pub ends_inside_byte: bool,
     /// The cost of one value to the budget: about the bytes that it takes in memory, apart from
     /// what its growable arrays, strings and recursive fields hold. At least 1.
     pub weight: u64,

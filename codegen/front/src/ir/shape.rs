@@ -3,40 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Expr, ExtentId, Int, Interval, Match, Number, NumberCode, NumberEncoding, Region, Repeat,
-    Scalar, Source, Type, ValueSet,
+    ExtentId, Interval, Match, Number, NumberCode, NumberEncoding, Region, Repeat, Scalar, Source,
+    Type, ValueSet,
 };
-
-impl Number {
-    /// Its integer type, if it is a plain integer.
-    pub fn int(&self) -> Option<Int> {
-        match self.value {
-            Scalar::Int(int) => Some(int),
-            Scalar::F32 | Scalar::F64 | Scalar::Bool | Scalar::Enum(_) | Scalar::Bits(_) => None,
-        }
-    }
-
-    /// The `width` of `uint(width)`.
-    pub fn width(&self) -> Option<&Expr> {
-        match &self.encoding {
-            NumberEncoding::Width(width) => Some(width),
-            NumberEncoding::Fixed | NumberEncoding::Code(_) => None,
-        }
-    }
-
-    /// Its code, if its size depends on its value.
-    pub fn code(&self) -> Option<&'static NumberCode> {
-        match self.encoding {
-            NumberEncoding::Code(code) => Some(code),
-            NumberEncoding::Fixed | NumberEncoding::Width(_) => None,
-        }
-    }
-
-    /// Whether it is `zeros(..)`.
-    pub fn is_padding(&self) -> bool {
-        self.code().is_some_and(|code| code.is_padding)
-    }
-}
 
 impl Source {
     /// The size that it states as an extent: that of the bytes inside.
@@ -90,18 +59,12 @@ impl Type {
 
     /// A scalar in its own bytes.
     pub fn fixed(value: Scalar) -> Self {
-        Self::Number(Number {
-            value,
-            encoding: NumberEncoding::Fixed,
-        })
+        Self::Number(Number::fixed(value))
     }
 
     /// An integer in a code.
     pub fn coded(code: &'static NumberCode) -> Self {
-        Self::Number(Number {
-            value: Scalar::Int(Int::wide(code.is_signed)),
-            encoding: NumberEncoding::Code(code),
-        })
+        Self::Number(Number::wide(code.is_signed, NumberEncoding::Code(code)))
     }
 
     /// This type in a region.
@@ -119,6 +82,27 @@ impl Type {
         } else {
             None
         }
+    }
+
+    /// The number, if it is one or is digits in their frame. Only such a field can be derived or defined.
+    pub fn as_integer(&self) -> Option<&Number> {
+        let digits = || {
+            self.content()
+                .as_number()
+                .filter(|number| number.is_digits())
+        };
+        self.as_number().or_else(digits)
+    }
+
+    /// Whether zeros can stand in for a number of this type until its value is known.
+    pub(crate) fn is_patchable(&self) -> bool {
+        self.as_number().is_some_and(|number| {
+            number.is_word()
+                || matches!(
+                    number.encoding,
+                    NumberEncoding::Bits { .. } | NumberEncoding::Joined(_)
+                )
+        })
     }
 
     /// The scalar, if it is a number of fixed width.
@@ -200,6 +184,16 @@ impl Type {
         match self.as_region() {
             Some(region) if !self.is_compressed() => region.inner.content(),
             _ => self,
+        }
+    }
+
+    /// Whether it may take other than whole bytes, given which structs may.
+    pub fn is_ragged(&self, structs: &impl Fn(super::StructId) -> bool) -> bool {
+        match self {
+            Self::Number(number) => number.is_ragged(),
+            Self::Struct { id, .. } => structs(*id),
+            Self::Array(_) | Self::Match(_) => self.parts().any(|part| part.is_ragged(structs)),
+            Self::Bytes { .. } | Self::Text(_) | Self::Region(_) => false,
         }
     }
 

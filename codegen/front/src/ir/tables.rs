@@ -1,5 +1,7 @@
 //! The built-in number codes and codecs. A new one is a row here and its code in the runtime.
 
+use super::values::Interval;
+
 /// A way to store an integer in as many bytes as its value needs.
 #[derive(Debug, PartialEq, Eq)]
 pub struct NumberCode {
@@ -45,6 +47,105 @@ impl NumberCode {
     /// The code that a spec spells so.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|code| code.name == name)
+    }
+}
+
+/// A way for an unsigned integer to stand for another value.
+#[derive(Debug)]
+pub struct Mapping {
+    /// How a spec spells it.
+    pub name: &'static str,
+    /// What the runtime calls it.
+    pub runtime: &'static str,
+    /// The integers that those from 0 up to one stand for. Without this, it is a float of 16 bits.
+    pub values: Option<fn(i128) -> Interval>,
+}
+
+impl Mapping {
+    /// Every mapping.
+    pub const ALL: &[Self] = &[
+        Self::new(
+            "zigzag",
+            "Zigzag",
+            Some(|most| Interval::new(-((most + 1) / 2), most / 2)),
+        ),
+        Self::new(
+            "bcd",
+            "Bcd",
+            Some(|most| Interval::new(0, most_in_bcd(most))),
+        ),
+        Self::new("f16", "F16", None),
+        Self::new("bf16", "Bf16", None),
+    ];
+
+    const fn new(
+        name: &'static str,
+        runtime: &'static str,
+        values: Option<fn(i128) -> Interval>,
+    ) -> Self {
+        Self {
+            name,
+            runtime,
+            values,
+        }
+    }
+
+    /// The mapping that a spec spells so.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().find(|mapping| mapping.name == name)
+    }
+}
+
+/// No number whose digits, at four bits each, are at most `bits` is greater than this.
+fn most_in_bcd(bits: i128) -> i128 {
+    if bits < 16 {
+        bits.min(9)
+    } else {
+        10 * most_in_bcd(bits >> 4) + 9
+    }
+}
+
+/// A way to write an integer as text.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Numeral {
+    /// How a spec spells it.
+    pub name: &'static str,
+    /// The number of digits that it has.
+    pub radix: u32,
+    /// Its letters are written in upper case.
+    pub is_upper: bool,
+    /// A `-` may come first, and its values are those of `i64`, not `u64`.
+    pub is_signed: bool,
+}
+
+impl Numeral {
+    /// Every numeral.
+    pub const ALL: &[Self] = &[
+        Self::new("decimal", 10),
+        Self::new("octal", 8),
+        Self::new("hex", 16),
+        Self {
+            is_upper: true,
+            ..Self::new("upper_hex", 16)
+        },
+        Self {
+            is_signed: true,
+            ..Self::new("signed_decimal", 10)
+        },
+    ];
+
+    const fn new(name: &'static str, radix: u32) -> Self {
+        Self {
+            name,
+            radix,
+            is_upper: false,
+            is_signed: false,
+        }
+    }
+
+    /// The numeral that a spec spells so.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().find(|numeral| numeral.name == name)
     }
 }
 

@@ -1,87 +1,10 @@
 //! How values are encoded.
 
 use super::expr::{BinaryOp, Expr};
-use super::ids::{BitsId, EnumId, ExtentId, MemberId, Name, StructId, VarId};
-use super::tables::{Codec, NumberCode};
-use super::values::{Interval, ValueSet};
-
-/// An integer of fixed width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Int {
-    /// Its width: 1 to 8, or 16.
-    pub bytes: u8,
-    /// In two's complement.
-    pub is_signed: bool,
-}
-
-impl Int {
-    /// `u64`
-    pub const U64: Self = Self {
-        bytes: 8,
-        is_signed: false,
-    };
-    /// `i64`
-    pub const I64: Self = Self {
-        bytes: 8,
-        is_signed: true,
-    };
-
-    /// `i64` or `u64`.
-    pub fn wide(is_signed: bool) -> Self {
-        if is_signed { Self::I64 } else { Self::U64 }
-    }
-
-    /// `i128`
-    pub const I128: Self = Self {
-        bytes: 16,
-        is_signed: true,
-    };
-
-    /// The least of Rust's integers that holds it.
-    #[must_use]
-    pub fn holder(self) -> Self {
-        Self {
-            bytes: self.bytes.next_power_of_two(),
-            ..self
-        }
-    }
-
-    /// The integer that a result within these bounds is computed in.
-    pub fn working(bounds: Interval) -> Self {
-        if Self::U64.bounds().covers(bounds) {
-            Self::U64
-        } else {
-            Self::I128
-        }
-    }
-
-    /// Its values. Those of `u128` stop at `i128::MAX`, which is why no expression may name one.
-    pub fn bounds(self) -> Interval {
-        let spare = 128 - 8 * u32::from(self.bytes);
-        match (self.is_signed, spare) {
-            (true, _) => Interval::new(i128::MIN >> spare, i128::MAX >> spare),
-            (false, 0) => Interval::new(0, i128::MAX),
-            (false, _) => Interval::new(0, i128::MAX >> (spare - 1)),
-        }
-    }
-}
-
-/// A single value of fixed width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    /// `u8`, `i24`, `u128`
-    Int(Int),
-    /// `f32`
-    F32,
-    /// `f64`
-    F64,
-    /// One byte, 0 or 1.
-    Bool,
-    /// An enum.
-    Enum(EnumId),
-    /// A `bits` type.
-    Bits(BitsId),
-}
+use super::ids::{ExtentId, MemberId, Name, StructId, VarId};
+use super::numbers::{Int, Number};
+use super::tables::Codec;
+use super::values::ValueSet;
 
 /// The encoding of a field, an element or an arm.
 #[derive(Clone, Debug)]
@@ -111,26 +34,6 @@ pub enum Type {
     Region(Box<Region>),
     /// A `match`. Only a field has this type, bare or directly inside one `within`.
     Match(Box<Match>),
-}
-
-/// A single value, and how it is stored.
-#[derive(Clone, Debug)]
-pub struct Number {
-    /// What holds the value. Unless the encoding is fixed, that is a `u64` or an `i64`.
-    pub value: Scalar,
-    /// How it is stored.
-    pub encoding: NumberEncoding,
-}
-
-/// How a [`Number`] is stored.
-#[derive(Clone, Debug)]
-pub enum NumberEncoding {
-    /// In the bytes of its scalar.
-    Fixed,
-    /// `uint(width)` or `int(width)`, in bytes. A width outside `1..=8` is an error.
-    Width(Expr),
-    /// In as many bytes as the value needs.
-    Code(&'static NumberCode),
 }
 
 /// Bytes that are set apart, and what fills them.

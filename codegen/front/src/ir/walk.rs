@@ -1,8 +1,8 @@
 //! Finding the types and expressions inside a member.
 
 use super::{
-    Expr, ExprKind, ExtentId, ExtentUsage, Field, Int, Member, MemberId, MemberKind, Placement,
-    Repeat, Role, Scalar, Source, Spec, Struct, Type, VarId, VarKind,
+    Expr, ExprKind, ExtentId, ExtentUsage, Field, Int, Member, MemberId, MemberKind, Number,
+    NumberEncoding, Placement, Repeat, Role, Scalar, Source, Spec, Struct, Type, VarId, VarKind,
 };
 
 impl Spec {
@@ -25,6 +25,58 @@ impl Spec {
     /// The number of bytes that a scalar takes.
     pub fn scalar_size(&self, scalar: Scalar) -> usize {
         self.scalar_repr(scalar).bytes.into()
+    }
+
+    /// The number of bits that a number takes, if that is a constant.
+    pub fn bit_size(&self, number: &Number) -> Option<u64> {
+        use NumberEncoding as E;
+        match &number.encoding {
+            E::Fixed => Some(8 * self.scalar_size(number.value) as u64),
+            E::Bits { width, .. } => Some((*width).into()),
+            E::Joined(_) => Some(0),
+            E::Shifted(inner) | E::Mapped(_, inner) => self.bit_size(inner),
+            E::Width(_)
+            | E::Code(_)
+            | E::BitWidth { .. }
+            | E::Golomb { .. }
+            | E::Leftover
+            | E::Forms(_)
+            | E::Digits(_) => None,
+        }
+    }
+
+    /// The bits that a packed field takes, counted from the start of its first byte.
+    pub fn packed_bits(&self, field: &Field) -> Option<std::ops::Range<u64>> {
+        let first = u64::from(field.first_bit.filter(|_| field.is_packed)?);
+        Some(first..first + self.bit_size(field.ty.as_number()?)?)
+    }
+
+    /// Whether a type may take other than whole bytes.
+    pub fn is_ragged(&self, ty: &Type) -> bool {
+        ty.is_ragged(&|id| self[id].layout.ends_inside_byte)
+    }
+
+    /// Whether the byte order has a say in a number.
+    pub fn has_byte_order(&self, number: &Number) -> bool {
+        use NumberEncoding as E;
+        let is_word = |width: u64| width > 8 && width.is_multiple_of(8);
+        match &number.encoding {
+            _ if matches!(number.value, Scalar::Enum(id) if self[id].is_byte_string) => false,
+            E::Fixed | E::Bits { .. } => self.bit_size(number).is_some_and(is_word),
+            E::Width(_) => true,
+            E::Shifted(inner) | E::Mapped(_, inner) => self.has_byte_order(inner),
+            E::Forms(forms) => forms
+                .forms
+                .iter()
+                .flatten()
+                .any(|part| is_word(part.width().into())),
+            E::Code(_)
+            | E::BitWidth { .. }
+            | E::Golomb { .. }
+            | E::Leftover
+            | E::Digits(_)
+            | E::Joined(_) => false,
+        }
     }
 
     /// Whether some bytes are no value of this scalar.
@@ -148,6 +200,7 @@ impl Struct {
         ty.walk(&mut |ty| {
             exprs.extend(self.own_exprs(ty, |_| true));
             exprs.extend(ty.as_match().map(|choice| &choice.tag));
+            exprs.extend(ty.as_number().and_then(Number::joined));
         });
         exprs
     }
@@ -171,7 +224,7 @@ impl Struct {
             wanted.map(|&id| &self[id].value).collect()
         };
         match ty {
-            Type::Number(number) => Vec::from_iter(number.width()),
+            Type::Number(number) => Vec::from_iter(number.any_width()),
             Type::Bytes { count, .. } => values(count.as_slice()),
             Type::Array(array) => match &array.repeat {
                 Repeat::Count(count) => values(&[*count]),

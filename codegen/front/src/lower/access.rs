@@ -329,10 +329,10 @@ impl Lowerer<'_> {
             0
         };
         let bounds = Interval::new(min, min + (1 << run.width) - 1);
-        let ty = if bounds == Interval::BOOL {
-            ValueType::Bool
-        } else {
-            ValueType::Int
+        let ty = match run.of_enum {
+            Some(id) => ValueType::Enum(id),
+            None if bounds == Interval::BOOL => ValueType::Bool,
+            None => ValueType::Int,
         };
         Ok(Expr {
             kind: ExprKind::BitRun(Box::new(value), index),

@@ -184,6 +184,7 @@ impl<'a> Lowerer<'a> {
                 }
             }
             SlotKind::Domain(var, values) => self.domain(*var, values, slot.span)?,
+            SlotKind::Leftover => nothing(slot.span),
             SlotKind::Other(other) => self.unnamed(other, slot.span)?,
         };
         self.body.ir[self.member] = Member {
@@ -295,7 +296,10 @@ impl<'a> Lowerer<'a> {
     }
 
     fn alignment(&mut self, to: &ast::Expr, span: Span) -> Lowered<Expr> {
-        self.require_own_start("alignment", span)?;
+        // The next whole byte is the same place from any start.
+        if !matches!(to.kind, ast::ExprKind::Int(1)) {
+            self.require_own_start("alignment", span)?;
+        }
         self.at_least(to, 1, "an alignment")
     }
 

@@ -137,7 +137,12 @@ pub(super) fn rewrite(expr: &Expr, new_span: Option<Span>, replace: &mut Replace
         K::If(..) => return Ok(choose(next()?, next()?, next()?, span)),
         K::In(_, set) => return Ok(is_in(next()?, set.clone(), span)),
         K::Not(_) => return Ok(not(span, next()?)),
-        K::Cast(_) => return Ok(cast(next()?, expr.bounds, span)),
+        K::Cast(_) => {
+            return Ok(Expr {
+                ty: expr.ty.clone(),
+                ..cast(next()?, expr.bounds, span)
+            });
+        }
         K::Field(_, var) => K::Field(next()?.into(), *var),
         K::BitRun(_, run) => K::BitRun(next()?.into(), *run),
         K::Index(..) => K::Index(next()?.into(), next()?.into()),

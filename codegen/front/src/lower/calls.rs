@@ -29,6 +29,12 @@ const FUNCTIONS: [(&str, &str); 11] = [
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, name: &Name, args: &[ast::Expr], span: Span) -> Lowered<Expr> {
+        let is_function = FUNCTIONS.iter().any(|function| function.0 == name.text);
+        if let ([value], false) = (args, is_function)
+            && let Some(id) = self.globals.enum_named(&name.text)?
+        {
+            return self.as_enum(id, value, span);
+        }
         match (name.text.as_str(), args) {
             ("len", [array]) => self.len(array, span),
             ("sum", [array]) => self.sum(array, span),
@@ -186,7 +192,7 @@ impl Lowerer<'_> {
             }
             ValueType::Text => Err(self
                 .mismatch("an enum, a `bool`, or `bits`", &value)
-                .hint("for a number in digits, declare `digits: [u8; 2]` and `let n = (digits[0] & 15) * 10 + (digits[1] & 15)`")
+                .hint("for a number in digits, give the field a type such as `decimal within 2`")
                 .into()),
             _ => Err(self
                 .mismatch("an enum, a `bool`, or `bits` of up to 64 bits", &value)

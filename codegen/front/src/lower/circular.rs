@@ -149,8 +149,9 @@ impl Needs<'_> {
         if let Role::Computed(value) = &field.role {
             self.compute(know, value);
         }
-        // Room can be set aside for any integer but a varint.
-        if !is_stored && (field.ty.as_code().is_some() || field.ty.has_via()) {
+        // Room can be set aside only for an integer whose size does not depend on its value.
+        let is_staged = field.ty.as_integer().is_some() && !field.is_patchable();
+        if !is_stored && (is_staged || field.ty.has_via()) {
             self.add(encode, know);
         }
         item.given_exprs(&field.ty)

@@ -203,7 +203,7 @@ impl Deriver<'_> {
                 && field
                     .ty
                     .decoded()
-                    .as_number()
+                    .as_integer()
                     .is_some_and(|number| number.int().is_some() && !number.is_padding())
         })
     }

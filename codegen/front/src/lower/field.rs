@@ -11,8 +11,8 @@ use super::types::Context;
 use crate::ast::{self, ExprKind, TypeKind};
 use crate::codes;
 use crate::ir::{
-    Base, BinaryOp, Expr, Field, Int, Interval, MemberKind, Placement, Role, Scalar, Type,
-    ValueType, VarId,
+    Base, BinaryOp, Expr, Field, Int, Interval, MemberKind, Number, NumberEncoding, Placement,
+    Role, Scalar, Type, ValueType, VarId,
 };
 use crate::source::Span;
 
@@ -126,14 +126,24 @@ impl<'a> Lowerer<'a> {
             .transpose()?;
 
         self.stage = Stage::After;
+        let order = clauses
+            .endian
+            .map_or(slot.order, |(endian, _)| order_of(endian));
+        let is_skip =
+            field.name.text == "_" && clauses.value.is_none() && matches!(role, Role::Stored);
+        if is_skip {
+            allow_clauses(clauses, "a skip", &["if"])?;
+        }
+        if ty
+            .as_number()
+            .is_some_and(|number| number.joined().is_some())
+        {
+            allow_clauses(clauses, "a `join`", &["=", "where"])?;
+        }
         Ok(Field {
-            var,
-            ty,
-            order: clauses
-                .endian
-                .map_or(slot.order, |(endian, _)| order_of(endian)),
+            bit_order: slot.bit_order.unwrap_or(order),
             default,
-            role,
+            role: if is_skip { Role::SKIPPED } else { role },
             check: clauses
                 .check
                 .as_ref()
@@ -142,7 +152,7 @@ impl<'a> Lowerer<'a> {
             placement,
             selects_order: clauses.selects_endian.is_some(),
             is_declared_stored: clauses.stored.is_some(),
-            is_recursive: false,
+            ..Field::new(var, ty, order)
         })
     }
 
@@ -169,6 +179,7 @@ impl<'a> Lowerer<'a> {
                 .into());
             }
         }
+        self.split(ast, &mut field)?;
         if let Some(span) = ast.clauses.selects_endian {
             self.check_selector(&field, ast.clauses.condition.is_some(), span)?;
         }
@@ -272,7 +283,7 @@ impl<'a> Lowerer<'a> {
     fn repr(&self, ty: &Type) -> Option<Int> {
         match ty
             .decoded()
-            .as_number()
+            .as_integer()
             .filter(|number| !number.is_padding())?
             .value
         {
@@ -284,7 +295,18 @@ impl<'a> Lowerer<'a> {
     }
 
     fn check_holds(&self, ty: &Type, value: i128, span: Span) -> Lowered<()> {
+        let own = ty
+            .as_integer()
+            .filter(|number| !number.is_word() && number.code().is_none());
         match self.repr(ty) {
+            _ if own.is_some() => own.map_or(Ok(()), |number| {
+                check_fit(
+                    value,
+                    self.globals.number_value(number).1,
+                    "this field",
+                    span,
+                )
+            }),
             Some(int) => check_fit(
                 value,
                 int.bounds(),
@@ -297,7 +319,7 @@ impl<'a> Lowerer<'a> {
 
     /// The type of a value that is given to a field in the spec.
     fn given_type(&self, var: VarId, ty: &Type) -> Option<ValueType> {
-        match ty.decoded().as_number()?.value {
+        match ty.decoded().as_integer()?.value {
             Scalar::Bool | Scalar::Enum(_) => Some(self.body.ir[var].ty.clone()),
             _ => self.repr(ty).map(|_| ValueType::Int),
         }
@@ -321,7 +343,7 @@ impl<'a> Lowerer<'a> {
 
     fn definition(&mut self, value: &ast::Expr, field: &Field, type_span: Span) -> Lowered<Role> {
         let expected = self.given_type(field.var, &field.ty);
-        let expected = expected.filter(|_| !matches!(field.ty.as_fixed(), Some(Scalar::Bits(_)))).ok_or_else(|| {
+        let expected = expected.filter(|_| !matches!(self.body.ir[field.var].ty, ValueType::Bits(_))).ok_or_else(|| {
             mistake(codes::MISPLACED_CLAUSE, "this field cannot have `=`", value.span, "")
                 .label(type_span, "not an integer, an enum or a `bool`")
                 .hint("constant bytes are written `name: b\"...\"`; use `where` to check anything else")
@@ -337,10 +359,20 @@ impl<'a> Lowerer<'a> {
             return Ok(Role::Computed(value));
         };
         self.check_holds(&field.ty, constant, value.span)?;
-        Ok(match field.ty.as_fixed() {
-            Some(Scalar::Int(_) | Scalar::Enum(_)) => Role::Constant(constant),
-            _ => Role::Computed(value),
-        })
+        let can_be_constant = |number: &&Number| {
+            number.width().is_none() && number.code().is_none() && number.joined().is_none()
+        };
+        Ok(
+            match field
+                .ty
+                .as_integer()
+                .filter(can_be_constant)
+                .map(|number| number.value)
+            {
+                Some(Scalar::Int(_) | Scalar::Enum(_)) => Role::Constant(constant),
+                _ => Role::Computed(value),
+            },
+        )
     }
 
     /// The size of `_: Type`.
@@ -395,9 +427,18 @@ impl<'a> Lowerer<'a> {
 
 /// `value` modulo the range of `ty`.
 fn wrap(value: Expr, ty: &Type, span: Span) -> Lowered<Expr> {
-    let number = ty.as_number().filter(|number| number.width().is_none());
-    let Interval { min, max } = match number.and_then(|number| number.int()) {
-        Some(int) if int.bytes <= 8 => int.bounds(),
+    let has_all_values = |number: &&Number| {
+        matches!(
+            number.encoding,
+            NumberEncoding::Fixed | NumberEncoding::Bits { .. } | NumberEncoding::Code(_)
+        )
+    };
+    let Interval { min, max } = match ty
+        .as_number()
+        .filter(has_all_values)
+        .and_then(Number::bounds)
+    {
+        Some(bounds) if bounds.max <= u64::MAX.into() => bounds,
         _ => {
             let remark = "the field must be an integer with a fixed range of up to 64 bits";
             return Err(mistake(

@@ -7,7 +7,7 @@ use super::partial::Body;
 use super::rounding::Rounded;
 use super::shape::Shape;
 use crate::ast;
-use crate::ir::{BitsId, EnumId, Spec, StructId};
+use crate::ir::{BitsId, EnumId, Number, Spec, StructId};
 use crate::source::Span;
 
 /// What a name at the top of a file stands for.
@@ -16,6 +16,7 @@ pub(super) enum Item {
     Const(usize),
     Enum(EnumId),
     Bits(BitsId),
+    Number(usize),
     Struct(StructId),
 }
 
@@ -24,6 +25,7 @@ pub(super) enum Item {
 pub(super) struct Declared<'a> {
     pub(super) ast: &'a ast::Struct,
     pub(super) endian: Option<ast::Endian>,
+    pub(super) bit_order: Option<ast::Endian>,
 }
 
 /// All that is known of a spec so far. The lists are indexed by [`StructId`].
@@ -37,6 +39,8 @@ pub(super) struct Globals<'a> {
     pub(super) broken: HashSet<Item>,
     /// The checksums that the spec declares. One with a mistake is `None`.
     pub(super) checksums: HashMap<&'a str, Option<crate::ir::Algorithm>>,
+    /// Each `number`, once it is lowered.
+    pub(super) numbers: Vec<Option<Number>>,
     pub(super) structs: Vec<Declared<'a>>,
     /// A parameter with a mistake is `None`.
     pub(super) signatures: Vec<Vec<Option<ParamType>>>,

@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use super::body::Lowerer;
 use super::failure::{Failure, Lowered, Mistakes, mistake};
 use super::globals::{Declared, Globals, Item};
-use super::names;
 use super::scalar::{integer, integer_name, is_bytes};
+use super::{forms, names};
 use crate::ast::{self, ExprKind, ItemKind, Name, TypeKind};
-use crate::ir::{BitRun, Bits, BitsId, Const, Enum, EnumId, Int, Interval, StructId, Variant};
+use crate::ir::{
+    BitRun, Bits, BitsId, Const, Enum, EnumId, Int, Interval, Number, NumberEncoding, StructId,
+    Variant,
+};
 use crate::source::Span;
 use crate::{codes, graph};
 
@@ -89,11 +92,29 @@ fn declare<'a>(
         );
     }
 
+    let mut bit_orders = file.items.iter().filter_map(|item| match item.kind {
+        ItemKind::BitOrder(end) => Some((end, item.span)),
+        _ => None,
+    });
+    let bit_order = bit_orders.next();
+    if let Some(((_, first), (_, again))) = bit_order.zip(bit_orders.next()) {
+        let twice = mistake(
+            codes::REPEATED_CLAUSE,
+            "this file gives its order of bits twice",
+            again,
+            "again here",
+        );
+        mistakes.0.push(twice.label(first, "first here"));
+    }
+
     let mut values = Vec::new();
     for item in &file.items {
         let spec = &mut globals.spec;
         let (name, id) = match &item.kind {
-            ItemKind::Endian(_) | ItemKind::Use { .. } | ItemKind::Checksum(_) => continue,
+            ItemKind::Endian(_)
+            | ItemKind::BitOrder(_)
+            | ItemKind::Use { .. }
+            | ItemKind::Checksum(_) => continue,
             ItemKind::Const(ast::Definition { name, .. }) => {
                 spec.consts.push(Const {
                     name: name.clone(),
@@ -105,6 +126,7 @@ fn declare<'a>(
                 spec.enums.push(Enum {
                     name: name.clone(),
                     repr: Int::U64,
+                    stored: None,
                     is_byte_string: false,
                     is_open: *is_open,
                     variants: Vec::new(),
@@ -115,14 +137,20 @@ fn declare<'a>(
                 spec.bits.push(Bits {
                     name: name.clone(),
                     repr: Int::U64,
+                    stored: None,
                     runs: Vec::new(),
                 });
                 (name, Item::Bits(BitsId(spec.bits.len() - 1)))
+            }
+            ItemKind::Number(ast::Forms { name, .. }) => {
+                globals.numbers.push(None);
+                (name, Item::Number(globals.numbers.len() - 1))
             }
             ItemKind::Struct(ast) => {
                 globals.structs.push(Declared {
                     ast,
                     endian: order.map(|order| order.0),
+                    bit_order: bit_order.map(|order| order.0),
                 });
                 (&ast.name, Item::Struct(StructId(globals.structs.len() - 1)))
             }
@@ -141,27 +169,45 @@ fn declare<'a>(
     values
 }
 
-/// The names in an item's expressions.
+/// The names in an item's expressions and types.
 fn mentions(kind: &ItemKind) -> Vec<&str> {
-    let mut exprs: Vec<&ast::Expr> = Vec::new();
+    let (mut exprs, mut types): (Vec<&ast::Expr>, Vec<&ast::Type>) = (Vec::new(), Vec::new());
     match kind {
         ItemKind::Const(constant) => exprs.push(&constant.value),
-        ItemKind::Bits(bits) => exprs.extend(bits.runs.iter().map(|run| &run.width)),
+        ItemKind::Bits(bits) => {
+            exprs.extend(bits.runs.iter().map(|run| &run.width));
+            types.push(&bits.repr);
+        }
+        ItemKind::Number(number) => {
+            for field in number.forms.iter().flat_map(|form| &form.fields) {
+                let test = field.clauses.check.iter().map(|check| &check.test);
+                exprs.extend(test.chain(&field.clauses.value));
+                types.push(&field.ty);
+            }
+        }
         ItemKind::Enum(item) => {
             exprs.extend(
                 item.variants
                     .iter()
                     .filter_map(|variant| variant.value.as_ref()),
             );
-            exprs.extend(byte_count(&item.repr));
+            types.push(&item.repr);
         }
         _ => {}
     }
     let mut found = Vec::new();
+    for ty in types {
+        exprs.extend(byte_count(ty));
+        if let TypeKind::Named(name, args) = &ty.kind {
+            found.push(name.text.as_str());
+            exprs.extend(args);
+        }
+    }
     for expr in exprs {
         expr.walk(&mut |part| match &part.kind {
+            ExprKind::Name(name) if name == "value" && matches!(kind, ItemKind::Number(_)) => {}
             ExprKind::Name(name) => found.push(name.as_str()),
-            ExprKind::Variant(owner, _) => found.push(&owner.text),
+            ExprKind::Variant(owner, _) | ExprKind::Call(owner, _) => found.push(&owner.text),
             _ => {}
         });
     }
@@ -194,6 +240,13 @@ fn define<'a>(globals: &mut Globals<'a>, item: Item, kind: &'a ItemKind) -> Lowe
                     .variants
                     .insert((id, &written.name.text), variant.value);
             }
+        }
+        (Item::Number(index), ItemKind::Number(ast)) => {
+            let number = forms::lower(globals, ast)?;
+            if let NumberEncoding::Forms(forms) = &number.encoding {
+                globals.spec.numbers.push(forms.clone());
+            }
+            globals.numbers[index] = Some(number);
         }
         (Item::Bits(id), ItemKind::Bits(ast)) => globals.spec[id] = lower_bits(globals, ast)?,
         _ => {}
@@ -248,16 +301,34 @@ fn bad_repr(
     }
 }
 
+/// The integer that an enum or a `bits` is stored as, unless that has the name of whole bytes.
+fn other_integer(globals: &Globals, repr: &ast::Type) -> Lowered<Option<Number>> {
+    match &repr.kind {
+        TypeKind::Named(name, _)
+            if integer(&name.text).is_none()
+                && (globals.item(&name.text)?.is_some() || globals.known_type(name).is_some()) =>
+        {
+            globals.static_integer(repr)
+        }
+        _ => Ok(None),
+    }
+}
+
 fn lower_enum(globals: &Globals, ast: &ast::Enum) -> Lowered<Enum> {
     let length = byte_count(&ast.repr)
         .map(|count| constant_value(globals, count))
         .transpose()?;
+    let stored = other_integer(globals, &ast.repr)?;
     let repr = match length {
         Some(length) => u8::try_from(length).ok().map(|bytes| Int {
             bytes,
             is_signed: false,
         }),
-        None => ast.repr.as_name().and_then(integer),
+        None => ast
+            .repr
+            .as_name()
+            .and_then(integer)
+            .or(stored.as_ref().and_then(Number::int)),
     };
     let repr = repr
         .filter(|int| (1..=8).contains(&int.bytes))
@@ -305,12 +376,20 @@ fn lower_enum(globals: &Globals, ast: &ast::Enum) -> Lowered<Enum> {
             (Some(value), _) => constant_value(globals, value)?,
             (None, _) => variants.last().map_or(0, |previous| previous.value + 1),
         };
-        check_fit(
-            value,
-            repr.bounds(),
-            &format!("`{}`", integer_name(repr)),
-            span,
-        )?;
+        match (stored.as_ref().and_then(Number::bounds), ast.repr.as_name()) {
+            (Some(bounds), name) => check_fit(
+                value,
+                bounds,
+                &name.map_or("this type".into(), |name| format!("`{name}`")),
+                span,
+            )?,
+            (None, _) => check_fit(
+                value,
+                repr.bounds(),
+                &format!("`{}`", integer_name(repr)),
+                span,
+            )?,
+        }
         if let Some(first) = seen.insert(value, name) {
             let message = format!("`{}` and `{}` have the same value", first.text, name.text);
             let same = mistake(codes::BAD_ENUM, message, span, format!("this is {value}"))
@@ -327,6 +406,7 @@ fn lower_enum(globals: &Globals, ast: &ast::Enum) -> Lowered<Enum> {
     Ok(Enum {
         name: ast.name.clone(),
         repr,
+        stored: stored.filter(|stored| !matches!(stored.encoding, NumberEncoding::Fixed)),
         is_byte_string: length.is_some(),
         is_open: ast.is_open,
         variants,
@@ -334,10 +414,15 @@ fn lower_enum(globals: &Globals, ast: &ast::Enum) -> Lowered<Enum> {
 }
 
 fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
-    let repr = ast
-        .repr
-        .as_name()
-        .and_then(integer)
+    // Each of its bits must be free to change by itself.
+    let has_all_values = |stored: &Number| {
+        stored
+            .bounds()
+            .is_some_and(|bounds| bounds.min == 0 && bounds.max & (bounds.max + 1) == 0)
+    };
+    let stored = other_integer(globals, &ast.repr)?.filter(has_all_values);
+    let repr = (ast.repr.as_name().and_then(integer))
+        .or(stored.as_ref().and_then(Number::int))
         .filter(|int| !int.is_signed)
         .ok_or_else(|| {
             bad_repr(
@@ -355,15 +440,23 @@ fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
             .filter(|name| name.text != "_"),
     )?;
 
-    let total = u32::from(repr.bytes) * 8;
+    let stored = stored.filter(|stored| !matches!(stored.encoding, NumberEncoding::Fixed));
+    let blank = Bits {
+        name: ast.name.clone(),
+        repr,
+        stored,
+        runs: Vec::new(),
+    };
+    let total = blank.width();
     let mut used: u32 = 0;
     let mut runs = Vec::new();
     for run in &ast.runs {
         let is_type = |name: &str| match globals.names.get(name) {
             Some((item, _)) => !matches!(item, Item::Const(_)),
-            None => name == "bool" || integer(name).is_some(),
+            None => globals.named_type(name, run.width.span).is_ok(),
         };
-        if run.width.as_name().is_some_and(is_type) {
+        let typed = globals.enum_run(&run.width)?;
+        if typed.is_none() && run.width.as_name().is_some_and(is_type) {
             let typed = mistake(
                 codes::BITS_WIDTH,
                 "a run has a width, not a type",
@@ -371,12 +464,15 @@ fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
                 "expected a number of bits",
             );
             return Err(typed
-                .hint("write `name: 3`, `name: 3 signed`, or `name: 1` for a `bool`")
+                .hint("write `name: 3`, `name: 3 signed`, `name: 1` for a `bool`, or the name of an enum")
                 .into());
         }
         let is_named = run.name.text != "_";
         let most = if is_named { 64 } else { 128 };
-        let width = u32::try_from(constant_value(globals, &run.width)?).ok();
+        let width = match typed {
+            Some((_, width, _)) => Some(width),
+            None => u32::try_from(constant_value(globals, &run.width)?).ok(),
+        };
         let width = width
             .filter(|width| (1..=most).contains(width))
             .ok_or_else(|| {
@@ -399,7 +495,9 @@ fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
                 name: run.name.clone(),
                 shift,
                 width,
-                is_signed: run.is_signed,
+                is_signed: typed.map_or(run.is_signed, |typed| typed.2),
+                of_enum: typed.map(|typed| typed.0),
+                declaration: typed.map(|typed| globals.spec[typed.0].clone().into()),
             });
         }
     }
@@ -421,9 +519,5 @@ fn lower_bits(globals: &Globals, ast: &ast::Bits) -> Lowered<Bits> {
         .hint(hint)
         .into());
     }
-    Ok(Bits {
-        name: ast.name.clone(),
-        repr,
-        runs,
-    })
+    Ok(Bits { runs, ..blank })
 }

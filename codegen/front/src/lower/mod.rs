@@ -13,17 +13,20 @@ mod checksum;
 mod circular;
 mod crc;
 mod derive;
+mod enums;
 mod expr;
 mod facts;
 mod failure;
 mod field;
 mod flatten;
+mod forms;
 mod globals;
 mod goals;
 mod items;
 mod linear;
 mod loss;
 mod names;
+mod numbers;
 mod order;
 mod params;
 mod partial;
@@ -41,6 +44,7 @@ mod via;
 
 pub use loss::{Loss, LossCause, losses};
 pub use names::upper_camel_case;
+pub(crate) use order::find_open;
 pub(crate) use rounding::Rounded;
 pub use scalar::built_in_types;
 
@@ -76,6 +80,7 @@ pub(crate) fn run(
 
     items::lower(&mut globals, files, &mut mistakes);
     globals.checksums = crc::declared(&globals, files, &mut mistakes);
+    globals.spec.has_bits = globals.has_bits();
     globals.signatures = params::signatures(&globals, &mut mistakes);
     globals.shapes = splice::shapes(&globals, &mut mistakes);
     names::check_generated(&globals, &mut mistakes);

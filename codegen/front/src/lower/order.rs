@@ -6,8 +6,7 @@ use super::names;
 use super::shape::Shape;
 use crate::codes;
 use crate::ir::{
-    Field, Interval, MemberId, NumberEncoding, Order, OrderSource, Placement, Role, Scalar, Spec,
-    Type, ValueSet,
+    Field, Interval, MemberId, Order, OrderSource, Placement, Role, Scalar, Spec, Type, ValueSet,
 };
 use crate::source::Span;
 
@@ -125,22 +124,6 @@ impl Lowerer<'_> {
 
 /// Fills in each struct's `order`.
 pub(super) fn classify(spec: &mut Spec, shapes: &[Shape]) {
-    // For each struct, those that pass their own holder's order on to it.
-    let mut holders = vec![Vec::new(); shapes.len()];
-    let mut open = Vec::new();
-    for (index, item) in spec.structs.iter().enumerate() {
-        open.extend(item.is_external.then_some(index));
-        for (_, field) in item
-            .fields()
-            .filter(|(_, field)| field.order == Order::Inherited)
-        {
-            field.ty.walk(&mut |ty| match ty {
-                Type::Struct { id, .. } => holders[id.0].push(index),
-                _ if has_order(spec, ty) => open.push(index),
-                _ => {}
-            });
-        }
-    }
     for (item, shape) in spec.structs.iter_mut().zip(shapes) {
         item.order = if shape.names_order {
             OrderSource::Own
@@ -148,21 +131,44 @@ pub(super) fn classify(spec: &mut Spec, shapes: &[Shape]) {
             OrderSource::Free
         };
     }
+    find_open(spec);
+}
+
+/// Marks the structs that leave their order open.
+pub(crate) fn find_open(spec: &mut Spec) {
+    // For each struct, those that pass their own holder's order on to it.
+    let mut holders = vec![Vec::new(); spec.structs.len()];
+    let mut open = Vec::new();
+    for (index, item) in spec.structs.iter().enumerate() {
+        open.extend(item.is_external.then_some(index));
+        for (_, field) in item.fields().filter(|(_, field)| {
+            field.order == Order::Inherited || field.bit_order == Order::Inherited
+        }) {
+            field.ty.walk(&mut |ty| match ty {
+                Type::Struct { id, .. } if field.order == Order::Inherited => {
+                    holders[id.0].push(index)
+                }
+                _ if inherits_order(spec, field, ty) => open.push(index),
+                _ => {}
+            });
+        }
+    }
     while let Some(index) = open.pop() {
         spec.structs[index].order = OrderSource::Open;
         open.append(&mut holders[index]);
     }
 }
 
-fn has_order(spec: &Spec, ty: &Type) -> bool {
+fn inherits_order(spec: &Spec, field: &Field, ty: &Type) -> bool {
+    let inherits = field.order == Order::Inherited;
     match ty {
-        Type::Number(number) => match (&number.encoding, number.value) {
-            (NumberEncoding::Fixed, Scalar::Enum(id)) if spec[id].is_byte_string => false,
-            (NumberEncoding::Fixed, scalar) => spec.scalar_size(scalar) > 1,
-            (NumberEncoding::Width(_), _) => true,
-            (NumberEncoding::Code(_), _) => false,
-        },
-        Type::Text(encoding) => encoding.unit_size() > 1,
+        Type::Number(number) => {
+            let has_bit_order =
+                number.has_bit_order() || field.first_bit != Some(0) && number.joined().is_none();
+            inherits && spec.has_byte_order(number)
+                || field.bit_order == Order::Inherited && has_bit_order
+        }
+        Type::Text(encoding) => inherits && encoding.unit_size() > 1,
         Type::Bytes { .. }
         | Type::Array(_)
         | Type::Struct { .. }

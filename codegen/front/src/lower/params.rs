@@ -43,6 +43,16 @@ fn param_type(globals: &Globals, domain: &ast::Pattern) -> Lowered<ParamType> {
         Named::Scalar(scalar @ Scalar::Bits(id)) if globals.spec[id].repr.bytes <= 8 => {
             (scalar, globals.spec[id].repr)
         }
+        Named::Number(number)
+            if number.value != Scalar::F32 && globals.spec.scalar_size(number.value) <= 8 =>
+        {
+            let (ty, bounds) = globals.number_value(&number);
+            return Ok(ParamType {
+                values: globals.values_of(&ty, bounds),
+                ty,
+                repr: globals.spec.scalar_repr(number.value),
+            });
+        }
         Named::Scalar(Scalar::Bool) => (Scalar::Bool, Int::U64),
         _ => {
             let message = format!("a parameter cannot be `{name}`");

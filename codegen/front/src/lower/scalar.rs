@@ -1,11 +1,12 @@
 //! What the name of a type stands for.
 
 use super::facts::Facts;
-use super::failure::Lowered;
+use super::failure::{Failure, Lowered};
 use super::globals::{Globals, Item};
 use crate::ast::{self, TypeKind};
 use crate::ir::{
-    Codec, Encoding, Int, Interval, NumberCode, Scalar, StructId, ValueSet, ValueType,
+    Codec, Digits, Encoding, Int, Interval, Mapping, Number, NumberCode, NumberEncoding, Numeral,
+    Scalar, StructId, ValueSet, ValueType,
 };
 use crate::source::Span;
 
@@ -20,15 +21,28 @@ pub(super) fn reserved_types() -> impl Iterator<Item = &'static str> {
 /// The names of the built-in types.
 pub fn built_in_types() -> impl Iterator<Item = &'static str> {
     let codes = NumberCode::ALL.iter().map(|code| code.name);
-    let rows = codes.chain(Codec::types().map(|codec| codec.name));
+    let numbers = (Numeral::ALL.iter().map(|numeral| numeral.name))
+        .chain(Mapping::ALL.iter().map(|mapping| mapping.name))
+        .chain(NUMBERS);
+    let rows = codes
+        .chain(numbers)
+        .chain(Codec::types().map(|codec| codec.name));
     reserved_types().chain(rows.filter(|&name| reserved_types().all(|word| word != name)))
 }
 
 /// What the name of a type stands for.
-#[derive(Clone, Copy)]
 pub(super) enum Named {
     Scalar(Scalar),
-    DynamicInt { is_signed: bool },
+    /// Any other number that takes no arguments.
+    Number(Number),
+    Mapping(&'static Mapping),
+    DynamicBits {
+        is_signed: bool,
+    },
+    Join,
+    DynamicInt {
+        is_signed: bool,
+    },
     Code(&'static NumberCode),
     Zeros,
     Compressed(&'static Codec),
@@ -78,10 +92,13 @@ impl Globals<'_> {
             _ => match (integer(name), self.item(name)) {
                 (Some(int), _) => Named::Scalar(Scalar::Int(int)),
                 (_, item) => match item? {
-                    Some(Item::Enum(id)) => Named::Scalar(Scalar::Enum(id)),
-                    Some(Item::Bits(id)) => Named::Scalar(Scalar::Bits(id)),
+                    Some(Item::Enum(id)) => stored_as(Scalar::Enum(id), &self.spec[id].stored),
+                    Some(Item::Bits(id)) => stored_as(Scalar::Bits(id), &self.spec[id].stored),
+                    Some(Item::Number(index)) => {
+                        Named::Number(self.numbers[index].clone().ok_or(Failure::Consequence)?)
+                    }
                     Some(Item::Struct(id)) => Named::Struct(id),
-                    Some(Item::Const(_)) | None => (NumberCode::named(name).map(Named::Code))
+                    Some(Item::Const(_)) | None => named_number(name)
                         .or_else(|| {
                             Codec::types()
                                 .find(|codec| codec.name == name)
@@ -91,6 +108,42 @@ impl Globals<'_> {
                 },
             },
         })
+    }
+
+    /// What a name stands for, if it is a type's. Suggestions are costly, so they are left to the pass that
+    /// reports the mistake.
+    pub(super) fn known_type(&self, name: &ast::Name) -> Option<Named> {
+        let text = name.text.as_str();
+        let is_known = self.names.contains_key(text)
+            || built_in_types().any(|known| known == text)
+            || named_number(text).is_some();
+        is_known.then(|| self.named_type(text, name.span).ok())?
+    }
+
+    /// Whether some field of the spec may take other than whole bytes.
+    pub(super) fn has_bits(&self) -> bool {
+        let is_ragged = |ty: &ast::Type| match &ty.kind {
+            TypeKind::Named(name, args) => match self.known_type(name) {
+                Some(Named::Number(_) | Named::Mapping(_) | Named::Scalar(Scalar::Enum(_))) => {
+                    matches!(self.static_number(&name.text, args, name.span), Ok(Some(number)) if number.is_ragged())
+                }
+                other => matches!(other, Some(Named::DynamicBits { .. })),
+            },
+            _ => false,
+        };
+        let mut found = false;
+        for member in self.structs.iter().flat_map(|item| &item.ast.members) {
+            if let ast::MemberKind::Field(field) = &member.kind {
+                field.ty.walk(&mut |ty| found = found || is_ragged(ty));
+            }
+        }
+        found
+    }
+
+    /// What an expression sees of a number.
+    pub(super) fn number_value(&self, number: &Number) -> (ValueType, Interval) {
+        let (ty, all) = self.scalar_value(number.value);
+        (ty, number.bounds().unwrap_or(all))
     }
 
     /// What an expression sees of a scalar.
@@ -104,15 +157,15 @@ impl Globals<'_> {
             }) => (ValueType::Opaque, Interval::ALL),
             Scalar::Int(int) => (ValueType::Int, int.bounds()),
             Scalar::Bool => (ValueType::Bool, Interval::BOOL),
-            Scalar::Enum(id) => (ValueType::Enum(id), self.spec[id].repr.bounds()),
-            Scalar::Bits(id) => (ValueType::Bits(id), self.spec[id].repr.bounds()),
+            Scalar::Enum(id) => (ValueType::Enum(id), self.spec[id].bounds()),
+            Scalar::Bits(id) => (ValueType::Bits(id), self.spec[id].bounds()),
         }
     }
 
     /// What an expression sees of a type, going by names alone. `None` if the type has a mistake.
     pub(super) fn value_of(&self, ty: &ast::Type) -> Option<(ValueType, Facts)> {
         let plain = |ty| Some((ty, Facts::UNKNOWN));
-        let (name, is_framed) = match &ty.kind {
+        let (name, args, is_framed) = match &ty.kind {
             TypeKind::Within(inner, _) | TypeKind::Via(inner, _) => return self.value_of(inner),
             TypeKind::Magic(_) => return plain(ValueType::Bytes),
             TypeKind::Match(..) => return plain(ValueType::Opaque),
@@ -126,15 +179,10 @@ impl Globals<'_> {
                 };
                 return Some((ty, facts));
             }
-            TypeKind::Named(name, _) => (name, false),
-            TypeKind::Framed { encoding, .. } => (encoding, true),
+            TypeKind::Named(name, args) => (name, args.as_slice(), false),
+            TypeKind::Framed { encoding, .. } => (encoding, &[][..], true),
         };
-        // Suggestions are costly, so they are left to the pass that reports the mistake.
-        if !self.names.contains_key(name.text.as_str())
-            && !built_in_types().any(|known| known == name.text)
-        {
-            return None;
-        }
+
         let text = |has_plain_length| {
             Some((
                 ValueType::Text,
@@ -144,7 +192,7 @@ impl Globals<'_> {
                 },
             ))
         };
-        let (ty, bounds) = match self.named_type(&name.text, name.span).ok()? {
+        let (ty, bounds) = match self.known_type(name)? {
             Named::Text(encoding) => {
                 return text(encoding.is_plain());
             }
@@ -154,6 +202,12 @@ impl Globals<'_> {
             Named::DynamicInt { is_signed } | Named::Code(&NumberCode { is_signed, .. }) => {
                 (ValueType::Int, Int::wide(is_signed).bounds())
             }
+            Named::Number(number) => self.number_value(&number),
+            Named::Mapping(mapping) => {
+                self.number_value(&self.mapped(mapping, args, name.span).ok()?)
+            }
+            Named::DynamicBits { is_signed } => (ValueType::Int, Int::wide(is_signed).bounds()),
+            Named::Join => (ValueType::Int, Int::I64.bounds().hull(Int::U64.bounds())),
             Named::Zeros => (ValueType::Int, Interval::LENGTH),
             Named::Compressed(_) => (ValueType::Compressed, Interval::ALL),
             Named::Struct(id) => (ValueType::Struct(id), Interval::ALL),
@@ -192,7 +246,61 @@ impl Globals<'_> {
     }
 }
 
+/// An enum or a `bits`, which may be stored as other than plain bytes.
+fn stored_as(value: Scalar, stored: &Option<Number>) -> Named {
+    stored.clone().map_or(Named::Scalar(value), |stored| {
+        Named::Number(Number { value, ..stored })
+    })
+}
+
 /// Whether this array is plain bytes.
 pub(super) fn is_bytes(element: &ast::Type, repeat: &ast::Repeat) -> bool {
     element.as_name() == Some("u8") && matches!(repeat, ast::Repeat::Count(_) | ast::Repeat::ToEnd)
+}
+
+/// The names that [`named_number`] knows, apart from widths and the rows of tables.
+const NUMBERS: [&str; 5] = ["ubits", "ibits", "exp_golomb", "signed_exp_golomb", "join"];
+
+/// The built-in number that a spec spells so, unless it has an item of that name.
+fn named_number(name: &str) -> Option<Named> {
+    let golomb = |is_signed| Number::wide(is_signed, NumberEncoding::Golomb { is_signed });
+    let digits = |numeral: &'static Numeral| {
+        Number::wide(
+            numeral.is_signed,
+            NumberEncoding::Digits(Digits {
+                numeral,
+                least: 1,
+                filler: None,
+            }),
+        )
+    };
+    let mapped = |mapping: &'static Mapping| match mapping.values {
+        Some(_) => Named::Mapping(mapping),
+        None => Named::Number(Number {
+            value: Scalar::F32,
+            encoding: NumberEncoding::Mapped(mapping, Number::of_bits(16, false).into()),
+        }),
+    };
+    Some(match name {
+        "ubits" | "ibits" => Named::DynamicBits {
+            is_signed: name == "ibits",
+        },
+        "exp_golomb" => Named::Number(golomb(false)),
+        "signed_exp_golomb" => Named::Number(golomb(true)),
+        "join" => Named::Join,
+        _ => (of_any_width(name)
+            .or_else(|| Numeral::named(name).map(digits))
+            .map(Named::Number))
+        .or_else(|| NumberCode::named(name).map(Named::Code))
+        .or_else(|| Mapping::named(name).map(mapped))?,
+    })
+}
+
+/// `u1` to `u64`, and `i2` to `i64`.
+fn of_any_width(name: &str) -> Option<Number> {
+    let (is_signed, digits) = (name.starts_with('i'), name.strip_prefix(['u', 'i'])?);
+    let width = digits.parse().ok().filter(|_| !digits.starts_with('0'))?;
+    (1 + u8::from(is_signed)..=64)
+        .contains(&width)
+        .then(|| Number::of_bits(width, is_signed))
 }

@@ -39,6 +39,8 @@ pub(super) struct Slot<'a> {
     pub(super) span: Span,
     /// The byte order in force here.
     pub(super) order: Order,
+    /// The order of bits in force here, unless they follow the bytes.
+    pub(super) bit_order: Option<Order>,
 }
 
 pub(super) enum SlotKind<'a> {
@@ -50,6 +52,8 @@ pub(super) enum SlotKind<'a> {
     Argument(&'a ast::Expr, ParamType, Option<VarId>),
     /// The check that the argument before it is among the parameter's values.
     Domain(VarId, ValueSet),
+    /// What the analysis may make the bits of that the next member, an `align`, skips.
+    Leftover,
     /// A member that declares no name.
     Other(&'a ast::MemberKind),
 }

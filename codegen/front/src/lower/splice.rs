@@ -28,6 +28,7 @@ pub(super) fn shapes<'a>(globals: &Globals<'a>, mistakes: &mut Mistakes) -> Vec<
             open: Vec::new(),
             chooser: None,
             has_bytes: false,
+            bit_order: None,
         };
         splicer.root(StructId(index));
         let has_mistakes = splicer.mistakes.0.len() > before
@@ -56,6 +57,8 @@ struct Splicer<'a, 'g> {
     /// The member that chooses the byte order.
     chooser: Option<(MemberId, Span)>,
     has_bytes: bool,
+    /// What the last `bit_order` said.
+    bit_order: Option<Order>,
 }
 
 impl<'a> Splicer<'a, '_> {
@@ -129,6 +132,8 @@ impl<'a> Splicer<'a, '_> {
         let had_chooser = self.chooser.is_some();
         let mut order = declared.endian.map_or(outer, order_of);
         self.shape.names_order |= declared.endian.is_some();
+        let outer_bits = self.bit_order;
+        self.bit_order = declared.bit_order.map(order_of).or(outer_bits);
         self.open.push(id);
         for (index, member) in declared.ast.members.iter().enumerate() {
             let span = member.span;
@@ -137,6 +142,10 @@ impl<'a> Splicer<'a, '_> {
                 ast::MemberKind::Endian(endian) => {
                     order = order_of(*endian);
                     self.shape.names_order = true;
+                    continue;
+                }
+                ast::MemberKind::BitOrder(end) => {
+                    self.bit_order = Some(order_of(*end));
                     continue;
                 }
                 ast::MemberKind::Inline(inline) => {
@@ -177,6 +186,16 @@ impl<'a> Splicer<'a, '_> {
                     if matches!(other, ast::MemberKind::ChooseEndian { .. }) {
                         order = self.choose_order(span);
                     }
+                    if matches!(other, ast::MemberKind::Align { .. }) && self.globals.spec.has_bits
+                    {
+                        self.push(Slot {
+                            kind: SlotKind::Leftover,
+                            scope,
+                            span,
+                            order,
+                            bit_order: None,
+                        });
+                    }
                     SlotKind::Other(other)
                 }
             };
@@ -185,9 +204,11 @@ impl<'a> Splicer<'a, '_> {
                 scope,
                 span,
                 order,
+                bit_order: self.bit_order,
             });
         }
         self.open.pop();
+        self.bit_order = outer_bits;
         self.shape.scopes[scope].members.end = self.shape.slots.len();
         order == Order::Chosen && !had_chooser && self.chooser.is_some()
     }
@@ -198,7 +219,12 @@ impl<'a> Splicer<'a, '_> {
         let pool = match &field.ty.content().kind {
             TypeKind::Pool(pool) => Some(&**pool),
             TypeKind::Magic(_) => None,
-            _ if !is_named && field.clauses.value.is_none() => return SlotKind::Skip(field),
+            _ if !is_named
+                && field.clauses.value.is_none()
+                && !self.globals.skips_bits(&field.ty) =>
+            {
+                return SlotKind::Skip(field);
+            }
             _ => None,
         };
         let value = self.globals.value_of(&field.ty);
@@ -381,6 +407,7 @@ impl<'a> Splicer<'a, '_> {
             scope,
             span: arg.span,
             order,
+            bit_order: None,
         };
         self.push(slot(SlotKind::Argument(arg, accepts.clone(), var)));
         if let (Some(var), ValueType::Int) = (var, &accepts.ty) {

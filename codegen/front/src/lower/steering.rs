@@ -117,8 +117,8 @@ impl<'a> Steering<'a> {
 }
 
 fn bounds(ty: &Type) -> Interval {
-    let int = ty.as_number().and_then(Number::int);
-    int.unwrap_or(Int::U64).bounds()
+    let bounds = ty.as_integer().and_then(Number::bounds);
+    bounds.unwrap_or(Int::U64.bounds())
 }
 
 /// One value of one field, with all others unknown.

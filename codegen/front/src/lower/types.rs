@@ -124,7 +124,11 @@ impl<'a> Lowerer<'a> {
                     in_region: true,
                     ..context
                 };
-                Ok(self.ty(inner, inside)?.inside(Source::Size(size)))
+                let mut inner = self.ty(inner, inside)?;
+                if let Some(size) = self.body.ir[size].value.as_const() {
+                    super::numbers::fill_digits(&mut inner, size);
+                }
+                Ok(inner.inside(Source::Size(size)))
             }
         }
     }
@@ -149,6 +153,32 @@ impl<'a> Lowerer<'a> {
                     args: self.arguments(id, name, args, context)?,
                 },
                 (Named::Scalar(scalar), []) => Type::fixed(scalar),
+                (Named::Number(number), []) => Type::Number(number),
+                (
+                    Named::Scalar(Scalar::Enum(id))
+                    | Named::Number(Number {
+                        value: Scalar::Enum(id),
+                        ..
+                    }),
+                    [integer],
+                ) => Type::Number(self.globals.enum_over(id, integer)?),
+                (Named::Mapping(mapping), _) => {
+                    Type::Number(self.globals.mapped(mapping, args, span)?)
+                }
+                (Named::DynamicBits { is_signed }, [width]) => {
+                    Type::Number(self.dynamic_bits(width, is_signed)?)
+                }
+                (Named::DynamicBits { .. }, _) => {
+                    return wrong(format!("write `{}(width)` with a width in bits", name.text));
+                }
+                (Named::Join, _) if context != Context::FIELD => {
+                    return Err(misplaced(
+                        "a `join`",
+                        span,
+                        "make it a field of its own, and name that here",
+                    ));
+                }
+                (Named::Join, _) => Type::Number(self.join(name, args)?),
                 (Named::Code(code), []) => Type::coded(code),
                 (Named::Text(encoding), []) => Type::Text(encoding),
                 (Named::CString, []) => Type::Text(Encoding::Utf8).inside(Source::Terminator(0)),
@@ -413,6 +443,12 @@ impl<'a> Lowerer<'a> {
                 value: Scalar::Int(int),
                 encoding: NumberEncoding::Fixed,
             }) => Facts::within(int.bounds()),
+            Type::Number(
+                number @ Number {
+                    encoding: NumberEncoding::Bits { .. } | NumberEncoding::Joined(_),
+                    ..
+                },
+            ) => number.bounds().map_or(facts, Facts::within),
             Type::Number(_) | Type::Text(_) | Type::Struct { .. } | Type::Match(_) => facts,
         }
     }

@@ -97,16 +97,27 @@ pub(super) fn out_of_turn(
             unstageable(&name, &source),
             "its bytes depend on its place in the file".to_owned(),
         ),
+        Task::Encode(id) if placements.shares_byte(tasks.item[id].as_field()?) => (
+            unstageable(&name, &source),
+            "it can start or end inside a byte".to_owned(),
+        ),
         _ => return None,
     };
     let is_varint = |id: MemberId| {
         let field = tasks.item[id].as_field();
-        field.is_some_and(|field| field.ty.as_code().is_some())
+        field.is_some_and(|field| field.ty.as_integer().is_some() && !field.is_patchable())
     };
     let (need, hint) = match tasks.member_of(client) {
         Some(id) if is_varint(id) => (
-            "a varint cannot be filled in afterwards".to_owned(),
-            "give it a fixed width, such as `u32`".to_owned(),
+            format!(
+                "{} cannot be filled in afterwards",
+                unfillable(tasks.item[id].as_field()?)
+            ),
+            match tasks.item[id].as_field()?.first_bit {
+                Some(_) => "give it a fixed width, such as `u32`",
+                None => "give it a fixed width, and put `align 1` before it",
+            }
+            .to_owned(),
         ),
         _ => (
             format!("writing this needs {name}"),
@@ -120,4 +131,12 @@ pub(super) fn out_of_turn(
 fn unstageable(name: &str, source: &str) -> Diagnostic {
     let message = format!("{name} is needed before {source} can be measured");
     Diagnostic::new(code::UNSTAGEABLE, message)
+}
+
+fn unfillable(field: &crate::ir::Field) -> &'static str {
+    match (field.ty.as_code(), field.first_bit) {
+        (Some(_), _) => "a varint",
+        (_, None) => "a number whose place in its byte varies",
+        (None, Some(_)) => "a number of this type",
+    }
 }

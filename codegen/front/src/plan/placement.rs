@@ -4,11 +4,13 @@ use crate::analysis::code;
 use crate::analysis::file_checksums::covers_file;
 use crate::analysis::graph::{Graph, structs_in};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Base, Member, MemberKind, Placement, Spec, Struct, Type};
+use crate::ir::{Base, Field, Member, MemberKind, Placement, Spec, Struct, Type};
 
 /// Which structs count from the start of the file, or hold one that does.
 pub(super) struct Placements {
     depends_on_place: Vec<bool>,
+    /// Which structs may end inside a byte.
+    ends_inside_byte: Vec<bool>,
 }
 
 fn holds_any(ty: &Type, structs: &[bool]) -> bool {
@@ -41,7 +43,17 @@ impl Placements {
         };
         Self {
             depends_on_place: graph.spread(has),
+            ends_inside_byte: spec
+                .structs
+                .iter()
+                .map(|item| item.layout.ends_inside_byte)
+                .collect(),
         }
+    }
+
+    /// Whether a field may share a byte with its neighbours.
+    pub(super) fn shares_byte(&self, field: &Field) -> bool {
+        field.first_bit != Some(0) || field.ty.is_ragged(&|id| self.ends_inside_byte[id.0])
     }
 
     pub(super) fn affects(&self, ty: &Type) -> bool {

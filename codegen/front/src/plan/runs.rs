@@ -47,7 +47,10 @@ pub(super) fn units(
                     cutter.end_run();
                 }
                 cutter.push_slot(id, size);
-                if field.is_some_and(ends_run) {
+                let ends_byte = field
+                    .and_then(|field| spec.packed_bits(field))
+                    .is_none_or(|bits| bits.end % 8 == 0);
+                if ends_byte && field.is_some_and(ends_run) {
                     cutter.end_run();
                 }
             }
@@ -109,6 +112,9 @@ fn constant_size(spec: &Spec, item: &Struct, id: MemberId) -> Option<usize> {
         return None;
     }
     match &item[id].kind {
+        MemberKind::Field(field) if field.is_packed => {
+            Some(spec.packed_bits(field)?.end as usize / 8)
+        }
         MemberKind::Field(field) if matches!(field.placement, Placement::Next) => match &field.ty {
             Type::Number(_) => Some(spec.scalar_size(field.ty.as_fixed()?)),
             Type::Bytes { inline, .. } => *inline,

@@ -44,14 +44,6 @@ fn is_bound(field: &Field) -> bool {
     matches!(field.role, Role::Computed(_) | Role::Measured(_))
 }
 
-/// Whether zeros can stand in for a derived field until its value is known.
-fn is_patchable(field: &Field) -> bool {
-    field
-        .ty
-        .as_number()
-        .is_some_and(|number| number.code().is_none())
-}
-
 fn has_patch(field: &Field) -> bool {
     is_bound(field) || matches!(field.role, Role::Checksum(_))
 }
@@ -248,10 +240,10 @@ impl<'a> Tasks<'a> {
         let mut needs = Vec::new();
         let exprs = match &item[id].kind {
             MemberKind::Field(field) => {
-                if field.order == Order::Chosen {
+                if field.order == Order::Chosen || field.bit_order == Order::Chosen {
                     needs.extend(self.order_choice.map(Task::ChooseOrder));
                 }
-                if is_bound(field) && !is_patchable(field) {
+                if is_bound(field) && !field.is_patchable() {
                     needs.push(Task::Bind(field.var));
                 }
                 let mut exprs = self.item.given_exprs(&field.ty);

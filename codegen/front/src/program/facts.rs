@@ -175,7 +175,10 @@ impl<'a> Program<'a> {
             && !item.write.iter().any(goes_back)
             && item.fields().all(|(_, field)| match field.placement {
                 Placement::Next => {
-                    !field.is_recursive && !field.selects_order && appends(&field.ty, is_plain)
+                    field.is_packed
+                        || !field.is_recursive
+                            && !field.selects_order
+                            && appends(&field.ty, is_plain)
                 }
                 Placement::Pinned { .. } => true,
                 Placement::At { .. } | Placement::Pooled { .. } => false,
@@ -252,12 +255,10 @@ impl<'a> Program<'a> {
     /// Whether any bytes of the right number make a view of this type.
     fn is_total(&self, ty: &Type) -> bool {
         match ty {
-            Type::Number(number) => match number.encoding {
-                NumberEncoding::Fixed | NumberEncoding::Width(_) => {
-                    !self.spec.scalar_needs_check(number.value)
-                }
-                NumberEncoding::Code(_) => false,
-            },
+            Type::Number(number) => {
+                (number.is_word() || matches!(number.encoding, NumberEncoding::Bits { .. }))
+                    && !self.spec.scalar_needs_check(number.value)
+            }
             Type::Bytes { .. } | Type::Text(_) => true,
             Type::Array(array) => self.is_indexed(array),
             Type::Struct { id, .. } => self.spec[*id].layout.stride.is_some(),

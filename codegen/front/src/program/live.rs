@@ -67,8 +67,16 @@ impl Uses {
         self.under(each.element, |uses| uses.terms(&each.filter));
     }
 
-    fn number(&mut self, number: &Number) {
+    fn orders(&mut self, number: &Number) {
         self.order(number.order);
+        if let Some(order) = number.coding().and_then(|coding| coding.bit_order()) {
+            self.order(order);
+        }
+    }
+
+    fn number(&mut self, number: &Number) {
+        self.orders(number);
+        self.terms(number.coding().and_then(|coding| coding.term()));
         if let Form::Word { width, .. } = &number.form {
             self.terms([width]);
         }
@@ -77,13 +85,18 @@ impl Uses {
     pub(super) fn op(&mut self, op: &Op) {
         let mut element = None;
         match op {
-            Op::Number(Number { order, .. }) | Op::Call(Call { order, .. }) => self.order(*order),
+            Op::Number(number) => self.orders(number),
+            Op::Call(Call { order, .. }) => self.order(*order),
             Op::Text(text) if text.encoding == Encoding::Utf16 => self.order(text.order),
             Op::Region(source, _) => match **source {
                 Source::Pool { pool, .. } => self.local(Local::Var(pool)),
                 Source::Pin { base, .. } => self.place(base),
                 Source::Staged(member) => return self.local(Local::Bytes(member)),
-                Source::Size(_) | Source::Via(_) | Source::Recursion(_) | Source::Sealed => {}
+                Source::Size(_)
+                | Source::Via(_)
+                | Source::Recursion(_)
+                | Source::Whole
+                | Source::Sealed => {}
             },
             Op::Loop(array) => match array.repeat {
                 Repeat::For(Each { element: var, .. }) | Repeat::Until(var, _) => {

@@ -7,6 +7,7 @@
 //! whatever is computed is a [`Term`].
 
 mod coded;
+mod coding;
 mod facts;
 mod hints;
 mod live;
@@ -17,6 +18,7 @@ mod term;
 mod view;
 
 pub use coded::look_inside_coded;
+pub use coding::Coding;
 pub use facts::{Home, Keep, Needs, Program};
 pub use lower::{Origin, Slot, Usual};
 pub use op::*;

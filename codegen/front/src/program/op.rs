@@ -1,5 +1,6 @@
 //! What turns bytes into one value, and that value into bytes.
 
+use super::coding::Coding;
 use super::term::{Local, Place, Term};
 use crate::ir::{
     BitRun, Codec, Encoding, Int, MemberId, Name, NumberCode, Order, Scalar, StructId, ValueSet,
@@ -67,6 +68,8 @@ pub enum Form {
     },
     /// Whatever the runtime's code of this name says.
     Code(&'static NumberCode),
+    /// Whatever a code of the runtime says that takes arguments.
+    Coded(Box<Coding>),
 }
 
 /// How to make up a number.
@@ -161,6 +164,8 @@ pub enum Source {
     Recursion(u64),
     /// The side buffer of a member, which holds the value already. A writer only appends it.
     Staged(MemberId),
+    /// The same bits, which must end with a whole byte. Only a writer has this.
+    Whole,
     /// The same bytes, which a view must not edit in place.
     Sealed,
 }
@@ -324,7 +329,8 @@ impl Op {
                 framing: Framing::Padded(_, term),
                 ..
             }) => vec![term],
-            Self::Number(_) | Self::Text(_) => Vec::new(),
+            Self::Number(number) => Vec::from_iter(number.coding().and_then(Coding::term)),
+            Self::Text(_) => Vec::new(),
             Self::Bytes(Bytes { count: extent, .. })
             | Self::Stream(Stream {
                 plain_size: extent, ..
@@ -339,7 +345,9 @@ impl Op {
                 }
                 Source::Pin { offset, .. } => vec![offset],
                 Source::Via(coder) => coder.args.iter().collect(),
-                Source::Recursion(_) | Source::Staged(_) | Source::Sealed => Vec::new(),
+                Source::Recursion(_) | Source::Staged(_) | Source::Whole | Source::Sealed => {
+                    Vec::new()
+                }
             },
             Self::Loop(array) => {
                 let terms = match &array.repeat {
@@ -378,13 +386,22 @@ impl Loop {
 }
 
 impl Number {
+    /// Its code, if that takes arguments.
+    pub fn coding(&self) -> Option<&Coding> {
+        if let Form::Coded(coding) = &self.form {
+            Some(coding)
+        } else {
+            None
+        }
+    }
+
     /// Whether it can fail although its bytes, or the room for them, are there.
     pub fn can_fail(&self, is_writing: bool) -> bool {
         match self.form {
             Form::Fixed(int) if is_writing => !int.bytes.is_power_of_two(),
             Form::Fixed(_) => self.is_checked,
             Form::Word { .. } => is_writing,
-            Form::Code(_) => true,
+            Form::Code(_) | Form::Coded(_) => true,
         }
     }
 }

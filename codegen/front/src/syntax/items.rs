@@ -6,8 +6,8 @@ use super::tokens::Tokens;
 use super::tree::{Built, Node};
 use super::types::{optional_arguments, repeated, ty, within};
 use crate::ast::{
-    At, BitRun, Bits, Check, Clauses, Definition, Endian, Enum, ExprKind, Field, File, Inline,
-    Item, ItemKind, Member, MemberKind, Param, Struct, Variant,
+    At, BitRun, Bits, Check, Clauses, Definition, Endian, Enum, ExprKind, Field, File, Form, Forms,
+    Inline, Item, ItemKind, Member, MemberKind, Param, Struct, Variant,
 };
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -40,6 +40,11 @@ fn item(mut node: Node, mistakes: &mut Vec<Diagnostic>) -> Built<ItemKind> {
     node.next();
     Ok(match node.rule {
         Rule::endian_item => ItemKind::Endian(endian(&node.next())),
+        Rule::bit_order_item => ItemKind::BitOrder(endian(&node.next())),
+        Rule::number_item => ItemKind::Number(Forms {
+            name: node.declared_name(),
+            forms: node.each(Rule::form, form)?,
+        }),
         Rule::use_item => {
             let string = node.next();
             ItemKind::Use {
@@ -90,8 +95,8 @@ fn item(mut node: Node, mistakes: &mut Vec<Diagnostic>) -> Built<ItemKind> {
 
 fn endian(node: &Node) -> Endian {
     match node.rule {
-        Rule::kw_little => Endian::Little,
-        Rule::kw_big => Endian::Big,
+        Rule::kw_little | Rule::kw_lsb => Endian::Little,
+        Rule::kw_big | Rule::kw_msb => Endian::Big,
         _ => Endian::Native,
     }
 }
@@ -115,6 +120,13 @@ fn run(mut node: Node) -> Built<BitRun> {
         name: node.declared_name(),
         width: expr(node.next())?,
         is_signed: node.has(Rule::kw_signed),
+    })
+}
+
+fn form(mut node: Node) -> Built<Form> {
+    Ok(Form {
+        fields: node.each(Rule::field, field)?,
+        span: node.span,
     })
 }
 
@@ -147,6 +159,7 @@ fn member(mut node: Node) -> Built<MemberKind> {
             to: expr(node.next())?,
             condition: after(&mut node, Rule::kw_if)?,
         },
+        Rule::bit_order => MemberKind::BitOrder(endian(&node.next())),
         Rule::assertion => MemberKind::Assert(check(node.next())?),
         Rule::choose_endian => MemberKind::ChooseEndian {
             test: expr(node.after_keyword())?,

@@ -120,7 +120,12 @@ fn roles<'a>(trees: impl Iterator<Item = Pair<'a, Rule>>) -> HashMap<usize, Lexe
                 LexemeKind::Suffix
             }
             (
-                Rule::struct_item | Rule::enum_item | Rule::bits_item | Rule::choice,
+                Rule::struct_item
+                | Rule::enum_item
+                | Rule::bits_item
+                | Rule::number_item
+                | Rule::form
+                | Rule::choice,
                 Rule::open_brace,
             ) => LexemeKind::List,
             (Rule::checksum_item, Rule::open_paren) => LexemeKind::Suffix,

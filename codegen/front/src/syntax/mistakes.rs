@@ -75,9 +75,10 @@ fn entry_around<'a>(tokens: &Tokens<'a>, found: usize) -> (Range<usize>, Option<
         let is_past = index >= found;
         let starts_line = || tokens.text[..token.span.start].ends_with('\n');
         match (token.text, depth) {
-            ("struct" | "enum" | "bits" | "const" | "use" | "endian", 0)
-                if index > found && starts_line() =>
-            {
+            (
+                "struct" | "enum" | "bits" | "number" | "bit_order" | "const" | "use" | "endian",
+                0,
+            ) if index > found && starts_line() => {
                 return finish(index);
             }
             ("}", 1) if is_past => return finish(index + usize::from(!start.1)),
@@ -116,7 +117,7 @@ fn expectations(rules: &[Rule]) -> Vec<String> {
             Rule::arm | Rule::pattern | Rule::pattern_range => &["a pattern"],
             Rule::pool_option => &["`from`", "`align`", "`shared`"],
             Rule::string => &["a path in double quotes"],
-            Rule::open_brace => &["`{`"],
+            Rule::open_brace | Rule::form => &["`{`"],
             Rule::close_brace => &["`}`"],
             Rule::close_bracket => &["`]`"],
             Rule::close_paren => &["`)`"],

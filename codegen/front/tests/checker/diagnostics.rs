@@ -18,6 +18,8 @@ macro_rules! mistakes {
     )*};
 }
 
+pub(crate) use mistakes;
+
 mistakes! {
     ids_without_padding: 401, "
         |struct Log {

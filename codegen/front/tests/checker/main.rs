@@ -1,5 +1,6 @@
 //! The analysis, through the text of specs.
 
+mod bits;
 mod diagnostics;
 mod formats;
 mod layouts;

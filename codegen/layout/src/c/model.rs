@@ -237,6 +237,11 @@ impl<'a, 'n> Builder<'a, 'n> {
             let (label, field) = (name.unwrap_or(&ty), item[row.member].as_field());
             let (offset, size) = match (row.offset, row.size, field.map(|field| &field.placement)) {
                 (_, _, Some(Placement::Pinned { .. })) => continue,
+                _ if row.bits.is_some() || row.first_bit > 0 => {
+                    return Err(format!(
+                        "C has no portable form for `{label}`, which shares a byte"
+                    ));
+                }
                 _ if row.is_optional => {
                     return Err(format!("whether it has `{label}` depends on its data"));
                 }
@@ -327,7 +332,7 @@ impl<'a, 'n> Builder<'a, 'n> {
                     size,
                 }),
                 NumberEncoding::Width(_) if size <= 8 => int(size, number.int()?.is_signed),
-                NumberEncoding::Width(_) | NumberEncoding::Code(_) => None,
+                _ => None,
             },
             Type::Bytes { .. } => {
                 lengths.push(size);

@@ -29,6 +29,7 @@ const ENCODINGS: &[(&str, &str)] = &[
     ("i56", "i64"),
     ("uleb128", "u64"),
     ("sleb128", "i64"),
+    ("vlq", "u64"),
     ("uint", "u64"),
     ("int", "i64"),
     ("zlib", "Compressed"),
@@ -121,6 +122,40 @@ pub(super) fn integer_holder(name: &str) -> Option<&'static str> {
     holder
         .copied()
         .filter(|holder| holder.starts_with(['u', 'i']) && !matches!(name, "uint" | "int"))
+}
+
+/// The Rust type that holds what `as` names, if that is a spec's type which Rust lacks.
+fn holder_of(ty: TokenStream) -> Option<&'static str> {
+    let mut tokens = ty.into_iter();
+    let (name, rest) = (tokens.next()?.to_string(), tokens.next());
+    let integer = |is_signed: bool, width: u32| {
+        let step = width.max(8).next_power_of_two().ilog2() as usize - 3;
+        RUST_SCALARS[5 * usize::from(is_signed) + step]
+    };
+    if let Some((_, holder)) = ENCODINGS.iter().find(|(own, _)| *own == name) {
+        return Some(holder);
+    }
+    Some(match (name.as_str(), rest) {
+        (_, Some(TokenTree::Punct(_))) => return None,
+        ("zigzag" | "bcd", Some(TokenTree::Group(inner))) => {
+            let plain = inner.stream().to_string();
+            let width = holder_of(inner.stream())
+                .unwrap_or(&plain)
+                .strip_prefix('u')?;
+            integer(
+                name == "zigzag",
+                width.parse().ok().filter(|&width| width <= 64)?,
+            )
+        }
+        ("ubits" | "exp_golomb" | "decimal" | "octal" | "hex" | "upper_hex", _) => "u64",
+        ("ibits" | "signed_exp_golomb" | "signed_decimal", _) => "i64",
+        ("f16" | "bf16", _) => "f32",
+        (name, _) if RUST_SCALARS.contains(&name) => return None,
+        (name, _) => {
+            let width = name.strip_prefix(['u', 'i'])?.parse().ok();
+            integer(name.starts_with('i'), width.filter(|&width| width < 64)?)
+        }
+    })
 }
 
 fn bare(ty: &Type) -> &Type {
@@ -287,23 +322,14 @@ impl Draft {
         setting: &Setting,
         settings: &Settings,
     ) -> Result<(Stored, TokenStream)> {
-        let first = setting
-            .value
-            .clone()
-            .into_iter()
-            .next()
-            .map(|token| token.to_string());
-        let Some((_, holder)) = ENCODINGS
-            .iter()
-            .find(|(name, _)| first.as_deref() == Some(name))
-        else {
+        let Some(holder) = holder_of(setting.value.clone()) else {
             return Ok((
                 self.stored(&syn::parse2(setting.value.clone())?, settings)?,
                 setting.value.clone(),
             ));
         };
         let name = TokenTree::from(proc_macro2::Ident::new(holder, setting.span()));
-        let path = (*holder == "Compressed").then(|| quote!(rt::));
+        let path = (holder == "Compressed").then(|| quote!(rt::));
         Ok((Stored::Builtin(setting.value.clone()), quote!(#path #name)))
     }
 

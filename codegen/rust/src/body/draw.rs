@@ -186,6 +186,19 @@ impl Scope<'_> {
                 let width = self.size(width);
                 return quote!((rng.next_u64() as #raw) >> (64 - 8 * u64::clamp(#width, 1, 8)));
             }
+            (Some(draw @ Draw::Bits(_)), Form::Coded(coding)) => {
+                match (self.coded_bits(number, coding), number.value) {
+                    (Some(value), _) => return value,
+                    (None, Scalar::Bits(id)) => {
+                        let (bits, all) = (
+                            drawn(draw, repr),
+                            hex(self.cx.spec[id].bounds().max.cast_unsigned()),
+                        );
+                        Some(quote!((#bits & #all)))
+                    }
+                    (None, _) => Some(drawn(draw, repr)),
+                }
+            }
             (draw, _) => draw.as_ref().map(|draw| drawn(draw, repr)),
         };
         match number.value {

@@ -2,6 +2,7 @@
 
 mod checks;
 mod coded;
+pub(crate) mod codings;
 mod draw;
 mod holders;
 mod moves;

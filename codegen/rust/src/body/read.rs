@@ -107,6 +107,10 @@ impl Scope<'_> {
                 let code = format_ident!("{}", code.runtime);
                 quote!(rt::codes::#code.read(r))
             }
+            Form::Coded(coding) => match self.coding(code, number, coding) {
+                coding if number.is_checked => quote!(r.closed_number::<#ty>(#coding)),
+                coding => quote!(r.number::<#ty>(#coding)),
+            },
         }
     }
 
@@ -172,7 +176,9 @@ impl Scope<'_> {
                 let weight = number(*weight);
                 quote!(r.recurse(#weight, |r| #inner))
             }
-            Source::Sealed | Source::Staged(_) | Source::Via(_) => quote!(r.sealed(|r| #inner)),
+            Source::Whole | Source::Sealed | Source::Staged(_) | Source::Via(_) => {
+                quote!(r.sealed(|r| #inner))
+            }
         }
     }
 
@@ -254,9 +260,16 @@ impl Scope<'_> {
                         is_signed: true, ..
                     } => quote!(#order.int(#bytes)),
                     Form::Word { .. } => quote!(#order.uint(#bytes)),
-                    Form::Fixed(_) | Form::Code(_) => {
-                        quote!(#order.get::<#encoding>(#bytes, #start))
-                    }
+                    Form::Fixed(_) | Form::Code(_) | Form::Coded(_) => match self.packed(number) {
+                        Some((bits, first_bit)) => {
+                            let (held, at) = (
+                                self.held_type(number),
+                                crate::tokens::number(8 * offset + first_bit),
+                            );
+                            quote!(#bits.get::<#held>(#bytes, #at))
+                        }
+                        None => quote!(#order.get::<#encoding>(#bytes, #start)),
+                    },
                 };
                 return match place.map(|place| self.place(place)) {
                     _ if !number.is_checked => Outcome::Value(raw),

@@ -4,6 +4,7 @@ use bytespec_front::program::{Each, Form, Local, Loop, Op, Repeat, Source};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use super::codings::packed_element;
 use super::holders::keep_bounded;
 use crate::binding::Holder;
 use crate::code::{Code, Outcome};
@@ -92,6 +93,15 @@ impl Scope<'_> {
             Some((call, args)) => Outcome::Call(self.read_struct(call, args)).into(),
             None => self.read(&array.element),
         };
+        if let (Repeat::Count(_) | Repeat::ToEnd, None, Some((number, coding))) =
+            (&array.repeat, array.inline, packed_element(&array.element))
+        {
+            let (held, bits) = (
+                self.held_type(number),
+                self.coding(&mut code, number, coding),
+            );
+            return code.call(quote!(r.bit_vec::<#held>(#count, #weight, #bits)));
+        }
         let call = match (
             &array.repeat,
             array.inline.map(number),
@@ -238,6 +248,12 @@ impl Scope<'_> {
                         let code = format_ident!("{}", code.runtime);
                         quote!(rt::Numbers(rt::codes::#code))
                     }
+                    Form::Coded(coding) => match self.coding(code, number, coding) {
+                        coding if number.is_checked => {
+                            quote!(rt::CheckedHeld::<#value, _>::new(#coding))
+                        }
+                        coding => quote!(rt::Held::<#value, _>::new(#coding)),
+                    },
                 }
             }
             Op::Bytes(bytes) => match (

@@ -51,8 +51,9 @@ impl Scope<'_> {
             TermKind::BitRun(bits, id, index) => {
                 let (item, bits) = (&self.cx.spec[*id], self.term(bits).atom());
                 let getter = &run_names(item).0[*index];
-                item.runs[*index]
-                    .holder()
+                let run = &item.runs[*index];
+                run.holder()
+                    .filter(|_| run.of_enum.is_none())
                     .map_or(other(quote!(#bits.#getter())), |holder| {
                         int(quote!(#bits.#getter()), holder)
                     })
@@ -100,9 +101,15 @@ impl Scope<'_> {
                 let [start, end] = [start, end].map(|bound| self.term(bound).to(Int::I128).tokens);
                 other(quote!(rt::Integers::new(#start, #end)))
             }
-            TermKind::Cast(value) => Operand {
-                bounds: term.bounds,
-                ..self.number(value)
+            TermKind::Cast(value) => match term.ty {
+                ValueType::Enum(id) => other(
+                    self.cx
+                        .enum_of(id, &self.term(value).to(self.cx.spec[id].repr).tokens),
+                ),
+                _ => Operand {
+                    bounds: term.bounds,
+                    ..self.number(value)
+                },
             },
             TermKind::Not(value) => {
                 let value = self.term(value).atom();

@@ -8,6 +8,7 @@ use bytespec_front::program::{
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::codings::packed_element;
 use crate::code::{Code, Outcome};
 use crate::operand::Operand;
 use crate::scope::Scope;
@@ -132,11 +133,15 @@ impl Scope<'_> {
             self.order(element.order),
             self.text(self.field),
         );
+        let place = self.place(Place::Past(run.start, offset));
+        if let Some((bits, first_bit)) = self.packed(element) {
+            let (held, at) = (self.held_type(element), number(8 * offset + first_bit));
+            return quote!(#bits.set::<#held>(&mut #bytes, #at, #value).in_field(#name, #place)?;);
+        }
         let (put, set) = (format_ident!("put{suffix}"), format_ident!("set{suffix}"));
         if !element.can_fail(true) {
             return quote!(#order.#put::<#encoding>(&mut #bytes, #start, #value););
         }
-        let place = self.place(Place::Past(run.start, offset));
         quote!(#order.#set::<#encoding>(&mut #bytes, #start, #value).in_field(#name, #place)?;)
     }
 
@@ -152,9 +157,14 @@ impl Scope<'_> {
                 width if *is_signed => quote!(w.patch_int(#at, #width, #value, #order)),
                 width => quote!(w.patch_uint(#at, #width, #value, #order)),
             },
-            Form::Fixed(_) | Form::Code(_) => {
-                quote!(w.patch_scalar::<#encoding>(#at, #value, #order))
-            }
+            Form::Fixed(_) | Form::Code(_) | Form::Coded(_) => match self.packed(number) {
+                Some((bits, first_bit)) => {
+                    let (held, first_bit) =
+                        (self.held_type(number), crate::tokens::number(first_bit));
+                    quote!(w.patch_bits::<#held>(#at, #first_bit, #bits, #value))
+                }
+                None => quote!(w.patch_scalar::<#encoding>(#at, #value, #order)),
+            },
         };
         code.call(call)
     }
@@ -248,6 +258,10 @@ impl Scope<'_> {
                 let code = format_ident!("{}", code.runtime);
                 quote!(rt::codes::#code.write(w, #value))
             }
+            Form::Coded(coding) => {
+                let (held, coding) = (self.held_type(number), self.coding(code, number, coding));
+                quote!(w.number::<#held>(#coding, #value))
+            }
         }
     }
 
@@ -295,6 +309,10 @@ impl Scope<'_> {
             Source::Via(coder) => {
                 let (via, inner) = (self.coder(&mut code, coder), inner());
                 code.call(quote!(w.via(#via, |w| #inner)))
+            }
+            Source::Whole => {
+                let inner = inner();
+                code.call(quote!(w.whole_bytes(|w| #inner)))
             }
             Source::Recursion(_) => {
                 let inner = inner();
@@ -407,6 +425,10 @@ impl Scope<'_> {
                 quote!(if #elements.is_empty() { rt::require(#test, #expected, "otherwise")?; }),
                 true,
             );
+        }
+        if let Some((number, coding)) = packed_element(&array.element) {
+            let bits = self.coding(&mut code, number, coding);
+            return code.call(quote!(w.bit_slice(#elements, #bits)));
         }
         let call = match (&array.element, array.shared_call()) {
             (

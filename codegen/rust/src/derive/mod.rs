@@ -48,7 +48,8 @@ pub fn generate(mut spec: Spec, mut binding: Binding, config: &Config) -> TokenS
             quote!(#impls #random)
         }
     };
-    let hidden = hidden(config, quote!(#proofs #(#bits)* #params #impls));
+    let refusals = cx.refuse_shifted();
+    let hidden = hidden(config, quote!(#proofs #refusals #(#bits)* #params #impls));
     let tests = random::tests(binding, config);
     quote!(#declaration #hidden #tests)
 }

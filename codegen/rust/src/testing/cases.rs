@@ -11,11 +11,14 @@ use crate::types::as_branch;
 /// A field or parameter with more values than this is no version.
 const MOST_VERSIONS: usize = 16;
 
-/// A struct that points into another's pool can only be written as a part of that one.
+/// A struct that points into another's pool can only be written as a part of that one. So can one that
+/// may end inside a byte.
 pub(super) fn stands_alone(item: &Struct) -> bool {
-    item.params
-        .iter()
-        .all(|&param| item[param].ty != ValueType::Pool)
+    !item.layout.ends_inside_byte
+        && item
+            .params
+            .iter()
+            .all(|&param| item[param].ty != ValueType::Pool)
 }
 
 /// In the words of `Tree::strike`. They include those of the structs that cannot be tested alone.

@@ -82,7 +82,7 @@ pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStre
     let methods = list(&|var| cx.accessor_name(id, var).clone());
     let derived: Vec<&Ident> = (item.fields())
         .filter(|(_, field)| matches!(field.role, Role::Measured(_) | Role::Computed(_)))
-        .filter(|(_, field)| promises.comes_back(id, field.var))
+        .filter(|(_, field)| !field.is_skipped() && promises.comes_back(id, field.var))
         .map(|(_, field)| cx.accessor_name(id, field.var))
         .collect();
     let derived = (!derived.is_empty()).then(|| quote!(, derived = [#(#derived),*]));

@@ -70,7 +70,7 @@ fn method(scope: &Scope<'_>, accessor: &Accessor) -> Option<TokenStream> {
                 Form::Word { .. } => {
                     quote!(patch_with(#text, #part, |#room| #order.set_uint(#room, #value)))
                 }
-                Form::Fixed(_) | Form::Code(_) => {
+                Form::Fixed(_) | Form::Code(_) | Form::Coded(_) => {
                     quote!(patch_scalar::<#encoding>(#text, #part, #raw, #order))
                 }
             };

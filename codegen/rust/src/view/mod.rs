@@ -87,13 +87,17 @@ fn parse_impl(scope: &Scope<'_>, view: &View) -> TokenStream {
         scope.arguments_for(scope.generics()),
         scope.temp("before"),
     );
+    let (peek, since) = match item.layout.starts_inside_byte || item.layout.ends_inside_byte {
+        true => (quote!(peek_bits), quote!(since_bits)),
+        false => (quote!(peek), quote!(since)),
+    };
     let body = |scope: &Scope<'_>, body: &Body| {
         let statements = scope.body(body, TokenStream::new());
         let (params, kept) = (
             (!item.params.is_empty()).then(|| quote!(params,)),
             view.kept.iter().map(|&local| scope.name(local)),
         );
-        quote!(#statements let origin = r.since(#before); Ok(Self { origin, #params #(#kept),* }))
+        quote!(#statements let origin = r.#since(#before); Ok(Self { origin, #params #(#kept),* }))
     };
     let checked = body(scope, &view.parse);
     let located = view.locate.as_ref().map(|locate| {
@@ -132,7 +136,7 @@ fn parse_impl(scope: &Scope<'_>, view: &View) -> TokenStream {
 
             #inline
             fn parse(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self> {
-                let #before = r.peek();
+                let #before = r.#peek();
                 #body
             }
 

@@ -40,6 +40,8 @@ mod hostile;
 
 mod log;
 
+mod numbers;
+
 mod places;
 
 mod scalars;

@@ -175,16 +175,14 @@ pub fn store_numbered<T: Numbered>(
     w.scalar::<T::Encoding>(value.checked_stored()?, T::ORDER.unwrap_or(e.order()))
 }
 
-/// Implements the traits of a [`Numbered`] type, whose order is `Open` or `Free`.
+/// Implements the traits of a [`Numbered`] type, whose order is `Open` or `Free`. A `Coded` one has no layout.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __numbered_layout {
-    ($ty:ty, $order:ident) => {
+    ($ty:ty, Coded) => {
         #[allow(clippy::all, clippy::pedantic)]
         const _: () = {
             use $crate::__v1::{self as rt, basics::*};
-
-            const __SIZE: usize = <<$ty as rt::Numbered>::Encoding as rt::Scalar>::SIZE;
 
             impl rt::ToNumber for $ty {
                 #[inline(always)]
@@ -206,6 +204,16 @@ macro_rules! __numbered_layout {
                     rt::Numbered::from_stored(rt::FromNumber::from_number(number)?)
                 }
             }
+        };
+    };
+    ($ty:ty, $order:ident) => {
+        #[allow(clippy::all, clippy::pedantic)]
+        const _: () = {
+            use $crate::__v1::{self as rt, basics::*};
+
+            const __SIZE: usize = <<$ty as rt::Numbered>::Encoding as rt::Scalar>::SIZE;
+
+            rt::numbered_layout!($ty, Coded);
 
             impl rt::Layout for $ty {
                 type Params = ();

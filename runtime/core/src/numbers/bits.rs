@@ -27,12 +27,52 @@ impl Code for Bits {
     }
 }
 
-/// The width of a `ubits(width)` or `ibits(width)`.
-#[inline(always)]
-pub fn bit_width(width: u64) -> Result<u8> {
-    match width {
-        0..=64 => Ok(width as u8),
-        _ => Err(Error::invalid("a width from 0 to 64 bits", width)),
+/// An unsigned or signed integer of 0 to 64 bits.
+#[derive(Clone, Copy, Debug)]
+pub struct BitWidth(Word);
+
+impl BitWidth {
+    /// `ubits(width)`, in this order of bits.
+    #[inline(always)]
+    pub fn unsigned(width: u64, order: impl Endian) -> Self {
+        Self(Word::unsigned(width, order))
+    }
+
+    /// `ibits(width)`
+    #[inline(always)]
+    pub fn signed(width: u64, order: impl Endian) -> Self {
+        Self(Word::signed(width, order))
+    }
+
+    #[inline(always)]
+    fn bits(self) -> Result<Bits> {
+        match self.0 {
+            Word {
+                width: width @ 0..=64,
+                is_signed: true,
+                order,
+            } => Ok(Bits::signed(width as u8, order)),
+            Word {
+                width: width @ 0..=64,
+                order,
+                ..
+            } => Ok(Bits::unsigned(width as u8, order)),
+            Word { width, .. } => Err(Error::invalid("a width from 0 to 64 bits", width)),
+        }
+    }
+}
+
+impl Code for BitWidth {
+    type Value = i128;
+
+    #[inline(always)]
+    fn read(self, r: &mut Reader<'_>) -> Result<i128> {
+        self.bits()?.read(r)
+    }
+
+    #[inline(always)]
+    fn write(self, w: &mut Writer<impl Output>, value: i128) -> Result<()> {
+        self.bits()?.write(w, value)
     }
 }
 
@@ -88,19 +128,19 @@ impl Code for Word {
 
 /// A code of whole bytes that may start at any bit, in this order of bits.
 #[derive(Clone, Copy, Debug)]
-pub struct Shifted<C, E>(pub C, pub E);
+pub struct Shifted<C>(pub C, pub ByteOrder);
 
-impl<C: Code, E: Endian> Code for Shifted<C, E> {
+impl<C: Code> Code for Shifted<C> {
     type Value = C::Value;
 
     #[inline]
     fn read(self, r: &mut Reader<'_>) -> Result<C::Value> {
-        r.shifted(self.1.order(), |r| self.0.read(r))
+        r.shifted(self.1, |r| self.0.read(r))
     }
 
     #[inline]
     fn write(self, w: &mut Writer<impl Output>, value: C::Value) -> Result<()> {
-        w.shifted(self.1.order(), |w| self.0.write(w, value))
+        w.shifted(self.1, |w| self.0.write(w, value))
     }
 }
 

@@ -15,6 +15,7 @@ pub struct Digits {
     is_upper: bool,
     is_signed: bool,
     least: u64,
+    filler: Option<u8>,
 }
 
 impl Digits {
@@ -25,6 +26,7 @@ impl Digits {
             is_upper: false,
             is_signed: false,
             least: 1,
+            filler: None,
         }
     }
 
@@ -52,7 +54,16 @@ impl Digits {
         Self { least, ..self }
     }
 
-    /// The value of some digits. Spaces may come before them, and letters have either case.
+    /// The same, which this byte ends before the region does.
+    #[must_use]
+    pub const fn before(self, filler: u8) -> Self {
+        Self {
+            filler: Some(filler),
+            ..self
+        }
+    }
+
+    /// The value of some digits. Spaces may be around them, and letters have either case.
     fn parse(self, text: &[u8]) -> Result<i128> {
         let wrong = |expected| {
             let (shown, more) = text.split_at(text.len().min(MOST_SHOWN));
@@ -62,7 +73,11 @@ impl Digits {
                 format_args!("\"{}{more}\"", shown.escape_ascii()),
             )
         };
-        let trimmed = &text[text.iter().take_while(|&&byte| byte == b' ').count()..];
+        let end = text
+            .iter()
+            .rposition(|&byte| byte != b' ')
+            .map_or(0, |last| last + 1);
+        let trimmed = &text[spaces(&text[..end])..end];
         let (sign, digits) = match trimmed {
             [b'-', digits @ ..] if self.is_signed => (-1, digits),
             digits => (1, digits),
@@ -98,7 +113,15 @@ impl Code for Digits {
 
     #[inline]
     fn read(self, r: &mut Reader<'_>) -> Result<i128> {
-        let (start, text) = (r.position(), r.take_rest());
+        let (start, ahead) = (r.position(), r.peek());
+        let indent = spaces(ahead);
+        let text = match self
+            .filler
+            .and_then(|filler| ahead[indent..].iter().position(|&byte| byte == filler))
+        {
+            Some(length) => r.advance(indent + length),
+            None => r.take_rest(),
+        };
         r.scan(text.len())
             .and_then(|()| self.parse(text))
             .map_err(|error| error.at(start))
@@ -129,4 +152,9 @@ impl Code for Digits {
         w.put(digits);
         Ok(())
     }
+}
+
+/// The number of spaces that some text starts with.
+fn spaces(text: &[u8]) -> usize {
+    text.iter().take_while(|&&byte| byte == b' ').count()
 }

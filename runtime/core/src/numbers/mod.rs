@@ -6,14 +6,14 @@ mod forms;
 mod golomb;
 mod mapped;
 
-pub use self::bits::{Computed, Leftover, Shifted, Word, bit_width};
+pub use self::bits::{BitWidth, Computed, Leftover, Shifted, Word};
 pub use self::digits::Digits;
 pub use self::forms::{Forms, Part};
 pub use self::golomb::ExpGolomb;
 pub use self::mapped::{Mapped, Mapping};
 use crate::codes::Code;
 use crate::error::Result;
-pub use crate::packing::{Bits, Holder};
+use crate::packing::Holder;
 use crate::read::Reader;
 use crate::scalar::Closed;
 use crate::write::{Writer, output::Output};
@@ -40,7 +40,7 @@ impl Reader<'_> {
 impl<B: Output> Writer<B> {
     /// Appends a number.
     #[inline(always)]
-    pub fn number(&mut self, code: impl Code, value: impl Holder) -> Result<()> {
+    pub fn number<T: Holder>(&mut self, code: impl Code, value: T) -> Result<()> {
         code.write(self, crate::math::narrow(value.held())?)
     }
 }

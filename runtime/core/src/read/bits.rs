@@ -25,6 +25,12 @@ impl Reader<'_> {
         self.bit
     }
 
+    /// The end of the last byte that is read, in whole or in part.
+    #[inline(always)]
+    pub fn reach(&self) -> usize {
+        self.position() + usize::from(self.bit > 0)
+    }
+
     /// Takes up to 64 bits.
     #[inline(always)]
     pub fn take_bits(&mut self, width: u32, order: ByteOrder) -> Result<u64> {

@@ -15,6 +15,7 @@ pub use self::shorthand::Named;
 pub use crate::__v1::*;
 pub use crate::checksum::digest::{Crc, Total};
 pub use crate::checksum::field::{Part, Stored};
+pub use crate::packing::{Bits, Holder};
 pub use crate::read::places::Trailer;
 #[cfg(feature = "alloc")]
 pub use crate::via::Coded;

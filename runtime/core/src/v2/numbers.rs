@@ -1,7 +1,7 @@
 //! The traits of a spec's enums and `bits` types.
 //!
-//! Each macro takes the type, the Rust integer that holds it, its encoding, and `Open`, `Free` or, for a
-//! byte string, `Big`.
+//! Each macro takes the type, the Rust integer that holds it, its encoding, and `Open` or `Free`. That is
+//! `Big` for a byte string, and `Coded` if it is stored as other than plain bytes and so has no layout.
 
 /// A name in the spec, which is that of the item unless it follows.
 #[doc(hidden)]
@@ -51,6 +51,18 @@ macro_rules! __numbered {
 #[macro_export]
 macro_rules! __newtype {
     ($ty:ident, $raw:ty, $encoding:ty, $order:ident, $named:tt) => {
+        impl $crate::__v2::Holder for $ty {
+            #[inline(always)]
+            fn holding(number: i128) -> Self {
+                Self(number as $raw)
+            }
+
+            #[inline(always)]
+            fn held(self) -> i128 {
+                self.0 as i128
+            }
+        }
+
         impl $crate::__v2::Scalar for $ty {
             type Value = Self;
             const SIZE: usize = <$encoding as $crate::__v2::Scalar>::SIZE;

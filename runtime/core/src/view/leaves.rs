@@ -69,6 +69,27 @@ impl<T: Holder, C: Code> Element<'_> for Held<T, C> {
     }
 }
 
+/// Numbers in a code, of which only some stand for a `T`.
+#[derive(Clone, Copy, Debug)]
+pub struct CheckedHeld<T, C>(C, PhantomData<T>);
+
+impl<T, C> CheckedHeld<T, C> {
+    /// In this code.
+    #[inline(always)]
+    pub fn new(code: C) -> Self {
+        Self(code, PhantomData)
+    }
+}
+
+impl<T: Closed<Raw: Holder>, C: Code> Element<'_> for CheckedHeld<T, C> {
+    type Item = T;
+
+    #[inline(always)]
+    fn read(&mut self, r: &mut Reader<'_>) -> Result<T> {
+        r.closed_number(self.0)
+    }
+}
+
 /// Elements that each take exactly so many bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Within<El>(pub u64, pub El);

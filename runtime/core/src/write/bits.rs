@@ -26,12 +26,12 @@ impl<B: Buffer> Writer<B> {
 
     /// Fills in an integer that was written as zeros, `shift` bits past `position`.
     #[inline(always)]
-    pub fn patch_bits(
+    pub fn patch_bits<T: Holder>(
         &mut self,
         position: usize,
         shift: u8,
         bits: Bits,
-        value: impl Holder,
+        value: T,
     ) -> Result<()> {
         let raw = bits
             .bits_of(value.held())

@@ -143,7 +143,14 @@ fn number(compiled: &Compiled, shape: &Number, size: usize, json: &str) -> Resul
         Scalar::Int(_) if size == 16 && !shape.is_signed => wide(json).map(u128::cast_signed),
         Scalar::Int(_) | Scalar::Bits(_) => integer(json, shape.bounds),
         Scalar::Bool => flag(json),
-        Scalar::F32 => float::<f32>(json).map(|number| number.bits().into()),
+        Scalar::F32 => float::<f32>(json).map(|number| {
+            // The writer names a number that is too large.
+            let nearest = shape
+                .mapping
+                .filter(|_| number.is_finite())
+                .and_then(|half| half.nearest(number));
+            nearest.unwrap_or(number).bits().into()
+        }),
         Scalar::F64 => float::<f64>(json).map(|number| number.bits().into()),
         Scalar::Enum(id) => {
             let number = variant(&compiled.ir[id], json)?;
@@ -156,6 +163,11 @@ fn number(compiled: &Compiled, shape: &Number, size: usize, json: &str) -> Resul
 }
 
 pub(super) fn parse_run(run: &ir::BitRun, json: &str) -> Result<i128, String> {
+    if let Some(declaration) = &run.declaration {
+        let (number, Interval { min, max }) = (variant(declaration, json)?, run_bounds(run));
+        let fits = (min..=max).contains(&number).then_some(number);
+        return fits.ok_or_else(|| mismatch(format_args!("a value from {min} to {max}"), json));
+    }
     if run.width == 1 && !run.is_signed {
         return flag(json);
     }

@@ -281,7 +281,9 @@ fn encode(
     let room = |_| Ok(room as u64);
     Writer::append_to(&mut bytes, format.limits, |w| {
         match (node.op.map(Op::content), value, bits_of(value)) {
-            (Some(Op::Number(op)), _, Some(number)) if !matches!(op.form, Form::Code(code) if code.is_padding) =>
+            (Some(Op::Number(op)), _, Some(number))
+                if op.coding().is_none()
+                    && !matches!(op.form, Form::Code(code) if code.is_padding) =>
             {
                 // An enum of byte strings has an order of its own.
                 let order = if op.order == Order::Big {

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use bytespec::{Error, Reader, Result};
+use bytespec::{Error, Reader, Result, Writer};
 use bytespec_front::ir::MemberId;
-use bytespec_front::program::{Keep, Local, Op, Usual};
+use bytespec_front::program::{Coding, Keep, Local, Op, Usual};
 
 use super::{Detail, Focus, Reading, Room, Site, Tally, Watcher};
+use crate::coded::{copy_bits, finish_byte};
 use crate::frame::{Datum, Frame};
 use crate::inspect::Leaf;
 use crate::note::{Element, Hex, Note, Place, Topic, mark};
@@ -114,7 +115,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         if matches!(op, Op::Region(..)) {
             return self.plain_op(r, f, op, site);
         }
-        let (start, before) = (r.position(), r.peek());
+        let (start, first_bit, before) = (r.position(), r.bit(), r.peek());
         self.plain_op(
             r,
             f,
@@ -124,7 +125,19 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 ..*site
             },
         )?;
-        let (bytes, plain) = (&before[..r.position() - start], &mut self.buffer);
+        let (mut bytes, mut moved) = (&before[..r.reach() - start], Vec::new());
+        if let Op::Number(number) = op
+            && (first_bit, r.bit()) != (0, 0)
+            && let Some(order) = number.coding().and_then(Coding::bit_order)
+        {
+            let count = 8 * (r.position() - start) + usize::from(r.bit()) - usize::from(first_bit);
+            Writer::append_to(&mut moved, self.format.limits, |w| {
+                copy_bits(w, bytes, first_bit, count, f.order(order))?;
+                finish_byte(w)
+            })?;
+            bytes = &moved;
+        }
+        let plain = &mut self.buffer;
         // What the writer refuses has no plain bytes.
         let _ = write::part(self.format, &self.store, f, op, site.slot, plain);
         self.tally

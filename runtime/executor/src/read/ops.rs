@@ -81,7 +81,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let (start, compiled) = (r.position(), self.compiled);
         let value = self.scope(r, f).coding(number)?.read(r)?;
-        self.leaf(site, start..r.position(), || {
+        self.leaf(site, start..r.reach(), || {
             Ok(Leaf::of_scalar(&compiled.ir, number.value, value))
         })?;
         if number.is_checked {
@@ -249,7 +249,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             }
             Source::Via(coder) => self.decoded(r, f, coder, inner, site),
             Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
-            Source::Staged(_) | Source::Sealed => Err(unusable()),
+            Source::Staged(_) | Source::Whole | Source::Sealed => Err(unusable()),
         }
     }
 

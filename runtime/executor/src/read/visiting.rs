@@ -78,7 +78,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         };
         let result = read(self, r, site);
         if self.outcome.is_none() {
-            let range = self.mapping.of(start..start.max(r.position()));
+            let range = self.mapping.of(start..start.max(r.reach()));
             self.call(|visitor| visitor.leave(node, group, range))?;
         }
         result

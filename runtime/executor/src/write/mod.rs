@@ -66,7 +66,7 @@ pub(crate) struct Writing<'a, 's> {
     rooms: Vec<Room>,
     known_rooms: HashMap<(At, StructId), Room>,
     /// The checksum of the whole file, if it has a note: its position and its coding.
-    late_sum: Option<(usize, Coding, &'s Note)>,
+    late_sum: Option<(usize, Coding<'a>, &'s Note)>,
 }
 
 #[derive(Clone, Copy)]
@@ -125,7 +125,8 @@ pub(crate) fn part<'a>(
     bytes.clear();
     let mut writing = Writing::new(format, store);
     Writer::append_to(bytes, format.limits, |w| {
-        writing.plain_op(w, f, op, Datum::of(slot, store))
+        writing.plain_op(w, f, op, Datum::of(slot, store))?;
+        crate::coded::finish_byte(w)
     })
 }
 

@@ -170,6 +170,7 @@ impl<'a> Writing<'a, '_> {
                 self.match_elements(w, |this, w| this.coded(w, f, coder, inner, value))?;
                 self.coded(w, f, coder, inner, value)
             }
+            Source::Whole => w.whole_bytes(|w| self.op(w, f, inner, value)),
             Source::Recursion(_) => w.recurse(|w| self.op(w, f, inner, value)),
             Source::Staged(member) => {
                 w.append(self.piece(f, Local::Bytes(*member)).ok_or_else(unusable)?);

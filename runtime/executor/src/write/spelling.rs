@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use bytespec::__v2::Sink;
+use bytespec::__v2::codes::Code;
 use bytespec::{Limits, Reader, Result, Writer};
 use bytespec_front::ir::{MemberId, VarId};
 use bytespec_front::program::{Coder, Local, Op};
 
 use super::{Care, Forms, Writing};
+use crate::coded::{copy_bits, finish_byte};
+use crate::coding::Coding;
 use crate::frame::{Datum, Frame};
 use crate::note::{self, Element, Note, Topic, mark};
 
@@ -143,7 +146,7 @@ impl<'a, 's> Writing<'a, 's> {
             return self.plain_op(w, f, op, value);
         }
         let mut outer = self.forms.take();
-        let plain = w.stage(|w| self.plain_op(w, f, op, value))?;
+        let plain = w.stage(|w| self.plain_op(w, f, op, value).and_then(|()| finish_byte(w)))?;
         let (own, mut kept) = (mark(plain.bytes()), None);
         if let Some(forms) = &mut outer {
             kept = match (forms.next(&own), &forms.note.bytes) {
@@ -153,6 +156,16 @@ impl<'a, 's> Writing<'a, 's> {
             };
         }
         self.forms = outer;
+        if let Op::Number(number) = op
+            && let Coding::Coded(code) = self.scope(w, f).coding(number)?
+            && code.coding.bit_order().is_some()
+        {
+            let measured = |bytes| Some((bytes, code.measure(bytes)?.1));
+            return match kept.as_deref().and_then(measured) {
+                Some((bytes, count)) => copy_bits(w, bytes, 0, count, code.bit_order),
+                None => self.plain_op(w, f, op, value),
+            };
+        }
         match kept {
             Some(kept)
                 if kept.len() >= plain.bytes().len()
@@ -210,13 +223,27 @@ impl<'a, 's> Writing<'a, 's> {
         fn reader(bytes: &[u8]) -> Reader<'_> {
             Reader::new(bytes, Limits::new())
         }
+        if let Op::Number(number) = op
+            && let Coding::Coded(code) = self.scope(w, f).coding(number)?
+            && let Some((value, _)) = code.measure(plain)
+            && let Some((_, count)) = code.measure(old)
+        {
+            for form in code.each_form() {
+                let staged = w.stage(|w| form.write(w, value).and_then(|()| finish_byte(w)));
+                if let Ok(staged) = staged
+                    && code.measure(staged.bytes()) == Some((value, count))
+                {
+                    return Ok(Some(staged.bytes().to_vec()));
+                }
+            }
+        }
         Ok(match op {
             Op::Number(number) if old.len() > plain.len() => {
                 let coding = self.scope(w, f).coding(number)?;
                 let read = |bytes: &[u8]| reader(bytes).whole(|r| coding.read(r)).ok();
                 widened(old, plain)
                     .into_iter()
-                    .find(|wide| read(wide) == read(plain))
+                    .find(|wide| read(wide).is_some() && read(wide) == read(plain))
             }
             Op::Text(text) if old.len() == plain.len() => {
                 let (encoding, framing) = self.scope(w, f).text(text)?;

@@ -4,6 +4,7 @@ mod inspection;
 mod json;
 mod lenient;
 mod lossless;
+mod numbers;
 mod options;
 mod paths;
 mod pinned;

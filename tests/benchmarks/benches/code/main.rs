@@ -8,6 +8,7 @@ mod derived;
 mod executor;
 mod generated;
 mod hand;
+mod packed;
 mod workloads;
 mod zerocopy_peer;
 
@@ -111,4 +112,5 @@ fn main() {
     compare!(criterion, frames: hand::frames, generated::frames, derived::frames,
         zerocopy_peer::frames, binrw_peer::frames, deku_peer::frames);
     compare!(criterion, ids: hand::ids, generated::ids, derived::ids, binrw_peer::ids, deku_peer::ids);
+    packed::compare(&mut criterion);
 }

@@ -8,6 +8,7 @@ mod daily;
 mod enums;
 mod magics;
 mod mixing;
+mod numbers;
 mod options;
 mod overview;
 mod slices;

@@ -68,8 +68,9 @@ impl<'a> Prover<'a> {
         walk: &mut Walk<'_, 'a>,
         field: &'a Field,
     ) -> Option<(Term, Term)> {
-        let is_plain =
-            !matches!(field.role, Role::Magic(_) | Role::Checksum(_)) && !field.selects_order;
+        let is_plain = field.first_bit == Some(0)
+            && !matches!(field.role, Role::Magic(_) | Role::Checksum(_))
+            && !field.selects_order;
         let is_well_formed = self.is_well_formed(walk.new, &field.ty);
         if !(is_plain
             && matches!(field.placement, Placement::Next)
@@ -203,7 +204,7 @@ impl<'a> Prover<'a> {
 
 fn accepts_zeros(spec: &Spec, ty: &Type) -> bool {
     match ty {
-        Type::Number(number) if number.code().is_some() => false,
+        Type::Number(number) if !number.is_word() => false,
         Type::Number(Number {
             value: Scalar::Enum(id),
             ..

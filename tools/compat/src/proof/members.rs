@@ -265,6 +265,11 @@ impl<'a> Prover<'a> {
             site,
         };
         let failures = self.leads.len();
+        let bit_orders = [
+            self.order(walk.old, old.bit_order),
+            self.order(walk.new, new.bit_order),
+        ];
+        self.bit_orders(bit_orders, [old, new], site);
         self.types([walk.old, walk.new], [Some(&old.ty), Some(&new.ty)], slot);
         if self.leads.len() == failures {
             return place.size;

@@ -8,6 +8,7 @@
 mod additions;
 mod arms;
 mod checks;
+mod encodings;
 mod instances;
 mod members;
 mod numbers;

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use bytespec_front::ir::{
-    self, Bits, Enum, EnumId, Int, Interval, NumberEncoding, Scalar, Spec, Type, ValueSet,
-    ValueType, Variant,
+    self, Bits, Enum, EnumId, Int, Interval, Scalar, Spec, Type, ValueSet, ValueType, Variant,
 };
 
+use super::encodings::byte_orders;
 use super::side::Side;
 use super::types::Slot;
 use super::{Prover, Site};
@@ -42,17 +42,31 @@ impl<'a> Prover<'a> {
         types: [&'a Type; 2],
         slot: Slot,
     ) {
-        if let [Some(a), Some(b)] = types.map(Type::as_code) {
-            return match (
-                a == b,
-                a.is_signed == b.is_signed || a.is_padding || b.is_padding,
-            ) {
-                (true, _) => {}
-                (false, false) => self.fail(slot.site, "its sign changed"),
-                (false, true) => self.fail(slot.site, "its type changed"),
-            };
+        if let [Some(a), Some(b)] = types.map(Type::as_code)
+            && a.is_signed != b.is_signed
+            && !(a.is_padding || b.is_padding)
+        {
+            return self.fail(slot.site, "its sign changed");
         }
-        if let [Some(a @ (Scalar::F32 | Scalar::F64)), Some(b)] = types.map(Type::as_fixed)
+        let mut slot = slot;
+        match types.map(Type::as_number) {
+            [Some(a), Some(b)] if !(a.is_word() && b.is_word()) => {
+                if !self.encodings([old, new], [a, b], slot) {
+                    return;
+                }
+                // What is left to compare is the two values, as if they were in their own bytes.
+                slot.is_big = byte_orders(self.old, a, slot);
+            }
+            [Some(number), None] | [None, Some(number)]
+                if !number.is_word()
+                    && !types.iter().any(|ty| matches!(ty, Type::Struct { .. })) =>
+            {
+                return self.fail(slot.site, "its type changed");
+            }
+            _ => {}
+        }
+        if let [Some(a @ (Scalar::F32 | Scalar::F64)), Some(b)] =
+            types.map(|ty| ty.as_number().map(|number| number.value))
             && a == b
         {
             return self.same_order(slot.is_big, TRUE, slot.site);
@@ -83,10 +97,6 @@ impl<'a> Prover<'a> {
             is_signed: false,
         };
         let (scalar, repr, accepted, is_big) = match *ty {
-            Type::Number(ir::Number {
-                encoding: NumberEncoding::Code(_),
-                ..
-            }) => return None,
             Type::Number(ir::Number { value, .. }) => match value {
                 Scalar::Int(int) => (Some(value), int, None, is_big),
                 Scalar::Bool => (Some(value), unsigned(1), Some(between(0, 1)), is_big),

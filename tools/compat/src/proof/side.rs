@@ -343,7 +343,12 @@ impl<'a> Prover<'a> {
                     .terms
                     .int(side.spec.scalar_size(number.value) as i128),
                 NumberEncoding::Width(width) => self.term(side, width),
-                NumberEncoding::Code(_) => return None,
+                // A part of a byte is a size that nothing is known of, and so is only the same as itself.
+                _ if number.is_ragged() || number.has_bit_order() => return None,
+                _ => self
+                    .logic
+                    .terms
+                    .int((side.spec.bit_size(number)? / 8).into()),
             },
             Type::Bytes { count, .. } => self.term(side, &item[(*count)?].value),
             Type::Region(region) => match &region.source {

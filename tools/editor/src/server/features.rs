@@ -15,8 +15,8 @@ use super::outline::Kind;
 use super::scope::{Scope, Symbol, items};
 use super::workspace::Workspace;
 
-const KEYWORDS: &str = "align aligned assert at big bits checksum const else end endian enum false file for from if in \
-    inline let little match msb native or padded pinned pool selects shared signed stored struct terminated true \
+const KEYWORDS: &str = "align aligned assert at big bit_order bits checksum const else end endian enum false file for from if in \
+    inline let little lsb match msb native number or padded pinned pool selects shared signed stored struct terminated true \
     unsupported until use via where within without";
 
 const FUNCTIONS: &str =
@@ -124,6 +124,7 @@ fn symbol_kind(client: Client, kind: Kind) -> SymbolKind {
         Kind::Variant if client.has_later_symbols => SymbolKind::ENUM_MEMBER,
         Kind::Variant | Kind::Const => SymbolKind::CONSTANT,
         Kind::Enum => SymbolKind::ENUM,
+        Kind::Number => SymbolKind::NUMBER,
         Kind::Field | Kind::Inline => SymbolKind::FIELD,
         Kind::Variable => SymbolKind::VARIABLE,
     }
@@ -137,6 +138,7 @@ fn completion_kind(client: Client, kind: Kind) -> CompletionItemKind {
         Kind::Const if client.has_later_completions => CompletionItemKind::CONSTANT,
         Kind::Variant | Kind::Const => CompletionItemKind::VALUE,
         Kind::Enum => CompletionItemKind::ENUM,
+        Kind::Number => CompletionItemKind::CLASS,
         Kind::Field | Kind::Inline => CompletionItemKind::FIELD,
         Kind::Variable => CompletionItemKind::VARIABLE,
     }

@@ -9,6 +9,7 @@ pub(super) enum Kind {
     Struct,
     Enum,
     Bits,
+    Number,
     Const,
     /// A field, a run of bits or an arm.
     Field,
@@ -107,6 +108,7 @@ impl Outline {
         match (self.word(index), self.word(index + 2)) {
             ("struct", "{" | "(") => Some(Kind::Struct),
             ("enum", ":") => Some(Kind::Enum),
+            ("number", "{") => Some(Kind::Number),
             ("bits", ":") => Some(Kind::Bits),
             ("const" | "checksum", "=") => Some(Kind::Const),
             _ => None,
@@ -120,7 +122,8 @@ impl Outline {
             .rfind(|&index| self.word(index) == closer)
             .filter(|&index| {
                 // What follows an item is another kind of item, or else a part of this unfinished one.
-                index + 1 == room.end || matches!(self.word(index + 1), "use" | "endian")
+                index + 1 == room.end
+                    || matches!(self.word(index + 1), "use" | "endian" | "bit_order")
             });
         let tokens = room.start..end.map_or(room.end, |index| index + 1);
         let body = tokens
@@ -131,6 +134,7 @@ impl Outline {
             .filter(|&index| self.tokens[index].is_name && self.word(index) != "_");
         let members = members.filter_map(|name| {
             let (kind, start) = match (kind, self.word(name - 1), self.word(name + 1)) {
+                (Kind::Number, ..) => return None,
                 (Kind::Enum, "{" | ",", _) => (Kind::Variant, name),
                 (_, "let", "=") => (Kind::Variable, name - 1),
                 (_, "inline", ":") => (Kind::Inline, name - 1),

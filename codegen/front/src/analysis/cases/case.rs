@@ -20,6 +20,8 @@ pub(super) struct Case {
     pub(super) facts: Facts,
     /// Bytes from the struct's start.
     pub(super) position: Size,
+    /// The bits after those, from 0 to 7.
+    pub(super) phase: Size,
     /// The position after the last field.
     pub(super) used: Number,
     /// The open-ended member that took the rest of the region, if one did.
@@ -31,6 +33,7 @@ impl Case {
         Self {
             facts: Facts::default(),
             position: Size::exact(0),
+            phase: Size::exact(0),
             used: Number::exact(0),
             open_end: None,
         }
@@ -40,6 +43,7 @@ impl Case {
         let with = |facts| Self {
             facts,
             position: self.position.clone(),
+            phase: self.phase.clone(),
             used: self.used.clone(),
             open_end: self.open_end,
         };
@@ -83,6 +87,7 @@ impl Case {
         Self {
             facts: self.facts.join(&other.facts),
             position: self.position.join(&other.position),
+            phase: self.phase.join(&other.phase),
             used: self.used.join(&other.used),
             open_end: self.open_end.or(other.open_end),
         }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::ragged::Raggedness;
 use super::term::Terms;
 use crate::analysis::findings::Findings;
 use crate::analysis::graph::Graph;
@@ -23,5 +24,6 @@ pub(super) struct Checker<'a> {
     /// By their patterns' places, so that an arm of an inlined struct counts once.
     pub(super) reached_arms: HashSet<Span>,
     pub(super) unreached_arms: Vec<(Span, Diagnostic)>,
+    pub(super) raggedness: Raggedness,
     pub(super) errors: Vec<Diagnostic>,
 }

@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::bits::any_phase;
 use super::case::{Case, compact};
 use super::checker::Checker;
 use super::coverage::Coverage;
+use super::ragged::End;
 use super::size::Size;
 use super::term::{Node, Terms};
 use crate::analysis::findings::Findings;
@@ -27,6 +29,8 @@ pub(super) struct Walk<'c, 'a> {
     pub(super) depth: usize,
     /// It reports mistakes and fills in the findings, as opposed to only measuring.
     pub(super) is_checking: bool,
+    /// The sizes of types are in bits, for the moment.
+    pub(super) is_in_bits: bool,
     /// Positions are from a trailer's start, not the struct's.
     is_floating: bool,
     pub(super) findings: Findings,
@@ -49,6 +53,7 @@ impl<'c, 'a> Walk<'c, 'a> {
             checker,
             depth,
             is_checking: false,
+            is_in_bits: false,
             is_floating: false,
             findings: Findings::default(),
             needs: HashMap::new(),
@@ -63,7 +68,7 @@ impl<'c, 'a> Walk<'c, 'a> {
     pub(super) fn check(checker: &'c mut Checker<'a>, id: StructId) -> Findings {
         let mut walk = Self::new(checker, id, 0);
         walk.is_checking = true;
-        let cases = walk.run(&[]);
+        let cases = walk.run(&[], walk.checker.raggedness.starts_inside[id.0].is_some());
         walk.check_size_assertions(&cases);
         walk.check_least_size();
         walk.narrow_values(&cases);
@@ -77,14 +82,28 @@ impl<'c, 'a> Walk<'c, 'a> {
         args: &[Number],
         depth: usize,
     ) -> Option<Number> {
-        let mut walk = Self::new(checker, id, depth);
-        walk.run(args);
-        walk.findings.size
+        Self::measure_bits(checker, id, args, false, depth).map(|end| end.0)
     }
 
-    fn run(&mut self, args: &[Number]) -> Vec<Case> {
+    /// The same with the bits of its last byte, from a whole byte or from any bit.
+    pub(super) fn measure_bits(
+        checker: &'c mut Checker<'a>,
+        id: StructId,
+        args: &[Number],
+        is_shifted: bool,
+        depth: usize,
+    ) -> End {
+        let mut walk = Self::new(checker, id, depth);
+        walk.run(args, is_shifted);
+        walk.findings.size.zip(walk.findings.last_bits)
+    }
+
+    fn run(&mut self, args: &[Number], is_shifted: bool) -> Vec<Case> {
         let terms = Rc::clone(&self.terms);
         let mut cases = vec![Case::start()];
+        if is_shifted {
+            cases[0].phase = any_phase().into();
+        }
         for (&param, arg) in self.item.params.iter().zip(args) {
             cases = self.restrict_var(cases, param, arg);
         }
@@ -103,12 +122,17 @@ impl<'c, 'a> Walk<'c, 'a> {
             {
                 cases.iter_mut().for_each(|case| case.open_end = None);
             }
+            self.note_phases(&cases);
             cases = compact(self.step(cases, MemberId(index)), &terms, index + 1);
         }
+        self.note_phases(&cases);
         cases = self.pass_mark(cases, Mark::End);
         for case in &cases {
             if let Some(size) = case.offset(&terms) {
                 size.join_into(&mut self.findings.size);
+                self.open_byte(case)
+                    .unwrap_or(Number::exact(0))
+                    .join_into(&mut self.findings.last_bits);
                 case.used.join_into(&mut self.findings.used);
             }
         }
@@ -176,7 +200,8 @@ impl<'c, 'a> Walk<'c, 'a> {
             self.check_aligned(&present, &cases, id, to);
         }
         let is_open = open_ended::is_open(self.checker.spec, self.item, id);
-        for case in present {
+        for mut case in present {
+            self.start_member(&mut case, id);
             for mut case in self.member(case, id) {
                 case.open_end = is_open.then_some(id).or(case.open_end);
                 after.push(case);
@@ -352,7 +377,7 @@ impl<'c, 'a> Walk<'c, 'a> {
         self.pass_mark(vec![case], Mark::Before(id))
     }
 
-    fn advance(&mut self, case: &mut Case, id: MemberId, size: &Size) {
+    pub(super) fn advance(&mut self, case: &mut Case, id: MemberId, size: &Size) {
         case.position = case.position.plus(size);
         self.note_size(case, id, size.number());
     }
@@ -368,6 +393,7 @@ impl<'c, 'a> Walk<'c, 'a> {
     }
 
     fn align(&mut self, case: &mut Case, id: MemberId, align: &Align) -> Option<()> {
+        self.finish_byte(case, id);
         let to = self.alignment(&case.facts, &align.to)?;
         let offset = case.offset(&self.terms)?;
         let known = to.single().filter(|_| !self.is_floating);

@@ -5,6 +5,7 @@
 //! keep them few only makes the rest cover more, so what holds in all cases holds for all valid data.
 
 mod arms;
+mod bits;
 mod case;
 mod checker;
 mod claims;
@@ -13,6 +14,7 @@ mod describe;
 mod facts;
 mod members;
 mod presence;
+mod ragged;
 mod size;
 mod term;
 mod types;
@@ -22,6 +24,7 @@ use std::rc::Rc;
 
 use self::checker::Checker;
 use self::members::Walk;
+use self::ragged::{End, Raggedness};
 use self::term::{Known, Terms};
 use super::findings::Findings;
 use super::graph::Graph;
@@ -40,20 +43,32 @@ const MAX_REVISIONS: usize = 8;
 
 /// Follows every struct, and returns what holds for each.
 pub(super) fn follow(spec: &Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) -> Vec<Findings> {
-    let mut checker = Checker {
-        spec,
-        graph,
-        enums: spec.enums.iter().map(closed_values).collect(),
-        terms: vec![None; spec.structs.len()],
-        findings: spec.structs.iter().map(|_| Findings::default()).collect(),
-        instances: vec![HashMap::new(); spec.structs.len()],
-        reached_arms: HashSet::new(),
-        unreached_arms: Vec::new(),
-        errors: Vec::new(),
+    let mut raggedness = Raggedness::new(spec, graph);
+    let mut checker = loop {
+        let mut checker = Checker {
+            spec,
+            graph,
+            enums: spec.enums.iter().map(closed_values).collect(),
+            terms: vec![None; spec.structs.len()],
+            findings: spec.structs.iter().map(|_| Findings::default()).collect(),
+            instances: vec![HashMap::new(); spec.structs.len()],
+            reached_arms: HashSet::new(),
+            unreached_arms: Vec::new(),
+            raggedness,
+            errors: Vec::new(),
+        };
+        for group in graph.groups() {
+            checker.check_group(group);
+        }
+        // Structs that nest deeper than the limit are a mistake already.
+        if !std::mem::take(&mut checker.raggedness.is_stale)
+            || errors.iter().any(|error| error.code == code::TOO_DEEP)
+        {
+            break checker;
+        }
+        raggedness = checker.raggedness;
+        raggedness.ends.iter_mut().for_each(HashMap::clear);
     };
-    for group in graph.groups() {
-        checker.check_group(group);
-    }
     errors.append(&mut checker.errors);
     let unreached = checker.unreached_arms.into_iter();
     let unreached = unreached.filter(|(span, _)| !checker.reached_arms.contains(span));
@@ -99,6 +114,8 @@ impl<'a> Checker<'a> {
             self.findings[id.0] = Walk::check(self, id);
             if self.findings[id.0].is_broken || self.spec[id].layout.weight >= WEIGHT_LIMIT {
                 self.give_up(id);
+            } else if self.spec.has_bits {
+                self.find_end(id);
             }
         }
         // Another mistake may be why they have no value.
@@ -107,6 +124,51 @@ impl<'a> Checker<'a> {
         if !is_explained {
             self.errors.extend(recursion::endless(self.spec, &endless));
         }
+    }
+
+    /// Notes whether a struct that was just checked may start or end inside a byte.
+    fn find_end(&mut self, id: StructId) {
+        let starts_inside = self.raggedness.starts_inside[id.0].is_some();
+        let last_bits = match starts_inside {
+            true => Walk::measure_bits(self, id, &[], false, 0).map(|end| end.1),
+            false => self.findings[id.0].last_bits.clone(),
+        };
+        let known = &mut self.raggedness.ends_inside[id.0];
+        if !*known && last_bits.is_some_and(|bits| bits.single() != Some(0)) {
+            *known = true;
+            self.raggedness.is_stale |= self.graph.is_recursive(id);
+        }
+        let findings = &mut self.findings[id.0];
+        (findings.starts_inside_byte, findings.ends_inside_byte) = (starts_inside, *known);
+    }
+
+    /// How far `id` moves on for these arguments as a part of `holder`, from a whole byte or from any bit.
+    fn end_of(
+        &mut self,
+        holder: StructId,
+        id: StructId,
+        args: Vec<Number>,
+        is_shifted: bool,
+        depth: usize,
+    ) -> End {
+        let key = (args, is_shifted);
+        if let Some(end) = self.raggedness.ends[id.0].get(&key) {
+            return end.clone();
+        }
+        let general = &self.findings[id.0];
+        let is_costly = depth > MAX_DEPTH || self.raggedness.ends[id.0].len() >= MAX_INSTANCES;
+        if general.is_broken || is_costly || self.graph.in_one_group(holder, id) {
+            let is_whole = !is_shifted && !self.raggedness.ends_inside[id.0];
+            let bytes = general.size.clone()?;
+            return Some(if is_whole {
+                (bytes, Number::exact(0))
+            } else {
+                (Number::at_least(0), bits::any_phase())
+            });
+        }
+        let end = Walk::measure_bits(self, id, &key.0, is_shifted, depth);
+        self.raggedness.ends[id.0].insert(key, end.clone());
+        end
     }
 
     fn give_up(&mut self, id: StructId) {

@@ -83,7 +83,7 @@ impl Sum {
     }
 }
 
-/// A number of bytes.
+/// A number of bytes, or of bits.
 #[derive(Clone, Debug)]
 pub(super) struct Size {
     number: Number,
@@ -152,6 +152,27 @@ impl Size {
             Some(sum) => Self { number, sum },
             None => number.into(),
         }
+    }
+
+    /// The same bytes as a number of bits.
+    pub(super) fn in_bits(&self) -> Self {
+        self.times(&Number::exact(8))
+    }
+
+    /// These bits as whole bytes, and the bits that are left.
+    pub(super) fn in_bytes(&self) -> (Self, Self) {
+        let eight = Number::exact(8);
+        let (bytes, left) = (
+            self.number.apply(BinaryOp::Div, &eight),
+            self.number.apply(BinaryOp::Rem, &eight),
+        );
+        let sum = Sum::from(Congruence::multiple_of(8))
+            .plus(&self.sum, 1)
+            .filter(|_| left.single().is_none());
+        (
+            bytes.into(),
+            sum.map_or(left.clone().into(), |sum| Self { number: left, sum }),
+        )
     }
 
     /// Covers both.

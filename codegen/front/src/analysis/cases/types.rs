@@ -11,8 +11,8 @@ use crate::analysis::number::Number;
 use crate::congruence::Congruence;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Array, Codec, Expr, ExtentId, Interval, MemberId, NumberEncoding, Operand, Reach, Region,
-    Repeat, Source, StructId, Type,
+    Array, Codec, Expr, ExtentId, Interval, MemberId, Operand, Placement, Reach, Region, Repeat,
+    Source, StructId, Type,
 };
 
 /// Nothing may need this many bytes.
@@ -33,7 +33,12 @@ impl<'a> Walk<'_, 'a> {
             inner,
         }) = ty.as_region()
         {
-            for (case, content) in self.field_sizes(case, id, inner) {
+            let mut case = case;
+            self.require_whole(&mut case, id, "a region");
+            for (mut case, mut content) in self.field_sizes(case, id, inner) {
+                if !self.require_whole_end(&mut case, id) {
+                    content = Size::unknown();
+                }
                 let size = self.coded_size(&case.facts, id, codec, args, content);
                 sizes.extend(size.map(|size| (case, size)));
             }
@@ -49,11 +54,23 @@ impl<'a> Walk<'_, 'a> {
                 }
             }
             (_, Some((size, inner))) => {
-                let room = &self.item[size].value;
+                let (mut case, room) = (case, &self.item[size].value);
+                self.require_whole(
+                    &mut case,
+                    id,
+                    if matches!(inner, Type::Text(_)) {
+                        "text"
+                    } else {
+                        "a region"
+                    },
+                );
                 self.check_presence(&case.facts, room, id);
                 let cases = case.split(&terms, &[terms.of(room)]).into_iter();
                 let contents = cases.flat_map(|case| self.field_sizes(case, id, inner));
-                for (case, content) in contents.collect::<Vec<_>>() {
+                for (mut case, mut content) in contents.collect::<Vec<_>>() {
+                    if !self.require_whole_end(&mut case, id) {
+                        content = Size::unknown();
+                    }
                     if let Some(size) = self.region(&case.facts, id, room, &content) {
                         let cases = case.restrict(&terms, terms.of(room), size.number());
                         sizes.extend(cases.into_iter().map(|case| (case, size.clone())));
@@ -63,8 +80,15 @@ impl<'a> Walk<'_, 'a> {
             (None, None) => {
                 let exprs = self.item.type_exprs(ty).into_iter();
                 let inputs: Vec<_> = exprs.map(|expr| terms.of(expr)).collect();
-                for case in case.split(&terms, &inputs) {
-                    let size = self.type_size(&case.facts, id, ty);
+                let is_next = self.item[id]
+                    .as_field()
+                    .is_some_and(|field| matches!(field.placement, Placement::Next));
+                for mut case in case.split(&terms, &inputs) {
+                    let size =
+                        match is_next && (self.is_ragged(ty) || self.open_byte(&case).is_some()) {
+                            true => self.pass_bits(&mut case, id, ty),
+                            false => self.type_size(&case.facts, id, ty),
+                        };
                     sizes.extend(size.map(|size| (case, size)));
                 }
             }
@@ -73,16 +97,20 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// `None` if the type has no value in this case.
-    fn type_size(&mut self, facts: &Facts, id: MemberId, ty: &'a Type) -> Option<Size> {
+    pub(super) fn type_size(&mut self, facts: &Facts, id: MemberId, ty: &'a Type) -> Option<Size> {
         self.depth += 1;
         let size = match ty {
-            Type::Number(number) => match &number.encoding {
-                NumberEncoding::Fixed => Some(Size::exact(
-                    self.checker.spec.scalar_size(number.value) as i128,
-                )),
-                NumberEncoding::Width(width) => self.width(facts, id, width),
-                NumberEncoding::Code(code) => at_least(code.min_size),
+            _ if !self.is_in_bits && self.is_ragged(ty) => self.whole_size(facts, id, ty),
+            Type::Number(number) if self.is_in_bits => self.number_bits(facts, id, number),
+            Type::Number(number) => match number.width() {
+                Some(width) => self.width(facts, id, width),
+                None => self
+                    .number_bits(facts, id, number)
+                    .map(|bits| bits.in_bytes().0),
             },
+            Type::Struct { id: inner, args } if self.is_in_bits => {
+                self.struct_bits(facts, id, *inner, args)
+            }
             Type::Bytes {
                 count: Some(count), ..
             } => self.extent(facts, id, *count, "count"),
@@ -97,7 +125,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// The value of an expression, as far as it is `allowed`.
-    fn allowed_value(
+    pub(super) fn allowed_value(
         &mut self,
         facts: &Facts,
         expr: &Expr,
@@ -148,7 +176,7 @@ impl<'a> Walk<'_, 'a> {
         self.amount(facts, value, noun)
     }
 
-    fn width(&mut self, facts: &Facts, id: MemberId, width: &Expr) -> Option<Size> {
+    pub(super) fn width(&mut self, facts: &Facts, id: MemberId, width: &Expr) -> Option<Size> {
         self.check_presence(facts, width, id);
         let allowed = Interval::new(1, 8).into();
         self.allowed_value(facts, width, &allowed, code::BAD_WIDTH, |value| {
@@ -259,8 +287,11 @@ impl<'a> Walk<'_, 'a> {
     /// Leaves out the size 0, which is an error in an element.
     fn element_size(&mut self, id: MemberId, array: &Array, size: &Number) -> Option<Number> {
         if self.is_checking {
+            let bytes = self.as_bytes(size);
             let known = self.findings.elements.entry(array);
-            (known.and_modify(|known| *known = known.join(size))).or_insert_with(|| size.clone());
+            known
+                .and_modify(|known| *known = known.join(&bytes))
+                .or_insert(bytes);
         }
         let span = self.item[id].span;
         let positive = size.meet(&Number::at_least(1));
@@ -282,6 +313,20 @@ impl<'a> Walk<'_, 'a> {
         inner: StructId,
         args: &[ExtentId],
     ) -> Option<Size> {
+        let values = self.arguments(facts, id, inner, args)?;
+        self.checker
+            .size_of(self.id, inner, values, self.depth)
+            .map(Size::from)
+    }
+
+    /// The values that a struct's parameters get, unless one of them has none.
+    pub(super) fn arguments(
+        &mut self,
+        facts: &Facts,
+        id: MemberId,
+        inner: StructId,
+        args: &[ExtentId],
+    ) -> Option<Vec<Number>> {
         let callee = &self.checker.spec[inner];
         let mut values = Vec::new();
         for (&arg, &param) in args.iter().zip(&callee.params) {
@@ -297,8 +342,7 @@ impl<'a> Walk<'_, 'a> {
             values.push(value?.number().clone());
         }
         self.findings.is_broken |= self.checker.findings[inner.0].is_broken;
-        let size = self.checker.size_of(self.id, inner, values, self.depth);
-        size.map(Size::from)
+        Some(values)
     }
 
     /// Rejects a part of a member that is too large in every case.

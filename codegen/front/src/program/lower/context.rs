@@ -131,13 +131,22 @@ impl<'a> Lowerer<'a> {
 
     /// The step that takes or puts a run.
     pub(super) fn run(&self, run: &Run, steps: Vec<Step>) -> Step {
-        let parts = run.slots.iter().filter(|slot| slot.size > 0);
+        // A byte that fields share counts for the first of them.
+        let size = |slot: &crate::ir::Slot| {
+            let bits = self.item[slot.member]
+                .as_field()
+                .and_then(|field| self.program.spec.packed_bits(field));
+            bits.map_or(slot.size, |bits| {
+                (bits.end.div_ceil(8) - bits.start.div_ceil(8)) as usize
+            })
+        };
+        let parts = run.slots.iter().filter(|slot| size(slot) > 0);
         Step::new(Action::Run(step::Run {
             first: run.slots[0].member,
             start: self.start_of(run),
             size: run.size,
             parts: parts
-                .map(|slot| (self.label(slot.member).to_owned(), slot.size))
+                .map(|slot| (self.label(slot.member).to_owned(), size(slot)))
                 .collect(),
             steps,
         }))

@@ -2,9 +2,7 @@
 
 use super::context::Lowerer;
 use super::ops::Site;
-use crate::ir::{
-    self, Field, Int, MemberId, MemberKind, NumberEncoding, Order, Role, Scalar, ValueType, VarId,
-};
+use crate::ir::{self, Field, Int, MemberId, MemberKind, Order, Role, Scalar, ValueType, VarId};
 use crate::program::op::{Draw, Number};
 use crate::program::step::{Action, Step, Transfer};
 use crate::program::term::Local;
@@ -44,7 +42,15 @@ impl Lowerer<'_> {
             Role::Stored | Role::Computed(_) | Role::Measured(_) => {
                 let mut site = Site::new(member, field);
                 let op = self.field_op(&mut site);
-                let check = field.check.as_ref().filter(|_| field.is_owned());
+                // The parts of a `join` follow from it, whatever was drawn for them.
+                let is_joined = field
+                    .ty
+                    .as_number()
+                    .is_some_and(|number| number.joined().is_some());
+                let check = field
+                    .check
+                    .as_ref()
+                    .filter(|_| field.is_owned() && !is_joined);
                 let retry = check.map(|check| self.having(Local::Var(field.var)).1.check(check));
                 Action::Transfer(Box::new(Transfer {
                     retry,
@@ -68,13 +74,10 @@ impl Lowerer<'_> {
             ValueType::Int => Scalar::Int(self.program.holder(self.id, var).unwrap_or(Int::U64)),
             _ => return None,
         };
+        let number = ir::Number::fixed(value);
         let number = self.number(
-            &ir::Number {
-                value,
-                encoding: NumberEncoding::Fixed,
-            },
-            Order::Little,
-            var,
+            &number,
+            &Field::new(var, ir::Type::fixed(value), Order::Little),
             true,
         );
         let listed = self.item[var]

@@ -2,6 +2,7 @@
 
 mod context;
 mod draw;
+mod numbers;
 mod ops;
 mod read;
 mod terms;

@@ -2,14 +2,14 @@
 
 use super::context::{Lowerer, Mode, base};
 use crate::ir::{
-    self, ExtentId, ExtentUsage, Field, Int, MemberId, NumberEncoding, Order, OrderSource,
-    Placement, Scalar, StructId, Type, ValueSet, VarId, VarKind, WriteStep,
+    self, ExtentId, ExtentUsage, Field, Int, MemberId, Order, OrderSource, Placement, StructId,
+    Type, VarId, VarKind, WriteStep,
 };
 use crate::program::hints::Choice;
 use crate::program::live::Uses;
 use crate::program::op::{
-    Argument, Arm, Branch, Bytes, Call, Coder, Draw, Each, ElementContext, Extent, Form, Framing,
-    Goal, Loop, Number, Op, Repeat, Source, Stream, Text,
+    Argument, Arm, Branch, Bytes, Call, Coder, Each, ElementContext, Extent, Form, Framing, Goal,
+    Loop, Op, Repeat, Source, Stream, Text,
 };
 use crate::program::step::{Note, Transfer, Via};
 use crate::program::term::{Local, Term, TermKind};
@@ -141,7 +141,7 @@ impl Lowerer<'_> {
         match ty {
             Type::Number(number) => {
                 let is_whole = std::ptr::eq(ty, site.field.ty.content());
-                Op::Number(self.number(number, site.field.order, site.field.var, is_whole))
+                Op::Number(self.number(number, site.field, is_whole))
             }
             Type::Bytes { count, inline } => Op::Bytes(Bytes {
                 count: count.map(|count| self.extent(site, count)),
@@ -185,7 +185,18 @@ impl Lowerer<'_> {
                     fills_region,
                 }),
             },
-            Type::Array(array) => Op::Loop(self.array(site, array).into()),
+            Type::Array(array) => {
+                // A reader would take the bits that fill the last byte for more elements.
+                let may_leave_bits = matches!(array.repeat, ir::Repeat::ToEnd)
+                    && self.mode == Mode::Write
+                    && (site.field.first_bit != Some(0) || self.program.spec.is_ragged(ty));
+                let op = Op::Loop(self.array(site, array).into());
+                if may_leave_bits {
+                    op.inside(Source::Whole)
+                } else {
+                    op
+                }
+            }
             Type::Struct { id, args } => self.call(site, *id, args),
             Type::Match(choice) => {
                 let mut branch = self.selector(choice);
@@ -218,84 +229,6 @@ impl Lowerer<'_> {
         Branch {
             tag: Some(self.term(&choice.tag)),
             arms: choice.arms.iter().map(arm).collect(),
-        }
-    }
-
-    /// A number that is the variable if `is_whole`, and else a part of it.
-    pub(super) fn number(
-        &self,
-        number: &ir::Number,
-        order: Order,
-        var: VarId,
-        is_whole: bool,
-    ) -> Number {
-        let (spec, value) = (self.program.spec, number.value);
-        let repr = spec.scalar_repr(value);
-        let is_byte_string = matches!(value, Scalar::Enum(id) if spec[id].is_byte_string);
-        let form = match &number.encoding {
-            NumberEncoding::Fixed => Form::Fixed(repr),
-            NumberEncoding::Width(width) => Form::Word {
-                width: self.size(width),
-                is_signed: repr.is_signed,
-            },
-            NumberEncoding::Code(code) => Form::Code(code),
-        };
-        Number {
-            value,
-            draw: (self.mode == Mode::Draw).then(|| self.draw(value, &form, var, is_whole)),
-            form,
-            order: self.order(if is_byte_string { Order::Big } else { order }),
-            is_checked: spec.scalar_needs_check(value),
-        }
-    }
-
-    fn draw(&self, value: Scalar, form: &Form, var: VarId, is_whole: bool) -> Draw {
-        let (spec, hints) = (
-            self.program.spec,
-            self.program.hints(Choice::Var(self.id, var)),
-        );
-        let all = ValueSet::from(spec.scalar_repr(value).bounds());
-        let allowed = Some(all.intersection(&self.item[var].values))
-            .filter(|set| is_whole && !set.is_empty())
-            .unwrap_or(all);
-        let steering = |values: ValueSet, mut hints: Vec<i128>| {
-            hints.retain(|&hint| values.contains(hint));
-            Draw::Steering(values, hints)
-        };
-        match (value, form, hints) {
-            (_, Form::Code(code), _) if code.is_padding => Draw::Length,
-            (Scalar::Int(_), _, Some(hints)) => steering(allowed, hints),
-            (Scalar::Int(_), Form::Word { .. } | Form::Fixed(Int { bytes: 16, .. }), None)
-            | (Scalar::F32 | Scalar::F64, ..) => Draw::Bits(Vec::new()),
-            (Scalar::Int(_), _, None) => Draw::Any(allowed),
-            (Scalar::Bool, ..) => Draw::OneOf(vec![0, 1]),
-            (Scalar::Enum(id), _, hints) => {
-                let named = spec[id].variants.iter().map(|variant| variant.value);
-                match spec[id].is_open {
-                    true => steering(
-                        allowed,
-                        named.take(64).chain(hints.unwrap_or_default()).collect(),
-                    ),
-                    false => Draw::OneOf(named.collect()),
-                }
-            }
-            (Scalar::Bits(id), ..) => {
-                let wide = spec[id]
-                    .runs
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, run)| run.width > 1);
-                let steered = wide.filter_map(|(index, run)| {
-                    Some((
-                        run.clone(),
-                        steering(
-                            run.bounds().into(),
-                            self.program.hints(Choice::Run(id, index))?,
-                        ),
-                    ))
-                });
-                Draw::Bits(steered.collect())
-            }
         }
     }
 

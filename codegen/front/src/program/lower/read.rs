@@ -248,7 +248,7 @@ impl Lowerer<'_> {
             Op::Number(number) => match &number.form {
                 Form::Fixed(int) => Some(Term::int(int.bytes)),
                 Form::Word { width, .. } => Some(width.clone()),
-                Form::Code(_) => None,
+                Form::Code(_) | Form::Coded(_) => None,
             },
             Op::Bytes(bytes) => given(bytes.count.as_ref()?),
             Op::Text(text) => match &text.framing {
@@ -257,7 +257,7 @@ impl Lowerer<'_> {
             },
             Op::Region(source, inner) => match &**source {
                 Source::Size(size) => given(size),
-                Source::Recursion(_) | Source::Sealed => self.size_of(inner),
+                Source::Recursion(_) | Source::Whole | Source::Sealed => self.size_of(inner),
                 Source::Pool { .. } | Source::Pin { .. } | Source::Via(_) | Source::Staged(_) => {
                     None
                 }

@@ -11,6 +11,55 @@ use crate::program::term::{Limit, Local, Place, Scan, Term, TermKind};
 
 impl Lowerer<'_> {
     pub(super) fn term(&self, expr: &Expr) -> Term {
+        let term = self.bare_term(expr);
+        match self.narrow_value(expr) {
+            Some((name, holder)) => {
+                let held = Term {
+                    bounds: holder.bounds(),
+                    ..term
+                };
+                held.fitted(Limit::Parameter(
+                    name.to_owned(),
+                    holder,
+                    expr.bounds.into(),
+                ))
+            }
+            None => term,
+        }
+    }
+
+    /// The name and the holder of an owned integer that is narrower than its holder by a part of a byte.
+    /// It may be out of range until it is written, and what is computed from it counts on its bounds.
+    fn narrow_value(&self, expr: &Expr) -> Option<(&str, Int)> {
+        let mut source = expr;
+        while let ExprKind::Index(inner, _) | ExprKind::Cast(inner) = &source.kind {
+            source = inner;
+        }
+        let (item, var) = match &source.kind {
+            _ if self.mode != Mode::Write || expr.ty != ValueType::Int => return None,
+            ExprKind::Var(var) => (self.item, *var),
+            ExprKind::Field(of, var) => match of.ty {
+                ValueType::Struct(id) => (&self.program.spec[id], *var),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let mut ty = item
+            .field_of(var)
+            .filter(|field| field.is_owned())?
+            .ty
+            .content();
+        while let Type::Array(array) = ty {
+            ty = array.element.content();
+        }
+        let number = ty.as_number().filter(|number| !number.is_word())?;
+        Some((
+            &item[var].name.text,
+            self.program.spec.scalar_repr(number.value),
+        ))
+    }
+
+    fn bare_term(&self, expr: &Expr) -> Term {
         use TermKind as K;
         let new = |kind| Term::new(kind, expr.ty.clone(), expr.bounds);
         let part = |expr: &Expr| Box::new(self.term(expr));
@@ -35,7 +84,7 @@ impl Lowerer<'_> {
                 new(K::Scan(Scan::Mask(set.clone()), part(array))).failing_if(true)
             }
             ExprKind::Range(start, end) => new(K::Range(part(start), part(end))),
-            ExprKind::Cast(value) if value.ty == ValueType::Int => self.term(value),
+            ExprKind::Cast(value) if value.ty == expr.ty => self.term(value),
             ExprKind::Cast(value) => new(K::Cast(part(value))),
             ExprKind::Position(Mark::Start) | ExprKind::UsedSize | ExprKind::AllocatedSize => {
                 Term::int(0)

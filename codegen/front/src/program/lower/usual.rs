@@ -3,7 +3,8 @@
 use super::context::{Lowerer, Mode};
 use super::terms::both;
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, ExtentId, ExtentUsage, MemberId, StructId, Type, VarId, VarKind,
+    BinaryOp, Expr, ExprKind, ExtentId, ExtentUsage, Field, MemberId, StructId, Type, VarId,
+    VarKind,
 };
 use crate::program::facts::Program;
 use crate::program::term::{Local, Term, TermKind};
@@ -41,7 +42,7 @@ pub struct Origin {
 }
 
 impl Program<'_> {
-    /// Each variable of a struct that a writer derives from extents.
+    /// Each variable of a struct that a writer derives from extents, and its skipped bits.
     pub fn usual_values(&self, id: StructId) -> Vec<Usual> {
         let (lowerer, item) = (Lowerer::new(self, id, Mode::Inspect), &self.spec[id]);
         let usual = |var: VarId| {
@@ -56,7 +57,8 @@ impl Program<'_> {
                     VarKind::Field(member) => lowerer.condition(member),
                     _ => None,
                 },
-                is_exact: origins.first()?.when.is_none()
+                is_exact: !field.is_some_and(Field::is_skipped)
+                    && origins.first()?.when.is_none()
                     && is_affine(&item[sources[0]].expected(), var),
                 origins,
                 otherwise: field.and_then(|field| field.default).unwrap_or(0),

@@ -152,7 +152,7 @@ impl Lowerer<'_> {
         });
         let has_own_bytes = match access {
             Access::InRun(..) | Access::Decoded => {
-                matches!(transfer.op, Op::Number(_) | Op::Bytes(_))
+                !field.is_packed && matches!(transfer.op, Op::Number(_) | Op::Bytes(_))
             }
             Access::Kept => matches!(transfer.op.content(), Op::Bytes(_)),
             Access::Again(_) | Access::Followed(_) => false,

@@ -161,6 +161,12 @@ impl Lowerer<'_> {
                 steps.push(self.step(member, Action::Transfer(site.transfer(op, value).into())));
                 return steps;
             }
+            // Whoever puts bits one after the other cannot leave any out.
+            let (op, value) = if field.is_packed {
+                self.or_zeros((op, value))
+            } else {
+                (op, value)
+            };
             if value.is_some() {
                 let via = Via::Slice(run.slots[0].member, slot.offset);
                 inner.push(self.step(
@@ -384,9 +390,9 @@ impl Lowerer<'_> {
         );
         let action = match (&field.role, field.ty.content()) {
             (Role::Checksum(sum), _) => Action::Sum(self.sum(member, field, sum, None)?),
-            (_, Type::Number(number)) => Action::Patch(
+            (_, Type::Number(number)) if number.joined().is_none() => Action::Patch(
                 self.place(Mark::Before(member)),
-                self.number(number, field.order, field.var, true),
+                self.number(number, field, true),
                 inner.var(field.var),
             ),
             _ => return None,

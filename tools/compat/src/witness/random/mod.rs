@@ -211,7 +211,14 @@ impl<'a> Generator<'a> {
                         }),
                     )
                 }
-                None => self.scalar(frame, number.value),
+                None if number.is_word() => self.scalar(frame, number.value),
+                None => match number.bounds() {
+                    Some(bounds) => {
+                        let number = self.field_number(frame, bounds.into())?;
+                        Some((Datum::Number(number), number.to_string()))
+                    }
+                    None => self.scalar(frame, number.value),
+                },
             },
             Type::Bytes { count, inline } => match (*inline, self.length(frame, *count, room)?) {
                 (Some(size @ 1..=8), _) => {

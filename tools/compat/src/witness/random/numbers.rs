@@ -44,7 +44,7 @@ impl Generator<'_> {
                 self.field_number(
                     frame,
                     if is_any {
-                        spec[id].repr.bounds().into()
+                        spec[id].bounds().into()
                     } else {
                         named
                     },
@@ -76,7 +76,7 @@ impl Generator<'_> {
 
     pub(super) fn bits(&mut self, subject: Subject, item: &Bits) -> i128 {
         let mut number = if self.rng.u8(..4) == 0 {
-            self.any_of(&item.repr.bounds().into()).unwrap_or(0)
+            self.any_of(&item.bounds().into()).unwrap_or(0)
         } else {
             0
         };
@@ -86,7 +86,7 @@ impl Generator<'_> {
             .filter(|wish| (wish.subject.id, wish.subject.var) == (subject.id, subject.var));
         let wished = wished.filter_map(|wish| Some((wish.subject.run?, "")));
         let mut runs: Vec<(Run, &str)> = wished
-            .filter(|(run, _)| run.shift + run.width <= 8 * u32::from(item.repr.bytes))
+            .filter(|(run, _)| run.shift + run.width <= item.width())
             .collect();
         runs.splice(
             ..0,

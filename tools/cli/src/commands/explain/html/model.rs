@@ -280,7 +280,7 @@ fn traits(node: &Node<'_>, leaf: Option<&Leaf<'_>>) -> Vec<&'static str> {
         }
         Some(Leaf::Bits { declaration, .. }) => declaration.repr.bytes > 1,
         _ => node.ty.and_then(ir::Type::as_number).is_some_and(|number| {
-            number.code().is_none()
+            number.is_word()
                 && match number.value {
                     ir::Scalar::Int(int) => int.bytes > 1,
                     ir::Scalar::F32 | ir::Scalar::F64 => true,
