@@ -4,32 +4,32 @@ use crate::diagnostics::mistakes;
 use crate::support::{accept, codes, read_plan, reject, root, write_plan};
 
 mistakes! {
-    text_inside_a_byte: 601, "struct A { level: u3, text: cstr }";
-    region_inside_a_byte_in_one_case: 601, "struct A { wide: bool, x: u4 if wide, y: [u16; ..] within 2 }";
-    text_in_a_struct_inside_a_byte: 601, "
+    text_inside_a_byte: 651, "struct A { level: u3, text: cstr }";
+    region_inside_a_byte_in_one_case: 651, "struct A { wide: bool, x: u4 if wide, y: [u16; ..] within 2 }";
+    text_in_a_struct_inside_a_byte: 651, "
         |struct A { x: u4, b: B, y: u4 }
         |struct B { n: u8, text: cstr }";
-    checksum_from_inside_a_byte: 601, "struct A { x: u4, y: u4, sum: u8 = sum8(y) }";
-    recursion_inside_a_byte: 601, "
+    checksum_from_inside_a_byte: 651, "struct A { x: u4, y: u4, sum: u8 = sum8(y) }";
+    recursion_inside_a_byte: 651, "
         |struct A { node: Node, align 1 }
         |struct Node { more: u1, next: Node if more == 1 }";
-    root_ends_inside_a_byte: 602, "struct A { count: u8, values: [u12; count] }";
-    region_ends_inside_a_byte: 602, "struct A { size: u8, values: [u4; 3] within size }";
-    bit_order_changes_inside_a_byte: 603, "struct A { x: u4 endian big, y: u4 endian little }";
-    bit_order_of_a_held_struct: 603, "
+    root_ends_inside_a_byte: 652, "struct A { count: u8, values: [u12; count] }";
+    region_ends_inside_a_byte: 652, "struct A { size: u8, values: [u4; 3] within size }";
+    bit_order_changes_inside_a_byte: 653, "struct A { x: u4 endian big, y: u4 endian little }";
+    bit_order_of_a_held_struct: 653, "
         |endian little;
         |struct A { bit_order msb, x: u4, b: B }
         |struct B { y: u4 }";
-    zigzag_of_a_signed_integer: 604, "struct A { x: zigzag(i16) }";
-    join_with_a_varint_last: 604, "struct A { high: u8, low: uleb128, size: join(high, low) }";
-    join_of_a_computed_field: 604, "struct A { high: u8 = 0, low: u8, size: join(high, low) }";
-    form_that_is_never_taken: 605, "number N { { value: u8 }, { _: u8 = 0xFF, value: u16 } }";
-    form_with_a_stray_part: 605, "number N { { tag: u1, value: u7 } }";
-    form_with_another_test: 605, "number N { { value: u8 where value % 2 == 0 } }";
-    run_that_may_be_no_value: 606, "
+    zigzag_of_a_signed_integer: 654, "struct A { x: zigzag(i16) }";
+    join_with_a_varint_last: 654, "struct A { high: u8, low: uleb128, size: join(high, low) }";
+    join_of_a_computed_field: 654, "struct A { high: u8 = 0, low: u8, size: join(high, low) }";
+    form_that_is_never_taken: 655, "number N { { value: u8 }, { _: u8 = 0xFF, value: u16 } }";
+    form_with_a_stray_part: 655, "number N { { tag: u1, value: u7 } }";
+    form_with_another_test: 655, "number N { { value: u8 where value % 2 == 0 } }";
+    run_that_may_be_no_value: 656, "
         |enum Wire: u3 { Varint, Fixed }
         |bits Key: u8 { wire: Wire, field: 5 }";
-    expression_too_wide_for_its_enum: 606, "
+    expression_too_wide_for_its_enum: 656, "
         |enum Wire: u3 { Varint, .. }
         |struct A { key: u8, let wire = Wire(key) }";
     size_at_an_unknown_bit: 503, "struct A { n: exp_golomb, total: u8 = size_of(..), align 1 }";
@@ -71,7 +71,7 @@ fn what_may_leave_bits_is_never_proved_whole() {
         let types = "struct Padded { a: u3, align 1 } number Two { { _: u1 = 0, value: u7 }, { _: u1 = 1, value: u8 } }";
         assert_eq!(
             codes(&format!("struct A {{ {members}, text: cstr }} {types}")),
-            [601],
+            [651],
             "{members}"
         );
     }
