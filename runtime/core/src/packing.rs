@@ -16,13 +16,17 @@ pub(crate) fn mask(width: u32) -> u64 {
 pub(crate) fn extract(bytes: &[u8], at: usize, width: u32, order: ByteOrder) -> u64 {
     let (bytes, shift) = (&bytes[at / 8..], (at % 8) as u32);
     let end = shift + width;
-    let touched = bytes[..end.div_ceil(8) as usize].iter();
     let append = |number: u128, &byte: &u8| number << 8 | u128::from(byte);
-    let bits = match order {
-        ByteOrder::Big => touched.fold(0, append) >> (end.wrapping_neg() % 8),
-        ByteOrder::Little => touched.rev().fold(0, append) >> shift,
+    // A few bytes make one load.
+    let bits = match (&bytes[..end.div_ceil(8) as usize], order) {
+        (&[a, b], ByteOrder::Big) => u64::from(u16::from_be_bytes([a, b]) >> (16 - end)),
+        (&[a, b], ByteOrder::Little) => u64::from(u16::from_le_bytes([a, b]) >> shift),
+        (touched, ByteOrder::Big) => {
+            (touched.iter().fold(0, append) >> (end.wrapping_neg() % 8)) as u64
+        }
+        (touched, ByteOrder::Little) => (touched.iter().rev().fold(0, append) >> shift) as u64,
     };
-    bits as u64 & mask(width)
+    bits & mask(width)
 }
 
 /// The bytes that have `bits` after their first `shift` bits, and zeros elsewhere.

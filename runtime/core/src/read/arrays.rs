@@ -55,7 +55,12 @@ impl<'a> Reader<'a> {
             Count::ToEnd => {
                 self.note_end();
                 while !self.rest.is_empty() {
-                    self.element(index, weight, &mut read)?;
+                    self.element(
+                        index,
+                        weight,
+                        #[inline(always)]
+                        |r| read(r),
+                    )?;
                     index += 1;
                 }
             }
@@ -204,9 +209,13 @@ impl<'a> Reader<'a> {
         };
         let affordable = self.budget.memory.min(MOST_RESERVED) / weight.max(1);
         let mut elements = Vec::with_capacity(capacity.min(affordable) as usize);
-        self.each(count, min_size, weight, |r| {
-            read(r).map(|element| elements.push(element))
-        })?;
+        self.each(
+            count,
+            min_size,
+            weight,
+            #[inline(always)]
+            |r| read(r).map(|element| elements.push(element)),
+        )?;
         Ok(elements)
     }
 

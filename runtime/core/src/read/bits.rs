@@ -109,19 +109,23 @@ impl Reader<'_> {
         }
         // Eight elements are whole bytes, in which each has a constant place.
         let blocks = if self.bit == 0 { length / 8 } else { 0 };
-        let mut elements = Vec::with_capacity(length);
+        let mut elements = alloc::vec![T::holding(0); length];
+        let (whole, last) = elements.split_at_mut(8 * blocks);
         let chunks = self.advance(blocks * width).chunks_exact(width);
-        elements.extend(chunks.flat_map(
-            #[inline(always)]
-            |block| {
-                [0, 1, 2, 3, 4, 5, 6, 7].map(
-                    #[inline(always)]
-                    |index| bits.get::<T>(block, index * width),
-                )
-            },
-        ));
-        for _ in 8 * blocks..length {
-            elements.push(bits.get(self.rest, self.bit.into()));
+        for (eight, block) in whole.as_chunks_mut::<8>().0.iter_mut().zip(chunks) {
+            *eight = [
+                bits.get(block, 0),
+                bits.get(block, width),
+                bits.get(block, 2 * width),
+                bits.get(block, 3 * width),
+                bits.get(block, 4 * width),
+                bits.get(block, 5 * width),
+                bits.get(block, 6 * width),
+                bits.get(block, 7 * width),
+            ];
+        }
+        for element in last {
+            *element = bits.get(self.rest, self.bit.into());
             self.pass_bits(width);
         }
         Ok(elements)

@@ -53,6 +53,21 @@ impl<'a> Reader<'a> {
     /// Reads an unsigned LEB128 number of at most 10 bytes.
     #[inline]
     pub fn uleb128(&mut self) -> Result<u64> {
+        let mut value = 0;
+        // Nine groups always fit.
+        for (index, &byte) in self.rest.iter().enumerate().take(9) {
+            value |= u64::from(byte & 0x7f) << (7 * index);
+            if byte < 0x80 {
+                self.advance(index + 1);
+                return Ok(value);
+            }
+        }
+        self.long_uleb128()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn long_uleb128(&mut self) -> Result<u64> {
         self.varint(|bits, _| u64::try_from(bits).ok())
     }
 

@@ -12,8 +12,12 @@ use crate::text::{Encoding, Framing, Text, stood_in_for};
 impl<B: Buffer> Writer<B> {
     /// Appends the shortest unsigned LEB128 form of a number.
     #[inline]
-    pub fn uleb128(&mut self, value: u64) {
-        self.varint(value.into(), 0..=127);
+    pub fn uleb128(&mut self, mut value: u64) {
+        while value >= 0x80 {
+            self.put(&[value as u8 | 0x80]);
+            value >>= 7;
+        }
+        self.put(&[value as u8]);
     }
 
     /// Appends the shortest signed LEB128 form of a number.

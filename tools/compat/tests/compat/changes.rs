@@ -176,3 +176,32 @@ fn many_conditions_and_much_sharing_do_not_multiply() {
     );
     assert_eq!(compared(&spec).2.verdict(), Verdict::Compatible);
 }
+
+#[test]
+fn a_change_to_bits_or_digits_is_never_compatible() {
+    for members in [
+        "«a: u3, b: u5→a: u4, b: u4»",
+        "«a: u4, b: u4→b: u4, a: u4»",
+        "«→bit_order lsb,» a: u4, b: u4",
+        "a: «u4→i4», b: u4",
+        "a: u4, «→_: u4,» b: u8, align 1",
+        "n: u2, a: [«u3→u4»; n], align 1, b: u8",
+        "a: «exp_golomb→signed_exp_golomb», align 1",
+        "a: «zigzag→bcd»(u8)",
+        "a: «f16→bf16»",
+        "a: «decimal→hex» within 2",
+        "a: u8, b: u8, c: join(«a, b→b, a»)",
+        "a: N } number N { { _: u1 = «0→1», value: u7 }",
+    ] {
+        let (old, new, report) = compared(&format!("endian big; struct A {{ {members} }}"));
+        assert_ne!(report.verdict(), Verdict::Compatible, "{members}");
+        if let Some(witness) = &report.witness {
+            check_witness(&old, &new, witness);
+        }
+    }
+}
+
+cases!(Compatible {
+    form_added_last: "endian big; struct A { a: u4, n: N, b: u4 }
+        number N { { _: u1 = 0, value: u7 }«→, { _: u8 = 0x81, value: u8 }» }" => "",
+});
