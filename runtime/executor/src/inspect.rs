@@ -30,6 +30,22 @@ pub trait Visitor<'a> {
         Flow::Continue
     }
 
+    /// [Browsing](crate::Format::browse) has come to `len` elements of `stride` bytes each, from `start`.
+    /// It steps over those that are not in the answer.
+    fn pick(
+        &mut self,
+        _element: &Node<'a>,
+        _start: usize,
+        _stride: usize,
+        len: usize,
+    ) -> Range<usize> {
+        0..len
+    }
+
+    /// A part has failed while [salvaging](crate::Format::salvaging), and these are the bytes that it has.
+    /// It comes after whatever was shown of the part, and again for each region that the part is in.
+    fn failed(&mut self, _node: &Node<'a>, _range: Range<usize>) {}
+
     /// A value with no parts of its own. `range` includes a terminator or filler.
     fn leaf(&mut self, _node: &Node<'a>, _leaf: Leaf<'a>, _range: Range<usize>) -> Flow {
         Flow::Continue

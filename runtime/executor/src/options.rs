@@ -91,6 +91,7 @@ impl Options {
             args,
             limits: self.limits,
             is_lenient: self.is_lenient,
+            is_salvaging: false,
         })
     }
 

@@ -136,6 +136,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let (window, size) = (elements.window.clone(), elements.slot.0.element().size);
         if !r.is_validating() && !elements.is_kept {
+            let window = self.picked(r, &elements.site, window, stride, fitting);
             elements.len = window.start.min(fitting);
             r.locate(elements.len as u64 * stride);
             while elements.len < window.end.min(fitting) {

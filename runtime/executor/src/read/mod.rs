@@ -5,6 +5,7 @@ mod arrays;
 mod decoded;
 mod noting;
 mod ops;
+mod salvaging;
 mod steps;
 mod visiting;
 

@@ -26,11 +26,13 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         op: &'a Op,
         site: &Site<'a, '_>,
     ) -> Result<()> {
+        let start = r.position();
         match (op, &site.focus) {
             _ if self.detail >= Detail::Forms && has_spellings(op) => self.spelt(r, f, op, site),
             (Op::Number(number), Focus::Off | Focus::On(_)) => self.number(r, f, number, site),
             _ => self.plain_op(r, f, op, site),
         }
+        .inspect_err(|error| self.show_failure(r, op, site, start, error))
     }
 
     /// [`op`](Self::op), whatever the spelling.
@@ -195,6 +197,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 if can_skip {
                     return r.take(size).map(drop);
                 }
+                if self.format.is_salvaging && size > r.remaining() as u64 {
+                    return self.cut_region(r, f, size, inner, site);
+                }
                 f.regions += 1;
                 if self.format.is_lenient && can_be_unread(f, site) {
                     self.lenient_region(r, f, size, inner, site)?;
@@ -240,7 +245,12 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     std::mem::replace(&mut self.detail, Detail::None),
                     self.flaws.len(),
                 );
-                let result = r.pinned(base, offset, *weight, |r| self.op(r, f, inner, site));
+                // The reader comes back after an error too, so that salvaging can go on.
+                let result = r
+                    .pinned(base, offset, *weight, |r| {
+                        Ok(r.field("", |r| self.op(r, f, inner, site)))
+                    })
+                    .flatten();
                 self.detail = detail;
                 if detail >= Detail::Forms && self.flaws.len() > flaws {
                     self.note(f, Topic::Member(f.member)).invalid = true;

@@ -74,7 +74,16 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 _ => {
                     let result = r.field(&step.label, |r| self.step(r, f, open, step));
                     self.place_flaws(flaws, |flaw| flaw.at(r.position()).in_field(&step.label));
-                    result?;
+                    if let Err(error) = result {
+                        let is_wanted = open
+                            .target
+                            .is_some_and(|(target, _)| Some(target) == step.member);
+                        if !instruction.is_pinned || is_wanted || !self.can_salvage(&error) {
+                            return Err(error);
+                        }
+                        self.flaws.push(error);
+                        self.pass_over(r, f, open, step)?;
+                    }
                 }
             }
         }
@@ -397,7 +406,10 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let fitting = ends.take_while(|&end| end <= room).last().unwrap_or(0);
         if open.is_shown || open.target.is_some() {
             let fits = |step: &&Step| offset_in_run(step).is_none_or(|offset| offset < fitting);
-            for step in run.steps.iter().take_while(fits) {
+            // Salvaging also shows the member that is cut.
+            let shown =
+                run.steps.iter().take_while(fits).count() + usize::from(self.format.is_salvaging);
+            for step in run.steps.iter().take(shown) {
                 // The run's own error comes before any of its members', which are of no use.
                 let _ = self.step_of_run(r, f, open, step, start..start + run.size);
                 if self.outcome.is_some() {

@@ -99,6 +99,23 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
     }
 
+    /// The elements in `window` that the visitor wants, of `len` that start here.
+    pub(super) fn picked(
+        &mut self,
+        r: &Reader<'_>,
+        site: &Site<'a, '_>,
+        window: Range<usize>,
+        stride: u64,
+        len: usize,
+    ) -> Range<usize> {
+        let (Focus::On(node), Some(visitor)) = (&site.focus, self.visitor.as_deref_mut()) else {
+            return window;
+        };
+        let start = self.mapping.of(r.position()..r.position()).start;
+        let picked = visitor.pick(node, start, stride as usize, len);
+        window.start.max(picked.start)..window.end.min(picked.end)
+    }
+
     pub(super) fn find_field(&mut self, f: &Frame<'a>, segment: &Segment) -> Result<MemberId> {
         let (owner, Segment::Name(name)) = (&f.item.name.text, segment) else {
             return Err(self.no_part(&f.item.name.text, segment));
