@@ -740,7 +740,9 @@ mod bytespec_generated {
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Header {
+        /// The pixels in a row.
         pub width: u32,
+        /// The number of rows.
         pub height: u32,
         /// The bits in a sample or a palette index.
         pub bit_depth: u8,
@@ -816,11 +818,13 @@ mod bytespec_generated {
     }
 
     impl<'a> HeaderView<'a> {
+        /// The pixels in a row.
         #[inline]
         pub fn width(&self) -> u32 {
             rt::Be.get::<u32>(self.width_run, 0)
         }
 
+        /// The number of rows.
         #[inline]
         pub fn height(&self) -> u32 {
             rt::Be.get::<u32>(self.width_run, 4)
@@ -2382,7 +2386,9 @@ enum Interlace: u8 { Rows = 0, Adam7 = 1, .. }
 
 /// The image's size and form.
 struct Header {
+    /// The pixels in a row.
     width: u32,
+    /// The number of rows.
     height: u32,
     /// The bits in a sample or a palette index.
     bit_depth: u8,
