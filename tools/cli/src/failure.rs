@@ -67,11 +67,23 @@ impl Failure {
 
     /// Prints it on standard error.
     pub(crate) fn report(&self) -> ExitCode {
-        let palette = Palette::for_stderr();
+        let (text, status) = self.render(Palette::for_stderr());
+        // If this fails too, only the status is left to tell.
+        let _ = io::stderr().write_all(text.as_bytes());
+        ExitCode::from(status)
+    }
+
+    /// What it prints, without colour.
+    pub(crate) fn text(&self) -> String {
+        self.render(Palette::PLAIN).0.trim_end().to_owned()
+    }
+
+    /// Its lines, and the exit status.
+    fn render(&self, palette: Palette) -> (String, u8) {
         let line = |style, label, text: &str| {
             format!("{}: {}\n", palette.paint(style, label), printable(text))
         };
-        let (text, status) = match self {
+        match self {
             Self::Error { message, help } => {
                 let help = help.as_deref().map(|help| line(style::HELP, "help", help));
                 let message = line(style::ERROR, "error", message);
@@ -81,10 +93,7 @@ impl Failure {
             Self::Spec(report) => (report.render(palette.is_colored()) + "\n\n", 1),
             Self::Reported => (String::new(), 1),
             Self::ClosedPipe => (String::new(), 0),
-        };
-        // If this fails too, only the status is left to tell.
-        let _ = io::stderr().write_all(text.as_bytes());
-        ExitCode::from(status)
+        }
     }
 }
 

@@ -12,7 +12,7 @@ const BASE_STACK: usize = 16 << 20;
 const STACK_PER_LEVEL: usize = 64 << 10;
 const MAX_DEPTH: i64 = 20_000;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Limits")]
 pub(crate) struct LimitArgs {
     /// Bytes to visit, sum or inflate at most [default: 1GiB, and 64 for each byte of input]
@@ -42,7 +42,12 @@ impl LimitArgs {
         self.max_memory.map_or(limits, |bytes| limits.memory(bytes))
     }
 
-    /// Runs `job` on a stack with room for the deepest data that the limits allow.
+    /// A stack with room for the deepest data that the limits allow.
+    pub(crate) fn stack_size(&self) -> usize {
+        BASE_STACK + STACK_PER_LEVEL * self.max_depth as usize
+    }
+
+    /// Runs `job` on such a stack.
     pub(crate) fn with_stack(&self, job: impl FnOnce() -> Result + Send) -> Result {
         thread::scope(|scope| {
             let worker = self.spawn(scope, job)?;
@@ -58,7 +63,7 @@ impl LimitArgs {
         scope: &'scope Scope<'scope, '_>,
         job: impl FnOnce() -> T + Send + 'scope,
     ) -> Result<ScopedJoinHandle<'scope, T>> {
-        let size = BASE_STACK + STACK_PER_LEVEL * self.max_depth as usize;
+        let size = self.stack_size();
         let worker = thread::Builder::new().stack_size(size);
         worker.spawn_scoped(scope, job).map_err(|error| {
             Failure::new(format_args!("cannot get {size} bytes of stack: {error}"))

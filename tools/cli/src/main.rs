@@ -9,6 +9,7 @@ mod detect;
 mod failure;
 mod input;
 mod limits;
+mod page;
 mod select;
 mod show;
 mod style;
@@ -31,6 +32,7 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   bytespec dump logo.png
+  bytespec explore save.bin --spec save.bspec
   bytespec explain default.profraw --html profile.html
   bytespec dump --json save.bin --spec save.bspec > save.json
   bytespec encode save.json --spec save.bspec -o save.bin

@@ -42,7 +42,7 @@ pub(crate) fn as_bundled(spec: &Path) -> Option<Bundled> {
 }
 
 /// `--type`, `--endian` and `-P`.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub(crate) struct TypeArgs {
     /// The struct to use [default: the spec's first]
     #[arg(long = "type", value_name = "T")]

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use bytespec_executor::{CompressedView, Leaf, Limits, Node};
 use bytespec_front::ir::Role;
+use bytespec_output::printable;
 
 /// The bytes that stand for a longer array.
 pub(crate) const SHORT_BYTES: usize = 32;
@@ -55,6 +56,15 @@ pub(crate) fn indices(range: Range<usize>) -> String {
     }
 }
 
+/// A string in quotes. Only what would act on the screen is escaped, so that any script stays readable.
+pub(crate) fn quoted(text: &str) -> String {
+    let text = text
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('\0', "\\0");
+    format!("\"{}\"", printable(&text))
+}
+
 /// A leaf on one line, with a long one cut short.
 pub(crate) fn brief(leaf: &Leaf<'_>) -> String {
     match leaf {
@@ -81,11 +91,11 @@ pub(crate) fn brief(leaf: &Leaf<'_>) -> String {
         Leaf::Bytes(content) => bytes(content, content.len()),
         Leaf::Text(text) => match text.char_indices().nth(SHORT_TEXT) {
             Some((end, _)) => format!(
-                "{:?}... ({} characters)",
-                &text[..end],
+                "{}... ({} characters)",
+                quoted(&text[..end]),
                 text.chars().count()
             ),
-            None => format!("{text:?}"),
+            None => quoted(text),
         },
         Leaf::Compressed(data) => {
             let (mut start, mut size) = (Vec::new(), 0);
@@ -122,7 +132,7 @@ pub(crate) fn annotated(node: &Node<'_>, leaf: &Leaf<'_>) -> String {
 }
 
 /// An array of `size` bytes that starts with `start`, as a byte string if it is mostly text.
-fn bytes(start: &[u8], size: usize) -> String {
+pub(crate) fn bytes(start: &[u8], size: usize) -> String {
     let start = &start[..start.len().min(SHORT_BYTES)];
     let visible = start.iter().filter(|&&byte| is_visible(byte)).count();
     let mut text = if 4 * visible >= 3 * start.len() {

@@ -32,6 +32,8 @@ pub(crate) struct Palette {
 }
 
 impl Palette {
+    pub(crate) const PLAIN: Self = Self { is_colored: false };
+
     pub(crate) fn for_stdout() -> Self {
         Self::new(AutoStream::choice(&io::stdout()))
     }

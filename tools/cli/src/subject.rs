@@ -13,7 +13,7 @@ use crate::limits::LimitArgs;
 use crate::select::{self, TypeArgs};
 
 /// `--spec`, the flags that choose a type in it, and the limits.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Format")]
 pub(crate) struct FormatArgs {
     /// A spec file, or a bundled spec [default: the bundled spec that fits the input]
@@ -63,7 +63,7 @@ impl FormatArgs {
         })
     }
 
-    fn format(&self, spec: ir::Spec, Leniency { lenient }: Leniency) -> Result<Format> {
+    pub(crate) fn format(&self, spec: ir::Spec, Leniency { lenient }: Leniency) -> Result<Format> {
         let options = Options::new().limits(self.limits.limits()).lenient(lenient);
         Ok(Spec::new(spec).format(&self.ty.apply(options))?)
     }
@@ -88,7 +88,8 @@ pub(crate) fn damage(input: &Input<'_>, error: &Error) -> Failure {
     }
 }
 
-fn detect(input: &Input<'_>) -> Result<(Bundled, ir::Spec)> {
+/// The bundled spec that fits an input.
+pub(crate) fn detect(input: &Input<'_>) -> Result<(Bundled, ir::Spec)> {
     let mut fitting = Vec::new();
     // The file's name decides nothing, but a good first guess saves compiling the other specs.
     let mut candidates: Vec<Bundled> = Bundled::all().collect();

@@ -7,6 +7,7 @@ mod diff;
 mod dump;
 mod encode;
 mod explain;
+mod explore;
 mod fmt;
 mod generate;
 mod layout;
@@ -20,6 +21,7 @@ pub(crate) enum Command {
     Check(check::Args),
     Dump(dump::Args),
     Explain(explain::Args),
+    Explore(explore::Args),
     Encode(encode::Args),
     Diff(diff::Args),
     Gen(generate::Args),
@@ -37,6 +39,7 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::Dump(args) => args.run(),
             Self::Explain(args) => args.run(),
+            Self::Explore(args) => args.run(),
             Self::Encode(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Gen(args) => args.run(),

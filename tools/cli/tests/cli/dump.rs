@@ -156,3 +156,17 @@ fn a_lenient_command_reports_what_is_broken_and_goes_on() {
         differences.stdout
     );
 }
+
+#[test]
+fn only_controls_and_direction_overrides_are_escaped() {
+    let sandbox = Sandbox::new().with("s.bspec", "struct A { text: utf8 }");
+    let readable = "น้ำ हिन्दी e\u{301} 👩\u{200d}🔬\u{3000}\u{a0}'";
+    let run = sandbox.pipe(
+        "dump - --spec s.bspec",
+        format!("{readable}\"\\\0\n\x1b\u{202e}"),
+    );
+    assert_eq!(
+        run.ok(),
+        format!("text: \"{readable}{}\"\n", r#"\"\\\0\n\u{1b}\u{202e}"#)
+    );
+}

@@ -1,4 +1,4 @@
-//! Tests that need the corpus in `../shared`, chromium, git, Neovim, Python, a shell or cargo.
+//! Tests that need the corpus in `../shared`, chromium, Firefox, git, Neovim, Python, a shell or cargo.
 
 mod browser;
 #[cfg(unix)]
@@ -11,6 +11,8 @@ mod edit;
 mod generated;
 mod neovim;
 mod page;
+#[path = "../cli/serving.rs"]
+mod serving;
 #[path = "../cli/support.rs"]
 mod support;
 mod terminal;

@@ -218,7 +218,7 @@ fn is_same(old: &Leaf<'_>, new: &Leaf<'_>) -> bool {
 /// A form that no other value shares.
 fn exact(leaf: &Leaf<'_>) -> String {
     match leaf {
-        Leaf::Text(text) => format!("{text:?}"),
+        Leaf::Text(text) => show::quoted(text),
         Leaf::F32(number) if number.is_nan() => format!("NaN({:#x})", number.to_bits()),
         Leaf::F64(number) if number.is_nan() => format!("NaN({:#x})", number.to_bits()),
         _ => show::brief(leaf),

@@ -166,7 +166,7 @@ impl<W: Write> Tree<W> {
             return self.hex_dump(&bytes, matches!(leaf, Leaf::Compressed(_)));
         }
         let text = match leaf {
-            Leaf::Text(text) => format!("{text:?}"),
+            Leaf::Text(text) => show::quoted(text),
             Leaf::Bits { declaration, .. } => return self.bits(&declaration.name.text, leaf),
             _ if is_alone => show::brief(leaf),
             _ => show::annotated(node, leaf),

@@ -1,13 +1,13 @@
-mod html;
 mod outline;
 mod terminal;
 mod tiling;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytespec_output::Output;
 
 use crate::failure::{Failure, Result, warn};
+use crate::page::{self, Scope, Summary, Verdict};
 use crate::style::Palette;
 use crate::subject::{FormatArgs, Leniency, Subject, damage};
 use outline::{MAX_PARTS, Outline};
@@ -50,42 +50,64 @@ impl Args {
 
     fn explain(&self) -> Result {
         let subject = self.format.open(&self.file, self.leniency)?;
-        if let Some(page) = &self.html {
-            bytespec_output::check_output(page)?;
-        }
-        let outline = self.outline(&subject)?;
-        if let Some(path) = &self.html {
-            // Made whole first, so that an input that shrinks leaves nothing behind.
-            let page = html::page(&subject, &outline).map_err(Failure::new)?;
-            subject.input.check_unchanged()?;
-            bytespec_output::write(path, page).map_err(|error| Failure::writing(path, error))?;
-        } else {
-            let mut out = Output::create("-")?;
-            terminal::print(&mut out, Palette::for_stdout(), &outline, self.full)?;
-            out.commit()?;
-        }
-        outline.flaws.iter().for_each(|flaw| warn(&self.file, flaw));
-        match &outline.error {
+        let verdict = match &self.html {
+            Some(path) => self.write_page(&subject, path)?,
+            None => self.print(&subject)?,
+        };
+        verdict.flaws.iter().for_each(|flaw| warn(&self.file, flaw));
+        match &verdict.error {
             Some(error) => Err(damage(&subject.input, error)),
             None => subject.input.check_unchanged(),
         }
     }
 
-    fn outline<'a>(&self, subject: &'a Subject<'_>) -> Result<Outline<'a>> {
+    fn print(&self, subject: &Subject<'_>) -> Result<Verdict> {
+        let default = if self.full { usize::MAX } else { TERMINAL_FOLD };
+        let outline = Outline::new(
+            &subject.format,
+            subject.input.bytes(),
+            self.fold.unwrap_or(default),
+        )
+        .ok_or_else(|| self.too_many_parts())?;
+        let mut out = Output::create("-")?;
+        terminal::print(&mut out, Palette::for_stdout(), &outline, self.full)?;
+        out.commit()?;
+        Ok(Verdict {
+            error: outline.error,
+            flaws: outline.flaws,
+        })
+    }
+
+    fn write_page(&self, subject: &Subject<'_>, path: &Path) -> Result<Verdict> {
+        bytespec_output::check_output(path)?;
         let bytes = subject.input.bytes();
-        if self.html.is_some() && bytes.len() > MAX_PAGE_INPUT_MIB << 20 {
+        if bytes.len() > MAX_PAGE_INPUT_MIB << 20 {
             let cause = format_args!("a page holds a file of {MAX_PAGE_INPUT_MIB} MiB at most");
-            let help = "`explain` without --html, and `dump --path`, take any size";
+            let help = "`explore`, `explain` without --html, and `dump --path` take any size";
             return Err(Failure::in_file(&self.file, cause).help(help));
         }
-        let default = if self.full || self.html.is_some() {
-            usize::MAX
-        } else {
-            TERMINAL_FOLD
+        let verdict = Verdict::of(&subject.format, bytes);
+        let summary = Summary::new(&self.file, bytes, Some(&subject.format), Some(&verdict));
+        let scope = Scope::All {
+            fold: self.fold.unwrap_or(usize::MAX),
+            unfolded: verdict.error.as_ref().map_or("", |error| error.path()),
+            max_parts: MAX_PARTS,
         };
-        Outline::new(&subject.format, bytes, self.fold.unwrap_or(default)).ok_or_else(|| {
-            let cause = format_args!("it has more than {MAX_PARTS} parts to show");
-            Failure::in_file(&self.file, cause).help("a lower --fold shows fewer of each array")
-        })
+        let unwritable = |error| Failure::writing(path, error);
+        let mut out = Output::create(path).map_err(unwritable)?;
+        if !page::write_whole(&mut out, &summary, &subject.format, bytes, scope)
+            .map_err(unwritable)?
+        {
+            return Err(self.too_many_parts());
+        }
+        subject.input.check_unchanged()?;
+        out.commit().map_err(unwritable)?;
+        Ok(verdict)
+    }
+
+    fn too_many_parts(&self) -> Failure {
+        let cause = format_args!("it has more than {MAX_PARTS} parts to show");
+        Failure::in_file(&self.file, cause)
+            .help("a lower --fold shows fewer of each array, and `explore` takes any number")
     }
 }

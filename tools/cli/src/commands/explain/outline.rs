@@ -34,7 +34,7 @@ pub(super) enum Kind<'a> {
     /// With the number of its parts, folded ones included.
     Group(Node<'a>, Group<'a>, usize),
     Leaf(Node<'a>, Leaf<'a>),
-    Padding(&'a ir::Member),
+    Padding,
     Pool(&'a ir::Name),
     /// These elements of an array.
     Folded(Range<usize>),
@@ -65,7 +65,7 @@ impl<'a> Outline<'a> {
             match &self.parts[part].kind {
                 Kind::Group(node, ..) | Kind::Leaf(node, _) => node.key.append_to(&mut path),
                 Kind::Pool(name) => Key::Field(&name.text).append_to(&mut path),
-                Kind::Padding(_) | Kind::Folded(_) => {}
+                Kind::Padding | Kind::Folded(_) => {}
             }
         }
         path
@@ -244,13 +244,8 @@ impl<'a> Visitor<'a> for Builder<'a> {
         )
     }
 
-    fn padding(&mut self, member: &'a ir::Member, range: Range<usize>) -> Flow {
-        self.add(
-            self.folded_part(),
-            Kind::Padding(member),
-            range,
-            self.rank(false),
-        )
+    fn padding(&mut self, _: &'a ir::Member, range: Range<usize>) -> Flow {
+        self.add(self.folded_part(), Kind::Padding, range, self.rank(false))
     }
 
     fn pool(&mut self, name: &'a ir::Name, range: Range<usize>) -> Flow {

@@ -190,7 +190,7 @@ impl<W: Write> Printer<'_, W> {
         let path = self.outline.path(index);
         let name = self.palette.paint(style::NAME, &path);
         match &part.kind {
-            Kind::Padding(_) => {
+            Kind::Padding => {
                 let is_clean = self.outline.bytes[tile.range.clone()]
                     .iter()
                     .all(|&byte| byte == 0);

@@ -5,19 +5,13 @@ const ROW_HEIGHT = 22;
 /** Browsers cap the height of an element, so a longer list scrolls in proportion. */
 const MAX_HEIGHT = 8e6;
 
-/** Makes an element. Strings become text nodes, never markup. @param {string} tag @param {string} className @param {...(Node|string)} children */
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
-
 class Rows {
   top = 0;
   count = 0;
   /** The scroll position that stands for `top`, which rounding must not move. */
   #position = 0;
+  /** The part of a row that the wheel has turned past. */
+  #spare = 0;
 
   /** @param {HTMLElement} scroller @param {(row: number) => HTMLElement} makeRow */
   constructor(scroller, makeRow) {
@@ -32,7 +26,17 @@ class Rows {
       this.top = Math.min(this.lastTop, Math.round(this.#position / this.step));
       this.draw();
     });
+    scroller.addEventListener('wheel', (event) => this.#turn(event), { passive: false });
     new ResizeObserver(() => this.resize(this.count)).observe(scroller);
+  }
+
+  /** Where the scroll bar moves in proportion, the wheel still moves by rows. @param {WheelEvent} event */
+  #turn(event) {
+    if (this.step === ROW_HEIGHT || event.ctrlKey) return;
+    event.preventDefault();
+    const rows = this.#spare + event.deltaY * [1 / ROW_HEIGHT, 1, this.pageSize][event.deltaMode];
+    this.#spare = rows % 1;
+    this.scrollTo(this.top + Math.max(-this.pageSize, Math.min(Math.trunc(rows), this.pageSize)));
   }
 
   /** The number of whole rows in sight. */
@@ -55,18 +59,18 @@ class Rows {
     const height = this.scroller.clientHeight;
     this.window.style.height = `${height}px`;
     this.track.style.height = `${height + this.lastTop * this.step}px`;
-    this.#scrollTo(this.top);
+    this.scrollTo(this.top);
   }
 
   /** Brings a row into sight: by the least step if it is near, else with some rows above it. @param {number} row */
   reveal(row) {
     const [below, size] = [row - this.top, this.pageSize];
-    if (below < -1 || below > size) this.#scrollTo(row - Math.floor(size / 3));
-    else this.#scrollTo(Math.min(row, Math.max(this.top, row - size + 1)));
+    if (below < -1 || below > size) this.scrollTo(row - Math.floor(size / 3));
+    else this.scrollTo(Math.min(row, Math.max(this.top, row - size + 1)));
   }
 
   /** @param {number} top */
-  #scrollTo(top) {
+  scrollTo(top) {
     this.top = Math.max(0, Math.min(top, this.lastTop));
     this.scroller.scrollTop = this.top * this.step;
     this.#position = this.scroller.scrollTop;
