@@ -3,7 +3,7 @@
 use bytespec::__v2::{self as rt, Load, codes};
 use bytespec::{ByteOrder, Error, Reader, Result, Writer};
 use bytespec_front::ir;
-use bytespec_front::program::{Form, Framing, Term, Text};
+use bytespec_front::program::{self, Form, Framing, Term, Text};
 
 use crate::coded::Coded;
 pub(crate) use crate::coded::lacking;
@@ -19,6 +19,17 @@ pub(crate) enum Coding<'p> {
     },
     Code(codes::AnyCode),
     Coded(Coded<'p>),
+}
+
+/// The order of a number's bits, if it may take other than whole bytes.
+pub(crate) fn bit_order(coding: &program::Coding) -> Option<ir::Order> {
+    use program::Coding as C;
+    match coding {
+        C::Bits { order, .. } | C::BitWidth { order, .. } | C::Golomb { order, .. } => Some(*order),
+        C::Leftover(order) | C::Shifted(_, order) | C::Forms(_, order) => Some(*order),
+        C::Mapped(_, inner) => bit_order(inner),
+        C::Word { .. } | C::Code(_) | C::Digits(_) | C::Computed(_) => None,
+    }
 }
 
 impl Coding<'_> {

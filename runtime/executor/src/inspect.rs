@@ -46,6 +46,10 @@ pub trait Visitor<'a> {
     /// It comes after whatever was shown of the part, and again for each region that the part is in.
     fn failed(&mut self, _node: &Node<'a>, _range: Range<usize>) {}
 
+    /// The next leaf has only these bits of its bytes. They count from the most significant bit of each byte
+    /// if `order` is big-endian, and else from the least.
+    fn bits(&mut self, _bytes: &[u8], _bits: Range<usize>, _order: ByteOrder) {}
+
     /// A value with no parts of its own. `range` includes a terminator or filler.
     fn leaf(&mut self, _node: &Node<'a>, _leaf: Leaf<'a>, _range: Range<usize>) -> Flow {
         Flow::Continue

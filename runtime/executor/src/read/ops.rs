@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bytespec::__v2::Checks;
 use bytespec::{Error, Limits, Reader, Result};
-use bytespec_front::program::{Branch, Bytes, Keep, Local, Number, Op, Source, Stream, Text};
+use bytespec_front::program::{Branch, Bytes, Form, Keep, Local, Number, Op, Source, Stream, Text};
 
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
@@ -82,7 +82,15 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         site: &Site<'a, '_>,
     ) -> Result<()> {
         let (start, compiled) = (r.position(), self.compiled);
+        let (bytes, first_bit) = (r.peek(), usize::from(r.bit()));
         let value = self.scope(r, f).coding(number)?.read(r)?;
+        if let (Focus::On(_), Form::Coded(coding)) = (&site.focus, &number.form)
+            && let Some(visitor) = self.visitor.as_deref_mut()
+            && let Some(order) = coding::bit_order(coding)
+        {
+            let bits = first_bit..8 * (r.position() - start) + usize::from(r.bit());
+            visitor.bits(&bytes[..r.reach() - start], bits, f.order(order));
+        }
         self.leaf(site, start..r.reach(), || {
             Ok(Leaf::of_scalar(&compiled.ir, number.value, value))
         })?;

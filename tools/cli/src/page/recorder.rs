@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use bytespec_executor::{Error, Flow, Format, Group, Key, Leaf, Node, Path, Visitor};
+use bytespec_executor::{ByteOrder, Error, Flow, Format, Group, Key, Leaf, Node, Path, Visitor};
 use bytespec_front::ir;
 
 use super::declarations::{Declared, Shape};
@@ -43,6 +43,7 @@ pub(crate) fn record(
         open: Vec::new(),
         path: String::new(),
         decoded: None,
+        bits: None,
         latest: None,
         seen: 0,
         matches: 0,
@@ -72,6 +73,8 @@ struct Recorder<'a, 's, W> {
     path: String,
     /// The part that is about to be read from decoded bytes, with the bytes that those came from.
     decoded: Option<(Name<'a>, Range<usize>, Note)>,
+    /// Those of the next leaf, if it does not have whole bytes.
+    bits: Option<Note>,
     /// The part that has just ended.
     latest: Option<Name<'a>>,
     seen: usize,
@@ -292,7 +295,11 @@ impl<'a, W: Write> Recorder<'a, '_, W> {
                 _,
             ) => (
                 show::brief(leaf),
-                Some(values::bits(number, u128::MAX, width_of(declaration))),
+                Some(values::bits(
+                    number,
+                    u128::MAX,
+                    declaration.width() as usize,
+                )),
             ),
             _ => (show::annotated(node, leaf), None),
         }
@@ -307,8 +314,15 @@ impl<'a, W: Write> Recorder<'a, '_, W> {
             return;
         };
         for (run, value) in leaf.runs() {
-            let range = values::bytes_of_run(run, whole, node.order);
-            let notes = vec![values::bits(number, run.mask(), width_of(declaration))];
+            let range = match declaration.stored {
+                None => values::bytes_of_run(run, whole, node.order),
+                Some(_) => whole.clone(),
+            };
+            let notes = vec![values::bits(
+                number,
+                run.mask(),
+                declaration.width() as usize,
+            )];
             self.begin(
                 Declared::named(Shape::Run, &run.name),
                 None,
@@ -319,10 +333,6 @@ impl<'a, W: Write> Recorder<'a, '_, W> {
             self.end(range);
         }
     }
-}
-
-fn width_of(declaration: &ir::Bits) -> usize {
-    8 * usize::from(declaration.repr.bytes)
 }
 
 /// Writes the one part that stands for an array's latest elements, if they are folded.
@@ -387,6 +397,7 @@ impl<'a, W: Write> Visitor<'a> for Recorder<'a, '_, W> {
 
     fn leaf(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Flow {
         let (value, note) = self.describe(node, &leaf);
+        let note = note.or(self.bits.take());
         let notes = note
             .into_iter()
             .chain(node.is_unread().then_some(Note::IsFailed(true)));
@@ -401,6 +412,10 @@ impl<'a, W: Write> Visitor<'a> for Recorder<'a, '_, W> {
             self.runs(node, &leaf, &range);
         }
         self.end_node(node, range)
+    }
+
+    fn bits(&mut self, bytes: &[u8], bits: Range<usize>, order: ByteOrder) {
+        self.bits = values::bits_in_bytes(bytes, bits, order);
     }
 
     fn failed(&mut self, node: &Node<'a>, range: Range<usize>) {

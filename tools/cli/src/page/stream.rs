@@ -19,7 +19,7 @@ pub(super) enum Note {
     Index(usize),
     /// The elements of an array, or of a fold.
     Count(usize),
-    /// All bits of a `bits` value, or those of one run in their places.
+    /// All bits of a `bits` value, or those of a run or of a number in their places.
     Bits(String),
     /// The bytes that it decodes to, in which its parts lie.
     Decoded {

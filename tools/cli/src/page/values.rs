@@ -25,6 +25,30 @@ pub(super) fn bits(number: u128, mask: u128, width: usize) -> Note {
     Note::Bits(text)
 }
 
+/// Some bits of a few bytes in their places, unless they are all of them.
+pub(super) fn bits_in_bytes(bytes: &[u8], own: Range<usize>, order: ByteOrder) -> Option<Note> {
+    let width = 8 * bytes.len();
+    let place = |bit: usize| {
+        width
+            - 1
+            - if order == ByteOrder::Big {
+                bit
+            } else {
+                bit ^ 7
+            }
+    };
+    (own.len() < width && width <= 128).then(|| {
+        let number = bytes
+            .iter()
+            .fold(0, |number, &byte| number << 8 | u128::from(byte));
+        bits(
+            number,
+            own.fold(0, |mask, bit| mask | 1 << place(bit)),
+            width,
+        )
+    })
+}
+
 /// The bytes that hold a run, of those in which its whole number is.
 pub(super) fn bytes_of_run(
     run: &ir::BitRun,

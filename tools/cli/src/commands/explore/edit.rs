@@ -66,7 +66,7 @@ impl Edit {
         let place = locate(&json, path.segments()).ok_or("the JSON form has no such value")?;
         json.replace_range(place, &self.json(kind)?);
         let mut loss = None;
-        let bytes = Document::parse(json.as_bytes())
+        let new = Document::parse(json.as_bytes())
             .and_then(|document| {
                 document.encode_reporting(format, |what| loss = Some(what.to_owned()))
             })
@@ -78,7 +78,12 @@ impl Edit {
                     .map_or(&*message, |(cause, _)| cause)
                     .to_owned()
             })?;
-        Ok(Rewritten { bytes, loss })
+        if new == bytes {
+            return Err(
+                "that changes nothing: the value is the same, or follows from other fields".into(),
+            );
+        }
+        Ok(Rewritten { bytes: new, loss })
     }
 
     /// The new value as JSON.

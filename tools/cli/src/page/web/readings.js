@@ -54,6 +54,7 @@ function drawReadings(bytes) {
     pair(['leb128', leb128(bytes)], ['utf8', firstCharacter(bytes)]),
     make('tr', '', make('th', '', 'bits'), cell('bits', bytes[0].toString(2).padStart(8, '0'))),
   ];
-  byId('readings').replaceChildren(make('caption', '', `The bytes at 0x${hex(state.cursor)} as`), ...rows);
+  const caption = bytes.length > 0 ? `The bytes at 0x${hex(state.cursor)} as` : 'There are no more bytes.';
+  byId('readings').replaceChildren(make('caption', '', caption), ...rows);
 }
 

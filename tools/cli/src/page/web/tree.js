@@ -14,7 +14,7 @@ function treeRow(index) {
   const label = make('span', 'label', make('span', `mark ${tintOf(part)}`), part.label);
   label.style.setProperty('--depth', Math.min(part.depth, MAX_INDENT));
   const value = make('span', 'value', part.text.slice(0, MAX_ROW_TEXT) || (part.isOpen ? '' : part.preview));
-  const row = make('div', 'row', label, value, shape === 'run' ? make('span', 'bits', part.bits) : make('span', 'type', shortType(type)));
+  const row = make('div', 'row', label, value, part.bits && !part.hasParts ? make('span', 'bits', part.bits) : make('span', 'type', shortType(type)));
   row.classList.toggle('quiet', shape === 'padding' || shape === 'folded' || (part.size === 0 && !part.hasParts));
   row.classList.toggle('failed', Boolean(part.isFailed) || model.damages.some(({ path }) => isWithin(path, part.path)));
   row.classList.toggle('edited', model.summary.edits.includes(part.path));

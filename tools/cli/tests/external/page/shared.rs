@@ -91,7 +91,7 @@ fn bits_offsets_and_decoded_bytes_can_be_gone_into(browser: &mut Browser, origin
     let spec = "endian big;
         bits Mode: u16 { low: 3, _: 6, high: 2, _: 5 }
         struct A { mode: Mode, offset: u8, far: u8 at offset pinned, size: u8, inner: B via base64 within size, packed: zlib }
-        struct B { a: u8, name: utf8 }";
+        struct B { wide: u5, a: u3, name: utf8 }";
     let bytes = b"\x04\x05\x03\x04B2hp\x78\x01\x01\x02\x00\xfd\xffok\x01\x4b\x00\xdb";
     let sandbox = Sandbox::new().with("s.bspec", spec).with("data", bytes);
     let page = &mut origin.open(browser, &sandbox, "data --spec s.bspec", "#mode.high");
@@ -107,7 +107,8 @@ fn bits_offsets_and_decoded_bytes_can_be_gone_into(browser: &mut Browser, origin
     assert_eq!(page.text("#hex .pairs [data-offset]"), "07 68 69");
     assert_eq!(page.text(SELECTED_BYTES), "68 69");
     page.click(".pairs [data-offset='0']");
-    assert_eq!(page.text("#path, #value"), "inner.a 7");
+    page.press("Tab ArrowDown");
+    assert_eq!(page.text("#path, #value, #bits"), "inner.a 7 ···· ·111");
     page.click("#decode");
     assert_eq!(page.text(SELECTED_BYTES), "42 32 68 70");
 
