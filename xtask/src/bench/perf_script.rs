@@ -14,10 +14,10 @@ use anyhow::{Context, Result, ensure};
 use crate::process::{Cost, cargo, measure, run_command};
 use walker::{Style, Walker};
 
-const TRACE_BYTES: u64 = 200_000_000;
+const TRACE_BYTES: u64 = 100_000_000;
 const ROUNDS: usize = 3;
 const TOOL: &str = "bytespec-perf-script";
-const FUNCTIONS: usize = 4000;
+const FUNCTIONS: usize = 3000;
 
 /// Our arguments, and llvm-profgen's for the same job.
 type Job = [&'static [&'static str]; 2];
@@ -30,9 +30,8 @@ const CONTEXTS: Job = [&["counters", "--context"], &["--skip-symbolization"]];
 const PROFILE: Job = [&["profile"], &["--ignore-stack-samples"]];
 
 /// The kind of trace, the corpus's trace of that kind, and its program.
-const SMALL_CASES: [[&str; 3]; 3] = [
+const SMALL_CASES: [[&str; 3]; 2] = [
     ["hybrid", "walk-pie-hybrid", "walk-pie"],
-    ["hybrid, probes", "walk-probe-hybrid", "walk-probe"],
     ["branch-only", "walk-pie-lbr", "walk-pie"],
 ];
 
@@ -59,31 +58,34 @@ pub(super) fn run(root: &Path) -> Result<()> {
             fs::read_to_string(&seed).with_context(|| format!("cannot read {}", seed.display()))?;
         repeat_samples(&seed, &bench.trace)?;
         let binary = corpus.join(program).with_extension("perfbin");
-        bench.row(
-            &format!("small | {case}, repeated"),
-            &binary,
-            case != "branch-only",
-        )?;
+        let jobs: &[Job] = match case {
+            "hybrid" => &[COUNTERS, CONTEXTS, PROFILE],
+            _ => &[COUNTERS, PROFILE],
+        };
+        bench.row(&format!("small | {case}, repeated"), &binary, jobs)?;
     }
-    let source = folder.path().join("large.c");
-    fs::write(&source, large_program())?;
-    for (case, flag) in [
-        ("hybrid", "-fdebug-info-for-profiling"),
-        ("hybrid, probes", "-fpseudo-probe-for-profiling"),
+    let (by_probe, by_line) = (build_large(&target)?, folder.path().join("by-line"));
+    let mut objcopy = Command::new("llvm-objcopy-22");
+    run_command(
+        objcopy
+            .args(["--wildcard", "--remove-section=.pseudo_probe*"])
+            .args([&by_probe, &by_line]),
+    )?;
+    for (case, samples, is_repeated) in [
+        ("hybrid, all different", 20_000, false),
+        ("hybrid, repeated", 2000, true),
     ] {
-        let binary = folder.path().join("large");
-        let mut clang = Command::new("clang-22");
-        run_command(
-            clang
-                .args(["-O1", "-g", flag, "-o"])
-                .arg(&binary)
-                .arg(&source),
-        )?;
-        bench.walk(&binary, 20_000, 16)?;
-        bench.row(&format!("large | {case}"), &binary, true)?;
-        bench.walk(&binary, 2000, 16)?;
-        repeat_samples(&fs::read_to_string(&bench.trace)?, &bench.trace)?;
-        bench.row(&format!("large | {case}, repeated"), &binary, true)?;
+        bench.walk(&by_probe, samples, 16)?;
+        if is_repeated {
+            repeat_samples(&fs::read_to_string(&bench.trace)?, &bench.trace)?;
+        }
+        for (kind, binary) in [("lines", &by_line), ("probes", &by_probe)] {
+            bench.row(
+                &format!("large, {kind} | {case}"),
+                binary,
+                &[CONTEXTS, PROFILE],
+            )?;
+        }
     }
     Ok(())
 }
@@ -100,7 +102,7 @@ impl Bench<'_> {
         println!(
             "| Samples | Contexts | llvm-profgen, MB | `counters --context`, MB |\n|--:|--:|--:|--:|"
         );
-        for samples in [20_000, 200_000] {
+        for samples in [10_000, 100_000] {
             self.walk(binary, samples, 100)?;
             let [ours, theirs] = self
                 .compare(CONTEXTS, binary, 1)?
@@ -114,10 +116,10 @@ impl Bench<'_> {
     }
 
     /// Prints llvm-profgen's seconds over ours, for each job.
-    fn row(&self, label: &str, binary: &Path, has_stacks: bool) -> Result<()> {
+    fn row(&self, label: &str, binary: &Path, jobs: &[Job]) -> Result<()> {
         let mut row = format!("| {label} |");
         for job in [COUNTERS, CONTEXTS, PROFILE] {
-            if job == CONTEXTS && !has_stacks {
+            if !jobs.contains(&job) {
                 row.push_str(" |");
                 continue;
             }
@@ -178,16 +180,30 @@ impl Bench<'_> {
     }
 }
 
+/// It takes a minute to compile, so it is kept for the next run.
+fn build_large(target: &Path) -> Result<PathBuf> {
+    let [source, binary] = ["large.c", "large"].map(|name| target.join("tmp").join(name));
+    let text = large_program();
+    if !binary.exists() || fs::read_to_string(&source).ok().as_ref() != Some(&text) {
+        fs::create_dir_all(target.join("tmp"))?;
+        let _ = fs::remove_file(&binary);
+        fs::write(&source, text)?;
+        let mut clang = Command::new("clang-22");
+        clang.args(["-O1", "-g", "-fpseudo-probe-for-profiling", "-o"]);
+        run_command(clang.args([&binary, &source]))?;
+    }
+    Ok(binary)
+}
+
 /// Functions with a loop and inlined calls, each of which may call two later ones.
 fn large_program() -> String {
-    let mut random = fastrand::Rng::with_seed(1);
     let mut source = String::from(
         "volatile int sink;\n\
          static inline int mix(int x) { if (x & 4) sink = x; return x * 31 + sink; }\n\
          static inline int step(int x, int y) { return x > y ? mix(x) : mix(y) + 1; }\n",
     );
     for index in (0..FUNCTIONS).rev() {
-        let [first, second] = [(); 2].map(|()| match index + random.usize(1..200) {
+        let [first, second] = [37, 101].map(|stride| match index + 1 + index * stride % 199 {
             callee if callee < FUNCTIONS => format!("f{callee}"),
             _ => "mix".to_owned(),
         });

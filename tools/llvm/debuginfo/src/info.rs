@@ -101,15 +101,23 @@ impl<'a> DebugInfo<'a> {
         Ok(functions)
     }
 
-    /// Where an address is, if it is in a function.
-    pub fn place(&self, address: u64) -> Result<Option<Place>, Error> {
+    /// The innermost function at an address.
+    pub fn scope(&self, address: u64) -> Result<Option<Scope>, Error> {
         let Some(unit) = self.by_address.get(address) else {
             return Ok(None);
         };
-        let (scopes, lines) = self.tables(unit)?;
-        let row = lines.row(address);
-        Ok(scopes.by_address.get(address).map(|body| Place {
-            scope: Scope { unit, body },
+        let body = self.tables(unit)?.0.by_address.get(address);
+        Ok(body.map(|body| Scope { unit, body }))
+    }
+
+    /// Where an address is, if it is in a function.
+    pub fn place(&self, address: u64) -> Result<Option<Place>, Error> {
+        let Some(scope) = self.scope(address)? else {
+            return Ok(None);
+        };
+        let row = self.tables(scope.unit)?.1.row(address);
+        Ok(Some(Place {
+            scope,
             position: row.map(|row| row.position).unwrap_or_default(),
             file: row.map(|row| row.file),
         }))

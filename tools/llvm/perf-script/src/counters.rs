@@ -53,7 +53,7 @@ impl Counters {
         branches.map(|(from, to, count)| ((from != EXTERNAL).then_some(from), to, count))
     }
 
-    pub(crate) fn write(&self, f: &mut fmt::Formatter<'_>, indent: &str) -> fmt::Result {
+    pub(crate) fn write(&self, f: &mut impl fmt::Write, indent: &str) -> fmt::Result {
         for (rows, separator) in [(&self.ranges, "-"), (&self.branches, "->")] {
             writeln!(f, "{indent}{}", rows.len())?;
             for &(first, second, count) in rows {

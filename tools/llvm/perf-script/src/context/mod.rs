@@ -1,5 +1,6 @@
 //! Counters for each chain of calls.
 
+mod batch;
 mod naming;
 mod recursion;
 mod stacks;
@@ -75,12 +76,15 @@ impl fmt::Display for Contexts {
         if let Some(flat) = &self.flat {
             return flat.fmt(f);
         }
-        let mut line = String::new();
+        // Small pieces are quicker to put in a string than in a stream.
+        let mut text = String::new();
         for (frames, counters) in self.iter() {
-            line.clear();
-            line.extend(frames.flat_map(|frame| [" @ ", frame]).skip(1));
-            writeln!(f, "[{line}]")?;
-            counters.write(f, "  ")?;
+            text.clear();
+            text.push('[');
+            text.extend(frames.flat_map(|frame| [" @ ", frame]).skip(1));
+            text.push_str("]\n");
+            counters.write(&mut text, "  ")?;
+            f.write_str(&text)?;
         }
         Ok(())
     }

@@ -60,8 +60,9 @@ impl<'a> Naming<'a> {
     }
 
     pub(super) fn leaf(&mut self, address: u64) -> Result<Leaf, ProfileError> {
-        let spot = self.lines.as_mut().map(|lines| lines.spot(address));
-        Ok(spot.transpose()?.flatten().map(|spot| spot.copy))
+        self.lines
+            .as_mut()
+            .map_or(Ok(None), |lines| lines.copy(address))
     }
 
     /// Cuts a range where it enters or leaves inlined code. An instruction with no place is on its own.
@@ -79,7 +80,7 @@ impl<'a> Naming<'a> {
             .code()
             .instructions(first..last.saturating_add(1))
         {
-            let leaf = lines.spot(address)?.map(|spot| spot.copy);
+            let leaf = lines.copy(address)?;
             let call = |leaf: Leaf| leaf.map(|copy| lines.copies.call(copy));
             match pieces.last_mut() {
                 Some((before, piece)) if leaf.is_some() && call(*before) == call(leaf) => {

@@ -71,20 +71,20 @@ impl Stacks {
         self.by_call.clear();
     }
 
-    /// The callers of a sample's `frames`, which are innermost first. External frames in a row are one. A
-    /// return address after no call is a sign of a broken chain of frame pointers, and ends the stack.
-    pub(super) fn sampled(&mut self, code: &Code, frames: impl Iterator<Item = u64>) -> Stack {
+    /// The stack of some return addresses, innermost first. External ones in a row are one. An address after
+    /// no call is a sign of a broken chain of frame pointers, and ends the stack.
+    pub(super) fn sampled(&mut self, code: &Code, returns: &[u64]) -> Stack {
         let mut calls = std::mem::take(&mut self.scratch);
-        for frame in frames {
-            let call = match code.or_external(frame) {
+        for &address in returns {
+            let call = match code.or_external(address) {
                 EXTERNAL if calls.last() == Some(&EXTERNAL) => continue,
-                frame if frame == EXTERNAL || calls.is_empty() => Some(frame),
-                frame => code.call_before(frame),
+                EXTERNAL => Some(EXTERNAL),
+                address => code.call_before(address),
             };
             let Some(call) = call else { break };
             calls.push(call);
         }
-        let callers = calls.drain(..).skip(1).rev();
+        let callers = calls.drain(..).rev();
         let stack = callers.fold(Stack::EMPTY, |stack, call| self.push(stack, call));
         self.scratch = calls;
         stack

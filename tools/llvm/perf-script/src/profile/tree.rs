@@ -15,6 +15,7 @@ pub(super) struct Tree(Vec<Option<Samples>>);
 
 impl Tree {
     pub(super) fn samples(&mut self, copy: CopyId) -> &mut Samples {
+        let copy = copy as usize;
         if self.0.len() <= copy {
             self.0.resize(copy + 1, None);
         }
@@ -34,14 +35,14 @@ impl Tree {
     ) -> Result<SampleProfile, ProfileError> {
         let mut functions = Vec::new();
         while let Some(samples) = self.0.pop() {
-            let (copy, Some(mut samples)) = (self.0.len(), samples) else {
+            let (copy, Some(mut samples)) = (self.0.len() as CopyId, samples) else {
                 continue;
             };
             let (name, call) = (copies.name(copy), copies.call(copy));
             if copies.chain(call).nth(MAX_DEPTH).is_some() {
                 return Err(ProfileError::TooDeep);
             }
-            samples.checksum = checksums.get(copy).copied().unwrap_or(0);
+            samples.checksum = checksums.get(copy as usize).copied().unwrap_or(0);
             let is_kept = !AMBIGUOUS_PREFIXES
                 .iter()
                 .any(|prefix| name.spelling().starts_with(prefix));

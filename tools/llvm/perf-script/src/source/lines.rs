@@ -57,14 +57,23 @@ impl<'a> Lines<'a> {
         let Some(place) = self.info.place(address)? else {
             return Ok(None);
         };
-        let owner = match self.owners.get(&place.scope) {
-            Some(&owner) => owner,
-            None => self.learn(place.scope)?,
-        };
-        Ok(owner.spot(place.position, Discriminators::Whole))
+        Ok(self
+            .owner(place.scope)?
+            .spot(place.position, Discriminators::Whole))
     }
 
-    fn learn(&mut self, scope: Scope) -> Result<Owner, ProfileError> {
+    /// The copy of its [`spot`](Self::spot), which is quicker to find.
+    pub(crate) fn copy(&mut self, address: u64) -> Result<Option<CopyId>, ProfileError> {
+        let Some(scope) = self.info.scope(address)? else {
+            return Ok(None);
+        };
+        let spot = self
+            .owner(scope)?
+            .spot(Position::default(), Discriminators::Whole);
+        Ok(spot.map(|spot| spot.copy))
+    }
+
+    fn owner(&mut self, scope: Scope) -> Result<Owner, ProfileError> {
         let (mut unknown, mut next) = (Vec::new(), Some(scope));
         while let Some(scope) = next.filter(|scope| !self.owners.contains_key(scope)) {
             let frame = self.info.frame(scope)?;

@@ -1,7 +1,7 @@
 //! Makes a trace of any program without hardware that records branches, by a random walk through its code.
 //! The benchmarks use it too.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
@@ -34,8 +34,9 @@ pub(crate) struct Style {
 }
 
 pub(crate) struct Walker {
-    /// The flow of each instruction, and the address of the next.
-    code: HashMap<u64, (Flow, u64)>,
+    /// For each byte from `start` on where an instruction starts, its flow and the address of the next.
+    code: Vec<Option<(Flow, u64)>>,
+    start: u64,
     functions: Vec<u64>,
     style: Style,
     random: fastrand::Rng,
@@ -73,14 +74,17 @@ impl Walker {
             };
             listing.push((address, flow));
         }
-        if functions.is_empty() {
+        listing.sort_by_key(|&(address, _)| address);
+        let [(start, _), .., (end, _)] = listing[..] else {
             return Err(io::Error::other(format!("no code in {}", binary.display())));
+        };
+        let mut code = vec![None; (end - start + 1) as usize];
+        for (&(address, flow), &(next, _)) in listing.iter().zip(&listing[1..]) {
+            code[(address - start) as usize] = Some((flow, next));
         }
-        let pairs = listing.windows(2);
         Ok(Self {
-            code: pairs
-                .map(|pair| (pair[0].0, (pair[0].1, pair[1].0)))
-                .collect(),
+            code,
+            start,
             functions,
             style,
             random: fastrand::Rng::with_seed(1),
@@ -133,7 +137,8 @@ impl Walker {
 
     fn step(&mut self) {
         let is_deep = self.returns.len() >= self.style.max_depth;
-        let Some(&(flow, next)) = self.code.get(&self.at) else {
+        let offset = usize::try_from(self.at.wrapping_sub(self.start)).unwrap_or(usize::MAX);
+        let Some(&Some((flow, next))) = self.code.get(offset) else {
             // A library, which now and then calls back.
             self.branch(LIBRARY);
             if self.returns.is_empty() || !is_deep && self.random.u8(..8) == 0 {
