@@ -3,7 +3,7 @@
 //! [`parse`](crate::parse) builds it from text, and [`check`](crate::check) turns it into the IR. Whoever
 //! builds one by other means keeps it within [`MAX_DEPTH`].
 
-pub use crate::ir::{Base, BinaryOp, Name};
+pub use crate::ir::{Base, BinaryOp, Ending, Name};
 use crate::source::Span;
 
 /// How deep brackets, operators, `inline` and `use` may nest.
@@ -201,6 +201,8 @@ pub enum MemberKind {
     Inline(Inline),
     /// `let name = value`
     Let(Definition),
+    /// `pub let name = value`
+    PubLet(Definition),
     /// `align to or end if condition`
     Align {
         /// The multiple.
@@ -260,12 +262,27 @@ pub struct Clauses {
     pub selects_endian: Option<Span>,
     /// Where `stored` stands.
     pub stored: Option<Span>,
+    /// Where `derived` stands.
+    pub derived: Option<Span>,
+    /// Each `carry`.
+    pub carries: Vec<Carry>,
     /// `if condition`
     pub condition: Option<Expr>,
     /// `else default`, after the condition.
     pub default: Option<Expr>,
     /// `where test`
     pub check: Option<Check>,
+}
+
+/// `carry name = first then next`
+#[derive(Clone, Debug)]
+pub struct Carry {
+    /// The name.
+    pub name: Name,
+    /// Its value for the first element.
+    pub first: Expr,
+    /// Its value after each.
+    pub next: Expr,
 }
 
 /// `at offset in place pinned`
@@ -328,6 +345,10 @@ pub enum TypeKind {
         /// The terminator or the filler.
         unit: Option<Box<Expr>>,
     },
+    /// `inner terminated(delimiters)`, and the like.
+    Frame(Box<Type>, Box<Frame>),
+    /// `element at offset in pool`, in an array.
+    At(Box<Type>, Box<At>),
     /// `b"ARCH"`
     Magic(Vec<u8>),
     /// `[element; repeat]`
@@ -342,6 +363,17 @@ pub enum TypeKind {
     Pool(Box<Pool>),
 }
 
+/// What ends a type, or fills the room after it.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// What becomes of the delimiter, or `None` for `padded`.
+    pub ending: Option<Ending>,
+    /// The delimiters and ranges of them, or the filler. Without any, that is a zero.
+    pub args: Vec<Expr>,
+    /// `or end`
+    pub may_be_missing: bool,
+}
+
 /// When an array stops.
 #[derive(Clone, Debug)]
 pub enum Repeat {
@@ -351,6 +383,8 @@ pub enum Repeat {
     ToEnd,
     /// `; until test`
     Until(Expr),
+    /// `; while test`
+    While(Expr),
     /// `for element in source if filter`
     For {
         /// The name of each element of the source.
@@ -421,6 +455,10 @@ pub enum ExprKind {
     Bool(bool),
     /// `b"IEND"`
     Bytes(Vec<u8>),
+    /// `"name"`
+    Text(String),
+    /// `peek(Type)`
+    Peek(Box<Type>),
     /// `name`
     Name(String),
     /// `Enum::Variant`
@@ -479,6 +517,7 @@ impl Expr {
         use ExprKind as K;
         match &self.kind {
             K::Int(_) | K::Bool(_) | K::Bytes(_) | K::Name(_) | K::Variant(..) => Vec::new(),
+            K::Text(_) | K::Peek(_) => Vec::new(),
             K::Field(a, _) | K::Unary(_, a) => vec![a],
             K::Index(a, b) | K::Binary(_, a, b) => vec![a, b],
             K::If(a, b, c) => vec![a, b, c],
@@ -500,10 +539,12 @@ impl Expr {
 }
 
 impl Type {
-    /// The type inside any `within` and `via`.
+    /// The type inside any `within`, `via` and frame.
     pub fn content(&self) -> &Self {
         match &self.kind {
-            TypeKind::Within(inner, _) | TypeKind::Via(inner, _) => inner.content(),
+            TypeKind::Within(inner, _) | TypeKind::Via(inner, _) | TypeKind::Frame(inner, _) => {
+                inner.content()
+            }
             _ => self,
         }
     }
@@ -520,9 +561,11 @@ impl Type {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         match &self.kind {
-            TypeKind::Array(inner, _) | TypeKind::Within(inner, _) | TypeKind::Via(inner, _) => {
-                inner.walk(visit)
-            }
+            TypeKind::Array(inner, _)
+            | TypeKind::Within(inner, _)
+            | TypeKind::Via(inner, _)
+            | TypeKind::Frame(inner, _)
+            | TypeKind::At(inner, _) => inner.walk(visit),
             TypeKind::Match(_, arms) => {
                 for ty in arms.iter().filter_map(|arm| arm.ty.as_ref()) {
                     ty.walk(visit);
@@ -530,5 +573,34 @@ impl Type {
             }
             _ => {}
         }
+    }
+}
+
+impl Field {
+    /// The expressions of its clauses, and those that shape its type.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        let clauses = &self.clauses;
+        let mut exprs = Vec::from_iter(clauses.condition.iter().chain(&clauses.value));
+        exprs.extend(clauses.at.iter().map(|at| &at.offset));
+        exprs.extend(clauses.check.iter().map(|check| &check.test));
+        exprs.extend(
+            clauses
+                .carries
+                .iter()
+                .flat_map(|carry| [&carry.first, &carry.next]),
+        );
+        self.ty.walk(&mut |ty| match &ty.kind {
+            TypeKind::Named(_, args) => exprs.extend(args),
+            TypeKind::Via(_, via) => exprs.extend(&via.args),
+            TypeKind::Within(_, expr) | TypeKind::Match(expr, _) => exprs.push(expr),
+            TypeKind::At(_, at) => exprs.push(&at.offset),
+            TypeKind::Array(_, repeat) => match &**repeat {
+                Repeat::Count(expr) | Repeat::Until(expr) | Repeat::While(expr) => exprs.push(expr),
+                Repeat::For { source, filter, .. } => exprs.extend(filter.iter().chain([source])),
+                Repeat::ToEnd => {}
+            },
+            _ => {}
+        });
+        exprs
     }
 }

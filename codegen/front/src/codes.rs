@@ -40,6 +40,12 @@ pub(crate) const BAD_NUMBER: u16 = 654;
 pub(crate) const BAD_FORM: u16 = 655;
 pub(crate) const ENUM_MISFIT: u16 = 656;
 
+pub(crate) const LOOK_NEEDED: u16 = 701;
+pub(crate) const BAD_PEEK: u16 = 702;
+pub(crate) const BAD_FRAME: u16 = 703;
+pub(crate) const NOT_DERIVED: u16 = 704;
+pub(crate) const BAD_CARRY: u16 = 705;
+
 pub(crate) const UNKNOWN_CODEC: u16 = 801;
 pub(crate) const BAD_VIA: u16 = 802;
 pub(crate) const BAD_CRC: u16 = 803;

@@ -39,7 +39,7 @@ impl Input {
     /// Every input of a struct, under each of its names. Those of `let`s come first.
     pub(crate) fn all(spec: &Spec, item: &Struct) -> Vec<(String, Self)> {
         let mut vars: Vec<VarId> = (0..item.vars.len()).map(VarId).collect();
-        vars.retain(|&var| !matches!(item[var].kind, VarKind::Element));
+        vars.retain(|&var| !matches!(item[var].kind, VarKind::Element | VarKind::Carried(_)));
         vars.retain(|&var| item[var].name.text != "_");
         vars.sort_by_key(|&var| definition(item, var).is_none());
         let mut inputs = Vec::new();

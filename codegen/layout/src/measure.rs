@@ -217,11 +217,17 @@ impl<'a> Ruler<'a> {
                 Source::Size(size) => {
                     extent(*size).or_else(|| self.size(item, &region.inner, known))
                 }
-                Source::Filler { size, .. } => known.size(spec, item, size),
+                Source::Filler { size, .. } | Source::Room { size, .. } => {
+                    known.size(spec, item, size)
+                }
                 Source::Via { codec, .. } if codec.reach == bytespec_front::ir::Reach::Content => {
                     self.size(item, &region.inner, known)
                 }
-                Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => None,
+                Source::Delimiter(_)
+                | Source::Entry { .. }
+                | Source::Terminator(_)
+                | Source::Codec { .. }
+                | Source::Via { .. } => None,
             },
             Type::Match(choice) => self.choice_size(item, choice, known, Self::size),
             Type::Text(_) => None,

@@ -1,9 +1,9 @@
 //! Types, values and clauses, as a spec spells them.
 
 use bytespec_front::ir::{
-    Encoding, Expr, ExtentId, Field, Int, MemberId, MemberKind, Number, NumberEncoding, Operand,
-    Order, OrderSource, Placement, Repeat, Role, Scalar, Source, Spec, Struct, Type, ValueSet,
-    ValueType,
+    Delimiter, Encoding, Ending, Expr, ExtentId, Field, Int, MemberId, MemberKind, Number,
+    NumberEncoding, Operand, Order, OrderSource, Placement, Repeat, Role, Scalar, Source, Spec,
+    Struct, Type, ValueSet, ValueType,
 };
 use bytespec_front::source::Span;
 
@@ -95,11 +95,13 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
             Encoding::Utf8 => "utf8",
             Encoding::RawUtf8 => "raw_utf8",
             Encoding::Utf16 => "utf16",
+            Encoding::Legacy(charset) => charset.name,
         }
         .into(),
         Type::Array(array) => {
             let element = type_name(spec, item, &array.element);
-            match &array.repeat {
+            let repeated = match &array.repeat {
+                Repeat::While(test) => format!("[{element}; while {}]", expr(spec, test)),
                 Repeat::Count(count) => format!("[{element}; {}]", extent(*count)),
                 Repeat::ToEnd => format!("[{element}; ..]"),
                 Repeat::Until { test, .. } => format!("[{element}; until {}]", expr(spec, test)),
@@ -117,7 +119,14 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
                         filter.unwrap_or_default()
                     )
                 }
-            }
+            };
+            array.carries.iter().fold(repeated, |text, carry| {
+                let (first, next) = (expr(spec, &carry.first), expr(spec, &carry.next));
+                format!(
+                    "{text} carry {} = {first} then {next}",
+                    item[carry.var].name.text
+                )
+            })
         }
         Type::Struct { id, args } if args.is_empty() => spec[*id].name.text.clone(),
         Type::Struct { id, args } => {
@@ -139,7 +148,11 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
             match &region.source {
                 Source::Size(size) => format!("{inner} within {}", extent(*size)),
                 Source::Terminator(end) => format!("{inner} terminated{}", unit(*end)),
-                Source::Filler { filler, size } => format!(
+                Source::Delimiter(delimiter) => format!("{inner} {}", delimited(delimiter)),
+                Source::Entry { pool, offset } => {
+                    format!("{inner} at {} in {}", extent(*offset), expr(spec, pool))
+                }
+                Source::Filler { filler, size } | Source::Room { filler, size } => format!(
                     "{inner} padded{} within {}",
                     unit(*filler),
                     expr(spec, size)
@@ -167,6 +180,28 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
         }
         Type::Match(choice) => format!("match {}", expr(spec, &choice.tag)),
     }
+}
+
+/// What follows a type that a delimiter ends.
+fn delimited(delimiter: &Delimiter) -> String {
+    let word = match delimiter.ending {
+        Ending::Terminated => "terminated",
+        Ending::Before => "before",
+        Ending::Through => "through",
+    };
+    let choices = delimiter.choices.iter().map(|choice| {
+        let (first, last) = (choice.start().escape_ascii(), choice.end().escape_ascii());
+        match choice.start() == choice.end() {
+            true => format!("b\"{first}\""),
+            false => format!("b\"{first}\"..=b\"{last}\""),
+        }
+    });
+    let or_end = if delimiter.may_be_missing {
+        " or end"
+    } else {
+        ""
+    };
+    format!("{word}({}){or_end}", choices.collect::<Vec<_>>().join(", "))
 }
 
 /// A member's name, which padding lacks, and its type.
@@ -223,7 +258,7 @@ pub(crate) fn clauses(spec: &Spec, item: &Struct, field: &Field) -> Vec<String> 
         Role::Computed(value) => Some(format!("= {}", expr(spec, value))),
         Role::Checksum(_) => Some("checksum".into()),
         Role::Measured(_) if field.is_skipped() => None,
-        Role::Measured(_) => Some("derived".into()),
+        Role::Measured(_) | Role::Implied(_) | Role::Collected(_) => Some("derived".into()),
         Role::Stored | Role::Magic(_) => None,
     };
     let check = field

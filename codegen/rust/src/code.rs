@@ -85,7 +85,7 @@ impl Code {
     }
 
     /// Its outcome as a value, with a `?` if it takes one.
-    fn tried(&self) -> TokenStream {
+    pub(crate) fn tried(&self) -> TokenStream {
         match &self.outcome {
             Outcome::Done => TokenStream::new(),
             Outcome::Value(value) => value.clone(),

@@ -77,7 +77,10 @@ impl<'a> Context<'a> {
         let members = spec.structs.iter().map(|item| {
             let names = item.vars.iter().map(|var| match var.kind {
                 VarKind::Field(_) | VarKind::Param { .. } => var.name.text.as_str(),
-                VarKind::Let(_) | VarKind::Pool(_) | VarKind::Element => "_",
+                VarKind::Let(member) if item.shown.iter().any(|shown| shown.member == member) => {
+                    var.name.text.as_str()
+                }
+                VarKind::Let(_) | VarKind::Pool(_) | VarKind::Element | VarKind::Carried(_) => "_",
             });
             MemberNames {
                 fields: Namespace::reserving(&[]).claim_all(names.clone()),

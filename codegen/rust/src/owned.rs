@@ -1,6 +1,6 @@
 //! Owned values: plain structs without their derived fields and constants.
 
-use bytespec_front::ir::{Scalar, ValueType, VarId};
+use bytespec_front::ir::{Scalar, Shown, ValueType, VarId};
 use bytespec_front::program::{Arm, Branch, Local, Op, Slot, TermKind};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -72,6 +72,7 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
         cx.config.constructors.then(|| constructor(scope)),
     );
     let (decode, encode) = (decode_impl(scope), encode_impl(&scope.in_mode(Mode::Write)));
+    let shown = shown_methods(&scope.in_mode(Mode::Write));
     quote! {
         #docs
         #derives
@@ -82,6 +83,7 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
         #constructor
         #default
         #support
+        #shown
         #layout
         #decode
         #encode
@@ -108,6 +110,37 @@ fn constructor(scope: &Scope<'_>) -> TokenStream {
             pub const fn new(#order #(#fields),*) -> Self { #literal }
         }
     }
+}
+
+/// A method for each `pub let` that the owned fields and the parameters decide.
+fn shown_methods(scope: &Scope<'_>) -> Option<TokenStream> {
+    let Scope { cx, id, item, .. } = *scope;
+    let mut methods = TokenStream::new();
+    for Shown {
+        var, from_value, ..
+    } in &item.shown
+    {
+        let Some(term) = from_value
+            .as_ref()
+            .map(|value| cx.program.of_value(id, value))
+        else {
+            continue;
+        };
+        let (name, docs) = (cx.accessor_name(id, *var), cx.docs(&item[*var].name));
+        let (inputs, ty) = (scope.inputs(&term.locals()), scope.plain_type(*var));
+        let params = (!inputs.is_empty()).then(|| cx.params_type(id)).into_iter();
+        let (ty, value) = match scope.computed(&term, cx.program.holder(id, *var)) {
+            code if code.can_fail() => (quote!(rt::Result<#ty>), quote!(#code)),
+            code => (ty, code.value()),
+        };
+        methods.extend(quote! {
+            #docs
+            #[inline]
+            pub fn #name(&self #(, params: #params)*) -> #ty { #inputs #value }
+        });
+    }
+    let name = cx.declared(&item.name);
+    (!methods.is_empty()).then(|| quote!(impl #name { #methods }))
 }
 
 fn or_plain(value: Option<TokenStream>) -> TokenStream {

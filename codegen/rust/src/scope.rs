@@ -7,7 +7,7 @@ use std::rc::Rc;
 use bytespec_front::ir::{
     Mark, MemberId, MemberKind, Order, OrderSource, Struct, StructId, VarId, VarKind,
 };
-use bytespec_front::program::{Local, Place, Slot};
+use bytespec_front::program::{Local, Place, Slot, Vantage};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -138,6 +138,11 @@ impl<'a> Scope<'a> {
         self.item.fields().any(|(_, field)| field.selects_order)
     }
 
+    /// Whether this makes a view that keeps where its region ends.
+    pub(crate) fn keeps_horizon(&self) -> bool {
+        self.mode == Mode::View && self.cx.view(self.id).kept.contains(&Local::Horizon)
+    }
+
     pub(crate) fn is_open(&self) -> bool {
         self.item.order == OrderSource::Open
     }
@@ -188,6 +193,16 @@ impl<'a> Scope<'a> {
             Local::Mark(Mark::End) => return self.temp("end"),
             Local::Mark(Mark::Before(member)) => (member, "start"),
             Local::Mark(Mark::After(member)) => (member, "end"),
+            Local::Mark(Mark::Reached(member)) => (member, "turn"),
+            Local::Horizon => return self.temp("horizon"),
+            Local::Look(Vantage::Start) => return self.temp("first_look"),
+            Local::Look(
+                Vantage::Reached(member)
+                | Vantage::After(member)
+                | Vantage::Tag(member)
+                | Vantage::Test(member),
+            ) => (member, "look"),
+            Local::Look(Vantage::Extent(extent)) => (self.item[extent].member, "look"),
             Local::Holds(member) => (member, "is_there"),
             Local::Bytes(member) => (member, "bytes"),
             Local::Entry(member) => (member, "entry"),
@@ -219,7 +234,9 @@ impl<'a> Scope<'a> {
                     quote!(#view.params.#param)
                 }
                 VarKind::Pool(_) => quote!(#view.#name),
-                VarKind::Field(_) | VarKind::Let(_) | VarKind::Element => quote!(#name),
+                VarKind::Field(_) | VarKind::Let(_) | VarKind::Element | VarKind::Carried(_) => {
+                    quote!(#name)
+                }
             },
             (Local::Mark(Mark::Start), Some(view)) => quote!(#view.origin.start()),
             (_, Some(view)) => quote!(#view.#name),

@@ -1131,7 +1131,7 @@ mod bytespec_generated {
                 let mut index = 0;
                 for r_ in r.scanning(records.len(), records.iter())? {
                     if rt::any(r.scanning(r_.sites.len(), r_.sites.iter().copied())?) {
-                        let element = r.element(index, 24, |r| {
+                        let element = r.item(index, 24, |r| {
                             let args = SitesParams::new(rt::among::<u64>(
                                 rt::sum(r.scanning(r_.sites.len(), r_.sites.iter().copied())?)?,
                                 &[0..=0xffffffffffffffff],
@@ -1194,54 +1194,74 @@ mod bytespec_generated {
             w.scalar::<u8>(count, e).named("count", w)?;
             w.structs(&self.records, rt::Le, ()).named("records", w)?;
             w.field("blocks", |w| {
+                let total = self.blocks.len();
                 let mut index = 0;
                 for r_ in self.records.iter() {
                     if rt::any(r_.sites.iter().copied()) {
                         if let Some(element) = self.blocks.get(index) {
-                            w.element(index, |w| {
-                                let found = <Sites as rt::Encode>::encode_to(
-                                    element,
-                                    w,
-                                    e,
-                                    SitesParams::new(0),
-                                )?;
-                                let expected = rt::sum(r_.sites.iter().copied())?;
-                                rt::agrees("argument", expected, i128::from(found.sum_r_sites))?;
+                            w.item(index, |w| {
+                                {
+                                    let found = <Sites as rt::Encode>::encode_to(
+                                        element,
+                                        w,
+                                        e,
+                                        SitesParams::new(0),
+                                    )?;
+                                    let expected = rt::sum(r_.sites.iter().copied())?;
+                                    rt::agrees(
+                                        "argument",
+                                        expected,
+                                        i128::from(found.sum_r_sites),
+                                    )?;
+                                }
                                 Ok(())
                             })?;
                         }
                         index += 1;
                     }
                 }
-                rt::agrees("count", index, self.blocks.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             w.field("tails", |w| {
+                let total = self.tails.len();
                 let mut index = 0;
                 for r__ in self.records.iter() {
                     if (u64::from(rt::index(0, |index| r__.sites.get(index).copied())?) & 2) > 0 {
                         if let Some(element) = self.tails.get(index) {
                             w.element(index, |w| {
-                                let expected =
-                                    u64::from(rt::index(0, |index| r__.sites.get(index).copied())?)
-                                        & 2;
-                                rt::agrees("count", expected, element.len() as u64)?;
-                                w.scalars::<u16, _>(element, e)
+                                {
+                                    let expected = u64::from(rt::index(0, |index| {
+                                        r__.sites.get(index).copied()
+                                    })?) & 2;
+                                    rt::agrees("count", expected, element.len() as u64)?;
+                                    w.scalars::<u16, _>(element, e)?;
+                                }
+                                Ok(())
                             })?;
                         }
                         index += 1;
                     }
                 }
-                rt::agrees("count", index, self.tails.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             w.field("marks", |w| {
+                let total = self.marks.len();
                 let mut index = 0;
                 for r___ in self.records.iter() {
                     if let Some(element) = self.marks.get(index) {
-                        w.element(index, |w| w.scalar::<u8>(*element, e))?;
+                        w.element(index, |w| {
+                            {
+                                w.scalar::<u8>(*element, e)?;
+                            }
+                            Ok(())
+                        })?;
                     }
                     index += 1;
                 }
-                rt::agrees("count", index, self.marks.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             Ok(params)
         }
@@ -1306,7 +1326,7 @@ mod bytespec_generated {
                 )
                 .named("records", r)?;
             let blocks = r
-                .list_by(
+                .list_of(
                     ParallelBlocksElementReader {
                         e,
                         records,
@@ -1317,11 +1337,11 @@ mod bytespec_generated {
                         for r_ in r.scanning(records.len(), records.iter())? {
                             if rt::any(r.scanning(r_.sites().len(), r_.sites().iter().copied())?) {
                                 let element =
-                                    r.element(index, 24, |r| rt::Element::read(&mut reader, r))?;
+                                    r.item(index, 24, |r| rt::Element::read(&mut reader, r))?;
                                 index += 1;
                             }
                         }
-                        Ok(())
+                        Ok(reader)
                     },
                 )
                 .named("blocks", r)?;
@@ -1909,20 +1929,25 @@ mod bytespec_generated {
             })?;
             w.put(&self.extras);
             w.field("steps", |w| {
+                let total = self.steps.len();
                 let mut index = 0;
                 for i in rt::Integers::new(1, i128::from(u64::from(num_columns) + 1)).iter() {
                     if i128::from(i) != 2 {
                         if let Some(element) = self.steps.get(index) {
                             w.element(index, |w| {
-                                w.each(element, |w, element| {
-                                    w.uint(i128::from(i) as u64, *element, e)
-                                })
+                                {
+                                    w.each(element, |w, element| {
+                                        w.uint(i128::from(i) as u64, *element, e)
+                                    })?;
+                                }
+                                Ok(())
                             })?;
                         }
                         index += 1;
                     }
                 }
-                rt::agrees("count", index, self.steps.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             Ok(params)
         }
@@ -2257,24 +2282,29 @@ mod bytespec_generated {
             let count = params.count;
             let wide = params.wide;
             w.field("cells", |w| {
+                let total = self.cells.len();
                 let mut index = 0;
                 for i in rt::Integers::new(0, i128::from(count)).iter() {
                     if let Some(element) = self.cells.get(index) {
                         w.element(index, |w| {
-                            w.uint(
-                                if ((wide >> (i128::from(i) as u64)) & 1) == 1 {
-                                    4_u64
-                                } else {
-                                    1
-                                },
-                                *element,
-                                e,
-                            )
+                            {
+                                w.uint(
+                                    if ((wide >> (i128::from(i) as u64)) & 1) == 1 {
+                                        4_u64
+                                    } else {
+                                        1
+                                    },
+                                    *element,
+                                    e,
+                                )?;
+                            }
+                            Ok(())
                         })?;
                     }
                     index += 1;
                 }
-                rt::agrees("count", index, self.cells.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             Ok(params)
         }

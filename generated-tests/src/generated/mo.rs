@@ -1779,25 +1779,29 @@ mod bytespec_generated {
             let mut runs_offset: u64 = 0;
             w.field("runs", |w| {
                 let (offset_, _) = w.pooled(strings, |w| {
+                    let total = self.runs.len();
                     let mut index = 0;
                     for piece in self.pieces.iter() {
                         if piece.length > 0 {
                             if let Some(element) = self.runs.get(index) {
                                 w.element(index, |w| {
-                                    let found = <Run as rt::Encode>::encode_to(
-                                        element,
-                                        w,
-                                        rt::Le,
-                                        RunParams::new(0),
-                                    )?;
-                                    rt::agrees("argument", piece.length, found.length)?;
+                                    {
+                                        let found = <Run as rt::Encode>::encode_to(
+                                            element,
+                                            w,
+                                            rt::Le,
+                                            RunParams::new(0),
+                                        )?;
+                                        rt::agrees("argument", piece.length, found.length)?;
+                                    }
                                     Ok(())
                                 })?;
                             }
                             index += 1;
                         }
                     }
-                    rt::agrees("count", index, self.runs.len())
+                    rt::agrees("count", index, total)?;
+                    Ok(())
                 })?;
                 runs_offset = offset_;
                 Ok(())

@@ -42,6 +42,9 @@ pub mod tzif;
 /// The types of `spec/zip.bspec`.
 pub mod zip;
 
+/// The types of `generated-tests/specs/ahead.bspec`.
+pub mod ahead;
+
 /// The types of `generated-tests/specs/archive.bspec`.
 pub mod archive;
 

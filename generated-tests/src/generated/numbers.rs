@@ -249,18 +249,22 @@ mod bytespec_generated {
                 MedleyBody::Header(data) => {
                     <Header as rt::Encode>::encode_to(data, w, rt::Le, ()).named("header", w)
                 }
-                MedleyBody::Shifted(data) => {
-                    <Shifted as rt::Encode>::encode_to(data, w, rt::Le, ()).named("shifted", w)
-                }
+                MedleyBody::Shifted(data) => w.field("shifted", |w| {
+                    <Shifted as rt::Encode>::encode_to(data, w, rt::Le, ())?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
                 MedleyBody::Codes(data) => {
                     <Codes as rt::Encode>::encode_to(data, w, rt::Le, ()).named("codes", w)
                 }
                 MedleyBody::Forms(data) => {
                     <Forms as rt::Encode>::encode_to(data, w, rt::Le, ()).named("forms", w)
                 }
-                MedleyBody::Digits(data) => {
-                    <Digits as rt::Encode>::encode_to(data, w, rt::Le, ()).named("digits", w)
-                }
+                MedleyBody::Digits(data) => w.field("digits", |w| {
+                    <Digits as rt::Encode>::encode_to(data, w, rt::Le, ())?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
                 MedleyBody::Entry(data) => {
                     <PackEntry as rt::Encode>::encode_to(data, w, rt::Le, ()).named("entry", w)
                 }
@@ -1185,18 +1189,23 @@ mod bytespec_generated {
             })
             .named("values", w)?;
             w.field("doubled", |w| {
+                let total = self.doubled.len();
                 let mut index = 0;
                 for value in self.values.iter().copied() {
                     if i128::from(value) > 0 {
                         if let Some(element) = self.doubled.get(index) {
                             w.element(index, |w| {
-                                w.number::<u8>(rt::Bits::unsigned(3, rt::Le), *element)
+                                {
+                                    w.number::<u8>(rt::Bits::unsigned(3, rt::Le), *element)?;
+                                }
+                                Ok(())
                             })?;
                         }
                         index += 1;
                     }
                 }
-                rt::agrees("count", index, self.doubled.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             w.field("rest", |w| match &self.rest {
                 ShiftedRest::Short(data) => w

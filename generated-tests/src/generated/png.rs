@@ -1814,9 +1814,11 @@ mod bytespec_generated {
             )
             .named("translated_keyword", w)?;
             w.field("content", |w| match &self.content {
-                InternationalTextContent::Text(data) => w
-                    .text(rt::Encoding::RawUtf8, rt::Framing::Open, data)
-                    .named("text", w),
+                InternationalTextContent::Text(data) => w.field("text", |w| {
+                    w.text(rt::Encoding::RawUtf8, rt::Framing::Open, data)?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
                 InternationalTextContent::Compressed(data) => {
                     w.compressed(rt::Codec::Zlib, data);
                     Ok(())

@@ -6955,24 +6955,29 @@ mod bytespec_generated {
             .map(|_| ())
             .named("stack", w)?;
             w.field("values", |w| {
+                let total = self.values.len();
                 let mut index = 0;
                 for i in rt::Integers::new(0, i128::from(num_fields)).iter() {
                     if let Some(element) = self.values.get(index) {
                         w.element(index, |w| {
-                            w.uint(
-                                if ((wide_fields >> (i128::from(i) as u64)) & 1) == 1 {
-                                    8_u64
-                                } else {
-                                    4
-                                },
-                                *element,
-                                rt::Le,
-                            )
+                            {
+                                w.uint(
+                                    if ((wide_fields >> (i128::from(i) as u64)) & 1) == 1 {
+                                        8_u64
+                                    } else {
+                                        4
+                                    },
+                                    *element,
+                                    rt::Le,
+                                )?;
+                            }
+                            Ok(())
                         })?;
                     }
                     index += 1;
                 }
-                rt::agrees("count", index, self.values.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             Ok(params)
         }

@@ -839,6 +839,7 @@ mod bytespec_generated {
                 w.zeros(size)
             })?;
             w.field("values", |w| {
+                let total = self.values.len();
                 let mut index = 0;
                 for r_ in self.records.iter() {
                     if (u64::from(r_.call_sites)
@@ -848,13 +849,17 @@ mod bytespec_generated {
                     {
                         if let Some(element) = self.values.get(index) {
                             w.element(index, |w| {
-                                <ValueBlock as rt::Encode>::encode_to(element, w, order, ())
+                                {
+                                    <ValueBlock as rt::Encode>::encode_to(element, w, order, ())?;
+                                }
+                                Ok(())
                             })?;
                         }
                         index += 1;
                     }
                 }
-                rt::agrees("count", index, self.values.len())
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             rt::codes::Zeros.write(w, self.gap).named("gap", w)?;
             Ok(params)

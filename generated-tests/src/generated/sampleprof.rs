@@ -2358,16 +2358,18 @@ mod bytespec_generated {
                 )
                 .map(|_| ())
                 .named("names", w),
-                SectionContentContent::Symbols(data) => w
-                    .each(data, |w, element| {
+                SectionContentContent::Symbols(data) => w.field("symbols", |w| {
+                    w.each(data, |w, element| {
                         w.text(rt::Encoding::RawUtf8, rt::Framing::Terminated(0), element)
-                    })
-                    .named("symbols", w),
+                    })?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
                 SectionContentContent::Offsets(data) => {
                     <OffsetTable as rt::Encode>::encode_to(data, w, rt::Le, ()).named("offsets", w)
                 }
-                SectionContentContent::Metadata(data) => w
-                    .structs(
+                SectionContentContent::Metadata(data) => w.field("metadata", |w| {
+                    w.structs(
                         data,
                         rt::Le,
                         MetadataParams::new(
@@ -2375,19 +2377,24 @@ mod bytespec_generated {
                             metadata.attributes(),
                             !has_contexts,
                         ),
-                    )
-                    .named("metadata", w),
+                    )?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
                 SectionContentContent::Contexts(data) => {
                     <ContextTable as rt::Encode>::encode_to(data, w, rt::Le, ())
                         .named("contexts", w)
                 }
-                SectionContentContent::Functions(data) => w
-                    .structs(data, rt::Le, FunctionParams::new(has_vtables))
-                    .named("functions", w),
-                SectionContentContent::Unknown(data) => {
-                    w.put(data);
+                SectionContentContent::Functions(data) => w.field("functions", |w| {
+                    w.structs(data, rt::Le, FunctionParams::new(has_vtables))?;
+                    w.ran_to_end();
                     Ok(())
-                }
+                }),
+                SectionContentContent::Unknown(data) => w.field("unknown", |w| {
+                    w.put(data);
+                    w.ran_to_end();
+                    Ok(())
+                }),
             })?;
             Ok(params)
         }

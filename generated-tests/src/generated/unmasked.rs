@@ -112,7 +112,7 @@ mod bytespec_generated {
                             <Head as rt::Decode>::decode(r, rt::Le, ())
                         })
                     })?;
-                    let it = element;
+                    let it = &element;
                     let is_last = it.size == 0;
                     if is_last {
                         break;

@@ -28,11 +28,14 @@ extern crate std;
 mod arrival;
 #[cfg(feature = "std")]
 mod buffered;
+#[cfg(feature = "charsets")]
+mod charset;
 pub mod checksum;
 mod codes;
 #[cfg(feature = "compression")]
 mod compression;
 mod decode;
+mod delimiter;
 mod derived;
 mod endian;
 mod error;

@@ -20,6 +20,9 @@ pub enum Encoding {
     RawUtf8,
     /// UTF-16.
     Utf16(ByteOrder),
+    /// A legacy character set.
+    #[cfg(feature = "charsets")]
+    Legacy(crate::charset::Charset),
 }
 
 impl Encoding {
@@ -37,6 +40,36 @@ impl Encoding {
         }
     }
 
+    /// The code units of some bytes.
+    #[inline]
+    pub(crate) fn units(self, bytes: &[u8]) -> impl Iterator<Item = u16> + Clone {
+        bytes
+            .chunks_exact(self.unit_size())
+            .map(move |unit| match self {
+                Self::Utf16(order) => u16::load(unit, order),
+                _ => unit[0].into(),
+            })
+    }
+
+    /// Whether a byte below 128 is always a character of its own.
+    #[inline]
+    pub(crate) fn is_bytewise(self) -> bool {
+        matches!(
+            self,
+            Self::Ascii | Self::Latin1 | Self::Utf8 | Self::RawUtf8
+        )
+    }
+
+    /// The bytes to the next place where an ASCII character can start.
+    #[cfg_attr(not(feature = "charsets"), expect(unused_variables))]
+    pub(crate) fn first_size(self, bytes: &[u8]) -> usize {
+        match self {
+            #[cfg(feature = "charsets")]
+            Self::Legacy(charset) => charset.first_size(bytes),
+            _ => self.unit_size(),
+        }
+    }
+
     /// The offset of the first code unit with this value.
     #[inline]
     pub(crate) fn find(self, bytes: &[u8], value: u8) -> Option<usize> {
@@ -46,6 +79,14 @@ impl Encoding {
                     .chunks_exact(2)
                     .position(|unit| unit == self.unit(value))?,
             ),
+            #[cfg(feature = "charsets")]
+            Self::Legacy(charset) => {
+                let mut offset = 0;
+                while *bytes.get(offset)? != value {
+                    offset += charset.first_size(&bytes[offset..]);
+                }
+                Some(offset)
+            }
             _ => bytes.iter().position(|&byte| byte == value),
         }
     }
@@ -67,6 +108,8 @@ impl Encoding {
             Self::Latin1 => "Latin-1 text",
             Self::Utf8 | Self::RawUtf8 => "UTF-8 text",
             Self::Utf16(_) => "UTF-16 text",
+            #[cfg(feature = "charsets")]
+            Self::Legacy(charset) => charset.description(),
         }
     }
 }
@@ -149,7 +192,7 @@ impl<'a> Text<'a> {
                 Ok(text) if !self.bytes.contains(&0xf4) => Ok(text.into()),
                 _ => Ok(self.chars().collect()),
             },
-            Encoding::Latin1 | Encoding::Utf16(_) => self.check().map(|()| self.chars().collect()),
+            _ => self.check().map(|()| self.chars().collect()),
         }
     }
 
@@ -178,6 +221,11 @@ impl<'a> Text<'a> {
                         _ => (char::from_u32(STAND_INS + u32::from(first)), 1),
                     }
                 }
+                #[cfg(feature = "charsets")]
+                Encoding::Legacy(charset) => match charset.first(rest) {
+                    Some((character, size)) => (Some(character), size),
+                    None => (None, charset.first_size(rest)),
+                },
                 Encoding::Utf16(order) => {
                     let units = rest.chunks_exact(2).map(|unit| u16::load(unit, order));
                     let character = char::decode_utf16(units).next().and_then(Result::ok);

@@ -150,19 +150,45 @@ pub(crate) fn text<'t>(
     order: ByteOrder,
     room: impl FnOnce(&'t Term) -> Result<u64>,
 ) -> Result<(rt::Encoding, rt::Framing)> {
-    let encoding = match text.encoding {
-        ir::Encoding::Ascii => rt::Encoding::Ascii,
-        ir::Encoding::Latin1 => rt::Encoding::Latin1,
-        ir::Encoding::Utf8 => rt::Encoding::Utf8,
-        ir::Encoding::RawUtf8 => rt::Encoding::RawUtf8,
-        ir::Encoding::Utf16 => rt::Encoding::Utf16(order),
-    };
+    let encoding = encoding(text.encoding, order)?;
     let framing = match &text.framing {
         Framing::Open => rt::Framing::Open,
         Framing::Terminated(unit) => rt::Framing::Terminated(*unit),
         Framing::Padded(filler, size) => rt::Framing::Padded(*filler, room(size)?),
     };
     Ok((encoding, framing))
+}
+
+#[inline]
+pub(crate) fn encoding(encoding: ir::Encoding, order: ByteOrder) -> Result<rt::Encoding> {
+    Ok(match encoding {
+        ir::Encoding::Ascii => rt::Encoding::Ascii,
+        ir::Encoding::Latin1 => rt::Encoding::Latin1,
+        ir::Encoding::Utf8 => rt::Encoding::Utf8,
+        ir::Encoding::RawUtf8 => rt::Encoding::RawUtf8,
+        ir::Encoding::Utf16 => rt::Encoding::Utf16(order),
+        ir::Encoding::Legacy(charset) => rt::Encoding::Legacy(
+            rt::Charset::named(charset.name).ok_or_else(|| lacking(charset.name))?,
+        ),
+    })
+}
+
+pub(crate) fn delimiter(
+    delimiter: &ir::Delimiter,
+    text: Option<rt::Encoding>,
+) -> rt::Delimiter<'_, Vec<u8>> {
+    let ending = match delimiter.ending {
+        ir::Ending::Terminated => rt::Ending::Terminated,
+        ir::Ending::Before => rt::Ending::Before,
+        ir::Ending::Through => rt::Ending::Through,
+    };
+    let plain = rt::Delimiter::new(ending, &delimiter.choices)
+        .in_text(text.unwrap_or(rt::Encoding::Latin1));
+    if delimiter.may_be_missing {
+        plain.or_end()
+    } else {
+        plain
+    }
 }
 
 pub(crate) fn codec(codec: &ir::Codec) -> Result<rt::Codec> {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use bytespec::__v2::codes::Part;
 use bytespec::ByteOrder;
-use bytespec_front::ir::{self, Mark, MemberId, Order, StructId, VarId};
+use bytespec_front::ir::{self, Mark, MemberId, Order, PeekId, StructId, VarId};
 use bytespec_front::program::{
     Action, Body, Check, Form, Keep, Local, Move, Needs, Op, Place, PoolRules, Program, Run, Step,
-    Term, TermKind, Usual, Via,
+    Term, TermKind, Usual, Vantage, Via,
 };
 
-use crate::shape::{RecordShape, Shapes};
+use crate::shape::{RecordShape, Shape, Shapes};
 
 /// A run that is longer, as padding can make it, is not put together in a buffer.
 pub(crate) const LARGEST_COPIED: usize = 1 << 14;
@@ -40,6 +40,11 @@ pub(crate) struct Routine {
     trailer: usize,
     vars: usize,
     members: usize,
+    extents: usize,
+    /// The fields with a default whose condition looks ahead, each with the test that a writer writes it.
+    pub(crate) needless: Vec<(MemberId, Term)>,
+    /// What each `peek` reads.
+    pub(crate) peeks: Vec<(Shape, Op)>,
     /// The number of its locals.
     pub(crate) size: usize,
 }
@@ -97,7 +102,7 @@ impl Compiled {
         let ids = || (0..ir.structs.len()).map(StructId);
         let slots: Vec<_> = ids().map(|id| program.slots(id)).collect();
         let shapes = Shapes::new(&ir, &slots);
-        let routine = |(id, needs)| Routine::new(&program, id, &shapes[id], needs);
+        let routine = |(id, needs)| Routine::new(&program, id, &shapes, needs);
         let routines = ids().zip(program.needs()).map(routine).collect();
         Self {
             forms: ir
@@ -131,8 +136,8 @@ impl std::ops::Index<StructId> for Compiled {
 }
 
 impl Routine {
-    fn new(program: &Program<'_>, id: StructId, shape: &RecordShape, needs: Vec<Needs>) -> Self {
-        let item = &program.spec[id];
+    fn new(program: &Program<'_>, id: StructId, shapes: &Shapes, needs: Vec<Needs>) -> Self {
+        let (item, shape) = (&program.spec[id], &shapes[id]);
         let Body { steps, pools, .. } = program.write(id, &[]);
         let instructions = |steps: Vec<Step>| {
             Vec::from_iter(
@@ -154,11 +159,14 @@ impl Routine {
                 .filter(|member| unmarked.remove(member))
                 .map(|member| Jump::new(item, member));
         }
+        let looks = item.layout.looks_around
+            || item.reading_order().any(|member| item.notes_cursor(member));
         let (vars, members) = (item.vars.len(), item.members.len());
         Self {
             read,
             write,
             is_scattered,
+            needless: program.written_by_value(id),
             usual: program.usual_values(id),
             pools,
             stride: program.stride(id).map(|(stride, _)| stride),
@@ -169,7 +177,20 @@ impl Routine {
                 .map_or(members, |trailer| trailer.first.0),
             vars,
             members,
-            size: 4 + vars + 5 * members + item.extents.len(),
+            extents: item.extents.len(),
+            size: 4
+                + vars
+                + 5 * members
+                + item.extents.len()
+                + if looks {
+                    5 * members + item.extents.len() + 1
+                } else {
+                    0
+                },
+            peeks: (0..item.peeks.len())
+                .map(|peek| program.peek(id, PeekId(peek), false))
+                .map(|op| (shapes.of(program.spec, &op), op))
+                .collect(),
         }
     }
 
@@ -189,6 +210,16 @@ impl Routine {
             Local::Bytes(member) => of_member(3, member),
             Local::Entry(member) => of_member(4, member),
             Local::Found(extent) => of_member(5, MemberId(extent.0)),
+            // Only a struct that looks around has these.
+            Local::Mark(Mark::Reached(member)) => of_member(5, member) + self.extents,
+            Local::Look(Vantage::Reached(member)) => of_member(6, member) + self.extents,
+            Local::Look(Vantage::After(member)) => of_member(7, member) + self.extents,
+            Local::Look(Vantage::Tag(member)) => of_member(8, member) + self.extents,
+            Local::Look(Vantage::Test(member)) => of_member(9, member) + self.extents,
+            Local::Look(Vantage::Extent(extent)) => {
+                of_member(10, MemberId(extent.0)) + self.extents
+            }
+            Local::Look(Vantage::Start) | Local::Horizon => self.size - 1,
         }
     }
 

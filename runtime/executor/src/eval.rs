@@ -1,49 +1,24 @@
 //! Computing terms and checks, for the reader and the writer.
 
 use bytespec::__v2 as rt;
-use bytespec::{ByteOrder, Error, Reader, Result, Writer};
-use bytespec_front::ir::{BinaryOp, StructId};
+use bytespec::{ByteOrder, Error, Reader, Result};
+use bytespec_front::ir::{BinaryOp, Delimiter, Encoding, Order, PeekId, StructId};
 use bytespec_front::program::{
-    self, Argument, Branch, Call, Check, Limit, Local, Scan, Term, TermKind,
+    self, Argument, Branch, Call, Check, Limit, Local, Loop, Scan, Term, TermKind,
 };
 
 use crate::bits::run_value;
 use crate::coded::Coded;
 use crate::coding::{self, Coding};
 use crate::compiled::Compiled;
+use crate::cursor::Cursor;
 use crate::frame::{Datum, Frame, Spare};
 use crate::store::Store;
 
-/// What a term knows of the reader or the writer.
-pub(crate) trait Cursor {
-    fn position(&self) -> usize;
-
-    /// Pays for a look at so many elements. Only a reader does.
-    fn scan(&mut self, _count: usize) -> Result<()> {
-        Ok(())
-    }
-}
-
-impl Cursor for Reader<'_> {
-    fn position(&self) -> usize {
-        self.position()
-    }
-
-    fn scan(&mut self, count: usize) -> Result<()> {
-        self.scan(count)
-    }
-}
-
-impl Cursor for Writer {
-    fn position(&self) -> usize {
-        self.position()
-    }
-}
-
-impl Cursor for usize {
-    fn position(&self) -> usize {
-        *self
-    }
+/// What runs the operation of a `peek`.
+pub(crate) trait Peeks {
+    /// Computes `then` from what is read.
+    fn peek(&self, r: &mut Reader<'_>, frame: &Frame<'_>, id: PeekId, then: &Term) -> Result<i128>;
 }
 
 /// The checker lets no spec come to this.
@@ -58,6 +33,9 @@ pub(crate) struct Scope<'s, 'a> {
     pub(crate) store: &'s Store<'a>,
     pub(crate) frame: &'s Frame<'a>,
     pub(crate) cursor: &'s mut dyn Cursor,
+    pub(crate) peeks: &'s dyn Peeks,
+    /// What the `peek` around the term has read, or whether the element just written is the last.
+    pub(crate) peeked: &'s Datum<'a>,
 }
 
 impl<'a> Scope<'_, 'a> {
@@ -165,7 +143,33 @@ impl<'a> Scope<'_, 'a> {
                 self.stride(&callee)?.into()
             }
             K::Fit(value, limit) => fit(self.number(value)?, limit)?,
-            K::IsValidating | K::Guess | K::Opaque(..) => return Err(unusable()),
+            K::Which(value, strings) => {
+                let value = self.datum(value)?;
+                let bytes = self.bytes(value)?;
+                strings
+                    .iter()
+                    .position(|string| string == bytes)
+                    .unwrap_or(strings.len()) as i128
+            }
+            K::ByArm(value, constants) => {
+                let Datum::Slot(slot) = self.datum(value)? else {
+                    return Err(unusable());
+                };
+                return self.datum(&constants[slot.arm(self.store).ok_or_else(unusable)?.0]);
+            }
+            &K::Remaining(look) => self.cursor.left(self.frame.look(look)).into(),
+            K::Peek { id, look, then, .. } => {
+                let (peeks, frame) = (self.peeks, self.frame);
+                self.cursor
+                    .ahead(frame.look(*look), &|r| peeks.peek(r, frame, *id, then))?
+            }
+            K::Wanted(member, test) => {
+                (self.frame.kept.contains(member) || self.test(test)?).into()
+            }
+            K::Peeked | K::IsLast => return Ok(*self.peeked),
+            &K::Sees(look) => self.cursor.sees(self.frame.look(Some(look))).into(),
+            K::Zeros(count, _) => return Ok(Datum::Zeros(self.size(count)? as usize)),
+            K::IsValidating | K::Guess | K::Opaque(..) | K::Pick(_) => return Err(unusable()),
         }))
     }
 
@@ -209,8 +213,9 @@ impl<'a> Scope<'_, 'a> {
         match array {
             Datum::Slot(slot) => slot.len(self.store).ok_or_else(unusable),
             Datum::Bytes(bytes) => Ok(bytes.len()),
-            Datum::Range(_, len) => Ok(len),
-            Datum::Absent | Datum::Number(_) => Err(unusable()),
+            Datum::Range(_, len) | Datum::Zeros(len) => Ok(len),
+            Datum::List(var) => Ok(self.frame.list(var).len()),
+            Datum::Absent | Datum::Number(_) | Datum::Look(_) => Err(unusable()),
         }
     }
 
@@ -218,6 +223,8 @@ impl<'a> Scope<'_, 'a> {
         match (array, bytes_of(array, self.store)) {
             (_, Some(bytes)) => Some(Datum::Number((*bytes.get(index)?).into())),
             (Datum::Slot(slot), _) => Some(Datum::of(slot.element(self.store, index)?, self.store)),
+            (Datum::List(var), _) => self.frame.list(var).get(index).copied().map(Datum::Number),
+            (Datum::Zeros(len), _) => (index < len).then_some(Datum::Number(0)),
             (Datum::Range(start, len), _) => {
                 (index < len).then(|| Datum::Number(start + index as i128))
             }
@@ -233,10 +240,9 @@ impl<'a> Scope<'_, 'a> {
     pub(crate) fn stride(&mut self, callee: &Frame<'a>) -> Result<u64> {
         let stride = callee.routine.stride.as_ref().ok_or_else(unusable)?;
         Scope {
-            compiled: self.compiled,
-            store: self.store,
             frame: callee,
             cursor: self.cursor,
+            ..*self
         }
         .size(stride)
     }
@@ -292,6 +298,31 @@ impl<'a> Scope<'_, 'a> {
         coding::text(text, order, |size| self.size(size))
     }
 
+    /// The first or the next values that an array carries.
+    #[inline]
+    pub(crate) fn carried(
+        &mut self,
+        array: &'a Loop,
+        is_first: bool,
+        values: &mut Vec<i128>,
+    ) -> Result<()> {
+        values.clear();
+        for carry in &array.carries {
+            values.push(self.number(if is_first { &carry.first } else { &carry.next })?);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn delimiter(
+        &self,
+        delimiter: &'a Delimiter,
+        text: Option<(Encoding, Order)>,
+    ) -> Result<rt::Delimiter<'a, Vec<u8>>> {
+        let text =
+            text.map(|(encoding, order)| coding::encoding(encoding, self.frame.order(order)));
+        Ok(coding::delimiter(delimiter, text.transpose()?))
+    }
+
     /// The position of the arm that a tag selects.
     pub(crate) fn arm(&mut self, branch: &'a Branch) -> Result<usize> {
         let tag = self.number(branch.tag.as_ref().ok_or_else(unusable)?)?;
@@ -335,6 +366,8 @@ impl<'a> Scope<'_, 'a> {
                     None => rt::same(expected, found),
                 }
             }
+            Check::When(test, check) if self.test(test)? => self.check(check),
+            Check::When(..) => Ok(()),
             Check::Magic(magic, found) => {
                 let found = self.datum(found)?;
                 rt::magic(magic, self.bytes(found)?)
@@ -361,7 +394,7 @@ pub(crate) fn bytes_of<'b>(datum: Datum<'b>, store: &'b Store<'_>) -> Option<&'b
     match datum {
         Datum::Bytes(bytes) => Some(bytes),
         Datum::Slot(slot) => slot.bytes(store),
-        Datum::Absent | Datum::Number(_) | Datum::Range(..) => None,
+        _ => None,
     }
 }
 

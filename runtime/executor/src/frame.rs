@@ -1,10 +1,12 @@
 //! The locals of a struct that is being read or written.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use bytespec::__v2::Look;
 use bytespec::ByteOrder;
 use bytespec_front::ir::{self, MemberId, Order, StructId, VarId};
-use bytespec_front::program::{Local, Place};
+use bytespec_front::program::{Local, Loop, Place};
 
 use crate::compiled::{Compiled, Routine};
 use crate::shape::{RecordShape, Slot};
@@ -21,6 +23,11 @@ pub(crate) enum Datum<'a> {
     /// So many integers, or positions in the input, from the first up.
     Range(i128, usize),
     Slot(Slot<'a>),
+    /// A derived array, which the frame has.
+    List(VarId),
+    /// So many zeros.
+    Zeros(usize),
+    Look(Look),
 }
 
 impl<'a> Datum<'a> {
@@ -41,6 +48,7 @@ impl<'a> Datum<'a> {
 }
 
 /// One struct on its way in or out.
+#[derive(Clone)]
 pub(crate) struct Frame<'a> {
     pub(crate) id: StructId,
     pub(crate) item: &'a ir::Struct,
@@ -50,6 +58,10 @@ pub(crate) struct Frame<'a> {
     pub(crate) record: At,
     /// The field that is being read or written.
     pub(crate) member: MemberId,
+    /// How far that field has come.
+    pub(crate) passed: Passed,
+    /// To a writer: the fields that it writes although their defaults would do.
+    pub(crate) kept: Vec<MemberId>,
     /// To a reader: the `within`s of that field that are open, where the struct's notes start, and each
     /// field that has a region which did not read, with the number of those around that.
     pub(crate) regions: usize,
@@ -57,6 +69,16 @@ pub(crate) struct Frame<'a> {
     pub(crate) unread: Vec<(MemberId, usize)>,
     /// A body provides each before it uses it, so they are never cleared.
     locals: Vec<Datum<'a>>,
+    /// The numbers of each derived array.
+    pub(crate) lists: BTreeMap<VarId, Vec<i128>>,
+}
+
+/// The number of some parts of a field so far.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Passed {
+    pub(crate) entries: usize,
+    /// Delimiters too.
+    pub(crate) fillers: usize,
 }
 
 /// The locals of frames that have ended, to be used again.
@@ -86,6 +108,9 @@ impl<'a> Spare<'a> {
             shape: &compiled.shapes[id],
             record: At::default(),
             locals,
+            lists: BTreeMap::new(),
+            passed: Passed::default(),
+            kept: Vec::new(),
         };
         frame.set_order(Local::GivenOrder, order);
         frame
@@ -126,6 +151,35 @@ impl<'a> Frame<'a> {
         match self.get(local) {
             Datum::Number(number) => number as usize,
             _ => 0,
+        }
+    }
+
+    /// A place that a writer has noted. A reader has none.
+    pub(crate) fn look(&self, local: Option<Local>) -> Look {
+        match local.map(|local| self.get(local)) {
+            Some(Datum::Look(look)) => look,
+            _ => Look::default(),
+        }
+    }
+
+    pub(crate) fn list(&self, var: VarId) -> &[i128] {
+        self.lists.get(&var).map_or(&[], Vec::as_slice)
+    }
+
+    /// Gives the carried values of an array new ones.
+    pub(crate) fn carry(&mut self, array: &Loop, values: &[i128]) {
+        for (carry, &value) in array.carries.iter().zip(values) {
+            self.set(Local::Var(carry.var), Datum::Number(value));
+        }
+    }
+
+    /// Notes the carried values of an array as its last.
+    #[inline]
+    pub(crate) fn end_carrying(&mut self, array: &Loop) {
+        for carry in &array.carries {
+            if let Some(last) = carry.last {
+                self.set(Local::Var(last), self.get(Local::Var(carry.var)));
+            }
         }
     }
 

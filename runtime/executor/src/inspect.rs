@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use bytespec::{ByteOrder, CompressedView};
-use bytespec_front::ir::{self, Placement, Role, Scalar};
+use bytespec_front::ir::{self, Placement, Role, Scalar, ValueType};
 use bytespec_front::program::{self, Op};
 
 use crate::bits::{named_bits, run_value};
@@ -50,8 +50,18 @@ pub trait Visitor<'a> {
     /// if `order` is big-endian, and else from the least.
     fn bits(&mut self, _bytes: &[u8], _bits: Range<usize>, _order: ByteOrder) {}
 
-    /// A value with no parts of its own. `range` includes a terminator or filler.
+    /// A value with no parts of its own. `range` includes a terminator or filler of one unit of text.
     fn leaf(&mut self, _node: &Node<'a>, _leaf: Leaf<'a>, _range: Range<usize>) -> Flow {
+        Flow::Continue
+    }
+
+    /// The delimiter or the filler after a part that has just been shown.
+    fn filler(&mut self, _node: &Node<'a>, _range: Range<usize>) -> Flow {
+        Flow::Continue
+    }
+
+    /// The value of a `pub let`.
+    fn computed(&mut self, _node: &Node<'a>, _leaf: Leaf<'a>) -> Flow {
         Flow::Continue
     }
 
@@ -173,7 +183,11 @@ impl<'a> Node<'a> {
         self.field.is_some_and(|field| {
             matches!(
                 field.role,
-                Role::Computed(_) | Role::Checksum(_) | Role::Measured(_)
+                Role::Computed(_)
+                    | Role::Checksum(_)
+                    | Role::Measured(_)
+                    | Role::Implied(_)
+                    | Role::Collected(_)
             )
         })
     }
@@ -270,6 +284,16 @@ impl<'a> Leaf<'a> {
                 declaration: &spec[id],
                 number: number.cast_unsigned(),
             },
+        }
+    }
+
+    /// The leaf for a parameter or a `let`.
+    pub(crate) fn of_variable(spec: &'a ir::Spec, ty: &ValueType, number: i128) -> Self {
+        match *ty {
+            ValueType::Bool => Self::Bool(number != 0),
+            ValueType::Enum(id) => Self::of_scalar(spec, Scalar::Enum(id), number),
+            ValueType::Bits(id) => Self::of_scalar(spec, Scalar::Bits(id), number),
+            _ => Self::Int(number),
         }
     }
 

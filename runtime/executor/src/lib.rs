@@ -29,6 +29,7 @@ mod coded;
 mod coding;
 mod compiled;
 mod convert;
+mod cursor;
 mod eval;
 mod format;
 mod frame;

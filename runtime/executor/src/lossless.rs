@@ -172,6 +172,14 @@ fn describe(note: &Note) -> impl Iterator<Item = String> {
             element.bytes, element.index
         )
     });
+    let fillers = note.fillers.values().map(|bytes| match bytes.0.is_empty() {
+        true => "a delimiter that is missing would be added".to_owned(),
+        false => format!("the delimiter or filler {bytes} would be the usual one"),
+    });
+    let present = note
+        .present
+        .then(|| "it has its default, and would be left out".to_owned());
+    let elements = elements.chain(fillers).chain(present);
     let unowned: usize = note.gaps.iter().map(|(_, bytes)| bytes.0.len()).sum();
     let layout = note.size.map(|_| match unowned {
         0 => "its parts would be laid out afresh".to_owned(),

@@ -1,5 +1,6 @@
 //! What a file says beyond its value: its spelling. These types are also the JSON under `$spelling`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use bytespec_front::ir::{self, MemberId, MemberKind, VarId, VarKind};
@@ -36,6 +37,15 @@ pub(crate) struct Note {
     pub(crate) plain: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) elements: Vec<Element>,
+    /// Each unusual delimiter or filler of a field, by its number.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) fillers: BTreeMap<usize, Hex>,
+    /// The field is there, although its default would do.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) present: bool,
+    /// The places of an array's entries after the first, by their numbers.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) entries: BTreeMap<usize, Place>,
     /// The end of the region cut this padding short.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) cut: bool,
@@ -106,6 +116,7 @@ impl Note {
             .place
             .into_iter()
             .chain(self.after)
+            .chain(self.entries.values().copied())
             .chain(self.size.map(|size| (0, size)));
         let mut places = places.chain(self.gaps.iter().map(|(at, _)| (0, *at)));
         places.all(|(at, size)| (-LARGEST..LARGEST).contains(&at) && (0..LARGEST).contains(&size))
@@ -170,7 +181,10 @@ pub(crate) fn has_spellings(op: &Op) -> bool {
             Form::Coded(coding) => coding.has_spellings(),
             Form::Code(code) => !code.is_padding,
         },
-        Op::Text(text) => matches!(text.framing, Framing::Padded(0, _)),
+        Op::Text(text) => {
+            matches!(text.framing, Framing::Padded(0, _))
+                || matches!(text.encoding, ir::Encoding::Legacy(_))
+        }
         Op::Region(source, _) => {
             matches!(&**source, Source::Via(coder) if coder.codec.reach != ir::Reach::Content)
         }

@@ -359,6 +359,18 @@ impl Shapes {
         shapes
     }
 
+    /// The shape of a value that is no field.
+    pub(crate) fn of(&self, spec: &ir::Spec, op: &Op) -> Shape {
+        let sizes = self.records.iter().map(|record| Some(record.whole.size));
+        Builder {
+            spec,
+            ops: &[],
+            shapes: self,
+            sizes: sizes.collect(),
+        }
+        .shape(op, true)
+    }
+
     pub(crate) fn bits_type(&self, id: ir::BitsId) -> &Arc<RecordType> {
         &self.bits[id.0]
     }

@@ -95,6 +95,16 @@ pub(crate) struct Store<'a> {
 pub(crate) struct Level(usize, usize);
 
 impl<'a> Store<'a> {
+    /// One that has no slots.
+    pub(crate) fn nothing() -> Self {
+        Self {
+            lists: Vec::new(),
+            blobs: Vec::new(),
+            notes: Default::default(),
+            unread: Default::default(),
+        }
+    }
+
     pub(crate) fn new() -> Self {
         Self {
             lists: vec![Vec::new(), Vec::new()],

@@ -31,6 +31,7 @@ macro_rules! targets {
 }
 
 targets! {
+    AHEAD: ahead::Mixed, Written;
     DTB: dtb::DeviceTree, Written;
     ELF: elf::Elf, Every;
     GZIP: gzip::Gzip, Every;

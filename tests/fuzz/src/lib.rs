@@ -12,8 +12,8 @@ use std::fs;
 use std::path::Path;
 
 pub use formats::{
-    DTB, ELF, GZIP, MEMPROF, MO, NUMBERS, PNG, PROFDATA, PROFRAW, PSEUDO_PROBE, RSEQ, SAMPLEPROF,
-    TTF, TZIF, ZIP,
+    AHEAD, DTB, ELF, GZIP, MEMPROF, MO, NUMBERS, PNG, PROFDATA, PROFRAW, PSEUDO_PROBE, RSEQ,
+    SAMPLEPROF, TTF, TZIF, ZIP,
 };
 pub use json::ENCODE;
 pub use profiles::{MERGE, TEXT_PROFILE};
@@ -32,7 +32,8 @@ pub struct Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 19] = [
+pub const TARGETS: [Target; 21] = [
+    AHEAD,
     DTB,
     ELF,
     ENCODE,

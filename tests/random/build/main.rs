@@ -1,5 +1,6 @@
 //! Makes up a batch of specs, and generates their code and a test for each struct.
 
+mod ahead;
 mod dice;
 mod exprs;
 mod members;

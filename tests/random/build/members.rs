@@ -8,6 +8,9 @@ impl Draft<'_> {
     /// One member or a few, after which the struct can go on.
     pub(crate) fn idea(&mut self) -> Option<String> {
         let dice = self.dice;
+        if dice.one_in(5) {
+            return self.looking();
+        }
         match dice.below(32) {
             0..=3 => Some(self.field(self.scalar())),
             4..=10 => self.closed(2).map(|ty| self.field(ty)),

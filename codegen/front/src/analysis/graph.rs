@@ -26,6 +26,7 @@ fn parts_of(item: &Struct) -> Vec<StructId> {
     let fields = item.fields();
     let mut parts: Vec<_> = fields
         .flat_map(|(_, field)| structs_in(&field.ty))
+        .chain(item.peeked())
         .collect();
     parts.sort_unstable();
     parts.dedup();

@@ -10,6 +10,7 @@ mod open_ended;
 mod packing;
 mod record;
 mod recursion;
+mod sight;
 mod stride;
 mod trailer;
 mod weight;
@@ -26,6 +27,7 @@ pub(crate) fn run(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) 
     file_checksums::check(spec, graph, errors);
     weight::weigh(spec, graph, errors);
     open_ended::mark(spec, graph);
+    sight::mark(spec, graph);
 
     let findings = cases::follow(spec, graph, errors);
     record::sizes_and_values(spec, &findings);

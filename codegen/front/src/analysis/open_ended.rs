@@ -5,7 +5,7 @@ use super::findings::Findings;
 use super::graph::Graph;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Field, MemberId, MemberKind, Placement, Reach, Repeat, Source, Spec, Struct, StructId, Type,
+    Field, MemberId, MemberKind, Placement, Sight, Source, Spec, Struct, StructId, Type,
 };
 
 pub(super) fn mark(spec: &mut Spec, graph: &Graph) {
@@ -14,20 +14,29 @@ pub(super) fn mark(spec: &mut Spec, graph: &Graph) {
         let is_open = |member| is_open_member(item, member, &|id| open[id.0]);
         item.trailer.is_some() || item.reading_order().any(is_open)
     });
-    for (item, is_open) in spec.structs.iter_mut().zip(open) {
-        item.layout.is_open_ended = is_open;
+    let always = graph.spread(|id, always| {
+        let item = &spec[id];
+        let is_open = |member: MemberId| match item[member].as_field() {
+            _ if item[member].condition.is_some() => false,
+            Some(field) => takes_room(field) && field.ty.is_always_open(&|id| always[id.0]),
+            None => is_open_member(item, member, &|_| false),
+        };
+        item.trailer.is_some() || item.reading_order().any(is_open)
+    });
+    for (index, item) in spec.structs.iter_mut().enumerate() {
+        item.layout.is_open_ended = open[index];
+        item.layout.is_always_open = always[index];
     }
 }
 
 /// Rejects an open-ended field or pool that bytes follow, and an open-ended element or target.
 pub(super) fn check(spec: &Spec, findings: &[Findings], errors: &mut Vec<Diagnostic>) {
-    let is_open = |id: StructId| spec[id].layout.is_open_ended;
     for (item, findings) in spec.structs.iter().zip(findings) {
         for (&open, &next) in &findings.followers {
             errors.push(not_last(item, open, next));
         }
         for (id, field) in item.fields() {
-            errors.extend(check_field(item, id, field, &is_open));
+            errors.extend(check_field(spec, item, id, field));
         }
     }
 }
@@ -37,32 +46,13 @@ pub(super) fn is_open(spec: &Spec, item: &Struct, id: MemberId) -> bool {
     is_open_member(item, id, &|id| spec[id].layout.is_open_ended)
 }
 
-fn is_open_type(ty: &Type, is_open: &impl Fn(StructId) -> bool) -> bool {
-    match ty {
-        Type::Bytes { count, .. } => count.is_none(),
-        Type::Text(_) => true,
-        Type::Array(array) => matches!(array.repeat, Repeat::ToEnd),
-        Type::Struct { id, .. } => is_open(*id),
-        Type::Match(choice) => choice.types().any(|ty| is_open_type(ty, is_open)),
-        Type::Region(region) => match region.source {
-            Source::Via { codec, .. } => match codec.reach {
-                Reach::Frame(_) => false,
-                Reach::Region => true,
-                Reach::Content => is_open_type(&region.inner, is_open),
-            },
-            _ => false,
-        },
-        Type::Number(number) => number.is_digits(),
-    }
-}
-
 fn takes_room(field: &Field) -> bool {
     matches!(field.placement, Placement::Next | Placement::At { .. })
 }
 
 fn is_open_member(item: &Struct, id: MemberId, is_open: &impl Fn(StructId) -> bool) -> bool {
     match &item[id].kind {
-        MemberKind::Field(field) => takes_room(field) && is_open_type(&field.ty, is_open),
+        MemberKind::Field(field) => takes_room(field) && field.ty.is_open(is_open),
         MemberKind::Pool(pool) => pool.size.is_none() && item.pool_takes_rest(id),
         _ => false,
     }
@@ -85,36 +75,57 @@ fn not_last(item: &Struct, open: MemberId, next: MemberId) -> Diagnostic {
         .hint(hint)
 }
 
-fn check_field(
-    item: &Struct,
-    id: MemberId,
-    field: &Field,
-    is_open: &impl Fn(StructId) -> bool,
-) -> Option<Diagnostic> {
-    let mut has_open_element = false;
-    field.ty.walk(&mut |ty| {
-        has_open_element |=
-            matches!(ty, Type::Array(array) if is_open_type(&array.element, is_open));
+fn check_field(spec: &Spec, item: &Struct, id: MemberId, field: &Field) -> Option<Diagnostic> {
+    const BOUND: &str = "bound it with `within`, a count or a terminator";
+    let is_open = |ty: &Type| ty.is_open(&|id| spec[id].layout.is_open_ended);
+    let asks_end = |ty: &Type| item.sight(ty, &|id| spec[id].layout.sight) == Sight::End;
+    let is_pooled = matches!(field.placement, Placement::Pooled { .. });
+    let (mut has_open_element, mut has_open_room) = (false, false);
+    let mut has_open_target =
+        (!takes_room(field) && is_open(&field.ty)) || (is_pooled && asks_end(&field.ty));
+    field.ty.walk(&mut |ty| match ty {
+        Type::Array(array) => {
+            has_open_element |= array
+                .element
+                .is_always_open(&|id| spec[id].layout.is_always_open);
+        }
+        Type::Region(region) => match region.source {
+            Source::Room { .. } => has_open_room |= is_open(&region.inner),
+            Source::Entry { .. } => {
+                has_open_target |= is_open(&region.inner) || asks_end(&region.inner)
+            }
+            _ => {}
+        },
+        _ => {}
     });
-    let error = if has_open_element {
-        Diagnostic::new(
+    let (code, message, remark, hint) = if has_open_element {
+        (
             code::OPEN_ELEMENT,
             "an array's elements cannot be open-ended",
-        )
-        .label(
-            item[id].span,
             "the first element would take the whole region",
+            "bound the open-ended part with `within`, a count or a terminator",
         )
-        .hint("bound the open-ended part with `within`, a count or a terminator")
-    } else if !takes_room(field) && is_open_type(&field.ty, is_open) {
-        Diagnostic::new(
+    } else if has_open_target {
+        let message = "a pooled or pinned field cannot be open-ended";
+        (
             code::OPEN_TARGET,
-            "a pooled or pinned field cannot be open-ended",
+            message,
+            "nothing says where this ends",
+            BOUND,
         )
-        .label(item[id].span, "nothing says where this ends")
-        .hint("bound it with `within`, a count or a terminator")
+    } else if has_open_room {
+        (
+            crate::codes::BAD_FRAME,
+            "only text can be both open-ended and padded",
+            "this would take its padding too",
+            "remove `padded`, or end it with a count or a terminator",
+        )
     } else {
         return None;
     };
-    Some(error)
+    Some(
+        Diagnostic::new(code, message)
+            .label(item[id].span, remark)
+            .hint(hint),
+    )
 }

@@ -31,7 +31,7 @@ pub(super) fn settle(
         if findings.open_bytes.len() > item.members.len() {
             orders[id.0] = place_members(spec, &mut item, findings, &orders, errors);
             pack(&mut item, findings);
-            errors.extend(check_places(&item, findings));
+            errors.extend(check_places(spec, &item, findings));
         }
         spec[id] = item;
     }
@@ -257,21 +257,28 @@ fn pack(item: &mut Struct, findings: &Findings) {
 }
 
 /// Rejects each count of bytes from or to a place that may be inside one.
-fn check_places(item: &Struct, findings: &Findings) -> Vec<Diagnostic> {
+fn check_places(spec: &Spec, item: &Struct, findings: &Findings) -> Vec<Diagnostic> {
     let is_inside = |mark: &Mark| match *mark {
         Mark::Start => findings.open_bytes[0],
-        Mark::Before(id) => findings.open_bytes[id.0],
+        Mark::Before(id) | Mark::Reached(id) => findings.open_bytes[id.0],
         Mark::After(id) => findings.open_bytes[id.0 + 1],
         Mark::End => findings.open_bytes[item.members.len()],
     };
     let mut errors = Vec::new();
     for (index, member) in item.members.iter().enumerate() {
-        let mut marks = Vec::new();
+        let (mut marks, mut is_among_bits) = (Vec::new(), false);
         for expr in item.member_exprs(MemberId(index)) {
-            expr.walk(&mut |part| {
-                if let ExprKind::Position(mark) = part.kind {
-                    marks.extend([Mark::Start, mark]);
+            expr.walk(&mut |part| match part.kind {
+                ExprKind::Position(mark) => marks.extend([Mark::Start, mark]),
+                ExprKind::Origin => marks.push(Mark::Start),
+                ExprKind::Remaining(Some(mark)) | ExprKind::Peek(Some(mark), _) => marks.push(mark),
+                ExprKind::Here | ExprKind::Remaining(None) | ExprKind::Peek(None, _) => {
+                    marks.push(Mark::Before(MemberId(index)));
+                    is_among_bits |= member
+                        .as_field()
+                        .is_some_and(|field| spec.is_ragged(&field.ty));
                 }
+                _ => {}
             });
         }
         match (
@@ -292,7 +299,7 @@ fn check_places(item: &Struct, findings: &Findings) -> Vec<Diagnostic> {
             }
             _ => {}
         }
-        if marks.iter().any(is_inside) {
+        if is_among_bits || marks.iter().any(is_inside) {
             let start = if findings.open_bytes[0] {
                 "its struct can start inside one"
             } else {

@@ -101,7 +101,7 @@ impl<'a> Strider<'a> {
     }
 
     fn array_stride(&self, array: &Array, findings: &Findings) -> Option<Expr> {
-        if !matches!(array.repeat, Repeat::Count(_) | Repeat::ToEnd) {
+        if array.varies || !matches!(array.repeat, Repeat::Count(_) | Repeat::ToEnd) {
             return None;
         }
         let inputs = self.inputs(&array.element)?;
@@ -121,13 +121,25 @@ impl<'a> Strider<'a> {
         Some(match ty {
             Type::Number(number) => Vec::from_iter(number.is_word().then(|| number.width())?),
             Type::Bytes { count, .. } => vec![extent((*count)?)],
+            Type::Region(_)
+                if ty
+                    .structs()
+                    .iter()
+                    .any(|&id| self.spec[id].layout.looks_around) =>
+            {
+                return None;
+            }
             Type::Region(region) => match &region.source {
                 Source::Size(size) => vec![extent(*size)],
-                Source::Filler { size, .. } => vec![size],
-                Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => return None,
+                Source::Filler { size, .. } | Source::Room { size, .. } => vec![size],
+                Source::Terminator(_)
+                | Source::Delimiter(_)
+                | Source::Entry { .. }
+                | Source::Codec { .. }
+                | Source::Via { .. } => return None,
             },
             Type::Array(array) => match array.repeat {
-                Repeat::Count(count) => {
+                Repeat::Count(count) if !array.varies => {
                     [self.inputs(&array.element)?, vec![extent(count)]].concat()
                 }
                 _ => return None,
@@ -248,6 +260,7 @@ impl<'a> Strider<'a> {
         let is_static = |expr: &Expr, known: &[bool]| expr.vars().iter().all(|var| known[var.0]);
         self.item.trailer.is_none()
             && !self.item.is_external
+            && !self.item.layout.looks_around
             && self.item.members.iter().all(|member| {
                 if let MemberKind::Let { var, value } = &member.kind {
                     is_known[var.0] = is_static(value, &is_known);

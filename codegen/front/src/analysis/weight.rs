@@ -4,7 +4,7 @@ use super::code;
 use super::graph::Graph;
 use super::record::each_array;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{INLINE_WEIGHT, Repeat, Spec, StructId, Type};
+use crate::ir::{INLINE_WEIGHT, MemberKind, Repeat, Role, Spec, StructId, Type};
 
 pub(super) const WEIGHT_LIMIT: u64 = 1 << 32;
 /// A number of 64 bits, or a tag.
@@ -37,6 +37,15 @@ pub(super) fn weigh(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>
             array.element_weight = scale.weight(&array.element).max(1);
             array.inline = scale.inline_count(&array.element, &array.repeat, array.element_weight);
         });
+        for member in &mut members {
+            // The writer collects these in a growable array.
+            if let MemberKind::Field(field) = &mut member.kind
+                && let (Role::Collected(_), Type::Array(array)) =
+                    (&field.role, field.ty.content_mut())
+            {
+                array.inline = None;
+            }
+        }
         spec[id].members = members;
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Arithmetic is on 128-bit signed integers. A `bool` is 0 or 1, and an enum is its number.
 
-use super::ids::{BitsId, EnumId, ExtentId, MemberId, StructId, VarId};
+use super::ids::{BitsId, EnumId, ExtentId, MemberId, PeekId, StructId, VarId};
 use super::values::{Interval, ValueSet};
 use crate::source::Span;
 
@@ -88,6 +88,22 @@ pub enum ExprKind {
     Cast(Box<Expr>),
     /// A place in this struct, in bytes from its start.
     Position(Mark),
+    /// `position()` inside an array: where the cursor is, in bytes from the struct's start.
+    Here,
+    /// Where the struct starts in the input.
+    Origin,
+    /// The bytes from the cursor to the end of the region. The cursor is at this mark, or else somewhere
+    /// inside a member's type.
+    Remaining(Option<Mark>),
+    /// The value that a type at the cursor would have. The cursor is as for `Remaining`.
+    Peek(Option<Mark>, PeekId),
+    /// The position of text or bytes among these different strings, or their number if it is none of
+    /// them. A string for text is UTF-8.
+    Which(Box<Expr>, Vec<Vec<u8>>),
+    /// Of some constants, the one at the position of the arm that a `match` has.
+    ByArm(Box<Expr>, Vec<Expr>),
+    /// Constant bytes, or text as UTF-8. Only in a `ByArm`.
+    Literal(Vec<u8>),
     /// `!` on a `bool`.
     Not(Box<Expr>),
     /// An operator on two values. `-x` is `0 - x`, and `~x` is `-1 - x`.
@@ -115,6 +131,8 @@ pub enum ExprKind {
 pub enum Mark {
     /// The struct's start.
     Start,
+    /// Where the cursor is when any member's turn comes, before its condition and its `at`.
+    Reached(MemberId),
     /// The first byte of a field or pool, after the jump if it has an `at`.
     Before(MemberId),
     /// Just past the last byte of a field or pool.
@@ -333,6 +351,9 @@ impl Expr {
         match &self.kind {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
+            K::Here | K::Origin | K::Remaining(_) | K::Peek(..) | K::Literal(_) => Vec::new(),
+            K::Which(a, _) => vec![a],
+            K::ByArm(a, rest) => std::iter::once(&**a).chain(rest).collect(),
             K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) | K::Mask(a, _) => vec![a],
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
             K::Index(a, b) | K::Binary(_, a, b) | K::Range(a, b) => vec![a, b],
@@ -347,6 +368,9 @@ impl Expr {
         match &mut self.kind {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
+            K::Here | K::Origin | K::Remaining(_) | K::Peek(..) | K::Literal(_) => Vec::new(),
+            K::Which(a, _) => vec![a],
+            K::ByArm(a, rest) => std::iter::once(&mut **a).chain(rest).collect(),
             K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) | K::Mask(a, _) => vec![a],
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
             K::Index(a, b) | K::Binary(_, a, b) | K::Range(a, b) => vec![a, b],

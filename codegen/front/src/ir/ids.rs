@@ -26,6 +26,10 @@ pub struct MemberId(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ExtentId(pub usize);
 
+/// A position in [`Struct::peeks`](super::Struct::peeks).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PeekId(pub usize);
+
 /// A declared name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Name {

@@ -56,6 +56,17 @@ pub enum MemberKind {
     Pool(Box<Pool>),
 }
 
+/// `pub let`
+#[derive(Clone, Debug)]
+pub struct Shown {
+    /// The `let`.
+    pub member: MemberId,
+    /// Its name and value.
+    pub var: VarId,
+    /// Its value over the owned fields and the parameters, unless it needs more than those.
+    pub from_value: Option<Expr>,
+}
+
 /// Zeros up to a multiple, counted from the struct's start.
 #[derive(Clone, Debug)]
 pub struct Align {
@@ -123,6 +134,11 @@ impl Field {
 
     /// Whether a writer can put zeros for it, and fill those in once its value is known.
     pub(crate) fn is_patchable(&self) -> bool {
+        if let Role::Collected(_) = self.role {
+            return self
+                .array()
+                .is_none_or(|array| array.element.as_fixed().is_some());
+        }
         self.ty.is_patchable()
             && (self.first_bit.is_some()
                 || self
@@ -178,6 +194,12 @@ pub enum Role {
     /// From the first of these extents that the writer reaches; if it reaches none, the field's
     /// default or zero. The field's type is an integer.
     Measured(Vec<ExtentId>),
+    /// A `derived` tag or width: the writer takes it from the rest of the value, and a reader takes any
+    /// that the data has. The field has no condition.
+    Implied(Expr),
+    /// A `derived` array of integers, with one for each element of this member, whose extent
+    /// [collects](super::ExtentUsage::Collects) them. Neither has a condition.
+    Collected(MemberId),
 }
 
 impl Role {

@@ -3,6 +3,7 @@
 //! Names are resolved to ids, `inline` structs are spliced in, derived fields are decided, and each
 //! struct carries the steps that read and write it. A back end looks things up and cannot fail.
 
+mod ahead;
 mod empty;
 mod evaluate;
 mod expr;
@@ -17,6 +18,7 @@ mod types;
 mod values;
 mod walk;
 
+pub use ahead::*;
 pub use expr::*;
 pub use ids::*;
 pub use member::*;
@@ -54,6 +56,7 @@ lookups! {
     VarId: Struct.vars -> Var;
     MemberId: Struct.members -> Member;
     ExtentId: Struct.extents -> Extent;
+    PeekId: Struct.peeks -> Peek;
 }
 
 /// A root file and everything that it uses.
@@ -247,6 +250,12 @@ pub struct Struct {
     pub roundings: Vec<Rounding>,
     /// Some field or parameter is not derived, only because its extents round it.
     pub keeps_rounded: bool,
+    /// What each `peek` in its expressions reads.
+    pub peeks: Vec<Peek>,
+    /// For each `let` that looks ahead, itself or through others, the first `let` that does so itself.
+    pub foreseen: std::collections::BTreeMap<VarId, MemberId>,
+    /// Each `pub let`.
+    pub shown: Vec<Shown>,
     /// The last members, if a reader finds them from the end.
     pub trailer: Option<Trailer>,
     /// Rust code reads and writes it. It has no members, may have any size, and checks its own arguments.
@@ -353,8 +362,10 @@ pub enum VarKind {
     Let(MemberId),
     /// A pool that this struct declares. A pool that it is given is a `Param`.
     Pool(MemberId),
-    /// `it` after `until`, or the name after `for`.
+    /// `it`, the name after `for`, or a `carry` inside its array.
     Element,
+    /// The last value of a `carry` of this field. It is there if the field is.
+    Carried(MemberId),
 }
 
 /// What is known about a struct's size.
@@ -376,6 +387,12 @@ pub struct Layout {
     pub member_sizes: Vec<Sizes>,
     /// It runs to the end of its region, for some value.
     pub is_open_ended: bool,
+    /// It does so for every value.
+    pub is_always_open: bool,
+    /// What it may look at past its own end.
+    pub sight: Sight,
+    /// It or a struct in it looks ahead, or asks where it is in the input.
+    pub looks_around: bool,
     /// Some field may hold it from inside a byte.
     pub starts_inside_byte: bool,
     /// From the start of a byte, it may end inside one. Its sizes, and those of such members, are the whole

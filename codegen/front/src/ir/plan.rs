@@ -67,11 +67,15 @@ pub enum WriteStep {
     /// count of the field's own type, the plain size of that type, or the size of a `within` directly
     /// around open bytes or open UTF-8 or ASCII text. Writing the member does not observe it again.
     Count(ExtentId),
+    /// Finds the last values that an array carries by going through the owned value, before it is written.
+    Tally(MemberId),
     /// Computes a `let`, a computed or measured field, or a derived parameter, and checks that it fits
     /// its type. A conditional field's condition is known by now.
     Bind(VarId),
     /// Encodes a stored field into a side buffer, which observes its extents apart from an `at`.
     Stage(MemberId),
+    /// Notes the cursor as the [`Reached`](super::Mark::Reached) of a member that needs it.
+    Reach(MemberId),
     /// Writes the run's members in one go. A `let` or `assert` in it is ignored: it has its own step.
     Run(Run),
     /// Writes one member: a field, its staged bytes, padding or a pool. For an `endian if`, it sets the

@@ -14,6 +14,7 @@ impl Source {
             Self::Size(size) => Some(size),
             Self::Codec { plain_size, .. } => plain_size,
             Self::Terminator(_) | Self::Filler { .. } | Self::Via { .. } => None,
+            Self::Delimiter(_) | Self::Room { .. } | Self::Entry { .. } => None,
         }
     }
 }
@@ -197,6 +198,15 @@ impl Type {
         }
     }
 
+    /// [`content`](Self::content), for changing it.
+    pub(crate) fn content_mut(&mut self) -> &mut Self {
+        let is_compressed = self.is_compressed();
+        match (self, is_compressed) {
+            (Self::Region(region), false) => region.inner.content_mut(),
+            (other, _) => other,
+        }
+    }
+
     /// The types directly inside it, without entering structs.
     pub fn parts(&self) -> impl Iterator<Item = &Self> {
         let (only, choice) = match self {
@@ -225,6 +235,60 @@ impl Type {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         self.parts().for_each(|part| part.walk(visit));
+    }
+
+    /// Its own counts, sizes, offsets and arguments, without those of its parts.
+    pub fn extents(&self) -> Vec<ExtentId> {
+        match self {
+            Self::Bytes { count, .. } => Vec::from_iter(*count),
+            Self::Array(array) => match array.repeat {
+                Repeat::Count(count) => vec![count],
+                _ => Vec::new(),
+            },
+            Self::Struct { args, .. } => args.clone(),
+            Self::Region(region) => match region.source {
+                Source::Entry { offset, .. } => vec![offset],
+                _ => Vec::from_iter(region.source.extent()),
+            },
+            Self::Number(_) | Self::Text(_) | Self::Match(_) => Vec::new(),
+        }
+    }
+
+    /// Whether some value runs to the end of the region, given the structs that do.
+    pub fn is_open(&self, structs: &impl Fn(super::StructId) -> bool) -> bool {
+        match self {
+            Self::Array(_) | Self::Match(_) if self.parts().any(|part| part.is_open(structs)) => {
+                true
+            }
+            Self::Match(_) => false,
+            Self::Region(region) if matches!(region.source, Source::Via { codec, .. } if codec.reach == super::Reach::Content) => {
+                region.inner.is_open(structs)
+            }
+            _ => self.is_always_open(structs),
+        }
+    }
+
+    /// Whether every value does, given the structs that always do.
+    pub fn is_always_open(&self, structs: &impl Fn(super::StructId) -> bool) -> bool {
+        match self {
+            Self::Bytes { count, .. } => count.is_none(),
+            Self::Text(_) => true,
+            Self::Array(array) => matches!(array.repeat, Repeat::ToEnd),
+            Self::Struct { id, .. } => structs(*id),
+            Self::Match(choice) => (choice.arms.iter())
+                .all(|arm| arm.ty.as_ref().is_some_and(|ty| ty.is_always_open(structs))),
+            Self::Region(region) => match region.source {
+                Source::Via { codec, .. } => match codec.reach {
+                    super::Reach::Frame(_) => false,
+                    super::Reach::Region => true,
+                    super::Reach::Content => region.inner.is_always_open(structs),
+                },
+                _ => false,
+            },
+            Self::Number(number) => {
+                matches!(&number.encoding, NumberEncoding::Digits(digits) if digits.filler.is_none())
+            }
+        }
     }
 
     /// Whether an extent is the `len` of the value, which the writer knows without writing it.

@@ -1,4 +1,4 @@
-//! The built-in number codes and codecs. A new one is a row here and its code in the runtime.
+//! The built-in number codes, codecs and character sets. A new one is a row here and its code in the runtime.
 
 use super::values::Interval;
 
@@ -234,5 +234,51 @@ impl Codec {
     /// The codec that a spec spells so.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|codec| codec.name == name)
+    }
+}
+
+/// A legacy character set, in which ASCII stands for itself.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Charset {
+    /// How a spec spells it. The runtime calls it the same, in capitals.
+    pub name: &'static str,
+}
+
+impl Charset {
+    /// The feature of the runtime that has them.
+    pub const FEATURE: &str = "charsets";
+
+    /// Every character set.
+    pub const ALL: &[Self] = &[
+        Self { name: "cp437" },
+        Self { name: "cp866" },
+        Self { name: "cp874" },
+        Self { name: "cp1250" },
+        Self { name: "cp1251" },
+        Self { name: "cp1252" },
+        Self { name: "cp1253" },
+        Self { name: "cp1254" },
+        Self { name: "cp1255" },
+        Self { name: "cp1256" },
+        Self { name: "cp1257" },
+        Self { name: "cp1258" },
+        Self { name: "iso8859_2" },
+        Self { name: "iso8859_5" },
+        Self { name: "iso8859_7" },
+        Self { name: "iso8859_15" },
+        Self { name: "koi8_r" },
+        Self { name: "koi8_u" },
+        Self { name: "mac_roman" },
+        Self { name: "shift_jis" },
+        Self { name: "euc_jp" },
+        Self { name: "euc_kr" },
+        Self { name: "gbk" },
+        Self { name: "gb18030" },
+        Self { name: "big5" },
+    ];
+
+    /// The character set that a spec spells so.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().find(|charset| charset.name == name)
     }
 }

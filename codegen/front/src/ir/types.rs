@@ -3,7 +3,7 @@
 use super::expr::{BinaryOp, Expr};
 use super::ids::{ExtentId, MemberId, Name, StructId, VarId};
 use super::numbers::{Int, Number};
-use super::tables::Codec;
+use super::tables::{Charset, Codec};
 use super::values::ValueSet;
 
 /// The encoding of a field, an element or an arm.
@@ -52,6 +52,22 @@ pub enum Source {
     Size(ExtentId),
     /// `terminated`: those before this code unit, which is below 128 and is consumed. Text is inside.
     Terminator(u8),
+    /// Any other `terminated`, and `before` and `through`: those up to a delimiter.
+    Delimiter(Delimiter),
+    /// `padded within size` around a type that finds its own end. The rest of the room is skipped.
+    Room {
+        /// The byte that the writer fills the rest with.
+        filler: u8,
+        /// The room in bytes.
+        size: Expr,
+    },
+    /// `at offset in pool`, on an element of a `for` array: an entry of the pool. It takes no room.
+    Entry {
+        /// The pool, as a variable.
+        pool: Expr,
+        /// The offset.
+        offset: ExtentId,
+    },
     /// `padded within size`: what the filler leaves of the room. Text is inside.
     Filler {
         /// The code unit that fills the room, below 128. The first zero ends the text; any other
@@ -102,6 +118,29 @@ impl Operand {
     }
 }
 
+/// What ends a region: the earliest occurrence of a choice, and of those at one place the first. In
+/// text, each byte of a choice is a code unit, and it is found only between characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Delimiter {
+    /// Ranges of byte strings of one length each, none empty. The writer writes the least of the first.
+    pub choices: Vec<std::ops::RangeInclusive<Vec<u8>>>,
+    /// What becomes of it.
+    pub ending: Ending,
+    /// `or end`: the end of the enclosing region can stand in for it.
+    pub may_be_missing: bool,
+}
+
+/// What becomes of a [`Delimiter`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// `terminated`: it is consumed.
+    Terminated,
+    /// `before`: it is left for what comes next.
+    Before,
+    /// `through`: it is the last part of the region.
+    Through,
+}
+
 /// An array of constant length that weighs no more than this is `[T; N]` in Rust, not `Vec<T>`.
 pub const INLINE_WEIGHT: u64 = 4096;
 
@@ -118,13 +157,15 @@ pub enum Encoding {
     RawUtf8,
     /// UTF-16 in the field's byte order.
     Utf16,
+    /// A legacy character set.
+    Legacy(&'static Charset),
 }
 
 impl Encoding {
     /// The bytes in a code unit.
     pub fn unit_size(self) -> u8 {
         match self {
-            Self::Ascii | Self::Latin1 | Self::Utf8 | Self::RawUtf8 => 1,
+            Self::Ascii | Self::Latin1 | Self::Utf8 | Self::RawUtf8 | Self::Legacy(_) => 1,
             Self::Utf16 => 2,
         }
     }
@@ -138,7 +179,7 @@ impl Encoding {
 /// A repeated type.
 #[derive(Clone, Debug)]
 pub struct Array {
-    /// The element. Taking no bytes is an error.
+    /// The element. Taking no bytes is an error, except with `for`.
     pub element: Type,
     /// When to stop.
     pub repeat: Repeat,
@@ -153,6 +194,25 @@ pub struct Array {
     /// The count, if it is a constant and the array is not recursive and weighs at most
     /// [`INLINE_WEIGHT`]. Filled in by the analysis.
     pub inline: Option<usize>,
+    /// The values that go from each element to the next. They all change at once, after the `until`.
+    pub carries: Vec<Carry>,
+    /// `it` in their `next`, if there are any. With `until` it is the same variable.
+    pub latest: Option<VarId>,
+    /// The element's expressions may have other values for each: it has a `carry`, or they use the cursor.
+    pub varies: bool,
+}
+
+/// `carry name = first then next`
+#[derive(Clone, Debug)]
+pub struct Carry {
+    /// The name, inside the array.
+    pub var: VarId,
+    /// Its value for the first element.
+    pub first: Expr,
+    /// Its value after each element.
+    pub next: Expr,
+    /// The name, after the array.
+    pub last: VarId,
 }
 
 /// When an array stops.
@@ -169,6 +229,8 @@ pub enum Repeat {
         /// The test.
         test: Expr,
     },
+    /// Before the first element for which the test fails.
+    While(Expr),
     /// `for element in source if filter`: one element for each of another array's that passes.
     Parallel {
         /// The name after `for`, which the filter and the element's type can use.
@@ -260,6 +322,14 @@ pub enum ExtentUsage {
         /// The field or parameter.
         var: VarId,
         /// Its value, from [`ExprKind::Observed`](super::ExprKind) and other variables.
+        inverse: Expr,
+    },
+    /// It is inside an array's element. The writer notes what each element has, the element at the same
+    /// index of another array follows from that, and the two are then compared.
+    Collects {
+        /// The other array.
+        array: VarId,
+        /// The value of its element. The cursor is after the element that was observed.
         inverse: Expr,
     },
 }

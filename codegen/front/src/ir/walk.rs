@@ -207,14 +207,19 @@ impl Struct {
 
     /// The expressions that a writer evaluates while it encodes a type of this struct.
     pub fn given_exprs<'a>(&'a self, ty: &'a Type) -> Vec<&'a Expr> {
-        let is_given = |id: ExtentId| matches!(self[id].usage, ExtentUsage::Given);
+        let is_given = |id: ExtentId| {
+            matches!(
+                self[id].usage,
+                ExtentUsage::Given | ExtentUsage::Collects { .. }
+            )
+        };
         let mut exprs = Vec::new();
         ty.walk(&mut |ty| exprs.extend(self.own_exprs(ty, is_given)));
         exprs
     }
 
     /// The expressions of a type but not of its parts, with no tag and only the extents that are wanted.
-    fn own_exprs<'a>(
+    pub(super) fn own_exprs<'a>(
         &'a self,
         ty: &'a Type,
         is_wanted: impl Fn(ExtentId) -> bool,
@@ -226,20 +231,26 @@ impl Struct {
         match ty {
             Type::Number(number) => Vec::from_iter(number.any_width()),
             Type::Bytes { count, .. } => values(count.as_slice()),
-            Type::Array(array) => match &array.repeat {
-                Repeat::Count(count) => values(&[*count]),
-                Repeat::ToEnd => Vec::new(),
-                Repeat::Until { test, .. } => vec![test],
-                Repeat::Parallel { source, filter, .. } => {
-                    [source].into_iter().chain(filter).collect()
-                }
-            },
+            Type::Array(array) => {
+                let mut exprs = match &array.repeat {
+                    Repeat::Count(count) => values(&[*count]),
+                    Repeat::ToEnd => Vec::new(),
+                    Repeat::Until { test, .. } | Repeat::While(test) => vec![test],
+                    Repeat::Parallel { source, filter, .. } => {
+                        [source].into_iter().chain(filter).collect()
+                    }
+                };
+                let carries = array.carries.iter();
+                exprs.extend(carries.flat_map(|carry| [&carry.first, &carry.next]));
+                exprs
+            }
             Type::Struct { args, .. } => values(args),
             Type::Region(region) => match &region.source {
                 Source::Size(_) | Source::Codec { .. } => values(region.source.extent().as_slice()),
-                Source::Filler { size, .. } => vec![size],
+                Source::Filler { size, .. } | Source::Room { size, .. } => vec![size],
+                Source::Entry { pool, offset } => [values(&[*offset]), vec![pool]].concat(),
+                Source::Terminator(_) | Source::Delimiter(_) => Vec::new(),
                 Source::Via { args, .. } => args.iter().filter_map(super::Operand::expr).collect(),
-                Source::Terminator(_) => Vec::new(),
             },
             Type::Text(_) | Type::Match(_) => Vec::new(),
         }
@@ -261,7 +272,12 @@ impl Struct {
                 match &field.role {
                     Role::Computed(value) => exprs.push(value),
                     Role::Checksum(sum) => exprs.extend(sum.exprs()),
-                    Role::Stored | Role::Magic(_) | Role::Constant(_) | Role::Measured(_) => {}
+                    Role::Stored
+                    | Role::Magic(_)
+                    | Role::Constant(_)
+                    | Role::Measured(_)
+                    | Role::Implied(_)
+                    | Role::Collected(_) => {}
                 }
                 exprs.extend(field.check.iter().map(|check| &check.test));
             }

@@ -43,9 +43,10 @@ impl Lowerer<'_> {
     pub(super) fn binding(&self, name: &str) -> Option<Binding> {
         let element = self.elements.iter().rev().find(|element| element.0 == name);
         let member = || Some(self.shape.scopes[self.scope].names.get(name)?.0);
-        element
-            .map(|element| Binding::Var(element.1))
-            .or_else(member)
+        let local = element
+            .map(|element| element.1)
+            .or_else(|| self.carried(name));
+        local.map(Binding::Var).or_else(member)
     }
 
     /// What `name` or `inline.name` stands for in this struct, unless the expression is something else.
@@ -113,13 +114,13 @@ impl Lowerer<'_> {
             .min();
         let hint = match (name, owner) {
             (_, Some(id)) => format!("did you mean `{}::{name}`?", spec[id].name.text),
-            ("it", _) => "`it` is the element in the test after `until`".to_owned(),
+            ("it", _) => "`it` is the element just read, after `until` or the `then` of a `carry`".to_owned(),
             ("used_size" | "allocated_size", _) => {
                 "only an `assert` can name the struct's sizes".to_owned()
             }
             ("unsupported", _) => "`else unsupported` follows `where` or `assert`".to_owned(),
             ("remaining" | "rest" | "eof" | "EOF", _) => {
-                "`[T; ..]` runs to the end of the region, and a field with `from end` may follow it"
+                "`remaining()` is the number of bytes left, and `[T; ..]` runs to the end of the region"
                     .to_owned()
             }
             ("self" | "this", _) => "name the field alone".to_owned(),
@@ -130,7 +131,8 @@ impl Lowerer<'_> {
                 let local = self.shape.scopes[self.scope]
                     .names
                     .keys()
-                    .chain(self.elements.iter().map(|element| &element.0));
+                    .copied()
+                    .chain(self.elements.iter().map(|element| element.0.as_str()));
                 let variants = enum_id
                     .iter()
                     .flat_map(|&id| &spec[id].variants)
@@ -139,7 +141,7 @@ impl Lowerer<'_> {
                 return suggest(
                     unknown,
                     name,
-                    local.copied().chain(global.map(|name| name.text.as_str())),
+                    local.chain(global.map(|name| name.text.as_str())),
                 )
                 .into();
             }
@@ -177,6 +179,9 @@ impl Lowerer<'_> {
                         ..value.clone()
                     });
                 }
+            }
+            VarKind::Carried(member) => {
+                self.require_read(member, Stage::After, &self.body.ir[var].name, span)?;
             }
             VarKind::Pool(_) => drop(self.pool_uses.entry(var).or_insert((self.member, span))),
             VarKind::Param { .. } | VarKind::Element => {}
@@ -249,6 +254,7 @@ impl Lowerer<'_> {
         let facts = match &value.kind {
             ExprKind::Var(var) => self.body.facts.get(var.0).copied().flatten(),
             ExprKind::Index(array, _) => Some(self.facts_of(array)),
+            ExprKind::Peek(_, id) => self.peeked.get(id.0).copied(),
             ExprKind::Field(owner, var) => match owner.ty {
                 ValueType::Struct(id) => self.globals.bodies[id.0].facts[var.0],
                 _ => None,
@@ -310,6 +316,31 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Lists each `pub let`, with its value over the owned fields if it has one.
+    pub(super) fn show(&mut self) {
+        for &member in &self.shape.shown {
+            let MemberKind::Let { var, .. } = self.body.ir[member].kind else {
+                continue;
+            };
+            let name = &self.body.ir[var].name;
+            let mut outside = Outside {
+                body: &self.body,
+                owner: None,
+                arguments: &[],
+                name,
+                span: name.span,
+                budget: MAX_DEFINITIONS,
+                depth: 0,
+            };
+            let from_value = outside.value(var).ok();
+            self.body.ir.shown.push(crate::ir::Shown {
+                member,
+                var,
+                from_value,
+            });
+        }
+    }
+
     fn bit_run(&self, value: Expr, id: BitsId, name: &Name, span: Span) -> Lowered<Expr> {
         let bits = &self.globals.spec[id];
         let Some(index) = bits.runs.iter().position(|run| run.name.text == name.text) else {
@@ -356,9 +387,15 @@ impl Lowerer<'_> {
             Binding::Inline(inner) => Ok(Owner::Nested(value, id, inner)),
             _ if body.is_final && body.has_mistakes => Err(Failure::Consequence),
             Binding::Var(var) => {
+                let holder = match &value.kind {
+                    ExprKind::Index(array, _) => array.as_var(),
+                    _ => value.as_var(),
+                };
+                let arguments = holder.and_then(|holder| self.arguments_of.get(&holder));
                 let mut outside = Outside {
                     body,
-                    owner: &value,
+                    owner: Some(&value),
+                    arguments: arguments.map_or(&[], Vec::as_slice),
                     name,
                     span,
                     budget: MAX_DEFINITIONS,
@@ -392,7 +429,10 @@ fn member_of(scope: &Scope, name: &Name, is_incomplete: bool) -> Lowered<Binding
 /// Expresses a struct's variables from outside it, where only its stored fields exist.
 struct Outside<'a> {
     body: &'a Body,
-    owner: &'a Expr,
+    /// The struct's value, unless the expression is for a method of that value.
+    owner: Option<&'a Expr>,
+    /// What it was given for its parameters, if that is known.
+    arguments: &'a [Expr],
     /// The name after the dot.
     name: &'a Name,
     span: Span,
@@ -418,6 +458,14 @@ impl Outside<'_> {
         let ir = &self.body.ir;
         let member = match ir[var].kind {
             VarKind::Field(member) | VarKind::Let(member) => &ir[member],
+            VarKind::Param { .. } if self.owner.is_none() => return self.stored(var),
+            VarKind::Param { .. } => {
+                let mut given = ir.params.iter().zip(self.arguments);
+                let argument = given
+                    .find(|given| *given.0 == var)
+                    .map(|given| given.1.clone());
+                return argument.ok_or_else(|| self.refuse(var, "is not part of the value"));
+            }
             _ => return Err(self.refuse(var, "is not part of the value")),
         };
         let field = match &member.kind {
@@ -438,6 +486,12 @@ impl Outside<'_> {
             Role::Magic(_) => return Err(self.refuse(var, "is a magic")),
             Role::Checksum(_) => return Err(self.refuse(var, "is a checksum")),
             Role::Measured(extents) => return self.measured(var, extents),
+            Role::Implied(tag) if matches!(tag.kind, ExprKind::ByArm(..)) => {
+                self.copy(var, tag, None)?
+            }
+            Role::Implied(_) | Role::Collected(_) => {
+                return Err(self.refuse(var, "is derived, and only the writer can measure it"));
+            }
             Role::Constant(value) => build::constant(*value, ir[var].ty.clone(), self.span),
             Role::Computed(value) => self.copy(var, value, None)?,
         };
@@ -455,7 +509,10 @@ impl Outside<'_> {
 
     fn stored(&self, var: VarId) -> Lowered<Expr> {
         let bounds = self.body.facts[var.0].ok_or(Failure::Consequence)?.bounds;
-        let kind = ExprKind::Field(Box::new(self.owner.clone()), var);
+        let kind = match self.owner {
+            Some(owner) => ExprKind::Field(Box::new(owner.clone()), var),
+            None => ExprKind::Var(var),
+        };
         Ok(Expr {
             kind,
             ty: self.body.ir[var].ty.clone(),
@@ -492,7 +549,12 @@ impl Outside<'_> {
         let copy = build::substitute(definition, self.span, &mut |part| match part.kind {
             ExprKind::Var(other) => self.value(other).map(Some),
             ExprKind::Observed(_) => Ok(observed.cloned()),
-            ExprKind::Position(_) => Err(self.refuse(var, "depends on where bytes lie")),
+            ExprKind::Position(_) | ExprKind::Origin => {
+                Err(self.refuse(var, "depends on where bytes lie"))
+            }
+            ExprKind::Remaining(_) | ExprKind::Peek(..) => {
+                Err(self.refuse(var, "looks ahead; test a field with `if ... else` instead"))
+            }
             _ => Ok(None),
         });
         self.depth -= depth;

@@ -37,7 +37,17 @@ pub(super) struct Lowerer<'a> {
     pub(super) scope: usize,
     pub(super) stage: Stage,
     /// The names of array elements that are in scope, innermost last.
-    pub(super) elements: Vec<(&'a str, VarId)>,
+    pub(super) elements: Vec<(String, VarId)>,
+    /// The number of arrays whose elements are being lowered.
+    pub(super) arrays: usize,
+    /// The `carry` clauses of the current field, until its array takes them.
+    pub(super) carries: Vec<ast::Carry>,
+    /// The last value of each `carry` so far, with its scope.
+    pub(super) carried: Vec<(usize, VarId)>,
+    /// For a struct or an array of them, the arguments that it was given.
+    pub(super) arguments_of: HashMap<VarId, Vec<Expr>>,
+    /// What is known of the value of each `peek`.
+    pub(super) peeked: Vec<Facts>,
     /// What a use of a constant `let` or of an alias turns into.
     pub(super) replacements: HashMap<MemberId, Expr>,
     pub(super) in_size_assertion: bool,
@@ -51,21 +61,9 @@ pub(super) fn lower(globals: &Globals, id: StructId, mistakes: &mut Mistakes) ->
     let mut has_mistakes = shape.has_mistakes;
     // A `= value` may name later members, whose types must be known by then.
     for step in [Lowerer::lower_member, Lowerer::finish_member] {
-        for member in shape.reading_order() {
-            if mistakes.is_full() {
-                has_mistakes = true;
-                break;
-            }
-            (lowerer.member, lowerer.scope, lowerer.stage) =
-                (member, shape.slots[member.0].scope, Stage::Before);
-            lowerer.elements.clear();
-            has_mistakes |= mistakes.keep(step(&mut lowerer)).is_none();
-        }
+        has_mistakes |= !lowerer.each_member(step, mistakes);
     }
-    let mut body = Body {
-        has_mistakes,
-        ..lowerer.body
-    };
+    let body = &mut lowerer.body;
     body.ir.is_external = globals.structs[id.0].ast.is_external;
     body.ir.name = globals.structs[id.0].ast.name.clone();
     for (index, param) in shape.params.iter().enumerate() {
@@ -79,11 +77,24 @@ pub(super) fn lower(globals: &Globals, id: StructId, mistakes: &mut Mistakes) ->
             ),
         }
     }
-    if !has_mistakes {
-        let bodies = &globals.bodies;
-        derive::run(&mut body.ir, &|id| &bodies[id.0].ir, globals.rounded);
+    let is_sound = !has_mistakes
+        && lowerer.each_member(Lowerer::check_looks, mistakes)
+        && lowerer.each_member(Lowerer::imply, mistakes)
+        && {
+            derive::run(
+                &mut lowerer.body.ir,
+                &|id| &globals.bodies[id.0].ir,
+                globals.rounded,
+            );
+            lowerer.each_member(Lowerer::confirm_derived, mistakes)
+        };
+    if is_sound {
+        lowerer.show();
     }
-    body
+    Body {
+        has_mistakes: !is_sound,
+        ..lowerer.body
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -96,10 +107,32 @@ impl<'a> Lowerer<'a> {
             scope: 0,
             stage: Stage::Before,
             elements: Vec::new(),
+            arrays: 0,
+            carries: Vec::new(),
+            carried: Vec::new(),
+            arguments_of: HashMap::new(),
+            peeked: Vec::new(),
             replacements: HashMap::new(),
             in_size_assertion: false,
             pool_uses: HashMap::new(),
         }
+    }
+
+    /// Takes a step for each member, in the order of reading, and says whether none had a mistake.
+    fn each_member(&mut self, step: fn(&mut Self) -> Lowered<()>, mistakes: &mut Mistakes) -> bool {
+        let mut is_sound = true;
+        for member in self.shape.reading_order() {
+            if mistakes.is_full() {
+                return false;
+            }
+            (self.member, self.scope, self.stage) =
+                (member, self.shape.slots[member.0].scope, Stage::Before);
+            self.elements.clear();
+            self.carries.clear();
+            self.arrays = 0;
+            is_sound &= mistakes.keep(step(self)).is_some();
+        }
+        is_sound
     }
 
     /// Runs `job` where only items have names.
@@ -135,7 +168,8 @@ impl<'a> Lowerer<'a> {
         let is_pinned = self.shape.slots[self.member.0]
             .at()
             .is_some_and(|at| at.is_pinned);
-        let is_given = !is_observed || is_pinned || value.as_const().is_some();
+        let is_moving = value.has(&|kind| matches!(kind, ExprKind::Here));
+        let is_given = !is_observed || is_pinned || is_moving || value.as_const().is_some();
         let usage = if is_given {
             ExtentUsage::Given
         } else {
@@ -216,6 +250,8 @@ impl<'a> Lowerer<'a> {
         if value.as_const().is_some() {
             self.replacements.insert(self.member, value.clone());
         }
+        let first = (self.body.ir.foreseen_by(&value)).or(value.look().map(|_| self.member));
+        (self.body.ir.foreseen).extend(first.map(|first| (var, first)));
         Ok(MemberKind::Let { var, value })
     }
 

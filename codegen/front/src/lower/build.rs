@@ -151,6 +151,8 @@ pub(super) fn rewrite(expr: &Expr, new_span: Option<Span>, replace: &mut Replace
         K::Any(_) => K::Any(next()?.into()),
         K::Mask(_, set) => K::Mask(next()?.into(), set.clone()),
         K::Range(..) => K::Range(next()?.into(), next()?.into()),
+        K::Which(_, strings) => K::Which(next()?.into(), strings.clone()),
+        K::ByArm(_, values) => K::ByArm(next()?.into(), values.clone()),
         leaf => leaf.clone(),
     };
     Ok(Expr {
@@ -191,4 +193,14 @@ pub(super) fn measure(expr: &Expr) -> (usize, usize) {
     parts.fold((1, 0), |(nodes, depth), part| {
         (nodes + part.0, depth.max(part.1 + 1))
     })
+}
+
+/// Whether two expressions are written alike.
+pub(super) fn is_same(a: &Expr, b: &Expr) -> bool {
+    let key = |expr| {
+        rewrite(expr, Some(Span::default()), &mut |_| Ok(None))
+            .ok()
+            .map(|expr| format!("{expr:?}"))
+    };
+    key(a) == key(b)
 }

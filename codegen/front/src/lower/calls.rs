@@ -13,7 +13,7 @@ use crate::source::Span;
 use crate::spelling::suggest;
 
 /// Each function with its parameters.
-const FUNCTIONS: [(&str, &str); 11] = [
+const FUNCTIONS: &[(&str, &str)] = &[
     ("len", "array"),
     ("sum", "array"),
     ("any", "array"),
@@ -24,6 +24,9 @@ const FUNCTIONS: [(&str, &str); 11] = [
     ("round_up", "value, multiple"),
     ("size_of", "field"),
     ("offset_of", "field"),
+    ("position", ""),
+    ("remaining", ""),
+    ("peek", "Type"),
     ("wrapping", "value"),
 ];
 
@@ -51,6 +54,9 @@ impl Lowerer<'_> {
             }
             ("size_of", [range]) => self.size_of(range, span),
             ("offset_of", [field]) => self.offset_of(field, span),
+            ("position", []) => self.here(false, span),
+            ("position", [base]) if base.as_name() == Some("file") => self.here(true, span),
+            ("remaining", []) => self.remaining(span),
             (text, _) if self.globals.checksums.contains_key(text) => {
                 Err(checksum::misshapen(span).into())
             }

@@ -79,7 +79,9 @@ impl Needs<'_> {
     fn compute(&mut self, goal: Goal, expr: &Expr) {
         expr.walk(&mut |part| match part.kind {
             ExprKind::Var(var) => self.add(goal, Goal::Know(var)),
-            ExprKind::Position(Mark::Before(member)) => self.add(goal, Goal::Reach(member.0)),
+            ExprKind::Position(Mark::Reached(member) | Mark::Before(member)) => {
+                self.add(goal, Goal::Reach(member.0))
+            }
             ExprKind::Position(Mark::After(member)) => self.add(goal, Goal::Reach(member.0 + 1)),
             ExprKind::Position(Mark::End) => self.add(goal, Goal::Reach(self.item.members.len())),
             _ => {}
@@ -146,8 +148,11 @@ impl Needs<'_> {
                 self.compute(know, condition);
             }
         }
-        if let Role::Computed(value) = &field.role {
+        if let Role::Computed(value) | Role::Implied(value) = &field.role {
             self.compute(know, value);
+        }
+        for carry in field.array().into_iter().flat_map(|array| &array.carries) {
+            self.add(Goal::Know(carry.last), encode);
         }
         // Room can be set aside only for an integer whose size does not depend on its value.
         let is_staged = field.ty.as_integer().is_some() && !field.is_patchable();

@@ -171,7 +171,7 @@ impl Deriver<'_> {
             if let Some(inverse) = self
                 .solver
                 .solve(value, var, observed)
-                .filter(|_| !self.stored.contains(&var))
+                .filter(|inverse| !self.stored.contains(&var) && !self.item.looks_ahead(inverse))
             {
                 found.entry(var).or_default().push((*id, inverse));
             }
@@ -199,6 +199,7 @@ impl Deriver<'_> {
     fn is_free_field(&self, var: VarId) -> bool {
         self.item.field_of(var).is_some_and(|field| {
             matches!(field.role, Role::Stored)
+                && !matches!(self.item[var].kind, VarKind::Field(id) if self.item.is_foreseen(id))
                 && matches!(field.placement, Placement::Next | Placement::At { .. })
                 && field
                     .ty

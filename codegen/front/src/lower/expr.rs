@@ -92,6 +92,14 @@ impl Lowerer<'_> {
             K::Int(value) => Ok(Expr::int(*value, span)),
             K::Bool(value) => Ok(build::constant((*value).into(), ValueType::Bool, span)),
             K::Bytes(bytes) => self.byte_string(bytes, enum_id, span),
+            K::Text(text) => Err(
+                mistake(codes::MISMATCH, "a string cannot stand here", span, "")
+                    .hint(format!(
+                        "a string is compared with text; for bytes, write `b{text:?}`"
+                    ))
+                    .into(),
+            ),
+            K::Peek(ty) => self.peek(ty, span),
             K::Name(name) => self.name(name, enum_id, span),
             K::Variant(owner, name) => self.qualified_variant(owner, name, span),
             K::Field(..) => self.access(expr),
@@ -143,9 +151,11 @@ impl Lowerer<'_> {
 
     fn byte_string(&self, bytes: &[u8], enum_id: Option<EnumId>, span: Span) -> Lowered<Expr> {
         let Some(id) = enum_id.filter(|&id| self.globals.spec[id].is_byte_string) else {
-            return Err(mistake(codes::MISMATCH, "a byte string cannot stand here", span, "")
-                .hint("a byte string is a magic, or is compared with `[u8; 1]` to `[u8; 8]` or an enum of those")
-                .into());
+            return Err(
+                mistake(codes::MISMATCH, "a byte string cannot stand here", span, "")
+                    .hint("a byte string is a magic, or is compared with bytes or an enum of bytes")
+                    .into(),
+            );
         };
         let item = &self.globals.spec[id];
         let value = big_endian(bytes, item.repr.bytes.into(), span)?;
@@ -205,6 +215,9 @@ impl Lowerer<'_> {
         let array = self.expr(array, None)?;
         let ty = self.element_type(&array)?;
         let index = self.typed(index, &ValueType::Int)?;
+        if array.peeked().is_some() {
+            build::require_constant(&index)?;
+        }
         if let Some(position) = index.as_const() {
             let count = self
                 .facts_of(&array)
@@ -254,7 +267,10 @@ impl Lowerer<'_> {
     /// Whether only the other side of a comparison can give this its type.
     fn needs_context(&self, expr: &ast::Expr) -> bool {
         match &expr.kind {
-            ast::ExprKind::Bytes(_) | ast::ExprKind::Int(_) | ast::ExprKind::Opaque(..) => true,
+            ast::ExprKind::Bytes(_)
+            | ast::ExprKind::Int(_)
+            | ast::ExprKind::Text(_)
+            | ast::ExprKind::Opaque(..) => true,
             ast::ExprKind::Name(name) => {
                 self.binding(name).is_none() && !self.globals.names.contains_key(name.as_str())
             }
@@ -276,6 +292,11 @@ impl Lowerer<'_> {
             (left, right)
         };
         let subject = self.subject(known)?;
+        if super::strings::is_string(&subject.value) {
+            let (which, _) =
+                self.which(subject.value, [std::slice::from_ref(other)].into_iter())?;
+            return build::binary(op, which, Expr::int(0, span), span);
+        }
         let other = self.comparand(other, &subject)?;
         let is_plain = matches!(
             subject.value.kind,
@@ -309,8 +330,8 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Lowered<Expr> {
         let subject = self.subject(value)?;
-        let set = self.pattern(pattern, &subject)?;
-        Ok(build::is_in(subject.value, set, span))
+        let (value, mut sets) = self.patterns(&[pattern], subject)?;
+        Ok(build::is_in(value, sets.pop().unwrap_or_default(), span))
     }
 
     fn conditional(

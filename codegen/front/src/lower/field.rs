@@ -41,6 +41,11 @@ pub(super) fn allow_clauses(clauses: &ast::Clauses, what: &str, allowed: &[&str]
         ("=", span(&clauses.value)),
         ("selects endian", clauses.selects_endian),
         ("stored", clauses.stored),
+        ("derived", clauses.derived),
+        (
+            "carry",
+            clauses.carries.first().map(|carry| carry.name.span),
+        ),
         ("if", span(&clauses.condition)),
         ("else", span(&clauses.default)),
         ("where", clauses.check.as_ref().map(|check| check.test.span)),
@@ -69,7 +74,7 @@ impl<'a> Lowerer<'a> {
             allow_clauses(
                 clauses,
                 "a pinned or pooled field",
-                &["endian", "at", "if", "else", "where"],
+                &["endian", "at", "if", "else", "where", "carry"],
             )?;
         }
         if clauses.from_end.is_some() {
@@ -82,6 +87,8 @@ impl<'a> Lowerer<'a> {
                     "=",
                     "selects endian",
                     "stored",
+                    "derived",
+                    "carry",
                     "where",
                 ],
             )?;
@@ -111,6 +118,7 @@ impl<'a> Lowerer<'a> {
             .map_or(Ok(Placement::Next), |at| self.placement(at))?;
 
         self.stage = Stage::Inside;
+        self.expect_carries(field)?;
         let (ty, role) = match magic_of(field) {
             Some((bytes, span)) => (self.magic(field, bytes, span)?, Role::Magic(bytes.to_vec())),
             None => (self.ty(&field.ty, Context::FIELD)?, Role::Stored),
@@ -119,6 +127,7 @@ impl<'a> Lowerer<'a> {
             self.body.facts[var.0] = Some(facts);
             self.body.ir[var].values = self.globals.values_of(&self.body.ir[var].ty, facts.bounds);
         }
+        self.note_arguments(var, &ty);
         let default = clauses
             .default
             .as_ref()

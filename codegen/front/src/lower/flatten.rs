@@ -44,8 +44,11 @@ impl Lowerer<'_> {
             part.walk(&mut |inner| {
                 is_placed |= matches!(
                     inner.kind,
-                    ExprKind::Position(_) | ExprKind::UsedSize | ExprKind::AllocatedSize
-                )
+                    ExprKind::Position(_)
+                        | ExprKind::UsedSize
+                        | ExprKind::AllocatedSize
+                        | ExprKind::Origin
+                ) || inner.uses_cursor()
             });
             match part.vars()[..] {
                 _ if matches!(part.kind, ExprKind::Range(..)) => Ok(None),

@@ -113,6 +113,18 @@ impl<'a> Solver<'a> {
                     expr = self.definition(*var)?;
                     continue;
                 }
+                // A size of `remaining()` is only another way to say what the other branch does.
+                ExprKind::If(_, then, otherwise) => {
+                    let is_rest = |branch: &Expr| {
+                        branch.look().is_some() && !self.depends_on(branch, unknown)
+                    };
+                    expr = if is_rest(then) {
+                        otherwise
+                    } else {
+                        Some(then).filter(|_| is_rest(otherwise))?
+                    };
+                    continue;
+                }
                 ExprKind::Binary(op, left, right) => (*op, &**left, &**right),
                 _ => return None,
             };

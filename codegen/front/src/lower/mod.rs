@@ -5,12 +5,15 @@
 
 mod access;
 mod admitted;
+mod ahead;
 mod arguments;
+mod arrays;
 mod body;
 mod build;
 mod calls;
 mod checksum;
 mod circular;
+mod collected;
 mod crc;
 mod derive;
 mod enums;
@@ -20,8 +23,10 @@ mod failure;
 mod field;
 mod flatten;
 mod forms;
+mod frames;
 mod globals;
 mod goals;
+mod implied;
 mod items;
 mod linear;
 mod loss;
@@ -39,6 +44,7 @@ mod scalar;
 mod shape;
 mod splice;
 mod steering;
+mod strings;
 mod types;
 mod via;
 
@@ -167,8 +173,16 @@ fn lower_group(
 /// The structs whose bodies a shape's may look into.
 fn named_structs(shape: &Shape, globals: &Globals) -> Vec<usize> {
     let mut found = Vec::new();
-    for field in shape.fields() {
-        field.ty.walk(&mut |ty| {
+    let mut types: Vec<&ast::Type> = shape.fields().map(|field| &field.ty).collect();
+    for expr in shape.slots.iter().flat_map(|slot| slot.exprs()) {
+        expr.walk(&mut |part| {
+            if let ast::ExprKind::Peek(ty) = &part.kind {
+                types.push(ty);
+            }
+        });
+    }
+    for ty in types {
+        ty.walk(&mut |ty| {
             if let TypeKind::Named(name, _) = &ty.kind
                 && let Ok(Some(Item::Struct(id))) = globals.item(&name.text)
             {

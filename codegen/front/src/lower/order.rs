@@ -141,9 +141,17 @@ pub(crate) fn find_open(spec: &mut Spec) {
     let mut open = Vec::new();
     for (index, item) in spec.structs.iter().enumerate() {
         open.extend(item.is_external.then_some(index));
-        for (_, field) in item.fields().filter(|(_, field)| {
-            field.order == Order::Inherited || field.bit_order == Order::Inherited
-        }) {
+        let peeks: Vec<Field> = item
+            .peeks
+            .iter()
+            .map(|peek| Field::bare(peek.ty.clone(), peek.order))
+            .collect();
+        for field in item
+            .fields()
+            .map(|(_, field)| field)
+            .chain(&peeks)
+            .filter(|field| field.order == Order::Inherited || field.bit_order == Order::Inherited)
+        {
             field.ty.walk(&mut |ty| match ty {
                 Type::Struct { id, .. } if field.order == Order::Inherited => {
                     holders[id.0].push(index)

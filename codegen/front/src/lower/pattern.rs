@@ -4,12 +4,13 @@ use super::body::Lowerer;
 use super::build;
 use super::failure::{Lowered, mistake};
 use super::items::big_endian;
+use super::strings::is_string;
 use crate::ir::{Expr, Int, Interval, ValueSet, ValueType};
 use crate::{ast, codes};
 
 /// A value that is compared or matched.
 pub(super) struct Subject {
-    /// A number, an enum or a `bool`.
+    /// A number, an enum or a `bool`; or else a [string](is_string).
     pub(super) value: Expr,
     /// The number of bytes, if the value is the number of a byte array.
     byte_count: Option<i128>,
@@ -43,15 +44,13 @@ impl Lowerer<'_> {
                     byte_count: Some(count),
                 })
             }
+            _ if is_string(&value) => Ok(Subject::scalar(value)),
             (ty, _) => {
                 let hint = match ty {
                     ValueType::Bits(_) => {
                         "name one of its runs, or take its number with `int(...)`"
                     }
-                    ValueType::Text => {
-                        "declare a tag as `[u8; 1]` to `[u8; 8]` or an enum of those, and fixed text as a magic; `len(...) == 0` tests for empty text"
-                    }
-                    _ => "integers, enums, `bool`s and `[u8; 1]` to `[u8; 8]` can be compared",
+                    _ => "integers, enums, `bool`s, bytes and text can be compared",
                 };
                 Err(self
                     .mismatch("something that can be compared", &value)
@@ -101,6 +100,23 @@ impl Lowerer<'_> {
                 byte_count: None,
             },
         )
+    }
+
+    /// The number that some patterns are matched with, and the values of each.
+    pub(super) fn patterns(
+        &mut self,
+        patterns: &[&ast::Pattern],
+        subject: Subject,
+    ) -> Lowered<(Expr, Vec<ValueSet>)> {
+        if is_string(&subject.value) {
+            let choices = patterns.iter().map(|pattern| pattern.choices.as_slice());
+            return self.which(subject.value, choices);
+        }
+        let sets = patterns
+            .iter()
+            .map(|pattern| self.pattern(pattern, &subject));
+        let sets = sets.collect::<Lowered<_>>()?;
+        Ok((subject.value, sets))
     }
 
     pub(super) fn pattern(

@@ -86,13 +86,13 @@ impl Lowerer<'_> {
         let mut late = None;
         for expr in self.body.ir.member_exprs(self.member) {
             expr.walk(&mut |part| match part.kind {
-                ExprKind::Position(Mark::Before(needed) | Mark::After(needed))
-                    if is_late(needed) =>
-                {
-                    late = Some(part.span)
-                }
+                ExprKind::Position(
+                    Mark::Reached(needed) | Mark::Before(needed) | Mark::After(needed),
+                ) if is_late(needed) => late = Some(part.span),
                 ExprKind::Var(var) => match self.body.ir[var].kind {
-                    VarKind::Field(needed) | VarKind::Let(needed) if is_late(needed) => {
+                    VarKind::Field(needed) | VarKind::Let(needed) | VarKind::Carried(needed)
+                        if is_late(needed) =>
+                    {
                         late = Some(part.span)
                     }
                     _ => {}

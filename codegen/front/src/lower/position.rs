@@ -18,7 +18,7 @@ enum Side {
 pub(super) fn mark_order(mark: Mark) -> usize {
     match mark {
         Mark::Start => 0,
-        Mark::Before(member) => 2 * member.0 + 1,
+        Mark::Reached(member) | Mark::Before(member) => 2 * member.0 + 1,
         Mark::After(member) => 2 * member.0 + 2,
         Mark::End => usize::MAX,
     }
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
     fn position(&self, mark: Mark, span: Span) -> Lowered<Expr> {
         let (member, stage) = match mark {
             Mark::Start => return Ok(Expr::int(0, span)),
-            Mark::Before(member) => (member, Stage::Inside),
+            Mark::Reached(member) | Mark::Before(member) => (member, Stage::Inside),
             Mark::After(member) => (member, Stage::After),
             Mark::End if self.stage == Stage::End => {
                 return Ok(build::length(ExprKind::Position(mark), span));

@@ -5,8 +5,8 @@ use super::failure::{Failure, Lowered};
 use super::globals::{Globals, Item};
 use crate::ast::{self, TypeKind};
 use crate::ir::{
-    Codec, Digits, Encoding, Int, Interval, Mapping, Number, NumberCode, NumberEncoding, Numeral,
-    Scalar, StructId, ValueSet, ValueType,
+    Charset, Codec, Digits, Encoding, Int, Interval, Mapping, Number, NumberCode, NumberEncoding,
+    Numeral, Scalar, StructId, ValueSet, ValueType,
 };
 use crate::source::Span;
 
@@ -26,7 +26,8 @@ pub fn built_in_types() -> impl Iterator<Item = &'static str> {
         .chain(NUMBERS);
     let rows = codes
         .chain(numbers)
-        .chain(Codec::types().map(|codec| codec.name));
+        .chain(Codec::types().map(|codec| codec.name))
+        .chain(Charset::ALL.iter().map(|charset| charset.name));
     reserved_types().chain(rows.filter(|&name| reserved_types().all(|word| word != name)))
 }
 
@@ -104,6 +105,7 @@ impl Globals<'_> {
                                 .find(|codec| codec.name == name)
                                 .map(Named::Compressed)
                         })
+                        .or_else(|| Charset::named(name).map(Encoding::Legacy).map(Named::Text))
                         .ok_or_else(|| self.unknown_type(name, span))?,
                 },
             },
@@ -166,7 +168,12 @@ impl Globals<'_> {
     pub(super) fn value_of(&self, ty: &ast::Type) -> Option<(ValueType, Facts)> {
         let plain = |ty| Some((ty, Facts::UNKNOWN));
         let (name, args, is_framed) = match &ty.kind {
-            TypeKind::Within(inner, _) | TypeKind::Via(inner, _) => return self.value_of(inner),
+            TypeKind::Within(inner, _)
+            | TypeKind::Via(inner, _)
+            | TypeKind::Frame(inner, _)
+            | TypeKind::At(inner, _) => {
+                return self.value_of(inner);
+            }
             TypeKind::Magic(_) => return plain(ValueType::Bytes),
             TypeKind::Match(..) => return plain(ValueType::Opaque),
             TypeKind::Pool(_) => return plain(ValueType::Pool),

@@ -24,6 +24,8 @@ pub(super) struct Shape<'a> {
     /// For each declared parameter.
     pub(super) params: Vec<Binding>,
     pub(super) trailer: Option<MemberId>,
+    /// Each `pub let`.
+    pub(super) shown: Vec<MemberId>,
     /// It or its file says something about byte order.
     pub(super) names_order: bool,
     /// A member that takes bytes has an `at`.
@@ -87,6 +89,18 @@ impl<'a> Slot<'a> {
                 Some(field)
             }
             _ => None,
+        }
+    }
+
+    /// The expressions in which a `peek` can stand.
+    pub(super) fn exprs(&self) -> Vec<&'a ast::Expr> {
+        match self.kind {
+            SlotKind::Field(field, _) | SlotKind::Skip(field) | SlotKind::Pool(field, ..) => {
+                field.exprs()
+            }
+            SlotKind::Let(value, _) | SlotKind::Argument(value, ..) => vec![value],
+            SlotKind::Other(ast::MemberKind::Assert(check)) => vec![&check.test],
+            SlotKind::Domain(..) | SlotKind::Other(_) | SlotKind::Leftover => Vec::new(),
         }
     }
 

@@ -172,7 +172,11 @@ impl<'a> Splicer<'a, '_> {
                     }
                     self.field(field, scope)
                 }
-                ast::MemberKind::Let(ast::Definition { name, value }) => {
+                ast::MemberKind::Let(ast::Definition { name, value })
+                | ast::MemberKind::PubLet(ast::Definition { name, value }) => {
+                    if matches!(member.kind, ast::MemberKind::PubLet(_)) {
+                        self.shape.shown.push(self.next_member());
+                    }
                     let var = self.shape.add_var(
                         name.clone(),
                         VarKind::Let(self.next_member()),

@@ -6,12 +6,12 @@ use super::failure::{Failure, Lowered, mistake};
 use super::globals::Item;
 use super::items::check_fit;
 use super::names;
-use super::scalar::{Named, is_bytes};
+use super::scalar::Named;
 use crate::ast::{self, ExprKind, Name, TypeKind};
 use crate::codes;
 use crate::ir::{
-    Arm, Array, Encoding, Expr, ExtentId, INLINE_WEIGHT, Int, Interval, Match, Number, NumberCode,
-    NumberEncoding, Repeat, Scalar, Source, Type, ValueType, VarId, VarKind,
+    Arm, Encoding, Expr, ExtentId, INLINE_WEIGHT, Int, Interval, Match, Number, NumberCode,
+    NumberEncoding, Scalar, Source, Type, ValueType,
 };
 use crate::source::Span;
 
@@ -32,11 +32,28 @@ enum Owner {
 
 impl Context {
     pub(super) const FIELD: Self = Self::of(Owner::Field);
+    pub(super) const ELEMENT: Self = Self::of(Owner::Element);
 
     const fn of(owner: Owner) -> Self {
         Self {
             owner,
             in_region: false,
+        }
+    }
+
+    /// For a type that fills a region here.
+    pub(super) fn in_region(self) -> Self {
+        Self {
+            in_region: true,
+            ..self
+        }
+    }
+
+    /// For a type that padding follows here.
+    pub(super) fn in_room(self) -> Self {
+        Self {
+            in_region: false,
+            ..self
         }
     }
 
@@ -63,11 +80,13 @@ const ZEROS_FORMS: &str =
 const TEXT_FORMS: &str =
     "give a string its size with `utf8 within size` or `utf8 padded within size`";
 
-impl<'a> Lowerer<'a> {
-    pub(super) fn ty(&mut self, ty: &'a ast::Type, context: Context) -> Lowered<Type> {
+impl Lowerer<'_> {
+    pub(super) fn ty(&mut self, ty: &ast::Type, context: Context) -> Lowered<Type> {
         match &ty.kind {
             TypeKind::Named(name, args) => self.named(name, args, ty.span, context),
             TypeKind::Framed { .. } => self.framed(ty, None),
+            TypeKind::Frame(inner, frame) => self.frame((inner, frame, ty.span), None, context),
+            TypeKind::At(element, at) => self.entry(element, at),
             TypeKind::Within(inner, size) => self.within(inner, size, context),
             TypeKind::Via(inner, via) => {
                 // Only `xor` leaves it to the content to say where it ends.
@@ -102,29 +121,28 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn extent(&mut self, value: &ast::Expr, what: &str, context: Context) -> Lowered<ExtentId> {
+    pub(super) fn extent(
+        &mut self,
+        value: &ast::Expr,
+        what: &str,
+        context: Context,
+    ) -> Lowered<ExtentId> {
         let value = self.at_least(value, 0, what)?;
         Ok(self.add_extent(value, context.is_observed()))
     }
 
-    fn within(
-        &mut self,
-        inner: &'a ast::Type,
-        size: &ast::Expr,
-        context: Context,
-    ) -> Lowered<Type> {
-        match inner.kind {
+    fn within(&mut self, inner: &ast::Type, size: &ast::Expr, context: Context) -> Lowered<Type> {
+        match &inner.kind {
+            TypeKind::Frame(padded, frame) if frame.ending.is_none() => {
+                self.frame((padded, frame, inner.span), Some(size), context)
+            }
             TypeKind::Framed {
                 is_padded: true, ..
             } => self.framed(inner, Some(size)),
             TypeKind::Within(..) => Err(misplaced("a second `within`", size.span, WRAP_IT)),
             _ => {
                 let size = self.extent(size, "a size", context)?;
-                let inside = Context {
-                    in_region: true,
-                    ..context
-                };
-                let mut inner = self.ty(inner, inside)?;
+                let mut inner = self.ty(inner, context.in_region())?;
                 if let Some(size) = self.body.ir[size].value.as_const() {
                     super::numbers::fill_digits(&mut inner, size);
                 }
@@ -261,7 +279,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn framed(&mut self, ty: &ast::Type, size: Option<&ast::Expr>) -> Lowered<Type> {
+    pub(super) fn framed(&mut self, ty: &ast::Type, size: Option<&ast::Expr>) -> Lowered<Type> {
         let TypeKind::Framed {
             encoding: name,
             is_padded,
@@ -324,79 +342,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn array(
-        &mut self,
-        element: &'a ast::Type,
-        repeat: &'a ast::Repeat,
-        context: Context,
-    ) -> Lowered<Type> {
-        let inside = Context::of(Owner::Element);
-        let (element, repeat) = match repeat {
-            ast::Repeat::Count(count) if is_bytes(element, repeat) => {
-                let count = self.at_least(count, 0, "a count")?;
-                return Ok(self.bytes(Some(count), context));
-            }
-            _ if is_bytes(element, repeat) => return Ok(self.bytes(None, context)),
-            ast::Repeat::Count(count) => {
-                let count = self.extent(count, "a count", context)?;
-                (self.ty(element, inside)?, Repeat::Count(count))
-            }
-            ast::Repeat::ToEnd => (self.ty(element, inside)?, Repeat::ToEnd),
-            ast::Repeat::Until(test) => {
-                let lowered = self.ty(element, inside)?;
-                let (ty, facts) = self.globals.value_of(element).ok_or(Failure::Consequence)?;
-                let it = Name {
-                    text: "it".to_owned(),
-                    span: test.span,
-                    docs: String::new(),
-                };
-                let var = self.enter_element("it", it, ty, self.refine(facts, &lowered));
-                let test = self.whole(test, &ValueType::Bool)?;
-                self.elements.pop();
-                (lowered, Repeat::Until { element: var, test })
-            }
-            ast::Repeat::For {
-                element: name,
-                source,
-                filter,
-            } => {
-                let source = self.source(source)?;
-                let source = self.flatten(source)?;
-                let ty = self.element_type(&source)?;
-                let var = self.enter_element(&name.text, name.clone(), ty, self.facts_of(&source));
-                let filter = filter
-                    .as_ref()
-                    .map(|test| self.whole(test, &ValueType::Bool))
-                    .transpose()?;
-                let lowered = self.ty(element, inside)?;
-                self.elements.pop();
-                (
-                    lowered,
-                    Repeat::Parallel {
-                        element: var,
-                        source,
-                        filter,
-                    },
-                )
-            }
-        };
-        Ok(Type::Array(Box::new(Array {
-            element,
-            repeat,
-            stride: None,
-            min_element_size: 0,
-            element_weight: 0,
-            inline: None,
-        })))
-    }
-
-    fn enter_element(&mut self, text: &'a str, name: Name, ty: ValueType, facts: Facts) -> VarId {
-        let var = self.add_var(name, VarKind::Element, ty, facts);
-        self.elements.push((text, var));
-        var
-    }
-
-    fn choice(&mut self, tag: &ast::Expr, arms: &'a [ast::Arm], span: Span) -> Lowered<Type> {
+    fn choice(&mut self, tag: &ast::Expr, arms: &[ast::Arm], span: Span) -> Lowered<Type> {
         if arms.is_empty() {
             let empty = mistake(
                 codes::MISPLACED_TYPE,
@@ -408,14 +354,18 @@ impl<'a> Lowerer<'a> {
         }
         names::check_arms(self.globals, arms)?;
         let subject = self.subject(tag)?;
-        let mut lowered = Vec::new();
+        let is_named = |arm: &&ast::Arm| arm.pattern.as_name() != Some("_");
+        let patterns: Vec<_> = arms
+            .iter()
+            .filter(is_named)
+            .map(|arm| &arm.pattern)
+            .collect();
+        let (tag, sets) = self.patterns(&patterns, subject)?;
+        let (mut lowered, mut sets) = (Vec::new(), sets.into_iter());
         for arm in arms {
-            let is_wildcard = arm.pattern.as_name() == Some("_");
             lowered.push(Arm {
                 name: arm.name.clone(),
-                pattern: (!is_wildcard)
-                    .then(|| self.pattern(&arm.pattern, &subject))
-                    .transpose()?,
+                pattern: is_named(&arm).then(|| sets.next()).flatten(),
                 pattern_span: arm.pattern.span,
                 ty: arm
                     .ty
@@ -425,7 +375,7 @@ impl<'a> Lowerer<'a> {
             });
         }
         Ok(Type::Match(Box::new(Match {
-            tag: self.flatten(subject.value)?,
+            tag: self.flatten(tag)?,
             arms: lowered,
         })))
     }

@@ -8,7 +8,7 @@ use crate::ir::{Mark, Struct};
 pub(crate) fn members_between(item: &Struct, from: Mark, to: Mark) -> Range<usize> {
     let position = |mark| match mark {
         Mark::Start => 0,
-        Mark::Before(member) => member.0,
+        Mark::Reached(member) | Mark::Before(member) => member.0,
         Mark::After(member) => member.0 + 1,
         Mark::End => item.members.len(),
     };

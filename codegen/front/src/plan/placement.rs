@@ -4,7 +4,7 @@ use crate::analysis::code;
 use crate::analysis::file_checksums::covers_file;
 use crate::analysis::graph::{Graph, structs_in};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Base, Field, Member, MemberKind, Placement, Spec, Struct, Type};
+use crate::ir::{Base, ExprKind, Field, Member, MemberKind, Placement, Spec, Struct, Type};
 
 /// Which structs count from the start of the file, or hold one that does.
 pub(super) struct Placements {
@@ -40,6 +40,8 @@ impl Placements {
             item.members
                 .iter()
                 .any(|member| depends_on_place(member, known))
+                || (item.reading_order().flat_map(|id| item.member_exprs(id)))
+                    .any(|expr| expr.has(&|kind| matches!(kind, ExprKind::Origin)))
         };
         Self {
             depends_on_place: graph.spread(has),

@@ -52,7 +52,9 @@ fn sources(item: &Struct, expr: &Expr) -> Vec<MemberId> {
     let mut found = Vec::new();
     expr.walk(&mut |part| match part.kind {
         ExprKind::Var(var) => match item[var].kind {
-            VarKind::Field(id) | VarKind::Let(id) | VarKind::Pool(id) => found.push(id),
+            VarKind::Field(id) | VarKind::Let(id) | VarKind::Pool(id) | VarKind::Carried(id) => {
+                found.push(id)
+            }
             VarKind::Param { .. } | VarKind::Element => {}
         },
         ExprKind::Position(Mark::Before(id) | Mark::After(id)) => found.push(id),
@@ -126,7 +128,9 @@ impl<'a> Schedule<'a> {
     fn mark_time(&self, mark: Mark) -> usize {
         match mark {
             Mark::Start => 0,
-            Mark::Before(member) | Mark::After(member) => self.times[member.0],
+            Mark::Reached(member) | Mark::Before(member) | Mark::After(member) => {
+                self.times[member.0]
+            }
             Mark::End => self.last,
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::ir::{
-    Check, Field, MemberId, MemberKind, Placement, Role, Run, Slot, Spec, Struct, Type,
+    Check, Field, Mark, MemberId, MemberKind, Placement, Role, Run, Slot, Spec, Struct, Type,
 };
 
 /// What a reader or writer handles in one step.
@@ -34,6 +34,7 @@ pub(super) fn units(
             MemberKind::Aligned(_) | MemberKind::SizeAssert(_) => {}
             _ if !has_step(id) => {}
             MemberKind::Assert(check) if check.is_unsupported => cutter.push_alone(id),
+            _ if item.notes_cursor(id) => cutter.push_alone(id),
             MemberKind::Let { .. } | MemberKind::Assert(_) if !cutter.slots.is_empty() => {
                 cutter.waiting.push(id);
             }
@@ -50,7 +51,9 @@ pub(super) fn units(
                 let ends_byte = field
                     .and_then(|field| spec.packed_bits(field))
                     .is_none_or(|bits| bits.end % 8 == 0);
-                if ends_byte && field.is_some_and(ends_run) {
+                if ends_byte
+                    && (field.is_some_and(ends_run) || item.looks_from(id, Mark::After(id)))
+                {
                     cutter.end_run();
                 }
             }

@@ -3,14 +3,15 @@
 use super::marks::members_between;
 use crate::analysis::file_checksums::covers_file;
 use crate::ir::{
-    BinaryOp, Checksum, Coverage, Expr, ExprKind, ExtentId, ExtentUsage, Field, Mark, MemberId,
-    MemberKind, Order, Placement, Role, Struct, Type, VarId, VarKind,
+    BinaryOp, Check, Checksum, Coverage, Expr, ExprKind, ExtentId, ExtentUsage, Field, Mark,
+    MemberId, MemberKind, Order, Placement, Role, Struct, Type, VarId, VarKind,
 };
 
 /// Tasks that are ready at the same time, for the same member, are done in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Task {
     Count(ExtentId),
+    Tally(MemberId),
     Bind(VarId),
     ChooseOrder(MemberId),
     VerifyPresence(MemberId),
@@ -41,7 +42,17 @@ pub(super) struct Tasks<'a> {
 }
 
 fn is_bound(field: &Field) -> bool {
-    matches!(field.role, Role::Computed(_) | Role::Measured(_))
+    matches!(
+        field.role,
+        Role::Computed(_) | Role::Measured(_) | Role::Implied(_) | Role::Collected(_)
+    )
+}
+
+/// Whether a field has a check that its value can fail. That of a derived tag only lists the arms' tags.
+fn needs_check(field: &Field) -> bool {
+    let is_own =
+        |check: &Check| !matches!(&field.role, Role::Implied(tag) if tag.span == check.test.span);
+    field.check.as_ref().is_some_and(is_own)
 }
 
 fn has_patch(field: &Field) -> bool {
@@ -72,8 +83,9 @@ impl<'a> Tasks<'a> {
                 MemberKind::Field(field) if !field.is_pinned() => {
                     tasks.extend(is_bound(field).then_some(Task::Bind(field.var)));
                     tasks.extend(has_patch(field).then_some(Task::Patch(id)));
-                    tasks.extend(field.check.as_ref().map(|_| Task::VerifyCheck(id)));
+                    tasks.extend(needs_check(field).then_some(Task::VerifyCheck(id)));
                     tasks.extend(self.shape_checks(id));
+                    tasks.extend(item.tallied(id).map(|_| Task::Tally(id)));
                 }
                 _ => {}
             }
@@ -83,7 +95,12 @@ impl<'a> Tasks<'a> {
             let is_read_only = item[extent.member]
                 .as_field()
                 .is_some_and(crate::ir::Field::is_pinned);
-            if !is_read_only && !matches!(extent.usage, ExtentUsage::Given) {
+            if !is_read_only
+                && !matches!(
+                    extent.usage,
+                    ExtentUsage::Given | ExtentUsage::Collects { .. }
+                )
+            {
                 tasks.extend(Some(self.observer(id)).filter(|task| task.is_eager()));
                 tasks.extend((!self.is_self_evident(id)).then_some(Task::VerifyExtent(id)));
             }
@@ -100,12 +117,17 @@ impl<'a> Tasks<'a> {
             },
             Task::VerifyExtent(extent) => Some(self.item[extent].member),
             Task::Bind(var) => match self.item[var].kind {
-                VarKind::Field(id) | VarKind::Let(id) | VarKind::Pool(id) => Some(id),
+                VarKind::Field(id)
+                | VarKind::Let(id)
+                | VarKind::Pool(id)
+                | VarKind::Carried(id) => Some(id),
                 VarKind::Param { .. } | VarKind::Element => None,
             },
-            Task::ChooseOrder(id) | Task::Encode(id) | Task::Place(id) | Task::Patch(id) => {
-                Some(id)
-            }
+            Task::Tally(id)
+            | Task::ChooseOrder(id)
+            | Task::Encode(id)
+            | Task::Place(id)
+            | Task::Patch(id) => Some(id),
             Task::VerifyPresence(id) | Task::VerifyArm(id) | Task::VerifyCheck(id) => Some(id),
             Task::Finish => None,
         }
@@ -118,6 +140,13 @@ impl<'a> Tasks<'a> {
         let mut exprs: Vec<&Expr> = Vec::new();
         match task {
             Task::Count(_) | Task::Finish => {}
+            Task::Tally(id) => {
+                let carries = item
+                    .tallied(id)
+                    .into_iter()
+                    .flat_map(|array| &array.carries);
+                exprs.extend(carries.flat_map(|carry| [&carry.first, &carry.next]));
+            }
             Task::Bind(var) => return self.binding_needs(var),
             Task::Encode(id) | Task::Place(id) => return self.writing_needs(id, task),
             Task::Patch(id) => return self.patch_needs(id),
@@ -131,6 +160,7 @@ impl<'a> Tasks<'a> {
                 needs.extend(self.presence_check(id));
                 if let Some(Type::Match(choice)) = item[id].as_field().map(|f| f.ty.content()) {
                     exprs.push(&choice.tag);
+                    needs.extend(choice.tag.look().map(|_| Task::Encode(id)));
                 }
             }
             Task::VerifyCheck(id) => match item[id].as_field() {
@@ -146,6 +176,12 @@ impl<'a> Tasks<'a> {
                 needs.push(self.observer(extent));
                 needs.extend(self.shape_checks(item[extent].member));
                 exprs.push(&item[extent].value);
+                needs.extend(
+                    item[extent]
+                        .value
+                        .look()
+                        .map(|_| Task::Encode(item[extent].member)),
+                );
             }
         }
         self.add_inputs(&exprs, &mut needs);
@@ -157,6 +193,14 @@ impl<'a> Tasks<'a> {
             expr.walk(&mut |part| match part.kind {
                 ExprKind::Var(var) => needs.extend(self.source_of(var)),
                 ExprKind::Position(mark) => needs.extend(mark_source(mark)),
+                ExprKind::Remaining(cursor) => needs.extend(cursor.and_then(mark_source)),
+                ExprKind::Peek(cursor, peek) => {
+                    needs.extend(cursor.and_then(mark_source));
+                    let choice = self
+                        .order_choice
+                        .filter(|_| self.item[peek].order == Order::Chosen);
+                    needs.extend(choice.map(Task::ChooseOrder));
+                }
                 ExprKind::Observed(extent) => needs.push(self.observer(extent)),
                 _ => {}
             });
@@ -168,9 +212,13 @@ impl<'a> Tasks<'a> {
         match &self.item[var].kind {
             VarKind::Param { derived_from, .. } => derived_from.first().map(|_| Task::Bind(var)),
             VarKind::Let(_) => Some(Task::Bind(var)),
+            VarKind::Carried(id) if self.item.tallied(*id).is_some() => Some(Task::Tally(*id)),
+            VarKind::Carried(id) => Some(Task::Encode(*id)),
             VarKind::Field(_) if is_bound(self.item.field_of(var)?) => Some(Task::Bind(var)),
             // Conditions prove that it is there only once the value is known to agree with them.
-            VarKind::Field(id) if self.item.is_optional(*id) => self.presence_check(*id),
+            VarKind::Field(id) if self.item.is_optional(*id) && !self.item.is_foreseen(*id) => {
+                self.presence_check(*id)
+            }
             VarKind::Field(_) | VarKind::Pool(_) | VarKind::Element => None,
         }
     }
@@ -188,7 +236,16 @@ impl<'a> Tasks<'a> {
     /// The checks that a field is there when it should be, and in the right arm.
     fn shape_checks(&self, id: MemberId) -> impl Iterator<Item = Task> {
         let is_match = |field: &&Field| matches!(field.ty.content(), Type::Match(_));
-        let arm = self.item[id].as_field().filter(is_match);
+        let gives_tag = |field: &Field| {
+            let is_its_arm = |kind: &ExprKind| matches!(kind, ExprKind::ByArm(of, _) if of.as_var() == Some(field.var));
+            (self.item.fields()).any(
+                |(_, tag)| matches!(&tag.role, Role::Implied(value) if is_its_arm(&value.kind)),
+            )
+        };
+        let arm = self.item[id]
+            .as_field()
+            .filter(is_match)
+            .filter(|field| !gives_tag(field));
         (self.presence_check(id).into_iter()).chain(arm.map(|_| Task::VerifyArm(id)))
     }
 
@@ -218,9 +275,11 @@ impl<'a> Tasks<'a> {
         if let Some(member) = self.member_of(Task::Bind(var)).map(|id| &self.item[id]) {
             exprs.extend(&member.condition);
             match (&member.kind, member.as_field().map(|field| &field.role)) {
-                (MemberKind::Let { value, .. }, _) | (_, Some(Role::Computed(value))) => {
+                (MemberKind::Let { value, .. }, _)
+                | (_, Some(Role::Computed(value) | Role::Implied(value))) => {
                     exprs.push(value);
                 }
+                (_, Some(Role::Collected(user))) => needs.push(Task::Encode(*user)),
                 _ => {}
             }
         }
@@ -251,7 +310,9 @@ impl<'a> Tasks<'a> {
                     exprs.extend(offset_of(field).and_then(|offset| self.given(offset)));
                 }
                 // The owned value says whether an optional stored field is written.
-                if !(item.is_optional(id) && matches!(field.role, Role::Stored)) {
+                if !(item.is_optional(id) && matches!(field.role, Role::Stored)
+                    || item.is_foreseen(id))
+                {
                     exprs.extend(&item[id].condition);
                 }
                 exprs
@@ -264,6 +325,17 @@ impl<'a> Tasks<'a> {
             _ => Vec::new(),
         };
         self.add_inputs(&exprs, &mut needs);
+        let is_here = |kind: &ExprKind| matches!(kind, ExprKind::Here);
+        needs.extend(
+            exprs
+                .iter()
+                .any(|expr| expr.has(&is_here))
+                .then_some(Task::Place(id)),
+        );
+        // An array needs nothing of those that it collects.
+        let is_collected =
+            |field: &Field| matches!(field.role, Role::Collected(user) if user == id);
+        needs.retain(|need| !matches!(*need, Task::Bind(var) if item.field_of(var).is_some_and(is_collected)));
         if task == Task::Place(id) {
             let extents = item.paddable_extents(id);
             let goals: Vec<&Expr> = extents.filter_map(|id| item[id].goal_expr()).collect();
@@ -326,7 +398,7 @@ impl<'a> Tasks<'a> {
 fn mark_source(mark: Mark) -> Option<Task> {
     match mark {
         Mark::Start => None,
-        Mark::Before(id) | Mark::After(id) => Some(Task::Place(id)),
+        Mark::Reached(id) | Mark::Before(id) | Mark::After(id) => Some(Task::Place(id)),
         Mark::End => Some(Task::Finish),
     }
 }

@@ -84,9 +84,11 @@ impl<'a> Scheduler<'a> {
                 self.demand(need, Task::Place(id));
             }
         }
+        let reached = members.iter().filter(|&&id| item.notes_cursor(id));
+        self.steps.extend(reached.map(|&id| WriteStep::Reach(id)));
         for &id in &members {
             let is_blank = item[id].as_field().is_some_and(|field| match field.role {
-                Role::Computed(_) | Role::Measured(_) => {
+                Role::Computed(_) | Role::Measured(_) | Role::Implied(_) | Role::Collected(_) => {
                     !self.done.contains(&Task::Bind(field.var))
                 }
                 Role::Checksum(_) => true,
@@ -131,6 +133,7 @@ impl<'a> Scheduler<'a> {
         }
         self.steps.extend(match task {
             Task::Count(extent) => Some(WriteStep::Count(extent)),
+            Task::Tally(id) => Some(WriteStep::Tally(id)),
             Task::Bind(var) => Some(WriteStep::Bind(var)),
             Task::ChooseOrder(id) => Some(WriteStep::Member(id)),
             Task::VerifyPresence(id) => Some(WriteStep::VerifyPresence(id)),

@@ -126,7 +126,7 @@ impl<'a> Program<'a> {
                 _ => return None,
             },
             VarKind::Let(member) => Int::working(item.member_exprs(*member).pop()?.bounds),
-            VarKind::Element | VarKind::Pool(_) => Int::I128,
+            VarKind::Element | VarKind::Carried(_) | VarKind::Pool(_) => Int::I128,
         };
         Some(int.holder())
     }
@@ -187,6 +187,12 @@ impl<'a> Program<'a> {
 
     pub(super) fn hints(&self, choice: Choice) -> Option<Vec<i128>> {
         self.hints.get_or_init(|| Hints::new(self.spec)).of(choice)
+    }
+
+    pub(super) fn strings(&self, choice: Choice) -> Vec<Vec<u8>> {
+        self.hints
+            .get_or_init(|| Hints::new(self.spec))
+            .strings(choice)
     }
 
     pub(super) fn facts(&self, id: StructId) -> &Facts {
@@ -268,6 +274,7 @@ impl<'a> Program<'a> {
                     Type::Bytes { count: None, .. } | Type::Text(_)
                 ),
                 Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => false,
+                Source::Delimiter(_) | Source::Room { .. } | Source::Entry { .. } => false,
             },
             Type::Match(_) => false,
         }
@@ -293,8 +300,21 @@ impl<'a> Program<'a> {
         seen.contains(&outer)
     }
 
+    /// Whether a checksum, a search for a delimiter or a look ahead may go over a member's bytes.
     pub(super) fn is_summed(&self, id: StructId, member: MemberId) -> bool {
-        self.holds_file_sum.contains(&id) || self.facts(id).summed.contains(&member)
+        let mut has_delimiter = false;
+        if let Some(field) = self.spec[id][member].as_field() {
+            field.ty.walk(&mut |ty| {
+                has_delimiter |= (ty.as_region())
+                    .is_some_and(|region| matches!(region.source, Source::Delimiter(_)));
+            });
+        }
+        let layout = &self.spec[id].layout;
+        has_delimiter
+            || layout.looks_around
+            || layout.sight != crate::ir::Sight::Own
+            || self.holds_file_sum.contains(&id)
+            || self.facts(id).summed.contains(&member)
     }
 
     /// Whether nothing inside a field can be edited in place. Its own types know which of their fields an
@@ -304,7 +324,8 @@ impl<'a> Program<'a> {
         field.ty.walk(&mut |ty| {
             if let Type::Array(array) = ty {
                 has_array = true;
-                has_sentinel |= matches!(array.repeat, Repeat::Until { .. });
+                has_sentinel |=
+                    matches!(array.repeat, Repeat::Until { .. }) || array.latest.is_some();
             }
         });
         let is_inspected = has_sentinel

@@ -22,11 +22,15 @@ pub(super) enum Choice {
 }
 
 /// For each number that some expression looks at, the values at which the outcome changes.
-pub(super) struct Hints(HashMap<Choice, BTreeSet<i128>>);
+pub(super) struct Hints(
+    HashMap<Choice, BTreeSet<i128>>,
+    /// The same for text and bytes.
+    HashMap<Choice, BTreeSet<Vec<u8>>>,
+);
 
 impl Hints {
     pub(super) fn new(spec: &Spec) -> Self {
-        let mut hints = Self(HashMap::new());
+        let mut hints = Self(HashMap::new(), HashMap::new());
         let mut arguments = Vec::new();
         for (id, item) in spec
             .structs
@@ -94,9 +98,23 @@ impl Hints {
             .map(|values| values.iter().copied().take(MOST_HINTS).collect())
     }
 
+    /// The strings that text or bytes are compared with.
+    pub(super) fn strings(&self, choice: Choice) -> Vec<Vec<u8>> {
+        let strings = self.1.get(&choice).into_iter().flatten();
+        strings.take(MOST_HINTS).cloned().collect()
+    }
+
     fn note(&mut self, spec: &Spec, id: StructId, expr: &Expr) {
         self.add(spec, id, expr, []);
         match &expr.kind {
+            ExprKind::Which(subject, strings) => {
+                if let Some(choice) = choice(spec, id, subject) {
+                    self.1
+                        .entry(choice)
+                        .or_default()
+                        .extend(strings.iter().cloned());
+                }
+            }
             ExprKind::In(subject, set) => self.add(spec, id, subject, samples(set)),
             ExprKind::Binary(op, left, right) if op.is_test() || *op == BinaryOp::BitAnd => {
                 for (subject, other) in [(left, right), (right, left)] {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::op::{Call, Each, Extent, Form, Number, Op, Repeat, Source};
+use super::op::{Call, Chore, Each, Extent, Form, Number, Op, Repeat, Source};
 use super::step::{Action, Body, Check, Covered, Move, Part, Step, Via};
 use super::term::{Local, Place, Term, TermKind};
 use crate::ir::{Encoding, Mark, Order, VarId};
@@ -37,7 +37,14 @@ impl Uses {
     fn terms<'t>(&mut self, terms: impl IntoIterator<Item = &'t Term>) {
         for term in terms {
             match term.kind {
-                TermKind::Local(local) | TermKind::IsPresent(local) => self.local(local),
+                TermKind::Local(local) | TermKind::IsPresent(local) | TermKind::Sees(local) => {
+                    self.local(local)
+                }
+                TermKind::Remaining(look) => self.0.extend(look),
+                TermKind::Peek { look, order, .. } => {
+                    self.0.extend(look);
+                    self.order(order);
+                }
                 TermKind::Required(var) => self.local(Local::Var(var)),
                 TermKind::Distance(from, to) => {
                     self.0.extend(from.local().into_iter().chain(to.local()))
@@ -92,17 +99,24 @@ impl Uses {
                 Source::Pool { pool, .. } => self.local(Local::Var(pool)),
                 Source::Pin { base, .. } => self.place(base),
                 Source::Staged(member) => return self.local(Local::Bytes(member)),
+                Source::Delimiter(_, Some((Encoding::Utf16, order))) => self.order(order),
+                Source::Seeing => self.local(Local::Horizon),
+                Source::Unwritten => return,
                 Source::Size(_)
                 | Source::Via(_)
                 | Source::Recursion(_)
                 | Source::Whole
                 | Source::Sealed => {}
+                Source::Delimiter(..)
+                | Source::Room(..)
+                | Source::Around(..)
+                | Source::Among(_) => {}
             },
             Op::Loop(array) => match array.repeat {
                 Repeat::For(Each { element: var, .. }) | Repeat::Until(var, _) => {
                     element = Some(var)
                 }
-                Repeat::Count(_) | Repeat::ToEnd => {}
+                Repeat::Count(_) | Repeat::ToEnd | Repeat::While(_) => {}
             },
             Op::Text(_) | Op::Bytes(_) | Op::Stream(_) | Op::Branch(_) => {}
         }
@@ -111,6 +125,24 @@ impl Uses {
         // Each array has a variable of its own, so nothing outside it uses that.
         if let Some(var) = element {
             self.0.remove(&Local::Var(var));
+        }
+        if let Op::Loop(array) = op {
+            let it = array
+                .round
+                .as_ref()
+                .and_then(|round| round.it)
+                .or(array.latest);
+            for var in array.carries.iter().map(|carry| carry.var).chain(it) {
+                self.0.remove(&Local::Var(var));
+            }
+        }
+        for chore in op.chores() {
+            if let Chore::Push {
+                partner: Some(var), ..
+            } = chore
+            {
+                self.0.remove(&Local::Var(*var));
+            }
         }
     }
 
@@ -121,6 +153,10 @@ impl Uses {
                 expected, found, ..
             } => self.terms([expected, found]),
             Check::Magic(_, term) | Check::Presence(_, term) => self.terms([term]),
+            Check::When(test, check) => {
+                self.terms([test]);
+                self.check(check);
+            }
             Check::Arm(value, branch) => self.terms([value].into_iter().chain(&branch.tag)),
         }
     }
@@ -153,6 +189,7 @@ impl Uses {
                 self.extent(size);
             }
             Move::EndFront => self.place(Place::START),
+            Move::EndLooks(look) => self.local(*look),
             Move::CheckTrailer(place, ..) => self.place(*place),
             Move::Padding(..) | Move::Finish | Move::EnterTrailer(..) | Move::LeaveTrailer => {}
         }
@@ -162,7 +199,7 @@ impl Uses {
     pub(super) fn step(&mut self, step: &Step) {
         self.terms(step.when.iter().chain(&step.default));
         match &step.action {
-            Action::Mark(_) | Action::Run(_) | Action::SelectOrder(..) => {}
+            Action::Mark(_) | Action::Look(_) | Action::Run(_) | Action::SelectOrder(..) => {}
             Action::Bind(_, term) | Action::Take { size: term, .. } => self.terms([term]),
             Action::Transfer(transfer) => {
                 self.op(&transfer.op);
@@ -173,6 +210,14 @@ impl Uses {
                 if let Via::Slice(member, _) = transfer.via {
                     self.local(Local::Bytes(member));
                 }
+                if let Via::Over(mark) = transfer.via {
+                    self.local(Local::Mark(mark));
+                }
+                // It sets these before it uses them.
+                transfer
+                    .notes
+                    .iter()
+                    .for_each(|note| _ = self.0.remove(&note.local));
             }
             Action::Check(check, place) => {
                 self.check(check);
@@ -216,7 +261,7 @@ impl Uses {
 fn provided(step: &Step) -> Vec<Local> {
     match &step.action {
         Action::Mark(mark) => vec![Local::Mark(*mark)],
-        Action::Bind(local, _) => vec![*local],
+        Action::Bind(local, _) | Action::Look(local) => vec![*local],
         Action::Run(run) => vec![Local::Bytes(run.first)],
         Action::Take { member, .. } => vec![Local::Bytes(*member)],
         Action::SelectOrder(..) => vec![Local::ChosenOrder],
@@ -224,7 +269,7 @@ fn provided(step: &Step) -> Vec<Local> {
             let var = transfer.value.is_none().then_some(Local::Var(transfer.var));
             let bytes = match transfer.via {
                 Via::Capture(member) | Via::Aside(member) => Some(Local::Bytes(member)),
-                Via::Cursor | Via::Slice(..) => None,
+                Via::Cursor | Via::Slice(..) | Via::Over(_) => None,
             };
             transfer
                 .notes

@@ -3,8 +3,8 @@
 use super::coding::Coding;
 use super::term::{Local, Place, Term};
 use crate::ir::{
-    BitRun, Codec, Encoding, Int, MemberId, Name, NumberCode, Order, Scalar, StructId, ValueSet,
-    VarId,
+    BitRun, Codec, Delimiter, Encoding, Int, MemberId, Name, NumberCode, Order, Scalar, StructId,
+    ValueSet, VarId,
 };
 
 /// How one value is read or written.
@@ -37,6 +37,8 @@ pub enum Extent {
     Noted(Local),
     /// It is seen to elsewhere.
     Settled,
+    /// The second term, to which a writer holds the data if the first holds.
+    Foreseen(Box<(Term, Term)>),
 }
 
 /// A number, a `bool`, an enum or a `bits`.
@@ -168,6 +170,75 @@ pub enum Source {
     Whole,
     /// The same bytes, which a view must not edit in place.
     Sealed,
+    /// Those up to a delimiter, which must be used up. In text, it is made of that encoding's code units.
+    Delimiter(Delimiter, Option<(Encoding, Order)>),
+    /// The next so many, of which a reader skips what is left, and a writer fills that with this byte.
+    Room(Term, u8),
+    /// The same bytes, and those after them up to the [`Local::Horizon`]. Only a view has this.
+    Seeing,
+    /// The same bytes, with chores before and after them. Only a writer has this.
+    Around(Vec<Chore>, Vec<Chore>),
+    /// None: a writer passes over what is inside.
+    Unwritten,
+    /// Often one of these strings, instead of made-up text or bytes.
+    Among(Vec<Vec<u8>>),
+}
+
+/// Something that a writer does inside a field, and that writes nothing.
+#[derive(Clone, Debug)]
+pub enum Chore {
+    /// Notes the cursor as this [`Local::Look`].
+    Look(Local),
+    /// Fails unless a test holds.
+    Require {
+        /// The test under which it is done.
+        when: Option<Term>,
+        /// The test.
+        test: Term,
+        /// What the error says was expected.
+        expected: &'static str,
+    },
+    /// Adds a number to a derived array.
+    Push {
+        /// The array.
+        array: VarId,
+        /// The number.
+        value: Term,
+        /// The name after `for`, if that goes through the array. It gets the number too.
+        partner: Option<VarId>,
+    },
+    /// Notes that what was just written runs to the end of the region.
+    RanToEnd,
+    /// Fails if the element before this one ran to the end of the region.
+    ExpectRoom,
+}
+
+/// What a writer does around the elements of an array.
+#[derive(Clone, Debug, Default)]
+pub struct Round {
+    /// Before each.
+    pub before: Vec<Chore>,
+    /// What the chores after each, and the carried values, call the element.
+    pub it: Option<VarId>,
+    /// After each, before the carried values change.
+    pub after: Vec<Chore>,
+    /// After the last.
+    pub end: Vec<Chore>,
+    /// An array with no element is an error.
+    pub needs_one: bool,
+}
+
+/// A value that goes from each element to the next.
+#[derive(Clone, Debug)]
+pub struct Carry {
+    /// Its variable inside the array.
+    pub var: VarId,
+    /// Its first value, which is computed after the count.
+    pub first: Term,
+    /// Its next. That is computed as a part of the element, and taken on after any `until`.
+    pub next: Term,
+    /// The optional variable that gets its last value, if anything needs that.
+    pub last: Option<VarId>,
 }
 
 /// A codec with its arguments.
@@ -193,7 +264,7 @@ pub enum Goal {
 /// An array.
 #[derive(Clone, Debug)]
 pub struct Loop {
-    /// One element. Taking no bytes is an error.
+    /// One element.
     pub element: Op,
     /// When to stop.
     pub repeat: Repeat,
@@ -211,6 +282,16 @@ pub struct Loop {
     pub is_indexed: bool,
     /// In a view, what an element needs if it is not the same simple thing each time.
     pub context: Option<ElementContext>,
+    /// An element that takes no bytes is no error.
+    pub may_be_empty: bool,
+    /// The terms in an element may have other values for each.
+    pub varies: bool,
+    /// The values that it carries.
+    pub carries: Vec<Carry>,
+    /// What their `next` calls the element.
+    pub latest: Option<VarId>,
+    /// What a writer does around its elements. It has this if it carries a value, and no test of its own then.
+    pub round: Option<Round>,
 }
 
 /// What a view must keep in order to read an array's elements later.
@@ -233,6 +314,8 @@ pub enum Repeat {
     ToEnd,
     /// After the first element that passes the test, which calls it by this variable.
     Until(VarId, Term),
+    /// Before the first element for which the test fails.
+    While(Term),
     /// After one element for each of another array's.
     For(Each),
 }
@@ -334,9 +417,9 @@ impl Op {
             Self::Bytes(Bytes { count: extent, .. })
             | Self::Stream(Stream {
                 plain_size: extent, ..
-            }) => extent.iter().filter_map(Extent::given).collect(),
+            }) => extent.iter().flat_map(Extent::terms).collect(),
             Self::Region(source, _) => match &**source {
-                Source::Size(size) => Vec::from_iter(size.given()),
+                Source::Size(size) => size.terms(),
                 Source::Pool { offset, goal, .. } => {
                     let goal = goal
                         .iter()
@@ -345,27 +428,51 @@ impl Op {
                 }
                 Source::Pin { offset, .. } => vec![offset],
                 Source::Via(coder) => coder.args.iter().collect(),
+                Source::Room(size, _) => vec![size],
+                Source::Around(..) => self.chores().flat_map(Chore::terms).collect(),
                 Source::Recursion(_) | Source::Staged(_) | Source::Whole | Source::Sealed => {
+                    Vec::new()
+                }
+                Source::Delimiter(..) | Source::Seeing | Source::Unwritten | Source::Among(_) => {
                     Vec::new()
                 }
             },
             Self::Loop(array) => {
                 let terms = match &array.repeat {
-                    Repeat::Count(count) => Vec::from_iter(count.given()),
+                    Repeat::Count(count) => count.terms(),
                     Repeat::ToEnd => Vec::new(),
-                    Repeat::Until(_, test) => vec![test],
+                    Repeat::Until(_, test) | Repeat::While(test) => vec![test],
                     Repeat::For(each) => each.filter.iter().chain([&each.source]).collect(),
                 };
-                let when_empty = array.when_empty.iter().map(|(test, _)| test);
+                let carried = array
+                    .carries
+                    .iter()
+                    .flat_map(|carry| [&carry.first, &carry.next]);
+                let more = carried.chain(self.chores().flat_map(Chore::terms));
                 terms
                     .into_iter()
                     .chain(&array.stride)
-                    .chain(when_empty)
+                    .chain(more)
+                    .chain(array.when_empty.iter().map(|(test, _)| test))
                     .collect()
             }
             Self::Branch(branch) => Vec::from_iter(&branch.tag),
             Self::Call(call) => call.args.iter().filter_map(Argument::given).collect(),
         }
+    }
+
+    /// Its own chores, without those of its parts.
+    pub fn chores(&self) -> impl Iterator<Item = &Chore> {
+        let lists: [&[Chore]; 3] = match self {
+            Self::Region(source, _) => match &**source {
+                Source::Around(before, after) => [before, after, &[]],
+                _ => [&[]; 3],
+            },
+            Self::Loop(array) => (array.round.as_ref())
+                .map_or([&[]; 3], |round| [&round.before, &round.after, &round.end]),
+            _ => [&[]; 3],
+        };
+        lists.into_iter().flatten()
     }
 
     /// The same operation, inside a region.
@@ -376,10 +483,19 @@ impl Op {
 }
 
 impl Loop {
+    /// Whether a reader goes through it step by step, as opposed to knowing all about it from the start.
+    pub fn is_walked(&self) -> bool {
+        !matches!(self.repeat, Repeat::Count(_) | Repeat::ToEnd) || !self.carries.is_empty()
+    }
+
     /// The struct that each element is, if its arguments are computed once, after the count.
     pub fn shared_call(&self) -> Option<&Call> {
         match (&self.element, &self.repeat) {
-            (Op::Call(call), Repeat::Count(_) | Repeat::ToEnd | Repeat::Until(..)) => Some(call),
+            _ if self.varies || self.round.is_some() => None,
+            (
+                Op::Call(call),
+                Repeat::Count(_) | Repeat::ToEnd | Repeat::Until(..) | Repeat::While(_),
+            ) => Some(call),
             _ => None,
         }
     }
@@ -411,7 +527,14 @@ impl Extent {
     pub fn given(&self) -> Option<&Term> {
         match self {
             Self::Given(term) => Some(term),
-            Self::Noted(_) | Self::Settled => None,
+            Self::Noted(_) | Self::Settled | Self::Foreseen(_) => None,
+        }
+    }
+
+    fn terms(&self) -> Vec<&Term> {
+        match self {
+            Self::Foreseen(terms) => vec![&terms.0, &terms.1],
+            other => Vec::from_iter(other.given()),
         }
     }
 }
@@ -422,6 +545,16 @@ impl Argument {
         match self {
             Self::Given(term) => Some(term),
             Self::Found(extent) => extent.given(),
+        }
+    }
+}
+
+impl Chore {
+    fn terms(&self) -> Vec<&Term> {
+        match self {
+            Self::Require { when, test, .. } => when.iter().chain([test]).collect(),
+            Self::Push { value, .. } => vec![value],
+            Self::Look(_) | Self::RanToEnd | Self::ExpectRoom => Vec::new(),
         }
     }
 }

@@ -50,6 +50,8 @@ pub struct Step {
 pub enum Action {
     /// Notes the cursor's position.
     Mark(Mark),
+    /// Notes the cursor as this [`Local::Look`].
+    Look(Local),
     /// Gives a local its value. That of [`Local::ChosenOrder`] is whether it is big-endian.
     Bind(Local, Term),
     /// Takes or puts neighbouring members of constant size in one go.
@@ -124,12 +126,14 @@ pub enum Via {
     Slice(MemberId, usize),
     /// In a side buffer, which becomes the [`Local::Bytes`] of this member.
     Aside(MemberId),
+    /// In place of as many zeros, which were written at this mark.
+    Over(Mark),
 }
 
 /// A local that a [`Transfer`] sets on its way.
 #[derive(Clone, Copy, Debug)]
 pub struct Note {
-    /// A [`Local::Found`] or a [`Local::Entry`].
+    /// A [`Local::Found`], a [`Local::Entry`], a [`Local::Look`], a carried value or a derived array.
     pub local: Local,
     /// The integer that holds what is found.
     pub holder: Int,
@@ -166,6 +170,8 @@ pub enum Check {
     Presence(VarId, Term),
     /// A value has the arm that the tag selects. The arms here have no operations.
     Arm(Term, Branch),
+    /// Another check, if a test holds.
+    When(Term, Box<Check>),
 }
 
 /// A way to move the cursor.
@@ -216,6 +222,8 @@ pub enum Move {
     LeaveTrailer,
     /// Ends the room before the trailer. A reader checks that it is used up, and goes past the trailer.
     EndFront,
+    /// Ends here the region of each look since this one.
+    EndLooks(Local),
     /// Checks that a reader would find the trailer that was written at a place, with this least size and magic.
     CheckTrailer(Place, u64, Vec<u8>),
 }
@@ -300,6 +308,7 @@ impl Check {
             Self::Same {
                 expected, found, ..
             } => expected.can_fail || found.can_fail,
+            Self::When(_, check) => check.can_fail(),
             Self::Arm(value, branch) => value.can_fail || branch.tag.iter().any(|tag| tag.can_fail),
         }
     }

@@ -1,7 +1,8 @@
 //! What a body computes, and where it keeps it.
 
 use crate::ir::{
-    BinaryOp, BitsId, ExtentId, Int, Interval, Mark, MemberId, StructId, ValueSet, ValueType, VarId,
+    BinaryOp, BitsId, ExtentId, Int, Interval, Mark, MemberId, Order, PeekId, StructId, ValueSet,
+    ValueType, VarId,
 };
 
 /// Something that one step of a body provides and later ones use.
@@ -23,6 +24,27 @@ pub enum Local {
     Entry(MemberId),
     /// The count, size, offset or argument that a writer found in the data.
     Found(ExtentId),
+    /// A place from which a reader would look ahead, as a writer has noted it.
+    Look(Vantage),
+    /// Where the region ended when a view was made, for reading again what looks ahead.
+    Horizon,
+}
+
+/// A place from which a reader looks ahead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Vantage {
+    /// The struct's start.
+    Start,
+    /// Before a member.
+    Reached(MemberId),
+    /// After a field.
+    After(MemberId),
+    /// The start of a field's `match`.
+    Tag(MemberId),
+    /// Wherever a `while` or an `until` in a field was last tested.
+    Test(MemberId),
+    /// The start of what has this count or size.
+    Extent(ExtentId),
 }
 
 /// A position in the input or output.
@@ -69,7 +91,7 @@ pub struct Term {
 pub enum TermKind {
     /// A number.
     Const(i128),
-    /// A byte string.
+    /// A byte string, or text as UTF-8.
     Bytes(Vec<u8>),
     /// A local. One that may be absent stands only under its own [`IsPresent`](Self::IsPresent).
     Local(Local),
@@ -125,6 +147,35 @@ pub enum TermKind {
     Opaque(usize, Vec<Term>),
     /// A number that may be outside a limit, which is then an error.
     Fit(Box<Term>, Limit),
+    /// The position of text or bytes among some strings, or their number.
+    Which(Box<Term>, Vec<Vec<u8>>),
+    /// Of some constants, the one at the position of the arm that a `match` has.
+    ByArm(Box<Term>, Vec<Term>),
+    /// The bytes to the end of the region: from the cursor, or for a writer from a look that it sees.
+    Remaining(Option<Local>),
+    /// A number that is computed from what a [`peek`](super::Program::peek) reads.
+    Peek {
+        /// The `peek`.
+        id: PeekId,
+        /// As for `Remaining`.
+        look: Option<Local>,
+        /// The byte order of what is read.
+        order: Order,
+        /// The number, which names nothing but [`Peeked`](Self::Peeked).
+        then: Box<Term>,
+    },
+    /// What the `peek` around it has read.
+    Peeked,
+    /// Whether a writer knows the bytes after a look, as it does in its second pass.
+    Sees(Local),
+    /// A test that a field is to be written, which a file's own spelling can overrule.
+    Wanted(MemberId, Box<Term>),
+    /// Whether the element that was just written is its array's last.
+    IsLast,
+    /// An array of so many zeros of this type.
+    Zeros(Box<Term>, Int),
+    /// Any of these constants, where a made-up value would have to look ahead.
+    Pick(Vec<Term>),
     /// Whether the reader checks everything. Only a view asks.
     IsValidating,
     /// A small random number, where a made-up value would need a position. It counts as one that can fail.
@@ -252,6 +303,10 @@ impl Term {
                 Vec::new()
             }
             K::Distance(..) | K::IsValidating | K::Guess => Vec::new(),
+            K::Remaining(_) | K::Peek { .. } | K::Peeked | K::Sees(_) | K::IsLast | K::Pick(_) => {
+                Vec::new()
+            }
+            K::Wanted(_, a) | K::Which(a, _) | K::ByArm(a, _) | K::Zeros(a, _) => vec![a],
             K::Field { of: a, .. } | K::BitRun(a, ..) | K::Len(a) | K::Scan(_, a) => vec![a],
             K::Cast(a) | K::Not(a) | K::In(a, _) | K::Fit(a, _) => vec![a],
             K::Index(a, b)

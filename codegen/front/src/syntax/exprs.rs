@@ -97,6 +97,8 @@ fn atom(mut node: Node) -> Built<Expr> {
         Rule::number => ExprKind::Int(literal::number(&first)?),
         Rule::byte => ExprKind::Int(literal::byte(&first)?),
         Rule::byte_string => ExprKind::Bytes(literal::bytes(&first)?),
+        Rule::string => ExprKind::Text(literal::text(&first)?),
+        Rule::peek => ExprKind::Peek(Box::new(first.after_keyword().ty()?)),
         Rule::group => expr(first.next())?.kind,
         _ => reference(first)?,
     };

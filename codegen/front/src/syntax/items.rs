@@ -4,9 +4,9 @@ use super::exprs::{after, expr, pattern};
 use super::grammar::Rule;
 use super::tokens::Tokens;
 use super::tree::{Built, Node};
-use super::types::{optional_arguments, repeated, ty, within};
+use super::types::{at, optional_arguments, repeated, ty, within};
 use crate::ast::{
-    At, BitRun, Bits, Check, Clauses, Definition, Endian, Enum, ExprKind, Field, File, Form, Forms,
+    BitRun, Bits, Carry, Check, Clauses, Definition, Endian, Enum, Field, File, Form, Forms,
     Inline, Item, ItemKind, Member, MemberKind, Param, Struct, Variant,
 };
 use crate::diagnostic::Diagnostic;
@@ -141,8 +141,10 @@ fn member(mut node: Node) -> Built<MemberKind> {
     if node.rule == Rule::field {
         return Ok(MemberKind::Field(Box::new(field(node)?)));
     }
+    let is_public = node.has(Rule::kw_pub);
     node.next();
     Ok(match node.rule {
+        Rule::binding if is_public => MemberKind::PubLet(definition(node)?),
         Rule::inline => MemberKind::Inline(Inline {
             name: node.declared_name(),
             target: node.next().name(),
@@ -181,7 +183,7 @@ fn field(mut node: Node) -> Built<Field> {
             let word = node.tokens.code[node.tokens.index_at(span.start)].text;
             return Err(repeated(word, span, first));
         }
-        seen.push((clause.rule, span));
+        seen.extend((clause.rule != Rule::carry).then_some((clause.rule, span)));
         match clause.rule {
             Rule::within => ty = within(ty, clause)?,
             Rule::endian => clauses.endian = Some((endian(&clause.after_keyword()), span)),
@@ -190,6 +192,12 @@ fn field(mut node: Node) -> Built<Field> {
             Rule::value => clauses.value = Some(expr(clause.next())?),
             Rule::selects => clauses.selects_endian = Some(span),
             Rule::kw_stored => clauses.stored = Some(span),
+            Rule::kw_derived => clauses.derived = Some(span),
+            Rule::carry => clauses.carries.push(Carry {
+                name: clause.after_keyword().name(),
+                first: expr(clause.next())?,
+                next: expr(clause.after_keyword())?,
+            }),
             Rule::condition => {
                 clauses.condition = after(&mut clause, Rule::kw_if)?;
                 clauses.default = after(&mut clause, Rule::kw_else)?;
@@ -198,24 +206,6 @@ fn field(mut node: Node) -> Built<Field> {
         }
     }
     Ok(Field { name, ty, clauses })
-}
-
-fn at(mut node: Node) -> Built<At> {
-    let mut offset = expr(node.after_keyword())?;
-    let mut place = None;
-    // `offset in place` was parsed as a test, which no offset is.
-    if let ExprKind::In(value, pattern) = &offset.kind
-        && let [only] = pattern.choices.as_slice()
-    {
-        place = Some(only.clone());
-        offset = (**value).clone();
-    }
-    Ok(At {
-        offset,
-        place,
-        is_pinned: node.has(Rule::kw_pinned),
-        span: node.span,
-    })
 }
 
 fn check(mut node: Node) -> Built<Check> {

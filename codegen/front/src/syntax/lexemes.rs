@@ -116,7 +116,7 @@ fn roles<'a>(trees: impl Iterator<Item = Pair<'a, Rule>>) -> HashMap<usize, Lexe
         let kind = match (parent, rule) {
             (_, Rule::prefix) => LexemeKind::Prefix,
             (Rule::index, Rule::open_bracket) => LexemeKind::Suffix,
-            (Rule::arguments | Rule::struct_item | Rule::pool | Rule::framed, Rule::open_paren) => {
+            (Rule::arguments | Rule::struct_item | Rule::pool | Rule::peek, Rule::open_paren) => {
                 LexemeKind::Suffix
             }
             (

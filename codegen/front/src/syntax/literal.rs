@@ -1,4 +1,4 @@
-//! The values of numbers, bytes and byte strings.
+//! The values of numbers, bytes, byte strings and strings.
 
 use std::num::IntErrorKind;
 
@@ -75,6 +75,38 @@ pub(super) fn bytes(node: &Node) -> Built<Vec<u8>> {
         rest = &rest[length..];
     }
     Ok(bytes)
+}
+
+/// The text between the quotes of `"..."`.
+pub(super) fn text(node: &Node) -> Built<String> {
+    let mut rest = &node.text()[1..node.text().len() - 1];
+    let mut text = String::new();
+    while let Some(first) = rest.chars().next() {
+        let (character, length) = match first {
+            '\\' => text_escape(rest).ok_or_else(|| {
+                let start = node.span.end - 1 - rest.len();
+                let end = start + rest.chars().take(2).map(char::len_utf8).sum::<usize>();
+                Diagnostic::new(codes::BAD_LITERAL, "unknown escape")
+                    .label(Span { start, end, ..node.span }, "")
+                    .hint(r#"the escapes are `\n`, `\r`, `\t`, `\0`, `\\`, `\'`, `\"`, `\x` up to 7f, and `\u{...}`"#)
+            })?,
+            _ => (first, first.len_utf8()),
+        };
+        text.push(character);
+        rest = &rest[length..];
+    }
+    Ok(text)
+}
+
+/// The character of the escape that `text` starts with, and the escape's length.
+fn text_escape(text: &str) -> Option<(char, usize)> {
+    let Some(rest) = text.strip_prefix("\\u{") else {
+        let (byte, length) = escape(text).filter(|(byte, _)| byte.is_ascii())?;
+        return Some((byte.into(), length));
+    };
+    let (digits, _) = rest.split_once('}').filter(|_| !rest.starts_with('+'))?;
+    let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+    Some((character, digits.len() + 4))
 }
 
 /// The byte of the escape that `text` starts with, and the escape's length.

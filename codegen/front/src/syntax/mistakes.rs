@@ -113,7 +113,7 @@ fn expectations(rules: &[Rule]) -> Vec<String> {
             | Rule::prefix
             | Rule::if_chain
             | Rule::argument => &["an expression"],
-            Rule::check | Rule::until => &["an expression"],
+            Rule::check | Rule::until | Rule::as_long => &["an expression"],
             Rule::arm | Rule::pattern | Rule::pattern_range => &["a pattern"],
             Rule::pool_option => &["`from`", "`align`", "`shared`"],
             Rule::string => &["a path in double quotes"],

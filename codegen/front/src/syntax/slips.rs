@@ -143,10 +143,10 @@ impl<'a> Scene<'a> {
     fn rust_prefix(&self) -> Option<Diagnostic> {
         let first = self.entry()[0].span;
         match self.words()[..] {
-            ["pub", second, ..] if second != ":" => slip(
+            ["pub", second, ..] if !matches!(second, ":" | "let") => slip(
                 first,
-                "a spec has no `pub`",
-                "remove it; everything is public",
+                "only a `let` takes `pub`",
+                "remove it; everything else is public",
             ),
             ["#", "[" | "!", ..] => slip(
                 first,
@@ -364,13 +364,6 @@ impl<'a> Scene<'a> {
     fn in_expression(&self) -> Option<Diagnostic> {
         let (before, found) = (self.near(-1), self.near(0));
         match found.text {
-            text if found.rule == Rule::string && matches!(before.text, "==" | "!=") => slip(
-                found.span,
-                "text cannot be compared",
-                format!(
-                    "declare the field as `[u8; 1]` to `[u8; 8]` and compare it with `b{text}`, or make it a magic"
-                ),
-            ),
             text if found.rule == Rule::string && self.item.is_some() => slip(
                 found.span,
                 "a byte string starts with `b`",

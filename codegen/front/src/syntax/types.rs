@@ -4,7 +4,9 @@ use super::exprs::{after, arguments, expr, pattern};
 use super::grammar::Rule;
 use super::literal;
 use super::tree::{Built, Node};
-use crate::ast::{Arm, Base, Expr, Name, Pool, Repeat, Type, TypeKind};
+use crate::ast::{
+    Arm, At, Base, Ending, Expr, ExprKind, Frame, Name, Pool, Repeat, Type, TypeKind,
+};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -12,12 +14,26 @@ use crate::source::Span;
 /// Unlike brackets, these nest without being counted beforehand.
 const MOST_WRAPPERS: usize = 6;
 
+impl Node<'_> {
+    /// This node as a type, for an expression that holds one.
+    pub(super) fn ty(self) -> Built<Type> {
+        ty(self)
+    }
+}
+
 pub(super) fn ty(mut node: Node) -> Built<Type> {
     let mut first = node.next();
     let span = first.span;
     let kind = match first.rule {
         Rule::array => {
-            TypeKind::Array(Box::new(ty(first.next())?), Box::new(repeat(first.next())?))
+            let mut element = ty(first.next())?;
+            if let Some(clause) = first.take(Rule::at) {
+                element = Type {
+                    span: element.span.to(clause.span),
+                    kind: TypeKind::At(Box::new(element), Box::new(at(clause)?)),
+                };
+            }
+            TypeKind::Array(Box::new(element), Box::new(repeat(first.next())?))
         }
         Rule::choice => TypeKind::Match(
             Box::new(expr(first.after_keyword())?),
@@ -25,17 +41,12 @@ pub(super) fn ty(mut node: Node) -> Built<Type> {
         ),
         Rule::pool => TypeKind::Pool(Box::new(pool(first)?)),
         Rule::byte_string => TypeKind::Magic(literal::bytes(&first)?),
-        Rule::framed => TypeKind::Framed {
-            encoding: first.next().name(),
-            is_padded: first.next().rule == Rule::kw_padded,
-            unit: first.more().map(expr).transpose()?.map(Box::new),
-        },
         _ => TypeKind::Named(first.next().name(), optional_arguments(&mut first)?),
     };
     wrapped(Type { kind, span }, node)
 }
 
-/// A type inside each `via` and `within` that is left in `node`.
+/// A type inside each frame, `via` and `within` that is left in `node`.
 fn wrapped(mut built: Type, mut node: Node) -> Built<Type> {
     let mut depth = 0;
     while let Some(mut clause) = node.more() {
@@ -50,6 +61,13 @@ fn wrapped(mut built: Type, mut node: Node) -> Built<Type> {
             built = within(built, clause)?;
             continue;
         }
+        if clause.rule == Rule::frame {
+            built = Type {
+                span: built.span.to(clause.span),
+                kind: TypeKind::Frame(Box::new(built), Box::new(frame(clause)?)),
+            };
+            continue;
+        }
         let via = crate::ast::Via {
             codec: clause.after_keyword().name(),
             args: optional_arguments(&mut clause)?,
@@ -60,6 +78,19 @@ fn wrapped(mut built: Type, mut node: Node) -> Built<Type> {
         };
     }
     Ok(built)
+}
+
+fn frame(mut node: Node) -> Built<Frame> {
+    Ok(Frame {
+        ending: match node.next().rule {
+            Rule::kw_terminated => Some(Ending::Terminated),
+            Rule::kw_before => Some(Ending::Before),
+            Rule::kw_through => Some(Ending::Through),
+            _ => None,
+        },
+        args: optional_arguments(&mut node)?,
+        may_be_missing: node.has(Rule::kw_or),
+    })
 }
 
 pub(super) fn optional_arguments(node: &mut Node) -> Built<Vec<Expr>> {
@@ -85,6 +116,7 @@ fn repeat(mut node: Node) -> Built<Repeat> {
     Ok(match node.rule {
         Rule::dots => Repeat::ToEnd,
         Rule::until => Repeat::Until(expr(node.after_keyword())?),
+        Rule::as_long => Repeat::While(expr(node.after_keyword())?),
         Rule::parallel => Repeat::For {
             element: node.after_keyword().name(),
             source: super::exprs::value_or_range(node.after_keyword())?,
@@ -122,4 +154,22 @@ fn pool(mut node: Node) -> Built<Pool> {
         seen.push(keyword);
     }
     Ok(pool)
+}
+
+pub(super) fn at(mut node: Node) -> Built<At> {
+    let mut offset = expr(node.after_keyword())?;
+    let mut place = None;
+    // `offset in place` was parsed as a test, which no offset is.
+    if let ExprKind::In(value, pattern) = &offset.kind
+        && let [only] = pattern.choices.as_slice()
+    {
+        place = Some(only.clone());
+        offset = (**value).clone();
+    }
+    Ok(At {
+        offset,
+        place,
+        is_pinned: node.has(Rule::kw_pinned),
+        span: node.span,
+    })
 }

@@ -163,6 +163,7 @@ impl Progress<'_> {
     fn take(&mut self, step: &WriteStep) -> bool {
         let item = self.item;
         match *step {
+            WriteStep::Reach(_) | WriteStep::Tally(_) => true,
             WriteStep::Count(id) => !self.is_observed(id) && self.counted.insert(id),
             WriteStep::Bind(var) => self.can_bind(var) && self.bound.insert(var),
             WriteStep::Stage(id) => !self.encoded.contains(&id) && self.encode(id),

@@ -98,6 +98,8 @@ pub(crate) fn write_plan(item: &Struct) -> String {
         WriteStep::VerifyExtent(id) => on_extent("extent", id),
         WriteStep::VerifyPresence(id) => on("presence", id),
         WriteStep::VerifyArm(id) => on("arm", id),
+        WriteStep::Reach(id) => on("reach", id),
+        WriteStep::Tally(id) => on("tally", id),
         WriteStep::VerifyCheck(id) => on("check", id),
     };
     item.write.iter().map(step).collect::<Vec<_>>().join(", ")

@@ -4,6 +4,7 @@ mod codecs;
 mod derivation;
 mod files;
 mod limits;
+mod looking_ahead;
 mod losses;
 mod lowering;
 mod name_errors;

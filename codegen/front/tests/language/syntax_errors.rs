@@ -41,9 +41,8 @@ crate::mistakes! {
     stray_word_between_items: 101, "endian big; hello";
     struct_without_name: 101, "struct A { k: u8, b: match k { _ => a: { x: u8 } } }";
     if_for_a_type: 101, "struct A { wide: bool, x: if wide { u32 } else { u16 } }";
-    clause_on_an_element: 101, "struct A { o: [u8; 2], x: [cstr at i for i in o] }";
+    clause_on_an_element: 101, "struct A { o: [u8; 2], x: [cstr where i > 0 for i in o] }";
     match_on_a_tuple: 101, "struct A { a: u8, b: u8, m: match (a, b) { _ => x } }";
-    comparison_with_a_string: 101, r#"struct A { id: cstr where id == "JFIF" }"#;
     enum_without_integer: 101, "enum K { A, B }";
     string_for_byte_string: 101, r#"struct A { magic: "ARCH" }"#;
     character_for_byte: 101, "struct A { x: u8 = 'a' }";

@@ -375,6 +375,7 @@ impl<'a, 'n> Builder<'a, 'n> {
                     self.element(item, &region.inner, known, size, lengths)
                 }
                 Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => None,
+                Source::Delimiter(_) | Source::Room { .. } | Source::Entry { .. } => None,
             },
             Type::Match(choice) => {
                 let tag = known.number(self.spec, item, &choice.tag)?;

@@ -184,10 +184,11 @@ impl Draft {
             Lit::Byte(byte) => ExprKind::Int(byte.value().into()),
             Lit::Bool(value) => ExprKind::Bool(value.value),
             Lit::ByteStr(bytes) => ExprKind::Bytes(bytes.value()),
+            Lit::Str(text) => ExprKind::Text(text.value()),
             other => {
                 return Err(Error::new(
                     other.span(),
-                    "expected an integer, a `bool`, `b'x'` or `b\"bytes\"`",
+                    "expected an integer, a `bool`, a string, `b'x'` or `b\"bytes\"`",
                 ));
             }
         })

@@ -2,16 +2,19 @@
 
 use bytespec_codegen::derive::{FieldBinding, Record, Source};
 use bytespec_front::ast::{
-    self, BinaryOp, Clauses, Expr, ExprKind, ItemKind, Param, Pattern, Repeat, Type, TypeKind,
+    self, BinaryOp, Carry, Clauses, Ending, Expr, ExprKind, Frame, ItemKind, Param, Pattern,
+    Repeat, Type, TypeKind,
 };
+use bytespec_front::ir::Charset;
 use proc_macro2::{Ident, Span};
 use quote::quote;
+use syn::parse::ParseStream;
 use syn::{Error, Result};
 
 use super::draft::{Draft, Meaning};
 use super::exprs::node;
 use super::operands::as_integer;
-use super::settings::{OF_THE_LEAF, Setting, Settings};
+use super::settings::{FRAMES, OF_THE_LEAF, Setting, Settings};
 use super::types::{Stored, integer_holder};
 
 fn is_prefix(setting: &Setting) -> bool {
@@ -53,8 +56,13 @@ impl Draft {
         settings: &mut Settings,
         span: Span,
     ) -> Result<Type> {
+        let frame = match stored {
+            Stored::Held(..) => None,
+            _ if matches!(stored.leaf().0, Stored::Text { .. }) => None,
+            _ => settings.take_one(FRAMES)?,
+        };
         let (has_size, start) = (
-            settings.get("size").is_some(),
+            settings.get("size").is_some() || frame.is_some(),
             self.page.put(" ", span).start,
         );
         let kind = match stored {
@@ -74,7 +82,7 @@ impl Draft {
             Stored::Vec(element) => {
                 let (ty, repeat) = (
                     self.element(element, settings, span)?,
-                    settings.take_one(&["count", "rest", "until"])?,
+                    settings.take_one(&["count", "rest", "until", "while", "for"])?,
                 );
                 TypeKind::Array(
                     ty.into(),
@@ -95,10 +103,74 @@ impl Draft {
             kind,
             span: self.page.since(start),
         };
+        let ty = self.framed(ty, frame.as_ref(), settings)?;
         match settings.take("size") {
             Some(size) => self.within(ty, |draft| draft.value(&size)),
             None => Ok(ty),
         }
+    }
+
+    /// A type inside one of the [`FRAMES`], if there is one.
+    fn framed(
+        &mut self,
+        ty: Type,
+        frame: Option<&Setting>,
+        settings: &mut Settings,
+    ) -> Result<Type> {
+        let Some(frame) = frame else {
+            return Ok(ty);
+        };
+        let ending = match frame.name.to_string().as_str() {
+            "terminated" => Some(Ending::Terminated),
+            "ends_before" => Some(Ending::Before),
+            "through" => Some(Ending::Through),
+            _ => None,
+        };
+        let frame = Frame {
+            ending,
+            args: Vec::from_iter(
+                (!frame.value.is_empty())
+                    .then(|| self.value(frame))
+                    .transpose()?,
+            ),
+            may_be_missing: ending.is_some() && settings.take("or_end").is_some(),
+        };
+        Ok(Type {
+            span: self.page.since(ty.span.start),
+            kind: TypeKind::Frame(ty.into(), frame.into()),
+        })
+    }
+
+    /// The list in `carry(...)`, on an array of these elements.
+    pub(super) fn carries(&mut self, list: &Setting, element: &Stored) -> Result<Vec<Carry>> {
+        let names = self.names.clone();
+        self.names.insert("it".to_owned(), meaning(element));
+        let carries = self.parse(&list.value, |draft: &mut Self, input: ParseStream<'_>| {
+            let mut carries = Vec::new();
+            while !input.is_empty() {
+                let name = draft.name(input, "a name")?;
+                let first = draft.expect(input, "=").and_then(|()| draft.expr(input))?;
+                let next = draft
+                    .expect(input, "then")
+                    .and_then(|()| draft.expr(input))?;
+                carries.push(Carry { name, first, next });
+                draft.eat(input, ",");
+            }
+            Ok(carries)
+        });
+        self.names = names;
+        carries
+    }
+
+    /// What is in `for(...)`.
+    fn partners(&mut self, input: ParseStream<'_>) -> Result<Repeat> {
+        let element = self.name(input, "a name")?;
+        self.expect(input, "in")?;
+        Ok(Repeat::For {
+            element,
+            source: self.expr(input)?,
+            filter: self.after(input, "if")?,
+        })
     }
 
     /// Declares a type that the checker cannot see, with a parameter for each argument.
@@ -135,6 +207,9 @@ impl Draft {
 
     fn element(&mut self, element: &Stored, outer: &mut Settings, span: Span) -> Result<Type> {
         let mut settings = outer.split(OF_THE_LEAF);
+        if matches!(element.leaf().0, Stored::Text { .. }) {
+            settings.append(outer.split(&["ends_before", "through", "or_end"]))?;
+        }
         if let Some(each) = outer.take("each") {
             settings.add(each.value)?;
         }
@@ -221,6 +296,8 @@ impl Draft {
                 self.names = names;
                 Repeat::Until(test)
             }
+            Some(test) if test.name == "while" => Repeat::While(self.value(&test)?),
+            Some(each) if each.name == "for" => self.parse(&each.value, Self::partners)?,
             None if !has_size => return Err(self.no_length(span, "array", "`size`, `until`")),
             rest => {
                 self.page.put(" ", rest.map_or(span, |rest| rest.span()));
@@ -230,27 +307,23 @@ impl Draft {
     }
 
     fn text(&mut self, is_borrowed: bool, settings: &mut Settings, span: Span) -> Result<Type> {
-        let encodings: &[&str] = if is_borrowed {
-            &["utf8", "ascii"]
-        } else {
-            &["utf8", "ascii", "latin1", "utf16"]
-        };
+        let mut encodings = vec!["utf8", "ascii"];
+        if !is_borrowed {
+            encodings.extend(["latin1", "utf16"]);
+            encodings.extend(Charset::ALL.iter().map(|charset| charset.name));
+        }
         let encoding = settings
             .take("encoding")
-            .map_or(Ok("utf8".to_owned()), |setting| setting.word(encodings))?;
-        let mut ty = self.plain_type(&encoding, span, Vec::new());
-        let framing = settings.take_one(&["terminated", "padded", "rest"])?;
-        if let Some(framing) = framing.as_ref().filter(|framing| framing.name != "rest") {
-            let unit = (!framing.value.is_empty())
-                .then(|| self.value(framing))
-                .transpose()?;
-            let encoding = self.named(&encoding, span);
-            ty.kind = TypeKind::Framed {
-                encoding,
-                is_padded: framing.name == "padded",
-                unit: unit.map(Box::new),
-            };
-        }
+            .map_or(Ok("utf8".to_owned()), |setting| setting.word(&encodings))?;
+        let (ty, framing) = (
+            self.plain_type(&encoding, span, Vec::new()),
+            settings.take_one(&[FRAMES, &["rest"]].concat())?,
+        );
+        let ty = self.framed(
+            ty,
+            framing.as_ref().filter(|framing| framing.name != "rest"),
+            settings,
+        )?;
         match (settings.take("size"), settings.take("count")) {
             (Some(_), Some(count)) => {
                 Err(count.error("`size` and `count` exclude each other on a string"))

@@ -104,6 +104,7 @@ impl Draft {
                         .map(|()| Some(self.page.since(start)))?
                 }
                 "stored" => clauses.stored = Some(self.page.since(start)),
+                "derived" => clauses.derived = Some(self.page.since(start)),
                 "=" => clauses.value = Some(self.expr(input)?),
                 "if" => {
                     (clauses.condition, clauses.default) =

@@ -115,6 +115,11 @@ impl Draft {
     }
 
     fn call(&mut self, input: ParseStream<'_>, function: Name) -> Result<ExprKind> {
+        if function.text == "peek" {
+            return Ok(ExprKind::Peek(
+                self.inside(input, "()", Self::spec_type)?.into(),
+            ));
+        }
         let was_in_range = self.is_in_range;
         self.is_in_range |= takes_ranges(&function.text);
         let args = self.arguments(input)?;

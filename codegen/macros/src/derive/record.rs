@@ -428,6 +428,10 @@ impl Draft {
                 .transpose()?,
             selects_endian: self.flag(settings.take("selects_endian")),
             stored: self.flag(settings.take("stored")),
+            carries: match settings.take("carry") {
+                Some(list) => self.carries(&list, stored)?,
+                None => Vec::new(),
+            },
             default: settings
                 .take("else")
                 .map(|default| self.value(&default))

@@ -33,6 +33,7 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("before", Form::List, "before(count: u16)"),
     ("bit_order", Form::Value, "bit_order = msb"),
     ("bits", Form::Value, "bits = 3"),
+    ("carry", Form::List, "carry(i = 0 then i + 1)"),
     ("checksum", Form::Value, "checksum = crc32(..)"),
     ("count", Form::Value, "count = u16"),
     ("crate", Form::Type, "crate = path"),
@@ -42,12 +43,15 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("encode", Form::Value, "encode = function"),
     ("encoding", Form::Value, "encoding = utf16"),
     ("endian", Form::Value, "endian = big"),
+    ("ends_before", Form::Value, "ends_before = b':'"),
     ("flags", Form::Flag, "flags"),
+    ("for", Form::List, "for(size in sizes)"),
     ("from", Form::Type, "from = profraw::DataRecord"),
     ("generator", Form::Type, "generator = function"),
     ("if", Form::Value, "if = version >= 2"),
     ("ignore", Form::Flag, "ignore"),
     ("magic", Form::Value, "magic = b\"ARCH\""),
+    ("or_end", Form::Flag, "or_end"),
     ("other", Form::Flag, "other"),
     ("pad_after", Form::Value, "pad_after = 2"),
     ("pad_before", Form::Value, "pad_before = 2"),
@@ -65,13 +69,18 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("tag", Form::Value, "tag = u8"),
     ("terminated", Form::FlagOrValue, "terminated = b'\\n'"),
     ("tests", Form::FlagOrList, "tests"),
+    ("through", Form::Value, "through = b'\\n'"),
     ("until", Form::Value, "until = it == 0"),
     ("used_size", Form::Value, "used_size = 20"),
     ("value", Form::Value, "value = 1"),
+    ("while", Form::Value, "while = peek(u8) != 0"),
 ];
 
 /// The settings that are about what is inside all arrays, wherever they stand.
 pub(super) const OF_THE_LEAF: &[&str] = &["args", "encoding", "padded", "terminated"];
+
+/// The settings that say where a value ends. On an array of strings, they are about each string.
+pub(super) const FRAMES: &[&str] = &["terminated", "padded", "ends_before", "through"];
 
 /// `name`, `name = value` or `name(list)`.
 #[derive(Clone)]

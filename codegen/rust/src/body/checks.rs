@@ -45,6 +45,10 @@ impl Scope<'_> {
                     |noun| quote!(rt::agrees(#noun, #expected, #found)),
                 )
             }
+            Check::When(test, check) => {
+                let (test, check) = (self.term(test).tokens, self.check(check));
+                return Outcome::Block(quote!(if #test { #check } else { Ok(()) })).into();
+            }
             Check::Magic(magic, found) => {
                 let (magic, found) = (Literal::byte_string(magic), self.term(found).atom());
                 quote!(rt::magic(#magic, &#found[..]))

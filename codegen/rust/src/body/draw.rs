@@ -1,12 +1,14 @@
 //! Making up one value.
 
-use bytespec_front::ir::{Int, Scalar, ValueSet};
+use bytespec_front::ir::{Ending, Int, Scalar, ValueSet};
 use bytespec_front::program::{
-    Call, Draw, Extent, Form, Local, Loop, Number, Op, Repeat, Source, Step, TermKind, Transfer,
+    Call, Draw, Extent, Form, Local, Loop, Number, Op, Repeat, Source, Step, Term, TermKind,
+    Transfer,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::ahead::string;
 use crate::code::{Code, Outcome};
 use crate::scope::Scope;
 use crate::tokens::{hex, int_type, number, option};
@@ -15,14 +17,16 @@ use crate::types::variant_name;
 impl Scope<'_> {
     pub(super) fn draw_transfer(&self, step: &Step, transfer: &Transfer) -> TokenStream {
         let name = self.var(transfer.var);
-        self.provide(step, Local::Var(transfer.var), |scope| {
+        let notes = self.declare_notes(transfer, None);
+        let draw = self.provide(step, Local::Var(transfer.var), |scope| {
             let draw = scope.draw_suitable(scope.draw(&transfer.op, None));
             let Some(check) = &transfer.retry else {
                 return draw;
             };
             let (draw, check) = (draw.value(), scope.check(check).statements());
             Outcome::Call(quote!(rng.retry(|rng| { let #name = #draw; #check Ok(#name) }))).into()
-        })
+        });
+        quote!(#notes #draw)
     }
 
     /// Open-ended data fills `room` bytes, if that is given.
@@ -31,10 +35,7 @@ impl Scope<'_> {
     }
 
     fn draw_stored(&self, op: &Op, room: Option<&TokenStream>) -> Code {
-        let (mut code, leaks) = (
-            Code::default(),
-            self.is_borrowed() && self.holder(op).is_none(),
-        );
+        let mut code = Code::default();
         let call = match op {
             Op::Number(number) => {
                 let can_fail = op.terms().iter().any(|term| term.can_fail);
@@ -53,16 +54,13 @@ impl Scope<'_> {
                     quote!(rng.bytes(#count)),
                     |hints| quote!(rng.tag(#count, &[#(#hints),*])),
                 );
-                let (array, leak) = (
-                    inlined(bytes.inline),
-                    leaks.then(|| quote!(.map(rt::testing::derived::leak))),
-                );
-                quote!(#draw #array #leak)
+                let kept = self.kept(op);
+                quote!(#draw #kept)
             }
             Op::Text(text) => {
                 let (form, room) = (self.text_form(&mut code, text), option(room));
-                let leak = leaks.then(|| quote!(.map(rt::testing::derived::leak_str)));
-                quote!(rng.text(#form, #room) #leak)
+                let kept = self.kept(op);
+                quote!(rng.text(#form, #room) #kept)
             }
             Op::Stream(stream) => {
                 let count = self.drawn_count(&mut code, stream.plain_size.as_ref(), None);
@@ -81,9 +79,35 @@ impl Scope<'_> {
                 Source::Via(coder) if coder.codec.reach == bytespec_front::ir::Reach::Content => {
                     return self.draw(inner, room);
                 }
+                Source::Among(strings) => {
+                    let is_text = matches!(inner.content(), Op::Text(_));
+                    let (strings, other) = (
+                        strings.iter().map(|bytes| string(bytes, is_text)),
+                        self.draw(inner, room),
+                    );
+                    let (ty, kept) = (
+                        if is_text { quote!(str) } else { quote!([u8]) },
+                        self.kept(inner.content()),
+                    );
+                    let known = Outcome::Call(quote!(rng.among::<#ty>(&[#(#strings),*]) #kept));
+                    let known = self.held(inner.content(), known.into());
+                    return code.ending(Outcome::Block(
+                        quote!(if rng.one_in(4) { #other } else { #known }),
+                    ));
+                }
+                Source::Delimiter(delimiter, _)
+                    if delimiter.ending == Ending::Through
+                        && !self.is_borrowed()
+                        && self.holder(inner.content()).is_none()
+                        && is_string(inner) =>
+                {
+                    let (end, inner) = (delimiter.choices[0].start(), self.draw(inner, None));
+                    return inner
+                        .map(quote!((|string| rt::testing::Rng::ended(string, &[#(#end),*]))));
+                }
                 _ => return self.draw(inner, None),
             },
-            Op::Loop(array) => return self.draw_loop(array, room),
+            Op::Loop(array) => return self.end_carrying(array, self.draw_loop(array, room)),
             Op::Branch(branch) => {
                 let (ty, Some(tag)) = (self.field_item(""), &branch.tag) else {
                     return code;
@@ -99,6 +123,17 @@ impl Scope<'_> {
             Op::Call(call) => return self.draw_struct(call, room),
         };
         code.call(call)
+    }
+
+    /// What turns made-up bytes or text into the type that the field has.
+    fn kept(&self, op: &Op) -> TokenStream {
+        let (array, leak) = match op {
+            Op::Bytes(bytes) => (inlined(bytes.inline), quote!(leak)),
+            _ => (None, quote!(leak_str)),
+        };
+        let leak = (self.is_borrowed() && self.holder(op).is_none())
+            .then(|| quote!(.map(rt::testing::derived::#leak)));
+        quote!(#array #leak)
     }
 
     fn drawn_count(
@@ -127,7 +162,24 @@ impl Scope<'_> {
     }
 
     fn draw_loop(&self, array: &Loop, room: Option<&TokenStream>) -> Code {
-        let (mut code, draw) = (Code::default(), self.draw(&array.element, None));
+        let (mut code, bare, names) = (
+            Code::default(),
+            || self.draw(&array.element, None),
+            self.carried(array),
+        );
+        let draw = self.carrying(array, bare(), &quote!((#(#names,)*)));
+        self.start_carrying(&mut code, array);
+        let [elements, element, next, is_last] =
+            ["elements", "element", "next", "is_last"].map(|name| self.temp(name));
+        let is_chance = |test: &Term| test.has(&|kind| matches!(kind, TermKind::Pick(_)));
+        // The writer turns down an array that is cut short.
+        let repeated = |mut code: Code, body: TokenStream| {
+            code.add(
+                quote!(let mut #elements = rt::Vec::new(); while #elements.len() < 64 { #body }),
+                true,
+            );
+            code.ending(Outcome::Value(quote!(#elements)))
+        };
         let count = match (&array.repeat, room.zip(array.stride.as_ref())) {
             (Repeat::Count(count), _) => self.drawn_count(&mut code, Some(count), None),
             (Repeat::ToEnd, Some((room, stride))) => {
@@ -135,6 +187,26 @@ impl Scope<'_> {
                 quote!(#room / u64::max(#stride, 1))
             }
             (Repeat::ToEnd, None) => self.drawn_count(&mut code, None, None),
+            (Repeat::While(test), _) => {
+                let (test, draw) = (self.term(test).atom(), draw.value());
+                return repeated(code, quote!(if !#test { break; } #elements.push(#draw);));
+            }
+            (Repeat::Until(it, test), _) if !names.is_empty() || is_chance(test) => {
+                let (it, test) = (self.bind_element(*it, &element), self.term(test).tokens);
+                let draw = self.carrying(array, bare(), &quote!(#next)).value();
+                return repeated(
+                    code,
+                    quote! {
+                     let mut #next = (#(#names,)*);
+                     let #element = #draw;
+                     #it
+                     let #is_last = #test;
+                     #elements.push(#element);
+                     (#(#names,)*) = #next;
+                     if #is_last { break; }
+                    },
+                );
+            }
             (Repeat::Until(it, test), _) => {
                 // A position in the test is guessed, by a source of its own.
                 let source = test
@@ -144,7 +216,7 @@ impl Scope<'_> {
                 return code.call(quote!(rng.until(|rng| #draw, |#pattern| { #source Ok(#test) })));
             }
             (Repeat::For(each), _) => {
-                let (elements, draw) = (self.temp("elements"), draw.value());
+                let draw = draw.value();
                 let walk = self.for_each(each, quote!(#elements.push(#draw);));
                 code.add(quote!(let mut #elements = rt::Vec::new(); #walk), true);
                 return code.ending(Outcome::Value(quote!(#elements)));
@@ -251,4 +323,12 @@ fn inlined(count: Option<usize>) -> Option<TokenStream> {
     count
         .map(number)
         .map(|count| quote!(.and_then(rt::testing::Rng::array::<_, #count>)))
+}
+
+/// Whether it is text or bytes of any length.
+fn is_string(op: &Op) -> bool {
+    match op.content() {
+        Op::Bytes(bytes) => bytes.count.is_none(),
+        other => matches!(other, Op::Text(_)),
+    }
 }

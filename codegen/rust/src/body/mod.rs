@@ -1,5 +1,6 @@
 //! Printing the program's bodies as Rust.
 
+mod ahead;
 mod checks;
 mod coded;
 pub(crate) mod codings;
@@ -8,6 +9,7 @@ mod holders;
 mod moves;
 mod read;
 mod read_loops;
+mod rounds;
 mod skip;
 mod steps;
 mod terms;

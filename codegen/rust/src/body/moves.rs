@@ -26,6 +26,11 @@ impl Scope<'_> {
                 );
                 return quote!(let #trailer = r.enter_trailer(#min_size, #magic)?;);
             }
+            Move::LeaveTrailer if self.keeps_horizon() => {
+                let (leave, horizon) =
+                    (self.moving(motion).statements(), self.name(Local::Horizon));
+                return quote!(#leave let #horizon = r.horizon(););
+            }
             _ if step.label.is_empty() => return self.perform(step, |scope| scope.moving(motion)),
             _ => return self.perform(step, |scope| scope.named(&step.label, scope.moving(motion))),
         };
@@ -96,6 +101,10 @@ impl Scope<'_> {
                 None => Outcome::Done,
             },
             Move::LeaveTrailer => Outcome::Call(quote!(r.leave_trailer(#trailer))),
+            Move::EndLooks(first) => {
+                let first = self.local(*first);
+                Outcome::Value(quote!(w.end_looks(#first)))
+            }
             Move::EndFront if is_writing => Outcome::Value(quote!(w.end_region(#start))),
             Move::EndFront => Outcome::Call(quote!(r.skip_trailer(#trailer))),
             Move::CheckTrailer(place, min_size, magic) => {

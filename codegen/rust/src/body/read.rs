@@ -1,6 +1,5 @@
 //! Reading one value, owned or in a view.
 
-use bytespec_front::ir::Encoding;
 use bytespec_front::program::{
     Branch, Bytes, Call, Extent, Form, Framing, Local, Number, Op, Place, Source, Text,
 };
@@ -116,11 +115,7 @@ impl Scope<'_> {
 
     /// The `rt::Encoding` and the `rt::Framing` of a string, as two arguments.
     pub(super) fn text_form(&self, code: &mut Code, text: &Text) -> TokenStream {
-        let (encoding, order) = (
-            format_ident!("{}", format!("{:?}", text.encoding)),
-            self.order(text.order),
-        );
-        let order = (text.encoding == Encoding::Utf16).then(|| quote!((#order.order())));
+        let encoding = self.text_encoding(text.encoding, text.order);
         let framing = match &text.framing {
             Framing::Open => quote!(Open),
             Framing::Terminated(unit) => {
@@ -132,7 +127,7 @@ impl Scope<'_> {
                 quote!(Padded(#filler, #size))
             }
         };
-        quote!(rt::Encoding::#encoding #order, rt::Framing::#framing)
+        quote!(#encoding, rt::Framing::#framing)
     }
 
     pub(super) fn enter(&self, code: &mut Code, source: &Source, inner: Code) -> TokenStream {
@@ -176,6 +171,19 @@ impl Scope<'_> {
                 let weight = number(*weight);
                 quote!(r.recurse(#weight, |r| #inner))
             }
+            Source::Delimiter(delimiter, text) => {
+                let delimiter = self.delimiter(delimiter, *text);
+                quote!(r.delimited(#delimiter, |r| #inner))
+            }
+            Source::Room(size, _) => {
+                let size = self.sized(code, "room", size);
+                quote!(r.padded(#size, |r| #inner))
+            }
+            Source::Seeing => {
+                let horizon = self.local(Local::Horizon);
+                quote!(r.seeing(#horizon, |r| #inner))
+            }
+            Source::Around(..) | Source::Unwritten | Source::Among(_) => quote!(#inner),
             Source::Whole | Source::Sealed | Source::Staged(_) | Source::Via(_) => {
                 quote!(r.sealed(|r| #inner))
             }

@@ -18,13 +18,16 @@ impl Scope<'_> {
         let mut code = Code::default();
         let count = self.count(&mut code, array);
         if let Some(holder) = bounded {
-            return self.bounded_loop(code, array, &count, holder);
+            self.start_carrying(&mut code, array);
+            return self.end_carrying(array, self.bounded_loop(code, array, &count, holder));
         }
         let args = array.shared_call().map(|call| self.args(&mut code, call));
-        match self.mode {
+        self.start_carrying(&mut code, array);
+        let code = match self.mode {
             Mode::View => self.view_loop(code, array, &count, args),
             Mode::Owned | Mode::Write | Mode::Draw => self.owned_loop(code, array, &count, args),
-        }
+        };
+        self.end_carrying(array, code)
     }
 
     /// The `rt::Count` of an array.
@@ -53,11 +56,13 @@ impl Scope<'_> {
             number(array.min_size),
             self.weight(array),
         );
-        let walk = match (&array.repeat, read.value()) {
-            (Repeat::Count(_) | Repeat::ToEnd, value) => {
+        let walk = match &array.repeat {
+            Repeat::Count(_) | Repeat::ToEnd => {
+                let names = self.carried(array);
+                let value = self.carrying(array, read, &quote!((#(#names,)*))).value();
                 quote!(r.each(#count, #min_size, #weight, |r| { let #element = #value; #keep Ok(()) })?;)
             }
-            _ => self.walk(array, &read, Some(keep)),
+            _ => self.walk(array, read, Some(keep)),
         };
         code.add(
             quote!(let mut #elements = <#ty as rt::Default>::default(); #walk),
@@ -89,12 +94,13 @@ impl Scope<'_> {
             number(array.min_size),
             array.shared_call().zip(args),
         );
-        let read = || match &shared {
+        let bare = || match &shared {
             Some((call, args)) => Outcome::Call(self.read_struct(call, args)).into(),
             None => self.read(&array.element),
         };
         if let (Repeat::Count(_) | Repeat::ToEnd, None, Some((number, coding))) =
             (&array.repeat, array.inline, packed_element(&array.element))
+            && array.carries.is_empty()
         {
             let (held, bits) = (
                 self.held_type(number),
@@ -102,22 +108,28 @@ impl Scope<'_> {
             );
             return code.call(quote!(r.bit_vec::<#held>(#count, #weight, #bits)));
         }
+        let names = self.carried(array);
+        let read = || self.carrying(array, bare(), &quote!((#(#names,)*)));
         let call = match (
             &array.repeat,
             array.inline.map(number),
             &array.element,
             &shared,
         ) {
-            (Repeat::Until(..) | Repeat::For(_), ..) => {
+            (Repeat::Until(..) | Repeat::While(_) | Repeat::For(_), ..) => {
                 let elements = self.temp("elements");
                 let element = self.temp("element");
-                let walk = self.walk(array, &read(), Some(quote!(#elements.push(#element);)));
+                let walk = self.walk(array, bare(), Some(quote!(#elements.push(#element);)));
                 code.add(quote!(let mut #elements = rt::Vec::new(); #walk), true);
                 return code.ending(Outcome::Value(quote!(#elements)));
             }
             (_, Some(len), ..) => {
                 let keep = self.temp("keep");
-                let each = read().map(quote!(&mut *#keep));
+                let each = read().map(if names.is_empty() {
+                    quote!(&mut *#keep)
+                } else {
+                    quote!(#keep)
+                });
                 let walk = match array
                     .stride
                     .as_ref()
@@ -127,6 +139,10 @@ impl Scope<'_> {
                     None => quote!(r.each(#count, #min_size, #weight, |r| #each)),
                 };
                 quote!(r.inline_array::<_, #len>(|r, #keep| #walk))
+            }
+            _ if !array.carries.is_empty() => {
+                let read = read();
+                quote!(r.vec(#count, #min_size, #weight, |r| #read))
             }
             (_, _, Op::Number(number), _)
                 if matches!(number.form, Form::Fixed(_)) && !number.is_checked =>
@@ -177,9 +193,18 @@ impl Scope<'_> {
         let element = self.element_reader(&mut code, array, args);
         let read = quote!(rt::Element::read(&mut #reader, r));
         let call = match (&array.repeat, stride) {
-            (Repeat::Until(..) | Repeat::For(_), _) => {
-                let walk = self.walk(array, &Outcome::Call(read).into(), None);
-                quote!(r.list_by(#element, |r, mut #reader| { #walk Ok(()) }))
+            (Repeat::Until(..) | Repeat::While(_) | Repeat::For(_), _) => {
+                match self.walk(array, Outcome::Call(read).into(), None) {
+                    walk if array.may_be_empty => {
+                        quote!(r.list_of(#element, |r, mut #reader| { #walk Ok(#reader) }))
+                    }
+                    walk => quote!(r.list_by(#element, |r, mut #reader| { #walk Ok(()) })),
+                }
+            }
+            _ if !array.carries.is_empty() => {
+                let names = self.carried(array);
+                let each = quote!(|r| { #read?; #(#names = #reader.#names;)* Ok(()) });
+                quote!(r.list_by(#element, |r, mut #reader| r.each(#count, #min_size, #weight, #each)))
             }
             (_, Some(stride)) if array.is_indexed => {
                 quote!(r.array(#count, #stride, #weight, #element))
@@ -211,6 +236,7 @@ impl Scope<'_> {
                         let name = self.text(var);
                         field_init(&self.name(local), quote!(rt::present(#value, #name)?))
                     }
+                    (_, Local::Horizon) => field_init(&self.name(local), quote!(r.horizon())),
                     (value, _) => field_init(&self.name(local), value),
                 });
         let (name, progress) = (self.reader_name(context.index), self.temp("progress"));
@@ -286,31 +312,49 @@ impl Scope<'_> {
         }
     }
 
-    /// The loop over an array with `until` or `for`. `keep` are the statements that take each `element`.
-    pub(super) fn walk(&self, array: &Loop, read: &Code, keep: Option<TokenStream>) -> TokenStream {
+    /// The loop over an array with `until`, `while` or `for`. `keep` are the statements that take each `element`.
+    pub(super) fn walk(&self, array: &Loop, read: Code, keep: Option<TokenStream>) -> TokenStream {
         let (index, weight, value) = (self.temp("index"), self.weight(array), self.temp("element"));
-        let next = quote!(let #value = r.element(#index, #weight, |r| #read)?;);
+        let (names, next, reader) = (self.carried(array), self.temp("next"), self.temp("reader"));
+        // A view's reader carries the values itself.
+        let (start, read, advance) = match keep {
+            Some(_) if !names.is_empty() => (
+                quote!(let mut #next = (#(#names,)*);),
+                self.carrying(array, read, &quote!(#next)),
+                quote!((#(#names,)*) = #next;),
+            ),
+            _ => (quote!(), read, quote!(#(#names = #reader.#names;)*)),
+        };
+        let method = if array.may_be_empty {
+            quote!(item)
+        } else {
+            quote!(element)
+        };
+        let read = quote!(#start let #value = r.#method(#index, #weight, |r| #read)?;);
         match &array.repeat {
-            Repeat::Until(element, test) => {
+            Repeat::Until(it, test) => {
                 let (it, test, is_last) = (
-                    self.var(*element),
+                    self.bind_element(*it, &value),
                     self.term(test).tokens,
                     self.temp("is_last"),
                 );
-                let borrow =
-                    (keep.is_some() && !self.item[*element].ty.is_number()).then(|| quote!(&));
                 quote! {
                     for #index in 0.. {
-                        #next
-                        let #it = #borrow #value;
+                        #read
+                        #it
                         let #is_last = #test;
                         #keep
+                        #advance
                         if #is_last { break; }
                     }
                 }
             }
+            Repeat::While(test) => {
+                let test = self.term(test).tokens;
+                quote!(let mut #index = 0; while #test { #read #keep #advance #index += 1; })
+            }
             Repeat::For(each) => {
-                let walk = self.for_each(each, quote!(#next #keep #index += 1;));
+                let walk = self.for_each(each, quote!(#read #keep #advance #index += 1;));
                 quote!(let mut #index = 0; #walk)
             }
             Repeat::Count(_) | Repeat::ToEnd => TokenStream::new(),

@@ -64,7 +64,7 @@ impl Scope<'_> {
             Op::Region(source, inner) if !matches!(**source, Source::Via(_)) => {
                 self.enter(&mut code, source, self.skip(inner))
             }
-            Op::Loop(array) => return self.skip_loop(array),
+            Op::Loop(array) if array.carries.is_empty() => return self.skip_loop(array),
             Op::Branch(branch) => {
                 let Some(tag) = &branch.tag else { return code };
                 return self.select(tag, &branch.arms, |arm| {
@@ -114,7 +114,7 @@ impl Scope<'_> {
             }
             // A test may look at each element.
             _ => {
-                code.add(self.walk(array, &self.read(&array.element), None), true);
+                code.add(self.walk(array, self.read(&array.element), None), true);
                 return code.ending(Outcome::Value(quote!(())));
             }
         };

@@ -67,6 +67,10 @@ impl Scope<'_> {
                     .then(|| quote!(?));
                 Some(quote!(#view.#accessor() #check))
             }
+            (VarKind::Let(_) | VarKind::Carried(_), Some(view)) => {
+                let name = self.var(var);
+                Some(quote!(#view.#name))
+            }
             (VarKind::Param { .. }, None) => Some(quote!(params.#field)),
             (VarKind::Pool(_), None) if self.mode == Mode::Draw => {
                 Some(quote!(<rt::Pool as rt::Default>::default()))
@@ -84,6 +88,10 @@ impl Scope<'_> {
             Action::Mark(mark) => {
                 let (name, position) = (self.name(Local::Mark(*mark)), self.place(Place::Cursor));
                 quote!(let #name = #position;)
+            }
+            Action::Look(look) => {
+                let name = self.name(*look);
+                quote!(let #name = w.look();)
             }
             Action::Bind(local, value) => self.provide(step, *local, |scope| {
                 let holder = match *local {
@@ -243,7 +251,7 @@ impl Scope<'_> {
             (Mode::Draw, _) => self.draw_transfer(step, transfer),
             (_, Some(value)) => self.write_transfer(step, transfer, value, run),
             (_, None) => {
-                let notes = transfer.notes.iter().map(|note| self.name(note.local));
+                let notes = self.declare_notes(transfer, None);
                 let read =
                     self.provide(step, Local::Var(transfer.var), |scope| match transfer.via {
                         Via::Slice(member, offset) => {
@@ -254,12 +262,12 @@ impl Scope<'_> {
                             let place = run.map(|run| Place::Past(run.start, offset));
                             scope.load(&transfer.op, &quote!(#bytes), offset, place)
                         }
-                        Via::Cursor | Via::Capture(_) | Via::Aside(_) => {
+                        Via::Cursor | Via::Capture(_) | Via::Aside(_) | Via::Over(_) => {
                             scope.named(&step.label, scope.read_or_skip(&transfer.op))
                         }
                     });
                 let Via::Capture(member) = transfer.via else {
-                    return quote!(#(let mut #notes = (0, 0);)* #read);
+                    return quote!(#notes #read);
                 };
                 let before = self.temp("ahead");
                 let (name, bytes) = (
@@ -269,7 +277,7 @@ impl Scope<'_> {
                 let kept = step.when.as_ref().map_or(bytes.clone(), |test| {
                     self.or_absent("", test, None, |_| Outcome::Value(bytes).into())
                 });
-                quote!(let #before = r.peek(); #read let #name = #kept;)
+                quote!(let #before = r.peek(); #notes #read let #name = #kept;)
             }
         }
     }
@@ -279,7 +287,11 @@ impl Scope<'_> {
         let declare = |note: &bytespec_front::program::Note| {
             let (name, ty) = (self.name(note.local), int_type(note.holder));
             match note.local {
+                Local::Entry(_) if self.mode != Mode::Write => quote!(let mut #name = (0, 0);),
                 Local::Entry(_) => quote!(let mut #name = rt::Piece::default();),
+                Local::Look(_) => quote!(let mut #name = rt::Look::default();),
+                Local::Var(_) if note.is_optional => quote!(let mut #name = None;),
+                Local::Var(_) => quote!(let mut #name = rt::Vec::<#ty>::new();),
                 _ if note.is_optional => quote!(let mut #name: rt::Option<#ty> = None;),
                 _ => quote!(let mut #name: #ty = 0;),
             }

@@ -4,7 +4,7 @@ use bytespec_front::ir::{
     BinaryOp, Int, Interval, Scalar, StructId, ValueSet, ValueType, VarId, VarKind,
 };
 use bytespec_front::program::{Arm, Limit, Local, Place, Scan, Term, TermKind};
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 use crate::code::{Code, Outcome};
@@ -25,7 +25,9 @@ impl Scope<'_> {
         };
         match &term.kind {
             TermKind::Const(value) => self.constant(&term.ty, *value),
-            TermKind::Bytes(bytes) => other(Literal::byte_string(bytes).into_token_stream()),
+            TermKind::Bytes(bytes) => {
+                other(super::ahead::string(bytes, term.ty == ValueType::Text))
+            }
             // An element has the type of its array's, which is not known here.
             TermKind::Local(Local::Var(var))
                 if term.ty == ValueType::Int
@@ -178,6 +180,25 @@ impl Scope<'_> {
             TermKind::Opaque(index, operands) => int(self.opaque(*index, operands), Int::I128),
             TermKind::IsValidating => other(quote!(r.is_validating())),
             TermKind::Guess => int(quote!(rng.length()), Int::U64),
+            TermKind::Pick(constants) => self.pick(term, constants),
+            TermKind::Which(value, strings) => int(self.which(value, strings), Int::U64),
+            TermKind::ByArm(value, constants) => self.by_arm(term, value, constants),
+            TermKind::Remaining(look) => match look.map(|look| self.local(look)) {
+                Some(look) => int(quote!(w.left(#look)), Int::U64),
+                None => int(quote!(r.left()), Int::U64),
+            },
+            TermKind::Peek { id, look, then, .. } => self.peek(*id, *look, then),
+            TermKind::Peeked => held(self.temp("peeked").into_token_stream()),
+            TermKind::Sees(look) => {
+                let look = self.local(*look);
+                other(quote!(w.sees(#look)))
+            }
+            TermKind::Wanted(_, test) => self.term(test),
+            TermKind::IsLast => other(self.temp("is_last").into_token_stream()),
+            TermKind::Zeros(count, element) => {
+                let (count, ty) = (self.size(count), int_type(*element));
+                other(quote!(rt::zeros::<#ty>(#count)))
+            }
         }
     }
 

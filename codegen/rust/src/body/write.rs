@@ -87,6 +87,20 @@ impl Scope<'_> {
                 });
                 return quote!(#notes #stage);
             }
+            (Via::Over(mark), op, _) => {
+                let (notes, at) = (
+                    self.declare_notes(transfer, None),
+                    self.local(Local::Mark(mark)),
+                );
+                let rewrite = self.perform(step, |scope| {
+                    let write = scope.write(op, &scope.value(value));
+                    scope.named(
+                        &step.label,
+                        Outcome::Call(quote!(w.rewrite(#at, |w| #write))).into(),
+                    )
+                });
+                return quote!(#notes #rewrite);
+            }
             // The size of the whole field is what writing it gives.
             (_, Op::Region(source, inner), _) if step.when.is_none() => {
                 if let Source::Size(Extent::Noted(size)) = **source {
@@ -181,6 +195,13 @@ impl Scope<'_> {
                 );
                 return code.call(quote!(rt::agrees(#noun, #expected, #found)));
             }
+            Extent::Foreseen(terms) => {
+                let when = self.term(&terms.0).tokens;
+                let check = self
+                    .observe(&Extent::Given(terms.1.clone()), noun, found)
+                    .statements();
+                code.add(quote!(if #when { #check }), true);
+            }
             Extent::Noted(local @ Local::Found(extent)) => {
                 let (name, found) = (self.name(*local), found.tokens);
                 let is_optional = self.cx.program.describe(self.id, *extent).1.is_optional;
@@ -268,7 +289,33 @@ impl Scope<'_> {
     fn write_region(&self, source: &Source, inner: &Op, value: &Value) -> Code {
         let (mut code, inner) = (Code::default(), || self.write(inner, value));
         match source {
-            Source::Size(Extent::Settled) | Source::Sealed | Source::Pin { .. } => inner(),
+            Source::Size(Extent::Settled)
+            | Source::Sealed
+            | Source::Pin { .. }
+            | Source::Seeing
+            | Source::Among(_) => inner(),
+            Source::Unwritten => code,
+            Source::Around(before, after) => {
+                let (before, inner, after) = (
+                    self.chores(before),
+                    inner().statements(),
+                    self.chores(after),
+                );
+                code.add(quote!(#before #inner #after), true);
+                code
+            }
+            Source::Delimiter(delimiter, text) => {
+                let (delimiter, inner) = (self.delimiter(delimiter, *text), inner());
+                code.call(quote!(w.delimited(#delimiter, |w| #inner)))
+            }
+            Source::Room(size, filler) => {
+                let (size, filler, inner) = (
+                    self.sized(&mut code, "room", size),
+                    number(*filler),
+                    inner(),
+                );
+                code.call(quote!(w.padded(#size, #filler, |w| #inner)))
+            }
             Source::Size(size) => {
                 let inner = inner();
                 let found = code.hoist(self.temp("size"), quote!(w.region(|w| #inner)?), true);
@@ -404,20 +451,7 @@ impl Scope<'_> {
                     true,
                 );
             }
-            Repeat::For(each) => {
-                let (index, write, elements) = (
-                    self.temp("index"),
-                    self.write(&array.element, &current),
-                    &value.tokens,
-                );
-                let walk = self.for_each(each, quote! {
-                    if let Some(#element) = #elements.get(#index) { w.element(#index, |w| #write)?; }
-                    #index += 1;
-                });
-                code.add(quote!(let mut #index = 0; #walk), true);
-                return code.call(quote!(rt::agrees("count", #index, #elements.len())));
-            }
-            Repeat::Count(_) | Repeat::ToEnd => {}
+            Repeat::Count(_) | Repeat::ToEnd | Repeat::While(_) | Repeat::For(_) => {}
         }
         if let Some((test, expected)) = &array.when_empty {
             let (test, elements) = (self.term(test).tokens, &value.tokens);
@@ -425,6 +459,13 @@ impl Scope<'_> {
                 quote!(if #elements.is_empty() { rt::require(#test, #expected, "otherwise")?; }),
                 true,
             );
+        }
+        if array.round.is_some() || matches!(array.repeat, Repeat::For(_)) {
+            let (round, write) = (
+                array.round.clone().unwrap_or_default(),
+                self.write(&array.element, &current),
+            );
+            return code.then(self.write_round(array, &round, &value.tokens, &write));
         }
         if let Some((number, coding)) = packed_element(&array.element) {
             let bits = self.coding(&mut code, number, coding);

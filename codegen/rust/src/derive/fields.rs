@@ -212,7 +212,12 @@ impl<'a> Scope<'a> {
         match &self.item.field_of(slot.var)?.role {
             Role::Constant(value) => Some(self.cx.literal(scalar_of(slot)?, *value)),
             Role::Magic(bytes) => Some(Literal::byte_string(bytes)).map(|bytes| quote!(*#bytes)),
-            Role::Stored | Role::Computed(_) | Role::Checksum(_) | Role::Measured(_) => None,
+            Role::Stored
+            | Role::Computed(_)
+            | Role::Checksum(_)
+            | Role::Measured(_)
+            | Role::Implied(_)
+            | Role::Collected(_) => None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bytespec_front::ir::{Check, ExprKind, Field, Struct, StructId, ValueType};
+use bytespec_front::ir::{Check, ExprKind, Field, Sight, Struct, StructId, ValueType};
 
 use crate::context::Context;
 use crate::scope::{Mode, Scope};
@@ -12,9 +12,10 @@ use crate::types::as_branch;
 const MOST_VERSIONS: usize = 16;
 
 /// A struct that points into another's pool can only be written as a part of that one. So can one that
-/// may end inside a byte.
+/// may end inside a byte, or that looks at the bytes after it.
 pub(super) fn stands_alone(item: &Struct) -> bool {
     !item.layout.ends_inside_byte
+        && item.layout.sight != Sight::Bytes
         && item
             .params
             .iter()
@@ -54,13 +55,22 @@ fn own_cases(scope: &Scope<'_>, cases: &mut Vec<String>) {
     if scope.selects_order() {
         cases.extend(["little", "big"].map(|order| format!("{ty}.endian = {order}")));
     }
-    for (slot, (_, field)) in scope
+    for (slot, (member, field)) in scope
         .slots()
         .iter()
         .zip(scope.item.fields())
         .filter(|(slot, _)| slot.is_owned)
     {
         let name = &scope.item[field.var].name.text;
+        // Chance alone decides whether made-up bytes agree with a look ahead.
+        if scope
+            .item
+            .member_exprs(member)
+            .iter()
+            .any(|expr| scope.item.looks_ahead(expr))
+        {
+            continue;
+        }
         if slot.is_optional {
             cases
                 .extend(["present", "absent"].map(|presence| format!("{ty}.{name} is {presence}")));

@@ -83,6 +83,13 @@ pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStre
     let derived: Vec<&Ident> = (item.fields())
         .filter(|(_, field)| matches!(field.role, Role::Measured(_) | Role::Computed(_)))
         .filter(|(_, field)| !field.is_skipped() && promises.comes_back(id, field.var))
+        // A size that stands for `remaining()` is written back as the size itself.
+        .filter(|(_, field)| {
+            !item
+                .sources_of(field.var)
+                .iter()
+                .any(|&extent| item.looks_ahead(&item[extent].value))
+        })
         .map(|(_, field)| cx.accessor_name(id, field.var))
         .collect();
     let derived = (!derived.is_empty()).then(|| quote!(, derived = [#(#derived),*]));

@@ -22,7 +22,19 @@ pub(super) fn methods(scope: &Scope<'_>, view: &View) -> TokenStream {
             pub fn endian(&self) -> rt::ByteOrder { self.order }
         }
     });
-    quote!(#(#methods)* #endian)
+    let shown = scope.item.shown.iter().map(|shown| {
+        let (name, kept) = (
+            scope.cx.accessor_name(scope.id, shown.var),
+            scope.var(shown.var),
+        );
+        let (docs, ty) = (
+            scope.cx.docs(&scope.item[shown.var].name),
+            scope.plain_type(shown.var),
+        );
+        let ty = optional(ty, scope.item[shown.member].condition.is_some());
+        quote!(#docs #[inline] pub fn #name(&self) -> #ty { self.#kept })
+    });
+    quote!(#(#methods)* #(#shown)* #endian)
 }
 
 fn method(scope: &Scope<'_>, accessor: &Accessor) -> TokenStream {

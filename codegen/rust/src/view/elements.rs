@@ -1,12 +1,13 @@
 //! The readers of those array elements in a view that need a context: a type that holds the locals.
 
-use bytespec_front::ir::{Order, VarId, VarKind};
+use bytespec_front::ir::{Field, Order, VarId, VarKind};
 use bytespec_front::program::{
     Each, ElementContext, Local, Loop, Op, Repeat, Term, TermKind, View,
 };
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
+use crate::code::Outcome;
 use crate::scope::{Mode, Scope};
 use crate::tokens::doc_lines;
 use crate::types::optional;
@@ -64,18 +65,15 @@ fn reader(scope: &Scope<'_>, array: &Loop, context: &ElementContext) -> TokenStr
         .captures
         .iter()
         .map(|&(local, _)| local_type(scope, local));
-    let (has_state, partner) = context
+    let partner = context
         .source
         .as_ref()
-        .map(|each| {
-            (
-                quote!(
-                    const HAS_STATE: bool = true;
-                ),
-                next_partner(scope, each),
-            )
-        })
-        .unzip();
+        .map(|each| next_partner(scope, each));
+    let has_state = (partner.is_some() || !array.carries.is_empty()).then(|| {
+        quote!(
+            const HAS_STATE: bool = true;
+        )
+    });
     let (docs, read) = (
         doc_lines(&format!(
             "Reads the elements of `{}.{}`.",
@@ -84,6 +82,16 @@ fn reader(scope: &Scope<'_>, array: &Loop, context: &ElementContext) -> TokenStr
         )),
         scope.read(&array.element),
     );
+    let carried = scope.carried(array);
+    let mut read = scope.carrying(array, read, &quote!((#(self.#carried,)*)));
+    if context
+        .captures
+        .iter()
+        .any(|&(local, _)| local == Local::Horizon)
+    {
+        let horizon = scope.name(Local::Horizon);
+        read = Outcome::Call(quote!(r.seeing(#horizon, |r| #read))).into();
+    }
     let (setup, result) = (&read.setup, read.result());
     quote! {
         #docs
@@ -137,6 +145,12 @@ pub(super) fn local_type(scope: &Scope<'_>, local: Local) -> TokenStream {
             optional(declared.view_type(), scope.item.is_optional(member))
         }
         (_, Some(declared)) => declared.view_type(),
+        (&VarKind::Carried(member), None) => {
+            let array = scope.item[member].as_field().and_then(Field::array);
+            let is_last =
+                array.is_some_and(|array| array.carries.iter().any(|carry| carry.last == var));
+            optional(scope.plain_type(var), is_last)
+        }
         // The integers of a range are declared nowhere either.
         (_, None) => scope.plain_type(var),
     }

@@ -4,7 +4,7 @@ mod accessors;
 mod editor;
 mod elements;
 
-use bytespec_front::ir::Order;
+use bytespec_front::ir::{Order, VarKind};
 use bytespec_front::program::{Access, Accessor, Action, Body, Branch, Local, View};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -61,6 +61,14 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
 }
 
 fn kept_type(scope: &Scope<'_>, view: &View, local: Local) -> TokenStream {
+    if let Local::Var(var) = local
+        && let VarKind::Let(member) = scope.item[var].kind
+    {
+        return optional(
+            scope.plain_type(var),
+            scope.item[member].condition.is_some(),
+        );
+    }
     let Local::Bytes(member) = local else {
         return elements::local_type(scope, local);
     };
@@ -127,6 +135,8 @@ fn parse_impl(scope: &Scope<'_>, view: &View) -> TokenStream {
         quote!(self.params)
     };
     let inline = scope.inline_attribute();
+    let horizon = scope.keeps_horizon().then(|| scope.name(Local::Horizon));
+    let (noted, kept) = (horizon.iter(), horizon.iter());
     quote! {
         impl #parameters rt::Parse<'a> for #name #arguments {
             type Params = #params;
@@ -137,11 +147,14 @@ fn parse_impl(scope: &Scope<'_>, view: &View) -> TokenStream {
             #inline
             fn parse(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self> {
                 let #before = r.#peek();
+                #(let #noted = r.horizon();)*
                 #body
             }
 
             #[inline]
             fn context(&self) -> (rt::Origin<'a>, #endian, #params) { (self.origin, #given_order, #given_params) }
+
+            #(#[inline] fn horizon(&self) -> usize { self.#kept })*
         }
     }
 }

@@ -28,6 +28,8 @@ mod tzif;
 
 mod zip;
 
+mod ahead;
+
 mod archive;
 
 mod arrays;

@@ -1,6 +1,7 @@
 //! The cursor that all readers share. Generated code and the executor make the same calls on it, which
 //! is why they fail in the same way.
 
+mod ahead;
 pub(crate) mod arrays;
 mod bits;
 pub(crate) mod origin;

@@ -434,9 +434,12 @@ fn check_slices<T: Encode>(value: &T, sample: Sample<'_, T::Params>) -> Verdict 
     let size = sample.bytes.len();
     for room in [size + 9, size].into_iter().chain(size.checked_sub(1)) {
         let (mut buffer, mut expected) = (std::vec![UNTOUCHED; room], sample.bytes.to_vec());
-        let written = fill(&mut buffer, Limits::new(), |w| {
-            value.encode_to(w, sample.order, sample.params).map(drop)
-        });
+        let written = fill(
+            &mut buffer,
+            Limits::new(),
+            |w| value.encode_to(w, sample.order, sample.params).map(drop),
+            |w| value.encode(w, sample.order, sample.params).map(drop),
+        );
         let outcome = if room < size { Err(Some(1)) } else { Ok(size) };
         same(
             "the size that was written into a slice",

@@ -130,6 +130,20 @@ impl Rng {
         choices[self.below(choices.len() as u64) as usize]
     }
 
+    /// One of a spec's strings.
+    pub fn among<T: alloc::borrow::ToOwned + ?Sized>(
+        &mut self,
+        strings: &[&T],
+    ) -> Result<T::Owned> {
+        Ok(self.pick(strings).to_owned())
+    }
+
+    /// Text or bytes, with a delimiter after them.
+    pub fn ended<U: From<u8>, S: IntoUnits<U>>(mut string: S, end: &[u8]) -> S {
+        string.extend(end.iter().map(|&unit| U::from(unit)));
+        string
+    }
+
     pub fn bits(&mut self) -> u128 {
         u128::from(self.next_u64()) << 64 | u128::from(self.next_u64())
     }
@@ -314,6 +328,10 @@ impl Rng {
                 Encoding::Latin1 => u8::try_from(character).ok().map(|_| 1),
                 Encoding::Utf8 | Encoding::RawUtf8 => Some(character.len_utf8()),
                 Encoding::Utf16(_) => Some(character.len_utf16()),
+                #[cfg(feature = "charsets")]
+                Encoding::Legacy(charset) => {
+                    charset.encode(character, &mut [0; 4]).map(<[u8]>::len)
+                }
             };
             if let Some(rest) = units.and_then(|units| left.checked_sub(units as u64)) {
                 text.push(character);
@@ -333,3 +351,10 @@ impl Rng {
             .map_err(|elements: Vec<T>| Error::invalid(N, elements.len()))
     }
 }
+
+/// Text or bytes, and what they are made of.
+pub trait IntoUnits<U>: Extend<U> {}
+
+impl IntoUnits<u8> for Vec<u8> {}
+
+impl IntoUnits<char> for String {}

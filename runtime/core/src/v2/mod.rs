@@ -6,25 +6,33 @@
 mod describe;
 mod numbers;
 mod shorthand;
+mod strings;
 mod structs;
 
 pub use core::iter::Extend;
 pub use core::mem::drop;
 
 pub use self::shorthand::Named;
+#[cfg(feature = "alloc")]
+pub use self::strings::zeros;
+pub use self::strings::{Spelled, which, which_text};
 pub use crate::__v1::*;
+#[cfg(feature = "charsets")]
+pub use crate::charset::Charset;
 pub use crate::checksum::digest::{Crc, Total};
 pub use crate::checksum::field::{Part, Stored};
+pub use crate::delimiter::{Delimiter, Ending, between, exactly};
 pub use crate::packing::{Bits, Holder};
 pub use crate::read::places::Trailer;
 #[cfg(feature = "alloc")]
 pub use crate::via::Coded;
 pub use crate::view::leaves::*;
+pub use crate::write::ahead::Look;
 pub use crate::{
-    __bit_set as bit_set, __byte_string as byte_string, __closed_enum as closed_enum, __crc as crc,
-    __describe as describe, __encode_plain as encode_plain, __fixed_size as fixed_size,
-    __open_enum as open_enum, __parameters as parameters, __skip_by_view as skip_by_view,
-    __view as view, __writer as writer,
+    __bit_set as bit_set, __byte_string as byte_string, __charset as charset,
+    __closed_enum as closed_enum, __crc as crc, __describe as describe,
+    __encode_plain as encode_plain, __fixed_size as fixed_size, __open_enum as open_enum,
+    __parameters as parameters, __skip_by_view as skip_by_view, __view as view, __writer as writer,
 };
 
 /// The ways to store an integer in as many bytes as its value needs.

@@ -14,6 +14,8 @@ use crate::read::origin::Origin;
 pub struct List<'a, El> {
     origin: Origin<'a>,
     element: El,
+    /// The number of elements at its end that take no bytes.
+    empty: usize,
 }
 
 /// For generated code.
@@ -49,7 +51,56 @@ impl<'a> Reader<'a> {
         Ok(List {
             origin: self.since_bits(before),
             element,
+            empty: 0,
         })
+    }
+
+    /// [`list_by`](Self::list_by) for elements that may be empty. `walk` gives its reader back.
+    #[inline(always)]
+    pub fn list_of<El: Element<'a>>(
+        &mut self,
+        element: El,
+        walk: impl FnOnce(&mut Self, Counting<El>) -> Result<Counting<El>>,
+    ) -> Result<List<'a, El>> {
+        let before = self.peek();
+        let Counting { empty, .. } = walk(self, Counting { element, empty: 0 })?;
+        Ok(List {
+            origin: self.since(before),
+            element,
+            empty,
+        })
+    }
+}
+
+/// A reader of elements that knows how many of the latest took no bytes.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Counting<El> {
+    element: El,
+    empty: usize,
+}
+
+impl<El> core::ops::Deref for Counting<El> {
+    type Target = El;
+
+    fn deref(&self) -> &El {
+        &self.element
+    }
+}
+
+impl<'a, El: Element<'a>> Element<'a> for Counting<El> {
+    type Item = El::Item;
+
+    #[inline(always)]
+    fn read(&mut self, r: &mut Reader<'a>) -> Result<El::Item> {
+        let start = r.position();
+        let item = self.element.read(r)?;
+        self.empty = if r.position() == start {
+            self.empty + 1
+        } else {
+            0
+        };
+        Ok(item)
     }
 }
 
@@ -62,7 +113,7 @@ impl<'a, El: Element<'a>> List<'a, El> {
     /// Whether it has no elements.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.origin.is_empty()
+        self.origin.is_empty() && self.empty == 0
     }
 
     /// The element at `index`. This walks those before it.
@@ -138,9 +189,13 @@ impl<'a, El: Element<'a>> Iterator for ListIter<'a, El> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<El::Item> {
-        let List { origin, element } = &mut self.0;
+        let List {
+            origin,
+            element,
+            empty,
+        } = &mut self.0;
         if origin.is_empty() {
-            return None;
+            *empty = empty.checked_sub(1)?;
         }
         // Reading cannot fail here: these bytes were walked when the view was made.
         let mut reader = origin.trusted();

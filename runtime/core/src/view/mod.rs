@@ -39,6 +39,12 @@ pub trait Parse<'a>: Copy {
 
     /// What `parse` was given.
     fn context(&self) -> (Origin<'a>, Self::Endian, Self::Params);
+
+    /// How far `parse` could look ahead, if that is past the value's end.
+    #[inline]
+    fn horizon(&self) -> usize {
+        0
+    }
 }
 
 /// A value that borrows its bytes, allocates nothing, and has one method for each field.
@@ -144,7 +150,7 @@ pub trait View<'a>: Parse<'a> {
         let (origin, e, params) = self.context();
         origin
             .whole(origin.reader(limits).viewing(Checks::All), |r| {
-                Self::parse(r, e, params)
+                r.seeing(self.horizon(), |r| Self::parse(r, e, params))
             })
             .map(drop)
     }
@@ -155,7 +161,9 @@ pub trait View<'a>: Parse<'a> {
         T: Decode<'a> + Layout<Params = Self::Params, Order = Self::Order>,
     {
         let (origin, e, params) = self.context();
-        origin.whole(origin.reader(Limits::new()), |r| T::decode(r, e, params))
+        origin.whole(origin.reader(Limits::new()), |r| {
+            r.seeing(self.horizon(), |r| T::decode(r, e, params))
+        })
     }
 
     /// The bytes that the value takes.

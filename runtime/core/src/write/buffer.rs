@@ -7,6 +7,9 @@ use crate::error::Result;
 /// Bytes with room after them. Whoever appends has made sure of the room.
 #[doc(hidden)]
 pub trait Buffer: Default + Debug {
+    /// The writer owns the bytes, as opposed to filling a caller's.
+    const IS_OWNED: bool = true;
+
     /// The bytes so far.
     fn contents(&mut self) -> &mut [u8];
 
@@ -178,6 +181,8 @@ pub(crate) struct Slice<'w> {
 }
 
 impl Buffer for Slice<'_> {
+    const IS_OWNED: bool = false;
+
     of_fixed_room!();
 
     fn grow(&mut self, count: usize) -> bool {

@@ -126,7 +126,7 @@ pub trait Encode: Layout {
     /// Writes the value's bytes to the start of `buffer`, and returns their number. The rest of the buffer
     /// stays as it was, unless this fails.
     ///
-    /// It allocates only for pools, compression, `zeros(..)` and types that have no
+    /// It allocates only for pools, compression, `zeros(..)`, looking ahead and types that have no
     /// [`encode_to`](Self::encode_to). A short buffer is [`Truncated`](crate::ErrorKind::Truncated): the error
     /// names the size, and [`needed`](Error::needed) is what the buffer lacks.
     #[inline]
@@ -145,13 +145,18 @@ pub trait Encode: Layout {
         buffer: &mut [u8],
         options: Options<O, Self::Params>,
     ) -> Result<usize> {
-        fill(buffer, options.limits, |w| {
-            options.params.check()?;
-            same_params(
-                options.params,
-                self.encode_to(w, options.order.endian(), options.params)?,
-            )
-        })
+        fill(
+            buffer,
+            options.limits,
+            |w| {
+                options.params.check()?;
+                same_params(
+                    options.params,
+                    self.encode_to(w, options.order.endian(), options.params)?,
+                )
+            },
+            |w| options.encode(self, w),
+        )
     }
 
     /// The number of bytes that writing gives when it succeeds. It skips over

@@ -1,9 +1,12 @@
 //! The buffer that all writers share. Generated code and the executor make the same calls on it.
 
+pub(crate) mod ahead;
 pub(crate) mod arrays;
 mod bits;
 pub(crate) mod buffer;
 pub(crate) mod encode;
+#[cfg(feature = "alloc")]
+mod foresight;
 pub(crate) mod output;
 pub(crate) mod piece;
 #[cfg(feature = "alloc")]
@@ -41,6 +44,10 @@ pub struct Writer<B = Growing> {
     pools: Vec<pools::PoolState>,
     /// The checksum of the whole file and its position, to be filled in last.
     file_sum: Option<(Checksum, usize)>,
+    /// The number of places so far from which a reader looks ahead.
+    looks: usize,
+    #[cfg(feature = "alloc")]
+    foresight: foresight::Foresight,
 }
 
 impl<B: Buffer> Writer<B> {
@@ -110,18 +117,22 @@ impl<B: Buffer> Writer<B> {
 /// For generated code and the executor.
 #[doc(hidden)]
 impl Writer {
-    /// Runs `write` at the end of `output`, which it leaves as it was on failure.
+    /// Runs `write` at the end of `output`, which it leaves as it was on failure. If a reader would look
+    /// ahead, `write` runs again to check what it would see.
     #[cfg(feature = "alloc")]
     pub fn append_to<T>(
         output: &mut Vec<u8>,
         limits: Limits,
-        write: impl FnOnce(&mut Self) -> Result<T>,
+        mut write: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let (kept, mut writer) = (output.len(), Self::new(Piece::default(), limits, false));
         writer.piece.base = kept.wrapping_neg();
         writer.piece.bytes = core::mem::take(output);
-        let result = writer.finish(write);
-        *output = writer.piece.bytes;
+        let mut result = writer.finish(&mut write);
+        *output = core::mem::take(&mut writer.piece.bytes);
+        if (1..usize::MAX).contains(&writer.looks) && result.is_ok() {
+            result = writer.check_looks(output, kept, limits, &mut write);
+        }
         if result.is_err() {
             output.truncate(kept);
         }
@@ -167,6 +178,9 @@ impl<B: Buffer> Writer<B> {
             #[cfg(feature = "alloc")]
             pools: Vec::new(),
             file_sum: None,
+            looks: 0,
+            #[cfg(feature = "alloc")]
+            foresight: foresight::Foresight::default(),
         }
     }
 
@@ -183,15 +197,17 @@ impl<B: Buffer> Writer<B> {
     /// Runs `write` on a region, and returns the region's size.
     #[inline(always)]
     pub fn region(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<u64> {
-        let start = self.position();
+        let (start, looks) = (self.position(), self.piece.looks_so_far());
         write(self)?;
         self.end_region(start);
+        self.piece.close_looks(looks);
         Ok((self.position() - start) as u64)
     }
 
     /// Notes that a reader stops here, if the region that began at `start` is not empty.
     #[inline(always)]
     pub fn end_region(&mut self, start: usize) {
+        self.piece.open_end = None;
         if self.position() > start {
             self.piece.close_gaps();
         }
@@ -221,7 +237,24 @@ impl<B: Buffer> Writer<B> {
         Ok(value)
     }
 
+    /// Runs `write` on bytes at `start` that never join the others, so that a reader sees none beyond them.
+    #[cfg(feature = "alloc")]
     fn aside(
+        &mut self,
+        start: usize,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Piece<B>> {
+        let mut piece = self.apart(start, write)?;
+        if piece.looks_so_far() != 0 {
+            let looks = core::mem::take(&mut piece.looks);
+            self.foresight
+                .keep(looks, piece.bytes.contents().to_vec(), 0, start);
+        }
+        Ok(piece)
+    }
+
+    /// Runs `write` on bytes at `start` that are appended later.
+    fn apart(
         &mut self,
         start: usize,
         write: impl FnOnce(&mut Self) -> Result<()>,
@@ -233,6 +266,7 @@ impl<B: Buffer> Writer<B> {
     }
 
     fn append_piece(&mut self, piece: &Piece) {
+        self.piece.adopt_looks(piece);
         if self.is_measuring {
             self.make_room(piece.end() - piece.start);
         } else {
@@ -240,6 +274,9 @@ impl<B: Buffer> Writer<B> {
         }
         if !piece.gap_ends.is_empty() {
             self.piece.note_gap();
+        }
+        if piece.open_end.is_some() {
+            self.ran_to_end();
         }
     }
 

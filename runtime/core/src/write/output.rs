@@ -32,7 +32,7 @@ impl Output for Growing {
     type Staged = Piece;
 
     fn stage(w: &mut Writer, write: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Piece> {
-        w.aside(w.position(), write)
+        w.apart(w.position(), write)
     }
 
     #[inline]
@@ -98,6 +98,7 @@ impl Output for Slice<'_> {
             return Err(Error::limit("scratch room"));
         }
         (w.budget, w.file_sum) = (inner.budget, inner.file_sum);
+        w.looks += inner.looks;
         w.append_piece(&inner.piece);
         Ok(value)
     }
@@ -130,12 +131,14 @@ impl<B: Output> Writer<B> {
     }
 }
 
-/// Runs `write` on the start of `output`, and returns the number of bytes that it wrote.
+/// Runs `write` on the start of `output`, and returns the number of bytes that it wrote. If a reader would
+/// look ahead, which only a writer that owns its bytes can check, they come from `write_owned`.
 #[inline]
 pub(crate) fn fill(
     output: &mut [u8],
     limits: Limits,
     write: impl Fn(&mut Writer<Slice<'_>>) -> Result<()>,
+    mut write_owned: impl FnMut(&mut Writer) -> Result<()>,
 ) -> Result<usize> {
     let attempt = |bytes: &mut [u8], parked: &mut [usize]| {
         let piece = Piece {
@@ -144,15 +147,16 @@ pub(crate) fn fill(
         };
         let mut writer = Writer::new(piece, limits, false);
         writer.finish(&write)?;
-        Ok::<_, Error>((writer.position(), !writer.is_measuring))
+        Ok::<_, Error>((writer.position(), !writer.is_measuring, writer.looks != 0))
     };
     // Parking would change bytes past the value's end, so it waits until the first attempt has found that.
-    let (size, is_written) = attempt(output, &mut [])?;
+    let (size, is_written, has_looks) = attempt(output, &mut [])?;
     let room = output.len();
     match output.get_mut(..size) {
+        Some(exact) if has_looks => fill_checked(exact, limits, &mut write_owned),
         _ if is_written => Ok(size),
         Some(exact) => match attempt(exact, &mut [0; MOST_PARKED])? {
-            (size, true) => Ok(size),
+            (size, true, _) => Ok(size),
             _ => Err(Error::limit("scratch room")),
         },
         None => {
@@ -165,4 +169,27 @@ pub(crate) fn fill(
             Err(error.needing((size - room) as u64).at(room))
         }
     }
+}
+
+/// [`fill`] for a value that fits in `output`, and in which a reader would look ahead.
+#[cold]
+fn fill_checked(
+    _output: &mut [u8],
+    _limits: Limits,
+    _write: &mut dyn FnMut(&mut Writer) -> Result<()>,
+) -> Result<usize> {
+    #[cfg(feature = "alloc")]
+    {
+        let mut bytes = alloc::vec::Vec::new();
+        Writer::append_to(&mut bytes, _limits, _write)?;
+        let room = _output.get_mut(..bytes.len());
+        room.ok_or_else(|| Error::limit("scratch room"))?
+            .copy_from_slice(&bytes);
+        Ok(bytes.len())
+    }
+    #[cfg(not(feature = "alloc"))]
+    Err(Error::unsupported(
+        "the feature `alloc`",
+        "a layout that looks ahead without it",
+    ))
 }

@@ -20,6 +20,10 @@ pub struct Piece<B = Growing> {
     pub(super) start: usize,
     /// The positions that follow a `zeros(..)`, where a zero would be read as a part of it.
     pub(super) gap_ends: GapEnds,
+    #[cfg(feature = "alloc")]
+    pub(super) looks: super::foresight::Pending,
+    /// Where something ended that a reader takes to run to the end of the region, which goes on.
+    pub(super) open_end: Option<usize>,
 }
 
 impl<B: Buffer> Piece<B> {
@@ -56,6 +60,28 @@ impl<B: Buffer> Piece<B> {
         while self.gap_ends.last() == Some(&self.end()) {
             self.gap_ends.pop();
         }
+    }
+
+    /// The number of places in it from which a reader looks ahead.
+    #[inline(always)]
+    pub(super) fn looks_so_far(&self) -> usize {
+        #[cfg(feature = "alloc")]
+        return self.looks.len();
+        #[cfg(not(feature = "alloc"))]
+        0
+    }
+
+    /// Ends here the region of each look after the first so many.
+    #[inline(always)]
+    pub(super) fn close_looks(&mut self, _earlier: usize) {
+        #[cfg(feature = "alloc")]
+        self.looks.close(_earlier, self.end());
+    }
+
+    /// Takes over the looks of a piece that is about to be appended.
+    pub(super) fn adopt_looks(&mut self, _other: &Piece) {
+        #[cfg(feature = "alloc")]
+        self.looks.adopt(&_other.looks, _other.start, self.end());
     }
 
     /// Checks the gaps that some byte follows, and forgets them.

@@ -241,7 +241,7 @@ impl Writer {
         let was_measuring = core::mem::replace(&mut self.is_measuring, false);
         for _ in 0..MOST_PASSES {
             let mut value = None;
-            let mut piece = self.aside(start, |w| {
+            let mut piece = self.apart(start, |w| {
                 write(w, &handles).map(|result| value = Some(result))
             })?;
             let unsettled = self.pools[outer..]
@@ -395,6 +395,8 @@ impl Writer {
     /// As `append`, but a large file is not copied when nothing comes before it.
     fn append_owned(&mut self, mut piece: Piece) {
         if !self.is_measuring && self.piece.bytes.capacity() == 0 {
+            self.piece.adopt_looks(&piece);
+            piece.looks = Default::default();
             core::mem::swap(&mut self.piece.bytes, &mut piece.bytes);
         }
         self.append(&piece);

@@ -3,6 +3,8 @@
 use super::Writer;
 use super::buffer::Buffer;
 use super::sink::Sink;
+#[cfg(feature = "charsets")]
+use crate::charset::LONGEST;
 use crate::endian::ByteOrder;
 use crate::error::{Bytes, Error, Result};
 use crate::text::{Encoding, Framing, Text, stood_in_for};
@@ -109,10 +111,22 @@ impl<B: Buffer> Writer<B> {
             Encoding::Utf16(ByteOrder::Big) => text
                 .encode_utf16()
                 .for_each(|unit| self.put(&unit.to_be_bytes())),
-            _ if len == text.len() => self.put(text.as_bytes()),
+            Encoding::Ascii | Encoding::Latin1 | Encoding::Utf8 | Encoding::RawUtf8
+                if len == text.len() =>
+            {
+                self.put(text.as_bytes())
+            }
             Encoding::Latin1 => text
                 .chars()
                 .for_each(|character| self.put(&[character as u8])),
+            #[cfg(feature = "charsets")]
+            Encoding::Legacy(charset) => text.chars().for_each(|character| {
+                self.put(
+                    charset
+                        .encode(character, &mut [0; LONGEST])
+                        .unwrap_or_default(),
+                );
+            }),
             _ => raw_bytes(text).for_each(|byte| self.put(&[byte])),
         }
     }
@@ -148,6 +162,14 @@ fn encoded_size(encoding: Encoding, text: &str) -> Result<usize> {
         Encoding::Ascii => below('\u{80}'),
         Encoding::Latin1 => below('\u{100}'),
         Encoding::RawUtf8 => raw_size(text),
+        #[cfg(feature = "charsets")]
+        Encoding::Legacy(charset) => text.chars().try_fold(0, |size, character| {
+            let own = charset
+                .encode(character, &mut [0; LONGEST])
+                .map(<[u8]>::len);
+            let lacking = || Error::invalid(encoding.name(), format_args!("{character:?}"));
+            Ok(size + own.ok_or_else(lacking)?)
+        }),
     }
 }
 
@@ -193,6 +215,8 @@ fn raw_size(text: &str) -> Result<usize> {
 fn has_unit(encoding: Encoding, text: &str, unit: u8) -> bool {
     match encoding {
         Encoding::Latin1 | Encoding::Utf16(_) => text.contains(char::from(unit)),
+        #[cfg(feature = "charsets")]
+        Encoding::Legacy(_) => text.contains(char::from(unit)),
         Encoding::RawUtf8 if !unit.is_ascii() => raw_bytes(text).any(|byte| byte == unit),
         Encoding::Ascii | Encoding::Utf8 | Encoding::RawUtf8 => text.as_bytes().contains(&unit),
     }
@@ -203,6 +227,8 @@ fn last_unit(encoding: Encoding, text: &str) -> Option<u8> {
     match encoding {
         Encoding::Latin1 | Encoding::Utf16(_) => last.try_into().ok(),
         Encoding::RawUtf8 => raw_bytes(&text[index..]).last(),
+        #[cfg(feature = "charsets")]
+        Encoding::Legacy(charset) => charset.encode(last, &mut [0; LONGEST])?.last().copied(),
         Encoding::Ascii | Encoding::Utf8 => text.bytes().next_back(),
     }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use bytespec::{ByteOrder, Error};
-use bytespec_front::ir::{self, OrderSource, Scalar, ValueType};
+use bytespec_front::ir::{self, OrderSource, ValueType};
 
 use super::pinned::{Fingerprint, Tracker};
 use super::printer::Printer;
@@ -161,11 +161,7 @@ impl<'a> Dumper<'a, '_> {
         self.out.key(key::PARAMS);
         self.out.open_object();
         for (param, &number) in params {
-            let leaf = match param.ty {
-                ValueType::Bool => Leaf::Bool(number != 0),
-                ValueType::Enum(id) => Leaf::of_scalar(&program.ir, Scalar::Enum(id), number),
-                _ => Leaf::Int(number),
-            };
+            let leaf = Leaf::of_variable(&program.ir, &param.ty, number);
             self.out.key(&param.name.text);
             leaves::print(&mut self.out, &leaf);
         }
@@ -279,6 +275,12 @@ impl<'a> Visitor<'a> for Dumper<'a, '_> {
 
     fn enter(&mut self, node: &Node<'a>, group: Group<'a>, _: usize) -> Flow {
         self.open(node, group);
+        self.flow()
+    }
+
+    fn computed(&mut self, node: &Node<'a>, leaf: Leaf<'a>) -> Flow {
+        self.out.key(&node.name.text);
+        leaves::print(&mut self.out, &leaf);
         self.flow()
     }
 

@@ -390,11 +390,16 @@ impl<'a> Loader<'a> {
                 .filter(|field| matches!(field.shape.kind, Kind::Number(_)));
             missing.extend(numbers.filter_map(|field| Some(at.plus(field.offset?))));
         }
+        let (item, own) = (&self.compiled.ir[id], fields.len() + OWN_KEYS.len());
         let keys = |index: usize| match fields.get(index) {
             Some(field) if field.name == "_" => None,
             Some(field) => Some((
                 field.name.as_str(),
                 field.offset.is_some() && !field.is_conditional && is_strict,
+            )),
+            None if index >= own => Some((
+                item[item.shown.get(index - own)?.var].name.text.as_str(),
+                false,
             )),
             None => Some((*OWN_KEYS.get(index - fields.len())?, false)).filter(|_| {
                 match index - fields.len() {
@@ -409,20 +414,20 @@ impl<'a> Loader<'a> {
         let content = self.object(
             &mut json,
             slot,
-            fields.len() + OWN_KEYS.len(),
+            own + item.shown.len(),
             keys,
             |this, json, index| {
                 match fields.get(index) {
                     Some(field) if field.offset.is_some() || field.is_pinned => {
                         this.field(json, field, at)?
                     }
-                    None if OWN_KEYS[index - fields.len()] == key::ENDIAN => {
+                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::ENDIAN) => {
                         order = Some(leaf(json, leaves::order)?)
                     }
-                    None if OWN_KEYS[index - fields.len()] == key::PINNED => {
+                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::PINNED) => {
                         dumped = Some(json.next_value()?)
                     }
-                    None if OWN_KEYS[index - fields.len()] == key::SPELLING => {
+                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::SPELLING) => {
                         this.spelling(json, id, at)?
                     }
                     _ => _ = json.next_value::<IgnoredAny>()?,

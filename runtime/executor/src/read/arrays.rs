@@ -27,6 +27,8 @@ struct Elements<'a, 'p> {
     /// The struct that each element is, with its arguments, if they are the same for all.
     callee: Option<Frame<'a>>,
     len: usize,
+    /// The values that are carried to the next element.
+    carried: Vec<i128>,
 }
 
 impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
@@ -52,7 +54,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let is_kept = site.keep == Keep::Content;
         let keep = match array.repeat {
             Repeat::Until(..) => Keep::Content,
-            _ if is_kept => Keep::Content,
+            _ if is_kept || array.latest.is_some() => Keep::Content,
             _ => Keep::Nothing,
         };
         let mut elements = Elements {
@@ -68,8 +70,10 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             window,
             callee: None,
             len: 0,
+            carried: Vec::new(),
         };
         self.elements(r, f, &mut elements)?;
+        f.end_carrying(array);
         if let Some(callee) = elements.callee {
             self.spare.recycle(callee);
         }
@@ -91,19 +95,32 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let array = elements.array;
         let count = match &array.repeat {
-            Repeat::For(each) => return self.parallel(r, f, each, elements),
             Repeat::Count(count) => Count::Exactly(self.scope(r, f).extent(count)?),
-            Repeat::ToEnd | Repeat::Until(..) => Count::ToEnd,
+            _ => Count::ToEnd,
         };
+        self.scope(r, f)
+            .carried(array, true, &mut elements.carried)?;
+        f.carry(array, &elements.carried);
+        if let Repeat::For(each) = &array.repeat {
+            return self.parallel(r, f, each, elements);
+        }
         if let Some(call) = array.shared_call() {
             elements.callee = Some(self.callee(r, f, call)?);
+        }
+        if let Repeat::While(test) = &array.repeat {
+            while self.scope(r, f).test(test)? {
+                r.element(elements.len, array.weight, |r| self.next(r, f, elements))?;
+            }
+            return Ok(());
         }
         if let Repeat::Until(it, test) = &array.repeat {
             loop {
                 let level = self.store.level();
                 r.element(elements.len, array.weight, |r| self.element(r, f, elements))?;
                 f.set(Local::Var(*it), Datum::of(elements.site.slot, &self.store));
-                if self.scope(r, f).test(test)? {
+                let is_last = self.scope(r, f).test(test)?;
+                f.carry(array, &elements.carried);
+                if is_last {
                     return Ok(());
                 }
                 if !elements.is_kept {
@@ -111,7 +128,10 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 }
             }
         }
-        let stride = match (&array.stride, &elements.callee) {
+        let stride = match (
+            array.stride.as_ref().filter(|_| array.carries.is_empty()),
+            &elements.callee,
+        ) {
             (Some(_), Some(callee)) => self.scope(r, f).stride(callee)?,
             (Some(stride), None) => self.scope(r, f).size(stride)?,
             (None, _) => {
@@ -180,9 +200,11 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             let partner = self.scope(r, f).element(source, index);
             f.set(Local::Var(each.element), partner.unwrap_or(Datum::Absent));
             if self.scope(r, f).holds(each.filter.as_ref())? {
-                r.element(elements.len, elements.array.weight, |r| {
-                    self.next(r, f, elements)
-                })?;
+                let (index, weight) = (elements.len, elements.array.weight);
+                match elements.array.may_be_empty {
+                    true => r.item(index, weight, |r| self.next(r, f, elements)),
+                    false => r.element(index, weight, |r| self.next(r, f, elements)),
+                }?;
             }
         }
         Ok(())
@@ -198,6 +220,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let level = self.store.level();
         self.element(r, f, elements)?;
+        f.carry(elements.array, &elements.carried);
         if !elements.is_kept {
             self.store.release(level);
         }
@@ -232,9 +255,15 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let result = match (&mut elements.callee, &site.focus) {
             (Some(callee), Focus::Off | Focus::On(_)) => self.record(r, callee, site),
             _ => self.op(r, f, &elements.array.element, site),
-        }
-        .map(|()| elements.len += 1);
+        };
         self.place_flaws(flaws, |flaw| flaw.in_element(index));
-        result
+        result?;
+        if let Some(it) = elements.array.latest {
+            f.set(Local::Var(it), Datum::of(elements.site.slot, &self.store));
+            self.scope(r, f)
+                .carried(elements.array, false, &mut elements.carried)?;
+        }
+        elements.len += 1;
+        Ok(())
     }
 }

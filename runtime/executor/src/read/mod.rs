@@ -5,6 +5,7 @@ mod arrays;
 mod decoded;
 mod noting;
 mod ops;
+mod peek;
 mod salvaging;
 mod steps;
 mod visiting;
@@ -20,7 +21,7 @@ use bytespec_front::program::{Call, Keep};
 use crate::compiled::Compiled;
 use crate::eval::Scope;
 use crate::format::Format;
-use crate::frame::{Frame, Spare};
+use crate::frame::{Datum, Frame, Spare};
 use crate::inspect::{Node, Outcome, Visitor};
 use crate::note::{Element, Note, Notes, Topic};
 use crate::path::{Key, Segment};
@@ -192,6 +193,8 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             store: &self.store,
             frame,
             cursor: r,
+            peeks: self.format,
+            peeked: &Datum::Absent,
         }
     }
 

@@ -9,7 +9,7 @@ use bytespec_front::program::{Coding, Keep, Local, Op, Usual};
 
 use super::{Detail, Focus, Reading, Room, Site, Tally, Watcher};
 use crate::coded::{copy_bits, finish_byte};
-use crate::frame::{Datum, Frame};
+use crate::frame::{Datum, Frame, Passed};
 use crate::inspect::Leaf;
 use crate::note::{Element, Hex, Note, Place, Topic, mark};
 use crate::shape::{Kind, Slot};
@@ -88,6 +88,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             keep: Keep::Nothing,
             focus: Focus::Off,
         };
+        f.passed = Passed::default();
         let result = self.op(&mut again, f, op, &hidden);
         let Tally {
             mut unusual,
@@ -156,6 +157,16 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         for usual in &f.routine.usual {
             if !usual.is_exact || !unread.is_empty() {
                 self.note_value(r, f, usual, &unread)?;
+            }
+        }
+        for (member, is_written) in &f.routine.needless {
+            let field = f.item[*member]
+                .as_field()
+                .and_then(|field| f.shape.field(field.var));
+            if field.is_some_and(|field| field.get(&self.store, f.record).is_some())
+                && !self.scope(&mut r.unlimited(), f).test(is_written)?
+            {
+                self.note(f, Topic::Member(*member)).present = true;
             }
         }
         if self.notes.len() > f.first_note {
@@ -289,7 +300,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             Vec::from_iter(self.rooms.iter().map(|room| room.covered.len())),
             (self.tally.count, self.tally.unusual.len()),
         );
-        let (detail, unread, depth) = (self.detail, f.unread.len(), f.regions);
+        let (detail, unread, depth, passed) = (self.detail, f.unread.len(), f.regions, f.passed);
         // A visitor cannot be made to forget, so it sees only what is known to read.
         let hidden = Site {
             focus: Focus::Off,
@@ -309,6 +320,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 .for_each(|(room, len)| room.covered.truncate(len));
             self.tally.unusual.truncate(tally.1);
             f.unread.truncate(unread);
+            f.passed = passed;
             (self.scratch, self.tally.count, self.detail) = (scratch, tally.0, detail);
         }
         if failure.is_none() && !site.is_hidden() {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bytespec::__v2::Checks;
 use bytespec::{Error, Limits, Reader, Result};
+use bytespec_front::ir::Ending;
 use bytespec_front::program::{Branch, Bytes, Form, Keep, Local, Number, Op, Source, Stream, Text};
 
 use super::{Detail, Focus, Reading, Site, Watcher};
@@ -11,7 +12,7 @@ use crate::coding;
 use crate::eval::unusable;
 use crate::frame::{Datum, Frame};
 use crate::inspect::{Group, Leaf};
-use crate::note::{Topic, has_spellings};
+use crate::note::{Hex, Topic, has_spellings};
 use crate::path::Segment;
 use crate::shape::Kind;
 use crate::store::Blob;
@@ -198,7 +199,10 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         site: &Site<'a, '_>,
     ) -> Result<()> {
         // Every expression may name a number, so each is read.
-        let can_skip = site.can_skip(r) && !matches!(site.slot.0.kind, Kind::Number(_));
+        // So may it name a value that an array carries.
+        let can_skip = site.can_skip(r)
+            && !matches!(site.slot.0.kind, Kind::Number(_))
+            && !matches!(inner.content(), Op::Loop(array) if array.carries.iter().any(|carry| carry.last.is_some()));
         match source {
             Source::Size(size) => {
                 let size = self.scope(r, f).extent(size)?;
@@ -232,8 +236,13 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 })?;
                 if let Some(room) = room.filter(|_| self.detail == Detail::Places) {
                     let place = self.rooms[room].cover(range.clone());
-                    self.note(f, Topic::Member(f.member)).place = Some(place);
+                    let (number, note) = (f.passed.entries, self.note(f, Topic::Member(f.member)));
+                    match number {
+                        0 => note.place = Some(place),
+                        _ => _ = note.entries.insert(number, place),
+                    }
                 }
+                f.passed.entries += 1;
                 if let Some(member) = *entry {
                     f.set(
                         Local::Entry(member),
@@ -267,8 +276,64 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             }
             Source::Via(coder) => self.decoded(r, f, coder, inner, site),
             Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
-            Source::Staged(_) | Source::Whole | Source::Sealed => Err(unusable()),
+            Source::Delimiter(..) | Source::Room(..) => self.framed(r, f, source, inner, site),
+            Source::Staged(_)
+            | Source::Whole
+            | Source::Sealed
+            | Source::Seeing
+            | Source::Around(..)
+            | Source::Unwritten
+            | Source::Among(_) => Err(unusable()),
         }
+    }
+
+    /// Reads a value that a delimiter or filler follows.
+    fn framed(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        source: &'a Source,
+        inner: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (start, before, number) = (r.position(), r.peek(), f.passed.fillers);
+        f.passed.fillers += 1;
+        let (end, is_usual) = match source {
+            Source::Delimiter(declared, text) => {
+                let delimiter = self.scope(r, f).delimiter(declared, *text)?;
+                let end = r.delimited(&delimiter, |r| {
+                    self.op(r, f, inner, site).map(|()| r.position())
+                })?;
+                let found = before[end - start..r.position() - start].iter().copied();
+                (
+                    end,
+                    declared.ending != Ending::Terminated || delimiter.bytes().eq(found),
+                )
+            }
+            Source::Room(size, filler) => {
+                let size = self.scope(r, f).size(size)?;
+                let end = r.padded(size, |r| self.op(r, f, inner, site).map(|()| r.position()))?;
+                (
+                    end,
+                    before[end - start..r.position() - start]
+                        .iter()
+                        .all(|byte| byte == filler),
+                )
+            }
+            _ => return Err(unusable()),
+        };
+        if !is_usual && self.detail >= Detail::Forms {
+            let bytes = Hex(before[end - start..r.position() - start].to_vec());
+            self.note(f, Topic::Member(f.member))
+                .fillers
+                .insert(number, bytes);
+        }
+        if let Focus::On(node) = &site.focus
+            && end < r.position()
+        {
+            self.call(|visitor| visitor.filler(node, end..r.position()))?;
+        }
+        Ok(())
     }
 
     fn branch(

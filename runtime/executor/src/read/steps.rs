@@ -11,8 +11,8 @@ use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
 use crate::compiled::{Copies, Toward, offset_in_run};
 use crate::eval::{bytes_of, unusable};
-use crate::frame::{Datum, Frame};
-use crate::inspect::{Group, Node};
+use crate::frame::{Datum, Frame, Passed};
+use crate::inspect::{Group, Leaf, Node};
 use crate::note::Topic;
 use crate::path::{Key, Segment};
 use crate::shape::{Kind, Slot};
@@ -92,6 +92,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         if self.detail >= Detail::Forms
             && !(f.routine.usual.is_empty()
+                && f.routine.needless.is_empty()
                 && f.unread.is_empty()
                 && self.notes.len() == f.first_note)
         {
@@ -141,6 +142,24 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             Action::Bind(local, term) => {
                 let datum = self.scope(r, f).datum(term)?;
                 f.set(*local, datum);
+                if let (true, &Local::Var(var), Datum::Number(number)) =
+                    (open.is_shown, local, datum)
+                    && f.item.shown.iter().any(|shown| shown.var == var)
+                {
+                    let leaf = Leaf::of_variable(&self.compiled.ir, &f.item[var].ty, number);
+                    let name = &f.item[var].name;
+                    let node = Node {
+                        key: Key::Field(&name.text),
+                        name,
+                        owner: f.item,
+                        field: None,
+                        ty: None,
+                        order: ByteOrder::Little,
+                        op: None,
+                        is_unread: false,
+                    };
+                    self.call(|visitor| visitor.computed(&node, leaf))?;
+                }
             }
             Action::SelectOrder(number, constant) => self.select_order(r, f, number, *constant),
             // A computed field is compared only by a reader that checks everything.
@@ -154,6 +173,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             | Action::Run(_)
             | Action::Transfer(_)
             | Action::Take { .. }
+            | Action::Look(_)
             | Action::Patch(..) => {
                 return Err(unusable());
             }
@@ -302,6 +322,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 is_unread: false,
             }
         };
+        let start = r.position();
+        f.passed = Passed::default();
         let (last, slot) = (
             open.target.map(|(target, _)| target),
             Slot(&field.shape, at),
@@ -327,6 +349,12 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             self.spelt_field(r, f, field.member, &transfer.op, &site)?;
         } else {
             self.op(r, f, &transfer.op, &site)?;
+        }
+        if f.item.layout.looks_around {
+            f.set(
+                Local::Bytes(field.member),
+                Datum::position(r.position().saturating_sub(start)),
+            );
         }
         if field.offset.is_none() {
             f.set(Local::Var(var), Datum::of(slot, &self.store));
@@ -510,7 +538,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 self.next_stretch(f, start, None);
                 return r.skip_trailer(open.trailer.ok_or_else(unusable)?);
             }
-            Move::Fill(..) | Move::CheckTrailer(..) => return Err(unusable()),
+            Move::Fill(..) | Move::EndLooks(_) | Move::CheckTrailer(..) => return Err(unusable()),
         }
         if let Some(member) = member {
             self.note_padding(f, member, &before[..r.position() - start], is_cut);

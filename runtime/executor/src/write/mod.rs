@@ -3,6 +3,7 @@
 mod arrangement;
 mod ops;
 mod places;
+mod rounds;
 mod spelling;
 mod steps;
 
@@ -39,8 +40,8 @@ pub(crate) enum Care {
 
 /// A member of one struct in a store.
 type MemberKey = (At, StructId, Option<MemberId>);
-/// The `place` or the `after` of a topic of one struct in a store.
-type BlockKey = (At, StructId, Topic, bool);
+/// A topic of one struct in a store, and 0 for its `place`, 1 for its `after`, or the number of an entry.
+type BlockKey = (At, StructId, Topic, usize);
 
 /// One value on its way out.
 pub(crate) struct Writing<'a, 's> {
@@ -195,6 +196,10 @@ impl<'a, 's> Writing<'a, 's> {
     }
 
     pub(crate) fn root(&mut self, w: &mut Writer, value: Slot<'a>) -> Result<()> {
+        // Bytes with a spelling are read back, which checks more than looking ahead does.
+        if self.care >= Care::Forms && !self.store.notes.is_empty() {
+            w.forgo_looks();
+        }
         let format = self.format;
         let mut frame =
             self.spare
@@ -219,6 +224,8 @@ impl<'a, 's> Writing<'a, 's> {
             store: self.store,
             frame,
             cursor: w,
+            peeks: self.format,
+            peeked: &Datum::Absent,
         }
     }
 

@@ -4,11 +4,9 @@ use std::cell::RefCell;
 
 use bytespec::__v2::{self as rt, Piece, Sink};
 use bytespec::{ByteOrder, Error, Pool, Result, Writer};
-use bytespec_front::program::{
-    Argument, Call, Each, Extent, Goal, Local, Loop, Op, Repeat, Source,
-};
+use bytespec_front::program::{Argument, Call, Extent, Goal, Local, Loop, Op, Repeat, Source};
 
-use super::{OpenPool, Writing};
+use super::{OpenPool, Writing, put_over};
 use crate::coding;
 use crate::compiled::{plain_number, reverse_each};
 use crate::eval::{Scope, bytes_of, unusable};
@@ -45,6 +43,14 @@ impl<'a> Writing<'a, '_> {
             (Op::Number(number), Datum::Number(value)) => {
                 self.scope(w, f).coding(number)?.write(w, value)
             }
+            (Op::Bytes(_) | Op::Loop(_), Datum::List(_) | Datum::Zeros(_)) => {
+                self.match_elements(w, f, |this, w, f| this.derived(w, f, op, value))?;
+                self.derived(w, f, op, value)
+            }
+            (Op::Text(op), Datum::Bytes(text)) => {
+                let (encoding, framing) = self.scope(w, f).text(op)?;
+                w.text(encoding, framing, &String::from_utf8_lossy(text))
+            }
             (Op::Bytes(op), _) => {
                 let bytes = bytes_of(value, store).ok_or_else(unusable)?;
                 if let Some(count) = &op.count {
@@ -73,7 +79,7 @@ impl<'a> Writing<'a, '_> {
             }
             (Op::Region(source, inner), _) => self.region(w, f, source, inner, value),
             (Op::Loop(array), Datum::Slot(slot)) => {
-                self.match_elements(w, |this, w| this.array(w, f, array, slot))?;
+                self.match_elements(w, f, |this, w, f| this.array(w, f, array, slot))?;
                 self.array(w, f, array, slot)
             }
             (Op::Branch(branch), Datum::Slot(slot)) => {
@@ -113,6 +119,12 @@ impl<'a> Writing<'a, '_> {
     ) -> Result<()> {
         match extent {
             Extent::Given(term) => return rt::agrees(noun, self.scope(w, f).number(term)?, found),
+            Extent::Foreseen(terms) => {
+                let mut scope = self.scope(w, f);
+                if scope.test(&terms.0)? {
+                    return rt::agrees(noun, scope.number(&terms.1)?, found);
+                }
+            }
             Extent::Noted(local) => f.set(*local, Datum::Number(found)),
             Extent::Settled => {}
         }
@@ -167,7 +179,7 @@ impl<'a> Writing<'a, '_> {
                 self.observe(w, f, offset, "offset", found.into())
             }
             Source::Via(coder) => {
-                self.match_elements(w, |this, w| this.coded(w, f, coder, inner, value))?;
+                self.match_elements(w, f, |this, w, f| this.coded(w, f, coder, inner, value))?;
                 self.coded(w, f, coder, inner, value)
             }
             Source::Whole => w.whole_bytes(|w| self.op(w, f, inner, value)),
@@ -176,7 +188,47 @@ impl<'a> Writing<'a, '_> {
                 w.append(self.piece(f, Local::Bytes(*member)).ok_or_else(unusable)?);
                 Ok(())
             }
-            Source::Pin { .. } | Source::Sealed => Err(unusable()),
+            Source::Delimiter(delimiter, text) => match self.kept_filler(f) {
+                Some(kept) => {
+                    self.enclosed(w, |this, w| {
+                        w.region(|w| this.op(w, f, inner, value)).map(drop)
+                    })?;
+                    match kept.is_empty() && !self.cut_short(w.position(), f, Some(f.member)) {
+                        true => self
+                            .scope(w, f)
+                            .delimiter(delimiter, *text)?
+                            .bytes()
+                            .for_each(|byte| w.put(&[byte])),
+                        false => w.put(kept),
+                    }
+                    Ok(())
+                }
+                None => {
+                    let delimiter = self.scope(w, f).delimiter(delimiter, *text)?;
+                    self.enclosed(w, |this, w| {
+                        w.delimited(&delimiter, |w| this.op(w, f, inner, value))
+                    })
+                }
+            },
+            Source::Room(size, filler) => {
+                let (size, kept, mut end) = (self.scope(w, f).size(size)?, self.kept_filler(f), 0);
+                self.enclosed(w, |this, w| {
+                    w.padded(size, *filler, |w| {
+                        this.op(w, f, inner, value).map(|()| end = w.position())
+                    })
+                })?;
+                let kept = kept.filter(|kept| end + kept.len() == w.position());
+                kept.map_or(Ok(()), |kept| put_over(w, end, kept))
+            }
+            Source::Around(before, after) => {
+                self.chores(w, f, before, false)?;
+                self.op(w, f, inner, value)?;
+                self.chores(w, f, after, false)
+            }
+            Source::Unwritten => Ok(()),
+            Source::Pin { .. } | Source::Sealed | Source::Seeing | Source::Among(_) => {
+                Err(unusable())
+            }
         }
     }
 
@@ -197,8 +249,13 @@ impl<'a> Writing<'a, '_> {
                 w.pooled_at(pool, goal, |w| self.op(w, f, inner, value))
             }
             Some(Goal::Next(free, goal)) => {
-                let (compiled, store, cursor, f) =
-                    (self.compiled, self.store, w.position(), RefCell::new(f));
+                let (peeks, compiled, store, cursor, f) = (
+                    self.format,
+                    self.compiled,
+                    self.store,
+                    w.position(),
+                    RefCell::new(f),
+                );
                 let next = |offset: u64| {
                     let (frame, cursor) = (&mut f.borrow_mut(), &mut { cursor });
                     frame.set(*free, Datum::Number(offset.into()));
@@ -207,6 +264,8 @@ impl<'a> Writing<'a, '_> {
                         store,
                         frame,
                         cursor,
+                        peeks,
+                        peeked: &Datum::Absent,
                     }
                     .size(goal)
                 };
@@ -255,7 +314,6 @@ impl<'a> Writing<'a, '_> {
         let (store, elements) = (self.store, slot.elements(self.store));
         match &array.repeat {
             Repeat::Count(count) => self.observe(w, f, count, "count", elements.len() as i128)?,
-            Repeat::For(each) => return self.parallel(w, f, &array.element, each, slot),
             Repeat::Until(it, test) => {
                 let (len, mut sentinel) = (elements.len(), None);
                 for (index, element) in elements.clone().enumerate() {
@@ -271,13 +329,16 @@ impl<'a> Writing<'a, '_> {
                     return Err(Error::invalid("a sentinel as the last element", found));
                 }
             }
-            Repeat::ToEnd => {}
+            Repeat::ToEnd | Repeat::While(_) | Repeat::For(_) => {}
         }
         if let Some((test, expected)) = &array.when_empty
             && elements.len() == 0
             && !self.scope(w, f).test(test)?
         {
             return Err(Error::invalid(expected, "otherwise"));
+        }
+        if array.round.is_some() || matches!(array.repeat, Repeat::For(_)) {
+            return self.one_by_one(w, f, array, slot);
         }
         if let Some((width, order)) = plain_number(&array.element) {
             let (start, size) = (w.position(), elements.len() * width);
@@ -304,27 +365,5 @@ impl<'a> Writing<'a, '_> {
         }
         self.spare.recycle(callee);
         Ok(())
-    }
-
-    fn parallel(
-        &mut self,
-        w: &mut Writer,
-        f: &mut Frame<'a>,
-        op: &'a Op,
-        each: &'a Each,
-        slot: Slot<'a>,
-    ) -> Result<()> {
-        let (store, source, mut wanted) = (self.store, self.scope(w, f).datum(&each.source)?, 0);
-        for index in 0..self.scope(w, f).len(source)? {
-            let partner = self.scope(w, f).element(source, index);
-            f.set(Local::Var(each.element), partner.unwrap_or(Datum::Absent));
-            if self.scope(w, f).holds(each.filter.as_ref())? {
-                if let Some(element) = slot.element(store, wanted) {
-                    w.element(wanted, |w| self.op(w, f, op, self.datum(element)))?;
-                }
-                wanted += 1;
-            }
-        }
-        rt::agrees("count", wanted, slot.elements(store).len())
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use bytespec::__v2::{Piece, Sink};
 use bytespec::{Error, Result, Writer};
 use bytespec_front::ir::{Base, Mark, MemberId, VarId};
-use bytespec_front::program::{Action, Covered, Goal, Local, Move, Op, Place, Step, Sum};
+use bytespec_front::program::{Action, Covered, Goal, Local, Move, Op, Place, Step, Sum, Via};
 
 use super::arrangement::{Arrangement, Block, Kind, Pool};
 use super::{BlockKey, Care, OpenPool, Room, Writing, put_over};
@@ -206,7 +206,12 @@ impl<'a> Writing<'a, '_> {
             anchor,
             align,
         };
-        pass.stretch = room.block((f.record, f.id, topic, is_after), place, kind, self.care);
+        pass.stretch = room.block(
+            (f.record, f.id, topic, is_after.into()),
+            place,
+            kind,
+            self.care,
+        );
         pass.turn += 1;
         let (fixed, block) = (
             fixed.map(|position| room.address(position)),
@@ -254,6 +259,10 @@ impl<'a> Writing<'a, '_> {
             }
             Action::Patch(at, ..) => {
                 self.at(w, pass, *at, |this, w| this.instruction(w, f, instruction))?
+            }
+            Action::Transfer(transfer) if matches!(transfer.via, Via::Over(_)) => {
+                let at = Place::Past(Mark::Before(step.member.unwrap_or(f.member)), 0);
+                self.at(w, pass, at, |this, w| this.instruction(w, f, instruction))?
             }
             Action::Sum(sum) if spans_stretches(sum, pass) => {
                 self.spanning_sum(w, f, pass, instruction, sum)?
@@ -387,13 +396,20 @@ impl<'a> Writing<'a, '_> {
         wanted: bool,
         (op, value): (&'a Op, Datum<'a>),
     ) -> Result<(u64, Piece)> {
-        let topic = Topic::Member(f.member);
+        let (topic, number) = (Topic::Member(f.member), f.passed.entries);
+        f.passed.entries += 1;
         let (place, own) = (
-            self.note(topic).and_then(|note| note.place),
+            self.note(topic).and_then(|note| {
+                if number == 0 {
+                    note.place
+                } else {
+                    note.entries.get(&number).copied()
+                }
+            }),
             &mut self.rooms[room],
         );
         let index = own.block(
-            (f.record, f.id, topic, false),
+            (f.record, f.id, topic, number),
             place,
             Kind::Entry(pool),
             self.care,

@@ -70,10 +70,35 @@ impl<'a, 's> Writing<'a, 's> {
     }
 
     /// Whether a part may lack its last bytes, which it can only at the end of its region.
-    fn cut_short(&mut self, end: usize, f: &Frame<'a>, member: Option<MemberId>) -> bool {
+    pub(super) fn cut_short(
+        &mut self,
+        end: usize,
+        f: &Frame<'a>,
+        member: Option<MemberId>,
+    ) -> bool {
         let key = (f.record, f.id, member);
         self.cuts.push((end, key));
         self.care == Care::All || !self.misplaced.contains(&key)
+    }
+
+    /// Runs `write` on a region that has a delimiter or filler, in which a part may well be cut short.
+    pub(super) fn enclosed(
+        &mut self,
+        w: &mut Writer,
+        write: impl FnOnce(&mut Self, &mut Writer) -> Result<()>,
+    ) -> Result<()> {
+        let cuts = self.cuts.len();
+        write(self, w).map(|()| self.cuts.truncate(cuts))
+    }
+
+    /// The bytes that a file had for the current field's next delimiter or filler, if they were unusual.
+    pub(super) fn kept_filler(&self, f: &mut Frame<'a>) -> Option<&'s [u8]> {
+        f.passed.fillers += 1;
+        let kept = self
+            .member_note(Some(f.member))?
+            .fillers
+            .get(&(f.passed.fillers - 1))?;
+        Some(&kept.0)
     }
 
     /// Notes which parts since the first so many were cut short, although the region goes on to `end`.
@@ -92,7 +117,8 @@ impl<'a, 's> Writing<'a, 's> {
     pub(super) fn match_elements(
         &mut self,
         w: &mut Writer,
-        write: impl FnOnce(&mut Self, &mut Writer) -> Result<()>,
+        f: &Frame<'a>,
+        write: impl FnOnce(&mut Self, &mut Writer, &mut Frame<'a>) -> Result<()>,
     ) -> Result<()> {
         let Some(Forms { note, .. }) = self.forms.take_if(|forms| forms.is_unmatched) else {
             return Ok(());
@@ -106,7 +132,7 @@ impl<'a, 's> Writing<'a, 's> {
             is_unmatched: false,
             ..Forms::new(note)
         });
-        w.stage(|w| write(self, w))?;
+        w.stage(|w| write(self, w, &mut f.clone()))?;
         let places = self
             .forms
             .take()

@@ -13,7 +13,7 @@ use super::{Care, Forms, OpenPool, Writing, put_over, respell_sum};
 use crate::coding::Coding;
 use crate::compiled::{Copies, Instruction, LARGEST_COPIED, Toward, offset_in_run};
 use crate::eval::{bytes_of, unusable};
-use crate::frame::{Datum, Frame};
+use crate::frame::{Datum, Frame, Passed};
 use crate::note::Topic;
 use crate::shape::Slot;
 
@@ -39,6 +39,17 @@ impl<'a> Writing<'a, '_> {
             .get(&(f.record, f.id))
             .map_or(&[][..], |notes| notes);
         let outer = (std::mem::replace(&mut self.notes, own), self.forms.take());
+        let is_kept = |&member: &_| {
+            self.member_note(Some(member))
+                .is_some_and(|note| note.present)
+        };
+        f.kept = f
+            .routine
+            .needless
+            .iter()
+            .map(|&(member, _)| member)
+            .filter(is_kept)
+            .collect();
         // Several passes would add each entry of a plain pool several times.
         let is_free = || {
             self.pools[1..]
@@ -132,8 +143,14 @@ impl<'a> Writing<'a, '_> {
             }
             Action::Transfer(transfer) => self.transfer(w, f, transfer, is_done),
             _ if !is_done => Ok(()),
+            Action::Look(look) => {
+                f.set(*look, Datum::Look(w.look()));
+                Ok(())
+            }
             Action::Check(check, _) => match (self.member_note(step.member), check) {
-                (Some(note), Check::Holds { .. }) if note.invalid && self.care > Care::Plain => {
+                (Some(note), Check::Holds { .. } | Check::When(..))
+                    if note.invalid && self.care > Care::Plain =>
+                {
                     Ok(())
                 }
                 (Some(note), Check::Holds { .. } | Check::Same { .. })
@@ -165,7 +182,14 @@ impl<'a> Writing<'a, '_> {
         is_done: bool,
     ) -> Result<()> {
         for note in &transfer.notes {
-            f.set(note.local, Datum::Absent);
+            let datum = match note.local {
+                Local::Var(var) if !note.is_optional => {
+                    f.lists.remove(&var);
+                    Datum::List(var)
+                }
+                _ => Datum::Absent,
+            };
+            f.set(note.local, datum);
         }
         if !is_done {
             if let Via::Aside(member) = transfer.via {
@@ -177,17 +201,24 @@ impl<'a> Writing<'a, '_> {
         let value = match field.get(self.store, f.record) {
             Some(slot) => self.datum(slot),
             // A default stands in for a field only while its condition is false.
-            None if field.offset.is_some() => return rt::presence(true, false),
+            None if field.offset.is_some() && !f.item.is_foreseen(field.member) => {
+                return rt::presence(true, false);
+            }
             None => self
                 .scope(w, f)
                 .datum(transfer.value.as_ref().ok_or_else(unusable)?)?,
         };
-        f.member = field.member;
+        (f.member, f.passed) = (field.member, Passed::default());
         if !self.notes.is_empty() {
             let note = self
                 .member_note(Some(field.member))
                 .filter(|_| field.has_spellings && self.care >= Care::Forms);
             self.forms = note.map(Forms::new);
+        }
+        if let Via::Over(mark) = transfer.via {
+            return w.rewrite(f.index(Local::Mark(mark)), |w| {
+                self.op(w, f, &transfer.op, value)
+            });
         }
         let Via::Aside(member) = transfer.via else {
             return self.op(w, f, &transfer.op, value);
@@ -276,6 +307,10 @@ impl<'a> Writing<'a, '_> {
                 let found = w.pool(pool)?;
                 size.iter()
                     .try_for_each(|size| self.observe(w, f, size, "size", found.into()))
+            }
+            Move::EndLooks(first) => {
+                w.end_looks(f.look(Some(*first)));
+                Ok(())
             }
             Move::EndFront => {
                 w.end_region(f.start());

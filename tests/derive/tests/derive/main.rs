@@ -1,5 +1,6 @@
 //! Derived types, read and written.
 
+mod ahead;
 mod builds;
 mod combinations;
 mod containers;

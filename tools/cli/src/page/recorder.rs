@@ -432,6 +432,15 @@ impl<'a, W: Write> Visitor<'a> for Recorder<'a, '_, W> {
         }
     }
 
+    fn filler(&mut self, node: &Node<'a>, range: Range<usize>) -> Flow {
+        let size = show::count(range.len(), "byte");
+        self.remark(
+            Declared::unnamed(Shape::Padding, node.name.span),
+            range,
+            size,
+        )
+    }
+
     fn padding(&mut self, member: &'a ir::Member, range: Range<usize>) -> Flow {
         let size = show::count(range.len(), "byte");
         self.remark(Declared::unnamed(Shape::Padding, member.span), range, size)

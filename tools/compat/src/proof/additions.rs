@@ -163,7 +163,7 @@ impl<'a> Prover<'a> {
             Type::Array(array) => match &array.repeat {
                 Repeat::Count(count) => (*count, TRUE),
                 Repeat::ToEnd => return is_at_end,
-                Repeat::Until { .. } => return FALSE,
+                Repeat::Until { .. } | Repeat::While(_) => return FALSE,
                 Repeat::Parallel {
                     element,
                     source,

@@ -96,7 +96,9 @@ impl<'a> Prover<'a> {
                 )
             }
             (_, Role::Constant(new)) => format!("must now be {}", number(*new)),
-            (_, Role::Computed(_)) => "must now equal a value that it need not have".to_owned(),
+            (_, Role::Computed(_) | Role::Implied(_) | Role::Collected(_)) => {
+                "must now equal a value that it need not have".to_owned()
+            }
         };
         let goal = self.has_its_value(walk.new, new);
         self.require(goal, site, message);

@@ -9,6 +9,7 @@ use bytespec_front::ir::{ExtentId, Interval, Name, OrderSource, Spec, StructId, 
 
 use super::side::{Inputs, Side, domain};
 use super::types::Slot;
+use super::unchanged::{Wording, is_opaque};
 use super::{Prover, Site};
 use crate::logic::Term;
 use crate::report::{self, Impact};
@@ -239,6 +240,9 @@ impl<'a> Prover<'a> {
     }
 
     fn enter(&mut self, pair: Pair, this: Term, [old, new]: [Inputs; 2], ends_region: bool) {
+        if is_opaque(&self.old[pair.0]) || is_opaque(&self.new[pair.1]) {
+            return self.opaque(pair, [old, new]);
+        }
         let mut old = Side::new(self.old, pair.0, false, this, &old);
         let mut new = Side::new(self.new, pair.1, true, this, &new);
         self.note_type_name(&old.item.name, &new.item.name);
@@ -247,6 +251,27 @@ impl<'a> Prover<'a> {
         self.members(&mut old, &mut new, ends_region);
         self.visits.open.pop();
         self.logic.undo(mark);
+    }
+
+    /// Requires a struct that the proof cannot follow to be as it was, and to be given the same.
+    fn opaque(&mut self, pair: Pair, [old_inputs, new_inputs]: [Inputs; 2]) {
+        let (old, new) = (&self.old[pair.0], &self.new[pair.1]);
+        let site = Site::both(old.name.span, new.name.span);
+        let [before, after] =
+            (self.wordings).get_or_insert_with(|| [self.old, self.new].map(Wording::new));
+        if old.name.text != new.name.text || !before.is_same(after, &old.name.text) {
+            let message = format!(
+                "`{}` or something in it has changed, and the proof cannot follow its layout",
+                new.name.text
+            );
+            return self.give_up(site, message);
+        }
+        let count = old.params.len() + usize::from(old.order == OrderSource::Open);
+        for (old, new) in old_inputs.into_iter().zip(new_inputs).take(count) {
+            self.require_equal([old, new], site, |_| {
+                "is given other arguments or another byte order".to_owned()
+            });
+        }
     }
 
     pub(super) fn note_type_name(&mut self, old: &'a Name, new: &Name) {

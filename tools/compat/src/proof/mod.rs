@@ -15,6 +15,7 @@ mod numbers;
 mod side;
 mod survey;
 mod types;
+mod unchanged;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
@@ -72,6 +73,8 @@ pub(crate) struct Prover<'a> {
     pairings: HashMap<(StructId, StructId), Rc<Pairing>>,
     visits: Visits,
     enums: Enums,
+    /// Of the old and the new spec, once a struct needs them.
+    wordings: Option<[unchanged::Wording<'a>; 2]>,
     /// The new fields that are read from some old file.
     additions_read: HashSet<(StructId, MemberId)>,
     /// The new fields that the expressions of a holder were taken to see at their defaults.
@@ -102,6 +105,7 @@ impl<'a> Prover<'a> {
             pairings: HashMap::new(),
             visits: Visits::default(),
             enums: Enums::default(),
+            wordings: None,
             additions_read: HashSet::new(),
             additions_taken_as_absent: BTreeSet::new(),
             path: Vec::new(),

@@ -355,6 +355,7 @@ impl<'a> Prover<'a> {
                 Source::Size(size) => self.term(side, &item[*size].value),
                 Source::Filler { size, .. } => self.term(side, size),
                 Source::Terminator(_) | Source::Codec { .. } | Source::Via { .. } => return None,
+                Source::Delimiter(_) | Source::Room { .. } | Source::Entry { .. } => return None,
             },
             Type::Struct { id, .. } => self
                 .logic

@@ -15,12 +15,11 @@ use super::outline::Kind;
 use super::scope::{Scope, Symbol, items};
 use super::workspace::Workspace;
 
-const KEYWORDS: &str = "align aligned assert at big bit_order bits checksum const else end endian enum false file for from if in \
-    inline let little lsb match msb native number or padded pinned pool selects shared signed stored struct terminated true \
-    unsupported until use via where within without";
+const KEYWORDS: &str = "align aligned assert at before big bit_order bits carry checksum const derived else end endian enum false file for from if in \
+    inline let little lsb match msb native number or padded pinned pool pub selects shared signed stored struct terminated then \
+    through true unsupported until use via where while within without";
 
-const FUNCTIONS: &str =
-    "any len mask max min offset_of optional round_up seed size_of sum wrapping";
+const FUNCTIONS: &str = "any len mask max min offset_of optional peek position remaining round_up seed size_of sum wrapping";
 
 /// A mistake in a used file is shown on the document's first `use`.
 pub(super) fn diagnostics(

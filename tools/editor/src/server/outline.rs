@@ -136,7 +136,8 @@ impl Outline {
             let (kind, start) = match (kind, self.word(name - 1), self.word(name + 1)) {
                 (Kind::Number, ..) => return None,
                 (Kind::Enum, "{" | ",", _) => (Kind::Variant, name),
-                (_, "let", "=") => (Kind::Variable, name - 1),
+                (_, "let", "=") if self.word(name - 2) == "pub" => (Kind::Variable, name - 2),
+                (_, "let" | "carry", "=") => (Kind::Variable, name - 1),
                 (_, "inline", ":") => (Kind::Inline, name - 1),
                 (_, _, ":") => (
                     if name < body {

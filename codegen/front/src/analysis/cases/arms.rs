@@ -6,7 +6,7 @@ use super::members::Walk;
 use crate::analysis::code;
 use crate::analysis::number::Number;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Arm, Match, MemberId};
+use crate::ir::{Arm, Expr, ExprKind, Match, MemberId};
 
 impl<'a> Walk<'_, 'a> {
     /// The cases in which each arm is taken.
@@ -52,7 +52,7 @@ impl<'a> Walk<'_, 'a> {
             return;
         };
         if let Some(missed) = &coverage.missed {
-            let missed = self.describe_values(missed, &tag.ty);
+            let missed = self.describe_tags(missed, tag);
             let error = Diagnostic::new(code::MISSING_ARM, "this `match` misses a case")
                 .label(tag.span, format!("no arm is taken when this is {missed}"))
                 .hint("add an arm, or `_ => ...`, or rule the case out with `where`");
@@ -63,6 +63,16 @@ impl<'a> Walk<'_, 'a> {
                 let error = self.unreachable(coverage.choice, index, tags);
                 self.checker.unreached_arms.push((arm.pattern_span, error));
             }
+        }
+    }
+
+    fn describe_tags(&self, tags: &Number, tag: &Expr) -> String {
+        match &tag.kind {
+            ExprKind::Which(_, strings) if tags.contains(strings.len() as i128) => {
+                "any other string".to_owned()
+            }
+            ExprKind::Which(..) => "another arm's string".to_owned(),
+            _ => self.describe_values(tags, &tag.ty),
         }
     }
 
@@ -87,7 +97,7 @@ impl<'a> Walk<'_, 'a> {
                 .label(arm.pattern_span, "no value is left for this")
                 .hint("remove the arm: the others cover every case"),
             None => {
-                let tags = self.describe_values(tags, &choice.tag.ty);
+                let tags = self.describe_tags(tags, &choice.tag);
                 error
                     .label(arm.pattern_span, "the tag never has this value")
                     .label(choice.tag.span, format!("this is {tags}"))

@@ -178,6 +178,7 @@ impl<'c, 'a> Walk<'c, 'a> {
 
     fn step(&mut self, cases: Vec<Case>, id: MemberId) -> Vec<Case> {
         let terms = Rc::clone(&self.terms);
+        let cases = self.pass_mark(cases, Mark::Reached(id));
         let member = &self.item[id];
         let (mut present, mut after) = (Vec::new(), Vec::new());
         for case in &cases {
@@ -325,7 +326,11 @@ impl<'c, 'a> Walk<'c, 'a> {
                 }
                 return cases;
             }
-            Role::Stored | Role::Magic(_) | Role::Measured(_) => return cases,
+            Role::Stored
+            | Role::Magic(_)
+            | Role::Measured(_)
+            | Role::Implied(_)
+            | Role::Collected(_) => return cases,
         };
         let mut defined = Vec::new();
         for case in cases {

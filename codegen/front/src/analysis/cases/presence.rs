@@ -18,7 +18,7 @@ impl Walk<'_, '_> {
         }
         match &expr.kind {
             ExprKind::Var(var) => {
-                if let VarKind::Field(field) = self.item[*var].kind {
+                if let VarKind::Field(field) | VarKind::Carried(field) = self.item[*var].kind {
                     self.require_present(facts, field, expr.span, user);
                 }
             }
@@ -61,7 +61,7 @@ impl Walk<'_, '_> {
         user: MemberId,
     ) {
         let is_optional = |var: VarId| match self.item[var].kind {
-            VarKind::Field(field) => self.item.is_optional(field),
+            VarKind::Field(field) | VarKind::Carried(field) => self.item.is_optional(field),
             _ => false,
         };
         if !expr.vars().into_iter().any(is_optional) {

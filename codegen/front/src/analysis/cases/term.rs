@@ -26,6 +26,8 @@ pub(super) enum Node {
     Position(Mark),
     UsedSize,
     AllocatedSize,
+    /// The expression at this address, which is like no other.
+    Unique(usize),
     /// A part or a property of other values, about which only its type tells anything.
     Query(Query, Vec<TermId>),
     /// Of the comparisons, only `==` and `<` remain.
@@ -46,6 +48,9 @@ pub(super) enum Query {
     Mask,
     Cast,
     Opaque(usize),
+    Origin,
+    /// The number that [`Terms`] gave the string that a value is.
+    String,
     Unknown,
 }
 
@@ -128,6 +133,8 @@ pub(super) struct Terms<'a> {
     by_var: Vec<TermId>,
     /// For the term of an array, that of its stated count.
     lengths: HashMap<TermId, TermId>,
+    /// A number for each string that some value is compared with.
+    strings: HashMap<&'a [u8], i128>,
 }
 
 impl<'a> std::ops::Index<TermId> for Terms<'a> {
@@ -234,6 +241,13 @@ impl<'a> Terms<'a> {
                 let test = self.intern(Node::In(parts[0], set.clone()));
                 self.query(expr, vec![parts[0], test], known)
             }
+            ExprKind::Which(_, strings) => self.which(parts[0], strings),
+            ExprKind::Here | ExprKind::Remaining(_) | ExprKind::Peek(..) | ExprKind::Literal(_) => {
+                let id = self.intern(Node::Unique(std::ptr::from_ref(expr).addr()));
+                self.terms[id.0].range = known.range(expr).unwrap_or_else(|| expr.bounds.into());
+                self.terms[id.0].is_per_element = true;
+                id
+            }
             _ => self.query(expr, parts, known),
         };
         self.terms[id.0].origin.get_or_insert(expr);
@@ -252,11 +266,37 @@ impl<'a> Terms<'a> {
             ExprKind::Mask(..) => Query::Mask,
             ExprKind::Cast(_) => Query::Cast,
             ExprKind::Opaque(index, _) => Query::Opaque(*index),
+            ExprKind::Origin => Query::Origin,
             _ => Query::Unknown,
         };
         let id = self.intern(Node::Query(query, parts));
         self.terms[id.0].range = known.range(expr).unwrap_or_else(|| expr.bounds.into());
         id
+    }
+
+    /// The position of a value among some strings, as tests of the one string that it is. What is learned
+    /// from one comparison then decides the others.
+    fn which(&mut self, value: TermId, strings: &'a [Vec<u8>]) -> TermId {
+        let number = |string: &'a Vec<u8>| {
+            let next = self.strings.len() as i128;
+            *self.strings.entry(string).or_insert(next)
+        };
+        let numbers: Vec<i128> = strings.iter().map(number).collect();
+        let string = self.intern(Node::Query(Query::String, vec![value]));
+        self.search(string, &numbers, 0, numbers.len())
+    }
+
+    /// The position from `first` to `last` at which `string` is among the `numbers`, or else `last`.
+    fn search(&mut self, string: TermId, numbers: &[i128], first: usize, last: usize) -> TermId {
+        if first == last {
+            return self.intern(Node::Const(last as i128));
+        }
+        let middle = first.midpoint(last);
+        let earlier = numbers[first..=middle].iter().copied().map(Interval::point);
+        let test = self.intern(Node::In(string, earlier.collect()));
+        let then = self.search(string, numbers, first, middle);
+        let otherwise = self.search(string, numbers, middle + 1, last);
+        self.intern(Node::If(test, then, otherwise))
     }
 
     fn not(&mut self, test: TermId) -> TermId {

@@ -11,8 +11,8 @@ use crate::analysis::number::Number;
 use crate::congruence::Congruence;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Array, Codec, Expr, ExtentId, Interval, MemberId, Operand, Placement, Reach, Region, Repeat,
-    Source, StructId, Type,
+    Array, Codec, Ending, Expr, ExtentId, Interval, MemberId, Operand, Placement, Reach, Region,
+    Repeat, Source, StructId, Type,
 };
 
 /// Nothing may need this many bytes.
@@ -74,6 +74,14 @@ impl<'a> Walk<'_, 'a> {
                     if let Some(size) = self.region(&case.facts, id, room, &content) {
                         let cases = case.restrict(&terms, terms.of(room), size.number());
                         sizes.extend(cases.into_iter().map(|case| (case, size.clone())));
+                    }
+                }
+            }
+            (None, None) if ty.content().as_match().is_some() => {
+                if let Some(region) = ty.as_region() {
+                    for (case, content) in self.field_sizes(case, id, &region.inner) {
+                        let size = self.framed_size(&case.facts, id, region, &content);
+                        sizes.extend(size.map(|size| (case, size)));
                     }
                 }
             }
@@ -191,6 +199,10 @@ impl<'a> Walk<'_, 'a> {
             Source::Size(size) => &self.item[*size].value,
             Source::Filler { size, .. } => size,
             Source::Terminator(_) => return units(&region.inner, 1),
+            Source::Delimiter(_) | Source::Room { .. } | Source::Entry { .. } => {
+                let content = self.type_size(facts, id, &region.inner)?;
+                return self.framed_size(facts, id, region, &content);
+            }
             Source::Codec {
                 codec, plain_size, ..
             } => {
@@ -229,6 +241,46 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
+    /// The room that `content` takes with its delimiter or its padding, or as an entry of a pool.
+    fn framed_size(
+        &mut self,
+        facts: &Facts,
+        id: MemberId,
+        region: &Region,
+        content: &Size,
+    ) -> Option<Size> {
+        match &region.source {
+            Source::Delimiter(delimiter) => {
+                let unit = units(&region.inner, 1)?.number().bounds().min;
+                let sizes = delimiter
+                    .choices
+                    .iter()
+                    .map(|choice| unit * choice.start().len() as i128);
+                let sizes = sizes.chain(delimiter.may_be_missing.then_some(0));
+                let sizes = Number::of_set(&sizes.map(Interval::point).collect())?;
+                match delimiter.ending {
+                    Ending::Terminated => Some(content.plus(&sizes.into())),
+                    Ending::Before => Some(content.clone()),
+                    Ending::Through => {
+                        let content = content.resolve(&self.terms, facts)?;
+                        content
+                            .meet(&Number::at_least(sizes.bounds().min))
+                            .map(Size::from)
+                    }
+                }
+            }
+            Source::Room { size, .. } => {
+                self.check_presence(facts, size, id);
+                let padded = Number::at_least(content.number().bounds().min);
+                self.region(facts, id, size, &padded.into())
+            }
+            Source::Entry { offset, .. } => self
+                .extent(facts, id, *offset, "offset")
+                .map(|_| Size::exact(0)),
+            _ => Some(content.clone()),
+        }
+    }
+
     /// The size of a region that `content` fills.
     fn region(&mut self, facts: &Facts, id: MemberId, room: &Expr, content: &Size) -> Option<Size> {
         let stated = self.amount(facts, room, "size")?;
@@ -262,6 +314,10 @@ impl<'a> Walk<'_, 'a> {
                 self.check_presence(facts, test, id);
                 Number::at_least(1).into()
             }
+            Repeat::While(test) => {
+                self.check_presence(facts, test, id);
+                Size::unknown()
+            }
             Repeat::Parallel { source, filter, .. } => {
                 self.check_presence(facts, source, id);
                 if let Some(filter) = filter {
@@ -271,6 +327,10 @@ impl<'a> Walk<'_, 'a> {
                 Size::unknown()
             }
         };
+        for carry in &array.carries {
+            self.check_presence(facts, &carry.first, id);
+            self.check_presence(facts, &carry.next, id);
+        }
         let mut element = None;
         for facts in &contexts {
             let size = self.type_size(facts, id, &array.element);
@@ -284,7 +344,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// Leaves out the size 0, which is an error in an element.
+    /// Leaves out the size 0, which is an error in an element unless another array bounds their number.
     fn element_size(&mut self, id: MemberId, array: &Array, size: &Number) -> Option<Number> {
         if self.is_checking {
             let bytes = self.as_bytes(size);
@@ -292,6 +352,9 @@ impl<'a> Walk<'_, 'a> {
             known
                 .and_modify(|known| *known = known.join(&bytes))
                 .or_insert(bytes);
+        }
+        if matches!(array.repeat, Repeat::Parallel { .. }) {
+            return Some(size.clone());
         }
         let span = self.item[id].span;
         let positive = size.meet(&Number::at_least(1));

@@ -9,7 +9,7 @@ use crate::ir::{
 };
 use crate::program::facts::{Facts, Program, takes_room};
 use crate::program::step::{self, Action, Step};
-use crate::program::term::{Local, Place, Term};
+use crate::program::term::{Local, Place, Term, Vantage};
 
 /// What a body does, which decides what its variables are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,10 @@ pub(super) struct Lowerer<'a> {
     pub(super) present: Vec<Local>,
     /// In a goal, the offset that the writer has come to.
     pub(super) reached: Option<Term>,
+    /// Where expressions inside a type look ahead from.
+    pub(super) vantage: Option<Vantage>,
+    /// The `peek` whose value is at hand.
+    pub(super) peeked: Option<crate::ir::PeekId>,
     /// The marks inside runs, which count from their run's start.
     places: Rc<HashMap<Mark, Place>>,
 }
@@ -66,6 +70,8 @@ impl<'a> Lowerer<'a> {
             mode,
             present: Vec::new(),
             reached: None,
+            vantage: None,
+            peeked: None,
             places: Rc::default(),
         };
         let read = item.read.iter().filter_map(|step| {

@@ -15,6 +15,7 @@ impl Lowerer<'_> {
         let mut steps = Vec::new();
         for member in self.item.reading_order() {
             match &self.item[member].kind {
+                MemberKind::Assert(check) if self.item.looks_ahead(&check.test) => {}
                 MemberKind::Let { .. } | MemberKind::Assert(_) => {
                     self.read_member(member, &mut steps)
                 }
@@ -28,7 +29,10 @@ impl Lowerer<'_> {
     }
 
     fn draw_field(&self, member: MemberId, field: &Field) -> Option<Step> {
-        let is_drawn = |var: &VarId| self.item.field_of(*var).is_none() || *var < field.var;
+        let is_drawn = |var: &VarId| match self.item[*var].kind {
+            ir::VarKind::Carried(owner) => owner < member,
+            _ => self.item.field_of(*var).is_none() || *var < field.var,
+        };
         let action = match &field.role {
             Role::Magic(_) | Role::Constant(_) | Role::Checksum(_) => return None,
             Role::Computed(value)
@@ -39,7 +43,11 @@ impl Lowerer<'_> {
                     self.fit_field(field, self.term(value)),
                 )
             }
-            Role::Stored | Role::Computed(_) | Role::Measured(_) => {
+            Role::Stored
+            | Role::Computed(_)
+            | Role::Measured(_)
+            | Role::Implied(_)
+            | Role::Collected(_) => {
                 let mut site = Site::new(member, field);
                 let op = self.field_op(&mut site);
                 // The parts of a `join` follow from it, whatever was drawn for them.
@@ -47,10 +55,11 @@ impl Lowerer<'_> {
                     .ty
                     .as_number()
                     .is_some_and(|number| number.joined().is_some());
-                let check = field
-                    .check
-                    .as_ref()
-                    .filter(|_| field.is_owned() && !is_joined);
+                let check = field.check.as_ref().filter(|check| {
+                    (field.is_owned() || matches!(field.role, Role::Implied(_)))
+                        && !is_joined
+                        && !self.item.looks_ahead(&check.test)
+                });
                 let retry = check.map(|check| self.having(Local::Var(field.var)).1.check(check));
                 Action::Transfer(Box::new(Transfer {
                     retry,

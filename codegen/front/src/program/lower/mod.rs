@@ -1,10 +1,12 @@
 //! Lowering the IR and its plans to bodies.
 
+mod ahead;
 mod context;
 mod draw;
 mod numbers;
 mod ops;
 mod read;
+mod rounds;
 mod terms;
 mod usual;
 mod view;
@@ -74,7 +76,11 @@ impl Program<'_> {
     /// Reads every field, pinned ones too, and has a step for all padding.
     pub fn inspect(&self, id: StructId) -> Body {
         let lowerer = Lowerer::new(self, id, Mode::Inspect);
-        lowerer.body(lowerer.read_steps(), self.owned(id, &[]))
+        let shown = self.spec[id]
+            .shown
+            .iter()
+            .map(|shown| Local::Var(shown.var));
+        lowerer.body(lowerer.read_steps(), self.owned(id, &Vec::from_iter(shown)))
     }
 
     /// Writes an owned value, and provides each derived parameter and `more`.
@@ -116,6 +122,16 @@ impl Program<'_> {
             .iter()
             .map(|&var| lowerer.draw_param(var))
             .collect()
+    }
+
+    /// What a `peek` of a struct reads, as an owned value or in a view.
+    pub fn peek(&self, id: StructId, peek: crate::ir::PeekId, is_view: bool) -> Op {
+        Lowerer::new(self, id, if is_view { Mode::View } else { Mode::Owned }).peek_op(peek)
+    }
+
+    /// An expression over the owned value and the parameters, such as that of a `pub let`.
+    pub fn of_value(&self, id: StructId, expr: &crate::ir::Expr) -> Term {
+        Lowerer::new(self, id, Mode::Write).term(expr)
     }
 
     /// The view of a struct.

@@ -8,11 +8,11 @@ use crate::ir::{
 use crate::program::hints::Choice;
 use crate::program::live::Uses;
 use crate::program::op::{
-    Argument, Arm, Branch, Bytes, Call, Coder, Each, ElementContext, Extent, Form, Framing, Goal,
-    Loop, Op, Repeat, Source, Stream, Text,
+    Argument, Arm, Branch, Bytes, Call, Carry, Chore, Coder, Each, ElementContext, Extent, Form,
+    Framing, Goal, Loop, Op, Repeat, Source, Stream, Text,
 };
 use crate::program::step::{Note, Transfer, Via};
-use crate::program::term::{Local, Term, TermKind};
+use crate::program::term::{Local, Term, TermKind, Vantage};
 
 /// The field whose type is being lowered.
 pub(super) struct Site<'a> {
@@ -36,6 +36,21 @@ impl<'a> Site<'a> {
         }
     }
 
+    pub(super) fn member(&self) -> MemberId {
+        self.member
+    }
+
+    /// Notes that the field's operation sets a local.
+    pub(super) fn note(&mut self, local: Local, holder: Int, is_optional: bool) {
+        if self.notes.iter().all(|note| note.local != local) {
+            self.notes.push(Note {
+                local,
+                holder,
+                is_optional,
+            });
+        }
+    }
+
     /// The field's transfer at the cursor, with what lowering `op` noted.
     pub(super) fn transfer(self, op: Op, value: Option<Term>) -> Transfer {
         Transfer {
@@ -54,6 +69,9 @@ impl Lowerer<'_> {
     pub(super) fn field_op(&self, site: &mut Site<'_>) -> Op {
         let Site { member, field, .. } = *site;
         let mut op = self.op(site, &field.ty);
+        if self.item[member].condition.is_some() {
+            op = self.running_to_end(&field.ty, op);
+        }
         if field.is_recursive && self.mode != Mode::Draw {
             op = op.inside(Source::Recursion(self.item.layout.weight));
         }
@@ -122,7 +140,14 @@ impl Lowerer<'_> {
             |step: &WriteStep| matches!(step, WriteStep::Count(counted) if *counted == id);
         match (self.mode, &self.item[id].usage) {
             (Mode::Write, ExtentUsage::Given) => {
-                Extent::Given(self.term(&self.item[id].expected()))
+                let (inner, value) = (
+                    self.looking_from(Vantage::Extent(id)),
+                    &self.item[id].expected(),
+                );
+                match inner.sees(value) {
+                    Some(sees) => Extent::Foreseen((sees, inner.term(value)).into()),
+                    None => Extent::Given(self.term(value)),
+                }
             }
             (Mode::Write, _) if self.item.write.iter().any(is_counted) => Extent::Settled,
             (Mode::Write, _) => Extent::Noted(Local::Found(id)),
@@ -131,6 +156,51 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn op(&self, site: &mut Site<'_>, ty: &Type) -> Op {
+        let mut op = self.bare_op(site, ty);
+        for extent in ty.extents() {
+            op = self.watched(site, &self.item[extent].value, Vantage::Extent(extent), op);
+        }
+        if let Some(choice) = ty.as_match() {
+            op = self.watched(site, &choice.tag, Vantage::Tag(site.member), op);
+        }
+        if self.mode == Mode::Draw && matches!(op, Op::Text(_) | Op::Bytes(_)) {
+            let strings = self.program.strings(Choice::Var(self.id, site.field.var));
+            if !strings.is_empty() {
+                op = op.inside(Source::Among(strings));
+            }
+        }
+        op
+    }
+
+    /// `op`, and if its type always runs to the end of the region, a writer's note that it has.
+    fn running_to_end(&self, ty: &Type, op: Op) -> Op {
+        let is_open = ty.is_always_open(&|id| self.program.spec[id].layout.is_always_open);
+        match self.mode == Mode::Write && is_open {
+            true => op.inside(Source::Around(Vec::new(), vec![Chore::RanToEnd])),
+            false => op,
+        }
+    }
+
+    /// The count or size of a type. A made-up value leaves one to chance that depends on its own bytes.
+    fn length(&self, site: &mut Site<'_>, id: ExtentId) -> Extent {
+        let value = &self.item[id].value;
+        let is_placed = value.has(&|kind| {
+            matches!(
+                kind,
+                ir::ExprKind::Here
+                    | ir::ExprKind::Origin
+                    | ir::ExprKind::Position(ir::Mark::Reached(_))
+            )
+        });
+        let is_collected = matches!(self.item[id].usage, ExtentUsage::Collects { .. });
+        match self.mode == Mode::Draw && (is_placed || is_collected || self.item.looks_ahead(value))
+        {
+            true => Extent::Settled,
+            false => self.extent(site, id),
+        }
+    }
+
+    fn bare_op(&self, site: &mut Site<'_>, ty: &Type) -> Op {
         let text = |encoding, framing| {
             Op::Text(Text {
                 encoding,
@@ -144,7 +214,7 @@ impl Lowerer<'_> {
                 Op::Number(self.number(number, site.field, is_whole))
             }
             Type::Bytes { count, inline } => Op::Bytes(Bytes {
-                count: count.map(|count| self.extent(site, count)),
+                count: count.map(|count| self.length(site, count)),
                 inline: *inline,
                 hints: self.byte_hints(site.field.var),
             }),
@@ -165,6 +235,25 @@ impl Lowerer<'_> {
                         args,
                         fills_region,
                     }))
+                }
+                (ir::Source::Delimiter(delimiter), encoding) => {
+                    let is_text = matches!(region.inner, Type::Text(_));
+                    let units = is_text.then(|| (encoding, self.order(site.field.order)));
+                    self.op(site, &region.inner)
+                        .inside(Source::Delimiter(delimiter.clone(), units))
+                }
+                (ir::Source::Room { filler, size }, _) => self
+                    .op(site, &region.inner)
+                    .inside(Source::Room(self.size(size), *filler)),
+                (ir::Source::Entry { pool, offset }, _) => {
+                    let source = Source::Pool {
+                        pool: pool.as_var().unwrap_or(site.field.var),
+                        offset: self.extent(site, *offset),
+                        goal: None,
+                        weight: 0,
+                        entry: None,
+                    };
+                    self.op(site, &region.inner).inside(source)
                 }
                 (ir::Source::Terminator(unit), encoding) => {
                     text(encoding, Framing::Terminated(*unit))
@@ -201,7 +290,17 @@ impl Lowerer<'_> {
             Type::Match(choice) => {
                 let mut branch = self.selector(choice);
                 for (arm, declared) in branch.arms.iter_mut().zip(&choice.arms) {
-                    arm.op = declared.ty.as_ref().map(|ty| self.op(site, ty));
+                    arm.op = declared.ty.as_ref().map(|arm| match self.op(site, arm) {
+                        // Inside a region, or if every arm is open, it is no news.
+                        op if !std::ptr::eq(ty, &site.field.ty)
+                            || ty.is_always_open(&|id| {
+                                self.program.spec[id].layout.is_always_open
+                            }) =>
+                        {
+                            op
+                        }
+                        op => self.running_to_end(arm, op),
+                    });
                 }
                 branch.tag.take_if(|_| self.mode == Mode::Write);
                 Op::Branch(branch)
@@ -210,7 +309,7 @@ impl Lowerer<'_> {
     }
 
     fn sized(&self, site: &mut Site<'_>, size: ExtentId, inner: &Type) -> Op {
-        let (mut extent, inner) = (self.extent(site, size), self.op(site, inner));
+        let (mut extent, inner) = (self.length(site, size), self.op(site, inner));
         // A size that is derived follows made-up data, and only bytes and text can follow it exactly.
         let is_derived = matches!(self.item[size].usage, ExtentUsage::Derives { .. });
         if self.mode == Mode::Draw && is_derived && !matches!(inner, Op::Bytes(_) | Op::Text(_)) {
@@ -227,7 +326,12 @@ impl Lowerer<'_> {
             op: None,
         };
         Branch {
-            tag: Some(self.term(&choice.tag)),
+            tag: Some(
+                match self.mode == Mode::Draw && self.item.looks_ahead(&choice.tag) {
+                    true => self.guessed_tag(choice),
+                    false => self.term(&choice.tag),
+                },
+            ),
             arms: choice.arms.iter().map(arm).collect(),
         }
     }
@@ -267,11 +371,12 @@ impl Lowerer<'_> {
         }
     }
 
-    fn array(&self, site: &mut Site<'_>, array: &ir::Array) -> Loop {
-        let repeat = match &array.repeat {
-            ir::Repeat::Count(count) => Repeat::Count(self.extent(site, *count)),
+    pub(super) fn array(&self, site: &mut Site<'_>, array: &ir::Array) -> Loop {
+        let mut repeat = match &array.repeat {
+            ir::Repeat::Count(count) => Repeat::Count(self.length(site, *count)),
             ir::Repeat::ToEnd => Repeat::ToEnd,
             ir::Repeat::Until { element, test } => Repeat::Until(*element, self.term(test)),
+            ir::Repeat::While(test) => Repeat::While(self.term(test)),
             ir::Repeat::Parallel {
                 element,
                 source,
@@ -290,8 +395,16 @@ impl Lowerer<'_> {
         site.depth += 1;
         let element = inner.op(site, &array.element);
         site.depth -= 1;
+        let carries = self.carries(site, array);
         Loop {
-            context: index.map(|index| self.context(index, array, &element)),
+            context: index.map(|index| self.context(index, array, &element, &carries)),
+            round: self.round(site, array, &mut repeat),
+            may_be_empty: array.min_element_size == 0
+                && !self.program.spec.is_ragged(&array.element)
+                && matches!(array.repeat, ir::Repeat::Parallel { .. }),
+            varies: array.varies,
+            latest: array.latest,
+            carries,
             element,
             repeat,
             stride: array
@@ -319,15 +432,28 @@ impl Lowerer<'_> {
 
     /// Whether one of the runtime's readers can take each element, once it has a few numbers.
     fn has_simple_elements(&self, site: &Site<'_>, array: &ir::Array) -> bool {
+        let has_source = |ty: &Type| {
+            let source = ty.as_region().map(|region| &region.source);
+            matches!(
+                source,
+                Some(ir::Source::Delimiter(_) | ir::Source::Room { .. } | ir::Source::Entry { .. })
+            )
+        };
+        if array.varies || self.sight(&array.element) != ir::Sight::Own {
+            return false;
+        }
         let own = match array.repeat {
             ir::Repeat::Parallel { element, .. } => Some(Local::Var(element)),
             _ if matches!(array.element, Type::Struct { .. }) => return true,
-            ir::Repeat::Count(_) | ir::Repeat::ToEnd | ir::Repeat::Until { .. } => None,
+            ir::Repeat::Count(_)
+            | ir::Repeat::ToEnd
+            | ir::Repeat::Until { .. }
+            | ir::Repeat::While(_) => None,
         };
         let mut is_flat = true;
-        array
-            .element
-            .walk(&mut |ty| is_flat &= !matches!(ty, Type::Array(_) | Type::Match(_)));
+        array.element.walk(&mut |ty| {
+            is_flat &= !matches!(ty, Type::Array(_) | Type::Match(_)) && !has_source(ty)
+        });
         if !is_flat || array.element.has_via() {
             return false;
         }
@@ -350,8 +476,34 @@ impl Lowerer<'_> {
             && own.is_none_or(|own| !Uses::of(|uses| uses.op(&op)).contains(&own))
     }
 
-    fn context(&self, index: usize, array: &ir::Array, element: &Op) -> ElementContext {
+    pub(super) fn sight(&self, ty: &Type) -> ir::Sight {
+        self.item
+            .sight(ty, &|id| self.program.spec[id].layout.sight)
+    }
+
+    fn context(
+        &self,
+        index: usize,
+        array: &ir::Array,
+        element: &Op,
+        carries: &[Carry],
+    ) -> ElementContext {
         let mut captures = Uses(Uses::of(|uses| uses.op(element)));
+        for carry in carries {
+            captures.0.extend(
+                carry
+                    .next
+                    .locals()
+                    .into_iter()
+                    .chain([Local::Var(carry.var)]),
+            );
+        }
+        array
+            .latest
+            .into_iter()
+            .for_each(|it| _ = captures.0.remove(&Local::Var(it)));
+        (captures.0)
+            .extend((self.sight(&array.element) != ir::Sight::Own).then_some(Local::Horizon));
         let source = match &array.repeat {
             ir::Repeat::Parallel {
                 element,

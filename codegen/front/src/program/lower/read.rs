@@ -27,6 +27,12 @@ impl Lowerer<'_> {
             .chain(item.trailer.as_ref().map(|_| Move::EndFront));
         let mut closing: Vec<Step> = finish.map(motion).chain([mark(Mark::End)]).collect();
         for (index, step) in item.read.iter().enumerate() {
+            if let ReadStep::Member(member) | ReadStep::OpenPool(member) = *step {
+                steps.extend(
+                    item.notes_cursor(member)
+                        .then(|| mark(Mark::Reached(member))),
+                );
+            }
             match *step {
                 ReadStep::Run(ref run) => self.read_run(run, &mut steps),
                 ReadStep::Member(member) => self.read_member(member, &mut steps),
@@ -115,7 +121,12 @@ impl Lowerer<'_> {
 
     pub(super) fn reading(&self, member: MemberId, field: &Field) -> Transfer {
         let mut site = Site::new(member, field);
-        let op = self.field_op(&mut site);
+        let mut op = self.field_op(&mut site);
+        let is_read_again =
+            self.mode == Mode::Access && self.facts.storage[&member] == Storage::Lazy;
+        if is_read_again && self.sight(&field.ty) != ir::Sight::Own {
+            op = op.inside(Source::Seeing);
+        }
         let op = self.placed(&mut site, op);
         site.transfer(op, None)
     }
@@ -257,7 +268,14 @@ impl Lowerer<'_> {
             },
             Op::Region(source, inner) => match &**source {
                 Source::Size(size) => given(size),
-                Source::Recursion(_) | Source::Whole | Source::Sealed => self.size_of(inner),
+                Source::Room(size, _) => Some(size.clone()),
+                Source::Recursion(_) | Source::Whole | Source::Sealed | Source::Seeing => {
+                    self.size_of(inner)
+                }
+                Source::Delimiter(..)
+                | Source::Around(..)
+                | Source::Unwritten
+                | Source::Among(_) => None,
                 Source::Pool { .. } | Source::Pin { .. } | Source::Via(_) | Source::Staged(_) => {
                     None
                 }
@@ -268,7 +286,7 @@ impl Lowerer<'_> {
                     given(count)?,
                     array.stride.clone()?,
                 )),
-                Repeat::ToEnd | Repeat::Until(..) | Repeat::For(_) => None,
+                Repeat::ToEnd | Repeat::Until(..) | Repeat::While(_) | Repeat::For(_) => None,
             },
             Op::Call(call) => {
                 self.program.spec[call.id].layout.stride.as_ref()?;

@@ -63,6 +63,9 @@ impl Lowerer<'_> {
         use TermKind as K;
         let new = |kind| Term::new(kind, expr.ty.clone(), expr.bounds);
         let part = |expr: &Expr| Box::new(self.term(expr));
+        if let Some(term) = self.looking(expr) {
+            return term;
+        }
         match &expr.kind {
             ExprKind::Const(value) => Term::constant(*value, expr.ty.clone()),
             ExprKind::Var(var) => self.var_within(*var, expr.bounds),
@@ -90,11 +93,36 @@ impl Lowerer<'_> {
                 Term::int(0)
             }
             // A made-up value has no positions yet. The writer turns down a wrong guess.
-            ExprKind::Position(_) if self.mode == Mode::Draw => new(K::Guess).failing_if(true),
+            ExprKind::Position(_) | ExprKind::Here | ExprKind::Origin
+                if self.mode == Mode::Draw =>
+            {
+                new(K::Guess).failing_if(true)
+            }
             ExprKind::Position(mark) => new(K::Distance(Place::START, self.place(*mark))),
+            ExprKind::Here => new(K::Distance(Place::START, Place::Cursor)),
+            ExprKind::Origin => new(K::Distance(Place::File, Place::START)),
+            ExprKind::Remaining(cursor) => new(K::Remaining(self.look(*cursor))),
+            ExprKind::Peek(_, id) => self.peeked_value(*id, expr),
+            ExprKind::Which(value, strings) => new(K::Which(part(value), strings.clone())),
+            ExprKind::ByArm(value, constants) => new(K::ByArm(
+                part(value),
+                constants
+                    .iter()
+                    .map(|constant| self.term(constant))
+                    .collect(),
+            )),
+            ExprKind::Literal(bytes) => new(K::Bytes(bytes.clone())),
             ExprKind::Not(test) => new(K::Not(part(test))),
             ExprKind::Binary(op, left, right) => {
-                Term::binary(*op, self.term(left), self.term(right))
+                let (left, right) = (self.term(left), self.term(right));
+                match (op, &left.kind, &right.kind) {
+                    (BinaryOp::Add, &K::Distance(from, via), &K::Distance(next, to))
+                        if via == next && from == Place::File =>
+                    {
+                        Term::length(K::Distance(from, to))
+                    }
+                    _ => Term::binary(*op, left, right),
+                }
             }
             ExprKind::In(value, set) => new(K::In(part(value), set.clone())),
             ExprKind::If(test, then, otherwise) => {
@@ -206,6 +234,9 @@ impl Lowerer<'_> {
                 _ => {}
             }
         }
+        if matches!(declared.kind, VarKind::Carried(_)) {
+            kind = TermKind::Required(var);
+        }
         let can_fail = matches!(kind, TermKind::Required(_));
         Term {
             holder: self.program.holder(self.id, var),
@@ -253,17 +284,22 @@ impl Lowerer<'_> {
     /// A `where` or an `assert`.
     pub(super) fn check(&self, check: &ir::Check) -> Check {
         let subject = match &check.test.kind {
-            ExprKind::In(subject, _) | ExprKind::Binary(_, subject, _) => Some(self.term(subject)),
+            ExprKind::In(subject, _) | ExprKind::Binary(_, subject, _)
+                if !matches!(subject.kind, ExprKind::Which(..)) =>
+            {
+                Some(self.term(subject))
+            }
             _ => None,
         };
-        Check::Holds {
+        let holds = Check::Holds {
             test: self.term(&check.test),
             expected: check.text.clone(),
             found: subject.filter(|subject| {
                 !subject.can_fail && matches!(subject.ty, ValueType::Int | ValueType::Enum(_))
             }),
             is_unsupported: check.is_unsupported,
-        }
+        };
+        self.once_seen(&check.test, holds)
     }
 
     /// Bytes, or a number that fits its integer.

@@ -3,7 +3,7 @@
 use super::context::{Lowerer, Mode};
 use super::terms::both;
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, ExtentId, ExtentUsage, Field, MemberId, StructId, Type, VarId,
+    BinaryOp, Expr, ExprKind, ExtentId, ExtentUsage, Field, MemberId, Role, StructId, Type, VarId,
     VarKind,
 };
 use crate::program::facts::Program;
@@ -35,7 +35,7 @@ pub struct Origin {
     pub when: Option<Term>,
     /// The local that gets what a writer would find.
     pub local: Local,
-    /// What it would find.
+    /// What it would find. [`Local::Bytes`] stands for the size of that member.
     pub found: Term,
     /// The variable's value, given that local.
     pub inverse: Term,
@@ -47,6 +47,11 @@ impl Program<'_> {
         let (lowerer, item) = (Lowerer::new(self, id, Mode::Inspect), &self.spec[id]);
         let usual = |var: VarId| {
             let (sources, field) = (item.sources_of(var), item.field_of(var));
+            if let (Some(Role::Implied(value)), VarKind::Field(member)) =
+                (field.map(|field| &field.role), &item[var].kind)
+            {
+                return lowerer.least(var, *member, value);
+            }
             let origins: Vec<Origin> = sources
                 .iter()
                 .filter_map(|&id| lowerer.origin(id))
@@ -66,9 +71,39 @@ impl Program<'_> {
         };
         (0..item.vars.len()).map(VarId).filter_map(usual).collect()
     }
+
+    /// The fields with a default whose condition looks ahead, each with the test that a writer writes it.
+    pub fn written_by_value(&self, id: StructId) -> Vec<(MemberId, Term)> {
+        let (lowerer, item) = (Lowerer::new(self, id, Mode::Write), &self.spec[id]);
+        let fields = item
+            .fields()
+            .filter(|(member, field)| field.default.is_some() && item.is_foreseen(*member));
+        fields
+            .map(|(member, _)| (member, lowerer.differs(member)))
+            .collect()
+    }
 }
 
 impl Lowerer<'_> {
+    /// A derived width, which a file need not have as small as can be. A derived tag has only one value.
+    fn least(&self, var: VarId, member: MemberId, value: &Expr) -> Option<Usual> {
+        let origin = || Origin {
+            member,
+            depth: 0,
+            when: None,
+            local: Local::Var(var),
+            found: self.var(var),
+            inverse: self.term(value),
+        };
+        (!value.has(&|kind| matches!(kind, ExprKind::ByArm(..)))).then(|| Usual {
+            var,
+            when: None,
+            origins: vec![origin()],
+            otherwise: 0,
+            is_exact: false,
+        })
+    }
+
     fn origin(&self, id: ExtentId) -> Option<Origin> {
         let (extent, member) = (&self.item[id], self.item[id].member);
         let ExtentUsage::Derives { inverse, .. } = &extent.usage else {
@@ -83,7 +118,11 @@ impl Lowerer<'_> {
             depth,
             when: both(self.condition(member), is_taken),
             local: Local::Found(id),
-            found: self.term(&extent.expected()),
+            // By the struct's end, a reader can no longer look ahead from there.
+            found: match extent.value.look() {
+                Some(_) => Term::length(TermKind::Local(Local::Bytes(member))),
+                None => self.term(&extent.expected()),
+            },
             inverse: self.term(inverse),
         })
     }

@@ -42,7 +42,7 @@ impl Lowerer<'_> {
         let mut lets = Vec::new();
         for member in item
             .reading_order()
-            .filter(|&member| matches!(item[member].kind, MemberKind::Let { .. }))
+            .filter(|&member| matches!(&item[member].kind, MemberKind::Let { value, .. } if value.look().is_none()))
         {
             access.read_member(member, &mut lets);
         }
@@ -71,6 +71,8 @@ impl Lowerer<'_> {
                     .flat_map(|accessor| self.kept_for(accessor)),
             )
             .collect();
+        kept.extend(item.shown.iter().map(|shown| Local::Var(shown.var)));
+        kept.extend((item.layout.sight != crate::ir::Sight::Own).then_some(Local::Horizon));
         kept.retain(|&local| seen.insert(local));
 
         let made = |mode| {
@@ -103,7 +105,10 @@ impl Lowerer<'_> {
     fn kept_for(&self, accessor: &Accessor) -> Vec<Local> {
         // Fields have methods, and the view has its parameters and its start anyway.
         let is_lost = |local: &Local| match *local {
-            Local::Var(var) => matches!(self.item[var].kind, VarKind::Pool(_)),
+            Local::Var(var) => matches!(
+                self.item[var].kind,
+                VarKind::Pool(_) | VarKind::Let(_) | VarKind::Carried(_)
+            ),
             other => other != Local::Mark(Mark::Start),
         };
         let inputs = |body: &Body| {

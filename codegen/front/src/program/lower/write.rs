@@ -11,7 +11,7 @@ use crate::ir::{
 use crate::program::live::Uses;
 use crate::program::op::{Extent, Number, Op, Source};
 use crate::program::step::{Action, Check, Move, Step, Transfer, Via};
-use crate::program::term::{Limit, Local, Place, Term, TermKind};
+use crate::program::term::{Limit, Local, Place, Term, TermKind, Vantage};
 
 /// What the steps so far have done.
 #[derive(Default)]
@@ -25,9 +25,15 @@ impl Lowerer<'_> {
         let (mut steps, mut progress) = (vec![mark(Mark::Start)], Progress::default());
         let trailer = self.item.trailer.as_ref();
         let mut unreached = trailer.map(|trailer| trailer.first);
+        // What looks ahead before a trailer sees no more than the room there.
+        let front = trailer
+            .filter(|_| self.item.layout.sight != ir::Sight::Own)
+            .map(|_| Local::Look(Vantage::Start));
+        steps.extend(front.map(Action::Look).map(Step::new));
         for planned in &self.item.write {
             let placed = match *planned {
                 WriteStep::Run(ref run) => Some(run.slots[0].member),
+                WriteStep::Reach(member) => Some(member),
                 WriteStep::Member(member)
                     if !matches!(self.item[member].kind, MemberKind::ChooseOrder(_)) =>
                 {
@@ -35,17 +41,24 @@ impl Lowerer<'_> {
                 }
                 _ => None,
             };
-            steps.extend(
-                unreached
-                    .take_if(|first| placed >= Some(*first))
-                    .map(|_| Step::new(Action::Move(Move::EndFront))),
-            );
+            if unreached.take_if(|first| placed >= Some(*first)).is_some() {
+                let moves = [Move::EndFront]
+                    .into_iter()
+                    .chain(front.map(Move::EndLooks));
+                steps.extend(moves.map(Action::Move).map(Step::new));
+            }
             for step in self.write_step(planned, &mut progress) {
                 if Uses::of(|uses| uses.step(&step)).contains(&Local::Mark(Mark::End)) {
                     steps.push(mark(Mark::End));
                 }
                 steps.push(step);
             }
+            let last = match planned {
+                WriteStep::Run(run) => run.slots.last().map(|slot| slot.member),
+                WriteStep::Member(member) => Some(*member),
+                _ => None,
+            };
+            steps.extend(last.and_then(|member| self.note_look(member, Mark::After(member))));
         }
         if let Some(ir::Trailer {
             first,
@@ -72,6 +85,14 @@ impl Lowerer<'_> {
         Vec::from_iter(match *planned {
             WriteStep::Run(ref run) => return self.write_run(run, progress),
             WriteStep::Member(member) => return self.write_member(member, progress),
+            WriteStep::Reach(member) => {
+                let reached = Mark::Reached(member);
+                return [mark(reached)]
+                    .into_iter()
+                    .chain(self.note_look(member, reached))
+                    .collect();
+            }
+            WriteStep::Tally(member) => self.tally(member),
             WriteStep::Count(extent) => self.count(extent),
             WriteStep::Bind(var) => {
                 progress.bound.insert(var);
@@ -91,14 +112,17 @@ impl Lowerer<'_> {
 
     /// When a member is written, and the lowerer for what is done then. `has_value` says that its
     /// variable is bound, if it is derived.
-    fn when_written(&self, member: MemberId, has_value: bool) -> (Option<Term>, Self) {
+    pub(super) fn when_written(&self, member: MemberId, has_value: bool) -> (Option<Term>, Self) {
         let is_bound = |field: &&Field| match field.role {
             Role::Stored => true,
-            Role::Computed(_) | Role::Measured(_) => has_value,
+            Role::Computed(_) | Role::Measured(_) | Role::Implied(_) | Role::Collected(_) => {
+                has_value
+            }
             Role::Magic(_) | Role::Constant(_) | Role::Checksum(_) => false,
         };
         match self.item[member].as_field().filter(is_bound) {
             Some(field) if self.item.is_optional(member) => self.having(Local::Var(field.var)),
+            _ if self.item.is_foreseen(member) => (Some(self.differs(member)), self.clone()),
             _ => (self.condition(member), self.clone()),
         }
     }
@@ -115,7 +139,18 @@ impl Lowerer<'_> {
             Role::Constant(value) => Term::constant(*value, self.item[field.var].ty.clone()),
             Role::Stored | Role::Magic(_) => self.var(field.var),
             _ if progress.bound.contains(&field.var) => self.var(field.var),
-            Role::Computed(_) | Role::Measured(_) | Role::Checksum(_) => return (op, None),
+            Role::Collected(_) => {
+                let zeros = |len: Term| TermKind::Zeros(len.into(), self.collected_int(field.var));
+                let ty = self.item[field.var].ty.clone();
+                return (
+                    op,
+                    self.collected_len(field)
+                        .map(|len| Term::new(zeros(len), ty, ir::Interval::point(0))),
+                );
+            }
+            Role::Computed(_) | Role::Measured(_) | Role::Implied(_) | Role::Checksum(_) => {
+                return (op, None);
+            }
         };
         (op, Some(value))
     }
@@ -265,7 +300,7 @@ impl Lowerer<'_> {
                 member,
                 Action::Move(Move::Jump(base, offset.fitted(Limit::Size))),
             )],
-            Extent::Noted(_) | Extent::Settled => self.pad(offset, base),
+            Extent::Noted(_) | Extent::Settled | Extent::Foreseen(_) => self.pad(offset, base),
         }
     }
 
@@ -287,7 +322,9 @@ impl Lowerer<'_> {
                     Place::Cursor,
                 )
             }
-            Extent::Noted(_) | Extent::Settled => Action::Bind(Local::Found(id), found),
+            Extent::Noted(_) | Extent::Settled | Extent::Foreseen(_) => {
+                Action::Bind(Local::Found(id), found)
+            }
         };
         let actions = fill.into_iter().chain([observe]);
         actions
@@ -298,9 +335,9 @@ impl Lowerer<'_> {
     fn count(&self, extent: ExtentId) -> Option<Step> {
         let member = self.item[extent].member;
         let (when, inner) = self.when_written(member, false);
-        let length = Term::length(TermKind::Len(
-            inner.var(self.item[member].as_field()?.var).into(),
-        ));
+        let field = self.item[member].as_field()?;
+        let own = || Term::length(TermKind::Len(inner.var(field.var).into()));
+        let length = self.collected_len(field).unwrap_or_else(own);
         Some(
             self.step(member, Action::Bind(Local::Found(extent), length))
                 .when(when),
@@ -326,7 +363,7 @@ impl Lowerer<'_> {
                     )
                 }
                 ExtentUsage::Derives { inverse, .. } => fit(self.term(inverse)),
-                ExtentUsage::Given | ExtentUsage::Observed => later,
+                ExtentUsage::Given | ExtentUsage::Observed | ExtentUsage::Collects { .. } => later,
             }
         })
     }
@@ -354,16 +391,16 @@ impl Lowerer<'_> {
                 });
             }
             VarKind::Field(member) | VarKind::Let(member) => *member,
-            VarKind::Pool(_) | VarKind::Element => return None,
+            VarKind::Pool(_) | VarKind::Element | VarKind::Carried(_) => return None,
         };
         let field = match &self.item[member].kind {
             MemberKind::Let { value, .. } => {
-                return Some(self.step(member, bind(self.term(value))));
+                return Some(self.step(member, bind(self.foreseen(value))));
             }
             _ => self.item[member].as_field()?,
         };
         let (value, when) = match &field.role {
-            Role::Computed(value) => (
+            Role::Computed(value) | Role::Implied(value) => (
                 self.fit_field(field, self.term(value)),
                 self.condition(member),
             ),
@@ -390,6 +427,14 @@ impl Lowerer<'_> {
         );
         let action = match (&field.role, field.ty.content()) {
             (Role::Checksum(sum), _) => Action::Sum(self.sum(member, field, sum, None)?),
+            (Role::Collected(_), _) => {
+                let mut site = Site::new(member, field);
+                let op = self.field_op(&mut site);
+                Action::Transfer(Box::new(Transfer {
+                    via: Via::Over(Mark::Before(member)),
+                    ..site.transfer(op, Some(self.var(field.var)))
+                }))
+            }
             (_, Type::Number(number)) if number.joined().is_none() => Action::Patch(
                 self.place(Mark::Before(member)),
                 self.number(number, field, true),
@@ -406,18 +451,29 @@ impl Lowerer<'_> {
 
     fn verify_extent(&self, id: ExtentId) -> Step {
         let (noun, note) = self.program.describe(self.id, id);
+        let inner = self.looking_from(Vantage::Extent(id));
         let check = Check::Same {
             noun: Some(noun),
-            expected: self.term(&self.item[id].expected()),
+            expected: inner.term(&self.item[id].expected()),
             found: self.found(id),
         };
-        self.checking(self.item[id].member, check)
-            .when(self.having(note.local).0.filter(|_| note.is_optional))
+        self.checking(
+            self.item[id].member,
+            inner.once_seen(&self.item[id].value, check),
+        )
+        .when(self.having(note.local).0.filter(|_| note.is_optional))
     }
 
     fn verify_presence(&self, member: MemberId) -> Option<Step> {
         let (field, holds) = (self.item[member].as_field()?, self.condition(member)?);
         let check = match self.default(field).zip(field.default) {
+            Some(_) if self.item.is_foreseen(member) => Check::Holds {
+                test: Term::binary(BinaryOp::Eq, holds, self.differs(member)),
+                expected: "a value other than its default exactly when its condition holds"
+                    .to_owned(),
+                found: None,
+                is_unsupported: false,
+            },
             Some((default, number)) => {
                 let value = self.var(field.var);
                 Check::Holds {
@@ -435,7 +491,8 @@ impl Lowerer<'_> {
             None if field.is_owned() => Check::Presence(field.var, holds),
             None => return None,
         };
-        Some(self.checking(member, check))
+        let condition = self.item[member].condition.as_ref()?;
+        Some(self.checking(member, self.once_seen(condition, check)))
     }
 
     fn verify_arm(&self, member: MemberId) -> Option<Step> {
@@ -446,12 +503,11 @@ impl Lowerer<'_> {
         let Type::Match(choice) = field.ty.content() else {
             return None;
         };
+        let looking = self.looking_from(Vantage::Tag(member));
+        let check = Check::Arm(inner.var(field.var), looking.selector(choice));
         Some(
-            self.checking(
-                member,
-                Check::Arm(inner.var(field.var), self.selector(choice)),
-            )
-            .when(when),
+            self.checking(member, looking.once_seen(&choice.tag, check))
+                .when(when),
         )
     }
 

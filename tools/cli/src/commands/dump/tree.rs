@@ -226,6 +226,10 @@ impl<'a, W: Write> Visitor<'a> for Tree<W> {
         self.flow(written)
     }
 
+    fn computed(&mut self, node: &Node<'a>, leaf: Leaf<'a>) -> Flow {
+        self.leaf(node, leaf, 0..0)
+    }
+
     fn leaf(&mut self, node: &Node<'a>, leaf: Leaf<'a>, _: Range<usize>) -> Flow {
         let written = self.value(node, &leaf);
         self.flow(written)

@@ -244,6 +244,22 @@ impl<'a> Visitor<'a> for Builder<'a> {
         )
     }
 
+    /// A delimiter or filler counts as a part of what it follows.
+    fn filler(&mut self, node: &Node<'a>, range: Range<usize>) -> Flow {
+        let parts = &mut self.outline.parts;
+        let before = || parts.iter().rposition(|part| part.parent == self.parent);
+        let Some(part) = self.folded.map(|(part, _)| part).or_else(before) else {
+            return Flow::Continue;
+        };
+        parts[part].range.end = range.end;
+        self.add(
+            Some(part),
+            Kind::Folded(0..0),
+            range,
+            self.rank(node.is_pinned()),
+        )
+    }
+
     fn padding(&mut self, _: &'a ir::Member, range: Range<usize>) -> Flow {
         self.add(self.folded_part(), Kind::Padding, range, self.rank(false))
     }

@@ -213,6 +213,9 @@ impl<W: Write> Printer<'_, W> {
                     style::FAINT,
                 )
             }
+            Kind::Group(..) if !tile.range.is_empty() => {
+                (format!("{name} {}", remark("ends here")), style::FAINT)
+            }
             Kind::Group(..) => (format!("{name} = []"), Style::new()),
             Kind::Leaf(node, leaf) => {
                 let style = style::of(leaf);

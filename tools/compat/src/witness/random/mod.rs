@@ -169,7 +169,9 @@ impl<'a> Generator<'a> {
     fn field(&mut self, frame: &mut Frame, field: &'a Field) -> Option<String> {
         frame.var = field.var;
         let (datum, json) = match &field.role {
-            Role::Stored | Role::Measured(_) => self.value(frame, &field.ty, None)?,
+            Role::Stored | Role::Measured(_) | Role::Implied(_) | Role::Collected(_) => {
+                self.value(frame, &field.ty, None)?
+            }
             Role::Constant(value) => (Datum::Number(*value), String::new()),
             Role::Computed(value) => (
                 self.scope(frame).datum(value).unwrap_or_default(),
@@ -291,6 +293,7 @@ impl<'a> Generator<'a> {
             Source::Via { codec, .. } => {
                 room.filter(|_| codec.reach == bytespec_front::ir::Reach::Content)
             }
+            Source::Delimiter(_) | Source::Room { .. } | Source::Entry { .. } => None,
             Source::Codec { plain_size, .. } => {
                 let length = self.length(frame, *plain_size, None)?;
                 let (datum, json) = bytes((0..length).map(|_| self.rng.u8(..)).collect());
@@ -343,7 +346,7 @@ impl<'a> Generator<'a> {
     fn array(&mut self, frame: &mut Frame, array: &'a Array, room: Option<usize>) -> Option<Made> {
         let mut elements: Vec<Made> = Vec::new();
         match &array.repeat {
-            Repeat::Count(_) | Repeat::ToEnd => {
+            Repeat::Count(_) | Repeat::ToEnd | Repeat::While(_) => {
                 let count = if let Repeat::Count(count) = array.repeat {
                     Some(count)
                 } else {
