@@ -3,7 +3,7 @@ use bytespec::prelude::*;
 use bytespec_formats::sampleprof as spec;
 use spec::{SectionContentContent as Content, SectionDataData, SectionPlace, SectionPlaceView};
 
-use super::section::{LIMITS, SectionInfo, content_options, name_from_table};
+use super::section::{LIMITS, SectionInfo, name_from_table};
 use crate::error::{Error, ErrorKind};
 use crate::format::Format;
 use crate::name::{Context, Frame, Location, Name};
@@ -110,7 +110,6 @@ impl Reader {
         flags.flow_sensitive |= stated.flow_sensitive();
         flags.probes |= section.metadata.probes();
         flags.unique_suffixes |= section.names.md5() && section.names.unique_suffixes();
-        let options = content_options(&section, layout);
         let (SectionPlace::Early(data) | SectionPlace::Middle(data) | SectionPlace::Late(data)) =
             section.place
         else {
@@ -118,10 +117,9 @@ impl Reader {
         };
         match data.data {
             SectionDataData::Plain(plain) => self.add_content(plain.content),
-            SectionDataData::Packed(packed) => packed.into_iter().try_for_each(|packed| {
-                let plain = spec::SectionContent::from_bytes_with(&packed.bytes.plain, options);
-                self.add_content(plain.map_err(in_inflated_bytes)?.content)
-            }),
+            SectionDataData::Packed(packed) => packed
+                .into_iter()
+                .try_for_each(|packed| self.add_content(packed.inflated.content)),
             _ => Err(unknown_variant()),
         }
     }
@@ -290,15 +288,6 @@ fn summary(stored: spec::Summary) -> Summary {
         lines: stored.lines,
         functions: stored.functions,
         cutoffs: stored.cutoffs.iter().map(cutoff).collect(),
-    }
-}
-
-/// The stream was whole, so content that ends early is not a file cut short.
-fn in_inflated_bytes(error: bytespec::Error) -> Error {
-    let error = Error::from(error).within("after inflating");
-    match error.kind() {
-        ErrorKind::Truncated => Error::corrupt(error.message()),
-        _ => error,
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use bytespec::order::Unset;
+use bytespec::Limits;
 use bytespec::prelude::*;
-use bytespec::{Limits, Options};
-use bytespec_formats::sampleprof::{ProfileFlags, Section, SectionContentParams, SectionKind};
+use bytespec_formats::sampleprof::{Section, SectionKind};
 
 use crate::error::Error;
 use crate::name::Name;
@@ -13,22 +12,6 @@ use crate::profile::MAX_DEPTH;
 
 /// Each level of inlining is two structs inside one another.
 pub(super) const LIMITS: Limits = Limits::new().depth(2 * MAX_DEPTH as u32 + 1);
-
-/// What it takes to read or write the inflated bytes of `section`.
-pub(super) fn content_options(
-    section: &Section,
-    profile: ProfileFlags,
-) -> Options<Unset, SectionContentParams> {
-    Options::new()
-        .limits(LIMITS)
-        .params(SectionContentParams::new(
-            section.kind,
-            section.names,
-            section.metadata,
-            profile.contexts(),
-            profile.vtables(),
-        ))
-}
 
 mod raw {
     bytespec::spec! {

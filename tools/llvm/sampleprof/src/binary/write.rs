@@ -1,10 +1,10 @@
+use bytespec::Options;
 use bytespec::prelude::*;
-use bytespec::{Compressed, Options};
 use bytespec_formats::sampleprof as spec;
 use spec::{SectionContentContent as Content, SectionDataData, SectionKind, SectionPlace};
 
 use super::records::{self, Tables, build};
-use super::section::{LIMITS, content_options};
+use super::section::LIMITS;
 use crate::error::{Error, ErrorKind};
 use crate::format::WriteOptions;
 use crate::name::{Context, Name};
@@ -88,7 +88,7 @@ impl Writer<'_> {
             kind: SectionKind::Summary,
             profile: self.flags
         });
-        self.add(section, SectionPlace::Early, summary)?;
+        self.add(section, SectionPlace::Early, summary);
         self.add_names()?;
         let functions = self.profile.hottest_first();
         let symbols_place: Place = if self.options.split {
@@ -102,7 +102,7 @@ impl Writer<'_> {
             let section = build!(spec::Section {
                 kind: SectionKind::Contexts
             });
-            self.add(section, SectionPlace::Early, contexts)?;
+            self.add(section, SectionPlace::Early, contexts);
             self.add_functions(functions, false)?;
             SectionPlace::Early
         };
@@ -110,8 +110,9 @@ impl Writer<'_> {
         let section = build!(spec::Section {
             kind: SectionKind::Symbols
         });
-        self.add(section, symbols_place, symbols)?;
-        self.add_metadata()
+        self.add(section, symbols_place, symbols);
+        self.add_metadata();
+        Ok(())
     }
 
     fn add_names(&mut self) -> Result<(), Error> {
@@ -134,7 +135,8 @@ impl Writer<'_> {
             names: flags
         });
         let content = Content::Names(build!(spec::Names { table: table }));
-        self.add(section, SectionPlace::Early, content)
+        self.add(section, SectionPlace::Early, content);
+        Ok(())
     }
 
     /// Adds a table of offsets, and the functions that it points to.
@@ -169,15 +171,16 @@ impl Writer<'_> {
             flags: flags,
             offsets: spec::OffsetFlags::default().with_ordered(self.flags.contexts()),
         });
-        self.add(section, offsets_place, Content::Offsets(table))?;
+        self.add(section, offsets_place, Content::Offsets(table));
         let section = build!(spec::Section {
             kind: SectionKind::Functions,
             flags: flags
         });
-        self.add(section, functions_place, Content::Functions(stored))
+        self.add(section, functions_place, Content::Functions(stored));
+        Ok(())
     }
 
-    fn add_metadata(&mut self) -> Result<(), Error> {
+    fn add_metadata(&mut self) {
         let flags = spec::MetadataFlags::default()
             .with_probes(self.profile.flags.probes)
             .with_attributes(self.flags.contexts() || self.flags.pre_inlined());
@@ -193,31 +196,24 @@ impl Writer<'_> {
             kind: SectionKind::Metadata,
             metadata: flags
         });
-        self.add(section, SectionPlace::Late, content)
+        self.add(section, SectionPlace::Late, content);
     }
 
-    fn add(
-        &mut self,
-        mut section: spec::Section,
-        place: Place,
-        content: Content,
-    ) -> Result<(), Error> {
+    fn add(&mut self, mut section: spec::Section, place: Place, content: Content) {
+        let is_empty = match &content {
+            Content::Symbols(symbols) => symbols.is_empty(),
+            Content::Metadata(entries) => entries.is_empty(),
+            Content::Functions(functions) => functions.is_empty(),
+            _ => false,
+        };
         let content = build!(spec::SectionContent { content: content });
-        let data = if self.options.compress {
-            let plain = content.to_bytes_with(content_options(&section, self.flags))?;
-            let plain = Some(plain).filter(|plain| !plain.is_empty());
-            let packed = plain.map(|plain| {
-                build!(spec::Packed {
-                    bytes: Compressed::new(plain)
-                })
-            });
-            SectionDataData::Packed(Vec::from_iter(packed))
-        } else {
-            SectionDataData::Plain(content)
+        let data = match self.options.compress {
+            true if is_empty => SectionDataData::Packed(Vec::new()),
+            true => SectionDataData::Packed(vec![build!(spec::Packed { inflated: content })]),
+            false => SectionDataData::Plain(content),
         };
         section.flags = section.flags.with_compressed(self.options.compress);
         section.place = place(build!(spec::SectionData { data: data }));
         self.sections.push(section);
-        Ok(())
     }
 }
