@@ -2,6 +2,7 @@
 
 mod build;
 mod code;
+mod executor;
 mod merge;
 mod perf_script;
 mod scale;
@@ -16,6 +17,8 @@ use clap::ValueEnum;
 pub(crate) enum Suite {
     /// Generated code and the executor, beside hand-written Rust and other libraries.
     Code,
+    /// The executor, beside binrw and its own first release.
+    Executor,
     /// A clean debug build, beside other libraries.
     Build,
     /// `bytespec-profdata merge`, beside `llvm-profdata merge`.
@@ -35,6 +38,7 @@ pub(crate) fn run(root: &Path, suites: &[Suite]) -> Result<()> {
     } {
         match suite {
             Suite::Code => code::run(root)?,
+            Suite::Executor => executor::run(root)?,
             Suite::Build => build::run(root)?,
             Suite::Merge => merge::run(root)?,
             Suite::Scale => scale::run(root)?,
