@@ -1,7 +1,7 @@
 //! Runs a file through the generated code and the executor, and holds them to each other.
 
 use bytespec::prelude::*;
-use bytespec_executor::{Format, Options, Spec};
+use bytespec_executor::{Format, Options, Spec, testing};
 use bytespec_formats::{BUNDLED, dtb, elf, gzip, mo, png, ttf, tzif, zip};
 
 /// Validates a view, reads the owned value and writes it, and checks that it reads back.
@@ -53,7 +53,8 @@ impl Engines {
         })
     }
 
-    /// The bytes that both engines write after checking and reading all of `bytes`.
+    /// The bytes that both engines write after checking and reading all of `bytes`. If those differ,
+    /// the dump must still give `bytes` back.
     pub(crate) fn rewrite(&self, bytes: &[u8]) -> Result<Vec<u8>, String> {
         let written = (self.generated)(bytes)?;
         let value = self
@@ -61,7 +62,10 @@ impl Engines {
             .validate(bytes)
             .and_then(|()| self.executor.read(bytes));
         match value.and_then(|value| self.executor.write(&value)) {
-            Ok(executed) if executed == written => Ok(written),
+            Ok(executed) if executed == written && written == bytes => Ok(written),
+            Ok(executed) if executed == written => {
+                testing::lossless(&self.executor, bytes).map(|()| written)
+            }
             Ok(_) => Err("the engines write different bytes".into()),
             Err(error) => Err(format!("in the executor alone: {error}")),
         }

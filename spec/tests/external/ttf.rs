@@ -24,6 +24,22 @@ fn check(bytes: &[u8]) -> String {
     )
 }
 
+/// The tag, the offset and the bytes of each table, in the order of the file.
+fn tables(font: &[u8]) -> Vec<(&[u8], usize, &[u8])> {
+    let number = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .fold(0, |sum, &byte| sum << 8 | usize::from(byte))
+    };
+    let entries = font[12..].chunks(16).take(number(&font[4..6]));
+    let mut tables = Vec::from_iter(entries.map(|entry| {
+        let offset = number(&entry[8..12]);
+        (&entry[..4], offset, &font[offset..][..number(&entry[12..])])
+    }));
+    tables.sort_by_key(|table| table.1);
+    tables
+}
+
 /// FontForge puts zeros between the names, so the bytes differ.
 #[test]
 fn real_files_keep_their_characters_and_valid_sums() {
@@ -48,7 +64,7 @@ fn the_family_is_renamed() {
         let edited = font.to_bytes().unwrap();
         assert_eq!(check(&edited).lines().next(), Some(FAMILY));
 
-        let through_json = json::edit("ttf", &bytes, |file| {
+        let (through_json, spelt) = json::edit_both_ways("ttf", &bytes, |file| {
             let table = json::array(&mut file["tables"])
                 .iter_mut()
                 .find(|table| table["tag"] == "Name");
@@ -62,5 +78,24 @@ fn the_family_is_renamed() {
             }
         });
         assert!(through_json == edited);
+
+        assert_eq!(check(&spelt), check(&edited));
+        let (old, new) = (tables(&bytes), tables(&spelt));
+        let name = old.iter().position(|table| table.0 == b"name").unwrap();
+        assert!(
+            old[..name]
+                .iter()
+                .zip(&new)
+                .all(|(old, new)| old.1 == new.1)
+        );
+        for ((tag, _, old), (new_tag, _, new)) in old.into_iter().zip(new) {
+            assert_eq!(tag, new_tag);
+            match tag {
+                b"name" => assert!(old != new),
+                // All but the checksum of the file.
+                b"head" => assert!(old[..8] == new[..8] && old[12..] == new[12..]),
+                _ => assert!(old == new),
+            }
+        }
     }
 }
