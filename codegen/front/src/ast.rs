@@ -266,6 +266,8 @@ pub struct Clauses {
     pub derived: Option<Span>,
     /// Each `carry`.
     pub carries: Vec<Carry>,
+    /// Where `advisory` stands. A sized type is then a `match` with an [arm for its bytes](Arm::is_unread).
+    pub advisory: Option<Span>,
     /// `if condition`
     pub condition: Option<Expr>,
     /// `else default`, after the condition.
@@ -405,6 +407,13 @@ pub struct Arm {
     pub name: Name,
     /// Its data, if it has any.
     pub ty: Option<Type>,
+}
+
+impl Arm {
+    /// Whether it keeps the bytes of an `advisory` part that does not read. No tag selects it.
+    pub fn is_unread(&self) -> bool {
+        self.pattern.choices.is_empty()
+    }
 }
 
 /// The options of a pool.

@@ -44,6 +44,8 @@ pub mod zip;
 
 /// The types of `generated-tests/specs/ahead.bspec`.
 pub mod ahead;
+/// The types of `generated-tests/specs/advisory.bspec`.
+pub mod advisory;
 
 /// The types of `generated-tests/specs/archive.bspec`.
 pub mod archive;

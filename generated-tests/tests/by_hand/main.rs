@@ -2,6 +2,7 @@
 //! that the reader and the writer share, and the parts of the API that the laws do not touch.
 
 mod ahead;
+mod advisory;
 mod codecs;
 mod derived;
 mod editing;

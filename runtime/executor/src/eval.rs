@@ -379,7 +379,9 @@ impl<'a> Scope<'_, 'a> {
                 let Datum::Slot(slot) = self.datum(value)? else {
                     return Err(unusable());
                 };
-                if slot.unread(self.store).is_some() {
+                let is_unread = |(index, ..)| Some(index) == branch.unread();
+                if slot.unread(self.store).is_some() || slot.arm(self.store).is_some_and(is_unread)
+                {
                     return Ok(());
                 }
                 let (_, taken, _) = slot.arm(self.store).ok_or_else(unusable)?;

@@ -107,6 +107,8 @@ pub struct Field {
     pub selects_order: bool,
     /// `stored`: it is [`Role::Stored`] even if an extent could give it.
     pub is_declared_stored: bool,
+    /// `advisory`: a checksum that may be wrong, or a part with an [arm for its bytes](super::Arm::is_unread).
+    pub is_advisory: bool,
     /// Its type holds this struct again, not necessarily directly. Reading or writing it counts
     /// against the limit on depth. Filled in by the analysis.
     pub is_recursive: bool,
@@ -129,6 +131,7 @@ impl Field {
             selects_order: false,
             is_recursive: false,
             is_declared_stored: false,
+            is_advisory: false,
         }
     }
 

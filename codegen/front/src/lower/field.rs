@@ -11,7 +11,7 @@ use super::types::Context;
 use crate::ast::{self, ExprKind, TypeKind};
 use crate::codes;
 use crate::ir::{
-    Base, BinaryOp, Expr, Field, Int, Interval, MemberKind, Number, NumberEncoding, Placement,
+    Arm, Base, BinaryOp, Expr, Field, Int, Interval, MemberKind, Number, NumberEncoding, Placement,
     Role, Scalar, Type, ValueType, VarId,
 };
 use crate::source::Span;
@@ -46,6 +46,7 @@ pub(super) fn allow_clauses(clauses: &ast::Clauses, what: &str, allowed: &[&str]
             "carry",
             clauses.carries.first().map(|carry| carry.name.span),
         ),
+        ("advisory", clauses.advisory),
         ("if", span(&clauses.condition)),
         ("else", span(&clauses.default)),
         ("where", clauses.check.as_ref().map(|check| check.test.span)),
@@ -74,7 +75,7 @@ impl<'a> Lowerer<'a> {
             allow_clauses(
                 clauses,
                 "a pinned or pooled field",
-                &["endian", "at", "if", "else", "where", "carry"],
+                &["endian", "at", "advisory", "if", "else", "where", "carry"],
             )?;
         }
         if clauses.from_end.is_some() {
@@ -89,6 +90,7 @@ impl<'a> Lowerer<'a> {
                     "stored",
                     "derived",
                     "carry",
+                    "advisory",
                     "where",
                 ],
             )?;
@@ -123,6 +125,19 @@ impl<'a> Lowerer<'a> {
             Some((bytes, span)) => (self.magic(field, bytes, span)?, Role::Magic(bytes.to_vec())),
             None => (self.ty(&field.ty, Context::FIELD)?, Role::Stored),
         };
+        let has_unread_arm =
+            matches!(ty.content(), Type::Match(choice) if choice.arms.iter().any(Arm::is_unread));
+        if let Some(span) = clauses.advisory
+            && !has_unread_arm
+            && !clauses
+                .value
+                .as_ref()
+                .is_some_and(|value| self.globals.is_checksum(value))
+        {
+            let message = "this field cannot be `advisory`";
+            let remark = "only a checksum can be, or in a spec a part with a size";
+            return Err(mistake(codes::MISPLACED_CLAUSE, message, span, remark).into());
+        }
         if let Some(facts) = self.body.facts[var.0].map(|facts| self.refine(facts, &ty)) {
             self.body.facts[var.0] = Some(facts);
             self.body.ir[var].values = self.globals.values_of(&self.body.ir[var].ty, facts.bounds);
@@ -161,6 +176,7 @@ impl<'a> Lowerer<'a> {
             placement,
             selects_order: clauses.selects_endian.is_some(),
             is_declared_stored: clauses.stored.is_some(),
+            is_advisory: clauses.advisory.is_some(),
             ..Field::new(var, ty, order)
         })
     }

@@ -354,7 +354,7 @@ impl Lowerer<'_> {
         }
         names::check_arms(self.globals, arms)?;
         let subject = self.subject(tag)?;
-        let is_named = |arm: &&ast::Arm| arm.pattern.as_name() != Some("_");
+        let is_named = |arm: &&ast::Arm| arm.pattern.as_name() != Some("_") && !arm.is_unread();
         let patterns: Vec<_> = arms
             .iter()
             .filter(is_named)
@@ -362,16 +362,22 @@ impl Lowerer<'_> {
             .collect();
         let (tag, sets) = self.patterns(&patterns, subject)?;
         let (mut lowered, mut sets) = (Vec::new(), sets.into_iter());
+        // Bytes that did not read tell a writer nothing, so no field outside is derived from such a part.
+        let is_advisory = arms.iter().any(ast::Arm::is_unread);
+        let inside = Context::of(if is_advisory {
+            Owner::Element
+        } else {
+            Owner::Arm
+        });
         for arm in arms {
             lowered.push(Arm {
                 name: arm.name.clone(),
-                pattern: is_named(&arm).then(|| sets.next()).flatten(),
+                pattern: match arm.is_unread() {
+                    true => Some(crate::ir::ValueSet::default()),
+                    false => is_named(&arm).then(|| sets.next()).flatten(),
+                },
                 pattern_span: arm.pattern.span,
-                ty: arm
-                    .ty
-                    .as_ref()
-                    .map(|ty| self.ty(ty, Context::of(Owner::Arm)))
-                    .transpose()?,
+                ty: arm.ty.as_ref().map(|ty| self.ty(ty, inside)).transpose()?,
             });
         }
         Ok(Type::Match(Box::new(Match {

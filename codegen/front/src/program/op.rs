@@ -340,6 +340,20 @@ pub struct Branch {
     pub arms: Vec<Arm>,
 }
 
+impl Branch {
+    /// For an `advisory` part, the position of the arm that keeps the region's bytes. No tag selects it. A
+    /// reader checks the selected arm in full, and takes this one if that fails.
+    pub fn unread(&self) -> Option<usize> {
+        let last = self.arms.len().checked_sub(1)?;
+        self.arms[last].pattern.as_ref()?.is_empty().then_some(last)
+    }
+
+    /// The arms that a tag can select.
+    pub fn selectable(&self) -> &[Arm] {
+        &self.arms[..self.unread().unwrap_or(self.arms.len())]
+    }
+}
+
 /// One arm of a [`Branch`].
 #[derive(Clone, Debug)]
 pub struct Arm {

@@ -253,6 +253,8 @@ pub struct Sum {
     pub order: Order,
     /// What a reader found in the field.
     pub stored: Option<Term>,
+    /// A reader accepts any number.
+    pub is_advisory: bool,
 }
 
 /// One of several things that a [`Sum`] takes in.

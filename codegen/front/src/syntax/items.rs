@@ -1,5 +1,6 @@
 //! Building items and members.
 
+use super::advisory::advisory;
 use super::exprs::{after, expr, pattern};
 use super::grammar::Rule;
 use super::tokens::Tokens;
@@ -198,12 +199,16 @@ fn field(mut node: Node) -> Built<Field> {
                 first: expr(clause.next())?,
                 next: expr(clause.after_keyword())?,
             }),
+            Rule::kw_advisory => clauses.advisory = Some(span),
             Rule::condition => {
                 clauses.condition = after(&mut clause, Rule::kw_if)?;
                 clauses.default = after(&mut clause, Rule::kw_else)?;
             }
             _ => clauses.check = Some(check(clause.after_keyword())?),
         }
+    }
+    if let (Some(span), None) = (clauses.advisory, &clauses.value) {
+        ty = advisory(ty, span)?;
     }
     Ok(Field { name, ty, clauses })
 }

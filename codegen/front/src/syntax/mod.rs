@@ -1,5 +1,6 @@
 //! Text to AST.
 
+mod advisory;
 mod exprs;
 mod grammar;
 mod items;

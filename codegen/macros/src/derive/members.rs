@@ -105,6 +105,7 @@ impl Draft {
                 }
                 "stored" => clauses.stored = Some(self.page.since(start)),
                 "derived" => clauses.derived = Some(self.page.since(start)),
+                "advisory" => clauses.advisory = Some(self.page.since(start)),
                 "=" => clauses.value = Some(self.expr(input)?),
                 "if" => {
                     (clauses.condition, clauses.default) =

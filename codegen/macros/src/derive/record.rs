@@ -432,6 +432,7 @@ impl Draft {
                 Some(list) => self.carries(&list, stored)?,
                 None => Vec::new(),
             },
+            advisory: self.flag(settings.take("advisory")),
             default: settings
                 .take("else")
                 .map(|default| self.value(&default))

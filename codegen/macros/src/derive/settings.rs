@@ -21,6 +21,7 @@ enum Form {
 
 /// Each setting, with its form and an example of it.
 const KNOWN: &[(&str, Form, &str)] = &[
+    ("advisory", Form::Flag, "advisory"),
     ("after", Form::List, "after(crc: u32 = crc32(..))"),
     ("align", Form::Value, "align = 8"),
     ("align_after", Form::Value, "align_after = 8"),

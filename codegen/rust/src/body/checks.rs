@@ -66,10 +66,14 @@ impl Scope<'_> {
                     self.in_field(*field).field_item(""),
                     self.term(value).tokens,
                 );
-                return self.select(tag, &branch.arms, |arm| {
+                let unread = branch
+                    .unread()
+                    .map(|index| variant_name(&branch.arms[index]));
+                let or_unread = unread.map(|variant| quote!(| #ty::#variant { .. }));
+                return self.select(tag, branch, |arm| {
                     let (name, variant) = (&arm.name.text, variant_name(arm));
                     Outcome::Call(
-                        quote!(rt::selects(matches!(#value, #ty::#variant { .. }), #name)),
+                        quote!(rt::selects(matches!(#value, #ty::#variant { .. } #or_unread), #name)),
                     )
                     .into()
                 });
@@ -130,10 +134,11 @@ impl Scope<'_> {
             (false, 0, _) => quote!(),
             (false, _, addend) => quote!(.added_to(#addend)),
         };
+        let advisory = (sum.is_advisory && sum.stored.is_some()).then(|| quote!(.advisory()));
         let (local, mut code) = (self.temp("sum"), Code::default());
         let can_fail = sum.seed.iter().any(|seed| seed.can_fail);
         code.add(
-            quote!(let #local = #plain #(.seeded(#seed))* #adjustment #optional;),
+            quote!(let #local = #plain #(.seeded(#seed))* #adjustment #optional #advisory;),
             can_fail,
         );
         if !sum.parts.is_empty() {

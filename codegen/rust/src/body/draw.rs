@@ -112,11 +112,9 @@ impl Scope<'_> {
                 let (ty, Some(tag)) = (self.field_item(""), &branch.tag) else {
                     return code;
                 };
-                let arms = self.select(tag, &branch.arms, |arm| {
-                    match (variant_name(arm), &arm.op) {
-                        (variant, Some(op)) => self.draw(op, room).map(quote!(#ty::#variant)),
-                        (variant, None) => Outcome::Value(quote!(#ty::#variant)).into(),
-                    }
+                let arms = self.select(tag, branch, |arm| match (variant_name(arm), &arm.op) {
+                    (variant, Some(op)) => self.draw(op, room).map(quote!(#ty::#variant)),
+                    (variant, None) => Outcome::Value(quote!(#ty::#variant)).into(),
                 });
                 quote!(rt::attempt(|| #arms))
             }

@@ -195,7 +195,7 @@ impl Scope<'_> {
         let Some(tag) = &branch.tag else {
             return Code::default();
         };
-        self.select(tag, &branch.arms, |arm| {
+        let read = |arm: &bytespec_front::program::Arm| -> Code {
             let variant = variant_name(arm);
             match &arm.op {
                 Some(op) => self
@@ -203,7 +203,12 @@ impl Scope<'_> {
                     .map(quote!(#ty::#variant)),
                 None => Outcome::Value(quote!(#ty::#variant)).into(),
             }
-        })
+        };
+        let selected = self.select(tag, branch, read);
+        match branch.unread().map(|index| read(&branch.arms[index])) {
+            Some(unread) => Outcome::Call(quote!(r.or_unread(|r| #selected, |r| #unread))).into(),
+            None => selected,
+        }
     }
 
     /// The parameters that a struct is given.

@@ -65,9 +65,10 @@ impl Scope<'_> {
                 self.enter(&mut code, source, self.skip(inner))
             }
             Op::Loop(array) if array.carries.is_empty() => return self.skip_loop(array),
+            Op::Branch(branch) if branch.unread().is_some() => quote!(r.bytes_to_end()),
             Op::Branch(branch) => {
                 let Some(tag) = &branch.tag else { return code };
-                return self.select(tag, &branch.arms, |arm| {
+                return self.select(tag, branch, |arm| {
                     let skip = arm
                         .op
                         .as_ref()

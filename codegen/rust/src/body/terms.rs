@@ -3,7 +3,7 @@
 use bytespec_front::ir::{
     BinaryOp, Int, Interval, Scalar, StructId, ValueSet, ValueType, VarId, VarKind,
 };
-use bytespec_front::program::{Arm, Limit, Local, Place, Scan, Term, TermKind};
+use bytespec_front::program::{Arm, Branch, Limit, Local, Place, Scan, Term, TermKind};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
@@ -485,7 +485,13 @@ impl Scope<'_> {
     }
 
     /// A `match` on a tag, whose value is the `Result` that `body` gives for the selected arm.
-    pub(crate) fn select(&self, tag: &Term, arms: &[Arm], body: impl Fn(&Arm) -> Code) -> Code {
+    pub(crate) fn select(&self, tag: &Term, branch: &Branch, body: impl Fn(&Arm) -> Code) -> Code {
+        let arms = branch.selectable();
+        if let ([only], Some(_)) = (arms, tag.as_const())
+            && only.pattern.is_none()
+        {
+            return body(only);
+        }
         let sets: Vec<&ValueSet> = arms.iter().filter_map(|arm| arm.pattern.as_ref()).collect();
         let (subject, patterns) = self.patterns(tag, &sets);
         let mut patterns = patterns.into_iter();

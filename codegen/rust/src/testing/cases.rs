@@ -77,7 +77,7 @@ fn own_cases(scope: &Scope<'_>, cases: &mut Vec<String>) {
         }
         let arms = as_branch(&slot.op)
             .into_iter()
-            .flat_map(|choice| &choice.arms);
+            .flat_map(|choice| choice.selectable());
         cases.extend(arms.map(|arm| format!("{ty}.{name} = {}", arm.name.text)));
         cases.extend(
             field

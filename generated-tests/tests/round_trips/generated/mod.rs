@@ -29,6 +29,7 @@ mod tzif;
 mod zip;
 
 mod ahead;
+mod advisory;
 
 mod archive;
 

@@ -18,6 +18,7 @@ pub struct Checksum {
     is_negated: bool,
     seed: Option<u64>,
     is_optional: bool,
+    is_advisory: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +50,7 @@ impl Stored for u64 {
         // Ones' complement has two zeros, and the check of RFC 1071 passes with either in place of 0.
         let is_other_zero = matches!(sum.method, Method::Named(Algorithm::Internet))
             && (total.number, self) == (0, sum.field_value(0xffff));
-        if computed == self || is_other_zero || (sum.is_optional && self == 0) {
+        if computed == self || sum.is_advisory || is_other_zero || (sum.is_optional && self == 0) {
             return Ok(());
         }
         Err(Error::invalid(
@@ -62,7 +63,10 @@ impl Stored for u64 {
 impl Stored for &[u8] {
     fn compare(self, sum: Checksum, total: Total) -> Result<()> {
         let computed = &total.bytes[..self.len().min(total.bytes.len())];
-        if computed == self || (sum.is_optional && self.iter().all(|&byte| byte == 0)) {
+        if computed == self
+            || sum.is_advisory
+            || (sum.is_optional && self.iter().all(|&byte| byte == 0))
+        {
             return Ok(());
         }
         Err(Error::invalid(
@@ -100,6 +104,7 @@ impl Checksum {
             is_negated: false,
             seed: None,
             is_optional: false,
+            is_advisory: false,
         }
     }
 
@@ -119,6 +124,15 @@ impl Checksum {
         Self {
             addend,
             is_negated: true,
+            ..self
+        }
+    }
+
+    /// The same sum, for a field in which a reader accepts anything.
+    #[must_use]
+    pub fn advisory(self) -> Self {
+        Self {
+            is_advisory: true,
             ..self
         }
     }

@@ -266,6 +266,27 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// Reads the rest of the region, and checks it in full whatever this reader checks. If it does not read, the
+    /// position stays and the error is the result. Only a limit is a failure.
+    pub fn advisory<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
+        let (rest, checks) = (self.rest, std::mem::replace(&mut self.checks, Checks::All));
+        let tried = self.within_or_unread(rest.len() as u64, read);
+        self.checks = checks;
+        Ok(tried?.map_err(|(error, _)| {
+            self.rest = rest;
+            error
+        }))
+    }
+
+    /// [`advisory`](Self::advisory), with a second way to read the same bytes.
+    pub fn or_unread<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+        unread: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.advisory(read)?.or_else(|_| unread(self))
+    }
+
     /// Makes it a reader whose input may grow.
     #[inline]
     pub(crate) fn awaiting(self) -> Self {

@@ -3,6 +3,7 @@
 
 mod arrays;
 mod decoded;
+mod flaws;
 mod noting;
 mod ops;
 mod peek;
@@ -117,6 +118,8 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     mapping: decoded::Mapping,
     /// The owned value is being built, so all is kept and pinned fields are left alone.
     is_owning: bool,
+    /// As the format says, but never inside an `advisory` part, which reads the same either way.
+    is_lenient: bool,
     /// The elements to show of the array at the path. With it, that part is not checked in full.
     pub(crate) window: Option<Range<usize>>,
     /// The window, once the pass has come to that array.
@@ -145,6 +148,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             visitor,
             mapping: decoded::Mapping::Shift(0),
             is_owning: false,
+            is_lenient: format.is_lenient,
             window: None,
             open_window: None,
             outcome: None,

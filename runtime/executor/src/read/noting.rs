@@ -1,16 +1,15 @@
-//! Noting how a file is spelt, and reading on past its flaws.
+//! Noting how a file is spelt.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use bytespec::{Error, Reader, Result, Writer};
+use bytespec::{Reader, Result, Writer};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::{Coding, Keep, Local, Op, Usual};
 
 use super::{Detail, Focus, Reading, Room, Site, Tally, Watcher};
 use crate::coded::{copy_bits, finish_byte};
 use crate::frame::{Datum, Frame, Passed};
-use crate::inspect::Leaf;
 use crate::note::{Element, Hex, Note, Place, Topic, mark};
 use crate::shape::{Kind, Slot};
 use crate::write;
@@ -228,35 +227,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         Ok(())
     }
 
-    /// Keeps an error that reading goes on after, and notes the part as one that has it.
-    #[cold]
-    pub(super) fn tolerate(
-        &mut self,
-        f: &Frame<'a>,
-        member: Option<MemberId>,
-        error: Error,
-        numbers: Option<(i128, i128)>,
-    ) {
-        self.flaws.push(error);
-        if let Some(member) = member.filter(|_| self.detail >= Detail::Forms) {
-            self.note(f, Topic::Member(member)).invalid = true;
-            self.note_number(f, member, numbers);
-        }
-    }
-
-    /// Notes the number that the writer would compute for a field, and the one that the field has.
-    pub(super) fn note_number(
-        &mut self,
-        f: &Frame<'a>,
-        member: MemberId,
-        numbers: Option<(i128, i128)>,
-    ) {
-        if let Some((usual, value)) = numbers.filter(|_| self.detail >= Detail::Forms) {
-            let note = self.note(f, Topic::Member(member));
-            (note.usual, note.value) = (Some(usual), Some(value));
-        }
-    }
-
     /// Notes a digest that is not the `usual` one, which the writer would compute.
     pub(super) fn note_digest(
         &mut self,
@@ -269,85 +239,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             let note = self.note(f, Topic::Member(member));
             (note.bytes, note.plain) = (Some(Hex(stored.to_vec())), Some(mark(usual)));
         }
-    }
-
-    /// Adds a step to the path of each flaw since the first so many.
-    #[inline]
-    pub(super) fn place_flaws(&mut self, since: usize, place: impl Fn(Error) -> Error) {
-        if self.flaws.len() > since {
-            let placed: Vec<Error> = self.flaws.drain(since..).map(place).collect();
-            self.flaws.extend(placed);
-        }
-    }
-
-    /// Reads a region, or keeps its bytes if that fails.
-    pub(super) fn lenient_region(
-        &mut self,
-        r: &mut Reader<'_>,
-        f: &mut Frame<'a>,
-        size: u64,
-        inner: &'a Op,
-        site: &Site<'a, '_>,
-    ) -> Result<()> {
-        let (before, start) = (r.clone(), r.position());
-        let (flaws, notes, pools, scratch) = (
-            self.flaws.len(),
-            self.notes.len(),
-            self.pools.len(),
-            self.scratch,
-        );
-        let (covered, tally) = (
-            Vec::from_iter(self.rooms.iter().map(|room| room.covered.len())),
-            (self.tally.count, self.tally.unusual.len()),
-        );
-        let (detail, unread, depth, passed) = (self.detail, f.unread.len(), f.regions, f.passed);
-        // A visitor cannot be made to forget, so it sees only what is known to read.
-        let hidden = Site {
-            focus: Focus::Off,
-            ..*site
-        };
-        let mut failure = r
-            .within_or_unread(size, |r| self.op(r, f, inner, &hidden))?
-            .err();
-        if failure.is_some() || !site.is_hidden() {
-            self.flaws.truncate(flaws);
-            self.notes.truncate(notes);
-            self.pools.truncate(pools);
-            self.rooms.truncate(covered.len());
-            self.rooms
-                .iter_mut()
-                .zip(covered)
-                .for_each(|(room, len)| room.covered.truncate(len));
-            self.tally.unusual.truncate(tally.1);
-            f.unread.truncate(unread);
-            f.passed = passed;
-            (self.scratch, self.tally.count, self.detail) = (scratch, tally.0, detail);
-        }
-        if failure.is_none() && !site.is_hidden() {
-            (*r, f.regions) = (before, depth);
-            r.within(size, |r| self.op(r, f, inner, site))?;
-        }
-        f.regions = depth;
-        let Some((error, bytes)) = failure.take() else {
-            return Ok(());
-        };
-        self.flaws.push(error);
-        let bytes = self.lend(bytes);
-        if let Focus::On(mut node) = site.focus {
-            node.is_unread = true;
-            let range = self.mapping.of(start..r.position());
-            self.call(|visitor| visitor.leaf(&node, Leaf::Bytes(bytes.clone()), range))?;
-        }
-        if self.detail >= Detail::Forms {
-            f.unread.push((f.member, depth - 1));
-            self.note(f, Topic::Member(f.member)).unread = true;
-        }
-        if self.is_owning {
-            site.slot.set_unread(&mut self.store, Some(bytes));
-        } else {
-            site.slot.blank(&mut self.store, bytes.len());
-        }
-        Ok(())
     }
 
     /// Starts to note where the parts of a struct with jumps or pools are.

@@ -60,7 +60,10 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 this.array(r, f, array, site)
             }),
             Op::Branch(branch) => self.group(r, site, Group::Match, |this, r, site| {
-                this.branch(r, f, branch, site)
+                match branch.unread() {
+                    Some(unread) => this.advisory(r, f, branch, unread, site),
+                    None => this.branch(r, f, branch, None, site),
+                }
             }),
             Op::Call(call) => {
                 let (mut callee, level) = (self.callee(r, f, call)?, self.store.level());
@@ -213,7 +216,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     return self.cut_region(r, f, size, inner, site);
                 }
                 f.regions += 1;
-                if self.format.is_lenient && can_be_unread(f, site) {
+                if self.is_lenient && can_be_unread(f, site) {
                     self.lenient_region(r, f, size, inner, site)?;
                 } else {
                     r.within(size, |r| self.op(r, f, inner, site))?;
@@ -336,14 +339,16 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         Ok(())
     }
 
-    fn branch(
+    /// Reads the arm at `index`, or else the one that the tag selects.
+    pub(super) fn branch(
         &mut self,
         r: &mut Reader<'_>,
         f: &mut Frame<'a>,
         branch: &'a Branch,
+        index: Option<usize>,
         site: &Site<'a, '_>,
     ) -> Result<()> {
-        let index = self.scope(r, f).arm(branch)?;
+        let index = index.map_or_else(|| self.scope(r, f).arm(branch), Ok)?;
         let (arm, name) = (&branch.arms[index], branch.arms[index].name.text.as_str());
         let focus = match &site.focus {
             Focus::Off => Focus::Off,

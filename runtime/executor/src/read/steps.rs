@@ -195,7 +195,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             (Err(error), _) => error.at(f.place(place, 0)),
         };
         let numbers = match check {
-            _ if !self.format.is_lenient || error.kind() == ErrorKind::Limit => return Err(error),
+            _ if !self.is_lenient || error.kind() == ErrorKind::Limit => return Err(error),
             Check::Holds { .. } => None,
             Check::Same {
                 expected, found, ..
@@ -245,7 +245,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         };
         match (verdict, step.member) {
             (Ok(()), Some(member)) => self.note_number(f, member, numbers),
-            (Err(error), _) if self.format.is_lenient => {
+            (Err(error), _) if self.is_lenient || sum.is_advisory => {
                 self.tolerate(f, step.member, error.at(at), numbers)
             }
             (result, _) => result.map_err(|error| error.at(at))?,

@@ -94,3 +94,51 @@ fn only_a_sized_part_can_be_bytes() {
         "chunks[0].body"
     );
 }
+
+const ADVISORY: &str = "
+    struct File { parts: [Part; ..] }
+    struct Part { size: u8, body: Body within size advisory, sum: u8 = sum8(body) advisory }
+    struct Body { level: uleb128 where level < 4 }";
+
+#[test]
+fn what_is_advisory_is_read_on_from_whatever_the_options() {
+    let file = "028100 81  0109 09  0102 ee";
+    for format in [crate::format(ADVISORY), lenient(ADVISORY)] {
+        let input = bytes(file);
+        let tape = format.read_tape(&input).unwrap();
+        let paths: Vec<_> = tape.flaws().iter().map(|flaw| flaw.path()).collect();
+        assert_eq!(paths, ["parts[1].body.read.level", "parts[2].sum"]);
+        assert_hex(&edited(&format, file, |_| {}), file);
+        let edit = |json: &mut serde_json::Value| {
+            assert_eq!(json["parts"][1]["body"], json!({"unread": "09"}));
+            json["parts"][1]["body"] = json!({"unread": "0909"});
+            json["parts"][2]["body"]["read"]["level"] = json!(3);
+        };
+        assert_hex(
+            &edited(&format, file, edit),
+            "028100 81  020909 12  0103 03",
+        );
+    }
+}
+
+#[test]
+fn only_a_checksum_or_a_sized_part_is_advisory() {
+    for member in [
+        "a: u8",
+        "a: u8 = 1",
+        "a: u8 within 1 = 1",
+        "a: ascii padded within 4",
+        "p: pool",
+        "a: b\"A\"",
+    ] {
+        let text = format!("struct S {{ {member} advisory }}");
+        let report = bytespec_executor::Spec::from_text("test.bspec", &text)
+            .err()
+            .unwrap();
+        assert!(
+            report.to_string().contains("cannot be `advisory`"),
+            "{member}: {report}"
+        );
+    }
+    spec("struct S { advisory: u8, data: [u8; advisory] }");
+}

@@ -1,6 +1,8 @@
 //! What the new struct checks once its fields are read, and what its callers see of them.
 
-use bytespec_front::ir::{Checksum, Coverage, Field, MemberId, MemberKind, Role, Struct, SumPart};
+use bytespec_front::ir::{
+    Checksum, Coverage, Field, MemberId, MemberKind, Role, Struct, SumPart, Type,
+};
 
 use super::members::{Walk, step};
 use super::{Prover, Site};
@@ -60,7 +62,16 @@ impl<'a> Prover<'a> {
     }
 
     fn roles(&mut self, walk: &mut Walk<'_, 'a>, old: Option<&Field>, new: &Field, site: Site) {
+        let is_checked = match old.map(|old| &old.role) {
+            Some(Role::Checksum(_)) => matches!(new.role, Role::Checksum(_)),
+            _ => !matches!(new.ty.content(), Type::Bytes { count: None, .. }),
+        };
+        if old.is_some_and(|old| old.is_advisory) && !new.is_advisory && is_checked {
+            return self.fail(site, "is no longer advisory, and could hold anything");
+        }
         let message = match (old.map(|old| &old.role), &new.role) {
+            (_, Role::Checksum(_)) if new.is_advisory => return,
+
             (_, Role::Stored | Role::Measured(_)) | (None, Role::Magic(_) | Role::Checksum(_)) => {
                 return;
             }

@@ -205,3 +205,15 @@ cases!(Compatible {
     form_added_last: "endian big; struct A { a: u4, n: N, b: u4 }
         number N { { _: u1 = 0, value: u7 }«→, { _: u8 = 0x81, value: u8 }» }" => "",
 });
+
+#[test]
+fn what_was_advisory_may_hold_anything() {
+    for text in [
+        "struct S { a: u8, sum: u8 = xor8(a) «advisory→» }",
+        "struct S { k: bool, a: match k { true => b: bool, false => c: bool } within 1 «advisory→» }",
+    ] {
+        assert_ne!(compared(text).2.verdict(), Verdict::Compatible, "{text}");
+    }
+    let (.., report) = compared("struct S { a: u8, sum: u8 = xor8(a) «→advisory» }");
+    assert_eq!(report.verdict(), Verdict::Compatible);
+}

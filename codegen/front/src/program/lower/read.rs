@@ -426,6 +426,7 @@ impl Lowerer<'_> {
             parts: sum.parts.iter().map(part).collect(),
             addend: sum.addend,
             is_negated: sum.is_negated,
+            is_advisory: field.is_advisory,
             covered: match sum.coverage {
                 Coverage::Range(from, to) => Covered::Range(
                     self.place(from),

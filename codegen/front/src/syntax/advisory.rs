@@ -1,0 +1,70 @@
+//! An `advisory` part is a `match` with one more arm, for bytes that do not read.
+
+use super::tree::Built;
+use crate::ast::{Arm, Expr, ExprKind, Pattern, Repeat, Type, TypeKind};
+use crate::codes;
+use crate::diagnostic::Diagnostic;
+use crate::ir::Name;
+use crate::source::Span;
+
+/// The type of a field that has the word `advisory` at `span`.
+pub(super) fn advisory(ty: Type, span: Span) -> Built<Type> {
+    let misplaced = |hint: &str| {
+        Diagnostic::new(codes::MISPLACED_CLAUSE, "this field cannot be `advisory`")
+            .label(span, "only a checksum or a part with a size can be")
+            .hint(hint)
+    };
+    let TypeKind::Within(inner, size) = ty.kind else {
+        return Err(misplaced(
+            "add `within` and its size, so that a reader knows where to go on",
+        ));
+    };
+    if let TypeKind::Framed {
+        is_padded: true, ..
+    } = inner.kind
+    {
+        return Err(misplaced(
+            "put the padded text in a struct, and give that the size",
+        ));
+    }
+    let name = |text: &str, docs: &str| Name {
+        text: text.to_owned(),
+        span,
+        docs: docs.to_owned(),
+    };
+    let arm = |choices, name, ty| Arm {
+        pattern: Pattern { choices, span },
+        name,
+        ty: Some(ty),
+    };
+    let (inner_span, expr) = (inner.span, |kind| Expr { kind, span });
+    let (tag, mut arms) = match inner.kind {
+        TypeKind::Match(tag, arms) => (tag, arms),
+        _ => {
+            let any = vec![expr(ExprKind::Name("_".to_owned()))];
+            let only = arm(any, name("read", "What the part holds.\n"), *inner);
+            (expr(ExprKind::Int(0)).into(), vec![only])
+        }
+    };
+    let byte = Type {
+        kind: TypeKind::Named(name("u8", ""), Vec::new()),
+        span,
+    };
+    let bytes = Type {
+        kind: TypeKind::Array(byte.into(), Repeat::ToEnd.into()),
+        span,
+    };
+    arms.push(arm(
+        Vec::new(),
+        name("unread", "The bytes of a part that does not read.\n"),
+        bytes,
+    ));
+    let choice = Type {
+        kind: TypeKind::Match(tag, arms),
+        span: inner_span,
+    };
+    Ok(Type {
+        kind: TypeKind::Within(choice.into(), size),
+        span: ty.span,
+    })
+}

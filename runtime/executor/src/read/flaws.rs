@@ -1,0 +1,157 @@
+//! Reading on past a file's flaws.
+
+use bytespec::{Error, Reader, Result};
+use bytespec_front::ir::MemberId;
+use bytespec_front::program::{Branch, Op};
+
+use super::{Detail, Focus, Reading, Site, Watcher};
+use crate::frame::Frame;
+use crate::inspect::Leaf;
+use crate::note::Topic;
+
+impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
+    /// Keeps an error that reading goes on after, and notes the part as one that has it.
+    #[cold]
+    pub(super) fn tolerate(
+        &mut self,
+        f: &Frame<'a>,
+        member: Option<MemberId>,
+        error: Error,
+        numbers: Option<(i128, i128)>,
+    ) {
+        self.flaws.push(error);
+        if let Some(member) = member.filter(|_| self.detail >= Detail::Forms) {
+            self.note(f, Topic::Member(member)).invalid = true;
+            self.note_number(f, member, numbers);
+        }
+    }
+
+    /// Notes the number that the writer would compute for a field, and the one that the field has.
+    pub(super) fn note_number(
+        &mut self,
+        f: &Frame<'a>,
+        member: MemberId,
+        numbers: Option<(i128, i128)>,
+    ) {
+        if let Some((usual, value)) = numbers.filter(|_| self.detail >= Detail::Forms) {
+            let note = self.note(f, Topic::Member(member));
+            (note.usual, note.value) = (Some(usual), Some(value));
+        }
+    }
+
+    /// Adds a step to the path of each flaw since the first so many.
+    #[inline]
+    pub(super) fn place_flaws(&mut self, since: usize, place: impl Fn(Error) -> Error) {
+        if self.flaws.len() > since {
+            let placed: Vec<Error> = self.flaws.drain(since..).map(place).collect();
+            self.flaws.extend(placed);
+        }
+    }
+
+    /// Reads a part that may not read, and gives the reason if it does not. A visitor cannot be made to
+    /// forget, so the part is first tried unseen.
+    fn attempt<'r, E>(
+        &mut self,
+        r: &mut Reader<'r>,
+        f: &mut Frame<'a>,
+        site: &Site<'a, '_>,
+        read: impl Fn(&mut Self, &mut Reader<'r>, &mut Frame<'a>, &Site<'a, '_>) -> Result<Option<E>>,
+    ) -> Result<Option<E>> {
+        let (flaws, notes, pools) = (self.flaws.len(), self.notes.len(), self.pools.len());
+        let covered = Vec::from_iter(self.rooms.iter().map(|room| room.covered.len()));
+        let (count, unusual) = (self.tally.count, self.tally.unusual.len());
+        let (before, scratch, detail) = (r.clone(), self.scratch, self.detail);
+        let (unread, regions) = (f.unread.len(), f.regions);
+        let failure = read(
+            self,
+            r,
+            f,
+            &Site {
+                focus: Focus::Off,
+                ..*site
+            },
+        )?;
+        if failure.is_none() && site.is_hidden() {
+            return Ok(None);
+        }
+        self.flaws.truncate(flaws);
+        self.notes.truncate(notes);
+        self.pools.truncate(pools);
+        self.rooms.truncate(covered.len());
+        for (room, len) in self.rooms.iter_mut().zip(covered) {
+            room.covered.truncate(len);
+        }
+        self.tally.unusual.truncate(unusual);
+        f.unread.truncate(unread);
+        (self.scratch, self.tally.count, self.detail, f.regions) =
+            (scratch, count, detail, regions);
+        if failure.is_some() {
+            return Ok(failure);
+        }
+        *r = before;
+        read(self, r, f, site)
+    }
+
+    /// Reads the arm that the tag selects, or else the `unread` one.
+    pub(super) fn advisory(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        branch: &'a Branch,
+        unread: usize,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let was_lenient = std::mem::replace(&mut self.is_lenient, false);
+        let failure = self.attempt(r, f, site, |this, r, f, site| {
+            let mut read = |r: &mut Reader<'_>| this.branch(r, f, branch, None, site);
+            match site.is_hidden() {
+                true => r.advisory(read).map(Result::err),
+                false => read(r).map(|()| None),
+            }
+        });
+        self.is_lenient = was_lenient;
+        failure?.map_or(Ok(()), |error| {
+            self.flaws.push(error);
+            self.branch(r, f, branch, Some(unread), site)
+        })
+    }
+
+    /// Reads a region, or keeps its bytes if that fails.
+    pub(super) fn lenient_region(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        size: u64,
+        inner: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (start, depth) = (r.position(), f.regions);
+        let failure = self.attempt(r, f, site, |this, r, f, site| {
+            let read = |r: &mut Reader<'_>| this.op(r, f, inner, site);
+            match site.is_hidden() {
+                true => r.within_or_unread(size, read).map(Result::err),
+                false => r.within(size, read).map(|()| None),
+            }
+        })?;
+        let Some((error, bytes)) = failure else {
+            return Ok(());
+        };
+        self.flaws.push(error);
+        let bytes = self.lend(bytes);
+        if let Focus::On(mut node) = site.focus {
+            node.is_unread = true;
+            let range = self.mapping.of(start..r.position());
+            self.call(|visitor| visitor.leaf(&node, Leaf::Bytes(bytes.clone()), range))?;
+        }
+        if self.detail >= Detail::Forms {
+            f.unread.push((f.member, depth - 1));
+            self.note(f, Topic::Member(f.member)).unread = true;
+        }
+        if self.is_owning {
+            site.slot.set_unread(&mut self.store, Some(bytes));
+        } else {
+            site.slot.blank(&mut self.store, bytes.len());
+        }
+        Ok(())
+    }
+}
