@@ -21,6 +21,16 @@ pub enum Unit {
     Pascal,
 }
 
+/// Writes a message, which needs no allocator.
+///
+/// # Errors
+///
+/// Fails if the message is invalid, or does not fit.
+pub fn send(reading: &Reading<'_>, buffer: &mut [u8]) -> bytespec::Result<usize> {
+    let options = bytespec::Options::new().params(ReadingParams::new(1));
+    bytespec::Encode::write_into_with(reading, buffer, options)
+}
+
 /// A sensor's message.
 #[bytespec::layout(endian = big, magic = b"S", params(scale: u8))]
 #[derive(Debug, PartialEq)]
@@ -48,4 +58,17 @@ fn it_reads_from_a_slice() {
         (reading.port, reading.values, reading.name),
         (frames::Port::Radio, [2, 3], "a")
     );
+}
+
+#[test]
+fn it_writes_into_a_slice() {
+    let reading = Reading {
+        port: frames::Port::Radio,
+        units: [Unit::Celsius, Unit::Pascal],
+        values: [2, 3],
+        name: "a",
+    };
+    let mut buffer = [0; 16];
+    let size = send(&reading, &mut buffer).unwrap();
+    assert_eq!(&buffer[..size], b"S\x01\0\x01\0\x02\0\x03\x01a\x32");
 }
