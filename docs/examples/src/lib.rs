@@ -1,7 +1,8 @@
 //! What the examples in `src/bin` share.
 
 use std::error::Error;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,6 +11,15 @@ pub type Outcome = Result<(), Box<dyn Error>>;
 
 /// Hands `program` the bytes of the file that the command line names, and standard output.
 pub fn run(usage: &str, program: fn(&[u8], &mut dyn Write) -> Outcome) -> ExitCode {
+    run_on_file(usage, |mut file, out| {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        program(&bytes, out)
+    })
+}
+
+/// [`run`] for a program that reads the file itself.
+pub fn run_on_file(usage: &str, program: impl Fn(File, &mut dyn Write) -> Outcome) -> ExitCode {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [path] = arguments.as_slice() else {
         eprintln!("usage: {usage}");
@@ -17,7 +27,7 @@ pub fn run(usage: &str, program: fn(&[u8], &mut dyn Write) -> Outcome) -> ExitCo
     };
     let mut out = io::stdout().lock();
     let mut attempt = || -> Outcome {
-        program(&std::fs::read(path)?, &mut out)?;
+        program(File::open(path)?, &mut out)?;
         Ok(out.flush()?)
     };
     match attempt() {

@@ -57,3 +57,12 @@ fn count_counters_sorts_functions() {
     let expected = "version 8, big-endian\n2000000000000000      2\n1000000000000000      1\n";
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
 }
+
+#[test]
+fn list_boxes_skips_what_is_in_them() {
+    let boxes = b"\0\0\0\x09ftyp!\0\0\0\x01mdat\0\0\0\0\0\0\0\x11!\0\0\0\0free!!";
+    let output = run(env!("CARGO_BIN_EXE_list-boxes"), boxes);
+    assert_eq!(output.stdout, b"ftyp 0 9\nmdat 9 17\nfree 26 10\n");
+    let output = run(env!("CARGO_BIN_EXE_list-boxes"), &boxes[..25]);
+    assert_eq!(output.status.code(), Some(1));
+}
