@@ -184,7 +184,10 @@ impl Scan {
                         && is(index + 2, ":")
                         && !is(index + 3, "*")
                         && !is(index + 3, "<");
+                    // An exported macro is named from the root, wherever it stands.
+                    let is_exported = path.len() == 2 && path[0] == "crate" && is(index + 1, "!");
                     if !goes_on
+                        && !is_exported
                         && (path.len() > 1
                             || is(index + 3, "*") && is(index + 1, ":") && is(index + 2, ":"))
                     {
@@ -284,7 +287,7 @@ mod tests {
 
     #[test]
     fn declarations_comments_and_inner_modules_form_none() {
-        let inner = "/// [`crate::b`]\npub(crate) fn f() {} mod tests { use super::*; } macro_rules! m { () => { $crate::b::g() } }";
+        let inner = "/// [`crate::b`]\npub(crate) fn f() { crate::m!() } mod tests { use super::*; } macro_rules! m { () => { $crate::b::g() } }";
         assert_eq!(
             found(&[
                 ("lib.rs", "mod a; mod b; use b::g;"),

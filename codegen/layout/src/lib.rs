@@ -21,6 +21,7 @@ mod cases;
 mod known;
 mod markdown;
 mod measure;
+mod render;
 mod selection;
 mod table;
 mod words;

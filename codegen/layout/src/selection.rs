@@ -8,7 +8,7 @@ use bytespec_front::source::FileId;
 
 use crate::known::{Input, Known};
 use crate::measure::{Layout, Ruler};
-use crate::{Header, c, cases, markdown, table, words};
+use crate::{cases, words};
 
 /// Some structs of a spec, with values for some of their parameters.
 #[derive(Clone, Debug)]
@@ -162,21 +162,6 @@ impl<'a> Selection<'a> {
     /// The layouts of each struct, one for each case that the parameters leave open.
     pub fn layouts(&self) -> Vec<Layout> {
         self.measured().flat_map(|(_, layouts)| layouts).collect()
-    }
-
-    /// The layouts as tables of plain text.
-    pub fn table(&self) -> String {
-        table::render(self)
-    }
-
-    /// The layouts as a reference page, with the spec's docs, enums and `bits` types.
-    pub fn markdown(&self) -> String {
-        markdown::render(self)
-    }
-
-    /// A C header for the structs that have a fixed size.
-    pub fn c_header(&self) -> Header {
-        c::render(self)
     }
 
     pub(crate) fn measured(&self) -> impl Iterator<Item = (&Part, Vec<Layout>)> {

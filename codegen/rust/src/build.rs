@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-use crate::Config;
+use crate::config::Config;
+use crate::context::Context;
+use crate::{format, module};
 
 /// Generates the Rust for a spec, from a build script.
 ///
@@ -157,9 +159,9 @@ impl Build {
         let spec = bytespec_front::compile_file(&manifest_folder.join(&self.spec))
             .map_err(|report| BuildError(format!("the spec has a mistake\n\n{report}")))?;
         self.config.check(&spec).map_err(BuildError)?;
-        let code = crate::source(
+        let code = format::source(
             &self.spec.to_string_lossy(),
-            crate::generate(&spec, &self.config),
+            module::generate(&Context::new(&spec, &self.config, None)),
         )
         .map_err(|error| BuildError(format!("the generated code does not parse: {error}")))?;
         let name = || Path::new(self.spec.file_name().unwrap_or_default()).with_extension("rs");

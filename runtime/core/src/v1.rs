@@ -26,7 +26,7 @@ pub use crate::view::Parse;
 pub use crate::view::element::{Element, Scalars, Structs};
 pub use crate::view::progress::{Integers, Progress};
 #[cfg(feature = "alloc")]
-pub use crate::write::pools::{PoolBase, PoolRules};
+pub use crate::write::pool_state::{PoolBase, PoolRules};
 pub use crate::write::{arrays::Plain, sink::Sink};
 pub use crate::*;
 pub use crate::{

@@ -6,7 +6,24 @@ use bytespec::testing::{Laws, Rng};
 use bytespec::{ByteOrder, Limits, Reader, Writer};
 use bytespec_executor::testing::{Engines, Generated};
 
-use crate::{Target, files_in};
+use crate::target::{Target, files_in};
+
+pub(crate) const ALL: &[Target] = &[
+    DTB,
+    ELF,
+    GZIP,
+    MEMPROF,
+    MO,
+    PNG,
+    PROFDATA,
+    PROFRAW,
+    PSEUDO_PROBE,
+    RSEQ,
+    SAMPLEPROF,
+    TTF,
+    TZIF,
+    ZIP,
+];
 
 /// Which files must come back byte for byte.
 #[derive(Clone, Copy, PartialEq)]

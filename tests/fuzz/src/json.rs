@@ -7,7 +7,8 @@ use bytespec_executor::json::{Document, Dump};
 use bytespec_executor::{ErrorKind, Options, Spec};
 use bytespec_formats::BUNDLED;
 
-use crate::{TARGETS, Target};
+use crate::formats;
+use crate::target::Target;
 
 /// What `bytespec encode` does. A file that it writes must read back as the value of the JSON.
 pub const ENCODE: Target = Target {
@@ -43,7 +44,7 @@ fn check(json: &[u8]) {
 
 fn seeds() -> Vec<Vec<u8>> {
     let mut dumps = Vec::new();
-    for target in TARGETS {
+    for target in formats::ALL {
         let Some(spec) = SPECS.get(target.name) else {
             continue;
         };

@@ -7,7 +7,7 @@ use bytespec_profdata::{
     ByteOrder, ConvertOptions, IndexVersion, MergeOptions, Merger, Profile, ShowOptions, convert,
 };
 
-use crate::{Target, files_in};
+use crate::target::{Target, files_in};
 
 /// Reads a text profile. The text that is written for it must read back as the same text.
 pub const TEXT_PROFILE: Target = Target {

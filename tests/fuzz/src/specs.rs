@@ -5,7 +5,7 @@ use bytespec_executor::{ByteOrder, ErrorKind, Limits, Options, Spec};
 use bytespec_front::source::SourceFile;
 use bytespec_layout::Selection;
 
-use crate::{Target, files_in};
+use crate::target::{Target, files_in};
 
 /// Text is explained or accepted. If it is accepted, no back end fails, and formatting changes nothing but its look.
 pub const SPEC: Target = Target {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bytespec_perf_script::{Binary, Contexts, Counters, Options, Reader, Sample, sample_profile};
 
-use crate::Target;
+use crate::target::Target;
 
 /// Reads a trace whole and a few bytes at a time, which must give the same samples, and adds it up.
 pub const PERF_SCRIPT: Target = Target {

@@ -17,7 +17,7 @@ mod subject;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use commands::Command;
 
@@ -44,7 +44,7 @@ Exit status: 0 fine, 1 the input or the check failed, 2 wrong usage.";
 static ALLOCATOR: bytespec_output::Allocator = bytespec_output::Allocator;
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    match Cli::parse().command.run(Cli::command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

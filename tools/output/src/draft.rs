@@ -161,7 +161,7 @@ mod tests {
         io::stderr().write_all(b"ready\n")?;
         io::read_to_string(io::stdin())?;
         if role == "exiting" {
-            crate::exit_at_once("gone");
+            crate::exit::exit_at_once("gone");
         }
         draft.replace(".".as_ref(), "file".as_ref())?;
         Ok(true)

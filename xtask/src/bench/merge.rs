@@ -4,10 +4,11 @@ mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, slice};
+use std::slice;
 
 use anyhow::{Context, Result};
 
+pub(super) use self::workloads::profiles;
 use crate::process::{Cost, cargo, measure, run_command};
 
 const LLVM: &str = "llvm-profdata-22";
@@ -82,11 +83,4 @@ fn merge(tool: &Path, inputs: &[PathBuf], output: &Path) -> Command {
     let mut command = Command::new(tool);
     command.arg("merge").args(inputs).arg("-o").arg(output);
     command
-}
-
-pub(super) fn profiles(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut paths = paths.collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }

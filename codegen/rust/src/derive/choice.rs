@@ -5,7 +5,7 @@ use bytespec_front::program::{Local, Op, Place};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::impls::Derived;
+use super::derived::Derived;
 use crate::binding::{FOUND_TAG, Selector, Variant};
 use crate::tokens::number;
 

@@ -5,6 +5,7 @@
 
 mod block;
 mod choice;
+mod derived;
 mod fields;
 mod foreign;
 mod impls;
@@ -38,7 +39,7 @@ pub fn generate(mut spec: Spec, mut binding: Binding, config: &Config) -> TokenS
         ..Config::default()
     };
     let cx = Context::new(&spec, &plain, Some(binding));
-    let derived = impls::Derived::new(&cx, binding);
+    let derived = derived::Derived::new(&cx, binding);
     let bits = (0..spec.bits.len()).map(|index| bits::items(&cx, BitsId(index)));
     let (declaration, params) = params::items(&derived);
     let impls = match &binding.shape {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::impls::Derived;
+use super::derived::Derived;
 use crate::binding::Opaque;
 use crate::binding::Param;
 use crate::params::arguments_impl;

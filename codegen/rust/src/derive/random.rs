@@ -4,7 +4,7 @@ use bytespec_front::ir::Role;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::impls::Derived;
+use super::derived::Derived;
 use crate::Config;
 use crate::binding::{Binding, Param, Shape};
 use crate::names::snake;

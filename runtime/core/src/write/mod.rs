@@ -10,7 +10,9 @@ mod foresight;
 pub(crate) mod output;
 pub(crate) mod piece;
 #[cfg(feature = "alloc")]
-pub(crate) mod pools;
+pub(crate) mod pool_state;
+#[cfg(feature = "alloc")]
+mod pools;
 pub(crate) mod sink;
 mod sums;
 mod values;
@@ -41,7 +43,7 @@ pub struct Writer<B = Growing> {
     pub(crate) is_drafting: bool,
     budget: Budget,
     #[cfg(feature = "alloc")]
-    pools: Vec<pools::PoolState>,
+    pools: Vec<pool_state::PoolState>,
     /// The checksum of the whole file and its position, to be filled in last.
     file_sum: Option<(Checksum, usize)>,
     /// The number of places so far from which a reader looks ahead.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::{Error, key, leaves, load, patch, rounded};
+use super::error::Error;
+use super::{key, leaves, load, patch, rounded};
 use crate::format::Format;
 use crate::options::Options;
 use crate::tape::Tape;

@@ -7,8 +7,9 @@ use std::str::FromStr;
 use bytespec::Limits;
 use bytespec_front::ir::{self, Interval, Scalar};
 
+use super::error::Error;
+use super::key;
 use super::printer::Printer;
-use super::{Error, key};
 use crate::bits::run_bounds;
 use crate::compiled::Compiled;
 use crate::inspect::Leaf;
@@ -240,14 +241,25 @@ fn variant(declaration: &ir::Enum, json: &str) -> Result<i128, String> {
     };
     let variants = declaration.variants.iter();
     let found = variants.clone().find(|variant| variant.name.text == name);
-    found.map(|variant| variant.value).ok_or_else(|| {
-        let hint = hint(&name, variants.map(|variant| variant.name.text.as_str()));
-        format!(
-            "`{}` has no variant `{}`; {hint}",
-            declaration.name.text,
-            excerpt(&name)
-        )
-    })
+    let spelt = || {
+        let size = usize::from(declaration.repr.bytes);
+        let bytes = bytes(json).ok()?;
+        let number = bytes
+            .iter()
+            .fold(0, |sum, &byte| sum << 8 | i128::from(byte));
+        (declaration.is_byte_string && bytes.len() == size).then_some(number)
+    };
+    found
+        .map(|variant| variant.value)
+        .or_else(spelt)
+        .ok_or_else(|| {
+            let hint = hint(&name, variants.map(|variant| variant.name.text.as_str()));
+            format!(
+                "`{}` has no variant `{}`; {hint}",
+                declaration.name.text,
+                excerpt(&name)
+            )
+        })
 }
 
 fn float<F: Float>(json: &str) -> Result<F, String> {

@@ -12,9 +12,10 @@ use serde::de::{
 };
 use serde_json::value::RawValue;
 
+use super::error::Error;
 use super::patch::Pin;
 use super::pinned::Fingerprint;
-use super::{Error, key, leaves};
+use super::{key, leaves};
 use crate::bits::{check_unnamed, run_mask};
 use crate::compiled::Compiled;
 use crate::convert::Unpacker;

@@ -7,7 +7,7 @@ use bytespec::{ByteOrder, Writer};
 use bytespec_front::ir::Order;
 use bytespec_front::program::{Form, Op};
 
-use super::Error;
+use super::error::Error;
 use super::pinned::{Fingerprint, Parts, Tracker, bits_of, leaf_content, value_content};
 use crate::coding::{self, Coding};
 use crate::format::Format;

@@ -3,7 +3,7 @@
 //! The data only narrows such a field down, so it is in the value. Where a document has none, it is written
 //! by a copy of the spec that derives the field, and what comes out is read back.
 
-use super::Error;
+use super::error::Error;
 use super::load::{self, Loaded, Missing};
 use crate::format::Format;
 use crate::shape::{Kind, Shapes, Slot};

@@ -61,7 +61,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let covered = Vec::from_iter(self.rooms.iter().map(|room| room.covered.len()));
         let (count, unusual) = (self.tally.count, self.tally.unusual.len());
         let (before, scratch, detail) = (r.clone(), self.scratch, self.detail);
-        let (unread, regions) = (f.unread.len(), f.regions);
+        let (unread, regions, passed) = (f.unread.len(), f.regions, f.passed);
         let failure = read(
             self,
             r,
@@ -83,6 +83,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         self.tally.unusual.truncate(unusual);
         f.unread.truncate(unread);
+        f.passed = passed;
         (self.scratch, self.tally.count, self.detail, f.regions) =
             (scratch, count, detail, regions);
         if failure.is_some() {

@@ -4,6 +4,7 @@
 mod arrays;
 mod decoded;
 mod flaws;
+mod mapping;
 mod noting;
 mod ops;
 mod peek;
@@ -115,7 +116,7 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     /// The errors that reading went on after. Each gets its path as the parts around it end.
     pub(crate) flaws: Vec<Error>,
     visitor: Option<&'v mut V>,
-    mapping: decoded::Mapping,
+    mapping: mapping::Mapping,
     /// The owned value is being built, so all is kept and pinned fields are left alone.
     is_owning: bool,
     /// As the format says, but never inside an `advisory` part, which reads the same either way.
@@ -146,7 +147,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             buffer: Vec::new(),
             flaws: Vec::new(),
             visitor,
-            mapping: decoded::Mapping::Shift(0),
+            mapping: mapping::Mapping::Shift(0),
             is_owning: false,
             is_lenient: format.is_lenient,
             window: None,

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use bytespec::ErrorKind;
 use bytespec_front::ir::ValueType;
 
-use super::{Verdict, same};
+use super::verdict::{Verdict, same};
 use crate::format::Format;
 use crate::json::{Document, Dump};
 

@@ -6,6 +6,7 @@
 mod json;
 mod parts;
 mod trees;
+mod verdict;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -18,10 +19,8 @@ use bytespec::testing::{Describe, Random, Rng, Sample, Tree, Viewed};
 use bytespec::{ByteOrder, Decode, Encode, Error, ErrorKind, Limits, Reader, Result, Writer};
 
 pub use self::json::lossless;
+use self::verdict::{Verdict, same};
 use crate::{Format, Options, Spec, Value};
-
-/// What was expected and did not hold.
-type Verdict = Result<(), String>;
 
 /// A generated owned type, with the traits that the option `random` gives it.
 pub trait Generated:
@@ -89,15 +88,6 @@ pub struct Engines<T> {
 /// What must agree of an error.
 fn place(error: &Error) -> (ErrorKind, &str, u64) {
     (error.kind(), error.path(), error.offset())
-}
-
-fn same<V: PartialEq + Debug>(what: &str, expected: &V, found: &V) -> Verdict {
-    if expected == found {
-        return Ok(());
-    }
-    Err(format!(
-        "{what} differs\n  expected: {expected:?}\n  found:    {found:?}"
-    ))
 }
 
 fn same_result<V: PartialEq + Debug>(

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytespec::testing::Rng;
 
-use super::{Verdict, same};
+use super::verdict::{Verdict, same};
 use crate::{Flow, Format, Group, Key, Leaf, Node, Outcome, Visitor};
 
 /// Every leaf: its path, its bytes and its value.

@@ -318,3 +318,10 @@ fn a_field_with_a_default_is_needed_only_while_its_condition_holds() {
         "n"
     );
 }
+
+#[test]
+fn an_unknown_byte_string_of_an_enum_may_be_hex() {
+    let format = format(r#"enum Tag: [u8; 2] { Ok = b"OK", .. } struct S { tag: Tag }"#);
+    assert_eq!(encode(&format, r#"{"tag": "4e4f"}"#).unwrap(), b"NO");
+    assert!(encode(&format, r#"{"tag": "4e"}"#).is_err());
+}

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use binrw::{BinRead, BinWrite, Endian, binrw};
 
-use crate::Contender;
+use crate::contender::Contender;
 use crate::hand::id_sum;
 
 #[binrw]

@@ -4,7 +4,7 @@ use deku::ctx::Endian;
 use deku::no_std_io::Cursor;
 use deku::prelude::*;
 
-use crate::Contender;
+use crate::contender::Contender;
 use crate::hand::id_sum;
 
 #[derive(DekuRead, DekuWrite)]

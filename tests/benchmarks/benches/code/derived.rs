@@ -3,7 +3,7 @@
 use bytespec::Layout;
 use bytespec::prelude::*;
 
-use crate::Contender;
+use crate::contender::Contender;
 use crate::hand::id_sum;
 
 #[derive(Layout)]

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use bytespec_executor::{ByteOrder, Format, Options, Spec, Value};
 
-use crate::Contender;
+use crate::contender::Contender;
 
 static FORMATS: LazyLock<[Format; 2]> = LazyLock::new(|| {
     let spec = Spec::from_sources(crate::generated::fixed::SPEC).unwrap();

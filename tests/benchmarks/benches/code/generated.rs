@@ -6,7 +6,7 @@ use bytespec::Options;
 use bytespec::prelude::*;
 use bytespec_formats::profraw::DataRecord;
 
-use crate::Contender;
+use crate::contender::Contender;
 use crate::hand::id_sum;
 
 pub(crate) mod fixed {

@@ -1,6 +1,6 @@
 //! Careful, safe Rust with no library.
 
-use crate::Contender;
+use crate::contender::Contender;
 
 pub(crate) struct Record {
     pub(crate) words: [u64; 6],

@@ -3,7 +3,7 @@
 use zerocopy::byteorder::{BE, ByteOrder, LE, U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, TryFromBytes, Unaligned};
 
-use crate::Contender;
+use crate::contender::Contender;
 use crate::hand::{Frame, Record};
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]

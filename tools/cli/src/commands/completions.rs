@@ -1,7 +1,5 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::Cli;
 use crate::failure::Result;
 
 /// Print a shell's completion script
@@ -17,10 +15,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(&self) -> Result {
+    pub(super) fn run(&self, mut whole: clap::Command) -> Result {
         // `generate` panics if it cannot write.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "bytespec", &mut script);
+        clap_complete::generate(self.shell, &mut whole, "bytespec", &mut script);
         Ok(bytespec_output::write("-", script)?)
     }
 }

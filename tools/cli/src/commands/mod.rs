@@ -34,7 +34,8 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(&self) -> Result {
+    /// `whole` describes the command with all of its subcommands.
+    pub(crate) fn run(&self, whole: fn() -> clap::Command) -> Result {
         match self {
             Self::Check(args) => args.run(),
             Self::Dump(args) => args.run(),
@@ -48,7 +49,7 @@ impl Command {
             Self::Fmt(args) => args.run(),
             Self::Lsp(args) => args.run(),
             Self::Compat(args) => args.run(),
-            Self::Completions(args) => args.run(),
+            Self::Completions(args) => args.run(whole()),
         }
     }
 }

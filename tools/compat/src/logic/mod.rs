@@ -2,13 +2,16 @@
 //! that is not enough, it says that it does not know.
 
 mod simplify;
+mod state;
 mod terms;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use bytespec_front::ir::ValueSet;
 
 use self::simplify::Simplifier;
+use self::state::Facts;
+pub(crate) use self::state::Logic;
 pub(crate) use self::terms::{Aspect, FALSE, Node, Run, TRUE, Term, Terms, ZERO, between, only};
 
 /// One proof looks at this many cases at most.
@@ -21,14 +24,6 @@ const RECENT_FACTS: usize = 128;
 const FEW_VALUES: usize = 16;
 const MAX_ROUNDS: usize = 4;
 
-/// What is assumed, in a form that can be taken back.
-#[derive(Default)]
-pub(crate) struct Facts {
-    values: HashMap<Term, ValueSet>,
-    /// Each change to `values`, with what it replaced.
-    trail: Vec<(Term, Option<ValueSet>)>,
-}
-
 /// A case in which a goal could not be shown to hold.
 pub(crate) struct Doubt {
     /// The choices that lead to it.
@@ -39,13 +34,6 @@ pub(crate) struct Doubt {
     pub(crate) is_refuted: bool,
     /// The values there of the terms that were asked for.
     pub(crate) watched: Vec<Option<i128>>,
-}
-
-pub(crate) struct Logic {
-    pub(crate) terms: Terms,
-    pub(crate) facts: Facts,
-    cases: usize,
-    max_cases: usize,
 }
 
 /// One search for a case in which a goal fails.
@@ -110,13 +98,6 @@ impl Logic {
             }
             _ => true,
         }
-    }
-
-    fn known(&self, term: Term) -> &ValueSet {
-        self.facts
-            .values
-            .get(&term)
-            .unwrap_or(self.terms.domain(term))
     }
 
     /// The values that a term can have, or more.

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use bytespec_front::ir::{BinaryOp, Interval, ValueSet};
 
-use super::{FALSE, Logic, Node, TRUE, Term};
+use super::state::Logic;
+use super::terms::{FALSE, Node, TRUE, Term};
 
 /// Remembers its results, which stay true while facts are only added.
 #[derive(Default)]

@@ -3,10 +3,9 @@
 //! A pair is followed afresh at each place that holds it, with all that is known there. Where that
 //! would not end, as in recursion, it is followed once for the ranges of its arguments.
 
-use std::collections::{HashMap, HashSet};
-
 use bytespec_front::ir::{ExtentId, Interval, Name, OrderSource, Spec, StructId, ValueSet};
 
+use super::memory::{Link, Pair, Summary};
 use super::side::{Inputs, Side, domain};
 use super::types::Slot;
 use super::unchanged::{Wording, is_opaque};
@@ -17,28 +16,6 @@ use crate::report::{self, Impact};
 const MAX_VISITS_IN_PLACE: usize = 24;
 /// After this many visits by range, a range that still grows becomes all values of its parameter.
 const MAX_VISITS_BY_RANGE: usize = 8;
-
-type Pair = (StructId, StructId);
-
-#[derive(Default)]
-pub(super) struct Visits {
-    counts: HashMap<Pair, usize>,
-    pub(super) open: Vec<Pair>,
-    /// The summaries of each pair, each of which covers the ranges of those before it.
-    history: HashMap<Pair, Vec<Summary>>,
-    /// Those that are proved or being proved, with whether they end their region.
-    summaries: HashSet<(Pair, Summary, bool)>,
-}
-
-/// The ranges of the old inputs, and what each new input is.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Summary(Vec<ValueSet>, Vec<Link>);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Link {
-    SameAs(usize),
-    AnyOf(ValueSet),
-}
 
 fn declared(spec: &Spec, id: StructId) -> impl Iterator<Item = ValueSet> {
     let params = spec[id]

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use bytespec_front::ir::{Field, Mark, MemberId, MemberKind, Placement, Pool, ReadStep, Struct};
 
+use super::jumps::jump;
 use super::side::Side;
-use super::survey::{Survey, jump, takes_room};
+use super::survey::{Survey, takes_room};
 use super::types::Slot;
 use super::{Prover, Site};
 use crate::logic::{TRUE, Term, ZERO};

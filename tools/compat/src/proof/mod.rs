@@ -10,7 +10,9 @@ mod arms;
 mod checks;
 mod encodings;
 mod instances;
+mod jumps;
 mod members;
+mod memory;
 mod numbers;
 mod side;
 mod survey;
@@ -24,8 +26,7 @@ use std::rc::Rc;
 use bytespec_front::ir::{ExtentId, Interval, MemberId, Role, Spec, StructId, ValueSet, ValueType};
 use bytespec_front::source::Span;
 
-use self::instances::Visits;
-use self::numbers::Enums;
+use self::memory::{Enums, Visits};
 use crate::index::Index;
 use crate::logic::{Aspect, Doubt, FALSE, Logic, Node, Run, Term};
 use crate::pairing::Pairing;
@@ -251,7 +252,7 @@ impl<'a> Prover<'a> {
         let item = &self.old[id];
         let is_offset = |extent: &ExtentId| {
             let member = item[*extent].member;
-            survey::jump(item, member).is_some_and(|(offset, _)| offset == *extent)
+            jumps::jump(item, member).is_some_and(|(offset, _)| offset == *extent)
         };
         match item.field_of(var).map(|field| &field.role) {
             Some(Role::Computed(_)) => true,

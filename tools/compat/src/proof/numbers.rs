@@ -1,9 +1,9 @@
 //! Integers, enums, `bits` and floats.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use bytespec_front::ir::{
-    self, Bits, Enum, EnumId, Int, Interval, Scalar, Spec, Type, ValueSet, ValueType, Variant,
+    self, Bits, Enum, Int, Interval, Scalar, Spec, Type, ValueSet, ValueType, Variant,
 };
 
 use super::encodings::byte_orders;
@@ -24,15 +24,6 @@ struct Number {
     accepted: ValueSet,
     /// What Rust holds it in. Bytes have none.
     scalar: Option<Scalar>,
-}
-
-/// What is worked out once for an enum, however many fields have it.
-#[derive(Default)]
-pub(super) struct Enums {
-    /// The values of its variants, by whether it is of the new spec.
-    named: HashMap<(bool, EnumId), ValueSet>,
-    /// The old and new pairs in which no name has another number, and whose other changes are noted.
-    settled: HashSet<(EnumId, EnumId)>,
 }
 
 impl<'a> Prover<'a> {

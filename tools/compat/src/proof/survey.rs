@@ -1,11 +1,11 @@
 //! What holds for every value of a struct that the old spec writes.
 
 use bytespec_front::ir::{
-    Base, Check, ExtentId, ExtentUsage, Field, Interval, Mark, MemberId, MemberKind, Placement,
-    Role, Struct, Type,
+    Base, Check, ExtentUsage, Field, Interval, Mark, MemberId, MemberKind, Placement, Role, Type,
 };
 
 use super::Prover;
+use super::jumps::jump;
 use super::side::Side;
 use crate::logic::{Aspect, TRUE, Term, ZERO};
 use crate::pairing::members;
@@ -29,18 +29,6 @@ pub(super) struct Survey {
     /// Stretches of padding, each from one place to another.
     pub(super) zeros: Vec<(Term, Term)>,
     pub(super) end: Term,
-}
-
-/// The `at` of a field or pool that a reader jumps to.
-pub(super) fn jump(item: &Struct, id: MemberId) -> Option<(ExtentId, Base)> {
-    match &item[id].kind {
-        MemberKind::Field(field) => match field.placement {
-            Placement::At { offset, base } => Some((offset, base)),
-            _ => None,
-        },
-        MemberKind::Pool(pool) => pool.offset,
-        _ => None,
-    }
 }
 
 pub(super) fn takes_room(field: &Field) -> bool {

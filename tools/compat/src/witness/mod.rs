@@ -4,16 +4,17 @@ mod datum;
 mod hints;
 mod random;
 mod reading;
+mod wish;
 
 use std::cell::OnceCell;
 
 use bytespec_executor::{ByteOrder, Format, Limits, Options, Spec, json};
-use bytespec_front::ir::{self, Order, OrderSource, StructId, ValueSet, ValueType, VarId};
+use bytespec_front::ir::{self, Order, OrderSource, StructId, ValueType};
 use fastrand::Rng;
 
 use self::hints::Hints;
 use self::random::Generator;
-use crate::logic::Run;
+pub(crate) use self::wish::{Subject, Wish};
 use crate::report::Witness;
 
 const MAX_TRIES: usize = 2000;
@@ -27,21 +28,6 @@ const ENOUGH_WITNESSES: usize = 8;
 const MAX_WORK: usize = 150_000;
 /// A file that is misread can claim any size.
 const LIMITS: Limits = Limits::new().work(1 << 22).memory(1 << 24);
-
-/// A field or a parameter of an old struct, or a run of one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Subject {
-    pub(crate) id: StructId,
-    pub(crate) var: VarId,
-    pub(crate) run: Option<Run>,
-}
-
-/// Values that lead towards a change.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Wish {
-    pub(crate) subject: Subject,
-    pub(crate) values: ValueSet,
-}
 
 /// Where to look for a witness of one change.
 pub(crate) struct Lead {

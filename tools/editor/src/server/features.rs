@@ -225,7 +225,10 @@ fn list_symbols(client: Client, symbol: Symbol<'_>, holder: Option<&str>, list: 
 
 /// Text that was mended is left alone, since the edit would put U+FFFD in the user's file.
 pub(super) fn formatting(document: &Document) -> Option<Vec<TextEdit>> {
-    let (old, new) = (&document.file.text, crate::format(&document.file).ok()?);
+    let (old, new) = (
+        &document.file.text,
+        crate::formatter::format(&document.file).ok()?,
+    );
     let all = Range::new(Position::default(), document.position(old.len()));
     let is_edited = *old != new && !document.is_mended;
     Some(Vec::from_iter(is_edited.then(|| TextEdit::new(all, new))))

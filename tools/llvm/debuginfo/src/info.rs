@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use gimli::DW_TAG_subprogram;
 
+use crate::error::Error;
 use crate::lines::{Lines, Position};
 use crate::ranges::RangeMap;
 use crate::scopes::{Scopes, visit_code, visit_ranges};
+use crate::sections::DebugSections;
 use crate::units::{Units, get_or_try};
-use crate::{DebugSections, Error};
 
 /// A function's own code, or one inlined copy of it. It belongs to the [`DebugInfo`] that gave it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

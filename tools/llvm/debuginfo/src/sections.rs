@@ -11,7 +11,7 @@ use bytespec_formats::elf::{
 use foldhash::HashMap;
 use gimli::{DwarfPackageSections, DwarfSections, DwoId, RunTimeEndian};
 
-use crate::Error;
+use crate::error::Error;
 use crate::slice::Slice;
 
 pub(crate) type Dwarf<'a> = gimli::Dwarf<Slice<'a>>;

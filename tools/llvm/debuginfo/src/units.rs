@@ -8,7 +8,7 @@ use gimli::{
     UnitOffset, UnitRef,
 };
 
-use crate::Error;
+use crate::error::Error;
 use crate::sections::{DebugSections, Dwarf, split_unit};
 use crate::slice::Slice;
 

@@ -5,8 +5,11 @@ use std::io::BufRead;
 
 use foldhash::HashMap;
 
-use crate::binary::{Code, EXTERNAL};
-use crate::{Binary, Options, Reader, Report, Sample, TraceError};
+use crate::binary::{Binary, Code, EXTERNAL};
+use crate::reader::{Options, Reader};
+use crate::report::Report;
+use crate::sample::Sample;
+use crate::trace::TraceError;
 
 /// Steps may hold any external address, so they are added up when they outnumber both this and the ranges.
 const MAX_STEPS: usize = 100_000;

@@ -2,9 +2,11 @@
 
 use std::io::BufRead;
 
+use crate::binary::Binary;
+use crate::report::{DropReason, Report};
+use crate::sample::Sample;
 use crate::space::{AddressSpaces, Placement};
-use crate::trace::{Event, Parser};
-use crate::{Binary, DropReason, Report, Sample, TraceError};
+use crate::trace::{Event, Parser, TraceError};
 
 /// Which samples to drop, besides the broken ones.
 #[derive(Debug, Clone, Copy, Default)]

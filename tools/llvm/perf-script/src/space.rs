@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::Binary;
+use crate::binary::Binary;
 use crate::trace::Mapping;
 
 /// Linux gives no larger pid, which bounds the table of processes.

@@ -8,8 +8,8 @@ use bytespec::prelude::*;
 use bytespec_formats::profraw::{NameChunkTextView, NameChunkView};
 use foldhash::HashMap;
 
-use super::{Name, md5};
 use crate::error::unknown_variant;
+use crate::name::{Name, md5};
 
 /// The byte between the names of a chunk.
 pub(crate) const SEPARATOR: u8 = 1;

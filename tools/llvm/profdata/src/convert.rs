@@ -8,10 +8,11 @@ use bytespec_formats::profraw::{
 };
 
 use crate::build::build;
-use crate::error::{Error, ErrorKind};
-use crate::name::ChunkCache;
-use crate::raw::{Addressing, Layout, Module, Record, Values, has_timestamps};
-use crate::read::{Form, explain_version};
+use crate::chunk::ChunkCache;
+use crate::error::{Error, ErrorKind, explain_version};
+use crate::form::Form;
+use crate::raw::{Addressing, Layout, Module, Values, has_timestamps};
+use crate::record::Record;
 
 /// What [`convert`] changes.
 #[derive(Clone, Debug, Default)]

@@ -24,7 +24,7 @@ pub(crate) enum Encoding {
 }
 
 impl<'a> Counters<'a> {
-    pub(super) fn of(view: RawProfileView<'a>) -> Result<Self, Error> {
+    pub(crate) fn of(view: RawProfileView<'a>) -> Result<Self, Error> {
         let (bytes, encoding) = match view.counters() {
             RawProfileCountersView::Words(words) => {
                 (words.as_bytes(), Encoding::Words(view.endian()))

@@ -19,7 +19,7 @@ pub(crate) struct Elf<'a> {
 impl<'a> Elf<'a> {
     pub(crate) fn read(bytes: &'a [u8]) -> Result<Self, Error> {
         let view = ElfView::from_bytes(bytes).map_err(|error| match error.path() {
-            "magic" => super::lacking("it is not an ELF file"),
+            "magic" => crate::error::lacking("it is not an ELF file"),
             _ => error.into(),
         })?;
         let word = if view.class()? == Class::Elf64 { 8 } else { 4 };

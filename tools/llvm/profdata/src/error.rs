@@ -123,3 +123,26 @@ impl From<gimli::Error> for Error {
         Self::new(ErrorKind::Corrupt, format!("debug info: {error}"))
     }
 }
+
+/// Says in plain words which way an unknown version is off.
+pub(crate) fn explain_version(error: bytespec::Error) -> Error {
+    let field = error.path().rsplit('.').next().unwrap_or_default();
+    let version = error.found().parse::<u64>().ok();
+    let version = version.filter(|_| error.kind() == bytespec::ErrorKind::Unsupported);
+    let note = match (field, version) {
+        ("format" | "version" | "first_word", Some(0)) => "no release has this version",
+        // Only the raw format has such versions that are not read.
+        ("format", Some(1..=6)) => "the version is too old for this tool",
+        ("format" | "version" | "first_word", Some(_)) => "the version is too new for this tool",
+        _ => return error.into(),
+    };
+    Error::from(error).with_note(note)
+}
+
+pub(crate) fn misfit(problem: String) -> Error {
+    lacking(format!("the ELF file does not fit the profile: {problem}"))
+}
+
+pub(crate) fn lacking(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Correlation, message)
+}

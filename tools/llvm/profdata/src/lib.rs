@@ -24,18 +24,26 @@
 #![forbid(unsafe_code)]
 
 mod build;
+mod chunk;
 mod convert;
 mod correlate;
+mod counters;
+mod elf;
 mod error;
+mod form;
 mod hashes;
 mod heap;
 mod indexed;
+mod lines;
 mod merge;
 mod name;
+mod name_index;
 mod profile;
 mod raw;
 mod read;
+mod record;
 mod show;
+mod slots;
 mod summary;
 mod supplement;
 mod text;

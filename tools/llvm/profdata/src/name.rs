@@ -1,16 +1,10 @@
 //! The names of functions and virtual tables, and the hashes that stand for them.
 
-mod chunk;
-
 use std::fmt::{self, Display};
 
 use bytespec::prelude::*;
 use bytespec_formats::profraw::NameDigestView;
-pub(crate) use chunk::{ChunkCache, NameList, SEPARATOR};
-use foldhash::HashMap;
 use md5::{Digest, Md5};
-
-use crate::profile::Profile;
 
 /// The name of a function or a virtual table. It is usually UTF-8, but nothing promises that.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,21 +61,6 @@ pub(crate) fn md5(name: &[u8]) -> u64 {
     NameDigestView::from_bytes(&digest)
         .expect("any 16 bytes are a digest")
         .name_md5()
-}
-
-/// Finds a profile's names by their hashes.
-pub(crate) struct NameIndex<'a>(HashMap<u64, &'a [u8]>);
-
-impl<'a> NameIndex<'a> {
-    pub(crate) fn of(profile: &'a Profile) -> Self {
-        let functions = profile.functions.iter().map(|function| &function.name);
-        let names = functions.chain(&profile.vtable_names);
-        Self(names.map(|name| (name.md5, name.as_bytes())).collect())
-    }
-
-    pub(crate) fn get(&self, md5: u64) -> Option<&'a [u8]> {
-        self.0.get(&md5).copied()
-    }
 }
 
 /// Shows a build ID as other tools do.

@@ -35,6 +35,13 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub(crate) fn of_heap(heap: HeapProfile) -> Self {
+        Self {
+            heap: Some(heap),
+            ..Self::default()
+        }
+    }
+
     /// Drops the functions that never ran, as `--sparse` does. Records of one name stay or go together.
     pub fn drop_unused_functions(&mut self) {
         let used = self.functions.iter().filter(|function| function.has_run());

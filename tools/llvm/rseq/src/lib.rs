@@ -20,7 +20,9 @@
 
 #![deny(unsafe_code)]
 
+mod absence;
 mod registration;
+mod size;
 mod snapshot;
 
 #[cfg(all(
@@ -40,5 +42,7 @@ mod system;
 #[path = "system/other.rs"]
 mod system;
 
-pub use registration::{NotRegistered, Registration, Unregistered, registered_size};
+pub use absence::NotRegistered;
+pub use registration::{Registration, Unregistered};
+pub use size::registered_size;
 pub use snapshot::Snapshot;

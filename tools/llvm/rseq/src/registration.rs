@@ -6,37 +6,10 @@ use std::process::ExitStatus;
 use bytespec::FixedSize;
 use bytespec_formats::rseq::Rseq;
 
-use crate::Snapshot;
+use crate::absence::NotRegistered;
+use crate::size::registered_size;
+use crate::snapshot::Snapshot;
 use crate::system::Area;
-
-/// The length that glibc registers for an area of which `used_size` bytes (`__rseq_size`) are used.
-///
-/// It is never below the allocated size of the first layout, and is not rounded up above it.
-///
-/// ```
-/// assert_eq!([20, 28, 32, 33].map(bytespec_rseq::registered_size), [32, 32, 32, 33]);
-/// ```
-pub fn registered_size(used_size: usize) -> usize {
-    used_size.max(Rseq::ALLOCATED_SIZE)
-}
-
-/// Why there is no [`Registration`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum NotRegistered {
-    /// The system is not Linux on x86-64 or AArch64.
-    #[error("rseq is supported on Linux for x86-64 and AArch64 only")]
-    UnsupportedSystem,
-    /// The C library has no `__rseq_size`.
-    #[error("the C library has no rseq area (it is musl, or glibc before 2.35)")]
-    NoArea,
-    /// The C library has an area, but did not register it.
-    #[error("glibc registered no area (glibc.pthread.rseq=0, an emulator, or Linux before 4.18)")]
-    Disabled,
-    /// The area was registered, but is not at present.
-    #[error("this thread's area has been unregistered")]
-    Unregistered,
-}
 
 /// The area that the C library registered for the calling thread. It cannot leave that thread.
 #[derive(Debug)]

@@ -1,12 +1,11 @@
 //! Sets of raw profiles, written by programs that real compilers built.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use super::profiles;
 use crate::process::{cargo, run_command};
 
 const RUNS: usize = 200;
@@ -156,4 +155,11 @@ fn profiled(program: &Path, out: &Path, run: usize) -> Command {
         out.join(format!("run-{run:04}.profraw")),
     );
     command
+}
+
+pub(crate) fn profiles(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
 }

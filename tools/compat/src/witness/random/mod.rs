@@ -14,7 +14,7 @@ use fastrand::Rng;
 
 use super::datum::{Datum, Scope};
 use super::hints::Hints;
-use super::{Subject, Wish};
+use super::wish::{Subject, Wish};
 
 /// One file has this many values at most.
 const MAX_VALUES: usize = 5000;

@@ -4,8 +4,8 @@ use bytespec_front::ir::{Bits, Interval, Role, Scalar, ValueSet};
 
 use super::{Frame, Generator, Made, object};
 use crate::logic::{Run, between};
-use crate::witness::Subject;
 use crate::witness::datum::Datum;
+use crate::witness::wish::Subject;
 
 impl Generator<'_> {
     pub(super) fn byte(&mut self, frame: &Frame) -> u8 {

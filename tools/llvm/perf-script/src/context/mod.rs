@@ -9,8 +9,11 @@ mod unwinder;
 use std::fmt;
 use std::io::BufRead;
 
-use crate::counters::Adder;
-use crate::{Binary, Counters, Options, ProfileError, Reader, Report};
+use crate::binary::Binary;
+use crate::counters::{Adder, Counters};
+use crate::error::ProfileError;
+use crate::reader::{Options, Reader};
+use crate::report::Report;
 use unwinder::{Context, Unwinder};
 
 /// The counters of one binary, for each chain of calls. They print as llvm-profgen's unsymbolized profile.

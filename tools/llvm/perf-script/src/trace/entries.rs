@@ -2,7 +2,7 @@
 
 use super::memo::Memo;
 use super::text::{leading_hex, skip_build_id, skip_word};
-use crate::Branch;
+use crate::sample::Branch;
 
 /// Room for `0xFROM/0xTO/` with two addresses of a process.
 const KEY_BYTES: usize = 32;

@@ -1,6 +1,6 @@
 //! What one line is, whatever its neighbours are.
 
-use super::Mapping;
+use super::mapping::Mapping;
 use super::text::{decimal, hex, skip_build_id, split_word};
 
 /// perf pads a pid to this width at most, and a frame to more.

@@ -11,7 +11,8 @@ mod text;
 
 use std::io::{self, BufRead};
 
-use crate::{DropReason, Report, Sample};
+use crate::report::{DropReason, Report};
+use crate::sample::Sample;
 use breaks::LineBreaks;
 use entries::EntryParser;
 use fields::Extra;

@@ -9,11 +9,12 @@ use gimli::{
     UnitRef,
 };
 
-use super::elf::Elf;
-use super::{Gap, lacking};
-use crate::error::{Error, ErrorKind};
-use crate::name::{Name, NameList};
-use crate::raw::Placement;
+use super::gap::Gap;
+use crate::chunk::NameList;
+use crate::elf::Elf;
+use crate::error::{Error, ErrorKind, lacking};
+use crate::name::Name;
+use crate::record::Placement;
 
 const LLVM_ANNOTATION: DwTag = DwTag(0x6000);
 

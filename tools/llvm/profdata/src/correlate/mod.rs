@@ -2,20 +2,23 @@
 //! ELF file.
 
 mod dwarf;
-mod elf;
+mod gap;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytespec::Options;
 use bytespec::prelude::*;
-use bytespec_formats::profraw::{DataRecordParams, DataRecordView, NameChunkView};
+use bytespec_formats::profraw::{DataRecordParams, DataRecordView, NameChunkView, RawProfileView};
 use foldhash::HashSet;
 
-use crate::error::{Error, ErrorKind};
-use crate::name::{ChunkCache, Hex, Name, NameList};
-use crate::raw::{Module, Placement, Record};
-pub(crate) use elf::Elf;
+use crate::chunk::{ChunkCache, NameList};
+use crate::counters::Counters;
+use crate::elf::Elf;
+use crate::error::{Error, lacking, misfit};
+use crate::name::{Hex, Name};
+use crate::record::{Placement, Record};
+pub(crate) use gap::Gap;
 
 /// Where a program keeps what its profiles leave out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,15 +40,6 @@ pub struct Binary {
     names: Vec<Arc<NameList>>,
     records: Records,
     gaps: Vec<(Gap, Name)>,
-}
-
-/// What a program's file lacks of a function.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Gap {
-    /// The address of its code, as when every call was inlined.
-    Code,
-    /// The place of its counters, as when the linker dropped them.
-    Counters,
 }
 
 /// Their offsets are addresses.
@@ -112,8 +106,12 @@ impl Binary {
     }
 
     /// The records of a profile that this program wrote.
-    pub(crate) fn records(&self, module: &Module) -> Result<Vec<Record>, Error> {
-        let view = module.view;
+    pub(crate) fn records(
+        &self,
+        view: RawProfileView,
+        counters: Counters,
+        has_timestamps: bool,
+    ) -> Result<Vec<Record>, Error> {
         let mut placements = self.placements(view.format().version())?;
         // A linker that drops a function's counters, or keeps one copy of them, leaves its description.
         let mut seen = HashSet::default();
@@ -129,11 +127,7 @@ impl Binary {
         let check = |mut placement: Placement| {
             placement.counter_offset -= self.counters.start;
             placement.bitmap_offset = placement.bitmap_offset.wrapping_sub(self.bitmaps.start);
-            placement.check(
-                module.counters,
-                view.bitmaps().len(),
-                module.has_timestamps(),
-            )
+            placement.check(counters, view.bitmaps().len(), has_timestamps)
         };
         placements
             .into_iter()
@@ -194,11 +188,12 @@ fn read_sections(elf: &Elf) -> Result<(Records, Vec<Arc<NameList>>), Error> {
 
 /// The binary that wrote a correlated profile, and its index.
 pub(crate) fn find_binary<'b>(
-    module: &Module,
+    view: RawProfileView,
+    counters: Counters,
     binaries: &'b [Binary],
 ) -> Result<(usize, &'b Binary), Error> {
     if binaries.is_empty() {
-        let flag = match module.view.format().debug_info_correlated() {
+        let flag = match view.format().debug_info_correlated() {
             true => "--debug-info",
             false => "--binary-file",
         };
@@ -206,13 +201,10 @@ pub(crate) fn find_binary<'b>(
             "the profile is correlated: it has only counters, and needs its ELF file, given with {flag}"
         )));
     }
+    let ids = || view.binary_ids().iter().map(|id| id.bytes());
     let mut candidates: Vec<(usize, &Binary)> = binaries.iter().enumerate().collect();
-    if let Some(first) = module.binary_ids().next() {
-        candidates.retain(|(_, binary)| {
-            module
-                .binary_ids()
-                .any(|id| binary.build_id.as_deref() == Some(id))
-        });
+    if let Some(first) = ids().next() {
+        candidates.retain(|(_, binary)| ids().any(|id| binary.build_id.as_deref() == Some(id)));
         if candidates.is_empty() {
             let describe = |binary: &Binary| {
                 binary
@@ -229,28 +221,17 @@ pub(crate) fn find_binary<'b>(
         }
     }
     // Without a build ID, this is all the evidence that there is.
-    let size = module.counters.bytes.len() as u64;
+    let size = counters.bytes.len() as u64;
     candidates.retain(|(_, binary)| {
-        binary
-            .counters_size()
-            .div_ceil(module.counters.size() as u64)
-            == module.view.num_counters()
+        binary.counters_size().div_ceil(counters.size() as u64) == view.num_counters()
     });
     match candidates[..] {
         [] => Err(misfit(format!(
             "`__llvm_prf_cnts` does not have the profile's {size} bytes"
         ))),
-        [_, _, ..] if module.binary_ids().next().is_none() => Err(lacking(
+        [_, _, ..] if ids().next().is_none() => Err(lacking(
             "the profile has no build ID, and several of the ELF files could be its own",
         )),
         [found, ..] => Ok(found),
     }
-}
-
-pub(crate) fn misfit(problem: String) -> Error {
-    lacking(format!("the ELF file does not fit the profile: {problem}"))
-}
-
-fn lacking(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Correlation, message)
 }

@@ -6,10 +6,11 @@ use bytespec::Compressed;
 use bytespec_formats::profdata::{self as stored, DataAccessesView};
 use bytespec_formats::profraw::{NameChunk, NameChunkText};
 
-use super::{IndexMap, IndexSet, extend_distinct};
+use super::sets::{IndexMap, IndexSet, extend_distinct};
 use crate::build::build;
+use crate::chunk::{ChunkCache, SEPARATOR};
 use crate::error::Error;
-use crate::name::{ChunkCache, Name, SEPARATOR};
+use crate::name::Name;
 
 /// Many records name one file.
 type Text = std::sync::Arc<[u8]>;

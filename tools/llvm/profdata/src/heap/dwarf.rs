@@ -3,7 +3,7 @@
 use bytespec_debuginfo::{DebugInfo, without_suffixes};
 use foldhash::HashMap;
 
-use super::{Frame, Stack};
+use super::model::{Frame, Stack};
 use crate::error::Error;
 use crate::name::md5;
 

@@ -7,12 +7,11 @@ use bytespec_formats::memprof::{
 use foldhash::HashMap;
 use indexmap::map::Entry;
 
+use super::model::{Allocation, Call, HeapProfile, Stack};
+use super::sets::{IndexMap, IndexSet};
 use super::stats::{Schema, Stats};
 use super::symbols::{ProfiledBinary, Symbolizer};
-use super::{Allocation, Call, HeapProfile, IndexMap, IndexSet, Stack};
-use crate::error::{Error, ErrorKind};
-use crate::profile::Profile;
-use crate::read::explain_version;
+use crate::error::{Error, ErrorKind, explain_version};
 
 /// What one process allocated.
 #[derive(Default)]
@@ -34,11 +33,8 @@ pub(super) struct Symbolized {
 }
 
 /// Adds up the profiles of a file, and looks up their addresses.
-pub(crate) fn read(bytes: &[u8], binaries: &[ProfiledBinary]) -> Result<Profile, Error> {
-    Ok(Profile {
-        heap: Some(Process::read(bytes)?.symbolize(binaries)?.profile),
-        ..Profile::default()
-    })
+pub(crate) fn read(bytes: &[u8], binaries: &[ProfiledBinary]) -> Result<HeapProfile, Error> {
+    Ok(Process::read(bytes)?.symbolize(binaries)?.profile)
 }
 
 impl Process {
@@ -175,9 +171,4 @@ fn segments(view: RawHeapProfileView, index: usize) -> Result<Vec<CodeSegment>, 
         Ok(segment)
     };
     view.segments().iter().enumerate().map(read).collect()
-}
-
-/// It is empty before version 3, and for a file that has none.
-pub(super) fn build_id(segment: &CodeSegment) -> &[u8] {
-    &segment.build_id[..segment.build_id_size as usize]
 }

@@ -3,8 +3,8 @@
 use bytespec_formats::profdata::{HeapSummary, Statistic};
 use foldhash::HashSet;
 
+use super::model::{Frame, HeapProfile};
 use super::stats::Stats;
-use super::{Frame, HeapProfile};
 
 /// LLVM's defaults: under this many accesses per byte and second, for this many milliseconds.
 const COLD_DENSITY: f32 = 0.05;

@@ -9,9 +9,9 @@ use bytespec_formats::elf::{FileType, SegmentType};
 use bytespec_formats::memprof::CodeSegment;
 use foldhash::HashMap;
 
-use super::raw::build_id;
-use super::{Stack, dwarf};
-use crate::correlate::Elf;
+use super::dwarf;
+use super::model::Stack;
+use crate::elf::Elf;
 use crate::error::{Error, ErrorKind};
 use crate::name::Hex;
 
@@ -169,4 +169,9 @@ fn no_binary(binaries: &[ProfiledBinary], version: u64, segments: &[CodeSegment]
         "the ELF file does not fit the profile: its code is not where the program's was".to_owned()
     };
     Error::new(ErrorKind::Correlation, message)
+}
+
+/// It is empty before version 3, and for a file that has none.
+pub(super) fn build_id(segment: &CodeSegment) -> &[u8] {
+    &segment.build_id[..segment.build_id_size as usize]
 }

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::IndexVersion;
+use super::version::IndexVersion;
 use super::version::{is_ambiguous, written_beside};
 use crate::hashes::Evidence;
 use crate::profile::{Format, Profile};

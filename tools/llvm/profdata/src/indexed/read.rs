@@ -5,12 +5,12 @@ use bytespec_formats::profdata::{
 };
 use bytespec_formats::profraw::ValueBlockView;
 
-use super::slot_of;
-use crate::error::{Error, unknown_variant};
+use crate::chunk::ChunkCache;
+use crate::error::{Error, explain_version, unknown_variant};
 use crate::heap::HeapProfile;
-use crate::name::{ChunkCache, Name};
+use crate::name::Name;
 use crate::profile::{Flags, Format, Function, Profile, Trace, ValueCount, ValueKind, ValueSites};
-use crate::read::explain_version;
+use crate::slots::slot_of;
 use crate::uniformity::Uniformity;
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Profile, Error> {

@@ -10,12 +10,14 @@ use bytespec_formats::profraw::{
 use bytespec_sampleprof::DEFAULT_CUTOFFS;
 use foldhash::HashSet;
 
-use super::{IndexVersion, slot_of, slots_for};
+use super::version::IndexVersion;
 use crate::build::build;
+use crate::chunk::SEPARATOR;
 use crate::error::{Error, ErrorKind};
 use crate::heap::HeapProfile;
-use crate::name::{Name, SEPARATOR};
+use crate::name::Name;
 use crate::profile::{Function, Profile, Traces, ValueSites};
+use crate::slots::{slot_of, slots_for};
 use crate::summary::Summary;
 
 impl Profile {

@@ -12,10 +12,11 @@ use bytespec::ByteOrder;
 use bytespec_formats::profraw::{FormatWord, RawMagic};
 use foldhash::HashSet;
 
-use super::plan::Plan;
+use super::plan::SharedLayout;
+use crate::chunk::ChunkCache;
 use crate::error::Error;
-use crate::name::ChunkCache;
-use crate::raw::{Layout, Module, Record};
+use crate::raw::{Layout, Module};
+use crate::record::Record;
 
 /// Each is looked at for each input.
 const MAX_LAYOUTS: usize = 256;
@@ -24,23 +25,6 @@ const MAX_LAYOUTS: usize = 256;
 /// none recurs does not fill the cache.
 const FIRST_SIGHT_BUDGET: usize = 8 << 20;
 const MAX_FINGERPRINTS: usize = 1 << 16;
-
-/// A layout, and the way to add its runs once that is worked out.
-#[derive(Clone)]
-pub(super) struct SharedLayout(Arc<(Layout, OnceLock<Plan>)>);
-
-impl SharedLayout {
-    pub(super) fn plan(&self, make: impl FnOnce(&Layout) -> Plan) -> &Plan {
-        let (layout, plan) = &*self.0;
-        plan.get_or_init(|| make(layout))
-    }
-}
-
-impl Borrow<Layout> for SharedLayout {
-    fn borrow(&self) -> &Layout {
-        &self.0.0
-    }
-}
 
 #[derive(Default)]
 pub(super) struct LayoutCache(Mutex<State>);

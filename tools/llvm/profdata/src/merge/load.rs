@@ -5,14 +5,15 @@ use std::io::{self, Read};
 use std::num::NonZeroU64;
 use std::path::Path;
 
-use super::MergeOptions;
-use super::cache::{LayoutCache, SharedLayout};
+use super::cache::LayoutCache;
+use super::options::MergeOptions;
+use super::plan::SharedLayout;
+use crate::chunk::ChunkCache;
 use crate::error::Error;
+use crate::form::Form;
 use crate::heap;
-use crate::name::ChunkCache;
 use crate::profile::Profile;
 use crate::raw::RawInput;
-use crate::read::Form;
 
 /// Each of the two caches may hold this much, and some more for each distinct function.
 const BASE_BUDGET: usize = 8 << 20;
@@ -43,7 +44,9 @@ impl Loader {
         match Form::of(bytes)? {
             Form::Raw => {}
             Form::RawHeap => {
-                return heap::read_raw(bytes, &options.profiled_binaries).map(Loaded::Decoded);
+                return heap::read_raw(bytes, &options.profiled_binaries)
+                    .map(Profile::of_heap)
+                    .map(Loaded::Decoded);
             }
             _ => return Profile::read(bytes, binaries).map(Loaded::Decoded),
         }

@@ -2,15 +2,15 @@
 
 use std::borrow::Borrow;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use bytespec::{Be, ByteOrder, Le};
 
-use super::cache::SharedLayout;
 use super::table::{Fit, HUGE_COUNT, Shape, Table};
 use super::warning::{WarningKind, Warnings};
+use crate::counters::{self, Encoding};
 use crate::hashes::{Sign, Signs};
 use crate::name::Name;
-use crate::raw::counters::{self, Encoding};
 use crate::raw::{Layout, Run};
 
 /// Where the parts of a layout's runs go in a table.
@@ -80,6 +80,23 @@ impl Plan {
         self.stretches.iter().fold(0, |bits, (source, target)| {
             bits | table.add_counters(target.clone(), counts(source.clone()), weight, warnings)
         })
+    }
+}
+
+/// A layout, and the way to add its runs once that is worked out.
+#[derive(Clone)]
+pub(super) struct SharedLayout(pub(super) Arc<(Layout, OnceLock<Plan>)>);
+
+impl SharedLayout {
+    pub(super) fn plan(&self, make: impl FnOnce(&Layout) -> Plan) -> &Plan {
+        let (layout, plan) = &*self.0;
+        plan.get_or_init(|| make(layout))
+    }
+}
+
+impl Borrow<Layout> for SharedLayout {
+    fn borrow(&self) -> &Layout {
+        &self.0.0
     }
 }
 

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::sites::Inputs;
 use super::warning::{WarningKind, Warnings};
-use crate::indexed;
 use crate::name::Name;
 use crate::profile::{Function, MAX_COUNT, Marker, ValueCount, ValueKind, ValueSites};
+use crate::slots;
 use crate::uniformity::Uniformity;
 
 /// No program counts this far, so such a raw counter was overwritten.
@@ -263,11 +263,11 @@ impl Table {
     /// then walks memory forwards, which takes half the time.
     pub(super) fn into_functions(mut self) -> Vec<Function> {
         self.index = HashMap::default();
-        let size = indexed::slots_for(self.len());
+        let size = slots::slots_for(self.len());
         let places = self
             .slots
             .iter()
-            .map(|slot| indexed::slot_of(slot.name_md5, size));
+            .map(|slot| slots::slot_of(slot.name_md5, size));
         let mut order: Vec<(usize, usize)> = places.zip(0..).collect();
         order.sort_unstable();
         order

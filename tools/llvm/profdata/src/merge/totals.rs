@@ -6,9 +6,10 @@ use std::num::NonZeroU64;
 use foldhash::HashMap;
 
 use super::load::Loaded;
+use super::options::MergeOptions;
 use super::table::{HUGE_COUNT, Table};
 use super::warning::{Warning, WarningKind, Warnings};
-use super::{MergeOptions, plan, traces};
+use super::{plan, traces};
 use crate::correlate::Gap;
 use crate::error::{Error, ErrorKind};
 use crate::hashes::{self, Signs};

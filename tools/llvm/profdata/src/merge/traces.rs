@@ -1,6 +1,6 @@
 //! Keeping a bounded, even sample of temporal traces.
 
-use super::MergeOptions;
+use super::options::MergeOptions;
 use crate::profile::Traces;
 
 /// Adds to a reservoir. The draws depend only on a trace's place in the stream, so a merge can be repeated.

@@ -3,7 +3,6 @@
 //! A file holds one module for each instrumented program or library. A module's [`Layout`] is the same
 //! in every run, and its counters, bitmaps and [`Values`] are what one run found.
 
-pub(crate) mod counters;
 mod layout;
 mod module;
 mod values;
@@ -14,16 +13,16 @@ use std::sync::Arc;
 
 use bytespec::prelude::*;
 use bytespec_formats::profraw::RawProfileView;
-use counters::Counters;
-pub(crate) use layout::{Layout, Placement, Record};
+pub(crate) use layout::Layout;
 pub(crate) use module::{Addressing, Module, has_timestamps};
 pub(crate) use values::Values;
 
+use crate::chunk::{ChunkCache, NameList};
 use crate::correlate::Binary;
-use crate::error::Error;
-use crate::name::{ChunkCache, Name, NameList};
+use crate::counters::Counters;
+use crate::error::{Error, explain_version};
+use crate::name::Name;
 use crate::profile::{Flags, Format, Function, MAX_COUNT, Profile, Trace, ValueSites};
-use crate::read::explain_version;
 use crate::uniformity::Uniformity;
 
 /// A file that was checked in full, and whose counts are still in its bytes.

@@ -6,11 +6,11 @@ use bytespec::prelude::*;
 
 use bytespec_formats::profraw::{FormatWord, RawMagic, RawProfileView, TimestampView};
 
-use super::counters::{self, Counters};
-use super::layout::{Placement, Record, inside};
+use crate::chunk::{ChunkCache, NameList};
 use crate::correlate::{self, Binary};
-use crate::error::{Error, ErrorKind};
-use crate::name::{ChunkCache, NameList};
+use crate::counters::{self, Counters};
+use crate::error::{Error, ErrorKind, misfit};
+use crate::record::{Placement, Record, inside};
 use crate::uniformity::Uniformity;
 
 /// Records share counters when a linker folds identical functions, but never this often.
@@ -41,7 +41,7 @@ impl<'a, 'b> Module<'a, 'b> {
                 );
                 return Err(Error::new(ErrorKind::Unsupported, message));
             }
-            module.binary = Some(correlate::find_binary(&module, binaries)?);
+            module.binary = Some(correlate::find_binary(view, module.counters, binaries)?);
         }
         Ok(module)
     }
@@ -71,7 +71,7 @@ impl<'a, 'b> Module<'a, 'b> {
     /// Where each record's counts are, checked against the sections.
     pub(crate) fn records(&self) -> Result<Vec<Record>, Error> {
         let records = match self.binary {
-            Some((_, binary)) => binary.records(self)?,
+            Some((_, binary)) => binary.records(self.view, self.counters, self.has_timestamps())?,
             None => self.own_records()?,
         };
         let claimed = records.iter().fold(0_usize, |sum, record| {
@@ -192,7 +192,7 @@ impl<'a, 'b> Module<'a, 'b> {
                 let path = self.path(&format!("records[{index}]"));
                 Error::corrupt(path, data.byte_range().start, problem)
             }
-            None => correlate::misfit(problem),
+            None => misfit(problem),
         }
     }
 }

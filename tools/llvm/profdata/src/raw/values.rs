@@ -6,10 +6,10 @@ use bytespec::prelude::*;
 use bytespec_formats::profraw::{self, RawProfileView};
 use foldhash::HashMap;
 
-use super::layout::Record;
 use super::module::Module;
 use crate::error::{Error, unknown_variant};
 use crate::profile::{ValueCount, ValueKind};
+use crate::record::Record;
 
 /// The sites at which a run saw anything, in the order of their records.
 #[derive(Default)]

@@ -5,7 +5,7 @@ mod totals;
 
 use std::io::{self, Write};
 
-use crate::name::NameIndex;
+use crate::name_index::NameIndex;
 use crate::profile::{Function, Profile};
 use crate::summary::Summary;
 use crate::text;

@@ -1,7 +1,10 @@
-use super::UNKNOWN_TARGET;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
+use crate::lines::{Lines, decimal, integer};
 use crate::name::Name;
 use crate::profile::{Format, Function, Profile, Trace, ValueCount, ValueKind, ValueSites};
+
+/// What stands for a call target or virtual table whose name is not known.
+pub(super) const UNKNOWN_TARGET: &[u8] = b"** External Symbol **";
 
 /// Reads a text profile. Names are bytes, since a compiler does not promise UTF-8.
 pub(crate) fn read(text: &[u8]) -> Result<Profile, Error> {
@@ -16,13 +19,6 @@ pub(crate) fn read(text: &[u8]) -> Result<Profile, Error> {
         reader.profile.functions.push(function);
     }
     Ok(reader.profile)
-}
-
-/// Whether it starts as a YAML document does, or as one of LLVM's with no marker.
-pub(crate) fn is_yaml(text: &[u8]) -> bool {
-    let starts: [&[u8]; 3] = [b"---", b"HeapProfileRecords:", b"DataAccessProfiles:"];
-    let first = Lines::new(text).peek();
-    first.is_some_and(|line| starts.iter().any(|start| line.text.starts_with(start)))
 }
 
 struct Reader<'a> {
@@ -141,79 +137,6 @@ impl Reader<'_> {
     }
 }
 
-/// The lines that are neither blank nor comments.
-struct Lines<'a> {
-    rest: &'a [u8],
-    /// How many lines come before `rest`.
-    passed: usize,
-    peeked: Option<Line<'a>>,
-}
-
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    number: usize,
-    text: &'a [u8],
-}
-
-impl<'a> Lines<'a> {
-    fn new(text: &'a [u8]) -> Self {
-        Self {
-            rest: text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text),
-            passed: 0,
-            peeked: None,
-        }
-    }
-
-    fn peek(&mut self) -> Option<Line<'a>> {
-        while self.peeked.is_none() && !self.rest.is_empty() {
-            let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
-            let text = self.rest[..end].trim_ascii();
-            self.rest = match &self.rest[end..] {
-                [b'\r', b'\n', rest @ ..] | [_, rest @ ..] | rest @ [] => rest,
-            };
-            self.passed += 1;
-            if !text.is_empty() && !text.starts_with(b"#") {
-                let number = self.passed;
-                self.peeked = Some(Line { number, text });
-            }
-        }
-        self.peeked
-    }
-
-    fn next_if(&mut self, test: impl FnOnce(&[u8]) -> bool) -> Option<Line<'a>> {
-        self.peek()?;
-        self.peeked.take_if(|line| test(line.text))
-    }
-
-    fn next(&mut self, expected: &str) -> Result<Line<'a>, Error> {
-        self.next_if(|_| true).ok_or_else(|| {
-            let message = format!("expected {expected} after line {}", self.passed);
-            Error::new(ErrorKind::Truncated, message)
-        })
-    }
-
-    fn parse<T>(
-        &mut self,
-        expected: &str,
-        parse: impl FnOnce(&[u8]) -> Option<T>,
-    ) -> Result<T, Error> {
-        let line = self.next(expected)?;
-        parse(line.text).ok_or_else(|| line.unexpected(expected))
-    }
-
-    fn integer(&mut self, expected: &str) -> Result<u64, Error> {
-        self.parse(expected, integer)
-    }
-}
-
-impl Line<'_> {
-    fn unexpected(self, expected: &str) -> Error {
-        let (number, found) = (self.number, String::from_utf8_lossy(self.text));
-        let message = format!("line {number}: expected {expected}, found `{found:.60}`");
-        Error::new(ErrorKind::Corrupt, message)
-    }
-}
-
 /// Whether this reader would take a line for the name of a function, wherever it stands.
 pub(super) fn is_name(line: &[u8]) -> bool {
     Lines::new(line).peek().map(|first| first.text) == Some(line)
@@ -223,23 +146,4 @@ pub(super) fn is_name(line: &[u8]) -> bool {
 
 fn bitmap_size(text: &[u8]) -> Option<u64> {
     integer(text.strip_prefix(b"$")?.trim_ascii())
-}
-
-fn decimal(text: &[u8]) -> Option<u64> {
-    digits(text, 10)
-}
-
-/// A number with C's prefixes, where LLVM allows them.
-fn integer(text: &[u8]) -> Option<u64> {
-    match text {
-        [b'0', b'x' | b'X', rest @ ..] => digits(rest, 16),
-        [b'0', b'b' | b'B', rest @ ..] => digits(rest, 2),
-        [b'0', b'o', rest @ ..] => digits(rest, 8),
-        [b'0', ..] => digits(text, 8),
-        _ => decimal(text),
-    }
-}
-
-fn digits(text: &[u8], radix: u32) -> Option<u64> {
-    u64::from_str_radix(str::from_utf8(text).ok()?, radix).ok()
 }

@@ -1,10 +1,11 @@
 use std::io::{self, Write};
 
-use super::UNKNOWN_TARGET;
+use super::read::UNKNOWN_TARGET;
 use super::read::is_name;
-use crate::name::{Name, NameIndex};
+use crate::lines::looks_like_text;
+use crate::name::Name;
+use crate::name_index::NameIndex;
 use crate::profile::{Flags, Function, Profile, Traces, ValueKind, ValueSites};
-use crate::read::looks_like_text;
 
 impl Profile {
     /// Writes the text form, which has no room for binary IDs or a heap profile. A temporal trace only

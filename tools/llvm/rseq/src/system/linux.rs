@@ -6,8 +6,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::{hint, io, ptr};
 
+use crate::absence::NotRegistered;
+use crate::size::registered_size;
 use crate::snapshot::AreaBytes;
-use crate::{NotRegistered, registered_size};
 
 const AT_RSEQ_FEATURE_SIZE: c_ulong = 27;
 const REGISTER: c_long = 0;

@@ -5,7 +5,7 @@ use std::io;
 use std::marker::PhantomData;
 use std::process::ExitStatus;
 
-use crate::NotRegistered;
+use crate::absence::NotRegistered;
 use crate::snapshot::AreaBytes;
 
 /// Has no values. The pointer ties it to one thread, as on Linux.

@@ -6,7 +6,7 @@ mod write;
 
 use bytespec_formats::memprof;
 
-use super::Frame;
+use super::model::Frame;
 use crate::build::build;
 
 impl From<&memprof::Frame> for Frame {

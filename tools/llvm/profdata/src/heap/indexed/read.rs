@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 use crate::error::{Error, ErrorKind, unknown_variant};
 use crate::heap::data::DataAccesses;
+use crate::heap::model::{Allocation, Call, Frame, HeapProfile, Record, Stack};
 use crate::heap::stats::{Schema, Stats};
-use crate::heap::{Allocation, Call, Frame, HeapProfile, Record, Stack};
 
 /// Stacks share their frames, so a small file could stand for any number. This many allows every
 /// allocation a stack that is a thousand deep.

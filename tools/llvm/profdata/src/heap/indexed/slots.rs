@@ -16,7 +16,7 @@ pub(super) fn fill<T>(entries: impl Iterator<Item = (u64, T)>) -> Vec<Vec<T>> {
         }
         insert(&mut slots, entry);
     }
-    let size = crate::indexed::slots_for(count);
+    let size = crate::slots::slots_for(count);
     if size != slots.len() {
         slots = resized(slots, size);
     }
@@ -37,6 +37,6 @@ fn resized<T>(old: Slots<T>, size: usize) -> Slots<T> {
 }
 
 fn insert<T>(slots: &mut Slots<T>, entry: (u64, T)) {
-    let slot = crate::indexed::slot_of(entry.0, slots.len());
+    let slot = crate::slots::slot_of(entry.0, slots.len());
     slots[slot].push(entry);
 }

@@ -8,7 +8,8 @@ use super::slots;
 use crate::build::build;
 use crate::error::{Error, ErrorKind};
 use crate::heap::data::DataAccesses;
-use crate::heap::{Frame, HeapProfile, IndexSet, Record};
+use crate::heap::model::{Frame, HeapProfile, Record};
+use crate::heap::sets::IndexSet;
 
 /// A hash table of the given types, from each key with its entry.
 macro_rules! table {

@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 
 use super::yaml::{flow, pair, quoted};
 use crate::heap::data::{DataAccesses, Datum};
-use crate::heap::{Allocation, Frame, HeapProfile, Record};
+use crate::heap::model::{Allocation, Frame, HeapProfile, Record};
 
 pub(super) fn write(out: &mut dyn Write, profile: &HeapProfile) -> Result<()> {
     let accesses = profile.data_accesses.as_ref();

@@ -9,11 +9,12 @@ use std::io::{self, Write};
 use bytespec::prelude::*;
 use bytespec_formats::profdata::{HeapSectionBodyView, HeapSummary, IndexedProfileView};
 
+use super::model::HeapProfile;
 use super::raw::{Process, Symbolized};
-use super::{HeapProfile, ProfiledBinary};
-use crate::error::{Error, ErrorKind};
-use crate::read::{Form, explain_version};
-use crate::text;
+use super::symbols::ProfiledBinary;
+use crate::error::{Error, ErrorKind, explain_version};
+use crate::form::Form;
+use crate::lines::is_yaml;
 
 /// All that a file says about the heap, ready to be printed.
 pub struct HeapReport(Content);
@@ -35,7 +36,7 @@ impl HeapReport {
                 Content::Symbolized(process, symbolized)
             }
             Form::Indexed => read_indexed(bytes)?,
-            Form::Text if text::is_yaml(bytes) => {
+            Form::Text if is_yaml(bytes) => {
                 return Err(Error::new(ErrorKind::Unsupported, "a heap profile as YAML"));
             }
             _ => return Err(no_heap()),

@@ -2,9 +2,10 @@
 
 use std::io::{Result, Write};
 
-use crate::heap::Frame;
-use crate::heap::raw::{Process, Symbolized, build_id};
+use crate::heap::model::Frame;
+use crate::heap::raw::{Process, Symbolized};
 use crate::heap::stats::Stats;
+use crate::heap::symbols::build_id;
 use crate::name::Hex;
 
 pub(super) fn write_symbolized(
