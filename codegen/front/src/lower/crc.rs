@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::body::Lowerer;
 use super::failure::{Lowered, Mistakes, mistake};
 use super::globals::Globals;
-use super::items::check_fit;
+use super::literals::check_fit;
 use super::{build, names};
 use crate::ast::{self, ItemKind};
 use crate::codes;

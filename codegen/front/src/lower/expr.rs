@@ -4,7 +4,7 @@ use super::body::Lowerer;
 use super::build;
 use super::failure::{Lowered, mistake};
 use super::globals::Item;
-use super::items::{big_endian, check_fit};
+use super::literals::{big_endian, check_fit};
 use super::scalar::integer_name;
 use crate::ast::{self, Name, UnaryOp};
 use crate::codes;

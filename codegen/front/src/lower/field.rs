@@ -4,7 +4,7 @@ use super::body::{Lowerer, Stage};
 use super::build;
 use super::checksum::unwrap_wrapping;
 use super::failure::{Failure, Lowered, mistake};
-use super::items::{byte_count, check_fit};
+use super::literals::{byte_count, check_fit};
 use super::scalar::{Named, integer_name};
 use super::shape::order_of;
 use super::types::Context;

@@ -6,7 +6,7 @@ use super::body::Lowerer;
 use super::failure::{Failure, Lowered, mistake};
 use super::field::{allow_clauses, magic_of};
 use super::globals::Globals;
-use super::items::check_fit;
+use super::literals::check_fit;
 use crate::ast::{self, BinaryOp, Endian, ExprKind, UnaryOp};
 use crate::codes;
 use crate::ir::{Forms, Int, Interval, Number, NumberEncoding, Part, Scalar, ValueSet, bit_bounds};

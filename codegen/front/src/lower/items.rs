@@ -5,14 +5,13 @@ use std::collections::HashMap;
 use super::body::Lowerer;
 use super::failure::{Failure, Lowered, Mistakes, mistake};
 use super::globals::{Declared, Globals, Item};
-use super::scalar::{integer, integer_name, is_bytes};
+use super::literals::{big_endian, byte_count, check_fit};
+use super::scalar::{integer, integer_name};
 use super::{forms, names};
 use crate::ast::{self, ExprKind, ItemKind, Name, TypeKind};
 use crate::ir::{
-    BitRun, Bits, BitsId, Const, Enum, EnumId, Int, Interval, Number, NumberEncoding, StructId,
-    Variant,
+    BitRun, Bits, BitsId, Const, Enum, EnumId, Int, Number, NumberEncoding, StructId, Variant,
 };
-use crate::source::Span;
 use crate::{codes, graph};
 
 pub(super) fn lower<'a>(
@@ -214,17 +213,6 @@ fn mentions(kind: &ItemKind) -> Vec<&str> {
     found
 }
 
-/// The `n` of `[u8; n]`.
-pub(super) fn byte_count(ty: &ast::Type) -> Option<&ast::Expr> {
-    match &ty.kind {
-        TypeKind::Array(element, repeat) if is_bytes(element, repeat) => match &**repeat {
-            ast::Repeat::Count(count) => Some(count),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
 fn define<'a>(globals: &mut Globals<'a>, item: Item, kind: &'a ItemKind) -> Lowered<()> {
     match (item, kind) {
         (Item::Const(index), ItemKind::Const(constant)) => {
@@ -256,31 +244,6 @@ fn define<'a>(globals: &mut Globals<'a>, item: Item, kind: &'a ItemKind) -> Lowe
 
 fn constant_value(globals: &Globals, expr: &ast::Expr) -> Lowered<i128> {
     Lowerer::outside_structs(globals, |lowerer| lowerer.constant(expr))
-}
-
-pub(super) fn check_fit(value: i128, range: Interval, what: &str, span: Span) -> Lowered<()> {
-    if range.contains(value) {
-        return Ok(());
-    }
-    let remark = format!("expected {} to {}", range.min, range.max);
-    Err(mistake(
-        codes::DOES_NOT_FIT,
-        format!("{value} is out of range for {what}"),
-        span,
-        remark,
-    )
-    .into())
-}
-
-/// The number that 1 to 8 bytes stand for.
-pub(super) fn big_endian(bytes: &[u8], expected: i128, span: Span) -> Lowered<i128> {
-    if bytes.len() as i128 != expected {
-        let message = format!("expected {expected} bytes, found {}", bytes.len());
-        return Err(mistake(codes::MISMATCH, message, span, "this has the wrong length").into());
-    }
-    Ok(bytes
-        .iter()
-        .fold(0, |number, &byte| number << 8 | i128::from(byte)))
 }
 
 fn bad_repr(

@@ -29,6 +29,7 @@ mod goals;
 mod implied;
 mod items;
 mod linear;
+mod literals;
 mod loss;
 mod names;
 mod numbers;

@@ -4,7 +4,7 @@ use super::body::Lowerer;
 use super::build;
 use super::failure::{Failure, Lowered, mistake};
 use super::globals::Globals;
-use super::items::check_fit;
+use super::literals::check_fit;
 use super::scalar::Named;
 use crate::ast::{self, ExprKind, Name};
 use crate::codes;

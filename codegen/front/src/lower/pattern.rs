@@ -3,7 +3,7 @@
 use super::body::Lowerer;
 use super::build;
 use super::failure::{Lowered, mistake};
-use super::items::big_endian;
+use super::literals::big_endian;
 use super::strings::is_string;
 use crate::ir::{Expr, Int, Interval, ValueSet, ValueType};
 use crate::{ast, codes};

@@ -39,7 +39,7 @@ impl Lowerer<'_> {
         let mut entry_align = 1;
         if let Some(align) = &pool.align {
             let value = self.constant(align)?;
-            super::items::check_fit(
+            super::literals::check_fit(
                 value,
                 crate::ir::Interval::new(1, 1 << 20),
                 "a pool's alignment",

@@ -4,7 +4,7 @@ use super::body::Lowerer;
 use super::facts::Facts;
 use super::failure::{Failure, Lowered, mistake};
 use super::globals::Item;
-use super::items::check_fit;
+use super::literals::check_fit;
 use super::names;
 use super::scalar::Named;
 use crate::ast::{self, ExprKind, Name, TypeKind};

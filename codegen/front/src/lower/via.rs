@@ -2,7 +2,7 @@
 
 use super::body::Lowerer;
 use super::failure::{Lowered, mistake};
-use super::items::check_fit;
+use super::literals::check_fit;
 use crate::ast::{self, ExprKind};
 use crate::codes;
 use crate::ir::{Codec, Int, Interval, Operand, Source, Type, ValueType};

@@ -5,7 +5,7 @@ use bytespec::testing::Rng;
 use criterion::Criterion;
 use deku::prelude::*;
 
-use crate::Contender;
+use crate::contender::Contender;
 use crate::workloads::Workload;
 
 const COUNT: usize = 4096;

@@ -8,6 +8,7 @@ mod conversions;
 mod daily;
 mod enums;
 mod magics;
+mod migration;
 mod mixing;
 mod numbers;
 mod options;

@@ -4,7 +4,7 @@
 
 use super::case::Case;
 use super::facts::Facts;
-use super::members::Walk;
+use super::members::{Walk, any_phase};
 use super::size::Size;
 use crate::analysis::code;
 use crate::analysis::number::Number;
@@ -16,11 +16,6 @@ use crate::ir::{
 };
 
 const ALIGN_FIRST: &str = "put `align 1` before it, or skip the bits with a member such as `_: u3`";
-
-/// Any number of bits short of a byte.
-pub(super) fn any_phase() -> Number {
-    Interval::new(0, 7).into()
-}
 
 /// "3 bits", "3 or 5 bits" and the like.
 pub(super) fn describe(phase: &Number) -> String {

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::bits::any_phase;
 use super::case::{Case, compact};
 use super::checker::Checker;
 use super::coverage::Coverage;
@@ -18,6 +17,11 @@ use crate::ir::{
     Align, Base, BinaryOp, Check, ExtentId, Field, Interval, Mark, MemberId, MemberKind, Placement,
     Pool, Role, Struct, StructId, VarId,
 };
+
+/// Any number of bits short of a byte.
+pub(super) fn any_phase() -> Number {
+    Interval::new(0, 7).into()
+}
 
 /// One walk through a struct.
 pub(super) struct Walk<'c, 'a> {
