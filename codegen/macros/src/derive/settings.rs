@@ -66,7 +66,6 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("selects_endian", Form::Flag, "selects_endian"),
     ("size", Form::Value, "size = u32"),
     ("stored", Form::Flag, "stored"),
-    ("stored", Form::Flag, "stored"),
     ("tag", Form::Value, "tag = u8"),
     ("terminated", Form::FlagOrValue, "terminated = b'\\n'"),
     ("tests", Form::FlagOrList, "tests"),

@@ -163,7 +163,7 @@ impl<'a> Checker<'a> {
             return Some(if is_whole {
                 (bytes, Number::exact(0))
             } else {
-                (Number::at_least(0), bits::any_phase())
+                (Number::at_least(0), members::any_phase())
             });
         }
         let end = Walk::measure_bits(self, id, &key.0, is_shifted, depth);
