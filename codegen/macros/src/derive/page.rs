@@ -11,7 +11,7 @@ use syn::ext::IdentExt;
 const WORDING: &[(&str, &str)] = &[
     (", or find what follows with `from end`", ""),
     ("`within`", "`size`"),
-    ("`if (", "`if = ("),
+    ("under `if ", "under `if = "),
     ("`where`", "`assert`"),
     ("`= value`", "`value`"),
     ("`=`", "`value`"),
