@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::body::Lowerer;
 use super::failure::{Failure, Lowered, mistake};
-use super::items::check_fit;
+use super::literals::check_fit;
 use super::scalar::Named;
 use super::types::Context;
 use crate::ast::{self, ExprKind, TypeKind};
