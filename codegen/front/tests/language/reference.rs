@@ -1,6 +1,4 @@
-//! The examples and the codes in `docs/language.md`.
-
-use std::collections::BTreeSet;
+//! The examples in `docs/language.md`.
 
 use bytespec_front::compile_files;
 
@@ -50,24 +48,4 @@ fn each_example_compiles_or_fails_with_the_codes_that_it_names() {
             ),
         }
     }
-}
-
-#[test]
-fn the_table_lists_exactly_the_codes_that_exist() {
-    let listed: BTreeSet<u16> = REFERENCE
-        .lines()
-        .filter(|line| line.starts_with("| E0"))
-        .filter_map(|row| codes_in(row).next())
-        .collect();
-    let sources = [
-        include_str!("../../src/codes.rs"),
-        include_str!("../../src/analysis/code.rs"),
-    ];
-    let constants = sources
-        .iter()
-        .flat_map(|source| source.split(": u16 = ").skip(1));
-    let declared: BTreeSet<u16> = constants
-        .filter_map(|rest| rest.get(..3)?.parse().ok())
-        .collect();
-    assert_eq!(listed, declared);
 }

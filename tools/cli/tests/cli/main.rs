@@ -9,6 +9,7 @@ mod editor;
 mod encode;
 mod evolving;
 mod explain;
+mod explanations;
 mod explore;
 mod frozen;
 mod generate;
