@@ -258,6 +258,8 @@ pub struct Clauses {
     pub from_end: Option<Span>,
     /// `= value`
     pub value: Option<Expr>,
+    /// `points from base`
+    pub points: Option<Points>,
     /// Where `selects endian` stands.
     pub selects_endian: Option<Span>,
     /// Where `stored` stands.
@@ -285,6 +287,17 @@ pub struct Carry {
     pub first: Expr,
     /// Its value after each.
     pub next: Expr,
+}
+
+/// `points back from base`
+#[derive(Clone, Debug)]
+pub struct Points {
+    /// What it counts from, if not the start of the input.
+    pub base: Option<Expr>,
+    /// `back`
+    pub is_back: bool,
+    /// All of its text.
+    pub span: Span,
 }
 
 /// `at offset in place pinned`

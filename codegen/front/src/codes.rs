@@ -49,3 +49,5 @@ pub(crate) const BAD_CARRY: u16 = 705;
 pub(crate) const UNKNOWN_CODEC: u16 = 801;
 pub(crate) const BAD_VIA: u16 = 802;
 pub(crate) const BAD_CRC: u16 = 803;
+
+pub(crate) const BAD_POINTER: u16 = 901;

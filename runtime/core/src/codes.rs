@@ -87,7 +87,13 @@ codes! {
     /// The same in two's complement.
     Sleb128: i64, |r| r.sleb128(), |w, value| { w.sleb128(value); Ok(()) };
     /// Seven bits a byte, the most significant first.
-    Vlq: u64, |r| read_vlq(r), |w, value| { write_vlq(w, value); Ok(()) };
+    Vlq: u64, |r| read_vlq(r, 0), |w, value| { write_vlq(w, value, 0); Ok(()) };
+    /// The same, but each byte before the last counts as one more, so that no number has two forms.
+    BijectiveVlq: u64, |r| read_vlq(r, 1), |w, value| { write_vlq(w, value, 1); Ok(()) };
+    /// No bytes. The number is the position, which offsets point to.
+    Anchor: u64, |r| Ok(r.position() as u64), |w, old| w.anchor(old, false);
+    /// The same, and offsets may also point into what follows.
+    OpenAnchor: u64, |r| Ok(r.position() as u64), |w, old| w.anchor(old, true);
     /// As many zero bytes as the number says.
     Zeros: u64, |r| r.gap(), |w, count| w.gap(count);
 }
@@ -95,8 +101,9 @@ codes! {
 /// No number of 64 bits needs more groups of seven.
 const LONGEST_VLQ: usize = 10;
 
+/// Each byte before the last counts as `bias` more.
 #[inline]
-fn read_vlq(r: &mut Reader<'_>) -> Result<u64> {
+fn read_vlq(r: &mut Reader<'_>, bias: u64) -> Result<u64> {
     let mut value = 0_u64;
     for index in 0..LONGEST_VLQ {
         let Some(&byte) = r.peek().get(index) else {
@@ -110,14 +117,27 @@ fn read_vlq(r: &mut Reader<'_>) -> Result<u64> {
             r.advance(index + 1);
             return Ok(value);
         }
+        value = value.saturating_add(bias);
     }
     Err(Error::invalid("a varint of at most 64 bits", "a larger one").at(r.position()))
 }
 
 #[inline]
-fn write_vlq(w: &mut Writer<impl Output>, value: u64) {
-    for group in (1..=value.max(1).ilog2() / 7).rev() {
-        w.put(&[(value >> (7 * group)) as u8 | 0x80]);
+fn write_vlq(w: &mut Writer<impl Output>, mut value: u64, bias: u64) {
+    let (mut bytes, mut first) = ([value as u8 & 0x7f; LONGEST_VLQ], LONGEST_VLQ - 1);
+    while value > 0x7f {
+        (value, first) = ((value >> 7) - bias, first - 1);
+        bytes[first] = value as u8 | 0x80;
     }
-    w.put(&[value as u8 & 0x7f]);
+    w.put(&bytes[first..]);
+}
+
+#[cfg(not(feature = "alloc"))]
+impl<B: Output> Writer<B> {
+    fn anchor(&mut self, _: u64, _: bool) -> Result<()> {
+        Err(Error::unsupported(
+            "the feature `alloc`, for anchors",
+            "none",
+        ))
+    }
 }

@@ -140,7 +140,7 @@ pub(crate) fn mapping(row: &ir::Mapping) -> Result<Mapping> {
     Mapping::named(row.runtime).ok_or_else(|| lacking(row.name))
 }
 
-fn digits(own: &ir::Digits) -> codes::Digits {
+pub(crate) fn digits(own: &ir::Digits) -> codes::Digits {
     let mut digits = codes::Digits::radix(own.numeral.radix).filling(own.least);
     if own.numeral.is_upper {
         digits = digits.upper();

@@ -379,9 +379,8 @@ impl<'a> Scope<'_, 'a> {
                 let Datum::Slot(slot) = self.datum(value)? else {
                     return Err(unusable());
                 };
-                let is_unread = |(index, ..)| Some(index) == branch.unread();
-                if slot.unread(self.store).is_some() || slot.arm(self.store).is_some_and(is_unread)
-                {
+                let arm = slot.arm(self.store).map(|(index, ..)| index);
+                if slot.unread(self.store).is_some() || arm.is_some() && arm == branch.unread() {
                     return Ok(());
                 }
                 let (_, taken, _) = slot.arm(self.store).ok_or_else(unusable)?;

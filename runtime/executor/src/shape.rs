@@ -485,7 +485,9 @@ impl Builder<'_> {
                 offset,
                 is_conditional,
                 is_pinned: field.is_pinned(),
-                has_spellings: slot.op.all().into_iter().any(has_spellings),
+                // A checksum is filled in later, and has its spelling put back then.
+                has_spellings: !matches!(field.role, ir::Role::Checksum(_))
+                    && slot.op.all().into_iter().any(has_spellings),
                 is_recursive: field.is_recursive,
                 default: field.default,
                 magic: match &field.role {

@@ -62,6 +62,9 @@ impl<'a> Scope<'_, 'a> {
         if let Some(seed) = &sum.seed {
             checksum = checksum.seeded(self.size(seed)?);
         }
+        if let Some(digits) = &sum.digits {
+            checksum = checksum.in_digits(crate::coded::digits(digits));
+        }
         if sum.is_optional {
             checksum = checksum.optional();
         }

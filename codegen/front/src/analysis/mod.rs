@@ -1,5 +1,6 @@
 //! The passes that finish the IR: they check each struct's layout, and record what they prove.
 
+mod anchors;
 mod cases;
 pub(crate) mod code;
 pub(crate) mod file_checksums;
@@ -24,6 +25,7 @@ pub(crate) fn run(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) 
     recursion::mark_fields(spec, graph);
     recursion::check_depth(spec, graph, errors);
     recursion::check_pools(spec, graph, errors);
+    anchors::check(spec, errors);
     file_checksums::check(spec, graph, errors);
     weight::weigh(spec, graph, errors);
     open_ended::mark(spec, graph);

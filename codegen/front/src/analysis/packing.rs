@@ -231,6 +231,7 @@ fn pack(item: &mut Struct, findings: &Findings) {
         _ if member.condition.is_some() => false,
         MemberKind::Field(field) => {
             field.first_bit.is_some()
+                && field.pointer.is_none()
                 && matches!(
                     field.ty.as_number().map(|number| &number.encoding),
                     Some(NumberEncoding::Bits { .. })

@@ -109,6 +109,8 @@ pub struct Field {
     pub is_declared_stored: bool,
     /// `advisory`: a checksum that may be wrong, or a part with an [arm for its bytes](super::Arm::is_unread).
     pub is_advisory: bool,
+    /// `points`: its integer, or each in its array, is an offset that follows an anchor. It is stored.
+    pub pointer: Option<Pointer>,
     /// Its type holds this struct again, not necessarily directly. Reading or writing it counts
     /// against the limit on depth. Filled in by the analysis.
     pub is_recursive: bool,
@@ -132,6 +134,7 @@ impl Field {
             is_recursive: false,
             is_declared_stored: false,
             is_advisory: false,
+            pointer: None,
         }
     }
 
@@ -150,6 +153,14 @@ impl Field {
                     .is_some_and(|number| number.joined().is_some()))
     }
 
+    /// Whether it is an anchor, or points to one.
+    pub fn is_anchored(&self) -> bool {
+        let mut has_anchor = false;
+        self.ty
+            .walk(&mut |ty| has_anchor |= ty.as_code().is_some_and(|code| code.is_anchor()));
+        has_anchor || self.pointer.is_some()
+    }
+
     /// Whether it is a look at bytes that another field owns.
     pub fn is_pinned(&self) -> bool {
         matches!(self.placement, Placement::Pinned { .. })
@@ -164,6 +175,15 @@ impl Field {
     pub fn is_owned(&self) -> bool {
         matches!(self.role, Role::Stored) && !self.is_pinned()
     }
+}
+
+/// How an offset names a place that another field owns.
+#[derive(Clone, Debug)]
+pub struct Pointer {
+    /// The position that it counted from in the file that it was read from.
+    pub base: Expr,
+    /// It counts towards the start.
+    pub is_back: bool,
 }
 
 /// The byte order at one place in a struct.

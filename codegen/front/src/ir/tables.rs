@@ -23,6 +23,15 @@ impl NumberCode {
         Self::varint("uleb128", "Uleb128", false),
         Self::varint("sleb128", "Sleb128", true),
         Self::varint("vlq", "Vlq", false),
+        Self::varint("bijective_vlq", "BijectiveVlq", false),
+        Self {
+            min_size: 0,
+            ..Self::varint("anchor", "Anchor", false)
+        },
+        Self {
+            min_size: 0,
+            ..Self::varint("open_anchor", "OpenAnchor", false)
+        },
     ];
 
     /// Zero bytes up to another byte or the end of the region. Only a field has this type.
@@ -42,6 +51,11 @@ impl NumberCode {
             min_size: 1,
             is_padding: false,
         }
+    }
+
+    /// Whether it takes no bytes, and its value is its position.
+    pub fn is_anchor(&self) -> bool {
+        self.min_size == 0 && !self.is_padding
     }
 
     /// The code that a spec spells so.

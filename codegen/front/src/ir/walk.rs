@@ -139,6 +139,20 @@ impl Struct {
         (split..end).chain(0..split).map(MemberId)
     }
 
+    /// The digits of a type of this struct that is digits in a constant number of bytes, and that number.
+    pub fn digits_in_room(&self, ty: &Type) -> Option<(super::Digits, usize)> {
+        let region = ty.as_region()?;
+        let size = match &region.source {
+            Source::Size(size) => &self[*size].value,
+            Source::Room { size, .. } => size,
+            _ => return None,
+        };
+        let super::NumberEncoding::Digits(digits) = region.inner.as_number()?.encoding else {
+            return None;
+        };
+        Some((digits, size.as_const()?.try_into().ok()?))
+    }
+
     /// The extents that a field or parameter is derived from.
     pub fn sources_of(&self, var: VarId) -> &[ExtentId] {
         match (&self[var].kind, self.field_of(var).map(|field| &field.role)) {
@@ -268,6 +282,7 @@ impl Struct {
                     }
                     Placement::Pinned { offset, .. } => Some(offset),
                 });
+                exprs.extend(field.pointer.iter().map(|pointer| &pointer.base));
                 exprs.extend(self.type_exprs(&field.ty));
                 match &field.role {
                     Role::Computed(value) => exprs.push(value),

@@ -71,7 +71,10 @@ impl Lowerer<'_> {
             .algorithm(&name.text)
             .ok_or_else(|| misshapen(value.span))??;
         let (size, is_adjusted) = (
-            field_size(algorithm, ty, type_span)?,
+            match self.body.ir.digits_in_room(ty) {
+                Some((digits, 1..=16)) if !algorithm.is_digest && !digits.numeral.is_signed => 8,
+                _ => field_size(algorithm, ty, type_span)?,
+            },
             is_negated || addend != 0,
         );
         if algorithm.is_digest && is_adjusted {

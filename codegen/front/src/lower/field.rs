@@ -47,6 +47,7 @@ pub(super) fn allow_clauses(clauses: &ast::Clauses, what: &str, allowed: &[&str]
             clauses.carries.first().map(|carry| carry.name.span),
         ),
         ("advisory", clauses.advisory),
+        ("points", clauses.points.as_ref().map(|points| points.span)),
         ("if", span(&clauses.condition)),
         ("else", span(&clauses.default)),
         ("where", clauses.check.as_ref().map(|check| check.test.span)),
@@ -149,6 +150,12 @@ impl<'a> Lowerer<'a> {
             .map(|value| self.default(value, var, &ty))
             .transpose()?;
 
+        let pointer = clauses
+            .points
+            .as_ref()
+            .map(|points| self.pointer(points, &ty, clauses))
+            .transpose()?;
+        let ty_is_anchor = ty.as_code().is_some_and(crate::ir::NumberCode::is_anchor);
         self.stage = Stage::After;
         let order = clauses
             .endian
@@ -175,7 +182,8 @@ impl<'a> Lowerer<'a> {
                 .transpose()?,
             placement,
             selects_order: clauses.selects_endian.is_some(),
-            is_declared_stored: clauses.stored.is_some(),
+            is_declared_stored: clauses.stored.is_some() || pointer.is_some() || ty_is_anchor,
+            pointer,
             is_advisory: clauses.advisory.is_some(),
             ..Field::new(var, ty, order)
         })

@@ -37,6 +37,7 @@ mod order;
 mod params;
 mod partial;
 mod pattern;
+mod pointer;
 mod pool;
 mod position;
 mod reach;

@@ -326,3 +326,35 @@ pub(super) fn fill_digits(ty: &mut Type, size: i128) {
         digits.least = size.try_into().unwrap_or(1);
     }
 }
+
+/// `digits terminated within size`, for a constant size: a room that the digits fill up to their terminator.
+pub(super) fn ended_digits(ty: &Type, bytes: i128, size: Expr) -> Option<Type> {
+    let ir::Region {
+        source: ir::Source::Delimiter(delimiter),
+        inner: Type::Number(number),
+    } = ty.as_region()?
+    else {
+        return None;
+    };
+    let (NumberEncoding::Digits(digits), [choice]) =
+        (&number.encoding, delimiter.choices.as_slice())
+    else {
+        return None;
+    };
+    let (&[filler], true) = (
+        choice.start().as_slice(),
+        choice.start() == choice.end() && delimiter.ending == ir::Ending::Terminated,
+    ) else {
+        return None;
+    };
+    let digits = ir::Digits {
+        least: u64::try_from(bytes - 1).ok()?,
+        filler: Some(filler),
+        ..*digits
+    };
+    let number = Number {
+        encoding: NumberEncoding::Digits(digits),
+        ..number.clone()
+    };
+    Some(Type::Number(number).inside(ir::Source::Room { filler, size }))
+}

@@ -141,12 +141,19 @@ impl Lowerer<'_> {
             } => self.framed(inner, Some(size)),
             TypeKind::Within(..) => Err(misplaced("a second `within`", size.span, WRAP_IT)),
             _ => {
-                let size = self.extent(size, "a size", context)?;
+                let id = self.extent(size, "a size", context)?;
                 let mut inner = self.ty(inner, context.in_region())?;
-                if let Some(size) = self.body.ir[size].value.as_const() {
+                if let Some(size) = self.body.ir[id].value.as_const() {
                     super::numbers::fill_digits(&mut inner, size);
+                    if let Some(room) =
+                        super::numbers::ended_digits(&inner, size, self.body.ir[id].value.clone())
+                    {
+                        // Digits have no extents, so this one is the last.
+                        self.body.ir.extents.truncate(id.0);
+                        return Ok(room);
+                    }
                 }
-                Ok(inner.inside(Source::Size(size)))
+                Ok(inner.inside(Source::Size(id)))
             }
         }
     }

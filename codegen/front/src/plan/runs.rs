@@ -115,6 +115,7 @@ fn constant_size(spec: &Spec, item: &Struct, id: MemberId) -> Option<usize> {
         return None;
     }
     match &item[id].kind {
+        MemberKind::Field(field) if field.pointer.is_some() => None,
         MemberKind::Field(field) if field.is_packed => {
             Some(spec.packed_bits(field)?.end as usize / 8)
         }

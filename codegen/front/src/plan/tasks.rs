@@ -306,6 +306,7 @@ impl<'a> Tasks<'a> {
                     needs.push(Task::Bind(field.var));
                 }
                 let mut exprs = self.item.given_exprs(&field.ty);
+                exprs.extend(field.pointer.iter().map(|pointer| &pointer.base));
                 if task == Task::Place(id) {
                     exprs.extend(offset_of(field).and_then(|offset| self.given(offset)));
                 }

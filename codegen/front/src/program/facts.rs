@@ -178,6 +178,7 @@ impl<'a> Program<'a> {
                     field.is_packed
                         || !field.is_recursive
                             && !field.selects_order
+                            && field.pointer.is_none()
                             && appends(&field.ty, is_plain)
                 }
                 Placement::Pinned { .. } => true,

@@ -104,6 +104,7 @@ impl Uses {
                 Source::Unwritten => return,
                 Source::Size(_)
                 | Source::Via(_)
+                | Source::Follow { .. }
                 | Source::Recursion(_)
                 | Source::Whole
                 | Source::Sealed => {}

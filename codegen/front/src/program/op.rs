@@ -162,6 +162,13 @@ pub enum Source {
     },
     /// What the next ones decode to, as an input or output of their own.
     Via(Coder),
+    /// The same bytes, for an offset that a writer first moves with its anchor. A reader never has this.
+    Follow {
+        /// The position that it counted from.
+        base: Term,
+        /// It counts towards the start.
+        is_back: bool,
+    },
     /// The same bytes, one level deeper against the limit on depth. The value costs a reader this much.
     Recursion(u64),
     /// The side buffer of a member, which holds the value already. A writer only appends it.
@@ -441,6 +448,7 @@ impl Op {
                     goal.chain(offset.given()).collect()
                 }
                 Source::Pin { offset, .. } => vec![offset],
+                Source::Follow { base, .. } => vec![base],
                 Source::Via(coder) => coder.args.iter().collect(),
                 Source::Room(size, _) => vec![size],
                 Source::Around(..) => self.chores().flat_map(Chore::terms).collect(),

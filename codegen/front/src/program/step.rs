@@ -235,6 +235,8 @@ pub struct Sum {
     pub algorithm: Algorithm,
     /// The sum that it goes on from.
     pub seed: Option<Term>,
+    /// How the field is written, if it is text. It then has the last digits of the sum.
+    pub digits: Option<crate::ir::Digits>,
     /// A field of zeros says that there is no sum.
     pub is_optional: bool,
     /// What it takes in, in place of the range that it covers, unless there are none.

@@ -191,6 +191,16 @@ fn field(mut node: Node) -> Built<Field> {
             Rule::at => clauses.at = Some(at(clause)?),
             Rule::from_end => clauses.from_end = Some(span),
             Rule::value => clauses.value = Some(expr(clause.next())?),
+            Rule::points => {
+                clause.next();
+                let is_back = clause.has(Rule::kw_back);
+                let base = after(&mut clause, Rule::kw_from)?;
+                clauses.points = Some(crate::ast::Points {
+                    base,
+                    is_back,
+                    span,
+                });
+            }
             Rule::selects => clauses.selects_endian = Some(span),
             Rule::kw_stored => clauses.stored = Some(span),
             Rule::kw_derived => clauses.derived = Some(span),

@@ -128,6 +128,7 @@ impl Scope<'_> {
             }
         };
         let seed = sum.seed.iter().map(|seed| self.size(seed));
+        let digits = sum.digits.iter().map(super::codings::digits_code);
         let optional = sum.is_optional.then(|| quote!(.optional()));
         let adjustment = match (sum.is_negated, sum.addend, number(sum.addend)) {
             (true, _, addend) => quote!(.taken_from(#addend)),
@@ -138,7 +139,7 @@ impl Scope<'_> {
         let (local, mut code) = (self.temp("sum"), Code::default());
         let can_fail = sum.seed.iter().any(|seed| seed.can_fail);
         code.add(
-            quote!(let #local = #plain #(.seeded(#seed))* #adjustment #optional #advisory;),
+            quote!(let #local = #plain #(.seeded(#seed))* #adjustment #optional #advisory #(.in_digits(#digits))*;),
             can_fail,
         );
         if !sum.parts.is_empty() {

@@ -166,7 +166,7 @@ impl Scope<'_> {
     }
 }
 
-fn digits_code(digits: &Digits) -> TokenStream {
+pub(super) fn digits_code(digits: &Digits) -> TokenStream {
     let (numeral, radix) = (digits.numeral, number(digits.numeral.radix));
     let (upper, signed) = (
         numeral.is_upper.then(|| quote!(.upper())),

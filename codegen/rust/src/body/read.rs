@@ -183,7 +183,9 @@ impl Scope<'_> {
                 let horizon = self.local(Local::Horizon);
                 quote!(r.seeing(#horizon, |r| #inner))
             }
-            Source::Around(..) | Source::Unwritten | Source::Among(_) => quote!(#inner),
+            Source::Follow { .. } | Source::Around(..) | Source::Unwritten | Source::Among(_) => {
+                quote!(#inner)
+            }
             Source::Whole | Source::Sealed | Source::Staged(_) | Source::Via(_) => {
                 quote!(r.sealed(|r| #inner))
             }

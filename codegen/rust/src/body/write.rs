@@ -286,8 +286,8 @@ impl Scope<'_> {
         }
     }
 
-    fn write_region(&self, source: &Source, inner: &Op, value: &Value) -> Code {
-        let (mut code, inner) = (Code::default(), || self.write(inner, value));
+    fn write_region(&self, source: &Source, op: &Op, value: &Value) -> Code {
+        let (mut code, inner) = (Code::default(), || self.write(op, value));
         match source {
             Source::Size(Extent::Settled)
             | Source::Sealed
@@ -352,6 +352,21 @@ impl Scope<'_> {
                     None => code.add(quote!(let (#found, _) = #add?;), true),
                 }
                 code.then(self.observe(offset, "offset", Operand::int(quote!(#found), Int::U64)))
+            }
+            Source::Follow { base, is_back } => {
+                let (base, old) = (self.sized(&mut code, "base", base), value.copied());
+                let moved = code.hoist(
+                    self.temp("offset"),
+                    quote!(w.follow(#old, #base, #is_back)?),
+                    true,
+                );
+                code.then(self.write(
+                    op,
+                    &Value {
+                        tokens: moved,
+                        is_reference: false,
+                    },
+                ))
             }
             Source::Via(coder) => {
                 let (via, inner) = (self.coder(&mut code, coder), inner());

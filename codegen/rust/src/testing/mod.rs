@@ -74,9 +74,11 @@ pub(crate) fn tests(cx: &Context<'_>, setup: &dyn Fn(&str) -> TokenStream) -> To
             let writable = promises(cx)
                 .is_writable(id)
                 .then(|| quote!(.always_writable()));
+            let mut fields = cx.spec.structs.iter().flat_map(|item| item.fields());
+            let anchored = fields.any(|(_, field)| field.is_anchored()).then(|| quote!(.with_anchors()));
             quote! {
                 #[test]
-                fn #name() { #runtime::testing::Laws::<#ty>::new() #covering #writable #setup.check(); }
+                fn #name() { #runtime::testing::Laws::<#ty>::new() #anchored #covering #writable #setup.check(); }
             }
         });
     tests.collect()

@@ -6,6 +6,7 @@ use core::ops::Range;
 use super::digest::{Algorithm, Crc, Digest, Total};
 use crate::endian::ByteOrder;
 use crate::error::{Error, Hex, Result};
+use crate::numbers::Digits;
 use crate::scalar::store_low_bytes;
 
 /// The definition of a checksum field.
@@ -19,6 +20,7 @@ pub struct Checksum {
     seed: Option<u64>,
     is_optional: bool,
     is_advisory: bool,
+    digits: Option<Digits>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,15 +72,15 @@ impl Stored for &[u8] {
             return Ok(());
         }
         Err(Error::invalid(
-            format_args!("the digest {}", Digits(computed)),
-            Digits(self),
+            format_args!("the digest {}", HexBytes(computed)),
+            HexBytes(self),
         ))
     }
 }
 
-struct Digits<'a>(&'a [u8]);
+struct HexBytes<'a>(&'a [u8]);
 
-impl Display for Digits<'_> {
+impl Display for HexBytes<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
     }
@@ -105,6 +107,7 @@ impl Checksum {
             seed: None,
             is_optional: false,
             is_advisory: false,
+            digits: None,
         }
     }
 
@@ -151,6 +154,15 @@ impl Checksum {
     pub fn optional(self) -> Self {
         Self {
             is_optional: true,
+            ..self
+        }
+    }
+
+    /// The field is text, and has as many of the sum's last digits as fit.
+    #[must_use]
+    pub fn in_digits(self, digits: Digits) -> Self {
+        Self {
+            digits: Some(digits),
             ..self
         }
     }
@@ -206,6 +218,9 @@ impl Checksum {
 
     /// Fills a field with a sum.
     pub fn store(self, total: Total, field: &mut [u8]) {
+        if let Some(digits) = self.digits {
+            return digits.fill(self.field_value(total.number), field);
+        }
         match total.bytes.get(..field.len()).filter(|_| total.is_digest) {
             Some(bytes) => field.copy_from_slice(bytes),
             None => store_low_bytes(self.field_value(total.number), field, self.order),
@@ -218,6 +233,9 @@ impl Checksum {
         } else {
             sum
         };
+        if let Some(digits) = self.digits {
+            return digits.last(self.addend.wrapping_add(signed), self.size);
+        }
         let all = u64::MAX >> (64 - 8 * self.size.clamp(1, 8));
         match self.addend.wrapping_add(signed) & all {
             0 if self.is_optional => all,

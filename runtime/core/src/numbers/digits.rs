@@ -100,6 +100,32 @@ impl Digits {
         }
     }
 
+    /// The last `count` digits of a number.
+    pub(crate) fn last(self, value: u64, count: usize) -> u64 {
+        u64::from(self.radix)
+            .checked_pow(count as u32)
+            .map_or(value, |limit| value % limit)
+    }
+
+    /// Writes a number that fits over all of `field`.
+    pub(crate) fn fill(self, mut value: u64, field: &mut [u8]) {
+        let radix = u64::from(self.radix);
+        let needed = value.checked_ilog(radix).unwrap_or(0) as usize + 1;
+        let (digits, rest) = field.split_at_mut(needed.max(self.least as usize).min(field.len()));
+        rest.fill(self.filler.unwrap_or(0));
+        for byte in digits.iter_mut().rev() {
+            let digit = char::from_digit((value % radix) as u32, self.radix).unwrap_or('0') as u8;
+            (*byte, value) = (
+                if self.is_upper {
+                    digit.to_ascii_uppercase()
+                } else {
+                    digit
+                },
+                value / radix,
+            );
+        }
+    }
+
     fn bounds(self) -> (i128, i128) {
         match self.is_signed {
             true => (i64::MIN.into(), i64::MAX.into()),

@@ -58,6 +58,7 @@ pub struct Laws<'a, T: Random> {
     must_reach: bool,
     must_find: bool,
     must_write: bool,
+    has_anchors: bool,
     also: &'a dyn Fn(Sample<'_, T::Params>) -> Verdict,
 }
 
@@ -68,6 +69,7 @@ impl<T: Random> Default for Laws<'_, T> {
             must_reach: false,
             must_find: true,
             must_write: false,
+            has_anchors: false,
             also: &|_| Ok(()),
         }
     }
@@ -112,6 +114,15 @@ where
     pub fn always_writable(self) -> Self {
         Self {
             must_write: true,
+            ..self
+        }
+    }
+
+    /// For a type with anchors, whose values say where they were. Only values that were read are compared.
+    #[must_use]
+    pub fn with_anchors(self) -> Self {
+        Self {
+            has_anchors: true,
             ..self
         }
     }
@@ -273,6 +284,9 @@ where
             order,
             params,
         };
+        if self.has_anchors {
+            return self.check_bytes(sample, rng);
+        }
         same(
             "the value that was read back",
             &Ok(value.describe()),

@@ -27,7 +27,7 @@ impl Writer {
     ) -> Result<T> {
         let mut checker = Self::new(super::piece::Piece::default(), limits, true);
         checker.budget.work = limits.budget(output.len() - kept).work;
-        checker.foresight = self.foresight;
+        (checker.foresight, checker.anchors) = (self.foresight, self.anchors);
         (checker.foresight).keep(self.piece.looks, core::mem::take(output), kept, 0);
         checker.foresight.complete();
         let result = checker.field("", write);

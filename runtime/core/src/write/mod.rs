@@ -1,6 +1,8 @@
 //! The buffer that all writers share. Generated code and the executor make the same calls on it.
 
 pub(crate) mod ahead;
+#[cfg(feature = "alloc")]
+mod anchors;
 pub(crate) mod arrays;
 mod bits;
 pub(crate) mod buffer;
@@ -48,6 +50,8 @@ pub struct Writer<B = Growing> {
     file_sum: Option<(Checksum, usize)>,
     /// The number of places so far from which a reader looks ahead.
     looks: usize,
+    #[cfg(feature = "alloc")]
+    anchors: anchors::Known,
     #[cfg(feature = "alloc")]
     foresight: foresight::Foresight,
 }
@@ -127,11 +131,21 @@ impl Writer {
         limits: Limits,
         mut write: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (kept, mut writer) = (output.len(), Self::new(Piece::default(), limits, false));
-        writer.piece.base = kept.wrapping_neg();
-        writer.piece.bytes = core::mem::take(output);
-        let mut result = writer.finish(&mut write);
-        *output = core::mem::take(&mut writer.piece.bytes);
+        let kept = output.len();
+        let mut pass = |anchors| {
+            let mut writer = Self::new(Piece::default(), limits, false);
+            output.truncate(kept);
+            (writer.piece.base, writer.piece.bytes) =
+                (kept.wrapping_neg(), core::mem::take(output));
+            writer.anchors = Some(anchors);
+            let result = writer.finish(&mut write);
+            *output = core::mem::take(&mut writer.piece.bytes);
+            (writer, result)
+        };
+        let (mut writer, mut result) = pass(Vec::new());
+        if !writer.piece.anchors.is_empty() {
+            (writer, result) = anchors::settle((writer, result), &mut pass);
+        }
         if (1..usize::MAX).contains(&writer.looks) && result.is_ok() {
             result = writer.check_looks(output, kept, limits, &mut write);
         }
@@ -155,11 +169,17 @@ impl Writer {
     /// Runs `write`, and returns the number of bytes that it would write.
     pub fn measure<T>(
         limits: Limits,
-        write: impl FnOnce(&mut Self) -> Result<T>,
+        mut write: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<(T, usize)> {
         let mut writer = Self::new(Piece::default(), limits, true);
-        let value = writer.field("", write)?;
+        let value = writer.field("", &mut write)?;
         writer.expect_whole_bytes()?;
+        // An offset that moves may take another number of bytes.
+        #[cfg(feature = "alloc")]
+        if !anchors::learn(core::mem::take(&mut writer.piece.anchors)).is_empty() {
+            let mut bytes = Vec::new();
+            return Ok((Self::append_to(&mut bytes, limits, write)?, bytes.len()));
+        }
         Ok((value, writer.position()))
     }
 }
@@ -181,6 +201,8 @@ impl<B: Buffer> Writer<B> {
             pools: Vec::new(),
             file_sum: None,
             looks: 0,
+            #[cfg(feature = "alloc")]
+            anchors: None,
             #[cfg(feature = "alloc")]
             foresight: foresight::Foresight::default(),
         }

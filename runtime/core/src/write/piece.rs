@@ -22,6 +22,8 @@ pub struct Piece<B = Growing> {
     pub(super) gap_ends: GapEnds,
     #[cfg(feature = "alloc")]
     pub(super) looks: super::foresight::Pending,
+    #[cfg(feature = "alloc")]
+    pub(super) anchors: alloc::vec::Vec<super::anchors::Anchor>,
     /// Where something ended that a reader takes to run to the end of the region, which goes on.
     pub(super) open_end: Option<usize>,
 }
@@ -81,7 +83,12 @@ impl<B: Buffer> Piece<B> {
     /// Takes over the looks of a piece that is about to be appended.
     pub(super) fn adopt_looks(&mut self, _other: &Piece) {
         #[cfg(feature = "alloc")]
-        self.looks.adopt(&_other.looks, _other.start, self.end());
+        {
+            let (from, to) = (_other.start, self.end());
+            self.looks.adopt(&_other.looks, from, to);
+            self.anchors
+                .extend(_other.anchors.iter().map(|anchor| anchor.shifted(from, to)));
+        }
     }
 
     /// Checks the gaps that some byte follows, and forgets them.

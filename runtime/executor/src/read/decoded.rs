@@ -1,7 +1,5 @@
 //! Reading a value in decoded bytes.
 
-use std::ops::Range;
-
 use bytespec::__v2::via::Via;
 use bytespec::{Reader, Result};
 use bytespec_front::program::{Coder, Op};

@@ -283,6 +283,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             Source::Staged(_)
             | Source::Whole
             | Source::Sealed
+            | Source::Follow { .. }
             | Source::Seeing
             | Source::Around(..)
             | Source::Unwritten

@@ -243,6 +243,16 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 Some(numbers).filter(|(usual, stored)| usual != stored),
             )
         };
+        let numbers = numbers.filter(|_| sum.digits.is_none());
+        if sum.digits.is_some() {
+            let (spelt, mut usual) = (
+                r.unlimited()
+                    .pinned(at, 0, 0, |r| r.take(sum.size as u64))?,
+                vec![0; sum.size],
+            );
+            checksum.store(total, &mut usual);
+            self.note_digest(f, step.member, &usual, spelt);
+        }
         match (verdict, step.member) {
             (Ok(()), Some(member)) => self.note_number(f, member, numbers),
             (Err(error), _) if self.is_lenient || sum.is_advisory => {

@@ -19,7 +19,7 @@ use bytespec::testing::{Describe, Random, Rng, Sample, Tree, Viewed};
 use bytespec::{ByteOrder, Decode, Encode, Error, ErrorKind, Limits, Reader, Result, Writer};
 
 pub use self::json::lossless;
-use self::verdict::{Verdict, same};
+use self::verdict::Verdict;
 use crate::{Format, Options, Spec, Value};
 
 /// A generated owned type, with the traits that the option `random` gives it.

@@ -178,6 +178,13 @@ impl<'a> Writing<'a, '_> {
                 }
                 self.observe(w, f, offset, "offset", found.into())
             }
+            Source::Follow { base, is_back } => {
+                let (Datum::Number(old), base) = (value, self.scope(w, f).size(base)?) else {
+                    return Err(unusable());
+                };
+                let moved = Datum::Number(w.follow(old, base, *is_back)?);
+                self.op(w, f, inner, moved)
+            }
             Source::Via(coder) => {
                 self.match_elements(w, f, |this, w, f| this.coded(w, f, coder, inner, value))?;
                 self.coded(w, f, coder, inner, value)

@@ -100,6 +100,7 @@ impl Lowerer<'_> {
         };
         match (number.value, hints) {
             _ if number.is_padding() => Draw::Length,
+            _ if number.code().is_some_and(ir::NumberCode::is_anchor) => Draw::OneOf(vec![0]),
             (Scalar::Int(_), Some(hints)) => steering(allowed, hints),
             // Few of the others would fit in their frame.
             (Scalar::Int(_), None) if number.is_digits() || number.joined().is_some() => {

@@ -211,7 +211,19 @@ impl Lowerer<'_> {
         match ty {
             Type::Number(number) => {
                 let is_whole = std::ptr::eq(ty, site.field.ty.content());
-                Op::Number(self.number(number, site.field, is_whole))
+                let op = Op::Number(self.number(number, site.field, is_whole));
+                match site
+                    .field
+                    .pointer
+                    .as_ref()
+                    .filter(|_| self.mode == Mode::Write)
+                {
+                    Some(pointer) => op.inside(Source::Follow {
+                        base: self.size(&pointer.base),
+                        is_back: pointer.is_back,
+                    }),
+                    None => op,
+                }
             }
             Type::Bytes { count, inline } => Op::Bytes(Bytes {
                 count: count.map(|count| self.length(site, count)),

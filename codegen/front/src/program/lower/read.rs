@@ -269,9 +269,11 @@ impl Lowerer<'_> {
             Op::Region(source, inner) => match &**source {
                 Source::Size(size) => given(size),
                 Source::Room(size, _) => Some(size.clone()),
-                Source::Recursion(_) | Source::Whole | Source::Sealed | Source::Seeing => {
-                    self.size_of(inner)
-                }
+                Source::Follow { .. }
+                | Source::Recursion(_)
+                | Source::Whole
+                | Source::Sealed
+                | Source::Seeing => self.size_of(inner),
                 Source::Delimiter(..)
                 | Source::Around(..)
                 | Source::Unwritten
@@ -407,7 +409,9 @@ impl Lowerer<'_> {
                 self.place(Mark::After(member)),
             )
         };
+        let (digits, room) = self.item.digits_in_room(&field.ty).unzip();
         let size = match field.ty.content() {
+            _ if digits.is_some() => room?,
             ir::Type::Number(number) => self.program.spec.scalar_size(number.value),
             ir::Type::Bytes { inline, .. } => (*inline)?,
             _ => return None,
@@ -422,6 +426,7 @@ impl Lowerer<'_> {
         Some(Sum {
             algorithm: sum.algorithm,
             seed: sum.seed.as_ref().map(|seed| self.size(seed)),
+            digits,
             is_optional: sum.is_optional,
             parts: sum.parts.iter().map(part).collect(),
             addend: sum.addend,

@@ -134,6 +134,18 @@ impl Lowerer<'_> {
         field: &Field,
         progress: &Progress,
     ) -> (Op, Option<Term>) {
+        if let (Role::Checksum(_), Some((_, size))) =
+            (&field.role, self.item.digits_in_room(&field.ty))
+        {
+            return (
+                Op::Bytes(crate::program::op::Bytes {
+                    count: None,
+                    inline: Some(size),
+                    hints: None,
+                }),
+                None,
+            );
+        }
         let op = self.field_op(site);
         let value = match &field.role {
             Role::Constant(value) => Term::constant(*value, self.item[field.var].ty.clone()),
