@@ -16,12 +16,17 @@ use crate::outputs::{Outputs, files_in};
 const BUNDLED_FOLDER: &str = "spec";
 const SPEC_FOLDERS: [&str; 2] = [BUNDLED_FOLDER, "generated-tests/specs"];
 /// Files that are no format of their own. The spec that uses one has its code and its tests.
-const PARTS: [&str; 1] = ["heap_index"];
+const PARTS: [&str; 3] = ["captured", "heap_index", "packet"];
+/// Formats that are tested on real files alone, in the external suite, which keeps the other tests quick to build.
+const JUDGED_OUTSIDE: &str =
+    "ar class gitpack h264 jpeg midi mp4 msgpack pcap pcapng pe protobuf sqlite tar ttc wasm wav";
 const CODE_FOLDER: &str = "generated-tests/src/generated";
 const TESTS_FOLDER: &str = "generated-tests/tests/round_trips/generated";
 const GRAMMAR: &str = include_str!("../../codegen/front/src/syntax/grammar.pest");
 const PARSER: &str = "codegen/front/src/syntax/generated/parser.rs";
 const MACROS: &str = "codegen/macros";
+/// The command prints from this page, so its package must hold it.
+const ERRORS: &str = include_str!("../../tools/cli/errors.md");
 const REFERENCE_FOLDER: &str = "docs/reference";
 const SAMPLES_FOLDER: &str = "generated-tests/samples";
 
@@ -50,6 +55,7 @@ fn outputs(root: &Path) -> Result<Outputs> {
         root.join(MACROS).join("src/generated/bundled.rs"),
         bundled(root)?,
     );
+    outputs.add(root.join(REFERENCE_FOLDER).join("errors.md"), format!("<!-- Copied from tools/cli/errors.md by `cargo xtask gen`. Do not edit. -->\n\n{ERRORS}"));
     for folder in SPEC_FOLDERS {
         for path in files_in(&root.join(folder))? {
             let Some(name) = file_name(&path)?.strip_suffix(".bspec") else {
@@ -61,16 +67,19 @@ fn outputs(root: &Path) -> Result<Outputs> {
             let spec = bytespec_front::compile_file(&path)
                 .map_err(|report| anyhow!("in {folder}:\n{report}"))?;
             let (origin, module) = (format!("{folder}/{name}.bspec"), format_ident!("{name}"));
+            if folder == BUNDLED_FOLDER {
+                let page = root.join(REFERENCE_FOLDER).join(format!("{name}.md"));
+                outputs.add(page, reference(&origin, &spec));
+                if JUDGED_OUTSIDE.split(' ').any(|judged| judged == name) {
+                    continue;
+                }
+            }
             let config = config(&spec);
             let code = bytespec_codegen::generate(&spec, &config);
             let tests = tests(root, &spec, &config, &module)?;
             for (target, items) in [(CODE_FOLDER, code), (TESTS_FOLDER, tests)] {
                 let text = source(&origin, items).with_context(|| origin.clone())?;
                 outputs.add(root.join(target).join(format!("{name}.rs")), text);
-            }
-            if folder == BUNDLED_FOLDER {
-                let page = root.join(REFERENCE_FOLDER).join(format!("{name}.md"));
-                outputs.add(page, reference(&origin, &spec));
             }
             modules.push((module, format!(" The types of `{origin}`.")));
         }

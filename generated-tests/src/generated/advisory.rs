@@ -50,11 +50,17 @@ mod bytespec_generated {
                 .in_field("sum", sum_start)?;
             Ok(Self { data })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Loose {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let data_count = self.data.len() as u64;
             let size = rt::narrow::<u8>(data_count).named("size", w)?;
             w.scalar::<u8>(size, rt::Le).named("size", w)?;
@@ -67,6 +73,7 @@ mod bytespec_generated {
             w.patch_sum(sum_start, sum_, data_start..data_end, &[]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Loose`.
@@ -176,11 +183,17 @@ mod bytespec_generated {
                 .in_field("sum", sum_start)?;
             Ok(Self { level, name })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Detail {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             rt::require(self.level < 4, "level < 4", self.level).named("level", w)?;
             w.scalar::<u8>(self.level, rt::Le).named("level", w)?;
@@ -192,6 +205,7 @@ mod bytespec_generated {
             w.patch_sum(sum_start, sum_, start..sum_start, &[]);
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Detail`.
@@ -331,11 +345,17 @@ mod bytespec_generated {
             let last = r.scalar::<u8>(rt::Le).named("last", r)?;
             Ok(Self { detail, last })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Note {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             rt::selects(
                 matches!(
@@ -349,7 +369,7 @@ mod bytespec_generated {
             let detail_size = w
                 .region(|w| match &self.detail {
                     NoteDetail::Read(data) => {
-                        <Detail as rt::Encode>::encode(data, w, rt::Le, ()).named("read", w)
+                        <Detail as rt::Encode>::encode_to(data, w, rt::Le, ()).named("read", w)
                     }
                     NoteDetail::Unread(data) => {
                         w.put(data);
@@ -362,6 +382,7 @@ mod bytespec_generated {
             w.scalar::<u8>(self.last, rt::Le).named("last", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Note`.
@@ -536,11 +557,17 @@ mod bytespec_generated {
                 .named("body", r)?;
             Ok(Self { kind, count, body })
         }
+        rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Tagged {
         #[inline]
-        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
             let start = w.position();
             rt::require(self.kind < 3, "kind < 3", self.kind).named("kind", w)?;
             w.field("body", |w| match self.kind {
@@ -578,7 +605,7 @@ mod bytespec_generated {
                         w.scalars::<u16, _>(data, rt::Le)
                     }),
                     TaggedBody::Note(data) => {
-                        <Note as rt::Encode>::encode(data, w, rt::Le, ()).named("note", w)
+                        <Note as rt::Encode>::encode_to(data, w, rt::Le, ()).named("note", w)
                     }
                     TaggedBody::Unread(data) => {
                         w.put(data);
@@ -591,6 +618,7 @@ mod bytespec_generated {
                 .named("size", w)?;
             Ok(params)
         }
+        rt::encode_to_owned!();
     }
 
     /// A view of one `Tagged`.

@@ -51,6 +51,8 @@ mod bytespec_generated {
         pub root: Node,
         /// Room for a boot loader to grow the tree.
         pub free: rt::Vec<u8>,
+        /// What follows the tree, as in a partition that holds one.
+        pub trailing: rt::Vec<u8>,
     }
 
     impl rt::Default for DeviceTree {
@@ -63,6 +65,7 @@ mod bytespec_generated {
                 begin: rt::Default::default(),
                 root: rt::Default::default(),
                 free: rt::Default::default(),
+                trailing: rt::Default::default(),
             }
         }
     }
@@ -166,11 +169,14 @@ mod bytespec_generated {
             r.jump(&mut extent, start, u64::from(names_offset))
                 .named("names", r)?;
             r.take(u64::from(names_size)).named("names", r)?;
-            let free = r.bytes_to_end().map(rt::Vec::from).named("free", r)?;
+            let free_start = r.position();
+            let free = r.field("free", |r| {
+                let count =
+                    rt::size(i128::from(total_size) - i128::from(rt::distance(start, free_start)))?;
+                r.bytes(count).map(rt::Vec::from)
+            })?;
+            let trailing = r.bytes_to_end().map(rt::Vec::from).named("trailing", r)?;
             r.finish(extent);
-            let end_ = r.position();
-            rt::same(rt::distance(start, end_), u64::from(total_size))
-                .in_field("total_size", total_size_start)?;
             Ok(Self {
                 version,
                 last_compatible_version,
@@ -179,6 +185,7 @@ mod bytespec_generated {
                 begin,
                 root,
                 free,
+                trailing,
             })
         }
         rt::skip_by_view!('a);
@@ -195,6 +202,7 @@ mod bytespec_generated {
             w.with_pools(&rules, |w, pools| {
                 let names = pools[0];
                 let start = w.position();
+                let free_count = self.free.len() as u64;
                 rt::support(self.version >= 16, "version >= 16", self.version)
                     .named("version", w)?;
                 rt::support(
@@ -272,12 +280,19 @@ mod bytespec_generated {
                 let names_size = rt::narrow::<u32>(names_size_).named("names_size", w)?;
                 w.patch_scalar::<u32>(boot_cpu_start + 4, names_size, rt::Be)
                     .named("names_size", w)?;
+                let free_start = w.position();
                 w.put(&self.free);
-                let end_ = w.position();
-                let total_size =
-                    rt::narrow::<u32>(rt::distance(start, end_)).named("total_size", w)?;
+                let total_size = rt::narrow::<u32>(free_count + rt::distance(start, free_start))
+                    .named("total_size", w)?;
                 w.patch_scalar::<u32>(total_size_start, total_size, rt::Be)
                     .named("total_size", w)?;
+                rt::agrees(
+                    "count",
+                    i128::from(total_size) - i128::from(rt::distance(start, free_start)),
+                    i128::from(free_count),
+                )
+                .named("free", w)?;
+                w.put(&self.trailing);
                 Ok(params)
             })
         }
@@ -297,6 +312,7 @@ mod bytespec_generated {
         root: NodeView<'a>,
         end_run: &'a [u8; 4],
         free: &'a [u8],
+        trailing: &'a [u8],
     }
 
     impl<'a> DeviceTreeView<'a> {
@@ -383,6 +399,12 @@ mod bytespec_generated {
         #[inline]
         pub fn free(&self) -> &'a [u8] {
             self.free
+        }
+
+        /// What follows the tree, as in a partition that holds one.
+        #[inline]
+        pub fn trailing(&self) -> &'a [u8] {
+            self.trailing
         }
     }
 
@@ -491,11 +513,14 @@ mod bytespec_generated {
             r.jump(&mut extent, start, u64::from(names_offset))
                 .named("names", r)?;
             r.take(u64::from(names_size)).named("names", r)?;
-            let free = r.bytes_to_end().named("free", r)?;
+            let free_start = r.position();
+            let free = r.field("free", |r| {
+                let count =
+                    rt::size(i128::from(total_size) - i128::from(rt::distance(start, free_start)))?;
+                r.bytes(count)
+            })?;
+            let trailing = r.bytes_to_end().named("trailing", r)?;
             r.finish(extent);
-            let end_ = r.position();
-            rt::same(rt::distance(start, end_), u64::from(total_size))
-                .in_field("total_size", total_size_start)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -509,6 +534,7 @@ mod bytespec_generated {
                 root,
                 end_run,
                 free,
+                trailing,
             })
         }
 
@@ -521,7 +547,8 @@ mod bytespec_generated {
     rt::view! {
         DeviceTreeView, Own, DeviceTreeEditor, [magic, total_size, structure_offset,
         names_offset, reservations_offset, version, last_compatible_version, boot_cpu,
-        names_size, structure_size, reservations, begin, root, end, free], of = DeviceTree
+        names_size, structure_size, reservations, begin, root, end, free, trailing], of =
+        DeviceTree
     }
 
     /// Each method gives a patch for its field, or an error if that cannot take the value here.
@@ -562,12 +589,17 @@ mod bytespec_generated {
             let (origin, part) = (self.0.origin, self.0.free);
             origin.patch_bytes("free", part, free)
         }
+        pub fn trailing<'v>(&self, trailing: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.trailing);
+            origin.patch_bytes("trailing", part, trailing)
+        }
     }
 
     impl rt::testing::Random for DeviceTree {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
                 let names = <rt::Pool as rt::Default>::default();
+                let total_size = rng.steering(&[(0, 0xffffffff)], &[]) as u32;
                 let version = rng.retry(|rng| {
                     let version = rng.steering(&[(16, 0xffffffff)], &[16, 17, 18]) as u32;
                     rt::support(version >= 16, "version >= 16", version)?;
@@ -603,6 +635,10 @@ mod bytespec_generated {
                 })?;
                 let root = <Node as rt::testing::Random>::generate(rng, NodeParams::new(names))?;
                 let free = {
+                    let count = rt::size(i128::from(total_size) - i128::from(rng.length()))?;
+                    rng.bytes(count)?
+                };
+                let trailing = {
                     let count = rng.length();
                     rng.bytes(count)?
                 };
@@ -614,6 +650,7 @@ mod bytespec_generated {
                     begin,
                     root,
                     free,
+                    trailing,
                 })
             })
         }
@@ -623,11 +660,11 @@ mod bytespec_generated {
 
     rt::describe! {
         struct DeviceTree, [version, last_compatible_version, boot_cpu, reservations, begin,
-        root, free]
+        root, free, trailing]
     }
     rt::describe! {
         view DeviceTreeView, Own, of = DeviceTree, pinned = false, [version,
-        last_compatible_version, boot_cpu, reservations, begin, root, free]
+        last_compatible_version, boot_cpu, reservations, begin, root, free, trailing]
     }
 
     /// A range of physical memory.
@@ -1404,7 +1441,7 @@ enum Token: u32 { BeginNode = 1, EndNode = 2, Property = 3, Nop = 4 }
 /// A whole file.
 struct DeviceTree {
     magic: b"\xd0\x0d\xfe\xed",
-    total_size: u32 = size_of(..),
+    total_size: u32,
     structure_offset: u32,
     names_offset: u32,
     reservations_offset: u32,
@@ -1424,7 +1461,9 @@ struct DeviceTree {
     end: u32 = 9,
     names: pool(shared) at names_offset within names_size,
     /// Room for a boot loader to grow the tree.
-    free: [u8; ..],
+    free: [u8; total_size - position()],
+    /// What follows the tree, as in a partition that holds one.
+    trailing: [u8; ..],
 }
 
 /// A range of physical memory.

@@ -3,12 +3,13 @@
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
     Class, CompressedSection, CompressedSectionEditor, CompressedSectionParams,
-    CompressedSectionView, ESCAPE, Elf, ElfEditor, ElfView, Encoding, FileType, Machine, Note,
-    NoteEditor, NoteParams, NoteView, Notes, NotesEditor, NotesParams, NotesView, OsAbi,
-    SECTION_ALLOC, SECTION_COMPRESSED, SECTION_EXECUTE, SECTION_WRITE, Section, SectionEditor,
-    SectionIndex, SectionParams, SectionType, SectionView, Segment, SegmentEditor, SegmentFlags,
-    SegmentParams, SegmentType, SegmentView, Symbol, SymbolEditor, SymbolInfo, SymbolOther,
-    SymbolParams, SymbolView,
+    CompressedSectionView, DynamicEntry, DynamicEntryEditor, DynamicEntryParams, DynamicEntryView,
+    DynamicTag, ESCAPE, Elf, ElfEditor, ElfView, Encoding, FileType, Machine, Note, NoteEditor,
+    NoteParams, NoteView, Notes, NotesEditor, NotesParams, NotesView, OsAbi, Relocation,
+    RelocationEditor, RelocationParams, RelocationView, SECTION_ALLOC, SECTION_COMPRESSED,
+    SECTION_EXECUTE, SECTION_WRITE, Section, SectionEditor, SectionIndex, SectionParams,
+    SectionType, SectionView, Segment, SegmentEditor, SegmentFlags, SegmentParams, SegmentType,
+    SegmentView, Symbol, SymbolEditor, SymbolInfo, SymbolOther, SymbolParams, SymbolView,
 };
 
 #[allow(
@@ -206,6 +207,64 @@ mod bytespec_generated {
         GnuVerdef = 0x6ffffffd, GnuVerneed = 0x6ffffffe, GnuVersym = 0x6fffffff]
     }
 
+    /// What a dynamic entry gives. `Needed`, `SoName`, `RPath` and `RunPath` are offsets in the table of strings.
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+    pub struct DynamicTag(pub u64);
+
+    impl DynamicTag {
+        pub const Null: Self = Self(0);
+        pub const Needed: Self = Self(1);
+        pub const PltRelSize: Self = Self(2);
+        pub const PltGot: Self = Self(3);
+        pub const Hash: Self = Self(4);
+        pub const StrTab: Self = Self(5);
+        pub const SymTab: Self = Self(6);
+        pub const Rela: Self = Self(7);
+        pub const RelaSize: Self = Self(8);
+        pub const RelaEntry: Self = Self(9);
+        pub const StrSize: Self = Self(10);
+        pub const SymEntry: Self = Self(11);
+        pub const Init: Self = Self(12);
+        pub const Fini: Self = Self(13);
+        pub const SoName: Self = Self(14);
+        pub const RPath: Self = Self(15);
+        pub const Symbolic: Self = Self(16);
+        pub const Rel: Self = Self(17);
+        pub const RelSize: Self = Self(18);
+        pub const RelEntry: Self = Self(19);
+        pub const PltRel: Self = Self(20);
+        pub const Debug: Self = Self(21);
+        pub const TextRel: Self = Self(22);
+        pub const JmpRel: Self = Self(23);
+        pub const BindNow: Self = Self(24);
+        pub const InitArray: Self = Self(25);
+        pub const FiniArray: Self = Self(26);
+        pub const InitArraySize: Self = Self(27);
+        pub const FiniArraySize: Self = Self(28);
+        pub const RunPath: Self = Self(29);
+        pub const Flags: Self = Self(30);
+        pub const GnuHash: Self = Self(0x6ffffef5);
+        pub const VerSym: Self = Self(0x6ffffff0);
+        pub const RelaCount: Self = Self(0x6ffffff9);
+        pub const RelCount: Self = Self(0x6ffffffa);
+        pub const Flags1: Self = Self(0x6ffffffb);
+        pub const VerDef: Self = Self(0x6ffffffc);
+        pub const VerDefCount: Self = Self(0x6ffffffd);
+        pub const VerNeed: Self = Self(0x6ffffffe);
+        pub const VerNeedCount: Self = Self(0x6fffffff);
+    }
+
+    rt::open_enum! {
+        DynamicTag, u64, u64, Open, [Null = 0, Needed = 1, PltRelSize = 2, PltGot = 3, Hash =
+        4, StrTab = 5, SymTab = 6, Rela = 7, RelaSize = 8, RelaEntry = 9, StrSize = 10,
+        SymEntry = 11, Init = 12, Fini = 13, SoName = 14, RPath = 15, Symbolic = 16, Rel =
+        17, RelSize = 18, RelEntry = 19, PltRel = 20, Debug = 21, TextRel = 22, JmpRel = 23,
+        BindNow = 24, InitArray = 25, FiniArray = 26, InitArraySize = 27, FiniArraySize = 28,
+        RunPath = 29, Flags = 30, GnuHash = 0x6ffffef5, VerSym = 0x6ffffff0, RelaCount =
+        0x6ffffff9, RelCount = 0x6ffffffa, Flags1 = 0x6ffffffb, VerDef = 0x6ffffffc,
+        VerDefCount = 0x6ffffffd, VerNeed = 0x6ffffffe, VerNeedCount = 0x6fffffff]
+    }
+
     /// The index of a section, or one of these. `Extended` says that it is in the `SymTabShndx` section.
     #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
     pub struct SectionIndex(pub u16);
@@ -339,6 +398,7 @@ mod bytespec_generated {
     rt::describe! { enum Machine }
     rt::describe! { enum SegmentType }
     rt::describe! { enum SectionType }
+    rt::describe! { enum DynamicTag }
     rt::describe! { enum SectionIndex }
     rt::describe! { bits SegmentFlags, [execute, write, read] }
     rt::describe! { bits SymbolInfo, [r#type as "type", binding] }
@@ -811,7 +871,7 @@ mod bytespec_generated {
                     r.array(
                         rt::Count::Exactly(count),
                         stride,
-                        168,
+                        216,
                         rt::Structs::<SectionView<'a, rt::ByteOrder>, _, _>::new(self.order, args),
                     )
                 })
@@ -973,7 +1033,7 @@ mod bytespec_generated {
                         r.array(
                             rt::Count::Exactly(count),
                             stride,
-                            168,
+                            216,
                             rt::Structs::<SectionView<'a, rt::ByteOrder>, _, _>::new(order, args),
                         )
                     })
@@ -1822,7 +1882,7 @@ mod bytespec_generated {
                         let offset_ = rt::size(
                             i128::from(self.params.names_offset) + i128::from(name_offset),
                         )?;
-                        r.pinned(0, offset_, 168, |r| {
+                        r.pinned(0, offset_, 216, |r| {
                             r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
                         })?
                     })
@@ -1897,7 +1957,7 @@ mod bytespec_generated {
                 let is_plain = (flags & 2048) == 0;
                 let has_notes = is_plain && (r#type == SectionType::Note);
                 let notes = if has_notes {
-                    Some(r.pinned(0, offset, 168, |r| {
+                    Some(r.pinned(0, offset, 216, |r| {
                         r.within(size, |r| {
                             let args = NoteParams::new(rt::among::<u64>(
                                 if alignment == 8 { 8_u64 } else { 4 },
@@ -1938,7 +1998,7 @@ mod bytespec_generated {
                                     + 8
                                     + i128::from(2 * self.params.word),
                             )?;
-                            r.pinned(0, offset_, 168, |r| r.uint(self.params.word, self.e))?
+                            r.pinned(0, offset_, 216, |r| r.uint(self.params.word, self.e))?
                         }
                     } else {
                         0
@@ -1962,7 +2022,7 @@ mod bytespec_generated {
                 let has_symbols =
                     is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
                 let symbols = if has_symbols {
-                    Some(r.pinned(0, offset, 168, |r| {
+                    Some(r.pinned(0, offset, 216, |r| {
                         r.within(size, |r| {
                             let stride =
                                 SymbolParams::new(self.params.word, strings_offset).stride()?;
@@ -1984,6 +2044,84 @@ mod bytespec_generated {
             })
         }
 
+        /// What a linker or a loader fills in. Their bytes are in `data` too.
+        #[inline]
+        pub fn relocations(
+            &self,
+        ) -> rt::Result<
+            rt::Option<rt::Array<'a, rt::Structs<RelocationView<'a, E>, E, RelocationParams>>>,
+        > {
+            self.origin.field("relocations", self.origin.bytes(), |r| {
+                let r#type = self.r#type();
+                let flags = self.flags();
+                let offset = self.offset();
+                let size = self.size();
+                let is_plain = (flags & 2048) == 0;
+                let relocations =
+                    if is_plain && matches!(r#type, SectionType::Rela | SectionType::Rel) {
+                        Some(r.pinned(0, offset, 216, |r| {
+                            r.within(size, |r| {
+                                let stride = RelocationParams::new(
+                                    self.params.word,
+                                    r#type == SectionType::Rela,
+                                )
+                                .stride()?;
+                                r.array(
+                                    rt::Count::ToEnd,
+                                    stride,
+                                    24,
+                                    rt::Structs::<RelocationView<'a, E>, _, _>::new(
+                                        self.e,
+                                        RelocationParams::new(
+                                            self.params.word,
+                                            r#type == SectionType::Rela,
+                                        ),
+                                    ),
+                                )
+                            })
+                        })?)
+                    } else {
+                        None
+                    };
+                Ok(relocations)
+            })
+        }
+
+        /// What a loader needs to know. Their bytes are in `data` too.
+        #[inline]
+        pub fn dynamic(
+            &self,
+        ) -> rt::Result<
+            rt::Option<rt::Array<'a, rt::Structs<DynamicEntryView<'a, E>, E, DynamicEntryParams>>>,
+        > {
+            self.origin.field("dynamic", self.origin.bytes(), |r| {
+                let r#type = self.r#type();
+                let flags = self.flags();
+                let offset = self.offset();
+                let size = self.size();
+                let is_plain = (flags & 2048) == 0;
+                let dynamic = if is_plain && (r#type == SectionType::Dynamic) {
+                    Some(r.pinned(0, offset, 216, |r| {
+                        r.within(size, |r| {
+                            let stride = DynamicEntryParams::new(self.params.word).stride()?;
+                            r.array(
+                                rt::Count::ToEnd,
+                                stride,
+                                16,
+                                rt::Structs::<DynamicEntryView<'a, E>, _, _>::new(
+                                    self.e,
+                                    DynamicEntryParams::new(self.params.word),
+                                ),
+                            )
+                        })
+                    })?)
+                } else {
+                    None
+                };
+                Ok(dynamic)
+            })
+        }
+
         /// The bytes of any other section that takes room in the file.
         #[inline]
         pub fn data(&self) -> rt::Result<rt::Option<&'a [u8]>> {
@@ -1999,7 +2137,7 @@ mod bytespec_generated {
                 let data = if ((!has_notes) && (!has_symbols))
                     && (!matches!(r#type, SectionType::Null | SectionType::NoBits))
                 {
-                    Some(r.pinned(0, offset, 168, |r| r.bytes(size))?)
+                    Some(r.pinned(0, offset, 216, |r| r.bytes(size))?)
                 } else {
                     None
                 };
@@ -2025,7 +2163,7 @@ mod bytespec_generated {
                 let name = if r.is_validating() && (names_offset != 0) {
                     Some(r.field("name", |r| {
                         let offset_ = rt::size(i128::from(names_offset) + i128::from(name_offset))?;
-                        r.pinned(0, offset_, 168, |r| {
+                        r.pinned(0, offset_, 216, |r| {
                             r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
                         })
                     })?)
@@ -2052,7 +2190,7 @@ mod bytespec_generated {
                     is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
                 let notes = if r.is_validating() && has_notes {
                     Some(
-                        r.pinned(0, offset, 168, |r| {
+                        r.pinned(0, offset, 216, |r| {
                             r.within(size, |r| {
                                 let args = NoteParams::new(rt::among::<u64>(
                                     if alignment == 8 { 8_u64 } else { 4 },
@@ -2080,14 +2218,14 @@ mod bytespec_generated {
                                 + 8
                                 + i128::from(2 * word),
                         )?;
-                        r.pinned(0, offset_, 168, |r| r.uint(word, e))
+                        r.pinned(0, offset_, 216, |r| r.uint(word, e))
                     })?
                 } else {
                     0
                 };
                 let symbols = if r.is_validating() && has_symbols {
                     Some(
-                        r.pinned(0, offset, 168, |r| {
+                        r.pinned(0, offset, 216, |r| {
                             r.within(size, |r| {
                                 let stride = SymbolParams::new(word, strings_offset).stride()?;
                                 r.array(
@@ -2106,12 +2244,59 @@ mod bytespec_generated {
                 } else {
                     None
                 };
+                let relocations = if r.is_validating()
+                    && (is_plain && matches!(r#type, SectionType::Rela | SectionType::Rel))
+                {
+                    Some(
+                        r.pinned(0, offset, 216, |r| {
+                            r.within(size, |r| {
+                                let stride =
+                                    RelocationParams::new(word, r#type == SectionType::Rela)
+                                        .stride()?;
+                                r.array(
+                                    rt::Count::ToEnd,
+                                    stride,
+                                    24,
+                                    rt::Structs::<RelocationView<'a, E>, _, _>::new(
+                                        e,
+                                        RelocationParams::new(word, r#type == SectionType::Rela),
+                                    ),
+                                )
+                            })
+                        })
+                        .named("relocations", r)?,
+                    )
+                } else {
+                    None
+                };
+                let dynamic = if r.is_validating() && (is_plain && (r#type == SectionType::Dynamic))
+                {
+                    Some(
+                        r.pinned(0, offset, 216, |r| {
+                            r.within(size, |r| {
+                                let stride = DynamicEntryParams::new(word).stride()?;
+                                r.array(
+                                    rt::Count::ToEnd,
+                                    stride,
+                                    16,
+                                    rt::Structs::<DynamicEntryView<'a, E>, _, _>::new(
+                                        e,
+                                        DynamicEntryParams::new(word),
+                                    ),
+                                )
+                            })
+                        })
+                        .named("dynamic", r)?,
+                    )
+                } else {
+                    None
+                };
                 let data = if r.is_validating()
                     && (((!has_notes) && (!has_symbols))
                         && (!matches!(r#type, SectionType::Null | SectionType::NoBits)))
                 {
                     Some(
-                        r.pinned(0, offset, 168, |r| r.bytes(size))
+                        r.pinned(0, offset, 216, |r| r.bytes(size))
                             .named("data", r)?,
                     )
                 } else {
@@ -2200,7 +2385,8 @@ mod bytespec_generated {
                     &[(0, 0xffffffff)],
                     &[
                         0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 16, 17, 18, 19, 0x6fff4c03,
-                        0x6ffffff5, 0x6ffffff6, 0x6ffffffd, 0x6ffffffe, 0x6fffffff, 0, 2, 7, 8, 11,
+                        0x6ffffff5, 0x6ffffff6, 0x6ffffffd, 0x6ffffffe, 0x6fffffff, 0, 2, 4, 6, 7,
+                        8, 9, 11,
                     ],
                 ) as u32);
                 let flags = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 2048]) as u64;
@@ -2244,6 +2430,534 @@ mod bytespec_generated {
         view SectionView, Open, of = Section, pinned = true, [name_offset, r#type as "type",
         flags, address, offset, size, link, info, alignment, entry_size]
     }
+
+    /// The parameters of `Relocation`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct RelocationParams {
+        /// One of `4 | 8`.
+        pub word: u64,
+        pub has_addend: bool,
+    }
+
+    impl RelocationParams {
+        #[inline]
+        pub const fn new(word: u64, has_addend: bool) -> Self {
+            Self { word, has_addend }
+        }
+
+        /// The size in bytes of every value with these parameters, which must be valid.
+        #[inline(always)]
+        pub fn stride(self) -> rt::Result<u64> {
+            let params = self;
+            let word = params.word;
+            let has_addend = params.has_addend;
+            Ok(word + word + (if has_addend { word } else { 0 }))
+        }
+    }
+
+    impl rt::Params for RelocationParams {
+        #[inline]
+        fn check(&self) -> rt::Result<()> {
+            rt::among::<i128>(self.word, &[4..=4, 8..=8], "word")?;
+            Ok(())
+        }
+
+        #[inline(always)]
+        fn known_stride(self) -> rt::Option<usize> {
+            self.stride().ok().map(|stride| stride as usize)
+        }
+
+        #[inline(always)]
+        fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+            match (self.word, self.has_addend) {
+                (4, false) => body(Self::new(4, false)),
+                (4, true) => body(Self::new(4, true)),
+                (8, false) => body(Self::new(8, false)),
+                (8, true) => body(Self::new(8, true)),
+                _ => body(self),
+            }
+        }
+    }
+
+    rt::parameters! { RelocationParams, 2, [word, has_addend] }
+
+    /// A place that depends on a symbol's address.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Relocation {
+        /// An offset in the section that is relocated, or in a program or a library an address.
+        pub offset: u64,
+        /// The symbol and the type. 64-bit MIPS has another layout here.
+        pub info: u64,
+        pub addend: rt::Option<i64>,
+    }
+
+    impl Relocation {
+        /// The index of the symbol.
+        #[inline]
+        pub fn symbol(&self, params: RelocationParams) -> u64 {
+            let word = params.word;
+            if word == 8 {
+                self.info >> 32
+            } else {
+                self.info >> 8
+            }
+        }
+
+        /// How the place is computed. Its meaning depends on the machine.
+        #[inline]
+        pub fn kind(&self, params: RelocationParams) -> u64 {
+            let word = params.word;
+            if word == 8 {
+                self.info & 0xffffffff
+            } else {
+                self.info & 255
+            }
+        }
+    }
+
+    impl rt::Layout for Relocation {
+        type Params = RelocationParams;
+        type Order = rt::order::Open;
+        const MIN_SIZE: u64 = 8;
+        const SIZE_MODULO: (u64, u64) = (0, 4);
+    }
+
+    impl rt::Strided for Relocation {
+        #[inline(always)]
+        fn stride(params: RelocationParams) -> rt::Result<u64> {
+            params.stride()
+        }
+    }
+
+    impl<'a> rt::Decode<'a> for Relocation {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(
+            r: &mut rt::Reader<'a>,
+            e: E,
+            params: RelocationParams,
+        ) -> rt::Result<Self> {
+            let word = params.word;
+            let has_addend = params.has_addend;
+            let offset = r.uint(word, e).named("offset", r)?;
+            let info = r.uint(word, e).named("info", r)?;
+            let addend = if has_addend {
+                Some(r.int(word, e).named("addend", r)?)
+            } else {
+                None
+            };
+            Ok(Self {
+                offset,
+                info,
+                addend,
+            })
+        }
+        rt::read_in_bulk!('a);
+    }
+
+    impl rt::Plain for Relocation {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn store(
+            &self,
+            w: &mut impl rt::Sink,
+            e: impl rt::Endian,
+            params: RelocationParams,
+        ) -> rt::Result<()> {
+            let word = params.word;
+            let has_addend = params.has_addend;
+            rt::presence(has_addend, self.addend.is_some()).named("addend", w)?;
+            w.uint(word, self.offset, e).named("offset", w)?;
+            w.uint(word, self.info, e).named("info", w)?;
+            if let Some(addend) = self.addend {
+                w.int(word, addend, e).named("addend", w)?;
+            }
+            Ok(())
+        }
+    }
+
+    rt::encode_plain! { Relocation }
+
+    /// A view of one `Relocation`.
+    #[derive(Clone, Copy)]
+    pub struct RelocationView<'a, E: rt::Endian = rt::ByteOrder> {
+        origin: rt::Origin<'a>,
+        params: RelocationParams,
+        e: E,
+        offset_bytes: &'a [u8],
+        info_bytes: &'a [u8],
+        addend_bytes: rt::Option<&'a [u8]>,
+        symbol: u64,
+        kind: u64,
+    }
+
+    impl<'a, E: rt::Endian> RelocationView<'a, E> {
+        /// An offset in the section that is relocated, or in a program or a library an address.
+        #[inline]
+        pub fn offset(&self) -> u64 {
+            self.e.uint(self.offset_bytes)
+        }
+
+        /// The symbol and the type. 64-bit MIPS has another layout here.
+        #[inline]
+        pub fn info(&self) -> u64 {
+            self.e.uint(self.info_bytes)
+        }
+
+        #[inline]
+        pub fn addend(&self) -> rt::Option<i64> {
+            self.addend_bytes
+                .map(|addend_bytes| self.e.int(addend_bytes))
+        }
+
+        /// The index of the symbol.
+        #[inline]
+        pub fn symbol(&self) -> u64 {
+            self.symbol
+        }
+
+        /// How the place is computed. Its meaning depends on the machine.
+        #[inline]
+        pub fn kind(&self) -> u64 {
+            self.kind
+        }
+    }
+
+    impl<'a, E: rt::Endian> rt::Parse<'a> for RelocationView<'a, E> {
+        type Params = RelocationParams;
+        type Order = rt::order::Open;
+        type Endian = E;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: E, params: RelocationParams) -> rt::Result<Self> {
+            let before = r.peek();
+            if r.is_checking() {
+                let word = params.word;
+                let has_addend = params.has_addend;
+                let offset_bytes = r.word(word).named("offset", r)?;
+                let info_bytes = r.word(word).named("info", r)?;
+                let info = e.uint(info_bytes);
+                let addend_bytes = if has_addend {
+                    Some(r.word(word).named("addend", r)?)
+                } else {
+                    None
+                };
+                let symbol = if word == 8 { info >> 32 } else { info >> 8 };
+                let kind = if word == 8 {
+                    info & 0xffffffff
+                } else {
+                    info & 255
+                };
+                let origin = r.since(before);
+                Ok(Self {
+                    origin,
+                    params,
+                    e,
+                    offset_bytes,
+                    info_bytes,
+                    addend_bytes,
+                    symbol,
+                    kind,
+                })
+            } else {
+                let word = params.word;
+                let has_addend = params.has_addend;
+                let offset_bytes = r.locate(word);
+                let info_bytes = r.locate(word);
+                let info = e.uint(info_bytes);
+                let addend_bytes = if has_addend {
+                    Some(r.locate(word))
+                } else {
+                    None
+                };
+                let symbol = if word == 8 { info >> 32 } else { info >> 8 };
+                let kind = if word == 8 {
+                    info & 0xffffffff
+                } else {
+                    info & 255
+                };
+                let origin = r.since(before);
+                Ok(Self {
+                    origin,
+                    params,
+                    e,
+                    offset_bytes,
+                    info_bytes,
+                    addend_bytes,
+                    symbol,
+                    kind,
+                })
+            }
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, E, RelocationParams) {
+            (self.origin, self.e, self.params)
+        }
+    }
+
+    rt::view! { RelocationView, Open, RelocationEditor, [offset, info, addend], of = Relocation }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a, E: rt::Endian> RelocationEditor<'a, E> {
+        pub fn offset(&self, offset: u64) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, self.0.offset_bytes);
+            origin.patch_with("offset", part, |bytes| self.0.e.set_uint(bytes, offset))
+        }
+        pub fn addend(&self, addend: i64) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.addend_bytes, "addend")
+                    .in_field("addend", self.0.origin.start())?,
+            );
+            origin.patch_with("addend", part, |bytes| self.0.e.set_int(bytes, addend))
+        }
+    }
+
+    impl rt::testing::Random for Relocation {
+        fn generate(rng: &mut rt::testing::Rng, params: RelocationParams) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let e = rt::Le;
+                let word = params.word;
+                let has_addend = params.has_addend;
+                let offset = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+                let info = rng.steering(&[(0, 0xffffffffffffffff)], &[255, 0xffffffff]) as u64;
+                let addend = if has_addend {
+                    Some((rng.next_u64() as i64) >> (64 - 8 * u64::clamp(word, 1, 8)))
+                } else {
+                    None
+                };
+                Ok(Self {
+                    offset,
+                    info,
+                    addend,
+                })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> RelocationParams {
+            RelocationParams::new(rng.pick(&[4, 8]), rng.pick(&[false, true]))
+        }
+    }
+
+    rt::describe! { struct Relocation, [offset, info, addend] }
+    rt::describe! { struct RelocationParams, [word, has_addend] }
+    rt::describe! { view RelocationView, Open, of = Relocation, pinned = false, [offset, info, addend] }
+
+    /// The parameters of `DynamicEntry`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct DynamicEntryParams {
+        /// One of `4 | 8`.
+        pub word: u64,
+    }
+
+    impl DynamicEntryParams {
+        #[inline]
+        pub const fn new(word: u64) -> Self {
+            Self { word }
+        }
+
+        /// The size in bytes of every value with these parameters, which must be valid.
+        #[inline(always)]
+        pub fn stride(self) -> rt::Result<u64> {
+            let params = self;
+            let word = params.word;
+            Ok(word + word)
+        }
+    }
+
+    impl rt::Params for DynamicEntryParams {
+        #[inline]
+        fn check(&self) -> rt::Result<()> {
+            rt::among::<i128>(self.word, &[4..=4, 8..=8], "word")?;
+            Ok(())
+        }
+
+        #[inline(always)]
+        fn known_stride(self) -> rt::Option<usize> {
+            self.stride().ok().map(|stride| stride as usize)
+        }
+
+        #[inline(always)]
+        fn specialize<T>(self, body: impl rt::FnOnce(Self) -> T) -> T {
+            match (self.word,) {
+                (4,) => body(Self::new(4)),
+                (8,) => body(Self::new(8)),
+                _ => body(self),
+            }
+        }
+    }
+
+    rt::parameters! { DynamicEntryParams, 1, [word] }
+
+    /// An entry of the dynamic section.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct DynamicEntry {
+        pub number: u64,
+        /// A size, an offset or an address.
+        pub value: u64,
+    }
+
+    impl DynamicEntry {
+        #[inline]
+        pub fn tag(&self) -> DynamicTag {
+            DynamicTag(self.number)
+        }
+    }
+
+    impl rt::Layout for DynamicEntry {
+        type Params = DynamicEntryParams;
+        type Order = rt::order::Open;
+        const MIN_SIZE: u64 = 8;
+        const SIZE_MODULO: (u64, u64) = (0, 8);
+    }
+
+    impl rt::Strided for DynamicEntry {
+        #[inline(always)]
+        fn stride(params: DynamicEntryParams) -> rt::Result<u64> {
+            params.stride()
+        }
+    }
+
+    impl<'a> rt::Decode<'a> for DynamicEntry {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(
+            r: &mut rt::Reader<'a>,
+            e: E,
+            params: DynamicEntryParams,
+        ) -> rt::Result<Self> {
+            let word = params.word;
+            let number = r.uint(word, e).named("number", r)?;
+            let value = r.uint(word, e).named("value", r)?;
+            Ok(Self { number, value })
+        }
+        rt::read_in_bulk!('a);
+    }
+
+    impl rt::Plain for DynamicEntry {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn store(
+            &self,
+            w: &mut impl rt::Sink,
+            e: impl rt::Endian,
+            params: DynamicEntryParams,
+        ) -> rt::Result<()> {
+            let word = params.word;
+            w.uint(word, self.number, e).named("number", w)?;
+            w.uint(word, self.value, e).named("value", w)?;
+            Ok(())
+        }
+    }
+
+    rt::encode_plain! { DynamicEntry }
+
+    /// A view of one `DynamicEntry`.
+    #[derive(Clone, Copy)]
+    pub struct DynamicEntryView<'a, E: rt::Endian = rt::ByteOrder> {
+        origin: rt::Origin<'a>,
+        params: DynamicEntryParams,
+        e: E,
+        number_bytes: &'a [u8],
+        value_bytes: &'a [u8],
+        tag: DynamicTag,
+    }
+
+    impl<'a, E: rt::Endian> DynamicEntryView<'a, E> {
+        #[inline]
+        pub fn number(&self) -> u64 {
+            self.e.uint(self.number_bytes)
+        }
+
+        /// A size, an offset or an address.
+        #[inline]
+        pub fn value(&self) -> u64 {
+            self.e.uint(self.value_bytes)
+        }
+
+        #[inline]
+        pub fn tag(&self) -> DynamicTag {
+            self.tag
+        }
+    }
+
+    impl<'a, E: rt::Endian> rt::Parse<'a> for DynamicEntryView<'a, E> {
+        type Params = DynamicEntryParams;
+        type Order = rt::order::Open;
+        type Endian = E;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: E, params: DynamicEntryParams) -> rt::Result<Self> {
+            let before = r.peek();
+            if r.is_checking() {
+                let word = params.word;
+                let number_bytes = r.word(word).named("number", r)?;
+                let number = e.uint(number_bytes);
+                let tag = DynamicTag(number);
+                let value_bytes = r.word(word).named("value", r)?;
+                let origin = r.since(before);
+                Ok(Self {
+                    origin,
+                    params,
+                    e,
+                    number_bytes,
+                    value_bytes,
+                    tag,
+                })
+            } else {
+                let word = params.word;
+                let number_bytes = r.locate(word);
+                let number = e.uint(number_bytes);
+                let tag = DynamicTag(number);
+                let value_bytes = r.locate(word);
+                let origin = r.since(before);
+                Ok(Self {
+                    origin,
+                    params,
+                    e,
+                    number_bytes,
+                    value_bytes,
+                    tag,
+                })
+            }
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, E, DynamicEntryParams) {
+            (self.origin, self.e, self.params)
+        }
+    }
+
+    rt::view! { DynamicEntryView, Open, DynamicEntryEditor, [number, value], of = DynamicEntry }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a, E: rt::Endian> DynamicEntryEditor<'a, E> {
+        pub fn value(&self, value: u64) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, self.0.value_bytes);
+            origin.patch_with("value", part, |bytes| self.0.e.set_uint(bytes, value))
+        }
+    }
+
+    impl rt::testing::Random for DynamicEntry {
+        fn generate(rng: &mut rt::testing::Rng, params: DynamicEntryParams) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let e = rt::Le;
+                let word = params.word;
+                let number = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
+                let value = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
+                Ok(Self { number, value })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> DynamicEntryParams {
+            DynamicEntryParams::new(rng.pick(&[4, 8]))
+        }
+    }
+
+    rt::describe! { struct DynamicEntry, [number, value] }
+    rt::describe! { struct DynamicEntryParams, [word] }
+    rt::describe! { view DynamicEntryView, Open, of = DynamicEntry, pinned = false, [number, value] }
 
     /// The parameters of `CompressedSection`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -3569,8 +4283,78 @@ struct Section(word: 4 | 8, table_offset: u64, names_offset: u64) {
     strings_offset: uint(word) at table_offset + link * (16 + 6 * word) + 8 + 2 * word in file pinned
         if has_symbols else 0,
     symbols: [Symbol(word, strings_offset); ..] within size at offset in file pinned if has_symbols,
+    /// What a linker or a loader fills in. Their bytes are in `data` too.
+    relocations: [Relocation(word, type == Rela); ..] within size at offset in file pinned if is_plain && type in Rel | Rela,
+    /// What a loader needs to know. Their bytes are in `data` too.
+    dynamic: [DynamicEntry(word); ..] within size at offset in file pinned if is_plain && type == Dynamic,
     /// The bytes of any other section that takes room in the file.
     data: [u8; size] at offset in file pinned if !has_notes && !has_symbols && !(type in Null | NoBits),
+}
+
+/// A place that depends on a symbol's address.
+struct Relocation(word: 4 | 8, has_addend: bool) {
+    /// An offset in the section that is relocated, or in a program or a library an address.
+    offset: uint(word),
+    /// The symbol and the type. 64-bit MIPS has another layout here.
+    info: uint(word),
+    addend: int(word) if has_addend,
+    /// The index of the symbol.
+    pub let symbol = if word == 8 { info >> 32 } else { info >> 8 },
+    /// How the place is computed. Its meaning depends on the machine.
+    pub let kind = if word == 8 { info & 0xffffffff } else { info & 0xff },
+}
+
+/// What a dynamic entry gives. `Needed`, `SoName`, `RPath` and `RunPath` are offsets in the table of strings.
+enum DynamicTag: u64 {
+    Null,
+    Needed,
+    PltRelSize,
+    PltGot,
+    Hash,
+    StrTab,
+    SymTab,
+    Rela,
+    RelaSize,
+    RelaEntry,
+    StrSize,
+    SymEntry,
+    Init,
+    Fini,
+    SoName,
+    RPath,
+    Symbolic,
+    Rel,
+    RelSize,
+    RelEntry,
+    PltRel,
+    Debug,
+    TextRel,
+    JmpRel,
+    BindNow,
+    InitArray,
+    FiniArray,
+    InitArraySize,
+    FiniArraySize,
+    RunPath,
+    Flags,
+    GnuHash = 0x6ffffef5,
+    VerSym = 0x6ffffff0,
+    RelaCount = 0x6ffffff9,
+    RelCount,
+    Flags1,
+    VerDef,
+    VerDefCount,
+    VerNeed,
+    VerNeedCount,
+    ..
+}
+
+/// An entry of the dynamic section.
+struct DynamicEntry(word: 4 | 8) {
+    number: uint(word),
+    pub let tag = DynamicTag(number),
+    /// A size, an offset or an address.
+    value: uint(word),
 }
 
 /// The bytes of a section that has `SECTION_COMPRESSED`.

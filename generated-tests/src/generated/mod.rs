@@ -42,10 +42,11 @@ pub mod tzif;
 /// The types of `spec/zip.bspec`.
 pub mod zip;
 
-/// The types of `generated-tests/specs/ahead.bspec`.
-pub mod ahead;
 /// The types of `generated-tests/specs/advisory.bspec`.
 pub mod advisory;
+
+/// The types of `generated-tests/specs/ahead.bspec`.
+pub mod ahead;
 
 /// The types of `generated-tests/specs/archive.bspec`.
 pub mod archive;

@@ -12,7 +12,7 @@ pub use bytespec_generated::{
     Md5TableView, Metadata, MetadataEditor, MetadataFlags, MetadataParams, MetadataView, NameFlags,
     NameTable, NameTableEditor, NameTableView, Names, NamesEditor, NamesParams, NamesTable,
     NamesTableView, NamesView, OffsetFlags, OffsetTable, OffsetTableEditor, OffsetTableView,
-    Packed, PackedEditor, PackedView, ProfileFlags, SampleFile, SampleFileEditor,
+    Packed, PackedEditor, PackedParams, PackedView, ProfileFlags, SampleFile, SampleFileEditor,
     SampleFileProfile, SampleFileProfileView, SampleFileView, Samples, SamplesEditor,
     SamplesParams, SamplesView, Section, SectionContent, SectionContentContent,
     SectionContentContentView, SectionContentEditor, SectionContentParams, SectionContentView,
@@ -1737,7 +1737,12 @@ mod bytespec_generated {
                 .pooled(room, offset, 104, |r| {
                     r.within(size, |r| match is_compressed {
                         true => r
-                            .structs::<Packed, _>(rt::Count::ToEnd, 64, rt::Le, ())
+                            .structs::<Packed, _>(
+                                rt::Count::ToEnd,
+                                96,
+                                rt::Le,
+                                PackedParams::new(kind, names, metadata, has_contexts, has_vtables),
+                            )
                             .named("packed", r)
                             .map(SectionDataData::Packed),
                         false => <SectionContent as rt::Decode>::decode(
@@ -1792,9 +1797,13 @@ mod bytespec_generated {
             w.field("data", |w| {
                 let (offset_, _) = w.pooled(room, |w| {
                     let size_ = w.region(|w| match &self.data {
-                        SectionDataData::Packed(data_) => {
-                            w.structs(data_, rt::Le, ()).named("packed", w)
-                        }
+                        SectionDataData::Packed(data_) => w
+                            .structs(
+                                data_,
+                                rt::Le,
+                                PackedParams::new(kind, names, metadata, has_contexts, has_vtables),
+                            )
+                            .named("packed", w),
                         SectionDataData::Plain(data_) => <SectionContent as rt::Encode>::encode_to(
                             data_,
                             w,
@@ -1856,8 +1865,17 @@ mod bytespec_generated {
                             .list(
                                 rt::Count::ToEnd,
                                 10,
-                                64,
-                                rt::Structs::<PackedView<'a>, _, _>::new(rt::Le, ()),
+                                96,
+                                rt::Structs::<PackedView<'a>, _, _>::new(
+                                    rt::Le,
+                                    PackedParams::new(
+                                        self.params.kind,
+                                        self.params.names,
+                                        self.params.metadata,
+                                        self.params.has_contexts,
+                                        self.params.has_vtables,
+                                    ),
+                                ),
                             )
                             .named("packed", r)
                             .map(SectionDataDataView::Packed),
@@ -1886,7 +1904,7 @@ mod bytespec_generated {
     #[non_exhaustive]
     pub enum SectionDataDataView<'a> {
         /// One, or none if the section is empty.
-        Packed(rt::List<'a, rt::Structs<PackedView<'a>, rt::Le>>),
+        Packed(rt::List<'a, rt::Structs<PackedView<'a>, rt::Le, PackedParams>>),
         Plain(SectionContentView<'a>),
     }
 
@@ -1918,8 +1936,17 @@ mod bytespec_generated {
                                     .list(
                                         rt::Count::ToEnd,
                                         10,
-                                        64,
-                                        rt::Structs::<PackedView<'a>, _, _>::new(rt::Le, ()),
+                                        96,
+                                        rt::Structs::<PackedView<'a>, _, _>::new(
+                                            rt::Le,
+                                            PackedParams::new(
+                                                kind,
+                                                names,
+                                                metadata,
+                                                has_contexts,
+                                                has_vtables,
+                                            ),
+                                        ),
                                     )
                                     .named("packed", r)
                                     .map(SectionDataDataView::Packed),
@@ -1985,7 +2012,10 @@ mod bytespec_generated {
                     true => {
                         let count = rng.length();
                         rng.vec(count, |rng| {
-                            <Packed as rt::testing::Random>::generate(rng, ())
+                            <Packed as rt::testing::Random>::generate(
+                                rng,
+                                PackedParams::new(kind, names, metadata, has_contexts, has_vtables),
+                            )
                         })
                         .map(SectionDataData::Packed)
                     }
@@ -2025,64 +2055,142 @@ mod bytespec_generated {
     rt::describe! { view SectionDataView, Own, of = SectionData, pinned = false, [data] }
     rt::describe! { match SectionDataDataView, Own, [Packed(data) as "packed", Plain(data) as "plain"] }
 
+    /// The parameters of `Packed`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct PackedParams {
+        pub kind: SectionKind,
+        pub names: NameFlags,
+        pub metadata: MetadataFlags,
+        pub has_contexts: bool,
+        pub has_vtables: bool,
+    }
+
+    impl PackedParams {
+        #[inline]
+        pub const fn new(
+            kind: SectionKind,
+            names: NameFlags,
+            metadata: MetadataFlags,
+            has_contexts: bool,
+            has_vtables: bool,
+        ) -> Self {
+            Self {
+                kind,
+                names,
+                metadata,
+                has_contexts,
+                has_vtables,
+            }
+        }
+    }
+
+    impl rt::Params for PackedParams {}
+
+    rt::parameters! { PackedParams, 5, [kind, names, metadata, has_contexts, has_vtables] }
+
     /// A compressed section.
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Packed {
-        /// It inflates to a `SectionContent`.
-        pub bytes: rt::Compressed,
+        pub inflated: SectionContent,
     }
 
     impl rt::Layout for Packed {
-        type Params = ();
+        type Params = PackedParams;
         type Order = rt::order::Own;
         const MIN_SIZE: u64 = 10;
     }
 
     impl<'a> rt::Decode<'a> for Packed {
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+        #[inline]
+        fn decode<E: rt::Endian>(
+            r: &mut rt::Reader<'a>,
+            e: E,
+            params: PackedParams,
+        ) -> rt::Result<Self> {
+            let kind = params.kind;
+            let names = params.names;
+            let metadata = params.metadata;
+            let has_contexts = params.has_contexts;
+            let has_vtables = params.has_vtables;
             let plain_size = rt::codes::Uleb128.read(r).named("plain_size", r)?;
             let packed_size = rt::codes::Uleb128.read(r).named("packed_size", r)?;
-            let bytes = r
+            let inflated = r
                 .within(packed_size, |r| {
-                    r.compressed(rt::Codec::Zlib, Some(plain_size))
+                    r.via(rt::via::ZLIB, |r| {
+                        r.within(plain_size, |r| {
+                            <SectionContent as rt::Decode>::decode(
+                                r,
+                                rt::Le,
+                                SectionContentParams::new(
+                                    kind,
+                                    names,
+                                    metadata,
+                                    has_contexts,
+                                    has_vtables,
+                                ),
+                            )
+                        })
+                    })
                 })
-                .named("bytes", r)?;
-            Ok(Self { bytes })
+                .named("inflated", r)?;
+            Ok(Self { inflated })
         }
         rt::skip_by_view!('a);
     }
 
     impl rt::Encode for Packed {
-        #[cfg_attr(not(debug_assertions), inline(always))]
+        #[inline]
         fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
             w: &mut rt::Writer<B>,
             e: E,
-            params: (),
-        ) -> rt::Result<()> {
-            let bytes_plain_size = self.bytes.plain.len() as u64;
-            let plain_size = bytes_plain_size;
+            params: PackedParams,
+        ) -> rt::Result<PackedParams> {
+            let kind = params.kind;
+            let names = params.names;
+            let metadata = params.metadata;
+            let has_contexts = params.has_contexts;
+            let has_vtables = params.has_vtables;
+            let mut inflated_size: u64 = 0;
+            let mut inflated_size_: u64 = 0;
+            let inflated_bytes = w
+                .stage(|w| {
+                    let size = w.region(|w| {
+                        w.via(rt::via::ZLIB, |w| {
+                            let size = w.region(|w| {
+                                <SectionContent as rt::Encode>::encode_to(
+                                    &self.inflated,
+                                    w,
+                                    rt::Le,
+                                    SectionContentParams::new(
+                                        kind,
+                                        names,
+                                        metadata,
+                                        has_contexts,
+                                        has_vtables,
+                                    ),
+                                )
+                                .map(|_| ())
+                            })?;
+                            inflated_size_ = size;
+                            Ok(())
+                        })
+                    })?;
+                    inflated_size = size;
+                    Ok(())
+                })
+                .named("inflated", w)?;
+            let plain_size = inflated_size_;
+            let packed_size = inflated_size;
             rt::codes::Uleb128
                 .write(w, plain_size)
                 .named("plain_size", w)?;
-            let mut bytes_size: u64 = 0;
-            let bytes_bytes = w
-                .stage(|w| {
-                    let size = w.region(|w| {
-                        w.compressed(rt::Codec::Zlib, &self.bytes);
-                        Ok(())
-                    })?;
-                    bytes_size = size;
-                    Ok(())
-                })
-                .named("bytes", w)?;
-            let packed_size = bytes_size;
             rt::codes::Uleb128
                 .write(w, packed_size)
                 .named("packed_size", w)?;
-            w.append(&bytes_bytes);
+            w.append(&inflated_bytes);
             Ok(params)
         }
         rt::encode_to_owned!();
@@ -2092,9 +2200,10 @@ mod bytespec_generated {
     #[derive(Clone, Copy)]
     pub struct PackedView<'a> {
         origin: rt::Origin<'a>,
+        params: PackedParams,
         plain_size: u64,
         packed_size: u64,
-        bytes: rt::CompressedView<'a>,
+        inflated: rt::Coded<'a>,
     }
 
     impl<'a> PackedView<'a> {
@@ -2108,59 +2217,98 @@ mod bytespec_generated {
             self.packed_size
         }
 
-        /// It inflates to a `SectionContent`.
         #[inline]
-        pub fn bytes(&self) -> rt::CompressedView<'a> {
-            self.bytes
+        pub fn inflated(&self) -> rt::Coded<'a> {
+            self.inflated
         }
     }
 
     impl<'a> rt::Parse<'a> for PackedView<'a> {
-        type Params = ();
+        type Params = PackedParams;
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: PackedParams) -> rt::Result<Self> {
             let before = r.peek();
+            let kind = params.kind;
+            let names = params.names;
+            let metadata = params.metadata;
+            let has_contexts = params.has_contexts;
+            let has_vtables = params.has_vtables;
             let plain_size = rt::codes::Uleb128.read(r).named("plain_size", r)?;
             let packed_size = rt::codes::Uleb128.read(r).named("packed_size", r)?;
-            let bytes = r
+            let inflated = r
                 .within(packed_size, |r| {
-                    r.compressed_view(rt::Codec::Zlib, Some(plain_size), true)
+                    r.coded(rt::via::ZLIB, true, |r| {
+                        r.within(plain_size, |r| {
+                            <SectionContentView<'_> as rt::Parse>::parse(
+                                r,
+                                rt::Le,
+                                SectionContentParams::new(
+                                    kind,
+                                    names,
+                                    metadata,
+                                    has_contexts,
+                                    has_vtables,
+                                ),
+                            )
+                        })?;
+                        Ok(())
+                    })
                 })
-                .named("bytes", r)?;
+                .named("inflated", r)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
+                params,
                 plain_size,
                 packed_size,
-                bytes,
+                inflated,
             })
         }
 
         #[inline]
-        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
-            (self.origin, rt::Le, ())
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, PackedParams) {
+            (self.origin, rt::Le, self.params)
         }
     }
 
-    rt::view! { PackedView, Own, PackedEditor, [plain_size, packed_size, bytes], of = Packed }
+    rt::view! { PackedView, Own, PackedEditor, [plain_size, packed_size, inflated], of = Packed }
 
     impl rt::testing::Random for Packed {
-        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+        fn generate(rng: &mut rt::testing::Rng, params: PackedParams) -> rt::Result<Self> {
             rng.valid(params, |rng| {
-                let plain_size = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 1, 2, 3, 5]) as u64;
-                let bytes = rng.bytes(plain_size).map(rt::Compressed::new)?;
-                Ok(Self { bytes })
+                let kind = params.kind;
+                let names = params.names;
+                let metadata = params.metadata;
+                let has_contexts = params.has_contexts;
+                let has_vtables = params.has_vtables;
+                let inflated = <SectionContent as rt::testing::Random>::generate(
+                    rng,
+                    SectionContentParams::new(kind, names, metadata, has_contexts, has_vtables),
+                )?;
+                Ok(Self { inflated })
             })
         }
 
-        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+        fn random_params(rng: &mut rt::testing::Rng) -> PackedParams {
+            PackedParams::new(
+                SectionKind(rng.steering(
+                    &[(0, 0xffffffffffffffff)],
+                    &[1, 2, 3, 4, 5, 6, 32, 1, 2, 3, 4, 5, 6, 32],
+                ) as u64),
+                NameFlags(rng.bits() as u32),
+                MetadataFlags(rng.bits() as u32),
+                rng.pick(&[false, true]),
+                rng.pick(&[false, true]),
+            )
+        }
     }
 
-    rt::describe! { struct Packed, [bytes] }
-    rt::describe! { view PackedView, Own, of = Packed, pinned = false, [bytes], derived = [plain_size] }
+    rt::describe! { struct Packed, [inflated] }
+    rt::describe! { struct PackedParams, [kind, names, metadata, has_contexts, has_vtables] }
+    rt::describe! { view PackedView, Own, of = Packed, pinned = false, [inflated] }
 
     /// The parameters of `SectionContent`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -5975,17 +6123,17 @@ struct SectionData(
     size: u64,
     data: match is_compressed {
         /// One, or none if the section is empty.
-        true => packed: [Packed; ..],
+        true => packed: [Packed(kind, names, metadata, has_contexts, has_vtables); ..],
         false => plain: SectionContent(kind, names, metadata, has_contexts, has_vtables),
     } within size at offset in room,
 }
 
 /// A compressed section.
-struct Packed {
+struct Packed(kind: SectionKind, names: NameFlags, metadata: MetadataFlags, has_contexts: bool, has_vtables: bool) {
     plain_size: uleb128,
     packed_size: uleb128,
-    /// It inflates to a `SectionContent`.
-    bytes: zlib(plain_size) within packed_size,
+    inflated: SectionContent(kind, names, metadata, has_contexts, has_vtables) within plain_size via zlib
+        within packed_size,
 }
 
 /// The bytes of a section, after inflating.

@@ -4138,7 +4138,7 @@ mod bytespec_generated {
 pub const SPEC: &[::bytespec::Source] = &[(
     "ttf.bspec",
     r#"//! TrueType and OpenType fonts, as in the OpenType specification: the table directory with its checksums, and
-//! the tables `head`, `maxp`, `name` and `cmap`. Collections and WOFF are other formats.
+//! the tables `head`, `maxp`, `name` and `cmap`. `ttc` has collections, and WOFF is another format.
 //!
 //! Canonical is: tables in the directory's order, each padded with zeros to 4 bytes; and the strings of `name`
 //! and the subtables of `cmap` in their records' order with no gaps, each left out if an earlier one ends with it.

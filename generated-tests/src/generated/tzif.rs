@@ -45,12 +45,15 @@ mod bytespec_generated {
         pub wide: rt::Option<Block>,
         /// A POSIX `TZ` string for the times after the last transition, or empty.
         pub footer: rt::Option<rt::String>,
+        /// What a version after 4 adds.
+        pub later: rt::Vec<u8>,
     }
 
     impl rt::Layout for TimeZone {
         type Params = ();
         type Order = rt::order::Own;
         const MIN_SIZE: u64 = 44;
+        const IS_OPEN_ENDED: bool = true;
     }
 
     impl<'a> rt::Decode<'a> for TimeZone {
@@ -83,10 +86,19 @@ mod bytespec_generated {
             } else {
                 None
             };
+            let later_start = r.position();
+            let later = r.bytes_to_end().map(rt::Vec::from).named("later", r)?;
+            rt::require(
+                ((later.len() as u64) == 0) || (u8::from(narrow.version) > 52),
+                "len(later) == 0 || int(narrow.version) > b'4'",
+                "otherwise",
+            )
+            .in_field("later", later_start)?;
             Ok(Self {
                 narrow,
                 wide,
                 footer,
+                later,
             })
         }
         rt::skip_by_view!('a);
@@ -104,6 +116,12 @@ mod bytespec_generated {
                 .named("wide", w)?;
             rt::presence(self.narrow.version != Version::V1, self.footer.is_some())
                 .named("footer", w)?;
+            rt::require(
+                ((self.later.len() as u64) == 0) || (u8::from(self.narrow.version) > 52),
+                "len(later) == 0 || int(narrow.version) > b'4'",
+                "otherwise",
+            )
+            .named("later", w)?;
             <Block as rt::Encode>::encode_to(&self.narrow, w, rt::Le, BlockParams::new(4))
                 .map(|_| ())
                 .named("narrow", w)?;
@@ -119,6 +137,7 @@ mod bytespec_generated {
                 w.text(rt::Encoding::Ascii, rt::Framing::Terminated(10), footer)
                     .named("footer", w)?;
             }
+            w.put(&self.later);
             Ok(params)
         }
         rt::encode_to_owned!();
@@ -131,6 +150,7 @@ mod bytespec_generated {
         narrow: BlockView<'a>,
         wide: rt::Option<BlockView<'a>>,
         footer: rt::Option<rt::Str<'a>>,
+        later: &'a [u8],
     }
 
     impl<'a> TimeZoneView<'a> {
@@ -150,6 +170,12 @@ mod bytespec_generated {
         #[inline]
         pub fn footer(&self) -> rt::Option<rt::Str<'a>> {
             self.footer
+        }
+
+        /// What a version after 4 adds.
+        #[inline]
+        pub fn later(&self) -> &'a [u8] {
+            self.later
         }
     }
 
@@ -188,12 +214,21 @@ mod bytespec_generated {
             } else {
                 None
             };
+            let later_start = r.position();
+            let later = r.bytes_to_end().named("later", r)?;
+            rt::require(
+                ((later.len() as u64) == 0) || (u8::from(narrow.version()) > 52),
+                "len(later) == 0 || int(narrow.version) > b'4'",
+                "otherwise",
+            )
+            .in_field("later", later_start)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
                 narrow,
                 wide,
                 footer,
+                later,
             })
         }
 
@@ -203,7 +238,7 @@ mod bytespec_generated {
         }
     }
 
-    rt::view! { TimeZoneView, Own, TimeZoneEditor, [narrow, wide, footer], of = TimeZone }
+    rt::view! { TimeZoneView, Own, TimeZoneEditor, [narrow, wide, footer, later], of = TimeZone }
 
     impl rt::testing::Random for TimeZone {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -222,10 +257,23 @@ mod bytespec_generated {
                 } else {
                     None
                 };
+                let later = rng.retry(|rng| {
+                    let later = {
+                        let count = rng.length();
+                        rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])?
+                    };
+                    rt::require(
+                        ((later.len() as u64) == 0) || (u8::from(narrow.version) > 52),
+                        "len(later) == 0 || int(narrow.version) > b'4'",
+                        "otherwise",
+                    )?;
+                    Ok(later)
+                })?;
                 Ok(Self {
                     narrow,
                     wide,
                     footer,
+                    later,
                 })
             })
         }
@@ -233,8 +281,8 @@ mod bytespec_generated {
         fn random_params(rng: &mut rt::testing::Rng) -> () {}
     }
 
-    rt::describe! { struct TimeZone, [narrow, wide, footer] }
-    rt::describe! { view TimeZoneView, Own, of = TimeZone, pinned = false, [narrow, wide, footer] }
+    rt::describe! { struct TimeZone, [narrow, wide, footer, later] }
+    rt::describe! { view TimeZoneView, Own, of = TimeZone, pinned = false, [narrow, wide, footer, later] }
 
     /// The parameters of `Block`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -265,6 +313,7 @@ mod bytespec_generated {
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Block {
+        /// A later version is read as the last known one, as tzfile(5) asks.
         pub version: Version,
         pub reserved: [u8; 15],
         /// When the rules for local time change, in ascending order.
@@ -303,12 +352,9 @@ mod bytespec_generated {
             let version_start = r.position();
             let version = r.scalar::<Version>(rt::Be).named("version", r)?;
             rt::support(
-                matches!(
-                    version,
-                    Version::V1 | Version::V2 | Version::V3 | Version::V4
-                ),
-                "version in V1 | V2 | V3 | V4",
-                u8::from(version),
+                (version == Version::V1) || matches!(u8::from(version), 50..=57),
+                "version == V1 || int(version) in b'2'..=b'9'",
+                "otherwise",
             )
             .in_field("version", version_start)?;
             let run = r
@@ -416,12 +462,9 @@ mod bytespec_generated {
         ) -> rt::Result<BlockParams> {
             let time_size = params.time_size;
             rt::support(
-                matches!(
-                    self.version,
-                    Version::V1 | Version::V2 | Version::V3 | Version::V4
-                ),
-                "version in V1 | V2 | V3 | V4",
-                u8::from(self.version),
+                (self.version == Version::V1) || matches!(u8::from(self.version), 50..=57),
+                "version == V1 || int(version) in b'2'..=b'9'",
+                "otherwise",
             )
             .named("version", w)?;
             let is_universal_count_ = self.is_universal.len() as u64;
@@ -532,6 +575,7 @@ mod bytespec_generated {
             rt::chunk::<4>(self.magic_run, 0)
         }
 
+        /// A later version is read as the last known one, as tzfile(5) asks.
         #[inline]
         pub fn version(&self) -> Version {
             rt::Be.get::<Version>(self.version_run, 0)
@@ -633,12 +677,9 @@ mod bytespec_generated {
             let version_run = r.take_run::<1>("version: 1")?;
             let version = rt::Be.get::<Version>(version_run, 0);
             rt::support(
-                matches!(
-                    version,
-                    Version::V1 | Version::V2 | Version::V3 | Version::V4
-                ),
-                "version in V1 | V2 | V3 | V4",
-                u8::from(version),
+                (version == Version::V1) || matches!(u8::from(version), 50..=57),
+                "version == V1 || int(version) in b'2'..=b'9'",
+                "otherwise",
             )
             .in_field("version", version_start)?;
             let reserved_run = r
@@ -784,16 +825,14 @@ mod bytespec_generated {
             rng.valid(params, |rng| {
                 let time_size = params.time_size;
                 let version = rng.retry(|rng| {
-                    let version = Version(
-                        rng.steering(&[(0, 0), (50, 52)], &[0, 50, 51, 52, 0, 50, 51, 52]) as u8,
-                    );
+                    let version = Version(rng.steering(
+                        &[(0, 0), (50, 57)],
+                        &[0, 50, 51, 52, 0, 50, 51, 52, 53, 54, 55, 56, 57],
+                    ) as u8);
                     rt::support(
-                        matches!(
-                            version,
-                            Version::V1 | Version::V2 | Version::V3 | Version::V4
-                        ),
-                        "version in V1 | V2 | V3 | V4",
-                        u8::from(version),
+                        (version == Version::V1) || matches!(u8::from(version), 50..=57),
+                        "version == V1 || int(version) in b'2'..=b'9'",
+                        "otherwise",
                     )?;
                     Ok(version)
                 })?;
@@ -1255,12 +1294,15 @@ struct TimeZone {
     _: b"\n" if narrow.version != V1,
     /// A POSIX `TZ` string for the times after the last transition, or empty.
     footer: ascii terminated(b'\n') if narrow.version != V1,
+    /// What a version after 4 adds.
+    later: [u8; ..] where len(later) == 0 || int(narrow.version) > b'4',
 }
 
 /// A header and its data, with times of `time_size` bytes. Times are seconds since 1970.
 struct Block(time_size: 4 | 8) {
     magic: b"TZif",
-    version: Version where version in V1 | V2 | V3 | V4 else unsupported,
+    /// A later version is read as the last known one, as tzfile(5) asks.
+    version: Version where version == V1 || int(version) in b'2'..=b'9' else unsupported,
     reserved: [u8; 15],
     is_universal_count: u32,
     is_standard_count: u32,

@@ -239,12 +239,16 @@ mod bytespec_generated {
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Archive {
+        /// What was put before a finished archive, as in a `.jmod` file. The offsets count from its end.
+        pub prefix: rt::Vec<u8>,
         pub entries: rt::Vec<Entry>,
         /// One at most. Programs that stream add it even when they have no need.
         pub zip64: rt::Vec<Zip64End>,
         pub disk: u16,
         pub directory_disk: u16,
         pub comment: rt::String,
+        /// What follows the archive.
+        pub trailing: rt::Vec<u8>,
     }
 
     impl rt::Layout for Archive {
@@ -300,10 +304,23 @@ mod bytespec_generated {
                     r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
                 })
                 .named("comment", r)?;
+            let trailing = r.bytes_to_end().map(rt::Vec::from).named("trailing", r)?;
             r.leave_trailer(trailer)?;
-            let members = r.pool(r.position(), 0, None, Some(0)).named("members", r)?;
-            r.jump(&mut extent, start, u64::from(directory_offset))
-                .named("entries", r)?;
+            let slack = r.field("slack", |r| {
+                Ok((i128::from(r.left()) - i128::from(directory_size))
+                    - i128::from(directory_offset))
+            })?;
+            let prefix = r
+                .bytes((if slack == 76 { 0 } else { i128::max(slack, 0) }) as u64)
+                .map(rt::Vec::from)
+                .named("prefix", r)?;
+            let members = r.pool(r.position(), 0, None, None).named("members", r)?;
+            r.jump(
+                &mut extent,
+                start,
+                (prefix.len() as u64) + u64::from(directory_offset),
+            )
+            .named("entries", r)?;
             let entries = r
                 .within(u64::from(directory_size), |r| {
                     r.structs::<Entry, _>(
@@ -325,11 +342,13 @@ mod bytespec_generated {
             r.finish(extent);
             r.skip_trailer(trailer)?;
             Ok(Self {
+                prefix,
                 entries,
                 zip64,
                 disk,
                 directory_disk,
                 comment,
+                trailing,
             })
         }
         rt::skip_by_view!('a);
@@ -339,13 +358,15 @@ mod bytespec_generated {
         #[inline]
         fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
             let rules = [rt::PoolRules {
-                base: rt::PoolBase::File,
+                base: rt::PoolBase::Pool,
                 entry_align: 1,
                 is_shared: false,
             }];
             w.with_pools(&rules, |w, pools| {
                 let members = pools[0];
                 let start = w.position();
+                let first_look = w.look();
+                let prefix_count = self.prefix.len() as u64;
                 rt::support(self.disk == 0, "disk == 0", self.disk).named("disk", w)?;
                 rt::support(
                     self.directory_disk == 0,
@@ -357,7 +378,14 @@ mod bytespec_generated {
                 let count = rt::narrow::<u16>(entries_count).named("count", w)?;
                 let count_on_disk = count;
                 rt::support(count != 65535, "count != 0xffff", count).named("count", w)?;
+                let unnamed_look = w.look();
+                w.put(&self.prefix);
                 w.pool(members).named("members", w)?;
+                w.fill_to(
+                    start,
+                    u64::max(w.offset_from(start), (self.prefix.len() as u64) + 0),
+                )
+                .named("entries", w)?;
                 let entries_offset = w.offset_from(start);
                 let entries_size = w
                     .region(|w| w.structs(&self.entries, rt::Le, EntryParams::new(members)))
@@ -369,8 +397,35 @@ mod bytespec_generated {
                     directory_size,
                 )
                 .named("directory_size", w)?;
-                let directory_offset =
-                    rt::narrow::<u32>(entries_offset).named("directory_offset", w)?;
+                let directory_offset = rt::narrow::<u32>(
+                    i128::from(entries_offset) - i128::from(self.prefix.len() as u64),
+                )
+                .named("directory_offset", w)?;
+                let slack = w.field("slack", |w| {
+                    Ok(if w.sees(unnamed_look) {
+                        (i128::from(w.left(unnamed_look)) - i128::from(directory_size))
+                            - i128::from(directory_offset)
+                    } else {
+                        0
+                    })
+                })?;
+                w.field("prefix", |w| {
+                    if w.sees(unnamed_look) {
+                        rt::agrees(
+                            "count",
+                            (if slack == 76 { 0 } else { i128::max(slack, 0) }) as u64,
+                            prefix_count,
+                        )
+                    } else {
+                        Ok(())
+                    }
+                })?;
+                rt::agrees(
+                    "offset",
+                    (self.prefix.len() as u64) + u64::from(directory_offset),
+                    entries_offset,
+                )
+                .named("entries", w)?;
                 rt::support(
                     directory_offset != 0xffffffff,
                     "directory_offset != ESCAPE",
@@ -384,6 +439,7 @@ mod bytespec_generated {
                 )
                 .named("zip64", w)?;
                 w.end_region(start);
+                w.end_looks(first_look);
                 let magic_start = w.position();
                 w.put(b"PK\x05\x06");
                 w.scalar::<u16>(self.disk, rt::Le).named("disk", w)?;
@@ -405,6 +461,7 @@ mod bytespec_generated {
                 let comment_size = rt::narrow::<u16>(comment_size_).named("comment_size", w)?;
                 w.patch_scalar::<u16>(comment_size_start, comment_size, rt::Le)
                     .named("comment_size", w)?;
+                w.put(&self.trailing);
                 w.check_trailer(magic_start, 22, b"PK\x05\x06")?;
                 Ok(params)
             })
@@ -415,6 +472,7 @@ mod bytespec_generated {
     #[derive(Clone, Copy)]
     pub struct ArchiveView<'a> {
         origin: rt::Origin<'a>,
+        prefix: &'a [u8],
         entries: rt::List<'a, rt::Structs<EntryView<'a>, rt::Le, EntryParams>>,
         zip64: rt::Array<'a, rt::Structs<Zip64EndView<'a>, rt::Le, Zip64EndParams>>,
         magic_run: &'a [u8; 4],
@@ -425,9 +483,17 @@ mod bytespec_generated {
         directory_offset_run: &'a [u8; 4],
         comment_size_run: &'a [u8; 2],
         comment: rt::Text<'a>,
+        trailing: &'a [u8],
+        horizon: usize,
     }
 
     impl<'a> ArchiveView<'a> {
+        /// What was put before a finished archive, as in a `.jmod` file. The offsets count from its end.
+        #[inline]
+        pub fn prefix(&self) -> &'a [u8] {
+            self.prefix
+        }
+
         #[inline]
         pub fn entries(&self) -> rt::List<'a, rt::Structs<EntryView<'a>, rt::Le, EntryParams>> {
             self.entries
@@ -485,6 +551,12 @@ mod bytespec_generated {
         pub fn comment(&self) -> rt::Text<'a> {
             self.comment
         }
+
+        /// What follows the archive.
+        #[inline]
+        pub fn trailing(&self) -> &'a [u8] {
+            self.trailing
+        }
     }
 
     impl<'a> rt::Parse<'a> for ArchiveView<'a> {
@@ -495,6 +567,7 @@ mod bytespec_generated {
         #[inline]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
+            let horizon = r.horizon();
             let mut extent = rt::Extent::default();
             let start = r.position();
             let trailer = r.enter_trailer(22, Some(b"PK\x05\x06"))?;
@@ -543,36 +616,57 @@ mod bytespec_generated {
                     r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
                 })
                 .named("comment", r)?;
+            let trailing = r.bytes_to_end().named("trailing", r)?;
             r.leave_trailer(trailer)?;
-            let members = r.pool(r.position(), 0, None, Some(0)).named("members", r)?;
-            r.jump(&mut extent, start, u64::from(directory_offset))
-                .named("entries", r)?;
+            let horizon = r.horizon();
+            let slack = r.field("slack", |r| {
+                Ok((i128::from(r.left()) - i128::from(directory_size))
+                    - i128::from(directory_offset))
+            })?;
+            let prefix = r
+                .bytes((if slack == 76 { 0 } else { i128::max(slack, 0) }) as u64)
+                .named("prefix", r)?;
+            let members = r.pool(r.position(), 0, None, None).named("members", r)?;
+            r.jump(
+                &mut extent,
+                start,
+                (prefix.len() as u64) + u64::from(directory_offset),
+            )
+            .named("entries", r)?;
             let entries = r
-                .within(u64::from(directory_size), |r| {
-                    r.list(
-                        rt::Count::Exactly(u64::from(count)),
-                        46,
-                        244,
-                        rt::Structs::<EntryView<'a>, _, _>::new(rt::Le, EntryParams::new(members)),
-                    )
+                .sealed(|r| {
+                    r.within(u64::from(directory_size), |r| {
+                        r.list(
+                            rt::Count::Exactly(u64::from(count)),
+                            46,
+                            244,
+                            rt::Structs::<EntryView<'a>, _, _>::new(
+                                rt::Le,
+                                EntryParams::new(members),
+                            ),
+                        )
+                    })
                 })
                 .named("entries", r)?;
             let zip64 = r
-                .array(
-                    rt::Count::ToEnd,
-                    76,
-                    76,
-                    rt::Structs::<Zip64EndView<'a>, _, _>::new(
-                        rt::Le,
-                        Zip64EndParams::new(count, directory_size, directory_offset),
-                    ),
-                )
+                .sealed(|r| {
+                    r.array(
+                        rt::Count::ToEnd,
+                        76,
+                        76,
+                        rt::Structs::<Zip64EndView<'a>, _, _>::new(
+                            rt::Le,
+                            Zip64EndParams::new(count, directory_size, directory_offset),
+                        ),
+                    )
+                })
                 .named("zip64", r)?;
             r.finish(extent);
             r.skip_trailer(trailer)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
+                prefix,
                 entries,
                 zip64,
                 magic_run,
@@ -583,6 +677,8 @@ mod bytespec_generated {
                 directory_offset_run,
                 comment_size_run,
                 comment,
+                trailing,
+                horizon,
             })
         }
 
@@ -590,27 +686,17 @@ mod bytespec_generated {
         fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
             (self.origin, rt::Le, ())
         }
+
+        #[inline]
+        fn horizon(&self) -> usize {
+            self.horizon
+        }
     }
 
     rt::view! {
-        ArchiveView, Own, ArchiveEditor, [entries, zip64, magic, disk, directory_disk,
-        count_on_disk, count, directory_size, directory_offset, comment_size, comment], of =
-        Archive
-    }
-
-    /// Each method gives a patch for its field, or an error if that cannot take the value here.
-    impl<'a> ArchiveEditor<'a> {
-        pub fn disk(&self, disk: u16) -> rt::Result<rt::Patch<'static>> {
-            let (origin, part) = (self.0.origin, &self.0.disk_run[0..2]);
-            rt::support(disk == 0, "disk == 0", disk).in_field("disk", origin.offset_of(part))?;
-            origin.patch_scalar::<u16>("disk", part, disk, rt::Le)
-        }
-        pub fn directory_disk(&self, directory_disk: u16) -> rt::Result<rt::Patch<'static>> {
-            let (origin, part) = (self.0.origin, &self.0.directory_disk_run[0..2]);
-            rt::support(directory_disk == 0, "directory_disk == 0", directory_disk)
-                .in_field("directory_disk", origin.offset_of(part))?;
-            origin.patch_scalar::<u16>("directory_disk", part, directory_disk, rt::Le)
-        }
+        ArchiveView, Own, ArchiveEditor, [prefix, entries, zip64, magic, disk,
+        directory_disk, count_on_disk, count, directory_size, directory_offset, comment_size,
+        comment, trailing], of = Archive
     }
 
     impl rt::testing::Random for Archive {
@@ -629,11 +715,19 @@ mod bytespec_generated {
                 })?;
                 let count = rng.steering(&[(0, 65534)], &[0, 1, 2, 3, 5]) as u16;
                 let directory_size = rng.steering(&[(0, 0xfffffffe)], &[0, 1, 2, 3, 5]) as u32;
-                let directory_offset = rng.steering(&[(0, 0xfffffffe)], &[0, 1, 2, 3, 5]) as u32;
+                let directory_offset = rng.steering(&[(0, 0xfffffffe)], &[]) as u32;
                 let comment_size = rng.steering(&[(0, 65535)], &[0, 1, 2, 3, 5]) as u16;
                 let comment = {
                     let room: u64 = u64::from(comment_size);
                     rng.text(rt::Encoding::RawUtf8, rt::Framing::Open, Some(room))?
+                };
+                let trailing = {
+                    let count_ = rng.length();
+                    rng.bytes(count_)?
+                };
+                let prefix = {
+                    let count_ = rng.length();
+                    rng.tag(count_, &[0, 1, 2, 3, 4, 8, 16])?
                 };
                 let entries = rng.vec(u64::from(count), |rng| {
                     <Entry as rt::testing::Random>::generate(rng, EntryParams::new(members))
@@ -648,11 +742,13 @@ mod bytespec_generated {
                     })?
                 };
                 Ok(Self {
+                    prefix,
                     entries,
                     zip64,
                     disk,
                     directory_disk,
                     comment,
+                    trailing,
                 })
             })
         }
@@ -660,10 +756,10 @@ mod bytespec_generated {
         fn random_params(rng: &mut rt::testing::Rng) -> () {}
     }
 
-    rt::describe! { struct Archive, [entries, zip64, disk, directory_disk, comment] }
+    rt::describe! { struct Archive, [prefix, entries, zip64, disk, directory_disk, comment, trailing] }
     rt::describe! {
-        view ArchiveView, Own, of = Archive, pinned = false, [entries, zip64, disk,
-        directory_disk, comment], derived = [count_on_disk, count, comment_size]
+        view ArchiveView, Own, of = Archive, pinned = false, [prefix, entries, zip64, disk,
+        directory_disk, comment, trailing], derived = [count_on_disk, count, comment_size]
     }
 
     /// The end of the central directory, where a reader starts.
@@ -676,12 +772,15 @@ mod bytespec_generated {
         pub directory_size: u32,
         pub directory_offset: u32,
         pub comment: rt::String,
+        /// What follows the archive.
+        pub trailing: rt::Vec<u8>,
     }
 
     impl rt::Layout for End {
         type Params = ();
         type Order = rt::order::Own;
         const MIN_SIZE: u64 = 22;
+        const IS_OPEN_ENDED: bool = true;
     }
 
     impl<'a> rt::Decode<'a> for End {
@@ -727,6 +826,7 @@ mod bytespec_generated {
                     r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
                 })
                 .named("comment", r)?;
+            let trailing = r.bytes_to_end().map(rt::Vec::from).named("trailing", r)?;
             Ok(Self {
                 disk,
                 directory_disk,
@@ -734,6 +834,7 @@ mod bytespec_generated {
                 directory_size,
                 directory_offset,
                 comment,
+                trailing,
             })
         }
         rt::skip_by_view!('a);
@@ -788,6 +889,7 @@ mod bytespec_generated {
             let comment_size = rt::narrow::<u16>(comment_size_).named("comment_size", w)?;
             w.patch_scalar::<u16>(comment_size_start, comment_size, rt::Le)
                 .named("comment_size", w)?;
+            w.put(&self.trailing);
             Ok(params)
         }
         rt::encode_to_owned!();
@@ -805,6 +907,7 @@ mod bytespec_generated {
         directory_offset_run: &'a [u8; 4],
         comment_size_run: &'a [u8; 2],
         comment: rt::Text<'a>,
+        trailing: &'a [u8],
     }
 
     impl<'a> EndView<'a> {
@@ -851,6 +954,12 @@ mod bytespec_generated {
         #[inline]
         pub fn comment(&self) -> rt::Text<'a> {
             self.comment
+        }
+
+        /// What follows the archive.
+        #[inline]
+        pub fn trailing(&self) -> &'a [u8] {
+            self.trailing
         }
     }
 
@@ -907,6 +1016,7 @@ mod bytespec_generated {
                     r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
                 })
                 .named("comment", r)?;
+            let trailing = r.bytes_to_end().named("trailing", r)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -918,6 +1028,7 @@ mod bytespec_generated {
                 directory_offset_run,
                 comment_size_run,
                 comment,
+                trailing,
             })
         }
 
@@ -929,7 +1040,7 @@ mod bytespec_generated {
 
     rt::view! {
         EndView, Own, EndEditor, [magic, disk, directory_disk, count_on_disk, count,
-        directory_size, directory_offset, comment_size, comment], of = End
+        directory_size, directory_offset, comment_size, comment, trailing], of = End
     }
 
     /// Each method gives a patch for its field, or an error if that cannot take the value here.
@@ -964,6 +1075,10 @@ mod bytespec_generated {
             )
             .in_field("directory_offset", origin.offset_of(part))?;
             origin.patch_scalar::<u32>("directory_offset", part, directory_offset, rt::Le)
+        }
+        pub fn trailing<'v>(&self, trailing: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.trailing);
+            origin.patch_bytes("trailing", part, trailing)
         }
     }
 
@@ -1008,6 +1123,10 @@ mod bytespec_generated {
                     let room: u64 = u64::from(comment_size);
                     rng.text(rt::Encoding::RawUtf8, rt::Framing::Open, Some(room))?
                 };
+                let trailing = {
+                    let count_ = rng.length();
+                    rng.bytes(count_)?
+                };
                 Ok(Self {
                     disk,
                     directory_disk,
@@ -1015,6 +1134,7 @@ mod bytespec_generated {
                     directory_size,
                     directory_offset,
                     comment,
+                    trailing,
                 })
             })
         }
@@ -1022,10 +1142,14 @@ mod bytespec_generated {
         fn random_params(rng: &mut rt::testing::Rng) -> () {}
     }
 
-    rt::describe! { struct End, [disk, directory_disk, count, directory_size, directory_offset, comment] }
+    rt::describe! {
+        struct End, [disk, directory_disk, count, directory_size, directory_offset, comment,
+        trailing]
+    }
     rt::describe! {
         view EndView, Own, of = End, pinned = false, [disk, directory_disk, count,
-        directory_size, directory_offset, comment], derived = [count_on_disk, comment_size]
+        directory_size, directory_offset, comment, trailing], derived = [count_on_disk,
+        comment_size]
     }
 
     /// The parameters of `Zip64End`.
@@ -2787,8 +2911,12 @@ const ESCAPE = 0xffffffff;
 
 /// A whole file.
 struct Archive {
-    members: pool(from file),
-    entries: [Entry(members); count] within directory_size at directory_offset,
+    /// What the offsets leave unexplained. A ZIP64 end is 76 bytes.
+    let slack = remaining() - directory_size - directory_offset,
+    /// What was put before a finished archive, as in a `.jmod` file. The offsets count from its end.
+    prefix: [u8; if slack == 76 { 0 } else { max(slack, 0) }],
+    members: pool,
+    entries: [Entry(members); count] within directory_size at len(prefix) + directory_offset,
     /// One at most. Programs that stream add it even when they have no need.
     zip64: [Zip64End(count, directory_size, directory_offset); ..],
     inline end: End from end,
@@ -2805,6 +2933,8 @@ struct End {
     directory_offset: u32 where directory_offset != ESCAPE else unsupported,
     comment_size: u16,
     comment: raw_utf8 within comment_size,
+    /// What follows the archive.
+    trailing: [u8; ..],
 }
 
 /// The ZIP64 end of the central directory and its locator, which repeat what `End` says.

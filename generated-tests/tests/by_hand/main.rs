@@ -1,8 +1,8 @@
 //! Tests of generated code that a round trip cannot stand in for: literal bytes, which show a mistake
 //! that the reader and the writer share, and the parts of the API that the laws do not touch.
 
-mod ahead;
 mod advisory;
+mod ahead;
 mod codecs;
 mod derived;
 mod editing;

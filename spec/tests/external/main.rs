@@ -4,6 +4,7 @@ mod dtb;
 mod elf;
 #[path = "../common/engines.rs"]
 mod engines;
+mod everyday;
 mod gzip;
 mod json;
 mod mo;

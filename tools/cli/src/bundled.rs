@@ -11,6 +11,7 @@ pub(crate) struct Bundled {
     pub(crate) name: &'static str,
     /// Names and texts, root first.
     pub(crate) files: &'static [(&'static str, &'static str)],
+    pub(crate) marks: &'static [(usize, &'static [u8])],
 }
 
 impl Bundled {
@@ -19,11 +20,22 @@ impl Bundled {
         specs.map(|spec| Self {
             name: spec.name,
             files: spec.files,
+            marks: spec.marks,
         })
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::all().find(|spec| spec.name == name)
+    }
+
+    /// The spec with the longest mark that a file has.
+    pub(crate) fn marking(file: &[u8]) -> Option<Self> {
+        let marks = Self::all().flat_map(|spec| spec.marks.iter().map(move |mark| (spec, mark)));
+        let found = marks
+            .filter(|(_, (at, mark))| file.get(*at..).is_some_and(|rest| rest.starts_with(mark)));
+        found
+            .max_by_key(|(_, (_, mark))| mark.len())
+            .map(|(spec, _)| spec)
     }
 
     /// What to do when no spec is known.

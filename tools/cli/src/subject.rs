@@ -92,7 +92,12 @@ pub(crate) fn damage(input: &Input<'_>, error: &Error) -> Failure {
 pub(crate) fn detect(input: &Input<'_>) -> Result<(Bundled, ir::Spec)> {
     let mut fitting = Vec::new();
     // The file's name decides nothing, but a good first guess saves compiling the other specs.
-    let mut candidates: Vec<Bundled> = Bundled::all().collect();
+    if let Some(bundled) = Bundled::marking(input.bytes()) {
+        return Ok((bundled, bundled.compile()?));
+    }
+    let mut candidates: Vec<Bundled> = Bundled::all()
+        .filter(|spec| spec.marks.is_empty())
+        .collect();
     candidates.sort_by_key(|bundled| input.path.extension() != Some(bundled.name.as_ref()));
     for bundled in candidates {
         let spec = bundled.compile()?;

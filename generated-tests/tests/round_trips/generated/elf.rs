@@ -43,6 +43,39 @@ fn section_round_trips() {
 }
 
 #[test]
+fn relocation_round_trips() {
+    ::bytespec::testing::Laws::<Relocation>::new()
+        .covering(&[
+            "RelocationParams.word = 4",
+            "RelocationParams.word = 8",
+            "RelocationParams.has_addend = 0",
+            "RelocationParams.has_addend = 1",
+            "Relocation.addend is present",
+            "Relocation.addend is absent",
+        ])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Relocation>(
+            SPEC,
+            "Relocation",
+        ))
+        .check();
+}
+
+#[test]
+fn dynamic_entry_round_trips() {
+    ::bytespec::testing::Laws::<DynamicEntry>::new()
+        .covering(&["DynamicEntryParams.word = 4", "DynamicEntryParams.word = 8"])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<DynamicEntry>(
+            SPEC,
+            "DynamicEntry",
+        ))
+        .check();
+}
+
+#[test]
 fn compressed_section_round_trips() {
     ::bytespec::testing::Laws::<CompressedSection>::new()
         .covering(&[

@@ -28,8 +28,9 @@ mod tzif;
 
 mod zip;
 
-mod ahead;
 mod advisory;
+
+mod ahead;
 
 mod archive;
 

@@ -54,6 +54,12 @@ fn extensible_profile_round_trips() {
 #[test]
 fn packed_round_trips() {
     ::bytespec::testing::Laws::<Packed>::new()
+        .covering(&[
+            "PackedParams.has_contexts = 0",
+            "PackedParams.has_contexts = 1",
+            "PackedParams.has_vtables = 0",
+            "PackedParams.has_vtables = 1",
+        ])
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Packed>(

@@ -22,14 +22,7 @@ fn time_zone_round_trips() {
 #[test]
 fn block_round_trips() {
     ::bytespec::testing::Laws::<Block>::new()
-        .covering(&[
-            "BlockParams.time_size = 4",
-            "BlockParams.time_size = 8",
-            "Block.version = 0",
-            "Block.version = 50",
-            "Block.version = 51",
-            "Block.version = 52",
-        ])
+        .covering(&["BlockParams.time_size = 4", "BlockParams.time_size = 8"])
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Block>(
