@@ -1,12 +1,13 @@
-//! Runs the examples in `docs/language/*.md`. A block's kind says what must hold for it.
+//! Runs the examples of the language reference and the cookbook. A block's kind says what must hold for it.
 //!
 //! | Block | Holds |
 //! |---|---|
-//! | `bspec` | A spec that compiles. The blocks up to the next one are for its first struct |
+//! | `bspec` | A spec that compiles. The blocks up to the next one are for its first struct. If it starts with `// name.bspec`, later ones can `use` it |
 //! | `bspec,error` | A spec that fails with exactly the codes that its comments name |
 //! | `bytes` | Hex that reads as the `json` block after it, and that this value is written as |
 //! | `bytes,read` | Another spelling: it reads as that value, and its dump is written as the same bytes |
 //! | `bytes,error` | Hex that is refused, with an error that has the text of its last comment |
+//! | `json,error` | A value that the writer refuses, with an error that has the text of the comment after it |
 //!
 //! In hex, white space means nothing and `//` starts a comment.
 
@@ -92,9 +93,15 @@ fn check_value(format: &Format, block: &Block, json: Option<&Block>) -> Outcome 
 }
 
 fn check_refused(format: &Format, block: &Block) -> Outcome {
-    let (_, expected) = (block.text.rsplit_once("//")).ok_or("a comment must give the error")?;
-    let error = format.read(&bytes_of(&block.text)?).err();
-    let message = error.ok_or("the bytes are accepted")?.to_string();
+    let (input, expected) =
+        (block.text.rsplit_once("//")).ok_or("a comment must give the error")?;
+    let message = if block.kind == "json,error" {
+        let error = Document::parse(input.as_bytes())?.encode(format).err();
+        error.ok_or("the value is written")?.to_string()
+    } else {
+        let error = format.read(&bytes_of(input)?).err();
+        error.ok_or("the bytes are accepted")?.to_string()
+    };
     require(message.contains(expected.trim()), || {
         format!("the error is: {message}")
     })
@@ -109,25 +116,32 @@ fn check_rejected(text: &str) -> Outcome {
     require(found.eq(named), || report.to_string())
 }
 
-/// Checks the first of `blocks`. `format` is that of the spec before it.
-fn check(blocks: &[Block], format: &mut Option<Format>) -> Outcome {
+/// The name and text of a spec that starts with `// name.bspec`.
+fn named_file<'a>(block: &'a Block) -> Option<(&'a str, &'a str)> {
+    let name = block.text.lines().next()?.strip_prefix("// ")?;
+    (name.ends_with(".bspec")).then_some((name, &block.text))
+}
+
+/// Checks the block at `index`. `format` is that of the spec before it.
+fn check(blocks: &[Block], index: usize, format: &mut Option<Format>) -> Outcome {
     const NO_SPEC: &str = "no spec that compiles comes before this";
-    let block = &blocks[0];
+    let block = &blocks[index];
     match block.kind {
         "bspec" => {
             *format = None;
-            let spec = Spec::from_text("example.bspec", &block.text)?;
-            *format = Some(spec.format(&Options::new())?);
+            let mut files = vec![("example.bspec", block.text.as_str())];
+            files.extend(blocks[..index].iter().filter_map(named_file));
+            *format = Some(Spec::from_sources(&files)?.format(&Options::new())?);
             Ok(())
         }
         "bspec,error" => check_rejected(&block.text),
         "bytes" | "bytes,read" => {
-            let json = blocks.get(1).filter(|next| next.kind == "json");
+            let json = blocks.get(index + 1).filter(|next| next.kind == "json");
             check_value(format.as_ref().ok_or(NO_SPEC)?, block, json)
         }
-        "bytes,error" => check_refused(format.as_ref().ok_or(NO_SPEC)?, block),
+        "bytes,error" | "json,error" => check_refused(format.as_ref().ok_or(NO_SPEC)?, block),
         kind => require(
-            !kind.starts_with("bspec") && !kind.starts_with("bytes"),
+            !(["bspec", "bytes", "json,"].iter()).any(|start| kind.starts_with(start)),
             || format!("unknown kind of block `{kind}`"),
         ),
     }
@@ -137,7 +151,7 @@ fn check(blocks: &[Block], format: &mut Option<Format>) -> Outcome {
 fn problems(page: &str) -> Vec<(usize, String)> {
     let (blocks, mut format) = (blocks(page), None);
     let problem = |index: usize| {
-        let error = check(&blocks[index..], &mut format).err()?;
+        let error = check(&blocks, index, &mut format).err()?;
         Some((blocks[index].line, error.to_string()))
     };
     (0..blocks.len()).filter_map(problem).collect()
@@ -145,13 +159,13 @@ fn problems(page: &str) -> Vec<(usize, String)> {
 
 #[test]
 fn every_example_of_the_reference_holds() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/language");
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+    let topics = fs::read_dir(docs.join("language")).unwrap();
+    let topics = topics.map(|entry| Path::new("language").join(entry.unwrap().file_name()));
     let mut report = String::new();
-    for entry in fs::read_dir(folder).unwrap() {
-        let entry = entry.unwrap();
-        for (line, problem) in problems(&fs::read_to_string(entry.path()).unwrap()) {
-            let name = entry.file_name();
-            report += &format!("docs/language/{}:{line}: {problem}\n", name.display());
+    for page in topics.chain(["language.md".into(), "cookbook.md".into()]) {
+        for (line, problem) in problems(&fs::read_to_string(docs.join(&page)).unwrap()) {
+            report += &format!("docs/{}:{line}: {problem}\n", page.display());
         }
     }
     assert!(report.is_empty(), "\n{report}");
@@ -169,4 +183,7 @@ fn a_wrong_example_is_found() {
     assert_eq!(lines(page("bytes", "8100 2a", r#"{"items": "2a"}"#)), [4]);
     assert_eq!(lines(page("bytes,error", "01 2a // items", "")), [4]);
     assert_eq!(lines(page("bytes,error", "02 2a // items", "")), [0; 0]);
+    let refusal = |json: &str| lines(page("json,error", json, ""));
+    assert_eq!(refusal(r#"{"items": "2a"} // items"#), [4]);
+    assert_eq!(refusal(r#"{"items": "2"} // items"#), [0; 0]);
 }

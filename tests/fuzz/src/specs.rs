@@ -69,9 +69,8 @@ fn check_rewriting(spec: &Spec, name: &str, bytes: &[u8]) {
 
 /// The examples of the language reference, which are short and show every construct.
 fn seeds() -> Vec<Vec<u8>> {
-    let blocks = include_str!("../../../docs/language.md")
-        .split("```bspec")
-        .skip(1);
+    let pages = String::from_utf8(files_in("docs/language", ".md").concat()).unwrap();
+    let blocks = pages.split("```bspec").skip(1);
     let examples =
         blocks.filter_map(|block| Some(block.split_once('\n')?.1.split_once("```")?.0.into()));
     examples.chain(files_in("spec", "mo.bspec")).collect()

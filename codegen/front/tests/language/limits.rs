@@ -158,10 +158,10 @@ fn a_flood_of_mistakes_is_cut_short() {
 
 #[test]
 fn mangled_specs_are_accepted_or_explained() {
-    let seeds: Vec<Vec<&str>> = crate::reference::examples()
+    let examples = crate::reference::examples();
+    let seeds: Vec<Vec<&str>> = (examples.iter())
         .map(|example| {
             example
-                .text
                 .split_inclusive(|c: char| !c.is_alphanumeric() && c != '_')
                 .collect()
         })

@@ -1,4 +1,4 @@
-//! Runs the `console` examples of `docs/cli.md` and `docs/tutorial.md`, each page's in order and in one folder.
+//! Runs the `console` examples of the README, `docs/cli.md` and `docs/tutorial.md`, each page's in order and in one folder.
 
 #![cfg(unix)]
 
@@ -6,6 +6,25 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::Sandbox;
+
+#[test]
+fn the_examples_print_what_the_readme_says() {
+    let readme = include_str!("../../../../README.md");
+    let spec = include_str!("../../../../docs/examples/chunks.bspec");
+    let image = include_bytes!("../../../../docs/explain.png");
+    let sandbox = Sandbox::new()
+        .with("docs/examples/chunks.bspec", spec)
+        .with("docs/explain.png", image);
+    let between = |start: &str, end: &str| {
+        let (_, rest) = readme.split_once(start).unwrap();
+        rest.split_once(end).unwrap().0
+    };
+    assert_eq!(between("```bspec\n", "```"), spec);
+    let first_command = between("cargo run -p bytespec-cli -- ", "\n");
+    let dump = sandbox.run(first_command).ok();
+    assert!(dump.starts_with(between("```text\n", "```")), "{dump}");
+    run_examples(&sandbox, readme);
+}
 
 #[test]
 fn the_examples_print_what_the_manual_says() {
