@@ -1,21 +1,98 @@
 //! Describe a binary layout once. Get a zero-copy view, an owned value, a writer and tests.
 //!
+//! # From a spec
+//!
+//! A *spec* lists the fields of a format in the order of the file. `spec!` takes its text, and
+//! `include_spec!("format.bspec")` takes a file beside your `Cargo.toml`. Each struct becomes two types: an *owned
+//! value* that you can change and write, and a *view* that borrows the bytes and allocates nothing.
+//!
 //! ```
 //! # #[cfg(all(feature = "spec", feature = "alloc"))] {
-//! use bytespec::prelude::*;
+//! use bytespec::{ErrorKind, prelude::*};
 //!
 //! bytespec::spec! {
 //!     endian big;
-//!     struct Message { size: u16, text: utf8 within size, crc: u32 = crc32(text) }
+//!
+//!     struct Message {
+//!         magic: b"MSG",
+//!         version: u8 where version in 1..=2,
+//!         stamp: u32 if version >= 2,
+//!         size: u16,
+//!         text: utf8 within size,
+//!         crc: u32 = crc32(text),
+//!     }
 //! }
 //!
-//! let bytes = Message { text: "hello".into() }.to_bytes().unwrap();
+//! // The owned value has no `magic`, `size` or `crc`. The writer works them out.
+//! let message = Message { version: 1, stamp: None, text: "hello".into() };
+//! let bytes = message.to_bytes().unwrap();
+//! assert!(bytes.starts_with(b"MSG\x01\0\x05hello"));
+//! assert_eq!(Message::from_bytes(&bytes).unwrap(), message);
+//!
+//! // The view has a method for every field.
 //! assert_eq!(MessageView::from_bytes(&bytes).unwrap().size(), 5);
+//!
+//! // An error says what went wrong, and where.
+//! let error = Message::from_bytes(&bytes[..8]).unwrap_err();
+//! assert_eq!((error.kind(), error.path()), (ErrorKind::Truncated, "text"));
 //! # }
 //! ```
 //!
-//! The macros generate the types. [`Decode`] and [`Encode`] read and write owned values, [`View`] borrows,
-//! and every call runs under [`Limits`].
+//! | In a spec | Means |
+//! |---|---|
+//! | `u8`, `i32`, `f64`, `u3`, `uleb128`, `bool` | A number |
+//! | `[T; count]`, `[T; ..]`, `[T; until it == 0]` | An array: with a count, to the end, or up to a last element |
+//! | `utf8 within size`, `cstr` | Text of so many bytes, or up to a zero |
+//! | `enum Kind: u8 { Text = 1, .. }` | Names for numbers; `..` keeps the unknown ones |
+//! | `body: match kind { 1 => text: cstr, _ => other }` | One of several types |
+//! | `if test`, `where test` | A field that is optional, or checked |
+//! | `at offset`, `align 4` | A field that is somewhere else; padding |
+//!
+//! # From your own types
+//!
+//! `#[derive(Layout)]` gives a struct or an enum the same reader and writer.
+//!
+//! ```
+//! # #[cfg(all(feature = "macros", feature = "alloc"))] {
+//! use bytespec::prelude::*;
+//!
+//! #[derive(bytespec::Layout)]
+//! #[bytespec(endian = little)]
+//! struct Samples {
+//!     channel: u8,
+//!     #[bytespec(count = u8)]
+//!     values: Vec<u16>,
+//! }
+//!
+//! let samples = Samples::from_bytes(&[7, 2, 1, 0, 2, 0]).unwrap();
+//! assert_eq!(samples.values, [1, 2]);
+//! assert_eq!(samples.to_bytes().unwrap().len(), 6);
+//! # }
+//! ```
+//!
+//! # Where to look
+//!
+//! | For | See |
+//! |---|---|
+//! | Reading an owned value from bytes or a stream | [`Decode`] |
+//! | Writing to a `Vec`, a slice or a stream | [`Encode`] |
+//! | Reading without copying | [`View`] |
+//! | Giving a byte order or parameters that the layout leaves open | [`Options`], [`Le`], [`Be`] |
+//! | Errors, and the bounds on hostile input | [`Error`], [`Limits`] |
+//!
+//! The repository's `docs` folder has a tutorial, a cookbook and the reference of the language.
+//!
+//! # Features
+//!
+//! The crate is `no_std`, and has no unsafe code. The defaults are `std`, `compression` and `macros`.
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `alloc`, `std` | Owned values and writing to a `Vec`; also streams and the helpers for tests |
+//! | `spec`, `macros` | `spec!` and `include_spec!`; also `#[derive(Layout)]` and `#[layout]` |
+//! | `compression`, `codecs` | zlib and deflate; also base64, gzip, LZ4 and Zstandard |
+//! | `digests`, `charsets` | MD5, SHA-1, SHA-256 and xxHash; legacy character sets |
+//! | `bytes`, `bitflags`, `tokio` | Fields of the first two crates' types; a codec for `tokio_util` |
 
 #![no_std]
 #![forbid(unsafe_code)]
