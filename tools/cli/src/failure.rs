@@ -141,9 +141,13 @@ pub(crate) fn note(message: impl Display) {
 
 /// Reports something in the file at `path` that the command goes on after.
 pub(crate) fn warn(path: &Path, cause: impl Display) {
+    warning(format_args!("{}: {cause}", input_name(path)));
+}
+
+/// [`warn`] with a message that names its own place.
+pub(crate) fn warning(message: impl Display) {
     let label = Palette::for_stderr().paint(style::WARNING, "warning");
-    let message = format!("{}: {cause}", input_name(path));
-    let _ = writeln!(io::stderr(), "{label}: {}", printable(&message));
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
 }
 
 /// Whether `path` is `-`.

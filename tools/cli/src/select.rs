@@ -1,15 +1,16 @@
 //! Choosing a spec, a type in it, a byte order and parameters.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytespec_executor::{ByteOrder, Options};
+use bytespec_front::source::SourceFile;
 use bytespec_front::{Fallback, Folder, ir};
 
 use crate::bundled::{Bundled, BundledFiles};
-use crate::failure::{Failure, Result, is_standard_stream};
+use crate::failure::{self, Failure, Result, is_standard_stream};
 use crate::input;
 
-/// Compiles what a command line calls a spec: a bundled spec's name, a file, or `-`.
+/// Compiles what a command line calls a spec: a bundled spec's name, a `.bspec` or `.ksy` file, or `-`.
 pub(crate) fn compile(spec: &Path) -> Result<ir::Spec> {
     let spec = load(spec)?;
     let files = spec.sources.files.iter();
@@ -28,12 +29,28 @@ fn load(spec: &Path) -> Result<ir::Spec> {
         let loader = Fallback(&Folder(Path::new("")), &BundledFiles);
         return Ok(bytespec_front::compile_with("<stdin>", &text, &loader)?);
     }
+    if spec
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("ksy"))
+    {
+        let name = spec.file_name().unwrap_or_default().to_string_lossy();
+        let file = SourceFile::new(&name, Some(spec.to_owned()), &import(spec, &[])?);
+        return Ok(bytespec_front::compile_source(file, &BundledFiles)?);
+    }
     if spec.extension().is_none() && !spec.exists() {
         let message = format_args!("{} is neither a file nor a bundled spec", spec.display());
         let help = format_args!("the bundled specs are {}", Bundled::names());
         return Err(Failure::new(message).help(help));
     }
     Ok(bytespec_front::compile_file_with(spec, &BundledFiles)?)
+}
+
+/// The spec for a Kaitai Struct format. It warns of what that leaves out.
+pub(crate) fn import(format: &Path, folders: &[PathBuf]) -> Result<String> {
+    let imported = bytespec_import::import(format, folders).map_err(Failure::new)?;
+    imported.files.iter().for_each(bytespec_output::note_input);
+    imported.warnings.iter().for_each(failure::warning);
+    Ok(imported.text)
 }
 
 /// A bundled spec's bare name always means that spec. `./elf` is a file.

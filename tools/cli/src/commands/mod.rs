@@ -10,6 +10,7 @@ mod explain;
 mod explore;
 mod fmt;
 mod generate;
+mod import;
 mod layout;
 mod lsp;
 mod specs;
@@ -25,6 +26,7 @@ pub(crate) enum Command {
     Encode(encode::Args),
     Diff(diff::Args),
     Gen(generate::Args),
+    Import(import::Args),
     Specs(specs::Args),
     Layout(layout::Args),
     Fmt(fmt::Args),
@@ -44,6 +46,7 @@ impl Command {
             Self::Encode(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Gen(args) => args.run(),
+            Self::Import(args) => args.run(),
             Self::Specs(args) => args.run(),
             Self::Layout(args) => args.run(),
             Self::Fmt(args) => args.run(),

@@ -13,6 +13,7 @@ mod explanations;
 mod explore;
 mod frozen;
 mod generate;
+mod import;
 mod layout;
 mod limits;
 mod manual;

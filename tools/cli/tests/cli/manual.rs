@@ -1,4 +1,4 @@
-//! Runs the `console` examples of the README, `docs/cli.md` and `docs/tutorial.md`, each page's in order and in one folder.
+//! Runs the `console` examples of the README, `docs/cli.md`, `docs/tutorial.md` and `docs/kaitai.md`, each page's in order and in one folder.
 
 #![cfg(unix)]
 
@@ -49,6 +49,17 @@ fn the_examples_print_what_the_tutorial_says() {
         sandbox.write(name, rest.split("```").next().unwrap());
     }
     run_examples(&sandbox, tutorial);
+}
+
+#[test]
+fn the_examples_print_what_the_page_on_kaitai_says() {
+    let page = include_str!("../../../../docs/kaitai.md");
+    let sandbox = Sandbox::new();
+    for start in ["```yaml\n# ", "```bspec\n// "] {
+        let (name, rest) = page.split_once(start).unwrap().1.split_once('\n').unwrap();
+        sandbox.write(name, rest.split("```").next().unwrap());
+    }
+    run_examples(&sandbox, page);
 }
 
 pub(crate) fn run_examples(sandbox: &Sandbox, manual: &str) {
