@@ -181,6 +181,8 @@ pub struct Param {
     pub name: Name,
     /// Its values. A type is a pattern of that one name.
     pub domain: Pattern,
+    /// `[domain]`: it is an array of that type.
+    pub is_array: bool,
 }
 
 /// One item between a struct's braces.

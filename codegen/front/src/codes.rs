@@ -51,3 +51,4 @@ pub(crate) const BAD_VIA: u16 = 802;
 pub(crate) const BAD_CRC: u16 = 803;
 
 pub(crate) const BAD_POINTER: u16 = 901;
+pub(crate) const BAD_LOAN: u16 = 902;

@@ -107,6 +107,8 @@ impl Pass<'_> {
             }
             MemberKind::Aligned(_) | MemberKind::SizeAssert(_) => return,
             MemberKind::Field(field) if matches!(field.placement, Placement::Pinned { .. }) => {
+                // It may look at bytes that the writer spells in another way.
+                self.drift.may_be_refused |= !field.is_only_viewed();
                 return;
             }
             MemberKind::Field(field) => {

@@ -448,6 +448,19 @@ fn decode_impl(scope: &Scope<'_>) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
     let (name, params, endian) = (cx.declared(&item.name), cx.params_type(id), &cx.endian);
     let (inline, body) = (scope.inline_attribute(), scope.owned_body());
+    if let Some(loans) = scope.loan_params() {
+        return quote! {
+        impl #name {
+            #[doc(hidden)]
+            #inline
+            pub fn __decode<#endian: rt::Endian>(r: &mut rt::Reader<'_>, e: #endian, params: #params #loans) -> rt::Result<Self> { #body }
+        }
+
+        impl<'a> rt::Decode<'a> for #name {
+            fn decode<#endian: rt::Endian>(_: &mut rt::Reader<'a>, _: #endian, _: #params) -> rt::Result<Self> { Err(rt::Lent::missing()) }
+        }
+        };
+    }
     let bulk = item
         .layout
         .stride
@@ -483,6 +496,22 @@ fn encode_impl(scope: &Scope<'_>) -> TokenStream {
             }
 
             rt::encode_plain! { #name }
+        };
+    }
+    if let Some(loans) = scope.loan_params() {
+        let (endian, buffer, mut body) = (&cx.endian, &cx.buffer, scope.encode_body());
+        if scope.has_pools() {
+            body = quote!(w.owning(|w| { #body }));
+        }
+        let methods = scope.encode_methods(&inline, quote!(Err(rt::Lent::missing())), true);
+        return quote! {
+        impl #name {
+            #[doc(hidden)]
+            #inline
+            pub fn __encode<#buffer: rt::Output, #endian: rt::Endian>(&self, w: &mut rt::Writer<#buffer>, e: #endian, params: #params #loans) -> rt::Result<#params> { #body }
+        }
+
+        impl rt::Encode for #name { #methods }
         };
     }
     let methods = scope.encode_methods(&inline, scope.encode_body(), scope.has_pools());

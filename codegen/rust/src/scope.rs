@@ -196,6 +196,7 @@ impl<'a> Scope<'a> {
             Local::Mark(Mark::Reached(member)) => (member, "turn"),
             Local::Horizon => return self.temp("horizon"),
             Local::Look(Vantage::Start) => return self.temp("first_look"),
+            Local::Look(Vantage::Origin) => return self.temp("own_look"),
             Local::Look(
                 Vantage::Reached(member)
                 | Vantage::After(member)

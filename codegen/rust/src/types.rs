@@ -225,6 +225,7 @@ impl Scope<'_> {
             ValueType::Enum(id) => self.cx.scalar_type(Scalar::Enum(id)),
             ValueType::Bits(id) => self.cx.scalar_type(Scalar::Bits(id)),
             ValueType::Pool => quote!(rt::Pool),
+            ValueType::Text | ValueType::Bytes | ValueType::Array(_) => quote!(rt::Lent),
             _ => int_type(self.cx.program.holder(self.id, var).unwrap_or(Int::I128))
                 .into_token_stream(),
         }

@@ -63,6 +63,9 @@ pub mod derived;
 /// The types of `generated-tests/specs/hostile.bspec`.
 pub mod hostile;
 
+/// The types of `generated-tests/specs/loans.bspec`.
+pub mod loans;
+
 /// The types of `generated-tests/specs/log.bspec`.
 pub mod log;
 

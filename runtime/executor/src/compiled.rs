@@ -52,7 +52,7 @@ pub(crate) struct Routine {
 /// A step of a body.
 pub(crate) struct Instruction {
     pub(crate) step: Step,
-    /// It belongs to a pinned field.
+    /// It belongs to a pinned field that is only viewed.
     pub(crate) is_pinned: bool,
     /// For a run, its steps that only move bytes.
     pub(crate) copies: Copies,
@@ -183,7 +183,7 @@ impl Routine {
                 + 5 * members
                 + item.extents.len()
                 + if looks {
-                    5 * members + item.extents.len() + 1
+                    5 * members + item.extents.len() + 3
                 } else {
                     0
                 },
@@ -219,7 +219,9 @@ impl Routine {
             Local::Look(Vantage::Extent(extent)) => {
                 of_member(10, MemberId(extent.0)) + self.extents
             }
-            Local::Look(Vantage::Start) | Local::Horizon => self.size - 1,
+            Local::Look(Vantage::Start) => self.size - 1,
+            Local::Look(Vantage::Origin) => self.size - 2,
+            Local::Horizon => self.size - 3,
         }
     }
 
@@ -252,7 +254,7 @@ impl Instruction {
             .iter()
             .filter(|(member, ..)| is_jumped_over(*member));
         Self {
-            is_pinned: field.is_some_and(ir::Field::is_pinned),
+            is_pinned: field.is_some_and(ir::Field::is_only_viewed),
             unread_padding: match step.member {
                 Some(member) if is_jumped_over(member) => usize::MAX,
                 _ => padding.map(|(.., size)| size).sum(),

@@ -2,7 +2,7 @@
 
 use bytespec::__v2 as rt;
 use bytespec::{ByteOrder, Error, Reader, Result};
-use bytespec_front::ir::{BinaryOp, Delimiter, Encoding, Order, PeekId, StructId};
+use bytespec_front::ir::{BinaryOp, Delimiter, Encoding, Fold, Order, PeekId, StructId};
 use bytespec_front::program::{
     self, Argument, Branch, Call, Check, Limit, Local, Loop, Scan, Term, TermKind,
 };
@@ -36,7 +36,11 @@ pub(crate) struct Scope<'s, 'a> {
     pub(crate) peeks: &'s dyn Peeks,
     /// What the `peek` around the term has read, or whether the element just written is the last.
     pub(crate) peeked: &'s Datum<'a>,
+    pub(crate) items: Option<&'s Item<'s, 'a>>,
 }
+
+/// The element that a search through an array is at, by that search's number, and those of the searches around it.
+pub(crate) struct Item<'s, 'a>(usize, Datum<'a>, Option<&'s Item<'s, 'a>>);
 
 impl<'a> Scope<'_, 'a> {
     #[inline]
@@ -108,6 +112,15 @@ impl<'a> Scope<'_, 'a> {
             }
             K::Len(array) => self.datum(array).and_then(|array| self.len(array))? as i128,
             K::Scan(scan, array) => self.scan(scan, array)?,
+            K::Over(fold, level, array, each) => self.over(*fold, *level, array, each)?,
+            K::Item(level) => {
+                let mut items = std::iter::successors(self.items, |item| item.2);
+                return items
+                    .find(|item| item.0 == *level)
+                    .map(|item| item.1)
+                    .ok_or_else(unusable);
+            }
+            K::Equal(left, right) => self.equal(left, right)?.into(),
             K::Range(start, end) => {
                 let (start, end) = (self.number(start)?, self.number(end)?);
                 return Ok(Datum::Range(
@@ -169,7 +182,12 @@ impl<'a> Scope<'_, 'a> {
             K::Peeked | K::IsLast => return Ok(*self.peeked),
             &K::Sees(look) => self.cursor.sees(self.frame.look(Some(look))).into(),
             K::Zeros(count, _) => return Ok(Datum::Zeros(self.size(count)? as usize)),
-            K::IsValidating | K::Guess | K::Opaque(..) | K::Pick(_) => return Err(unusable()),
+            K::Lent(..)
+            | K::Borrowed(..)
+            | K::IsValidating
+            | K::Guess
+            | K::Opaque(..)
+            | K::Pick(_) => return Err(unusable()),
         }))
     }
 
@@ -191,6 +209,45 @@ impl<'a> Scope<'_, 'a> {
                 None => field.default.map(Datum::Number).ok_or_else(unusable),
             },
         }
+    }
+
+    fn over(&mut self, fold: Fold, level: usize, array: &'a Term, each: &'a Term) -> Result<i128> {
+        let array = self.datum(array)?;
+        let indices = 0..self.len(array)?;
+        let mut number = |index| {
+            self.cursor.scan(1)?;
+            let item = Item(
+                level,
+                self.element(array, index).ok_or_else(unusable)?,
+                self.items,
+            );
+            Scope {
+                items: Some(&item),
+                cursor: self.cursor,
+                ..*self
+            }
+            .number(each)
+        };
+        if fold == Fold::Sum {
+            return rt::total(indices, number);
+        }
+        match rt::position(indices, |index| Ok(number(index)? != 0))? {
+            index if fold == Fold::First => rt::found(index).map(i128::from),
+            index => Ok(index.is_some().into()),
+        }
+    }
+
+    fn equal(&mut self, left: &'a Term, right: &'a Term) -> Result<bool> {
+        let (one, other) = (self.datum(left)?, self.datum(right)?);
+        let (one, other) = (self.bytes(one)?, self.bytes(other)?);
+        let (is_same, alike) = match left.ty {
+            bytespec_front::ir::ValueType::Text => rt::compare(
+                String::from_utf8_lossy(one).chars(),
+                String::from_utf8_lossy(other).chars(),
+            ),
+            _ => rt::compare(one.iter(), other.iter()),
+        };
+        self.cursor.scan(alike).map(|()| is_same)
     }
 
     fn scan(&mut self, scan: &Scan, array: &'a Term) -> Result<i128> {
@@ -256,10 +313,10 @@ impl<'a> Scope<'_, 'a> {
     ) -> Result<Frame<'a>> {
         for (&param, arg) in callee.item.params.iter().zip(&call.args) {
             let value = match arg {
-                Argument::Given(term) => self.number(term)?,
-                Argument::Found(_) => 0,
+                Argument::Given(term) => self.datum(term)?,
+                Argument::Found(_) => Datum::Number(0),
             };
-            callee.set(Local::Var(param), Datum::Number(value));
+            callee.set(Local::Var(param), value);
         }
         Ok(callee)
     }

@@ -113,6 +113,11 @@ impl Options {
 
     fn arguments(&self, spec: &ir::Spec, item: &ir::Struct) -> Result<Vec<i128>, String> {
         let owner = &item.name.text;
+        if item.needs_holder() {
+            return Err(format!(
+                "`{owner}` has a parameter that is text, an array or a range; choose a struct that holds it"
+            ));
+        }
         let params = || item.params.iter().map(|&var| &item[var]);
         let settable = params().filter(|param| param.ty != ValueType::Pool);
         let names: Vec<&str> = settable.map(|param| param.name.text.as_str()).collect();

@@ -89,6 +89,9 @@ impl<'a> Scope<'_, 'a> {
         let parts = sum.parts.iter().map(|part| {
             Ok(match part {
                 &Part::Range(from, to) => Ok(rt::Part::Range(frame.range((from, to), cursor))),
+                Part::Between(from, to) => Ok(rt::Part::Range(
+                    self.size(from)? as usize..self.size(to)? as usize,
+                )),
                 Part::Number(value, size) => Ok(rt::Part::Number(self.size(value)?, *size)),
                 Part::Bytes(bytes) => Err(self.operand(bytes)?),
             })

@@ -81,8 +81,7 @@ fn check_field(spec: &Spec, item: &Struct, id: MemberId, field: &Field) -> Optio
     let asks_end = |ty: &Type| item.sight(ty, &|id| spec[id].layout.sight) == Sight::End;
     let is_pooled = matches!(field.placement, Placement::Pooled { .. });
     let (mut has_open_element, mut has_open_room) = (false, false);
-    let mut has_open_target =
-        (!takes_room(field) && is_open(&field.ty)) || (is_pooled && asks_end(&field.ty));
+    let mut has_open_target = is_pooled && (is_open(&field.ty) || asks_end(&field.ty));
     field.ty.walk(&mut |ty| match ty {
         Type::Array(array) => {
             has_open_element |= array
@@ -106,7 +105,7 @@ fn check_field(spec: &Spec, item: &Struct, id: MemberId, field: &Field) -> Optio
             "bound the open-ended part with `within`, a count or a terminator",
         )
     } else if has_open_target {
-        let message = "a pooled or pinned field cannot be open-ended";
+        let message = "a pooled field cannot be open-ended";
         (
             code::OPEN_TARGET,
             message,

@@ -260,6 +260,7 @@ impl<'a> Strider<'a> {
         let is_static = |expr: &Expr, known: &[bool]| expr.vars().iter().all(|var| known[var.0]);
         self.item.trailer.is_none()
             && !self.item.is_external
+            && !self.item.needs_holder()
             && !self.item.layout.looks_around
             && self.item.members.iter().all(|member| {
                 if let MemberKind::Let { var, value } = &member.kind {

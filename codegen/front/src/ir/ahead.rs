@@ -97,6 +97,7 @@ impl Struct {
     /// Whether a member's condition looks ahead. It is then a stored field, and the writer goes by its value.
     pub fn is_foreseen(&self, id: MemberId) -> bool {
         (self[id].condition.as_ref()).is_some_and(|test| self.looks_ahead(test))
+            && !self[id].as_field().is_some_and(Field::is_pinned)
     }
 
     /// Whether one of a member's expressions looks ahead from this mark.

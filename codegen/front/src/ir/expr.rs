@@ -38,6 +38,11 @@ impl ValueType {
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Int | Self::Bool | Self::Enum(_) | Self::Bits(_))
     }
+
+    /// Whether it is text, bytes or an array. A parameter of such a type borrows its argument.
+    pub fn is_sequence(&self) -> bool {
+        matches!(self, Self::Text | Self::Bytes | Self::Array(_))
+    }
 }
 
 /// A typed expression.
@@ -80,6 +85,16 @@ pub enum ExprKind {
     /// A number whose bit `i` says whether element `i` of an array is in the set. An array of more
     /// than 64 elements is an error.
     Mask(Box<Expr>, ValueSet),
+    /// What the second expression makes of the elements of an array. It calls each the [`Item`](Self::Item) of
+    /// this number.
+    Over(Fold, usize, Box<Expr>, Box<Expr>),
+    /// The element that the nearest [`Over`](Self::Over) of this number is at.
+    Item(usize),
+    /// Whether two texts have the same characters, or two arrays of bytes the same bytes.
+    Equal(Box<Expr>, Box<Expr>),
+    /// Text, bytes or an array as an argument. It has the byte order that a view finds it in, unless no view can
+    /// pass it on.
+    Lent(Box<Expr>, Option<Order>),
     /// The integers from the first up to but not including the second, as an array. Only the source of
     /// a `for`, and never longer than [`MAX_RANGE`].
     Range(Box<Expr>, Box<Expr>),
@@ -102,7 +117,7 @@ pub enum ExprKind {
     Which(Box<Expr>, Vec<Vec<u8>>),
     /// Of some constants, the one at the position of the arm that a `match` has.
     ByArm(Box<Expr>, Vec<Expr>),
-    /// Constant bytes, or text as UTF-8. Only in a `ByArm`.
+    /// Constant bytes, or text as UTF-8. Only in a `ByArm` or a `Lent`.
     Literal(Vec<u8>),
     /// `!` on a `bool`.
     Not(Box<Expr>),
@@ -123,6 +138,32 @@ pub enum ExprKind {
     UsedSize,
     /// `allocated_size`. Only in a size assertion.
     AllocatedSize,
+}
+
+/// What an [`ExprKind::Over`] gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    /// The index of the first element that passes. It is an error if none does.
+    First,
+    /// Whether any element passes.
+    Any,
+    /// The sum of an integer for each.
+    Sum,
+}
+
+/// The byte order at one place in a struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Least significant byte first.
+    Little,
+    /// Most significant byte first.
+    Big,
+    /// The host's.
+    Native,
+    /// That of whatever holds the struct.
+    Inherited,
+    /// What this struct's `selects endian` or `endian if` chose. A struct has one of them at most.
+    Chosen,
 }
 
 /// A place in a struct. An absent field starts and ends where it would have started. A pooled or
@@ -352,7 +393,9 @@ impl Expr {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
             K::Here | K::Origin | K::Remaining(_) | K::Peek(..) | K::Literal(_) => Vec::new(),
-            K::Which(a, _) => vec![a],
+            K::Item(_) => Vec::new(),
+            K::Which(a, _) | K::Lent(a, _) => vec![a],
+            K::Over(_, _, a, b) | K::Equal(a, b) => vec![a, b],
             K::ByArm(a, rest) => std::iter::once(&**a).chain(rest).collect(),
             K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) | K::Mask(a, _) => vec![a],
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],
@@ -369,7 +412,9 @@ impl Expr {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
             K::Here | K::Origin | K::Remaining(_) | K::Peek(..) | K::Literal(_) => Vec::new(),
-            K::Which(a, _) => vec![a],
+            K::Item(_) => Vec::new(),
+            K::Which(a, _) | K::Lent(a, _) => vec![a],
+            K::Over(_, _, a, b) | K::Equal(a, b) => vec![a, b],
             K::ByArm(a, rest) => std::iter::once(&mut **a).chain(rest).collect(),
             K::Field(a, _) | K::BitRun(a, _) | K::In(a, _) | K::Mask(a, _) => vec![a],
             K::Len(a) | K::Sum(a) | K::Any(a) | K::Cast(a) | K::Not(a) => vec![a],

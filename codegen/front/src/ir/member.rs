@@ -1,6 +1,6 @@
 //! What a struct is made of.
 
-use super::expr::{Expr, Mark};
+use super::expr::{Expr, Mark, Order};
 use super::ids::{ExtentId, MemberId, VarId};
 use super::sums::Algorithm;
 use super::types::{Operand, Type};
@@ -102,6 +102,10 @@ pub struct Field {
     pub check: Option<Check>,
     /// Where its bytes are.
     pub placement: Placement,
+    /// What depends on it, if it is pinned.
+    pub reliance: Reliance,
+    /// The ranges of its struct that it passes to a `range` parameter.
+    pub lent_ranges: Vec<(Mark, Mark)>,
     /// `selects endian`: it is a closed enum or an integer constant, with no condition, that matches in
     /// one order only. That order becomes [`Order::Chosen`], and stays in the owned value.
     pub selects_order: bool,
@@ -130,6 +134,8 @@ impl Field {
             role: Role::Stored,
             check: None,
             placement: Placement::Next,
+            reliance: Reliance::None,
+            lent_ranges: Vec::new(),
             selects_order: false,
             is_recursive: false,
             is_declared_stored: false,
@@ -166,6 +172,11 @@ impl Field {
         matches!(self.placement, Placement::Pinned { .. })
     }
 
+    /// Whether it is pinned, and nothing that the owned value has depends on it.
+    pub fn is_only_viewed(&self) -> bool {
+        self.is_pinned() && self.reliance == Reliance::None
+    }
+
     /// Whether it is bits that are skipped.
     pub fn is_skipped(&self) -> bool {
         matches!(&self.role, Role::Measured(sources) if sources.is_empty())
@@ -173,7 +184,8 @@ impl Field {
 
     /// Whether the owned value holds it.
     pub fn is_owned(&self) -> bool {
-        matches!(self.role, Role::Stored) && !self.is_pinned()
+        matches!(self.role, Role::Stored)
+            && (!self.is_pinned() || self.reliance == Reliance::Stored)
     }
 }
 
@@ -186,25 +198,22 @@ pub struct Pointer {
     pub is_back: bool,
 }
 
-/// The byte order at one place in a struct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    /// Least significant byte first.
-    Little,
-    /// Most significant byte first.
-    Big,
-    /// The host's.
-    Native,
-    /// That of whatever holds the struct.
-    Inherited,
-    /// What this struct's `selects endian` or `endian if` chose. A struct has one of them at most.
-    Chosen,
+/// What depends on a pinned field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reliance {
+    /// Nothing but other such fields. Only views, validation and inspection read it.
+    None,
+    /// The layout does, so every reader reads it. A writer reads it from the finished bytes, and then checks what
+    /// names it, as it does for a look ahead.
+    Checked,
+    /// The owned value has it. A writer goes by that, and checks that the finished bytes have the same.
+    Stored,
 }
 
 /// Where the writer gets a field from.
 #[derive(Clone, Debug)]
 pub enum Role {
-    /// From the owned value. A pinned field is `Stored`, yet neither in the owned value nor written.
+    /// From the owned value. A pinned field is `Stored`, yet is never written.
     Stored,
     /// A byte string. The field's type is a [`Type::Bytes`] of its length.
     Magic(Vec<u8>),
@@ -260,8 +269,8 @@ pub enum Placement {
         /// The pool, which is declared in this struct or is a parameter.
         pool: VarId,
     },
-    /// `at offset pinned`: a look at bytes that another field owns. It takes no room, and only views,
-    /// validation and inspection read it. Only another pinned field can name it.
+    /// `at offset pinned`: a look at bytes that another field owns. It takes no room. If it is open-ended,
+    /// it runs to the end of the input, or of the region that the struct is in.
     Pinned {
         /// The offset.
         offset: Expr,
@@ -322,9 +331,10 @@ pub struct Checksum {
 impl Checksum {
     /// The expressions in its arguments.
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
-        let values = self.parts.iter().filter_map(|part| match part {
-            SumPart::Range(..) => None,
-            SumPart::Value(value) => value.expr(),
+        let values = self.parts.iter().flat_map(|part| match part {
+            SumPart::Range(..) => Vec::new(),
+            SumPart::Given(from, to) => vec![from, to],
+            SumPart::Value(value) => Vec::from_iter(value.expr()),
         });
         self.seed.iter().chain(values)
     }
@@ -335,6 +345,8 @@ impl Checksum {
 pub enum SumPart {
     /// From one place in the struct to another.
     Range(Mark, Mark),
+    /// From one position in the input to another, as a `range` parameter has them.
+    Given(Expr, Expr),
     /// Bytes that are not in the data as they stand.
     Value(Operand),
 }

@@ -252,8 +252,13 @@ pub struct Struct {
     pub keeps_rounded: bool,
     /// What each `peek` in its expressions reads.
     pub peeks: Vec<Peek>,
-    /// For each `let` that looks ahead, itself or through others, the first `let` that does so itself.
+    /// For each `let` that looks ahead, itself or through others, the first member that does so itself. A
+    /// [checked](Reliance::Checked) pinned field counts as one.
     pub foreseen: std::collections::BTreeMap<VarId, MemberId>,
+    /// The element of each parameter that is an array, apart from bytes. A struct there has no arguments.
+    pub lent_elements: std::collections::BTreeMap<VarId, Type>,
+    /// It has a `range` parameter, which is two integers here.
+    pub takes_range: bool,
     /// Each `pub let`.
     pub shown: Vec<Shown>,
     /// The last members, if a reader finds them from the end.
@@ -275,6 +280,25 @@ impl Struct {
     pub fn fields(&self) -> impl Iterator<Item = (MemberId, &Field)> {
         let members = self.members.iter().enumerate();
         members.filter_map(|(index, member)| Some((MemberId(index), member.as_field()?)))
+    }
+
+    /// The parameters that are text, bytes or arrays.
+    pub fn lent_params(&self) -> impl Iterator<Item = VarId> {
+        self.params
+            .iter()
+            .copied()
+            .filter(|&var| self[var].ty.is_sequence())
+    }
+
+    /// Whether it has a parameter that only a struct which holds it can give, apart from a pool.
+    pub fn needs_holder(&self) -> bool {
+        self.takes_range || self.lent_params().next().is_some()
+    }
+
+    /// Whether a reader of owned values reads a pinned field of its own.
+    pub fn relies_on_pins(&self) -> bool {
+        self.fields()
+            .any(|(_, field)| field.reliance != Reliance::None)
     }
 
     /// The field that a variable stands for.

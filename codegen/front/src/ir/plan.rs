@@ -58,7 +58,7 @@ pub enum ReadStep {
 ///
 /// Stored fields, the chosen order of `selects endian`, constants, pools and parameters that are not
 /// derived are known from the start. A step uses only variables, marks and observations that earlier
-/// steps have provided. Pinned fields and members that only the checker looks at have no step.
+/// steps have provided. Members that only the checker looks at have no step, nor has a pinned field that is only viewed.
 ///
 /// A struct that declares pools repeats all of its steps until the pools' places and bytes settle.
 #[derive(Clone, Debug)]
@@ -70,7 +70,7 @@ pub enum WriteStep {
     /// Finds the last values that an array carries by going through the owned value, before it is written.
     Tally(MemberId),
     /// Computes a `let`, a computed or measured field, or a derived parameter, and checks that it fits
-    /// its type. A conditional field's condition is known by now.
+    /// its type. A conditional field's condition is known by now. A pinned field is read from the finished bytes.
     Bind(VarId),
     /// Encodes a stored field into a side buffer, which observes its extents apart from an `at`.
     Stage(MemberId),

@@ -79,6 +79,18 @@ impl Spec {
         }
     }
 
+    /// Whether a field is pinned from its struct's start, and depends on where the struct's region ends.
+    pub fn is_open_pin(&self, item: &Struct, field: &Field) -> bool {
+        matches!(
+            field.placement,
+            Placement::Pinned {
+                base: super::Base::Struct,
+                ..
+            }
+        ) && (field.ty.is_open(&|id| self[id].layout.is_open_ended)
+            || item.sight(&field.ty, &|id| self[id].layout.sight) == super::Sight::End)
+    }
+
     /// Whether some bytes are no value of this scalar.
     pub fn scalar_needs_check(&self, scalar: Scalar) -> bool {
         match scalar {
@@ -96,7 +108,11 @@ impl Expr {
         self.walk(&mut |expr| {
             scans |= matches!(
                 expr.kind,
-                ExprKind::Sum(_) | ExprKind::Any(_) | ExprKind::Mask(..)
+                ExprKind::Sum(_)
+                    | ExprKind::Any(_)
+                    | ExprKind::Mask(..)
+                    | ExprKind::Over(..)
+                    | ExprKind::Equal(..)
             )
         });
         scans
@@ -111,6 +127,9 @@ impl Expr {
             (K::BitRun(_, a), K::BitRun(_, b)) | (K::Opaque(a, _), K::Opaque(b, _)) => a == b,
             (K::In(_, a), K::In(_, b)) | (K::Mask(_, a), K::Mask(_, b)) => a == b,
             (K::Position(a), K::Position(b)) => a == b,
+            (K::Item(a), K::Item(b)) => a == b,
+            (K::Over(a, ..), K::Over(b, ..)) => a == b,
+            (K::Literal(a), K::Literal(b)) => a == b,
             (K::Binary(a, ..), K::Binary(b, ..)) => a == b,
             (K::Observed(a), K::Observed(b)) => a == b,
             (K::StrideOf(a, _), K::StrideOf(b, _)) => a == b,

@@ -5,21 +5,18 @@ use super::facts::Facts;
 use super::failure::{Failure, Lowered, mistake};
 use super::field::magic_of;
 use super::globals::Item;
-use super::partial::Body;
+use super::outside::{MAX_DEFINITIONS, Outside};
 use super::shape::{Binding, Scope};
 use super::{build, flatten};
-use crate::ast::{self, MAX_DEPTH, Name};
+use crate::ast::{self, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    BitsId, EnumId, Expr, ExprKind, ExtentId, ExtentUsage, Interval, MemberId, MemberKind,
-    Placement, Role, StructId, ValueType, VarId, VarKind,
+    BitsId, EnumId, Expr, ExprKind, Interval, MemberId, MemberKind, StructId, ValueType, VarId,
+    VarKind,
 };
 use crate::source::Span;
 use crate::spelling::suggest;
-
-/// How many definitions one access may look through.
-const MAX_DEFINITIONS: usize = 256;
 
 /// What stands before a dot.
 enum Owner {
@@ -41,6 +38,9 @@ fn unavailable(name: &str, span: Span, reason: &str) -> Diagnostic {
 
 impl Lowerer<'_> {
     pub(super) fn binding(&self, name: &str) -> Option<Binding> {
+        if let Some(level) = self.items.iter().rposition(|item| item.name == name) {
+            return Some(Binding::Item(level));
+        }
         let element = self.elements.iter().rev().find(|element| element.0 == name);
         let member = || Some(self.shape.scopes[self.scope].names.get(name)?.0);
         let local = element
@@ -157,6 +157,13 @@ impl Lowerer<'_> {
                 build::substitute(value, span, &mut |_| Ok(None))
             }
             Binding::Record(index, id) => Ok(flatten::record(index, id, span)),
+            Binding::Item(level) => Ok(Expr {
+                span,
+                ..self.items[level].value.clone()
+            }),
+            Binding::Range(..) => Err(unavailable(name, span, "a range has no value")
+                .hint("give it to a checksum, or pass it on")
+                .into()),
             Binding::Inline(_) => {
                 let inlined = unavailable(name, span, "an inlined struct has no value of its own");
                 Err(inlined.hint("name its fields one by one").into())
@@ -223,11 +230,6 @@ impl Lowerer<'_> {
 
     /// Rejects a use of a field whose value expressions cannot have.
     fn require_value(&self, member: MemberId, span: Span) -> Lowered<()> {
-        let is_pinned = |member: MemberId| {
-            self.shape.slots[member.0]
-                .at()
-                .is_some_and(|at| at.is_pinned)
-        };
         let Some(field) = self.shape.slots[member.0].field() else {
             return Ok(());
         };
@@ -240,8 +242,6 @@ impl Lowerer<'_> {
             .is_some_and(|value| self.globals.is_checksum(value))
         {
             "a checksum is computed after everything else"
-        } else if is_pinned(member) && !is_pinned(self.member) {
-            "only another pinned field can name a pinned one"
         } else {
             return Ok(());
         };
@@ -255,6 +255,7 @@ impl Lowerer<'_> {
             ExprKind::Var(var) => self.body.facts.get(var.0).copied().flatten(),
             ExprKind::Index(array, _) => Some(self.facts_of(array)),
             ExprKind::Peek(_, id) => self.peeked.get(id.0).copied(),
+            ExprKind::Item(level) => self.items.get(*level).map(|item| item.facts),
             ExprKind::Field(owner, var) => match owner.ty {
                 ValueType::Struct(id) => self.globals.bodies[id.0].facts[var.0],
                 _ => None,
@@ -324,6 +325,9 @@ impl Lowerer<'_> {
             };
             let name = &self.body.ir[var].name;
             let mut outside = Outside {
+                globals: self.globals,
+                size: None,
+                level: 0,
                 body: &self.body,
                 owner: None,
                 arguments: &[],
@@ -332,7 +336,13 @@ impl Lowerer<'_> {
                 budget: MAX_DEFINITIONS,
                 depth: 0,
             };
-            let from_value = outside.value(var).ok();
+            let is_own = |value: &Expr| {
+                value
+                    .vars()
+                    .iter()
+                    .all(|&var| self.body.ir.lent_params().all(|param| param != var))
+            };
+            let from_value = outside.value(var).ok().filter(is_own);
             self.body.ir.shown.push(crate::ir::Shown {
                 member,
                 var,
@@ -374,34 +384,52 @@ impl Lowerer<'_> {
     }
 
     fn nested(
-        &self,
+        &mut self,
         value: Expr,
         id: StructId,
         scope: usize,
         name: &Name,
         span: Span,
     ) -> Lowered<Owner> {
-        let shape = &self.globals.shapes[id.0];
-        let body = &self.globals.bodies[id.0];
+        let globals = self.globals;
+        let (shape, body) = (&globals.shapes[id.0], &globals.bodies[id.0]);
         match member_of(&shape.scopes[scope], name, shape.is_incomplete)? {
             Binding::Inline(inner) => Ok(Owner::Nested(value, id, inner)),
             _ if body.is_final && body.has_mistakes => Err(Failure::Consequence),
             Binding::Var(var) => {
                 let holder = match &value.kind {
                     ExprKind::Index(array, _) => array.as_var(),
+                    ExprKind::Item(level) => self.items.get(*level).and_then(|item| item.array),
                     _ => value.as_var(),
                 };
                 let arguments = holder.and_then(|holder| self.arguments_of.get(&holder));
-                let mut outside = Outside {
-                    body,
-                    owner: Some(&value),
-                    arguments: arguments.map_or(&[], Vec::as_slice),
-                    name,
-                    span,
-                    budget: MAX_DEFINITIONS,
-                    depth: 0,
+                let (arguments, level) = (arguments.cloned().unwrap_or_default(), self.items.len());
+                let look = |size: Option<&Expr>| {
+                    Outside {
+                        globals,
+                        body,
+                        owner: Some(&value),
+                        arguments: &arguments,
+                        size,
+                        name,
+                        span,
+                        budget: MAX_DEFINITIONS,
+                        depth: 0,
+                        level,
+                    }
+                    .value(var)
                 };
-                outside.value(var).map(Owner::Value)
+                // The struct's own size costs an array a carried value, so it is the last resort.
+                look(None)
+                    .or_else(|_| {
+                        look(
+                            value
+                                .as_var()
+                                .and_then(|own| self.size_of_struct(own, span))
+                                .as_ref(),
+                        )
+                    })
+                    .map(Owner::Value)
             }
             Binding::Broken => Err(Failure::Consequence),
             _ => Err(unavailable(
@@ -423,141 +451,5 @@ fn member_of(scope: &Scope, name: &Name, is_incomplete: bool) -> Lowered<Binding
             let unknown = mistake(codes::UNKNOWN_MEMBER, message, name.span, "unknown field");
             Err(suggest(unknown, &name.text, scope.names.keys().copied()).into())
         }
-    }
-}
-
-/// Expresses a struct's variables from outside it, where only its stored fields exist.
-struct Outside<'a> {
-    body: &'a Body,
-    /// The struct's value, unless the expression is for a method of that value.
-    owner: Option<&'a Expr>,
-    /// What it was given for its parameters, if that is known.
-    arguments: &'a [Expr],
-    /// The name after the dot.
-    name: &'a Name,
-    span: Span,
-    budget: usize,
-    /// The depth of the definitions that are being copied, added up.
-    depth: usize,
-}
-
-impl Outside<'_> {
-    fn refuse(&self, var: VarId, reason: &str) -> Failure {
-        let culprit = &self.body.ir[var].name;
-        unavailable(
-            &self.name.text,
-            self.name.span,
-            "this cannot be known from outside its struct",
-        )
-        .label(culprit.span, format!("`{}` {reason}", culprit.text))
-        .hint("test a field that is always stored, or `inline` the struct")
-        .into()
-    }
-
-    fn value(&mut self, var: VarId) -> Lowered<Expr> {
-        let ir = &self.body.ir;
-        let member = match ir[var].kind {
-            VarKind::Field(member) | VarKind::Let(member) => &ir[member],
-            VarKind::Param { .. } if self.owner.is_none() => return self.stored(var),
-            VarKind::Param { .. } => {
-                let mut given = ir.params.iter().zip(self.arguments);
-                let argument = given
-                    .find(|given| *given.0 == var)
-                    .map(|given| given.1.clone());
-                return argument.ok_or_else(|| self.refuse(var, "is not part of the value"));
-            }
-            _ => return Err(self.refuse(var, "is not part of the value")),
-        };
-        let field = match &member.kind {
-            MemberKind::Field(field) => field,
-            MemberKind::Let { value, .. } => return self.copy(var, value, None),
-            // In a recursive struct that is not lowered yet. The next round knows better.
-            _ if matches!(ir[var].kind, VarKind::Field(_)) => return self.stored(var),
-            _ => return Err(self.refuse(var, "is defined in terms of itself")),
-        };
-        if member.condition.is_some() && field.default.is_none() {
-            return Err(self.refuse(var, "may be absent; give it a default with `else`"));
-        }
-        let definition = match &field.role {
-            _ if !matches!(field.placement, Placement::Next | Placement::At { .. }) => {
-                return Err(self.refuse(var, "is pinned or pooled"));
-            }
-            Role::Stored => return self.stored(var),
-            Role::Magic(_) => return Err(self.refuse(var, "is a magic")),
-            Role::Checksum(_) => return Err(self.refuse(var, "is a checksum")),
-            Role::Measured(extents) => return self.measured(var, extents),
-            Role::Implied(tag) if matches!(tag.kind, ExprKind::ByArm(..)) => {
-                self.copy(var, tag, None)?
-            }
-            Role::Implied(_) | Role::Collected(_) => {
-                return Err(self.refuse(var, "is derived, and only the writer can measure it"));
-            }
-            Role::Constant(value) => build::constant(*value, ir[var].ty.clone(), self.span),
-            Role::Computed(value) => self.copy(var, value, None)?,
-        };
-        let Some((test, default)) = member.condition.as_ref().zip(field.default) else {
-            return Ok(definition);
-        };
-        let default = build::constant(default, definition.ty.clone(), self.span);
-        Ok(build::choose(
-            self.copy(var, test, None)?,
-            definition,
-            default,
-            self.span,
-        ))
-    }
-
-    fn stored(&self, var: VarId) -> Lowered<Expr> {
-        let bounds = self.body.facts[var.0].ok_or(Failure::Consequence)?.bounds;
-        let kind = match self.owner {
-            Some(owner) => ExprKind::Field(Box::new(owner.clone()), var),
-            None => ExprKind::Var(var),
-        };
-        Ok(Expr {
-            kind,
-            ty: self.body.ir[var].ty.clone(),
-            bounds,
-            span: self.span,
-        })
-    }
-
-    fn measured(&mut self, var: VarId, extents: &[ExtentId]) -> Lowered<Expr> {
-        let ir = &self.body.ir;
-        for &id in extents {
-            let member = &ir[ir[id].member];
-            if let (ExtentUsage::Derives { inverse, .. }, Some(field), None) =
-                (&ir[id].usage, member.as_field(), &member.condition)
-                && field.ty.has_length(id)
-                && matches!(field.placement, Placement::Next | Placement::At { .. })
-            {
-                let length =
-                    build::length(ExprKind::Len(Box::new(self.stored(field.var)?)), self.span);
-                return self.copy(var, inverse, Some(&length));
-            }
-        }
-        Err(self.refuse(var, "is derived, and only the writer can measure it"))
-    }
-
-    /// Copies the definition of `var`, with `observed` for what the writer observes.
-    fn copy(&mut self, var: VarId, definition: &Expr, observed: Option<&Expr>) -> Lowered<Expr> {
-        let depth = build::measure(definition).1 + 1;
-        self.depth += depth;
-        if self.budget == 0 || self.depth > MAX_DEPTH {
-            return Err(build::too_large(self.span));
-        }
-        self.budget -= 1;
-        let copy = build::substitute(definition, self.span, &mut |part| match part.kind {
-            ExprKind::Var(other) => self.value(other).map(Some),
-            ExprKind::Observed(_) => Ok(observed.cloned()),
-            ExprKind::Position(_) | ExprKind::Origin => {
-                Err(self.refuse(var, "depends on where bytes lie"))
-            }
-            ExprKind::Remaining(_) | ExprKind::Peek(..) => {
-                Err(self.refuse(var, "looks ahead; test a field with `if ... else` instead"))
-            }
-            _ => Ok(None),
-        });
-        self.depth -= depth;
-        copy
     }
 }

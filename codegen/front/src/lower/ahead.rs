@@ -119,31 +119,18 @@ impl Lowerer<'_> {
     /// Rejects a look ahead that the writer would need, as opposed to one that it can check afterwards.
     pub(super) fn check_looks(&mut self) -> Lowered<()> {
         let (item, member) = (&self.body.ir, &self.body.ir[self.member]);
-        let checked: Vec<&Expr> = match &member.kind {
-            MemberKind::Let { .. } | MemberKind::Assert(_) => return Ok(()),
-            // A view follows an offset later, when the cursor is gone.
-            MemberKind::Field(_)
-                if self.shape.slots[self.member.0].is_elsewhere()
-                    && item.looks_from(self.member, Mark::Reached(self.member)) =>
-            {
-                let message = "the place and the condition of a pinned or pooled field cannot look ahead themselves";
-                let wrong = mistake(codes::LOOK_NEEDED, message, member.span, "");
-                return Err(wrong
-                    .hint("name what they need in a `let` before the field")
-                    .into());
-            }
-            MemberKind::Field(field) if field.is_pinned() => return Ok(()),
-            MemberKind::Field(field) => {
-                let condition = member.condition.iter();
-                let is_stored = matches!(field.role, Role::Stored);
-                let tests = self.checked_in(field).into_iter();
-                tests.chain(condition.filter(|_| is_stored)).collect()
-            }
-            _ => Vec::new(),
-        };
-        let is_checked = |expr: &Expr| checked.iter().any(|&other| std::ptr::eq(other, expr));
-        let mut exprs = item.member_exprs(self.member).into_iter();
-        let Some(needed) = exprs.find(|expr| item.looks_ahead(expr) && !is_checked(expr)) else {
+        // A view follows an offset later, when the cursor is gone.
+        if member.as_field().is_some()
+            && self.shape.slots[self.member.0].is_elsewhere()
+            && item.looks_from(self.member, Mark::Reached(self.member))
+        {
+            let message = "the place and the condition of a pinned or pooled field cannot look ahead themselves";
+            let wrong = mistake(codes::LOOK_NEEDED, message, member.span, "");
+            return Err(wrong
+                .hint("name what they need in a `let` before the field")
+                .into());
+        }
+        let Some(needed) = self.needed_looks(self.member).next() else {
             return Ok(());
         };
         let is_condition =
@@ -162,6 +149,29 @@ impl Lowerer<'_> {
                 .hint(hint)
                 .into(),
         )
+    }
+
+    /// The expressions of a member that look ahead, and that a writer needs in order to write it.
+    pub(super) fn needed_looks(&self, id: crate::ir::MemberId) -> impl Iterator<Item = &Expr> {
+        let (item, exprs) = (&self.body.ir, self.body.ir.member_exprs(id));
+        let checked: Vec<&Expr> = match &item[id].kind {
+            MemberKind::Let { .. } | MemberKind::Assert(_) => exprs.clone(),
+            MemberKind::Field(field) if field.is_pinned() => exprs.clone(),
+            MemberKind::Field(field) => {
+                let condition = item[id]
+                    .condition
+                    .iter()
+                    .filter(|_| matches!(field.role, Role::Stored));
+                self.checked_in(field)
+                    .into_iter()
+                    .chain(condition)
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        exprs.into_iter().filter(move |&expr| {
+            item.looks_ahead(expr) && !checked.iter().any(|&other| std::ptr::eq(other, expr))
+        })
     }
 
     /// The expressions of a field that a writer does not need, since the value shows their outcome.

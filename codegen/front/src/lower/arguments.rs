@@ -58,9 +58,14 @@ impl Lowerer<'_> {
             let accepts = globals.signatures[id.0][index]
                 .as_ref()
                 .ok_or(Failure::Consequence)?;
-            let value = match globals.structs[id.0].ast.is_external {
-                true => self.typed(arg, &accepts.ty)?,
-                false => self.argument(arg, accepts)?,
+            if accepts.is_range() {
+                extents.extend(self.lend_range(arg)?.map(|end| self.add_extent(end, false)));
+                continue;
+            }
+            let value = match super::loans::literal(arg, &accepts.ty) {
+                Some(literal) => literal,
+                None if globals.structs[id.0].ast.is_external => self.typed(arg, &accepts.ty)?,
+                None => self.argument(arg, accepts)?,
             };
             let mut values = Vec::new();
             match globals.shapes[id.0].params[index] {
@@ -77,7 +82,10 @@ impl Lowerer<'_> {
                     VarKind::Param { derived_from, .. } => !derived_from.is_empty(),
                     _ => false,
                 };
-                let value = self.flatten(value)?;
+                let mut value = self.flatten(value)?;
+                if value.ty.is_sequence() {
+                    value = self.lend(value, id, var)?;
+                }
                 extents.push(self.add_extent(value, is_derived && context.is_observed()));
             }
         }

@@ -10,7 +10,9 @@ use super::shape::Binding;
 use super::types::Context;
 use crate::ast::{self, Name, TypeKind};
 use crate::codes;
-use crate::ir::{Array, Carry, Expr, Interval, Repeat, Source, Type, ValueType, VarId, VarKind};
+use crate::ir::{
+    Array, Carry, Expr, ExprKind, Interval, Repeat, Source, Type, ValueType, VarId, VarKind,
+};
 
 impl Lowerer<'_> {
     pub(super) fn array(
@@ -34,6 +36,7 @@ impl Lowerer<'_> {
             } => self.parallel(element, source, filter.as_ref(), &clauses)?,
             ast::Repeat::ToEnd | ast::Repeat::Until(_) | ast::Repeat::While(_) => Repeat::ToEnd,
         };
+        self.note_source(&repeat);
         let firsts = self.enter_carries(&clauses, outer)?;
         self.arrays += 1;
         if let ast::Repeat::While(test) = written {
@@ -47,20 +50,28 @@ impl Lowerer<'_> {
         let naming_it = until.or(clauses.first().map(|carry| &carry.next));
         let it = naming_it.map(|user| self.enter_latest(element, &lowered, user));
         let it = it.transpose()?;
+        self.latest = it
+            .filter(|_| matches!(lowered.unsized_type(), Type::Struct { .. }))
+            .map(|it| (it, None));
         if let Some((test, element)) = until.zip(it) {
             let test = self.whole(test, &ValueType::Bool)?;
             repeat = Repeat::Until { element, test };
         }
         let carries = clauses.iter().zip(firsts);
         let carries = carries.map(|(clause, (var, first))| self.carry(clause, var, first));
-        let carries = carries.collect::<Lowered<Vec<_>>>()?;
+        let mut carries = carries.collect::<Lowered<Vec<_>>>()?;
+        if let Some((_, Some(start))) = self.latest.take() {
+            carries.push(self.carry_start(start));
+        }
         self.arrays -= 1;
         self.elements.truncate(outer);
         let exprs = self.body.ir.type_exprs(&lowered);
         let varies = !carries.is_empty()
-            || exprs
-                .iter()
-                .any(|expr| expr.uses_cursor() || self.body.ir.looks_ahead(expr));
+            || exprs.iter().any(|expr| {
+                matches!(expr.kind, ExprKind::Lent(..))
+                    || expr.uses_cursor()
+                    || self.body.ir.looks_ahead(expr)
+            });
         Ok(Type::Array(Box::new(Array {
             element: lowered,
             repeat,
@@ -148,7 +159,13 @@ impl Lowerer<'_> {
     pub(super) fn note_arguments(&mut self, var: VarId, ty: &Type) {
         match ty.content() {
             Type::Struct { args, .. } => {
-                let values = args.iter().map(|&arg| self.body.ir[arg].value.clone());
+                let values = args.iter().map(|&arg| match &self.body.ir[arg].value {
+                    Expr {
+                        kind: ExprKind::Lent(value, _),
+                        ..
+                    } => (**value).clone(),
+                    value => value.clone(),
+                });
                 let values: Vec<Expr> = values.collect();
                 if !values.iter().any(Expr::uses_cursor) {
                     self.arguments_of.insert(var, values);
@@ -245,6 +262,72 @@ impl Lowerer<'_> {
             next,
             last,
         })
+    }
+
+    /// The number of bytes that the struct `var` has taken, if it is a field or `it`.
+    pub(super) fn size_of_struct(&mut self, var: VarId, span: crate::source::Span) -> Option<Expr> {
+        let (start, end) = match self.latest.filter(|latest| latest.0 == var) {
+            Some((_, start)) => {
+                let name = Name {
+                    text: "element_start".to_owned(),
+                    span,
+                    docs: String::new(),
+                };
+                let start = start.unwrap_or_else(|| {
+                    self.add_var(name, VarKind::Element, ValueType::Int, Facts::UNKNOWN)
+                });
+                self.latest = Some((var, Some(start)));
+                (
+                    Expr {
+                        bounds: Interval::ALL,
+                        ..build::length(ExprKind::Var(start), span)
+                    },
+                    ExprKind::Here,
+                )
+            }
+            None => {
+                let VarKind::Field(id) = self.body.ir.vars.get(var.0)?.kind else {
+                    return None;
+                };
+                let (member, field) = (&self.body.ir[id], self.body.ir[id].as_field()?);
+                let is_bare = matches!(field.ty.unsized_type(), Type::Struct { .. });
+                if !is_bare || member.condition.is_some() || self.shape.slots[id.0].is_elsewhere() {
+                    return None;
+                }
+                (
+                    build::length(ExprKind::Position(crate::ir::Mark::Before(id)), span),
+                    ExprKind::Position(crate::ir::Mark::After(id)),
+                )
+            }
+        };
+        let size = Expr::binary(
+            crate::ir::BinaryOp::Sub,
+            build::length(end, span),
+            start,
+            span,
+        );
+        Some(Expr {
+            bounds: Interval::LENGTH,
+            ..size
+        })
+    }
+
+    /// The carried value that is where each element starts.
+    fn carry_start(&mut self, var: VarId) -> Carry {
+        let name = self.body.ir[var].name.clone();
+        let here = build::length(ExprKind::Here, name.span);
+        let last = self.add_var(
+            name,
+            VarKind::Carried(self.member),
+            ValueType::Int,
+            Facts::within(here.bounds),
+        );
+        Carry {
+            var,
+            first: here.clone(),
+            next: here,
+            last,
+        }
     }
 
     /// The last value of the latest `carry` of this name.

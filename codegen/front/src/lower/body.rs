@@ -46,6 +46,15 @@ pub(super) struct Lowerer<'a> {
     pub(super) carried: Vec<(usize, VarId)>,
     /// For a struct or an array of them, the arguments that it was given.
     pub(super) arguments_of: HashMap<VarId, Vec<Expr>>,
+    /// The elements that functions over arrays are at, innermost last.
+    pub(super) items: Vec<super::search::Item>,
+    /// The array of each name after `for`.
+    pub(super) sources: HashMap<VarId, Expr>,
+    /// The `it` of the array that is being lowered, if that is a bare struct, and the start of each once that is needed.
+    pub(super) latest: Option<(VarId, Option<VarId>)>,
+    /// The current field's last argument for a `range` parameter, and the ranges of this struct among those.
+    pub(super) range_argument: Option<Span>,
+    pub(super) lent_ranges: Vec<(crate::ir::Mark, crate::ir::Mark)>,
     /// What is known of the value of each `peek`.
     pub(super) peeked: Vec<Facts>,
     /// What a use of a constant `let` or of an alias turns into.
@@ -69,6 +78,7 @@ pub(super) fn lower(globals: &Globals, id: StructId, mistakes: &mut Mistakes) ->
     for (index, param) in shape.params.iter().enumerate() {
         match param {
             Binding::Var(var) => body.ir.params.push(*var),
+            Binding::Range(start, end) => body.ir.params.extend([start, end]),
             _ => body.ir.params.extend(
                 body.flattened
                     .iter()
@@ -78,6 +88,7 @@ pub(super) fn lower(globals: &Globals, id: StructId, mistakes: &mut Mistakes) ->
         }
     }
     let is_sound = !has_mistakes
+        && mistakes.keep(lowerer.settle_pins()).is_some()
         && lowerer.each_member(Lowerer::check_looks, mistakes)
         && lowerer.each_member(Lowerer::imply, mistakes)
         && {
@@ -112,6 +123,11 @@ impl<'a> Lowerer<'a> {
             carried: Vec::new(),
             arguments_of: HashMap::new(),
             peeked: Vec::new(),
+            items: Vec::new(),
+            sources: HashMap::new(),
+            latest: None,
+            range_argument: None,
+            lent_ranges: Vec::new(),
             replacements: HashMap::new(),
             in_size_assertion: false,
             pool_uses: HashMap::new(),
@@ -129,6 +145,8 @@ impl<'a> Lowerer<'a> {
                 (member, self.shape.slots[member.0].scope, Stage::Before);
             self.elements.clear();
             self.carries.clear();
+            self.lent_ranges.clear();
+            (self.latest, self.range_argument) = (None, None);
             self.arrays = 0;
             is_sound &= mistakes.keep(step(self)).is_some();
         }

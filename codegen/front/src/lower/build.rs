@@ -3,7 +3,7 @@
 use super::failure::{Failure, Lowered, mistake};
 use crate::ast::MAX_DEPTH;
 use crate::codes;
-use crate::ir::{BinaryOp, Expr, ExprKind, Interval, ValueSet, ValueType};
+use crate::ir::{BinaryOp, Expr, ExprKind, Fold, Interval, ValueSet, ValueType};
 use crate::source::Span;
 
 /// How many operators and operands an expression may have once definitions are put into it.
@@ -116,6 +116,45 @@ pub(super) fn cast(value: Expr, bounds: Interval, span: Span) -> Expr {
     }
 }
 
+/// The element of `array` that a function over it is at.
+pub(super) fn item(array: &Expr, ty: ValueType, level: usize) -> Expr {
+    Expr {
+        kind: ExprKind::Item(level),
+        ty,
+        bounds: array.bounds,
+        span: array.span,
+    }
+}
+
+pub(super) fn over(fold: Fold, level: usize, array: Expr, each: Expr, span: Span) -> Expr {
+    let (ty, bounds) = match fold {
+        Fold::First => (ValueType::Int, Interval::LENGTH),
+        Fold::Any => (ValueType::Bool, Interval::BOOL),
+        Fold::Sum => (
+            ValueType::Int,
+            BinaryOp::Mul
+                .bounds(Interval::LENGTH, each.bounds)
+                .unwrap_or(Interval::ALL),
+        ),
+    };
+    Expr {
+        kind: ExprKind::Over(fold, level, Box::new(array), Box::new(each)),
+        ty,
+        bounds,
+        span,
+    }
+}
+
+/// Adds `levels` to the number of each `Item`, so that it can stand under that many others.
+pub(super) fn deepen(expr: &mut Expr, levels: usize) {
+    if let ExprKind::Item(level) | ExprKind::Over(_, level, ..) = &mut expr.kind {
+        *level += levels;
+    }
+    expr.operands_mut()
+        .into_iter()
+        .for_each(|part| deepen(part, levels));
+}
+
 /// Says what a part of an expression turns into, or `None` to keep it and look inside.
 pub(super) type Replace<'a> = dyn FnMut(&Expr) -> Lowered<Option<Expr>> + 'a;
 
@@ -150,6 +189,9 @@ pub(super) fn rewrite(expr: &Expr, new_span: Option<Span>, replace: &mut Replace
         K::Sum(_) => K::Sum(next()?.into()),
         K::Any(_) => K::Any(next()?.into()),
         K::Mask(_, set) => K::Mask(next()?.into(), set.clone()),
+        K::Over(fold, level, ..) => K::Over(*fold, *level, next()?.into(), next()?.into()),
+        K::Equal(..) => K::Equal(next()?.into(), next()?.into()),
+        K::Lent(_, order) => K::Lent(next()?.into(), *order),
         K::Range(..) => K::Range(next()?.into(), next()?.into()),
         K::Which(_, strings) => K::Which(next()?.into(), strings.clone()),
         K::ByArm(_, values) => K::ByArm(next()?.into(), values.clone()),
@@ -166,12 +208,13 @@ pub(super) fn rewrite(expr: &Expr, new_span: Option<Span>, replace: &mut Replace
 /// Copies an expression of another struct to `span`, and refuses a result that is too large.
 pub(super) fn substitute(expr: &Expr, span: Span, replace: &mut Replace) -> Lowered<Expr> {
     let result = rewrite(expr, Some(span), replace)?;
-    let (nodes, depth) = measure(&result);
-    if nodes > MAX_NODES || depth > MAX_DEPTH {
-        Err(too_large(span))
-    } else {
-        Ok(result)
-    }
+    Some(result).filter(is_small).ok_or_else(|| too_large(span))
+}
+
+/// Whether an expression is within the limits.
+pub(super) fn is_small(expr: &Expr) -> bool {
+    let (nodes, depth) = measure(expr);
+    nodes <= MAX_NODES && depth <= MAX_DEPTH
 }
 
 pub(super) fn too_large(span: Span) -> Failure {

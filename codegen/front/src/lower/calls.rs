@@ -8,7 +8,7 @@ use super::{build, checksum};
 use crate::ast::{self, Name};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Algorithm, BinaryOp, Expr, ExprKind, Int, Interval, MAX_RANGE, ValueType};
+use crate::ir::{Algorithm, BinaryOp, Expr, ExprKind, Fold, Int, Interval, MAX_RANGE, ValueType};
 use crate::source::Span;
 use crate::spelling::suggest;
 
@@ -18,6 +18,8 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("sum", "array"),
     ("any", "array"),
     ("mask", "array in pattern"),
+    ("find", "array, test"),
+    ("find_index", "array, test"),
     ("int", "value"),
     ("min", "a, b"),
     ("max", "a, b"),
@@ -32,7 +34,7 @@ const FUNCTIONS: &[(&str, &str)] = &[
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, name: &Name, args: &[ast::Expr], span: Span) -> Lowered<Expr> {
-        let is_function = FUNCTIONS.iter().any(|function| function.0 == name.text);
+        let is_function = is_function(&name.text);
         if let ([value], false) = (args, is_function)
             && let Some(id) = self.globals.enum_named(&name.text)?
         {
@@ -42,6 +44,10 @@ impl Lowerer<'_> {
             ("len", [array]) => self.len(array, span),
             ("sum", [array]) => self.sum(array, span),
             ("any", [array]) => self.any(array, span),
+            ("sum", [array, each]) => self.over(Fold::Sum, array, each, span),
+            ("any", [array, test]) => self.over(Fold::Any, array, test, span),
+            ("find", [array, test]) => self.find(array, test, span),
+            ("find_index", [array, test]) => self.over(Fold::First, array, test, span),
             ("mask", [test]) => match &test.kind {
                 ast::ExprKind::In(array, pattern) => self.mask(array, pattern, span),
                 _ => Err(bad_call(name, 1, span).into()),

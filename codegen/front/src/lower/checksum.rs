@@ -144,6 +144,7 @@ impl Lowerer<'_> {
     fn is_value(&self, arg: &ast::Expr) -> bool {
         match &arg.kind {
             ExprKind::Bytes(_) | ExprKind::Call(..) => true,
+            ExprKind::Name(_) if self.given_range(arg).is_some() => true,
             ExprKind::Name(name) => matches!(
                 self.binding(name),
                 Some(Binding::Var(var)) if matches!(self.body.ir[var].kind, VarKind::Param { .. })
@@ -157,6 +158,10 @@ impl Lowerer<'_> {
     fn parts(&mut self, args: &[&ast::Expr]) -> Lowered<(Coverage, Vec<SumPart>)> {
         let (mut parts, mut marks) = (Vec::new(), Vec::new());
         for &arg in args {
+            if let Some([start, end]) = self.given_range(arg) {
+                parts.push(SumPart::Given(start, end));
+                continue;
+            }
             parts.push(match &arg.kind {
                 ExprKind::Call(name, values) => {
                     let int = integer(&name.text).filter(|int| !int.is_signed && int.bytes <= 8);

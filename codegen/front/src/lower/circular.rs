@@ -119,6 +119,13 @@ impl Needs<'_> {
                 .member_exprs(id)
                 .into_iter()
                 .for_each(|expr| self.compute(encode, expr)),
+            MemberKind::Field(field) if field.reliance == crate::ir::Reliance::Checked => {
+                let exprs = item.member_exprs(id).into_iter();
+                let is_own = |expr: &&Expr| expr.vars().contains(&field.var);
+                return exprs
+                    .filter(|expr| !is_own(expr))
+                    .for_each(|expr| self.compute(Goal::Know(field.var), expr));
+            }
             MemberKind::Field(field) => {
                 takes_bytes = matches!(field.placement, Placement::Next | Placement::At { .. });
                 self.field(id, field, derivations.contains_key(&field.var));

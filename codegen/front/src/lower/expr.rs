@@ -292,6 +292,10 @@ impl Lowerer<'_> {
             (left, right)
         };
         let subject = self.subject(known)?;
+        if subject.string().is_some() && !self.needs_context(other) {
+            let other = self.subject(other)?;
+            return self.compare_strings(op, subject, other, span);
+        }
         if super::strings::is_string(&subject.value) {
             let (which, _) =
                 self.which(subject.value, [std::slice::from_ref(other)].into_iter())?;

@@ -1,6 +1,6 @@
 //! What expressions know of a variable or a parameter.
 
-use crate::ir::{Int, Interval, ValueSet, ValueType};
+use crate::ir::{Int, Interval, Type, ValueSet, ValueType};
 
 /// What expressions know of a variable besides its type. For an array, this is about its elements.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +31,8 @@ pub(super) struct ParamType {
     /// Empty unless it is a number, an enum or a `bool`.
     pub(super) values: ValueSet,
     pub(super) repr: Int,
+    /// For text, bytes or an array: what expressions know of it, and the element unless that is a byte.
+    pub(super) lent: Option<(Facts, Option<Type>)>,
 }
 
 impl ParamType {
@@ -42,7 +44,13 @@ impl ParamType {
             ty: ValueType::Int,
             values: values.intersection(&repr.bounds().into()),
             repr,
+            lent: None,
         }
+    }
+
+    /// Whether it is a `range`.
+    pub(super) fn is_range(&self) -> bool {
+        self.ty == ValueType::Opaque
     }
 
     pub(super) fn bounds(&self) -> Interval {

@@ -72,11 +72,15 @@ impl<'a> Lowerer<'a> {
     pub(super) fn field(&mut self, field: &'a ast::Field, var: VarId) -> Lowered<Field> {
         let clauses = &field.clauses;
         let slot = &self.shape.slots[self.member.0];
+        let is_pinned = slot.at().is_some_and(|at| at.is_pinned);
         if slot.is_elsewhere() {
+            let allowed = [
+                "stored", "endian", "at", "advisory", "if", "else", "where", "carry",
+            ];
             allow_clauses(
                 clauses,
                 "a pinned or pooled field",
-                &["endian", "at", "advisory", "if", "else", "where", "carry"],
+                &allowed[usize::from(!is_pinned)..],
             )?;
         }
         if clauses.from_end.is_some() {
@@ -171,7 +175,13 @@ impl<'a> Lowerer<'a> {
         {
             allow_clauses(clauses, "a `join`", &["=", "where"])?;
         }
-        Ok(Field {
+        let lowered = Field {
+            reliance: if is_pinned && clauses.stored.is_some() {
+                crate::ir::Reliance::Stored
+            } else {
+                crate::ir::Reliance::None
+            },
+            lent_ranges: std::mem::take(&mut self.lent_ranges),
             bit_order: slot.bit_order.unwrap_or(order),
             default,
             role: if is_skip { Role::SKIPPED } else { role },
@@ -186,7 +196,9 @@ impl<'a> Lowerer<'a> {
             pointer,
             is_advisory: clauses.advisory.is_some(),
             ..Field::new(var, ty, order)
-        })
+        };
+        self.check_range_argument(&lowered)?;
+        Ok(lowered)
     }
 
     /// Lowers the field's `= value`.

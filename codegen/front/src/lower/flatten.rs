@@ -48,6 +48,7 @@ impl Lowerer<'_> {
                         | ExprKind::UsedSize
                         | ExprKind::AllocatedSize
                         | ExprKind::Origin
+                        | ExprKind::Item(_)
                 ) || inner.uses_cursor()
             });
             match part.vars()[..] {
@@ -63,7 +64,11 @@ impl Lowerer<'_> {
     fn plain_parameter(&mut self, param: usize, part: &Expr) -> Lowered<Expr> {
         let mut accepts = ParamType::of_values(&part.bounds.into());
         match part.ty {
-            ValueType::Int | ValueType::Bool => {}
+            ValueType::Int
+            | ValueType::Bool
+            | ValueType::Text
+            | ValueType::Bytes
+            | ValueType::Array(_) => {}
             ValueType::Enum(id) => accepts.repr = self.globals.spec[id].repr,
             ValueType::Bits(id) if self.globals.spec[id].repr.bytes <= 8 => {
                 accepts.repr = self.globals.spec[id].repr
@@ -72,17 +77,20 @@ impl Lowerer<'_> {
                 let remark = format!("this is {}", self.globals.describe(&part.ty));
                 return Err(mistake(
                     codes::STRUCT_PARAMETER,
-                    "a struct parameter gives only numbers, enums and `bool`s",
+                    "a struct parameter gives only numbers, enums, `bool`s, text and arrays",
                     part.span,
                     remark,
                 )
-                .hint(
-                    "use it with constants alone, as in `r.count`, `r.sizes[0]` or `sum(r.sizes)`",
-                )
+                .hint("name a field of it that expressions can use, as in `r.count` or `r.sizes`")
                 .into());
             }
         }
-        let bounds = accepts.bounds();
+        let facts = if part.ty.is_sequence() {
+            self.facts_of(part)
+        } else {
+            Facts::within(accepts.bounds())
+        };
+        let bounds = facts.bounds;
         let key = format!(
             "{:?}",
             build::rewrite(part, Some(Span::default()), &mut |_| Ok(None))?
@@ -110,7 +118,14 @@ impl Lowerer<'_> {
                     repr: accepts.repr,
                     derived_from: Vec::new(),
                 };
-                let var = self.add_var(name, kind, part.ty.clone(), Facts::within(bounds));
+                let (element, var) = (
+                    self.lent_element(part)?,
+                    self.add_var(name, kind, part.ty.clone(), facts),
+                );
+                self.body
+                    .ir
+                    .lent_elements
+                    .extend(element.map(|ty| (var, ty)));
                 self.body.flattened.push(Flattened {
                     param,
                     var,

@@ -30,19 +30,23 @@ mod implied;
 mod items;
 mod linear;
 mod literals;
+mod loans;
 mod loss;
 mod names;
 mod numbers;
 mod order;
+mod outside;
 mod params;
 mod partial;
 mod pattern;
+mod pins;
 mod pointer;
 mod pool;
 mod position;
 mod reach;
 mod rounding;
 mod scalar;
+mod search;
 mod shape;
 mod splice;
 mod steering;
@@ -196,5 +200,12 @@ fn named_structs(shape: &Shape, globals: &Globals) -> Vec<usize> {
         Binding::Record(_, id) => Some(id.0),
         _ => None,
     }));
+    found.extend(
+        shape
+            .lent_elements
+            .values()
+            .flat_map(|ty| ty.structs())
+            .map(|id| id.0),
+    );
     found
 }

@@ -29,6 +29,11 @@ impl Body {
         });
         let ir = Struct {
             vars: shape.vars.clone(),
+            lent_elements: shape.lent_elements.clone(),
+            takes_range: shape
+                .params
+                .iter()
+                .any(|param| matches!(param, super::shape::Binding::Range(..))),
             members: members.collect(),
             trailer: shape.trailer.map(|first| Trailer {
                 first,

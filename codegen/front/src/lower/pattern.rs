@@ -5,7 +5,8 @@ use super::build;
 use super::failure::{Lowered, mistake};
 use super::literals::big_endian;
 use super::strings::is_string;
-use crate::ir::{Expr, Int, Interval, ValueSet, ValueType};
+use crate::ir::{BinaryOp, Expr, ExprKind, Int, Interval, ValueSet, ValueType};
+use crate::source::Span;
 use crate::{ast, codes};
 
 /// A value that is compared or matched.
@@ -22,6 +23,14 @@ impl Subject {
         Self {
             value,
             byte_count: None,
+        }
+    }
+
+    /// The text or bytes that it is, or is the number of.
+    pub(super) fn string(&self) -> Option<&Expr> {
+        match &self.value.kind {
+            ExprKind::Cast(bytes) if self.byte_count.is_some() => Some(bytes),
+            _ => Some(&self.value).filter(|value| is_string(value)),
         }
     }
 }
@@ -60,6 +69,32 @@ impl Lowerer<'_> {
         }
     }
 
+    /// `==` or `!=` on text or bytes, neither of which is a constant.
+    pub(super) fn compare_strings(
+        &mut self,
+        op: BinaryOp,
+        left: Subject,
+        right: Subject,
+        span: Span,
+    ) -> Lowered<Expr> {
+        match (left.byte_count, right.byte_count) {
+            (Some(count), Some(other)) if count == other => {
+                return build::binary(op, left.value, right.value, span);
+            }
+            (Some(count), Some(_)) => {
+                return Err(other_length(count, &left, right.value.span).into());
+            }
+            _ => {}
+        }
+        let [left, right] = [left, right].map(|side| side.string().unwrap_or(&side.value).clone());
+        let equal = self.equal(left, right, span)?;
+        Ok(if op == BinaryOp::Eq {
+            equal
+        } else {
+            build::not(span, equal)
+        })
+    }
+
     /// Lowers what `subject` is compared with.
     pub(super) fn comparand(&mut self, expr: &ast::Expr, subject: &Subject) -> Lowered<Expr> {
         let Some(count) = subject.byte_count else {
@@ -72,15 +107,7 @@ impl Lowerer<'_> {
         if other.byte_count == Some(count) {
             return Ok(other.value);
         }
-        Err(mistake(
-            codes::MISMATCH,
-            format!("expected {count} bytes"),
-            expr.span,
-            "",
-        )
-        .label(subject.value.span, format!("this is `[u8; {count}]`"))
-        .hint("compare it with a byte string, `b\"...\"`")
-        .into())
+        Err(other_length(count, subject, expr.span).into())
     }
 
     /// The values of a pattern of integers, whose open ranges end where `limits` does.
@@ -156,4 +183,10 @@ impl Lowerer<'_> {
         }
         Ok(Interval::new(min, max))
     }
+}
+
+fn other_length(count: i128, subject: &Subject, span: Span) -> crate::diagnostic::Diagnostic {
+    mistake(codes::MISMATCH, format!("expected {count} bytes"), span, "")
+        .label(subject.value.span, format!("this is `[u8; {count}]`"))
+        .hint("compare it with a byte string, `b\"...\"`")
 }

@@ -49,7 +49,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn position(&self, mark: Mark, span: Span) -> Lowered<Expr> {
+    pub(super) fn position(&self, mark: Mark, span: Span) -> Lowered<Expr> {
         let (member, stage) = match mark {
             Mark::Start => return Ok(Expr::int(0, span)),
             Mark::Reached(member) | Mark::Before(member) => (member, Stage::Inside),

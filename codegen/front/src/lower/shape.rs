@@ -23,6 +23,8 @@ pub(super) struct Shape<'a> {
     pub(super) facts: Vec<Option<Facts>>,
     /// For each declared parameter.
     pub(super) params: Vec<Binding>,
+    /// As in the IR, for the declared parameters.
+    pub(super) lent_elements: std::collections::BTreeMap<VarId, crate::ir::Type>,
     pub(super) trailer: Option<MemberId>,
     /// Each `pub let`.
     pub(super) shown: Vec<MemberId>,
@@ -76,6 +78,10 @@ pub(super) enum Binding {
     Alias(MemberId),
     /// The parameter at this position, which is a struct.
     Record(usize, StructId),
+    /// A `range` parameter, which is the positions of its start and its end.
+    Range(VarId, VarId),
+    /// The element that a function over an array is at, by its place among those.
+    Item(usize),
     /// An `inline`, with its scope.
     Inline(usize),
     /// Something that has a mistake.

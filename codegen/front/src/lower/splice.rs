@@ -76,18 +76,43 @@ impl<'a> Splicer<'a, '_> {
                     ty: ValueType::Struct(id),
                     ..
                 }) => Binding::Record(index, *id),
+                Some(accepts) if accepts.is_range() => {
+                    let [start, end] = ["start", "end"].map(|side| {
+                        let name = Name {
+                            text: format!("{}_{side}", param.name.text),
+                            ..param.name.clone()
+                        };
+                        let kind = VarKind::Param {
+                            repr: accepts.repr,
+                            derived_from: Vec::new(),
+                        };
+                        let bounds = crate::ir::Interval::LENGTH;
+                        self.shape.add_var(
+                            name,
+                            kind,
+                            Some((ValueType::Int, Facts::within(bounds))),
+                            bounds.into(),
+                        )
+                    });
+                    Binding::Range(start, end)
+                }
                 Some(accepts) => {
                     let kind = VarKind::Param {
                         repr: accepts.repr,
                         derived_from: Vec::new(),
                     };
-                    let value = (accepts.ty.clone(), Facts::within(accepts.bounds()));
-                    Binding::Var(self.shape.add_var(
+                    let (facts, element) = accepts
+                        .lent
+                        .clone()
+                        .unwrap_or((Facts::within(accepts.bounds()), None));
+                    let var = self.shape.add_var(
                         param.name.clone(),
                         kind,
-                        Some(value),
+                        Some((accepts.ty.clone(), facts)),
                         accepts.values.clone(),
-                    ))
+                    );
+                    self.shape.lent_elements.extend(element.map(|ty| (var, ty)));
+                    Binding::Var(var)
                 }
             };
             self.shape.params.push(binding);
@@ -307,6 +332,16 @@ impl<'a> Splicer<'a, '_> {
         if self.open.contains(&id) {
             let message = format!("`{}` is inlined into itself", target.text);
             return Err(mistake(codes::ITEM_CYCLE, message, target.span, "")
+                .hint("hold it as a field, without `inline`")
+                .into());
+        }
+        if self.globals.signatures[id.0]
+            .iter()
+            .flatten()
+            .any(ParamType::is_range)
+        {
+            let message = "a struct with a `range` parameter cannot be inlined";
+            return Err(mistake(codes::BAD_INLINE, message, target.span, "")
                 .hint("hold it as a field, without `inline`")
                 .into());
         }

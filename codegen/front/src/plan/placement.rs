@@ -33,13 +33,25 @@ fn depends_on_place(member: &Member, structs: &[bool]) -> bool {
     }
 }
 
+/// Whether a pinned field that a writer reads back asks where it is.
+fn rereads_position(item: &Struct) -> bool {
+    let is_here = |kind: &ExprKind| matches!(kind, ExprKind::Here);
+    item.fields().any(|(id, field)| {
+        field.reliance != crate::ir::Reliance::None
+            && item.member_exprs(id).iter().any(|expr| expr.has(&is_here))
+    })
+}
+
 impl Placements {
     pub(super) fn new(spec: &Spec, graph: &Graph) -> Self {
         let has = |id, known: &[bool]| {
             let item: &Struct = &spec[id];
-            item.members
-                .iter()
-                .any(|member| depends_on_place(member, known))
+            item.takes_range
+                || rereads_position(item)
+                || item
+                    .members
+                    .iter()
+                    .any(|member| depends_on_place(member, known))
                 || (item.reading_order().flat_map(|id| item.member_exprs(id)))
                     .any(|expr| expr.has(&|kind| matches!(kind, ExprKind::Origin)))
         };

@@ -80,6 +80,11 @@ impl<'a> Tasks<'a> {
                 MemberKind::Let { var, .. } => tasks.push(Task::Bind(*var)),
                 MemberKind::Assert(_) => tasks.push(Task::VerifyCheck(id)),
                 MemberKind::ChooseOrder(_) => tasks.push(Task::ChooseOrder(id)),
+                MemberKind::Field(field) if field.is_pinned() && !field.is_only_viewed() => {
+                    tasks.push(Task::Bind(field.var));
+                    tasks.extend(needs_check(field).then_some(Task::VerifyCheck(id)));
+                    tasks.extend(self.presence_check(id));
+                }
                 MemberKind::Field(field) if !field.is_pinned() => {
                     tasks.extend(is_bound(field).then_some(Task::Bind(field.var)));
                     tasks.extend(has_patch(field).then_some(Task::Patch(id)));
@@ -212,6 +217,7 @@ impl<'a> Tasks<'a> {
         match &self.item[var].kind {
             VarKind::Param { derived_from, .. } => derived_from.first().map(|_| Task::Bind(var)),
             VarKind::Let(_) => Some(Task::Bind(var)),
+            VarKind::Field(_) if self.item.foreseen.contains_key(&var) => Some(Task::Bind(var)),
             VarKind::Carried(id) if self.item.tallied(*id).is_some() => Some(Task::Tally(*id)),
             VarKind::Carried(id) => Some(Task::Encode(*id)),
             VarKind::Field(_) if is_bound(self.item.field_of(var)?) => Some(Task::Bind(var)),
@@ -226,7 +232,7 @@ impl<'a> Tasks<'a> {
     fn presence_check(&self, id: MemberId) -> Option<Task> {
         let field = self.item[id].as_field()?;
         let can_disagree = match field.role {
-            Role::Stored => !field.is_pinned(),
+            Role::Stored => field.is_owned(),
             Role::Measured(_) => field.default.is_some(),
             _ => false,
         };
@@ -280,6 +286,19 @@ impl<'a> Tasks<'a> {
                     exprs.push(value);
                 }
                 (_, Some(Role::Collected(user))) => needs.push(Task::Encode(*user)),
+                (MemberKind::Field(field), _) => {
+                    if let Placement::Pinned { offset, .. } = &field.placement {
+                        exprs.push(offset);
+                        exprs.extend(self.item.type_exprs(&field.ty));
+                        needs.extend(
+                            self.order_choice
+                                .filter(|_| {
+                                    field.order == Order::Chosen || field.bit_order == Order::Chosen
+                                })
+                                .map(Task::ChooseOrder),
+                        );
+                    }
+                }
                 _ => {}
             }
         }
@@ -298,7 +317,11 @@ impl<'a> Tasks<'a> {
         let item = self.item;
         let mut needs = Vec::new();
         let exprs = match &item[id].kind {
+            MemberKind::Field(field) if field.is_pinned() => Vec::new(),
             MemberKind::Field(field) => {
+                for &(from, to) in &field.lent_ranges {
+                    needs.extend(self.patches_between(from, to).map(Task::Patch));
+                }
                 if field.order == Order::Chosen || field.bit_order == Order::Chosen {
                     needs.extend(self.order_choice.map(Task::ChooseOrder));
                 }
@@ -368,27 +391,29 @@ impl<'a> Tasks<'a> {
         needs
     }
 
+    /// The fields in a range that must have their final bytes before those are summed.
+    fn patches_between(&self, from: Mark, to: Mark) -> impl Iterator<Item = MemberId> {
+        let is_patched = |field: &Field| has_patch(field) && !covers_file(field);
+        members_between(self.item, from, to)
+            .map(MemberId)
+            .filter(move |&id| self.item[id].as_field().is_some_and(is_patched))
+    }
+
     fn checksum_needs(&self, id: MemberId, checksum: &Checksum) -> Vec<Task> {
         let (from, to) = match checksum.coverage {
             Coverage::Range(from, to) => (from, to),
             Coverage::File => (Mark::Start, Mark::End),
             Coverage::Pooled(member) | Coverage::Plain(member) => return vec![Task::Place(member)],
         };
-        let is_summed = |&other: &MemberId| {
-            let is_patched = |field: &Field| has_patch(field) && !covers_file(field);
-            other != id
-                && !checksum.zeroed.contains(&other)
-                && self.item[other].as_field().is_some_and(is_patched)
-        };
+        let is_summed = |&other: &MemberId| other != id && !checksum.zeroed.contains(&other);
         let mut ranges = Vec::from_iter(checksum.parts.is_empty().then_some((from, to)));
         ranges.extend(checksum.parts.iter().filter_map(|part| match *part {
             crate::ir::SumPart::Range(from, to) => Some((from, to)),
-            crate::ir::SumPart::Value(_) => None,
+            crate::ir::SumPart::Value(_) | crate::ir::SumPart::Given(..) => None,
         }));
         let covered = ranges
             .into_iter()
-            .flat_map(|(from, to)| members_between(self.item, from, to))
-            .map(MemberId);
+            .flat_map(|(from, to)| self.patches_between(from, to));
         let patches = covered.filter(is_summed).map(Task::Patch);
         let zeroed = checksum.zeroed.iter().copied().map(Task::Place);
         let ends = [from, to].into_iter().filter_map(mark_source);

@@ -19,7 +19,11 @@ pub(super) fn plan(
     errors: &mut Vec<Diagnostic>,
 ) -> Vec<WriteStep> {
     let mut scheduler = Scheduler::new(item, placements, errors);
-    let has_step = |id: MemberId| !item[id].as_field().is_some_and(crate::ir::Field::is_pinned);
+    let has_step = |id: MemberId| {
+        !item[id]
+            .as_field()
+            .is_some_and(crate::ir::Field::is_only_viewed)
+    };
     for unit in units(spec, item, 0..item.members.len(), has_step) {
         scheduler.place(unit);
     }
@@ -102,6 +106,7 @@ impl<'a> Scheduler<'a> {
             Unit::Run(run) => self.steps.push(WriteStep::Run(run)),
             Unit::Member(id) => match item[id].kind {
                 MemberKind::Let { .. } | MemberKind::Assert(_) | MemberKind::ChooseOrder(_) => {}
+                MemberKind::Field(ref field) if field.is_pinned() => {}
                 _ => self.steps.push(WriteStep::Member(id)),
             },
         }

@@ -19,6 +19,10 @@ fn hides_any(ty: &Type) -> bool {
     is_hidden(ty) || ty.parts().any(hides_any)
 }
 
+fn has_via(ty: &Type) -> bool {
+    ty.has_via() || ty.parts().any(has_via)
+}
+
 /// The first place where a reader needs a part of a value that no view has. Such a spec has no views.
 pub fn look_inside_coded(spec: &Spec) -> Option<Span> {
     spec.structs.iter().find_map(|item| {
@@ -34,7 +38,7 @@ pub fn look_inside_coded(spec: &Spec) -> Option<Span> {
                     _ => None,
                 }),
         );
-        let mut in_sentinel = None;
+        let mut in_sentinel = unviewable_loan(spec, item);
         for (_, field) in item.fields() {
             field.ty.walk(&mut |ty| {
                 if let Type::Array(array) = ty
@@ -51,6 +55,39 @@ pub fn look_inside_coded(spec: &Spec) -> Option<Span> {
                 .find_map(|expr| look(spec, item, expr, hides_any))
         })
     })
+}
+
+/// An argument that a view cannot pass on as a place in the input, where the callee's view would find it again.
+fn unviewable_loan(spec: &Spec, item: &Struct) -> Option<Span> {
+    let stands_apart = |ty: &Type| match ty {
+        Type::Struct { id, .. } => {
+            let element = &spec[*id];
+            element.params.is_empty()
+                && element.layout.min_size > 0
+                && element.layout.sight == crate::ir::Sight::Own
+        }
+        Type::Number(number) => number.code().is_none_or(|code| code.min_size > 0),
+        other => other.as_region().is_some(),
+    };
+    let mut found = (item.lent_elements.iter())
+        .find(|(_, ty)| !stands_apart(ty))
+        .map(|(&var, _)| item[var].name.span);
+    for (_, field) in item.fields() {
+        let is_unviewable = |arg: &&Expr| match arg.kind {
+            ExprKind::Lent(_, order) => {
+                order.is_none()
+                    || has_via(&field.ty)
+                    || (spec.has_bits && matches!(arg.ty, ValueType::Array(_)))
+            }
+            _ => false,
+        };
+        found = found.or(item
+            .type_exprs(&field.ty)
+            .into_iter()
+            .find(is_unviewable)
+            .map(|arg| arg.span));
+    }
+    found
 }
 
 fn look(spec: &Spec, item: &Struct, expr: &Expr, hides: fn(&Type) -> bool) -> Option<Span> {

@@ -30,6 +30,8 @@ pub struct Program<'a> {
     hints: OnceCell<Hints>,
     holds_file_sum: HashSet<StructId>,
     holds_pinned: HashSet<StructId>,
+    /// Some layout depends on a pinned field, which may look at any bytes.
+    relies_on_pins: bool,
 }
 
 /// What a view keeps of a field.
@@ -99,6 +101,7 @@ impl<'a> Program<'a> {
             hints: OnceCell::new(),
             holds_file_sum: holders(spec, is_file_sum),
             holds_pinned: holders(spec, Field::is_pinned),
+            relies_on_pins: spec.structs.iter().any(Struct::relies_on_pins),
         }
     }
 
@@ -313,6 +316,7 @@ impl<'a> Program<'a> {
         let layout = &self.spec[id].layout;
         has_delimiter
             || layout.looks_around
+            || self.relies_on_pins
             || layout.sight != crate::ir::Sight::Own
             || self.holds_file_sum.contains(&id)
             || self.facts(id).summed.contains(&member)
@@ -342,6 +346,10 @@ impl<'a> Program<'a> {
 
 impl Facts {
     fn note_sum(&mut self, item: &Struct, field: &Field) {
+        for &(from, to) in &field.lent_ranges {
+            self.summed
+                .extend(members_between(item, from, to).map(MemberId));
+        }
         let Role::Checksum(sum) = &field.role else {
             return;
         };

@@ -46,6 +46,10 @@ impl Uses {
                     self.order(order);
                 }
                 TermKind::Required(var) => self.local(Local::Var(var)),
+                TermKind::Lent(ref value, order) => {
+                    self.order(order);
+                    self.terms([&**value]);
+                }
                 TermKind::Distance(from, to) => {
                     self.0.extend(from.local().into_iter().chain(to.local()))
                 }
@@ -97,7 +101,12 @@ impl Uses {
             Op::Text(text) if text.encoding == Encoding::Utf16 => self.order(text.order),
             Op::Region(source, _) => match **source {
                 Source::Pool { pool, .. } => self.local(Local::Var(pool)),
-                Source::Pin { base, .. } => self.place(base),
+                Source::Pin {
+                    base, is_bounded, ..
+                } => {
+                    self.place(base);
+                    self.0.extend(is_bounded.then_some(Local::Horizon));
+                }
                 Source::Staged(member) => return self.local(Local::Bytes(member)),
                 Source::Delimiter(_, Some((Encoding::Utf16, order))) => self.order(order),
                 Source::Seeing => self.local(Local::Horizon),
@@ -220,6 +229,11 @@ impl Uses {
                     .iter()
                     .for_each(|note| _ = self.0.remove(&note.local));
             }
+            Action::Reread(reread) => {
+                self.0.extend(&reread.inputs);
+                self.local(reread.look);
+                self.terms(&reread.stored);
+            }
             Action::Check(check, place) => {
                 self.check(check);
                 self.place(*place);
@@ -240,6 +254,7 @@ impl Uses {
                             [from, to].into_iter().for_each(|&place| self.place(place))
                         }
                         Part::Bytes(term) | Part::Number(term, _) => self.terms([term]),
+                        Part::Between(from, to) => self.terms([from, to]),
                     }
                 }
                 match &sum.covered {
@@ -266,6 +281,9 @@ fn provided(step: &Step) -> Vec<Local> {
         Action::Run(run) => vec![Local::Bytes(run.first)],
         Action::Take { member, .. } => vec![Local::Bytes(*member)],
         Action::SelectOrder(..) => vec![Local::ChosenOrder],
+        Action::Reread(reread) => {
+            Vec::from_iter(reread.stored.is_none().then_some(Local::Var(reread.var)))
+        }
         Action::Transfer(transfer) => {
             let var = transfer.value.is_none().then_some(Local::Var(transfer.var));
             let bytes = match transfer.via {

@@ -151,7 +151,7 @@ pub enum Source {
         /// The member whose [`Local::Entry`] is set, if a checksum needs it.
         entry: Option<MemberId>,
     },
-    /// Those at an offset, which another field owns. The cursor comes back. A writer never has this.
+    /// Those at an offset, which another field owns. The cursor comes back. A writer only rereads them.
     Pin {
         /// What the offset counts from.
         base: Place,
@@ -159,6 +159,8 @@ pub enum Source {
         offset: Term,
         /// What the value costs a reader.
         weight: u64,
+        /// The region ends at the [`Local::Horizon`], not with the input.
+        is_bounded: bool,
     },
     /// What the next ones decode to, as an input or output of their own.
     Via(Coder),
@@ -558,6 +560,16 @@ impl Extent {
             Self::Foreseen(terms) => vec![&terms.0, &terms.1],
             other => Vec::from_iter(other.given()),
         }
+    }
+}
+
+impl Call {
+    /// Its arguments that are text, bytes or arrays.
+    pub fn loans(&self) -> impl Iterator<Item = &Term> {
+        self.args
+            .iter()
+            .filter_map(Argument::given)
+            .filter(|arg| arg.ty.is_sequence())
     }
 }
 

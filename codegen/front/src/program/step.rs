@@ -58,6 +58,8 @@ pub enum Action {
     Run(Run),
     /// Reads a field into its variable, or writes it.
     Transfer(Box<Transfer>),
+    /// In a writer that sees the finished bytes, reads a pinned field from them.
+    Reread(Box<Reread>),
     /// Takes a field's bytes as [`Local::Bytes`], for a view to decode later.
     Take {
         /// The field.
@@ -113,6 +115,21 @@ pub struct Transfer {
     pub notes: Vec<Note>,
     /// The `where` that a made-up value is drawn again for, until it passes.
     pub retry: Option<Check>,
+}
+
+/// A pinned field, which a writer reads from its finished bytes.
+#[derive(Clone, Debug)]
+pub struct Reread {
+    /// The field. It gets the value, unless there is a `stored` one.
+    pub var: VarId,
+    /// The look from the struct's start. The reader starts there, and its region ends at the [`Local::Horizon`].
+    pub look: Local,
+    /// How it is read.
+    pub op: Op,
+    /// The locals that this uses.
+    pub inputs: Vec<Local>,
+    /// What the owned value has for the field, which must be the same.
+    pub stored: Option<Term>,
 }
 
 /// Where the bytes of a [`Transfer`] are.
@@ -264,6 +281,8 @@ pub struct Sum {
 pub enum Part {
     /// The bytes from one place to another.
     Range(Place, Place),
+    /// The bytes from one position in the input or output to another.
+    Between(Term, Term),
     /// These bytes.
     Bytes(Term),
     /// A number in so many bytes, which it fits.

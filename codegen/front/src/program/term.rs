@@ -1,8 +1,8 @@
 //! What a body computes, and where it keeps it.
 
 use crate::ir::{
-    BinaryOp, BitsId, ExtentId, Int, Interval, Mark, MemberId, Order, PeekId, StructId, ValueSet,
-    ValueType, VarId,
+    BinaryOp, BitsId, ExtentId, Fold, Int, Interval, Mark, MemberId, Order, PeekId, StructId,
+    ValueSet, ValueType, VarId,
 };
 
 /// Something that one step of a body provides and later ones use.
@@ -26,7 +26,7 @@ pub enum Local {
     Found(ExtentId),
     /// A place from which a reader would look ahead, as a writer has noted it.
     Look(Vantage),
-    /// Where the region ended when a view was made, for reading again what looks ahead.
+    /// Where the struct's region ends: for an open-ended pinned field, and in a view for reading again what looks ahead.
     Horizon,
 }
 
@@ -35,6 +35,8 @@ pub enum Local {
 pub enum Vantage {
     /// The struct's start.
     Start,
+    /// The same, but it also sees a trailer. Pinned fields count from here.
+    Origin,
     /// Before a member.
     Reached(MemberId),
     /// After a field.
@@ -118,6 +120,16 @@ pub enum TermKind {
     Len(Box<Term>),
     /// A look at each element of an array. A reader first pays for their number.
     Scan(Scan, Box<Term>),
+    /// What the second term makes of the elements of an array. A reader pays for each that it looks at.
+    Over(Fold, usize, Box<Term>, Box<Term>),
+    /// The element that the nearest `Over` of this number is at.
+    Item(usize),
+    /// Whether two texts or two arrays of bytes are the same. A reader pays for as much as they start alike.
+    Equal(Box<Term>, Box<Term>),
+    /// Text, bytes or an array as an argument. A view passes where it is in the input, and this byte order.
+    Lent(Box<Term>, Order),
+    /// In a view, the value of a parameter that was lent.
+    Borrowed(Box<Term>, VarId),
     /// The integers from the first up to the second, as an array.
     Range(Box<Term>, Box<Term>),
     /// The number of an enum, a `bits` or a `bool`, or of 1 to 8 bytes taken as big-endian.
@@ -302,7 +314,9 @@ impl Term {
             K::Const(_) | K::Bytes(_) | K::Local(_) | K::Required(_) | K::IsPresent(_) => {
                 Vec::new()
             }
-            K::Distance(..) | K::IsValidating | K::Guess => Vec::new(),
+            K::Distance(..) | K::IsValidating | K::Guess | K::Item(_) => Vec::new(),
+            K::Lent(a, _) | K::Borrowed(a, _) => vec![a],
+            K::Over(_, _, a, b) | K::Equal(a, b) => vec![a, b],
             K::Remaining(_) | K::Peek { .. } | K::Peeked | K::Sees(_) | K::IsLast | K::Pick(_) => {
                 Vec::new()
             }
@@ -326,6 +340,11 @@ impl Term {
 
     /// Whether it or a part of it looks at each element of an array.
     pub fn scans(&self) -> bool {
-        self.has(&|kind| matches!(kind, TermKind::Scan(..)))
+        self.has(&|kind| {
+            matches!(
+                kind,
+                TermKind::Scan(..) | TermKind::Over(..) | TermKind::Equal(..)
+            )
+        })
     }
 }

@@ -16,6 +16,8 @@ pub struct View {
     pub kept: Vec<Local>,
     /// One for each named field.
     pub accessors: Vec<Accessor>,
+    /// How to find the elements of each parameter that is an array, in the chosen order.
+    pub borrowed: Vec<(VarId, Op)>,
 }
 
 /// How a view gives one field.

@@ -132,9 +132,12 @@ fn form(mut node: Node) -> Built<Form> {
 }
 
 fn param(mut node: Node) -> Built<Param> {
+    let (name, mut domain) = (node.declared_name(), node.next());
+    let is_array = domain.rule == Rule::array_of;
     Ok(Param {
-        name: node.declared_name(),
-        domain: pattern(node.next())?,
+        name,
+        domain: pattern(if is_array { domain.next() } else { domain })?,
+        is_array,
     })
 }
 

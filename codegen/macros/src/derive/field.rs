@@ -181,6 +181,7 @@ impl Draft {
             Self::argument_list,
         )?;
         let param = |(index, arg): (usize, &Expr)| Param {
+            is_array: false,
             name: ast::Name {
                 text: format!("p{index}"),
                 ..name.clone()

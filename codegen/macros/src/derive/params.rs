@@ -53,7 +53,11 @@ impl Draft {
                     self.named(&spec_name(name), name.span()),
                     self.parse(&stream(domain), Self::pattern)?,
                 );
-                self.native_params.push(ast::Param { name, domain });
+                self.native_params.push(ast::Param {
+                    name,
+                    domain,
+                    is_array: false,
+                });
             }
             self.params.push(Param {
                 name: name.clone(),

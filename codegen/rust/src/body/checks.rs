@@ -171,6 +171,10 @@ impl Scope<'_> {
                 let range = self.range(&(from, to));
                 quote!(rt::Part::Range(#range))
             }
+            Part::Between(from, to) => {
+                let (from, to) = (self.term(from).atom(), self.term(to).atom());
+                quote!(rt::Part::Range(#from as usize..#to as usize))
+            }
             Part::Bytes(bytes) => {
                 let bytes = self.term(bytes).atom();
                 quote!(rt::Part::Bytes(&#bytes[..]))

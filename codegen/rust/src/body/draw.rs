@@ -149,6 +149,9 @@ impl Scope<'_> {
         let (ty, args) = (self.struct_type(call.id), self.args(&mut code, call));
         let draw = self
             .draw_bound(call.id, &args)
+            .or(self
+                .loans(&mut code, call)
+                .map(|loans| quote!(#ty::__generate(rng, #args #loans))))
             .unwrap_or(quote!(<#ty as rt::testing::Random>::generate(rng, #args)));
         let code =
             code.call(room.map_or(draw.clone(), |room| quote!(rng.within(#room, |rng| #draw))));

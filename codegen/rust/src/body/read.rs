@@ -63,7 +63,11 @@ impl Scope<'_> {
             Op::Branch(branch) => return self.read_branch(branch),
             Op::Call(call) => {
                 let args = self.args(&mut code, call);
-                let code = code.call(self.read_struct(call, &args));
+                let (ty, order) = (self.struct_type(call.id), self.order(call.order));
+                let code = match (!is_view).then(|| self.loans(&mut code, call)).flatten() {
+                    Some(loans) => code.call(quote!(#ty::__decode(r, #order, #args #loans))),
+                    None => code.call(self.read_struct(call, &args)),
+                };
                 return if call.is_boxed && !is_view {
                     code.map(quote!(rt::Box::new))
                 } else {
@@ -159,13 +163,19 @@ impl Scope<'_> {
                 base,
                 offset,
                 weight,
+                is_bounded,
             } => {
                 let (base, offset, weight) = (
                     self.place(*base),
                     self.sized(code, "offset", offset),
                     number(*weight),
                 );
-                quote!(r.pinned(#base, #offset, #weight, |r| #inner))
+                match is_bounded.then(|| self.local(Local::Horizon)) {
+                    Some(end) => {
+                        quote!(r.pinned_before(#end as usize, #base, #offset, #weight, |r| #inner))
+                    }
+                    None => quote!(r.pinned(#base, #offset, #weight, |r| #inner)),
+                }
             }
             Source::Recursion(weight) => {
                 let weight = number(*weight);
@@ -226,8 +236,10 @@ impl Scope<'_> {
             })
         };
         // An external type checks its own arguments.
-        let can_fail =
-            given().flatten().any(|arg| arg.can_fail) || self.cx.foreign(call.id).is_some();
+        let can_fail = given()
+            .flatten()
+            .any(|arg| arg.can_fail && (self.mode == Mode::View || !arg.ty.is_sequence()))
+            || self.cx.foreign(call.id).is_some();
         code.hoist(self.temp("args"), self.params(call.id, given()), can_fail)
     }
 

@@ -18,6 +18,7 @@ impl Scope<'_> {
             other => other.parts().is_empty() && !matches!(other, Op::Number(_)),
         };
         self.item.layout.stride.is_none()
+            && !self.item.needs_holder()
             && self
                 .slots()
                 .iter()
@@ -76,7 +77,9 @@ impl Scope<'_> {
                     skip.unwrap_or(Outcome::Value(quote!(())).into())
                 });
             }
-            Op::Call(call) => self.skip_struct(call, &self.args(&mut code, call)),
+            Op::Call(call) if call.loans().next().is_none() => {
+                self.skip_struct(call, &self.args(&mut code, call))
+            }
             _ => return self.read(op),
         };
         code.call(call)

@@ -71,6 +71,11 @@ impl Scope<'_> {
                 let name = self.var(var);
                 Some(quote!(#view.#name))
             }
+            (VarKind::Param { .. }, _)
+                if self.item[var].ty.is_sequence() && self.mode != Mode::View =>
+            {
+                None
+            }
             (VarKind::Param { .. }, None) => Some(quote!(params.#field)),
             (VarKind::Pool(_), None) if self.mode == Mode::Draw => {
                 Some(quote!(<rt::Pool as rt::Default>::default()))
@@ -105,6 +110,7 @@ impl Scope<'_> {
                 scope.named(&step.label, scope.computed(value, holder))
             }),
             Action::Run(run) => self.run(run),
+            Action::Reread(reread) => self.in_field(reread.var).reread(step, reread),
             Action::Transfer(transfer) => self.in_field(transfer.var).transfer(step, transfer, run),
             Action::Take {
                 member,

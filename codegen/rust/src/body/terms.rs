@@ -99,6 +99,16 @@ impl Scope<'_> {
                     int(quote!(rt::mask(#elements, |#element| #test)?), Int::U64)
                 }
             },
+            TermKind::Over(fold, level, array, each) => match self.over(*fold, *level, array, each)
+            {
+                test if term.ty == ValueType::Bool => other(test),
+                sum if *fold == bytespec_front::ir::Fold::Sum => int(sum, Int::I128),
+                index => int(index, Int::U64),
+            },
+            TermKind::Item(level) => self.element(self.item_name(*level).into_token_stream(), term),
+            TermKind::Equal(left, right) => other(self.equal(left, right)),
+            TermKind::Lent(value, order) => other(self.lend(value, *order)),
+            TermKind::Borrowed(loan, var) => other(self.borrowed(loan, *var)),
             TermKind::Range(start, end) => {
                 let [start, end] = [start, end].map(|bound| self.term(bound).to(Int::I128).tokens);
                 other(quote!(rt::Integers::new(#start, #end)))
@@ -342,7 +352,7 @@ impl Scope<'_> {
     }
 
     /// Whether an array's iterator gives references to values that are better copied.
-    fn yields_references(&self, array: &Term) -> bool {
+    pub(super) fn yields_references(&self, array: &Term) -> bool {
         match &array.ty {
             _ if matches!(array.kind, TermKind::Range(..)) => false,
             ValueType::Array(element) => self.mode != Mode::View && element.is_number(),
@@ -527,6 +537,9 @@ impl Scope<'_> {
         let args =
             args.zip(params).map(
                 |(arg, &param)| match (arg, self.cx.program.holder(id, param)) {
+                    (Some(arg), _) if arg.ty.is_sequence() && self.mode != Mode::View => {
+                        quote!(rt::Default::default())
+                    }
                     (Some(arg), Some(holder)) => self.term(arg).to(holder).tokens,
                     (Some(arg), None) => self.term(arg).tokens,
                     (None, _) => quote!(0),

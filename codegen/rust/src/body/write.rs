@@ -423,7 +423,11 @@ impl Scope<'_> {
                 .into();
         }
         let found = self.temp("found");
-        let encode = quote!(<#ty as rt::Encode>::encode_to(#value, w, #order, #args));
+        let mut before = Code::default();
+        let encode = match self.loans(&mut before, call) {
+            Some(loans) => quote!(#ty::__encode(#value, w, #order, #args #loans)),
+            None => quote!(<#ty as rt::Encode>::encode_to(#value, w, #order, #args)),
+        };
         let mut code = Code::default();
         for (argument, &param) in call.args.iter().zip(&self.cx.spec[call.id].params) {
             if let (Argument::Found(extent), Some(holder)) =
@@ -440,7 +444,7 @@ impl Scope<'_> {
                 );
             }
         }
-        match (code.setup.is_empty(), call.args.is_empty()) {
+        before.then(match (code.setup.is_empty(), call.args.is_empty()) {
             (true, true) => code.call(encode),
             (true, false) => code.call(quote!(#encode.map(|_| ()))),
             (false, _) => Code {
@@ -449,7 +453,7 @@ impl Scope<'_> {
                 outcome: Outcome::Done,
             }
             .then(code),
-        }
+        })
     }
 
     fn write_loop(&self, array: &Loop, value: &Value) -> Code {

@@ -56,7 +56,7 @@ pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStre
         let params = item
             .params
             .iter()
-            .filter(|&&var| item[var].ty != ValueType::Pool);
+            .filter(|&&var| item[var].ty != ValueType::Pool && !item[var].ty.is_sequence());
         let (ty, params) = (
             cx.params_type(id),
             params.map(|&var| known_as(cx.field_name(id, var), scope.text(var))),

@@ -44,8 +44,17 @@ pub(crate) fn impls(scope: &Scope<'_>) -> Option<TokenStream> {
         scope.draw_params(),
         describe::of_struct(&scope, promises(scope.cx)),
     );
+    let (lending, body) = match scope.loan_params() {
+        Some(loans) => (
+            quote! { #gate impl #name { #[doc(hidden)] pub fn __generate(rng: &mut rt::testing::Rng, params: #params #loans) -> rt::Result<Self> { #body } } },
+            quote!(Err(rt::Lent::missing())),
+        ),
+        None => (quote!(), body),
+    };
     let random_params = (!args.is_empty()).then(|| quote!(#params::new(#(#args),*)));
     Some(quote! {
+        #lending
+
         #gate
         impl rt::testing::Random for #name {
             fn generate(rng: &mut rt::testing::Rng, params: #params) -> rt::Result<Self> { #body }
@@ -75,10 +84,12 @@ pub(crate) fn tests(cx: &Context<'_>, setup: &dyn Fn(&str) -> TokenStream) -> To
                 .is_writable(id)
                 .then(|| quote!(.always_writable()));
             let mut fields = cx.spec.structs.iter().flat_map(|item| item.fields());
-            let anchored = fields.any(|(_, field)| field.is_anchored()).then(|| quote!(.with_anchors()));
+            // Nothing makes up bytes that agree with a pinned field, so such values may be rare.
+let rare = cx.spec.structs.iter().any(|item| item.relies_on_pins()).then(|| quote!(.even_if_unsatisfiable()));
+let anchored = fields.any(|(_, field)| field.is_anchored()).then(|| quote!(.with_anchors()));
             quote! {
                 #[test]
-                fn #name() { #runtime::testing::Laws::<#ty>::new() #anchored #covering #writable #setup.check(); }
+                fn #name() { #runtime::testing::Laws::<#ty>::new() #anchored #rare #covering #writable #setup.check(); }
             }
         });
     tests.collect()

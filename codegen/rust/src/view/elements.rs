@@ -197,6 +197,14 @@ impl<'a> Declared<'a> {
         match &term.kind {
             TermKind::Local(Local::Var(var)) | TermKind::Required(var) => Self::of_var(scope, *var),
             TermKind::Index(array, _) => Some(Self::of(scope, array)?.element()),
+            TermKind::Borrowed(_, var) => {
+                let mut arrays = scope.cx.view(scope.id).borrowed.iter();
+                Some(Self {
+                    owner: scope.clone(),
+                    op: arrays.find(|array| array.0 == *var).map(|array| &array.1),
+                    order: scope.order_type(Order::Inherited),
+                })
+            }
             TermKind::Field { of, id, var, .. } => {
                 let holder = Self::of(scope, of)?;
                 let Op::Call(call) = holder.op?.content() else {

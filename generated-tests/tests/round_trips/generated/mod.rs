@@ -42,6 +42,8 @@ mod derived;
 
 mod hostile;
 
+mod loans;
+
 mod log;
 
 mod numbers;

@@ -4,6 +4,7 @@
 mod ahead;
 pub(crate) mod arrays;
 mod bits;
+pub(crate) mod lent;
 pub(crate) mod origin;
 pub(crate) mod places;
 mod sums;

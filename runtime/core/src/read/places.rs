@@ -168,6 +168,29 @@ impl<'a> Reader<'a> {
         )
     }
 
+    /// [`pinned`](Self::pinned), in a region that ends at the position `end`.
+    #[inline]
+    pub fn pinned_before<T>(
+        &mut self,
+        end: usize,
+        base: usize,
+        offset: u64,
+        weight: u64,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let end = Some(end).filter(|&end| end < self.input.len());
+        self.pooled(
+            Pool {
+                base,
+                end,
+                index: None,
+            },
+            offset,
+            weight,
+            read,
+        )
+    }
+
     /// Runs `read`, and notes the positions before and after it.
     #[inline(always)]
     pub fn noting_range<T>(

@@ -5,6 +5,7 @@
 
 mod describe;
 mod numbers;
+mod search;
 mod shorthand;
 mod strings;
 mod structs;
@@ -12,6 +13,7 @@ mod structs;
 pub use core::iter::Extend;
 pub use core::mem::drop;
 
+pub use self::search::{compare, found, is_same, pin_agrees, position, total};
 pub use self::shorthand::Named;
 #[cfg(feature = "alloc")]
 pub use self::strings::zeros;
@@ -23,6 +25,7 @@ pub use crate::checksum::digest::{Crc, Total};
 pub use crate::checksum::field::{Part, Stored};
 pub use crate::delimiter::{Delimiter, Ending, between, exactly};
 pub use crate::packing::{Bits, Holder};
+pub use crate::read::lent::Lent;
 pub use crate::read::places::Trailer;
 #[cfg(feature = "alloc")]
 pub use crate::via::Coded;

@@ -6,12 +6,20 @@ use crate::text::{Encoding, Str, Text};
 pub trait Spelled {
     /// Whether it has exactly these characters.
     fn spells(&self, text: &str) -> bool;
+
+    /// Its characters.
+    fn characters(&self) -> impl Iterator<Item = char>;
 }
 
 impl<T: AsRef<str> + ?Sized> Spelled for T {
     #[inline]
     fn spells(&self, text: &str) -> bool {
         self.as_ref() == text
+    }
+
+    #[inline]
+    fn characters(&self) -> impl Iterator<Item = char> {
+        self.as_ref().chars()
     }
 }
 
@@ -24,12 +32,22 @@ impl Spelled for Text<'_> {
             _ => *self == text,
         }
     }
+
+    #[inline]
+    fn characters(&self) -> impl Iterator<Item = char> {
+        self.chars()
+    }
 }
 
 impl Spelled for Str<'_> {
     #[inline]
     fn spells(&self, text: &str) -> bool {
         self.0.spells(text)
+    }
+
+    #[inline]
+    fn characters(&self) -> impl Iterator<Item = char> {
+        self.0.chars()
     }
 }
 

@@ -88,6 +88,30 @@ impl<B: Buffer> Writer<B> {
         Ok(value)
     }
 
+    /// Runs `read` on the whole output, from a look that [`sees`](Self::sees), to read a pinned field.
+    pub fn reread<T>(
+        &mut self,
+        _look: Look,
+        read: impl FnOnce(&mut Reader<'_>) -> Result<T>,
+    ) -> Result<T> {
+        #[cfg(feature = "alloc")]
+        let place = _look.0.and_then(|number| self.foresight.place(number));
+        #[cfg(not(feature = "alloc"))]
+        let place: Option<(&[u8], Range<usize>)> = None;
+        let (output, seen) = place.ok_or_else(|| {
+            Error::unsupported(
+                "a pinned field in an entry that has a place of its own",
+                "a shared one",
+            )
+        })?;
+        let mut reader = Reader::new(output, Limits::new());
+        reader.budget.work = self.budget.work;
+        reader.take(seen.start as u64)?;
+        let value = reader.padded(seen.len() as u64, |r| r.field("", read))?;
+        self.budget.work = reader.budget.work;
+        Ok(value)
+    }
+
     /// The number of bytes that a look [`sees`](Self::sees).
     #[inline]
     pub fn left(&self, look: Look) -> u64 {

@@ -67,6 +67,8 @@ pub(super) struct Foresight(Option<Box<Finished>>);
 struct Finished {
     /// Each stretch that has a look and that no other holds, with the index of its first byte.
     stretches: Vec<(Vec<u8>, usize)>,
+    /// The position of each. In the second pass, it has one only if the whole output has its bytes there.
+    starts: Vec<Option<usize>>,
     /// For each look, its stretch and its part of that. A look in a draft that was dropped has none.
     sights: Vec<Option<(usize, Range<usize>)>>,
     is_complete: bool,
@@ -76,7 +78,10 @@ impl Foresight {
     /// Keeps finished bytes for their looks. `bytes[first]` is at the position `start`.
     pub(super) fn keep(&mut self, looks: Pending, bytes: Vec<u8>, first: usize, start: usize) {
         let Finished {
-            stretches, sights, ..
+            stretches,
+            sights,
+            starts,
+            ..
         } = &mut **self.0.get_or_insert_default();
         for note in looks.0 {
             let end = note.end.map_or(bytes.len() - first, |end| end - start);
@@ -84,11 +89,42 @@ impl Foresight {
             sights[note.number] = Some((stretches.len(), note.position - start..end));
         }
         stretches.push((bytes, first));
+        starts.push(Some(start));
     }
 
     /// Starts the second pass.
     pub(super) fn complete(&mut self) {
-        self.0.get_or_insert_default().is_complete = true;
+        let Finished {
+            stretches,
+            starts,
+            is_complete,
+            ..
+        } = &mut **self.0.get_or_insert_default();
+        *is_complete = true;
+        if let Some(((output, first), parts)) = stretches.split_last() {
+            for ((part, _), start) in parts.iter().zip(starts) {
+                start.take_if(|start| {
+                    !output[*first..]
+                        .get(*start..)
+                        .is_some_and(|there| there.starts_with(part))
+                });
+            }
+        }
+    }
+
+    /// Drops what the looks from this number on see, since they were in a draft.
+    pub(super) fn forget(&mut self, number: usize) {
+        if let Some(finished) = self.0.as_mut().filter(|finished| !finished.is_complete) {
+            finished.sights.truncate(number);
+        }
+    }
+
+    /// In the second pass, the whole output and the part of it that a look sees, if that is known.
+    pub(super) fn place(&self, number: usize) -> Option<(&[u8], Range<usize>)> {
+        let finished = self.0.as_ref()?;
+        let (stretch, seen) = finished.sights.get(number)?.clone()?;
+        let (start, (output, first)) = (finished.starts[stretch]?, finished.stretches.last()?);
+        Some((&output[*first..], start + seen.start..start + seen.end))
     }
 
     /// Whether this is the second pass.

@@ -64,7 +64,7 @@ impl Writer {
         let (budget, file_sum) = (self.budget, self.file_sum);
         let was_measuring = core::mem::replace(&mut self.is_measuring, false);
         for _ in 0..MOST_PASSES {
-            let mut value = None;
+            let (mut value, looks) = (None, self.looks);
             let mut piece = self.apart(start, |w| {
                 write(w, &handles).map(|result| value = Some(result))
             })?;
@@ -85,6 +85,7 @@ impl Writer {
                 return Ok(value);
             }
             (self.budget, self.file_sum) = (budget, file_sum);
+            self.foresight.forget(looks);
             self.pools
                 .iter_mut()
                 .zip(&outer_lens)

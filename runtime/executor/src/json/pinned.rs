@@ -81,6 +81,12 @@ impl fmt::Display for Fingerprint {
     }
 }
 
+/// Whether it is a pinned field that the value lacks. Any other is written, or checked, as the JSON has it.
+fn is_copy(node: &Node<'_>) -> bool {
+    node.field
+        .is_some_and(|field| field.is_pinned() && !field.is_owned())
+}
+
 /// Takes the parts of one pinned field.
 pub(super) trait Parts<'a>: Default {
     fn take(&mut self, path: &str, node: &Node<'a>, leaf: Option<(&Leaf<'a>, Range<usize>)>);
@@ -110,7 +116,7 @@ pub(super) struct Tracker<P> {
 impl<'a, P: Parts<'a>> Tracker<P> {
     #[inline(always)]
     pub(super) fn enter(&mut self, node: &Node<'a>, leaf: Option<(&Leaf<'a>, Range<usize>)>) {
-        if self.has_full_paths || node.is_pinned() || !self.open.is_empty() {
+        if self.has_full_paths || is_copy(node) || !self.open.is_empty() {
             self.follow(node, leaf);
         }
     }
@@ -118,10 +124,10 @@ impl<'a, P: Parts<'a>> Tracker<P> {
     fn follow(&mut self, node: &Node<'a>, leaf: Option<(&Leaf<'a>, Range<usize>)>) {
         self.lengths.push(self.path.len());
         node.key.append_to(&mut self.path);
-        if node.is_pinned() {
+        if is_copy(node) {
             self.open.push((self.path.len(), P::default()));
         }
-        let is_stored = node.is_pinned() || !(node.is_constant() || node.is_derived());
+        let is_stored = is_copy(node) || !(node.is_constant() || node.is_derived());
         if let Some((start, parts)) = self.open.last_mut().filter(|_| is_stored) {
             parts.take(&self.path[*start..], node, leaf);
         }
@@ -131,7 +137,7 @@ impl<'a, P: Parts<'a>> Tracker<P> {
     #[inline(always)]
     pub(super) fn leave(&mut self, node: &Node<'a>) -> Option<(String, P)> {
         let outer = self.lengths.pop()?;
-        let finished = self.open.pop_if(|_| node.is_pinned());
+        let finished = self.open.pop_if(|_| is_copy(node));
         let finished = finished.map(|(_, parts)| (self.path.clone(), parts));
         self.path.truncate(outer);
         finished

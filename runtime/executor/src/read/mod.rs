@@ -7,7 +7,7 @@ mod flaws;
 mod mapping;
 mod noting;
 mod ops;
-mod peek;
+pub(crate) mod peek;
 mod salvaging;
 mod steps;
 mod visiting;
@@ -200,6 +200,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             cursor: r,
             peeks: self.format,
             peeked: &Datum::Absent,
+            items: None,
         }
     }
 

@@ -258,7 +258,13 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 base,
                 offset,
                 weight,
+                is_bounded,
             } => {
+                let end = if *is_bounded {
+                    f.index(Local::Horizon)
+                } else {
+                    usize::MAX
+                };
                 let (base, offset) = (f.place(*base, r.position()), self.scope(r, f).size(offset)?);
                 // The field that owns these bytes has their spelling.
                 let (detail, flaws) = (
@@ -267,7 +273,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 );
                 // The reader comes back after an error too, so that salvaging can go on.
                 let result = r
-                    .pinned(base, offset, *weight, |r| {
+                    .pinned_before(end, base, offset, *weight, |r| {
                         Ok(r.field("", |r| self.op(r, f, inner, site)))
                     })
                     .flatten();

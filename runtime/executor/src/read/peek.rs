@@ -23,6 +23,7 @@ impl Peeks for Format {
             cursor: r,
             peeks: self,
             peeked: &Datum::Absent,
+            items: None,
         };
         let (peeked, store) = match op {
             Op::Number(number) if !number.is_checked => {
@@ -52,7 +53,34 @@ impl Peeks for Format {
             cursor: r,
             peeks: self,
             peeked: &peeked,
+            items: None,
         }
         .number(then)
     }
+}
+
+/// Reads a pinned field of the struct that a writer's frame is for, into a new slot of `store`.
+pub(crate) fn reread<'a>(
+    format: &'a Format,
+    store: &mut Store<'a>,
+    r: &mut Reader<'_>,
+    frame: &Frame<'a>,
+    op: &'a Op,
+    shape: &'a crate::shape::Shape,
+) -> Result<Slot<'a>> {
+    let (mut reading, mut frame) = (<Reading<'a, '_>>::new(format, &[], None), frame.clone());
+    std::mem::swap(&mut reading.store, store);
+    (reading.is_owning, reading.scratch) = (true, reading.store.add(0));
+    frame.set(
+        bytespec_front::program::Local::Horizon,
+        Datum::position(r.horizon()),
+    );
+    let site = Site {
+        slot: Slot(shape, reading.store.add(shape.size)),
+        keep: Keep::Content,
+        focus: Focus::Off,
+    };
+    let result = reading.op(r, &mut frame, op, &site);
+    *store = reading.store;
+    result.map(|()| site.slot)
 }

@@ -103,7 +103,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         Ok(())
     }
 
-    /// Only another pinned field can name a pinned field, so the way to any other part passes it by.
+    /// Only other such fields name a pinned field that is only viewed, so the way to any other part passes it by.
     fn follows_pin(&self, r: &Reader<'_>, f: &Frame<'a>, open: &Open<'_, '_>, step: &Step) -> bool {
         let is_on_the_way = open.target.is_some_and(|(target, _)| {
             Some(target) >= step.member
@@ -174,6 +174,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             | Action::Transfer(_)
             | Action::Take { .. }
             | Action::Look(_)
+            | Action::Reread(_)
             | Action::Patch(..) => {
                 return Err(unusable());
             }

@@ -48,6 +48,8 @@ pub(crate) struct Writing<'a, 's> {
     format: &'a Format,
     compiled: &'a Compiled,
     store: &'s Store<'a>,
+    /// A copy of the store that also has each pinned field which was read back.
+    with_pins: Option<Box<Store<'a>>>,
     spare: Spare<'a>,
     /// The open pools, after the one for the root's parameters, which takes no entries.
     pools: Vec<OpenPool>,
@@ -159,6 +161,7 @@ impl<'a, 's> Writing<'a, 's> {
             format,
             compiled: &format.spec.0,
             store,
+            with_pins: None,
             spare: Spare::default(),
             pools: Vec::new(),
             pieces: Vec::new(),
@@ -221,11 +224,12 @@ impl<'a, 's> Writing<'a, 's> {
     fn scope<'f>(&'f self, w: &'f mut Writer, frame: &'f Frame<'a>) -> Scope<'f, 'a> {
         Scope {
             compiled: self.compiled,
-            store: self.store,
+            store: self.with_pins.as_deref().unwrap_or(self.store),
             frame,
             cursor: w,
             peeks: self.format,
             peeked: &Datum::Absent,
+            items: None,
         }
     }
 

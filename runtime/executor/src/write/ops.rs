@@ -273,6 +273,7 @@ impl<'a> Writing<'a, '_> {
                         cursor,
                         peeks,
                         peeked: &Datum::Absent,
+                        items: None,
                     }
                     .size(goal)
                 };

@@ -142,6 +142,18 @@ impl<'a> Writing<'a, '_> {
                 Ok(())
             }
             Action::Transfer(transfer) => self.transfer(w, f, transfer, is_done),
+            Action::Reread(reread) if is_done => self.reread(w, f, reread),
+            Action::Reread(reread) => {
+                let default = step
+                    .default
+                    .as_ref()
+                    .and_then(bytespec_front::program::Term::as_const);
+                f.set(
+                    Local::Var(reread.var),
+                    default.map_or(Datum::Absent, Datum::Number),
+                );
+                Ok(())
+            }
             _ if !is_done => Ok(()),
             Action::Look(look) => {
                 f.set(*look, Datum::Look(w.look()));
@@ -171,6 +183,40 @@ impl<'a> Writing<'a, '_> {
                 Err(unusable())
             }
         }
+    }
+
+    fn reread(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        reread: &'a bytespec_front::program::Reread,
+    ) -> Result<()> {
+        let stored = reread
+            .stored
+            .as_ref()
+            .map(|stored| self.scope(w, f).datum(stored))
+            .transpose()?;
+        let shape = &f.shape.field(reread.var).ok_or_else(unusable)?.shape;
+        let store = self
+            .with_pins
+            .get_or_insert_with(|| Box::new(self.store.clone()));
+        let level = store.level();
+        let slot = w.reread(f.look(Some(reread.look)), |r| {
+            crate::read::peek::reread(self.format, store, r, f, &reread.op, shape)
+        })?;
+        let is_same = match stored {
+            Some(Datum::Slot(stored)) => {
+                let digest = |slot| crate::tape::digest(&self.compiled.shapes, store, slot);
+                digest(stored) == digest(slot)
+            }
+            Some(Datum::Number(stored)) => slot.number(store) == Some(stored),
+            _ => {
+                f.set(Local::Var(reread.var), Datum::of(slot, store));
+                return Ok(());
+            }
+        };
+        store.release(level);
+        rt::pin_agrees(is_same)
     }
 
     #[inline]

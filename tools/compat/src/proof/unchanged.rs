@@ -10,7 +10,8 @@ use bytespec_front::{LexemeKind, lex, parse};
 
 /// Whether the proof has no way through a struct. That includes each holder of one that looks past its end.
 pub(super) fn is_opaque(item: &Struct) -> bool {
-    let mut is_opaque = item.layout.looks_around || item.layout.sight != Sight::Own;
+    let mut is_opaque =
+        item.layout.looks_around || item.layout.sight != Sight::Own || item.needs_holder();
     for (_, field) in item.fields() {
         is_opaque |= matches!(field.role, Role::Implied(_) | Role::Collected(_));
         field.ty.walk(&mut |ty| {
@@ -24,7 +25,16 @@ pub(super) fn is_opaque(item: &Struct) -> bool {
             };
         });
     }
-    let is_new = |kind: &ExprKind| matches!(kind, ExprKind::Which(..) | ExprKind::ByArm(..));
+    let is_new = |kind: &ExprKind| {
+        matches!(
+            kind,
+            ExprKind::Which(..)
+                | ExprKind::ByArm(..)
+                | ExprKind::Over(..)
+                | ExprKind::Equal(..)
+                | ExprKind::Lent(..)
+        )
+    };
     let mut exprs = item.reading_order().flat_map(|id| item.member_exprs(id));
     is_opaque
         || exprs.any(|expr| expr.has(&is_new))

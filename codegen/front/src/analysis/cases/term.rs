@@ -49,6 +49,8 @@ pub(super) enum Query {
     Cast,
     Opaque(usize),
     Origin,
+    Over(crate::ir::Fold),
+    Equal,
     /// The number that [`Terms`] gave the string that a value is.
     String,
     Unknown,
@@ -242,10 +244,14 @@ impl<'a> Terms<'a> {
                 self.query(expr, vec![parts[0], test], known)
             }
             ExprKind::Which(_, strings) => self.which(parts[0], strings),
-            ExprKind::Here | ExprKind::Remaining(_) | ExprKind::Peek(..) | ExprKind::Literal(_) => {
+            ExprKind::Here
+            | ExprKind::Remaining(_)
+            | ExprKind::Peek(..)
+            | ExprKind::Literal(_)
+            | ExprKind::Item(_) => {
                 let id = self.intern(Node::Unique(std::ptr::from_ref(expr).addr()));
                 self.terms[id.0].range = known.range(expr).unwrap_or_else(|| expr.bounds.into());
-                self.terms[id.0].is_per_element = true;
+                self.terms[id.0].is_per_element = !matches!(expr.kind, ExprKind::Item(_));
                 id
             }
             _ => self.query(expr, parts, known),
@@ -267,6 +273,8 @@ impl<'a> Terms<'a> {
             ExprKind::Cast(_) => Query::Cast,
             ExprKind::Opaque(index, _) => Query::Opaque(*index),
             ExprKind::Origin => Query::Origin,
+            ExprKind::Over(fold, ..) => Query::Over(*fold),
+            ExprKind::Equal(..) => Query::Equal,
             _ => Query::Unknown,
         };
         let id = self.intern(Node::Query(query, parts));

@@ -24,6 +24,11 @@ impl Lowerer<'_> {
     /// What a writer has noted of a cursor. A reader is there, and needs nothing.
     pub(super) fn look(&self, cursor: Option<Mark>) -> Option<Local> {
         let vantage = match cursor {
+            Some(Mark::Reached(member))
+                if self.item[member].as_field().is_some_and(Field::is_pinned) =>
+            {
+                Some(Vantage::Origin)
+            }
             Some(Mark::Reached(member)) => Some(Vantage::Reached(member)),
             Some(Mark::After(member)) => Some(Vantage::After(member)),
             _ => self.vantage,
@@ -165,6 +170,31 @@ impl Lowerer<'_> {
         let look = Local::Look(vantage);
         site.note(look, Int::U64, false);
         op.inside(Source::Around(vec![Chore::Look(look)], Vec::new()))
+    }
+
+    /// The step in which a writer reads a pinned field from the finished bytes.
+    pub(super) fn reread(&self, member: MemberId, field: &Field) -> Step {
+        let (look, op) = (
+            Local::Look(Vantage::Origin),
+            self.in_mode(Mode::Reread).reading(member, field).op,
+        );
+        let mut inputs = crate::program::live::Uses::of(|uses| uses.op(&op));
+        inputs.remove(&Local::Horizon);
+        let reread = crate::program::step::Reread {
+            var: field.var,
+            look,
+            op,
+            inputs: inputs.into_iter().collect(),
+            stored: field.is_owned().then(|| self.var(field.var)),
+        };
+        Step {
+            when: super::terms::both(
+                Some(Term::test(TermKind::Sees(look))),
+                self.condition(member),
+            ),
+            default: self.default(field).filter(|_| !field.is_owned()),
+            ..self.step(member, Action::Reread(Box::new(reread)))
+        }
     }
 
     /// The step in which a writer notes a mark that a member looks ahead from, if it does.

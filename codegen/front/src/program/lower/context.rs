@@ -26,6 +26,8 @@ pub(super) enum Mode {
     Access,
     /// Writes an owned value.
     Write,
+    /// Reads a pinned field from what a writer has written, with the writer's locals.
+    Reread,
     /// Makes up an owned value.
     Draw,
 }
@@ -197,11 +199,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Whether making a view reads this field only when it checks everything.
+    /// Whether making a view reads this field only when it checks everything, or a writer only once all is written.
     pub(super) fn is_gated(&self, field: &Field) -> bool {
+        if matches!(self.mode, Mode::Write | Mode::Reread) {
+            return field.reliance == crate::ir::Reliance::Checked;
+        }
         self.mode == Mode::View
             && match field.placement {
-                Placement::Pinned { .. } => true,
+                Placement::Pinned { .. } => field.is_only_viewed(),
                 Placement::Pooled { .. } => !self.facts.referenced.contains(&field.var),
                 Placement::Next | Placement::At { .. } => false,
             }

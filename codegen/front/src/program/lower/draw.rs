@@ -19,7 +19,7 @@ impl Lowerer<'_> {
                 MemberKind::Let { .. } | MemberKind::Assert(_) => {
                     self.read_member(member, &mut steps)
                 }
-                MemberKind::Field(field) if !field.is_pinned() => {
+                MemberKind::Field(field) if !field.is_only_viewed() => {
                     steps.extend(self.draw_field(member, field))
                 }
                 _ => {}

@@ -67,7 +67,7 @@ impl Program<'_> {
         owned.chain(order).chain(more.iter().copied()).collect()
     }
 
-    /// Reads an owned value, and provides `more` too. It leaves pinned fields alone.
+    /// Reads an owned value, and provides `more` too. It leaves alone the pinned fields that are only viewed.
     pub fn read(&self, id: StructId, more: &[Local]) -> Body {
         let lowerer = Lowerer::new(self, id, Mode::Owned);
         lowerer.body(lowerer.read_steps(), self.owned(id, more))
@@ -127,6 +127,15 @@ impl Program<'_> {
     /// What a `peek` of a struct reads, as an owned value or in a view.
     pub fn peek(&self, id: StructId, peek: crate::ir::PeekId, is_view: bool) -> Op {
         Lowerer::new(self, id, if is_view { Mode::View } else { Mode::Owned }).peek_op(peek)
+    }
+
+    /// What the element of a parameter looks like, if that is an array of other than bytes.
+    pub fn lent_element(&self, id: StructId, param: VarId) -> Option<Op> {
+        let field = crate::ir::Field::bare(
+            self.spec[id].lent_elements.get(&param)?.clone(),
+            crate::ir::Order::Little,
+        );
+        Some(Lowerer::new(self, id, Mode::Owned).op(&mut Site::new(MemberId(0), &field), &field.ty))
     }
 
     /// An expression over the owned value and the parameters, such as that of a `pub let`.

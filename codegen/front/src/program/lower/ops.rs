@@ -104,9 +104,16 @@ impl Lowerer<'_> {
                 })
             }
             Placement::Pinned { offset, base: from } => op.inside(Source::Pin {
-                base: base(*from),
+                // A writer's reader starts where the struct does, wherever that turned out to be.
+                base: match from {
+                    ir::Base::Struct if self.mode == Mode::Reread => {
+                        crate::program::term::Place::Cursor
+                    }
+                    _ => base(*from),
+                },
                 offset: self.size(offset),
                 weight,
+                is_bounded: self.program.spec.is_open_pin(self.item, site.field),
             }),
         }
     }
@@ -381,6 +388,37 @@ impl Lowerer<'_> {
             Mode::Draw if site.field.is_recursive => call.inside(Source::Recursion(0)),
             _ => call,
         }
+    }
+
+    /// How a view finds the elements of an array that it was lent, in bytes that hold nothing else.
+    pub(super) fn borrowed(&self, element: &Type) -> Op {
+        let spec = self.program.spec;
+        let size = match element {
+            Type::Struct { id, .. } => spec[*id]
+                .layout
+                .stride
+                .as_ref()
+                .and_then(ir::Expr::as_const),
+            other => other
+                .as_fixed()
+                .map(|scalar| spec.scalar_size(scalar) as i128),
+        };
+        let array = ir::Array {
+            element: element.clone(),
+            repeat: ir::Repeat::ToEnd,
+            stride: size.map(|size| ir::Expr::int(size, self.item.name.span)),
+            min_element_size: 1,
+            element_weight: 0,
+            inline: None,
+            carries: Vec::new(),
+            latest: None,
+            varies: false,
+        };
+        let field = Field::bare(element.clone(), Order::Chosen);
+        Op::Loop(
+            self.array(&mut Site::new(MemberId(0), &field), &array)
+                .into(),
+        )
     }
 
     pub(super) fn array(&self, site: &mut Site<'_>, array: &ir::Array) -> Loop {

@@ -17,6 +17,20 @@ impl Lowerer<'_> {
     pub(super) fn read_steps(&self) -> Vec<Step> {
         let item = self.item;
         let mut steps = vec![mark(Mark::Start)];
+        // A view has this from the start.
+        if !self.mode.is_view()
+            && item.fields().any(|(_, field)| {
+                self.program.spec.is_open_pin(item, field)
+                    && (self.mode == Mode::Inspect || !field.is_only_viewed())
+            })
+        {
+            let (here, left) = (
+                TermKind::Distance(Place::File, Place::Cursor),
+                TermKind::Remaining(None),
+            );
+            let end = Term::binary(BinaryOp::Add, Term::length(here), Term::length(left));
+            steps.push(Step::new(Action::Bind(Local::Horizon, end)));
+        }
         let motion = |motion| Step::new(Action::Move(motion));
         let has_jumps = item
             .reading_order()
@@ -133,7 +147,9 @@ impl Lowerer<'_> {
 
     pub(super) fn read_member(&self, member: MemberId, steps: &mut Vec<Step>) {
         let action = match &self.item[member].kind {
-            MemberKind::Field(field) if field.is_pinned() && self.mode == Mode::Owned => return,
+            MemberKind::Field(field) if field.is_only_viewed() && self.mode == Mode::Owned => {
+                return;
+            }
             MemberKind::Field(field) => return self.read_field(member, field, steps),
             MemberKind::Pool(pool) => {
                 let size = pool.size.map(|size| self.bare_extent(size));
@@ -422,6 +438,7 @@ impl Lowerer<'_> {
                 Part::Number(self.operand(value), int.bytes.into())
             }
             ir::SumPart::Value(value) => Part::Bytes(self.operand(value)),
+            ir::SumPart::Given(from, to) => Part::Between(self.size(from), self.size(to)),
         };
         Some(Sum {
             algorithm: sum.algorithm,

@@ -68,7 +68,35 @@ impl Lowerer<'_> {
         }
         match &expr.kind {
             ExprKind::Const(value) => Term::constant(*value, expr.ty.clone()),
+            ExprKind::Var(var)
+                if self.mode.is_view() && self.item.lent_params().any(|param| param == *var) =>
+            {
+                new(K::Borrowed(self.var_within(*var, expr.bounds).into(), *var)).failing_if(true)
+            }
             ExprKind::Var(var) => self.var_within(*var, expr.bounds),
+            ExprKind::Over(fold, level, array, each) => {
+                new(K::Over(*fold, *level, part(array), part(each))).failing_if(true)
+            }
+            ExprKind::Item(level) => new(K::Item(*level)),
+            ExprKind::Equal(left, right) => {
+                new(K::Equal(part(left), part(right))).failing_if(self.mode.is_reading())
+            }
+            // A view passes on what it was lent as it is.
+            ExprKind::Lent(value, order) => match (self.term(value), self.mode.is_view()) {
+                (
+                    Term {
+                        kind: K::Borrowed(loan, _),
+                        ..
+                    },
+                    _,
+                ) => *loan,
+                (value, true) => new(K::Lent(
+                    value.into(),
+                    self.order(order.unwrap_or(ir::Order::Little)),
+                ))
+                .failing_if(true),
+                (value, false) => value,
+            },
             ExprKind::Field(of, var) => self.field_of(self.term(of), *var, expr),
             ExprKind::BitRun(bits, run) => match bits.ty {
                 ValueType::Bits(id) => new(K::BitRun(part(bits), id, *run)),
@@ -221,7 +249,7 @@ impl Lowerer<'_> {
                 Role::Magic(bytes) if !self.mode.is_reading() => {
                     kind = TermKind::Bytes(bytes.clone())
                 }
-                Role::Constant(value) if !self.mode.is_reading() => {
+                Role::Constant(value) if !self.mode.is_reading() || self.mode == Mode::Reread => {
                     let value = Term::constant(*value, declared.ty.clone());
                     return match self.default(field).zip(self.condition(*member)) {
                         Some((default, test)) => Term::choose(test, value, default),

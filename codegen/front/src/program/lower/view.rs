@@ -94,11 +94,17 @@ impl Lowerer<'_> {
             .as_ref()
             .map(|_| made(Mode::Locate))
             .filter(differs);
+        let borrowed = item
+            .lent_elements
+            .iter()
+            .map(|(&var, element)| (var, access.borrowed(element)))
+            .collect();
         View {
             parse,
             locate,
             kept,
             accessors,
+            borrowed,
         }
     }
 

@@ -23,6 +23,11 @@ struct Progress {
 impl Lowerer<'_> {
     pub(super) fn write_steps(&self) -> Vec<Step> {
         let (mut steps, mut progress) = (vec![mark(Mark::Start)], Progress::default());
+        steps.extend(
+            self.item
+                .relies_on_pins()
+                .then(|| Step::new(Action::Look(Local::Look(Vantage::Origin)))),
+        );
         let trailer = self.item.trailer.as_ref();
         let mut unreached = trailer.map(|trailer| trailer.first);
         // What looks ahead before a trailer sees no more than the room there.
@@ -121,7 +126,7 @@ impl Lowerer<'_> {
             Role::Magic(_) | Role::Constant(_) | Role::Checksum(_) => false,
         };
         match self.item[member].as_field().filter(is_bound) {
-            Some(field) if self.item.is_optional(member) => self.having(Local::Var(field.var)),
+            Some(field) if self.may_lack(member, field) => self.having(Local::Var(field.var)),
             _ if self.item.is_foreseen(member) => (Some(self.differs(member)), self.clone()),
             _ => (self.condition(member), self.clone()),
         }
@@ -409,6 +414,9 @@ impl Lowerer<'_> {
             MemberKind::Let { value, .. } => {
                 return Some(self.step(member, bind(self.foreseen(value))));
             }
+            MemberKind::Field(field) if field.is_pinned() => {
+                return Some(self.reread(member, field));
+            }
             _ => self.item[member].as_field()?,
         };
         let (value, when) = match &field.role {
@@ -526,11 +534,16 @@ impl Lowerer<'_> {
     fn verify_check(&self, member: MemberId) -> Option<Step> {
         let check = match &self.item[member].kind {
             MemberKind::Assert(check) => check,
-            _ => self.item[member]
-                .as_field()
-                .filter(|field| !field.is_pinned())?
-                .check
-                .as_ref()?,
+            // What decides whether it is there may be known only with the finished bytes.
+            MemberKind::Field(field) if field.is_pinned() => {
+                let seen = Term::test(TermKind::Sees(Local::Look(Vantage::Origin)));
+                let when = super::terms::both(Some(seen), self.condition(member));
+                return Some(
+                    self.checking(member, self.check(field.check.as_ref()?))
+                        .when(when),
+                );
+            }
+            _ => self.item[member].as_field()?.check.as_ref()?,
         };
         let (when, inner) = self.when_written(member, false);
         Some(self.checking(member, inner.check(check)).when(when))
