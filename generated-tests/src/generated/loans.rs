@@ -3506,34 +3506,33 @@ mod bytespec_generated {
             let data = if is_mapped {
                 Some(r.field("data", |r| {
                     let count = u64::from(
-                        rt::index(
-                            i128::from(rt::found(rt::position(
-                                r.borrowed(spans, |r, order| {
-                                    r.array(
-                                        rt::Count::ToEnd,
-                                        2,
-                                        0,
-                                        rt::Structs::<SpanView<'a>, _, _>::new(rt::Le, ()),
-                                    )
-                                })?
-                                .iter(),
-                                |item0| {
-                                    r.scan(1)?;
-                                    Ok(item0.start() <= address)
-                                },
-                            )?)?),
-                            |index| {
-                                r.borrowed(spans, |r, order| {
-                                    r.array(
-                                        rt::Count::ToEnd,
-                                        2,
-                                        0,
-                                        rt::Structs::<SpanView<'a>, _, _>::new(rt::Le, ()),
-                                    )
-                                })?
-                                .get(index)
-                            },
-                        )?
+                        (match &r.borrowed(spans, |r, order| {
+                            r.array(
+                                rt::Count::ToEnd,
+                                2,
+                                0,
+                                rt::Structs::<SpanView<'a>, _, _>::new(rt::Le, ()),
+                            )
+                        })? {
+                            array => rt::index(
+                                i128::from(rt::found(rt::position(
+                                    r.borrowed(spans, |r, order| {
+                                        r.array(
+                                            rt::Count::ToEnd,
+                                            2,
+                                            0,
+                                            rt::Structs::<SpanView<'a>, _, _>::new(rt::Le, ()),
+                                        )
+                                    })?
+                                    .iter(),
+                                    |item0| {
+                                        r.scan(1)?;
+                                        Ok(item0.start() <= address)
+                                    },
+                                )?)?),
+                                |index| array.get(index),
+                            )?,
+                        })
                         .len(),
                     ) & 3;
                     r.bytes(count)
@@ -4939,12 +4938,15 @@ mod bytespec_generated {
                 None
             };
             let data = r.field("data", |r| {
-                let count = u64::from(rt::index(i128::from(u8::from(index)), |index_| {
-                    r.borrowed(head_steps, |r, order| {
+                let count = u64::from(
+                    (match &r.borrowed(head_steps, |r, order| {
                         r.array(rt::Count::ToEnd, 2, 0, rt::Scalars::<u16, _>::new(order))
-                    })?
-                    .get(index_)
-                })?) & 1;
+                    })? {
+                        array => {
+                            rt::index(i128::from(u8::from(index)), |index_| array.get(index_))?
+                        }
+                    }),
+                ) & 1;
                 r.bytes(count)
             })?;
             let origin = r.since(before);

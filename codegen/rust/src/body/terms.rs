@@ -67,10 +67,14 @@ impl Scope<'_> {
                     self.temp("index"),
                 );
                 let copied = self.yields_references(array).then(|| quote!(.copied()));
-                self.element(
-                    quote!(rt::index(#index, |#at| #elements.get(#at) #copied)?),
-                    term,
-                )
+                let element = match array.can_fail.then(|| self.temp("array")) {
+                    // The closure has no way to fail.
+                    Some(array) => {
+                        quote!((match &#elements { #array => rt::index(#index, |#at| #array.get(#at) #copied)? }))
+                    }
+                    None => quote!(rt::index(#index, |#at| #elements.get(#at) #copied)?),
+                };
+                self.element(element, term)
             }
             TermKind::Len(value) => {
                 let atom = self.term(value).atom();

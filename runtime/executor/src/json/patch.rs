@@ -134,6 +134,7 @@ pub(super) fn apply(
     for (path, pin) in &pins {
         edits.extend(compare(format, path, pin, same_parts(path, pin, &found)?)?);
     }
+    check_layout_stays(format, bytes, &edits)?;
     for edit in &edits {
         bytes[edit.start..][..edit.bytes.len()].copy_from_slice(&edit.bytes);
     }
@@ -149,6 +150,63 @@ pub(super) fn apply(
         }
     }
     Ok(())
+}
+
+/// Collects the bytes of the pinned fields that the layout depends on, and counts those that it is inside.
+#[derive(Default)]
+struct ReliedOn(Vec<Range<usize>>, usize);
+
+fn is_relied_on(node: &Node<'_>) -> bool {
+    node.field
+        .is_some_and(|field| field.is_pinned() && !field.is_only_viewed())
+}
+
+impl<'a> Visitor<'a> for ReliedOn {
+    fn enter(&mut self, node: &Node<'a>, _: Group<'a>, _: usize) -> Flow {
+        self.1 += usize::from(is_relied_on(node));
+        Flow::Continue
+    }
+
+    fn leave(&mut self, node: &Node<'a>, _: Group<'a>, _: Range<usize>) -> Flow {
+        self.1 -= usize::from(is_relied_on(node));
+        Flow::Continue
+    }
+
+    fn leaf(&mut self, node: &Node<'a>, _: Leaf<'a>, range: Range<usize>) -> Flow {
+        self.0
+            .extend((self.1 > 0 || is_relied_on(node)).then_some(range));
+        Flow::Continue
+    }
+}
+
+/// The rest of the file was written to agree with such bytes as they are.
+fn check_layout_stays(format: &Format, bytes: &[u8], edits: &[Edit<'_>]) -> Result<(), Error> {
+    if edits.is_empty()
+        || !format
+            .spec
+            .ir()
+            .structs
+            .iter()
+            .any(|item| item.relies_on_pins())
+    {
+        return Ok(());
+    }
+    let mut relied_on = ReliedOn::default();
+    format.inspect(bytes, &mut relied_on).map_err(unreadable)?;
+    let mut is_relied_on = vec![false; bytes.len()];
+    for range in relied_on.0 {
+        is_relied_on.get_mut(range).unwrap_or_default().fill(true);
+    }
+    match edits
+        .iter()
+        .find(|edit| is_relied_on[edit.start..][..edit.bytes.len()].contains(&true))
+    {
+        Some(Edit { pin, part, .. }) => Err(Error::new(
+            format!("{pin}{part}"),
+            "the layout depends on these bytes, so change them in the field that owns them",
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Collects the fingerprint of each pinned field.

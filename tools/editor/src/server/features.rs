@@ -19,7 +19,7 @@ const KEYWORDS: &str = "advisory align aligned assert at back before big bit_ord
     inline let little lsb match msb native number or padded pinned points pool pub selects shared signed stored struct terminated then \
     through true unsupported until use via where while within without";
 
-const FUNCTIONS: &str = "any len mask max min offset_of optional peek position remaining round_up seed size_of sum wrapping";
+const FUNCTIONS: &str = "any find find_index len mask max min offset_of optional peek position remaining round_up seed size_of sum wrapping";
 
 /// A mistake in a used file is shown on the document's first `use`.
 pub(super) fn diagnostics(
