@@ -8,6 +8,7 @@ mod derived;
 mod editing;
 mod errors;
 mod limits;
+mod loans;
 mod numbers;
 mod regressions;
 mod streams;

@@ -32,7 +32,7 @@ pub(super) struct ParamType {
     pub(super) values: ValueSet,
     pub(super) repr: Int,
     /// For text, bytes or an array: what expressions know of it, and the element unless that is a byte.
-    pub(super) lent: Option<(Facts, Option<Type>)>,
+    pub(super) lent: Option<Box<(Facts, Option<Type>)>>,
 }
 
 impl ParamType {

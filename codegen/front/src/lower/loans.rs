@@ -117,7 +117,10 @@ impl Lowerer<'_> {
             bare @ (Type::Text(_) | Type::Struct { .. }) => bare,
             _ => {
                 let hint = "its elements must be text, structs, or numbers of a constant width";
-                return Err(refuse("this array cannot be passed on", array.span, hint));
+                let message = "this array cannot become a parameter";
+                return Err(mistake(codes::STRUCT_PARAMETER, message, array.span, "")
+                    .hint(hint)
+                    .into());
             }
         }))
     }

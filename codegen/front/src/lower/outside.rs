@@ -344,7 +344,7 @@ impl Outside<'_> {
                         let size = inner.member_size(member, Some(&total))?;
                         inner
                             .apply(BinaryOp::Add, total, size)
-                            .filter(|total| build::is_small(total))
+                            .filter(build::is_small)
                     });
                 self.budget = inner.budget;
                 total

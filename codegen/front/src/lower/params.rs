@@ -88,7 +88,7 @@ fn lent(ty: ValueType, facts: Facts, element: Option<Type>) -> ParamType {
         ty,
         values: ValueSet::default(),
         repr: Int::U64,
-        lent: Some((facts, element)),
+        lent: Some(Box::new((facts, element))),
     }
 }
 

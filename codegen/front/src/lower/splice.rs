@@ -103,7 +103,8 @@ impl<'a> Splicer<'a, '_> {
                     };
                     let (facts, element) = accepts
                         .lent
-                        .clone()
+                        .as_deref()
+                        .cloned()
                         .unwrap_or((Facts::within(accepts.bounds()), None));
                     let var = self.shape.add_var(
                         param.name.clone(),

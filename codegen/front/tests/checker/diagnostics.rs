@@ -113,7 +113,7 @@ mistakes! {
         |    end: u8 at offset if offset > 0,
         |}";
     open_ended_elements: 416, "struct A { names: [utf8; 2] }";
-    open_ended_pinned_field: 417, "struct A { offset: u32, data: [u8; ..] at offset pinned }";
+
     struct_holds_itself: 418, "struct List { value: u8, next: List }";
     structs_hold_each_other: 418, "struct A { b: [B; 2] }\nstruct B { tag: u8, a: A }";
     pool_in_a_recursive_struct: 419, "

@@ -114,7 +114,7 @@ fn stored_is_contextual_and_only_for_a_field_that_the_value_can_have() {
         "a: u8 = 1 stored",
         "_: u8 stored",
         "a: b\"A\" stored",
-        "a: u8 at 0 pinned stored",
+        "p: pool within 1, a: u8 at 0 in p stored",
         "p: pool stored",
     ] {
         let report = compile("test.bspec", &format!("struct S {{ {member} }}")).unwrap_err();

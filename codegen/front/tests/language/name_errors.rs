@@ -34,10 +34,11 @@ crate::mistakes! {
     field_in_its_own_type: 208, "struct A { x: [u8; len(x)] }";
     trailer_names_the_body: 208, "struct A { n: u8, x: [u8; ..], t: u8 from end where t == n }";
     checksum_in_expression: 209, "struct A { x: u8, c: u32 = crc32(x), y: u8 if c == 0 }";
-    pinned_in_expression: 209, "struct A { x: u8 at 0 pinned, y: [u8; x] }";
+    nested_field_that_is_pinned: 209, "struct A { h: H, y: [u8; h.x] }\nstruct H { x: u8 at 0 pinned, z: u8 }";
+    value_that_a_pinned_field_carries: 209, "struct A { x: [u16; 2] at 0 pinned carry n = 0 then n + it, y: [u8; n] }";
     inline_as_value: 209, "struct A { inline h: H, let y = h }\nstruct H { x: u8 }";
     nested_field_that_is_measured: 209,
-        "struct A { h: H, x: [u8; h.size] }\nstruct H { size: u8, y: [u16; ..] within size }";
+        "struct A { h: H, x: [u8; h.size] }\nstruct H { size: u8, y: [vlq; ..] within size, align 2 }";
     nested_field_that_is_optional: 209,
         "struct A { h: H, x: [u8; h.n] }\nstruct H { on: bool, n: u8 if on }";
     circular_constants: 210, "const A = B + 1;\nconst B = A;";

@@ -73,5 +73,11 @@ crate::mistakes! {
     inline_of_integer: 314, "struct A { inline h: u32 }";
     trailer_that_is_not_last: 315, "struct A { t: u32 from end, x: u8 }";
     struct_parameter_indexed_by_field: 316,
-        "struct A(r: R) { i: u8, x: [u8; r.sizes[i]] }\nstruct R { sizes: [u8; 4] }";
+        "struct A(r: R) { i: u8, x: [u8; r.sizes[i][0]] }\nstruct R { sizes: [[u8; 2]; 4] }";
+    array_argument_of_another_type: 902, "struct A { x: [u32; 2], b: B(x) }\nstruct B(x: [u16]) { y: [u8; x[0]] }";
+    wide_text_for_a_utf8_parameter: 902, "struct A { x: utf16 within 2, b: B(x) }\nstruct B(x: utf8) { y: [u8; len(x)] }";
+    range_into_decoded_bytes: 902, "struct A { x: u8, b: B(x) via cobs }\nstruct B(r: range) { sum: u8 = xor8(r) }";
+    range_of_a_later_field: 208, "struct A { b: B(x), x: u8 }\nstruct B(r: range) { sum: u8 = xor8(r) }";
+    text_compared_with_bytes: 301, "struct A { x: cstr, y: [u8; 2], assert x == y }";
+    search_in_a_peek: 702, "struct A { n: u8, x: u8 if any(peek([u8; 9]), it == n) }";
 }
