@@ -8,14 +8,13 @@ use bytespec::{Compressed, Error, Options, Result};
 
 bytespec::include_spec!("zip.bspec");
 
-/// What the methods below look into, and the archive keeps as plain bytes.
+/// What the methods below inflate, and the archive keeps as plain bytes.
 #[allow(unreachable_pub, dead_code)]
 mod parts {
     bytespec::spec! {
         endian little;
 
         struct Deflated(size: u32) { data: deflate(size) }
-        struct ExtraField { id: u16, size: u16, data: [u8; size] }
     }
 }
 
@@ -69,7 +68,7 @@ impl Entry {
     pub fn new(name: &str, content: impl Into<Vec<u8>>) -> Result<Self> {
         const VERSION: u8 = 20;
         let plain = content.into();
-        let (crc, size) = (Crc32::of(&plain), short_size(&plain)?);
+        let (crc, size) = (Crc32::of(&plain), short_size(plain.len() as u64)?);
         let deflated = parts::Deflated {
             data: Compressed::new(plain),
         };
@@ -77,7 +76,7 @@ impl Entry {
             deflated.to_bytes_with(Options::new().params(parts::DeflatedParams::new(size)))?;
         let (version_needed, method) = (VERSION.into(), Method::Deflate);
         let modified = Timestamp::default().with_day(1)?.with_month(1)?;
-        let stored_size = short_size(&data)?;
+        let stored_size = short_size(data.len() as u64)?;
         let member = Member {
             version_needed,
             method,
@@ -108,6 +107,9 @@ impl Entry {
 
     /// Sets the name, here and in the local header.
     pub fn set_name(&mut self, name: &str) {
+        if let Some(earlier) = &mut self.earlier_extra {
+            earlier.retain(|field| field.id != UNICODE_PATH);
+        }
         let member = &mut self.member;
         for (old, flags, extra) in [
             (&mut self.name, &mut self.flags, &mut self.extra),
@@ -115,12 +117,19 @@ impl Entry {
         ] {
             *old = name.into();
             *flags = flags.with_is_utf8(flags.is_utf8() || !name.is_ascii());
-            let fields = parts::ExtraFieldView::each_in(extra);
+            let fields = ExtraFieldView::each_in(extra);
             let stale = fields.flatten().find(|field| field.id() == UNICODE_PATH);
             if let Some(range) = stale.map(|field| field.byte_range()) {
                 extra.drain(range);
             }
         }
+    }
+
+    /// The size of the content, wherever the entry has it.
+    pub fn content_size(&self) -> u64 {
+        let lone = || Some(LoneSizeView::from_bytes(&self.extra).ok()?.size());
+        let large = (self.size == u32::MAX).then(|| self.large_size.or_else(lone));
+        large.flatten().unwrap_or(self.size.into())
     }
 
     /// The member's content, checked against its size and its CRC-32.
@@ -132,11 +141,11 @@ impl Entry {
         if self.flags.is_encrypted() {
             return Err(Error::unsupported("a plain member", "an encrypted one").in_field("flags"));
         }
-        let data = &self.member.data;
+        let (data, size) = (&self.member.data, short_size(self.content_size())?);
         let plain = match self.method {
             Method::Stored => data.clone(),
             Method::Deflate => {
-                let options = Options::new().params(parts::DeflatedParams::new(self.size));
+                let options = Options::new().params(parts::DeflatedParams::new(size));
                 parts::Deflated::from_bytes_with(data, options)?.data.plain
             }
             other => {
@@ -147,7 +156,7 @@ impl Entry {
             }
         };
         for (field, stated, found) in [
-            ("size", self.size, short_size(&plain)?),
+            ("size", size, short_size(plain.len() as u64)?),
             ("crc", self.crc, Crc32::of(&plain)),
         ] {
             if stated != found {
@@ -158,14 +167,7 @@ impl Entry {
     }
 }
 
-fn short_size(bytes: &[u8]) -> Result<u32> {
-    let size = u32::try_from(bytes.len())
-        .ok()
-        .filter(|&size| size != u32::MAX);
-    size.ok_or_else(|| {
-        Error::unsupported(
-            "a member of under 4 GiB",
-            format_args!("{} bytes", bytes.len()),
-        )
-    })
+fn short_size(size: u64) -> Result<u32> {
+    let short = u32::try_from(size).ok().filter(|&size| size != u32::MAX);
+    short.ok_or_else(|| Error::unsupported("a member of under 4 GiB", format_args!("{size} bytes")))
 }

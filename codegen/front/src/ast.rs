@@ -262,6 +262,10 @@ pub struct Clauses {
     pub value: Option<Expr>,
     /// `points from base`
     pub points: Option<Points>,
+    /// `mirrors other`
+    pub mirrors: Option<Expr>,
+    /// `movable(test, alignment)`
+    pub movable: Option<Movable>,
     /// Where `selects endian` stands.
     pub selects_endian: Option<Span>,
     /// Where `stored` stands.
@@ -289,6 +293,17 @@ pub struct Carry {
     pub first: Expr,
     /// Its value after each.
     pub next: Expr,
+}
+
+/// `movable(test, alignment)`
+#[derive(Clone, Debug)]
+pub struct Movable {
+    /// When the bytes may move.
+    pub test: Expr,
+    /// What their new offset is a multiple of.
+    pub alignment: Expr,
+    /// All of its text.
+    pub span: Span,
 }
 
 /// `points back from base`
@@ -422,13 +437,8 @@ pub struct Arm {
     pub name: Name,
     /// Its data, if it has any.
     pub ty: Option<Type>,
-}
-
-impl Arm {
-    /// Whether it keeps the bytes of an `advisory` part that does not read. No tag selects it.
-    pub fn is_unread(&self) -> bool {
-        self.pattern.choices.is_empty()
-    }
+    /// It keeps the bytes of an `advisory` part that does not read. Its pattern may then be empty.
+    pub is_unread: bool,
 }
 
 /// The options of a pool.

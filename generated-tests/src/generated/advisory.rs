@@ -2,9 +2,9 @@
 
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
-    Detail, DetailEditor, DetailView, Loose, LooseEditor, LooseView, Note, NoteDetail,
-    NoteDetailView, NoteEditor, NoteView, Tagged, TaggedBody, TaggedBodyView, TaggedEditor,
-    TaggedView,
+    Chunk, ChunkBody, ChunkBodyView, ChunkEditor, ChunkView, Detail, DetailEditor, DetailView,
+    Index, IndexEditor, IndexView, Loose, LooseEditor, LooseView, Note, NoteDetail, NoteDetailView,
+    NoteEditor, NoteView, Tagged, TaggedBody, TaggedBodyView, TaggedEditor, TaggedView,
 };
 
 #[allow(
@@ -754,6 +754,323 @@ mod bytespec_generated {
         match TaggedBodyView, Own, [Nothing as "nothing", Words(data) as "words", Note(data)
         as "note", Unread(data) as "unread"]
     }
+
+    /// A part whose own arm for bytes also takes what does not read.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Chunk {
+        pub kind: u8,
+        pub body: ChunkBody,
+    }
+
+    /// The arms of `Chunk.body`.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub enum ChunkBody {
+        Detail(Detail),
+        Data(rt::Vec<u8>),
+    }
+
+    impl rt::Default for ChunkBody {
+        fn default() -> Self {
+            Self::Data(rt::Default::default())
+        }
+    }
+
+    impl rt::Layout for Chunk {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+    }
+
+    impl<'a> rt::Decode<'a> for Chunk {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let run = r.take_run::<2>("kind: 1, size: 1")?;
+            let kind = rt::Le.get::<u8>(run, 0);
+            let size = rt::Le.get::<u8>(run, 1);
+            let body = r
+                .within(u64::from(size), |r| {
+                    r.or_unread(
+                        |r| match kind {
+                            1 => <Detail as rt::Decode>::decode(r, rt::Le, ())
+                                .named("detail", r)
+                                .map(ChunkBody::Detail),
+                            _ => r
+                                .bytes_to_end()
+                                .map(rt::Vec::from)
+                                .named("data", r)
+                                .map(ChunkBody::Data),
+                        },
+                        |r| {
+                            r.bytes_to_end()
+                                .map(rt::Vec::from)
+                                .named("data", r)
+                                .map(ChunkBody::Data)
+                        },
+                    )
+                })
+                .named("body", r)?;
+            Ok(Self { kind, body })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Chunk {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let start = w.position();
+            w.field("body", |w| match self.kind {
+                1 => rt::selects(
+                    matches!(self.body, ChunkBody::Detail { .. } | ChunkBody::Data { .. }),
+                    "detail",
+                ),
+                _ => rt::selects(matches!(self.body, ChunkBody::Data { .. }), "data"),
+            })?;
+            let mut run = [0; 2];
+            rt::Le.put::<u8>(&mut run, 0, self.kind);
+            w.put(&run);
+            let body_size = w
+                .region(|w| match &self.body {
+                    ChunkBody::Detail(data) => {
+                        <Detail as rt::Encode>::encode_to(data, w, rt::Le, ()).named("detail", w)
+                    }
+                    ChunkBody::Data(data) => {
+                        w.put(data);
+                        Ok(())
+                    }
+                })
+                .named("body", w)?;
+            let size = rt::narrow::<u8>(body_size).named("size", w)?;
+            w.patch_scalar::<u8>(start + 1, size, rt::Le)
+                .named("size", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Chunk`.
+    #[derive(Clone, Copy)]
+    pub struct ChunkView<'a> {
+        origin: rt::Origin<'a>,
+        kind_run: &'a [u8; 2],
+        body: ChunkBodyView<'a>,
+    }
+
+    impl<'a> ChunkView<'a> {
+        #[inline]
+        pub fn kind(&self) -> u8 {
+            rt::Le.get::<u8>(self.kind_run, 0)
+        }
+
+        #[inline]
+        pub fn size(&self) -> u8 {
+            rt::Le.get::<u8>(self.kind_run, 1)
+        }
+
+        #[inline]
+        pub fn body(&self) -> ChunkBodyView<'a> {
+            self.body
+        }
+    }
+
+    /// The arms of `Chunk.body`, in a view.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub enum ChunkBodyView<'a> {
+        Detail(DetailView<'a>),
+        Data(&'a [u8]),
+    }
+
+    impl<'a> rt::Parse<'a> for ChunkView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let kind_run = r.take_run::<2>("kind: 1, size: 1")?;
+            let kind = rt::Le.get::<u8>(kind_run, 0);
+            let size = rt::Le.get::<u8>(kind_run, 1);
+            let body = r
+                .within(u64::from(size), |r| {
+                    r.or_unread(
+                        |r| match kind {
+                            1 => <DetailView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                .named("detail", r)
+                                .map(ChunkBodyView::Detail),
+                            _ => r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
+                        },
+                        |r| r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
+                    )
+                })
+                .named("body", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                kind_run,
+                body,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { ChunkView, Own, ChunkEditor, [kind, size, body], of = Chunk }
+
+    impl rt::testing::Random for Chunk {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let kind = rng.steering(&[(0, 255)], &[1]) as u8;
+                let body = rt::attempt(|| match kind {
+                    1 => <Detail as rt::testing::Random>::generate(rng, ()).map(ChunkBody::Detail),
+                    _ => {
+                        let count = rng.length();
+                        rng.bytes(count).map(ChunkBody::Data)
+                    }
+                })?;
+                Ok(Self { kind, body })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Chunk, [kind, body] }
+    rt::describe! { match ChunkBody, Plain, [Detail(data) as "detail", Data(data) as "data"] }
+    rt::describe! { view ChunkView, Own, of = Chunk, pinned = false, [kind, body], derived = [size] }
+    rt::describe! { match ChunkBodyView, Own, [Detail(data) as "detail", Data(data) as "data"] }
+
+    /// A look at bytes that may be anything.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Index {
+        pub offset: u8,
+        pub rest: rt::Vec<u8>,
+    }
+
+    impl rt::Layout for Index {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+        const IS_OPEN_ENDED: bool = true;
+    }
+
+    impl<'a> rt::Decode<'a> for Index {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let offset = r.scalar::<u8>(rt::Le).named("offset", r)?;
+            let rest = r.bytes_to_end().map(rt::Vec::from).named("rest", r)?;
+            Ok(Self { offset, rest })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Index {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.scalar::<u8>(self.offset, rt::Le).named("offset", w)?;
+            w.put(&self.rest);
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Index`.
+    #[derive(Clone, Copy)]
+    pub struct IndexView<'a> {
+        origin: rt::Origin<'a>,
+        offset_run: &'a [u8; 1],
+        rest: &'a [u8],
+    }
+
+    impl<'a> IndexView<'a> {
+        #[inline]
+        pub fn offset(&self) -> u8 {
+            rt::Le.get::<u8>(self.offset_run, 0)
+        }
+
+        #[inline]
+        pub fn detail(&self) -> rt::Result<DetailView<'a>> {
+            self.origin.field("detail", self.origin.bytes(), |r| {
+                let offset = self.offset();
+                r.pinned(self.origin.start(), u64::from(offset), 51, |r| {
+                    <DetailView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                })
+            })
+        }
+
+        #[inline]
+        pub fn rest(&self) -> &'a [u8] {
+            self.rest
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for IndexView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let offset_run = r.take_run::<1>("offset: 1")?;
+            let rest = r.bytes_to_end().named("rest", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                offset_run,
+                rest,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { IndexView, Own, IndexEditor, [offset, rest], more = true, of = Index }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> IndexEditor<'a> {
+        pub fn rest<'v>(&self, rest: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.rest);
+            origin.patch_bytes("rest", part, rest)
+        }
+    }
+
+    impl rt::testing::Random for Index {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let offset = rng.steering(&[(0, 255)], &[]) as u8;
+                let rest = {
+                    let count = rng.length();
+                    rng.bytes(count)?
+                };
+                Ok(Self { offset, rest })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Index, [offset, rest] }
+    rt::describe! { view IndexView, Own, of = Index, pinned = true, [offset, rest] }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -796,5 +1113,18 @@ struct Tagged {
         _ => note: Note,
     } within size advisory,
 }
+
+/// A part whose own arm for bytes also takes what does not read.
+struct Chunk {
+    kind: u8,
+    size: u8,
+    body: match kind {
+        1 => detail: Detail,
+        _ => data: [u8; ..],
+    } within size advisory,
+}
+
+/// A look at bytes that may be anything.
+struct Index { offset: u8, detail: Detail at offset pinned advisory, rest: [u8; ..] }
 "#,
 )];

@@ -4419,7 +4419,12 @@ mod bytespec_generated {
             params: (),
         ) -> rt::Result<()> {
             let data_size = self.data.len() as u64;
-            let size = rt::narrow::<u8>(data_size + 1).named("size", w)?;
+            let size = rt::narrow::<u8>(if (data_size + 1) > 255 {
+                0
+            } else {
+                data_size + 1
+            })
+            .named("size", w)?;
             w.scalar::<u8>(size, rt::Le).named("size", w)?;
             let mut data_look = rt::Look::default();
             w.field("data", |w| {

@@ -2211,7 +2211,12 @@ struct Serial {
     unit: [u8; ..] via stuffed(b"\0\0", 3, 3),
 }
 
-struct Versioned { version: u16 via xor(1) = 3, extra: u8 via xor(2) if version > 3 else 9, size: u8 via cobs, data: utf16 within size }
+struct Versioned {
+    version: u16 via xor(1) = 3,
+    extra: u8 via xor(2) if version > 3 else 9,
+    size: u8 via cobs,
+    data: utf16 within size,
+}
 
 struct Layers { is_last: bool, next: Layers via deflate if !is_last }
 

@@ -6,9 +6,10 @@ pub use bytespec_generated::GridRowsElementReader;
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
     Biased, BiasedEditor, BiasedView, Bitmap, BitmapEditor, BitmapView, Fenced, FencedEditor,
-    FencedView, Fixed, FixedEditor, FixedView, Grid, GridEditor, GridView, Halved, HalvedEditor,
-    HalvedView, Huge, HugeEditor, HugeView, Kept, KeptEditor, KeptView, Masked, MaskedEditor,
-    MaskedView, Nullable, NullableEditor, NullableView, Passed, PassedEditor, PassedView, Quads,
+    FencedView, Fixed, FixedEditor, FixedView, Gazetteer, GazetteerEditor, GazetteerView, Grid,
+    GridEditor, GridView, Halved, HalvedEditor, HalvedView, Huge, HugeEditor, HugeView, Kept,
+    KeptEditor, KeptView, Masked, MaskedEditor, MaskedView, Nullable, NullableEditor, NullableView,
+    Passed, PassedEditor, PassedView, Place, PlaceEditor, PlaceParams, PlaceView, Quads,
     QuadsEditor, QuadsParams, QuadsView, Scaled, ScaledEditor, ScaledView, Sectors, SectorsEditor,
     SectorsView, Shifted, ShiftedEditor, ShiftedView, Split, SplitEditor, SplitView, Summed,
     SummedEditor, SummedView, Tagged, TaggedEditor, TaggedView, Words, WordsEditor, WordsView,
@@ -2826,6 +2827,398 @@ mod bytespec_generated {
 
     rt::describe! { struct Grid, [width, rows] }
     rt::describe! { view GridView, Own, of = Grid, pinned = false, [width, rows] }
+
+    /// An offset that is in a wider field if a flag says so.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Gazetteer {
+        pub entries: rt::Vec<Place>,
+    }
+
+    impl rt::Layout for Gazetteer {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+        const IS_OPEN_ENDED: bool = true;
+    }
+
+    impl<'a> rt::Decode<'a> for Gazetteer {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let count = r.scalar::<u8>(rt::Le).named("count", r)?;
+            let names = r
+                .pool(r.position(), 0, None, Some(start))
+                .named("names", r)?;
+            let entries = r
+                .structs::<Place, _>(
+                    rt::Count::Exactly(u64::from(count)),
+                    30,
+                    rt::Le,
+                    PlaceParams::new(names),
+                )
+                .named("entries", r)?;
+            r.take_rest();
+            Ok(Self { entries })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Gazetteer {
+        #[inline]
+        fn encode<E: rt::Endian>(&self, w: &mut rt::Writer, e: E, params: ()) -> rt::Result<()> {
+            let rules = [rt::PoolRules {
+                base: rt::PoolBase::Struct,
+                entry_align: 1,
+                is_shared: false,
+            }];
+            w.with_pools(&rules, |w, pools| {
+                let names = pools[0];
+                let entries_count = self.entries.len() as u64;
+                let count = rt::narrow::<u8>(entries_count).named("count", w)?;
+                w.scalar::<u8>(count, rt::Le).named("count", w)?;
+                w.structs(&self.entries, rt::Le, PlaceParams::new(names))
+                    .named("entries", w)?;
+                w.pool(names).named("names", w)?;
+                Ok(params)
+            })
+        }
+    }
+
+    /// A view of one `Gazetteer`.
+    #[derive(Clone, Copy)]
+    pub struct GazetteerView<'a> {
+        origin: rt::Origin<'a>,
+        count_run: &'a [u8; 1],
+        entries: rt::List<'a, rt::Structs<PlaceView<'a>, rt::Le, PlaceParams>>,
+    }
+
+    impl<'a> GazetteerView<'a> {
+        #[inline]
+        pub fn count(&self) -> u8 {
+            rt::Le.get::<u8>(self.count_run, 0)
+        }
+
+        #[inline]
+        pub fn entries(&self) -> rt::List<'a, rt::Structs<PlaceView<'a>, rt::Le, PlaceParams>> {
+            self.entries
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for GazetteerView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let start = r.position();
+            let count_run = r.take_run::<1>("count: 1")?;
+            let count = rt::Le.get::<u8>(count_run, 0);
+            let names = r
+                .pool(r.position(), 0, None, Some(start))
+                .named("names", r)?;
+            let entries = r
+                .list(
+                    rt::Count::Exactly(u64::from(count)),
+                    2,
+                    30,
+                    rt::Structs::<PlaceView<'a>, _, _>::new(rt::Le, PlaceParams::new(names)),
+                )
+                .named("entries", r)?;
+            r.take_rest();
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                count_run,
+                entries,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { GazetteerView, Own, GazetteerEditor, [count, entries], of = Gazetteer }
+
+    impl rt::testing::Random for Gazetteer {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let names = <rt::Pool as rt::Default>::default();
+                let count = rng.steering(&[(0, 255)], &[0, 1, 2, 3, 5]) as u8;
+                let entries = rng.vec(u64::from(count), |rng| {
+                    <Place as rt::testing::Random>::generate(rng, PlaceParams::new(names))
+                })?;
+                Ok(Self { entries })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Gazetteer, [entries] }
+    rt::describe! { view GazetteerView, Own, of = Gazetteer, pinned = false, [entries], derived = [count] }
+
+    /// The parameters of `Place`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct PlaceParams {
+        pub names: rt::Pool,
+    }
+
+    impl PlaceParams {
+        #[inline]
+        pub const fn new(names: rt::Pool) -> Self {
+            Self { names }
+        }
+    }
+
+    impl rt::Params for PlaceParams {}
+
+    /// One name of a `Gazetteer`.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Place {
+        pub is_wide: bool,
+        pub name: rt::String,
+    }
+
+    impl rt::Layout for Place {
+        type Params = PlaceParams;
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+        const SIZE_MODULO: (u64, u64) = (2, 3);
+    }
+
+    impl<'a> rt::Decode<'a> for Place {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(
+            r: &mut rt::Reader<'a>,
+            e: E,
+            params: PlaceParams,
+        ) -> rt::Result<Self> {
+            let names = params.names;
+            let is_wide = r.closed::<bool, u8>(rt::Le).named("is_wide", r)?;
+            let offset = if !is_wide {
+                r.scalar::<u8>(rt::Le).named("offset", r)?
+            } else {
+                0
+            };
+            let wide_offset_start = r.position();
+            let wide_offset = if is_wide {
+                r.scalar::<u32>(rt::Be).named("wide_offset", r)?
+            } else {
+                0
+            };
+            if is_wide {
+                rt::same(
+                    u64::from(offset) + u64::from(wide_offset),
+                    u64::from(wide_offset),
+                )
+                .in_field("wide_offset", wide_offset_start)?;
+            }
+            let name = r
+                .pooled(names, u64::from(offset) + u64::from(wide_offset), 30, |r| {
+                    r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+                })
+                .named("name", r)?;
+            Ok(Self { is_wide, name })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Place {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode<E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer,
+            e: E,
+            params: PlaceParams,
+        ) -> rt::Result<PlaceParams> {
+            let names = params.names;
+            w.scalar::<u8>(u8::from(self.is_wide), rt::Le)
+                .named("is_wide", w)?;
+            let offset_start = w.position();
+            if !self.is_wide {
+                w.scalar::<u8>(0, rt::Le).named("offset", w)?;
+            }
+            let wide_offset_start = w.position();
+            if self.is_wide {
+                w.scalar::<u32>(0, rt::Be).named("wide_offset", w)?;
+            }
+            let mut name_offset: u64 = 0;
+            w.field("name", |w| {
+                let (offset_, _) = w.pooled(names, |w| {
+                    w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), &self.name)
+                })?;
+                name_offset = offset_;
+                Ok(())
+            })?;
+            let wide_offset = if self.is_wide {
+                rt::narrow::<u32>(name_offset).named("wide_offset", w)?
+            } else {
+                0
+            };
+            let offset = rt::narrow::<u8>(i128::from(name_offset) - i128::from(wide_offset))
+                .named("offset", w)?;
+            rt::require(
+                (!self.is_wide) || (offset == 0),
+                "its default 0, since its condition is false",
+                offset,
+            )
+            .named("offset", w)?;
+            if !self.is_wide {
+                w.patch_scalar::<u8>(offset_start, offset, rt::Le)
+                    .named("offset", w)?;
+            }
+            if self.is_wide {
+                w.patch_scalar::<u32>(wide_offset_start, wide_offset, rt::Be)
+                    .named("wide_offset", w)?;
+            }
+            rt::agrees(
+                "offset",
+                u64::from(offset) + u64::from(wide_offset),
+                name_offset,
+            )
+            .named("name", w)?;
+            Ok(params)
+        }
+    }
+
+    /// A view of one `Place`.
+    #[derive(Clone, Copy)]
+    pub struct PlaceView<'a> {
+        origin: rt::Origin<'a>,
+        params: PlaceParams,
+        is_wide_run: &'a [u8; 1],
+        offset_bytes: rt::Option<&'a [u8]>,
+        wide_offset_bytes: rt::Option<&'a [u8]>,
+    }
+
+    impl<'a> PlaceView<'a> {
+        #[inline]
+        pub fn is_wide(&self) -> rt::Result<bool> {
+            self.origin.closed::<bool>(
+                "is_wide",
+                &self.is_wide_run[0..],
+                rt::Le.get::<u8>(self.is_wide_run, 0),
+            )
+        }
+
+        #[inline]
+        pub fn offset(&self) -> u8 {
+            self.offset_bytes
+                .map_or(0, |offset_bytes| rt::Le.get::<u8>(offset_bytes, 0))
+        }
+
+        #[inline]
+        pub fn wide_offset(&self) -> u32 {
+            self.wide_offset_bytes.map_or(0, |wide_offset_bytes| {
+                rt::Be.get::<u32>(wide_offset_bytes, 0)
+            })
+        }
+
+        #[inline]
+        pub fn name(&self) -> rt::Result<rt::Str<'a>> {
+            self.origin.field("name", self.origin.bytes(), |r| {
+                let offset = self.offset();
+                let wide_offset = self.wide_offset();
+                r.pooled(
+                    self.params.names,
+                    u64::from(offset) + u64::from(wide_offset),
+                    30,
+                    |r| r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0)),
+                )
+            })
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for PlaceView<'a> {
+        type Params = PlaceParams;
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: PlaceParams) -> rt::Result<Self> {
+            let before = r.peek();
+            let names = params.names;
+            let start = r.position();
+            let is_wide_run = r.take_run::<1>("is_wide: 1")?;
+            let is_wide =
+                rt::closed::<bool>(rt::Le.get::<u8>(is_wide_run, 0)).in_field("is_wide", start)?;
+            let offset_bytes = if !is_wide {
+                Some(r.take(1).named("offset", r)?)
+            } else {
+                None
+            };
+            let offset = offset_bytes.map_or(0, |offset_bytes| rt::Le.get::<u8>(offset_bytes, 0));
+            let wide_offset_start = r.position();
+            let wide_offset_bytes = if is_wide {
+                Some(r.take(4).named("wide_offset", r)?)
+            } else {
+                None
+            };
+            let wide_offset = wide_offset_bytes.map_or(0, |wide_offset_bytes| {
+                rt::Be.get::<u32>(wide_offset_bytes, 0)
+            });
+            if is_wide {
+                rt::same(
+                    u64::from(offset) + u64::from(wide_offset),
+                    u64::from(wide_offset),
+                )
+                .in_field("wide_offset", wide_offset_start)?;
+            }
+            let name = if r.is_validating() {
+                Some(
+                    r.pooled(names, u64::from(offset) + u64::from(wide_offset), 30, |r| {
+                        r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+                    })
+                    .named("name", r)?,
+                )
+            } else {
+                None
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                is_wide_run,
+                offset_bytes,
+                wide_offset_bytes,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, PlaceParams) {
+            (self.origin, rt::Le, self.params)
+        }
+    }
+
+    rt::view! { PlaceView, Own, PlaceEditor, [is_wide, offset, wide_offset], more = true, of = Place }
+
+    impl rt::testing::Random for Place {
+        fn generate(rng: &mut rt::testing::Rng, params: PlaceParams) -> rt::Result<Self> {
+            rng.retry(|rng| {
+                let is_wide = rng.pick(&[false, true]);
+                let name = rng.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), None)?;
+                Ok(Self { is_wide, name })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> PlaceParams {
+            PlaceParams::new(rt::Default::default())
+        }
+    }
+
+    rt::describe! { struct Place, [is_wide, name] }
+    rt::describe! { struct PlaceParams, [] }
+    rt::describe! {
+        view PlaceView, Own, of = Place, pinned = false, [is_wide, name], derived =
+        [wide_offset]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -2885,5 +3278,16 @@ struct Fixed {
 struct Huge { h: u128 = 5, a: u8, d: u128 if a > 0 else 7, twice: u128 = a * 2 }
 struct Summed { a: u16 endian big, c: u16 endian big = internet_sum(..) }
 struct Grid { width: i8, rows: [[u16; width]; ..] }
+
+/// An offset that is in a wider field if a flag says so.
+struct Gazetteer { count: u8, entries: [Place(names); count], names: pool(from struct) }
+
+/// One name of a `Gazetteer`.
+struct Place(names: pool) {
+    is_wide: bool,
+    offset: u8 if !is_wide else 0,
+    wide_offset: u32 endian big = offset_of(name) if is_wide else 0,
+    name: cstr at offset + wide_offset in names,
+}
 "#,
 )];

@@ -52,7 +52,7 @@ mod bytespec_generated {
         /// Room for a boot loader to grow the tree.
         pub free: rt::Vec<u8>,
         /// What follows the tree, as in a partition that holds one.
-        pub trailing: rt::Vec<u8>,
+        pub trailing: rt::Option<rt::Vec<u8>>,
     }
 
     impl rt::Default for DeviceTree {
@@ -175,7 +175,12 @@ mod bytespec_generated {
                     rt::size(i128::from(total_size) - i128::from(rt::distance(start, free_start)))?;
                 r.bytes(count).map(rt::Vec::from)
             })?;
-            let trailing = r.bytes_to_end().map(rt::Vec::from).named("trailing", r)?;
+            let trailing_is_there = r.field("trailing", |r| Ok(r.left() > 0))?;
+            let trailing = if trailing_is_there {
+                Some(r.bytes_to_end().map(rt::Vec::from).named("trailing", r)?)
+            } else {
+                None
+            };
             r.finish(extent);
             Ok(Self {
                 version,
@@ -292,7 +297,21 @@ mod bytespec_generated {
                     i128::from(free_count),
                 )
                 .named("free", w)?;
-                w.put(&self.trailing);
+                let trailing_look = w.look();
+                if let Some(trailing) = &self.trailing {
+                    w.field("trailing", |w| {
+                        w.put(trailing);
+                        w.ran_to_end();
+                        Ok(())
+                    })?;
+                }
+                w.field("trailing", |w| {
+                    if w.sees(trailing_look) {
+                        rt::presence(w.left(trailing_look) > 0, self.trailing.is_some())
+                    } else {
+                        Ok(())
+                    }
+                })?;
                 Ok(params)
             })
         }
@@ -312,7 +331,8 @@ mod bytespec_generated {
         root: NodeView<'a>,
         end_run: &'a [u8; 4],
         free: &'a [u8],
-        trailing: &'a [u8],
+        trailing: rt::Option<&'a [u8]>,
+        horizon: usize,
     }
 
     impl<'a> DeviceTreeView<'a> {
@@ -403,7 +423,7 @@ mod bytespec_generated {
 
         /// What follows the tree, as in a partition that holds one.
         #[inline]
-        pub fn trailing(&self) -> &'a [u8] {
+        pub fn trailing(&self) -> rt::Option<&'a [u8]> {
             self.trailing
         }
     }
@@ -416,6 +436,7 @@ mod bytespec_generated {
         #[inline]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
+            let horizon = r.horizon();
             let mut extent = rt::Extent::default();
             let start = r.position();
             let magic_run = r.take_run::<4>("magic: 4")?;
@@ -457,21 +478,23 @@ mod bytespec_generated {
             r.jump(&mut extent, start, u64::from(reservations_offset))
                 .named("reservations", r)?;
             let reservations = r
-                .list_by(
-                    rt::Structs::<ReservationView<'a>, _, _>::new(rt::Le, ()),
-                    |r, mut reader| {
-                        for index in 0.. {
-                            let element =
-                                r.element(index, 16, |r| rt::Element::read(&mut reader, r))?;
-                            let it = element;
-                            let is_last = (it.address() == 0) && (it.size() == 0);
-                            if is_last {
-                                break;
+                .sealed(|r| {
+                    r.list_by(
+                        rt::Structs::<ReservationView<'a>, _, _>::new(rt::Le, ()),
+                        |r, mut reader| {
+                            for index in 0.. {
+                                let element =
+                                    r.element(index, 16, |r| rt::Element::read(&mut reader, r))?;
+                                let it = element;
+                                let is_last = (it.address() == 0) && (it.size() == 0);
+                                if is_last {
+                                    break;
+                                }
                             }
-                        }
-                        Ok(())
-                    },
-                )
+                            Ok(())
+                        },
+                    )
+                })
                 .named("reservations", r)?;
             r.jump(&mut extent, start, u64::from(structure_offset))
                 .named("begin", r)?;
@@ -496,7 +519,8 @@ mod bytespec_generated {
                     None,
                 )
                 .named("names", r)?;
-            let root = <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names))
+            let root = r
+                .sealed(|r| <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names)))
                 .named("root", r)?;
             let end_start = r.position();
             let end_run = r.take_run::<4>("end: 4")?;
@@ -519,7 +543,12 @@ mod bytespec_generated {
                     rt::size(i128::from(total_size) - i128::from(rt::distance(start, free_start)))?;
                 r.bytes(count)
             })?;
-            let trailing = r.bytes_to_end().named("trailing", r)?;
+            let trailing_is_there = r.field("trailing", |r| Ok(r.left() > 0))?;
+            let trailing = if trailing_is_there {
+                Some(r.bytes_to_end().named("trailing", r)?)
+            } else {
+                None
+            };
             r.finish(extent);
             let origin = r.since(before);
             Ok(Self {
@@ -535,12 +564,18 @@ mod bytespec_generated {
                 end_run,
                 free,
                 trailing,
+                horizon,
             })
         }
 
         #[inline]
         fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
             (self.origin, rt::Le, ())
+        }
+
+        #[inline]
+        fn horizon(&self) -> usize {
+            self.horizon
         }
     }
 
@@ -549,50 +584,6 @@ mod bytespec_generated {
         names_offset, reservations_offset, version, last_compatible_version, boot_cpu,
         names_size, structure_size, reservations, begin, root, end, free, trailing], of =
         DeviceTree
-    }
-
-    /// Each method gives a patch for its field, or an error if that cannot take the value here.
-    impl<'a> DeviceTreeEditor<'a> {
-        pub fn last_compatible_version(
-            &self,
-            last_compatible_version: u32,
-        ) -> rt::Result<rt::Patch<'static>> {
-            let (origin, part) = (self.0.origin, &self.0.last_compatible_version_run[0..4]);
-            rt::support(
-                last_compatible_version <= 17,
-                "last_compatible_version <= 17",
-                last_compatible_version,
-            )
-            .in_field("last_compatible_version", origin.offset_of(part))?;
-            origin.patch_scalar::<u32>(
-                "last_compatible_version",
-                part,
-                last_compatible_version,
-                rt::Be,
-            )
-        }
-        pub fn boot_cpu(&self, boot_cpu: u32) -> rt::Result<rt::Patch<'static>> {
-            let (origin, part) = (self.0.origin, &self.0.boot_cpu_run[0..4]);
-            origin.patch_scalar::<u32>("boot_cpu", part, boot_cpu, rt::Be)
-        }
-        pub fn begin(&self, begin: Token) -> rt::Result<rt::Patch<'static>> {
-            let (origin, part) = (self.0.origin, self.0.begin_bytes);
-            rt::require(
-                begin == Token::BeginNode,
-                "begin == BeginNode",
-                u32::from(begin),
-            )
-            .in_field("begin", origin.offset_of(part))?;
-            origin.patch_scalar::<u32>("begin", part, u32::from(begin), rt::Be)
-        }
-        pub fn free<'v>(&self, free: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
-            let (origin, part) = (self.0.origin, self.0.free);
-            origin.patch_bytes("free", part, free)
-        }
-        pub fn trailing<'v>(&self, trailing: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
-            let (origin, part) = (self.0.origin, self.0.trailing);
-            origin.patch_bytes("trailing", part, trailing)
-        }
     }
 
     impl rt::testing::Random for DeviceTree {
@@ -638,9 +629,13 @@ mod bytespec_generated {
                     let count = rt::size(i128::from(total_size) - i128::from(rng.length()))?;
                     rng.bytes(count)?
                 };
-                let trailing = {
-                    let count = rng.length();
-                    rng.bytes(count)?
+                let trailing = if rng.pick(&[false, true]) {
+                    Some({
+                        let count = rng.length();
+                        rng.bytes(count)?
+                    })
+                } else {
+                    None
                 };
                 Ok(Self {
                     version,
@@ -1463,7 +1458,7 @@ struct DeviceTree {
     /// Room for a boot loader to grow the tree.
     free: [u8; total_size - position()],
     /// What follows the tree, as in a partition that holds one.
-    trailing: [u8; ..],
+    trailing: [u8; ..] if remaining() > 0,
 }
 
 /// A range of physical memory.

@@ -871,7 +871,7 @@ mod bytespec_generated {
                     r.array(
                         rt::Count::Exactly(count),
                         stride,
-                        216,
+                        218,
                         rt::Structs::<SectionView<'a, rt::ByteOrder>, _, _>::new(self.order, args),
                     )
                 })
@@ -1033,7 +1033,7 @@ mod bytespec_generated {
                         r.array(
                             rt::Count::Exactly(count),
                             stride,
-                            216,
+                            218,
                             rt::Structs::<SectionView<'a, rt::ByteOrder>, _, _>::new(order, args),
                         )
                     })
@@ -1513,30 +1513,6 @@ mod bytespec_generated {
                     None
                 };
                 let alignment_bytes = r.word(word).named("alignment", r)?;
-                let alignment = e.uint(alignment_bytes);
-                let notes =
-                    if r.is_validating() && ((r#type == SegmentType::Note) && (file_size != 0)) {
-                        Some(
-                            r.pinned(0, offset, 108, |r| {
-                                r.within(file_size, |r| {
-                                    let args = NoteParams::new(rt::among::<u64>(
-                                        if alignment == 8 { 8_u64 } else { 4 },
-                                        &[4..=4, 8..=8],
-                                        "note_align",
-                                    )?);
-                                    r.list(
-                                        rt::Count::ToEnd,
-                                        12,
-                                        60,
-                                        rt::Structs::<NoteView<'a, E>, _, _>::new(e, args),
-                                    )
-                                })
-                            })
-                            .named("notes", r)?,
-                        )
-                    } else {
-                        None
-                    };
                 let interpreter =
                     if r.is_validating() && ((r#type == SegmentType::Interp) && (file_size != 0)) {
                         Some(
@@ -1882,7 +1858,7 @@ mod bytespec_generated {
                         let offset_ = rt::size(
                             i128::from(self.params.names_offset) + i128::from(name_offset),
                         )?;
-                        r.pinned(0, offset_, 216, |r| {
+                        r.pinned(0, offset_, 218, |r| {
                             r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
                         })?
                     })
@@ -1957,7 +1933,7 @@ mod bytespec_generated {
                 let is_plain = (flags & 2048) == 0;
                 let has_notes = is_plain && (r#type == SectionType::Note);
                 let notes = if has_notes {
-                    Some(r.pinned(0, offset, 216, |r| {
+                    Some(r.pinned(0, offset, 218, |r| {
                         r.within(size, |r| {
                             let args = NoteParams::new(rt::among::<u64>(
                                 if alignment == 8 { 8_u64 } else { 4 },
@@ -1998,7 +1974,7 @@ mod bytespec_generated {
                                     + 8
                                     + i128::from(2 * self.params.word),
                             )?;
-                            r.pinned(0, offset_, 216, |r| r.uint(self.params.word, self.e))?
+                            r.pinned(0, offset_, 218, |r| r.uint(self.params.word, self.e))?
                         }
                     } else {
                         0
@@ -2022,7 +1998,7 @@ mod bytespec_generated {
                 let has_symbols =
                     is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
                 let symbols = if has_symbols {
-                    Some(r.pinned(0, offset, 216, |r| {
+                    Some(r.pinned(0, offset, 218, |r| {
                         r.within(size, |r| {
                             let stride =
                                 SymbolParams::new(self.params.word, strings_offset).stride()?;
@@ -2059,7 +2035,7 @@ mod bytespec_generated {
                 let is_plain = (flags & 2048) == 0;
                 let relocations =
                     if is_plain && matches!(r#type, SectionType::Rela | SectionType::Rel) {
-                        Some(r.pinned(0, offset, 216, |r| {
+                        Some(r.pinned(0, offset, 218, |r| {
                             r.within(size, |r| {
                                 let stride = RelocationParams::new(
                                     self.params.word,
@@ -2101,7 +2077,7 @@ mod bytespec_generated {
                 let size = self.size();
                 let is_plain = (flags & 2048) == 0;
                 let dynamic = if is_plain && (r#type == SectionType::Dynamic) {
-                    Some(r.pinned(0, offset, 216, |r| {
+                    Some(r.pinned(0, offset, 218, |r| {
                         r.within(size, |r| {
                             let stride = DynamicEntryParams::new(self.params.word).stride()?;
                             r.array(
@@ -2122,6 +2098,20 @@ mod bytespec_generated {
             })
         }
 
+        /// The header's `type`. In a relocatable file, even a section that will be in memory has no place there yet.
+        #[inline]
+        pub fn file_type(&self) -> rt::Result<FileType> {
+            self.origin.field("file_type", self.origin.bytes(), |r| {
+                let flags = self.flags();
+                let file_type = if (flags & 2) != 0 {
+                    r.pinned(0, 16, 218, |r| r.scalar::<FileType>(self.e))?
+                } else {
+                    FileType::Unspecified
+                };
+                Ok(file_type)
+            })
+        }
+
         /// The bytes of any other section that takes room in the file.
         #[inline]
         pub fn data(&self) -> rt::Result<rt::Option<&'a [u8]>> {
@@ -2137,7 +2127,7 @@ mod bytespec_generated {
                 let data = if ((!has_notes) && (!has_symbols))
                     && (!matches!(r#type, SectionType::Null | SectionType::NoBits))
                 {
-                    Some(r.pinned(0, offset, 216, |r| r.bytes(size))?)
+                    Some(r.pinned(0, offset, 218, |r| r.bytes(size))?)
                 } else {
                     None
                 };
@@ -2163,7 +2153,7 @@ mod bytespec_generated {
                 let name = if r.is_validating() && (names_offset != 0) {
                     Some(r.field("name", |r| {
                         let offset_ = rt::size(i128::from(names_offset) + i128::from(name_offset))?;
-                        r.pinned(0, offset_, 216, |r| {
+                        r.pinned(0, offset_, 218, |r| {
                             r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
                         })
                     })?)
@@ -2182,34 +2172,11 @@ mod bytespec_generated {
                 let link_run = r.take_run::<8>("link: 4, info: 4")?;
                 let link = e.get::<u32>(link_run, 0);
                 let alignment_bytes = r.word(word).named("alignment", r)?;
-                let alignment = e.uint(alignment_bytes);
                 let entry_size_bytes = r.word(word).named("entry_size", r)?;
                 let is_plain = (flags & 2048) == 0;
                 let has_notes = is_plain && (r#type == SectionType::Note);
                 let has_symbols =
                     is_plain && matches!(r#type, SectionType::SymTab | SectionType::DynSym);
-                let notes = if r.is_validating() && has_notes {
-                    Some(
-                        r.pinned(0, offset, 216, |r| {
-                            r.within(size, |r| {
-                                let args = NoteParams::new(rt::among::<u64>(
-                                    if alignment == 8 { 8_u64 } else { 4 },
-                                    &[4..=4, 8..=8],
-                                    "note_align",
-                                )?);
-                                r.list(
-                                    rt::Count::ToEnd,
-                                    12,
-                                    60,
-                                    rt::Structs::<NoteView<'a, E>, _, _>::new(e, args),
-                                )
-                            })
-                        })
-                        .named("notes", r)?,
-                    )
-                } else {
-                    None
-                };
                 let strings_offset = if r.is_validating() && has_symbols {
                     r.field("strings_offset", |r| {
                         let offset_ = rt::size(
@@ -2218,14 +2185,14 @@ mod bytespec_generated {
                                 + 8
                                 + i128::from(2 * word),
                         )?;
-                        r.pinned(0, offset_, 216, |r| r.uint(word, e))
+                        r.pinned(0, offset_, 218, |r| r.uint(word, e))
                     })?
                 } else {
                     0
                 };
                 let symbols = if r.is_validating() && has_symbols {
                     Some(
-                        r.pinned(0, offset, 216, |r| {
+                        r.pinned(0, offset, 218, |r| {
                             r.within(size, |r| {
                                 let stride = SymbolParams::new(word, strings_offset).stride()?;
                                 r.array(
@@ -2244,59 +2211,18 @@ mod bytespec_generated {
                 } else {
                     None
                 };
-                let relocations = if r.is_validating()
-                    && (is_plain && matches!(r#type, SectionType::Rela | SectionType::Rel))
-                {
-                    Some(
-                        r.pinned(0, offset, 216, |r| {
-                            r.within(size, |r| {
-                                let stride =
-                                    RelocationParams::new(word, r#type == SectionType::Rela)
-                                        .stride()?;
-                                r.array(
-                                    rt::Count::ToEnd,
-                                    stride,
-                                    24,
-                                    rt::Structs::<RelocationView<'a, E>, _, _>::new(
-                                        e,
-                                        RelocationParams::new(word, r#type == SectionType::Rela),
-                                    ),
-                                )
-                            })
-                        })
-                        .named("relocations", r)?,
-                    )
+                let file_type = if r.is_validating() && ((flags & 2) != 0) {
+                    r.pinned(0, 16, 218, |r| r.scalar::<FileType>(e))
+                        .named("file_type", r)?
                 } else {
-                    None
-                };
-                let dynamic = if r.is_validating() && (is_plain && (r#type == SectionType::Dynamic))
-                {
-                    Some(
-                        r.pinned(0, offset, 216, |r| {
-                            r.within(size, |r| {
-                                let stride = DynamicEntryParams::new(word).stride()?;
-                                r.array(
-                                    rt::Count::ToEnd,
-                                    stride,
-                                    16,
-                                    rt::Structs::<DynamicEntryView<'a, E>, _, _>::new(
-                                        e,
-                                        DynamicEntryParams::new(word),
-                                    ),
-                                )
-                            })
-                        })
-                        .named("dynamic", r)?,
-                    )
-                } else {
-                    None
+                    FileType::Unspecified
                 };
                 let data = if r.is_validating()
                     && (((!has_notes) && (!has_symbols))
                         && (!matches!(r#type, SectionType::Null | SectionType::NoBits)))
                 {
                     Some(
-                        r.pinned(0, offset, 216, |r| r.bytes(size))
+                        r.pinned(0, offset, 218, |r| r.bytes(size))
                             .named("data", r)?,
                     )
                 } else {
@@ -2389,7 +2315,7 @@ mod bytespec_generated {
                         8, 9, 11,
                     ],
                 ) as u32);
-                let flags = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 2048]) as u64;
+                let flags = rng.steering(&[(0, 0xffffffffffffffff)], &[0, 2, 2048]) as u64;
                 let address = (rng.next_u64() as u64) >> (64 - 8 * u64::clamp(word, 1, 8));
                 let offset = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
                 let size = rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64;
@@ -4054,8 +3980,8 @@ pub const SPEC: &[::bytespec::Source] = &[(
     r#"//! ELF, the format of programs, libraries and object files on most Unix systems, as in the System V gABI.
 //!
 //! Segments and sections overlap, and a loader depends on where they are. So `body` owns every byte after
-//! the header, and the tables only point into it: any file is written back byte for byte, and an edit
-//! cannot move anything.
+//! the header, and the tables only point into it: any file is written back byte for byte. In a dump,
+//! a section that no loader maps can grow, and then moves to the end of the file.
 
 /// The width of addresses and offsets.
 enum Class: u8 { Elf32 = 1, Elf64 = 2 }
@@ -4211,7 +4137,7 @@ struct Segment(word: 4 | 8) {
     /// The flags, where a 32-bit file has them.
     flags32: SegmentFlags if word == 4,
     alignment: uint(word),
-    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within file_size at offset in file pinned
+    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within file_size at offset in file pinned advisory
         if type == Note && file_size != 0,
     /// The path of the dynamic loader.
     interpreter: utf8 padded within file_size at offset in file pinned if type == Interp && file_size != 0,
@@ -4278,17 +4204,21 @@ struct Section(word: 4 | 8, table_offset: u64, names_offset: u64) {
     let is_plain = flags & SECTION_COMPRESSED == 0,
     let has_notes = is_plain && type == Note,
     let has_symbols = is_plain && type in SymTab | DynSym,
-    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within size at offset in file pinned if has_notes,
+    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within size at offset in file pinned advisory if has_notes,
     /// The `offset` of the section with the symbols' names.
     strings_offset: uint(word) at table_offset + link * (16 + 6 * word) + 8 + 2 * word in file pinned
         if has_symbols else 0,
     symbols: [Symbol(word, strings_offset); ..] within size at offset in file pinned if has_symbols,
     /// What a linker or a loader fills in. Their bytes are in `data` too.
-    relocations: [Relocation(word, type == Rela); ..] within size at offset in file pinned if is_plain && type in Rel | Rela,
+    relocations: [Relocation(word, type == Rela); ..] within size at offset in file pinned advisory
+        if is_plain && type in Rel | Rela,
     /// What a loader needs to know. Their bytes are in `data` too.
-    dynamic: [DynamicEntry(word); ..] within size at offset in file pinned if is_plain && type == Dynamic,
+    dynamic: [DynamicEntry(word); ..] within size at offset in file pinned advisory if is_plain && type == Dynamic,
+    /// The header's `type`. In a relocatable file, even a section that will be in memory has no place there yet.
+    file_type: FileType at 16 in file pinned if flags & SECTION_ALLOC != 0 else Unspecified,
     /// The bytes of any other section that takes room in the file.
-    data: [u8; size] at offset in file pinned if !has_notes && !has_symbols && !(type in Null | NoBits),
+    data: [u8; size] at offset in file pinned if !has_notes && !has_symbols && !(type in Null | NoBits)
+        movable (flags & SECTION_ALLOC == 0 || file_type == Relocatable, alignment),
 }
 
 /// A place that depends on a symbol's address.

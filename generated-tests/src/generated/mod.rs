@@ -60,6 +60,9 @@ pub mod codecs;
 /// The types of `generated-tests/specs/derived.bspec`.
 pub mod derived;
 
+/// The types of `generated-tests/specs/following.bspec`.
+pub mod following;
+
 /// The types of `generated-tests/specs/hostile.bspec`.
 pub mod hostile;
 

@@ -317,7 +317,7 @@ mod bytespec_generated {
         InternationalText(InternationalText),
         PixelSize(PixelSize),
         Time(Time),
-        /// Any other chunk. Those of `ImageData` together are one zlib stream.
+        /// Any other chunk, or one that does not read. Those of `ImageData` together are one zlib stream.
         Data(rt::Vec<u8>),
     }
 
@@ -341,55 +341,69 @@ mod bytespec_generated {
             let length = rt::Be.get::<u32>(run, 0);
             let r#type = rt::Be.get::<ChunkType>(run, 4);
             let body = r
-                .within(u64::from(length), |r| match r#type {
-                    ChunkType::Header => <Header as rt::Decode>::decode(r, rt::Le, ())
-                        .named("header", r)
-                        .map(ChunkBody::Header),
-                    ChunkType::Palette => r
-                        .records::<Color, _>(rt::Count::ToEnd, 3, rt::Le, ())
-                        .named("palette", r)
-                        .map(ChunkBody::Palette),
-                    ChunkType::End => Ok(ChunkBody::End),
-                    ChunkType::Gamma => r
-                        .scalar::<u32>(rt::Be)
-                        .named("gamma", r)
-                        .map(ChunkBody::Gamma),
-                    ChunkType::Chromaticities => {
-                        <Chromaticities as rt::Decode>::decode(r, rt::Le, ())
-                            .named("chromaticities", r)
-                            .map(ChunkBody::Chromaticities)
-                    }
-                    ChunkType::IccProfile => <IccProfile as rt::Decode>::decode(r, rt::Le, ())
-                        .named("icc_profile", r)
-                        .map(ChunkBody::IccProfile),
-                    ChunkType::Srgb => r
-                        .scalar::<RenderingIntent>(rt::Be)
-                        .named("srgb", r)
-                        .map(ChunkBody::Srgb),
-                    ChunkType::Text => <Text as rt::Decode>::decode(r, rt::Le, ())
-                        .named("text", r)
-                        .map(ChunkBody::Text),
-                    ChunkType::CompressedText => {
-                        <CompressedText as rt::Decode>::decode(r, rt::Le, ())
-                            .named("compressed_text", r)
-                            .map(ChunkBody::CompressedText)
-                    }
-                    ChunkType::InternationalText => {
-                        <InternationalText as rt::Decode>::decode(r, rt::Le, ())
-                            .named("international_text", r)
-                            .map(ChunkBody::InternationalText)
-                    }
-                    ChunkType::PixelSize => <PixelSize as rt::Decode>::decode(r, rt::Le, ())
-                        .named("pixel_size", r)
-                        .map(ChunkBody::PixelSize),
-                    ChunkType::Time => <Time as rt::Decode>::decode(r, rt::Le, ())
-                        .named("time", r)
-                        .map(ChunkBody::Time),
-                    _ => r
-                        .bytes_to_end()
-                        .map(rt::Vec::from)
-                        .named("data", r)
-                        .map(ChunkBody::Data),
+                .within(u64::from(length), |r| {
+                    r.or_unread(
+                        |r| match r#type {
+                            ChunkType::Header => <Header as rt::Decode>::decode(r, rt::Le, ())
+                                .named("header", r)
+                                .map(ChunkBody::Header),
+                            ChunkType::Palette => r
+                                .records::<Color, _>(rt::Count::ToEnd, 3, rt::Le, ())
+                                .named("palette", r)
+                                .map(ChunkBody::Palette),
+                            ChunkType::End => Ok(ChunkBody::End),
+                            ChunkType::Gamma => r
+                                .scalar::<u32>(rt::Be)
+                                .named("gamma", r)
+                                .map(ChunkBody::Gamma),
+                            ChunkType::Chromaticities => {
+                                <Chromaticities as rt::Decode>::decode(r, rt::Le, ())
+                                    .named("chromaticities", r)
+                                    .map(ChunkBody::Chromaticities)
+                            }
+                            ChunkType::IccProfile => {
+                                <IccProfile as rt::Decode>::decode(r, rt::Le, ())
+                                    .named("icc_profile", r)
+                                    .map(ChunkBody::IccProfile)
+                            }
+                            ChunkType::Srgb => r
+                                .scalar::<RenderingIntent>(rt::Be)
+                                .named("srgb", r)
+                                .map(ChunkBody::Srgb),
+                            ChunkType::Text => <Text as rt::Decode>::decode(r, rt::Le, ())
+                                .named("text", r)
+                                .map(ChunkBody::Text),
+                            ChunkType::CompressedText => {
+                                <CompressedText as rt::Decode>::decode(r, rt::Le, ())
+                                    .named("compressed_text", r)
+                                    .map(ChunkBody::CompressedText)
+                            }
+                            ChunkType::InternationalText => {
+                                <InternationalText as rt::Decode>::decode(r, rt::Le, ())
+                                    .named("international_text", r)
+                                    .map(ChunkBody::InternationalText)
+                            }
+                            ChunkType::PixelSize => {
+                                <PixelSize as rt::Decode>::decode(r, rt::Le, ())
+                                    .named("pixel_size", r)
+                                    .map(ChunkBody::PixelSize)
+                            }
+                            ChunkType::Time => <Time as rt::Decode>::decode(r, rt::Le, ())
+                                .named("time", r)
+                                .map(ChunkBody::Time),
+                            _ => r
+                                .bytes_to_end()
+                                .map(rt::Vec::from)
+                                .named("data", r)
+                                .map(ChunkBody::Data),
+                        },
+                        |r| {
+                            r.bytes_to_end()
+                                .map(rt::Vec::from)
+                                .named("data", r)
+                                .map(ChunkBody::Data)
+                        },
+                    )
                 })
                 .named("body", r)?;
             let body_end = r.position();
@@ -413,39 +427,72 @@ mod bytespec_generated {
         ) -> rt::Result<()> {
             let start = w.position();
             w.field("body", |w| match self.r#type {
-                ChunkType::Header => {
-                    rt::selects(matches!(self.body, ChunkBody::Header { .. }), "header")
-                }
-                ChunkType::Palette => {
-                    rt::selects(matches!(self.body, ChunkBody::Palette { .. }), "palette")
-                }
-                ChunkType::End => rt::selects(matches!(self.body, ChunkBody::End { .. }), "end"),
-                ChunkType::Gamma => {
-                    rt::selects(matches!(self.body, ChunkBody::Gamma { .. }), "gamma")
-                }
+                ChunkType::Header => rt::selects(
+                    matches!(self.body, ChunkBody::Header { .. } | ChunkBody::Data { .. }),
+                    "header",
+                ),
+                ChunkType::Palette => rt::selects(
+                    matches!(
+                        self.body,
+                        ChunkBody::Palette { .. } | ChunkBody::Data { .. }
+                    ),
+                    "palette",
+                ),
+                ChunkType::End => rt::selects(
+                    matches!(self.body, ChunkBody::End { .. } | ChunkBody::Data { .. }),
+                    "end",
+                ),
+                ChunkType::Gamma => rt::selects(
+                    matches!(self.body, ChunkBody::Gamma { .. } | ChunkBody::Data { .. }),
+                    "gamma",
+                ),
                 ChunkType::Chromaticities => rt::selects(
-                    matches!(self.body, ChunkBody::Chromaticities { .. }),
+                    matches!(
+                        self.body,
+                        ChunkBody::Chromaticities { .. } | ChunkBody::Data { .. }
+                    ),
                     "chromaticities",
                 ),
                 ChunkType::IccProfile => rt::selects(
-                    matches!(self.body, ChunkBody::IccProfile { .. }),
+                    matches!(
+                        self.body,
+                        ChunkBody::IccProfile { .. } | ChunkBody::Data { .. }
+                    ),
                     "icc_profile",
                 ),
-                ChunkType::Srgb => rt::selects(matches!(self.body, ChunkBody::Srgb { .. }), "srgb"),
-                ChunkType::Text => rt::selects(matches!(self.body, ChunkBody::Text { .. }), "text"),
+                ChunkType::Srgb => rt::selects(
+                    matches!(self.body, ChunkBody::Srgb { .. } | ChunkBody::Data { .. }),
+                    "srgb",
+                ),
+                ChunkType::Text => rt::selects(
+                    matches!(self.body, ChunkBody::Text { .. } | ChunkBody::Data { .. }),
+                    "text",
+                ),
                 ChunkType::CompressedText => rt::selects(
-                    matches!(self.body, ChunkBody::CompressedText { .. }),
+                    matches!(
+                        self.body,
+                        ChunkBody::CompressedText { .. } | ChunkBody::Data { .. }
+                    ),
                     "compressed_text",
                 ),
                 ChunkType::InternationalText => rt::selects(
-                    matches!(self.body, ChunkBody::InternationalText { .. }),
+                    matches!(
+                        self.body,
+                        ChunkBody::InternationalText { .. } | ChunkBody::Data { .. }
+                    ),
                     "international_text",
                 ),
                 ChunkType::PixelSize => rt::selects(
-                    matches!(self.body, ChunkBody::PixelSize { .. }),
+                    matches!(
+                        self.body,
+                        ChunkBody::PixelSize { .. } | ChunkBody::Data { .. }
+                    ),
                     "pixel_size",
                 ),
-                ChunkType::Time => rt::selects(matches!(self.body, ChunkBody::Time { .. }), "time"),
+                ChunkType::Time => rt::selects(
+                    matches!(self.body, ChunkBody::Time { .. } | ChunkBody::Data { .. }),
+                    "time",
+                ),
                 _ => rt::selects(matches!(self.body, ChunkBody::Data { .. }), "data"),
             })?;
             let mut run = [0; 8];
@@ -554,7 +601,7 @@ mod bytespec_generated {
         InternationalText(InternationalTextView<'a>),
         PixelSize(PixelSizeView<'a>),
         Time(TimeView<'a>),
-        /// Any other chunk. Those of `ImageData` together are one zlib stream.
+        /// Any other chunk, or one that does not read. Those of `ImageData` together are one zlib stream.
         Data(&'a [u8]),
     }
 
@@ -572,60 +619,71 @@ mod bytespec_generated {
             let r#type = rt::Be.get::<ChunkType>(length_run, 4);
             let body = r
                 .sealed(|r| {
-                    r.within(u64::from(length), |r| match r#type {
-                        ChunkType::Header => <HeaderView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            .named("header", r)
-                            .map(ChunkBodyView::Header),
-                        ChunkType::Palette => r
-                            .array(
-                                rt::Count::ToEnd,
-                                3,
-                                3,
-                                rt::Structs::<ColorView<'a>, _, _>::new(rt::Le, ()),
-                            )
-                            .named("palette", r)
-                            .map(ChunkBodyView::Palette),
-                        ChunkType::End => Ok(ChunkBodyView::End),
-                        ChunkType::Gamma => r
-                            .scalar::<u32>(rt::Be)
-                            .named("gamma", r)
-                            .map(ChunkBodyView::Gamma),
-                        ChunkType::Chromaticities => {
-                            <ChromaticitiesView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("chromaticities", r)
-                                .map(ChunkBodyView::Chromaticities)
-                        }
-                        ChunkType::IccProfile => {
-                            <IccProfileView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("icc_profile", r)
-                                .map(ChunkBodyView::IccProfile)
-                        }
-                        ChunkType::Srgb => r
-                            .scalar::<RenderingIntent>(rt::Be)
-                            .named("srgb", r)
-                            .map(ChunkBodyView::Srgb),
-                        ChunkType::Text => <TextView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            .named("text", r)
-                            .map(ChunkBodyView::Text),
-                        ChunkType::CompressedText => {
-                            <CompressedTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("compressed_text", r)
-                                .map(ChunkBodyView::CompressedText)
-                        }
-                        ChunkType::InternationalText => {
-                            <InternationalTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("international_text", r)
-                                .map(ChunkBodyView::InternationalText)
-                        }
-                        ChunkType::PixelSize => {
-                            <PixelSizeView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("pixel_size", r)
-                                .map(ChunkBodyView::PixelSize)
-                        }
-                        ChunkType::Time => <TimeView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            .named("time", r)
-                            .map(ChunkBodyView::Time),
-                        _ => r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
+                    r.within(u64::from(length), |r| {
+                        r.or_unread(
+                            |r| match r#type {
+                                ChunkType::Header => {
+                                    <HeaderView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("header", r)
+                                        .map(ChunkBodyView::Header)
+                                }
+                                ChunkType::Palette => r
+                                    .array(
+                                        rt::Count::ToEnd,
+                                        3,
+                                        3,
+                                        rt::Structs::<ColorView<'a>, _, _>::new(rt::Le, ()),
+                                    )
+                                    .named("palette", r)
+                                    .map(ChunkBodyView::Palette),
+                                ChunkType::End => Ok(ChunkBodyView::End),
+                                ChunkType::Gamma => r
+                                    .scalar::<u32>(rt::Be)
+                                    .named("gamma", r)
+                                    .map(ChunkBodyView::Gamma),
+                                ChunkType::Chromaticities => {
+                                    <ChromaticitiesView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("chromaticities", r)
+                                        .map(ChunkBodyView::Chromaticities)
+                                }
+                                ChunkType::IccProfile => {
+                                    <IccProfileView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("icc_profile", r)
+                                        .map(ChunkBodyView::IccProfile)
+                                }
+                                ChunkType::Srgb => r
+                                    .scalar::<RenderingIntent>(rt::Be)
+                                    .named("srgb", r)
+                                    .map(ChunkBodyView::Srgb),
+                                ChunkType::Text => {
+                                    <TextView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("text", r)
+                                        .map(ChunkBodyView::Text)
+                                }
+                                ChunkType::CompressedText => {
+                                    <CompressedTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("compressed_text", r)
+                                        .map(ChunkBodyView::CompressedText)
+                                }
+                                ChunkType::InternationalText => {
+                                    <InternationalTextView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("international_text", r)
+                                        .map(ChunkBodyView::InternationalText)
+                                }
+                                ChunkType::PixelSize => {
+                                    <PixelSizeView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("pixel_size", r)
+                                        .map(ChunkBodyView::PixelSize)
+                                }
+                                ChunkType::Time => {
+                                    <TimeView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                        .named("time", r)
+                                        .map(ChunkBodyView::Time)
+                                }
+                                _ => r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
+                            },
+                            |r| r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
+                        )
                     })
                 })
                 .named("body", r)?;
@@ -2374,9 +2432,9 @@ struct Chunk {
         InternationalText => international_text: InternationalText,
         PixelSize => pixel_size: PixelSize,
         Time => time: Time,
-        /// Any other chunk. Those of `ImageData` together are one zlib stream.
+        /// Any other chunk, or one that does not read. Those of `ImageData` together are one zlib stream.
         _ => data: [u8; ..],
-    } within length,
+    } within length advisory,
     crc: u32 = crc32(type..=body),
 }
 

@@ -675,7 +675,7 @@ mod bytespec_generated {
                     })
                 })
                 .named("body", r)?;
-            let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order());
+            let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).advisory();
             r.check_sum(sum, body_entry.0..body_entry.1, &[], u64::from(checksum))
                 .in_field("checksum", start + 4)?;
             Ok(Self { tag, body })
@@ -879,7 +879,7 @@ mod bytespec_generated {
                 } else {
                     None
                 };
-                let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order());
+                let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).advisory();
                 r.check_sum(sum, body_entry.0..body_entry.1, &[], u64::from(checksum))
                     .in_field("checksum", start + 4)?;
                 let origin = r.since(before);
@@ -1012,8 +1012,9 @@ mod bytespec_generated {
             let checksum_adjustment = rt::Be.get::<u32>(run, 8);
             let magic = rt::Be.get::<u32>(run, 12);
             rt::same(0x5f0f3cf5, magic).in_field("magic", start + 12)?;
-            let sum =
-                rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).taken_from(0xb1b0afba);
+            let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order())
+                .taken_from(0xb1b0afba)
+                .advisory();
             r.check_file_sum(sum, start + 8, u64::from(checksum_adjustment))
                 .in_field("checksum_adjustment", start + 8)?;
             let run = r
@@ -1223,7 +1224,8 @@ mod bytespec_generated {
                 let magic = rt::Be.get::<u32>(major_version_run, 12);
                 rt::same(0x5f0f3cf5, magic).in_field("magic", start + 12)?;
                 let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order())
-                    .taken_from(0xb1b0afba);
+                    .taken_from(0xb1b0afba)
+                    .advisory();
                 r.check_file_sum(sum, start + 8, u64::from(checksum_adjustment))
                     .in_field("checksum_adjustment", start + 8)?;
                 let flags_run = r
@@ -4217,7 +4219,7 @@ enum Tag: [u8; 4] {
 /// An entry of the directory, and the table that it points to.
 struct Table(bodies: pool) {
     tag: Tag,
-    checksum: u32 = sum32(body),
+    checksum: u32 = sum32(body) advisory,
     offset: u32,
     length: u32,
     body: match tag {
@@ -4248,7 +4250,7 @@ struct Head {
     /// The font's own version, times 65,536.
     revision: i32,
     /// Makes the words of the whole file add up to a constant.
-    checksum_adjustment: u32 = wrapping(0xb1b0afba - sum32(file)),
+    checksum_adjustment: u32 = wrapping(0xb1b0afba - sum32(file)) advisory,
     magic: u32 = 0x5f0f3cf5,
     flags: u16,
     units_per_em: u16,

@@ -46,7 +46,7 @@ mod bytespec_generated {
         /// A POSIX `TZ` string for the times after the last transition, or empty.
         pub footer: rt::Option<rt::String>,
         /// What a version after 4 adds.
-        pub later: rt::Vec<u8>,
+        pub later: rt::Option<rt::Vec<u8>>,
     }
 
     impl rt::Layout for TimeZone {
@@ -86,14 +86,11 @@ mod bytespec_generated {
             } else {
                 None
             };
-            let later_start = r.position();
-            let later = r.bytes_to_end().map(rt::Vec::from).named("later", r)?;
-            rt::require(
-                ((later.len() as u64) == 0) || (u8::from(narrow.version) > 52),
-                "len(later) == 0 || int(narrow.version) > b'4'",
-                "otherwise",
-            )
-            .in_field("later", later_start)?;
+            let later = if u8::from(narrow.version) > 52 {
+                Some(r.bytes_to_end().map(rt::Vec::from).named("later", r)?)
+            } else {
+                None
+            };
             Ok(Self {
                 narrow,
                 wide,
@@ -116,12 +113,8 @@ mod bytespec_generated {
                 .named("wide", w)?;
             rt::presence(self.narrow.version != Version::V1, self.footer.is_some())
                 .named("footer", w)?;
-            rt::require(
-                ((self.later.len() as u64) == 0) || (u8::from(self.narrow.version) > 52),
-                "len(later) == 0 || int(narrow.version) > b'4'",
-                "otherwise",
-            )
-            .named("later", w)?;
+            rt::presence(u8::from(self.narrow.version) > 52, self.later.is_some())
+                .named("later", w)?;
             <Block as rt::Encode>::encode_to(&self.narrow, w, rt::Le, BlockParams::new(4))
                 .map(|_| ())
                 .named("narrow", w)?;
@@ -137,7 +130,13 @@ mod bytespec_generated {
                 w.text(rt::Encoding::Ascii, rt::Framing::Terminated(10), footer)
                     .named("footer", w)?;
             }
-            w.put(&self.later);
+            if let Some(later) = &self.later {
+                w.field("later", |w| {
+                    w.put(later);
+                    w.ran_to_end();
+                    Ok(())
+                })?;
+            }
             Ok(params)
         }
         rt::encode_to_owned!();
@@ -150,7 +149,7 @@ mod bytespec_generated {
         narrow: BlockView<'a>,
         wide: rt::Option<BlockView<'a>>,
         footer: rt::Option<rt::Str<'a>>,
-        later: &'a [u8],
+        later: rt::Option<&'a [u8]>,
     }
 
     impl<'a> TimeZoneView<'a> {
@@ -174,7 +173,7 @@ mod bytespec_generated {
 
         /// What a version after 4 adds.
         #[inline]
-        pub fn later(&self) -> &'a [u8] {
+        pub fn later(&self) -> rt::Option<&'a [u8]> {
             self.later
         }
     }
@@ -214,14 +213,11 @@ mod bytespec_generated {
             } else {
                 None
             };
-            let later_start = r.position();
-            let later = r.bytes_to_end().named("later", r)?;
-            rt::require(
-                ((later.len() as u64) == 0) || (u8::from(narrow.version()) > 52),
-                "len(later) == 0 || int(narrow.version) > b'4'",
-                "otherwise",
-            )
-            .in_field("later", later_start)?;
+            let later = if u8::from(narrow.version()) > 52 {
+                Some(r.bytes_to_end().named("later", r)?)
+            } else {
+                None
+            };
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -240,6 +236,17 @@ mod bytespec_generated {
 
     rt::view! { TimeZoneView, Own, TimeZoneEditor, [narrow, wide, footer, later], of = TimeZone }
 
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> TimeZoneEditor<'a> {
+        pub fn later<'v>(&self, later: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.later, "later").in_field("later", self.0.origin.start())?,
+            );
+            origin.patch_bytes("later", part, later)
+        }
+    }
+
     impl rt::testing::Random for TimeZone {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
@@ -257,18 +264,14 @@ mod bytespec_generated {
                 } else {
                     None
                 };
-                let later = rng.retry(|rng| {
-                    let later = {
+                let later = if u8::from(narrow.version) > 52 {
+                    Some({
                         let count = rng.length();
-                        rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])?
-                    };
-                    rt::require(
-                        ((later.len() as u64) == 0) || (u8::from(narrow.version) > 52),
-                        "len(later) == 0 || int(narrow.version) > b'4'",
-                        "otherwise",
-                    )?;
-                    Ok(later)
-                })?;
+                        rng.bytes(count)?
+                    })
+                } else {
+                    None
+                };
                 Ok(Self {
                     narrow,
                     wide,
@@ -1295,7 +1298,7 @@ struct TimeZone {
     /// A POSIX `TZ` string for the times after the last transition, or empty.
     footer: ascii terminated(b'\n') if narrow.version != V1,
     /// What a version after 4 adds.
-    later: [u8; ..] where len(later) == 0 || int(narrow.version) > b'4',
+    later: [u8; ..] if int(narrow.version) > b'4',
 }
 
 /// A header and its data, with times of `time_size` bytes. Times are seconds since 1970.

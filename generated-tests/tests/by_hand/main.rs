@@ -7,6 +7,7 @@ mod codecs;
 mod derived;
 mod editing;
 mod errors;
+mod following;
 mod limits;
 mod loans;
 mod numbers;

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 /// | Limit | Counts | Default |
 /// |---|---|---|
 /// | work | bytes of values visited, summed or inflated | 1 GiB, and 64 for each byte of input |
-/// | memory | bytes of values kept; on writing, bytes of padding | 256 MiB, and 32 for each byte of input |
+/// | memory | bytes of values kept; on writing, bytes of padding | 256 MiB, and 32 for each byte of input; or 512 for each, up to 1 GiB |
 /// | depth | recursive fields inside one another | 128 |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
@@ -66,9 +66,11 @@ impl Limits {
                 .saturating_mul(factor)
                 .saturating_add(base)
         };
+        // Logs inflate a few hundred times, and a run of one byte a thousand.
+        let memory = || scaled(256 << 20, 32).max(scaled(0, 512).min(1 << 30));
         Budget {
             work: self.work.unwrap_or(scaled(1 << 30, 64)),
-            memory: self.memory.unwrap_or(scaled(256 << 20, 32)),
+            memory: self.memory.unwrap_or_else(memory),
             depth: self.max_depth(),
         }
     }

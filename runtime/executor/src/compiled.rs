@@ -54,6 +54,8 @@ pub(crate) struct Instruction {
     pub(crate) step: Step,
     /// It belongs to a pinned field that is only viewed.
     pub(crate) is_pinned: bool,
+    /// That field is also advisory.
+    pub(crate) is_advisory: bool,
     /// For a run, its steps that only move bytes.
     pub(crate) copies: Copies,
     /// It is the first of a writer's steps for a member that a reader jumps to.
@@ -255,6 +257,7 @@ impl Instruction {
             .filter(|(member, ..)| is_jumped_over(*member));
         Self {
             is_pinned: field.is_some_and(ir::Field::is_only_viewed),
+            is_advisory: field.is_some_and(|field| field.is_pinned() && field.is_advisory),
             unread_padding: match step.member {
                 Some(member) if is_jumped_over(member) => usize::MAX,
                 _ => padding.map(|(.., size)| size).sum(),

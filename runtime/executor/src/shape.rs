@@ -72,6 +72,7 @@ pub(crate) struct RecordShape {
     /// The byte that says whether the order which it selects is big-endian.
     pub(crate) order: Option<usize>,
     pub(crate) has_pinned: bool,
+    pub(crate) has_mirrors: bool,
     pub(crate) ty: Arc<RecordType>,
 }
 
@@ -506,6 +507,7 @@ impl Builder<'_> {
                     is_boxed: false,
                 },
             },
+            has_mirrors: item.fields().any(|(_, field)| field.mirror.is_some()),
             has_pinned: fields.iter().any(|field| field.is_pinned),
             fields,
             positions,

@@ -7,7 +7,7 @@ use bytespec_formats::elf::{Elf, ElfView, SectionIndex};
 
 use crate::engines::Engines;
 use crate::json;
-use crate::support::{assert_unchanged, installed, judge, run};
+use crate::support::{assert_unchanged, installed, judge, run, says, script};
 
 const MAGIC: &[u8] = b"\x7fELF";
 const PACKAGES: [&str; 3] = ["libc6", "libc6-i386", "libc6-s390x-cross"];
@@ -154,4 +154,50 @@ fn an_object_with_more_sections_than_the_header_can_count() {
         elf.symbols().unwrap().last().unwrap().section(),
         SectionIndex::Extended
     );
+}
+
+#[test]
+fn a_section_of_an_object_grows_and_it_still_links() {
+    let source =
+        b"const char text[] = \"hi\"; int puts(const char *); int main(void) { puts(text); }";
+    let object = script("gcc -x c -c in -o a.o; cat a.o", source);
+    let grown = json::edit("elf", &object, |file| {
+        let mut sections = json::array(&mut file["sections"]).iter_mut();
+        let constants = sections
+            .find(|section| section["name"] == ".rodata")
+            .unwrap();
+        constants["data"] = json::hex(b"a longer text\0").into();
+    });
+    assert_eq!(
+        says("cp in a.o; gcc a.o; ./a.out", &grown),
+        "a longer text\n"
+    );
+}
+
+#[test]
+fn relocations_and_dynamic_entries_agree_with_readelf() {
+    for bytes in varied_files() {
+        let sections = ElfView::from_bytes(&bytes).unwrap().sections().unwrap();
+        let relocations = sections
+            .iter()
+            .flat_map(|section| section.relocations().unwrap())
+            .flatten();
+        let listed = says("readelf -W -r in | awk '$3 ~ /^R_/ { print $1 }'", &bytes);
+        let listed = listed
+            .lines()
+            .map(|offset| u64::from_str_radix(offset, 16).unwrap());
+        assert!(relocations.map(|relocation| relocation.offset()).eq(listed));
+
+        let entries = sections
+            .iter()
+            .flat_map(|section| section.dynamic().unwrap())
+            .flatten();
+        let needed = entries.filter(|entry| entry.number() == 1).count();
+        if sections.iter().next().is_some() {
+            assert_eq!(
+                needed,
+                says("readelf -d in", &bytes).matches("(NEEDED)").count()
+            );
+        }
+    }
 }

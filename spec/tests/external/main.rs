@@ -5,6 +5,7 @@ mod elf;
 #[path = "../common/engines.rs"]
 mod engines;
 mod everyday;
+mod flawed;
 mod gzip;
 mod json;
 mod mo;

@@ -82,3 +82,24 @@ pub(crate) fn assert_unchanged(format: &str, files: &[PathBuf]) {
         assert!(bytes == written, "{path:?} changed")
     });
 }
+
+/// A file of the shared cases.
+pub(crate) fn case(name: &str) -> Vec<u8> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../shared/cases")
+        .join(name);
+    fs::read(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"))
+}
+
+/// What a shell script prints, in an empty folder that has `input` as the file `in`. It must succeed.
+pub(crate) fn script(commands: &str, input: &[u8]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in"), input).unwrap();
+    let commands = format!("set -eo pipefail; cd \"$0\"; {commands}");
+    run("bash", &["-c", &commands, folder.path().to_str().unwrap()])
+}
+
+/// The same as text.
+pub(crate) fn says(commands: &str, input: &[u8]) -> String {
+    String::from_utf8_lossy(&script(commands, input)).into()
+}

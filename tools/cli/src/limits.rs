@@ -18,7 +18,7 @@ pub(crate) struct LimitArgs {
     /// Bytes to visit, sum or inflate at most [default: 1GiB, and 64 for each byte of input]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_work: Option<u64>,
-    /// Bytes of values at most [default: 256MiB, and 32 for each byte of input]
+    /// Bytes of values at most [default: 256MiB, and 32 for each byte of input; or 512 for each, up to 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_memory: Option<u64>,
     /// Levels of recursion at most

@@ -111,10 +111,14 @@ pub struct Field {
     pub selects_order: bool,
     /// `stored`: it is [`Role::Stored`] even if an extent could give it.
     pub is_declared_stored: bool,
-    /// `advisory`: a checksum that may be wrong, or a part with an [arm for its bytes](super::Arm::is_unread).
+    /// `advisory`: a checksum that may be wrong, a pinned field that may not read, or a part with an [arm for its bytes](super::Arm::is_unread).
     pub is_advisory: bool,
     /// `points`: its integer, or each in its array, is an offset that follows an anchor. It is stored.
     pub pointer: Option<Pointer>,
+    /// `mirrors`: the names on the way to a later field that is usually a copy of this one.
+    pub mirror: Option<Vec<String>>,
+    /// `movable`: pinned bytes that can take another place when an edit changes their size.
+    pub movable: Option<Movable>,
     /// Its type holds this struct again, not necessarily directly. Reading or writing it counts
     /// against the limit on depth. Filled in by the analysis.
     pub is_recursive: bool,
@@ -141,6 +145,8 @@ impl Field {
             is_declared_stored: false,
             is_advisory: false,
             pointer: None,
+            mirror: None,
+            movable: None,
         }
     }
 
@@ -208,6 +214,19 @@ pub enum Reliance {
     Checked,
     /// The owned value has it. A writer goes by that, and checks that the finished bytes have the same.
     Stored,
+}
+
+/// How pinned bytes move. Its expressions name only fields of their own struct.
+#[derive(Clone, Debug)]
+pub struct Movable {
+    /// When they may.
+    pub test: Expr,
+    /// What their new offset is a multiple of. Below 1 it is any.
+    pub alignment: Expr,
+    /// The field that has their offset in the file.
+    pub offset: VarId,
+    /// The field that has their size.
+    pub size: VarId,
 }
 
 /// Where the writer gets a field from.

@@ -262,14 +262,8 @@ pub struct Arm {
     pub pattern_span: crate::source::Span,
     /// Its data, if it has any.
     pub ty: Option<Type>,
-}
-
-impl Arm {
-    /// Whether it keeps the bytes of an `advisory` part. No tag selects it: it is the last arm, and is
-    /// taken when another does not read.
-    pub fn is_unread(&self) -> bool {
-        self.pattern.as_ref().is_some_and(ValueSet::is_empty)
-    }
+    /// It keeps the bytes of an `advisory` part: it is the last arm, and is taken when another does not read.
+    pub is_unread: bool,
 }
 
 /// A count, size, offset or argument: something that a reader computes and a writer observes.

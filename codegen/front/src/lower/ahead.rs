@@ -167,6 +167,11 @@ impl Lowerer<'_> {
                     .chain(condition)
                     .collect()
             }
+            // Through a `let`, since a pool may be opened before its place is reached.
+            MemberKind::Pool(pool) => {
+                let size = pool.size.iter().map(|&size| &item[size].value);
+                size.filter(|size| size.look().is_none()).collect()
+            }
             _ => Vec::new(),
         };
         exprs.into_iter().filter(move |&expr| {

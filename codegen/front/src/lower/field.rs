@@ -11,7 +11,7 @@ use super::types::Context;
 use crate::ast::{self, ExprKind, TypeKind};
 use crate::codes;
 use crate::ir::{
-    Arm, Base, BinaryOp, Expr, Field, Int, Interval, MemberKind, Number, NumberEncoding, Placement,
+    Base, BinaryOp, Expr, Field, Int, Interval, MemberKind, Number, NumberEncoding, Placement,
     Role, Scalar, Type, ValueType, VarId,
 };
 use crate::source::Span;
@@ -48,6 +48,11 @@ pub(super) fn allow_clauses(clauses: &ast::Clauses, what: &str, allowed: &[&str]
         ),
         ("advisory", clauses.advisory),
         ("points", clauses.points.as_ref().map(|points| points.span)),
+        ("mirrors", span(&clauses.mirrors)),
+        (
+            "movable",
+            clauses.movable.as_ref().map(|clause| clause.span),
+        ),
         ("if", span(&clauses.condition)),
         ("else", span(&clauses.default)),
         ("where", clauses.check.as_ref().map(|check| check.test.span)),
@@ -75,13 +80,17 @@ impl<'a> Lowerer<'a> {
         let is_pinned = slot.at().is_some_and(|at| at.is_pinned);
         if slot.is_elsewhere() {
             let allowed = [
-                "stored", "endian", "at", "advisory", "if", "else", "where", "carry",
+                "stored", "endian", "at", "advisory", "if", "else", "where", "carry", "movable",
             ];
             allow_clauses(
                 clauses,
                 "a pinned or pooled field",
                 &allowed[usize::from(!is_pinned)..],
             )?;
+        }
+        if is_pinned && clauses.advisory.is_some() {
+            let allowed = ["endian", "at", "advisory", "if", "carry", "movable"];
+            allow_clauses(clauses, "an advisory pinned field", &allowed)?;
         }
         if clauses.from_end.is_some() {
             allow_clauses(
@@ -130,10 +139,10 @@ impl<'a> Lowerer<'a> {
             Some((bytes, span)) => (self.magic(field, bytes, span)?, Role::Magic(bytes.to_vec())),
             None => (self.ty(&field.ty, Context::FIELD)?, Role::Stored),
         };
-        let has_unread_arm =
-            matches!(ty.content(), Type::Match(choice) if choice.arms.iter().any(Arm::is_unread));
+        let has_unread_arm = matches!(ty.content(), Type::Match(choice) if choice.arms.iter().any(|arm| arm.is_unread));
         if let Some(span) = clauses.advisory
             && !has_unread_arm
+            && !is_pinned
             && !clauses
                 .value
                 .as_ref()
@@ -223,6 +232,12 @@ impl<'a> Lowerer<'a> {
                 )
                 .into());
             }
+        }
+        if let Some(other) = &ast.clauses.mirrors {
+            field.mirror = Some(self.mirror(&field, other, &ast.clauses)?);
+        }
+        if let Some(clause) = &ast.clauses.movable {
+            field.movable = Some(self.movable(&field, clause)?);
         }
         self.split(ast, &mut field)?;
         if let Some(span) = ast.clauses.selects_endian {

@@ -176,6 +176,7 @@ impl Known<'_> {
             ExprKind::Var(var) => self.var(var),
             ExprKind::Position(Mark::Before(id) | Mark::After(id)) => id < self.member,
             ExprKind::Position(Mark::End) => false,
+            ExprKind::Observed(id) => is_observed_before(self.item, id, self.member),
             _ => expr
                 .operands()
                 .into_iter()

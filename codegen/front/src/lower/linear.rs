@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::build::measure;
+use super::build::{choose, measure};
 use crate::ast::MAX_DEPTH;
 use crate::ir::{BinaryOp, Expr, ExprKind, MemberId, MemberKind, Struct, VarId};
 
@@ -102,6 +102,24 @@ impl<'a> Solver<'a> {
         })
     }
 
+    /// Whether a branch gets its value by looking ahead, itself or as a `let`, and not from `unknown`.
+    fn is_seen_ahead(&self, branch: &Expr, unknown: VarId) -> bool {
+        let named = branch.as_var().and_then(|var| self.definition(var));
+        named.unwrap_or(branch).look().is_some() && !self.depends_on(branch, unknown)
+    }
+
+    /// In `if unknown == escape { remaining() } else { .. }`: the unknown, and that constant.
+    fn escape(&self, expr: &'a Expr, unknown: VarId) -> Option<(&'a Expr, &'a Expr)> {
+        let ExprKind::If(test, then, _) = &expr.kind else {
+            return None;
+        };
+        let ExprKind::Binary(BinaryOp::Eq, field, escape) = &test.kind else {
+            return None;
+        };
+        let is_escape = field.as_var() == Some(unknown) && escape.as_const().is_some();
+        (is_escape && self.is_seen_ahead(then, unknown)).then_some((field, escape))
+    }
+
     /// The operators between `expr` and `unknown`, outermost first, if `expr` is linear in it.
     pub(super) fn path(&self, mut expr: &'a Expr, unknown: VarId) -> Option<Vec<Step<'a>>> {
         use BinaryOp::{Add, Div, Mul, Shl, Shr, Sub};
@@ -115,9 +133,7 @@ impl<'a> Solver<'a> {
                 }
                 // A size of `remaining()` is only another way to say what the other branch does.
                 ExprKind::If(_, then, otherwise) => {
-                    let is_rest = |branch: &Expr| {
-                        branch.look().is_some() && !self.depends_on(branch, unknown)
-                    };
+                    let is_rest = |branch| self.is_seen_ahead(branch, unknown);
                     expr = if is_rest(then) {
                         otherwise
                     } else {
@@ -162,7 +178,12 @@ impl<'a> Solver<'a> {
     /// The value of `unknown` for which `expr` is `result`, if `expr` is linear in it.
     pub(super) fn solve(&self, expr: &'a Expr, unknown: VarId, result: Expr) -> Option<Expr> {
         let steps = self.path(expr, unknown)?;
-        let value = steps.iter().fold(result, |result, step| step.undo(result));
+        let mut value = steps.iter().fold(result, |result, step| step.undo(result));
+        if let Some((field, escape)) = self.escape(expr, unknown) {
+            let (span, most) = (value.span, Expr::int(field.bounds.max, value.span));
+            let is_too_large = Expr::binary(BinaryOp::Gt, value.clone(), most, span);
+            value = choose(is_too_large, escape.clone(), value, span);
+        }
         (measure(&value).1 <= MAX_DEPTH).then_some(value)
     }
 }

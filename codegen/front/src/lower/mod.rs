@@ -16,6 +16,7 @@ mod circular;
 mod collected;
 mod crc;
 mod derive;
+mod edits;
 mod enums;
 mod expr;
 mod facts;

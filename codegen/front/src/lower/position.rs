@@ -4,7 +4,7 @@ use super::body::{Lowerer, Stage};
 use super::build;
 use super::failure::{Failure, Lowered, mistake};
 use super::shape::Binding;
-use crate::ir::{BinaryOp, Expr, ExprKind, Interval, Mark, MemberId, VarKind};
+use crate::ir::{BinaryOp, Expr, ExprKind, Interval, Mark, MemberId, Placement, VarKind};
 use crate::source::Span;
 use crate::{ast, codes};
 
@@ -26,6 +26,20 @@ pub(super) fn mark_order(mark: Mark) -> usize {
 
 impl Lowerer<'_> {
     pub(super) fn offset_of(&self, field: &ast::Expr, span: Span) -> Lowered<Expr> {
+        if self.stage == Stage::End
+            && let Ok(member) = self.member_named(field)
+            && let Some(&Placement::Pooled { offset, .. }) = self.body.ir[member]
+                .as_field()
+                .map(|field| &field.placement)
+            && self.body.ir[member].condition.is_none()
+        {
+            let known = self.body.ir[offset].value.as_const();
+            return Ok(
+                known.map_or(build::length(ExprKind::Observed(offset), span), |known| {
+                    Expr::int(known, span)
+                }),
+            );
+        }
         self.require_own_start("`offset_of`", span)?;
         self.position(self.mark(field, Side::Start)?, span)
     }

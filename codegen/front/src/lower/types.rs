@@ -361,7 +361,8 @@ impl Lowerer<'_> {
         }
         names::check_arms(self.globals, arms)?;
         let subject = self.subject(tag)?;
-        let is_named = |arm: &&ast::Arm| arm.pattern.as_name() != Some("_") && !arm.is_unread();
+        let is_named =
+            |arm: &&ast::Arm| arm.pattern.as_name() != Some("_") && !arm.pattern.choices.is_empty();
         let patterns: Vec<_> = arms
             .iter()
             .filter(is_named)
@@ -370,7 +371,7 @@ impl Lowerer<'_> {
         let (tag, sets) = self.patterns(&patterns, subject)?;
         let (mut lowered, mut sets) = (Vec::new(), sets.into_iter());
         // Bytes that did not read tell a writer nothing, so no field outside is derived from such a part.
-        let is_advisory = arms.iter().any(ast::Arm::is_unread);
+        let is_advisory = arms.iter().any(|arm| arm.is_unread);
         let inside = Context::of(if is_advisory {
             Owner::Element
         } else {
@@ -379,11 +380,12 @@ impl Lowerer<'_> {
         for arm in arms {
             lowered.push(Arm {
                 name: arm.name.clone(),
-                pattern: match arm.is_unread() {
+                pattern: match arm.pattern.choices.is_empty() {
                     true => Some(crate::ir::ValueSet::default()),
                     false => is_named(&arm).then(|| sets.next()).flatten(),
                 },
                 pattern_span: arm.pattern.span,
+                is_unread: arm.is_unread,
                 ty: arm.ty.as_ref().map(|ty| self.ty(ty, inside)).transpose()?,
             });
         }

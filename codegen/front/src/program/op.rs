@@ -350,16 +350,19 @@ pub struct Branch {
 }
 
 impl Branch {
-    /// For an `advisory` part, the position of the arm that keeps the region's bytes. No tag selects it. A
+    /// For an `advisory` part, the position of the arm that keeps the region's bytes. A
     /// reader checks the selected arm in full, and takes this one if that fails.
     pub fn unread(&self) -> Option<usize> {
         let last = self.arms.len().checked_sub(1)?;
-        self.arms[last].pattern.as_ref()?.is_empty().then_some(last)
+        self.arms[last].is_unread.then_some(last)
     }
 
     /// The arms that a tag can select.
     pub fn selectable(&self) -> &[Arm] {
-        &self.arms[..self.unread().unwrap_or(self.arms.len())]
+        let apart = self
+            .unread()
+            .filter(|&last| self.arms[last].pattern.is_some());
+        &self.arms[..apart.unwrap_or(self.arms.len())]
     }
 }
 
@@ -372,6 +375,8 @@ pub struct Arm {
     pub pattern: Option<ValueSet>,
     /// Its data, if it has any.
     pub op: Option<Op>,
+    /// It is the [`unread`](Branch::unread) one.
+    pub is_unread: bool,
 }
 
 /// A struct.

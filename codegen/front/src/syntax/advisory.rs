@@ -1,4 +1,4 @@
-//! An `advisory` part is a `match` with one more arm, for bytes that do not read.
+//! An `advisory` part is a `match` whose last arm is for bytes that do not read.
 
 use super::tree::Built;
 use crate::ast::{Arm, Expr, ExprKind, Pattern, Repeat, Type, TypeKind};
@@ -11,7 +11,10 @@ use crate::source::Span;
 pub(super) fn advisory(ty: Type, span: Span) -> Built<Type> {
     let misplaced = |hint: &str| {
         Diagnostic::new(codes::MISPLACED_CLAUSE, "this field cannot be `advisory`")
-            .label(span, "only a checksum or a part with a size can be")
+            .label(
+                span,
+                "only a checksum, a pinned field or a part with a size can be",
+            )
             .hint(hint)
     };
     let TypeKind::Within(inner, size) = ty.kind else {
@@ -36,6 +39,7 @@ pub(super) fn advisory(ty: Type, span: Span) -> Built<Type> {
         pattern: Pattern { choices, span },
         name,
         ty: Some(ty),
+        is_unread: false,
     };
     let (inner_span, expr) = (inner.span, |kind| Expr { kind, span });
     let (tag, mut arms) = match inner.kind {
@@ -54,11 +58,13 @@ pub(super) fn advisory(ty: Type, span: Span) -> Built<Type> {
         kind: TypeKind::Array(byte.into(), Repeat::ToEnd.into()),
         span,
     };
-    arms.push(arm(
-        Vec::new(),
-        name("unread", "The bytes of a part that does not read.\n"),
-        bytes,
-    ));
+    if !arms.last().is_some_and(takes_any_bytes) {
+        let name = name("unread", "The bytes of a part that does not read.\n");
+        arms.push(arm(Vec::new(), name, bytes));
+    }
+    if let Some(last) = arms.last_mut() {
+        last.is_unread = true;
+    }
     let choice = Type {
         kind: TypeKind::Match(tag, arms),
         span: inner_span,
@@ -67,4 +73,14 @@ pub(super) fn advisory(ty: Type, span: Span) -> Built<Type> {
         kind: TypeKind::Within(choice.into(), size),
         span: ty.span,
     })
+}
+
+/// Whether it is `_ => name: [u8; ..]`.
+fn takes_any_bytes(arm: &Arm) -> bool {
+    let Some(TypeKind::Array(element, repeat)) = arm.ty.as_ref().map(|ty| &ty.kind) else {
+        return false;
+    };
+    arm.pattern.as_name() == Some("_")
+        && matches!(**repeat, Repeat::ToEnd)
+        && matches!(&element.kind, TypeKind::Named(name, args) if name.text == "u8" && args.is_empty())
 }

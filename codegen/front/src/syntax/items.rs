@@ -204,6 +204,14 @@ fn field(mut node: Node) -> Built<Field> {
                     span,
                 });
             }
+            Rule::mirrors => clauses.mirrors = Some(expr(clause.after_keyword())?),
+            Rule::movable => {
+                clauses.movable = Some(crate::ast::Movable {
+                    test: expr(clause.after_keyword())?,
+                    alignment: expr(clause.next())?,
+                    span,
+                });
+            }
             Rule::selects => clauses.selects_endian = Some(span),
             Rule::kw_stored => clauses.stored = Some(span),
             Rule::kw_derived => clauses.derived = Some(span),
@@ -220,7 +228,8 @@ fn field(mut node: Node) -> Built<Field> {
             _ => clauses.check = Some(check(clause.after_keyword())?),
         }
     }
-    if let (Some(span), None) = (clauses.advisory, &clauses.value) {
+    let is_pinned = clauses.at.as_ref().is_some_and(|at| at.is_pinned);
+    if let (Some(span), None, false) = (clauses.advisory, &clauses.value, is_pinned) {
         ty = advisory(ty, span)?;
     }
     Ok(Field { name, ty, clauses })

@@ -133,6 +133,7 @@ fn arm(mut node: Node) -> Built<Arm> {
         pattern,
         name,
         ty: node.more().map(ty).transpose()?,
+        is_unread: false,
     })
 }
 

@@ -405,6 +405,7 @@ impl Draft {
                 pattern,
                 name: self.named(&format!("arm{index}"), span),
                 ty: None,
+                is_unread: false,
             })
         };
         let kind = TypeKind::Match(

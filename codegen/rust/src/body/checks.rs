@@ -69,8 +69,9 @@ impl Scope<'_> {
                 let unread = branch
                     .unread()
                     .map(|index| variant_name(&branch.arms[index]));
-                let or_unread = unread.map(|variant| quote!(| #ty::#variant { .. }));
                 return self.select(tag, branch, |arm| {
+                    let other = unread.as_ref().filter(|_| !arm.is_unread);
+                    let or_unread = other.map(|variant| quote!(| #ty::#variant { .. }));
                     let (name, variant) = (&arm.name.text, variant_name(arm));
                     Outcome::Call(
                         quote!(rt::selects(matches!(#value, #ty::#variant { .. } #or_unread), #name)),

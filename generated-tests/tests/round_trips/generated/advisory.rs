@@ -51,3 +51,26 @@ fn tagged_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn chunk_round_trips() {
+    ::bytespec::testing::Laws::<Chunk>::new()
+        .covering(&["Chunk.body = detail", "Chunk.body = data"])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Chunk>(
+            SPEC, "Chunk",
+        ))
+        .check();
+}
+
+#[test]
+fn index_round_trips() {
+    ::bytespec::testing::Laws::<Index>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Index>(
+            SPEC, "Index",
+        ))
+        .check();
+}

@@ -209,3 +209,14 @@ fn grid_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn gazetteer_round_trips() {
+    ::bytespec::testing::Laws::<Gazetteer>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Gazetteer>(
+            SPEC,
+            "Gazetteer",
+        ))
+        .check();
+}

@@ -40,6 +40,8 @@ mod codecs;
 
 mod derived;
 
+mod following;
+
 mod hostile;
 
 mod loans;

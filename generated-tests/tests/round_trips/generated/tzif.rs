@@ -10,6 +10,8 @@ fn time_zone_round_trips() {
             "TimeZone.wide is absent",
             "TimeZone.footer is present",
             "TimeZone.footer is absent",
+            "TimeZone.later is present",
+            "TimeZone.later is absent",
         ])
         .always_writable()
         .strictly()

@@ -5,9 +5,38 @@ use generated_tests::zip::*;
 #[test]
 fn archive_round_trips() {
     ::bytespec::testing::Laws::<Archive>::new()
+        .covering(&[
+            "Archive.large is present",
+            "Archive.large is absent",
+            "Entry.large_size is present",
+            "Entry.large_size is absent",
+        ])
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Archive>(
             SPEC, "Archive",
+        ))
+        .check();
+}
+
+#[test]
+fn front_round_trips() {
+    ::bytespec::testing::Laws::<Front>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Front>(
+            SPEC, "Front",
+        ))
+        .check();
+}
+
+#[test]
+fn large_numbers_round_trips() {
+    ::bytespec::testing::Laws::<LargeNumbers>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<LargeNumbers>(
+            SPEC,
+            "LargeNumbers",
         ))
         .check();
 }
@@ -32,12 +61,34 @@ fn zip64_end_round_trips() {
 }
 
 #[test]
+fn large_end_round_trips() {
+    ::bytespec::testing::Laws::<LargeEnd>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<LargeEnd>(
+            SPEC, "LargeEnd",
+        ))
+        .check();
+}
+
+#[test]
 fn made_by_round_trips() {
     ::bytespec::testing::Laws::<MadeBy>::new()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<MadeBy>(
             SPEC, "MadeBy",
+        ))
+        .check();
+}
+
+#[test]
+fn extra_field_round_trips() {
+    ::bytespec::testing::Laws::<ExtraField>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<ExtraField>(
+            SPEC,
+            "ExtraField",
         ))
         .check();
 }

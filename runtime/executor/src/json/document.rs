@@ -98,7 +98,7 @@ impl<'j> Document<'j> {
     /// # Errors
     ///
     /// As [`value`](Self::value) and [`Format::write`]. Also refuses a change to a pinned field that
-    /// adds, removes or resizes a part, or that conflicts with another change.
+    /// adds or removes a part, resizes one that is not `movable`, or that conflicts with another change.
     pub fn encode(&self, format: &Format) -> Result<Vec<u8>, Error> {
         self.encode_reporting(format, |_| {})
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use bytespec::{ByteOrder, Error};
 use bytespec_front::ir::{self, OrderSource, ValueType};
 
+use super::mirrors::Mirrors;
 use super::pinned::{Fingerprint, Tracker};
 use super::printer::Printer;
 use super::{key, leaves};
@@ -78,6 +79,7 @@ impl<'a> Dump<'a> {
             out: Printer::new(&mut out),
             report: &mut report,
             has_started: false,
+            mirrors: Mirrors::default(),
             pins: Tracker::default(),
             fingerprints: Vec::new(),
         };
@@ -99,6 +101,7 @@ struct Dumper<'a, 'w> {
     out: Printer<'w>,
     report: &'w mut dyn FnMut(&Error),
     has_started: bool,
+    mirrors: Mirrors<'a>,
     pins: Tracker<Fingerprint>,
     /// Those of the finished pinned fields of the open structs, each with its struct's depth.
     fingerprints: Vec<(usize, &'a str, Fingerprint)>,
@@ -171,6 +174,7 @@ impl<'a> Dumper<'a, '_> {
     fn open(&mut self, node: &Node<'a>, group: Group<'a>) {
         self.start(node, false);
         self.pins.enter(node, None);
+        self.mirrors.enter(node, self.out.depth());
         match (group, node.key) {
             (Group::Array, _) => self.out.open_array(),
             (_, Key::Root) => {
@@ -187,12 +191,16 @@ impl<'a> Dumper<'a, '_> {
             .fingerprints
             .partition_point(|&(owner, ..)| owner < depth);
         if first < self.fingerprints.len() {
-            self.out.key(key::PINNED);
-            self.out.open_object();
-            for (_, name, fingerprint) in self.fingerprints.drain(first..) {
-                self.out.entry(name, &fingerprint.to_string());
-            }
-            self.out.close();
+            let own = self.fingerprints.drain(first..);
+            print_fingerprints(
+                &mut self.out,
+                key::PINNED,
+                own.map(|(_, name, fingerprint)| (name, fingerprint)),
+            );
+        }
+        let mirrored = self.mirrors.leave(depth);
+        if !mirrored.is_empty() {
+            print_fingerprints(&mut self.out, key::MIRRORED, mirrored);
         }
         // The outermost stays open for an error that comes after its end.
         if depth > 1 {
@@ -220,6 +228,7 @@ impl<'a> Dumper<'a, '_> {
         let is_short = !matches!(leaf, Leaf::Bits { .. } | Leaf::Bytes(_) | Leaf::Text(_));
         self.start(node, is_short);
         self.pins.enter(node, Some((leaf, range)));
+        self.mirrors.leaf(node, leaf, self.out.depth());
         self.finish_part(node);
         match leaf {
             Leaf::Int(number) => self.out.int(*number),
@@ -253,6 +262,19 @@ impl<'a> Dumper<'a, '_> {
         self.out.entry("expected", error.expected());
         self.out.entry("found", error.found())
     }
+}
+
+fn print_fingerprints<'a>(
+    out: &mut Printer<'_>,
+    key: &str,
+    fields: impl IntoIterator<Item = (&'a str, Fingerprint)>,
+) {
+    out.key(key);
+    out.open_object();
+    for (name, fingerprint) in fields {
+        out.entry(name, &fingerprint.to_string());
+    }
+    out.close();
 }
 
 impl<'a> Watcher<'a> for Dumper<'a, '_> {

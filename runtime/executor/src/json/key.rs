@@ -7,6 +7,7 @@ pub(super) const ENDIAN: &str = "$endian";
 /// The order that a root is given, if `$endian` is the one that it selects.
 pub(super) const OUTER_ENDIAN: &str = "$outer_endian";
 pub(super) const PINNED: &str = "$pinned";
+pub(super) const MIRRORED: &str = "$mirrored";
 pub(super) const SPELLING: &str = "$spelling";
 /// The one key of what stands for a part that did not read.
 pub(super) const RAW: &str = "$raw";

@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use super::error::Error;
 use super::patch::Pin;
 use super::pinned::Fingerprint;
-use super::{key, leaves};
+use super::{key, leaves, mirrors};
 use crate::bits::{check_unnamed, run_mask};
 use crate::compiled::Compiled;
 use crate::convert::Unpacker;
@@ -256,10 +256,11 @@ impl<'j> de::Visitor<'j> for Name {
 }
 
 /// The keys that a struct may have besides its fields.
-const OWN_KEYS: [&str; 7] = [
+const OWN_KEYS: [&str; 8] = [
     key::ENDIAN,
     key::PINNED,
     key::SPELLING,
+    key::MIRRORED,
     key::SPEC,
     key::TYPE,
     key::PARAMS,
@@ -407,11 +408,13 @@ impl<'a> Loader<'a> {
                     0 => is_root || shape.order.is_some(),
                     1 => shape.has_pinned,
                     2 => true,
+                    3 => shape.has_mirrors,
                     _ => is_root,
                 }
             }),
         };
         let (mut order, mut dumped) = (self.tape.format.order, None);
+        let mut mirrored: Option<BTreeMap<String, String>> = None;
         let content = self.object(
             &mut json,
             slot,
@@ -431,6 +434,9 @@ impl<'a> Loader<'a> {
                     None if OWN_KEYS.get(index - fields.len()) == Some(&key::SPELLING) => {
                         this.spelling(json, id, at)?
                     }
+                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::MIRRORED) => {
+                        mirrored = Some(json.next_value()?)
+                    }
                     _ => _ = json.next_value::<IgnoredAny>()?,
                 }
                 Ok(())
@@ -439,6 +445,18 @@ impl<'a> Loader<'a> {
         if let Some(offset) = shape.order.filter(|_| content == Content::Read) {
             let is_big = order.ok_or_else(|| self.missing(key::ENDIAN))? == ByteOrder::Big;
             self.tape.store.set_int(at.plus(offset), 1, is_big.into());
+        }
+        for (name, fingerprint) in mirrored.into_iter().flatten() {
+            self.path.push(Step::Unknown(excerpt(&name).into()));
+            mirrors::follow(
+                self.compiled,
+                &mut self.tape.store,
+                (id, at),
+                &name,
+                &fingerprint,
+            )
+            .map_err(A::Error::custom)?;
+            self.path.pop();
         }
         dumped.map_or(Ok(()), |dumped| self.note_fingerprints(dumped))
     }

@@ -22,6 +22,8 @@ mod error;
 mod key;
 mod leaves;
 mod load;
+mod mirrors;
+mod moves;
 mod patch;
 mod pinned;
 mod printer;

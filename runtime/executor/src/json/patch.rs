@@ -8,6 +8,7 @@ use bytespec_front::ir::Order;
 use bytespec_front::program::{Form, Op};
 
 use super::error::Error;
+use super::moves::{Mobility, Numerals};
 use super::pinned::{Fingerprint, Parts, Tracker, bits_of, leaf_content, value_content};
 use crate::coding::{self, Coding};
 use crate::format::Format;
@@ -38,6 +39,7 @@ impl Pin {
 struct Found<'a> {
     parts: BTreeMap<String, (Node<'a>, Range<usize>, Vec<u8>)>,
     fingerprint: Fingerprint,
+    mobility: Option<Mobility<'a>>,
 }
 
 impl<'a> Parts<'a> for Found<'a> {
@@ -55,14 +57,18 @@ impl<'a> Parts<'a> for Found<'a> {
 struct Search<'a, 'p> {
     edited: &'p BTreeMap<String, Pin>,
     tracker: Tracker<Found<'a>>,
+    numerals: Numerals<'a>,
     found: BTreeMap<String, Found<'a>>,
 }
 
 impl<'a> Search<'a, '_> {
     fn finish(&mut self, node: &Node<'a>) -> Flow {
         let finished = self.tracker.leave(node);
-        self.found
-            .extend(finished.filter(|(path, _)| self.edited.contains_key(path)));
+        if let Some((path, mut found)) = finished.filter(|(path, _)| self.edited.contains_key(path))
+        {
+            found.mobility = self.numerals.mobility(node);
+            self.found.insert(path, found);
+        }
         Flow::Continue
     }
 }
@@ -70,14 +76,17 @@ impl<'a> Search<'a, '_> {
 impl<'a> Visitor<'a> for Search<'a, '_> {
     fn enter(&mut self, node: &Node<'a>, _: Group<'a>, _: usize) -> Flow {
         self.tracker.enter(node, None);
+        self.numerals.enter();
         Flow::Continue
     }
 
     fn leave(&mut self, node: &Node<'a>, _: Group<'a>, _: Range<usize>) -> Flow {
+        self.numerals.leave();
         self.finish(node)
     }
 
     fn leaf(&mut self, node: &Node<'a>, leaf: Leaf<'a>, range: Range<usize>) -> Flow {
+        self.numerals.leaf(node, &leaf, range.clone());
         self.tracker.enter(node, Some((&leaf, range)));
         self.finish(node)
     }
@@ -91,6 +100,7 @@ fn search<'a>(
     let mut search = Search {
         edited,
         tracker: Tracker::default(),
+        numerals: Numerals::default(),
         found: BTreeMap::new(),
     };
     search.tracker.has_full_paths = true;
@@ -119,7 +129,7 @@ struct Edit<'p> {
 /// Changes `bytes` to hold what was edited in `pins`, which are by path.
 pub(super) fn apply(
     format: &Format,
-    bytes: &mut [u8],
+    bytes: &mut Vec<u8>,
     mut pins: BTreeMap<String, Pin>,
 ) -> Result<(), Error> {
     if pins.is_empty() {
@@ -129,12 +139,19 @@ pub(super) fn apply(
     if pins.is_empty() {
         return format.validate(bytes).map_err(unreadable);
     }
-    let mut edits = Vec::new();
+    let (mut edits, mut end) = (Vec::new(), bytes.len());
     let found = search(format, bytes, &pins)?;
     for (path, pin) in &pins {
-        edits.extend(compare(format, path, pin, same_parts(path, pin, &found)?)?);
+        edits.extend(compare(
+            format,
+            path,
+            pin,
+            same_parts(path, pin, &found)?,
+            &mut end,
+        )?);
     }
     check_layout_stays(format, bytes, &edits)?;
+    bytes.resize(end, 0);
     for edit in &edits {
         bytes[edit.start..][..edit.bytes.len()].copy_from_slice(&edit.bytes);
     }
@@ -286,11 +303,13 @@ fn same_parts<'f, 'a>(
     }
 }
 
+/// The edits that make `found` what `pin` is. Bytes that move go at the file's `end`, which they push back.
 fn compare<'p>(
     format: &Format,
     path: &'p str,
     pin: &'p Pin,
     found: &Found<'_>,
+    end: &mut usize,
 ) -> Result<Vec<Edit<'p>>, Error> {
     let mut edits = Vec::new();
     for ((part, value), (node, range, content)) in pin.parts.iter().zip(found.parts.values()) {
@@ -312,18 +331,39 @@ fn compare<'p>(
         }
         let bytes = encode(format, node, range.len(), value)
             .map_err(|error| refuse(Error::from(error).message))?;
-        if bytes.len() != range.len() {
-            let (old, new) = (range.len(), bytes.len());
-            return Err(refuse(format!(
-                "its size cannot change from {old} to {new}: {IN_PLACE}"
-            )));
+        let mut edit = |start, bytes| {
+            edits.push(Edit {
+                pin: path,
+                part,
+                start,
+                bytes,
+            })
+        };
+        let (mut start, old, new) = (range.start, range.len(), bytes.len());
+        if new != old {
+            let mobility = found.mobility.as_ref().ok_or_else(|| {
+                refuse(format!(
+                    "its size cannot change from {old} to {new}: {IN_PLACE}"
+                ))
+            })?;
+            start = mobility.place(range, new, *end);
+            *end = (start + new).max(*end);
+            for (field, number) in [(&mobility.offset, start), (&mobility.size, new)] {
+                let room = field.range.len();
+                let bytes = encode(format, &field.node, room, &Value::Int(number as i128));
+                let bytes = bytes
+                    .ok()
+                    .filter(|bytes| bytes.len() == room)
+                    .ok_or_else(|| {
+                        refuse(format!(
+                            "`{}` has no room for {number}",
+                            field.node.name.text
+                        ))
+                    })?;
+                edit(field.range.start, bytes);
+            }
         }
-        edits.push(Edit {
-            pin: path,
-            part,
-            start: range.start,
-            bytes,
-        });
+        edit(start, bytes);
     }
     Ok(edits)
 }

@@ -20,6 +20,16 @@ fn number(number: i128) -> Content<'static> {
     number.to_be_bytes().to_vec().into()
 }
 
+/// The number of a leaf that expressions can name.
+pub(super) fn leaf_number(leaf: &Leaf<'_>) -> Option<i128> {
+    match *leaf {
+        Leaf::Bool(flag) => Some(flag.into()),
+        Leaf::Int(number) | Leaf::Enum { number, .. } => Some(number),
+        Leaf::Bits { number, .. } => Some(number.cast_signed()),
+        _ => None,
+    }
+}
+
 pub(super) fn leaf_content<'l>(leaf: &'l Leaf<'_>) -> Content<'l> {
     match leaf {
         Leaf::Unit => Content::default(),

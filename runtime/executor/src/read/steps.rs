@@ -71,6 +71,11 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 _ if instruction.is_pinned && !self.follows_pin(r, f, open, step) => {}
                 &Action::Mark(mark) => f.set(Local::Mark(mark), Datum::position(r.position())),
                 Action::Run(run) => self.run(r, f, open, run, &instruction.copies)?,
+                Action::Transfer(_)
+                    if instruction.is_advisory && !self.can_read(r, f, open, step)? =>
+                {
+                    self.pass_over(r, f, open, step)?
+                }
                 _ => {
                     let result = r.field(&step.label, |r| self.step(r, f, open, step));
                     self.place_flaws(flaws, |flaw| flaw.at(r.position()).in_field(&step.label));
@@ -112,6 +117,40 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     .is_some_and(|field| field.is_pinned())
         });
         !self.is_owning && (r.is_validating() || open.is_shown || is_on_the_way)
+    }
+
+    /// Tries an advisory pinned field unseen. A path that leads to it gets the error instead.
+    #[cold]
+    fn can_read(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        open: &Open<'_, '_>,
+        step: &'a Step,
+    ) -> Result<bool> {
+        if !open.is_shown {
+            return Ok(open
+                .target
+                .is_some_and(|(target, _)| Some(target) == step.member));
+        }
+        let (flaws, pools, scratch, regions) =
+            (self.flaws.len(), self.pools.len(), self.scratch, f.regions);
+        let unseen = &mut Open {
+            is_shown: false,
+            trailer: None,
+            ..*open
+        };
+        let tried = r.field(&step.label, |r| self.step(r, f, unseen, step));
+        self.flaws.truncate(flaws);
+        self.pools.truncate(pools);
+        (self.scratch, f.regions) = (scratch, regions);
+        match tried {
+            Err(error) if error.kind() != ErrorKind::Limit => {
+                self.flaws.push(error);
+                Ok(false)
+            }
+            result => result.map(|()| true),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

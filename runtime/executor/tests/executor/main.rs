@@ -1,5 +1,6 @@
 //! The executor on its own. `generated-tests` holds it to the generated code.
 
+mod edits;
 mod inspection;
 mod json;
 mod lenient;

@@ -1,6 +1,6 @@
 //! Sound, pictures and video.
 
-use super::{h264, jpeg, midi, mp4, says, script, shared, wav};
+use super::{h264, jpeg, midi, mp4, says, script, shared, ttc, wav};
 
 const FFMPEG: &str = "ffmpeg -v error -xerror -nostdin";
 
@@ -85,4 +85,20 @@ fn a_sequence_parameter_set_gives_the_size_of_the_picture() {
             )
         );
     }
+}
+
+#[test]
+fn the_fonts_of_a_collection_take_a_longer_name() {
+    let python = |program: &str| {
+        format!("/usr/bin/python3 -c 'from fontTools.ttLib import TTCollection, TTFont\n{program}'")
+    };
+    let make = "c = TTCollection(); c.fonts = [TTFont(\"in\"), TTFont(\"in\")]; c.save(\"a.ttc\")";
+    let font = std::fs::read(crate::support::sample("ttf/wedge.ttf")).unwrap();
+    let bytes = script(&format!("{}; cat a.ttc", python(make)), &font);
+    let names = python(
+        "print(*[font[\"name\"].getDebugName(1) for font in TTCollection(\"in\")], sep=\"\\n\")",
+    );
+    let old = says(&names, &bytes);
+    let renamed = ttc(&bytes).replacing(old.lines().next().unwrap(), "A longer name");
+    assert_eq!(says(&names, &renamed), "A longer name\n".repeat(2));
 }

@@ -7,16 +7,13 @@ mod code;
 mod media;
 mod records;
 
-use std::fs;
-use std::path::Path;
-
 use bytespec::prelude::*;
 use bytespec_executor::json::{Document, Dump};
 use bytespec_executor::{Format, Options, Spec};
 use bytespec_formats::BUNDLED;
 use serde_json::Value;
 
-use crate::support::run;
+use crate::support::{case, says, script};
 
 /// A file of one format, and its dump.
 struct File {
@@ -55,6 +52,7 @@ formats! {
     protobuf "protobuf.bspec" Message MessageView,
     sqlite "sqlite.bspec" Database DatabaseView,
     tar "tar.bspec" Tar TarView,
+    ttc "ttc.bspec" Collection CollectionView,
     wasm "wasm.bspec" Module ModuleView,
     wav "wav.bspec" Wave WaveView,
 }
@@ -137,20 +135,5 @@ impl File {
 }
 
 fn shared(name: &str) -> Vec<u8> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../shared/cases/samples")
-        .join(name);
-    fs::read(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"))
-}
-
-/// What a shell script prints, in an empty folder that has `input` as the file `in`. It must succeed.
-fn script(commands: &str, input: &[u8]) -> Vec<u8> {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("in"), input).unwrap();
-    let commands = format!("set -eo pipefail; cd \"$0\"; {commands}");
-    run("bash", &["-c", &commands, folder.path().to_str().unwrap()])
-}
-
-fn says(commands: &str, input: &[u8]) -> String {
-    String::from_utf8_lossy(&script(commands, input)).into()
+    case(&format!("samples/{name}"))
 }

@@ -54,7 +54,7 @@ fn a_tag_and_its_variants_differ_in_order() {
 #[test]
 fn bits_stand_at_any_offset_and_under_a_condition() {
     #[derive(Layout, Debug, PartialEq)]
-    #[bytespec(endian = big, after(align 1), tests)]
+    #[bytespec(endian = big, after(align 1))]
     struct Packed {
         #[bytespec(as = u3)]
         kind: u8,

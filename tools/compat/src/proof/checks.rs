@@ -64,6 +64,7 @@ impl<'a> Prover<'a> {
     fn roles(&mut self, walk: &mut Walk<'_, 'a>, old: Option<&Field>, new: &Field, site: Site) {
         let is_checked = match old.map(|old| &old.role) {
             Some(Role::Checksum(_)) => matches!(new.role, Role::Checksum(_)),
+            _ if new.is_pinned() => true,
             _ => !matches!(new.ty.content(), Type::Bytes { count: None, .. }),
         };
         if old.is_some_and(|old| old.is_advisory) && !new.is_advisory && is_checked {

@@ -16,7 +16,7 @@ use super::scope::{Scope, Symbol, items};
 use super::workspace::Workspace;
 
 const KEYWORDS: &str = "advisory align aligned assert at back before big bit_order bits carry checksum const derived else end endian enum false file for from if in \
-    inline let little lsb match msb native number or padded pinned points pool pub selects shared signed stored struct terminated then \
+    inline let little lsb match mirrors movable msb native number or padded pinned points pool pub selects shared signed stored struct terminated then \
     through true unsupported until use via where while within without";
 
 const FUNCTIONS: &str = "any find find_index len mask max min offset_of optional peek position remaining round_up seed size_of sum wrapping";

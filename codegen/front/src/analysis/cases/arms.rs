@@ -25,7 +25,7 @@ impl<'a> Walk<'_, 'a> {
         for (arm, tags) in choice.arms.iter().zip(&coverage.selectors) {
             let cases = tags.iter().flat_map(|tags| case.restrict(terms, tag, tags));
             selected.extend(cases.map(|case| (case, arm)));
-            selected.extend(arm.is_unread().then(|| (case.clone(), arm)));
+            selected.extend(arm.is_unread.then(|| (case.clone(), arm)));
         }
         if self.is_checking {
             let reached = selected.iter().map(|(_, arm)| arm.pattern_span);

@@ -343,6 +343,7 @@ impl Lowerer<'_> {
             name: arm.name.clone(),
             pattern: arm.pattern.clone(),
             op: None,
+            is_unread: arm.is_unread,
         };
         Branch {
             tag: Some(

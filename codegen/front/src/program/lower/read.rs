@@ -150,6 +150,12 @@ impl Lowerer<'_> {
             MemberKind::Field(field) if field.is_only_viewed() && self.mode == Mode::Owned => {
                 return;
             }
+            // Its accessor has the error, and nothing else depends on it.
+            MemberKind::Field(field)
+                if field.is_pinned() && field.is_advisory && self.mode == Mode::View =>
+            {
+                return;
+            }
             MemberKind::Field(field) => return self.read_field(member, field, steps),
             MemberKind::Pool(pool) => {
                 let size = pool.size.map(|size| self.bare_extent(size));

@@ -156,6 +156,9 @@ impl Lowerer<'_> {
             ExprKind::If(test, then, otherwise) => {
                 Term::choose(self.term(test), self.term(then), self.term(otherwise))
             }
+            ExprKind::Observed(extent) if self.mode.is_reading() && self.reached.is_none() => {
+                self.term(&self.item[*extent].value)
+            }
             ExprKind::Observed(extent) => {
                 self.reached.clone().unwrap_or_else(|| self.found(*extent))
             }

@@ -113,6 +113,8 @@ impl Lowerer<'_> {
             .as_field()
             .and_then(|field| self.way_to(id, &field.ty));
         let (depth, is_taken) = inside.unwrap_or_default();
+        let mut as_writer = self.clone();
+        as_writer.reached = Some(self.found(id));
         Some(Origin {
             member,
             depth,
@@ -123,7 +125,7 @@ impl Lowerer<'_> {
                 Some(_) => Term::length(TermKind::Local(Local::Bytes(member))),
                 None => self.term(&extent.expected()),
             },
-            inverse: self.term(inverse),
+            inverse: as_writer.term(inverse),
         })
     }
 

@@ -3,7 +3,6 @@
 //! A build ID could be missing, or be the same for different code, so only equal bytes or equal
 //! records count as proof.
 
-use std::borrow::Borrow;
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};

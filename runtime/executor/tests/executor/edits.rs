@@ -1,0 +1,86 @@
+//! `mirrors` and `movable`.
+
+use bytespec_executor::Spec;
+
+use crate::{dump, edit, encode, format};
+
+const MIRRORS: &str = "
+    struct File { entries: [Entry; ..] }
+    struct Entry { name: cstr mirrors member.name, decoy: Member, member: Member }
+    struct Member { name: cstr }";
+
+/// What `bytes` become after the first of each old string in their dump has become the new one.
+fn edited(spec: &str, bytes: &[u8], edits: &[(&str, &str)]) -> Result<Vec<u8>, String> {
+    let format = format(spec);
+    let text = edits.iter().fold(dump(&format, bytes), |text, (old, new)| {
+        edit(&text, old, new)
+    });
+    encode(&format, &text).map_err(|error| error.to_string())
+}
+
+#[test]
+fn the_unedited_copy_follows_the_edited_one() {
+    let renamed = |edits| edited(MIRRORS, b"a\0d\0a\0z\0d\0z\0", edits).unwrap();
+    assert_eq!(renamed(&[("\"a\"", "\"bc\"")]), b"bc\0d\0bc\0z\0d\0z\0");
+    let only_the_second = [("\"a\"", "\"t\""), ("\"a\"", "\"b\""), ("\"t\"", "\"a\"")];
+    assert_eq!(renamed(&only_the_second), b"b\0d\0b\0z\0d\0z\0");
+    let both = [("\"a\"", "\"b\""), ("\"a\"", "\"c\"")];
+    assert_eq!(renamed(&both), b"b\0d\0c\0z\0d\0z\0");
+}
+
+#[test]
+fn names_that_differed_stay_apart() {
+    assert_eq!(edited(MIRRORS, b"a\0a\0x\0", &[]).unwrap(), b"a\0a\0x\0");
+    assert_eq!(
+        edited(MIRRORS, b"a\0a\0x\0", &[("\"a\"", "\"b\"")]).unwrap(),
+        b"b\0a\0x\0"
+    );
+}
+
+const MOVABLE: &str = "struct File {
+    offset: u8, size: u8, is_loose: bool,
+    data: [u8; size] at offset in file pinned movable(is_loose, 4),
+    rest: [u8; ..],
+}";
+
+fn resized(is_loose: u8, data: &str) -> Result<Vec<u8>, String> {
+    edited(MOVABLE, &[3, 2, is_loose, 0xaa, 0xbb], &[("aabb", data)])
+}
+
+#[test]
+fn bytes_that_grow_go_to_the_end_and_those_that_shrink_stay() {
+    assert_eq!(
+        resized(1, "aabbcc").unwrap(),
+        [8, 3, 1, 0xaa, 0xbb, 0, 0, 0, 0xaa, 0xbb, 0xcc]
+    );
+    assert_eq!(resized(1, "cc").unwrap(), [3, 1, 1, 0xcc, 0xbb]);
+}
+
+#[test]
+fn bytes_that_may_not_move_or_do_not_fit_are_refused() {
+    assert!(
+        resized(0, "aabbcc")
+            .unwrap_err()
+            .contains("its size cannot change")
+    );
+    assert!(
+        resized(1, &"00".repeat(256))
+            .unwrap_err()
+            .contains("`size` has no room for 256")
+    );
+}
+
+#[test]
+fn each_clause_needs_its_kind_of_field() {
+    for members in [
+        "a: u8 mirrors b, b: u8",
+        "a: cstr, b: cstr mirrors a",
+        "n: u8, a: [u8; n] movable(true, 1)",
+        "o: u8, n: u8, a: [u8; n + 1] at o in file pinned movable(true, 1)",
+        "o: u8, n: u8, let step = n, a: [u8; n] at o in file pinned movable(true, step)",
+    ] {
+        let report = Spec::from_text("s.bspec", &format!("struct S {{ {members} }}")).err();
+        let said = report.map(|report| report.to_string()).unwrap_or_default();
+        assert!(said.contains("this field cannot"), "{members}: {said}");
+    }
+}
