@@ -84,6 +84,8 @@ impl Pass<'_> {
         expr.walk(&mut |part| match part.kind {
             ExprKind::Var(var) => drifts |= self.drift.vars.contains(&var),
             ExprKind::Position(_) => drifts |= self.drift.has_other_sizes,
+            // It may see padding, or a number that the writer spells in another way.
+            ExprKind::Peek(..) => drifts = true,
             _ => {}
         });
         drifts
@@ -112,12 +114,13 @@ impl Pass<'_> {
                 return;
             }
             MemberKind::Field(field) => {
+                let is_offset_in_pool = |kind: &ExprKind| matches!(kind, ExprKind::Observed(_));
                 let is_computed = matches!(field.role, Role::Computed(_));
                 if is_computed
                     && item
                         .member_exprs(id)
                         .into_iter()
-                        .any(|expr| self.drifts(expr))
+                        .any(|expr| self.drifts(expr) || expr.has(&is_offset_in_pool))
                 {
                     self.drift.vars.insert(field.var);
                 }

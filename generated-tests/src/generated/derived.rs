@@ -3215,10 +3215,7 @@ mod bytespec_generated {
 
     rt::describe! { struct Place, [is_wide, name] }
     rt::describe! { struct PlaceParams, [] }
-    rt::describe! {
-        view PlaceView, Own, of = Place, pinned = false, [is_wide, name], derived =
-        [wide_offset]
-    }
+    rt::describe! { view PlaceView, Own, of = Place, pinned = false, [is_wide, name] }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.

@@ -406,14 +406,17 @@ mod bytespec_generated {
                 )
                 .named("entries", r)?;
             let entries_end = r.position();
-            let large = if (((entries.len() as u64) >= 65535)
-                || ((i128::from(rt::distance(start, members_end))
-                    - i128::from(rt::distance(start, members_start)))
-                    >= 0xffffffff))
-                || ((i128::from(rt::distance(start, entries_end))
-                    - i128::from(rt::distance(start, entries_start)))
-                    >= 0xffffffff)
-            {
+            let large_is_there = r.field("large", |r| {
+                Ok((r.left() > 0)
+                    && (((entries.len() as u64) >= 65535)
+                        || (i128::max(
+                            i128::from(rt::distance(start, members_end))
+                                - i128::from(rt::distance(start, members_start)),
+                            i128::from(rt::distance(start, entries_end))
+                                - i128::from(rt::distance(start, entries_start)),
+                        ) >= 0xffffffff)))
+            })?;
+            let large = if large_is_there {
                 Some(r.field("large", |r| {
                     let args = LargeEndParams::new(
                         entries.len() as u64,
@@ -612,17 +615,6 @@ mod bytespec_generated {
                     .region(|w| w.structs(&self.entries, rt::Le, EntryParams::new(members)))
                     .named("entries", w)?;
                 let entries_end = w.position();
-                rt::presence(
-                    (((self.entries.len() as u64) >= 65535)
-                        || ((i128::from(rt::distance(start, members_end))
-                            - i128::from(rt::distance(start, members_start)))
-                            >= 0xffffffff))
-                        || ((i128::from(rt::distance(start, entries_end))
-                            - i128::from(rt::distance(start, entries_start)))
-                            >= 0xffffffff),
-                    self.large.is_some(),
-                )
-                .named("large", w)?;
                 let directory_size = rt::narrow::<u32>(if entries_size > 0xffffffff {
                     0xffffffff
                 } else {
@@ -676,6 +668,7 @@ mod bytespec_generated {
                         Ok(())
                     }
                 })?;
+                let large_look = w.look();
                 if let Some(large) = &self.large {
                     w.field("large", |w| {
                         let args = LargeEndParams::new(
@@ -696,6 +689,23 @@ mod bytespec_generated {
                         <LargeEnd as rt::Plain>::store(large, w, rt::Le, args)
                     })?;
                 }
+                w.field("large", |w| {
+                    if w.sees(large_look) {
+                        rt::presence(
+                            (w.left(large_look) > 0)
+                                && (((self.entries.len() as u64) >= 65535)
+                                    || (i128::max(
+                                        i128::from(rt::distance(start, members_end))
+                                            - i128::from(rt::distance(start, members_start)),
+                                        i128::from(rt::distance(start, entries_end))
+                                            - i128::from(rt::distance(start, entries_start)),
+                                    ) >= 0xffffffff)),
+                            self.large.is_some(),
+                        )
+                    } else {
+                        Ok(())
+                    }
+                })?;
                 w.field("zip64", |w| {
                     let args = Zip64EndParams::new(
                         u64::min(self.entries.len() as u64, 65535) as u16,
@@ -1006,14 +1016,17 @@ mod bytespec_generated {
                 })
                 .named("entries", r)?;
             let entries_end = r.position();
-            let large = if (((entries.len() as u64) >= 65535)
-                || ((i128::from(rt::distance(start, members_end))
-                    - i128::from(rt::distance(start, members_start)))
-                    >= 0xffffffff))
-                || ((i128::from(rt::distance(start, entries_end))
-                    - i128::from(rt::distance(start, entries_start)))
-                    >= 0xffffffff)
-            {
+            let large_is_there = r.field("large", |r| {
+                Ok((r.left() > 0)
+                    && (((entries.len() as u64) >= 65535)
+                        || (i128::max(
+                            i128::from(rt::distance(start, members_end))
+                                - i128::from(rt::distance(start, members_start)),
+                            i128::from(rt::distance(start, entries_end))
+                                - i128::from(rt::distance(start, entries_start)),
+                        ) >= 0xffffffff)))
+            })?;
+            let large = if large_is_there {
                 Some(
                     r.sealed(|r| {
                         let args = LargeEndParams::new(
@@ -1167,10 +1180,7 @@ mod bytespec_generated {
                         <Entry as rt::testing::Random>::generate(rng, EntryParams::new(members))
                     })?
                 };
-                let large = if (((entries.len() as u64) >= 65535)
-                    || ((i128::from(rng.length()) - i128::from(rng.length())) >= 0xffffffff))
-                    || ((i128::from(rng.length()) - i128::from(rng.length())) >= 0xffffffff)
-                {
+                let large = if rng.pick(&[false, true]) {
                     Some({
                         let args = LargeEndParams::new(
                             entries.len() as u64,
@@ -3921,8 +3931,7 @@ mod bytespec_generated {
         view EntryView, Own, of = Entry, pinned = true, [made_by, version_needed, flags,
         method, modified, crc, stored_size_escape, size, disk, internal_attributes,
         external_attributes, offset_escape, name, earlier_extra, large_size, extra, comment,
-        member], derived = [stored_size, name_size, extra_size, comment_size, large_length,
-        large_stored_size, large_offset]
+        member], derived = [stored_size, name_size, comment_size, large_stored_size]
     }
 
     /// One of the extra fields of a header.
@@ -5003,7 +5012,7 @@ struct Archive {
         within if directory_size == ESCAPE { size_ahead } else { directory_size },
     /// The ZIP64 end of an archive that needs one.
     large: LargeEnd(len(entries), size_of(entries), size_of(members))
-        if len(entries) >= SHORT_ESCAPE || size_of(members) >= ESCAPE || size_of(entries) >= ESCAPE,
+        if remaining() > 0 && (len(entries) >= SHORT_ESCAPE || max(size_of(members), size_of(entries)) >= ESCAPE),
     /// That of any other, once at most. Programs that stream add it even when they have no need.
     zip64: [Zip64End(min(len(entries), SHORT_ESCAPE), min(size_of(entries), ESCAPE), min(size_of(members), ESCAPE)); ..],
     inline end: End from end,

@@ -35,7 +35,9 @@ where
     assert_eq!(format.write(&format.read(&input).unwrap()).unwrap(), output);
     let mut json = Vec::new();
     Dump::new(&format).write(&input, &mut json).unwrap();
-    assert_eq!(encode::<T>(str::from_utf8(&json).unwrap()), Ok(output));
+    let json = Document::parse(&json).unwrap();
+    assert_eq!(json.encode_canonical(&format), Ok(output));
+    assert_eq!(json.encode(&format), Ok(input));
 }
 
 #[track_caller]

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use bytespec::{ByteOrder, Limits};
 use bytespec_front::ir::{self, OrderSource, ValueType};
 
+use crate::bits::{check_unnamed, run_bounds, run_mask};
 use crate::format::Format;
 use crate::spec::Spec;
 use crate::usage::{UsageError, excerpt, hint};
+use crate::value::UNNAMED_BITS;
 
 /// Which type of a spec to run, and how. A later setting replaces an earlier one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -159,6 +161,28 @@ fn describe(spec: &ir::Spec, param: &ir::Var) -> String {
     }
 }
 
+/// The number of a `bits` that is written as an object, as in a dump.
+fn runs(bits: &ir::Bits, text: &str) -> Option<i128> {
+    let mut given: serde_json::Map<_, _> = serde_json::from_str(text).ok()?;
+    let unnamed = given
+        .remove(UNNAMED_BITS)
+        .map_or(Some(0), |json| json.as_u64());
+    let mut all = check_unnamed(bits, unnamed.map(u128::from)).ok()?;
+    for run in &bits.runs {
+        let value = match given.remove(&run.name.text)? {
+            serde_json::Value::Bool(flag) => flag.into(),
+            serde_json::Value::String(name) => {
+                let mut variants = run.declaration.as_ref()?.variants.iter();
+                variants.find(|variant| variant.name.text == name)?.value
+            }
+            other => other.as_number()?.as_i128()?,
+        };
+        run_bounds(run).contains(value).then_some(())?;
+        all |= value.cast_unsigned() << run.shift & run_mask(run);
+    }
+    given.is_empty().then_some(all.cast_signed())
+}
+
 fn parse(spec: &ir::Spec, param: &ir::Var, text: &str) -> Option<i128> {
     let named = match param.ty {
         ValueType::Bool => text.parse::<bool>().ok().map(i128::from),
@@ -173,6 +197,7 @@ fn parse(spec: &ir::Spec, param: &ir::Var, text: &str) -> Option<i128> {
                 .find(|variant| variant.name.text == name);
             variant.map(|variant| variant.value)
         }
+        ValueType::Bits(id) => runs(&spec[id], text),
         _ => None,
     };
     named

@@ -9,7 +9,7 @@ impl Spec {
     /// A reader works out the stride and the arguments of an array's elements even if there are none, and
     /// then no element makes the writer check them. This does, where they can be wrong.
     pub fn empty_array_check(&self, item: &Struct, array: &Array) -> Option<Check> {
-        if array.inline.is_some()
+        if array.inline.is_some_and(|count| count > 0)
             || array.varies
             || !matches!(array.repeat, Repeat::Count(_) | Repeat::ToEnd)
         {

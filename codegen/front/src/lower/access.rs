@@ -242,7 +242,9 @@ impl Lowerer<'_> {
             .is_some_and(|value| self.globals.is_checksum(value))
         {
             "a checksum is computed after everything else"
-        } else if field.clauses.advisory.is_some() && (field.clauses.at.as_ref()).is_some_and(|at| at.is_pinned) {
+        } else if field.clauses.advisory.is_some()
+            && (field.clauses.at.as_ref()).is_some_and(|at| at.is_pinned)
+        {
             "an advisory pinned field may not read"
         } else {
             return Ok(());

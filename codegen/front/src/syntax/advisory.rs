@@ -22,12 +22,14 @@ pub(super) fn advisory(ty: Type, span: Span) -> Built<Type> {
             "add `within` and its size, so that a reader knows where to go on",
         ));
     };
-    if let TypeKind::Framed {
-        is_padded: true, ..
-    } = inner.kind
-    {
+    let is_padded = match &inner.kind {
+        TypeKind::Framed { is_padded, .. } => *is_padded,
+        TypeKind::Frame(_, frame) => frame.ending.is_none(),
+        _ => false,
+    };
+    if is_padded {
         return Err(misplaced(
-            "put the padded text in a struct, and give that the size",
+            "put what is padded in a struct, and give that the size",
         ));
     }
     let name = |text: &str, docs: &str| Name {

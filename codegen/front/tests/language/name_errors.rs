@@ -5,7 +5,7 @@ crate::mistakes! {
     type_with_byte_order: 201, "struct A { x: u32le }";
     rust_string: 201, "struct A { x: String }";
     rust_usize: 201, "struct A { x: usize }";
-    part_of_a_byte: 201, "struct A { x: u4 }";
+    integer_that_is_too_wide: 201, "struct A { x: u72 }";
     misspelt_type: 201, "struct A { x: Entyr }\nstruct Entry { y: u8 }";
     constant_as_type: 201, "const MAGIC = 7;\nstruct A { x: MAGIC }";
     misspelt_enum: 201, "enum Kind: u8 { A }\nstruct S { k: Kind where k == Knid::A }";

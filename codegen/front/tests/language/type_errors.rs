@@ -4,7 +4,7 @@ crate::mistakes! {
     integer_as_condition: 301, "struct A { n: u8, x: u8 if n }";
     assignment_for_comparison: 301, "struct A { v: u8, x: u8 if v = 2 }";
     run_with_a_type: 306, "bits F: u8 { a: bool, _: 7 }";
-    run_with_an_enum: 306, "enum K: u8 { X }\nbits F: u8 { k: K, _: 7 }";
+    run_with_an_enum: 656, "enum K: u8 { X }\nbits F: u8 { k: K, _: 7 }";
     match_on_text: 301, r#"struct A { t: ascii within 4, b: match t { b"fmt " => x, _ => y } }"#;
     number_of_text: 301, "struct A { n: ascii within 2, x: [u8; int(n)] }";
     struct_as_compressed_content: 305, "struct A { z: zlib(B) }\nstruct B { x: u8 }";

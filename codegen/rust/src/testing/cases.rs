@@ -14,9 +14,13 @@ const MOST_VERSIONS: usize = 16;
 /// A struct that points into another's pool can only be written as a part of that one. So can one that
 /// may end inside a byte, that looks at the bytes after it, or that is lent text, an array or a range.
 pub(super) fn stands_alone(item: &Struct) -> bool {
+    may_stand_alone(item) && item.layout.sight != Sight::Bytes
+}
+
+/// The same, but with those that look ahead, since some of their values may not look past their own end.
+pub(super) fn may_stand_alone(item: &Struct) -> bool {
     !item.layout.ends_inside_byte
         && !item.needs_holder()
-        && item.layout.sight != Sight::Bytes
         && item
             .params
             .iter()

@@ -71,7 +71,7 @@ pub(crate) fn tests(cx: &Context<'_>, setup: &dyn Fn(&str) -> TokenStream) -> To
     let (runtime, mut names) = (&cx.config.crate_path, Namespace::default());
     let tests = cx
         .local_structs()
-        .filter(|&id| cases::stands_alone(&cx.spec[id]))
+        .filter(|&id| cases::may_stand_alone(&cx.spec[id]))
         .map(|id| {
             let text = &cx.spec[id].name.text;
             let (name, ty) = (
@@ -79,13 +79,14 @@ pub(crate) fn tests(cx: &Context<'_>, setup: &dyn Fn(&str) -> TokenStream) -> To
                 ident(text),
             );
             let (cases, setup) = (cases::cases(cx, id), setup(text));
-            let covering = (!cases.is_empty()).then(|| quote!(.covering(&[#(#cases),*])));
+            let is_sure = cases::stands_alone(&cx.spec[id]);
+let covering = (is_sure && !cases.is_empty()).then(|| quote!(.covering(&[#(#cases),*])));
             let writable = promises(cx)
                 .is_writable(id)
                 .then(|| quote!(.always_writable()));
             let mut fields = cx.spec.structs.iter().flat_map(|item| item.fields());
             // Nothing makes up bytes that agree with a pinned field, so such values may be rare.
-let rare = cx.spec.structs.iter().any(|item| item.relies_on_pins()).then(|| quote!(.even_if_unsatisfiable()));
+let rare = (!is_sure || cx.spec.structs.iter().any(|item| item.relies_on_pins())).then(|| quote!(.even_if_unsatisfiable()));
 let anchored = fields.any(|(_, field)| field.is_anchored()).then(|| quote!(.with_anchors()));
             quote! {
                 #[test]

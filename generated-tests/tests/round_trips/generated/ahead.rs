@@ -16,7 +16,6 @@ fn mixed_round_trips() {
             "Mixed.body = spans",
             "Mixed.body = japanese",
         ])
-        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Mixed>(
             SPEC, "Mixed",
@@ -69,12 +68,48 @@ fn chunk_round_trips() {
 }
 
 #[test]
+fn request_round_trips() {
+    ::bytespec::testing::Laws::<Request>::new()
+        .even_if_unsatisfiable()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Request>(
+            SPEC, "Request",
+        ))
+        .check();
+}
+
+#[test]
 fn line_round_trips() {
     ::bytespec::testing::Laws::<Line>::new()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Line>(
             SPEC, "Line",
+        ))
+        .check();
+}
+
+#[test]
+fn lines_round_trips() {
+    ::bytespec::testing::Laws::<Lines>::new()
+        .even_if_unsatisfiable()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Lines>(
+            SPEC, "Lines",
+        ))
+        .check();
+}
+
+#[test]
+fn scan_round_trips() {
+    ::bytespec::testing::Laws::<Scan>::new()
+        .even_if_unsatisfiable()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Scan>(
+            SPEC, "Scan",
         ))
         .check();
 }
@@ -111,9 +146,20 @@ fn dos_round_trips() {
 }
 
 #[test]
+fn up_to_marker_round_trips() {
+    ::bytespec::testing::Laws::<UpToMarker>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<UpToMarker>(
+            SPEC,
+            "UpToMarker",
+        ))
+        .check();
+}
+
+#[test]
 fn bundle_round_trips() {
     ::bytespec::testing::Laws::<Bundle>::new()
-        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Bundle>(
             SPEC, "Bundle",
@@ -167,12 +213,67 @@ fn replies_round_trips() {
 }
 
 #[test]
+fn untagged_round_trips() {
+    ::bytespec::testing::Laws::<Untagged>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Untagged>(
+            SPEC, "Untagged",
+        ))
+        .check();
+}
+
+#[test]
+fn item_round_trips() {
+    ::bytespec::testing::Laws::<Item>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Item>(
+            SPEC, "Item",
+        ))
+        .check();
+}
+
+#[test]
 fn pair_round_trips() {
     ::bytespec::testing::Laws::<Pair>::new()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Pair>(
             SPEC, "Pair",
+        ))
+        .check();
+}
+
+#[test]
+fn words_round_trips() {
+    ::bytespec::testing::Laws::<Words>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Words>(
+            SPEC, "Words",
+        ))
+        .check();
+}
+
+#[test]
+fn word_round_trips() {
+    ::bytespec::testing::Laws::<Word>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Word>(
+            SPEC, "Word",
+        ))
+        .check();
+}
+
+#[test]
+fn peeking_round_trips() {
+    ::bytespec::testing::Laws::<Peeking>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Peeking>(
+            SPEC, "Peeking",
         ))
         .check();
 }
@@ -284,6 +385,28 @@ fn constant_round_trips() {
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Constant>(
             SPEC, "Constant",
+        ))
+        .check();
+}
+
+#[test]
+fn track_round_trips() {
+    ::bytespec::testing::Laws::<Track>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Track>(
+            SPEC, "Track",
+        ))
+        .check();
+}
+
+#[test]
+fn event_round_trips() {
+    ::bytespec::testing::Laws::<Event>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Event>(
+            SPEC, "Event",
         ))
         .check();
 }

@@ -5,13 +5,7 @@ use generated_tests::zip::*;
 #[test]
 fn archive_round_trips() {
     ::bytespec::testing::Laws::<Archive>::new()
-        .covering(&[
-            "Archive.large is present",
-            "Archive.large is absent",
-            "Entry.large_size is present",
-            "Entry.large_size is absent",
-        ])
-        .strictly()
+        .covering(&["Entry.large_size is present", "Entry.large_size is absent"])
         .also(&::bytespec_executor::testing::agreement::<Archive>(
             SPEC, "Archive",
         ))
@@ -22,7 +16,6 @@ fn archive_round_trips() {
 fn front_round_trips() {
     ::bytespec::testing::Laws::<Front>::new()
         .always_writable()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Front>(
             SPEC, "Front",
         ))
@@ -33,7 +26,6 @@ fn front_round_trips() {
 fn large_numbers_round_trips() {
     ::bytespec::testing::Laws::<LargeNumbers>::new()
         .always_writable()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<LargeNumbers>(
             SPEC,
             "LargeNumbers",
@@ -45,7 +37,6 @@ fn large_numbers_round_trips() {
 fn end_round_trips() {
     ::bytespec::testing::Laws::<End>::new()
         .always_writable()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<End>(SPEC, "End"))
         .check();
 }
@@ -53,7 +44,6 @@ fn end_round_trips() {
 #[test]
 fn zip64_end_round_trips() {
     ::bytespec::testing::Laws::<Zip64End>::new()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Zip64End>(
             SPEC, "Zip64End",
         ))
@@ -63,7 +53,6 @@ fn zip64_end_round_trips() {
 #[test]
 fn large_end_round_trips() {
     ::bytespec::testing::Laws::<LargeEnd>::new()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<LargeEnd>(
             SPEC, "LargeEnd",
         ))
@@ -74,7 +63,6 @@ fn large_end_round_trips() {
 fn made_by_round_trips() {
     ::bytespec::testing::Laws::<MadeBy>::new()
         .always_writable()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<MadeBy>(
             SPEC, "MadeBy",
         ))
@@ -85,10 +73,19 @@ fn made_by_round_trips() {
 fn extra_field_round_trips() {
     ::bytespec::testing::Laws::<ExtraField>::new()
         .always_writable()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<ExtraField>(
             SPEC,
             "ExtraField",
+        ))
+        .check();
+}
+
+#[test]
+fn lone_size_round_trips() {
+    ::bytespec::testing::Laws::<LoneSize>::new()
+        .even_if_unsatisfiable()
+        .also(&::bytespec_executor::testing::agreement::<LoneSize>(
+            SPEC, "LoneSize",
         ))
         .check();
 }
@@ -101,7 +98,6 @@ fn member_round_trips() {
             "Member.descriptor is absent",
         ])
         .always_writable()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Member>(
             SPEC, "Member",
         ))
@@ -118,7 +114,6 @@ fn descriptor_round_trips() {
             "Descriptor.crc is absent",
         ])
         .always_writable()
-        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Descriptor>(
             SPEC,
             "Descriptor",

@@ -165,8 +165,12 @@ where
                 Rng::hasty(seed)
             };
             let (order, params) = (rng.order(), T::random_params(&mut rng));
-            let Ok(value) = T::random_with(&mut rng, params).map_err(|error| failures.push(error))
-            else {
+            let drawn = T::random_with(&mut rng, params).and_then(|value| match self.must_find {
+                true => Ok(value),
+                // A type that looks past its own end cannot check the values that it makes up.
+                false => write(&value, order, params).map(|_| value),
+            });
+            let Ok(value) = drawn.map_err(|error| failures.push(error)) else {
                 continue;
             };
             let before = unseen.len();

@@ -36,10 +36,20 @@ impl<'a, 's> Writing<'a, 's> {
         let is_reached = |&extent| !f.get(Local::Found(extent)).is_absent();
         let is_same = match note.usual {
             Some(usual) => usual == computed,
-            None if note.unread => !self.store.unread.is_empty(),
+            None if note.unread => false,
             None => !f.item.sources_of(var).iter().any(is_reached),
         };
         note.value.filter(|_| is_same)
+    }
+
+    /// The number that a file had in a variable which is derived from a part that did not read.
+    #[inline]
+    pub(super) fn unread_value(&self, f: &Frame<'a>, var: VarId) -> Option<i128> {
+        if self.store.unread.is_empty() {
+            return None;
+        }
+        let note = self.note(Topic::of_var(f.item, var))?;
+        note.value.filter(|_| note.unread && note.usual.is_none())
     }
 
     /// Appends `size` bytes of padding.

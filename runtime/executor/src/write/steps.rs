@@ -120,6 +120,15 @@ impl<'a> Writing<'a, '_> {
     fn step(&mut self, w: &mut Writer, f: &mut Frame<'a>, step: &'a Step) -> Result<()> {
         let is_done = self.scope(w, f).holds(step.when.as_ref())?;
         match &step.action {
+            // What the variable is derived from was kept as bytes.
+            &Action::Bind(Local::Var(var), _) if is_done && self.unread_value(f, var).is_some() => {
+                f.set(
+                    Local::Var(var),
+                    self.unread_value(f, var)
+                        .map_or(Datum::Absent, Datum::Number),
+                );
+                Ok(())
+            }
             Action::Bind(local, term) => {
                 let term = if is_done {
                     Some(term)

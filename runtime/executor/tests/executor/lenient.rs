@@ -142,3 +142,15 @@ fn only_a_checksum_or_a_sized_part_is_advisory() {
     }
     spec("struct S { advisory: u8, data: [u8; advisory] }");
 }
+
+#[test]
+fn a_size_inside_a_part_that_does_not_read_comes_back() {
+    let text =
+        "struct S { plain: uleb128, size: uleb128, part: Part within plain via zlib within size }
+        struct Part { data: [u8; ..] }";
+    let format = crate::spec(text)
+        .format(&bytespec_executor::Options::new().lenient(true))
+        .unwrap();
+    let json = crate::dump(&format, b"\x05\x01a");
+    assert_eq!(crate::encode(&format, &json).unwrap(), b"\x05\x01a");
+}

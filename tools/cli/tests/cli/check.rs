@@ -8,7 +8,7 @@ fn good_specs_pass_in_silence() {
 #[test]
 fn every_bad_spec_is_reported() {
     let sandbox = Sandbox::new()
-        .with("one.bspec", "struct A { a: u17 }")
+        .with("one.bspec", "struct A { a: u77 }")
         .with("two.bspec", "struct A {\n  a: [u8; n] }");
     let run = sandbox.run("check one.bspec archive.bspec missing.bspec two.bspec");
     assert_has(&run.stderr, "one.bspec:1:15");

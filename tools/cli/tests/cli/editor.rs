@@ -205,7 +205,7 @@ fn diagnostics_come_and_go_while_typing() {
 
     fs::write(
         editor.folder.path().join("größe x.bspec"),
-        "struct Head { extra: u9 }",
+        "struct Head { extra: u0 }",
     )
     .unwrap();
     let diagnostics = editor.write("didChange", SPEC);
@@ -366,7 +366,7 @@ fn columns_are_in_the_editors_units_and_count_a_byte_order_mark() {
     for (encoding, start) in [("utf-8", 18), ("utf-16", 14), ("utf-32", 13)] {
         let mut editor =
             Editor::with(json!({"general": {"positionEncodings": ["other", encoding]}}));
-        let diagnostics = editor.write("didOpen", "\u{feff}/*🦀*/struct A{a:u9}");
+        let diagnostics = editor.write("didOpen", "\u{feff}/*🦀*/struct A{a:u0}");
         assert_eq!(diagnostics[0]["range"], range(0, start + 4, start + 6));
         assert_eq!(
             editor.ask("hover", 0, start)["range"],
@@ -379,7 +379,7 @@ fn columns_are_in_the_editors_units_and_count_a_byte_order_mark() {
 #[test]
 fn text_that_is_no_unicode_is_checked_but_not_rewritten() {
     let mut editor = Editor::start();
-    let diagnostics = editor.write("didOpen", "/*LONE*/struct A{a:u9}");
+    let diagnostics = editor.write("didOpen", "/*LONE*/struct A{a:u0}");
     assert_eq!(diagnostics[0]["range"], range(0, 16, 18));
     assert_eq!(editor.ask("formatting", 0, 0), json!([]));
 

@@ -23,7 +23,9 @@ fn frozen_specs_compile_and_frozen_dumps_give_their_files() {
         .map(String::as_str)
         .filter(|name| name.ends_with(".bspec"))
         .collect();
-    sandbox.run(&format!("check {}", specs.join(" "))).ok();
+    sandbox
+        .run(&format!("check {}", specs.join(" ")))
+        .fails(0, "warning[W0601]");
 
     let formats: Vec<&str> = names
         .iter()

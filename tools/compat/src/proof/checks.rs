@@ -24,7 +24,11 @@ impl<'a> Prover<'a> {
                 MemberKind::Assert(check) => (None, Some(check)),
                 _ => continue,
             };
+            let was_advisory = old_id
+                .and_then(|id| old[id].as_field())
+                .is_some_and(|old| old.is_advisory);
             if check.is_none()
+                && !was_advisory
                 && field.is_some_and(|field| matches!(field.role, Role::Stored | Role::Measured(_)))
             {
                 continue;

@@ -347,7 +347,15 @@ impl<'a> Prover<'a> {
         let is_same = match (&old.trailer, &new.trailer) {
             (None, None) => true,
             (Some(old), Some(new)) => {
-                walk.pairing.old_of(new.first) == Some(old.first)
+                // A skip has no name to be paired by, so the member after it tells.
+                let is_skip =
+                    |item: &Struct, id: MemberId| matches!(item[id].kind, MemberKind::Skip(_));
+                let skips = usize::from(
+                    is_skip(walk.old.item, old.first) && is_skip(walk.new.item, new.first),
+                );
+                let [was, is] = [old.first, new.first].map(|first| MemberId(first.0 + skips));
+                is.0 < walk.new.item.members.len()
+                    && walk.pairing.old_of(is) == Some(was)
                     && (old.min_size, &old.magic) == (new.min_size, &new.magic)
             }
             _ => false,

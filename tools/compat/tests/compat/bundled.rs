@@ -6,7 +6,7 @@ use bytespec_compat::{Impact, Verdict, compare, samples};
 use bytespec_executor::{Spec, ir};
 use bytespec_formats::{BUNDLED, Bundled};
 
-use crate::support::{edited, summary, tokens};
+use crate::support::{edited, followed, summary, tokens};
 
 fn original(bundled: &Bundled) -> Spec {
     Spec::from_sources(bundled.files).unwrap()
@@ -42,7 +42,7 @@ fn comments_and_line_ends_change_nothing() {
 
 #[test]
 fn renaming_types_and_fields_breaks_only_callers() {
-    for bundled in BUNDLED {
+    for bundled in followed() {
         let old = original(bundled);
         let vars = old.ir().structs.iter().flat_map(|item| &item.vars);
         // A name with `_` in it is no keyword.
@@ -72,7 +72,7 @@ fn renaming_types_and_fields_breaks_only_callers() {
 #[test]
 fn fields_for_a_value_that_old_files_lack_are_compatible() {
     let mut additions = 0;
-    for bundled in BUNDLED {
+    for bundled in followed() {
         let old = original(bundled);
         let mut insertions = Vec::new();
         for item in old
@@ -173,7 +173,7 @@ fn a_new_version_of_each_profile_format_is_compatible() {
 
 #[test]
 fn random_files_of_each_format_are_found() {
-    for bundled in BUNDLED {
+    for bundled in followed() {
         let spec = original(bundled);
         let root = &spec.ir()[spec.ir().root().unwrap()].name.text;
         let count = samples(&spec, root, 0, 100).len();

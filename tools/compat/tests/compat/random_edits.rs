@@ -7,7 +7,6 @@ use std::path::Path;
 
 use bytespec_compat::{Verdict, compare, samples};
 use bytespec_executor::{Options, Spec};
-use bytespec_formats::BUNDLED;
 use fastrand::Rng;
 
 use crate::support::{check_witness, edited, first_lost, items, summary, tokens};
@@ -159,7 +158,7 @@ fn verdicts_agree_with_the_executor() {
     let count =
         std::env::var("BYTESPEC_EDITS").map_or(EDITS_PER_SPEC, |count| count.parse().unwrap());
     let (mut compatible, mut witnessed, mut others) = (0, 0, 0);
-    let bundled = BUNDLED.iter().map(|spec| (spec.name, spec.files));
+    let bundled = crate::support::followed().map(|spec| (spec.name, spec.files));
     for (name, sources) in LANGUAGE.into_iter().chain(bundled) {
         let (old, mut rng) = (Spec::from_sources(sources).unwrap(), Rng::with_seed(1));
         let files = files(name, &old);

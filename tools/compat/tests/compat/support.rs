@@ -164,3 +164,11 @@ pub(crate) fn tokens(text: &str) -> Vec<&str> {
     let chunks = text.as_bytes().chunk_by(|a, b| is_word(a) == is_word(b));
     chunks.map(|chunk| str::from_utf8(chunk).unwrap()).collect()
 }
+
+/// The bundled formats that the proof can follow. The others look ahead or carry values.
+pub(crate) fn followed() -> impl Iterator<Item = &'static bytespec_formats::Bundled> {
+    let names =
+        "elf gzip memprof mo png profdata profraw protobuf pseudo_probe rseq sampleprof ttf tzif";
+    let all = bytespec_formats::BUNDLED.iter();
+    all.filter(|bundled| names.split(' ').any(|name| name == bundled.name))
+}
