@@ -17,12 +17,13 @@ pub use bytespec_generated::{
     Point, PointEditor, PointView, Replies, RepliesEditor, RepliesView, Reply, ReplyEditor,
     ReplyView, Request, RequestEditor, RequestView, Row, RowEditor, RowParams, RowView, Scaled,
     ScaledEditor, ScaledView, Scan, ScanEditor, ScanView, Setting, SettingEditor, SettingValue,
-    SettingValueView, SettingView, Settings, SettingsEditor, SettingsView, SizedBox,
-    SizedBoxEditor, SizedBoxView, Spaced, SpacedEditor, SpacedView, Spans, SpansEditor, SpansView,
-    Strided, StridedEditor, StridedView, Table, TableEditor, TableView, Totals, TotalsEditor,
-    TotalsView, Track, TrackEditor, TrackView, TwoLengths, TwoLengthsEditor, TwoLengthsView,
-    Untagged, UntaggedEditor, UntaggedView, UpToMarker, UpToMarkerEditor, UpToMarkerView, Word,
-    WordEditor, WordView, Words, WordsEditor, WordsView,
+    SettingValueView, SettingView, Settings, SettingsEditor, SettingsView, Shelf, ShelfEditor,
+    ShelfView, SizedBox, SizedBoxEditor, SizedBoxView, Slot, SlotEditor, SlotView, Spaced,
+    SpacedEditor, SpacedView, Spans, SpansEditor, SpansView, Strided, StridedEditor, StridedView,
+    Table, TableEditor, TableView, Totals, TotalsEditor, TotalsView, Track, TrackEditor, TrackView,
+    TwoLengths, TwoLengthsEditor, TwoLengthsView, Untagged, UntaggedEditor, UntaggedView,
+    UpToMarker, UpToMarkerEditor, UpToMarkerView, Word, WordEditor, WordView, Words, WordsEditor,
+    WordsView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -5059,6 +5060,242 @@ mod bytespec_generated {
     rt::describe! { struct RowParams, [last] }
     rt::describe! { view RowView, Own, of = Row, pinned = false, [step] }
 
+    /// A view keeps `doubled`, even where it steps over the rest unchecked.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Shelf {
+        pub slot: Slot,
+    }
+
+    impl Shelf {
+        #[inline]
+        pub fn doubled(&self) -> u64 {
+            u64::from(self.slot.size) * 2
+        }
+    }
+
+    impl rt::Layout for Shelf {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+        const SIZE: rt::Option<u64> = Some(1);
+    }
+
+    rt::fixed_size! { Shelf, used = 1, allocated = 1 }
+
+    impl<'a> rt::Decode<'a> for Shelf {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let slot = r
+                .within(1, |r| <Slot as rt::Decode>::decode(r, rt::Le, ()))
+                .named("slot", r)?;
+            Ok(Self { slot })
+        }
+        rt::read_in_bulk!('a);
+    }
+
+    impl rt::Encode for Shelf {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.field("slot", |w| {
+                let size = w.region(|w| <Slot as rt::Plain>::store(&self.slot, w, rt::Le, ()))?;
+                rt::agrees("size", 1, size)
+            })?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Shelf`.
+    #[derive(Clone, Copy)]
+    pub struct ShelfView<'a> {
+        origin: rt::Origin<'a>,
+        slot_bytes: &'a [u8],
+        doubled: u64,
+    }
+
+    impl<'a> ShelfView<'a> {
+        #[inline]
+        pub fn slot(&self) -> rt::Result<SlotView<'a>> {
+            self.origin.field("slot", self.slot_bytes, |r| {
+                r.within(1, |r| <SlotView<'a> as rt::Parse>::parse(r, rt::Le, ()))
+            })
+        }
+
+        #[inline]
+        pub fn doubled(&self) -> u64 {
+            self.doubled
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for ShelfView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+        const SIZE: rt::Option<usize> = Some(1);
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            if r.is_checking() {
+                let ahead = r.peek();
+                let slot = r
+                    .within(1, |r| <SlotView<'a> as rt::Parse>::parse(r, rt::Le, ()))
+                    .named("slot", r)?;
+                let slot_bytes = r.since(ahead).bytes();
+                let doubled = u64::from(slot.size()) * 2;
+                let origin = r.since(before);
+                Ok(Self {
+                    origin,
+                    slot_bytes,
+                    doubled,
+                })
+            } else {
+                let ahead = r.peek();
+                let slot = r
+                    .within(1, |r| <SlotView<'a> as rt::Parse>::parse(r, rt::Le, ()))
+                    .named("slot", r)?;
+                let slot_bytes = r.since(ahead).bytes();
+                let doubled = u64::from(slot.size()) * 2;
+                let origin = r.since(before);
+                Ok(Self {
+                    origin,
+                    slot_bytes,
+                    doubled,
+                })
+            }
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { ShelfView, Own, ShelfEditor, [slot], of = Shelf, used = 1, allocated = 1 }
+
+    impl rt::testing::Random for Shelf {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let slot = {
+                    let room: u64 = 1;
+                    rng.within(room, |rng| <Slot as rt::testing::Random>::generate(rng, ()))?
+                };
+                Ok(Self { slot })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Shelf, [slot] }
+    rt::describe! { view ShelfView, Own, of = Shelf, pinned = false, [slot] }
+
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Slot {
+        pub size: u8,
+    }
+
+    impl rt::Layout for Slot {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+        const SIZE: rt::Option<u64> = Some(1);
+    }
+
+    rt::fixed_size! { Slot, used = 1, allocated = 1 }
+
+    impl<'a> rt::Decode<'a> for Slot {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let size = r.scalar::<u8>(rt::Le).named("size", r)?;
+            rt::require(size < 100, "size < 100", size).in_field("size", start)?;
+            Ok(Self { size })
+        }
+        rt::read_in_bulk!('a);
+    }
+
+    impl rt::Plain for Slot {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
+            rt::require(self.size < 100, "size < 100", self.size).named("size", w)?;
+            w.scalar::<u8>(self.size, rt::Le).named("size", w)?;
+            Ok(())
+        }
+    }
+
+    rt::encode_plain! { Slot }
+
+    /// A view of one `Slot`.
+    #[derive(Clone, Copy)]
+    pub struct SlotView<'a> {
+        origin: rt::Origin<'a>,
+        size_run: &'a [u8; 1],
+    }
+
+    impl<'a> SlotView<'a> {
+        #[inline]
+        pub fn size(&self) -> u8 {
+            rt::Le.get::<u8>(self.size_run, 0)
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for SlotView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+        const SIZE: rt::Option<usize> = Some(1);
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            if r.is_checking() {
+                let start = r.position();
+                let size_run = r.take_run::<1>("size: 1")?;
+                let size = rt::Le.get::<u8>(size_run, 0);
+                rt::require(size < 100, "size < 100", size).in_field("size", start)?;
+                let origin = r.since(before);
+                Ok(Self { origin, size_run })
+            } else {
+                let size_run = r.take_run::<1>("size: 1")?;
+                let origin = r.since(before);
+                Ok(Self { origin, size_run })
+            }
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { SlotView, Own, SlotEditor, [size], of = Slot, used = 1, allocated = 1 }
+
+    impl rt::testing::Random for Slot {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let size = rng.retry(|rng| {
+                    let size = rng.steering(&[(0, 99)], &[99]) as u8;
+                    rt::require(size < 100, "size < 100", size)?;
+                    Ok(size)
+                })?;
+                Ok(Self { size })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Slot, [size] }
+    rt::describe! { view SlotView, Own, of = Slot, pinned = false, [size] }
+
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct EndOffset {
@@ -8716,6 +8953,11 @@ struct Row(last: u32) {
     /// The sum of all steps so far.
     pub let total = last + step,
 }
+
+/// A view keeps `doubled`, even where it steps over the rest unchecked.
+struct Shelf { slot: Slot within 1, pub let doubled = slot.size * 2 }
+
+struct Slot { size: u8 where size < 100 }
 
 struct EndOffset { end: u8, items: [u8; end - position(file)], after: u8 }
 

@@ -355,6 +355,28 @@ fn row_round_trips() {
 }
 
 #[test]
+fn shelf_round_trips() {
+    ::bytespec::testing::Laws::<Shelf>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Shelf>(
+            SPEC, "Shelf",
+        ))
+        .check();
+}
+
+#[test]
+fn slot_round_trips() {
+    ::bytespec::testing::Laws::<Slot>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Slot>(
+            SPEC, "Slot",
+        ))
+        .check();
+}
+
+#[test]
 fn end_offset_round_trips() {
     ::bytespec::testing::Laws::<EndOffset>::new()
         .always_writable()

@@ -256,7 +256,7 @@ impl Lowerer<'_> {
                 when = when.and(self.having(Local::Bytes(member)).0);
                 transfer.via = Via::Slice(member, 0);
             }
-            (Storage::Lazy, Some(size)) if self.mode == Mode::Locate => {
+            (Storage::Lazy, Some(size)) if self.mode == Mode::Locate && !self.is_in_let(field) => {
                 return steps.extend([
                     take(size.fitted(Limit::Size), false),
                     mark(Mark::After(member)),
@@ -272,6 +272,14 @@ impl Lowerer<'_> {
         });
         steps.push(mark(Mark::After(member)));
         self.check_field(member, field, steps);
+    }
+
+    /// Whether a `let` names a field. A view may keep that `let`, and then cannot step over the field.
+    fn is_in_let(&self, field: &Field) -> bool {
+        self.item.members.iter().any(|member| match &member.kind {
+            MemberKind::Let { value, .. } => value.vars().contains(&field.var),
+            _ => false,
+        })
     }
 
     /// The size of a value, if it is known without looking at its bytes.
