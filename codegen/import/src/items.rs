@@ -6,7 +6,8 @@
 use std::collections::HashMap;
 
 use crate::expr::{Expr, TypeId};
-use crate::model::{Field, Kind, MAIN, Model};
+use crate::model::{Field, Kind, MAIN, Model, Size};
+use crate::typing::Typer;
 
 pub(crate) type ItemId = usize;
 
@@ -59,6 +60,8 @@ pub(crate) struct Items<'a> {
     asks_start: Vec<bool>,
     asks_end: Vec<bool>,
     always_takes_rest: Vec<bool>,
+    /// For each type, its size if that is constant and whole.
+    sizes: Vec<Option<i128>>,
     /// For the type of each file, whether anything in the file says `_root`.
     names_root: Vec<bool>,
     /// Whether a file that is imported holds the type of the one that imports it.
@@ -66,7 +69,7 @@ pub(crate) struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
-    pub(crate) fn new(model: &'a Model) -> Self {
+    pub(crate) fn new(model: &'a Model, typer: &Typer<'_>) -> Self {
         let mut names_root = vec![false; model.types.len()];
         let (mut asks_start, mut asks_end) = (Vec::new(), Vec::new());
         for ty in &model.types {
@@ -89,6 +92,15 @@ impl<'a> Items<'a> {
             asks_start,
             asks_end,
             always_takes_rest: always_takes_rest(model),
+            sizes: (0..model.types.len())
+                .map(|ty| {
+                    typer
+                        .bits_of_type(ty)
+                        .ok()
+                        .filter(|bits| bits % 8 == 0)
+                        .map(|bits| bits / 8)
+                })
+                .collect(),
             names_root,
             is_main_imported: (model.types.iter().filter(|ty| ty.top != MAIN))
                 .flat_map(|ty| &ty.fields)
@@ -147,7 +159,7 @@ impl<'a> Items<'a> {
 
     fn usage(&self, holder: Use, field: &Field, ty: TypeId) -> Use {
         let is_in_file = self.is_in_file(holder, field);
-        let role = if field.is_framed() {
+        let role = if field.is_framed() && !self.fits_exactly(field, ty) {
             Role::Framed
         } else if is_in_file && self.asks_start[ty] {
             Role::InFile
@@ -157,6 +169,12 @@ impl<'a> Items<'a> {
         let is_top = self.model[ty].top == ty;
         let is_root = is_top && (self.model[holder.ty].top != ty || !self.names_root[ty]);
         Use { ty, role, is_root }
+    }
+
+    /// Whether a field's `size` only repeats what a type always takes.
+    fn fits_exactly(&self, field: &Field, ty: TypeId) -> bool {
+        let is_plain = field.process.is_none() && !self.asks_start[ty] && !self.asks_end[ty];
+        is_plain && self.sizes[ty].is_some_and(|size| field.size == Size::Given(Expr::Int(size)))
     }
 
     /// Whether a field is surely read from the stream of the whole input.
@@ -229,7 +247,7 @@ fn always_takes_rest(model: &Model) -> Vec<bool> {
         for _ in 0..16 {
             match model[id].seq().next_back() {
                 Some(last) if last.condition.is_none() => match last.kind {
-                    _ if last.takes_rest() || last.kind == Kind::Zeros => return true,
+                    _ if last.takes_rest() => return true,
                     Kind::User(inner, _) if !last.is_framed() && last.repeat.is_none() => {
                         id = inner
                     }

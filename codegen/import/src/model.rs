@@ -110,6 +110,8 @@ pub(crate) struct Field {
     pub(crate) doc: String,
     pub(crate) kind: Kind,
     pub(crate) enumeration: Option<EnumId>,
+    /// Whether the cases of its switch are written in hex.
+    pub(crate) has_hex_cases: bool,
     pub(crate) size: Size,
     pub(crate) terminator: Option<Terminator>,
     pub(crate) pad: Option<u8>,
@@ -130,8 +132,6 @@ pub(crate) enum Kind {
     Bits(u32, Option<Order>),
     Float(u32, Option<Order>),
     Bytes,
-    /// Zeros to the end of the stream.
-    Zeros,
     /// Bytes that may end with this filler, and that tell how many come before that.
     Padded(u8),
     /// As a case of a switch that has no size, it ends with a zero.
@@ -318,6 +318,7 @@ impl Field {
             doc: String::new(),
             kind,
             enumeration: None,
+            has_hex_cases: false,
             size: Size::Natural,
             terminator: None,
             pad: None,

@@ -101,6 +101,29 @@ fn alternatives(code: &Expr) -> Option<(&Expr, Vec<&Expr>)> {
     }
 }
 
+/// A long expression on several lines, which break between its outermost terms or branches.
+pub(crate) fn wrapped(expression: &str) -> String {
+    const WIDTH: usize = 80;
+    let (mut breaks, mut depth) = (Vec::new(), 0);
+    for lexeme in bytespec_front::lex(expression) {
+        match &expression[lexeme.range.clone()] {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
+            "+" | "&&" | "||" | "else" if depth == 0 => breaks.push(lexeme.range.start),
+            _ => {}
+        }
+    }
+    let (mut text, mut start) = (String::new(), 0);
+    let ends = breaks.iter().skip(1).copied().chain([expression.len()]);
+    for (&at, next) in breaks.iter().zip(ends) {
+        if next - start > WIDTH {
+            let _ = writeln!(text, "{}", &expression[start..at]);
+            start = at;
+        }
+    }
+    text + &expression[start..]
+}
+
 pub(crate) fn number(value: i128, is_hex: bool) -> String {
     match value > 0xffff && value % 1000 != 0 || is_hex && value >= 0 {
         true => format!("{value:#04x}"),

@@ -71,7 +71,8 @@ pub(crate) fn settle(model: &Model) -> Result<(String, Vec<Problem>)> {
 }
 
 fn context(model: &Model) -> Context<'_> {
-    let items = Items::new(model);
+    let typer = Typer::new(model);
+    let items = Items::new(model, &typer);
     let orders = || model.types.iter().map(|ty| &ty.endian);
     let first = orders().find_map(|endian| {
         if let Endian::Fixed(order) = endian {
@@ -83,7 +84,7 @@ fn context(model: &Model) -> Context<'_> {
     let inherits = orders().any(|endian| *endian == Endian::Inherited);
     Context {
         model,
-        typer: Typer::new(model),
+        typer,
         names: Names::new(model, &items),
         items,
         enum_integers: enums::integers(model),

@@ -1,7 +1,7 @@
 //! What can be known of a format with no data: the types of expressions, and sizes.
 
-use std::cell::Cell;
-use std::collections::{BTreeSet, HashSet};
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::expr::{COMPARISON, Expr, STREAM_START, TypeId, precedence};
 use crate::model::{Field, Int, Kind, Model, Repeat, Size, Ty, ValueInstance};
@@ -20,6 +20,8 @@ pub(crate) struct Typer<'a> {
     /// For each type, how many fields have it.
     uses: Vec<usize>,
     shares_stream: Vec<bool>,
+    /// The bits of each type that has been measured.
+    sizes: RefCell<HashMap<TypeId, Result<i128>>>,
     depth: Cell<usize>,
     steps: Cell<usize>,
 }
@@ -52,6 +54,7 @@ impl<'a> Typer<'a> {
             holders,
             uses,
             shares_stream,
+            sizes: RefCell::default(),
             depth: Cell::new(0),
             steps: Cell::new(0),
         }
@@ -215,9 +218,7 @@ impl<'a> Typer<'a> {
                 is_signed: false,
             }),
             Kind::Float(..) => Ty::Float,
-            Kind::Bytes | Kind::Zeros | Kind::UpToZero(_) | Kind::Padded(_) | Kind::Magic(_) => {
-                Ty::Bytes
-            }
+            Kind::Bytes | Kind::UpToZero(_) | Kind::Padded(_) | Kind::Magic(_) => Ty::Bytes,
             Kind::Text(encoding, _) => Ty::Text(encoding),
             Kind::User(id, _) if self.model[id].is_wrapper => {
                 self.of_element(&self.model[id].fields[0])
@@ -237,7 +238,12 @@ impl<'a> Typer<'a> {
     }
 
     pub(crate) fn bits_of_type(&self, id: TypeId) -> Result<i128> {
-        self.bounded(|| {
+        if let Some(known) = self.sizes.borrow().get(&id) {
+            return known.clone();
+        }
+        // A type that holds itself has no one size.
+        self.sizes.borrow_mut().insert(id, Err(NO_SIZE.into()));
+        let bits = self.bounded(|| {
             let mut bits = 0;
             for field in self.model[id].seq() {
                 if !matches!(field.kind, Kind::Bits(..)) && bits % 8 != 0 {
@@ -246,7 +252,9 @@ impl<'a> Typer<'a> {
                 bits += self.bits_of_field(field)?;
             }
             Ok(bits)
-        })
+        });
+        self.sizes.borrow_mut().insert(id, bits.clone());
+        bits
     }
 
     /// The bits that one element of a field always takes.

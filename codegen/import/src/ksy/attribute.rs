@@ -157,6 +157,8 @@ impl Scope<'_> {
                 (None, None) => Kind::Bytes,
             },
             enumeration,
+            has_hex_cases: (ty.iter().flat_map(|ty| ty.entries_of("cases")).flatten())
+                .any(|(key, _)| key.text().is_ok_and(|key| key.starts_with("0x"))),
             size: match (self.optional(node, "size")?, flag("size-eos", false)?) {
                 (Some(_), true) => {
                     return Err(place.problem("`size` and `size-eos` exclude each other"));

@@ -92,7 +92,8 @@ impl Loader<'_> {
                 .map(|node| node.text().map(str::to_owned))
                 .transpose()
         };
-        let lines = text.trim_start_matches('\u{feff}').trim_start().lines();
+        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
+        let lines = lines.filter(|line| !matches!(line.trim_end(), "" | "---"));
         let notice = lines.map_while(|line| line.strip_prefix('#'));
         let top = self.declare(identifier(meta.require("id")?)?, &node, None)?;
         self.model.files.push(File {

@@ -100,16 +100,10 @@ fn split(field: &mut Field, is_in_top: bool) -> Option<Vec<Field>> {
     value.parent = std::mem::replace(&mut field.parent, Expr::This);
     value.process = field.process.take();
     let mut rest = Field::plain("padding", &field.place, Kind::Bytes);
-    let is_narrow_text = matches!(field.kind, Kind::Text(encoding, _) if encoding != "utf16");
     let (byte, is_included) = match (field.terminator.take(), field.pad.take()) {
         (Some(end), pad) if pad.is_none_or(|pad| pad == end.byte) => {
             rest.size = Size::ToEnd;
             (end.byte, end.is_included)
-        }
-        // Kaitai keeps a zero that more text follows. Here that is an error, and in return the text can be edited.
-        (None, Some(0)) if is_narrow_text => {
-            rest.kind = Kind::Zeros;
-            (0, false)
         }
         (end, pad) => {
             (value.pos, value.size, value.terminator) =

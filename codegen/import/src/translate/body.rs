@@ -194,8 +194,8 @@ pub(super) struct Body<'a, 'f> {
     pub(super) open: HashSet<&'a str>,
     /// The fields that are said, with their conditions.
     pub(super) read: HashMap<&'a str, Option<Expr>>,
-    /// The values that are said, with whether they are constant.
-    pub(super) lets: HashMap<&'a str, (Ty, Option<i128>)>,
+    /// The values that are said, with their definitions.
+    pub(super) lets: HashMap<&'a str, Term>,
     /// For a field of text, the `let` that has it as a number.
     pub(super) numbers: HashMap<&'a str, String>,
     /// How many bits into a byte the reader is, if that is known.

@@ -378,7 +378,6 @@ impl<'a> Body<'a, '_> {
             Kind::Text(encoding, order) if field.is_framed() => (encoding.to_owned(), order),
             Kind::Text(encoding, order) => (format!("{encoding} terminated"), order),
             Kind::Bytes => ("[u8; ..]".into(), None),
-            Kind::Zeros => ("zeros(..)".into(), None),
             Kind::Magic(ref bytes) => (print::bytes(bytes), None),
             Kind::User(ty, ref arguments) => (self.call(scope, field, ty, arguments)?, None),
             Kind::Padded(filler) => {

@@ -209,18 +209,7 @@ impl<'a> Body<'a, '_> {
                 if is_open && self.member.index.as_ref().map(before).as_ref() == Some(&index.code) {
                     return self.part(&object, field, Slot::Previous);
                 }
-                let is_end = matches!(&index.code, Expr::Int(0))
-                    || index
-                        .code
-                        .any(&mut |part| matches!(part, Expr::Call("len", _)));
-                let is_there = match (&field.repeat, self.constant(&index.code)) {
-                    (Some(Repeat::Count(Expr::Int(count))), Some(index)) => {
-                        (0..*count).contains(&index)
-                    }
-                    (Some(Repeat::Count(Expr::Int(1..)) | Repeat::Until(_)), _) => is_end,
-                    _ => false,
-                };
-                if !is_there {
+                if !self.has_element(field, &index.code) {
                     self.note_may_fail();
                 }
                 self.part(&object, field, Slot::At(index.code.clone()))
@@ -261,6 +250,30 @@ impl<'a> Body<'a, '_> {
             }),
             Thing::Absent => Ok(Thing::Absent),
             _ => self.fail("only an array has elements"),
+        }
+    }
+
+    /// Whether an array surely has an element at an index.
+    fn has_element(&self, array: &Field, index: &Expr) -> bool {
+        let is_array = |path: &Expr| matches!(path, Expr::Name(own) | Expr::Member(_, own) if *own == array.name);
+        if self.member.index.iter().any(|name| index.is_name(name)) {
+            return match self.member.field.and_then(|field| field.repeat.as_ref()) {
+                Some(Repeat::Count(Expr::Member(base, name))) => name == "size" && is_array(base),
+                _ => false,
+            };
+        }
+        let is_last = match self.definition_of(index) {
+            Expr::Binary("-", length, one) if **one == Expr::Int(1) => {
+                matches!(&**length, Expr::Call("len", of) if of.iter().all(is_array))
+            }
+            _ => false,
+        };
+        match (&array.repeat, self.constant(index)) {
+            (Some(Repeat::Count(Expr::Int(count))), Some(index)) => (0..*count).contains(&index),
+            (Some(Repeat::Count(Expr::Int(1..)) | Repeat::Until(_)), index) => {
+                is_last || index == Some(0)
+            }
+            _ => false,
         }
     }
 
@@ -440,9 +453,7 @@ impl<'a> Body<'a, '_> {
             }
         };
         if let Slot::At(index) = slot {
-            if self.member.is_speculative
-                && !matches!(field.repeat, Some(Repeat::Count(Expr::Int(_))))
-            {
+            if self.member.is_speculative && !self.has_element(field, index) {
                 let is_own = self.member.index.iter().any(|name| index.is_name(name));
                 if !is_own && !matches!(index, Expr::Int(0..)) {
                     path.guards.push(index.clone().binary(">=", Expr::Int(0)));

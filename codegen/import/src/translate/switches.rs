@@ -10,7 +10,7 @@ use crate::expr::Expr;
 use crate::facts::{Origin, Remedy};
 use crate::model::{Endian, Field, Int, Kind, Ty};
 use crate::names::Taken;
-use crate::print::NO_BARE_IF;
+use crate::print::{self, NO_BARE_IF};
 use crate::problem::Result;
 use crate::term::{Term, or};
 
@@ -98,7 +98,11 @@ impl<'a> Body<'a, '_> {
             }
             let camel = upper_camel_case(&wish);
             let name = format!("{wish}{}", &taken.take(&camel)[camel.len()..]);
-            let _ = writeln!(text, "{} => {name}{ty},", self.pattern(&tag, values)?);
+            let _ = writeln!(
+                text,
+                "{} => {name}{ty},",
+                self.pattern(field, &tag, values)?
+            );
             self.member.parts.arms.push(index);
         }
         if orders.iter().any(|order| *order != orders[0]) {
@@ -143,7 +147,7 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    fn pattern(&mut self, tag: &Term, values: &[Term]) -> Result<String> {
+    fn pattern(&mut self, field: &Field, tag: &Term, values: &[Term]) -> Result<String> {
         let mut choices = Vec::new();
         for value in values {
             choices.push(match self.here(value.clone().convert(&tag.ty))?.code {
@@ -151,6 +155,7 @@ impl<'a> Body<'a, '_> {
                     .get(&value)
                     .cloned()
                     .unwrap_or(value.to_string()),
+                Expr::Int(value) => print::number(value, field.has_hex_cases),
                 code => self.print(&code, 0)?,
             });
         }

@@ -4,6 +4,7 @@ use super::body::{Body, Cursor, Object, Scope, Slot, Thing};
 use crate::expr::Expr;
 use crate::facts::{Origin, Remedy};
 use crate::model::{Ty, ValueInstance};
+use crate::print;
 use crate::problem::Result;
 use crate::term::Term;
 
@@ -124,10 +125,17 @@ impl<'a> Body<'a, '_> {
         self.member.may_fail |= !self.member.is_guarded;
     }
 
-    pub(super) fn constant(&self, code: &Expr) -> Option<i128> {
+    /// What a `let` stands for. Anything else stands for itself.
+    pub(super) fn definition_of<'e>(&'e self, code: &'e Expr) -> &'e Expr {
         match code {
+            Expr::Name(name) => self.lets.get(&**name).map_or(code, |term| &term.code),
+            _ => code,
+        }
+    }
+
+    pub(super) fn constant(&self, code: &Expr) -> Option<i128> {
+        match self.definition_of(code) {
             Expr::Int(value) => Some(*value),
-            Expr::Name(name) => self.lets.get(&**name)?.1,
             _ => None,
         }
     }
@@ -180,7 +188,7 @@ impl<'a> Body<'a, '_> {
             }
             return Ok(Thing::Term(Term::new(
                 Expr::name(name),
-                self.lets[name].0.clone(),
+                self.lets[name].ty.clone(),
             )));
         };
         let ty = self
@@ -283,11 +291,11 @@ impl<'a> Body<'a, '_> {
             let text = format!(
                 "{}let {name} = {}",
                 if is_shown { "pub " } else { "" },
-                this.print(&term.code, 0)?
+                print::wrapped(&this.print(&term.code, 0)?)
             );
             this.push(Origin::Value(name.to_owned()), &value.doc, text);
-            let constant = this.constant(&term.code);
-            this.lets.insert(name, (term.ty, constant));
+            let code = this.definition_of(&term.code).clone();
+            this.lets.insert(name, Term::new(code, term.ty));
             Ok(if is_shown {
                 Said::Shown
             } else {

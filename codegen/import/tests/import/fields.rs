@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{dump, import_files, reads, rejects};
+use crate::support::{dump, import, import_files, reads, rejects};
 
 #[test]
 fn numbers_have_their_own_byte_order_or_the_nearest_default() {
@@ -235,5 +235,17 @@ fn a_size_may_be_written_in_digits() {
         format,
         b"2:abc",
         json!({"len": "2", "data": "6162", "rest": "63"}),
+    );
+}
+
+#[test]
+fn a_type_that_fills_its_size_has_no_rest() {
+    let format =
+        "seq: [{ id: a, type: pair, size: 2 }]\ntypes: { pair: { seq: [{ id: b, type: u2 }] } }";
+    assert!(
+        import(format)
+            .unwrap()
+            .text
+            .contains("struct Pair {\n    b: u16,\n}")
     );
 }

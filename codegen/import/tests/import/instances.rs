@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{dump, import, import_files, reads};
+use crate::support::{dump, import, import_files, reads, rejects};
 
 #[test]
 fn division_rounds_down() {
@@ -184,4 +184,60 @@ fn formats_may_hold_each_other() {
         dump(&imported, &[1, 0]),
         json!({"more": 1, "body": {"tunnel": {"more": 0}}})
     );
+}
+
+#[test]
+fn a_field_may_depend_on_a_positioned_instance() {
+    let format = "
+seq: [{ id: part, type: part }, { id: data, size: part.len }, { id: more, type: u1, if: flag == 1 }]
+instances: { flag: { pos: _io.size - 1, type: u1 } }
+types:
+  part: { seq: [{ id: skipped, size: 1 }], instances: { len: { pos: 0, type: u1 } } }";
+    let expected = json!({"part": {"skipped": "01", "len": 1}, "data": "07", "flag": 1, "more": 1});
+    reads(format, &[1, 7, 1], expected);
+}
+
+#[test]
+fn text_and_arrays_are_passed_in_whole() {
+    let format = "
+seq:
+  - { id: name, type: strz }
+  - { id: columns, type: column, repeat: expr, repeat-expr: 2 }
+  - { id: row, type: row }
+types:
+  column: { seq: [{ id: width, type: u1 }] }
+  row:
+    seq:
+      - { id: cells, size: '_root.columns[_index].width', repeat: expr, repeat-expr: _root.columns.size }
+      - { id: last, type: { switch-on: _parent.name, cases: { '\"a\"': column } } }";
+    let row = json!({"cells": ["", "0506"], "last": {"column": {"width": 7}}});
+    reads(
+        format,
+        b"a\0\0\x02\x05\x06\x07",
+        json!({"name": "a", "columns": [{"width": 0}, {"width": 2}], "row": row}),
+    );
+}
+
+#[test]
+fn an_instance_that_takes_no_bytes_needs_no_position() {
+    let format = "
+seq: [{ id: raw, type: u1 }]
+instances: { flags: { type: flags(raw) } }
+types:
+  flags: { params: [{ id: all, type: u1 }], instances: { is_odd: { value: all & 1 != 0 } } }";
+    reads(format, &[3], json!({"raw": 3, "flags": {"is_odd": true}}));
+}
+
+#[test]
+fn instances_that_point_in_a_circle_end_at_the_limit_on_depth() {
+    let format = "
+seq: [{ id: first, type: node }]
+types:
+  node: { seq: [{ id: ofs, type: u1 }], instances: { next: { pos: ofs, type: node, if: ofs != 0 } } }";
+    reads(
+        format,
+        &[1, 0],
+        json!({"first": {"ofs": 1, "next": {"ofs": 0}}, "rest": "00"}),
+    );
+    rejects(format, &[1, 1]);
 }

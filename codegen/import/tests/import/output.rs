@@ -66,6 +66,10 @@ fn line_ends_a_byte_order_mark_and_blank_lines_change_nothing() {
     let saved = format!("\u{feff}\n{NOTE}\n\n").replace('\n', "\r\n");
     let text = |source: &str| import_files(&[("note.ksy", source)]).unwrap().text;
     assert_eq!(text(&saved), text(NOTE));
+    assert_eq!(
+        text(&format!("---\n{NOTE}").replace('\n', "\r")),
+        text(NOTE)
+    );
 }
 
 #[test]
