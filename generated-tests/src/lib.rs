@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod custom;
 mod generated;
 
 pub use generated::*;

@@ -145,7 +145,12 @@ fn reference(origin: &str, spec: &Spec) -> String {
 fn tests(root: &Path, spec: &Spec, config: &Config, module: &Ident) -> Result<TokenStream> {
     let with_executor = |name: &str| {
         let ty = format_ident!("{name}");
-        quote!(.also(&::bytespec_executor::testing::agreement::<#ty>(SPEC, #name)))
+        match spec.externs.is_empty() {
+            true => quote!(.also(&::bytespec_executor::testing::agreement::<#ty>(SPEC, #name))),
+            false => {
+                quote!(.also(&::bytespec_executor::testing::agreement_of(::bytespec_executor::testing::Engines::<#ty>::new(SPEC, #name).with_externs(externs()))))
+            }
+        }
     };
     let laws = bytespec_codegen::generate_tests(spec, config, &|name| {
         let with_executor = with_executor(name);

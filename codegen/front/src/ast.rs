@@ -55,6 +55,25 @@ pub enum ItemKind {
     Struct(Struct),
     /// `checksum name = crc(...);`
     Checksum(Checksum),
+    /// `extern codec name;` and the like.
+    Extern(Box<Extern>),
+}
+
+/// `extern kind name(params): value terminated = "path";`
+#[derive(Clone, Debug)]
+pub struct Extern {
+    /// The word after `extern`.
+    pub kind: Name,
+    /// Its name.
+    pub name: Name,
+    /// The names of a codec's parameters.
+    pub params: Vec<Expr>,
+    /// The type of a number or a checksum.
+    pub value: Option<Type>,
+    /// Where `terminated` stands.
+    pub terminated: Option<Span>,
+    /// The path of the Rust type, and where it stands.
+    pub path: Option<(String, Span)>,
 }
 
 /// `checksum name = family(settings);`

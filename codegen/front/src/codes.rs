@@ -52,3 +52,4 @@ pub(crate) const BAD_CRC: u16 = 803;
 
 pub(crate) const BAD_POINTER: u16 = 901;
 pub(crate) const BAD_LOAN: u16 = 902;
+pub(crate) const BAD_EXTERN: u16 = 903;

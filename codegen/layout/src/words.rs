@@ -157,6 +157,7 @@ pub fn type_name(spec: &Spec, item: &Struct, ty: &Type) -> String {
                     unit(*filler),
                     expr(spec, size)
                 ),
+                Source::Via { codec, .. } if codec.is_extern_type() => codec.name.into(),
                 Source::Via { codec, args, .. } if args.is_empty() => {
                     format!("{inner} via {}", codec.name)
                 }

@@ -95,7 +95,7 @@ impl<'a> Context<'a> {
             )
         });
         let free = |name| Namespace::default().claim_avoiding(name, |name| globals.contains(name));
-        let outer = Outer::new(config, free("outer"));
+        let outer = Outer::new(config, &spec.externs, free("outer"));
         let modules = modules(spec, &outer);
         let home = |id: StructId| match modules.contains_key(&spec[id].name.span.file) {
             true => Home::Module,

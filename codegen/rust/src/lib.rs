@@ -17,6 +17,7 @@ mod context;
 #[doc(hidden)]
 pub mod derive;
 mod enums;
+mod externs;
 #[cfg(feature = "format")]
 mod format;
 mod module;

@@ -44,6 +44,10 @@ pub(crate) fn generate(cx: &Context<'_>) -> TokenStream {
         .extend(spec.numbers.iter().map(|forms| forms_item(cx, forms)));
     module.items.extend(testing::number_impls(cx));
     module.items.extend(cx.refuse_shifted());
+    if let Some(function) = cx.externs_function() {
+        module.items.extend(function);
+        module.exports.push(quote!(externs));
+    }
     for id in cx.local_structs() {
         module.add_struct(&Scope::new(cx, id, Mode::Owned));
     }

@@ -15,12 +15,18 @@ pub(crate) struct Outer {
     /// For a file that the spec uses, the module that has its types.
     pub(crate) modules: Vec<(String, TokenStream)>,
     pub(crate) derives: Vec<TokenStream>,
+    /// The Rust type of each `extern` item, by the path that the spec gives.
+    pub(crate) externs: Vec<(&'static str, TokenStream)>,
     /// The module that the paths go through, if any does.
     pub(crate) bridge: Option<TokenStream>,
 }
 
 impl Outer {
-    pub(crate) fn new(config: &Config, bridge: Ident) -> Self {
+    pub(crate) fn new(
+        config: &Config,
+        externs: &[bytespec_front::ir::Extern],
+        bridge: Ident,
+    ) -> Self {
         let (mut names, mut imports) = (Namespace::reserving(&[]), Vec::new());
         let mut reach = |path: &TokenStream, name: &str| {
             let mut tokens = path.clone().into_iter();
@@ -61,6 +67,19 @@ impl Outer {
                 .map(|path| match path.to_string().as_str() {
                     "Copy" | "Eq" | "Hash" | "Ord" | "PartialOrd" => path.clone(),
                     _ => reach(path, "derive"),
+                })
+                .collect(),
+            externs: externs
+                .iter()
+                .map(|item| {
+                    // The bridge cannot pass on a name that it has from its `*`.
+                    let start = if item.path.contains("::") {
+                        ""
+                    } else {
+                        "self::"
+                    };
+                    let path = format!("{start}{}", item.path).parse().unwrap_or_default();
+                    (item.path, reach(&path, &item.name.text))
                 })
                 .collect(),
             bridge: (!imports.is_empty())

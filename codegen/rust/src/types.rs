@@ -4,7 +4,7 @@ use bytespec_front::ir::{Encoding, Int, Order, OrderSource, Scalar, StructId, Va
 use bytespec_front::program::{Arm, Branch, Call, Form, Loop, Op, Source};
 use bytespec_front::upper_camel_case;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
 use crate::names::ident;
 use crate::scope::Scope;
@@ -96,7 +96,9 @@ impl Scope<'_> {
             Op::Bytes(bytes) => sequence(quote!(u8), bytes.inline),
             Op::Text(_) => quote!(rt::String),
             Op::Stream(_) => quote!(rt::Compressed),
-            Op::Region(_, inner) => self.owned_type(inner),
+            Op::Region(_, inner) => op
+                .extern_type()
+                .map_or_else(|| self.owned_type(inner), |path| self.cx.extern_path(path)),
             Op::Loop(array) => sequence(self.owned_type(&array.element), array.inline),
             Op::Branch(_) => self.field_item(""),
             Op::Call(call) => {
@@ -187,8 +189,8 @@ impl Scope<'_> {
                     } => quote!(rt::Ints<#order>),
                     Form::Word { .. } => quote!(rt::Uints<#order>),
                     Form::Code(code) => {
-                        let code = format_ident!("{}", code.runtime);
-                        quote!(rt::Numbers<rt::codes::#code>)
+                        let code = self.cx.code_type(code);
+                        quote!(rt::Numbers<#code>)
                     }
                     Form::Coded(coding) => match self.coding_type(coding) {
                         coding if number.is_checked => quote!(rt::CheckedHeld<#value, #coding>),

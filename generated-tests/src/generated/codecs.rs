@@ -2,11 +2,12 @@
 
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
-    Blanked, BlankedEditor, BlankedView, Capture, CaptureEditor, CaptureView, Datagram,
-    DatagramEditor, DatagramParams, DatagramView, Digests, DigestsEditor, DigestsView, Frame,
-    FrameBody, FrameBodyView, FrameEditor, FrameView, Layers, LayersEditor, LayersView, Masked,
-    MaskedEditor, MaskedView, Packed, PackedEditor, PackedView, Serial, SerialEditor, SerialView,
-    Settings, SettingsEditor, SettingsView, Versioned, VersionedEditor, VersionedView,
+    Blanked, BlankedEditor, BlankedView, Capture, CaptureEditor, CaptureView, Coding, CodingBody,
+    CodingBodyView, CodingEditor, CodingView, Datagram, DatagramEditor, DatagramParams,
+    DatagramView, Digests, DigestsEditor, DigestsView, Frame, FrameBody, FrameBodyView,
+    FrameEditor, FrameView, Layers, LayersEditor, LayersView, Masked, MaskedEditor, MaskedView,
+    Packed, PackedEditor, PackedView, Serial, SerialEditor, SerialView, Settings, SettingsEditor,
+    SettingsView, Versioned, VersionedEditor, VersionedView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -157,7 +158,6 @@ mod bytespec_generated {
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Frame {
-        pub kind: u8,
         pub body: FrameBody,
     }
 
@@ -172,7 +172,7 @@ mod bytespec_generated {
 
     impl rt::Default for FrameBody {
         fn default() -> Self {
-            Self::Packed(rt::Default::default())
+            Self::Ping
         }
     }
 
@@ -187,18 +187,21 @@ mod bytespec_generated {
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let start = r.position();
             let kind = r.scalar::<u8>(rt::Le).named("kind", r)?;
+            rt::require(matches!(kind, 1..=3), "kind in 1 | 2 | 3", kind)
+                .in_field("kind", start)?;
             let body = r.field("body", |r| match kind {
                 1 => Ok(FrameBody::Ping),
                 2 => r
                     .via(rt::via::XOR.byte(90), |r| r.scalar::<u16>(rt::Le))
                     .named("masked", r)
                     .map(FrameBody::Masked),
-                _ => r
+                3 => r
                     .via(rt::via::ZLIB, |r| {
                         <Settings as rt::Decode>::decode(r, rt::Le, ())
                     })
                     .named("packed", r)
                     .map(FrameBody::Packed),
+                _ => Err(rt::no_arm(kind)),
             })?;
             let crc_start = r.position();
             let crc = r.scalar::<u16>(rt::Le).named("crc", r)?;
@@ -209,7 +212,7 @@ mod bytespec_generated {
             );
             r.check_sum(sum, start..crc_start, &[], u64::from(crc))
                 .in_field("crc", crc_start)?;
-            Ok(Self { kind, body })
+            Ok(Self { body })
         }
         rt::skip_by_view!('a);
     }
@@ -223,12 +226,12 @@ mod bytespec_generated {
             params: (),
         ) -> rt::Result<()> {
             let start = w.position();
-            w.field("body", |w| match self.kind {
-                1 => rt::selects(matches!(self.body, FrameBody::Ping { .. }), "ping"),
-                2 => rt::selects(matches!(self.body, FrameBody::Masked { .. }), "masked"),
-                _ => rt::selects(matches!(self.body, FrameBody::Packed { .. }), "packed"),
-            })?;
-            w.scalar::<u8>(self.kind, rt::Le).named("kind", w)?;
+            let kind = (match &self.body {
+                FrameBody::Ping { .. } => 1_u64,
+                FrameBody::Masked { .. } => 2_u64,
+                FrameBody::Packed { .. } => 3_u64,
+            }) as u8;
+            w.scalar::<u8>(kind, rt::Le).named("kind", w)?;
             w.field("body", |w| match &self.body {
                 FrameBody::Ping => Ok(()),
                 FrameBody::Masked(data) => w
@@ -299,6 +302,8 @@ mod bytespec_generated {
             let start = r.position();
             let kind_run = r.take_run::<1>("kind: 1")?;
             let kind = rt::Le.get::<u8>(kind_run, 0);
+            rt::require(matches!(kind, 1..=3), "kind in 1 | 2 | 3", kind)
+                .in_field("kind", start)?;
             let body = r
                 .sealed(|r| match kind {
                     1 => Ok(FrameBodyView::Ping),
@@ -306,13 +311,14 @@ mod bytespec_generated {
                         .via(rt::via::XOR.byte(90), |r| r.scalar::<u16>(rt::Le))
                         .named("masked", r)
                         .map(FrameBodyView::Masked),
-                    _ => r
+                    3 => r
                         .coded(rt::via::ZLIB, false, |r| {
                             <SettingsView<'_> as rt::Parse>::parse(r, rt::Le, ())?;
                             Ok(())
                         })
                         .named("packed", r)
                         .map(FrameBodyView::Packed),
+                    _ => Err(rt::no_arm(kind)),
                 })
                 .named("body", r)?;
             let crc_start = r.position();
@@ -345,27 +351,32 @@ mod bytespec_generated {
     impl rt::testing::Random for Frame {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
-                let kind = rng.steering(&[(0, 255)], &[1, 2]) as u8;
+                let kind = rng.retry(|rng| {
+                    let kind = rng.steering(&[(1, 3)], &[1, 2, 3]) as u8;
+                    rt::require(matches!(kind, 1..=3), "kind in 1 | 2 | 3", kind)?;
+                    Ok(kind)
+                })?;
                 let body = rt::attempt(|| match kind {
                     1 => Ok(FrameBody::Ping),
                     2 => Ok(FrameBody::Masked(rng.any(&[(0, 65535)]) as u16)),
-                    _ => {
+                    3 => {
                         <Settings as rt::testing::Random>::generate(rng, ()).map(FrameBody::Packed)
                     }
+                    _ => Err(rt::no_arm(kind)),
                 })?;
-                Ok(Self { kind, body })
+                Ok(Self { body })
             })
         }
 
         fn random_params(rng: &mut rt::testing::Rng) -> () {}
     }
 
-    rt::describe! { struct Frame, [kind, body] }
+    rt::describe! { struct Frame, [body] }
     rt::describe! {
         match FrameBody, Plain, [Ping as "ping", Masked(data) as "masked", Packed(data) as
         "packed"]
     }
-    rt::describe! { view FrameView, Own, of = Frame, pinned = false, [kind, body] }
+    rt::describe! { view FrameView, Own, of = Frame, pinned = false, [body] }
     rt::describe! {
         match FrameBodyView, Own, [Ping as "ping", Masked(data) as "masked", Packed(data) as
         "packed"]
@@ -2159,6 +2170,242 @@ mod bytespec_generated {
 
     rt::describe! { struct Blanked, [before, after] }
     rt::describe! { view BlankedView, Own, of = Blanked, pinned = false, [before, after] }
+
+    /// Any of the others, for a fuzzer.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Coding {
+        pub body: CodingBody,
+    }
+
+    /// The arms of `Coding.body`.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub enum CodingBody {
+        Capture(Capture),
+        Masked(Masked),
+        Packed(Packed),
+        Serial(Serial),
+        Layers(Layers),
+        Digests(Digests),
+    }
+
+    impl rt::Default for CodingBody {
+        fn default() -> Self {
+            Self::Capture(rt::Default::default())
+        }
+    }
+
+    impl rt::Layout for Coding {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+        const IS_OPEN_ENDED: bool = true;
+    }
+
+    impl<'a> rt::Decode<'a> for Coding {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let kind = r.scalar::<u8>(rt::Le).named("kind", r)?;
+            rt::require(matches!(kind, 0..=5), "kind in 0 | 1 | 2 | 3 | 4 | 5", kind)
+                .in_field("kind", start)?;
+            let body = r.field("body", |r| match kind {
+                0 => <Capture as rt::Decode>::decode(r, rt::Le, ())
+                    .named("capture", r)
+                    .map(CodingBody::Capture),
+                1 => <Masked as rt::Decode>::decode(r, rt::Le, ())
+                    .named("masked", r)
+                    .map(CodingBody::Masked),
+                2 => <Packed as rt::Decode>::decode(r, rt::Le, ())
+                    .named("packed", r)
+                    .map(CodingBody::Packed),
+                3 => <Serial as rt::Decode>::decode(r, rt::Le, ())
+                    .named("serial", r)
+                    .map(CodingBody::Serial),
+                4 => <Layers as rt::Decode>::decode(r, rt::Le, ())
+                    .named("layers", r)
+                    .map(CodingBody::Layers),
+                5 => <Digests as rt::Decode>::decode(r, rt::Le, ())
+                    .named("digests", r)
+                    .map(CodingBody::Digests),
+                _ => Err(rt::no_arm(kind)),
+            })?;
+            Ok(Self { body })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Coding {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let kind = (match &self.body {
+                CodingBody::Capture { .. } => 0_u64,
+                CodingBody::Masked { .. } => 1_u64,
+                CodingBody::Packed { .. } => 2_u64,
+                CodingBody::Serial { .. } => 3_u64,
+                CodingBody::Layers { .. } => 4_u64,
+                CodingBody::Digests { .. } => 5_u64,
+            }) as u8;
+            w.scalar::<u8>(kind, rt::Le).named("kind", w)?;
+            w.field("body", |w| match &self.body {
+                CodingBody::Capture(data) => w.field("capture", |w| {
+                    <Capture as rt::Encode>::encode_to(data, w, rt::Le, ())?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
+                CodingBody::Masked(data) => w.field("masked", |w| {
+                    <Masked as rt::Encode>::encode_to(data, w, rt::Le, ())?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
+                CodingBody::Packed(data) => {
+                    <Packed as rt::Encode>::encode_to(data, w, rt::Le, ()).named("packed", w)
+                }
+                CodingBody::Serial(data) => w.field("serial", |w| {
+                    <Serial as rt::Encode>::encode_to(data, w, rt::Le, ())?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
+                CodingBody::Layers(data) => {
+                    <Layers as rt::Encode>::encode_to(data, w, rt::Le, ()).named("layers", w)
+                }
+                CodingBody::Digests(data) => {
+                    <Digests as rt::Encode>::encode_to(data, w, rt::Le, ()).named("digests", w)
+                }
+            })?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Coding`.
+    #[derive(Clone, Copy)]
+    pub struct CodingView<'a> {
+        origin: rt::Origin<'a>,
+        kind_run: &'a [u8; 1],
+        body: CodingBodyView<'a>,
+    }
+
+    impl<'a> CodingView<'a> {
+        #[inline]
+        pub fn kind(&self) -> u8 {
+            rt::Le.get::<u8>(self.kind_run, 0)
+        }
+
+        #[inline]
+        pub fn body(&self) -> CodingBodyView<'a> {
+            self.body
+        }
+    }
+
+    /// The arms of `Coding.body`, in a view.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub enum CodingBodyView<'a> {
+        Capture(CaptureView<'a>),
+        Masked(MaskedView<'a>),
+        Packed(PackedView<'a>),
+        Serial(SerialView<'a>),
+        Layers(LayersView<'a>),
+        Digests(DigestsView<'a>),
+    }
+
+    impl<'a> rt::Parse<'a> for CodingView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let start = r.position();
+            let kind_run = r.take_run::<1>("kind: 1")?;
+            let kind = rt::Le.get::<u8>(kind_run, 0);
+            rt::require(matches!(kind, 0..=5), "kind in 0 | 1 | 2 | 3 | 4 | 5", kind)
+                .in_field("kind", start)?;
+            let body = r.field("body", |r| match kind {
+                0 => <CaptureView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("capture", r)
+                    .map(CodingBodyView::Capture),
+                1 => <MaskedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("masked", r)
+                    .map(CodingBodyView::Masked),
+                2 => <PackedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("packed", r)
+                    .map(CodingBodyView::Packed),
+                3 => <SerialView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("serial", r)
+                    .map(CodingBodyView::Serial),
+                4 => <LayersView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("layers", r)
+                    .map(CodingBodyView::Layers),
+                5 => <DigestsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("digests", r)
+                    .map(CodingBodyView::Digests),
+                _ => Err(rt::no_arm(kind)),
+            })?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                kind_run,
+                body,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { CodingView, Own, CodingEditor, [kind, body], of = Coding }
+
+    impl rt::testing::Random for Coding {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let kind = rng.retry(|rng| {
+                    let kind = rng.steering(&[(0, 5)], &[0, 1, 2, 3, 4, 5]) as u8;
+                    rt::require(matches!(kind, 0..=5), "kind in 0 | 1 | 2 | 3 | 4 | 5", kind)?;
+                    Ok(kind)
+                })?;
+                let body = rt::attempt(|| match kind {
+                    0 => {
+                        <Capture as rt::testing::Random>::generate(rng, ()).map(CodingBody::Capture)
+                    }
+                    1 => <Masked as rt::testing::Random>::generate(rng, ()).map(CodingBody::Masked),
+                    2 => <Packed as rt::testing::Random>::generate(rng, ()).map(CodingBody::Packed),
+                    3 => <Serial as rt::testing::Random>::generate(rng, ()).map(CodingBody::Serial),
+                    4 => <Layers as rt::testing::Random>::generate(rng, ()).map(CodingBody::Layers),
+                    5 => {
+                        <Digests as rt::testing::Random>::generate(rng, ()).map(CodingBody::Digests)
+                    }
+                    _ => Err(rt::no_arm(kind)),
+                })?;
+                Ok(Self { body })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Coding, [body] }
+    rt::describe! {
+        match CodingBody, Plain, [Capture(data) as "capture", Masked(data) as "masked",
+        Packed(data) as "packed", Serial(data) as "serial", Layers(data) as "layers",
+        Digests(data) as "digests"]
+    }
+    rt::describe! { view CodingView, Own, of = Coding, pinned = false, [body] }
+    rt::describe! {
+        match CodingBodyView, Own, [Capture(data) as "capture", Masked(data) as "masked",
+        Packed(data) as "packed", Serial(data) as "serial", Layers(data) as "layers",
+        Digests(data) as "digests"]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -2174,11 +2421,11 @@ checksum link_crc = crc(width: 16, poly: 0x1021, init: 0x1D0F, reflect: false, x
 struct Capture { frames: [Frame via cobs; ..] }
 
 struct Frame {
-    kind: u8,
+    kind: u8 derived,
     body: match kind {
         1 => ping,
         2 => masked: u16 via xor(0x5A),
-        _ => packed: Settings via zlib,
+        3 => packed: Settings via zlib,
     },
     crc: u16 = link_crc(..crc),
 }
@@ -2244,5 +2491,18 @@ struct Datagram(source: u32, target: u32) {
 
 /// The sum of a tar header counts its own field as spaces.
 struct Blanked { before: [u8; 3], sum: u16 = byte_sum(before, b"  ", after), after: [u8; 3] }
+
+/// Any of the others, for a fuzzer.
+struct Coding {
+    kind: u8 derived,
+    body: match kind {
+        0 => capture: Capture,
+        1 => masked: Masked,
+        2 => packed: Packed,
+        3 => serial: Serial,
+        4 => layers: Layers,
+        5 => digests: Digests,
+    },
+}
 "#,
 )];

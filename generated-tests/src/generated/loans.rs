@@ -6,13 +6,14 @@ pub use bytespec_generated::{
     CheckedEditor, CheckedView, Closing, ClosingEditor, ClosingParams, ClosingView, Footer,
     FooterEditor, FooterParams, FooterView, Head, HeadEditor, HeadView, Inner, InnerEditor,
     InnerParams, InnerView, Kept, KeptEditor, KeptView, LateTag, LateTagEditor, LateTagHead,
-    LateTagHeadView, LateTagView, Marks, MarksEditor, MarksView, Moved, MovedEditor, MovedView,
-    Named, NamedEditor, NamedView, Names, NamesEditor, NamesView, Numbers, NumbersEditor,
-    NumbersView, Page, PageEditor, PageView, Paged, PagedEditor, PagedView, Row, RowEditor,
-    RowParams, RowView, Seal, SealEditor, SealParams, SealView, Sealed, SealedEditor, SealedView,
-    Sizes, SizesEditor, SizesView, Slot, SlotEditor, SlotParams, SlotView, Span, SpanEditor,
-    SpanView, Strings, StringsEditor, StringsView, Tables, TablesEditor, TablesView, Tail,
-    TailEditor, TailView, Tails, TailsEditor, TailsView,
+    LateTagHeadView, LateTagView, Lending, LendingBody, LendingBodyView, LendingEditor,
+    LendingView, Marks, MarksEditor, MarksView, Moved, MovedEditor, MovedView, Named, NamedEditor,
+    NamedView, Names, NamesEditor, NamesView, Numbers, NumbersEditor, NumbersView, Page,
+    PageEditor, PageView, Paged, PagedEditor, PagedView, Row, RowEditor, RowParams, RowView, Seal,
+    SealEditor, SealParams, SealView, Sealed, SealedEditor, SealedView, Sizes, SizesEditor,
+    SizesView, Slot, SlotEditor, SlotParams, SlotView, Span, SpanEditor, SpanView, Strings,
+    StringsEditor, StringsView, Tables, TablesEditor, TablesView, Tail, TailEditor, TailView,
+    Tails, TailsEditor, TailsView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -5544,6 +5545,275 @@ mod bytespec_generated {
     rt::describe! { struct Seal, [] }
     rt::describe! { struct SealParams, [covered_start, covered_end] }
     rt::describe! { view SealView, Own, of = Seal, pinned = false, [] }
+
+    /// Any of the others, for a fuzzer.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Lending {
+        pub body: LendingBody,
+    }
+
+    /// The arms of `Lending.body`.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub enum LendingBody {
+        Checked(Checked),
+        Moved(Moved),
+        Tails(Tails),
+        Sizes(Sizes),
+        Tables(Tables),
+        Strings(Strings),
+        Sealed(Sealed),
+    }
+
+    impl rt::Default for LendingBody {
+        fn default() -> Self {
+            Self::Checked(rt::Default::default())
+        }
+    }
+
+    impl rt::Layout for Lending {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 4;
+        const IS_OPEN_ENDED: bool = true;
+    }
+
+    impl<'a> rt::Decode<'a> for Lending {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let kind = r.scalar::<u8>(rt::Le).named("kind", r)?;
+            rt::require(
+                matches!(kind, 0..=6),
+                "kind in 0 | 1 | 2 | 3 | 4 | 5 | 6",
+                kind,
+            )
+            .in_field("kind", start)?;
+            let body = r.field("body", |r| match kind {
+                0 => <Checked as rt::Decode>::decode(r, rt::Le, ())
+                    .named("checked", r)
+                    .map(LendingBody::Checked),
+                1 => <Moved as rt::Decode>::decode(r, rt::Le, ())
+                    .named("moved", r)
+                    .map(LendingBody::Moved),
+                2 => <Tails as rt::Decode>::decode(r, rt::Le, ())
+                    .named("tails", r)
+                    .map(LendingBody::Tails),
+                3 => <Sizes as rt::Decode>::decode(r, rt::Le, ())
+                    .named("sizes", r)
+                    .map(LendingBody::Sizes),
+                4 => <Tables as rt::Decode>::decode(r, rt::Le, ())
+                    .named("tables", r)
+                    .map(LendingBody::Tables),
+                5 => <Strings as rt::Decode>::decode(r, rt::Le, ())
+                    .named("strings", r)
+                    .map(LendingBody::Strings),
+                6 => <Sealed as rt::Decode>::decode(r, rt::Le, ())
+                    .named("sealed", r)
+                    .map(LendingBody::Sealed),
+                _ => Err(rt::no_arm(kind)),
+            })?;
+            Ok(Self { body })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Lending {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let kind = (match &self.body {
+                LendingBody::Checked { .. } => 0_u64,
+                LendingBody::Moved { .. } => 1_u64,
+                LendingBody::Tails { .. } => 2_u64,
+                LendingBody::Sizes { .. } => 3_u64,
+                LendingBody::Tables { .. } => 4_u64,
+                LendingBody::Strings { .. } => 5_u64,
+                LendingBody::Sealed { .. } => 6_u64,
+            }) as u8;
+            w.scalar::<u8>(kind, rt::Le).named("kind", w)?;
+            w.field("body", |w| match &self.body {
+                LendingBody::Checked(data) => {
+                    <Checked as rt::Encode>::encode_to(data, w, rt::Le, ()).named("checked", w)
+                }
+                LendingBody::Moved(data) => w.field("moved", |w| {
+                    <Moved as rt::Encode>::encode_to(data, w, rt::Le, ())?;
+                    w.ran_to_end();
+                    Ok(())
+                }),
+                LendingBody::Tails(data) => {
+                    <Tails as rt::Encode>::encode_to(data, w, rt::Le, ()).named("tails", w)
+                }
+                LendingBody::Sizes(data) => {
+                    <Sizes as rt::Encode>::encode_to(data, w, rt::Le, ()).named("sizes", w)
+                }
+                LendingBody::Tables(data) => {
+                    <Tables as rt::Encode>::encode_to(data, w, rt::Le, ()).named("tables", w)
+                }
+                LendingBody::Strings(data) => {
+                    <Strings as rt::Encode>::encode_to(data, w, rt::Le, ()).named("strings", w)
+                }
+                LendingBody::Sealed(data) => {
+                    <Sealed as rt::Encode>::encode_to(data, w, rt::Le, ()).named("sealed", w)
+                }
+            })?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Lending`.
+    #[derive(Clone, Copy)]
+    pub struct LendingView<'a> {
+        origin: rt::Origin<'a>,
+        kind_run: &'a [u8; 1],
+        body: LendingBodyView<'a>,
+        horizon: usize,
+    }
+
+    impl<'a> LendingView<'a> {
+        #[inline]
+        pub fn kind(&self) -> u8 {
+            rt::Le.get::<u8>(self.kind_run, 0)
+        }
+
+        #[inline]
+        pub fn body(&self) -> LendingBodyView<'a> {
+            self.body
+        }
+    }
+
+    /// The arms of `Lending.body`, in a view.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub enum LendingBodyView<'a> {
+        Checked(CheckedView<'a>),
+        Moved(MovedView<'a>),
+        Tails(TailsView<'a>),
+        Sizes(SizesView<'a>),
+        Tables(TablesView<'a>),
+        Strings(StringsView<'a>),
+        Sealed(SealedView<'a>),
+    }
+
+    impl<'a> rt::Parse<'a> for LendingView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let horizon = r.horizon();
+            let start = r.position();
+            let kind_run = r.take_run::<1>("kind: 1")?;
+            let kind = rt::Le.get::<u8>(kind_run, 0);
+            rt::require(
+                matches!(kind, 0..=6),
+                "kind in 0 | 1 | 2 | 3 | 4 | 5 | 6",
+                kind,
+            )
+            .in_field("kind", start)?;
+            let body = r
+                .sealed(|r| match kind {
+                    0 => <CheckedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("checked", r)
+                        .map(LendingBodyView::Checked),
+                    1 => <MovedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("moved", r)
+                        .map(LendingBodyView::Moved),
+                    2 => <TailsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("tails", r)
+                        .map(LendingBodyView::Tails),
+                    3 => <SizesView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("sizes", r)
+                        .map(LendingBodyView::Sizes),
+                    4 => <TablesView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("tables", r)
+                        .map(LendingBodyView::Tables),
+                    5 => <StringsView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("strings", r)
+                        .map(LendingBodyView::Strings),
+                    6 => <SealedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("sealed", r)
+                        .map(LendingBodyView::Sealed),
+                    _ => Err(rt::no_arm(kind)),
+                })
+                .named("body", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                kind_run,
+                body,
+                horizon,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+
+        #[inline]
+        fn horizon(&self) -> usize {
+            self.horizon
+        }
+    }
+
+    rt::view! { LendingView, Own, LendingEditor, [kind, body], of = Lending }
+
+    impl rt::testing::Random for Lending {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let kind = rng.retry(|rng| {
+                    let kind = rng.steering(&[(0, 6)], &[0, 1, 2, 3, 4, 5, 6]) as u8;
+                    rt::require(
+                        matches!(kind, 0..=6),
+                        "kind in 0 | 1 | 2 | 3 | 4 | 5 | 6",
+                        kind,
+                    )?;
+                    Ok(kind)
+                })?;
+                let body = rt::attempt(|| match kind {
+                    0 => <Checked as rt::testing::Random>::generate(rng, ())
+                        .map(LendingBody::Checked),
+                    1 => <Moved as rt::testing::Random>::generate(rng, ()).map(LendingBody::Moved),
+                    2 => <Tails as rt::testing::Random>::generate(rng, ()).map(LendingBody::Tails),
+                    3 => <Sizes as rt::testing::Random>::generate(rng, ()).map(LendingBody::Sizes),
+                    4 => {
+                        <Tables as rt::testing::Random>::generate(rng, ()).map(LendingBody::Tables)
+                    }
+                    5 => <Strings as rt::testing::Random>::generate(rng, ())
+                        .map(LendingBody::Strings),
+                    6 => {
+                        <Sealed as rt::testing::Random>::generate(rng, ()).map(LendingBody::Sealed)
+                    }
+                    _ => Err(rt::no_arm(kind)),
+                })?;
+                Ok(Self { body })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Lending, [body] }
+    rt::describe! {
+        match LendingBody, Plain, [Checked(data) as "checked", Moved(data) as "moved",
+        Tails(data) as "tails", Sizes(data) as "sizes", Tables(data) as "tables",
+        Strings(data) as "strings", Sealed(data) as "sealed"]
+    }
+    rt::describe! { view LendingView, Own, of = Lending, pinned = true, [body] }
+    rt::describe! {
+        match LendingBodyView, Own, [Checked(data) as "checked", Moved(data) as "moved",
+        Tails(data) as "tails", Sizes(data) as "sizes", Tables(data) as "tables",
+        Strings(data) as "strings", Sealed(data) as "sealed"]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -5694,5 +5964,19 @@ struct Sealed {
 
 struct Footer(covered: range) { kind: u8, seal: Seal(covered), sum: u8 = xor8(covered, kind) }
 struct Seal(covered: range) { crc: u32 = crc32(covered) }
+
+/// Any of the others, for a fuzzer.
+struct Lending {
+    kind: u8 derived,
+    body: match kind {
+        0 => checked: Checked,
+        1 => moved: Moved,
+        2 => tails: Tails,
+        3 => sizes: Sizes,
+        4 => tables: Tables,
+        5 => strings: Strings,
+        6 => sealed: Sealed,
+    },
+}
 "#,
 )];

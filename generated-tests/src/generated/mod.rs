@@ -60,6 +60,9 @@ pub mod codecs;
 /// The types of `generated-tests/specs/derived.bspec`.
 pub mod derived;
 
+/// The types of `generated-tests/specs/externs.bspec`.
+pub mod externs;
+
 /// The types of `generated-tests/specs/following.bspec`.
 pub mod following;
 

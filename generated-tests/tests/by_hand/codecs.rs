@@ -27,7 +27,6 @@ fn settings() -> Settings {
 #[test]
 fn a_frame_is_stuffed_masked_and_summed() {
     let frames = vec![make!(Frame {
-        kind: 2,
         body: FrameBody::Masked(90),
     })];
     assert_encoding(&make!(Capture { frames }), "02 02 04 5a d3 84 00");

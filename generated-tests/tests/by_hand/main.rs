@@ -7,6 +7,7 @@ mod codecs;
 mod derived;
 mod editing;
 mod errors;
+mod externs;
 mod following;
 mod limits;
 mod loans;

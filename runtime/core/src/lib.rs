@@ -111,6 +111,8 @@ pub mod checksum;
 mod codes;
 #[cfg(feature = "compression")]
 mod compression;
+#[cfg(feature = "alloc")]
+pub mod custom;
 mod decode;
 mod delimiter;
 mod derived;

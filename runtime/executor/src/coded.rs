@@ -2,6 +2,7 @@
 
 use bytespec::__v2::Bits;
 use bytespec::__v2::codes::{self, Code, Mapping, Part};
+use bytespec::custom::Externs;
 use bytespec::{ByteOrder, Error, Limits, Output, Reader, Result, Writer};
 use bytespec_front::ir;
 use bytespec_front::program::Coding;
@@ -12,8 +13,18 @@ pub(crate) fn lacking(name: &str) -> Error {
     Error::unsupported(format_args!("a build that has `{name}`"), "one without")
 }
 
+/// The runtime's side of a code, or the program's if it is `extern`.
+#[inline]
+pub(crate) fn named(code: &ir::NumberCode, externs: &Externs) -> Result<codes::AnyCode> {
+    match code.is_extern {
+        true => externs.number(code.name),
+        false => codes::named(code.runtime),
+    }
+    .ok_or_else(|| lacking(code.name))
+}
+
 /// The forms of a `number`, as the runtime takes them.
-pub(crate) fn parts(forms: &ir::Forms) -> Vec<Vec<Part>> {
+pub(crate) fn parts(forms: &ir::Forms, externs: &Externs) -> Vec<Vec<Part>> {
     let part = |part: &ir::Part| match *part {
         ir::Part::Constant(width, bits) => Part::Constant(width, bits),
         ir::Part::Unsigned(width) => Part::Unsigned(width),
@@ -22,7 +33,7 @@ pub(crate) fn parts(forms: &ir::Forms) -> Vec<Vec<Part>> {
         ir::Part::Outside(range) => Part::Outside(range.min, range.max),
         ir::Part::Order(is_big) => Part::Order(ByteOrder::big_if(is_big)),
         // No value passes a form whose code is lacking.
-        ir::Part::Code(code) => codes::named(code.runtime).map_or(Part::Within(1, 0), Part::Code),
+        ir::Part::Code(code) => named(code, externs).map_or(Part::Within(1, 0), Part::Code),
     };
     forms
         .forms
@@ -41,6 +52,7 @@ pub(crate) struct Coded<'p> {
     pub(crate) argument: i128,
     /// Those of the `number` in it.
     pub(crate) forms: &'p [Vec<Part>],
+    pub(crate) externs: &'p Externs,
 }
 
 /// Evaluates `$body` with `$code` as the runtime's code for a [`Coded`].
@@ -66,7 +78,7 @@ macro_rules! with_code {
                 is_signed: true, ..
             } => run!(codes::Word::signed(width, order)),
             Coding::Word { .. } => run!(codes::Word::unsigned(width, order)),
-            Coding::Code(row) => run!(codes::named(row.runtime).ok_or_else(|| lacking(row.name))?),
+            Coding::Code(row) => run!(named(row, $this.externs)?),
             Coding::Golomb {
                 is_signed: true, ..
             } => run!(codes::ExpGolomb::signed(bit_order)),

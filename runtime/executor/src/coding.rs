@@ -50,9 +50,8 @@ impl Coding<'_> {
                 other => return Err(Error::invalid("a width from 1 to 8 bytes", other)),
             },
             Form::Code(code) => {
-                return codes::named(code.runtime)
-                    .map(Self::Code)
-                    .ok_or_else(|| lacking(code.name));
+                return crate::coded::named(code, &bytespec::custom::Externs::new())
+                    .map(Self::Code);
             }
             Form::Coded(_) => return Err(Error::unsupported("a number of whole bytes", "another")),
         };

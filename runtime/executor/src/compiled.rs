@@ -20,6 +20,7 @@ pub(crate) const LARGEST_COPIED: usize = 1 << 14;
 pub(crate) struct Compiled {
     pub(crate) ir: ir::Spec,
     pub(crate) shapes: Shapes,
+    pub(crate) externs: bytespec::custom::Externs,
     routines: Vec<Routine>,
     /// The forms of each `number`.
     forms: Vec<Vec<Vec<Part>>>,
@@ -99,7 +100,7 @@ pub(crate) enum Toward {
 }
 
 impl Compiled {
-    pub(crate) fn new(ir: ir::Spec) -> Self {
+    pub(crate) fn new(ir: ir::Spec, externs: bytespec::custom::Externs) -> Self {
         let program = Program::new(&ir);
         let ids = || (0..ir.structs.len()).map(StructId);
         let slots: Vec<_> = ids().map(|id| program.slots(id)).collect();
@@ -110,12 +111,26 @@ impl Compiled {
             forms: ir
                 .numbers
                 .iter()
-                .map(|forms| crate::coded::parts(forms))
+                .map(|forms| crate::coded::parts(forms, &externs))
                 .collect(),
+            externs,
             ir,
             shapes,
             routines,
         }
+    }
+
+    /// The first `extern` item whose code it was not given.
+    pub(crate) fn missing_extern(&self) -> Option<&ir::Extern> {
+        self.ir
+            .externs
+            .iter()
+            .find(|ir::Extern { name, kind, .. }| match kind {
+                ir::ExternKind::Type => self.externs.text(&name.text).is_none(),
+                ir::ExternKind::Number => self.externs.number(&name.text).is_none(),
+                ir::ExternKind::Codec => self.externs.codec(&name.text, false).is_none(),
+                ir::ExternKind::Checksum => self.externs.checksum(&name.text).is_none(),
+            })
     }
 
     pub(crate) fn is_scattered(&self) -> bool {

@@ -324,9 +324,12 @@ impl<'a> Scope<'_, 'a> {
     #[inline]
     pub(crate) fn coding(&mut self, number: &'a program::Number) -> Result<Coding<'a>> {
         let order = self.frame.order(number.order);
-        match number.coding() {
-            Some(coding) => self.coded(coding, order).map(Coding::Coded),
-            None => Coding::new(&number.form, order, |width| self.size(width)),
+        match &number.form {
+            program::Form::Coded(coding) => self.coded(coding, order).map(Coding::Coded),
+            program::Form::Code(code) => {
+                crate::coded::named(code, &self.compiled.externs).map(Coding::Code)
+            }
+            form => Coding::new(form, order, |width| self.size(width)),
         }
     }
 
@@ -339,6 +342,7 @@ impl<'a> Scope<'_, 'a> {
         Ok(Coded {
             coding,
             order,
+            externs: &self.compiled.externs,
             bit_order: coding
                 .bit_order()
                 .map_or(order, |order| self.frame.order(order)),

@@ -76,6 +76,13 @@ impl Options {
     }
 
     fn resolve(&self, spec: &Spec) -> Result<Format, UsageError> {
+        if let Some(ir::Extern { name, kind, .. }) = spec.0.missing_extern() {
+            return Err(UsageError(format!(
+                "the spec needs Rust code for `extern {} {}`; only generated code, or a program that gives that code to the executor, can run it",
+                kind.word(),
+                name.text
+            )));
+        }
         let id = self.find_type(spec.ir()).map_err(UsageError)?;
         let args = self
             .arguments(spec.ir(), &spec.ir()[id])

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use bytespec::custom::Externs;
 use bytespec_front::{Report, ir};
 
 use crate::compiled::Compiled;
@@ -14,7 +15,13 @@ pub struct Spec(pub(crate) Arc<Compiled>);
 impl Spec {
     /// Prepares a spec that the front end has checked.
     pub fn new(spec: ir::Spec) -> Self {
-        Self(Arc::new(Compiled::new(spec)))
+        Self(Arc::new(Compiled::new(spec, Externs::new())))
+    }
+
+    /// The same spec with the code of its `extern` items, without which it has no [`format`](Self::format).
+    #[must_use]
+    pub fn with_externs(&self, externs: Externs) -> Self {
+        Self(Arc::new(Compiled::new(self.ir().clone(), externs)))
     }
 
     /// Compiles a spec that uses no other file. `name` is what messages call it.

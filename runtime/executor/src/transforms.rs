@@ -47,7 +47,15 @@ impl<'a> Scope<'_, 'a> {
 
     pub(crate) fn coder(&mut self, coder: &'a program::Coder) -> Result<Coder> {
         let name = coder.codec.name;
-        let via = rt::via::named(&name.to_uppercase()).ok_or_else(|| lacking(name))?;
+        let via = match coder.codec.external {
+            Some(ir::ExternKind::Type) => self.compiled.externs.text(name),
+            Some(_) => self
+                .compiled
+                .externs
+                .codec(name, coder.codec.reach != ir::Reach::Region),
+            None => rt::via::named(&name.to_uppercase()),
+        }
+        .ok_or_else(|| lacking(name))?;
         let args = coder.args.iter().map(|arg| self.operand(arg));
         Ok(Coder(via, args.collect::<Result<_>>()?))
     }
@@ -55,6 +63,14 @@ impl<'a> Scope<'_, 'a> {
     pub(crate) fn checksum(&mut self, sum: &'a Sum) -> Result<rt::Checksum> {
         let (algorithm, order) = (sum.algorithm, self.frame.order(sum.order));
         let mut checksum = match (algorithm.crc, rt::Algorithm::named(algorithm.runtime)) {
+            _ if algorithm.is_extern => rt::Checksum::custom(
+                self.compiled
+                    .externs
+                    .checksum(algorithm.name)
+                    .ok_or_else(|| lacking(algorithm.name))?,
+                sum.size,
+                order,
+            ),
             (Some(model), _) => rt::Checksum::crc(crc(model), sum.size, order),
             (None, Some(named)) => rt::Checksum::new(named, sum.size, order),
             (None, None) => return Err(lacking(algorithm.name)),

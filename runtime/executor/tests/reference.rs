@@ -131,7 +131,11 @@ fn check(blocks: &[Block], index: usize, format: &mut Option<Format>) -> Outcome
             *format = None;
             let mut files = vec![("example.bspec", block.text.as_str())];
             files.extend(blocks[..index].iter().filter_map(named_file));
-            *format = Some(Spec::from_sources(&files)?.format(&Options::new())?);
+            let spec = Spec::from_sources(&files)?;
+            // What is written in Rust is run by the page's own examples.
+            if spec.ir().externs.is_empty() {
+                *format = Some(spec.format(&Options::new())?);
+            }
             Ok(())
         }
         "bspec,error" => check_rejected(&block.text),

@@ -31,3 +31,7 @@ mod formats {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/derive.md")]
 mod derive {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/language/extern.md")]
+mod externs {}

@@ -49,9 +49,11 @@ macro_rules! targets {
 
 targets! {
     AHEAD: ahead::Mixed, Written;
+    CODECS: codecs::Coding, Written;
     DTB: dtb::DeviceTree, Written;
     ELF: elf::Elf, Every;
     GZIP: gzip::Gzip, Every;
+    LOANS: loans::Lending, Written;
     MEMPROF: memprof::RawHeapFile, Written;
     MO: mo::Catalog, Written;
     NUMBERS: numbers::Medley, Written;

@@ -10,8 +10,8 @@ mod target;
 mod traces;
 
 pub use formats::{
-    AHEAD, DTB, ELF, GZIP, MEMPROF, MO, NUMBERS, PNG, PROFDATA, PROFRAW, PSEUDO_PROBE, RSEQ,
-    SAMPLEPROF, TTF, TZIF, ZIP,
+    AHEAD, CODECS, DTB, ELF, GZIP, LOANS, MEMPROF, MO, NUMBERS, PNG, PROFDATA, PROFRAW,
+    PSEUDO_PROBE, RSEQ, SAMPLEPROF, TTF, TZIF, ZIP,
 };
 pub use json::ENCODE;
 pub use profiles::{MERGE, TEXT_PROFILE};
@@ -20,12 +20,14 @@ pub use target::{Target, files_in};
 pub use traces::PERF_SCRIPT;
 
 /// Every target.
-pub const TARGETS: [Target; 21] = [
+pub const TARGETS: [Target; 23] = [
     AHEAD,
+    CODECS,
     DTB,
     ELF,
     ENCODE,
     GZIP,
+    LOANS,
     MEMPROF,
     MERGE,
     MO,

@@ -3,6 +3,7 @@
 mod ahead;
 mod dice;
 mod exprs;
+mod loans;
 mod members;
 mod names;
 mod specs;
@@ -49,12 +50,14 @@ fn main() -> Result<(), Box<dyn Error>> {
             batch,
             "/// A made-up spec.\npub mod {name} {{\n    include!(\"{name}.rs\");"
         )?;
-        // A struct that points into another's pool is tested as a part of that one.
+        // A struct that points into another's pool, or borrows from another, is tested as a part of that one.
         let promises = Promises::new(&spec);
         for (index, item) in spec.structs.iter().enumerate().filter(|(_, item)| {
-            item.params
-                .iter()
-                .all(|&param| item[param].ty != ValueType::Pool)
+            !item.needs_holder()
+                && item
+                    .params
+                    .iter()
+                    .all(|&param| item[param].ty != ValueType::Pool)
         }) {
             let (ty, test) = (&item.name.text, format!("struct_{index}"));
             let is_writable = promises.is_writable(StructId(index));

@@ -11,6 +11,9 @@ impl Draft<'_> {
         if dice.one_in(5) {
             return self.looking();
         }
+        if dice.one_in(5) {
+            return self.lending();
+        }
         match dice.below(32) {
             0..=3 => Some(self.field(self.scalar())),
             4..=10 => self.closed(2).map(|ty| self.field(ty)),

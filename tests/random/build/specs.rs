@@ -171,6 +171,10 @@ fn extend(text: &mut String, spec: &mut ir::Spec, addition: &str) -> bool {
 fn params(dice: &Dice, index: usize) -> String {
     let param = |position| match dice.below(10) {
         0 if index > 0 => format!("p{position}: S{}", dice.below(index)),
+        1 | 2 => format!(
+            "p{position}: {}",
+            dice.word("utf8,latin1,[u8],[u16],[u16],range")
+        ),
         _ => format!(
             "p{position}: {}",
             dice.word("1..=3,2 | 4,-1..=1,u8,u8,u64,i16,bool,Closed,Open,Low,pool")

@@ -106,6 +106,8 @@ impl Draft<'_> {
             "u8" | "u64" | "i16" => Some(self.extent()),
             "bool" => Some(self.test(0)),
             "pool" => Some(self.pool()),
+            "utf8" | "latin1" | "[u8]" | "[u16]" => Some(self.sequence(ty)),
+            "range" => self.range(),
             _ => Some(self.named(is_named).unwrap_or_else(|| self.declare(ty))),
         }
     }

@@ -76,6 +76,8 @@ pub struct Spec {
     pub consts: Vec<Const>,
     /// The text of the counts whose arrays are never held inline, since a user's struct has a `Vec`.
     pub growable: Vec<Span>,
+    /// The `extern` items of all files.
+    pub externs: Vec<Extern>,
     /// Each `number` of all files.
     pub numbers: Vec<std::sync::Arc<Forms>>,
     /// Some type of it may take other than whole bytes. A member with no meaning then stands before each
@@ -105,6 +107,17 @@ impl Spec {
             .position(|item| item.name.text == name)
             .map(StructId)
     }
+}
+
+/// Something that Rust code does for a spec.
+#[derive(Clone, Debug)]
+pub struct Extern {
+    /// Its name.
+    pub name: Name,
+    /// What it is.
+    pub kind: ExternKind,
+    /// The path of the Rust type, from where the spec's code is.
+    pub path: &'static str,
 }
 
 /// `const NAME = value;`

@@ -15,6 +15,8 @@ pub struct Algorithm {
     pub is_digest: bool,
     /// Its parameters, if it is a CRC that has no code of its own.
     pub crc: Option<Crc>,
+    /// It is `extern`, so `runtime` is the path of a Rust type.
+    pub is_extern: bool,
 }
 
 /// A CRC, in the terms of the public catalogue.
@@ -100,6 +102,7 @@ impl Algorithm {
             has_order: false,
             is_digest: false,
             crc: None,
+            is_extern: false,
         }
     }
 
@@ -147,6 +150,7 @@ impl Algorithm {
     /// The same algorithm in a form that takes a seed, if it has one.
     pub(crate) fn seeded(self) -> Option<Self> {
         match self.name {
+            _ if self.is_extern => None,
             "crc32c" => Self::catalogued("crc32_iscsi"),
             "crc16" => Self::catalogued("crc16_arc"),
             "crc16_xmodem" => Self::catalogued(self.name),

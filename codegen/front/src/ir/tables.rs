@@ -15,6 +15,8 @@ pub struct NumberCode {
     pub min_size: u64,
     /// The value is the number of bytes that it takes, so a spec can neither derive nor define it.
     pub is_padding: bool,
+    /// It is `extern`, so `runtime` is the path of a Rust type.
+    pub is_extern: bool,
 }
 
 impl NumberCode {
@@ -41,6 +43,7 @@ impl NumberCode {
         is_signed: false,
         min_size: 0,
         is_padding: true,
+        is_extern: false,
     };
 
     const fn varint(name: &'static str, runtime: &'static str, is_signed: bool) -> Self {
@@ -50,6 +53,7 @@ impl NumberCode {
             is_signed,
             min_size: 1,
             is_padding: false,
+            is_extern: false,
         }
     }
 
@@ -176,6 +180,36 @@ pub struct Codec {
     pub required: usize,
     /// Where the coded bytes end.
     pub reach: Reach,
+    /// What the Rust type at the path `runtime` is, if it is `extern`. A type is a codec whose decoded bytes are its text.
+    pub external: Option<ExternKind>,
+}
+
+/// What an `extern` item declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExternKind {
+    /// `extern type`
+    Type,
+    /// `extern number`
+    Number,
+    /// `extern codec`
+    Codec,
+    /// `extern checksum`
+    Checksum,
+}
+
+impl ExternKind {
+    /// Every kind.
+    pub const ALL: [Self; 4] = [Self::Type, Self::Number, Self::Codec, Self::Checksum];
+
+    /// The word after `extern`.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Type => "type",
+            Self::Number => "number",
+            Self::Codec => "codec",
+            Self::Checksum => "checksum",
+        }
+    }
 }
 
 /// Where the bytes of a [`Codec`] end.
@@ -229,12 +263,18 @@ impl Codec {
             params,
             required: params.len(),
             reach,
+            external: None,
         }
     }
 
     /// Those that are also types, whose value is compressed bytes.
     pub fn types() -> impl Iterator<Item = &'static Self> {
         Self::ALL.iter().filter(|codec| !codec.runtime.is_empty())
+    }
+
+    /// Whether it is an `extern type`.
+    pub fn is_extern_type(&self) -> bool {
+        self.external == Some(ExternKind::Type)
     }
 
     /// The size of its shortest coded form.

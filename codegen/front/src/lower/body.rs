@@ -15,6 +15,15 @@ use crate::ir::{
 use crate::source::Span;
 use crate::{ast, codes};
 
+/// The element that a function such as `find` is at.
+pub(super) struct Item {
+    pub(super) name: String,
+    pub(super) value: Expr,
+    pub(super) facts: Facts,
+    /// The array, if it is a variable.
+    pub(super) array: Option<VarId>,
+}
+
 /// How much of the current member a reader has when it needs an expression.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stage {
@@ -47,7 +56,7 @@ pub(super) struct Lowerer<'a> {
     /// For a struct or an array of them, the arguments that it was given.
     pub(super) arguments_of: HashMap<VarId, Vec<Expr>>,
     /// The elements that functions over arrays are at, innermost last.
-    pub(super) items: Vec<super::search::Item>,
+    pub(super) items: Vec<Item>,
     /// The array of each name after `for`.
     pub(super) sources: HashMap<VarId, Expr>,
     /// The `it` of the array that is being lowered, if that is a bare struct, and the start of each once that is needed.

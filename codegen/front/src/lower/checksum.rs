@@ -105,7 +105,11 @@ impl Lowerer<'_> {
             let unseeded = || {
                 mistake(
                     codes::BAD_CHECKSUM,
-                    "a digest takes no seed",
+                    if algorithm.is_extern {
+                        "an `extern` checksum takes no seed"
+                    } else {
+                        "a digest takes no seed"
+                    },
                     start.span,
                     "",
                 )

@@ -38,7 +38,8 @@ pub(super) fn declared<'a>(
         })
         .collect();
     mistakes.keep(names::check_distinct(
-        checksums.iter().map(|checksum| &checksum.name),
+        (globals.spec.externs.iter().map(|item| &item.name))
+            .chain(checksums.iter().map(|checksum| &checksum.name)),
     ));
     let lower = |checksum: &'a ast::Checksum| {
         let crc = Lowerer::outside_structs(globals, |lowerer| lowerer.crc(checksum));
@@ -50,14 +51,19 @@ pub(super) fn declared<'a>(
     checksums.into_iter().map(lower).collect()
 }
 
+/// Rejects a name that no checksum can have.
+pub(super) fn check_name(name: &ast::Name) -> Lowered<()> {
+    if super::checksum::WORDS.contains(&name.text.as_str()) || super::calls::is_function(&name.text)
+    {
+        return Err(names::reserved(name, "this is a built-in function").into());
+    }
+    Ok(())
+}
+
 impl Lowerer<'_> {
     fn crc(&mut self, checksum: &ast::Checksum) -> Lowered<Crc> {
         let (name, family) = (&checksum.name, &checksum.family);
-        if super::checksum::WORDS.contains(&name.text.as_str())
-            || super::calls::is_function(&name.text)
-        {
-            return Err(names::reserved(name, "this is a built-in function").into());
-        }
+        check_name(name)?;
         if family.text != "crc" {
             let other = mistake(
                 codes::BAD_CRC,

@@ -17,6 +17,7 @@ pub(super) enum Item {
     Enum(EnumId),
     Bits(BitsId),
     Number(usize),
+    Extern(usize),
     Struct(StructId),
 }
 
@@ -39,6 +40,9 @@ pub(super) struct Globals<'a> {
     pub(super) broken: HashSet<Item>,
     /// The checksums that the spec declares. One with a mistake is `None`.
     pub(super) checksums: HashMap<&'a str, Option<crate::ir::Algorithm>>,
+    /// The `extern` codecs, and the one for each `extern type`.
+    pub(super) codecs: HashMap<&'a str, &'static crate::ir::Codec>,
+    pub(super) extern_types: Vec<&'static crate::ir::Codec>,
     /// Each `number`, once it is lowered.
     pub(super) numbers: Vec<Option<Number>>,
     pub(super) structs: Vec<Declared<'a>>,
@@ -47,4 +51,14 @@ pub(super) struct Globals<'a> {
     pub(super) shapes: Vec<Shape<'a>>,
     pub(super) bodies: Vec<Body>,
     pub(super) rounded: Rounded,
+}
+
+impl Globals<'_> {
+    /// The codec that a spec spells so. Its own wins over a built-in one.
+    pub(super) fn codec(&self, name: &str) -> Option<&'static crate::ir::Codec> {
+        self.codecs
+            .get(name)
+            .copied()
+            .or_else(|| crate::ir::Codec::named(name))
+    }
 }

@@ -114,6 +114,10 @@ fn declare<'a>(
             | ItemKind::BitOrder(_)
             | ItemKind::Use { .. }
             | ItemKind::Checksum(_) => continue,
+            ItemKind::Extern(item) => match mistakes.keep(super::externs::declare(globals, item)) {
+                Some(Some(id)) => (&item.name, id),
+                Some(None) | None => continue,
+            },
             ItemKind::Const(ast::Definition { name, .. }) => {
                 spec.consts.push(Const {
                     name: name.clone(),

@@ -25,6 +25,17 @@ fn refuse(message: &str, span: Span, hint: &str) -> Failure {
         .into()
 }
 
+fn unlendable(array: &Expr) -> Failure {
+    mistake(
+        codes::STRUCT_PARAMETER,
+        "this array cannot become a parameter",
+        array.span,
+        "",
+    )
+    .hint("its elements must be text, structs, or numbers of a constant width")
+    .into()
+}
+
 /// The same type without what a parameter cannot say: the regions around it, and the arguments of a struct.
 fn bare(ty: &Type) -> Type {
     match ty.content() {
@@ -110,18 +121,15 @@ impl Lowerer<'_> {
         }
         let element = self.element_of(array).ok_or(Failure::Consequence)?.ty;
         Ok(Some(match bare(&element) {
+            Type::Text(_) if array.ty != ValueType::Array(Box::new(ValueType::Text)) => {
+                return Err(unlendable(array));
+            }
             Type::Text(_) if matches!(element.as_region(), Some(region) if matches!(region.source, Source::Terminator(_))) => {
                 element
             }
             Type::Number(number) if number.any_width().is_none() => Type::Number(number),
             bare @ (Type::Text(_) | Type::Struct { .. }) => bare,
-            _ => {
-                let hint = "its elements must be text, structs, or numbers of a constant width";
-                let message = "this array cannot become a parameter";
-                return Err(mistake(codes::STRUCT_PARAMETER, message, array.span, "")
-                    .hint(hint)
-                    .into());
-            }
+            _ => return Err(unlendable(array)),
         }))
     }
 

@@ -19,6 +19,7 @@ mod derive;
 mod edits;
 mod enums;
 mod expr;
+mod externs;
 mod facts;
 mod failure;
 mod field;
@@ -92,7 +93,8 @@ pub(crate) fn run(
         .unwrap_or_default();
 
     items::lower(&mut globals, files, &mut mistakes);
-    globals.checksums = crc::declared(&globals, files, &mut mistakes);
+    let crcs = crc::declared(&globals, files, &mut mistakes);
+    globals.checksums.extend(crcs);
     globals.spec.has_bits = globals.has_bits();
     globals.signatures = params::signatures(&globals, &mut mistakes);
     globals.shapes = splice::shapes(&globals, &mut mistakes);

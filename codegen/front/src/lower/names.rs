@@ -53,10 +53,14 @@ pub(super) fn reserved(name: &Name, reason: &str) -> Diagnostic {
     mistake(codes::RESERVED_NAME, message, name.span, reason).hint("choose another name")
 }
 
+pub(super) fn is_rust_keyword(text: &str) -> bool {
+    RUST_KEYWORDS.split(' ').any(|word| word == text)
+}
+
 /// Rejects names that no item can have.
 pub(super) fn check_item(name: &Name) -> Lowered<()> {
     let text = name.text.as_str();
-    let reason = if RUST_KEYWORDS.split(' ').any(|word| word == text) {
+    let reason = if is_rust_keyword(text) {
         "this is a keyword in Rust"
     } else if scalar::reserved_types().any(|word| word == text)
         || matches!(text, "usize" | "isize" | "str" | "char")

@@ -50,6 +50,8 @@ pub(super) enum Named {
     Text(Encoding),
     CString,
     Struct(StructId),
+    /// An `extern type`.
+    Extern(&'static Codec),
 }
 
 pub(super) fn integer(name: &str) -> Option<Int> {
@@ -99,6 +101,7 @@ impl Globals<'_> {
                         Named::Number(self.numbers[index].clone().ok_or(Failure::Consequence)?)
                     }
                     Some(Item::Struct(id)) => Named::Struct(id),
+                    Some(Item::Extern(index)) => Named::Extern(self.extern_types[index]),
                     Some(Item::Const(_)) | None => named_number(name)
                         .or_else(|| {
                             Codec::types()
@@ -216,6 +219,7 @@ impl Globals<'_> {
             Named::DynamicBits { is_signed } => (ValueType::Int, Int::wide(is_signed).bounds()),
             Named::Join => (ValueType::Int, Int::I64.bounds().hull(Int::U64.bounds())),
             Named::Zeros => (ValueType::Int, Interval::LENGTH),
+            Named::Extern(_) => (ValueType::Opaque, Interval::ALL),
             Named::Compressed(_) => (ValueType::Compressed, Interval::ALL),
             Named::Struct(id) => (ValueType::Struct(id), Interval::ALL),
         };
@@ -248,7 +252,7 @@ impl Globals<'_> {
             ValueType::Text => "a string".into(),
             ValueType::Compressed => "compressed data".into(),
             ValueType::Pool => "a pool".into(),
-            ValueType::Opaque => "a float, a `u128` or a `match`".into(),
+            ValueType::Opaque => "a float, a `u128`, a `match` or an `extern type`".into(),
         }
     }
 }

@@ -1,21 +1,11 @@
 //! Functions that compute something for each element of an array, and comparing two strings.
 
-use super::body::Lowerer;
+use super::body::{Item, Lowerer};
 use super::build;
-use super::facts::Facts;
 use super::failure::{Lowered, mistake};
-use crate::ir::{Expr, ExprKind, Fold, ValueType, VarId};
+use crate::ir::{Expr, ExprKind, Fold, ValueType};
 use crate::source::Span;
 use crate::{ast, codes};
-
-/// The element that such a function is at.
-pub(super) struct Item {
-    pub(super) name: String,
-    pub(super) value: Expr,
-    pub(super) facts: Facts,
-    /// The array, if it is a variable.
-    pub(super) array: Option<VarId>,
-}
 
 impl Lowerer<'_> {
     /// `function(array, each)`, or `function(name in array, each)` for an element that is not called `it`.

@@ -90,7 +90,9 @@ impl Lowerer<'_> {
             TypeKind::Within(inner, size) => self.within(inner, size, context),
             TypeKind::Via(inner, via) => {
                 // Only `xor` leaves it to the content to say where it ends.
-                let keeps_size = crate::ir::Codec::named(&via.codec.text)
+                let keeps_size = self
+                    .globals
+                    .codec(&via.codec.text)
                     .is_some_and(|codec| codec.reach == crate::ir::Reach::Content);
                 let in_region = context.in_region || !keeps_size;
                 let inner = self.ty(
@@ -205,6 +207,11 @@ impl Lowerer<'_> {
                 }
                 (Named::Join, _) => Type::Number(self.join(name, args)?),
                 (Named::Code(code), []) => Type::coded(code),
+                (Named::Extern(codec), []) => Type::Text(Encoding::Utf8).inside(Source::Via {
+                    codec,
+                    args: Vec::new(),
+                    fills_region: false,
+                }),
                 (Named::Text(encoding), []) => Type::Text(encoding),
                 (Named::CString, []) => Type::Text(Encoding::Utf8).inside(Source::Terminator(0)),
                 (Named::DynamicInt { is_signed }, [width]) => self.dynamic_int(width, is_signed)?,

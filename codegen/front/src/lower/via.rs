@@ -17,10 +17,19 @@ impl Lowerer<'_> {
     /// `inner` in the bytes that a codec decodes. `fills_region` says that a `within` follows.
     pub(super) fn via(&mut self, inner: Type, via: &ast::Via, fills_region: bool) -> Lowered<Type> {
         let name = &via.codec;
-        let Some(codec) = Codec::named(&name.text) else {
+        let Some(codec) = self.globals.codec(&name.text) else {
             let message = format!("unknown codec `{}`", name.text);
             let unknown = mistake(codes::UNKNOWN_CODEC, message, name.span, "");
-            let known = || Codec::ALL.iter().map(|codec| codec.name);
+            let known = || {
+                Codec::ALL.iter().map(|codec| codec.name).chain(
+                    self.globals
+                        .spec
+                        .externs
+                        .iter()
+                        .filter(|item| item.kind == crate::ir::ExternKind::Codec)
+                        .map(|item| item.name.text.as_str()),
+                )
+            };
             let listed = unknown.hint(format!(
                 "the codecs are `{}`",
                 known().collect::<Vec<_>>().join("`, `")
@@ -54,7 +63,7 @@ impl Lowerer<'_> {
             }
             args.push(operand);
         }
-        if codec.name == "escaped" && !escapes_can_be_undone(&args) {
+        if codec.name == "escaped" && codec.external.is_none() && !escapes_can_be_undone(&args) {
             let remark = "the constant special bytes must hold the escape, and each have a stand-in of its own";
             return wrong(name.span, remark);
         }

@@ -410,6 +410,17 @@ impl Op {
         }
     }
 
+    /// The path of the Rust type that its value is, if that is an `extern type`.
+    pub fn extern_type(&self) -> Option<&'static str> {
+        let Self::Region(source, _) = self else {
+            return None;
+        };
+        match &**source {
+            Source::Via(coder) if coder.codec.is_extern_type() => Some(coder.codec.runtime),
+            _ => None,
+        }
+    }
+
     /// The operations directly inside it.
     pub fn parts(&self) -> Vec<&Self> {
         match self {

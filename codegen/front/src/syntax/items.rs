@@ -59,6 +59,22 @@ fn item(mut node: Node, mistakes: &mut Vec<Diagnostic>) -> Built<ItemKind> {
             family: node.next().name(),
             settings: node.each(Rule::setting, definition)?,
         }),
+        Rule::extern_item => {
+            let (kind, name) = (node.declared_name(), node.next().name());
+            ItemKind::Extern(Box::new(crate::ast::Extern {
+                name: crate::ast::Name {
+                    docs: kind.docs.clone(),
+                    ..name
+                },
+                kind,
+                params: optional_arguments(&mut node)?,
+                value: node.take(Rule::ty).map(ty).transpose()?,
+                terminated: node.take(Rule::kw_terminated).map(|word| word.span),
+                path: node
+                    .take(Rule::string)
+                    .map(|path| (path.text().trim_matches('"').to_owned(), path.span)),
+            }))
+        }
         Rule::enum_item => ItemKind::Enum(Enum {
             name: node.declared_name(),
             repr: ty(node.next())?,

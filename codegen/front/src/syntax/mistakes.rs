@@ -76,7 +76,8 @@ fn entry_around<'a>(tokens: &Tokens<'a>, found: usize) -> (Range<usize>, Option<
         let starts_line = || tokens.text[..token.span.start].ends_with('\n');
         match (token.text, depth) {
             (
-                "struct" | "enum" | "bits" | "number" | "bit_order" | "const" | "use" | "endian",
+                "struct" | "enum" | "bits" | "number" | "bit_order" | "const" | "use" | "endian"
+                | "extern",
                 0,
             ) if index > found && starts_line() => {
                 return finish(index);

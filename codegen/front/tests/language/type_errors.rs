@@ -80,4 +80,9 @@ crate::mistakes! {
     range_of_a_later_field: 208, "struct A { b: B(x), x: u8 }\nstruct B(r: range) { sum: u8 = xor8(r) }";
     text_compared_with_bytes: 301, "struct A { x: cstr, y: [u8; 2], assert x == y }";
     search_in_a_peek: 702, "struct A { n: u8, x: u8 if any(peek([u8; 9]), it == n) }";
+    extern_of_no_kind: 903, "extern thing a;\nstruct A { x: u8 }";
+    extern_number_of_another_type: 903, "extern number a: u8;\nstruct A { x: u8 }";
+    extern_with_code_for_a_path: 903, "extern type B = \"b(); c\";\nstruct A { x: u8 }";
+    extern_checksum_with_parameters: 903, "extern checksum a(b): u8;\nstruct A { x: u8 }";
+    extern_type_in_an_expression: 301, "extern type B;\nstruct A { x: B, y: [u8; x] }";
 }

@@ -56,19 +56,62 @@ impl Draft {
         settings: &mut Settings,
         span: Span,
     ) -> Result<Type> {
+        match settings.take("via") {
+            Some(codecs) => self.coded(stored, &codecs, settings, span),
+            None => self.uncoded(stored, settings, false, span),
+        }
+    }
+
+    /// A type in decoded bytes. The `size` and the frame are about the coded ones.
+    fn coded(
+        &mut self,
+        stored: &Stored,
+        codecs: &Setting,
+        settings: &mut Settings,
+        span: Span,
+    ) -> Result<Type> {
+        let is_about_each = matches!(stored.leaf(), (Stored::Text { .. }, 1..));
+        let frame = if is_about_each {
+            None
+        } else {
+            settings.take_one(FRAMES)?
+        };
+        let size = settings.take("size");
+        let inner = self.uncoded(stored, settings, true, span)?;
+        self.page.put("", codecs.span());
+        let ty = self.parse(&codecs.value, |draft: &mut Self, input: ParseStream<'_>| {
+            draft.via(inner, input)
+        })?;
+        let ty = self.framed(ty, frame.as_ref(), settings)?;
+        match size {
+            Some(size) => self.within(ty, |draft| draft.value(&size)),
+            None => Ok(ty),
+        }
+    }
+
+    /// `is_bounded` says that something around it tells where it ends.
+    fn uncoded(
+        &mut self,
+        stored: &Stored,
+        settings: &mut Settings,
+        is_bounded: bool,
+        span: Span,
+    ) -> Result<Type> {
         let frame = match stored {
             Stored::Held(..) => None,
             _ if matches!(stored.leaf().0, Stored::Text { .. }) => None,
             _ => settings.take_one(FRAMES)?,
         };
         let (has_size, start) = (
-            settings.get("size").is_some() || frame.is_some(),
+            is_bounded || settings.get("size").is_some() || frame.is_some(),
             self.page.put(" ", span).start,
         );
         let kind = match stored {
             Stored::Builtin(tokens) => self.parse(tokens, Self::spec_type)?.kind,
-            Stored::Held(content, _) => return self.ty(content, settings, span),
-            Stored::Text { is_borrowed } => return self.text(*is_borrowed, settings, span),
+            Stored::Held(content, _) => return self.uncoded(content, settings, is_bounded, span),
+            Stored::Text { is_borrowed } => {
+                return self.text(*is_borrowed, settings, is_bounded, span);
+            }
             Stored::Slice => {
                 let (byte, repeat) = (
                     self.plain_type("u8", span, Vec::new()),
@@ -307,7 +350,13 @@ impl Draft {
         })
     }
 
-    fn text(&mut self, is_borrowed: bool, settings: &mut Settings, span: Span) -> Result<Type> {
+    fn text(
+        &mut self,
+        is_borrowed: bool,
+        settings: &mut Settings,
+        is_bounded: bool,
+        span: Span,
+    ) -> Result<Type> {
         let mut encodings = vec!["utf8", "ascii"];
         if !is_borrowed {
             encodings.extend(["latin1", "utf16"]);
@@ -341,7 +390,7 @@ impl Draft {
                 ))
             }),
             (Some(size), None) | (None, Some(size)) => self.within(ty, |draft| draft.value(&size)),
-            (None, None) if framing.is_none() => {
+            (None, None) if framing.is_none() && !is_bounded => {
                 Err(self.no_length(span, "string", "`terminated`"))
             }
             (None, None) => Ok(ty),

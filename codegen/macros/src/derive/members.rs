@@ -91,6 +91,7 @@ impl Draft {
             self.eat(input, &word);
             match word.as_str() {
                 "within" => ty = self.within(ty, |draft| draft.expr(input))?,
+                "via" => ty = self.via(ty, input)?,
                 "endian" => clauses.endian = Some((self.order(input)?, self.page.since(start))),
                 "at" => clauses.at = Some(self.offset(input)?),
                 "from" => {
@@ -126,6 +127,31 @@ impl Draft {
             .or_insert(Meaning::Plain);
         self.push_field(name, ty, clauses);
         Ok(())
+    }
+
+    /// `inner` in the codec that comes next, and in each after another `via`.
+    pub(super) fn via(
+        &mut self,
+        inner: bytespec_front::ast::Type,
+        input: ParseStream<'_>,
+    ) -> Result<bytespec_front::ast::Type> {
+        use bytespec_front::ast::{Type, TypeKind, Via};
+        let span = input.span();
+        let TypeKind::Named(codec, args) = self.spec_type(input)?.kind else {
+            return Err(Error::new(
+                span,
+                "expected a codec, such as `zlib` or `xor(0x5A)`",
+            ));
+        };
+        let ty = Type {
+            span: self.page.since(inner.span.start),
+            kind: TypeKind::Via(inner.into(), Box::new(Via { codec, args })),
+        };
+        if self.eat(input, "via") {
+            self.via(ty, input)
+        } else {
+            Ok(ty)
+        }
     }
 
     /// What follows `at`.

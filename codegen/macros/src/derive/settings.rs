@@ -73,6 +73,7 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("until", Form::Value, "until = it == 0"),
     ("used_size", Form::Value, "used_size = 20"),
     ("value", Form::Value, "value = 1"),
+    ("via", Form::Value, "via = zlib"),
     ("while", Form::Value, "while = peek(u8) != 0"),
 ];
 

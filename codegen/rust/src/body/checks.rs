@@ -123,6 +123,10 @@ impl Scope<'_> {
                 );
                 quote!(rt::Checksum::crc(rt::crc!(#width, #poly, #init, #reflect_in, #reflect_out, #xor_out), #size, #order.order()))
             }
+            None if sum.algorithm.is_extern => {
+                let path = self.cx.extern_path(sum.algorithm.runtime);
+                quote!(rt::Checksum::custom(rt::custom::sum::<#path>, #size, #order.order()))
+            }
             None => {
                 let algorithm = format_ident!("{}", sum.algorithm.runtime);
                 quote!(rt::Checksum::new(rt::Algorithm::#algorithm, #size, #order.order()))

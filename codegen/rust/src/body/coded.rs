@@ -12,7 +12,16 @@ use crate::types::is_number;
 impl Scope<'_> {
     /// The `rt::via::Via` of a codec and its arguments.
     pub(super) fn coder(&self, code: &mut Code, coder: &Coder) -> TokenStream {
-        let name = format_ident!("{}", coder.codec.name.to_uppercase());
+        let (name, path) = (
+            format_ident!("{}", coder.codec.name.to_uppercase()),
+            self.cx.extern_path(coder.codec.runtime),
+        );
+        let is_terminated = coder.codec.reach != bytespec_front::ir::Reach::Region;
+        let bare = match coder.codec.external {
+            Some(bytespec_front::ir::ExternKind::Type) => quote!(rt::custom::text::<#path>()),
+            Some(_) => quote!(rt::custom::codec::<#path, #is_terminated>()),
+            None => quote!(rt::via::#name),
+        };
         let args = coder
             .args
             .iter()
@@ -32,14 +41,17 @@ impl Scope<'_> {
                 }
             });
         let can_fail = coder.args.iter().any(|arg| arg.can_fail);
-        code.hoist(
-            self.temp("codec"),
-            quote!(rt::via::#name #(#args)*),
-            can_fail,
-        )
+        code.hoist(self.temp("codec"), quote!(#bare #(#args)*), can_fail)
     }
 
     pub(super) fn read_coded(&self, code: &mut Code, coder: &Coder, inner: &Op) -> TokenStream {
+        if coder.codec.is_extern_type() {
+            let path = self.cx.extern_path(coder.codec.runtime);
+            return match self.mode {
+                Mode::View => quote!(rt::custom::view::<#path>(r)),
+                _ => quote!(rt::custom::read::<#path>(r)),
+            };
+        }
         let (via, read) = (self.coder(code, coder), self.read(inner));
         if self.mode != Mode::View || is_number(inner) {
             return quote!(r.via(#via, |r| #read));

@@ -62,7 +62,7 @@ impl Scope<'_> {
                 let (sign, width) = (sign(*is_signed), self.sized(code, "width", width));
                 quote!(rt::codes::Word::#sign(#width, #byte_order))
             }
-            Coding::Code(_) => self.coding_type(coding),
+            Coding::Code(row) => self.cx.code_value(row),
             &Coding::Golomb { is_signed, order } => {
                 let (sign, order) = (sign(is_signed), self.order(order));
                 quote!(rt::codes::ExpGolomb::#sign(#order))
@@ -105,10 +105,7 @@ impl Scope<'_> {
             Coding::Bits { .. } => quote!(rt::Bits),
             Coding::BitWidth { .. } => quote!(rt::codes::BitWidth),
             Coding::Word { .. } => quote!(rt::codes::Word),
-            Coding::Code(code) => {
-                let name = format_ident!("{}", code.runtime);
-                quote!(rt::codes::#name)
-            }
+            Coding::Code(code) => self.cx.code_type(code),
             Coding::Golomb { .. } => quote!(rt::codes::ExpGolomb),
             Coding::Shifted(inner, _) => {
                 let inner = self.coding_type(inner);
@@ -213,8 +210,8 @@ pub(crate) fn forms_item(cx: &Context<'_>, forms: &Forms) -> TokenStream {
             Part::Order(true) => quote!(Order(rt::ByteOrder::Big)),
             Part::Order(false) => quote!(Order(rt::ByteOrder::Little)),
             Part::Code(code) => {
-                let code = format_ident!("{}", code.runtime);
-                quote!(Code(rt::codes::#code::ANY))
+                let code = cx.code_type(code);
+                quote!(Code(#code::ANY))
             }
         }
     };

@@ -76,6 +76,10 @@ impl Scope<'_> {
                     let inner = self.draw(inner, room);
                     quote!(rng.nested(|rng| #inner))
                 }
+                Source::Via(coder) if coder.codec.is_extern_type() => {
+                    let path = self.cx.extern_path(coder.codec.runtime);
+                    quote!(rng.custom::<#path>())
+                }
                 Source::Via(coder) if coder.codec.reach == bytespec_front::ir::Reach::Content => {
                     return self.draw(inner, room);
                 }

@@ -107,8 +107,8 @@ impl Scope<'_> {
                 width => quote!(r.uint(#width, #order)),
             },
             Form::Code(code) => {
-                let code = format_ident!("{}", code.runtime);
-                quote!(rt::codes::#code.read(r))
+                let code = self.cx.code_value(code);
+                quote!(#code.read(r))
             }
             Form::Coded(coding) => match self.coding(code, number, coding) {
                 coding if number.is_checked => quote!(r.closed_number::<#ty>(#coding)),

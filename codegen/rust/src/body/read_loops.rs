@@ -2,7 +2,7 @@
 
 use bytespec_front::program::{Each, Form, Local, Loop, Op, Repeat, Source};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::codings::packed_element;
 use super::holders::keep_bounded;
@@ -271,8 +271,8 @@ impl Scope<'_> {
                         width => quote!(rt::Uints(#width, #order)),
                     },
                     Form::Code(code) => {
-                        let code = format_ident!("{}", code.runtime);
-                        quote!(rt::Numbers(rt::codes::#code))
+                        let code = self.cx.code_value(code);
+                        quote!(rt::Numbers(#code))
                     }
                     Form::Coded(coding) => match self.coding(code, number, coding) {
                         coding if number.is_checked => {

@@ -276,8 +276,8 @@ impl Scope<'_> {
                 width => quote!(w.uint(#width, #value, #order)),
             },
             Form::Code(code) => {
-                let code = format_ident!("{}", code.runtime);
-                quote!(rt::codes::#code.write(w, #value))
+                let code = self.cx.code_value(code);
+                quote!(#code.write(w, #value))
             }
             Form::Coded(coding) => {
                 let (held, coding) = (self.held_type(number), self.coding(code, number, coding));
@@ -367,6 +367,10 @@ impl Scope<'_> {
                         is_reference: false,
                     },
                 ))
+            }
+            Source::Via(coder) if coder.codec.is_extern_type() => {
+                let value = value.borrowed();
+                code.call(quote!(rt::custom::write(w, #value)))
             }
             Source::Via(coder) => {
                 let (via, inner) = (self.coder(&mut code, coder), inner());

@@ -31,6 +31,7 @@ pub(super) fn numbers(cx: &Context<'_>) -> Vec<TokenStream> {
         .map(|name| cx.declared(name))
         .map(|name| quote!(enum #name))
         .chain(bits)
+        .chain(cx.described_externs())
         .collect()
 }
 

@@ -129,3 +129,22 @@ fn blanked_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn coding_round_trips() {
+    ::bytespec::testing::Laws::<Coding>::new()
+        .covering(&[
+            "Coding.body = capture",
+            "Coding.body = masked",
+            "Coding.body = packed",
+            "Coding.body = serial",
+            "Coding.body = layers",
+            "Coding.body = digests",
+        ])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Coding>(
+            SPEC, "Coding",
+        ))
+        .check();
+}

@@ -244,3 +244,23 @@ fn sealed_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn lending_round_trips() {
+    ::bytespec::testing::Laws::<Lending>::new()
+        .even_if_unsatisfiable()
+        .covering(&[
+            "Lending.body = checked",
+            "Lending.body = moved",
+            "Lending.body = tails",
+            "Lending.body = sizes",
+            "Lending.body = tables",
+            "Lending.body = strings",
+            "Lending.body = sealed",
+        ])
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Lending>(
+            SPEC, "Lending",
+        ))
+        .check();
+}

@@ -40,6 +40,8 @@ mod codecs;
 
 mod derived;
 
+mod externs;
+
 mod following;
 
 mod hostile;

@@ -89,8 +89,62 @@ pub struct Total {
     pub(super) is_digest: bool,
 }
 
+/// What an `extern checksum` gives: an unsigned integer of up to 64 bits, or up to 32 bytes.
+#[cfg(feature = "alloc")]
+pub trait Sum {
+    #[doc(hidden)]
+    fn total(self) -> Total;
+}
+
+#[cfg(feature = "alloc")]
+macro_rules! sums {
+    ($($int:ty)*) => {$(
+        impl Sum for $int {
+            fn total(self) -> Total {
+                Total {
+                    number: self.into(),
+                    ..Total::default()
+                }
+            }
+        }
+    )*};
+}
+
+#[cfg(feature = "alloc")]
+sums!(u8 u16 u32 u64);
+
+#[cfg(feature = "alloc")]
+impl<const N: usize> Sum for [u8; N] {
+    fn total(self) -> Total {
+        const { assert!(N <= 32, "a digest has at most 32 bytes") };
+        Total::of_digest(&self)
+    }
+}
+
+/// An `extern checksum` in progress.
+#[cfg(feature = "alloc")]
+pub trait Summing {
+    /// Takes in the next bytes.
+    fn take(&mut self, bytes: &[u8]);
+    /// The sum of all.
+    fn end(&mut self) -> Total;
+}
+
+#[cfg(feature = "alloc")]
+impl<C: super::Checksum<Output: Sum>> Summing for C {
+    fn take(&mut self, bytes: &[u8]) {
+        self.update(bytes);
+    }
+
+    fn end(&mut self) -> Total {
+        core::mem::take(self).finish().total()
+    }
+}
+
 /// A sum in progress.
 pub(crate) enum Digest {
+    #[cfg(feature = "alloc")]
+    Custom(alloc::boxed::Box<dyn Summing>),
     Crc32(Crc32),
     Crc32c(Crc32c),
     Crc16(Crc16),
@@ -163,6 +217,8 @@ impl Digest {
 
     pub(crate) fn update(&mut self, bytes: &[u8]) {
         match self {
+            #[cfg(feature = "alloc")]
+            Self::Custom(sum) => sum.take(bytes),
             Self::Crc32(sum) => sum.update(bytes),
             Self::Crc32c(sum) => sum.update(bytes),
             Self::Crc16(sum) => sum.update(bytes),
@@ -186,6 +242,8 @@ impl Digest {
 
     pub(crate) fn finish(self) -> Total {
         let number = match self {
+            #[cfg(feature = "alloc")]
+            Self::Custom(mut sum) => return sum.end(),
             Self::Crc32(sum) => sum.finish().into(),
             Self::Crc32c(sum) => sum.finish().into(),
             Self::Crc16(sum) => sum.finish().into(),
@@ -214,7 +272,7 @@ impl Digest {
 }
 
 impl Total {
-    #[cfg(any(feature = "md5", feature = "sha1", feature = "sha2"))]
+    #[allow(dead_code, reason = "some features have no digest")]
     fn of_digest(digest: &[u8]) -> Self {
         let mut total = Self {
             is_digest: true,

@@ -27,7 +27,13 @@ pub struct Checksum {
 enum Method {
     Named(Algorithm),
     Crc(&'static Crc),
+    #[cfg(feature = "alloc")]
+    Custom(Starter),
 }
+
+/// Starts an `extern checksum`.
+#[cfg(feature = "alloc")]
+pub type Starter = fn() -> alloc::boxed::Box<dyn super::digest::Summing>;
 
 /// One of the things that a sum takes in, one after the other.
 #[derive(Clone, Debug)]
@@ -95,6 +101,12 @@ impl Checksum {
     /// The same for any CRC.
     pub fn crc(crc: &'static Crc, size: usize, order: ByteOrder) -> Self {
         Self::by(Method::Crc(crc), size, order)
+    }
+
+    /// The same for an `extern checksum`.
+    #[cfg(feature = "alloc")]
+    pub fn custom(start: Starter, size: usize, order: ByteOrder) -> Self {
+        Self::by(Method::Custom(start), size, order)
     }
 
     fn by(method: Method, size: usize, order: ByteOrder) -> Self {
@@ -213,6 +225,8 @@ impl Checksum {
         match self.method {
             Method::Named(algorithm) => Digest::new(algorithm, self.order, self.seed),
             Method::Crc(crc) => Digest::crc(crc, self.seed),
+            #[cfg(feature = "alloc")]
+            Method::Custom(start) => Digest::Custom(start()),
         }
     }
 

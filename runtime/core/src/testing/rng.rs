@@ -228,6 +228,16 @@ impl Rng {
         })
     }
 
+    /// A value of an `extern type`: one that random bytes start with, or else its default.
+    pub fn custom<T: crate::custom::Type>(&mut self) -> Result<T> {
+        let found = (0..16).find_map(|_| {
+            let most = self.pick(&[2, 16, 256]);
+            let bytes: Vec<u8> = (0..64).map(|_| self.below(most) as u8).collect();
+            T::read(&bytes).ok()
+        });
+        Ok(found.map(|(value, _)| value).unwrap_or_default())
+    }
+
     /// Runs `attempt` on a recursive field.
     pub fn nested<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth > 2 * SHALLOW {

@@ -5,6 +5,9 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __describe {
+    (text $ty:ty) => {
+        $crate::__describe!(@for [] $ty, |this| $crate::testing::Tree::Text(::std::string::ToString::to_string(this)));
+    };
     (enum $ty:ident) => {
         $crate::__describe!(@impl Plain $ty, |this| $crate::testing::Tree::Number($crate::__v2::ToNumber::to_number(this)));
     };

@@ -44,6 +44,14 @@ pub mod codes {
     pub use crate::numbers::*;
 }
 
+/// The calls of `extern` items.
+#[cfg(feature = "alloc")]
+pub mod custom {
+    pub use crate::checksum::field::Starter;
+    pub use crate::custom::Externs;
+    pub use crate::custom::calls::*;
+}
+
 /// The codecs of `via`.
 #[cfg(feature = "alloc")]
 pub mod via {

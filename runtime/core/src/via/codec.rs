@@ -9,7 +9,7 @@ use crate::read::Reader;
 #[derive(Clone, Copy)]
 pub struct Via<'k> {
     /// Takes coded bytes, and adds what they stand for.
-    pub(super) undo: fn(&mut Reader<'_>, &Args<'_>, &mut Plain) -> Result<()>,
+    pub(crate) undo: fn(&mut Reader<'_>, &Args<'_>, &mut Plain) -> Result<()>,
     /// The coded form of some bytes.
     pub(super) apply: fn(&[u8], &Args<'_>) -> Result<Vec<u8>>,
     /// Each coded byte stands for one, and the content says where they end.
@@ -19,7 +19,7 @@ pub struct Via<'k> {
 
 /// The arguments of a codec. Each is some bytes, and one that is not given is none.
 #[derive(Clone, Copy)]
-pub(super) struct Args<'k> {
+pub(crate) struct Args<'k> {
     values: [&'k [u8]; 3],
     count: usize,
 }
@@ -35,7 +35,7 @@ static BYTES: [u8; 256] = {
 };
 
 impl<'k> Via<'k> {
-    pub(super) const fn new(
+    pub(crate) const fn new(
         undo: fn(&mut Reader<'_>, &Args<'_>, &mut Plain) -> Result<()>,
         apply: fn(&[u8], &Args<'_>) -> Result<Vec<u8>>,
     ) -> Self {
@@ -74,6 +74,11 @@ impl<'k> Via<'k> {
 }
 
 impl<'k> Args<'k> {
+    /// Those that are given.
+    pub(crate) fn all(&self) -> &[&'k [u8]] {
+        &self.values[..self.count]
+    }
+
     /// An argument that must have at least one byte.
     pub(super) fn bytes(&self, index: usize) -> Result<&'k [u8]> {
         match self.values[index] {
@@ -89,21 +94,27 @@ impl<'k> Args<'k> {
 }
 
 /// Decoded bytes, which cannot outgrow the budget.
-pub(super) struct Plain {
-    pub(super) bytes: Vec<u8>,
+#[derive(Debug)]
+pub struct Plain {
+    pub(crate) bytes: Vec<u8>,
     /// How many there may be, and the limit that says so.
     room: (u64, &'static str),
 }
 
 impl Plain {
-    pub(super) fn new(room: (u64, &'static str)) -> Self {
+    pub(crate) fn new(room: (u64, &'static str)) -> Self {
         Self {
             bytes: Vec::new(),
             room,
         }
     }
 
-    pub(super) fn add(&mut self, bytes: &[u8]) -> Result<()> {
+    /// Adds the next decoded bytes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if that is over the limit on work or memory.
+    pub fn add(&mut self, bytes: &[u8]) -> Result<()> {
         let (most, limit) = self.room;
         if (self.bytes.len() + bytes.len()) as u64 > most {
             return Err(Error::limit(limit));

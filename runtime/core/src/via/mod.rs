@@ -133,8 +133,8 @@ impl<B: Buffer> Writer<B> {
 /// The bytes of a `T via codec` in a view. A view of `T` can borrow from what [`decode`](Self::decode) gives.
 #[derive(Clone, Copy)]
 pub struct Coded<'a> {
-    origin: Origin<'a>,
-    via: Via<'a>,
+    pub(crate) origin: Origin<'a>,
+    pub(crate) via: Via<'a>,
 }
 
 impl<'a> Coded<'a> {

@@ -17,6 +17,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         inner: &'a Op,
         site: &Site<'a, '_>,
     ) -> Result<()> {
+        let is_text = coder.codec.is_extern_type();
         let (coder, flaws, start) = (
             self.scope(r, f).coder(coder)?,
             self.flaws.len(),
@@ -24,6 +25,15 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         );
         let result = match coder.via() {
             via if via.keeps_size => self.masked(r, f, via, inner, site),
+            // Generated code makes no text of an `extern type`, and pays for its bytes alone.
+            via if is_text => {
+                let mut free = r.unlimited();
+                self.shown(&mut free, f, via, inner, site).and_then(|()| {
+                    let size = (free.position() - start) as u64;
+                    r.take(size)?;
+                    r.spend(size)
+                })
+            }
             via => self.shown(r, f, via, inner, site),
         };
         self.place_flaws(flaws, |flaw| flaw.decoded_from(start));

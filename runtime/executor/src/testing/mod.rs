@@ -45,7 +45,13 @@ pub fn agreement<T: Generated>(
     sources: &[(&str, &str)],
     name: &str,
 ) -> impl Fn(Sample<'_, T::Params>) -> Verdict + use<T> {
-    let engines = Engines::<T>::new(sources, name);
+    agreement_of(Engines::<T>::new(sources, name))
+}
+
+/// [`agreement`] for these engines.
+pub fn agreement_of<T: Generated>(
+    engines: Engines<T>,
+) -> impl Fn(Sample<'_, T::Params>) -> Verdict + use<T> {
     let is_first = Cell::new(true);
     move |Sample {
               bytes,
@@ -114,6 +120,15 @@ impl<T: Generated> Engines<T> {
             spec: compiled_once(sources),
             name: name.to_owned(),
             generated: PhantomData,
+        }
+    }
+
+    /// The same engines, with the code of the spec's `extern` items.
+    #[must_use]
+    pub fn with_externs(self, externs: bytespec::custom::Externs) -> Self {
+        Self {
+            spec: self.spec.with_externs(externs),
+            ..self
         }
     }
 

@@ -1,6 +1,7 @@
 //! The executor on its own. `generated-tests` holds it to the generated code.
 
 mod edits;
+mod hostile;
 mod inspection;
 mod json;
 mod lenient;

@@ -2,6 +2,7 @@
 
 mod ahead;
 mod builds;
+mod codecs;
 mod combinations;
 mod containers;
 mod conversions;

@@ -64,7 +64,8 @@ impl<'a> Wording<'a> {
                 .find(|item| matches!(item.kind, ItemKind::Endian(_)));
             let order = order.map(words).unwrap_or_default();
             for own in declared.iter().map(words) {
-                items.extend(own.get(1).map(|&name| (name, [&own[..], &order].concat())));
+                let name = own.get(1 + usize::from(own.first() == Some(&"extern")));
+                items.extend(name.map(|&name| (name, [&own[..], &order].concat())));
             }
         }
         Self(items)

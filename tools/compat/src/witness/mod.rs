@@ -168,6 +168,8 @@ fn search<'a>(
         };
         let difference = match new.format(&options) {
             Ok(new_format) => reading::difference(&old_format, &new_format, &sample.bytes),
+            // Without its Rust code, nothing says what it would read.
+            Err(_) if !new.ir().externs.is_empty() => None,
             Err(error) => Some(format!("the new spec cannot be asked to read it: {error}")),
         };
         found.extend(difference.map(|difference| Witness {

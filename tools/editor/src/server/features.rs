@@ -15,7 +15,7 @@ use super::outline::Kind;
 use super::scope::{Scope, Symbol, items};
 use super::workspace::Workspace;
 
-const KEYWORDS: &str = "advisory align aligned assert at back before big bit_order bits carry checksum const derived else end endian enum false file for from if in \
+const KEYWORDS: &str = "advisory align aligned assert at back before big bit_order bits carry checksum const derived else end endian enum extern false file for from if in \
     inline let little lsb match mirrors movable msb native number or padded pinned points pool pub selects shared signed stored struct terminated then \
     through true unsupported until use via where while within without";
 

@@ -111,6 +111,11 @@ impl Outline {
             ("number", "{") => Some(Kind::Number),
             ("bits", ":") => Some(Kind::Bits),
             ("const" | "checksum", "=") => Some(Kind::Const),
+            ("type" | "number" | "codec" | "checksum", _)
+                if index > 0 && self.word(index - 1) == "extern" =>
+            {
+                Some(Kind::Const)
+            }
             _ => None,
         }
     }
@@ -123,7 +128,10 @@ impl Outline {
             .filter(|&index| {
                 // What follows an item is another kind of item, or else a part of this unfinished one.
                 index + 1 == room.end
-                    || matches!(self.word(index + 1), "use" | "endian" | "bit_order")
+                    || matches!(
+                        self.word(index + 1),
+                        "use" | "endian" | "bit_order" | "extern"
+                    )
             });
         let tokens = room.start..end.map_or(room.end, |index| index + 1);
         let body = tokens

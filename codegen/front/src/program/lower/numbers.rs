@@ -103,7 +103,11 @@ impl Lowerer<'_> {
             _ if number.code().is_some_and(ir::NumberCode::is_anchor) => Draw::OneOf(vec![0]),
             (Scalar::Int(_), Some(hints)) => steering(allowed, hints),
             // Few of the others would fit in their frame.
-            (Scalar::Int(_), None) if number.is_digits() || number.joined().is_some() => {
+            (Scalar::Int(_), None)
+                if number.is_digits()
+                    || number.joined().is_some()
+                    || number.code().is_some_and(|code| code.is_extern) =>
+            {
                 steering(allowed, Vec::new())
             }
             (Scalar::Int(Int { bytes: 16, .. }), None) if number.is_word() => {
