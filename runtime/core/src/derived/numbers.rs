@@ -250,7 +250,7 @@ macro_rules! __numbered_layout {
             impl<__T: rt::From<$ty>> rt::ViewInto<'_, __T> for $ty {
                 #[inline(always)]
                 fn view_into(self) -> rt::Result<__T> {
-                    Ok(self.into())
+                    Ok(::core::convert::Into::into(self))
                 }
             }
 
