@@ -195,6 +195,7 @@ impl<'a> Scope<'a> {
             Local::Mark(Mark::After(member)) => (member, "end"),
             Local::Mark(Mark::Reached(member)) => (member, "turn"),
             Local::Horizon => return self.temp("horizon"),
+            Local::Arm(_) => return self.temp("arm"),
             Local::Look(Vantage::Start) => return self.temp("first_look"),
             Local::Look(Vantage::Origin) => return self.temp("own_look"),
             Local::Look(

@@ -231,7 +231,10 @@ impl Routine {
             Local::Mark(Mark::Reached(member)) => of_member(5, member) + self.extents,
             Local::Look(Vantage::Reached(member)) => of_member(6, member) + self.extents,
             Local::Look(Vantage::After(member)) => of_member(7, member) + self.extents,
-            Local::Look(Vantage::Tag(member)) => of_member(8, member) + self.extents,
+            // The one is a writer's, and the other a reader's.
+            Local::Look(Vantage::Tag(member)) | Local::Arm(member) => {
+                of_member(8, member) + self.extents
+            }
             Local::Look(Vantage::Test(member)) => of_member(9, member) + self.extents,
             Local::Look(Vantage::Extent(extent)) => {
                 of_member(10, MemberId(extent.0)) + self.extents

@@ -18,6 +18,8 @@ pub enum Local {
     Mark(Mark),
     /// Whether a member's condition holds.
     Holds(MemberId),
+    /// The position of the arm that a reader took, if the member's tag looks ahead. Only the executor has it.
+    Arm(MemberId),
     /// The bytes of a member, or of the run that starts with it.
     Bytes(MemberId),
     /// A pooled field that a checksum covers: its range to a reader, and its bytes to a writer.

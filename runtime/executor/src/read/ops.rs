@@ -376,6 +376,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             None => self.leaf(site, r.position()..r.position(), || Ok(Leaf::Unit)),
         });
         self.place_flaws(flaws, |flaw| flaw.in_field(name));
+        if f.item.layout.looks_around && !arm.is_unread {
+            f.set(Local::Arm(f.member), Datum::Number(index as i128));
+        }
         result
     }
 }

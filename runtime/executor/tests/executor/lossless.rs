@@ -48,6 +48,21 @@ const CASES: &[(&str, &str, Option<&str>)] = &[
         Some("04 aa"),
     ),
     (
+        "struct S { n: u8, b: match peek(u8) { 1 => data: [u8; n / 4], _ => other: u8 } }",
+        "07 01",
+        Some("04 01"),
+    ),
+    (
+        "struct S { n: u8, b: match peek(u8) { 1 => data: [u8; n / 4], _ => other: u8 } }",
+        "07 02",
+        Some("00 02"),
+    ),
+    (
+        "struct S { n: u8, data: [u8; n / 4] if peek(u8) == 1, last: u8 }",
+        "07 01 02",
+        Some("04 01 02"),
+    ),
+    (
         "struct S { n: u8, t: T(n) } struct T(n: u8) { data: [u8; n / 4] }",
         "07 aa",
         Some("04 aa"),

@@ -59,7 +59,7 @@ impl Program<'_> {
             Some(Usual {
                 var,
                 when: match item[var].kind {
-                    VarKind::Field(member) => lowerer.condition(member),
+                    VarKind::Field(member) => lowerer.was_there(member),
                     _ => None,
                 },
                 is_exact: !field.is_some_and(Field::is_skipped)
@@ -118,7 +118,7 @@ impl Lowerer<'_> {
         Some(Origin {
             member,
             depth,
-            when: both(self.condition(member), is_taken),
+            when: both(self.was_there(member), is_taken),
             local: Local::Found(id),
             // By the struct's end, a reader can no longer look ahead from there.
             found: match extent.value.look() {
@@ -129,12 +129,25 @@ impl Lowerer<'_> {
         })
     }
 
+    /// A member's condition, for a reader that has moved on from where it looked ahead.
+    fn was_there(&self, member: MemberId) -> Option<Term> {
+        match self.item[member].condition.as_ref()?.look() {
+            Some(_) => Some(Term::test(TermKind::Local(Local::Holds(member)))),
+            None => self.condition(member),
+        }
+    }
+
     /// The `within`s around an extent of a type, and the test that its arm is taken.
     fn way_to(&self, id: ExtentId, ty: &Type) -> Option<(usize, Option<Term>)> {
         if let Some(choice) = ty.as_match() {
             let mut arms = choice.arms.iter().enumerate();
             let (index, (depth, _)) =
                 arms.find_map(|(index, arm)| Some((index, self.way_to(id, arm.ty.as_ref()?)?)))?;
+            if choice.tag.uses_cursor() {
+                let arm = Term::length(TermKind::Local(Local::Arm(self.item[id].member)));
+                let own = crate::ir::ValueSet::from(crate::ir::Interval::point(index as i128));
+                return Some((depth, Some(Term::test(TermKind::In(arm.into(), own)))));
+            }
             let earlier = choice.arms[..index]
                 .iter()
                 .filter_map(|arm| arm.pattern.as_ref());
