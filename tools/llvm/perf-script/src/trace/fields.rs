@@ -16,6 +16,9 @@ pub(super) enum Extra {
     InFrame,
     /// As in `4005dc main 0x4005c8/0x4005dc` or `0x4005c8(/bin/walk)/0x4005dc(/bin/walk)`.
     InBranches,
+    /// As in `walk 7 1.5: cycles: 4005dc main 0x4005c8/0x4005dc`. A banner can look so too, so it counts
+    /// only if the trace has no other branches.
+    BeforeBranches,
 }
 
 /// `line` is what `text` would be taken for.
@@ -36,6 +39,8 @@ pub(super) fn extra(text: &[u8], line: &Line<'_>) -> Option<Extra> {
             let is_address = address(first).is_some();
             if has_entries && (is_address || pid(first).is_some()) {
                 Some(Extra::InBranches)
+            } else if has_entries {
+                Some(Extra::BeforeBranches)
             } else {
                 (is_address && (is_padded_address || indent > 0 && first.len() >= MIN_DIGITS))
                     .then_some(Extra::InFrame)

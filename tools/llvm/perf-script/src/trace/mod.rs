@@ -120,8 +120,7 @@ impl<R: BufRead> Parser<R> {
                 None if taken > 0 => None,
                 None if rest.is_empty() && !is_split => {
                     self.state.abandon_sample(DropReason::CutShort, report);
-                    let kind = self.state.kind;
-                    return kind.map(|_| None).ok_or(TraceError::NoBranchRecords);
+                    return self.state.check_has_branches().map(|()| None);
                 }
                 length => {
                     taken = length.unwrap_or(rest.len()).min(MAX_LINE_BYTES + 1);
@@ -153,6 +152,8 @@ struct State {
     first_line: Option<u64>,
     /// Before the first sample, the first frame of this stack that has a name beside it.
     named_frame: Option<u64>,
+    /// Before the first sample, the first line that has branches after some other field.
+    prefixed_branches: Option<u64>,
     entry_parser: EntryParser,
     frame_parser: FrameParser,
 }
@@ -289,6 +290,10 @@ impl State {
                 self.named_frame.get_or_insert(self.line_number);
                 None
             }
+            (Some(Extra::BeforeBranches), _) => {
+                self.prefixed_branches.get_or_insert(self.line_number);
+                None
+            }
             (None, Line::Branches { .. }) => self.named_frame,
             (None, Line::Blank | Line::Mapping(_)) => {
                 self.named_frame = None;
@@ -297,6 +302,15 @@ impl State {
             (None, _) => None,
         };
         refused.map_or(Ok(()), |line| Err(TraceError::ExtraFields(line)))
+    }
+
+    /// At the end of the trace. One whose branches could not be read need not be recorded again.
+    fn check_has_branches(&self) -> Result<(), TraceError> {
+        match (self.kind, self.prefixed_branches) {
+            (Some(_), _) => Ok(()),
+            (None, Some(line)) => Err(TraceError::ExtraFields(line)),
+            (None, None) => Err(TraceError::NoBranchRecords),
+        }
     }
 
     fn finish_sample(

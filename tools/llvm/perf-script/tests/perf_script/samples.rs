@@ -158,6 +158,22 @@ fn symbols_and_file_names_are_refused_with_the_command_to_use() {
 }
 
 #[test]
+fn branches_after_perfs_default_fields_are_not_called_missing() {
+    for fields in [
+        "walk 7 [001] 12.345678: 1000 cycles:u: 501834 leaf+0x16 (/opt/walk)",
+        "walk 501834",
+    ] {
+        let sample = format!("    {fields} 0x5017ca/0x5017c0/P/-/-/0\n");
+        let trace = format!("{MAPPING}\n{sample}{sample}");
+        let error = Reader::new(trace.as_bytes()).next_sample().unwrap_err();
+        assert!(
+            matches!(error, TraceError::ExtraFields(3)),
+            "{fields}: {error}"
+        );
+    }
+}
+
+#[test]
 fn a_banner_is_not_taken_for_a_symbol() {
     for banner in [
         "  a trace of walk\n",
