@@ -151,12 +151,15 @@ impl Bench<'_> {
         if job == PROFILE {
             // LLVM writes a binary profile's checksums in the order of a hash table.
             for output in &outputs {
+                // Not in place: it maps a large input, and would cut it short while reading.
+                let text = output.with_extension("txt");
                 let mut to_text = Command::new("llvm-profdata-22");
                 run_command(
                     to_text
                         .args(["merge", "--sample", "--text", "-o"])
-                        .args([output, output]),
+                        .args([&text, output]),
                 )?;
+                fs::rename(text, output)?;
             }
         }
         ensure!(
