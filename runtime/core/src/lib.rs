@@ -116,6 +116,7 @@ pub mod custom;
 mod decode;
 mod delimiter;
 mod derived;
+mod digits;
 mod endian;
 mod error;
 mod layout;

@@ -71,7 +71,7 @@ impl Encoding {
     }
 
     /// The offset of the first code unit with this value.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(self, bytes: &[u8], value: u8) -> Option<usize> {
         match self {
             Self::Utf16(_) => Some(
@@ -87,11 +87,12 @@ impl Encoding {
                 }
                 Some(offset)
             }
-            _ => bytes.iter().position(|&byte| byte == value),
+            _ => find_byte(bytes, value),
         }
     }
 
     /// The text inside padded room.
+    #[inline(always)]
     pub(crate) fn unpad(self, mut bytes: &[u8], filler: u8) -> &[u8] {
         if filler == 0 {
             return &bytes[..self.find(bytes, 0).unwrap_or(bytes.len())];
@@ -112,6 +113,22 @@ impl Encoding {
             Self::Legacy(charset) => charset.description(),
         }
     }
+}
+
+/// The offset of the first such byte, looking at eight at a time.
+#[inline]
+fn find_byte(bytes: &[u8], value: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (words, rest) = bytes.as_chunks();
+    for (index, &word) in words.iter().enumerate() {
+        // The top bit of the first byte that is the same is the lowest that stays.
+        let others = u64::from_le_bytes(word) ^ (ONES * u64::from(value));
+        let same = others.wrapping_sub(ONES) & !others & (ONES << 7);
+        if same != 0 {
+            return Some(8 * index + same.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(8 * words.len() + rest.iter().position(|&byte| byte == value)?)
 }
 
 /// In raw UTF-8, a byte that is no part of a character is the character of this number plus its own.
@@ -161,9 +178,16 @@ impl<'a> Text<'a> {
     /// # Errors
     ///
     /// Points at the first byte that is no part of a character.
+    #[inline]
     pub fn check(&self) -> Result<()> {
+        match self.encoding {
+            Encoding::Latin1 | Encoding::RawUtf8 => Ok(()),
+            _ => self.check_characters(),
+        }
+    }
+
+    fn check_characters(&self) -> Result<()> {
         let valid = match self.encoding {
-            Encoding::Latin1 | Encoding::RawUtf8 => return Ok(()),
             Encoding::Ascii if self.bytes.is_ascii() => return Ok(()),
             Encoding::Utf8 => return Str(*self).to_str().map(drop),
             _ => self

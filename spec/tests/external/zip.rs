@@ -105,7 +105,10 @@ fn unusual_archives_come_back_and_take_a_longer_name() {
     for bytes in unusual_archives() {
         Engines::new("zip").unwrap().rewrite(&bytes).unwrap();
         let mut archive = Archive::from_bytes(&bytes).unwrap();
-        let last = archive.entries.last().unwrap();
+        // One of them is empty.
+        let Some(last) = archive.entries.last() else {
+            continue;
+        };
         assert_eq!(last.content().unwrap().len() as u64, last.content_size());
         archive.entries[0].set_name("a/much/longer/name");
         let (_, kept) = json::edit_both_ways("zip", &bytes, |file| {

@@ -12,6 +12,8 @@ use std::path::Path;
 use anyhow::Result;
 use clap::ValueEnum;
 
+use crate::process::{cargo, run_command};
+
 /// A part of the benchmarks.
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Suite {
@@ -19,6 +21,8 @@ pub(crate) enum Suite {
     Code,
     /// The executor, beside binrw and its own first release.
     Executor,
+    /// Views of the bundled formats, beside a crate for each.
+    Formats,
     /// A clean debug build, beside other libraries.
     Build,
     /// `bytespec-profdata merge`, beside `llvm-profdata merge`.
@@ -39,6 +43,19 @@ pub(crate) fn run(root: &Path, suites: &[Suite]) -> Result<()> {
         match suite {
             Suite::Code => code::run(root)?,
             Suite::Executor => executor::run(root)?,
+            Suite::Formats => {
+                let args = [
+                    "bench",
+                    "--quiet",
+                    "--package",
+                    "benchmarks",
+                    "--features",
+                    "readers",
+                    "--bench",
+                    "formats",
+                ];
+                run_command(&mut cargo(root, &args))?
+            }
             Suite::Build => build::run(root)?,
             Suite::Merge => merge::run(root)?,
             Suite::Scale => scale::run(root)?,

@@ -30,6 +30,8 @@ pub struct Program<'a> {
     hints: OnceCell<Hints>,
     holds_file_sum: HashSet<StructId>,
     holds_pinned: HashSet<StructId>,
+    /// The structs whose reading can cost much more than their bytes.
+    amplifying: HashSet<StructId>,
     /// Some layout depends on a pinned field, which may look at any bytes.
     relies_on_pins: bool,
 }
@@ -101,6 +103,7 @@ impl<'a> Program<'a> {
             hints: OnceCell::new(),
             holds_file_sum: holders(spec, is_file_sum),
             holds_pinned: holders(spec, Field::is_pinned),
+            amplifying: holders(spec, amplifies),
             relies_on_pins: spec.structs.iter().any(Struct::relies_on_pins),
         }
     }
@@ -244,9 +247,19 @@ impl<'a> Program<'a> {
                     ..
                 }),
             ) => Storage::Bytes,
-            _ if is_unchecked || has_box => Storage::Lazy,
+            _ if is_unchecked || has_box || self.is_deferred(field) => Storage::Lazy,
             _ => Storage::Value,
         }
+    }
+
+    /// Whether it is an advisory part that a view passes over until it is asked for. Nothing in it can fail
+    /// but a limit, and one that might reach a limit is checked at once, under the budget of the whole.
+    pub(super) fn is_deferred(&self, field: &Field) -> bool {
+        let mut structs = field.ty.structs().into_iter();
+        field.is_advisory
+            && field.ty.content().as_match().is_some()
+            && !amplifies(field)
+            && !structs.any(|id| self.amplifying.contains(&id))
     }
 
     /// Whether a view's method for a field returns a `Result`.
@@ -457,4 +470,12 @@ fn note_needs(needs: &mut [Vec<Needs>], owner: usize, member: MemberId, expr: &E
     for operand in expr.operands() {
         note_needs(needs, owner, member, operand, keep);
     }
+}
+
+fn amplifies(field: &Field) -> bool {
+    let mut is_coded = false;
+    field
+        .ty
+        .walk(&mut |ty| is_coded |= ty.is_compressed() || ty.has_via());
+    is_coded || field.is_recursive || !matches!(field.placement, Placement::Next)
 }

@@ -4,9 +4,9 @@ use core::fmt::{self, Display};
 use core::ops::Range;
 
 use super::digest::{Algorithm, Crc, Digest, Total};
+use crate::digits::Digits;
 use crate::endian::ByteOrder;
 use crate::error::{Error, Hex, Result};
-use crate::numbers::Digits;
 use crate::scalar::store_low_bytes;
 
 /// The definition of a checksum field.

@@ -153,6 +153,19 @@ impl Words {
     }
 
     fn add(&mut self, bytes: &[u8]) {
+        if self.size > 1 {
+            return self.add_words(bytes);
+        }
+        // So many bytes add up within 16 bits, of which a processor adds many at once.
+        for part in bytes.chunks(256) {
+            let sum = part
+                .iter()
+                .fold(0_u16, |sum, &byte| sum.wrapping_add(byte.into()));
+            self.total = self.total.wrapping_add(sum.into());
+        }
+    }
+
+    fn add_words(&mut self, bytes: &[u8]) {
         // Each byte is added at its place in its word, so a word may span two updates.
         let last = self.size - 1;
         let flip = if self.order == ByteOrder::Big {

@@ -7,11 +7,11 @@ mod golomb;
 mod mapped;
 
 pub use self::bits::{BitWidth, Computed, Leftover, Shifted, Word};
-pub use self::digits::Digits;
 pub use self::forms::{Forms, Part};
 pub use self::golomb::ExpGolomb;
 pub use self::mapped::{Mapped, Mapping};
 use crate::codes::Code;
+pub use crate::digits::Digits;
 use crate::error::Result;
 use crate::packing::Holder;
 use crate::read::Reader;

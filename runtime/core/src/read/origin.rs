@@ -154,7 +154,7 @@ impl<'a> Origin<'a> {
     }
 
     /// Reads the field `name`, whose bytes are `part`, now that it is asked for.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field<T>(
         self,
         name: &str,

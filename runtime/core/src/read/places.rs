@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs `read`, on a value that weighs `weight`, at `offset` in a pool, and comes back.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pooled<T>(
         &mut self,
         pool: Pool,
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs `read`, on a value that weighs `weight`, at `offset` bytes from `base`, and comes back.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pinned<T>(
         &mut self,
         base: usize,

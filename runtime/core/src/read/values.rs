@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a string, and checks its encoding if everything is checked.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn text(&mut self, encoding: Encoding, framing: Framing) -> Result<Text<'a>> {
         let text = self.unchecked_text(encoding, framing)?;
         if self.is_validating() {
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
     }
 
     /// [`text`](Self::text) in ASCII or UTF-8.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn str(&mut self, encoding: Encoding, framing: Framing) -> Result<Str<'a>> {
         self.text(encoding, framing).map(Str)
     }
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
         self.unchecked_text(encoding, framing)?.decode()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn unchecked_text(&mut self, encoding: Encoding, framing: Framing) -> Result<Text<'a>> {
         let offset = self.position();
         let bytes = match framing {

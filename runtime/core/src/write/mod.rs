@@ -8,6 +8,8 @@ mod bits;
 pub(crate) mod buffer;
 pub(crate) mod encode;
 #[cfg(feature = "alloc")]
+mod following;
+#[cfg(feature = "alloc")]
 mod foresight;
 pub(crate) mod output;
 pub(crate) mod piece;
@@ -144,7 +146,7 @@ impl Writer {
         };
         let (mut writer, mut result) = pass(Vec::new());
         if !writer.piece.anchors.is_empty() {
-            (writer, result) = anchors::settle((writer, result), &mut pass);
+            (writer, result) = Writer::settle_anchors((writer, result), &mut pass);
         }
         if (1..usize::MAX).contains(&writer.looks) && result.is_ok() {
             result = writer.check_looks(output, kept, limits, &mut write);

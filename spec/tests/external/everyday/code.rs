@@ -34,11 +34,13 @@ fn java_prints_a_longer_string_from_a_pool_with_wide_constants() {
 
 #[test]
 fn imports_and_exports_are_those_of_llvm_readobj() {
-    let launcher =
-        |name| format!("unzip -p /usr/share/python-wheels/pip-*.whl pip/_vendor/distlib/{name}");
-    let library = "clang-22 --target=x86_64-windows-msvc -x c -c in -o a.o; lld-link-22 /dll /noentry /out:a.dll a.o; cat a.dll";
     let source = b"__declspec(dllexport) int one(void) { return 1; } __declspec(dllexport) int two(void) { return 2; }";
-    for commands in [launcher("t32.exe"), launcher("t64.exe"), library.to_owned()] {
+    let user = "int one(void), two(void); int start(void) { return one() + two(); }";
+    for (target, name) in [("i686", "b.exe"), ("x86_64", "b.exe"), ("x86_64", "a.dll")] {
+        let commands = format!(
+            "cp in a.c; echo '{user}' > b.c; clang-22 --target={target}-windows-msvc -c a.c b.c
+             lld-link-22 /dll /noentry /out:a.dll a.o; lld-link-22 /entry:start /subsystem:console /out:b.exe b.o a.lib; cat {name}"
+        );
         let bytes = script(&commands, source);
         let file = pe(&bytes);
         let imported = file.all("named").into_iter().map(|symbol| &symbol["name"]);

@@ -256,7 +256,10 @@ impl Lowerer<'_> {
                 when = when.and(self.having(Local::Bytes(member)).0);
                 transfer.via = Via::Slice(member, 0);
             }
-            (Storage::Lazy, Some(size)) if self.mode == Mode::Locate && !self.is_in_let(field) => {
+            (Storage::Lazy, Some(size))
+                if self.mode == Mode::Locate && !self.is_in_let(field)
+                    || self.program.is_deferred(field) =>
+            {
                 return steps.extend([
                     take(size.fitted(Limit::Size), false),
                     mark(Mark::After(member)),
@@ -420,6 +423,14 @@ impl Lowerer<'_> {
                 },
                 self.place(Mark::Before(member)),
             ),
+            // Only an inspection reports that it is wrong. Other sums need to know where that of a file is.
+            Role::Checksum(sum)
+                if field.is_advisory
+                    && self.mode != Mode::Inspect
+                    && !matches!(sum.coverage, Coverage::File) =>
+            {
+                return None;
+            }
             Role::Checksum(sum) => Action::Sum(inner.sum(member, field, sum, Some(found))?),
             _ => return None,
         };

@@ -182,7 +182,7 @@ fn the_entries_of_an_archive_differ_on_any_screen(browser: &mut Browser, origin:
         page.text(&format!("{} .value", row("entries[0]")))
             .starts_with("name: \"a.arch\"")
     );
-    assert_has(&page.text(&row("members")), "a pool, whose entries");
+    assert_has(&page.text(&row("members")), "a pool of 533 bytes");
 
     page.search("entries[1].member.version_needed");
     for width in [390, 320, 1280] {
