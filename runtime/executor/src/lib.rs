@@ -30,6 +30,7 @@ mod coding;
 mod compiled;
 mod convert;
 mod cursor;
+mod digest;
 mod eval;
 mod format;
 mod frame;

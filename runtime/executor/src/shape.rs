@@ -86,6 +86,8 @@ pub(crate) struct Field {
     /// The byte before its slot says whether it is there.
     pub(crate) is_conditional: bool,
     pub(crate) is_pinned: bool,
+    /// It is an anchor, or has offsets that follow anchors.
+    pub(crate) is_anchored: bool,
     /// Some operation in it, outside the structs that it holds, has spellings.
     pub(crate) has_spellings: bool,
     /// It counts against the limit on depth.
@@ -486,6 +488,7 @@ impl Builder<'_> {
                 offset,
                 is_conditional,
                 is_pinned: field.is_pinned(),
+                is_anchored: field.is_anchored(),
                 // A checksum is filled in later, and has its spelling put back then.
                 has_spellings: !matches!(field.role, ir::Role::Checksum(_))
                     && slot.op.all().into_iter().any(has_spellings),

@@ -1,15 +1,15 @@
 //! A compact value.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bytespec::{Error, Reader, Result, Writer};
 
 use crate::convert::{Packer, Unpacker};
+use crate::digest::digest;
 use crate::format::Format;
 use crate::path::{Key, Path, Segment};
 use crate::read::{Detail, Reading};
-use crate::shape::{Kind, Shape, Shapes, Slot};
+use crate::shape::{Kind, Shape, Slot};
 use crate::store::{At, Blob, Store};
 use crate::usage::excerpt;
 use crate::value::Value;
@@ -209,7 +209,7 @@ impl<'a> Tape<'a> {
     }
 
     pub(crate) fn writing(&self) -> Writing<'a, '_> {
-        Writing::new(self.format, &self.store)
+        Writing::new(self.format, &self.store, crate::read::peek::reread)
     }
 
     /// The fields that a struct has, the elements of an array, or the arm of a `match`.
@@ -350,41 +350,5 @@ impl fmt::Debug for Tape<'_> {
 impl fmt::Debug for Part<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_value().fmt(f)
-    }
-}
-
-/// A hash of a value, whatever its spelling.
-pub(crate) fn digest(shapes: &Shapes, store: &Store<'_>, slot: Slot<'_>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hash(shapes, store, slot, &mut hasher);
-    hasher.finish()
-}
-
-fn hash(shapes: &Shapes, store: &Store<'_>, slot: Slot<'_>, hasher: &mut DefaultHasher) {
-    match (slot.unread(store), &slot.0.kind) {
-        (Some(bytes), _) => (u64::MAX, bytes).hash(hasher),
-        (_, Kind::Unit | Kind::Number(_)) => slot.number(store).hash(hasher),
-        (_, Kind::InlineBytes | Kind::Bytes | Kind::Text | Kind::Stream) => {
-            slot.bytes(store).hash(hasher)
-        }
-        (_, Kind::Array(..)) => {
-            slot.len(store).hash(hasher);
-            slot.elements(store)
-                .for_each(|element| hash(shapes, store, element, hasher));
-        }
-        (_, &Kind::Record { id, .. }) => {
-            let (shape, record) = (&shapes[id], slot.content(store));
-            shape.selected_order(store, record).hash(hasher);
-            for field in shape.owned() {
-                match field.get(store, record) {
-                    Some(slot) => hash(shapes, store, slot, hasher),
-                    None => field.default.hash(hasher),
-                }
-            }
-        }
-        (_, Kind::Choice(_)) => slot.arm(store).into_iter().for_each(|(index, _, data)| {
-            index.hash(hasher);
-            hash(shapes, store, data, hasher);
-        }),
     }
 }

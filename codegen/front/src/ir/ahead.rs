@@ -1,18 +1,9 @@
 //! Expressions that depend on the cursor, or on bytes that are not read yet.
 
 use super::{
-    Delimiter, Ending, Expr, ExprKind, Field, Mark, MemberId, Order, PeekId, Source, Struct,
+    Delimiter, Ending, Expr, ExprKind, Field, Mark, MemberId, PeekId, Sight, Source, Struct,
     StructId, Type,
 };
-
-/// The argument of a `peek`.
-#[derive(Clone, Debug)]
-pub struct Peek {
-    /// What is read: a number, bytes, text or a struct. Each expression in it is a constant.
-    pub ty: Type,
-    /// Its byte order.
-    pub order: Order,
-}
 
 impl Expr {
     /// Whether it or a part of it passes a test.
@@ -44,18 +35,6 @@ impl Expr {
     pub fn uses_cursor(&self) -> bool {
         self.look().is_some() || self.has(&|kind| matches!(kind, ExprKind::Here))
     }
-}
-
-/// What a reader may look at past the end of a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sight {
-    /// Nothing.
-    #[default]
-    Own,
-    /// Some bytes.
-    Bytes,
-    /// Where the region ends, too.
-    End,
 }
 
 impl Sight {

@@ -18,7 +18,6 @@ mod types;
 mod values;
 mod walk;
 
-pub use ahead::*;
 pub use expr::*;
 pub use ids::*;
 pub use member::*;

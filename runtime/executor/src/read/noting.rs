@@ -139,7 +139,14 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         let plain = &mut self.buffer;
         // What the writer refuses has no plain bytes.
-        let _ = write::part(self.format, &self.store, f, op, site.slot, plain);
+        let _ = write::part(
+            self.format,
+            (&self.store, super::peek::reread),
+            f,
+            op,
+            site.slot,
+            plain,
+        );
         self.tally
             .add(plain, Some(bytes).filter(|bytes| bytes != plain));
         Ok(())

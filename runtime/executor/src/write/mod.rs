@@ -43,6 +43,16 @@ type MemberKey = (At, StructId, Option<MemberId>);
 /// A topic of one struct in a store, and 0 for its `place`, 1 for its `after`, or the number of an entry.
 type BlockKey = (At, StructId, Topic, usize);
 
+/// Reads a pinned field from the bytes that were written. The reader has it, and also uses the writer.
+pub(crate) type Rereader<'a> = fn(
+    &'a Format,
+    &mut Store<'a>,
+    &mut bytespec::Reader<'_>,
+    &Frame<'a>,
+    &'a Op,
+    &'a crate::shape::Shape,
+) -> Result<Slot<'a>>;
+
 /// One value on its way out.
 pub(crate) struct Writing<'a, 's> {
     format: &'a Format,
@@ -50,6 +60,7 @@ pub(crate) struct Writing<'a, 's> {
     store: &'s Store<'a>,
     /// A copy of the store that also has each pinned field which was read back.
     with_pins: Option<Box<Store<'a>>>,
+    rereader: Rereader<'a>,
     spare: Spare<'a>,
     /// The open pools, after the one for the root's parameters, which takes no entries.
     pools: Vec<OpenPool>,
@@ -119,14 +130,14 @@ impl<'s> Forms<'s> {
 #[inline]
 pub(crate) fn part<'a>(
     format: &'a Format,
-    store: &Store<'a>,
+    (store, rereader): (&Store<'a>, Rereader<'a>),
     f: &mut Frame<'a>,
     op: &'a Op,
     slot: Slot<'a>,
     bytes: &mut Vec<u8>,
 ) -> Result<()> {
     bytes.clear();
-    let mut writing = Writing::new(format, store);
+    let mut writing = Writing::new(format, store, rereader);
     Writer::append_to(bytes, format.limits, |w| {
         writing.plain_op(w, f, op, Datum::of(slot, store))?;
         crate::coded::finish_byte(w)
@@ -156,12 +167,13 @@ fn put_over(w: &mut Writer, position: usize, bytes: &[u8]) -> Result<()> {
 
 impl<'a, 's> Writing<'a, 's> {
     #[inline]
-    pub(crate) fn new(format: &'a Format, store: &'s Store<'a>) -> Self {
+    pub(crate) fn new(format: &'a Format, store: &'s Store<'a>, rereader: Rereader<'a>) -> Self {
         Self {
             format,
             compiled: &format.spec.0,
             store,
             with_pins: None,
+            rereader,
             spare: Spare::default(),
             pools: Vec::new(),
             pieces: Vec::new(),

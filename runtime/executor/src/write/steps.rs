@@ -211,11 +211,11 @@ impl<'a> Writing<'a, '_> {
             .get_or_insert_with(|| Box::new(self.store.clone()));
         let level = store.level();
         let slot = w.reread(f.look(Some(reread.look)), |r| {
-            crate::read::peek::reread(self.format, store, r, f, &reread.op, shape)
+            (self.rereader)(self.format, store, r, f, &reread.op, shape)
         })?;
         let is_same = match stored {
             Some(Datum::Slot(stored)) => {
-                let digest = |slot| crate::tape::digest(&self.compiled.shapes, store, slot);
+                let digest = |slot| crate::digest::digest(&self.compiled.shapes, store, slot);
                 digest(stored) == digest(slot)
             }
             Some(Datum::Number(stored)) => slot.number(store) == Some(stored),

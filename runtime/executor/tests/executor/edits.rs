@@ -84,3 +84,10 @@ fn each_clause_needs_its_kind_of_field() {
         assert!(said.contains("this field cannot"), "{members}: {said}");
     }
 }
+
+#[test]
+fn an_edit_that_moves_anchors_keeps_the_spelling() {
+    let spec = "struct Book { favourite: u8 points, _: u8, titles: [Title; ..] } struct Title { start: anchor, text: cstr }";
+    let grown = edited(spec, b"\x04\xffa\0b\0", &[("\"a\"", "\"abc\"")]);
+    assert_eq!(grown.unwrap(), b"\x06\xffabc\0b\0");
+}

@@ -49,6 +49,23 @@ fn a_library_still_links_after_a_member_grows() {
 }
 
 #[test]
+fn later_long_names_are_found_after_an_earlier_one_grows() {
+    let (first, second) = (
+        "the_first_of_two_long_names",
+        "the_second_of_two_long_names",
+    );
+    let bytes = script(
+        &format!("touch {first} {second} short; ar rc l.a {first} short {second}; cat l.a"),
+        b"",
+    );
+    let grown = ar(&bytes).replacing(first, "the_first_of_two_long_names_and_more");
+    assert_eq!(
+        says("ar t in", &grown),
+        format!("{first}_and_more\nshort\n{second}\n")
+    );
+}
+
+#[test]
 fn git_indexes_a_pack_whose_blob_has_grown_between_a_delta_and_its_base() {
     let pack = script(
         "git init -q .; seq 500 > a; seq 499 > b; printf hi > c

@@ -27,14 +27,20 @@ fn a_title_grows_before_the_samples_of_a_wave() {
 fn chunk_offsets_follow_the_data_of_an_mp4() {
     mp4(&shared("faststart.mp4"));
     mp4(&shared("last-box-size-0.mp4"));
-    let make = "-f lavfi -i testsrc=d=1:s=32x32:r=5 -f lavfi -i sine=d=1 -metadata title=Old -movflags +faststart a.mp4";
-    let bytes = script(&format!("{FFMPEG} {make}; cat a.mp4"), b"");
-    let (frames, grown) = (
-        format!("{FFMPEG} -i in -f framemd5 -"),
-        mp4(&bytes).replacing("Old", "A longer title"),
-    );
-    assert_eq!(grown.len(), bytes.len() + 11);
-    assert_eq!(says(&frames, &grown), says(&frames, &bytes));
+    for layout in ["+faststart", "+frag_keyframe+empty_moov"] {
+        let make =
+            "-f lavfi -i testsrc=d=1:s=32x32:r=5 -f lavfi -i sine=d=1 -g 2 -metadata title=Old";
+        let bytes = script(
+            &format!("{FFMPEG} {make} -movflags {layout} a.mp4; cat a.mp4"),
+            b"",
+        );
+        let (frames, grown) = (
+            format!("{FFMPEG} -i in -f framemd5 -"),
+            mp4(&bytes).replacing("Old", "A longer title"),
+        );
+        assert_eq!(grown.len(), bytes.len() + 11);
+        assert_eq!(says(&frames, &grown), says(&frames, &bytes), "{layout}");
+    }
 }
 
 #[test]
