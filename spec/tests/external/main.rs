@@ -2,7 +2,6 @@
 
 mod dtb;
 mod elf;
-#[path = "../common/engines.rs"]
 mod engines;
 mod everyday;
 mod flawed;
