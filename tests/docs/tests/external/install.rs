@@ -86,18 +86,24 @@ impl Release {
         );
     }
 
-    fn assert_tools_work(&self) {
-        let run = |tool: &str, arguments: &str| {
-            let mut tool = Command::new(self.path("bin").join(tool));
-            output_of(tool.args(arguments.split(' ')).current_dir(self.path("")))
-        };
+    fn run(&self, tool: &str, arguments: &str) -> String {
+        let mut tool = Command::new(self.path("bin").join(tool));
+        output_of(tool.args(arguments.split(' ')).current_dir(self.path("")))
+    }
+
+    fn assert_command_works(&self) {
         assert_eq!(
-            run(
+            self.run(
                 "bytespec",
                 "dump v10-le64-fe-basic.profraw --json --path profiles[0].format.version"
             ),
             "10\n"
         );
+    }
+
+    fn assert_tools_work(&self) {
+        let run = |tool, arguments| self.run(tool, arguments);
+        self.assert_command_works();
         run(
             "bytespec-profdata",
             "merge v10-le64-fe-basic.profraw -o merged",
@@ -131,8 +137,9 @@ impl Release {
 fn from_git() {
     let release = Release::new();
     let url = format!("file://{}", release.path("repository").display());
-    release.install(&[&["--locked", "--git", &url], &TOOLS[..]].concat());
-    release.assert_tools_work();
+    // Each tool takes minutes to build. The others come from the same workspace, and are tried as packages.
+    release.install(&["--locked", "--git", &url, "bytespec-cli"]);
+    release.assert_command_works();
     release.assert_libraries_work(&format!("git = {url:?}"));
 }
 
