@@ -1,7 +1,7 @@
 //! Expressions that depend on the cursor, or on bytes that are not read yet.
 
 use super::{
-    Delimiter, Ending, Expr, ExprKind, Field, Mark, MemberId, PeekId, Sight, Source, Struct,
+    Delimiter, Ending, Expr, ExprKind, Field, Mark, MemberId, Order, PeekId, Sight, Source, Struct,
     StructId, Type,
 };
 

@@ -8,6 +8,7 @@ mod empty;
 mod evaluate;
 mod expr;
 mod ids;
+mod looks;
 mod member;
 mod numbers;
 mod plan;
@@ -20,6 +21,7 @@ mod walk;
 
 pub use expr::*;
 pub use ids::*;
+pub use looks::*;
 pub use member::*;
 pub use numbers::*;
 pub use plan::*;

@@ -6,7 +6,7 @@ use bytespec::prelude::*;
 use bytespec_formats::tar::EntryView;
 
 pub(crate) fn file() -> Vec<u8> {
-    crate::printed("tar --format=ustar -cf - -C /usr/include linux")
+    crate::shell::printed("tar --format=ustar -cf - -C /usr/include linux")
 }
 
 pub(crate) fn ours(bytes: &[u8]) -> u64 {

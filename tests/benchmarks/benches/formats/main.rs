@@ -5,10 +5,10 @@
 mod archive;
 mod capture;
 mod module;
+mod shell;
 mod symbols;
 
 use std::hint::black_box;
-use std::process::Command;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
@@ -16,17 +16,6 @@ use cpu_time::ThreadTime;
 const ROUNDS: usize = 200;
 
 type Walk = fn(&[u8]) -> u64;
-
-/// What a shell script prints.
-fn printed(script: &str) -> Vec<u8> {
-    let output = Command::new("bash").args(["-c", script]).output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    output.stdout
-}
 
 fn compare(job: &str, peer: &str, bytes: &[u8], walks: [Walk; 2]) {
     let [ours, theirs] = walks.map(|walk| walk(bytes));

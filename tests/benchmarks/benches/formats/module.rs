@@ -5,7 +5,7 @@ use bytespec_formats::wasm::{ModuleView, SectionContentView};
 use wasmparser::Payload;
 
 pub(crate) fn file() -> Vec<u8> {
-    crate::printed(
+    crate::shell::printed(
         r#"set -e; cd "$(mktemp -d)"; trap 'rm -r "$PWD"' EXIT
         for i in $(seq 5000); do echo "int step$i(int x) { return x * $i + 1; }"; done > a.c
         clang-22 --target=wasm32 -c a.c; wasm-ld-22 --no-entry --export-all --strip-all a.o -o a.wasm; cat a.wasm"#,
