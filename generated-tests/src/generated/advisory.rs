@@ -37,17 +37,11 @@ mod bytespec_generated {
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let size = r.scalar::<u8>(rt::Le).named("size", r)?;
-            let data_start = r.position();
             let data = r
                 .bytes(u64::from(size))
                 .map(rt::Vec::from)
                 .named("data", r)?;
-            let data_end = r.position();
-            let sum_start = r.position();
             let sum = r.scalar::<u8>(rt::Le).named("sum", r)?;
-            let sum_ = rt::Checksum::new(rt::Algorithm::Xor8, 1, rt::Le.order()).advisory();
-            r.check_sum(sum_, data_start..data_end, &[], u64::from(sum))
-                .in_field("sum", sum_start)?;
             Ok(Self { data })
         }
         rt::skip_by_view!('a);
@@ -112,15 +106,8 @@ mod bytespec_generated {
             let before = r.peek();
             let size_run = r.take_run::<1>("size: 1")?;
             let size = rt::Le.get::<u8>(size_run, 0);
-            let data_start = r.position();
             let data = r.bytes(u64::from(size)).named("data", r)?;
-            let data_end = r.position();
-            let sum_start = r.position();
             let sum_run = r.take_run::<1>("sum: 1")?;
-            let sum = rt::Le.get::<u8>(sum_run, 0);
-            let sum_ = rt::Checksum::new(rt::Algorithm::Xor8, 1, rt::Le.order()).advisory();
-            r.check_sum(sum_, data_start..data_end, &[], u64::from(sum))
-                .in_field("sum", sum_start)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
@@ -390,7 +377,7 @@ mod bytespec_generated {
     pub struct NoteView<'a> {
         origin: rt::Origin<'a>,
         size_run: &'a [u8; 1],
-        detail: NoteDetailView<'a>,
+        detail_bytes: &'a [u8],
         last_run: &'a [u8; 1],
     }
 
@@ -401,8 +388,24 @@ mod bytespec_generated {
         }
 
         #[inline]
-        pub fn detail(&self) -> NoteDetailView<'a> {
-            self.detail
+        pub fn detail(&self) -> rt::Result<NoteDetailView<'a>> {
+            self.origin.field("detail", self.detail_bytes, |r| {
+                let size = self.size();
+                r.within(u64::from(size), |r| {
+                    r.or_unread(
+                        |r| {
+                            <DetailView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                .named("read", r)
+                                .map(NoteDetailView::Read)
+                        },
+                        |r| {
+                            r.bytes_to_end()
+                                .named("unread", r)
+                                .map(NoteDetailView::Unread)
+                        },
+                    )
+                })
+            })
         }
 
         #[inline]
@@ -431,28 +434,13 @@ mod bytespec_generated {
             let before = r.peek();
             let size_run = r.take_run::<1>("size: 1")?;
             let size = rt::Le.get::<u8>(size_run, 0);
-            let detail = r
-                .within(u64::from(size), |r| {
-                    r.or_unread(
-                        |r| {
-                            <DetailView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("read", r)
-                                .map(NoteDetailView::Read)
-                        },
-                        |r| {
-                            r.bytes_to_end()
-                                .named("unread", r)
-                                .map(NoteDetailView::Unread)
-                        },
-                    )
-                })
-                .named("detail", r)?;
+            let detail_bytes = r.take(u64::from(size)).named("detail", r)?;
             let last_run = r.take_run::<1>("last: 1")?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
                 size_run,
-                detail,
+                detail_bytes,
                 last_run,
             })
         }
@@ -626,7 +614,7 @@ mod bytespec_generated {
     pub struct TaggedView<'a> {
         origin: rt::Origin<'a>,
         kind_run: &'a [u8; 3],
-        body: TaggedBodyView<'a>,
+        body_bytes: &'a [u8],
     }
 
     impl<'a> TaggedView<'a> {
@@ -646,8 +634,36 @@ mod bytespec_generated {
         }
 
         #[inline]
-        pub fn body(&self) -> TaggedBodyView<'a> {
-            self.body
+        pub fn body(&self) -> rt::Result<TaggedBodyView<'a>> {
+            self.origin.field("body", self.body_bytes, |r| {
+                let kind = self.kind();
+                let count = self.count();
+                let size = self.size();
+                r.within(u64::from(size), |r| {
+                    r.or_unread(
+                        |r| match kind {
+                            0 => Ok(TaggedBodyView::Nothing),
+                            1 => r
+                                .array(
+                                    rt::Count::Exactly(u64::from(count)),
+                                    2,
+                                    2,
+                                    rt::Scalars::<u16, _>::new(rt::Le),
+                                )
+                                .named("words", r)
+                                .map(TaggedBodyView::Words),
+                            _ => <NoteView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                .named("note", r)
+                                .map(TaggedBodyView::Note),
+                        },
+                        |r| {
+                            r.bytes_to_end()
+                                .named("unread", r)
+                                .map(TaggedBodyView::Unread)
+                        },
+                    )
+                })
+            })
         }
     }
 
@@ -674,39 +690,13 @@ mod bytespec_generated {
             let kind_run = r.take_run::<3>("kind: 1, count: 1, size: 1")?;
             let kind = rt::Le.get::<u8>(kind_run, 0);
             rt::require(kind < 3, "kind < 3", kind).in_field("kind", start)?;
-            let count = rt::Le.get::<u8>(kind_run, 1);
             let size = rt::Le.get::<u8>(kind_run, 2);
-            let body = r
-                .within(u64::from(size), |r| {
-                    r.or_unread(
-                        |r| match kind {
-                            0 => Ok(TaggedBodyView::Nothing),
-                            1 => r
-                                .array(
-                                    rt::Count::Exactly(u64::from(count)),
-                                    2,
-                                    2,
-                                    rt::Scalars::<u16, _>::new(rt::Le),
-                                )
-                                .named("words", r)
-                                .map(TaggedBodyView::Words),
-                            _ => <NoteView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("note", r)
-                                .map(TaggedBodyView::Note),
-                        },
-                        |r| {
-                            r.bytes_to_end()
-                                .named("unread", r)
-                                .map(TaggedBodyView::Unread)
-                        },
-                    )
-                })
-                .named("body", r)?;
+            let body_bytes = r.take(u64::from(size)).named("body", r)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
                 kind_run,
-                body,
+                body_bytes,
             })
         }
 
@@ -859,7 +849,7 @@ mod bytespec_generated {
     pub struct ChunkView<'a> {
         origin: rt::Origin<'a>,
         kind_run: &'a [u8; 2],
-        body: ChunkBodyView<'a>,
+        body_bytes: &'a [u8],
     }
 
     impl<'a> ChunkView<'a> {
@@ -874,8 +864,22 @@ mod bytespec_generated {
         }
 
         #[inline]
-        pub fn body(&self) -> ChunkBodyView<'a> {
-            self.body
+        pub fn body(&self) -> rt::Result<ChunkBodyView<'a>> {
+            self.origin.field("body", self.body_bytes, |r| {
+                let kind = self.kind();
+                let size = self.size();
+                r.within(u64::from(size), |r| {
+                    r.or_unread(
+                        |r| match kind {
+                            1 => <DetailView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                                .named("detail", r)
+                                .map(ChunkBodyView::Detail),
+                            _ => r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
+                        },
+                        |r| r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
+                    )
+                })
+            })
         }
     }
 
@@ -896,26 +900,13 @@ mod bytespec_generated {
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let kind_run = r.take_run::<2>("kind: 1, size: 1")?;
-            let kind = rt::Le.get::<u8>(kind_run, 0);
             let size = rt::Le.get::<u8>(kind_run, 1);
-            let body = r
-                .within(u64::from(size), |r| {
-                    r.or_unread(
-                        |r| match kind {
-                            1 => <DetailView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                .named("detail", r)
-                                .map(ChunkBodyView::Detail),
-                            _ => r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
-                        },
-                        |r| r.bytes_to_end().named("data", r).map(ChunkBodyView::Data),
-                    )
-                })
-                .named("body", r)?;
+            let body_bytes = r.take(u64::from(size)).named("body", r)?;
             let origin = r.since(before);
             Ok(Self {
                 origin,
                 kind_run,
-                body,
+                body_bytes,
             })
         }
 

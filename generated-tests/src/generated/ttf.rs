@@ -643,10 +643,8 @@ mod bytespec_generated {
             params: TableParams,
         ) -> rt::Result<Self> {
             let bodies = params.bodies;
-            let start = r.position();
             let run = r.take_run::<16>("tag: 4, checksum: 4, offset: 4, length: 4")?;
             let tag = rt::Be.get::<Tag>(run, 0);
-            let checksum = rt::Be.get::<u32>(run, 4);
             let offset = rt::Be.get::<u32>(run, 8);
             let length = rt::Be.get::<u32>(run, 12);
             let mut body_entry = (0, 0);
@@ -675,9 +673,6 @@ mod bytespec_generated {
                     })
                 })
                 .named("body", r)?;
-            let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).advisory();
-            r.check_sum(sum, body_entry.0..body_entry.1, &[], u64::from(checksum))
-                .in_field("checksum", start + 4)?;
             Ok(Self { tag, body })
         }
         rt::read_in_bulk!('a);
@@ -829,10 +824,8 @@ mod bytespec_generated {
             let before = r.peek();
             if r.is_checking() {
                 let bodies = params.bodies;
-                let start = r.position();
                 let tag_run = r.take_run::<16>("tag: 4, checksum: 4, offset: 4, length: 4")?;
                 let tag = rt::Be.get::<Tag>(tag_run, 0);
-                let checksum = rt::Be.get::<u32>(tag_run, 4);
                 let offset = rt::Be.get::<u32>(tag_run, 8);
                 let length = rt::Be.get::<u32>(tag_run, 12);
                 let mut body_entry = (0, 0);
@@ -879,9 +872,6 @@ mod bytespec_generated {
                 } else {
                     None
                 };
-                let sum = rt::Checksum::new(rt::Algorithm::Sum32, 4, rt::Be.order()).advisory();
-                r.check_sum(sum, body_entry.0..body_entry.1, &[], u64::from(checksum))
-                    .in_field("checksum", start + 4)?;
                 let origin = r.since(before);
                 Ok(Self {
                     origin,

@@ -1,6 +1,6 @@
 //! What a struct reads ahead of its cursor.
 
-use super::member::Order;
+use super::expr::Order;
 use super::types::Type;
 
 /// The argument of a `peek`.
