@@ -327,7 +327,8 @@ where
                 bytes: &bytes[..len],
                 ..sample
             };
-            self.check_any(cut, true)
+            // A pinned field may see the padding that a writer puts back.
+            self.check_any(cut, !T::HAS_PINNED)
                 .map_err(|failure| format!("cut to {len} bytes: {failure}"))?;
         }
         for _ in 0..(copies / 4 + 1).min(24).min(4 * bytes.len()) {

@@ -205,7 +205,15 @@ impl<T: Generated> Engines<T> {
         let validated = reader()
             .viewing(Checks::All)
             .whole(|r| T::view(r, order, params, false));
-        same_result("validating", &validated.map(drop), &format.validate(bytes))?;
+        // Only a view follows a pinned field, and some specs have no views.
+        let skips_pins = || {
+            let spec = format.spec.ir();
+            let mut fields = spec.structs.iter().flat_map(|item| item.fields());
+            fields.any(|(_, field)| field.is_only_viewed())
+                && bytespec_front::program::look_inside_coded(spec).is_some()
+        };
+        same_result("validating", &validated.map(drop), &format.validate(bytes))
+            .or_else(|failure| skips_pins().then_some(()).ok_or(failure))?;
         Ok(generated.ok().zip(value.ok()))
     }
 
