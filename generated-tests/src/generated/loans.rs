@@ -7,13 +7,14 @@ pub use bytespec_generated::{
     FooterEditor, FooterParams, FooterView, Head, HeadEditor, HeadView, Inner, InnerEditor,
     InnerParams, InnerView, Kept, KeptEditor, KeptView, LateTag, LateTagEditor, LateTagHead,
     LateTagHeadView, LateTagView, Lending, LendingBody, LendingBodyView, LendingEditor,
-    LendingView, Marks, MarksEditor, MarksView, Moved, MovedEditor, MovedView, Named, NamedEditor,
-    NamedView, Names, NamesEditor, NamesView, Numbers, NumbersEditor, NumbersView, Page,
-    PageEditor, PageView, Paged, PagedEditor, PagedView, Row, RowEditor, RowParams, RowView, Seal,
-    SealEditor, SealParams, SealView, Sealed, SealedEditor, SealedView, Sizes, SizesEditor,
-    SizesView, Slot, SlotEditor, SlotParams, SlotView, Span, SpanEditor, SpanView, Strings,
-    StringsEditor, StringsView, Tables, TablesEditor, TablesView, Tail, TailEditor, TailView,
-    Tails, TailsEditor, TailsView,
+    LendingView, Mark, MarkBody, MarkBodyView, MarkEditor, MarkView, Marks, MarksEditor, MarksView,
+    Moved, MovedEditor, MovedView, Named, NamedEditor, NamedView, Names, NamesEditor, NamesView,
+    Numbers, NumbersEditor, NumbersView, Page, PageEditor, PageView, Paged, PagedEditor, PagedView,
+    Row, RowEditor, RowParams, RowView, Seal, SealEditor, SealParams, SealView, Sealed,
+    SealedEditor, SealedView, Sizes, SizesEditor, SizesView, Slot, SlotEditor, SlotParams,
+    SlotView, Span, SpanEditor, SpanView, Strings, StringsEditor, StringsView, Tables,
+    TablesEditor, TablesView, Tags, TagsEditor, TagsRest, TagsRestView, TagsView, Tail, TailEditor,
+    TailView, Tails, TailsEditor, TailsView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -5546,6 +5547,454 @@ mod bytespec_generated {
     rt::describe! { struct SealParams, [covered_start, covered_end] }
     rt::describe! { view SealView, Own, of = Seal, pinned = false, [] }
 
+    /// A derived tag that is named from outside, and a `match` that looks ahead and has no arm that can fail.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Tags {
+        pub marks: rt::Vec<Mark>,
+        pub rest: TagsRest,
+        pub last: u8,
+    }
+
+    /// The arms of `Tags.rest`.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub enum TagsRest {
+        Data(rt::Vec<u8>),
+        None,
+    }
+
+    impl rt::Default for TagsRest {
+        fn default() -> Self {
+            Self::Data(rt::Default::default())
+        }
+    }
+
+    impl rt::Layout for Tags {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 3;
+    }
+
+    impl<'a> rt::Decode<'a> for Tags {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let marks = r.field("marks", |r| {
+                let mut elements = rt::Vec::new();
+                for index in 0.. {
+                    let element =
+                        r.element(index, 10, |r| <Mark as rt::Decode>::decode(r, rt::Le, ()))?;
+                    let it = &element;
+                    let is_last = (match &it.body {
+                        MarkBody::End { .. } => 0_u64,
+                        MarkBody::Value { .. } => 1_u64,
+                    }) == 0;
+                    elements.push(element);
+                    if is_last {
+                        break;
+                    }
+                }
+                Ok(elements)
+            })?;
+            let size = r.scalar::<u8>(rt::Le).named("size", r)?;
+            let rest = r.field("rest", |r| {
+                match r.ahead(|r| {
+                    let peeked = r.scalar::<u8>(rt::Le)?;
+                    Ok(peeked)
+                })? != 0
+                {
+                    true => r
+                        .bytes(u64::from(size))
+                        .map(rt::Vec::from)
+                        .named("data", r)
+                        .map(TagsRest::Data),
+                    false => Ok(TagsRest::None),
+                    _ => Err(rt::no_arm(u8::from(
+                        r.ahead(|r| {
+                            let peeked = r.scalar::<u8>(rt::Le)?;
+                            Ok(peeked)
+                        })? != 0,
+                    ))),
+                }
+            })?;
+            let last = r.scalar::<u8>(rt::Le).named("last", r)?;
+            Ok(Self { marks, rest, last })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Tags {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.field("marks", |w| {
+                rt::ends_at_sentinel(&self.marks, |it| {
+                    Ok((match &it.body {
+                        MarkBody::End { .. } => 0_u64,
+                        MarkBody::Value { .. } => 1_u64,
+                    }) == 0)
+                })?;
+                w.structs(&self.marks, rt::Le, ())
+            })?;
+            let size_start = w.position();
+            w.scalar::<u8>(0, rt::Le).named("size", w)?;
+            let mut rest_count: rt::Option<u64> = None;
+            let mut rest_look = rt::Look::default();
+            w.field("rest", |w| {
+                rest_look = w.look();
+                (match &self.rest {
+                    TagsRest::Data(data) => {
+                        rest_count = Some(data.len() as u64);
+                        w.put(data);
+                        rt::Result::<()>::Ok(())
+                    }
+                    TagsRest::None => Ok(()),
+                })?;
+                Ok(())
+            })?;
+            let size = w.field("size", |w| {
+                Ok(if let Some(rest_count) = rest_count {
+                    rt::narrow::<u8>(rest_count)?
+                } else {
+                    0
+                })
+            })?;
+            w.patch_scalar::<u8>(size_start, size, rt::Le)
+                .named("size", w)?;
+            w.field("rest", |w| {
+                if w.sees(rest_look) {
+                    match w.ahead(rest_look, |r| {
+                        let peeked = r.scalar::<u8>(rt::Le)?;
+                        Ok(peeked)
+                    })? != 0
+                    {
+                        true => rt::selects(matches!(self.rest, TagsRest::Data { .. }), "data"),
+                        false => rt::selects(matches!(self.rest, TagsRest::None { .. }), "none"),
+                        _ => Err(rt::no_arm(u8::from(
+                            w.ahead(rest_look, |r| {
+                                let peeked = r.scalar::<u8>(rt::Le)?;
+                                Ok(peeked)
+                            })? != 0,
+                        ))),
+                    }
+                } else {
+                    Ok(())
+                }
+            })?;
+            w.scalar::<u8>(self.last, rt::Le).named("last", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Tags`.
+    #[derive(Clone, Copy)]
+    pub struct TagsView<'a> {
+        origin: rt::Origin<'a>,
+        marks: rt::List<'a, rt::Structs<MarkView<'a>, rt::Le>>,
+        size_run: &'a [u8; 1],
+        rest: TagsRestView<'a>,
+        last_run: &'a [u8; 1],
+        horizon: usize,
+    }
+
+    impl<'a> TagsView<'a> {
+        #[inline]
+        pub fn marks(&self) -> rt::List<'a, rt::Structs<MarkView<'a>, rt::Le>> {
+            self.marks
+        }
+
+        #[inline]
+        pub fn size(&self) -> u8 {
+            rt::Le.get::<u8>(self.size_run, 0)
+        }
+
+        #[inline]
+        pub fn rest(&self) -> TagsRestView<'a> {
+            self.rest
+        }
+
+        #[inline]
+        pub fn last(&self) -> u8 {
+            rt::Le.get::<u8>(self.last_run, 0)
+        }
+    }
+
+    /// The arms of `Tags.rest`, in a view.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub enum TagsRestView<'a> {
+        Data(&'a [u8]),
+        None,
+    }
+
+    impl<'a> rt::Parse<'a> for TagsView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let horizon = r.horizon();
+            let marks = r
+                .sealed(|r| {
+                    r.list_by(
+                        rt::Structs::<MarkView<'a>, _, _>::new(rt::Le, ()),
+                        |r, mut reader| {
+                            for index in 0.. {
+                                let element =
+                                    r.element(index, 10, |r| rt::Element::read(&mut reader, r))?;
+                                let it = element;
+                                let is_last = (match &it.body() {
+                                    MarkBodyView::End { .. } => 0_u64,
+                                    MarkBodyView::Value { .. } => 1_u64,
+                                }) == 0;
+                                if is_last {
+                                    break;
+                                }
+                            }
+                            Ok(())
+                        },
+                    )
+                })
+                .named("marks", r)?;
+            let size_run = r.take_run::<1>("size: 1")?;
+            let size = rt::Le.get::<u8>(size_run, 0);
+            let rest = r.field("rest", |r| {
+                match r.ahead(|r| {
+                    let peeked = r.scalar::<u8>(rt::Le)?;
+                    Ok(peeked)
+                })? != 0
+                {
+                    true => r
+                        .bytes(u64::from(size))
+                        .named("data", r)
+                        .map(TagsRestView::Data),
+                    false => Ok(TagsRestView::None),
+                    _ => Err(rt::no_arm(u8::from(
+                        r.ahead(|r| {
+                            let peeked = r.scalar::<u8>(rt::Le)?;
+                            Ok(peeked)
+                        })? != 0,
+                    ))),
+                }
+            })?;
+            let last_run = r.take_run::<1>("last: 1")?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                marks,
+                size_run,
+                rest,
+                last_run,
+                horizon,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+
+        #[inline]
+        fn horizon(&self) -> usize {
+            self.horizon
+        }
+    }
+
+    rt::view! { TagsView, Own, TagsEditor, [marks, size, rest, last], of = Tags }
+
+    impl rt::testing::Random for Tags {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.retry(|rng| {
+                let marks = rng.until(
+                    |rng| <Mark as rt::testing::Random>::generate(rng, ()),
+                    |it| {
+                        Ok((match &it.body {
+                            MarkBody::End { .. } => 0_u64,
+                            MarkBody::Value { .. } => 1_u64,
+                        }) == 0)
+                    },
+                )?;
+                let size = rng.steering(&[(0, 255)], &[0, 1, 2, 3, 5]) as u8;
+                let rest = rt::attempt(|| match rng.pick(&[true, false]) {
+                    true => rng.bytes(u64::from(size)).map(TagsRest::Data),
+                    false => Ok(TagsRest::None),
+                    _ => Err(rt::no_arm(u8::from(rng.pick(&[true, false])))),
+                })?;
+                let last = rng.any(&[(0, 255)]) as u8;
+                Ok(Self { marks, rest, last })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Tags, [marks, rest, last] }
+    rt::describe! { match TagsRest, Plain, [Data(data) as "data", None as "none"] }
+    rt::describe! { view TagsView, Own, of = Tags, pinned = false, [marks, rest, last] }
+    rt::describe! { match TagsRestView, Own, [Data(data) as "data", None as "none"] }
+
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Mark {
+        pub body: MarkBody,
+    }
+
+    /// The arms of `Mark.body`.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub enum MarkBody {
+        End,
+        Value(u8),
+    }
+
+    impl rt::Default for MarkBody {
+        fn default() -> Self {
+            Self::End
+        }
+    }
+
+    impl rt::Layout for Mark {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+    }
+
+    impl<'a> rt::Decode<'a> for Mark {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let kind = r.scalar::<u8>(rt::Le).named("kind", r)?;
+            rt::require(matches!(kind, 0..=1), "kind in 0 | 1", kind).in_field("kind", start)?;
+            let body = r.field("body", |r| match kind {
+                0 => Ok(MarkBody::End),
+                1 => r
+                    .scalar::<u8>(rt::Le)
+                    .named("value", r)
+                    .map(MarkBody::Value),
+                _ => Err(rt::no_arm(kind)),
+            })?;
+            Ok(Self { body })
+        }
+    }
+
+    impl rt::Encode for Mark {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let kind = (match &self.body {
+                MarkBody::End { .. } => 0_u64,
+                MarkBody::Value { .. } => 1_u64,
+            }) as u8;
+            w.scalar::<u8>(kind, rt::Le).named("kind", w)?;
+            w.field("body", |w| match &self.body {
+                MarkBody::End => Ok(()),
+                MarkBody::Value(data) => w.scalar::<u8>(*data, rt::Le).named("value", w),
+            })?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Mark`.
+    #[derive(Clone, Copy)]
+    pub struct MarkView<'a> {
+        origin: rt::Origin<'a>,
+        kind_run: &'a [u8; 1],
+        body: MarkBodyView,
+    }
+
+    impl<'a> MarkView<'a> {
+        #[inline]
+        pub fn kind(&self) -> u8 {
+            rt::Le.get::<u8>(self.kind_run, 0)
+        }
+
+        #[inline]
+        pub fn body(&self) -> MarkBodyView {
+            self.body
+        }
+    }
+
+    /// The arms of `Mark.body`, in a view.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub enum MarkBodyView {
+        End,
+        Value(u8),
+    }
+
+    impl<'a> rt::Parse<'a> for MarkView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let start = r.position();
+            let kind_run = r.take_run::<1>("kind: 1")?;
+            let kind = rt::Le.get::<u8>(kind_run, 0);
+            rt::require(matches!(kind, 0..=1), "kind in 0 | 1", kind).in_field("kind", start)?;
+            let body = r.field("body", |r| match kind {
+                0 => Ok(MarkBodyView::End),
+                1 => r
+                    .scalar::<u8>(rt::Le)
+                    .named("value", r)
+                    .map(MarkBodyView::Value),
+                _ => Err(rt::no_arm(kind)),
+            })?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                kind_run,
+                body,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { MarkView, Own, MarkEditor, [kind, body], of = Mark }
+
+    impl rt::testing::Random for Mark {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let kind = rng.retry(|rng| {
+                    let kind = rng.steering(&[(0, 1)], &[0, 1]) as u8;
+                    rt::require(matches!(kind, 0..=1), "kind in 0 | 1", kind)?;
+                    Ok(kind)
+                })?;
+                let body = rt::attempt(|| match kind {
+                    0 => Ok(MarkBody::End),
+                    1 => Ok(MarkBody::Value(rng.steering(&[(0, 255)], &[]) as u8)),
+                    _ => Err(rt::no_arm(kind)),
+                })?;
+                Ok(Self { body })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Mark, [body] }
+    rt::describe! { match MarkBody, Plain, [End as "end", Value(data) as "value"] }
+    rt::describe! { view MarkView, Own, of = Mark, pinned = false, [body] }
+    rt::describe! { match MarkBodyView, Plain, [End as "end", Value(data) as "value"] }
+
     /// Any of the others, for a fuzzer.
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -5964,6 +6413,16 @@ struct Sealed {
 
 struct Footer(covered: range) { kind: u8, seal: Seal(covered), sum: u8 = xor8(covered, kind) }
 struct Seal(covered: range) { crc: u32 = crc32(covered) }
+
+/// A derived tag that is named from outside, and a `match` that looks ahead and has no arm that can fail.
+struct Tags {
+    marks: [Mark; until it.kind == 0],
+    size: u8,
+    rest: match peek(u8) != 0 { true => data: [u8; size], false => none },
+    last: u8,
+}
+
+struct Mark { kind: u8 derived, body: match kind { 0 => end, 1 => value: u8 } }
 
 /// Any of the others, for a fuzzer.
 struct Lending {

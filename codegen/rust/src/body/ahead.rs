@@ -49,12 +49,13 @@ impl Scope<'_> {
 
     pub(super) fn by_arm(&self, whole: &Term, value: &Term, constants: &[Term]) -> Operand {
         let (values, repr) = self.constants(whole, constants);
-        let var = match value.kind {
-            TermKind::Local(Local::Var(var)) | TermKind::Required(var) => var,
-            _ => self.field,
+        let owner = match &value.kind {
+            &(TermKind::Local(Local::Var(var)) | TermKind::Required(var)) => self.in_field(var),
+            &TermKind::Field { id, var, .. } => Scope::new(self.cx, id, self.mode).in_field(var),
+            _ => self.in_field(self.field),
         };
-        let ty = self.in_field(var).field_item("");
-        let branch = self.slot(var).and_then(|slot| as_branch(&slot.op));
+        let ty = owner.field_item(if self.mode == Mode::View { "View" } else { "" });
+        let branch = owner.slot(owner.field).and_then(|slot| as_branch(&slot.op));
         let variants = branch.into_iter().flat_map(|branch| &branch.arms);
         let (variants, value) = (variants.map(variant_name), self.term(value).atom());
         let tokens = quote!(match &#value { #(#ty::#variants { .. } => #values,)* });

@@ -399,17 +399,28 @@ impl Scope<'_> {
 
     fn write_branch(&self, branch: &Branch, value: &Value) -> Code {
         let (ty, data, value) = (self.field_item(""), self.temp("data"), value.borrowed());
-        let arms = branch
-            .arms
+        let write = |arm: &bytespec_front::program::Arm| match (variant_name(arm), &arm.op) {
+            (variant, Some(op)) => (
+                quote!(#ty::#variant(#data)),
+                self.named(&arm.name.text, self.write(op, &Value::reference(&data))),
+            ),
+            (variant, None) => (quote!(#ty::#variant), Code::default()),
+        };
+        let mut arms: Vec<_> = branch.arms.iter().map(write).collect();
+        // Some arm has to say what the error is, for a `?` after the `match`.
+        if self.item.layout.looks_around
+            && !arms
+                .iter()
+                .any(|(_, code)| matches!(code.outcome, Outcome::Call(_)))
+            && let Some((_, code)) = arms
+                .iter_mut()
+                .find(|(_, code)| matches!(code.outcome, Outcome::Done))
+        {
+            code.outcome = Outcome::Call(quote!(rt::Result::<()>::Ok(())));
+        }
+        let arms = arms
             .iter()
-            .map(|arm| match (variant_name(arm), &arm.op) {
-                (variant, Some(op)) => {
-                    let write =
-                        self.named(&arm.name.text, self.write(op, &Value::reference(&data)));
-                    quote!(#ty::#variant(#data) => #write,)
-                }
-                (variant, None) => quote!(#ty::#variant => Ok(()),),
-            });
+            .map(|(pattern, code)| quote!(#pattern => #code,));
         Outcome::Block(quote!(match #value { #(#arms)* })).into()
     }
 

@@ -246,6 +246,30 @@ fn sealed_round_trips() {
 }
 
 #[test]
+fn tags_round_trips() {
+    ::bytespec::testing::Laws::<Tags>::new()
+        .even_if_unsatisfiable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Tags>(
+            SPEC, "Tags",
+        ))
+        .check();
+}
+
+#[test]
+fn mark_round_trips() {
+    ::bytespec::testing::Laws::<Mark>::new()
+        .even_if_unsatisfiable()
+        .covering(&["Mark.body = end", "Mark.body = value"])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Mark>(
+            SPEC, "Mark",
+        ))
+        .check();
+}
+
+#[test]
 fn lending_round_trips() {
     ::bytespec::testing::Laws::<Lending>::new()
         .even_if_unsatisfiable()
