@@ -49,9 +49,9 @@ impl Scope<'_> {
 
     pub(super) fn by_arm(&self, whole: &Term, value: &Term, constants: &[Term]) -> Operand {
         let (values, repr) = self.constants(whole, constants);
-        let owner = match &value.kind {
-            &(TermKind::Local(Local::Var(var)) | TermKind::Required(var)) => self.in_field(var),
-            &TermKind::Field { id, var, .. } => Scope::new(self.cx, id, self.mode).in_field(var),
+        let owner = match value.kind {
+            TermKind::Local(Local::Var(var)) | TermKind::Required(var) => self.in_field(var),
+            TermKind::Field { id, var, .. } => Scope::new(self.cx, id, self.mode).in_field(var),
             _ => self.in_field(self.field),
         };
         let ty = owner.field_item(if self.mode == Mode::View { "View" } else { "" });
