@@ -85,7 +85,12 @@ pub(crate) fn run(root: &Path, host: Host) -> Result<()> {
         &format!("libc6-dev-{architecture}-cross"),
     ])?;
     // No doctests: this machine's rustdoc cannot read what another compiler built.
-    let mut command = build(&["test", "--tests", "-Zbuild-std", "--target", target]);
+    let mut command = build(&["test", "-Zbuild-std", "--target", target]);
+    match host {
+        // The round trips take long to build. What they alone would show is a byte order, not a width.
+        Host::Narrow => command.args(["--lib", "--test", "by_hand", "--test", "executor"]),
+        Host::BigEndian | Host::BareMetal => command.arg("--tests"),
+    };
     command.args(TESTED.iter().flat_map(|package| ["--package", package]));
     let variable = |name: &str| {
         format!(

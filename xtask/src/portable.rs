@@ -70,7 +70,9 @@ fn build(root: &Path, platform: Platform) -> Result<()> {
         cargo
     };
     if target != WASM {
-        return run_command(cargo("check", "bytespec*").arg("--all-features"));
+        // The features add bundled formats and codecs, which know no system. So they are checked only once.
+        let features = (target == HOST).then_some("--all-features");
+        return run_command(cargo("check", "bytespec*").args(features));
     }
     run_command(&mut cargo("build", "wasm-tests"))?;
     let module = output.join(WASM).join("debug/wasm-tests.wasm");

@@ -91,11 +91,11 @@ pub(crate) fn generate(cx: &Context<'_>) -> TokenStream {
             #forms
         }
 
-        #tests
-
         /// The text of the spec and of the files that it uses, for the executor.
         #[allow(dead_code, clippy::pedantic)]
         pub const SPEC: &[#source::Source] = &[#(#sources),*];
+
+        #tests
     }
 }
 

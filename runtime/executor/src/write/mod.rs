@@ -195,7 +195,7 @@ impl<'a, 's> Writing<'a, 's> {
         *self = Self {
             care,
             misplaced,
-            ..Self::new(self.format, self.store)
+            ..Self::new(self.format, self.store, self.rereader)
         };
         let (limits, mut bytes) = (self.format.limits, Vec::new());
         Writer::append_to(&mut bytes, limits, |w| self.root(w, value))?;
