@@ -5,11 +5,13 @@ mod arrays;
 mod decoded;
 mod flaws;
 mod mapping;
+mod moves;
 mod noting;
 mod ops;
 pub(crate) mod peek;
 mod salvaging;
 mod steps;
+mod sums;
 mod visiting;
 
 use std::borrow::Cow;

@@ -1,33 +1,29 @@
 //! Following the steps of a struct.
 
-use bytespec::__v2::{Checks, Checksum, Extent, Part, Stored, Total, Trailer};
-use bytespec::{ByteOrder, Error, ErrorKind, Limits, Reader, Result};
+use bytespec::__v2::{Extent, Trailer};
+use bytespec::{ByteOrder, Error, ErrorKind, Reader, Result};
 use bytespec_front::ir::MemberId;
-use bytespec_front::program::{
-    Action, Check, Covered, Keep, Local, Move, Number, Place, Run, Step, Sum, Transfer,
-};
+use bytespec_front::program::{Action, Check, Keep, Local, Number, Place, Run, Step, Transfer};
 
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
 use crate::compiled::{Copies, Toward, offset_in_run};
-use crate::eval::{bytes_of, unusable};
+use crate::eval::unusable;
 use crate::frame::{Datum, Frame, Passed};
 use crate::inspect::{Group, Leaf, Node};
-use crate::note::Topic;
 use crate::path::{Key, Segment};
 use crate::shape::{Kind, Slot};
-use crate::store::Blob;
 
 /// What a struct that is being read has besides its locals.
-struct Open<'r, 'p> {
+pub(super) struct Open<'r, 'p> {
     keep: Keep,
-    is_shown: bool,
+    pub(super) is_shown: bool,
     /// Where its parts lie is being noted.
-    has_room: bool,
+    pub(super) has_room: bool,
     /// The member that the path leads to, and the rest of the path.
     target: Option<(MemberId, &'p [Segment])>,
-    extent: Extent,
-    trailer: Option<Trailer<'r>>,
+    pub(super) extent: Extent,
+    pub(super) trailer: Option<Trailer<'r>>,
 }
 
 impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
@@ -253,56 +249,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         Ok(())
     }
 
-    fn check_sum(
-        &mut self,
-        r: &mut Reader<'_>,
-        f: &Frame<'a>,
-        step: &Step,
-        sum: &'a Sum,
-    ) -> Result<()> {
-        let (checksum, at) = (
-            self.scope(r, f).checksum(sum)?,
-            f.place(sum.at, r.position()),
-        );
-        let stored = sum.stored.as_ref().ok_or_else(unusable)?;
-        let total = self
-            .sum(r, f, sum, checksum)
-            .map_err(|error| error.at(at))?;
-        let (verdict, numbers) = if sum.algorithm.is_digest {
-            let (stored, mut usual) = (self.scope(r, f).operand(stored)?, vec![0; sum.size]);
-            checksum.store(total, &mut usual);
-            self.note_digest(f, step.member, &usual, &stored);
-            (stored.as_slice().compare(checksum, total), None)
-        } else {
-            let numbers = (
-                checksum.number(total).into(),
-                self.scope(r, f).number(stored)?,
-            );
-            (
-                (numbers.1 as u64).compare(checksum, total),
-                Some(numbers).filter(|(usual, stored)| usual != stored),
-            )
-        };
-        let numbers = numbers.filter(|_| sum.digits.is_none());
-        if sum.digits.is_some() {
-            let (spelt, mut usual) = (
-                r.unlimited()
-                    .pinned(at, 0, 0, |r| r.take(sum.size as u64))?,
-                vec![0; sum.size],
-            );
-            checksum.store(total, &mut usual);
-            self.note_digest(f, step.member, &usual, spelt);
-        }
-        match (verdict, step.member) {
-            (Ok(()), Some(member)) => self.note_number(f, member, numbers),
-            (Err(error), _) if self.is_lenient || sum.is_advisory => {
-                self.tolerate(f, step.member, error.at(at), numbers)
-            }
-            (result, _) => result.map_err(|error| error.at(at))?,
-        }
-        Ok(())
-    }
-
     /// Provides what a step would have, had it been done.
     fn pass_over(
         &mut self,
@@ -498,108 +444,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         error
     }
 
-    fn motion<'r>(
-        &mut self,
-        r: &mut Reader<'r>,
-        f: &mut Frame<'a>,
-        open: &mut Open<'r, '_>,
-        member: Option<MemberId>,
-        motion: &'a Move,
-    ) -> Result<()> {
-        let (start, before, mut is_cut) = (r.position(), r.peek(), false);
-        let topic = member.map_or(Topic::Whole, Topic::Member);
-        match motion {
-            Move::Skip(size) => {
-                let size = self.scope(r, f).size(size)?;
-                r.take(size)?;
-            }
-            Move::Padding(_, size) => _ = r.take(*size as u64)?,
-            Move::Align { to, may_end_early } => {
-                match (self.scope(r, f).size(to)?, may_end_early) {
-                    (to, true) => {
-                        r.align_or_end(f.start(), to)?;
-                        is_cut = !((r.position() - f.start()) as u64).is_multiple_of(to);
-                    }
-                    (to, false) => r.align(f.start(), to)?,
-                }
-            }
-            Move::Jump(base, offset) => {
-                let offset = self.scope(r, f).size(offset)?;
-                r.jump(&mut open.extent, f.place(*base, start), offset)?;
-                self.next_stretch(f, start, Some((topic, false, r.position())));
-                return Ok(());
-            }
-            Move::Finish => {
-                r.finish(open.extent);
-                self.next_stretch(f, start, None);
-                return Ok(());
-            }
-            Move::OpenPool {
-                pool,
-                start: from,
-                offset,
-                size,
-                base,
-            } => {
-                let mut scope = self.scope(r, f);
-                let offset = scope.size(offset)?;
-                let size = size.as_ref().map(|size| scope.size(size)).transpose()?;
-                let (from, base) = (f.place(*from, start), base.map(|base| f.place(base, start)));
-                f.set(Local::Var(*pool), Datum::position(self.pools.len()));
-                let room = open.has_room.then(|| self.rooms.len() - 1);
-                self.pools.push((r.pool(from, offset, size, base)?, room));
-                return Ok(());
-            }
-            Move::Pool {
-                pool,
-                size,
-                takes_rest,
-            } => {
-                if let Some(size) = size {
-                    let size = self.scope(r, f).extent(size)?;
-                    r.take(size)?;
-                } else if *takes_rest {
-                    r.take_rest();
-                }
-                if open.has_room {
-                    self.next_stretch(f, start, Some((topic, true, r.position())));
-                    self.note(f, topic).place = self
-                        .rooms
-                        .last()
-                        .map(|room| (start as i64 - room.start as i64, 0));
-                }
-                if open.is_shown {
-                    let range = self.mapping.of(start..r.position());
-                    self.call(|visitor| visitor.pool(&f.item[*pool].name, range))?;
-                }
-                return Ok(());
-            }
-            Move::EnterTrailer(min_size, magic) => {
-                open.trailer = Some(r.enter_trailer(*min_size, magic.as_deref())?);
-                self.next_stretch(f, start, Some((topic, true, r.position())));
-                return Ok(());
-            }
-            Move::LeaveTrailer => {
-                r.leave_trailer(open.trailer.ok_or_else(unusable)?)?;
-                self.next_stretch(f, start, Some((topic, false, r.position())));
-                return Ok(());
-            }
-            Move::EndFront => {
-                self.next_stretch(f, start, None);
-                return r.skip_trailer(open.trailer.ok_or_else(unusable)?);
-            }
-            Move::Fill(..) | Move::EndLooks(_) | Move::CheckTrailer(..) => return Err(unusable()),
-        }
-        if let Some(member) = member {
-            self.note_padding(f, member, &before[..r.position() - start], is_cut);
-        }
-        if let Some(member) = member.filter(|_| open.is_shown && start < r.position()) {
-            let range = self.mapping.of(start..r.position());
-            self.call(|visitor| visitor.padding(&f.item[member], range))?;
-        }
-        Ok(())
-    }
-
     /// Chooses big-endian if the number that comes next matches in that order.
     fn select_order(
         &mut self,
@@ -618,48 +462,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         f.set_order(Local::ChosenOrder, ByteOrder::big_if(is_big));
         if let Some(offset) = f.shape.order {
             self.store.set_int(f.record.plus(offset), 1, is_big.into());
-        }
-    }
-
-    /// What a checksum field should have.
-    fn sum(
-        &mut self,
-        r: &mut Reader<'_>,
-        f: &Frame<'a>,
-        sum: &'a Sum,
-        checksum: Checksum,
-    ) -> Result<Total> {
-        let cursor = r.position();
-        match &sum.covered {
-            Covered::Range(from, to, holes) => {
-                let holes: Vec<_> = holes.iter().map(|&hole| f.range(hole, cursor)).collect();
-                let parts = self.scope(r, f).parts(sum, (*from, *to), cursor)?;
-                r.sum(checksum, &parts.list(), &holes)
-            }
-            Covered::Entry(member) => {
-                let range = match f.get(Local::Entry(*member)) {
-                    Datum::Range(start, len) => start as usize..start as usize + len,
-                    _ => 0..0,
-                };
-                r.sum(checksum, &[Part::Range(range)], &[])
-            }
-            Covered::File => {
-                let all = r.note_file_sum(checksum, f.place(sum.at, cursor));
-                r.sum(checksum, &[Part::Range(all)], &[])
-            }
-            Covered::Plain(data) => {
-                let data = self.scope(r, f).datum(data).unwrap_or(Datum::Absent);
-                if let Datum::Slot(slot) = data
-                    && let Some(Blob::Packed(packed)) = slot.blob(&self.store)
-                {
-                    let (codec, bytes, size) = &**packed;
-                    let mut own = Reader::new(bytes, Limits::new()).viewing(Checks::Extents);
-                    let stream = own.compressed_view(coding::codec(codec)?, Some(*size), true)?;
-                    return r.inflated_sum(checksum, stream);
-                }
-                let plain = bytes_of(data, &self.store).unwrap_or_default();
-                r.sum(checksum, &[Part::Bytes(plain)], &[])
-            }
         }
     }
 }
