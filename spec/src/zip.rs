@@ -127,7 +127,7 @@ impl Entry {
 
     /// The size of the content, wherever the entry has it.
     pub fn content_size(&self) -> u64 {
-        let lone = || Some(LoneSizeView::from_bytes(&self.extra).ok()?.size());
+        let lone = || Some(LargeSizeView::from_bytes(&self.extra).ok()?.size());
         let large = (self.size == u32::MAX).then(|| self.large_size.or_else(lone));
         large.flatten().unwrap_or(self.size.into())
     }

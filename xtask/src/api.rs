@@ -164,6 +164,8 @@ fn spelled(item: &PublicItem, modules: &BTreeSet<String>) -> String {
         path.clear();
     }
     // How many private fields a tuple struct has is no program's business.
+    // Nor is the name that one of our macros gives to a type parameter.
+    let line = line.replace("__E", "E");
     let line = line.trim_end();
     match line.rsplit_once("(_") {
         Some((name, fields))

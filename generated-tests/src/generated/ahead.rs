@@ -2577,6 +2577,22 @@ mod bytespec_generated {
 
     rt::view! { ReplyView, Own, ReplyEditor, [code, detail], of = Reply }
 
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> ReplyEditor<'a> {
+        pub fn code(&self, code: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.code_run[0..1]);
+            origin.patch_scalar::<u8>("code", part, code, rt::Le)
+        }
+        pub fn detail(&self, detail: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.detail_bytes, "detail")
+                    .in_field("detail", self.0.origin.start())?,
+            );
+            origin.patch_scalar::<u16>("detail", part, detail, rt::Le)
+        }
+    }
+
     impl rt::testing::Random for Reply {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
@@ -2743,6 +2759,24 @@ mod bytespec_generated {
 
     rt::view! { GrowingView, Own, GrowingEditor, [a, b], of = Growing }
 
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> GrowingEditor<'a> {
+        pub fn a(&self, a: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.a_bytes, "a").in_field("a", self.0.origin.start())?,
+            );
+            origin.patch_scalar::<u8>("a", part, a, rt::Le)
+        }
+        pub fn b(&self, b: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.b_bytes, "b").in_field("b", self.0.origin.start())?,
+            );
+            origin.patch_scalar::<u8>("b", part, b, rt::Le)
+        }
+    }
+
     impl rt::testing::Random for Growing {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
@@ -2853,10 +2887,8 @@ mod bytespec_generated {
             let size_run = r.take_run::<1>("size: 1")?;
             let size = rt::Le.get::<u8>(size_run, 0);
             let reply = r
-                .sealed(|r| {
-                    r.within(u64::from(size), |r| {
-                        <ReplyView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                    })
+                .within(u64::from(size), |r| {
+                    <ReplyView<'a> as rt::Parse>::parse(r, rt::Le, ())
                 })
                 .named("reply", r)?;
             let after_run = r.take_run::<1>("after: 1")?;
@@ -2876,6 +2908,14 @@ mod bytespec_generated {
     }
 
     rt::view! { RepliesView, Own, RepliesEditor, [size, reply, after], of = Replies }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> RepliesEditor<'a> {
+        pub fn after(&self, after: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.after_run[0..1]);
+            origin.patch_scalar::<u8>("after", part, after, rt::Le)
+        }
+    }
 
     impl rt::testing::Random for Replies {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -3625,6 +3665,14 @@ mod bytespec_generated {
 
     rt::view! { WordView, Own, WordEditor, [letter, accent], of = Word }
 
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> WordEditor<'a> {
+        pub fn letter(&self, letter: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.letter_run[0..1]);
+            origin.patch_scalar::<u8>("letter", part, letter, rt::Le)
+        }
+    }
+
     impl rt::testing::Random for Word {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.retry(|rng| {
@@ -3831,6 +3879,14 @@ mod bytespec_generated {
     }
 
     rt::view! { PeekingView, Own, PeekingEditor, [point, data, name], of = Peeking }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> PeekingEditor<'a> {
+        pub fn data<'v>(&self, data: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.data);
+            origin.patch_bytes("data", part, data)
+        }
+    }
 
     impl rt::testing::Random for Peeking {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4311,17 +4367,15 @@ mod bytespec_generated {
             let before = r.peek();
             let horizon = r.horizon();
             let boxes = r
-                .sealed(|r| {
-                    r.list(
-                        rt::Count::ToEnd,
-                        1,
-                        25,
-                        BoxesBoxesElementReader {
-                            horizon: r.horizon(),
-                            progress: rt::Default::default(),
-                        },
-                    )
-                })
+                .list(
+                    rt::Count::ToEnd,
+                    1,
+                    25,
+                    BoxesBoxesElementReader {
+                        horizon: r.horizon(),
+                        progress: rt::Default::default(),
+                    },
+                )
                 .named("boxes", r)?;
             let origin = r.since(before);
             Ok(Self {
@@ -4514,6 +4568,14 @@ mod bytespec_generated {
     }
 
     rt::view! { SizedBoxView, Own, SizedBoxEditor, [size, data], of = SizedBox }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> SizedBoxEditor<'a> {
+        pub fn data<'v>(&self, data: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.data);
+            origin.patch_bytes("data", part, data)
+        }
+    }
 
     impl rt::testing::Random for SizedBox {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -4750,47 +4812,42 @@ mod bytespec_generated {
             let count = rt::Le.get::<u8>(end_run, 2);
             let sizes = r.bytes(u64::from(count)).named("sizes", r)?;
             let names = r
-                .sealed(|r| {
-                    r.list_of(
-                        TableNamesElementReader {
-                            sizes,
+                .list_of(
+                    TableNamesElementReader {
+                        sizes,
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        let mut index = 0;
+                        for size in r.scanning(sizes.len(), sizes.iter().copied())? {
+                            let element =
+                                r.item(index, 24, |r| rt::Element::read(&mut reader, r))?;
+                            index += 1;
+                        }
+                        Ok(reader)
+                    },
+                )
+                .named("names", r)?;
+            let rows_start = r.position();
+            let rows = r.field("rows", |r| {
+                let size_ = rt::size(i128::from(end) - i128::from(rt::distance(0, rows_start)))?;
+                r.within(size_, |r| {
+                    let mut last = 0_i128;
+                    r.list_by(
+                        TableRowsElementReader {
+                            last,
                             progress: rt::Default::default(),
                         },
                         |r, mut reader| {
-                            let mut index = 0;
-                            for size in r.scanning(sizes.len(), sizes.iter().copied())? {
-                                let element =
-                                    r.item(index, 24, |r| rt::Element::read(&mut reader, r))?;
-                                index += 1;
-                            }
-                            Ok(reader)
+                            r.each(rt::Count::ToEnd, 1, 1, |r| {
+                                rt::Element::read(&mut reader, r)?;
+                                last = reader.last;
+                                Ok(())
+                            })
                         },
                     )
                 })
-                .named("names", r)?;
-            let rows_start = r.position();
-            let rows = r
-                .sealed(|r| {
-                    let size_ =
-                        rt::size(i128::from(end) - i128::from(rt::distance(0, rows_start)))?;
-                    r.within(size_, |r| {
-                        let mut last = 0_i128;
-                        r.list_by(
-                            TableRowsElementReader {
-                                last,
-                                progress: rt::Default::default(),
-                            },
-                            |r, mut reader| {
-                                r.each(rt::Count::ToEnd, 1, 1, |r| {
-                                    rt::Element::read(&mut reader, r)?;
-                                    last = reader.last;
-                                    Ok(())
-                                })
-                            },
-                        )
-                    })
-                })
-                .named("rows", r)?;
+            })?;
             let mask_bits_run = r.take_run::<1>("mask_bits: 1")?;
             let mask_bits = rt::Le.get::<u8>(mask_bits_run, 0);
             let mask = r.bytes((u64::from(mask_bits) + 7) / 8).named("mask", r)?;
@@ -4815,6 +4872,14 @@ mod bytespec_generated {
     rt::view! {
         TableView, Own, TableEditor, [end, count, sizes, names, rows, mask_bits, mask], of =
         Table
+    }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> TableEditor<'a> {
+        pub fn mask<'v>(&self, mask: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.mask);
+            origin.patch_bytes("mask", part, mask)
+        }
     }
 
     /// Reads the elements of `Table.names`.
@@ -5410,6 +5475,18 @@ mod bytespec_generated {
     }
 
     rt::view! { EndOffsetView, Own, EndOffsetEditor, [end, items, after], of = EndOffset }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> EndOffsetEditor<'a> {
+        pub fn items<'v>(&self, items: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.items);
+            origin.patch_bytes("items", part, items)
+        }
+        pub fn after(&self, after: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.after_run[0..1]);
+            origin.patch_scalar::<u8>("after", part, after, rt::Le)
+        }
+    }
 
     impl rt::testing::Random for EndOffset {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
@@ -8618,23 +8695,21 @@ mod bytespec_generated {
             let before = r.peek();
             let horizon = r.horizon();
             let items = r
-                .sealed(|r| {
-                    r.list_by(
-                        rt::Held::<f32, _>::new(rt::codes::Mapped(
-                            rt::codes::Mapping::F16,
-                            rt::codes::Word::unsigned(2, rt::Le),
-                        )),
-                        |r, mut reader| {
-                            let mut index = 0;
-                            while r.left() > 1 {
-                                let element =
-                                    r.element(index, 4, |r| rt::Element::read(&mut reader, r))?;
-                                index += 1;
-                            }
-                            Ok(())
-                        },
-                    )
-                })
+                .list_by(
+                    rt::Held::<f32, _>::new(rt::codes::Mapped(
+                        rt::codes::Mapping::F16,
+                        rt::codes::Word::unsigned(2, rt::Le),
+                    )),
+                    |r, mut reader| {
+                        let mut index = 0;
+                        while r.left() > 1 {
+                            let element =
+                                r.element(index, 4, |r| rt::Element::read(&mut reader, r))?;
+                            index += 1;
+                        }
+                        Ok(())
+                    },
+                )
                 .named("items", r)?;
             let flag_is_there = r.field("flag", |r| Ok(r.left() > 0))?;
             let flag_bytes = if flag_is_there {
@@ -8663,6 +8738,17 @@ mod bytespec_generated {
     }
 
     rt::view! { HalvesView, Own, HalvesEditor, [items, flag], of = Halves }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> HalvesEditor<'a> {
+        pub fn flag(&self, flag: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.flag_bytes, "flag").in_field("flag", self.0.origin.start())?,
+            );
+            origin.patch_scalar::<u8>("flag", part, flag, rt::Le)
+        }
+    }
 
     impl rt::testing::Random for Halves {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {

@@ -478,23 +478,21 @@ mod bytespec_generated {
             r.jump(&mut extent, start, u64::from(reservations_offset))
                 .named("reservations", r)?;
             let reservations = r
-                .sealed(|r| {
-                    r.list_by(
-                        rt::Structs::<ReservationView<'a>, _, _>::new(rt::Le, ()),
-                        |r, mut reader| {
-                            for index in 0.. {
-                                let element =
-                                    r.element(index, 16, |r| rt::Element::read(&mut reader, r))?;
-                                let it = element;
-                                let is_last = (it.address() == 0) && (it.size() == 0);
-                                if is_last {
-                                    break;
-                                }
+                .list_by(
+                    rt::Structs::<ReservationView<'a>, _, _>::new(rt::Le, ()),
+                    |r, mut reader| {
+                        for index in 0.. {
+                            let element =
+                                r.element(index, 16, |r| rt::Element::read(&mut reader, r))?;
+                            let it = element;
+                            let is_last = (it.address() == 0) && (it.size() == 0);
+                            if is_last {
+                                break;
                             }
-                            Ok(())
-                        },
-                    )
-                })
+                        }
+                        Ok(())
+                    },
+                )
                 .named("reservations", r)?;
             r.jump(&mut extent, start, u64::from(structure_offset))
                 .named("begin", r)?;
@@ -519,8 +517,7 @@ mod bytespec_generated {
                     None,
                 )
                 .named("names", r)?;
-            let root = r
-                .sealed(|r| <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names)))
+            let root = <NodeView<'a> as rt::Parse>::parse(r, rt::Le, NodeParams::new(names))
                 .named("root", r)?;
             let end_start = r.position();
             let end_run = r.take_run::<4>("end: 4")?;
@@ -584,6 +581,54 @@ mod bytespec_generated {
         names_offset, reservations_offset, version, last_compatible_version, boot_cpu,
         names_size, structure_size, reservations, begin, root, end, free, trailing], of =
         DeviceTree
+    }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> DeviceTreeEditor<'a> {
+        pub fn last_compatible_version(
+            &self,
+            last_compatible_version: u32,
+        ) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.last_compatible_version_run[0..4]);
+            rt::support(
+                last_compatible_version <= 17,
+                "last_compatible_version <= 17",
+                last_compatible_version,
+            )
+            .in_field("last_compatible_version", origin.offset_of(part))?;
+            origin.patch_scalar::<u32>(
+                "last_compatible_version",
+                part,
+                last_compatible_version,
+                rt::Be,
+            )
+        }
+        pub fn boot_cpu(&self, boot_cpu: u32) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.boot_cpu_run[0..4]);
+            origin.patch_scalar::<u32>("boot_cpu", part, boot_cpu, rt::Be)
+        }
+        pub fn begin(&self, begin: Token) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, self.0.begin_bytes);
+            rt::require(
+                begin == Token::BeginNode,
+                "begin == BeginNode",
+                u32::from(begin),
+            )
+            .in_field("begin", origin.offset_of(part))?;
+            origin.patch_scalar::<u32>("begin", part, u32::from(begin), rt::Be)
+        }
+        pub fn free<'v>(&self, free: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.free);
+            origin.patch_bytes("free", part, free)
+        }
+        pub fn trailing<'v>(&self, trailing: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.trailing, "trailing")
+                    .in_field("trailing", self.0.origin.start())?,
+            );
+            origin.patch_bytes("trailing", part, trailing)
+        }
     }
 
     impl rt::testing::Random for DeviceTree {

@@ -500,17 +500,15 @@ mod bytespec_generated {
             let before = r.peek();
             let horizon = r.horizon();
             let parts = r
-                .sealed(|r| {
-                    r.list(
-                        rt::Count::ToEnd,
-                        1,
-                        25,
-                        PartsPartsElementReader {
-                            horizon: r.horizon(),
-                            progress: rt::Default::default(),
-                        },
-                    )
-                })
+                .list(
+                    rt::Count::ToEnd,
+                    1,
+                    25,
+                    PartsPartsElementReader {
+                        horizon: r.horizon(),
+                        progress: rt::Default::default(),
+                    },
+                )
                 .named("parts", r)?;
             let origin = r.since(before);
             Ok(Self {
@@ -704,6 +702,14 @@ mod bytespec_generated {
     }
 
     rt::view! { PartView, Own, PartEditor, [size, data], of = Part }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> PartEditor<'a> {
+        pub fn data<'v>(&self, data: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.data);
+            origin.patch_bytes("data", part, data)
+        }
+    }
 
     impl rt::testing::Random for Part {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {

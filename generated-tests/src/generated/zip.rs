@@ -9,7 +9,7 @@ pub use bytespec_generated::{
     DescriptorParams, DescriptorView, ESCAPE, End, EndEditor, EndView, Entry, EntryEditor,
     EntryParams, EntryView, ExtraField, ExtraFieldEditor, ExtraFieldView, Flags, Front,
     FrontEditor, FrontView, LARGE_END_SIZE, LargeEnd, LargeEndEditor, LargeEndParams, LargeEndView,
-    LargeNumbers, LargeNumbersEditor, LargeNumbersView, LoneSize, LoneSizeEditor, LoneSizeView,
+    LargeNumbers, LargeNumbersEditor, LargeNumbersView, LargeSize, LargeSizeEditor, LargeSizeView,
     MadeBy, MadeByEditor, MadeByView, Member, MemberEditor, MemberParams, MemberView, Method,
     SHORT_ESCAPE, System, Timestamp, Zip64End, Zip64EndEditor, Zip64EndParams, Zip64EndView,
 };
@@ -989,31 +989,29 @@ mod bytespec_generated {
             let members_end = r.position();
             let entries_start = r.position();
             let entries = r
-                .sealed(|r| {
-                    r.within(
-                        if directory_size == 0xffffffff {
-                            size_ahead
-                        } else {
-                            u64::from(directory_size)
-                        },
-                        |r| {
-                            r.list(
-                                rt::Count::Exactly(if count == 65535 {
-                                    count_ahead
-                                } else {
-                                    u64::from(count)
-                                }),
-                                46,
-                                364,
-                                ArchiveEntriesElementReader {
-                                    members,
-                                    horizon: r.horizon(),
-                                    progress: rt::Default::default(),
-                                },
-                            )
-                        },
-                    )
-                })
+                .within(
+                    if directory_size == 0xffffffff {
+                        size_ahead
+                    } else {
+                        u64::from(directory_size)
+                    },
+                    |r| {
+                        r.list(
+                            rt::Count::Exactly(if count == 65535 {
+                                count_ahead
+                            } else {
+                                u64::from(count)
+                            }),
+                            46,
+                            364,
+                            ArchiveEntriesElementReader {
+                                members,
+                                horizon: r.horizon(),
+                                progress: rt::Default::default(),
+                            },
+                        )
+                    },
+                )
                 .named("entries", r)?;
             let entries_end = r.position();
             let large_is_there = r.field("large", |r| {
@@ -1027,61 +1025,56 @@ mod bytespec_generated {
                         ) >= 0xffffffff)))
             })?;
             let large = if large_is_there {
-                Some(
-                    r.sealed(|r| {
-                        let args = LargeEndParams::new(
-                            entries.len() as u64,
-                            rt::among::<u64>(
-                                i128::from(rt::distance(start, entries_end))
-                                    - i128::from(rt::distance(start, entries_start)),
-                                &[0..=0xffffffffffffffff],
-                                "entries_size",
-                            )?,
-                            rt::among::<u64>(
-                                i128::from(rt::distance(start, members_end))
-                                    - i128::from(rt::distance(start, members_start)),
-                                &[0..=0xffffffffffffffff],
-                                "entries_offset",
-                            )?,
-                        );
-                        <LargeEndView<'a> as rt::Parse>::parse(r, rt::Le, args)
-                    })
-                    .named("large", r)?,
-                )
+                Some(r.field("large", |r| {
+                    let args = LargeEndParams::new(
+                        entries.len() as u64,
+                        rt::among::<u64>(
+                            i128::from(rt::distance(start, entries_end))
+                                - i128::from(rt::distance(start, entries_start)),
+                            &[0..=0xffffffffffffffff],
+                            "entries_size",
+                        )?,
+                        rt::among::<u64>(
+                            i128::from(rt::distance(start, members_end))
+                                - i128::from(rt::distance(start, members_start)),
+                            &[0..=0xffffffffffffffff],
+                            "entries_offset",
+                        )?,
+                    );
+                    <LargeEndView<'a> as rt::Parse>::parse(r, rt::Le, args)
+                })?)
             } else {
                 None
             };
-            let zip64 = r
-                .sealed(|r| {
-                    let args = Zip64EndParams::new(
-                        u64::min(entries.len() as u64, 65535) as u16,
-                        rt::among::<u32>(
-                            i128::min(
-                                i128::from(rt::distance(start, entries_end))
-                                    - i128::from(rt::distance(start, entries_start)),
-                                0xffffffff,
-                            ),
-                            &[0..=0xffffffff],
-                            "size",
-                        )?,
-                        rt::among::<u32>(
-                            i128::min(
-                                i128::from(rt::distance(start, members_end))
-                                    - i128::from(rt::distance(start, members_start)),
-                                0xffffffff,
-                            ),
-                            &[0..=0xffffffff],
-                            "offset",
-                        )?,
-                    );
-                    r.array(
-                        rt::Count::ToEnd,
-                        76,
-                        76,
-                        rt::Structs::<Zip64EndView<'a>, _, _>::new(rt::Le, args),
-                    )
-                })
-                .named("zip64", r)?;
+            let zip64 = r.field("zip64", |r| {
+                let args = Zip64EndParams::new(
+                    u64::min(entries.len() as u64, 65535) as u16,
+                    rt::among::<u32>(
+                        i128::min(
+                            i128::from(rt::distance(start, entries_end))
+                                - i128::from(rt::distance(start, entries_start)),
+                            0xffffffff,
+                        ),
+                        &[0..=0xffffffff],
+                        "size",
+                    )?,
+                    rt::among::<u32>(
+                        i128::min(
+                            i128::from(rt::distance(start, members_end))
+                                - i128::from(rt::distance(start, members_start)),
+                            0xffffffff,
+                        ),
+                        &[0..=0xffffffff],
+                        "offset",
+                    )?,
+                );
+                r.array(
+                    rt::Count::ToEnd,
+                    76,
+                    76,
+                    rt::Structs::<Zip64EndView<'a>, _, _>::new(rt::Le, args),
+                )
+            })?;
             r.skip_trailer(trailer)?;
             let origin = r.since(before);
             Ok(Self {
@@ -1115,6 +1108,36 @@ mod bytespec_generated {
         ArchiveView, Own, ArchiveEditor, [prefix, entries, large, zip64, magic, disk,
         directory_disk, count_on_disk, count, directory_size, directory_offset, comment_size,
         comment, trailing], of = Archive
+    }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> ArchiveEditor<'a> {
+        pub fn prefix<'v>(&self, prefix: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.prefix, "prefix").in_field("prefix", self.0.origin.start())?,
+            );
+            origin.patch_bytes("prefix", part, prefix)
+        }
+        pub fn disk(&self, disk: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.disk_run[0..2]);
+            rt::support(disk == 0, "disk == 0", disk).in_field("disk", origin.offset_of(part))?;
+            origin.patch_scalar::<u16>("disk", part, disk, rt::Le)
+        }
+        pub fn directory_disk(&self, directory_disk: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.directory_disk_run[0..2]);
+            rt::support(directory_disk == 0, "directory_disk == 0", directory_disk)
+                .in_field("directory_disk", origin.offset_of(part))?;
+            origin.patch_scalar::<u16>("directory_disk", part, directory_disk, rt::Le)
+        }
+        pub fn trailing<'v>(&self, trailing: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.trailing, "trailing")
+                    .in_field("trailing", self.0.origin.start())?,
+            );
+            origin.patch_bytes("trailing", part, trailing)
+        }
     }
 
     /// Reads the elements of `Archive.entries`.
@@ -1846,6 +1869,37 @@ mod bytespec_generated {
     rt::view! {
         EndView, Own, EndEditor, [magic, disk, directory_disk, count_on_disk, count,
         directory_size, directory_offset, comment_size, comment, trailing], of = End
+    }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> EndEditor<'a> {
+        pub fn disk(&self, disk: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.disk_run[0..2]);
+            rt::support(disk == 0, "disk == 0", disk).in_field("disk", origin.offset_of(part))?;
+            origin.patch_scalar::<u16>("disk", part, disk, rt::Le)
+        }
+        pub fn directory_disk(&self, directory_disk: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.directory_disk_run[0..2]);
+            rt::support(directory_disk == 0, "directory_disk == 0", directory_disk)
+                .in_field("directory_disk", origin.offset_of(part))?;
+            origin.patch_scalar::<u16>("directory_disk", part, directory_disk, rt::Le)
+        }
+        pub fn directory_size(&self, directory_size: u32) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.count_on_disk_run[4..8]);
+            origin.patch_scalar::<u32>("directory_size", part, directory_size, rt::Le)
+        }
+        pub fn directory_offset(&self, directory_offset: u32) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.count_on_disk_run[8..12]);
+            origin.patch_scalar::<u32>("directory_offset", part, directory_offset, rt::Le)
+        }
+        pub fn trailing<'v>(&self, trailing: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.trailing, "trailing")
+                    .in_field("trailing", self.0.origin.start())?,
+            );
+            origin.patch_bytes("trailing", part, trailing)
+        }
     }
 
     impl rt::testing::Random for End {
@@ -2881,8 +2935,11 @@ mod bytespec_generated {
         pub name: rt::String,
         /// The extra fields before ZIP64's, which has the ID 1.
         pub earlier_extra: rt::Option<rt::Vec<ExtraField>>,
+        pub large_length: u16,
+        /// The size of the content, if `size` is `ESCAPE`.
         pub large_size: rt::Option<u64>,
         /// Fields, each of a 16-bit ID, a 16-bit length and data. Not every writer keeps to that.
+        /// If ZIP64's field has only the size of the content, it is one of these.
         pub extra: rt::Vec<u8>,
         pub comment: rt::String,
         pub member: Member,
@@ -2995,14 +3052,16 @@ mod bytespec_generated {
             if let Some(unnamed) = unnamed {
                 rt::same(1, unnamed).in_field("_", unnamed_start)?;
             }
-            let large_length_start = r.position();
             let large_length = if is_large {
-                Some(r.scalar::<u16>(rt::Le).named("large_length", r)?)
+                r.scalar::<u16>(rt::Le).named("large_length", r)?
             } else {
-                None
+                0
             };
-            let large_size_start = r.position();
-            let large_size = if is_large && (size == 0xffffffff) {
+            let large_size = if u64::from(large_length)
+                >= (8
+                    * (1 + u64::from(u8::from(stored_size_escape != 0))
+                        + u64::from(u8::from(offset_escape != 0))))
+            {
                 Some(r.scalar::<u64>(rt::Le).named("large_size", r)?)
             } else {
                 None
@@ -3035,14 +3094,6 @@ mod bytespec_generated {
                 )?;
                 r.bytes(count).map(rt::Vec::from)
             })?;
-            if let Some(large_length) = large_length {
-                rt::same(
-                    i128::from(rt::distance(start, extra_start))
-                        - i128::from(rt::distance(start, large_size_start)),
-                    i128::from(large_length),
-                )
-                .in_field("large_length", large_length_start)?;
-            }
             let comment = r
                 .within(u64::from(comment_size), |r| {
                     r.string(rt::Encoding::RawUtf8, rt::Framing::Open)
@@ -3078,6 +3129,7 @@ mod bytespec_generated {
                 offset_escape,
                 name,
                 earlier_extra,
+                large_length,
                 large_size,
                 extra,
                 comment,
@@ -3100,8 +3152,17 @@ mod bytespec_generated {
             let extra_count = self.extra.len() as u64;
             let is_large = (self.stored_size_escape != 0) || (self.offset_escape != 0);
             rt::presence(is_large, self.earlier_extra.is_some()).named("earlier_extra", w)?;
+            rt::require(
+                is_large || (self.large_length == 0),
+                "its default 0, since its condition is false",
+                self.large_length,
+            )
+            .named("large_length", w)?;
             rt::presence(
-                is_large && (self.size == 0xffffffff),
+                u64::from(self.large_length)
+                    >= (8
+                        * (1 + u64::from(u8::from(self.stored_size_escape != 0))
+                            + u64::from(u8::from(self.offset_escape != 0)))),
                 self.large_size.is_some(),
             )
             .named("large_size", w)?;
@@ -3221,11 +3282,10 @@ mod bytespec_generated {
             if is_large {
                 w.scalar::<u16>(1, rt::Le).named("_", w)?;
             }
-            let large_length_start = w.position();
             if is_large {
-                w.scalar::<u16>(0, rt::Le).named("large_length", w)?;
+                w.scalar::<u16>(self.large_length, rt::Le)
+                    .named("large_length", w)?;
             }
-            let large_size_start = w.position();
             if let Some(large_size) = self.large_size {
                 w.scalar::<u64>(large_size, rt::Le).named("large_size", w)?;
             }
@@ -3247,21 +3307,6 @@ mod bytespec_generated {
             .named("extra_size", w)?;
             w.patch_scalar::<u16>(size_start + 6, extra_size, rt::Le)
                 .named("extra_size", w)?;
-            let large_length = if is_large {
-                Some(
-                    rt::narrow::<u16>(
-                        i128::from(rt::distance(start, extra_start))
-                            - i128::from(rt::distance(start, large_size_start)),
-                    )
-                    .named("large_length", w)?,
-                )
-            } else {
-                None
-            };
-            if let Some(large_length) = large_length {
-                w.patch_scalar::<u16>(large_length_start, large_length, rt::Le)
-                    .named("large_length", w)?;
-            }
             rt::agrees(
                 "count",
                 i128::from(extra_size)
@@ -3362,7 +3407,6 @@ mod bytespec_generated {
         large_stored_size_bytes: rt::Option<&'a [u8]>,
         large_offset_bytes: rt::Option<&'a [u8]>,
         extra: &'a [u8],
-        extra_start: usize,
         comment: rt::Text<'a>,
         horizon: usize,
     }
@@ -3488,11 +3532,13 @@ mod bytespec_generated {
         }
 
         #[inline]
-        pub fn large_length(&self) -> rt::Option<u16> {
-            self.large_length_bytes
-                .map(|large_length_bytes| rt::Le.get::<u16>(large_length_bytes, 0))
+        pub fn large_length(&self) -> u16 {
+            self.large_length_bytes.map_or(0, |large_length_bytes| {
+                rt::Le.get::<u16>(large_length_bytes, 0)
+            })
         }
 
+        /// The size of the content, if `size` is `ESCAPE`.
         #[inline]
         pub fn large_size(&self) -> rt::Option<u64> {
             self.large_size_bytes
@@ -3515,38 +3561,10 @@ mod bytespec_generated {
         }
 
         /// Fields, each of a 16-bit ID, a 16-bit length and data. Not every writer keeps to that.
+        /// If ZIP64's field has only the size of the content, it is one of these.
         #[inline]
         pub fn extra(&self) -> &'a [u8] {
             self.extra
-        }
-
-        /// The size of the content, if ZIP64's field has nothing else and so is a part of `extra`.
-        #[inline]
-        pub fn lone_size(&self) -> rt::Result<rt::Option<LoneSizeView<'a>>> {
-            self.origin.field("lone_size", self.origin.bytes(), |r| {
-                let stored_size_escape = self.stored_size_escape();
-                let size = self.size();
-                let offset_escape = self.offset_escape();
-                let extra = self.extra();
-                let is_large = (stored_size_escape != 0) || (offset_escape != 0);
-                let lone_size = if (size == 0xffffffff) && (!is_large) {
-                    Some(r.pinned(
-                        self.origin.start(),
-                        rt::distance(self.origin.start(), self.extra_start),
-                        364,
-                        |r| {
-                            r.sealed(|r| {
-                                r.within(extra.len() as u64, |r| {
-                                    <LoneSizeView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                                })
-                            })
-                        },
-                    )?)
-                } else {
-                    None
-                };
-                Ok(lone_size)
-            })
         }
 
         #[inline]
@@ -3563,14 +3581,12 @@ mod bytespec_generated {
                 let large_offset = self.large_offset();
                 let offset_ = rt::size(i128::from(offset) + i128::from(large_offset))?;
                 r.pooled(self.params.members, offset_, 364, |r| {
-                    r.sealed(|r| {
-                        let args = MemberParams::new(rt::among::<u32>(
-                            i128::from(stored_size) + i128::from(large_stored_size),
-                            &[0..=0xffffffff],
-                            "data_size",
-                        )?);
-                        <MemberView<'a> as rt::Parse>::parse(r, rt::Le, args)
-                    })
+                    let args = MemberParams::new(rt::among::<u32>(
+                        i128::from(stored_size) + i128::from(large_stored_size),
+                        &[0..=0xffffffff],
+                        "data_size",
+                    )?);
+                    <MemberView<'a> as rt::Parse>::parse(r, rt::Le, args)
                 })
             })
         }
@@ -3590,9 +3606,8 @@ mod bytespec_generated {
             let magic_run = r.take_run::<4>("magic: 4")?;
             let magic = rt::chunk::<4>(magic_run, 0);
             rt::magic(b"PK\x01\x02", &magic[..]).in_field("magic", start)?;
-            let made_by = r
-                .sealed(|r| <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ()))
-                .named("made_by", r)?;
+            let made_by =
+                <MadeByView<'a> as rt::Parse>::parse(r, rt::Le, ()).named("made_by", r)?;
             let version_needed_run =
                 r.take_run::<14>("version_needed: 2, flags: 2, method: 2, modified: 4, crc: 4")?;
             let stored_size_escape_is_there = r.field("stored_size_escape", |r| {
@@ -3624,7 +3639,6 @@ mod bytespec_generated {
                 >(
                     "size: 4, name_size: 2, extra_size: 2, comment_size: 2, disk: 2, internal_attributes: 2, external_attributes: 4",
                 )?;
-            let size = rt::Le.get::<u32>(size_run, 0);
             let name_size = rt::Le.get::<u16>(size_run, 4);
             let extra_size = rt::Le.get::<u16>(size_run, 6);
             let comment_size = rt::Le.get::<u16>(size_run, 8);
@@ -3691,16 +3705,19 @@ mod bytespec_generated {
             if let Some(unnamed) = unnamed {
                 rt::same(1, unnamed).in_field("_", unnamed_start)?;
             }
-            let large_length_start = r.position();
             let large_length_bytes = if is_large {
                 Some(r.take(2).named("large_length", r)?)
             } else {
                 None
             };
-            let large_length = large_length_bytes
-                .map(|large_length_bytes| rt::Le.get::<u16>(large_length_bytes, 0));
-            let large_size_start = r.position();
-            let large_size_bytes = if is_large && (size == 0xffffffff) {
+            let large_length = large_length_bytes.map_or(0, |large_length_bytes| {
+                rt::Le.get::<u16>(large_length_bytes, 0)
+            });
+            let large_size_bytes = if u64::from(large_length)
+                >= (8
+                    * (1 + u64::from(u8::from(stored_size_escape != 0))
+                        + u64::from(u8::from(offset_escape != 0))))
+            {
                 Some(r.take(8).named("large_size", r)?)
             } else {
                 None
@@ -3739,14 +3756,6 @@ mod bytespec_generated {
                 )?;
                 r.bytes(count)
             })?;
-            if let Some(large_length) = large_length {
-                rt::same(
-                    i128::from(rt::distance(start, extra_start))
-                        - i128::from(rt::distance(start, large_size_start)),
-                    i128::from(large_length),
-                )
-                .in_field("large_length", large_length_start)?;
-            }
             let comment = r
                 .within(u64::from(comment_size), |r| {
                     r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
@@ -3755,14 +3764,12 @@ mod bytespec_generated {
             let member = r.field("member", |r| {
                 let offset_ = rt::size(i128::from(offset) + i128::from(large_offset))?;
                 r.pooled(members, offset_, 364, |r| {
-                    r.sealed(|r| {
-                        let args = MemberParams::new(rt::among::<u32>(
-                            i128::from(stored_size) + i128::from(large_stored_size),
-                            &[0..=0xffffffff],
-                            "data_size",
-                        )?);
-                        <MemberView<'a> as rt::Parse>::parse(r, rt::Le, args)
-                    })
+                    let args = MemberParams::new(rt::among::<u32>(
+                        i128::from(stored_size) + i128::from(large_stored_size),
+                        &[0..=0xffffffff],
+                        "data_size",
+                    )?);
+                    <MemberView<'a> as rt::Parse>::parse(r, rt::Le, args)
                 })
             })?;
             if stored_size_escape != 0 {
@@ -3788,7 +3795,6 @@ mod bytespec_generated {
                 large_stored_size_bytes,
                 large_offset_bytes,
                 extra,
-                extra_start,
                 comment,
                 horizon,
             })
@@ -3813,6 +3819,64 @@ mod bytespec_generated {
         extra, comment], more = true, of = Entry
     }
 
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> EntryEditor<'a> {
+        pub fn version_needed(&self, version_needed: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.version_needed_run[0..2]);
+            origin.patch_scalar::<u16>("version_needed", part, version_needed, rt::Le)
+        }
+        pub fn flags(&self, flags: Flags) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.version_needed_run[2..4]);
+            origin.patch_scalar::<Flags>("flags", part, flags, rt::Le)
+        }
+        pub fn method(&self, method: Method) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.version_needed_run[4..6]);
+            origin.patch_scalar::<Method>("method", part, method, rt::Le)
+        }
+        pub fn modified(&self, modified: Timestamp) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.version_needed_run[6..10]);
+            origin.patch_scalar::<Timestamp>("modified", part, modified, rt::Le)
+        }
+        pub fn crc(&self, crc: u32) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.version_needed_run[10..14]);
+            origin.patch_scalar::<u32>("crc", part, crc, rt::Le)
+        }
+        pub fn size(&self, size: u32) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.size_run[0..4]);
+            origin.patch_scalar::<u32>("size", part, size, rt::Le)
+        }
+        pub fn disk(&self, disk: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.size_run[10..12]);
+            origin.patch_scalar::<u16>("disk", part, disk, rt::Le)
+        }
+        pub fn internal_attributes(
+            &self,
+            internal_attributes: u16,
+        ) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.size_run[12..14]);
+            origin.patch_scalar::<u16>("internal_attributes", part, internal_attributes, rt::Le)
+        }
+        pub fn external_attributes(
+            &self,
+            external_attributes: u32,
+        ) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.size_run[14..18]);
+            origin.patch_scalar::<u32>("external_attributes", part, external_attributes, rt::Le)
+        }
+        pub fn large_size(&self, large_size: u64) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.large_size_bytes, "large_size")
+                    .in_field("large_size", self.0.origin.start())?,
+            );
+            origin.patch_scalar::<u64>("large_size", part, large_size, rt::Le)
+        }
+        pub fn extra<'v>(&self, extra: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.extra);
+            origin.patch_bytes("extra", part, extra)
+        }
+    }
+
     impl rt::testing::Random for Entry {
         fn generate(rng: &mut rt::testing::Rng, params: EntryParams) -> rt::Result<Self> {
             rng.retry(|rng| {
@@ -3833,7 +3897,7 @@ mod bytespec_generated {
                 } else {
                     0
                 };
-                let size = rng.steering(&[(0, 0xffffffff)], &[0xffffffff]) as u32;
+                let size = rng.any(&[(0, 0xffffffff)]) as u32;
                 let name_size = rng.steering(&[(0, 65535)], &[0, 1, 2, 3, 5]) as u16;
                 let extra_size = rng.steering(&[(0, 65535)], &[]) as u16;
                 let comment_size = rng.steering(&[(0, 65535)], &[0, 1, 2, 3, 5]) as u16;
@@ -3864,7 +3928,16 @@ mod bytespec_generated {
                 } else {
                     None
                 };
-                let large_size = if is_large && (size == 0xffffffff) {
+                let large_length = if is_large {
+                    rng.steering(&[(0, 65535)], &[]) as u16
+                } else {
+                    0
+                };
+                let large_size = if u64::from(large_length)
+                    >= (8
+                        * (1 + u64::from(u8::from(stored_size_escape != 0))
+                            + u64::from(u8::from(offset_escape != 0))))
+                {
                     Some(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
                 } else {
                     None
@@ -3879,7 +3952,7 @@ mod bytespec_generated {
                         i128::from(extra_size)
                             - (i128::from(rng.length()) - i128::from(rng.length())),
                     )?;
-                    rng.tag(count, &[0, 1, 2, 3, 4, 8, 16])?
+                    rng.bytes(count)?
                 };
                 let comment = {
                     let room: u64 = u64::from(comment_size);
@@ -3908,6 +3981,7 @@ mod bytespec_generated {
                     offset_escape,
                     name,
                     earlier_extra,
+                    large_length,
                     large_size,
                     extra,
                     comment,
@@ -3924,14 +3998,15 @@ mod bytespec_generated {
     rt::describe! {
         struct Entry, [made_by, version_needed, flags, method, modified, crc,
         stored_size_escape, size, disk, internal_attributes, external_attributes,
-        offset_escape, name, earlier_extra, large_size, extra, comment, member]
+        offset_escape, name, earlier_extra, large_length, large_size, extra, comment, member]
     }
     rt::describe! { struct EntryParams, [] }
     rt::describe! {
         view EntryView, Own, of = Entry, pinned = true, [made_by, version_needed, flags,
         method, modified, crc, stored_size_escape, size, disk, internal_attributes,
-        external_attributes, offset_escape, name, earlier_extra, large_size, extra, comment,
-        member], derived = [stored_size, name_size, comment_size, large_stored_size]
+        external_attributes, offset_escape, name, earlier_extra, large_length, large_size,
+        extra, comment, member], derived = [stored_size, name_size, comment_size,
+        large_stored_size]
     }
 
     /// One of the extra fields of a header.
@@ -4066,10 +4141,10 @@ mod bytespec_generated {
         [size]
     }
 
-    /// Extra fields, of which ZIP64's has only the size of the content.
+    /// Extra fields, of which ZIP64's starts with the size of the content.
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
-    pub struct LoneSize {
+    pub struct LargeSize {
         pub earlier: rt::Vec<ExtraField>,
         pub id: u16,
         pub length: u16,
@@ -4077,14 +4152,14 @@ mod bytespec_generated {
         pub later: rt::Vec<u8>,
     }
 
-    impl rt::Layout for LoneSize {
+    impl rt::Layout for LargeSize {
         type Params = ();
         type Order = rt::order::Own;
         const MIN_SIZE: u64 = 12;
         const IS_OPEN_ENDED: bool = true;
     }
 
-    impl<'a> rt::Decode<'a> for LoneSize {
+    impl<'a> rt::Decode<'a> for LargeSize {
         #[inline]
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let earlier = r.field("earlier", |r| {
@@ -4119,7 +4194,7 @@ mod bytespec_generated {
         rt::skip_by_view!('a);
     }
 
-    impl rt::Encode for LoneSize {
+    impl rt::Encode for LargeSize {
         #[inline]
         fn encode_to<B: rt::Output, E: rt::Endian>(
             &self,
@@ -4173,9 +4248,9 @@ mod bytespec_generated {
         rt::encode_to_owned!();
     }
 
-    /// A view of one `LoneSize`.
+    /// A view of one `LargeSize`.
     #[derive(Clone, Copy)]
-    pub struct LoneSizeView<'a> {
+    pub struct LargeSizeView<'a> {
         origin: rt::Origin<'a>,
         earlier: rt::List<'a, rt::Structs<ExtraFieldView<'a>, rt::Le>>,
         id_run: &'a [u8; 12],
@@ -4183,7 +4258,7 @@ mod bytespec_generated {
         horizon: usize,
     }
 
-    impl<'a> LoneSizeView<'a> {
+    impl<'a> LargeSizeView<'a> {
         #[inline]
         pub fn earlier(&self) -> rt::List<'a, rt::Structs<ExtraFieldView<'a>, rt::Le>> {
             self.earlier
@@ -4210,7 +4285,7 @@ mod bytespec_generated {
         }
     }
 
-    impl<'a> rt::Parse<'a> for LoneSizeView<'a> {
+    impl<'a> rt::Parse<'a> for LargeSizeView<'a> {
         type Params = ();
         type Order = rt::order::Own;
         type Endian = rt::Le;
@@ -4262,9 +4337,28 @@ mod bytespec_generated {
         }
     }
 
-    rt::view! { LoneSizeView, Own, LoneSizeEditor, [earlier, id, length, size, later], of = LoneSize }
+    rt::view! {
+        LargeSizeView, Own, LargeSizeEditor, [earlier, id, length, size, later], of =
+        LargeSize
+    }
 
-    impl rt::testing::Random for LoneSize {
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> LargeSizeEditor<'a> {
+        pub fn length(&self, length: u16) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.id_run[2..4]);
+            origin.patch_scalar::<u16>("length", part, length, rt::Le)
+        }
+        pub fn size(&self, size: u64) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (self.0.origin, &self.0.id_run[4..12]);
+            origin.patch_scalar::<u64>("size", part, size, rt::Le)
+        }
+        pub fn later<'v>(&self, later: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.later);
+            origin.patch_bytes("later", part, later)
+        }
+    }
+
+    impl rt::testing::Random for LargeSize {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.retry(|rng| {
                 let earlier = {
@@ -4297,9 +4391,9 @@ mod bytespec_generated {
         fn random_params(rng: &mut rt::testing::Rng) -> () {}
     }
 
-    rt::describe! { struct LoneSize, [earlier, id, length, size, later] }
+    rt::describe! { struct LargeSize, [earlier, id, length, size, later] }
     rt::describe! {
-        view LoneSizeView, Own, of = LoneSize, pinned = false, [earlier, id, length, size,
+        view LargeSizeView, Own, of = LargeSize, pinned = false, [earlier, id, length, size,
         later]
     }
 
@@ -4505,6 +4599,7 @@ mod bytespec_generated {
         version_needed_run: &'a [u8; 26],
         name: rt::Text<'a>,
         extra: &'a [u8],
+        extra_start: usize,
         data: &'a [u8],
         descriptor: rt::Option<DescriptorView<'a>>,
     }
@@ -4571,6 +4666,30 @@ mod bytespec_generated {
             self.extra
         }
 
+        /// The real `size`, from `extra`.
+        #[inline]
+        pub fn large(&self) -> rt::Result<rt::Option<LargeSizeView<'a>>> {
+            self.origin.field("large", self.origin.bytes(), |r| {
+                let size = self.size();
+                let extra = self.extra();
+                let large = if size == 0xffffffff {
+                    Some(r.pinned(
+                        self.origin.start(),
+                        rt::distance(self.origin.start(), self.extra_start),
+                        186,
+                        |r| {
+                            r.within(extra.len() as u64, |r| {
+                                <LargeSizeView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                            })
+                        },
+                    )?)
+                } else {
+                    None
+                };
+                Ok(large)
+            })
+        }
+
         /// The content, after compression and encryption.
         #[inline]
         pub fn data(&self) -> &'a [u8] {
@@ -4612,6 +4731,7 @@ mod bytespec_generated {
                     r.text(rt::Encoding::RawUtf8, rt::Framing::Open)
                 })
                 .named("name", r)?;
+            let extra_start = r.position();
             let extra = r.bytes(u64::from(extra_size)).named("extra", r)?;
             let data = r.bytes(u64::from(data_size)).named("data", r)?;
             rt::require(
@@ -4647,6 +4767,7 @@ mod bytespec_generated {
                 version_needed_run,
                 name,
                 extra,
+                extra_start,
                 data,
                 descriptor,
             })
@@ -4660,7 +4781,8 @@ mod bytespec_generated {
 
     rt::view! {
         MemberView, Own, MemberEditor, [magic, version_needed, flags, method, modified, crc,
-        stored_size, size, name_size, extra_size, name, extra, data, descriptor], of = Member
+        stored_size, size, name_size, extra_size, name, extra, data, descriptor], more =
+        true, of = Member
     }
 
     /// Each method gives a patch for its field, or an error if that cannot take the value here.
@@ -4752,7 +4874,7 @@ mod bytespec_generated {
     }
     rt::describe! { struct MemberParams, [data_size] }
     rt::describe! {
-        view MemberView, Own, of = Member, pinned = false, [version_needed, flags, method,
+        view MemberView, Own, of = Member, pinned = true, [version_needed, flags, method,
         modified, crc, stored_size, size, name, extra, data, descriptor], derived =
         [name_size, extra_size]
     }
@@ -5152,14 +5274,14 @@ struct Entry(members: pool) {
     /// The extra fields before ZIP64's, which has the ID 1.
     earlier_extra: [ExtraField; while peek(u16) != 1] if is_large,
     _: u16 = 1 if is_large,
-    large_length: u16 = size_of(large_size..extra) if is_large,
-    large_size: u64 if is_large && size == ESCAPE,
+    large_length: u16 if is_large else 0,
+    /// The size of the content, if `size` is `ESCAPE`.
+    large_size: u64 if large_length >= 8 * (1 + int(stored_size_escape != 0) + int(offset_escape != 0)),
     large_stored_size: u64 = len(member.data) if stored_size_escape != 0 else 0,
     large_offset: u64 = offset_of(member) if offset_escape != 0 else 0,
     /// Fields, each of a 16-bit ID, a 16-bit length and data. Not every writer keeps to that.
+    /// If ZIP64's field has only the size of the content, it is one of these.
     extra: [u8; extra_size - size_of(earlier_extra..extra)],
-    /// The size of the content, if ZIP64's field has nothing else and so is a part of `extra`.
-    lone_size: LoneSize within len(extra) at offset_of(extra) pinned advisory if size == ESCAPE && !is_large,
     comment: raw_utf8 within comment_size,
     member: Member(stored_size + large_stored_size) at offset + large_offset in members,
 }
@@ -5167,8 +5289,8 @@ struct Entry(members: pool) {
 /// One of the extra fields of a header.
 struct ExtraField { id: u16, size: u16, data: [u8; size] }
 
-/// Extra fields, of which ZIP64's has only the size of the content.
-struct LoneSize {
+/// Extra fields, of which ZIP64's starts with the size of the content.
+struct LargeSize {
     earlier: [ExtraField; while peek(u16) != 1],
     id: u16,
     length: u16,
@@ -5191,6 +5313,8 @@ struct Member(data_size: u32) {
     extra_size: u16,
     name: raw_utf8 within name_size,
     extra: [u8; extra_size],
+    /// The real `size`, from `extra`.
+    large: LargeSize within len(extra) at offset_of(extra) pinned advisory if size == ESCAPE,
     /// The content, after compression and encryption.
     data: [u8; data_size],
     assert flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE,

@@ -73,3 +73,14 @@ fn a_counter_is_edited_in_the_order_of_its_file() {
     let edited = applied(patch, bytes);
     assert_eq!(counters(&edited).get(1), Some(0x0102));
 }
+
+#[test]
+fn an_entry_of_an_archive_is_edited_though_some_of_it_is_looked_ahead_at() {
+    let mut bytes = include_bytes!("../../samples/zip/plain.zip").to_vec();
+    let archive = generated_tests::zip::ArchiveView::from_bytes(&bytes).unwrap();
+    let entry = archive.entries().get(0).unwrap();
+    let patch = entry.edit().external_attributes(7).unwrap();
+    patch.apply(&mut bytes).unwrap();
+    let archive = generated_tests::zip::Archive::from_bytes(&bytes).unwrap();
+    assert_eq!(archive.entries[0].external_attributes, 7);
+}

@@ -59,6 +59,7 @@ pub(super) struct Facts {
     pub(super) referenced: HashSet<VarId>,
     /// The members that a checksum of this struct covers.
     summed: HashSet<MemberId>,
+    seen: super::seen::Seen,
     /// The pooled fields among them.
     pub(super) summed_entries: HashSet<MemberId>,
 }
@@ -218,6 +219,18 @@ impl<'a> Program<'a> {
                     .insert(member, self.storage_outside_runs(id, field));
                 facts.note_sum(item, field);
             }
+            if item.layout.looks_around || item.layout.sight != crate::ir::Sight::Own {
+                let is_recursive = |held: StructId| {
+                    self.spec[held]
+                        .fields()
+                        .any(|(_, field)| field.is_recursive)
+                };
+                let spills = |held: StructId| match self.spec[held].layout.sight {
+                    crate::ir::Sight::Own => false,
+                    _ => is_recursive(held) || self.facts(held).seen.spills,
+                };
+                facts.seen = super::seen::Seen::new(self.spec, item, &spills);
+            }
             for step in &item.read {
                 if let ReadStep::Run(run) = step {
                     let place = |slot: &crate::ir::Slot| {
@@ -326,11 +339,9 @@ impl<'a> Program<'a> {
                     .is_some_and(|region| matches!(region.source, Source::Delimiter(_)));
             });
         }
-        let layout = &self.spec[id].layout;
         has_delimiter
-            || layout.looks_around
             || self.relies_on_pins
-            || layout.sight != crate::ir::Sight::Own
+            || self.facts(id).seen.members.contains(&member)
             || self.holds_file_sum.contains(&id)
             || self.facts(id).summed.contains(&member)
     }

@@ -13,6 +13,7 @@ mod hints;
 mod live;
 mod lower;
 mod op;
+mod seen;
 mod step;
 mod term;
 mod view;

@@ -81,11 +81,12 @@ fn extra_field_round_trips() {
 }
 
 #[test]
-fn lone_size_round_trips() {
-    ::bytespec::testing::Laws::<LoneSize>::new()
+fn large_size_round_trips() {
+    ::bytespec::testing::Laws::<LargeSize>::new()
         .even_if_unsatisfiable()
-        .also(&::bytespec_executor::testing::agreement::<LoneSize>(
-            SPEC, "LoneSize",
+        .also(&::bytespec_executor::testing::agreement::<LargeSize>(
+            SPEC,
+            "LargeSize",
         ))
         .check();
 }

@@ -50,7 +50,7 @@ pub trait Parse<'a>: Copy {
 /// A value that borrows its bytes, allocates nothing, and has one method for each field.
 ///
 /// Making a view checks every extent, and the constants and ranges that it passes on the way. It does
-/// not look at checksums, text, compressed data, the elements of an [`Array`] or the targets of pooled
+/// not look at checksums, text, compressed data, the elements of an [`Array`](crate::Array) or the targets of pooled
 /// and pinned fields. [`validate`](Self::validate) does.
 pub trait View<'a>: Parse<'a> {
     /// The type whose methods edit a field in place.

@@ -38,7 +38,10 @@ fn a_file_and_a_long_name_grow_in_each_kind_of_tar() {
 #[test]
 fn a_file_follows_one_with_many_holes() {
     let holes = "for i in $(seq 30); do printf x | dd of=a bs=64k seek=$i status=none; done";
-    let bytes = script(&format!("{holes}; printf hi > z; tar --format=gnu --sparse -cf - a z"), b"");
+    let bytes = script(
+        &format!("{holes}; printf hi > z; tar --format=gnu --sparse -cf - a z"),
+        b"",
+    );
     assert_eq!(tar(&bytes).all("holes").len(), 1);
     let grown = tar(&bytes).replacing(&hex(b"hi"), &hex(b"hello"));
     assert_eq!(says("tar -xOf in z", &grown), "hello");
