@@ -1,6 +1,7 @@
 //! Delimiters, looking ahead, carried values and `derived`, in both engines.
 
 use std::fmt::Debug;
+use std::sync::LazyLock;
 
 use bytespec::order::{OrderFor, Unset};
 use bytespec::prelude::*;
@@ -11,10 +12,11 @@ use generated_tests::ahead::*;
 
 use crate::hex;
 
+static COMPILED: LazyLock<Spec> = LazyLock::new(|| Spec::from_sources(SPEC).unwrap());
+
 fn executor<T>() -> Format {
     let name = std::any::type_name::<T>().rsplit("::").next().unwrap();
-    let spec = Spec::from_sources(SPEC).unwrap();
-    spec.format(&Options::new().type_name(name)).unwrap()
+    COMPILED.format(&Options::new().type_name(name)).unwrap()
 }
 
 fn encode<T>(json: &str) -> Result<Vec<u8>, String> {

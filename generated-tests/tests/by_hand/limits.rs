@@ -21,7 +21,9 @@ trait Root: Generated<Params = ()> {
         let options = bytespec_executor::Options::new()
             .type_name(name)
             .limits(limits);
-        Spec::from_sources(SPEC).unwrap().format(&options).unwrap()
+        static COMPILED: std::sync::LazyLock<Spec> =
+            std::sync::LazyLock::new(|| Spec::from_sources(SPEC).unwrap());
+        COMPILED.format(&options).unwrap()
     }
 }
 
