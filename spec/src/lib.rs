@@ -31,7 +31,7 @@ pub mod zip;
 /// LLVM's indexed profiles.
 #[cfg(feature = "profdata")]
 pub mod profdata {
-    bytespec::include_spec!("profdata.bspec", use "memprof.bspec" = crate::memprof, use "profraw.bspec" = crate::profraw);
+    bytespec::include_spec!("profdata.bspec", constructors, use "memprof.bspec" = crate::memprof, use "profraw.bspec" = crate::profraw);
 }
 
 /// Unix archives, such as static libraries.
@@ -67,7 +67,7 @@ pub mod jpeg {
 /// LLVM's heap profiles.
 #[cfg(feature = "memprof")]
 pub mod memprof {
-    bytespec::include_spec!("memprof.bspec");
+    bytespec::include_spec!("memprof.bspec", constructors);
 }
 
 /// Standard MIDI files.
@@ -109,7 +109,7 @@ pub mod pe {
 /// LLVM's raw instrumentation profiles.
 #[cfg(feature = "profraw")]
 pub mod profraw {
-    bytespec::include_spec!("profraw.bspec");
+    bytespec::include_spec!("profraw.bspec", constructors);
 }
 
 /// The wire format of Protocol Buffers.
@@ -133,7 +133,7 @@ pub mod rseq {
 /// LLVM's sample profiles.
 #[cfg(feature = "sampleprof")]
 pub mod sampleprof {
-    bytespec::include_spec!("sampleprof.bspec");
+    bytespec::include_spec!("sampleprof.bspec", constructors);
 }
 
 /// SQLite's databases.

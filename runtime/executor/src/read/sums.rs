@@ -23,9 +23,12 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             f.place(sum.at, r.position()),
         );
         let stored = sum.stored.as_ref().ok_or_else(unusable)?;
-        let total = self
-            .sum(r, f, sum, checksum)
-            .map_err(|error| error.at(at))?;
+        // Generated code does not compute such a sum, so the work is not counted here either.
+        let total = match sum.is_advisory && !matches!(sum.covered, Covered::File) {
+            true => self.sum(&mut r.unlimited(), f, sum, checksum),
+            false => self.sum(r, f, sum, checksum),
+        };
+        let total = total.map_err(|error| error.at(at))?;
         let (verdict, numbers) = if sum.algorithm.is_digest {
             let (stored, mut usual) = (self.scope(r, f).operand(stored)?, vec![0; sum.size]);
             checksum.store(total, &mut usual);

@@ -7,7 +7,6 @@ use bytespec_formats::profraw::{
     RawProfileCounters, RawProfileView, ShiftedCounts, ShiftedCountsParams, Timestamp,
 };
 
-use crate::build::build;
 use crate::chunk::ChunkCache;
 use crate::error::{Error, ErrorKind, explain_version};
 use crate::form::Form;
@@ -128,7 +127,7 @@ fn reordered_words(
         shift as u64,
         words.len() as u64 - 1,
     ));
-    let bytes = build!(Counts { counts: words }).to_bytes_as(old)?;
+    let bytes = Counts::new(words).to_bytes_as(old)?;
     let section = ShiftedCounts::from_bytes_with(&bytes, options.endian(old))?;
     Ok(Counts::from_bytes_as(&section.to_bytes_with(options.endian(new))?, new)?.counts)
 }

@@ -23,7 +23,6 @@
 
 #![forbid(unsafe_code)]
 
-mod build;
 mod chunk;
 mod convert;
 mod correlate;

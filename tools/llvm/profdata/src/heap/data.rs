@@ -7,7 +7,6 @@ use bytespec_formats::profdata::{self as stored, DataAccessesView};
 use bytespec_formats::profraw::{NameChunk, NameChunkText};
 
 use super::sets::{IndexMap, IndexSet, extend_distinct};
-use crate::build::build;
 use crate::chunk::{ChunkCache, SEPARATOR};
 use crate::error::Error;
 use crate::name::Name;
@@ -97,32 +96,31 @@ impl DataAccesses {
                 Datum::Symbol(name) => number(name),
                 Datum::Literal(hash) => *hash,
             };
-            let locations = samples.locations.iter().map(|(file, line)| {
-                build!(stored::DataLocation {
-                    file: number(file),
-                    line: *line
-                })
-            });
-            build!(stored::DataAccess {
-                id: id,
-                is_literal: matches!(datum, Datum::Literal(_)),
-                count: samples.count,
-                locations: locations.collect(),
-            })
+            let locations = samples
+                .locations
+                .iter()
+                .map(|(file, line)| stored::DataLocation::new(number(file), *line));
+            stored::DataAccess::new(
+                id,
+                matches!(datum, Datum::Literal(_)),
+                samples.count,
+                locations.collect(),
+            )
         });
         let records = records.collect();
         let all: Vec<Text> = names.iter().chain(&self.cold_symbols).cloned().collect();
         let chunk = (!all.is_empty()).then(|| {
-            build!(NameChunk {
-                text: NameChunkText::Packed(Compressed::new(all.join(&SEPARATOR)))
-            })
+            NameChunk::new(
+                NameChunkText::Packed(Compressed::new(all.join(&SEPARATOR))),
+                0,
+            )
         });
-        build!(stored::DataAccesses {
-            num_names: names.len() as u64,
-            num_cold_names: self.cold_symbols.len() as u64,
-            names: Vec::from_iter(chunk),
-            cold_literals: self.cold_literals.iter().copied().collect(),
-            records: records,
-        })
+        stored::DataAccesses::new(
+            names.len() as u64,
+            self.cold_symbols.len() as u64,
+            Vec::from_iter(chunk),
+            self.cold_literals.iter().copied().collect(),
+            records,
+        )
     }
 }

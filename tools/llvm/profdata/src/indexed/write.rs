@@ -11,7 +11,6 @@ use bytespec_sampleprof::DEFAULT_CUTOFFS;
 use foldhash::HashSet;
 
 use super::version::IndexVersion;
-use crate::build::build;
 use crate::chunk::SEPARATOR;
 use crate::error::{Error, ErrorKind};
 use crate::heap::HeapProfile;
@@ -39,45 +38,47 @@ impl Profile {
             let functions = self.functions.iter();
             summarise(functions.filter(|f| f.is_context_sensitive() == is_context_sensitive))
         };
-        Ok(build!(IndexedProfile {
-            format: format.with_version(version.get())?,
-            heap: self
-                .heap
+        Ok(IndexedProfile::new(
+            format.with_version(version.get())?,
+            0,
+            0,
+            Some(summary(false)),
+            self.flags.context_sensitive.then(|| summary(true)),
+            table(self.functions, version)?,
+            self.heap
                 .as_ref()
                 .map(HeapProfile::to_section)
                 .transpose()?,
-            summary: Some(summary(false)),
-            context_sensitive_summary: self.flags.context_sensitive.then(|| summary(true)),
-            table: table(self.functions, version)?,
-            binary_ids: version
+            version
                 .has_binary_ids()
                 .then(|| binary_ids(self.binary_ids)),
-            vtable_names: version
+            version
                 .has_vtables()
                 .then(|| vtable_names(&self.vtable_names)),
-            traces: self.flags.temporal.then(|| traces(self.traces)),
-        }))
+            self.flags.temporal.then(|| traces(self.traces)),
+        ))
     }
 }
 
 fn summarise<'a>(functions: impl Iterator<Item = &'a Function>) -> profdata::Summary {
     let summary = Summary::of(functions);
     let cutoffs = summary.cutoffs(&DEFAULT_CUTOFFS).map(|cutoff| {
-        build!(Cutoff {
-            parts_per_million: cutoff.parts_per_million.into(),
-            min_count: cutoff.min_count,
-            counters: cutoff.counts,
-        })
+        Cutoff::new(
+            cutoff.parts_per_million.into(),
+            cutoff.min_count,
+            cutoff.counts,
+        )
     });
-    build!(profdata::Summary {
-        functions: summary.functions,
-        counters: summary.counters,
-        max_first_count: summary.max_first_count,
-        max_count: summary.max_first_count.max(summary.max_later_count),
-        max_later_count: summary.max_later_count,
-        total: summary.total,
-        cutoffs: cutoffs.collect(),
-    })
+    profdata::Summary::new(
+        summary.functions,
+        summary.counters,
+        summary.max_first_count,
+        summary.max_first_count.max(summary.max_later_count),
+        summary.max_later_count,
+        summary.total,
+        Vec::new(),
+        cutoffs.collect(),
+    )
 }
 
 /// Entries and records are kept sorted, so that the bytes do not depend on the order of the functions.
@@ -90,10 +91,7 @@ fn table(functions: Vec<Function>, version: IndexVersion) -> Result<FunctionTabl
         let bucket = &mut slots[slot_of(function.name.md5(), size)].bucket;
         insert(bucket.get_or_insert_default(), function, version)?;
     }
-    Ok(build!(FunctionTable {
-        num_names: names as u64,
-        slots: slots
-    }))
+    Ok(FunctionTable::new(names as u64, slots))
 }
 
 fn insert(
@@ -113,16 +111,17 @@ fn insert(
         .into_iter()
         .map(value_record)
         .collect::<Result<_, _>>()?;
-    let mut record = build!(FunctionRecord {
-        hash: hash,
-        counters: counters,
-        values: Some(build!(ValueBlock { kinds: kinds })),
-    });
+    let mut record = FunctionRecord::new(
+        hash,
+        counters,
+        Vec::new(),
+        None,
+        None,
+        Some(ValueBlock::new(kinds)),
+    );
     if version.packs_bits() {
-        record.packed_bitmap = Some(build!(PackedBits { bytes: bitmap }));
-        record.uniformity = Some(build!(PackedBits {
-            bytes: uniformity.to_bits()
-        }));
+        record.packed_bitmap = Some(PackedBits::new(bitmap));
+        record.uniformity = Some(PackedBits::new(uniformity.to_bits()));
     } else {
         record.bitmap = bitmap.into_iter().map(u64::from).collect();
     }
@@ -141,11 +140,11 @@ fn insert(
             }
         }
         Err(place) => {
-            let entry = build!(FunctionEntry {
-                name_md5: name.md5(),
-                name: name.into_bytes(),
-                data: FunctionEntryData::Records(vec![record]),
-            });
+            let entry = FunctionEntry::new(
+                name.md5(),
+                name.into_bytes(),
+                FunctionEntryData::Records(vec![record]),
+            );
             // Most buckets have one entry, and a `Vec` would make room for four.
             bucket.entries.reserve_exact(1);
             bucket.entries.insert(place, entry);
@@ -167,48 +166,34 @@ fn value_record(values: ValueSites) -> Result<ValueRecord, Error> {
         )
     })?;
     let counts = values.sites.iter().flatten();
-    let counts = counts.map(|seen| {
-        build!(profraw::ValueCount {
-            value: seen.value,
-            count: seen.count
-        })
-    });
-    Ok(build!(ValueRecord {
-        kind: values.kind.to_stored(),
-        site_sizes: sizes,
-        values: counts.collect(),
-    }))
+    let counts = counts.map(|seen| profraw::ValueCount::new(seen.value, seen.count));
+    Ok(ValueRecord::new(
+        values.kind.to_stored(),
+        sizes,
+        counts.collect(),
+    ))
 }
 
 fn binary_ids(mut ids: Vec<Vec<u8>>) -> BinaryIds {
     ids.sort_unstable();
     ids.dedup();
-    let ids = ids.into_iter().map(|id| build!(BinaryId { bytes: id }));
-    build!(BinaryIds { ids: ids.collect() })
+    let ids = ids.into_iter().map(BinaryId::new);
+    BinaryIds::new(ids.collect())
 }
 
 fn vtable_names(names: &[Name]) -> VTableNames {
     let names: Vec<&[u8]> = names.iter().map(Name::as_bytes).collect();
     let chunk = (!names.is_empty()).then(|| {
-        build!(NameChunk {
-            text: NameChunkText::Packed(Compressed::new(names.join(&SEPARATOR)))
-        })
+        NameChunk::new(
+            NameChunkText::Packed(Compressed::new(names.join(&SEPARATOR))),
+            0,
+        )
     });
-    build!(VTableNames {
-        chunks: Vec::from_iter(chunk)
-    })
+    VTableNames::new(Vec::from_iter(chunk))
 }
 
 fn traces(traces: Traces) -> profdata::Traces {
     let sample = traces.sample.into_iter();
-    let sample = sample.map(|trace| {
-        build!(profdata::Trace {
-            weight: trace.weight,
-            functions: trace.functions
-        })
-    });
-    build!(profdata::Traces {
-        seen: traces.seen,
-        sample: sample.collect()
-    })
+    let sample = sample.map(|trace| profdata::Trace::new(trace.weight, trace.functions));
+    profdata::Traces::new(traces.seen, sample.collect())
 }

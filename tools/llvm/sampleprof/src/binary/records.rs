@@ -10,17 +10,6 @@ use crate::name::{Context, Location, Name};
 use crate::profile::{SampleProfile, Samples};
 use crate::summary::Summary;
 
-/// Builds a generated struct, which another crate cannot name in a literal.
-macro_rules! build {
-    ($type:ty { $($field:ident: $value:expr),* $(,)? }) => {{
-        let mut built = <$type>::default();
-        $(built.$field = $value;)*
-        built
-    }};
-}
-
-pub(super) use build;
-
 /// The tables of one file.
 pub(super) struct Tables<'a> {
     profile: &'a SampleProfile,
@@ -44,9 +33,7 @@ impl<'a> Tables<'a> {
     }
 
     pub(super) fn name_table(&self) -> Result<spec::NameTable, Error> {
-        Ok(build!(spec::NameTable {
-            names: strings(self.names.iter().copied())?
-        }))
+        Ok(spec::NameTable::new(strings(self.names.iter().copied())?))
     }
 
     pub(super) fn context_table(&self) -> Result<spec::ContextTable, Error> {
@@ -59,10 +46,10 @@ impl<'a> Tables<'a> {
         {
             let mut stored = spec::Context::default();
             for frame in context.frames() {
-                stored.frames.push(build!(spec::Frame {
-                    name: self.name_indexes[&frame.name],
-                    location: line_location(frame.location).map_err(in_function(context))?,
-                }));
+                stored.frames.push(spec::Frame::new(
+                    self.name_indexes[&frame.name],
+                    line_location(frame.location).map_err(in_function(context))?,
+                ));
             }
             table.contexts.push(stored);
         }
@@ -82,46 +69,39 @@ impl<'a> Tables<'a> {
         samples: &Samples,
     ) -> Result<spec::Function, Error> {
         let stored = self.samples(self.function_index(context), samples);
-        Ok(build!(spec::Function {
-            head: samples.head,
-            samples: stored.map_err(in_function(context))?,
-        }))
+        Ok(spec::Function::new(
+            samples.head,
+            stored.map_err(in_function(context))?,
+        ))
     }
 
     fn samples(&self, name: u64, samples: &Samples) -> Result<spec::Samples, Error> {
-        let mut stored = build!(spec::Samples {
-            name: name,
-            total: samples.total
-        });
+        let mut stored =
+            spec::Samples::new(name, samples.total, Vec::new(), Vec::new(), Vec::new());
         for (&at, line) in &samples.lines {
-            stored.lines.push(build!(spec::Line {
-                location: line_location(at)?,
-                count: line.count,
-                calls: self.targets(line.hottest_calls()),
-            }));
+            stored.lines.push(spec::Line::new(
+                line_location(at)?,
+                line.count,
+                self.targets(line.hottest_calls()),
+            ));
         }
         for ((at, name), inlinee) in &samples.inlinees {
-            stored.inlinees.push(build!(spec::Inlinee {
-                location: location(*at),
-                samples: self.samples(self.name_indexes[name], inlinee)?,
-            }));
+            stored.inlinees.push(spec::Inlinee::new(
+                location(*at),
+                self.samples(self.name_indexes[name], inlinee)?,
+            ));
         }
         for (&at, vtables) in samples.vtables.iter().filter(|_| self.has_vtables) {
-            stored.vtable_sites.push(build!(spec::VTableSite {
-                location: line_location(at)?,
-                vtables: self.targets(vtables.iter().map(|(name, &count)| (name, count))),
-            }));
+            stored.vtable_sites.push(spec::VTableSite::new(
+                line_location(at)?,
+                self.targets(vtables.iter().map(|(name, &count)| (name, count))),
+            ));
         }
         Ok(stored)
     }
 
     fn targets<'n>(&self, targets: impl IntoIterator<Item = (&'n Name, u64)>) -> Vec<spec::Target> {
-        let target = |(name, count)| {
-            build!(spec::Target {
-                name: self.name_indexes[name],
-                count: count
-            })
-        };
+        let target = |(name, count)| spec::Target::new(self.name_indexes[name], count);
         targets.into_iter().map(target).collect()
     }
 
@@ -136,21 +116,21 @@ impl<'a> Tables<'a> {
             .iter()
             .filter(|_| !self.profile.flags.contexts);
         let inlinees = inlinees.map(|((at, name), inlinee)| {
-            build!(spec::InlineeMetadata {
-                location: location(*at),
-                metadata: self.metadata(self.name_indexes[name], inlinee, flags),
-            })
+            spec::InlineeMetadata::new(
+                location(*at),
+                self.metadata(self.name_indexes[name], inlinee, flags),
+            )
         });
-        build!(spec::Metadata {
-            name: name,
-            checksum: if flags.probes() { samples.checksum } else { 0 },
-            attributes: if flags.attributes() {
+        spec::Metadata::new(
+            name,
+            if flags.probes() { samples.checksum } else { 0 },
+            if flags.attributes() {
                 samples.attributes.0.into()
             } else {
                 0
             },
-            inlinees: inlinees.collect(),
-        })
+            inlinees.collect(),
+        )
     }
 }
 
@@ -167,27 +147,24 @@ pub(super) fn strings<'a>(names: impl IntoIterator<Item = &'a Name>) -> Result<V
 
 pub(super) fn summary(summary: Summary) -> spec::Summary {
     let cutoffs = summary.cutoffs.iter().map(|cutoff| {
-        build!(spec::Cutoff {
-            parts_per_million: cutoff.parts_per_million.into(),
-            min_count: cutoff.min_count,
-            lines: cutoff.counts,
-        })
+        spec::Cutoff::new(
+            cutoff.parts_per_million.into(),
+            cutoff.min_count,
+            cutoff.counts,
+        )
     });
-    build!(spec::Summary {
-        total: summary.total,
-        max_count: summary.max_count,
-        max_head: summary.max_head,
-        lines: summary.lines,
-        functions: summary.functions,
-        cutoffs: cutoffs.collect(),
-    })
+    spec::Summary::new(
+        summary.total,
+        summary.max_count,
+        summary.max_head,
+        summary.lines,
+        summary.functions,
+        cutoffs.collect(),
+    )
 }
 
 fn location(location: Location) -> spec::Location {
-    build!(spec::Location {
-        line: location.line.into(),
-        discriminator: location.discriminator.into(),
-    })
+    spec::Location::new(location.line.into(), location.discriminator.into())
 }
 
 fn line_location(at: Location) -> Result<spec::Location, Error> {

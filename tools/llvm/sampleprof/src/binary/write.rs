@@ -3,7 +3,7 @@ use bytespec::prelude::*;
 use bytespec_formats::sampleprof as spec;
 use spec::{SectionContentContent as Content, SectionDataData, SectionKind, SectionPlace};
 
-use super::records::{self, Tables, build};
+use super::records::{self, Tables};
 use super::section::LIMITS;
 use crate::error::{Error, ErrorKind};
 use crate::format::WriteOptions;
@@ -21,11 +21,11 @@ pub(crate) fn write_plain(profile: &SampleProfile) -> Result<Vec<u8>, Error> {
     let tables = Tables::new(profile, false);
     let functions = profile.hottest_first().into_iter();
     let functions = functions.map(|(context, samples)| tables.function(context, samples));
-    let body = build!(spec::BinaryProfile {
-        summary: records::summary(profile.summary()),
-        names: tables.name_table()?,
-        functions: functions.collect::<Result<_, _>>()?,
-    });
+    let body = spec::BinaryProfile::new(
+        records::summary(profile.summary()),
+        tables.name_table()?,
+        functions.collect::<Result<_, _>>()?,
+    );
     file(spec::Form::Binary, spec::SampleFileProfile::Binary(body))
 }
 
@@ -51,10 +51,7 @@ pub(crate) fn write_extensible(
         sections: Vec::new(),
     };
     writer.add_sections()?;
-    let body = build!(spec::ExtensibleProfile {
-        first: writer.sections.remove(0),
-        others: writer.sections,
-    });
+    let body = spec::ExtensibleProfile::new(writer.sections.remove(0), writer.sections);
     file(
         spec::Form::Extensible,
         spec::SampleFileProfile::Extensible(body),
@@ -62,11 +59,7 @@ pub(crate) fn write_extensible(
 }
 
 fn file(form: spec::Form, profile: spec::SampleFileProfile) -> Result<Vec<u8>, Error> {
-    let file = build!(spec::SampleFile {
-        form: form,
-        version: VERSION,
-        profile: profile
-    });
+    let file = spec::SampleFile::new(form, VERSION, profile);
     Ok(file.to_bytes_with(Options::new().limits(LIMITS))?)
 }
 
@@ -78,16 +71,21 @@ struct Writer<'a> {
     sections: Vec<spec::Section>,
 }
 
+/// A section with no flags, which has yet to be given its place.
+fn blank(kind: SectionKind) -> spec::Section {
+    let mut section = spec::Section::default();
+    section.kind = kind;
+    section
+}
+
 /// Which of the spec's pools a section goes to.
 type Place = fn(spec::SectionData) -> SectionPlace;
 
 impl Writer<'_> {
     fn add_sections(&mut self) -> Result<(), Error> {
         let summary = Content::Summary(records::summary(self.profile.summary()));
-        let section = build!(spec::Section {
-            kind: SectionKind::Summary,
-            profile: self.flags
-        });
+        let mut section = blank(SectionKind::Summary);
+        section.profile = self.flags;
         self.add(section, SectionPlace::Early, summary);
         self.add_names()?;
         let functions = self.profile.hottest_first();
@@ -99,17 +97,13 @@ impl Writer<'_> {
             SectionPlace::Late
         } else {
             let contexts = Content::Contexts(self.tables.context_table()?);
-            let section = build!(spec::Section {
-                kind: SectionKind::Contexts
-            });
+            let section = blank(SectionKind::Contexts);
             self.add(section, SectionPlace::Early, contexts);
             self.add_functions(functions, false)?;
             SectionPlace::Early
         };
         let symbols = Content::Symbols(records::strings(&self.profile.symbols)?);
-        let section = build!(spec::Section {
-            kind: SectionKind::Symbols
-        });
+        let section = blank(SectionKind::Symbols);
         self.add(section, symbols_place, symbols);
         self.add_metadata();
         Ok(())
@@ -126,15 +120,13 @@ impl Writer<'_> {
             .with_unique_suffixes(has_suffixes || self.profile.flags.unique_suffixes);
         let table = if is_md5 {
             let hashes = names.iter().map(|name| name.md5()).collect();
-            spec::NamesTable::Md5(build!(spec::Md5Table { hashes: hashes }))
+            spec::NamesTable::Md5(spec::Md5Table::new(hashes))
         } else {
             spec::NamesTable::Text(self.tables.name_table()?)
         };
-        let section = build!(spec::Section {
-            kind: SectionKind::Names,
-            names: flags
-        });
-        let content = Content::Names(build!(spec::Names { table: table }));
+        let mut section = blank(SectionKind::Names);
+        section.names = flags;
+        let content = Content::Names(spec::Names::new(table));
         self.add(section, SectionPlace::Early, content);
         Ok(())
     }
@@ -151,10 +143,7 @@ impl Writer<'_> {
         for (context, samples) in functions {
             let function = self.tables.function(context, samples)?;
             let name = function.samples.name;
-            table.entries.push(build!(spec::FunctionOffset {
-                name: name,
-                offset: offset
-            }));
+            table.entries.push(spec::FunctionOffset::new(name, offset));
             offset += function.encoded_size_with(options)? as u64;
             stored.push(function);
         }
@@ -166,16 +155,12 @@ impl Writer<'_> {
             false => (SectionPlace::Middle, SectionPlace::Early),
         };
         let flags = spec::SectionFlags::default().with_flat(is_flat);
-        let section = build!(spec::Section {
-            kind: SectionKind::FunctionOffsets,
-            flags: flags,
-            offsets: spec::OffsetFlags::default().with_ordered(self.flags.contexts()),
-        });
+        let mut section = blank(SectionKind::FunctionOffsets);
+        section.flags = flags;
+        section.offsets = spec::OffsetFlags::default().with_ordered(self.flags.contexts());
         self.add(section, offsets_place, Content::Offsets(table));
-        let section = build!(spec::Section {
-            kind: SectionKind::Functions,
-            flags: flags
-        });
+        let mut section = blank(SectionKind::Functions);
+        section.flags = flags;
         self.add(section, functions_place, Content::Functions(stored));
         Ok(())
     }
@@ -192,10 +177,8 @@ impl Writer<'_> {
                     .metadata(self.tables.function_index(context), samples, flags)
             });
         let content = Content::Metadata(entries.collect());
-        let section = build!(spec::Section {
-            kind: SectionKind::Metadata,
-            metadata: flags
-        });
+        let mut section = blank(SectionKind::Metadata);
+        section.metadata = flags;
         self.add(section, SectionPlace::Late, content);
     }
 
@@ -206,14 +189,14 @@ impl Writer<'_> {
             Content::Functions(functions) => functions.is_empty(),
             _ => false,
         };
-        let content = build!(spec::SectionContent { content: content });
+        let content = spec::SectionContent::new(content);
         let data = match self.options.compress {
             true if is_empty => SectionDataData::Packed(Vec::new()),
-            true => SectionDataData::Packed(vec![build!(spec::Packed { inflated: content })]),
+            true => SectionDataData::Packed(vec![spec::Packed::new(content)]),
             false => SectionDataData::Plain(content),
         };
         section.flags = section.flags.with_compressed(self.options.compress);
-        section.place = place(build!(spec::SectionData { data: data }));
+        section.place = place(spec::SectionData::new(data));
         self.sections.push(section);
     }
 }

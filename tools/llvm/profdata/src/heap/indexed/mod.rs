@@ -7,7 +7,6 @@ mod write;
 use bytespec_formats::memprof;
 
 use super::model::Frame;
-use crate::build::build;
 
 impl From<&memprof::Frame> for Frame {
     fn from(frame: &memprof::Frame) -> Self {
@@ -22,11 +21,11 @@ impl From<&memprof::Frame> for Frame {
 
 impl From<Frame> for memprof::Frame {
     fn from(frame: Frame) -> Self {
-        build!(Self {
-            function: frame.function,
-            line_offset: frame.line_offset,
-            column: frame.column,
-            is_inline: frame.is_inline,
-        })
+        Self::new(
+            frame.function,
+            frame.line_offset,
+            frame.column,
+            frame.is_inline,
+        )
     }
 }

@@ -5,7 +5,6 @@ use bytespec_formats::profdata::{
 };
 
 use super::slots;
-use crate::build::build;
 use crate::error::{Error, ErrorKind};
 use crate::heap::data::DataAccesses;
 use crate::heap::model::{Frame, HeapProfile, Record};
@@ -16,15 +15,10 @@ macro_rules! table {
     ($table:ty, $slot:ty, $bucket:ty, $entries:expr) => {{
         let entries = $entries;
         let count = entries.len() as u64;
-        let slots = slots::fill(entries).into_iter().map(|entries| {
-            build!($slot {
-                bucket: (!entries.is_empty()).then(|| build!($bucket { entries: entries }))
-            })
-        });
-        build!($table {
-            num_entries: count,
-            slots: slots.collect()
-        })
+        let slots = slots::fill(entries)
+            .into_iter()
+            .map(|entries| <$slot>::new((!entries.is_empty()).then(|| <$bucket>::new(entries))));
+        <$table>::new(count, slots.collect())
     }};
 }
 
@@ -41,65 +35,44 @@ impl HeapProfile {
             2 => HeapSectionBody::Tables(self.to_tables(&numbers)),
             _ => HeapSectionBody::Arrays(self.to_arrays(&numbers, version)?),
         };
-        Ok(build!(HeapSection {
-            first_word: version.into(),
-            body: body
-        }))
+        Ok(HeapSection::new(version.into(), body))
     }
 
     /// IDs only have to be distinct within a file, so they are the numbers.
     fn to_tables(&self, numbers: &Numbers) -> HeapTables {
         let frames = numbers.frames.iter().enumerate().map(|(id, &frame)| {
             let id = id as u64;
-            (
-                id,
-                build!(FrameEntry {
-                    id: id,
-                    frame: frame.into()
-                }),
-            )
+            (id, FrameEntry::new(id, frame.into()))
         });
         let stacks = numbers.paths.iter().enumerate().map(|(id, path)| {
             let (id, frames) = (id as u64, path.iter().rev().map(|&frame| frame as u64));
-            (
-                id,
-                build!(StackEntry {
-                    id: id,
-                    frames: frames.collect()
-                }),
-            )
+            (id, StackEntry::new(id, frames.collect()))
         });
-        build!(HeapTables {
-            schema: self.schema.iter().collect(),
-            records: self.to_table(&|stack| StackRefBy::Id(numbers.of_stack(stack) as u64)),
-            frames: table!(FrameTable, FrameSlot, FrameBucket, frames),
-            stacks: table!(StackTable, StackSlot, StackBucket, stacks),
-        })
+        HeapTables::new(
+            self.schema.iter().collect(),
+            self.to_table(&|stack| StackRefBy::Id(numbers.of_stack(stack) as u64)),
+            table!(FrameTable, FrameSlot, FrameBucket, frames),
+            table!(StackTable, StackSlot, StackBucket, stacks),
+        )
     }
 
     fn to_arrays(&self, numbers: &Numbers, version: u32) -> Result<HeapArrays, Error> {
         let (words, starts) = share_outer_frames(&numbers.paths)
             .ok_or_else(|| Error::new(ErrorKind::Limit, "the call stacks take over 2^31 words"))?;
-        Ok(build!(HeapArrays {
-            summary: (version >= 4).then(|| self.summary()),
-            schema: self.schema.iter().collect(),
-            frames: numbers.frames.iter().map(|&frame| frame.into()).collect(),
-            stacks: words,
-            records: self.to_table(&|stack| StackRefBy::Index(starts[numbers.of_stack(stack)])),
-            data_accesses: self.data_accesses.as_ref().map(DataAccesses::to_stored),
-        }))
+        Ok(HeapArrays::new(
+            (version >= 4).then(|| self.summary()),
+            self.schema.iter().collect(),
+            numbers.frames.iter().map(|&frame| frame.into()).collect(),
+            words,
+            self.to_table(&|stack| StackRefBy::Index(starts[numbers.of_stack(stack)])),
+            self.data_accesses.as_ref().map(DataAccesses::to_stored),
+        ))
     }
 
     fn to_table(&self, refer: &dyn Fn(&[Frame]) -> StackRefBy) -> HeapTable {
         let entries = self.records.iter().map(|(&function, record)| {
             let record = self.to_record(record, refer);
-            (
-                function,
-                build!(HeapEntry {
-                    function: function,
-                    record: record
-                }),
-            )
+            (function, HeapEntry::new(function, record))
         });
         table!(HeapTable, HeapSlot, HeapBucket, entries)
     }
@@ -107,25 +80,13 @@ impl HeapProfile {
     fn to_record(&self, record: &Record, refer: &dyn Fn(&[Frame]) -> StackRefBy) -> HeapRecord {
         let allocations = record.allocations.iter().map(|allocation| {
             let values = self.schema.iter().map(|one| allocation.stats.get(one));
-            build!(stored::Allocation {
-                stack: build!(StackRef {
-                    by: refer(&allocation.stack)
-                }),
-                values: values.collect(),
-            })
+            stored::Allocation::new(StackRef::new(refer(&allocation.stack)), values.collect())
         });
-        let calls = record.calls.iter().map(|call| {
-            build!(CallSite {
-                stack: build!(StackRef {
-                    by: refer(&call.stack)
-                }),
-                callees: call.callees.clone(),
-            })
-        });
-        build!(HeapRecord {
-            allocations: allocations.collect(),
-            calls: calls.collect(),
-        })
+        let calls = record
+            .calls
+            .iter()
+            .map(|call| CallSite::new(StackRef::new(refer(&call.stack)), call.callees.clone()));
+        HeapRecord::new(allocations.collect(), calls.collect())
     }
 }
 
