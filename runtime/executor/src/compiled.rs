@@ -46,6 +46,8 @@ pub(crate) struct Routine {
     pub(crate) needless: Vec<(MemberId, Term)>,
     /// What each `peek` reads.
     pub(crate) peeks: Vec<(Shape, Op)>,
+    /// The advisory parts that validation passes over.
+    pub(crate) deferred: Vec<MemberId>,
     /// The number of its locals.
     pub(crate) size: usize,
 }
@@ -183,6 +185,11 @@ impl Routine {
             read,
             write,
             is_scattered,
+            deferred: item
+                .fields()
+                .filter(|(_, field)| program.is_deferred(field))
+                .map(|(member, _)| member)
+                .collect(),
             needless: program.written_by_value(id),
             usual: program.usual_values(id),
             pools,

@@ -267,7 +267,7 @@ impl<'a> Program<'a> {
 
     /// Whether it is an advisory part that a view passes over until it is asked for. Nothing in it can fail
     /// but a limit, and one that might reach a limit is checked at once, under the budget of the whole.
-    pub(super) fn is_deferred(&self, field: &Field) -> bool {
+    pub fn is_deferred(&self, field: &Field) -> bool {
         let mut structs = field.ty.structs().into_iter();
         field.is_advisory
             && field.ty.content().as_match().is_some()

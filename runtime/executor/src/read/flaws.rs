@@ -102,6 +102,11 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         unread: usize,
         site: &Site<'a, '_>,
     ) -> Result<()> {
+        // Nothing in it can fail, and nobody is there to hear of a flaw.
+        if !self.is_owning && self.visitor.is_none() && f.routine.deferred.contains(&f.member) {
+            r.take_rest();
+            return Ok(());
+        }
         let was_lenient = std::mem::replace(&mut self.is_lenient, false);
         let failure = self.attempt(r, f, site, |this, r, f, site| {
             let mut read = |r: &mut Reader<'_>| this.branch(r, f, branch, None, site);
