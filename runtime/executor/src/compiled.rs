@@ -85,6 +85,45 @@ pub(crate) struct Copies {
     pub(crate) others: Vec<usize>,
     /// The run's padding: each member with its offset and size.
     pub(crate) padding: Vec<(MemberId, usize, usize)>,
+    /// For each of the run's steps, the integer that it only copies, if it does.
+    pub(crate) integers: Vec<Option<Integer>>,
+}
+
+/// A stored field of a run that is a plain integer of up to 64 bits.
+pub(crate) struct Integer {
+    pub(crate) name: String,
+    /// Its bytes in the run.
+    pub(crate) bytes: std::ops::Range<usize>,
+    /// Where its slot is in the struct's.
+    pub(crate) slot: usize,
+    pub(crate) order: Order,
+    pub(crate) is_signed: bool,
+}
+
+impl Integer {
+    fn of(step: &Step, shape: &RecordShape) -> Option<Self> {
+        let Action::Transfer(transfer) = &step.action else {
+            return None;
+        };
+        let (Via::Slice(_, offset), Op::Number(number)) = (transfer.via, &transfer.op) else {
+            return None;
+        };
+        let (field, (size, order)) = (shape.field(transfer.var)?, plain_number(&transfer.op)?);
+        match number.value {
+            ir::Scalar::Int(int)
+                if size <= 8 && field.shape.size == size && !field.is_conditional =>
+            {
+                Some(Self {
+                    name: field.name.clone(),
+                    bytes: offset..offset + size,
+                    slot: field.offset?,
+                    order,
+                    is_signed: int.is_signed,
+                })
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Some bytes, by their offsets in a run and in a struct's slots.
@@ -382,6 +421,7 @@ impl Copies {
     fn new(run: &Run, shape: &RecordShape) -> Self {
         let mut copies = Self::default();
         for (index, step) in run.steps.iter().enumerate() {
+            copies.integers.push(Integer::of(step, shape));
             if let (Action::Move(Move::Padding(offset, size)), Some(member)) =
                 (&step.action, step.member)
             {

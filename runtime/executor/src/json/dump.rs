@@ -278,6 +278,16 @@ fn print_fingerprints<'a>(
 }
 
 impl<'a> Watcher<'a> for Dumper<'a, '_> {
+    #[inline(always)]
+    fn integer(&mut self, name: &str, value: i128) -> Option<Flow> {
+        if self.pins.is_inside_pinned() {
+            return None;
+        }
+        self.out.key(name);
+        self.out.int(value);
+        Some(self.flow())
+    }
+
     fn spelling(&mut self, item: &ir::Struct, notes: &Notes) {
         self.out.key(key::SPELLING);
         self.out.open_object();

@@ -125,6 +125,11 @@ pub(super) struct Tracker<P> {
 
 impl<'a, P: Parts<'a>> Tracker<P> {
     #[inline(always)]
+    pub(super) fn is_inside_pinned(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    #[inline(always)]
     pub(super) fn enter(&mut self, node: &Node<'a>, leaf: Option<(&Leaf<'a>, Range<usize>)>) {
         if self.has_full_paths || is_copy(node) || !self.open.is_empty() {
             self.follow(node, leaf);

@@ -74,6 +74,12 @@ pub(crate) enum Detail {
 pub(crate) trait Watcher<'a>: Visitor<'a> {
     /// The notes of the struct that is about to be left.
     fn spelling(&mut self, _item: &ir::Struct, _notes: &Notes) {}
+
+    /// Takes a stored integer of the open struct in place of its leaf, if its name and value are all that it needs.
+    #[inline(always)]
+    fn integer(&mut self, _name: &str, _value: i128) -> Option<crate::inspect::Flow> {
+        None
+    }
 }
 
 impl<'a> Watcher<'a> for dyn Visitor<'a> + '_ {}

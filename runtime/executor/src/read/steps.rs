@@ -1,16 +1,16 @@
 //! Following the steps of a struct.
 
-use bytespec::__v2::{Extent, Trailer};
+use bytespec::__v2::{Extent, Load, Trailer};
 use bytespec::{ByteOrder, Error, ErrorKind, Reader, Result};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::{Action, Check, Keep, Local, Number, Place, Run, Step, Transfer};
 
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
-use crate::compiled::{Copies, Toward, offset_in_run};
+use crate::compiled::{Copies, Integer, Toward, offset_in_run};
 use crate::eval::unusable;
 use crate::frame::{Datum, Frame, Passed};
-use crate::inspect::{Group, Leaf, Node};
+use crate::inspect::{Flow, Group, Leaf, Node};
 use crate::path::{Key, Segment};
 use crate::shape::{Kind, Slot};
 
@@ -371,8 +371,12 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             return Err(self.short_run(r, f, open, run));
         };
         if open.is_shown || open.target.is_some() {
-            for step in &run.steps {
-                self.step_of_run(r, f, open, step, start..start + run.size)?;
+            for (step, integer) in run.steps.iter().zip(&copies.integers) {
+                let integer = integer.as_ref().filter(|_| open.is_shown);
+                match integer.and_then(|integer| self.show_integer(f, integer, bytes)) {
+                    Some(flow) => _ = self.call(|_| flow)?,
+                    None => self.step_of_run(r, f, open, step, start..start + run.size)?,
+                }
             }
         } else {
             let slots = self.store.slot_mut(f.record, f.shape.whole.size);
@@ -386,6 +390,20 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         r.locate((start + run.size - r.position()) as u64);
         Ok(())
+    }
+
+    /// Reads an integer from the bytes of its run, if the visitor takes it as it is. Most of a large dump is these.
+    #[inline(always)]
+    fn show_integer(&mut self, f: &Frame<'a>, integer: &Integer, run: &[u8]) -> Option<Flow> {
+        let (bytes, order) = (&run[integer.bytes.clone()], f.order(integer.order));
+        let value = match integer.is_signed {
+            true => order.int(bytes).into(),
+            false => order.uint(bytes).into(),
+        };
+        let flow = self.visitor.as_deref_mut()?.integer(&integer.name, value)?;
+        self.store
+            .set_int(f.record.plus(integer.slot), bytes.len(), value);
+        Some(flow)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
