@@ -7,7 +7,7 @@ use bytespec::__v1::fit;
 use bytespec::{ByteOrder, Error, Result};
 use bytespec_front::ir::{self, Scalar};
 
-use crate::shape::{Field, Kind, Number, Shapes, Slot};
+use crate::shape::{Field, Kind, Number, Shape, Shapes, Slot};
 use crate::store::{At, Blob, Store};
 use crate::usage::excerpt;
 use crate::value::{Record, Value};
@@ -62,14 +62,25 @@ impl<'u, 'a> Unpacker<'u, 'a> {
                     Blob::Packed(_) | Blob::Length(_) => Value::Absent,
                 }
             }
-            Kind::Array(..) => {
-                Value::Array(slot.elements(store).map(|slot| self.value(slot)).collect())
+            Kind::Array(ref element, _) => {
+                let elements = slot.elements(store);
+                Value::Array(match plain_integer(element) {
+                    Some(is_signed) => elements
+                        .map(|slot| Value::Int(store.int(slot.1, slot.0.size, is_signed)))
+                        .collect(),
+                    None => elements.map(|slot| self.value(slot)).collect(),
+                })
             }
             Kind::Record { id, .. } => {
                 let (shape, at) = (&self.shapes[id], slot.content(store));
                 let mut values = Vec::with_capacity(shape.ty.len());
                 for field in shape.owned() {
-                    values.push(self.field(field, at));
+                    match plain_integer(&field.shape).zip(field.get(store, at)) {
+                        Some((is_signed, slot)) => {
+                            values.push(Value::Int(store.int(slot.1, slot.0.size, is_signed)))
+                        }
+                        None => values.push(self.field(field, at)),
+                    }
                 }
                 if let Some(order) = shape.selected_order(store, at) {
                     values.push(Value::Bool(order == ByteOrder::Big));
@@ -95,6 +106,19 @@ impl<'u, 'a> Unpacker<'u, 'a> {
                 _ => Value::Absent,
             },
         }
+    }
+}
+
+/// Whether it is signed, if its value is always a [`Value::Int`]. Making one in place is much quicker than returning it.
+#[inline(always)]
+fn plain_integer(shape: &Shape) -> Option<bool> {
+    match shape.kind {
+        Kind::Number(Number {
+            scalar: Scalar::Int(_),
+            is_signed,
+            ..
+        }) if shape.size <= 8 && !shape.is_sized => Some(is_signed),
+        _ => None,
     }
 }
 
