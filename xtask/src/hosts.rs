@@ -100,6 +100,8 @@ pub(crate) fn run(root: &Path, host: Host) -> Result<()> {
     };
     command.env(variable("LINKER"), format!("{triplet}-gcc"));
     command.env(variable("RUNNER"), runner);
+    // Unoptimized, a frame of s390x is too large for the deepest recursion to fit in a test's 2 MiB.
+    command.env("RUST_MIN_STACK", (8 << 20).to_string());
     // Emulation is slow, and what differs between hosts shows in the first few values.
     run_command(command.env("BYTESPEC_CASES", "2"))
 }
