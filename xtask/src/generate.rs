@@ -155,8 +155,10 @@ fn tests(root: &Path, spec: &Spec, config: &Config, module: &Ident) -> Result<To
     let laws = bytespec_codegen::generate_tests(spec, config, &|name| {
         let with_executor = with_executor(name);
         // Made-up values hardly ever have the four bytes of a ZIP64 escape twice. The external suite has real ones.
-        let strictly = (module != "zip").then(|| quote!(.strictly()));
-        quote!(#strictly #with_executor)
+        match module == "zip" && name == "Archive" {
+            true => quote!(.covering(&[]) #with_executor),
+            false => quote!(.strictly() #with_executor),
+        }
     });
     let mut samples = TokenStream::new();
     for path in files_in(&root.join(SAMPLES_FOLDER).join(module.to_string()))? {

@@ -6,6 +6,7 @@ use generated_tests::zip::*;
 fn archive_round_trips() {
     ::bytespec::testing::Laws::<Archive>::new()
         .covering(&["Entry.large_size is present", "Entry.large_size is absent"])
+        .covering(&[])
         .also(&::bytespec_executor::testing::agreement::<Archive>(
             SPEC, "Archive",
         ))
@@ -16,6 +17,7 @@ fn archive_round_trips() {
 fn front_round_trips() {
     ::bytespec::testing::Laws::<Front>::new()
         .always_writable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Front>(
             SPEC, "Front",
         ))
@@ -26,6 +28,7 @@ fn front_round_trips() {
 fn large_numbers_round_trips() {
     ::bytespec::testing::Laws::<LargeNumbers>::new()
         .always_writable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<LargeNumbers>(
             SPEC,
             "LargeNumbers",
@@ -37,6 +40,7 @@ fn large_numbers_round_trips() {
 fn end_round_trips() {
     ::bytespec::testing::Laws::<End>::new()
         .always_writable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<End>(SPEC, "End"))
         .check();
 }
@@ -44,6 +48,7 @@ fn end_round_trips() {
 #[test]
 fn zip64_end_round_trips() {
     ::bytespec::testing::Laws::<Zip64End>::new()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Zip64End>(
             SPEC, "Zip64End",
         ))
@@ -53,6 +58,7 @@ fn zip64_end_round_trips() {
 #[test]
 fn large_end_round_trips() {
     ::bytespec::testing::Laws::<LargeEnd>::new()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<LargeEnd>(
             SPEC, "LargeEnd",
         ))
@@ -63,6 +69,7 @@ fn large_end_round_trips() {
 fn made_by_round_trips() {
     ::bytespec::testing::Laws::<MadeBy>::new()
         .always_writable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<MadeBy>(
             SPEC, "MadeBy",
         ))
@@ -73,6 +80,7 @@ fn made_by_round_trips() {
 fn extra_field_round_trips() {
     ::bytespec::testing::Laws::<ExtraField>::new()
         .always_writable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<ExtraField>(
             SPEC,
             "ExtraField",
@@ -84,6 +92,7 @@ fn extra_field_round_trips() {
 fn large_size_round_trips() {
     ::bytespec::testing::Laws::<LargeSize>::new()
         .even_if_unsatisfiable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<LargeSize>(
             SPEC,
             "LargeSize",
@@ -99,6 +108,7 @@ fn member_round_trips() {
             "Member.descriptor is absent",
         ])
         .always_writable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Member>(
             SPEC, "Member",
         ))
@@ -115,6 +125,7 @@ fn descriptor_round_trips() {
             "Descriptor.crc is absent",
         ])
         .always_writable()
+        .strictly()
         .also(&::bytespec_executor::testing::agreement::<Descriptor>(
             SPEC,
             "Descriptor",
