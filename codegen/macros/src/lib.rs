@@ -24,7 +24,9 @@ use tokens::Mistake;
 /// | `tests` | adds round-trip tests to the crate's `cargo test` |
 /// | `random` | lets the types make random valid values, through `bytespec::testing::Random` |
 /// | `serde`, `serde = path` | derives `Serialize` and `Deserialize` for owned values, through your `serde` dependency |
-/// | `views_only` | leaves out owned values and writers, which need an allocator |
+/// | `borrowed` | makes values that borrow their bytes, text and arrays, so that they are read and written without an allocator |
+/// | `type Packet.source = Ipv4Addr` | gives a field a Rust type, which converts from and to what is stored |
+/// | `views_only` | leaves out owned values and writers |
 /// | `owned_only` | leaves out views |
 /// | `derive(Eq, Hash)` | derives further traits for owned values, enums and `bits` |
 /// | `constructors` | gives each owned struct a `new`, and each enum of byte strings conversions from and to its bytes |

@@ -14,6 +14,8 @@ const KNOWN: &[(&str, &str)] = &[
     ("serde", "serde = path"),
     ("views_only", "views_only"),
     ("owned_only", "owned_only"),
+    ("borrowed", "borrowed"),
+    ("type", "type Packet.source = Ipv4Addr"),
     ("derive", "derive(Eq, Hash)"),
     ("constructors", "constructors"),
     ("crate", "crate = path"),
@@ -44,7 +46,13 @@ pub(crate) fn attribute(tokens: &[TokenTree]) -> Result<(Config, &[TokenTree]), 
 
 fn list(tokens: &[TokenTree]) -> Result<Config, Mistake> {
     let mut config = Config::default();
-    let options = tokens.split(|token| is_punct(token, ','));
+    // A comma between angle brackets is part of a type.
+    let mut depth = 0_usize;
+    let options = tokens.split(|token| {
+        depth += usize::from(is_punct(token, '<'));
+        depth = depth.saturating_sub(is_punct(token, '>').into());
+        depth == 0 && is_punct(token, ',')
+    });
     for (name, rest) in options.filter_map(<[TokenTree]>::split_first) {
         let text = name.to_string();
         let Some((_, example)) = KNOWN.iter().find(|(known, _)| *known == text) else {
@@ -72,6 +80,12 @@ fn set(config: &mut Config, name: &TokenTree, rest: &[TokenTree]) -> Option<()> 
         ("serde", _) => config.serde = Some(assigned_path(rest)?),
         ("views_only", []) => config.views_only = true,
         ("owned_only", []) => config.owned_only = true,
+        ("borrowed", []) => config.borrowed = true,
+        ("type", _) => {
+            let equals = rest.iter().position(|token| is_punct(token, '='))?;
+            let ty = rest.get(equals + 1..).filter(|ty| !ty.is_empty())?;
+            config.types.push((stream(&rest[..equals]), stream(ty)));
+        }
         ("constructors", []) => config.constructors = true,
         ("derive", [TokenTree::Group(list)]) => {
             for macro_path in unwrapped(list.stream())

@@ -26,7 +26,7 @@ pub struct Build {
     spec: PathBuf,
     output: Option<PathBuf>,
     config: Config,
-    /// The first option that was not a Rust path.
+    /// The first option that was not a Rust path or type.
     mistake: Option<String>,
 }
 
@@ -69,6 +69,23 @@ impl Build {
     /// Leaves out owned values and writers, which need an allocator.
     pub fn views_only(mut self) -> Self {
         self.config.views_only = true;
+        self
+    }
+
+    /// Makes values that borrow their bytes, text and arrays, and so are read and written without an allocator.
+    pub fn borrowed(mut self) -> Self {
+        self.config.borrowed = true;
+        self
+    }
+
+    /// Gives a field a Rust type, as in `field_type("Packet.source", "std::net::Ipv4Addr")`.
+    pub fn field_type(mut self, field: &str, ty: &str) -> Self {
+        match (field.parse(), syn::parse_str::<syn::Type>(ty)) {
+            (Ok(field), Ok(ty)) => self.config.types.push((field, ty.into_token_stream())),
+            _ => drop(self.mistake.get_or_insert(format!(
+                "{field:?} and {ty:?} are not a field and a Rust type"
+            ))),
+        }
         self
     }
 
@@ -159,11 +176,10 @@ impl Build {
         let spec = bytespec_front::compile_file(&manifest_folder.join(&self.spec))
             .map_err(|report| BuildError(format!("the spec has a mistake\n\n{report}")))?;
         self.config.check(&spec).map_err(BuildError)?;
-        let code = format::source(
-            &self.spec.to_string_lossy(),
-            module::generate(&Context::new(&spec, &self.config, None)),
-        )
-        .map_err(|error| BuildError(format!("the generated code does not parse: {error}")))?;
+        let items = module::generate(Context::new(&spec, &self.config, None))
+            .map_err(|refusal| BuildError(refusal.message))?;
+        let code = format::source(&self.spec.to_string_lossy(), items)
+            .map_err(|error| BuildError(format!("the generated code does not parse: {error}")))?;
         let name = || Path::new(self.spec.file_name().unwrap_or_default()).with_extension("rs");
         let output = output_folder.join(self.output.unwrap_or_else(name));
         std::fs::create_dir_all(output.parent().unwrap_or(output_folder))

@@ -1,7 +1,7 @@
 //! What to generate.
 
 use bytespec_front::ir::Spec;
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 /// What to generate. The macros' options set the fields of the same names.
@@ -12,6 +12,10 @@ pub struct Config {
     pub crate_path: TokenStream,
     /// Leave out owned values and writers, which need the `alloc` feature.
     pub views_only: bool,
+    /// Make values that borrow their bytes, text and arrays, and so need no allocator.
+    pub borrowed: bool,
+    /// Fields, each as `Struct.field`, with the Rust types that they have in values.
+    pub types: Vec<(TokenStream, TokenStream)>,
     /// Leave out views.
     pub owned_only: bool,
     /// Give an empty doc comment to each public item that has none, for a crate that forbids `missing_docs`.
@@ -31,11 +35,29 @@ pub struct Config {
     pub modules: Vec<(String, TokenStream)>,
 }
 
+/// Why an option does not suit a field.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The option's token, where a macro reports it.
+    pub span: Span,
+    /// The field and the reason.
+    pub message: String,
+}
+
+impl Refusal {
+    pub(crate) fn new(span: Span, message: String) -> Self {
+        Self { span, message }
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
             crate_path: quote!(::bytespec),
             views_only: false,
+            borrowed: false,
+            types: Vec::new(),
             owned_only: false,
             blank_docs: false,
             random: false,
@@ -68,6 +90,14 @@ impl Config {
         }
         if self.views_only && self.serde.is_some() {
             return Err("`serde` needs the owned values that `views_only` leaves out".into());
+        }
+        if self.views_only && (self.borrowed || !self.types.is_empty()) {
+            return Err(
+                "`borrowed` and `type` are about the values that `views_only` leaves out".into(),
+            );
+        }
+        if self.borrowed && (self.tests || self.random || self.serde.is_some()) {
+            return Err("`tests`, `random` and `serde` need values that own their data, so they do not go with `borrowed`".into());
         }
         let used: Vec<&str> = spec
             .sources

@@ -4,14 +4,14 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use bytespec_front::ir::{Bits, EnumId, Name, Scalar, Spec, StructId, Type, VarId, VarKind};
-use bytespec_front::program::{Form, Home, Number, Program, View};
+use bytespec_front::program::{Form, Home, Number, Op, Program, View};
 use bytespec_front::source::FileId;
 use bytespec_front::upper_camel_case;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use crate::binding::{Binding, Foreign};
-use crate::config::Config;
+use crate::config::{Config, Refusal};
 use crate::names::{Namespace, VIEW_API, ident};
 use crate::outer::Outer;
 use crate::tokens::{doc_lines, int_encoding, int_type, number};
@@ -39,6 +39,28 @@ pub(crate) struct Context<'a> {
     views: Vec<OnceCell<View>>,
     pub(crate) promises: OnceCell<bytespec_front::Promises>,
     readers: RefCell<(HashMap<Array, Ident>, Namespace)>,
+    /// For each struct, whether its value has a lifetime.
+    pub(crate) borrowers: Vec<OnceCell<bool>>,
+    /// The fields that the option `type` names.
+    pub(crate) given: Vec<Given>,
+    /// The first reason why the options do not suit the spec.
+    pub(crate) refusal: OnceCell<Refusal>,
+}
+
+/// A field that was given a Rust type.
+pub(crate) struct Given {
+    pub(crate) id: StructId,
+    pub(crate) var: VarId,
+    /// The field's name in the option.
+    pub(crate) span: Span,
+    /// Its place among the options.
+    pub(crate) index: usize,
+    /// The user's type, inside any `Option` and `arrays`.
+    pub(crate) ty: TokenStream,
+    /// What converts to that.
+    pub(crate) stored: Op,
+    /// The arrays around both, from the outermost, each with its count if it is inline.
+    pub(crate) arrays: Vec<Option<usize>>,
 }
 
 /// An array: its struct, its field, and its place among the field's.
@@ -119,7 +141,15 @@ impl<'a> Context<'a> {
             views: spec.structs.iter().map(|_| OnceCell::new()).collect(),
             promises: OnceCell::new(),
             readers: RefCell::default(),
+            borrowers: spec.structs.iter().map(|_| OnceCell::new()).collect(),
+            given: Vec::new(),
+            refusal: OnceCell::new(),
         }
+    }
+
+    /// Notes why the options do not suit the spec, unless a reason is known.
+    pub(crate) fn refuse(&self, span: Span, message: String) {
+        self.refusal.get_or_init(|| Refusal::new(span, message));
     }
 
     /// `name`, or something like it that no item of the spec has.

@@ -9,6 +9,7 @@
 mod binding;
 mod bits;
 mod body;
+mod borrowed;
 #[cfg(feature = "format")]
 mod build;
 mod code;
@@ -18,6 +19,7 @@ mod context;
 pub mod derive;
 mod enums;
 mod externs;
+mod field_types;
 #[cfg(feature = "format")]
 mod format;
 mod module;
@@ -38,14 +40,25 @@ use proc_macro2::TokenStream;
 
 #[cfg(feature = "format")]
 pub use build::{Build, BuildError};
-pub use config::Config;
+pub use config::{Config, Refusal};
 use context::Context;
 #[cfg(feature = "format")]
 pub use format::source;
 
-/// The items of a spec's module.
+/// The items of a spec's module, or a `compile_error!` if [`try_generate`] fails.
 pub fn generate(spec: &Spec, config: &Config) -> TokenStream {
-    module::generate(&Context::new(spec, config, None))
+    try_generate(spec, config).unwrap_or_else(
+        |Refusal { span, message }| quote::quote_spanned!(span=> ::core::compile_error! { #message }),
+    )
+}
+
+/// The items of a spec's module.
+///
+/// # Errors
+///
+/// Fails if `borrowed` or one of the `types` does not suit a field.
+pub fn try_generate(spec: &Spec, config: &Config) -> Result<TokenStream, Refusal> {
+    module::generate(Context::new(spec, config, None))
 }
 
 /// The round-trip tests of a spec whose types are in scope. `setup` gives, for a struct's name, further

@@ -7,6 +7,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use crate::body::codings::forms_item;
+use crate::config::Refusal;
 use crate::context::Context;
 use crate::names::ident;
 use crate::scope::{Mode, Scope};
@@ -22,7 +23,19 @@ struct Module {
     hidden: Vec<TokenStream>,
 }
 
-pub(crate) fn generate(cx: &Context<'_>) -> TokenStream {
+pub(crate) fn generate(mut cx: Context<'_>) -> Result<TokenStream, Refusal> {
+    cx.resolve_types()?;
+    for id in cx.local_structs().filter(|_| cx.config.borrowed) {
+        Scope::new(&cx, id, Mode::Owned).check_borrowing();
+    }
+    // Printing finds the other reasons to refuse.
+    let items = cx.refusal.get().is_none().then(|| items(&cx));
+    cx.refusal
+        .into_inner()
+        .map_or(Ok(items.unwrap_or_default()), Err)
+}
+
+fn items(cx: &Context<'_>) -> TokenStream {
     let (spec, mut module) = (cx.spec, Module::default());
     for item in spec.consts.iter().filter(|item| cx.is_local(&item.name)) {
         module.add(cx, &item.name, constant(cx, item));
@@ -32,12 +45,18 @@ pub(crate) fn generate(cx: &Context<'_>) -> TokenStream {
         .filter(|&id| cx.is_local(&spec[id].name))
     {
         module.add(cx, &spec[id].name, enums::items(cx, id));
+        module
+            .items
+            .extend(cx.item_impl(cx.path(&spec[id].name, "")));
     }
     for id in (0..spec.bits.len())
         .map(BitsId)
         .filter(|&id| cx.is_local(&spec[id].name))
     {
         module.add(cx, &spec[id].name, bits::items(cx, id));
+        module
+            .items
+            .extend(cx.item_impl(cx.path(&spec[id].name, "")));
     }
     module
         .items
@@ -76,6 +95,18 @@ pub(crate) fn generate(cx: &Context<'_>) -> TokenStream {
         let (name, text) = (&file.name, tokens::text(&file.text));
         quote!((#name, #text))
     });
+    let [field_types, given_types] = cx.field_type_items(&name);
+    let private = (!cx.given.is_empty()).then(|| quote!(private_bounds, private_interfaces,));
+    let (elided, clone) = (cx.config.borrowed)
+        .then(|| {
+            (
+                quote!(elided_lifetimes_in_paths,),
+                quote!(
+                    use rt::Clone as _;
+                ),
+            )
+        })
+        .unzip();
     // A spec may use any names, arithmetic and prose, and its user any part of the code, so the lints that
     // judge those have nothing to say here.
     quote! {
@@ -83,13 +114,17 @@ pub(crate) fn generate(cx: &Context<'_>) -> TokenStream {
         pub use #name::{#(#exports),*};
         #hidden
 
-        #[allow(unused, unused_comparisons, bindings_with_variant_name, #undocumented nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]
+        #[allow(unused, unused_comparisons, bindings_with_variant_name, #undocumented #private #elided nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]
         mod #name {
             use #runtime::__v2::{self as rt, basics::*};
+            #clone
             #bridge
             #items
             #forms
+            #field_types
         }
+
+        #given_types
 
         /// The text of the spec and of the files that it uses, for the executor.
         #[allow(dead_code, clippy::pedantic)]

@@ -7,8 +7,8 @@ use quote::quote;
 
 use crate::scope::{Mode, Scope};
 use crate::serde::Support;
-use crate::tokens::{doc_lines, field_init, number};
-use crate::types::{as_branch, optional, variant_name};
+use crate::tokens::{doc_lines, field_init, has_lifetime, number, with_lifetime};
+use crate::types::{as_branch, variant_name};
 
 /// Rust has `Default` for arrays up to this length.
 const LONGEST_DEFAULT: usize = 32;
@@ -37,10 +37,7 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
     }
     for slot in scope.owned_slots() {
         let (scope, field) = (scope.in_field(slot.var), cx.field_name(id, slot.var));
-        let (docs, ty) = (
-            cx.docs(&item[slot.var].name),
-            optional(scope.owned_type(&slot.op), slot.is_optional),
-        );
+        let (docs, ty) = (cx.docs(&item[slot.var].name), scope.field_type(slot));
         let Support {
             attribute,
             functions,
@@ -50,10 +47,16 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
         support.extend(
             [functions]
                 .into_iter()
-                .chain(as_branch(&slot.op).map(|branch| branch_enum(&scope, branch))),
+                .chain(as_branch(&slot.op).map(|branch| branch_enum(&scope, &slot.op, branch))),
         );
     }
-    let default = defaults.iter().any(|(_, value)| value.is_some()).then(|| {
+    let (lifetime, ty) = (scope.lifetime(), scope.own_type());
+    let slots = scope.owned_slots().filter(|slot| !slot.is_optional);
+    let bounds: Vec<_> = slots
+        .filter_map(|slot| scope.doubtful_default(slot))
+        .collect();
+    let is_special = !bounds.is_empty() || defaults.iter().any(|(_, value)| value.is_some());
+    let default = is_special.then(|| {
         let order = scope
             .selects_order()
             .then(|| quote!(endian: rt::ByteOrder::Little,));
@@ -61,7 +64,7 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
             defaults.iter().map(|(name, _)| name),
             defaults.iter().map(|(_, value)| or_plain(value.clone())),
         );
-        default_impl(&quote!(#name), quote!(Self { #order #(#names: #values),* }))
+        default_impl(&ty, &bounds, quote!(Self { #order #(#names: #values),* }))
     });
     let derives = cx.derives(match default {
         Some(_) => &["Clone", "Debug", "PartialEq"],
@@ -72,13 +75,13 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
         cx.config.constructors.then(|| constructor(scope)),
     );
     let (decode, encode) = (decode_impl(scope), encode_impl(&scope.in_mode(Mode::Write)));
-    let shown = shown_methods(&scope.in_mode(Mode::Write));
+    let (shown, as_item) = (shown_methods(&scope.in_mode(Mode::Write)), cx.item_impl(ty));
     quote! {
         #docs
         #derives
         #serde
         #[non_exhaustive]
-        pub struct #name { #fields }
+        pub struct #name #lifetime { #fields }
 
         #constructor
         #default
@@ -87,25 +90,20 @@ pub(crate) fn items(scope: &Scope<'_>) -> TokenStream {
         #layout
         #decode
         #encode
+        #as_item
     }
 }
 
 /// `new`, which takes the fields in their order.
 fn constructor(scope: &Scope<'_>) -> TokenStream {
-    let (name, literal) = (scope.cx.declared(&scope.item.name), scope.owned_literal());
+    let (lifetime, name, literal) = (scope.lifetime(), scope.own_type(), scope.owned_literal());
     let order = scope.selects_order().then(|| quote!(order: rt::ByteOrder,));
     let fields = scope.owned_slots().map(|slot| {
-        let (local, ty) = (
-            scope.var(slot.var),
-            optional(
-                scope.in_field(slot.var).owned_type(&slot.op),
-                slot.is_optional,
-            ),
-        );
+        let (local, ty) = (scope.var(slot.var), scope.field_type(slot));
         quote!(#local: #ty)
     });
     quote! {
-        impl #name {
+        impl #lifetime #name {
             /// A value with these fields. The writer works out those that are derived.
             pub const fn new(#order #(#fields),*) -> Self { #literal }
         }
@@ -126,6 +124,11 @@ fn shown_methods(scope: &Scope<'_>) -> Option<TokenStream> {
         else {
             continue;
         };
+        for local in term.locals() {
+            if let Local::Var(used) = local {
+                cx.needs_stored(id, used, &format!("`pub let {}`", scope.text(*var)));
+            }
+        }
         let (name, docs) = (cx.accessor_name(id, *var), cx.docs(&item[*var].name));
         let (inputs, ty) = (scope.inputs(&term.locals()), scope.plain_type(*var));
         let params = (!inputs.is_empty()).then(|| cx.params_type(id)).into_iter();
@@ -139,7 +142,7 @@ fn shown_methods(scope: &Scope<'_>) -> Option<TokenStream> {
             pub fn #name(&self #(, params: #params)*) -> #ty { #inputs #value }
         });
     }
-    let name = cx.declared(&item.name);
+    let name = scope.elided_type();
     (!methods.is_empty()).then(|| quote!(impl #name { #methods }))
 }
 
@@ -147,8 +150,11 @@ fn or_plain(value: Option<TokenStream>) -> TokenStream {
     value.unwrap_or(quote!(rt::Default::default()))
 }
 
-fn default_impl(name: &TokenStream, value: TokenStream) -> TokenStream {
-    quote!(impl rt::Default for #name { fn default() -> Self { #value } })
+/// It holds only if each of `bounds` has a default. The `for` makes it no error if one has none.
+fn default_impl(ty: &TokenStream, bounds: &[TokenStream], value: TokenStream) -> TokenStream {
+    let lifetime = has_lifetime(ty).then(|| quote!(<'a>));
+    let clause = (!bounds.is_empty()).then(|| quote!(where #(for<'any> #bounds: rt::Default),*));
+    quote!(impl #lifetime rt::Default for #ty #clause { fn default() -> Self { #value } })
 }
 
 /// The default of a value, unless its type has that itself.
@@ -175,6 +181,22 @@ fn own_default(op: &Op) -> Option<TokenStream> {
 }
 
 impl Scope<'_> {
+    /// The generics of the struct's value.
+    fn lifetime(&self) -> Option<TokenStream> {
+        self.cx.struct_borrows(self.id).then(|| quote!(<'a>))
+    }
+
+    /// Its type, with those.
+    fn own_type(&self) -> TokenStream {
+        let (name, lifetime) = (self.cx.declared(&self.item.name), self.lifetime());
+        quote!(#name #lifetime)
+    }
+
+    /// Its type, for an `impl` that declares no lifetime.
+    fn elided_type(&self) -> TokenStream {
+        with_lifetime(self.own_type(), "_")
+    }
+
     /// The number that a field has in the default value: one that the spec allows, if it can tell. The
     /// second is the default of its type.
     fn default_number(&self, var: VarId) -> Option<(i128, i128)> {
@@ -196,7 +218,7 @@ impl Scope<'_> {
     /// A field's value in the default struct, unless its type has that itself.
     fn default_value(&self, slot: &Slot) -> Option<TokenStream> {
         match slot.op.content() {
-            _ if slot.is_optional => None,
+            _ if slot.is_optional || self.cx.given(self.id, slot.var).is_some() => None,
             Op::Number(number) if !matches!(number.value, Scalar::F32 | Scalar::F64) => {
                 let (value, _) = self
                     .default_number(slot.var)
@@ -209,14 +231,15 @@ impl Scope<'_> {
 
     /// The body of a function that reads or makes up an owned value.
     pub(crate) fn owned_body(&self) -> TokenStream {
-        let (program, more) = (&self.cx.program, self.record_locals());
+        let (program, mut more) = (&self.cx.program, self.record_locals());
+        more.extend(self.conversion_locals());
         let body = if self.mode == Mode::Draw {
             program.draw(self.id, &more)
         } else {
             program.read(self.id, &more)
         };
-        let value = self.owned_literal();
-        self.body(&body, quote!(Ok(#value)))
+        let (held, value) = (self.hold_fields(), self.owned_literal());
+        self.body(&body, quote!(#held Ok(#value)))
     }
 
     /// The struct literal that ends a function which has each stored field in a local.
@@ -237,7 +260,11 @@ impl Scope<'_> {
             self.cx.program.write(self.id, &self.record_locals()),
             self.verify_kept(),
         );
-        self.body(&body, quote!(#verify #result))
+        let (converted, body) = (
+            self.convert_fields(),
+            self.body(&body, quote!(#verify #result)),
+        );
+        quote!(#converted #body)
     }
 
     /// The body of `Plain::store`.
@@ -337,8 +364,11 @@ impl Scope<'_> {
     }
 }
 
-fn branch_enum(scope: &Scope<'_>, branch: &Branch) -> TokenStream {
-    let (name, serde) = (scope.field_item(""), scope.cx.serde_derive(quote!()));
+fn branch_enum(scope: &Scope<'_>, op: &Op, branch: &Branch) -> TokenStream {
+    let (name, serde) = (
+        scope.owned_type(op.content()),
+        scope.cx.serde_derive(quote!()),
+    );
     let docs = doc_lines(&format!(
         "The arms of `{}.{}`.",
         scope.item.name.text,
@@ -370,7 +400,8 @@ fn branch_enum(scope: &Scope<'_>, branch: &Branch) -> TokenStream {
                 .map(|op| or_plain(own_default(op)))
                 .into_iter(),
         );
-        default_impl(&name, quote!(Self::#variant #((#data))*))
+        let bounds = Vec::from_iter(arm.op.as_ref().and_then(|op| scope.doubtful_part(op)));
+        default_impl(&name, &bounds, quote!(Self::#variant #((#data))*))
     });
     let mut functions = TokenStream::new();
     let variants = arms().enumerate().map(|(index, arm)| {
@@ -406,7 +437,7 @@ fn branch_enum(scope: &Scope<'_>, branch: &Branch) -> TokenStream {
 fn layout_impls(scope: &Scope<'_>) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
     let (name, params, order, layout) = (
-        cx.declared(&item.name),
+        scope.elided_type(),
         cx.params_type(id),
         scope.order_source(),
         &item.layout,
@@ -446,14 +477,16 @@ fn layout_impls(scope: &Scope<'_>) -> TokenStream {
 
 fn decode_impl(scope: &Scope<'_>) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
-    let (name, params, endian) = (cx.declared(&item.name), cx.params_type(id), &cx.endian);
+    let (name, params, endian) = (scope.own_type(), cx.params_type(id), &cx.endian);
     let (inline, body) = (scope.inline_attribute(), scope.owned_body());
     if let Some(loans) = scope.loan_params() {
+        let lifetime = scope.lifetime();
+        let input = lifetime.clone().unwrap_or(quote!(<'_>));
         return quote! {
-        impl #name {
+        impl #lifetime #name {
             #[doc(hidden)]
             #inline
-            pub fn __decode<#endian: rt::Endian>(r: &mut rt::Reader<'_>, e: #endian, params: #params #loans) -> rt::Result<Self> { #body }
+            pub fn __decode<#endian: rt::Endian>(r: &mut rt::Reader #input, e: #endian, params: #params #loans) -> rt::Result<Self> { #body }
         }
 
         impl<'a> rt::Decode<'a> for #name {
@@ -466,7 +499,7 @@ fn decode_impl(scope: &Scope<'_>) -> TokenStream {
         .stride
         .as_ref()
         .map(|_| quote!(rt::read_in_bulk!('a);));
-    let skip = scope.is_worth_skipping().then(|| match cx.has_views {
+    let skip = (scope.is_worth_skipping() && !cx.config.borrowed).then(|| match cx.has_views {
         false => scope.skip_method(quote!('a), scope.skip_body()),
         true => quote!(rt::skip_by_view!('a);),
     });
@@ -481,9 +514,9 @@ fn decode_impl(scope: &Scope<'_>) -> TokenStream {
 }
 
 fn encode_impl(scope: &Scope<'_>) -> TokenStream {
-    let Scope { cx, id, item, .. } = *scope;
+    let Scope { cx, id, .. } = *scope;
     let (name, params, inline) = (
-        cx.declared(&item.name),
+        scope.elided_type(),
         cx.params_type(id),
         scope.inline_attribute(),
     );

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use bytespec_front::ir::{
-    Mark, MemberId, MemberKind, Order, OrderSource, Struct, StructId, VarId, VarKind,
+    Int, Mark, MemberId, MemberKind, Order, OrderSource, Struct, StructId, VarId, VarKind,
 };
 use bytespec_front::program::{Local, Place, Slot, Vantage};
 use proc_macro2::{Ident, TokenStream};
@@ -53,7 +53,19 @@ pub(crate) struct Scope<'a> {
     pub(crate) is_storing: bool,
     /// It builds no more of the value than its own expressions need.
     pub(crate) is_skipping: bool,
+    /// It reads an element of an `rt::Items` again, and so has none of the struct's locals.
+    pub(crate) captures: Option<Rc<Captures<'a>>>,
     shared: Rc<Shared>,
+}
+
+/// What a function that reads an element again needs from the one that first read its array.
+pub(crate) struct Captures<'a> {
+    /// That first function.
+    pub(crate) outer: Scope<'a>,
+    /// The locals that it declares itself.
+    pub(crate) own: Vec<Local>,
+    /// Each number's type, its offset in the context, and its value in `outer`.
+    pub(crate) numbers: RefCell<Vec<(Int, usize, TokenStream)>>,
 }
 
 /// What a name is for.
@@ -82,6 +94,7 @@ impl<'a> Scope<'a> {
             is_trusted: false,
             is_storing: false,
             is_skipping: false,
+            captures: None,
             shared: Rc::new(Shared {
                 slots: cx.program.slots(id),
                 names,
@@ -222,13 +235,17 @@ impl<'a> Scope<'a> {
 
     /// Where a local is.
     pub(crate) fn local(&self, local: Local) -> TokenStream {
+        if let Some(captured) = self.captured_local(local) {
+            return captured;
+        }
         let name = self.name(local);
         match (local, &self.view) {
             _ if self.present.contains(&local) => quote!(#name),
             (Local::Var(var), _)
                 if self.mode == Mode::Write && self.slot(var).is_some_and(|slot| slot.is_owned) =>
             {
-                self.stored(var)
+                self.converted_field(var)
+                    .unwrap_or_else(|| self.stored(var))
             }
             (Local::Var(var), Some(view)) => match self.item[var].kind {
                 VarKind::Param { .. } => {

@@ -111,6 +111,9 @@ pub(crate) fn forms(cx: &Context<'_>) -> Option<TokenStream> {
 impl Scope<'_> {
     /// What serde needs for the current field.
     pub(crate) fn serde_field(&self, slot: &Slot) -> Support {
+        if self.cx.given(self.id, slot.var).is_some() {
+            return Support::default();
+        }
         let (stem, ty, form) = (self.stem(), self.owned_type(&slot.op), self.form(&slot.op));
         if !slot.is_optional {
             return self.cx.support(&stem, &ty, form, false);

@@ -1,7 +1,7 @@
 //! Small pieces of Rust that every part of the generator needs.
 
 use bytespec_front::ir::{Int, Interval, ValueSet};
-use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
 /// A doc comment. A spec's examples are not Rust, so rustdoc must not run them.
@@ -114,6 +114,24 @@ pub(crate) fn has_lifetime(tokens: &TokenStream) -> bool {
         tokens,
         &mut |token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == '\''),
     )
+}
+
+/// The same tokens with another lifetime in place of `'a`.
+pub(crate) fn with_lifetime(tokens: TokenStream, lifetime: &str) -> TokenStream {
+    let mut follows_tick = false;
+    let replace = |token| {
+        let is_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        match (token, std::mem::replace(&mut follows_tick, is_tick)) {
+            (TokenTree::Group(group), _) => {
+                Group::new(group.delimiter(), with_lifetime(group.stream(), lifetime)).into()
+            }
+            (TokenTree::Ident(name), true) if name == "a" => {
+                Ident::new(lifetime, name.span()).into()
+            }
+            (other, _) => other,
+        }
+    };
+    tokens.into_iter().map(replace).collect()
 }
 
 /// Whether a type has this identifier.

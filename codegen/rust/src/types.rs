@@ -10,6 +10,11 @@ use crate::names::ident;
 use crate::scope::Scope;
 use crate::tokens::{has_lifetime, int_type, mentions, number};
 
+pub(crate) const BYTE: Int = Int {
+    bytes: 1,
+    is_signed: false,
+};
+
 pub(crate) fn variant_name(arm: &Arm) -> Ident {
     ident(&upper_camel_case(&arm.name.text))
 }
@@ -24,6 +29,12 @@ pub(crate) fn as_branch(op: &Op) -> Option<&Branch> {
 
 pub(crate) fn is_number(op: &Op) -> bool {
     matches!(op.content(), Op::Number(_))
+}
+
+/// Whether an array's elements are plain bytes, which a slice of the input can be.
+pub(crate) fn is_byte_array(array: &Loop) -> bool {
+    matches!(&array.element, Op::Number(number)
+        if number.value == Scalar::Int(BYTE) && matches!(number.form, Form::Fixed(_)))
 }
 
 pub(crate) fn optional(ty: TokenStream, is_optional: bool) -> TokenStream {
@@ -86,27 +97,42 @@ impl Scope<'_> {
         )
     }
 
+    /// Whether an array is an `rt::Items` in the value.
+    pub(crate) fn is_items(&self, array: &Loop) -> bool {
+        self.cx.config.borrowed && array.inline.is_none() && !is_byte_array(array)
+    }
+
     pub(crate) fn owned_type(&self, op: &Op) -> TokenStream {
+        let lifetime = self.cx.borrows(op).then(|| quote!(<'a>));
         let sequence = |element: TokenStream, inline: Option<usize>| match inline.map(number) {
             Some(count) => quote!([#element; #count]),
+            None if lifetime.is_some() => quote!(&'a [#element]),
             None => quote!(rt::Vec<#element>),
         };
         match op {
             Op::Number(number) => self.cx.scalar_type(number.value),
             Op::Bytes(bytes) => sequence(quote!(u8), bytes.inline),
+            Op::Text(_) if lifetime.is_some() => quote!(&'a str),
             Op::Text(_) => quote!(rt::String),
             Op::Stream(_) => quote!(rt::Compressed),
             Op::Region(_, inner) => op
                 .extern_type()
                 .map_or_else(|| self.owned_type(inner), |path| self.cx.extern_path(path)),
+            Op::Loop(array) if self.is_items(array) => {
+                let element = self.owned_type(&array.element);
+                quote!(rt::Items<'a, #element>)
+            }
             Op::Loop(array) => sequence(self.owned_type(&array.element), array.inline),
-            Op::Branch(_) => self.field_item(""),
+            Op::Branch(_) => {
+                let name = self.field_item("");
+                quote!(#name #lifetime)
+            }
             Op::Call(call) => {
                 let ty = self.struct_type(call.id);
                 if call.is_boxed {
                     quote!(rt::Box<#ty>)
                 } else {
-                    ty
+                    quote!(#ty #lifetime)
                 }
             }
         }

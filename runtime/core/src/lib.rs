@@ -77,6 +77,7 @@
 //! | Reading an owned value from bytes or a stream | [`Decode`] |
 //! | Writing to a `Vec`, a slice or a stream | [`Encode`] |
 //! | Reading without copying | [`View`] |
+//! | Reading and writing a spec's values without an allocator | the option `borrowed` of `spec!`, and [`Items`] |
 //! | Giving a byte order or parameters that the layout leaves open | [`Options`], [`Le`], [`Be`] |
 //! | Errors, and the bounds on hostile input | [`Error`], [`Limits`] |
 //!
@@ -119,6 +120,7 @@ mod derived;
 mod digits;
 mod endian;
 mod error;
+mod items;
 mod layout;
 mod limits;
 mod math;
@@ -159,6 +161,7 @@ pub use compression::CompressedView;
 pub use decode::Decode;
 pub use endian::{Be, ByteOrder, Endian, Le, NativeEndian};
 pub use error::{Error, ErrorKind, Result};
+pub use items::{Item, Items, ItemsIter};
 pub use layout::{FixedSize, Layout, Params, Source};
 pub use limits::Limits;
 pub use options::Options;

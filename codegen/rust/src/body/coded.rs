@@ -2,11 +2,12 @@
 
 use bytespec_front::ir::{Int, ValueType};
 use bytespec_front::program::{Coder, Op};
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::code::Code;
 use crate::scope::{Mode, Scope};
+use crate::tokens::with_lifetime;
 use crate::types::is_number;
 
 impl Scope<'_> {
@@ -56,25 +57,8 @@ impl Scope<'_> {
         if self.mode != Mode::View || is_number(inner) {
             return quote!(r.via(#via, |r| #read));
         }
-        let (fills_region, read) = (coder.fills_region, shortened(read.value()));
+        // Decoded bytes do not have the input's lifetime.
+        let (fills_region, read) = (coder.fills_region, with_lifetime(read.value(), "_"));
         quote!(r.coded(#via, #fills_region, |r| { #read; Ok(()) }))
     }
-}
-
-/// The same code with `'_` for the input's lifetime, which decoded bytes do not have.
-fn shortened(tokens: TokenStream) -> TokenStream {
-    let mut follows_tick = false;
-    let shorten = |token| {
-        let is_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
-        match (token, std::mem::replace(&mut follows_tick, is_tick)) {
-            (TokenTree::Group(group), _) => {
-                Group::new(group.delimiter(), shortened(group.stream())).into()
-            }
-            (TokenTree::Ident(name), true) if name == "a" => {
-                proc_macro2::Ident::new("_", name.span()).into()
-            }
-            (other, _) => other,
-        }
-    };
-    tokens.into_iter().map(shorten).collect()
 }

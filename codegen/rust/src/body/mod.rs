@@ -6,6 +6,7 @@ mod coded;
 pub(crate) mod codings;
 mod draw;
 mod holders;
+mod items;
 mod loans;
 mod moves;
 mod read;

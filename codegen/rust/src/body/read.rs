@@ -57,6 +57,9 @@ impl Scope<'_> {
                 Source::Via(coder) => self.read_coded(&mut code, coder, inner),
                 _ => self.enter(&mut code, source, self.read(inner)),
             },
+            Op::Loop(array) if !is_view && self.cx.config.borrowed && array.inline.is_none() => {
+                return self.read_items(array);
+            }
             Op::Loop(array) => {
                 return self.read_loop(array, self.holder(op).filter(|holder| holder.is_bounded));
             }

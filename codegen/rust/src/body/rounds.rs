@@ -158,6 +158,9 @@ impl Scope<'_> {
                 );
                 quote!(let mut #index = 0; #walk rt::agrees("count", #index, #total)?;)
             }
+            _ if self.is_items(array) => {
+                quote!(for (#index, #element) in #elements.results().enumerate() { let #element = &#element?; #one })
+            }
             _ => quote!(for (#index, #element) in #elements.iter().enumerate() { #one }),
         };
         code.add(quote!(#walk #end), true);

@@ -22,10 +22,7 @@ impl Scope<'_> {
             self.item_name(level),
             self.pays().then(|| quote!(r.scan(1)?;)),
         );
-        let (array, copied) = (
-            self.term(array).atom(),
-            self.yields_references(array).then(|| quote!(.copied())),
-        );
+        let (array, copied) = (self.term(array).atom(), self.copied(array));
         let each = match fold {
             Fold::Sum => self.term(each).typed_as(Int::I128).tokens,
             Fold::First | Fold::Any => self.term(each).tokens,

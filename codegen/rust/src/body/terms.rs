@@ -15,6 +15,9 @@ use crate::tokens::{int_type, number, ranges};
 
 impl Scope<'_> {
     pub(crate) fn term(&self, term: &Term) -> Operand {
+        if let Some(captured) = self.captured_term(term) {
+            return captured;
+        }
         let other = |tokens| Operand::new(tokens, Repr::Other, term.bounds);
         let int = |tokens, int: Int| Operand::new(tokens, Repr::Int(int.holder()), term.bounds);
         let held = |tokens| {
@@ -66,7 +69,7 @@ impl Scope<'_> {
                     self.term(index).to(Int::I128).tokens,
                     self.temp("index"),
                 );
-                let copied = self.yields_references(array).then(|| quote!(.copied()));
+                let copied = self.copied(array);
                 let element = match array.can_fail.then(|| self.temp("array")) {
                     // The closure has no way to fail.
                     Some(array) => {
@@ -338,7 +341,11 @@ impl Scope<'_> {
                 quote!((&#value).#accessor() #check)
             }
             Mode::View => quote!(#value.#accessor() #check),
-            Mode::Owned | Mode::Write | Mode::Draw => quote!(#value.#field),
+            Mode::Owned | Mode::Write | Mode::Draw => {
+                let user = format!("an expression in `{}`", self.item.name.text);
+                self.cx.needs_stored(id, var, &user);
+                quote!(#value.#field)
+            }
         }
     }
 
@@ -355,21 +362,23 @@ impl Scope<'_> {
         Operand::new(quote!(#ty::from(#tokens)), Repr::Int(int), term.bounds)
     }
 
-    /// Whether an array's iterator gives references to values that are better copied.
-    pub(super) fn yields_references(&self, array: &Term) -> bool {
-        match &array.ty {
+    /// What follows an array's iterator, if that gives references to values that are better copied.
+    pub(super) fn copied(&self, array: &Term) -> Option<TokenStream> {
+        let yields_references = match &array.ty {
             _ if matches!(array.kind, TermKind::Range(..)) => false,
             ValueType::Array(element) => self.mode != Mode::View && element.is_number(),
             _ => true,
-        }
+        };
+        yields_references.then(|| match self.cx.config.borrowed {
+            // An `rt::Items` gives values, and an inline array references.
+            true => quote!(.map(|element| element.clone())),
+            false => quote!(.copied()),
+        })
     }
 
     /// An iterator over an array. A reader pays for it first.
     pub(crate) fn elements(&self, array: &Term) -> TokenStream {
-        let (atom, copied) = (
-            self.term(array).atom(),
-            self.yields_references(array).then(|| quote!(.copied())),
-        );
+        let (atom, copied) = (self.term(array).atom(), self.copied(array));
         match self.mode {
             Mode::Write | Mode::Draw => quote!(#atom.iter() #copied),
             Mode::Owned | Mode::View => quote!(r.scanning(#atom.len(), #atom.iter() #copied)?),

@@ -474,16 +474,19 @@ impl Scope<'_> {
     fn write_loop(&self, array: &Loop, value: &Value) -> Code {
         let (elements, element) = (value.borrowed(), self.temp("element"));
         let (mut code, current) = (Code::default(), Value::reference(&element));
+        let is_items = self.is_items(array);
         match &array.repeat {
             Repeat::Count(count) if array.inline.is_none() => {
                 code = self.observe(count, "count", value.len(quote!())).settled()
             }
             Repeat::Until(it, test) => {
                 let (pattern, test) = (self.element_pattern(*it), self.term(test).tokens);
-                code.add(
-                    quote!(rt::ends_at_sentinel(#elements, |#pattern| Ok(#test))?;),
-                    true,
-                );
+                let (items, test) = (&value.tokens, quote!(|#pattern| Ok(#test)));
+                let check = match is_items {
+                    true => quote!(#items.ends_at_sentinel(#test)?;),
+                    false => quote!(rt::ends_at_sentinel(#elements, #test)?;),
+                };
+                code.add(check, true);
             }
             Repeat::Count(_) | Repeat::ToEnd | Repeat::While(_) | Repeat::For(_) => {}
         }
@@ -494,11 +497,12 @@ impl Scope<'_> {
                 true,
             );
         }
-        if array.round.is_some() || matches!(array.repeat, Repeat::For(_)) {
-            let (round, write) = (
-                array.round.clone().unwrap_or_default(),
-                self.write(&array.element, &current),
-            );
+        if is_items || array.round.is_some() || matches!(array.repeat, Repeat::For(_)) {
+            let write = match array.shared_call() {
+                Some(call) => self.write_struct(call, &self.args(&mut code, call), &current),
+                None => self.write(&array.element, &current),
+            };
+            let round = array.round.clone().unwrap_or_default();
             return code.then(self.write_round(array, &round, &value.tokens, &write));
         }
         if let Some((number, coding)) = packed_element(&array.element) {

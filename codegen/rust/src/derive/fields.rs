@@ -29,6 +29,7 @@ impl<'a> Scope<'a> {
     pub(crate) fn is_borrowed(&self) -> bool {
         self.bound_fields()
             .any(|(bound, slot)| slot.var == self.field && bound.is_borrowed)
+            || (self.cx.config.borrowed && self.mode != Mode::View)
     }
 
     /// The locals that it takes to make the user's value, or to check it, beyond those of an owned value.

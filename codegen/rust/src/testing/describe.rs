@@ -52,7 +52,7 @@ pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStre
         list(&|var| cx.field_name(id, var).clone()),
     );
     let name = known_as(&declared, &item.name.text);
-    let mut all = vec![quote!(struct #name, #fields)];
+    let mut all = vec![converted(scope).unwrap_or(quote!(struct #name, #fields))];
     if !item.params.is_empty() {
         let params = item
             .params
@@ -71,7 +71,8 @@ pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStre
             as_branch(&slot.op)?,
         ))
     }));
-    if !cx.has_views {
+    // A view accepts the values that a field's Rust type refuses.
+    if !cx.has_views || !cx.given.is_empty() {
         all.push(quote!(unviewed #declared));
         return all;
     }
@@ -106,6 +107,23 @@ pub(super) fn of_struct(scope: &Scope<'_>, promises: &Promises) -> Vec<TokenStre
         })
     }));
     all
+}
+
+/// What describes a struct by what is stored, if a field of it was given a Rust type.
+fn converted(scope: &Scope<'_>) -> Option<TokenStream> {
+    let Scope { cx, id, item, .. } = *scope;
+    cx.given.iter().find(|given| given.id == id)?;
+    let order = (scope.selects_order()).then(|| ("endian", quote!(this.endian)));
+    let fields = scope.owned_slots().map(|slot| {
+        let field = cx.field_name(id, slot.var);
+        let stored = scope.conversion(slot, &quote!(&this.#field), true);
+        (scope.text(slot.var), stored.unwrap_or(quote!(this.#field)))
+    });
+    let (names, values): (Vec<_>, Vec<_>) = order.into_iter().chain(fields).unzip();
+    let (ty, name) = (cx.declared(&item.name), &item.name.text);
+    Some(
+        quote!(@for [] #ty, |this| rt::testing::Tree::record(#name, [#((#names, rt::testing::Describe::describe(&#values))),*])),
+    )
 }
 
 fn arms(ty: TokenStream, generics: Generics, branch: &Branch) -> TokenStream {

@@ -176,7 +176,7 @@ fn traits(scope: &Scope<'_>, view: &View) -> TokenStream {
         .map(|accessor| known_as(cx.accessor_name(id, accessor.var), scope.text(accessor.var)));
     let more = (!followed.is_empty()).then(|| quote!(, more = true));
     let (owned, sizes) = (
-        (!cx.config.views_only)
+        (!cx.config.views_only && !cx.struct_borrows(id))
             .then(|| cx.declared(&item.name))
             .into_iter(),
         scope.fixed_sizes(),

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod convert;
+pub(crate) mod field_types;
 mod library;
 mod numbers;
 mod project;

@@ -176,12 +176,13 @@ impl<'f, F: AsRef<[Part]>> Forms<'f, F> {
                 code = Some(last);
             }
             let bits = self.bits(form, index);
-            if !part.allows(value >> left)
-                || bits.is_some_and(|bits| bits.set(&mut bytes, end, number).is_err())
-            {
+            if !part.allows(value >> left) || bits.is_some_and(|bits| !bits.cut(number).1) {
                 return Ok(false);
             }
-            end += bits.map_or(0, |bits| bits.width as usize);
+            if let Some(bits) = bits {
+                bits.set(&mut bytes, end, number)?;
+                end += bits.width as usize;
+            }
         }
         // A reader must not take these bits, with whatever follows them, for an earlier form.
         let is_refuted = |earlier: &'f F| {

@@ -24,6 +24,8 @@ pub use crate::charset::Charset;
 pub use crate::checksum::digest::{Crc, Total};
 pub use crate::checksum::field::{Part, Stored};
 pub use crate::delimiter::{Delimiter, Ending, between, exactly};
+pub use crate::derived::field_types::{FieldType, Ways, convert_array, converting, holding};
+pub use crate::items::{Context, Kind, Reread};
 pub use crate::packing::{Bits, Holder};
 pub use crate::read::lent::Lent;
 pub use crate::read::places::Trailer;
@@ -34,8 +36,9 @@ pub use crate::write::ahead::Look;
 pub use crate::{
     __bit_set as bit_set, __byte_string as byte_string, __charset as charset,
     __closed_enum as closed_enum, __crc as crc, __describe as describe,
-    __encode_plain as encode_plain, __fixed_size as fixed_size, __open_enum as open_enum,
-    __parameters as parameters, __skip_by_view as skip_by_view, __view as view, __writer as writer,
+    __encode_plain as encode_plain, __fixed_size as fixed_size, __item as item,
+    __open_enum as open_enum, __parameters as parameters, __skip_by_view as skip_by_view,
+    __view as view, __writer as writer,
 };
 
 /// The ways to store an integer in as many bytes as its value needs.

@@ -4,7 +4,7 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __fixed_size {
-    ($ty:ident, used = $used:literal, allocated = $allocated:literal) => {
+    ($ty:ty, used = $used:literal, allocated = $allocated:literal) => {
         impl $crate::FixedSize for $ty {
             const USED_SIZE: usize = $used;
             const ALLOCATED_SIZE: usize = $allocated;
@@ -23,7 +23,7 @@ macro_rules! __fixed_size {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __encode_plain {
-    ($ty:ident) => {
+    ($ty:ty) => {
         impl $crate::Encode for $ty {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode_to<__B: $crate::Output, __E: $crate::Endian>(

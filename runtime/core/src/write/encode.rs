@@ -126,8 +126,8 @@ pub trait Encode: Layout {
     /// Writes the value's bytes to the start of `buffer`, and returns their number. The rest of the buffer
     /// stays as it was, unless this fails.
     ///
-    /// It allocates only for pools, compression, `zeros(..)`, looking ahead and types that have no
-    /// [`encode_to`](Self::encode_to). A short buffer is [`Truncated`](crate::ErrorKind::Truncated): the error
+    /// It allocates only for the constructs that `docs/rust.md` lists, such as pools, codecs and looking ahead, and for
+    /// types that have no [`encode_to`](Self::encode_to). A short buffer is [`Truncated`](crate::ErrorKind::Truncated): the error
     /// names the size, and [`needed`](Error::needed) is what the buffer lacks.
     #[inline]
     fn write_into(&self, buffer: &mut [u8]) -> Result<usize>

@@ -11,6 +11,31 @@ pub mod frames {
     }
 }
 
+/// Values that borrow.
+pub mod telemetry {
+    bytespec::include_spec!(
+        "../specs/telemetry.bspec",
+        borrowed,
+        constructors,
+        type Peer.address = core::net::Ipv4Addr,
+    );
+}
+
+/// Answers a report with its own samples and a note.
+///
+/// # Errors
+///
+/// Fails if the report is invalid, or the answer does not fit.
+pub fn answer(report: &[u8], note: &str, buffer: &mut [u8]) -> bytespec::Result<usize> {
+    use bytespec::{Decode, Encode};
+    let mut report = telemetry::Report::from_bytes(report)?;
+    let peers = [telemetry::Peer::new(core::net::Ipv4Addr::LOCALHOST, 7)];
+    report.kind = telemetry::Kind::Peers;
+    report.body = telemetry::ReportBody::Peers(bytespec::Items::new(&peers));
+    report.name = note;
+    report.write_into(buffer)
+}
+
 /// What a sensor measures.
 #[derive(bytespec::Layout, Debug, PartialEq)]
 #[repr(u8)]
@@ -71,4 +96,15 @@ fn it_writes_into_a_slice() {
     let mut buffer = [0; 16];
     let size = send(&reading, &mut buffer).unwrap();
     assert_eq!(&buffer[..size], b"S\x01\0\x01\0\x02\0\x03\x01a\x32");
+}
+
+#[test]
+fn a_specs_value_is_read_changed_and_written() {
+    let report = b"TM\x01\0\x01a\x01\x01\x02\0\0\0\0\0\0\0\x49\xd7";
+    let mut buffer = [0; 32];
+    let size = answer(report, "ok", &mut buffer).unwrap();
+    assert_eq!(
+        &buffer[..size],
+        b"TM\x01\x40\x02ok\x01\x01\x02\0\0\0\x06\x7f\0\0\x01\0\x07\x58\x0f"
+    );
 }

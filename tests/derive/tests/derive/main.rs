@@ -1,6 +1,7 @@
 //! Derived types, read and written.
 
 mod ahead;
+mod borrowed;
 mod builds;
 mod codecs;
 mod combinations;
@@ -8,6 +9,7 @@ mod containers;
 mod conversions;
 mod daily;
 mod enums;
+mod field_types;
 mod magics;
 mod migration;
 mod mixing;

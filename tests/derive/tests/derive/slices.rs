@@ -84,6 +84,16 @@ fn sizes_of_varying_width_allocate_nothing() {
 }
 
 #[test]
+fn a_number_with_several_forms_allocates_nothing() {
+    bytespec::spec! {
+        number Length { { _: u1 = 0, value: u7 }, { _: u8 = 0x81, value: u8 } }
+        struct Lengths { endian big, values: [Length; ..] }
+    }
+    let values = vec![1, 200];
+    assert_eq!(fills(&Lengths { values }, &[1, 0x81, 200]), 0);
+}
+
+#[test]
 fn a_derived_type_allocates_nothing() {
     #[derive(Layout)]
     #[bytespec(tag = u8)]

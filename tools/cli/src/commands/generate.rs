@@ -24,7 +24,13 @@ pub(crate) struct Args {
     /// Take the types of a file that the spec uses from a module; may be repeated
     #[arg(long = "use", value_name = "FILE=MODULE", value_parser = file_and_module)]
     modules: Vec<(String, String)>,
-    /// Leave out owned values and writers, which need an allocator
+    /// Make values that borrow their bytes, text and arrays, and need no allocator
+    #[arg(long, conflicts_with_all = ["random", "serde", "tests", "views_only"])]
+    borrowed: bool,
+    /// Give a field a Rust type; may be repeated
+    #[arg(long = "type", value_name = "STRUCT.FIELD=TYPE", value_parser = field_and_type, conflicts_with = "views_only")]
+    types: Vec<(String, String)>,
+    /// Leave out owned values and writers
     #[arg(long, conflicts_with_all = ["random", "serde", "tests"])]
     views_only: bool,
     /// Leave out views
@@ -58,6 +64,13 @@ fn file_and_module(text: &str) -> std::result::Result<(String, String), &'static
     Ok((file.trim().to_owned(), rust_path(module)?))
 }
 
+fn field_and_type(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (field, ty) = text.split_once('=').ok_or("expected STRUCT.FIELD=TYPE")?;
+    syn::parse_str::<syn::Type>(ty)
+        .map_err(|_| "expected a Rust type such as std::net::Ipv4Addr")?;
+    Ok((field.to_owned(), ty.to_owned()))
+}
+
 impl Args {
     pub(super) fn run(&self) -> Result {
         let spec = select::compile(&self.spec)?;
@@ -65,8 +78,9 @@ impl Args {
         config.check(&spec).map_err(Failure::Usage)?;
         // The file's name alone, so that the output does not depend on where the command runs.
         let origin = spec.sources.files.first().map_or("", |root| &root.name);
-        let source = bytespec_codegen::source(origin, bytespec_codegen::generate(&spec, &config))
-            .map_err(|error| {
+        let items = bytespec_codegen::try_generate(&spec, &config)
+            .map_err(|refusal| Failure::in_file(&self.spec, refusal.message))?;
+        let source = bytespec_codegen::source(origin, items).map_err(|error| {
             Failure::in_file(
                 &self.spec,
                 format_args!("the generated code does not parse: {error}"),
@@ -85,6 +99,7 @@ impl Args {
         config.crate_path = tokens(&self.crate_path)?;
         config.owned_only = self.owned_only;
         config.views_only = self.views_only;
+        config.borrowed = self.borrowed;
         config.random = self.random;
         config.tests = self.tests;
         config.constructors = self.constructors;
@@ -96,6 +111,9 @@ impl Args {
         config.serde = self.serde.then(|| tokens("::serde")).transpose()?;
         for (file, module) in &self.modules {
             config.modules.push((file.clone(), tokens(module)?));
+        }
+        for (field, ty) in &self.types {
+            config.types.push((tokens(field)?, tokens(ty)?));
         }
         Ok(config)
     }
