@@ -7,6 +7,7 @@ use bytespec::__v1::fit;
 use bytespec::{ByteOrder, Error, Result};
 use bytespec_front::ir::{self, Scalar};
 
+use crate::cells::{Cell, Cells};
 use crate::shape::{Field, Kind, Number, Shape, Shapes, Slot};
 use crate::store::{At, Blob, Store};
 use crate::usage::excerpt;
@@ -62,39 +63,47 @@ impl<'u, 'a> Unpacker<'u, 'a> {
                     Blob::Packed(_) | Blob::Length(_) => Value::Absent,
                 }
             }
-            Kind::Array(ref element, _) => {
-                let elements = slot.elements(store);
-                Value::Array(match plain_integer(element) {
-                    Some(is_signed) => elements
-                        .map(|slot| Value::Int(store.int(slot.1, slot.0.size, is_signed)))
-                        .collect(),
-                    None => elements.map(|slot| self.value(slot)).collect(),
-                })
-            }
-            Kind::Record { id, .. } => {
-                let (shape, at) = (&self.shapes[id], slot.content(store));
-                let mut values = Vec::with_capacity(shape.ty.len());
-                for field in shape.owned() {
-                    match plain_integer(&field.shape).zip(field.get(store, at)) {
-                        Some((is_signed, slot)) => {
-                            values.push(Value::Int(store.int(slot.1, slot.0.size, is_signed)))
-                        }
-                        None => values.push(self.field(field, at)),
-                    }
-                }
-                if let Some(order) = shape.selected_order(store, at) {
-                    values.push(Value::Bool(order == ByteOrder::Big));
-                }
-                Value::Record(Record {
-                    ty: Arc::clone(&shape.ty),
-                    values: values.into(),
-                })
-            }
+            Kind::Array(ref element, _) => Value::Array(self.array(slot, element)),
+            Kind::Record { id, .. } => Value::Record(self.record(id, slot.content(store))),
             Kind::Choice(_) => match slot.arm(store) {
                 Some((_, name, data)) => Value::arm(Arc::clone(name), self.value(data)),
                 None => Value::Absent,
             },
         }
+    }
+
+    fn array(&mut self, slot: Slot<'_>, element: &Shape) -> Vec<Value> {
+        let (store, elements) = (self.store, slot.elements(self.store));
+        if let Some(mut cell) = Cell::of(element, 0) {
+            let bytes = store.tail(slot.content(store));
+            let next = |index| {
+                cell.offset = index * element.size;
+                Value::Int(cell.get(bytes))
+            };
+            return (0..elements.len()).map(next).collect();
+        }
+        match element.kind {
+            Kind::Record { id, .. } if !element.is_sized => elements
+                .map(|slot| Value::Record(self.record(id, slot.content(store))))
+                .collect(),
+            _ => elements.map(|slot| self.value(slot)).collect(),
+        }
+    }
+
+    /// Making integers in place is much quicker than returning each, so all values start as one.
+    #[inline(always)]
+    fn record(&mut self, id: ir::StructId, at: At) -> Record {
+        let (shape, bytes) = (&self.shapes[id], self.store.tail(at));
+        let Cells { all, others } = &shape.cells;
+        let mut values: Box<[Value]> = all.iter().map(|cell| Value::Int(cell.get(bytes))).collect();
+        for &(position, field) in others {
+            values[position] = self.field(&shape.fields[field], at);
+        }
+        if let Some(order) = shape.selected_order(self.store, at) {
+            values[all.len() - 1] = Value::Bool(order == ByteOrder::Big);
+        }
+        let ty = Arc::clone(&shape.ty);
+        Record { ty, values }
     }
 
     #[inline]
@@ -106,19 +115,6 @@ impl<'u, 'a> Unpacker<'u, 'a> {
                 _ => Value::Absent,
             },
         }
-    }
-}
-
-/// Whether it is signed, if its value is always a [`Value::Int`]. Making one in place is much quicker than returning it.
-#[inline(always)]
-fn plain_integer(shape: &Shape) -> Option<bool> {
-    match shape.kind {
-        Kind::Number(Number {
-            scalar: Scalar::Int(_),
-            is_signed,
-            ..
-        }) if shape.size <= 8 && !shape.is_sized => Some(is_signed),
-        _ => None,
     }
 }
 

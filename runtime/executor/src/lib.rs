@@ -25,6 +25,7 @@
 
 mod bits;
 mod calls;
+mod cells;
 mod coded;
 mod coding;
 mod compiled;

@@ -8,6 +8,7 @@ use bytespec_front::ir::{self, Interval, MemberId, Scalar, StructId, VarId};
 use bytespec_front::program::{self, Op, Source};
 
 use crate::bits::{named_bits, run_value};
+use crate::cells::Cells;
 use crate::note::has_spellings;
 use crate::store::{At, Blob, Store, WORD};
 use crate::value::{Entry, EnumValue, Record, RecordType, UNNAMED_BITS, Value};
@@ -74,6 +75,7 @@ pub(crate) struct RecordShape {
     pub(crate) has_pinned: bool,
     pub(crate) has_mirrors: bool,
     pub(crate) ty: Arc<RecordType>,
+    pub(crate) cells: Cells,
 }
 
 #[derive(Debug)]
@@ -109,6 +111,17 @@ impl Shape {
         kind: Kind::Unit,
         is_sized: false,
     };
+
+    /// Its number, if its value is always an integer of up to 64 bits.
+    #[inline(always)]
+    pub(crate) fn plain_integer(&self) -> Option<&Number> {
+        match &self.kind {
+            Kind::Number(number) if self.size <= 8 && !self.is_sized => {
+                matches!(number.scalar, Scalar::Int(_)).then_some(number)
+            }
+            _ => None,
+        }
+    }
 
     /// That of an element, if it is an array.
     #[inline]
@@ -512,6 +525,7 @@ impl Builder<'_> {
             },
             has_mirrors: item.fields().any(|(_, field)| field.mirror.is_some()),
             has_pinned: fields.iter().any(|field| field.is_pinned),
+            cells: Cells::new(&fields, selects_order),
             fields,
             positions,
             order: selects_order.then_some(size),

@@ -169,6 +169,12 @@ impl<'a> Store<'a> {
         list.get(at.offset..at.offset + size).unwrap_or_default()
     }
 
+    /// The bytes from `at` to the end of its list.
+    #[inline]
+    pub(crate) fn tail(&self, at: At) -> &[u8] {
+        self.lists[at.list].get(at.offset..).unwrap_or_default()
+    }
+
     #[inline]
     pub(crate) fn slot_mut(&mut self, at: At, size: usize) -> &mut [u8] {
         &mut self.lists[at.list][at.offset..at.offset + size]
@@ -192,7 +198,7 @@ impl<'a> Store<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_int(&mut self, at: At, size: usize, number: i128) {
         let slot = self.slot_mut(at, size);
         match size {
