@@ -47,6 +47,15 @@ macro_rules! format_of {
     }};
 }
 
+macro_rules! encode {
+    (released, $json:expr, $format:expr) => {
+        released::json::Document::parse($json).unwrap().encode($format).unwrap()
+    };
+    (current, $json:expr, $format:expr) => {
+        current::json::Document::process($json, |document| document.encode($format)).unwrap().unwrap()
+    };
+}
+
 /// What `bytespec dump --json` or `bytespec encode` does with a file.
 macro_rules! command {
     ($executor:ident, $job:expr, $spec:expr, $path:expr) => {{
@@ -54,8 +63,7 @@ macro_rules! command {
         if $job == "dump" {
             $executor::json::Dump::new(&format).write(&input, sink()).unwrap();
         } else {
-            let document = $executor::json::Document::parse(&input).unwrap();
-            black_box(document.encode(&format).unwrap());
+            black_box(encode!($executor, &input, &format));
         }
     }};
 }

@@ -1,7 +1,9 @@
 //! JSON that is to become a file.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use serde::de::{self, Deserializer as _};
 use serde_json::value::RawValue;
 
 use super::error::Error;
@@ -18,6 +20,8 @@ pub struct Document<'j> {
     text: &'j str,
     spec_name: Option<String>,
     options: Options,
+    /// How many keys chose the format, if only those at the start were looked for.
+    skimmed: Option<usize>,
 }
 
 type Object<'j> = BTreeMap<String, &'j RawValue>;
@@ -29,29 +33,59 @@ impl<'j> Document<'j> {
     ///
     /// Fails if it is not a JSON object, or is the dump of a damaged file.
     pub fn parse(json: &'j [u8]) -> Result<Self, Error> {
-        let text = str::from_utf8(json)
-            .map_err(|error| Error::new("", format_args!("JSON must be UTF-8: {error}")))?;
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let object: Object<'_> =
-            serde_json::from_str(text).map_err(|error| load::failure("", &error))?;
+        let text = text_of(json)?;
+        Self::with_keys(text, &object_of(text)?)
+    }
+
+    /// Gives the result of `work` on what [`parse`](Self::parse) makes, in one pass over the text rather than two.
+    ///
+    /// It expects the keys that choose the format at the start, where a dump has them. If they are not, the
+    /// document fails to give its value, and `work` is called a second time. So `work` must ask for the value or the file, and pass an error on.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse`](Self::parse).
+    pub fn process<T, E>(
+        json: &'j [u8],
+        mut work: impl FnMut(&Self) -> Result<T, E>,
+    ) -> Result<Result<T, E>, Error> {
+        let (text, mut leading) = (text_of(json)?, Object::new());
+        // Stopping early is an error to the parser. A real one is met again later.
+        let _ = serde_json::Deserializer::from_str(text).deserialize_map(Leading(&mut leading));
+        let mut failure = None;
+        if let Ok(mut document) = Self::with_keys(text, &leading) {
+            document.skimmed = Some(leading.len());
+            match work(&document) {
+                Ok(done) => return Ok(Ok(done)),
+                Err(error) => failure = Some(error),
+            }
+        }
+        let object = object_of(text)?;
+        let document = Self::with_keys(text, &object)?;
+        let is_late = |key: &&str| object.contains_key(*key) && !leading.contains_key(*key);
+        let failure = failure.filter(|_| !key::OPTIONS.iter().any(is_late));
+        Ok(failure.map_or_else(|| work(&document), Err))
+    }
+
+    fn with_keys(text: &'j str, object: &Object<'j>) -> Result<Self, Error> {
         if object.contains_key(key::ERROR) {
             let message = "this is the dump of a damaged file, and lacks what came after the damage; remove this key to write it even so";
             return Err(Error::new(key::ERROR, message));
         }
         let name = |json: &str| leaves::string(json, "a string").map(String::from);
         let mut options = Options::new();
-        if let Some(name) = entry(&object, key::TYPE, name)? {
+        if let Some(name) = entry(object, key::TYPE, name)? {
             options = options.type_name(name);
         }
         for key in [key::ENDIAN, key::OUTER_ENDIAN] {
-            if let Some(order) = entry(&object, key, leaves::order)? {
+            if let Some(order) = entry(object, key, leaves::order)? {
                 options = options.endian(order);
             }
         }
         let params = |json| {
             serde_json::from_str::<Object<'_>>(json).map_err(|_| "expected an object".to_owned())
         };
-        for (param, value) in entry(&object, key::PARAMS, params)?.unwrap_or_default() {
+        for (param, value) in entry(object, key::PARAMS, params)?.unwrap_or_default() {
             options = options.param(
                 param,
                 name(value.get()).unwrap_or_else(|_| value.get().to_owned()),
@@ -59,9 +93,21 @@ impl<'j> Document<'j> {
         }
         Ok(Self {
             text,
-            spec_name: entry(&object, key::SPEC, name)?,
+            spec_name: entry(object, key::SPEC, name)?,
             options,
+            skimmed: None,
         })
+    }
+
+    fn load<'a>(&'a self, format: &'a Format) -> Result<load::Loaded<'a>, Error> {
+        let loaded = rounded::load(format, self.text)?;
+        if self
+            .skimmed
+            .is_some_and(|count| count != loaded.option_count)
+        {
+            return Err(Error::new("", "a key that chooses the format comes late"));
+        }
+        Ok(loaded)
     }
 
     /// Its `$spec`.
@@ -89,7 +135,7 @@ impl<'j> Document<'j> {
     ///
     /// As [`value`](Self::value).
     pub fn tape<'a>(&'a self, format: &'a Format) -> Result<Tape<'a>, Error> {
-        rounded::load(format, self.text).map(|loaded| loaded.tape)
+        self.load(format).map(|loaded| loaded.tape)
     }
 
     /// The file: the bytes of the [`value`](Self::value) in the spelling that the `$spelling` keys give it,
@@ -113,7 +159,7 @@ impl<'j> Document<'j> {
         format: &Format,
         report: impl FnOnce(&str),
     ) -> Result<Vec<u8>, Error> {
-        let load::Loaded { tape, pins, .. } = rounded::load(format, self.text)?;
+        let load::Loaded { tape, pins, .. } = self.load(format)?;
         let ((mut bytes, care), format) = (tape.write()?, tape.tolerant_format());
         drop(tape);
         patch::apply(&format, &mut bytes, pins)?;
@@ -135,7 +181,7 @@ impl<'j> Document<'j> {
     ///
     /// As [`encode`](Self::encode). Also fails if that form would change what a pinned field reads.
     pub fn encode_canonical(&self, format: &Format) -> Result<Vec<u8>, Error> {
-        let load::Loaded { tape, pins, .. } = rounded::load(format, self.text)?;
+        let load::Loaded { tape, pins, .. } = self.load(format)?;
         let (mut bytes, format) = (tape.to_canonical_bytes()?, tape.tolerant_format());
         let has_pins = format
             .spec
@@ -148,6 +194,35 @@ impl<'j> Document<'j> {
         }
         patch::apply(&format, &mut bytes, pins)?;
         Ok(bytes)
+    }
+}
+
+fn text_of(json: &[u8]) -> Result<&str, Error> {
+    let text = str::from_utf8(json)
+        .map_err(|error| Error::new("", format_args!("JSON must be UTF-8: {error}")))?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
+fn object_of(text: &str) -> Result<Object<'_>, Error> {
+    serde_json::from_str(text).map_err(|error| load::failure("", &error))
+}
+
+/// Collects the keys that choose the format, up to the first key of another kind.
+struct Leading<'o, 'j>(&'o mut Object<'j>);
+
+impl<'j> de::Visitor<'j> for Leading<'_, 'j> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: de::MapAccess<'j>>(self, mut json: A) -> Result<(), A::Error> {
+        let is_option = |key: &String| key::OPTIONS.contains(&key.as_str());
+        while let Some(key) = json.next_key()?.filter(is_option) {
+            self.0.insert(key, json.next_value()?);
+        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,8 @@ pub(super) const PARAMS: &str = "$params";
 pub(super) const ENDIAN: &str = "$endian";
 /// The order that a root is given, if `$endian` is the one that it selects.
 pub(super) const OUTER_ENDIAN: &str = "$outer_endian";
+/// The keys that choose the format.
+pub(super) const OPTIONS: [&str; 5] = [SPEC, TYPE, PARAMS, ENDIAN, OUTER_ENDIAN];
 pub(super) const PINNED: &str = "$pinned";
 pub(super) const MIRRORED: &str = "$mirrored";
 pub(super) const SPELLING: &str = "$spelling";

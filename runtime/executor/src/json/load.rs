@@ -15,6 +15,7 @@ use serde_json::value::RawValue;
 use super::error::Error;
 use super::patch::Pin;
 use super::pinned::Fingerprint;
+use super::seeds::{Integer, Name, leaf};
 use super::{key, leaves, mirrors};
 use crate::bits::{check_unnamed, run_mask};
 use crate::compiled::Compiled;
@@ -22,7 +23,7 @@ use crate::convert::Unpacker;
 use crate::format::Format;
 use crate::note::{Note, Topic};
 use crate::path::Key;
-use crate::shape::{Arm, Field, Kind, Number, Slot};
+use crate::shape::{Arm, Field, Kind, Number, Shape, Slot};
 use crate::store::{At, Blob};
 use crate::tape::Tape;
 use crate::usage::{excerpt, hint};
@@ -34,6 +35,8 @@ pub(super) struct Loaded<'a> {
     pub(super) pins: BTreeMap<String, Pin>,
     /// The numbers that have no key, under [`Missing::Noted`].
     pub(super) missing: HashSet<At>,
+    /// How many of [`key::OPTIONS`] the outermost object has.
+    pub(super) option_count: usize,
 }
 
 /// What becomes of a field that has no key.
@@ -48,7 +51,18 @@ pub(super) fn root<'a>(
     text: &'a str,
     missing: Missing,
 ) -> Result<Loaded<'a>, Error> {
+    attempt(format, text, missing, true).or_else(|_| attempt(format, text, missing, false))
+}
+
+fn attempt<'a>(
+    format: &'a Format,
+    text: &'a str,
+    missing: Missing,
+    is_quick: bool,
+) -> Result<Loaded<'a>, Error> {
     let mut loader = Loader {
+        is_quick: is_quick && missing == Missing::Refused,
+        option_count: 0,
         missing: (missing == Missing::Noted).then(HashSet::new),
         compiled: &format.spec.0,
         tape: Tape::blank(format),
@@ -62,11 +76,12 @@ pub(super) fn root<'a>(
     // Only a recursive field can nest without end, and those count against the limit on depth.
     json.disable_recursion_limit();
     let root = loader.tape.root;
-    match loader.seed(root).deserialize(&mut json) {
+    match (loader.seed(root).deserialize(&mut json)).and_then(|()| json.end()) {
         Ok(()) => Ok(Loaded {
             tape: loader.tape,
             pins: loader.pins,
             missing: loader.missing.unwrap_or_default(),
+            option_count: loader.option_count,
         }),
         Err(error) => Err(failure(&loader.path_text(), &error)),
     }
@@ -87,6 +102,9 @@ struct Loader<'a> {
     compiled: &'a Compiled,
     tape: Tape<'a>,
     missing: Option<HashSet<At>>,
+    /// Integers are left to the parser, which keeps no text of them to quote in an error.
+    is_quick: bool,
+    option_count: usize,
     /// Where it is. A failure leaves it there.
     path: Vec<Step<'a>>,
     /// For each key that the open objects may have, whether it has come.
@@ -173,11 +191,20 @@ impl<'a> de::Visitor<'a> for Seed<'_, 'a> {
     fn visit_seq<A: SeqAccess<'a>>(self, mut json: A) -> Result<(), A::Error> {
         let (Self { loader, slot }, mut len) = (self, 0);
         let first = slot.open(&mut loader.tape.store, &loader.compiled.shapes);
+        let integer = loader.quick_integer(slot.0.element());
         loop {
-            loader.path.push(Step::Known(Key::Index(len)));
             let element = slot.push(&mut loader.tape.store, first, len);
-            let is_there = json.next_element_seed(loader.seed(element))?.is_some();
-            loader.path.pop();
+            let is_there = if let Some(integer) = integer {
+                let number = json.next_element_seed(integer)?;
+                let store = &mut loader.tape.store;
+                number.map(|number| store.set_int(element.1, element.0.size, number))
+            } else {
+                loader.path.push(Step::Known(Key::Index(len)));
+                let read = json.next_element_seed(loader.seed(element))?;
+                loader.path.pop();
+                read
+            }
+            .is_some();
             if !is_there {
                 // The parts of a pinned field are compared with the file's later.
                 let closed = slot.close(&mut loader.tape.store, len);
@@ -219,42 +246,6 @@ fn refusal<E: de::Error>(error: bytespec::Error) -> E {
     E::custom(Error::from(error).message)
 }
 
-/// The next value, parsed from its text.
-fn leaf<'j, A: MapAccess<'j>, T>(
-    json: &mut A,
-    parse: impl FnOnce(&'j str) -> Result<T, String>,
-) -> Result<T, A::Error> {
-    parse(json.next_value::<&RawValue>()?.get()).map_err(A::Error::custom)
-}
-
-/// A key, which is borrowed unless it has an escape.
-struct Name;
-
-impl<'j> DeserializeSeed<'j> for Name {
-    type Value = Cow<'j, str>;
-
-    #[inline]
-    fn deserialize<D: Deserializer<'j>>(self, json: D) -> Result<Self::Value, D::Error> {
-        json.deserialize_str(self)
-    }
-}
-
-impl<'j> de::Visitor<'j> for Name {
-    type Value = Cow<'j, str>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_borrowed_str<E>(self, key: &'j str) -> Result<Self::Value, E> {
-        Ok(key.into())
-    }
-
-    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(key.to_owned().into())
-    }
-}
-
 /// The keys that a struct may have besides its fields.
 const OWN_KEYS: [&str; 8] = [
     key::ENDIAN,
@@ -272,6 +263,13 @@ impl<'a> Loader<'a> {
         Seed { loader: self, slot }
     }
 
+    /// How to read a value of this shape with no path and no text, if that will do.
+    #[inline(always)]
+    fn quick_integer(&self, shape: &'a Shape) -> Option<Integer<'a>> {
+        let number = shape.plain_integer()?;
+        (self.is_quick && self.open_pins.is_empty()).then_some(Integer(&number.bounds))
+    }
+
     fn path_text(&self) -> String {
         let mut text = String::new();
         for step in &self.path {
@@ -284,19 +282,22 @@ impl<'a> Loader<'a> {
     }
 
     /// Calls `entry` with the position of each key of an object. `keys` has the name at each of `count`
-    /// positions, and whether it must be there, unless this object cannot have it.
+    /// positions, and whether it must be there, unless this object cannot have it. The keys before `next` have
+    /// been read, and `first` is the one after them.
     #[inline]
-    fn object<A: MapAccess<'a>>(
+    fn rest_of_object<A: MapAccess<'a>>(
         &mut self,
         json: &mut A,
         slot: Slot<'a>,
+        (mut next, first): (usize, Option<Cow<'a, str>>),
         count: usize,
         keys: impl Fn(usize) -> Option<(&'a str, bool)>,
         mut entry: impl FnMut(&mut Self, &mut A, usize) -> Result<(), A::Error>,
     ) -> Result<Content, A::Error> {
-        let (outer, mut next) = (self.seen.len(), 0);
+        let (outer, mut pending) = (self.seen.len(), first);
+        self.seen.resize(outer + next, true);
         self.seen.resize(outer + count, false);
-        while let Some(key) = json.next_key_seed(Name)? {
+        while let Some(key) = pending {
             // Keys mostly come in the order of the spec.
             let named = |index| Some((index, keys(index)?.0)).filter(|(_, name)| *name == key);
             let Some((index, name)) =
@@ -316,7 +317,7 @@ impl<'a> Loader<'a> {
             }
             entry(self, json, index)?;
             self.path.pop();
-            next = index + 1;
+            (next, pending) = (index + 1, json.next_key_seed(Name)?);
         }
         let unseen = (0..count).filter(|index| !self.seen[outer + index]);
         if let Some((name, _)) = unseen.filter_map(keys).find(|(_, is_needed)| *is_needed) {
@@ -324,6 +325,19 @@ impl<'a> Loader<'a> {
         }
         self.seen.truncate(outer);
         Ok(Content::Read)
+    }
+
+    /// [`rest_of_object`](Self::rest_of_object), from its first key.
+    fn object<A: MapAccess<'a>>(
+        &mut self,
+        json: &mut A,
+        slot: Slot<'a>,
+        count: usize,
+        keys: impl Fn(usize) -> Option<(&'a str, bool)>,
+        entry: impl FnMut(&mut Self, &mut A, usize) -> Result<(), A::Error>,
+    ) -> Result<Content, A::Error> {
+        let start = (0, json.next_key_seed(Name)?);
+        self.rest_of_object(json, slot, start, count, keys, entry)
     }
 
     fn unread<A: MapAccess<'a>>(
@@ -374,17 +388,48 @@ impl<'a> Loader<'a> {
         E::custom("this key is missing from the object that ends")
     }
 
+    /// Reads the fields while they come in the spec's order, as in a dump. That needs no list of those that came.
+    #[inline]
     fn record<A: MapAccess<'a>>(
         &mut self,
         mut json: A,
         id: StructId,
         slot: Slot<'a>,
     ) -> Result<(), A::Error> {
+        let shape = &self.compiled.shapes[id];
+        let at = slot.open(&mut self.tape.store, &self.compiled.shapes);
+        for (index, field) in shape.fields.iter().enumerate() {
+            let key = json.next_key_seed(Name)?;
+            if !self.is_quick || key.as_deref() != Some(&field.name) || field.name == "_" {
+                return self.rest_of_record(json, id, (slot, at), (index, key));
+            }
+            if let Some(integer) = self.quick_integer(&field.shape)
+                && let Some(home) = field.put(&mut self.tape.store, at)
+            {
+                let number = json.next_value_seed(integer)?;
+                self.tape.store.set_int(home, field.shape.size, number);
+            } else {
+                self.path.push(Step::Known(Key::Field(&field.name)));
+                self.field(&mut json, field, at)?;
+                self.path.pop();
+            }
+        }
+        match json.next_key_seed(Name)? {
+            None if shape.order.is_none() => Ok(()),
+            key => self.rest_of_record(json, id, (slot, at), (shape.fields.len(), key)),
+        }
+    }
+
+    #[inline(never)]
+    fn rest_of_record<A: MapAccess<'a>>(
+        &mut self,
+        mut json: A,
+        id: StructId,
+        (slot, at): (Slot<'a>, At),
+        start: (usize, Option<Cow<'a, str>>),
+    ) -> Result<(), A::Error> {
         let (shape, is_root) = (&self.compiled.shapes[id], self.path.is_empty());
-        let (fields, at) = (
-            &shape.fields,
-            slot.open(&mut self.tape.store, &self.compiled.shapes),
-        );
+        let fields = &shape.fields;
         let is_strict = self.missing.is_none();
         if let Some(missing) = &mut self.missing {
             let numbers = fields
@@ -415,33 +460,24 @@ impl<'a> Loader<'a> {
         };
         let (mut order, mut dumped) = (self.tape.format.order, None);
         let mut mirrored: Option<BTreeMap<String, String>> = None;
-        let content = self.object(
-            &mut json,
-            slot,
-            own + item.shown.len(),
-            keys,
-            |this, json, index| {
-                match fields.get(index) {
-                    Some(field) if field.offset.is_some() || field.is_pinned => {
-                        this.field(json, field, at)?
-                    }
-                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::ENDIAN) => {
-                        order = Some(leaf(json, leaves::order)?)
-                    }
-                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::PINNED) => {
-                        dumped = Some(json.next_value()?)
-                    }
-                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::SPELLING) => {
-                        this.spelling(json, id, at)?
-                    }
-                    None if OWN_KEYS.get(index - fields.len()) == Some(&key::MIRRORED) => {
-                        mirrored = Some(json.next_value()?)
-                    }
-                    _ => _ = json.next_value::<IgnoredAny>()?,
-                }
-                Ok(())
-            },
-        )?;
+        let entry = |this: &mut Self, json: &mut A, index: usize| {
+            if let Some(field) = fields.get(index) {
+                return this.field(json, field, at);
+            }
+            let own_key = OWN_KEYS.get(index - fields.len()).copied();
+            this.option_count +=
+                usize::from(is_root && own_key.is_some_and(|own| key::OPTIONS.contains(&own)));
+            match own_key {
+                Some(key::ENDIAN) => order = Some(leaf(json, leaves::order)?),
+                Some(key::PINNED) => dumped = Some(json.next_value()?),
+                Some(key::SPELLING) => this.spelling(json, id, at)?,
+                Some(key::MIRRORED) => mirrored = Some(json.next_value()?),
+                _ => _ = json.next_value::<IgnoredAny>()?,
+            }
+            Ok(())
+        };
+        let count = own + item.shown.len();
+        let content = self.rest_of_object(&mut json, slot, start, count, keys, entry)?;
         if let Some(offset) = shape.order.filter(|_| content == Content::Read) {
             let is_big = order.ok_or_else(|| self.missing(key::ENDIAN))? == ByteOrder::Big;
             self.tape.store.set_int(at.plus(offset), 1, is_big.into());
@@ -468,6 +504,9 @@ impl<'a> Loader<'a> {
         field: &'a Field,
         record: At,
     ) -> Result<(), A::Error> {
+        if field.offset.is_none() && !field.is_pinned {
+            return json.next_value::<IgnoredAny>().map(drop);
+        }
         self.depth += u32::from(field.is_recursive);
         if self.depth > self.tape.format.limits.max_depth() {
             return Err(A::Error::custom("more depth than the limit allows"));

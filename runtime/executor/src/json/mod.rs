@@ -28,6 +28,7 @@ mod patch;
 mod pinned;
 mod printer;
 mod rounded;
+mod seeds;
 
 pub use document::Document;
 pub use dump::Dump;

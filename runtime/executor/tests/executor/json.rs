@@ -325,3 +325,48 @@ fn an_unknown_byte_string_of_an_enum_may_be_hex() {
     assert_eq!(encode(&format, r#"{"tag": "4e4f"}"#).unwrap(), b"NO");
     assert!(encode(&format, r#"{"tag": "4e"}"#).is_err());
 }
+
+#[test]
+fn one_pass_finds_the_keys_that_choose_the_format_wherever_they_are() {
+    let spec = spec("struct A { x: u16 } struct B { x: u32 }");
+    let defaults = Options::new().type_name("A").endian(ByteOrder::Little);
+    let encode = |json: &str| {
+        let mut calls = 0;
+        let result = Document::process(json.as_bytes(), |document| {
+            calls += 1;
+            let stated = spec.format(&document.options());
+            document.encode(&stated.or_else(|_| spec.format(&defaults)).unwrap())
+        });
+        (result.flatten().map_err(|error| error.to_string()), calls)
+    };
+    let file = Ok(vec![0, 0, 0, 7]);
+    assert_eq!(
+        encode(r#"{"$type": "B", "$endian": "big", "x": 7}"#),
+        (file.clone(), 1)
+    );
+    assert_eq!(
+        encode(r#"{"x": 7, "$type": "B", "$endian": "big"}"#),
+        (file.clone(), 2)
+    );
+    assert_eq!(
+        encode(r#"{"$type": "B", "x": 7, "\u0024endian": "big"}"#),
+        (file, 2)
+    );
+    for (json, cause) in [
+        (r#"{"x": 7} {"#, "trailing characters"),
+        (r#"{"x": 7, "$error": {}}"#, "a damaged file"),
+        (r#"{"x": 7.50}"#, "from 0 to 65535, found 7.50"),
+        (
+            r#"{"x": 18446744073709551616}"#,
+            "found 18446744073709551616",
+        ),
+    ] {
+        let (result, calls) = encode(json);
+        assert!(
+            result.as_ref().is_err_and(|error| error.contains(cause)),
+            "{result:?}"
+        );
+        assert_eq!(calls, 1);
+    }
+    assert_eq!(encode(r#"{"x": -0}"#), (Ok(vec![0, 0]), 1));
+}

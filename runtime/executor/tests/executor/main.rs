@@ -65,8 +65,12 @@ fn dump(format: &Format, bytes: &[u8]) -> String {
     String::from_utf8(json).unwrap()
 }
 
+/// The file, on which one pass and two must agree.
 fn encode(format: &Format, json: &str) -> Result<Vec<u8>, Error> {
-    Document::parse(json.as_bytes())?.encode(format)
+    let twice = Document::parse(json.as_bytes()).and_then(|document| document.encode(format));
+    let once = Document::process(json.as_bytes(), |document| document.encode(format));
+    assert_eq!(once.flatten(), twice, "{json}");
+    twice
 }
 
 /// `text` with its first `from` changed, which must be there.

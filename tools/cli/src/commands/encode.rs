@@ -40,15 +40,19 @@ impl Args {
         let json = input::read(&self.json)?;
         bytespec_output::check_output(&self.output)?;
         let in_json = |error| Failure::in_file(&self.json, error);
-        let document = Document::parse(&json).map_err(in_json)?;
-        let format = self.format(&document)?;
-        bytespec_output::check_output(&self.output)?;
-        let bytes = if self.canonical {
-            document.encode_canonical(&format)
-        } else {
-            document.encode_reporting(&format, |loss| warn(&self.json, loss))
-        }
-        .map_err(in_json)?;
+        let given = self.format.spec.as_ref().map(|spec| select::compile(spec));
+        let given = given.transpose()?.map(Spec::new);
+        let encode = |document: &Document<'_>| {
+            let format = self.format(document, given.as_ref())?;
+            bytespec_output::check_output(&self.output)?;
+            if self.canonical {
+                document.encode_canonical(&format)
+            } else {
+                document.encode_reporting(&format, |loss| warn(&self.json, loss))
+            }
+            .map_err(in_json)
+        };
+        let bytes = Document::process(&json, encode).map_err(in_json)??;
 
         let unwritable = |error| Failure::writing(&self.output, error);
         let mut output = Output::create(&self.output).map_err(unwritable)?;
@@ -62,21 +66,22 @@ impl Args {
             .map_err(unwritable)
     }
 
-    fn format(&self, document: &Document<'_>) -> Result<Format> {
+    fn format(&self, document: &Document<'_>, given: Option<&Spec>) -> Result<Format> {
         let stated = document.options();
         let options = self.format.ty.apply(stated.clone());
         let is_all_from_json = options == stated && stated != Options::new();
         let options = options.limits(self.format.limits.limits());
-        match Spec::new(self.spec(document)?).format(&options) {
+        let spec = match given {
+            Some(spec) => spec.clone(),
+            None => Spec::new(self.named_spec(document)?),
+        };
+        match spec.format(&options) {
             Err(error) if is_all_from_json => Err(Failure::in_file(&self.json, error)),
             result => Ok(result?),
         }
     }
 
-    fn spec(&self, document: &Document<'_>) -> Result<ir::Spec> {
-        if let Some(spec) = &self.format.spec {
-            return select::compile(spec);
-        }
+    fn named_spec(&self, document: &Document<'_>) -> Result<ir::Spec> {
         // `$spec` is never a path: JSON from elsewhere must not choose which files are read.
         let cause = match document.spec_name() {
             Some(name) => match Bundled::named(name) {
