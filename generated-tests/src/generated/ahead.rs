@@ -251,7 +251,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -455,7 +455,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let entries = r
@@ -1020,7 +1020,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -2172,7 +2172,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -2881,7 +2881,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let size_run = r.take_run::<1>("size: 1")?;
@@ -2990,7 +2990,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -3193,7 +3193,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -3461,7 +3461,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -3825,7 +3825,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -4084,7 +4084,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let parts = r
@@ -4362,7 +4362,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -4804,7 +4804,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let end_run = r.take_run::<3>("end: 2, count: 1")?;
@@ -5647,7 +5647,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -5936,7 +5936,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();

@@ -409,7 +409,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let fixed_run = r.take_run::<6>("fixed: 6")?;
@@ -1312,7 +1312,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let count_run = r.take_run::<1>("count: 1")?;
@@ -2004,7 +2004,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -2695,7 +2695,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -2987,7 +2987,6 @@ mod bytespec_generated {
             let choice = r.field("choice", |r| match wide {
                 true => r.scalar::<u32>(e).named("long", r).map(StridedChoice::Long),
                 false => Ok(StridedChoice::Nothing),
-                _ => Err(rt::no_arm(u8::from(wide))),
             })?;
             r.align(start, 2).named("_", r)?;
             Ok(Self {
@@ -3030,7 +3029,6 @@ mod bytespec_generated {
                     matches!(self.choice, StridedChoice::Nothing { .. }),
                     "nothing",
                 ),
-                _ => Err(rt::no_arm(u8::from(wide))),
             })?;
             w.scalar::<u8>(u8::from(self.kind), e).named("kind", w)?;
             w.each(&self.flags, |w, element| {
@@ -3133,7 +3131,6 @@ mod bytespec_generated {
                         .named("long", r)
                         .map(StridedChoiceView::Long),
                     false => Ok(StridedChoiceView::Nothing),
-                    _ => Err(rt::no_arm(u8::from(self.params.wide))),
                 })
         }
     }
@@ -3213,7 +3210,6 @@ mod bytespec_generated {
                         .named("long", r)
                         .map(StridedChoiceView::Long),
                     false => Ok(StridedChoiceView::Nothing),
-                    _ => Err(rt::no_arm(u8::from(wide))),
                 })?;
                 let choice_bytes = r.since(ahead).bytes();
                 r.align(start, 2).named("_", r)?;
@@ -3302,7 +3298,6 @@ mod bytespec_generated {
                 let choice = rt::attempt(|| match wide {
                     true => Ok(StridedChoice::Long(rng.any(&[(0, 0xffffffff)]) as u32)),
                     false => Ok(StridedChoice::Nothing),
-                    _ => Err(rt::no_arm(u8::from(wide))),
                 })?;
                 Ok(Self {
                     kind,
@@ -3438,7 +3433,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -4249,7 +4244,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let status_run = r.take_run::<6>("status: 2, digits: 4")?;

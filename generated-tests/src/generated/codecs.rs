@@ -92,7 +92,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let frames = r
@@ -296,7 +296,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -848,7 +848,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let gzip = r
@@ -1091,7 +1091,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let slip = r

@@ -3690,7 +3690,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: NotesParams) -> rt::Result<Self> {
             let before = r.peek();
             let note_align = params.note_align;

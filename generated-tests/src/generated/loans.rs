@@ -433,7 +433,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -713,7 +713,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -1057,7 +1057,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -1210,7 +1210,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -1495,7 +1495,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -1606,7 +1606,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -2109,7 +2109,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -2393,7 +2393,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let size_run = r.take_run::<1>("size: 1")?;
@@ -2596,11 +2596,7 @@ mod bytespec_generated {
             let start = w.position();
             w.scalar::<u8>(0, rt::Le).named("size", w)?;
             let numbers_size = w
-                .region(|w| {
-                    w.each(&self.numbers, |w, element| {
-                        rt::codes::Uleb128.write(w, *element)
-                    })
-                })
+                .region(|w| rt::codes::Uleb128.write_all(w, &self.numbers))
                 .named("numbers", w)?;
             let size = rt::narrow::<u8>(numbers_size).named("size", w)?;
             w.patch_scalar::<u8>(start, size, rt::Le).named("size", w)?;
@@ -2865,7 +2861,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -3479,7 +3475,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: RowParams) -> rt::Result<Self> {
             let before = r.peek();
             let spans = params.spans;
@@ -4216,7 +4212,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let head = r
@@ -5116,7 +5112,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -5323,7 +5319,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: FooterParams) -> rt::Result<Self> {
             let before = r.peek();
             let covered_start = params.covered_start;
@@ -5609,12 +5605,6 @@ mod bytespec_generated {
                         .named("data", r)
                         .map(TagsRest::Data),
                     false => Ok(TagsRest::None),
-                    _ => Err(rt::no_arm(u8::from(
-                        r.ahead(|r| {
-                            let peeked = r.scalar::<u8>(rt::Le)?;
-                            Ok(peeked)
-                        })? != 0,
-                    ))),
                 }
             })?;
             let last = r.scalar::<u8>(rt::Le).named("last", r)?;
@@ -5674,12 +5664,6 @@ mod bytespec_generated {
                     {
                         true => rt::selects(matches!(self.rest, TagsRest::Data { .. }), "data"),
                         false => rt::selects(matches!(self.rest, TagsRest::None { .. }), "none"),
-                        _ => Err(rt::no_arm(u8::from(
-                            w.ahead(rest_look, |r| {
-                                let peeked = r.scalar::<u8>(rt::Le)?;
-                                Ok(peeked)
-                            })? != 0,
-                        ))),
                     }
                 } else {
                     Ok(())
@@ -5737,7 +5721,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let horizon = r.horizon();
@@ -5776,12 +5760,6 @@ mod bytespec_generated {
                         .named("data", r)
                         .map(TagsRestView::Data),
                     false => Ok(TagsRestView::None),
-                    _ => Err(rt::no_arm(u8::from(
-                        r.ahead(|r| {
-                            let peeked = r.scalar::<u8>(rt::Le)?;
-                            Ok(peeked)
-                        })? != 0,
-                    ))),
                 }
             })?;
             let last_run = r.take_run::<1>("last: 1")?;
@@ -5825,7 +5803,6 @@ mod bytespec_generated {
                 let rest = rt::attempt(|| match rng.pick(&[true, false]) {
                     true => rng.bytes(u64::from(size)).map(TagsRest::Data),
                     false => Ok(TagsRest::None),
-                    _ => Err(rt::no_arm(u8::from(rng.pick(&[true, false])))),
                 })?;
                 let last = rng.any(&[(0, 255)]) as u8;
                 Ok(Self { marks, rest, last })

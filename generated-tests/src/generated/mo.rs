@@ -1869,7 +1869,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: TemplateParams) -> rt::Result<Self> {
             let before = r.peek();
             let strings = params.strings;

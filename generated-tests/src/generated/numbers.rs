@@ -678,7 +678,7 @@ mod bytespec_generated {
             let port = rt::Bits::unsigned(16, rt::Be).get::<u16>(run, 29);
             let points = r
                 .within(u64::from(size), |r| {
-                    r.records::<Point, _>(rt::Count::ToEnd, 3, rt::Le, ())
+                    r.packed_records::<Point, _>(rt::Count::ToEnd, 3, rt::Le)
                 })
                 .named("points", r)?;
             Ok(Self {
@@ -794,7 +794,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -1336,7 +1336,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();

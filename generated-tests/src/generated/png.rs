@@ -221,7 +221,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -610,7 +610,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -1816,7 +1816,6 @@ mod bytespec_generated {
                     .compressed(rt::Codec::Zlib, None)
                     .named("compressed", r)
                     .map(InternationalTextContent::Compressed),
-                _ => Err(rt::no_arm(u8::from(is_compressed))),
             })?;
             Ok(Self {
                 keyword,
@@ -1847,7 +1846,6 @@ mod bytespec_generated {
                     matches!(self.content, InternationalTextContent::Compressed { .. }),
                     "compressed",
                 ),
-                _ => Err(rt::no_arm(u8::from(self.is_compressed))),
             })?;
             w.text(
                 rt::Encoding::Latin1,
@@ -1974,7 +1972,6 @@ mod bytespec_generated {
                     .compressed_view(rt::Codec::Zlib, None, false)
                     .named("compressed", r)
                     .map(InternationalTextContentView::Compressed),
-                _ => Err(rt::no_arm(u8::from(is_compressed))),
             })?;
             let origin = r.since(before);
             Ok(Self {
@@ -2025,7 +2022,6 @@ mod bytespec_generated {
                             .map(rt::Compressed::new)
                             .map(InternationalTextContent::Compressed)
                     }
-                    _ => Err(rt::no_arm(u8::from(is_compressed))),
                 })?;
                 Ok(Self {
                     keyword,

@@ -481,7 +481,6 @@ mod bytespec_generated {
                     .scalars::<u64, _>(rt::Count::Exactly(num_counters), 8, order)
                     .named("words", r)
                     .map(RawProfileCounters::Words),
-                _ => Err(rt::no_arm(u8::from(format.byte_counters()))),
             })?;
             r.take(padding_after_counters).named("_", r)?;
             let bitmaps = r
@@ -657,7 +656,6 @@ mod bytespec_generated {
                     matches!(self.counters, RawProfileCounters::Words { .. }),
                     "words",
                 ),
-                _ => Err(rt::no_arm(u8::from(self.format.byte_counters()))),
             })?;
             rt::agrees("count", num_bitmap_bytes, bitmaps_count).named("bitmaps", w)?;
             rt::agrees("count", num_uniform_counters, uniform_counters_count)
@@ -1287,7 +1285,6 @@ mod bytespec_generated {
                     )
                     .named("words", r)
                     .map(RawProfileCountersView::Words),
-                _ => Err(rt::no_arm(u8::from(format.byte_counters()))),
             })?;
             r.take(padding_after_counters).named("_", r)?;
             let bitmaps = r.bytes(num_bitmap_bytes).named("bitmaps", r)?;
@@ -1564,7 +1561,6 @@ mod bytespec_generated {
                             Ok(rng.any(&[(0, 0xffffffffffffffff)]) as u64)
                         })
                         .map(RawProfileCounters::Words),
-                    _ => Err(rt::no_arm(u8::from(format.byte_counters()))),
                 })?;
                 let bitmaps = rng.bytes(num_bitmap_bytes)?;
                 let uniform_counters = rng.vec(num_uniform_counters, |rng| {
@@ -4402,7 +4398,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let size_run = r.take_run::<8>("size: 4, num_kinds: 4")?;
@@ -4574,7 +4570,7 @@ mod bytespec_generated {
         type Order = rt::order::Open;
         type Endian = E;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();

@@ -1758,7 +1758,6 @@ mod bytespec_generated {
                         )
                         .named("plain", r)
                         .map(SectionDataData::Plain),
-                        _ => Err(rt::no_arm(u8::from(is_compressed))),
                     })
                 })
                 .named("data", r)?;
@@ -1789,7 +1788,6 @@ mod bytespec_generated {
                     "packed",
                 ),
                 false => rt::selects(matches!(self.data, SectionDataData::Plain { .. }), "plain"),
-                _ => Err(rt::no_arm(u8::from(is_compressed))),
             })?;
             w.put(&[0; 16]);
             let mut data_size: u64 = 0;
@@ -1892,7 +1890,6 @@ mod bytespec_generated {
                         )
                         .named("plain", r)
                         .map(SectionDataDataView::Plain),
-                        _ => Err(rt::no_arm(u8::from(self.params.is_compressed))),
                     })
                 })
             })
@@ -1963,7 +1960,6 @@ mod bytespec_generated {
                                 )
                                 .named("plain", r)
                                 .map(SectionDataDataView::Plain),
-                                _ => Err(rt::no_arm(u8::from(is_compressed))),
                             })
                         })
                         .named("data", r)?,
@@ -2024,7 +2020,6 @@ mod bytespec_generated {
                         SectionContentParams::new(kind, names, metadata, has_contexts, has_vtables),
                     )
                     .map(SectionDataData::Plain),
-                    _ => Err(rt::no_arm(u8::from(is_compressed))),
                 })?;
                 Ok(Self { data })
             })
@@ -2898,7 +2893,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let total = rt::codes::Uleb128.read(r).named("total", r)?;
@@ -3235,7 +3230,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: NamesParams) -> rt::Result<Self> {
             let before = r.peek();
             let is_md5 = params.is_md5;
@@ -3570,10 +3565,9 @@ mod bytespec_generated {
             let hashes_count = self.hashes.len() as u64;
             let count = hashes_count;
             rt::codes::Uleb128.write(w, count).named("count", w)?;
-            w.each(&self.hashes, |w, element| {
-                rt::codes::Uleb128.write(w, *element)
-            })
-            .named("hashes", w)?;
+            rt::codes::Uleb128
+                .write_all(w, &self.hashes)
+                .named("hashes", w)?;
             Ok(params)
         }
         rt::encode_to_owned!();
@@ -3718,7 +3712,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let count = rt::codes::Uleb128.read(r).named("count", r)?;
@@ -3833,7 +3827,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let depth = rt::codes::Uleb128.read(r).named("depth", r)?;
@@ -3960,7 +3954,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let name = rt::codes::Uleb128.read(r).named("name", r)?;
@@ -4234,7 +4228,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let count = rt::codes::Uleb128.read(r).named("count", r)?;
@@ -4949,7 +4943,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let location_start = r.position();
@@ -5372,7 +5366,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let location_start = r.position();

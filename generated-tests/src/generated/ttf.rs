@@ -1408,7 +1408,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let version_run = r.take_run::<6>("version: 4, glyph_count: 2")?;
@@ -1986,7 +1986,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let mut extent = rt::Extent::default();
@@ -2192,7 +2192,6 @@ mod bytespec_generated {
                             .string(rt::Encoding::Latin1, rt::Framing::Open)
                             .named("legacy", r)
                             .map(NameText::Legacy),
-                        _ => Err(rt::no_arm(u8::from(is_unicode))),
                     })
                 })
                 .named("text", r)?;
@@ -2222,7 +2221,6 @@ mod bytespec_generated {
             w.field("text", |w| match is_unicode {
                 true => rt::selects(matches!(self.text, NameText::Unicode { .. }), "unicode"),
                 false => rt::selects(matches!(self.text, NameText::Legacy { .. }), "legacy"),
-                _ => Err(rt::no_arm(u8::from(is_unicode))),
             })?;
             let mut run = [0; 12];
             rt::Be.put::<Platform>(&mut run, 0, self.platform);
@@ -2316,7 +2314,6 @@ mod bytespec_generated {
                             .text(rt::Encoding::Latin1, rt::Framing::Open)
                             .named("legacy", r)
                             .map(NameTextView::Legacy),
-                        _ => Err(rt::no_arm(u8::from(is_unicode))),
                     })
                 })
             })
@@ -2364,7 +2361,6 @@ mod bytespec_generated {
                                     .text(rt::Encoding::Latin1, rt::Framing::Open)
                                     .named("legacy", r)
                                     .map(NameTextView::Legacy),
-                                _ => Err(rt::no_arm(u8::from(is_unicode))),
                             })
                         })
                         .named("text", r)?,
@@ -2436,7 +2432,6 @@ mod bytespec_generated {
                     false => rng
                         .text(rt::Encoding::Latin1, rt::Framing::Open, None)
                         .map(NameText::Legacy),
-                    _ => Err(rt::no_arm(u8::from(is_unicode))),
                 })?;
                 Ok(Self {
                     platform,
@@ -2774,7 +2769,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -3312,7 +3307,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let start = r.position();
@@ -3612,7 +3607,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let double_count_run = r.take_run::<2>("double_count: 2")?;
@@ -3953,7 +3948,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let count_run = r.take_run::<4>("count: 4")?;

@@ -128,6 +128,22 @@ fn views_are_made_one_at_a_time_until_an_error() {
 }
 
 #[test]
+fn views_that_are_made_one_at_a_time_can_be_validated_on_the_way() {
+    let mut bytes = hex(ARCHIVE);
+    let count = |bytes: &[u8]| {
+        let each = archive::ArchiveView::each_in(bytes);
+        (
+            each.clone().flatten().count(),
+            each.validating().flatten().count(),
+        )
+    };
+    assert_eq!(count(&bytes), (1, 1));
+    // Only the checksum shows this change of a text.
+    bytes[20] ^= 1;
+    assert_eq!(count(&bytes), (1, 0));
+}
+
+#[test]
 fn viewing_and_validating_a_profile_allocates_nothing() {
     let bytes = include_bytes!("../../samples/profraw/v10-be64-ir-vtables.profraw");
     let mut total = 0;

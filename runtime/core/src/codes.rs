@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::math::narrow;
 use crate::read::Reader;
-use crate::write::{Writer, output::Output};
+use crate::write::{Writer, output::Output, sink::Sink};
 
 /// A way to store an integer.
 pub trait Code: Copy {
@@ -15,6 +15,12 @@ pub trait Code: Copy {
 
     /// Appends the shortest form of a number.
     fn write(self, w: &mut Writer<impl Output>, value: Self::Value) -> Result<()>;
+
+    /// Appends an array of numbers.
+    #[inline]
+    fn write_all(self, w: &mut Writer<impl Output>, values: &[Self::Value]) -> Result<()> {
+        w.each(values, |w, &value| self.write(w, value))
+    }
 }
 
 /// A [`Code`] that is chosen at run time.
@@ -41,7 +47,7 @@ impl Code for AnyCode {
 }
 
 macro_rules! codes {
-    ($($(#[$doc:meta])* $name:ident: $value:ty, |$r:ident| $read:expr, |$w:ident, $number:ident| $write:expr;)*) => {
+    ($($(#[$doc:meta])* $name:ident: $value:ty, |$r:ident| $read:expr, |$w:ident, $number:ident| $write:expr $(, all = $all:ident)?;)*) => {
         $(
             $(#[$doc])*
             #[derive(Clone, Copy, Debug)]
@@ -67,6 +73,12 @@ macro_rules! codes {
                 fn write(self, $w: &mut Writer<impl Output>, $number: $value) -> Result<()> {
                     $write
                 }
+
+                $(#[inline]
+                fn write_all(self, w: &mut Writer<impl Output>, values: &[$value]) -> Result<()> {
+                    w.$all(values);
+                    Ok(())
+                })?
             }
         )*
 
@@ -83,7 +95,7 @@ macro_rules! codes {
 
 codes! {
     /// Seven bits a byte, the least significant first.
-    Uleb128: u64, |r| r.uleb128(), |w, value| { w.uleb128(value); Ok(()) };
+    Uleb128: u64, |r| r.uleb128(), |w, value| { w.uleb128(value); Ok(()) }, all = uleb128s;
     /// The same in two's complement.
     Sleb128: i64, |r| r.sleb128(), |w, value| { w.sleb128(value); Ok(()) };
     /// Seven bits a byte, the most significant first.

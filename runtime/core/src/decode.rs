@@ -13,7 +13,9 @@ use crate::read::Reader;
 #[cfg(feature = "std")]
 use crate::stream::Stream;
 #[cfg(feature = "alloc")]
-use crate::{endian::with_fixed_order, error::Error, layout::Strided, read::arrays::Count};
+use crate::{
+    endian::with_fixed_order, error::Error, layout::Strided, limits::Limits, read::arrays::Count,
+};
 
 /// Reads an owned value, checking all of it.
 ///
@@ -39,7 +41,21 @@ pub trait Decode<'a>: Layout + Sized {
         r.foreign_structs(count, e, params)
     }
 
-    /// The same for an array of constant length.
+    /// Reads a value that cannot fail from a region of its size.
+    ///
+    /// A trait's method is simplified before it is inlined, which removes the errors that cannot happen.
+    #[cfg(feature = "alloc")]
+    #[doc(hidden)]
+    #[inline]
+    fn decode_exact<E: Endian>(r: &mut Reader<'a>, e: E) -> Result<Self>
+    where
+        Self: Strided<Params = ()>,
+    {
+        assert!(r.remaining() as u64 == Self::stride(())?);
+        Self::decode(r, e, ())
+    }
+
+    /// [`decode_many`](Self::decode_many) for an array of constant length.
     #[doc(hidden)]
     #[inline(always)]
     fn decode_array<E: Endian, const N: usize>(
@@ -274,6 +290,26 @@ impl<'a> Reader<'a> {
             T::decode(r, e, params).map(drop)
         })?;
         Ok(elements)
+    }
+
+    /// [`records`](Self::records) for structs of bit fields of which any bytes are a value.
+    pub fn packed_records<T: Decode<'a> + Strided<Params = ()>, E: Endian>(
+        &mut self,
+        count: Count,
+        weight: u64,
+        e: E,
+    ) -> Result<Vec<T>> {
+        let stride = T::stride(())?;
+        let fitting = self.fitting(count, stride, weight)?;
+        let chunks = self
+            .advance(fitting * stride as usize)
+            .chunks_exact(stride as usize);
+        self.end_strided(count, stride, fitting, |r| T::decode(r, e, ()).map(drop))?;
+        Ok(with_fixed_order!(e: E => chunks.map(|chunk| {
+            // If anything looked at the error, even to drop it, small fields would be packed into its words.
+            let value = T::decode_exact(&mut Reader::new(chunk, Limits::new()), e);
+            value.map_err(core::mem::forget).expect("any bytes are a value")
+        }).collect()))
     }
 
     fn fitting_records<T: Decode<'a> + Strided>(

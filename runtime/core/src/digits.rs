@@ -145,6 +145,7 @@ impl Digits {
 }
 
 /// The number of spaces that some text starts with.
+#[inline]
 pub(crate) fn spaces(text: &[u8]) -> usize {
     text.iter().take_while(|&&byte| byte == b' ').count()
 }

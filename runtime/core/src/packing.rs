@@ -50,6 +50,34 @@ pub(crate) fn insert(bytes: &mut [u8], at: usize, width: u32, order: ByteOrder, 
     }
 }
 
+/// Puts eight values, which fit, at the start of `room`. It fills whole words, and so needs eight bytes to spare.
+#[inline(always)]
+pub(crate) fn pack(values: &[impl Holder; 8], bits: Bits, room: &mut [u8]) {
+    let (Bits { width, order, .. }, mut words) = (bits, [0; 9]);
+    for (index, value) in (0..).zip(values) {
+        let (word, shift) = ((index * width / 64) as usize, index * width % 64);
+        let value = match bits.is_signed {
+            true => bits.cut(value.held()).0,
+            false => bits.swap(value.held() as u64),
+        };
+        let (own, next) = match order {
+            ByteOrder::Big => {
+                let top = value.unbounded_shl(64 - width);
+                (top >> shift, top.unbounded_shl(64 - shift))
+            }
+            ByteOrder::Little => (value << shift, value.unbounded_shr(64 - shift)),
+        };
+        words[word] |= own;
+        words[word + 1] |= next;
+    }
+    for (bytes, word) in room.as_chunks_mut().0.iter_mut().zip(words) {
+        *bytes = match order {
+            ByteOrder::Big => word.to_be_bytes(),
+            ByteOrder::Little => word.to_le_bytes(),
+        };
+    }
+}
+
 /// An integer of up to 64 bits, which may start at any bit.
 #[derive(Clone, Copy, Debug)]
 pub struct Bits {
@@ -190,4 +218,31 @@ holders! {
     i128: |number| number, |self| self;
     f32: |number| Self::from_bits(number as u32), |self| self.to_bits().into();
     f64: |number| Self::from_bits(number as u64), |self| self.to_bits().into();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn eight_values_are_packed_as_each_alone_would_be() {
+        let orders = [ByteOrder::Big, ByteOrder::Little];
+        for (width, order) in (1..=64).flat_map(|width| orders.map(|order| (width, order))) {
+            let kinds = [Bits::unsigned(width, order), Bits::signed(width, order)];
+            for bits in kinds
+                .into_iter()
+                .flat_map(|bits| orders.map(|bytes| bits.bytes_in(bytes)))
+            {
+                let noise = |index: usize| 0x9e37_79b9_7f4a_7c15_u64.wrapping_mul(index as u64 + 1);
+                let values: [i128; 8] =
+                    core::array::from_fn(|index| bits.value_of(noise(index) & mask(bits.width)));
+                let (mut together, mut alone, width) = ([0; 72], [0; 72], usize::from(width));
+                pack(&values, bits, &mut together[..width + 8]);
+                for (index, value) in values.into_iter().enumerate() {
+                    bits.set(&mut alone, index * width, value).unwrap();
+                }
+                assert_eq!(together, alone, "{bits:?}");
+            }
+        }
+    }
 }

@@ -115,9 +115,21 @@ impl Encoding {
     }
 }
 
-/// The offset of the first such byte, looking at eight at a time.
-#[inline]
+/// The offset of the first such byte.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn find_byte(bytes: &[u8], value: u8) -> Option<usize> {
+    // With no early exit, the compiler compares a block in one instruction.
+    let has_it = |block: &[u8; 16]| block.iter().fold(false, |any, &byte| any | (byte == value));
+    let (blocks, rest) = bytes.as_chunks();
+    match blocks.iter().position(has_it) {
+        Some(index) => Some(16 * index + find_in_words(&blocks[index], value)?),
+        None => Some(16 * blocks.len() + find_in_words(rest, value)?),
+    }
+}
+
+/// The same, looking at eight bytes at a time.
+#[inline(always)]
+fn find_in_words(bytes: &[u8], value: u8) -> Option<usize> {
     const ONES: u64 = u64::MAX / 0xff;
     let (words, rest) = bytes.as_chunks();
     for (index, &word) in words.iter().enumerate() {
@@ -341,5 +353,22 @@ impl fmt::Debug for Str<'_> {
 impl PartialEq<&str> for Str<'_> {
     fn eq(&self, other: &&str) -> bool {
         self.0 == *other
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_byte_is_found_at_any_place() {
+        for place in 0..50 {
+            let mut bytes = [0x81; 50];
+            bytes[place..].fill(1);
+            for len in 0..=50 {
+                assert_eq!(
+                    super::find_byte(&bytes[..len], 1),
+                    (place < len).then_some(place)
+                );
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Reading arrays.
 
-use bytespec_front::program::{Each, Form, Local, Loop, Op, Repeat, Source};
+use bytespec_front::ir::StructId;
+use bytespec_front::program::{Action, Each, Form, Local, Loop, Op, Repeat, Source, Step};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -13,6 +14,29 @@ use crate::tokens::{field_init, number, option};
 use crate::types::is_str;
 
 impl Scope<'_> {
+    /// Whether a spec's struct is one run of numbers that need no check, with bit fields among them.
+    fn is_only_bit_fields(&self, id: StructId) -> bool {
+        let item = &self.cx.spec[id];
+        if self.cx.binding.is_some()
+            || !item.params.is_empty()
+            || !item.fields().any(|(_, field)| field.is_packed)
+        {
+            return false;
+        }
+        let is_number = |step: &Step| match &step.action {
+            Action::Transfer(transfer) => {
+                matches!(&transfer.op, Op::Number(number) if !number.is_checked
+                    && matches!(number.form, Form::Fixed(_)))
+                    || packed_element(&transfer.op).is_some()
+            }
+            _ => false,
+        };
+        let body = self.cx.program.read(id, &[]);
+        let mut steps = (body.steps.iter()).filter(|step| !matches!(step.action, Action::Mark(_)));
+        let is_run = |step: &Step| matches!(&step.action, Action::Run(run) if run.size > 0 && run.steps.iter().all(is_number));
+        steps.next().is_some_and(is_run) && steps.next().is_none()
+    }
+
     /// `bounded` is the user's container for the elements, if it has a fixed capacity.
     pub(super) fn read_loop(&self, array: &Loop, bounded: Option<&Holder>) -> Code {
         let mut code = Code::default();
@@ -155,6 +179,9 @@ impl Scope<'_> {
                 match array.stride {
                     _ if self.cx.foreign(call.id).is_some() => {
                         quote!(<#ty as rt::Decode>::decode_many(r, #count, #order, #args))
+                    }
+                    Some(_) if self.is_only_bit_fields(call.id) => {
+                        quote!(r.packed_records::<#ty, _>(#count, #weight, #order))
                     }
                     Some(_) => quote!(r.records::<#ty, _>(#count, #weight, #order, #args)),
                     None => quote!(r.structs::<#ty, _>(#count, #weight, #order, #args)),

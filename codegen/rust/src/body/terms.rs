@@ -528,7 +528,10 @@ impl Scope<'_> {
             Some(quote!(#pattern => #body,))
         });
         let (cases, number): (TokenStream, _) = (cases.collect(), self.number(tag).typed().tokens);
-        let rest = (sets.len() == arms.len()).then(|| quote!(_ => Err(rt::no_arm(#number)),));
+        let has = |value| sets.iter().any(|set| set.contains(value));
+        let is_exhaustive =
+            sets.len() < arms.len() || tag.ty == ValueType::Bool && has(0) && has(1);
+        let rest = (!is_exhaustive).then(|| quote!(_ => Err(rt::no_arm(#number)),));
         Outcome::Block(quote!(match #subject { #cases #rest })).into()
     }
 

@@ -1,6 +1,6 @@
 //! Writing one value.
 
-use bytespec_front::ir::{Int, VarId};
+use bytespec_front::ir::{Int, Scalar, VarId};
 use bytespec_front::program::{
     Argument, Branch, Call, Extent, Form, Goal, Local, Loop, Number, Op, Place, Repeat, Run,
     Source, Step, Term, TermKind, Transfer, Via,
@@ -522,6 +522,18 @@ impl Scope<'_> {
             ) if !self.is_storing => {
                 let (encoding, order) = (self.cx.encoding(number), self.order(number.order));
                 quote!(w.scalars::<#encoding, _>(#elements, #order))
+            }
+            (
+                Op::Number(Number {
+                    form: Form::Code(code),
+                    value: Scalar::Int(_),
+                    is_checked: false,
+                    ..
+                }),
+                _,
+            ) if !code.is_extern => {
+                let code = self.cx.code_value(code);
+                quote!(#code.write_all(w, #elements))
             }
             (_, Some(call)) => {
                 let (ty, order, args) = (

@@ -5,10 +5,11 @@ mod editor;
 mod elements;
 
 use bytespec_front::ir::{Order, VarKind};
-use bytespec_front::program::{Access, Accessor, Action, Body, Branch, Local, View};
+use bytespec_front::program::{Access, Accessor, Action, Body, Branch, Local, Op, Step, View};
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use crate::context::Context;
 use crate::scope::Scope;
 use crate::tokens::{doc_lines, known_as, number};
 use crate::types::{as_branch, optional, variant_name};
@@ -82,6 +83,24 @@ fn kept_type(scope: &Scope<'_>, view: &View, local: Local) -> TokenStream {
     )
 }
 
+/// A view that is made in so few steps is inlined, so that a walk builds only the parts that it looks at.
+const MOST_INLINED_STEPS: usize = 40;
+
+/// What is left of `budget` after these steps and those of the views that they make, unless they are more.
+fn effort(cx: &Context<'_>, steps: &[Step], budget: usize) -> Option<usize> {
+    steps.iter().try_fold(budget, |left, step| {
+        let ops = match &step.action {
+            Action::Transfer(transfer) => transfer.op.all(),
+            _ => Vec::new(),
+        };
+        ops.into_iter()
+            .try_fold(left.checked_sub(1)?, |left, op| match op {
+                Op::Call(call) => effort(cx, &cx.view(call.id).parse.steps, left),
+                _ => Some(left),
+            })
+    })
+}
+
 fn parse_impl(scope: &Scope<'_>, view: &View) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
     let (name, params, order, endian) = (
@@ -134,7 +153,10 @@ fn parse_impl(scope: &Scope<'_>, view: &View) -> TokenStream {
     } else {
         quote!(self.params)
     };
-    let inline = scope.inline_attribute();
+    let inline = match effort(cx, &view.parse.steps, MOST_INLINED_STEPS) {
+        Some(_) => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+        None => scope.inline_attribute(),
+    };
     let horizon = scope.keeps_horizon().then(|| scope.name(Local::Horizon));
     let (noted, kept) = (horizon.iter(), horizon.iter());
     quote! {

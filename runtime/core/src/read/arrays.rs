@@ -67,7 +67,13 @@ impl<'a> Reader<'a> {
             Count::Exactly(count) => {
                 while (index as u64) < count {
                     let left = self.rest.len() as u64;
-                    self.element(index, weight, &mut read).map_err(|error| {
+                    self.element(
+                        index,
+                        weight,
+                        #[inline(always)]
+                        |r| read(r),
+                    )
+                    .map_err(|error| {
                         let least = (count - index as u64).saturating_mul(min_size);
                         error.needing(least.saturating_sub(left))
                     })?;

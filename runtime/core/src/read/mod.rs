@@ -269,7 +269,7 @@ impl<'a> Reader<'a> {
 
     /// Reads the rest of the region, and checks it in full whatever this reader checks. If it does not read, the
     /// position stays and the error is the result. Only a limit is a failure.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn advisory<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
         let (rest, checks) = (self.rest, core::mem::replace(&mut self.checks, Checks::All));
         let tried = self.within_or_unread(rest.len() as u64, read);

@@ -56,6 +56,7 @@ impl<'a> Reader<'a> {
 
     /// [`within`](Self::within) for a region that may not read. It is then passed, and its error and its
     /// bytes are the result. Only a region that is not all there, or a limit, is a failure.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn within_or_unread<T>(
         &mut self,
         size: u64,
@@ -63,7 +64,11 @@ impl<'a> Reader<'a> {
     ) -> Result<Result<T, (Error, &'a [u8])>> {
         let mut after = self.clone();
         let bytes = after.take(size)?;
-        match self.field("", |r| r.within(size, read)) {
+        match self.field(
+            "",
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |r| r.within(size, read),
+        ) {
             Err(error) if error.kind() != ErrorKind::Limit => {
                 (after.budget.work, after.budget.memory) = (self.budget.work, self.budget.memory);
                 *self = after;

@@ -22,6 +22,7 @@ impl Reader<'_> {
     }
 
     /// The same over several ranges and values.
+    #[inline]
     pub fn check_parts(
         &mut self,
         sum: Checksum,

@@ -53,6 +53,10 @@ impl<'a> Reader<'a> {
     /// Reads an unsigned LEB128 number of at most 10 bytes.
     #[inline]
     pub fn uleb128(&mut self) -> Result<u64> {
+        if let [byte @ ..0x80, ref rest @ ..] = *self.rest {
+            self.rest = rest;
+            return Ok(byte.into());
+        }
         let mut value = 0;
         // Nine groups always fit.
         for (index, &byte) in self.rest.iter().enumerate().take(9) {
@@ -62,13 +66,16 @@ impl<'a> Reader<'a> {
                 return Ok(value);
             }
         }
-        self.long_uleb128()
+        let (value, rest) = self.clone().long_uleb128();
+        self.rest = rest;
+        value
     }
 
+    // It takes a copy so that a reader in a tight loop can stay in registers.
     #[cold]
     #[inline(never)]
-    fn long_uleb128(&mut self) -> Result<u64> {
-        self.varint(|bits, _| u64::try_from(bits).ok())
+    fn long_uleb128(mut self) -> (Result<u64>, &'a [u8]) {
+        (self.varint(|bits, _| u64::try_from(bits).ok()), self.rest)
     }
 
     /// Reads a signed LEB128 number of at most 10 bytes.

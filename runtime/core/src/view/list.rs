@@ -35,7 +35,17 @@ impl<'a> Reader<'a> {
                 r.take_rest();
                 return Ok(());
             }
-            r.each(count, min_size, weight, |r| element.read(r).map(drop))
+            // A local reader can stay in registers.
+            let mut local = r.clone();
+            let walked = local.each(
+                count,
+                min_size,
+                weight,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |r| element.read(r).map(drop),
+            );
+            *r = local;
+            walked
         })
     }
 

@@ -207,6 +207,16 @@ pub struct Each<'a, V: Parse<'a>> {
     view: PhantomData<V>,
 }
 
+impl<'a, V: Parse<'a>> Each<'a, V> {
+    /// Checks everything in each value on the way, as [`View::validate`] does in a second pass.
+    #[inline]
+    #[must_use]
+    pub fn validating(self) -> Self {
+        let reader = self.reader.viewing(Checks::All);
+        Self { reader, ..self }
+    }
+}
+
 impl<'a, V: Parse<'a>> Iterator for Each<'a, V> {
     type Item = Result<V>;
 
@@ -216,10 +226,15 @@ impl<'a, V: Parse<'a>> Iterator for Each<'a, V> {
             return None;
         }
         let (e, params) = self.options;
-        let view = self.reader.element(self.index, 0, |r| {
-            let view = params.check().and_then(|()| V::parse(r, e, params))?;
-            r.expect_whole_bytes().map(|()| view)
-        });
+        let view = self.reader.element(
+            self.index,
+            0,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |r| {
+                let view = params.check().and_then(|()| V::parse(r, e, params))?;
+                r.expect_whole_bytes().map(|()| view)
+            },
+        );
         self.index += 1;
         if view.is_err() {
             self.reader.halt();

@@ -36,11 +36,18 @@ impl<B: Output> Writer<B> {
         let mut output = core::mem::take(&mut self.piece.bytes);
         let kept = output.filled();
         let is_done = fill(&mut output);
-        if !is_done {
-            output.set_filled(kept);
-        }
         self.piece.bytes = output;
+        if !is_done {
+            self.take_back(kept);
+        }
         is_done
+    }
+
+    // Inlined, it would make the loop before it keep more counters.
+    #[cold]
+    #[inline(never)]
+    fn take_back(&mut self, kept: usize) {
+        self.piece.bytes.set_filled(kept);
     }
 
     /// Writes an array of scalars.

@@ -5,7 +5,7 @@ use super::buffer::Buffer;
 use super::sink::Sink;
 use crate::endian::ByteOrder;
 use crate::error::Result;
-use crate::packing::{Bits, Holder, insert, inside_byte, spread};
+use crate::packing::{Bits, Holder, inside_byte, pack, spread};
 
 /// The bytes that are packed on the stack before they join the output.
 const BATCH: usize = 1024;
@@ -95,19 +95,15 @@ impl<B: Buffer> Writer<B> {
             if !self.is_measuring && !self.has_room(blocks.len() * width) {
                 self.piece.bytes.grow((blocks.len() + 1) * width);
             }
+            let mut bytes = [0; BATCH + 8];
             for batch in blocks.chunks(BATCH / width) {
-                let (mut bytes, mut all_fit) = ([0; BATCH], true);
-                for (block, room) in batch.iter().zip(bytes.chunks_exact_mut(width)) {
-                    let mut packed = [0; 64];
-                    for (index, element) in block.iter().enumerate() {
-                        let (raw, fits) = bits.cut(element.held());
-                        insert(&mut packed, index * width, bits.width, bits.order, raw);
-                        all_fit &= fits;
-                    }
-                    room.copy_from_slice(&packed[..width]);
-                }
-                if !all_fit {
+                let fits = |all, element: &T| all & bits.cut(element.held()).1;
+                if !batch.as_flattened().iter().fold(true, fits) {
                     break;
+                }
+                for (index, block) in batch.iter().enumerate() {
+                    let room = &mut bytes[index * width..][..width + 8];
+                    pack(block, bits, room);
                 }
                 self.put(&bytes[..batch.len() * width]);
                 done += 8 * batch.len();

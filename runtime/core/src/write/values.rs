@@ -22,6 +22,24 @@ impl<B: Buffer> Writer<B> {
         self.put(&[value as u8]);
     }
 
+    /// The same for an array. A batch is put together on the stack, where no byte has to look for room.
+    pub(crate) fn uleb128s(&mut self, values: &[u64]) {
+        const LONGEST: usize = 10;
+        let mut bytes = [0; 256];
+        for batch in values.chunks(bytes.len() / LONGEST) {
+            let mut len = 0_u8;
+            for mut value in batch.iter().copied() {
+                while value >= 0x80 {
+                    bytes[usize::from(len)] = value as u8 | 0x80;
+                    (value, len) = (value >> 7, len + 1);
+                }
+                bytes[usize::from(len)] = value as u8;
+                len += 1;
+            }
+            self.put(&bytes[..len.into()]);
+        }
+    }
+
     /// Appends the shortest signed LEB128 form of a number.
     #[inline]
     pub fn sleb128(&mut self, value: i64) {
@@ -230,5 +248,32 @@ fn last_unit(encoding: Encoding, text: &str) -> Option<u8> {
         #[cfg(feature = "charsets")]
         Encoding::Legacy(charset) => charset.encode(last, &mut [0; LONGEST])?.last().copied(),
         Encoding::Ascii | Encoding::Utf8 => text.bytes().next_back(),
+    }
+}
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+    use crate::limits::Limits;
+
+    #[test]
+    fn an_array_of_varints_is_written_as_each_alone_would_be() {
+        let values: Vec<u64> = (0..64)
+            .map(|shift| u64::MAX >> shift)
+            .chain([u64::MAX; 60])
+            .collect();
+        let written = |write: &dyn Fn(&mut Writer)| {
+            let mut bytes = Vec::new();
+            Writer::append_to(&mut bytes, Limits::new(), |w| {
+                write(w);
+                Ok(())
+            })
+            .unwrap();
+            bytes
+        };
+        let alone = written(&|w| values.iter().for_each(|&value| w.uleb128(value)));
+        assert_eq!(written(&|w| w.uleb128s(&values)), alone);
     }
 }

@@ -11,11 +11,8 @@ pub(crate) fn file() -> Vec<u8> {
 
 pub(crate) fn ours(bytes: &[u8]) -> u64 {
     // The zeros at the end are no entry.
-    let entries = EntryView::each_in(bytes).map_while(Result::ok);
-    let sums = entries.map(|entry| {
-        entry.validate().unwrap();
-        entry.size() + entry.name().as_bytes().len() as u64
-    });
+    let entries = EntryView::each_in(bytes).validating().map_while(Result::ok);
+    let sums = entries.map(|entry| entry.size() + entry.name().as_bytes().len() as u64);
     sums.sum()
 }
 
