@@ -1,4 +1,4 @@
-//! `cargo xtask host`: the tests on a big-endian and on a 32-bit host, and the runtime on bare metal.
+//! `cargo xtask host`: the tests on a big-endian and on a 32-bit host, and the runtime and the macros on bare metal.
 //!
 //! It is for Debian 12 on x86-64, as root. The standard library of each target is built from Debian's
 //! Rust sources, so rustup needs no further targets.
@@ -73,9 +73,11 @@ pub(crate) fn run(root: &Path, host: Host) -> Result<()> {
             return run_command(command.args([
                 "--package",
                 "bytespec",
+                "--package",
+                "derive-tests-bare",
                 "--no-default-features",
                 "--features",
-                "compression",
+                "bytespec/compression",
             ]));
         }
     };

@@ -1,0 +1,3 @@
+bytespec::spec!("struct Frame { body: [u8; ..] via cobs }", borrowed);
+
+fn main() {}

@@ -1,0 +1,3 @@
+bytespec::spec!("struct Packet { port: u8 }", type Packet.prot = u32);
+
+fn main() {}
