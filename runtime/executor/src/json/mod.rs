@@ -28,7 +28,6 @@ mod patch;
 mod pinned;
 mod printer;
 mod rounded;
-mod seeds;
 
 pub use document::Document;
 pub use dump::Dump;
