@@ -97,21 +97,14 @@ fn outputs(root: &Path) -> Result<Outputs> {
     Ok(outputs)
 }
 
-/// The list of the bundled specs for the macros. A package cannot reach outside its folder, so each goes
-/// through a link, which Cargo packs as a copy.
+/// The bundled specs for the macros. A package cannot reach outside its folder, and a checkout on Windows has no links.
 fn bundled(root: &Path) -> Result<String> {
-    let (links, mut list) = (root.join(MACROS).join("bundled"), String::new());
+    let mut list = String::new();
     for path in files_in(&root.join(BUNDLED_FOLDER))? {
         let name = file_name(&path)?;
         if name.ends_with(".bspec") {
-            list += &format!("    (\"{name}\", include_str!(\"../../bundled/{name}\")),\n");
-            #[cfg(unix)]
-            if !links.join(name).exists() {
-                std::os::unix::fs::symlink(
-                    format!("../../../{BUNDLED_FOLDER}/{name}"),
-                    links.join(name),
-                )?;
-            }
+            let text = std::fs::read_to_string(&path)?;
+            list += &format!("    (\"{name}\", r##\"{text}\"##),\n");
         }
     }
     Ok(format!(
@@ -228,7 +221,6 @@ mod tests {
         );
         fs::create_dir_all(&samples)?;
         fs::create_dir(root.join(BUNDLED_FOLDER))?;
-        fs::create_dir_all(root.join(MACROS).join("bundled"))?;
         let tests = || fs::read_to_string(root.join(TESTS_FOLDER).join("profraw.rs"));
         fs::write(root.join("spec/profraw.bspec"), version_10())?;
         run(root, false)?;

@@ -3,38 +3,4928 @@
 /// The files that a spec can `use` with no copy beside it.
 #[rustfmt::skip]
 pub(crate) const BUNDLED: &[(&str, &str)] = &[
-    ("ar.bspec", include_str!("../../bundled/ar.bspec")),
-    ("captured.bspec", include_str!("../../bundled/captured.bspec")),
-    ("class.bspec", include_str!("../../bundled/class.bspec")),
-    ("dtb.bspec", include_str!("../../bundled/dtb.bspec")),
-    ("elf.bspec", include_str!("../../bundled/elf.bspec")),
-    ("gitpack.bspec", include_str!("../../bundled/gitpack.bspec")),
-    ("gzip.bspec", include_str!("../../bundled/gzip.bspec")),
-    ("h264.bspec", include_str!("../../bundled/h264.bspec")),
-    ("heap_index.bspec", include_str!("../../bundled/heap_index.bspec")),
-    ("jpeg.bspec", include_str!("../../bundled/jpeg.bspec")),
-    ("memprof.bspec", include_str!("../../bundled/memprof.bspec")),
-    ("midi.bspec", include_str!("../../bundled/midi.bspec")),
-    ("mo.bspec", include_str!("../../bundled/mo.bspec")),
-    ("mp4.bspec", include_str!("../../bundled/mp4.bspec")),
-    ("msgpack.bspec", include_str!("../../bundled/msgpack.bspec")),
-    ("packet.bspec", include_str!("../../bundled/packet.bspec")),
-    ("pcap.bspec", include_str!("../../bundled/pcap.bspec")),
-    ("pcapng.bspec", include_str!("../../bundled/pcapng.bspec")),
-    ("pe.bspec", include_str!("../../bundled/pe.bspec")),
-    ("png.bspec", include_str!("../../bundled/png.bspec")),
-    ("profdata.bspec", include_str!("../../bundled/profdata.bspec")),
-    ("profraw.bspec", include_str!("../../bundled/profraw.bspec")),
-    ("protobuf.bspec", include_str!("../../bundled/protobuf.bspec")),
-    ("pseudo_probe.bspec", include_str!("../../bundled/pseudo_probe.bspec")),
-    ("rseq.bspec", include_str!("../../bundled/rseq.bspec")),
-    ("sampleprof.bspec", include_str!("../../bundled/sampleprof.bspec")),
-    ("sqlite.bspec", include_str!("../../bundled/sqlite.bspec")),
-    ("tar.bspec", include_str!("../../bundled/tar.bspec")),
-    ("ttc.bspec", include_str!("../../bundled/ttc.bspec")),
-    ("ttf.bspec", include_str!("../../bundled/ttf.bspec")),
-    ("tzif.bspec", include_str!("../../bundled/tzif.bspec")),
-    ("wasm.bspec", include_str!("../../bundled/wasm.bspec")),
-    ("wav.bspec", include_str!("../../bundled/wav.bspec")),
-    ("zip.bspec", include_str!("../../bundled/zip.bspec")),
+    ("ar.bspec", r##"//! Unix `ar` archives: static libraries and Debian packages, with GNU's and BSD's long names.
+
+endian big;
+
+/// The bytes of a member before its body.
+const HEADER_SIZE = 60;
+
+/// A whole archive.
+struct Archive {
+    magic: b"!<arch>\n",
+    /// `names` is where the table of long names starts.
+    members: [Member(names); ..] carry names = 0 then if it.is_names { it.start + HEADER_SIZE } else { names },
+}
+
+/// One file, or one of the archive's own tables.
+struct Member(names: u64) {
+    /// What the index of symbols points to.
+    start: anchor,
+    /// GNU writes a long name as `/` and its offset in the table of names, and ends any other with `/`.
+    /// BSD writes `#1/` and a length, and puts that many bytes of name before the data.
+    name: Name(names) within 16,
+    let is_names = name.text == "//",
+    /// Seconds since 1970, in decimal. This and the next three are blank in the table of names.
+    modified: ascii padded(b' ') within 12,
+    owner: ascii padded(b' ') within 6,
+    group: ascii padded(b' ') within 6,
+    /// The permissions, in octal.
+    mode: ascii padded(b' ') within 8,
+    size: decimal padded(b' ') within 10,
+    _: b"`\n",
+    body: match name.text {
+        "/" => symbols: Symbols(4),
+        "/SYM64/" => wide_symbols: Symbols(8),
+        "//" => names: [LongName; ..],
+        _ => data: [u8; ..],
+    } within size,
+    _: b"\n" if size & 1 == 1,
+}
+
+/// The name in a header.
+struct Name(names: u64) {
+    /// A `/` and a digit.
+    let is_long = peek(u16) in 0x2F30..=0x2F39,
+    long: NameOffset(names) if is_long,
+    /// It is empty if the name is long.
+    text: raw_utf8 padded(b' ') within 16 - position(),
+}
+
+/// Where a long name is in their table.
+struct NameOffset(names: u64) { _: b"/", offset: decimal padded(b' ') within 15 points from names }
+
+/// An entry of the table of names. An empty one is padding.
+struct LongName { start: anchor, text: raw_utf8 terminated("/\n", "\0", "\n") or end }
+
+/// The index that a linker uses to find the member that defines a symbol.
+struct Symbols(word: 4 | 8) {
+    count: uint(word),
+    /// For each name, the offset in the archive of its member's header.
+    members: [uint(word); count] points,
+    names: [raw_utf8 terminated; count],
+    /// Padding. In the second index of a Windows library, which has another layout, it is not only that.
+    rest: [u8; ..],
+}
+"##),
+    ("captured.bspec", r##"//! The lengths and the bytes of a packet in a capture. The lengths are in the byte order of the capture.
+
+use "packet.bspec";
+
+/// How much of a packet was kept, and how long it was.
+struct Lengths { captured: u32, original: u32, let is_whole = captured == original }
+
+/// A packet that was kept in full.
+struct Whole(link: Link) {
+    captured: u32,
+    original: u32 = captured,
+    packet: Packet(link) within captured advisory,
+}
+
+/// The start of a packet.
+struct Cut { captured: u32, original: u32, data: [u8; captured] }
+"##),
+    ("class.bspec", r##"//! Java's class files, as in chapter 4 of the specification of its virtual machine.
+
+endian big;
+
+/// A whole class, interface or module. Every index is that of a slot of `constants`, which count from 1.
+struct Class {
+    magic: b"\xca\xfe\xba\xbe",
+    minor_version: u16,
+    /// 45 is Java 1.1, 52 is Java 8 and 65 is Java 21.
+    major_version: u16 where major_version >= 45,
+    /// One more than the slots that the constants take.
+    slot_count: u16 = slot,
+    constants: [Constant; while slot < slot_count] carry slot = 1 then slot + it.slots,
+    access: Access,
+    this_class: u16,
+    /// 0 only in `java.lang.Object` and in modules.
+    super_class: u16,
+    interface_count: u16,
+    interfaces: [u16; interface_count],
+    field_count: u16,
+    fields: [Member; field_count],
+    method_count: u16,
+    methods: [Member; method_count],
+    attribute_count: u16,
+    attributes: [Attribute; attribute_count],
+}
+
+/// What a constant is.
+enum Tag: u8 {
+    Utf8 = 1,
+    Integer = 3,
+    Float,
+    Long,
+    Double,
+    Class,
+    String,
+    FieldRef,
+    MethodRef,
+    InterfaceMethodRef,
+    NameAndType,
+    MethodHandle = 15,
+    MethodType,
+    Dynamic,
+    InvokeDynamic,
+    Module,
+    Package,
+}
+
+/// One entry of the constant pool.
+struct Constant {
+    tag: Tag,
+    value: match tag {
+        Utf8 => utf8: Utf8,
+        Integer => integer: i32,
+        Float => float: f32,
+        Long => long: i64,
+        Double => double: f64,
+        // The index of the `Utf8` that spells it.
+        Class | String | MethodType | Module | Package => text_index: u16,
+        FieldRef | MethodRef | InterfaceMethodRef => reference: Reference,
+        NameAndType => name_and_type: NameAndType,
+        MethodHandle => handle: Handle,
+        Dynamic | InvokeDynamic => dynamic: Dynamic,
+    },
+    let slots = if tag in Long | Double { 2 } else { 1 },
+}
+
+/// Text in Java's variant of UTF-8, which writes a zero as `c0 80` and each surrogate by itself.
+struct Utf8 { size: u16, text: raw_utf8 within size }
+
+/// A field or a method of some class.
+struct Reference { class: u16, name_and_type: u16 }
+
+/// A name, and the text that describes its type.
+struct NameAndType { name: u16, descriptor: u16 }
+
+/// A way to use a field or a method.
+struct Handle { kind: u8, reference: u16 }
+
+/// A constant or a call that a method of the attribute `BootstrapMethods` computes.
+struct Dynamic { bootstrap_method: u16, name_and_type: u16 }
+
+/// Modifiers. Where a bit has two names, the first is for methods.
+bits Access: u16 {
+    is_public: 1,
+    is_private: 1,
+    is_protected: 1,
+    is_static: 1,
+    is_final: 1,
+    is_synchronized_or_super: 1,
+    is_bridge_or_volatile: 1,
+    is_varargs_or_transient: 1,
+    is_native: 1,
+    is_interface: 1,
+    is_abstract: 1,
+    is_strict: 1,
+    is_synthetic: 1,
+    is_annotation: 1,
+    is_enum: 1,
+    is_module: 1,
+}
+
+/// A field or a method.
+struct Member {
+    access: Access,
+    name: u16,
+    descriptor: u16,
+    attribute_count: u16,
+    attributes: [Attribute; attribute_count],
+}
+
+/// More about a class or a member, such as a method's `Code`. Its name says how to read it.
+struct Attribute { name: u16, size: u32, data: [u8; size] }
+"##),
+    ("dtb.bspec", r##"//! Flattened device trees, versions 16 and 17, as in the Devicetree Specification.
+//!
+//! Canonical is what `dtc` writes: the reservations, the nodes and the names in that order with no gaps, zeros
+//! for padding, and names in the order of first use, each left out if an earlier one ends with it. Other files
+//! are read, and written back in that form.
+
+endian big;
+
+/// What comes next in a node.
+enum Token: u32 { BeginNode = 1, EndNode = 2, Property = 3, Nop = 4 }
+
+/// A whole file.
+struct DeviceTree {
+    magic: b"\xd0\x0d\xfe\xed",
+    total_size: u32,
+    structure_offset: u32,
+    names_offset: u32,
+    reservations_offset: u32,
+    version: u32 where version >= 16 else unsupported,
+    /// The oldest version whose readers can read this file.
+    last_compatible_version: u32 where last_compatible_version <= 17 else unsupported,
+    /// The `reg` of the processor that boots.
+    boot_cpu: u32,
+    names_size: u32,
+    structure_size: u32 = size_of(begin..=end) if version >= 17,
+    align 8,
+    /// Memory that the system must leave alone. The last is empty, and only ends the list.
+    reservations: [Reservation; until it.address == 0 && it.size == 0] at reservations_offset,
+    begin: Token at structure_offset where begin == BeginNode,
+    /// Its name is empty.
+    root: Node(names),
+    end: u32 = 9,
+    names: pool(shared) at names_offset within names_size,
+    /// Room for a boot loader to grow the tree.
+    free: [u8; total_size - position()],
+    /// What follows the tree, as in a partition that holds one.
+    trailing: [u8; ..] if remaining() > 0,
+}
+
+/// A range of physical memory.
+struct Reservation { address: u64, size: u64 }
+
+/// A device or a bus.
+struct Node(names: pool) {
+    /// With its unit address, as in `cpu@0`.
+    name: raw_utf8 terminated,
+    align 4,
+    /// Its properties, then its children, then the end.
+    items: [Item(names); until it.token == EndNode],
+    aligned 4,
+}
+
+/// A part of a node.
+struct Item(names: pool) {
+    token: Token,
+    body: match token {
+        BeginNode => node: Node(names),
+        Property => property: Property(names),
+        /// Left where something was removed in place.
+        Nop => nop,
+        EndNode => end,
+    },
+}
+
+/// A named value.
+struct Property(names: pool) {
+    size: u32,
+    name_offset: u32,
+    name: raw_utf8 terminated at name_offset in names,
+    /// Big-endian 32-bit cells, strings that end in zeros, or plain bytes. Only the name tells which.
+    value: [u8; size],
+    align 4,
+}
+"##),
+    ("elf.bspec", r##"//! ELF, the format of programs, libraries and object files on most Unix systems, as in the System V gABI.
+//!
+//! Segments and sections overlap, and a loader depends on where they are. So `body` owns every byte after
+//! the header, and the tables only point into it: any file is written back byte for byte. In a dump,
+//! a section that no loader maps can grow, and then moves to the end of the file.
+
+/// The width of addresses and offsets.
+enum Class: u8 { Elf32 = 1, Elf64 = 2 }
+
+/// The byte order of everything after the first 16 bytes.
+enum Encoding: u8 { Little = 1, Big = 2 }
+
+/// The system whose extensions the file uses.
+enum OsAbi: u8 {
+    SystemV = 0,
+    HpUx = 1,
+    NetBsd = 2,
+    Gnu = 3,
+    Solaris = 6,
+    Aix = 7,
+    Irix = 8,
+    FreeBsd = 9,
+    OpenBsd = 12,
+    Arm = 97,
+    Standalone = 255,
+    ..
+}
+
+/// What the file is for. A position-independent program is `Shared`.
+enum FileType: u16 { Unspecified = 0, Relocatable = 1, Executable = 2, Shared = 3, Core = 4, .. }
+
+/// The processor.
+enum Machine: u16 {
+    Unspecified = 0,
+    Sparc = 2,
+    I386 = 3,
+    M68k = 4,
+    Mips = 8,
+    PaRisc = 15,
+    PowerPc = 20,
+    PowerPc64 = 21,
+    S390 = 22,
+    Arm = 40,
+    SuperH = 42,
+    SparcV9 = 43,
+    Ia64 = 50,
+    X86_64 = 62,
+    Avr = 83,
+    Xtensa = 94,
+    Msp430 = 105,
+    Hexagon = 164,
+    AArch64 = 183,
+    Cuda = 190,
+    AmdGpu = 224,
+    RiscV = 243,
+    Bpf = 247,
+    LoongArch = 258,
+    ..
+}
+
+/// In a count or an index of the header: the real number is in the first section's entry.
+const ESCAPE = 0xffff;
+
+/// A whole file.
+struct Elf {
+    magic: b"\x7fELF",
+    class: Class,
+    encoding: Encoding,
+    endian if encoding == Big { big } else { little },
+    let word = if class == Elf64 { 8 } else { 4 },
+    /// Always 1, like `version`.
+    ident_version: u8,
+    os_abi: OsAbi,
+    abi_version: u8,
+    /// Zeros, as a rule.
+    ident_padding: [u8; 7],
+    type: FileType,
+    machine: Machine,
+    version: u32,
+    /// The address at which a program starts.
+    entry: uint(word),
+    /// Where the segment table is, or 0.
+    segments_offset: uint(word),
+    /// Where the section table is, or 0.
+    sections_offset: uint(word),
+    /// Their meaning depends on the machine.
+    flags: u32,
+    header_size: u16,
+    segment_entry_size: u16,
+    /// `ESCAPE` if there are that many or more.
+    segment_count: u16,
+    section_entry_size: u16,
+    /// 0 if there are 0xff00 or more.
+    section_count: u16,
+    /// The index of the section that holds the sections' names, 0 if there is none, or `ESCAPE`.
+    names_index: u16,
+
+    let has_sections = sections_offset != 0,
+    /// The first section's `info`.
+    extended_segment_count: u32 at sections_offset + 12 + 4 * word in file pinned
+        if has_sections && segment_count == ESCAPE else 0,
+    /// The first section's `size`.
+    extended_section_count: uint(word) at sections_offset + 8 + 3 * word in file pinned
+        if has_sections && section_count == 0 else 0,
+    /// The first section's `link`.
+    extended_names_index: u32 at sections_offset + 8 + 4 * word in file pinned
+        if has_sections && names_index == ESCAPE else 0,
+    /// The `offset` of the section that holds the sections' names.
+    names_offset: uint(word)
+        at sections_offset + 8 + 2 * word
+        + section_entry_size * (if names_index == ESCAPE { extended_names_index } else { names_index })
+        in file pinned if has_sections && names_index != 0 else 0,
+
+    /// What a loader maps. An object file has none.
+    segments: [Segment(word); max(segment_count, extended_segment_count)] at segments_offset in file pinned
+        where segment_count == 0 || segment_entry_size == 8 + 6 * word else unsupported,
+    /// What a linker or a debugger reads. A program runs without them.
+    sections: [Section(word, sections_offset, names_offset); if has_sections { section_count + extended_section_count } else { 0 }]
+        at sections_offset in file pinned
+        where !has_sections || section_entry_size == 16 + 6 * word else unsupported,
+    /// Everything after the header.
+    body: [u8; ..],
+}
+
+/// What a segment is for.
+enum SegmentType: u32 {
+    Null = 0,
+    Load = 1,
+    Dynamic = 2,
+    Interp = 3,
+    Note = 4,
+    Shlib = 5,
+    Phdr = 6,
+    Tls = 7,
+    GnuEhFrame = 0x6474e550,
+    GnuStack = 0x6474e551,
+    GnuRelro = 0x6474e552,
+    GnuProperty = 0x6474e553,
+    GnuSframe = 0x6474e554,
+    ..
+}
+
+/// How a segment may be accessed.
+bits SegmentFlags: u32 { execute: 1, write: 1, read: 1, _: 29 }
+
+/// An entry of the program header table.
+struct Segment(word: 4 | 8) {
+    type: SegmentType,
+    /// The flags, where a 64-bit file has them.
+    flags64: SegmentFlags if word == 8,
+    /// Where its bytes are in the file.
+    offset: uint(word),
+    address: uint(word),
+    physical_address: uint(word),
+    file_size: uint(word),
+    /// What this has over `file_size` is zeros.
+    memory_size: uint(word),
+    /// The flags, where a 32-bit file has them.
+    flags32: SegmentFlags if word == 4,
+    alignment: uint(word),
+    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within file_size at offset in file pinned advisory
+        if type == Note && file_size != 0,
+    /// The path of the dynamic loader.
+    interpreter: utf8 padded within file_size at offset in file pinned if type == Interp && file_size != 0,
+}
+
+/// What a section holds.
+enum SectionType: u32 {
+    Null = 0,
+    ProgBits = 1,
+    SymTab = 2,
+    StrTab = 3,
+    Rela = 4,
+    Hash = 5,
+    Dynamic = 6,
+    Note = 7,
+    NoBits = 8,
+    Rel = 9,
+    Shlib = 10,
+    DynSym = 11,
+    InitArray = 14,
+    FiniArray = 15,
+    PreinitArray = 16,
+    Group = 17,
+    SymTabShndx = 18,
+    Relr = 19,
+    LlvmAddrsig = 0x6fff4c03,
+    GnuAttributes = 0x6ffffff5,
+    GnuHash = 0x6ffffff6,
+    GnuVerdef = 0x6ffffffd,
+    GnuVerneed = 0x6ffffffe,
+    GnuVersym = 0x6fffffff,
+    ..
+}
+
+/// The section can be written to at run time.
+const SECTION_WRITE = 0x1;
+/// The section is in memory at run time.
+const SECTION_ALLOC = 0x2;
+/// The section holds instructions.
+const SECTION_EXECUTE = 0x4;
+/// The section's bytes are a compression header and compressed data.
+const SECTION_COMPRESSED = 0x800;
+
+/// An entry of the section header table.
+struct Section(word: 4 | 8, table_offset: u64, names_offset: u64) {
+    name_offset: u32,
+    /// Absent if the file has no table of names.
+    name: cstr at names_offset + name_offset in file pinned if names_offset != 0,
+    type: SectionType,
+    /// `SECTION_ALLOC` and the like.
+    flags: uint(word),
+    address: uint(word),
+    /// Where its bytes are in the file.
+    offset: uint(word),
+    size: uint(word),
+    /// The index of a related section: for symbols, the one with their names.
+    link: u32,
+    /// Its meaning depends on the type: for symbols, the index of the first that is not local.
+    info: u32,
+    alignment: uint(word),
+    /// The size of an entry, if the section is a table.
+    entry_size: uint(word),
+
+    let is_plain = flags & SECTION_COMPRESSED == 0,
+    let has_notes = is_plain && type == Note,
+    let has_symbols = is_plain && type in SymTab | DynSym,
+    notes: [Note(if alignment == 8 { 8 } else { 4 }); ..] within size at offset in file pinned advisory if has_notes,
+    /// The `offset` of the section with the symbols' names.
+    strings_offset: uint(word) at table_offset + link * (16 + 6 * word) + 8 + 2 * word in file pinned
+        if has_symbols else 0,
+    symbols: [Symbol(word, strings_offset); ..] within size at offset in file pinned if has_symbols,
+    /// What a linker or a loader fills in. Their bytes are in `data` too.
+    relocations: [Relocation(word, type == Rela); ..] within size at offset in file pinned advisory
+        if is_plain && type in Rel | Rela,
+    /// What a loader needs to know. Their bytes are in `data` too.
+    dynamic: [DynamicEntry(word); ..] within size at offset in file pinned advisory if is_plain && type == Dynamic,
+    /// The header's `type`. In a relocatable file, even a section that will be in memory has no place there yet.
+    file_type: FileType at 16 in file pinned if flags & SECTION_ALLOC != 0 else Unspecified,
+    /// The bytes of any other section that takes room in the file.
+    data: [u8; size] at offset in file pinned if !has_notes && !has_symbols && !(type in Null | NoBits)
+        movable (flags & SECTION_ALLOC == 0 || file_type == Relocatable, alignment),
+}
+
+/// A place that depends on a symbol's address.
+struct Relocation(word: 4 | 8, has_addend: bool) {
+    /// An offset in the section that is relocated, or in a program or a library an address.
+    offset: uint(word),
+    /// The symbol and the type. 64-bit MIPS has another layout here.
+    info: uint(word),
+    addend: int(word) if has_addend,
+    /// The index of the symbol.
+    pub let symbol = if word == 8 { info >> 32 } else { info >> 8 },
+    /// How the place is computed. Its meaning depends on the machine.
+    pub let kind = if word == 8 { info & 0xffffffff } else { info & 0xff },
+}
+
+/// What a dynamic entry gives. `Needed`, `SoName`, `RPath` and `RunPath` are offsets in the table of strings.
+enum DynamicTag: u64 {
+    Null,
+    Needed,
+    PltRelSize,
+    PltGot,
+    Hash,
+    StrTab,
+    SymTab,
+    Rela,
+    RelaSize,
+    RelaEntry,
+    StrSize,
+    SymEntry,
+    Init,
+    Fini,
+    SoName,
+    RPath,
+    Symbolic,
+    Rel,
+    RelSize,
+    RelEntry,
+    PltRel,
+    Debug,
+    TextRel,
+    JmpRel,
+    BindNow,
+    InitArray,
+    FiniArray,
+    InitArraySize,
+    FiniArraySize,
+    RunPath,
+    Flags,
+    GnuHash = 0x6ffffef5,
+    VerSym = 0x6ffffff0,
+    RelaCount = 0x6ffffff9,
+    RelCount,
+    Flags1,
+    VerDef,
+    VerDefCount,
+    VerNeed,
+    VerNeedCount,
+    ..
+}
+
+/// An entry of the dynamic section.
+struct DynamicEntry(word: 4 | 8) {
+    number: uint(word),
+    pub let tag = DynamicTag(number),
+    /// A size, an offset or an address.
+    value: uint(word),
+}
+
+/// The bytes of a section that has `SECTION_COMPRESSED`.
+struct CompressedSection(word: 4 | 8) {
+    /// 1 is zlib, and 2 is Zstandard.
+    algorithm: u32 where algorithm == 1 else unsupported,
+    _: u32 if word == 8,
+    plain_size: uint(word),
+    /// The alignment of the plain bytes.
+    alignment: uint(word),
+    data: zlib(plain_size),
+}
+
+/// What a symbol is, and who can see it.
+bits SymbolInfo: u8 {
+    /// 0 unspecified, 1 object, 2 function, 3 section, 4 file, 5 common, 6 thread-local, 10 indirect function.
+    type: 4,
+    /// 0 local, 1 global, 2 weak, 10 unique.
+    binding: 4,
+}
+
+/// A symbol's visibility. Some machines use the other bits.
+bits SymbolOther: u8 {
+    /// 0 default, 1 internal, 2 hidden, 3 protected.
+    visibility: 2,
+    _: 6,
+}
+
+/// The index of a section, or one of these. `Extended` says that it is in the `SymTabShndx` section.
+enum SectionIndex: u16 { Undefined = 0, Absolute = 0xfff1, Common = 0xfff2, Extended = 0xffff, .. }
+
+/// An entry of a symbol table. The classes keep its value and size in different places.
+struct Symbol(word: 4 | 8, strings_offset: u64) {
+    name_offset: u32,
+    name: cstr at strings_offset + name_offset in file pinned,
+    value32: u32 if word == 4 else 0,
+    size32: u32 if word == 4 else 0,
+    info: SymbolInfo,
+    other: SymbolOther,
+    /// Where it is defined.
+    section: SectionIndex,
+    value64: u64 if word == 8 else 0,
+    size64: u64 if word == 8 else 0,
+}
+
+/// The content of a `PT_NOTE` segment or an `SHT_NOTE` section.
+///
+/// The alignment is the container's, not the class's: one file can have both.
+struct Notes(note_align: 4 | 8) {
+    notes: [Note(note_align); ..],
+}
+
+/// A tagged blob. Its three words are 32 bits wide in both classes.
+struct Note(note_align: 4 | 8) {
+    name_size: u32,
+    descriptor_size: u32,
+    /// It means something only together with the name: `GNU` and 3 is the build ID.
+    type: u32,
+    /// The owner, with its terminating zero. It may be empty.
+    name: [u8; name_size],
+    // The position is aligned, not the length.
+    align note_align,
+    /// Opaque bytes, which no byte order applies to.
+    descriptor: [u8; descriptor_size],
+    // lld leaves out the padding after a container's last note.
+    align note_align or end,
+}
+"##),
+    ("gitpack.bspec", r##"//! Git's pack files, of a repository that names its objects by SHA-1.
+
+endian big;
+
+/// A whole pack.
+struct Pack {
+    magic: b"PACK",
+    version: u32 where version in 2 | 3 else unsupported,
+    count: u32,
+    entries: [Entry; count],
+    checksum: [u8; 20] = sha1(..checksum),
+}
+
+/// What an entry is.
+enum Kind: u3 { Commit = 1, Tree, Blob, Tag, OffsetDelta = 6, ReferenceDelta }
+
+/// An object, or the changes that make one from another.
+struct Entry {
+    /// What a delta points to.
+    start: anchor,
+    is_long: u1 = int(size >= 16),
+    kind: Kind,
+    size_low: u4,
+    size_high: uleb128 if is_long == 1 else 0,
+    /// The size of the content once it is inflated.
+    size: join(size_high, size_low),
+    /// How far before this entry the one starts that the delta changes.
+    base_distance: bijective_vlq points back from start if kind == OffsetDelta,
+    /// The name of the object that the delta changes.
+    base_name: [u8; 20] if kind == ReferenceDelta,
+    content: match kind {
+        Commit | Tag => text: raw_utf8,
+        Tree => tree: [TreeEntry; ..],
+        Blob => blob: [u8; ..],
+        OffsetDelta | ReferenceDelta => delta: Delta,
+    } within size via zlib,
+}
+
+/// A file or a directory in a directory.
+struct TreeEntry {
+    /// In octal, such as `100644` for a file and `40000` for a directory.
+    mode: ascii terminated(b' '),
+    name: raw_utf8 terminated,
+    /// The name of its object.
+    object: [u8; 20],
+}
+
+/// Instructions that build an object from pieces of another, and from new bytes.
+struct Delta {
+    base_size: uleb128,
+    result_size: uleb128 = built,
+    instructions: [Instruction; ..] carry built = 0 then built + it.size,
+}
+
+/// Either a piece of the base, or up to 127 new bytes.
+struct Instruction {
+    /// After its top bit, it says which bytes of the offset and of the size follow. The others are zero.
+    copy: u8 if peek(u8) >= 0x80 else 0,
+    offset0: u8 if copy & 0x01 != 0 else 0,
+    offset1: u8 if copy & 0x02 != 0 else 0,
+    offset2: u8 if copy & 0x04 != 0 else 0,
+    offset3: u8 if copy & 0x08 != 0 else 0,
+    size0: u8 if copy & 0x10 != 0 else 0,
+    size1: u8 if copy & 0x20 != 0 else 0,
+    size2: u8 if copy & 0x40 != 0 else 0,
+    new_size: u8 if copy == 0 else 0 where new_size > 0,
+    new: [u8; new_size],
+    pub let offset = offset0 | offset1 << 8 | offset2 << 16 | offset3 << 24,
+    let stated = size0 | size1 << 8 | size2 << 16,
+    /// How many bytes it adds.
+    pub let size = if copy == 0 { len(new) } else if stated == 0 { 0x10000 } else { stated },
+}
+"##),
+    ("gzip.bspec", r##"//! gzip files, as in RFC 1952.
+//!
+//! Any file is written back byte for byte, since compressed bytes are kept until their content changes.
+
+endian little;
+
+/// A whole file. Its content is that of its members, one after another.
+struct Gzip {
+    members: [Member; ..],
+    assert len(members) > 0,
+}
+
+/// A hint about the content, and which optional fields a member has.
+bits Flags: u8 {
+    is_text: 1,
+    has_header_crc: 1,
+    has_extra: 1,
+    has_name: 1,
+    has_comment: 1,
+    reserved: 3,
+}
+
+/// How hard the compressor tried.
+enum Effort: u8 { Unstated = 0, Best = 2, Fastest = 4, .. }
+
+/// The system on which a member was made.
+enum System: u8 {
+    Fat,
+    Amiga,
+    Vms,
+    Unix,
+    VmCms,
+    AtariTos,
+    Hpfs,
+    Macintosh,
+    ZSystem,
+    CpM,
+    Tops20,
+    Ntfs,
+    Qdos,
+    RiscOs,
+    Unknown = 255,
+    ..
+}
+
+/// One compressed stream, with its header and checksum.
+struct Member {
+    magic: b"\x1f\x8b",
+    /// Deflate, the only one that is defined.
+    method: u8 = 8,
+    flags: Flags where flags.reserved == 0 else unsupported,
+    /// When the original was last changed, in seconds since 1970, or 0.
+    modified: u32,
+    effort: Effort,
+    system: System,
+    extra_size: u16 if flags.has_extra,
+    /// Subfields, each of two letters, a 16-bit length and data. Not every writer keeps to that.
+    extra: [u8; extra_size] if flags.has_extra,
+    /// The original's name. The RFC says Latin-1, but `gzip` stores the bytes that the system gave it.
+    name: raw_utf8 terminated if flags.has_name,
+    comment: raw_utf8 terminated if flags.has_comment,
+    header_crc: u16 = wrapping(crc32(..header_crc)) if flags.has_header_crc,
+    data: deflate,
+    crc: u32 = crc32(data.plain),
+    size: u32 = wrapping(len(data.plain)),
+    /// Tape and block devices leave zeros after the last member.
+    padding: zeros(..),
+}
+"##),
+    ("h264.bspec", r##"//! H.264 video as the byte stream of Annex B of ITU-T H.264, with its sequence parameter sets.
+
+endian big;
+
+/// A whole stream.
+struct Stream { units: [Unit; ..] }
+
+/// What a unit holds.
+enum UnitKind: u5 {
+    Slice = 1,
+    PartitionA,
+    PartitionB,
+    PartitionC,
+    IdrSlice,
+    Sei,
+    SequenceParameters,
+    PictureParameters,
+    Delimiter,
+    EndOfSequence,
+    EndOfStream,
+    Filler,
+    ..
+}
+
+/// A start code, and a unit of the network abstraction layer.
+struct Unit {
+    /// At least two zeros, and then a one.
+    zeros: zeros(..) where zeros >= 2,
+    _: u8 = 1,
+    _: u1 = 0,
+    /// 0 if no other picture depends on it.
+    importance: u2,
+    kind: UnitKind,
+    /// In the stream, a 3 keeps any start code out of it.
+    payload: match kind {
+        SequenceParameters => sequence: SequenceParameters,
+        _ => data: [u8; ..],
+    } via stuffed(b"\0\0", 3, 3) before(b"\0\0\0"..=b"\0\0\x01") or end,
+}
+
+/// What holds for all pictures of a sequence. The names are those of clause 7.3.2.1.1.
+struct SequenceParameters {
+    /// 66 is Baseline, 77 is Main and 100 is High.
+    profile_idc: u8,
+    constraint_flags: u8,
+    /// Ten times the level.
+    level_idc: u8,
+    seq_parameter_set_id: exp_golomb,
+    let is_high = profile_idc in 44 | 83 | 86 | 100 | 110 | 118 | 122 | 128 | 134 | 135 | 138 | 139 | 244,
+    /// 0 is grey, 1 is 4:2:0, 2 is 4:2:2 and 3 is 4:4:4.
+    chroma_format_idc: exp_golomb if is_high else 1 where chroma_format_idc <= 3,
+    separate_colour_plane_flag: u1 if chroma_format_idc == 3 else 0,
+    bit_depth_luma_minus8: exp_golomb if is_high else 0,
+    bit_depth_chroma_minus8: exp_golomb if is_high else 0,
+    qpprime_y_zero_transform_bypass_flag: u1 if is_high else 0,
+    seq_scaling_matrix_present_flag: u1 if is_high else 0,
+    scaling_lists: [ScalingList(if index < 6 { 16 } else { 64 }); if chroma_format_idc == 3 { 12 } else { 8 }]
+        carry index = 0 then index + 1 if seq_scaling_matrix_present_flag == 1,
+    log2_max_frame_num_minus4: exp_golomb,
+    pic_order_cnt_type: exp_golomb,
+    log2_max_pic_order_cnt_lsb_minus4: exp_golomb if pic_order_cnt_type == 0,
+    order_cycle: OrderCycle if pic_order_cnt_type == 1,
+    max_num_ref_frames: exp_golomb,
+    gaps_in_frame_num_value_allowed_flag: u1,
+    pic_width_in_mbs_minus1: exp_golomb,
+    pic_height_in_map_units_minus1: exp_golomb,
+    /// 0 if pictures may be interlaced.
+    frame_mbs_only_flag: u1,
+    mb_adaptive_frame_field_flag: u1 if frame_mbs_only_flag == 0,
+    direct_8x8_inference_flag: u1,
+    frame_cropping_flag: u1,
+    frame_crop_left_offset: exp_golomb if frame_cropping_flag == 1 else 0,
+    frame_crop_right_offset: exp_golomb if frame_cropping_flag == 1 else 0,
+    frame_crop_top_offset: exp_golomb if frame_cropping_flag == 1 else 0,
+    frame_crop_bottom_offset: exp_golomb if frame_cropping_flag == 1 else 0,
+    vui_parameters_present_flag: u1,
+    vui: Usability if vui_parameters_present_flag == 1,
+    _: u1 = 1,
+    align 1,
+    let fields = 2 - frame_mbs_only_flag,
+    let crop_x = if chroma_format_idc in 1 | 2 { 2 } else { 1 },
+    let crop_y = fields * if chroma_format_idc == 1 { 2 } else { 1 },
+    /// The width of the picture that is shown, in pixels.
+    pub let width = 16 * (pic_width_in_mbs_minus1 + 1) - crop_x * (frame_crop_left_offset + frame_crop_right_offset),
+    /// Its height.
+    pub let height = 16 * fields * (pic_height_in_map_units_minus1 + 1) - crop_y * (frame_crop_top_offset + frame_crop_bottom_offset),
+}
+
+/// The weights of a block's coefficients, each as a step from the last. A weight of 0 ends the list early.
+struct ScalingList(size: 16 | 64) {
+    present_flag: u1,
+    delta_scales: [signed_exp_golomb; while present_flag == 1 && count < size && weight != 0]
+        carry count = 0 then count + 1
+        carry weight = 8 then weight + it & 0xFF,
+}
+
+/// The order in which pictures are shown, as a pattern that repeats.
+struct OrderCycle {
+    delta_pic_order_always_zero_flag: u1,
+    offset_for_non_ref_pic: signed_exp_golomb,
+    offset_for_top_to_bottom_field: signed_exp_golomb,
+    num_ref_frames_in_pic_order_cnt_cycle: exp_golomb,
+    offset_for_ref_frame: [signed_exp_golomb; num_ref_frames_in_pic_order_cnt_cycle],
+}
+
+/// How the pictures are meant to be shown, as in Annex E.
+struct Usability {
+    aspect_ratio_info_present_flag: u1,
+    /// 1 is square pixels, and 255 says that the ratio follows.
+    aspect_ratio_idc: u8 if aspect_ratio_info_present_flag == 1 else 0,
+    sar_width: u16 if aspect_ratio_idc == 255,
+    sar_height: u16 if aspect_ratio_idc == 255,
+    overscan_info_present_flag: u1,
+    overscan_appropriate_flag: u1 if overscan_info_present_flag == 1,
+    video_signal_type_present_flag: u1,
+    video_signal: VideoSignal if video_signal_type_present_flag == 1,
+    chroma_loc_info_present_flag: u1,
+    chroma_sample_loc_types: [exp_golomb; 2] if chroma_loc_info_present_flag == 1,
+    timing_info_present_flag: u1,
+    timing: Timing if timing_info_present_flag == 1,
+    nal_hrd_parameters_present_flag: u1,
+    nal_hrd: ReferenceDecoder if nal_hrd_parameters_present_flag == 1,
+    vcl_hrd_parameters_present_flag: u1,
+    vcl_hrd: ReferenceDecoder if vcl_hrd_parameters_present_flag == 1,
+    low_delay_hrd_flag: u1 if nal_hrd_parameters_present_flag == 1 || vcl_hrd_parameters_present_flag == 1,
+    pic_struct_present_flag: u1,
+    bitstream_restriction_flag: u1,
+    restrictions: Restrictions if bitstream_restriction_flag == 1,
+}
+
+/// The range and the colours of the samples.
+struct VideoSignal {
+    video_format: u3,
+    video_full_range_flag: u1,
+    colour_description_present_flag: u1,
+    colour_primaries: u8 if colour_description_present_flag == 1,
+    transfer_characteristics: u8 if colour_description_present_flag == 1,
+    matrix_coefficients: u8 if colour_description_present_flag == 1,
+}
+
+/// A frame usually lasts two ticks, and a second has `time_scale` units.
+struct Timing { num_units_in_tick: u32, time_scale: u32, fixed_frame_rate_flag: u1 }
+
+/// The buffers that a decoder needs.
+struct ReferenceDecoder {
+    cpb_cnt_minus1: exp_golomb,
+    bit_rate_scale: u4,
+    cpb_size_scale: u4,
+    schedules: [Schedule; cpb_cnt_minus1 + 1],
+    initial_cpb_removal_delay_length_minus1: u5,
+    cpb_removal_delay_length_minus1: u5,
+    dpb_output_delay_length_minus1: u5,
+    time_offset_length: u5,
+}
+
+/// One rate at which the stream can be delivered.
+struct Schedule {
+    bit_rate_value_minus1: exp_golomb,
+    cpb_size_value_minus1: exp_golomb,
+    cbr_flag: u1,
+}
+
+/// Limits that the stream keeps to.
+struct Restrictions {
+    motion_vectors_over_pic_boundaries_flag: u1,
+    max_bytes_per_pic_denom: exp_golomb,
+    max_bits_per_mb_denom: exp_golomb,
+    log2_max_mv_length_horizontal: exp_golomb,
+    log2_max_mv_length_vertical: exp_golomb,
+    max_num_reorder_frames: exp_golomb,
+    max_dec_frame_buffering: exp_golomb,
+}
+"##),
+    ("heap_index.bspec", r##"//! The heap profile inside LLVM's indexed profile: for each function, the allocations that it makes
+//! and the calls in it that lead to one.
+//!
+//! | Version | 0 | 1 | 2 | 3 | 4 |
+//! |---|---|---|---|---|---|
+//! | Written by LLVM | 15, 16, 19 | 19 | 19, 22 | 19, 22 | 22 |
+//!
+//! All offsets count from the start of the file. Call stacks run from the innermost frame.
+
+endian little;
+
+use "memprof.bspec";
+use "profraw.bspec";
+
+/// The whole section, which is at the offset `start`.
+struct HeapSection(start: u64) {
+    /// The version. Version 0 has none, and starts with the offset of its table of records, which a
+    /// writer can then only check.
+    first_word: u64 where first_word in 1..=4 | 32.. else unsupported,
+    records_offset: u64 if first_word in 1..=2 else 0,
+    body: match first_word {
+        1 => lists: HeapLists(records_offset),
+        2 => tables: HeapTables(records_offset),
+        3..=4 => arrays: HeapArrays(first_word, start + 8),
+        _ => unversioned: HeapLists(first_word),
+    },
+}
+
+/// Versions 0 and 1, whose records list their frames. Each hash table follows its buckets.
+struct HeapLists(records_offset: u64) {
+    frame_buckets_offset: u64,
+    frames_offset: u64,
+    inline fields: HeapSchema,
+    record_buckets: pool(from file),
+    align 8,
+    records: HeapTable(1, num_fields, wide_fields, record_buckets) at records_offset in file,
+    frame_buckets: pool(from file) at frame_buckets_offset in file,
+    align 8,
+    frames: FrameTable(frame_buckets) at frames_offset in file,
+}
+
+/// Version 2, which has a hash table of call stacks too.
+struct HeapTables(records_offset: u64) {
+    frame_buckets_offset: u64,
+    frames_offset: u64,
+    stack_buckets_offset: u64,
+    stacks_offset: u64,
+    inline fields: HeapSchema,
+    record_buckets: pool(from file),
+    align 8,
+    records: HeapTable(2, num_fields, wide_fields, record_buckets) at records_offset in file,
+    frame_buckets: pool(from file) at frame_buckets_offset in file,
+    align 8,
+    frames: FrameTable(frame_buckets) at frames_offset in file,
+    stack_buckets: pool(from file) at stack_buckets_offset in file,
+    align 8,
+    stacks: StackTable(stack_buckets) at stacks_offset in file,
+}
+
+/// Versions 3 and 4, which keep frames and call stacks in arrays. It is at the offset `start`.
+struct HeapArrays(version: 3..=4, start: u64) {
+    stacks_offset: u64,
+    record_buckets_offset: u64,
+    records_offset: u64,
+    data_accesses_offset: u64 if version >= 4 else 0,
+    summary: HeapSummary if version >= 4,
+    inline fields: HeapSchema,
+    frames: [Frame; ..] within stacks_offset - start - offset_of(frames),
+    /// A stack is its number of frames, and then the index of each. A word `-n` among those is no
+    /// frame, but says to go on `n` words further: that is how stacks share their outer frames.
+    stacks: [i32; ..] within record_buckets_offset - stacks_offset,
+    record_buckets: pool(from file),
+    align 8,
+    records: HeapTable(version, num_fields, wide_fields, record_buckets) at records_offset in file,
+    data_accesses: DataAccesses at data_accesses_offset in file if data_accesses_offset != 0,
+}
+
+/// How many call stacks allocate, and the most bytes that one of each kind asked for.
+struct HeapSummary {
+    /// Its width leaves all that follows unaligned.
+    num_fields: u32,
+    contexts: u64,
+    cold_contexts: u64,
+    hot_contexts: u64,
+    max_cold_size: u64,
+    max_warm_size: u64,
+    max_hot_size: u64,
+    /// Room for later versions.
+    more_fields: [u64; num_fields - 6],
+}
+
+/// Which statistics each allocation has, in which order.
+struct HeapSchema {
+    num_fields: u64 where num_fields <= 27,
+    schema: [Statistic; num_fields],
+    let wide_fields = mask(schema in TotalAccessCount | MinAccessCount | MaxAccessCount | TotalSize
+        | TotalLifetime | DataTypeId | TotalAccessDensity | TotalLifetimeAccessDensity | AccessHistogram),
+}
+
+/// Stands for the field of a `RawContext` that is named alike. Histograms themselves are never kept.
+enum Statistic: u64 {
+    AllocCount = 1,
+    TotalAccessCount,
+    MinAccessCount,
+    MaxAccessCount,
+    TotalSize,
+    MinSize,
+    MaxSize,
+    AllocTimestamp,
+    DeallocTimestamp,
+    TotalLifetime,
+    MinLifetime,
+    MaxLifetime,
+    AllocCpuId,
+    DeallocCpuId,
+    NumMigratedCpu,
+    NumLifetimeOverlaps,
+    NumSameAllocCpu,
+    NumSameDeallocCpu,
+    DataTypeId,
+    TotalAccessDensity,
+    MinAccessDensity,
+    MaxAccessDensity,
+    TotalLifetimeAccessDensity,
+    MinLifetimeAccessDensity,
+    MaxLifetimeAccessDensity,
+    AccessHistogramSize,
+    AccessHistogram,
+}
+
+/// A hash table of functions. In all tables here, a key's slot is its hash modulo the number of slots.
+struct HeapTable(version: 1..=4, num_fields: 0..=27, wide_fields: u64, buckets: pool) {
+    /// A power of two.
+    num_slots: u64,
+    /// In all buckets together.
+    num_entries: u64,
+    slots: [HeapSlot(version, num_fields, wide_fields, buckets); num_slots],
+}
+
+/// Points at a bucket, unless it is empty.
+struct HeapSlot(version: 1..=4, num_fields: 0..=27, wide_fields: u64, buckets: pool) {
+    offset: u64,
+    bucket: HeapBucket(version, num_fields, wide_fields) at offset in buckets if offset != 0,
+}
+
+/// The functions that share a slot.
+struct HeapBucket(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    num_entries: u16,
+    entries: [HeapEntry(version, num_fields, wide_fields); num_entries],
+}
+
+/// One function.
+struct HeapEntry(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    hash: u64 = function,
+    key_size: u64 = 8,
+    record_size: u64,
+    /// As in a `Frame`.
+    function: u64,
+    record: HeapRecord(version, num_fields, wide_fields) within record_size,
+}
+
+/// The part that a function has in allocations.
+struct HeapRecord(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    num_allocations: u64,
+    /// Its own, and those of the functions that were inlined into it.
+    allocations: [Allocation(version, num_fields, wide_fields); num_allocations],
+    num_calls: u64,
+    calls: [CallSite(version); num_calls],
+}
+
+/// What was allocated from one call stack.
+struct Allocation(version: 1..=4, num_fields: 0..=27, wide_fields: u64) {
+    stack: StackRef(version),
+    /// One for each entry of the schema.
+    values: [uint(if wide_fields >> i & 1 == 1 { 8 } else { 4 }) for i in 0..num_fields],
+}
+
+/// A call that leads to an allocation.
+struct CallSite(version: 1..=4) {
+    /// The call, and each place where its function was inlined.
+    stack: StackRef(version),
+    num_callees: u64 if version >= 4 else 0,
+    /// The functions that it was seen to call.
+    callees: [u64; num_callees],
+}
+
+/// A call stack, or where to find it.
+struct StackRef(version: 1..=4) {
+    by: match version {
+        1 => frames: FrameIds,
+        /// In the table of stacks.
+        2 => id: u64,
+        /// In the array of stacks.
+        _ => index: u32,
+    },
+}
+
+/// A call stack, as keys of the table of frames.
+struct FrameIds {
+    num_ids: u64,
+    ids: [u64; num_ids],
+}
+
+/// A hash table of frames.
+struct FrameTable(buckets: pool) {
+    num_slots: u64,
+    num_entries: u64,
+    slots: [FrameSlot(buckets); num_slots],
+}
+
+/// Points at a bucket, unless it is empty.
+struct FrameSlot(buckets: pool) {
+    offset: u64,
+    bucket: FrameBucket at offset in buckets if offset != 0,
+}
+
+/// The frames that share a slot.
+struct FrameBucket {
+    num_entries: u16,
+    entries: [FrameEntry; num_entries],
+}
+
+/// A frame with its key.
+struct FrameEntry {
+    hash: u64 = id,
+    key_size: u64 = 8,
+    frame_size: u64 = 17,
+    id: u64,
+    frame: Frame,
+}
+
+/// A hash table of call stacks.
+struct StackTable(buckets: pool) {
+    num_slots: u64,
+    num_entries: u64,
+    slots: [StackSlot(buckets); num_slots],
+}
+
+/// Points at a bucket, unless it is empty.
+struct StackSlot(buckets: pool) {
+    offset: u64,
+    bucket: StackBucket at offset in buckets if offset != 0,
+}
+
+/// The call stacks that share a slot.
+struct StackBucket {
+    num_entries: u16,
+    entries: [StackEntry; num_entries],
+}
+
+/// A call stack with its key. Unlike the other entries, it does not give the size of the key.
+struct StackEntry {
+    hash: u64 = id,
+    frames_size: u64,
+    id: u64,
+    /// Keys of the table of frames.
+    frames: [u64; ..] within frames_size,
+}
+
+/// How often a program's static data was sampled.
+struct DataAccesses {
+    /// How many of the names are for `records`. The others are symbols that were never sampled.
+    num_names: u64,
+    num_cold_names: u64,
+    names_size: u64,
+    names: [NameChunk; ..] within names_size,
+    align 8,
+    num_cold_literals: u64,
+    /// The hashes of string literals that were never sampled.
+    cold_literals: [u64; num_cold_literals],
+    num_records: u64,
+    records: [DataAccess; num_records],
+}
+
+/// A symbol or a string literal that was sampled.
+struct DataAccess {
+    /// The index of a symbol's name, or the hash of a literal.
+    id: u64,
+    is_literal: bool,
+    count: u64,
+    num_locations: u64,
+    locations: [DataLocation; num_locations],
+}
+
+/// Where static data is defined.
+struct DataLocation {
+    /// The index of a name.
+    file: u64,
+    line: u32,
+}
+"##),
+    ("jpeg.bspec", r##"//! JPEG images, segment by segment, as in ITU-T T.81.
+
+endian big;
+
+/// A whole file.
+struct Jpeg {
+    magic: b"\xff\xd8",
+    segments: [Segment; while !has_ended && remaining() > 0] carry has_ended = false then it.marker == EndOfImage,
+    /// Cameras append previews and videos.
+    trailing: [u8; ..],
+}
+
+/// What a segment is.
+enum Marker: u8 {
+    Temporary = 0x01,
+    Baseline = 0xC0,
+    Extended,
+    Progressive,
+    Lossless,
+    HuffmanTables,
+    ArithmeticExtended = 0xC9,
+    ArithmeticProgressive,
+    ArithmeticLossless,
+    ArithmeticConditioning,
+    Restart0 = 0xD0,
+    Restart1,
+    Restart2,
+    Restart3,
+    Restart4,
+    Restart5,
+    Restart6,
+    Restart7,
+    StartOfImage,
+    EndOfImage,
+    StartOfScan,
+    QuantizationTables,
+    NumberOfLines,
+    RestartInterval,
+    /// JFIF.
+    App0 = 0xE0,
+    /// Exif or XMP.
+    App1,
+    /// A colour profile.
+    App2,
+    Comment = 0xFE,
+    ..
+}
+
+/// A marker, and all up to the next one.
+struct Segment {
+    /// Any number of `ff` may come before a marker.
+    fill: [u8; while peek(u16) == 0xFFFF],
+    _: b"\xff",
+    marker: Marker,
+    let is_restart = int(marker) in 0xD0..=0xD7,
+    let has_body = !is_restart && !(marker in Temporary | StartOfImage | EndOfImage),
+    /// The size of the body, with these two bytes.
+    length: u16 if has_body,
+    body: match marker {
+        Baseline | Extended | Progressive | Lossless | ArithmeticExtended | ArithmeticProgressive | ArithmeticLossless => frame: Frame,
+        HuffmanTables => huffman_tables: [HuffmanTable; ..],
+        QuantizationTables => quantization_tables: [QuantizationTable; ..],
+        // The number of units between two restarts.
+        RestartInterval => restart_interval: u16,
+        StartOfScan => scan: Scan,
+        Comment => comment: raw_utf8,
+        _ => data: [u8; ..],
+    } within length - 2 if has_body,
+    /// The entropy-coded bits of a scan, up to the next restart. In the file, a zero follows each `ff`.
+    coded: [u8; ..] via stuffed(0xFF, 0) before(b"\xff\x01"..=b"\xff\xff") or end if is_restart || marker == StartOfScan,
+}
+
+/// The size of the image, and its components.
+struct Frame {
+    /// The bits of a sample.
+    precision: u8,
+    height: u16,
+    width: u16,
+    component_count: u8,
+    components: [Component; component_count],
+}
+
+/// A channel, such as the luma.
+struct Component {
+    id: u8,
+    /// How many of its blocks a unit has across, and down.
+    horizontal_sampling: u4,
+    vertical_sampling: u4,
+    quantization_table: u8,
+}
+
+/// A table of codes.
+struct HuffmanTable {
+    /// 0 is for DC coefficients, and 1 for AC.
+    class: u4,
+    id: u4,
+    /// How many codes there are of 1 to 16 bits.
+    counts: [u8; 16],
+    /// What the codes stand for, from the shortest on.
+    symbols: [u8; sum(counts)],
+}
+
+/// The divisors of the 64 coefficients, in zigzag order.
+struct QuantizationTable {
+    is_wide: u4 where is_wide <= 1,
+    id: u4,
+    divisors: [uint(1 + is_wide); 64],
+}
+
+/// The header of a scan. A progressive image has several, each with some coefficients or some of their bits.
+struct Scan {
+    component_count: u8,
+    components: [ScanComponent; component_count],
+    first_coefficient: u8,
+    last_coefficient: u8,
+    /// The lowest bit that an earlier scan had, and the lowest that this one has.
+    high_bit: u4,
+    low_bit: u4,
+}
+
+/// A component of a scan, and its Huffman tables.
+struct ScanComponent { id: u8, dc_table: u4, ac_table: u4 }
+"##),
+    ("memprof.bspec", r##"//! LLVM's raw heap profile, `.memprofraw`: what a program built with `-fmemory-profile` writes when it
+//! exits. Also the frame, which indexed profiles have in place of addresses.
+//!
+//! | Version | 1 | 2 | 3 | 4 | 5 |
+//! |---|---|---|---|---|---|
+//! | LLVM | 14, 15 | 16 | 18 | 19 | 22 |
+
+// On every host, which is why a frame cannot be read by casting a pointer.
+endian little;
+
+/// A profile for each time that the program wrote one.
+struct RawHeapFile {
+    profiles: [RawHeapProfile; ..],
+}
+
+/// What a process had allocated up to one moment. Its offsets count from its own start.
+struct RawHeapProfile {
+    magic: b"\x81rforpm\xff",
+    version: u64 where version in 1..=5 else unsupported,
+    total_size: u64,
+    segments_offset: u64,
+    contexts_offset: u64,
+    stacks_offset: u64,
+    num_segments: u64 at segments_offset,
+    /// The program's comes first.
+    segments: [CodeSegment(version); num_segments],
+    num_contexts: u64 at contexts_offset,
+    contexts: [RawContext(version); num_contexts],
+    align 8,
+    num_stacks: u64 at stacks_offset,
+    stacks: [RawStack; num_stacks],
+    /// The runtime leaves nothing here.
+    slack: [u8; total_size - offset_of(slack)],
+}
+
+/// Where the code of the program or of a library was in memory.
+struct CodeSegment(version: 1..=5) {
+    start: u64,
+    end: u64,
+    /// Its offset in its file. From version 3, what was added to the addresses that the file asks for.
+    offset: u64,
+    /// How many bytes of `build_id` count.
+    build_id_size: u64 if version >= 3 else 0 where build_id_size <= 32,
+    build_id: [u8; 32],
+}
+
+/// The sum of all allocations that were made from one call stack. LLVM calls it a MemInfoBlock. It is
+/// packed, times are in milliseconds, and a density is a hundred times the accesses per byte.
+struct RawContext(version: 1..=5) {
+    /// The `id` of a `RawStack`.
+    stack_id: u64,
+    alloc_count: u32,
+    total_access_count: u64,
+    min_access_count: u64,
+    max_access_count: u64,
+    total_size: u64,
+    min_size: u32,
+    max_size: u32,
+    /// Of the allocation that was freed last.
+    alloc_timestamp: u32,
+    dealloc_timestamp: u32,
+    total_lifetime: u64,
+    min_lifetime: u32,
+    max_lifetime: u32,
+    alloc_cpu_id: u32,
+    dealloc_cpu_id: u32,
+    num_migrated_cpu: u32,
+    num_lifetime_overlaps: u32,
+    num_same_alloc_cpu: u32,
+    num_same_dealloc_cpu: u32,
+    data_type_id: u64,
+    total_access_density: u64 if version >= 2 else 0,
+    min_access_density: u32 if version >= 2 else 0,
+    max_access_density: u32 if version >= 2 else 0,
+    /// The density for each second of lifetime.
+    total_lifetime_access_density: u64 if version >= 2 else 0,
+    min_lifetime_access_density: u32 if version >= 2 else 0,
+    max_lifetime_access_density: u32 if version >= 2 else 0,
+    histogram_size: u32 if version >= 4 else 0,
+    /// Where the process kept the histogram, which no reader needs.
+    histogram_ptr: u64 if version >= 4 else 0,
+    /// The accesses to each 8 bytes, of which one allocation adds at most 255.
+    histogram: match version {
+        ..=4 => exact: [u64; histogram_size],
+        _ => scaled: [ScaledCount; histogram_size],
+    },
+}
+
+/// The count `mantissa << exponent`, which was rounded to fit.
+bits ScaledCount: u16 { mantissa: 12, exponent: 4 }
+
+/// A call stack.
+struct RawStack {
+    id: u64,
+    num_addresses: u64,
+    /// Innermost first. Each is a return address, moved back into its call.
+    addresses: [u64; num_addresses],
+}
+
+/// One frame of an allocation's call stack. It is packed: the same fields in a C struct take 24 bytes.
+struct Frame {
+    /// The first 8 bytes of the MD5 of the function's name.
+    function: u64,
+    /// Counted from the function's first line.
+    line_offset: u32,
+    column: u32,
+    /// The function was inlined into the one in the next frame.
+    is_inline: bool,
+    assert allocated_size == 17,
+}
+"##),
+    ("midi.bspec", r##"//! Standard MIDI files.
+
+endian big;
+
+/// A whole file.
+struct Midi {
+    magic: b"MThd",
+    header_size: u32,
+    /// 0 is one track, 1 is tracks that play together, and 2 is tracks that each stand alone.
+    format: u16,
+    track_count: u16 = tracks,
+    /// Ticks in a quarter note. Below zero, its two bytes are frames a second and ticks in a frame.
+    division: i16,
+    /// What a later version adds to the header.
+    extension: [u8; header_size - 6],
+    chunks: [Chunk; while tracks < track_count] carry tracks = 0 then tracks + int(it.kind == Track),
+    /// Players ignore what follows the last track.
+    trailing: [u8; ..],
+}
+
+/// What a chunk holds.
+enum ChunkKind: [u8; 4] { Track = b"MTrk", .. }
+
+/// A track, or a chunk that players skip.
+struct Chunk {
+    kind: ChunkKind,
+    size: u32,
+    body: match kind {
+        Track => track: Track,
+        _ => data: [u8; ..],
+    } within size,
+}
+
+/// Events in the order of their times.
+struct Track {
+    events: [Event(running); ..] carry running = 0 then if it.status < 0xF0 { it.status } else { running },
+}
+
+/// One event. `running` is the status of the last one for a channel.
+struct Event(running: u8) {
+    /// The ticks since the event before.
+    delay: vlq,
+    /// It is left out where it is the running status.
+    own_status: u8 if peek(u8) >= 0x80 else 0,
+    /// Below `0xF0`, the upper four bits are the kind of message, and the lower ones its channel.
+    pub let status = if own_status != 0 { own_status } else { running },
+    assert status in 0x80..=0xF0 | 0xF7 | 0xFF,
+    message: match status {
+        ..=0x8F => note_off: Note,
+        0x90..=0x9F => note_on: Note,
+        0xA0..=0xAF => key_pressure: Note,
+        0xB0..=0xBF => control: Control,
+        0xC0..=0xCF => program: u8,
+        0xD0..=0xDF => channel_pressure: u8,
+        0xE0..=0xEF => pitch_bend: Bend,
+        0xFF => meta: Meta,
+        _ => exclusive: Exclusive,
+    },
+}
+
+/// A key, of which 60 is middle C, and how hard it is played.
+struct Note { key: u8, velocity: u8 }
+
+/// A new value for a controller, such as 7 for the volume.
+struct Control { controller: u8, value: u8 }
+
+/// Seven bits in each byte. The wheel is centred at a `high` of 64.
+struct Bend { low: u8, high: u8 }
+
+/// A message for the devices of one maker.
+struct Exclusive { size: vlq, data: [u8; size] }
+
+/// What a meta event says.
+enum MetaKind: u8 {
+    SequenceNumber,
+    Text,
+    Copyright,
+    TrackName,
+    Instrument,
+    Lyric,
+    Marker,
+    CuePoint,
+    ProgramName,
+    DeviceName,
+    ChannelPrefix = 0x20,
+    Port,
+    EndOfTrack = 0x2F,
+    Tempo = 0x51,
+    SmpteOffset = 0x54,
+    TimeSignature = 0x58,
+    KeySignature,
+    SequencerSpecific = 0x7F,
+    ..
+}
+
+/// An event that is not sent to any device.
+struct Meta {
+    kind: MetaKind,
+    size: vlq,
+    value: match kind {
+        Text | Copyright | TrackName | Instrument | Lyric | Marker | CuePoint | ProgramName | DeviceName => text: raw_utf8,
+        // The microseconds of a quarter note.
+        Tempo => tempo: u24,
+        _ => data: [u8; ..],
+    } within size,
+}
+"##),
+    ("mo.bspec", r##"//! GNU gettext's compiled message catalogs, in either byte order.
+//!
+//! Canonical is what `msgfmt` writes: the tables in the order below with no gaps, then every string in the
+//! order of its table, none shared. Other files are read, and written back in that form.
+
+/// The version of the format. Minor 1 adds system-dependent strings, and major 1 lets them use the flag `I`.
+bits Revision: u32 { minor: 16, major: 16 }
+
+/// A whole file.
+struct Catalog {
+    magic: u32 = 0x950412de selects endian,
+    revision: Revision where revision.major <= 1 else unsupported,
+    count: u32,
+    originals_offset: u32,
+    translations_offset: u32,
+    hash_count: u32,
+    hash_offset: u32,
+    let has_templates = revision.minor >= 1,
+    macro_count: u32 if has_templates,
+    macros_offset: u32 if has_templates,
+    template_count: u32 if has_templates,
+    original_templates_offset: u32 if has_templates,
+    translated_templates_offset: u32 if has_templates,
+
+    /// Sorted by their bytes. A context comes before its message, with U+0004 between them.
+    originals: [Message(strings); count] at originals_offset,
+    /// One for each original. That of the empty one is the header, which names the character set.
+    translations: [Message(strings); count] at translations_offset,
+    /// Indexes of `originals` plus 1, placed by their hashes. If that changes, empty this: readers then search.
+    hash: [u32; hash_count] at hash_offset,
+    /// What templates leave to the system, such as `PRIu64`.
+    macros: [Macro(strings); macro_count] at macros_offset if has_templates,
+    original_templates: [TemplateEntry(templates, strings); template_count] at original_templates_offset
+        if has_templates,
+    translated_templates: [TemplateEntry(templates, strings); template_count] at translated_templates_offset
+        if has_templates,
+    templates: pool(from file),
+    strings: pool(from file),
+}
+
+/// An original or a translation.
+struct Message(strings: pool) {
+    /// Without the last zero.
+    length: u32,
+    offset: u32,
+    /// The text, and then its plural forms if it has any.
+    forms: [raw_utf8 terminated; ..] within length + 1 at offset in strings,
+}
+
+/// The name of a part of a format string that differs between systems.
+struct Macro(strings: pool) {
+    length: u32,
+    offset: u32,
+    name: ascii terminated within length at offset in strings,
+}
+
+/// Points to a template.
+struct TemplateEntry(templates: pool, strings: pool) {
+    offset: u32,
+    template: Template(strings) at offset in templates,
+}
+
+/// In place of a macro's index: the template ends.
+const NO_MACRO = 0xffffffff;
+
+/// A system-dependent string: runs of text with a macro after each but the last.
+struct Template(strings: pool) {
+    offset: u32,
+    pieces: [Piece; until it.macro_index == NO_MACRO],
+    /// The text of each piece that has some. The last ends with a zero.
+    runs: [Run(piece.length) for piece in pieces if piece.length > 0] at offset in strings,
+}
+
+/// The length of a run of text, and the macro after it.
+struct Piece { length: u32, macro_index: u32 }
+
+/// The text between two macros.
+struct Run(length: u32) { text: raw_utf8 within length }
+"##),
+    ("mp4.bspec", r##"//! MP4, QuickTime and the other files of ISO's base media format (ISO/IEC 14496-12).
+
+endian big;
+
+/// A whole file.
+struct Mp4 { boxes: [Atom; ..] }
+
+/// A box, which QuickTime calls an atom.
+struct Atom {
+    /// The offsets of fragments follow this when it moves.
+    start: anchor,
+    /// 1 if the size has 64 bits, and follows the kind.
+    is_large: u32 if peek(u32) == 1 else 0,
+    /// The size of the whole box. 0 stands for all that is left.
+    size: u32 if is_large == 0 else 0,
+    kind: latin1 within 4,
+    large_size: u64 = size_of(..) if is_large != 0 else 0,
+    body: match kind {
+        "moov" | "trak" | "edts" | "mdia" | "minf" | "dinf" | "stbl" | "mvex" | "moof" | "traf" | "mfra" => boxes: [Atom; ..],
+        "udta" => user_data: UserData,
+        "meta" => meta: Meta,
+        "ilst" => tags: [Tag; ..],
+        "ftyp" | "styp" => file_type: FileType,
+        "mvhd" | "mdhd" => timing: Timing,
+        "hdlr" => handler: Handler,
+        "stts" => durations: Durations,
+        "stsc" => chunk_runs: ChunkRuns,
+        "stsz" => sample_sizes: SampleSizes,
+        "stco" => chunk_offsets: ChunkOffsets(4),
+        "co64" => large_chunk_offsets: ChunkOffsets(8),
+        "tfhd" => fragment_header: FragmentHeader,
+        "tfra" => fragment_index: FragmentIndex,
+        "mdat" => media: Media,
+        _ => data: [u8; ..],
+    } within if size == 0 && is_large == 0 { remaining() } else { size + large_size - position() },
+}
+
+/// The samples of all tracks.
+struct Media {
+    /// Chunk offsets follow this when it moves.
+    start: open_anchor,
+    data: [u8; ..],
+}
+
+/// Which specifications the file keeps to.
+struct FileType { brand: latin1 within 4, version: u32, compatible: [latin1 within 4; ..] }
+
+/// The start of a movie's or a track's header.
+struct Timing {
+    version: u8 where version <= 1 else unsupported,
+    flags: u24,
+    let word = if version == 1 { 8 } else { 4 },
+    /// Seconds since 1904.
+    created: uint(word),
+    modified: uint(word),
+    /// The units of time in a second.
+    timescale: u32,
+    duration: uint(word),
+    rest: [u8; ..],
+}
+
+/// What kind of data a track or a `meta` box has.
+struct Handler {
+    version: u8,
+    flags: u24,
+    /// QuickTime's kind of component.
+    component: [u8; 4],
+    /// Such as `vide` or `soun`.
+    kind: latin1 within 4,
+    reserved: [u8; 12],
+    /// QuickTime starts it with its length, and does not end it with a zero.
+    name: raw_utf8 terminated or end,
+    rest: [u8; ..],
+}
+
+/// Boxes that describe the movie or a track.
+struct UserData {
+    boxes: [Atom; while remaining() >= 8],
+    /// QuickTime may end the list with four zeros.
+    rest: [u8; ..],
+}
+
+/// Metadata. QuickTime's has no version.
+struct Meta { version: u32 if peek(u32) == 0, boxes: [Atom; ..] }
+
+/// One item of iTunes' metadata, such as `©nam` for the title.
+struct Tag { size: u32, kind: latin1 within 4, parts: [TagPart; ..] within size - 8 }
+
+/// A value of a tag, or a part of its name.
+struct TagPart {
+    size: u32,
+    kind: latin1 within 4,
+    body: match kind {
+        "data" => value: TagValue,
+        _ => data: [u8; ..],
+    } within size - 8,
+}
+
+/// The value of a tag.
+struct TagValue {
+    /// 1 is UTF-8, 13 is JPEG, 14 is PNG and 21 is an integer.
+    kind: u32,
+    locale: u32,
+    content: match kind {
+        1 => text: raw_utf8,
+        _ => data: [u8; ..],
+    },
+}
+
+/// How long each sample lasts.
+struct Durations { version: u8, flags: u24, count: u32, runs: [DurationRun; count] }
+
+/// Samples in a row that last equally long.
+struct DurationRun { samples: u32, duration: u32 }
+
+/// How many samples each chunk has.
+struct ChunkRuns { version: u8, flags: u24, count: u32, runs: [ChunkRun; count] }
+
+/// Chunks in a row that are alike, from `first_chunk` on. Chunks and descriptions count from 1.
+struct ChunkRun { first_chunk: u32, samples: u32, description: u32 }
+
+/// How many bytes each sample has.
+struct SampleSizes {
+    version: u8,
+    flags: u24,
+    /// The size of every sample, or 0 if they differ.
+    common_size: u32,
+    count: u32 stored,
+    sizes: [u32; count] if common_size == 0,
+}
+
+/// Where each chunk of samples starts.
+struct ChunkOffsets(word: 4 | 8) {
+    version: u8,
+    flags: u24,
+    count: u32,
+    /// Offsets in the file, into an `mdat` box.
+    offsets: [uint(word); count] points,
+}
+
+/// The start of a track's part of a fragment.
+struct FragmentHeader {
+    version: u8,
+    flags: u24,
+    track: u32,
+    /// The offset in the file that its samples count from, which is mostly that of its `moof` box.
+    base_offset: u64 points if flags & 1 == 1,
+    /// Defaults for the samples, as `flags` says.
+    defaults: [u32; ..],
+}
+
+/// Where a player can start a track that is in fragments.
+struct FragmentIndex {
+    version: u8,
+    flags: u24,
+    track: u32,
+    reserved: u26,
+    /// One less than the bytes of each of the three numbers of an entry.
+    widths: [u2; 3],
+    count: u32,
+    entries: [FragmentEntry(if version == 1 { 8 } else { 4 }, 3 + sum(widths)); count],
+}
+
+/// One such place.
+struct FragmentEntry(word: 4 | 8, numbers_size: u8) {
+    time: uint(word),
+    /// That of a `moof` box.
+    offset: uint(word) points,
+    /// Which part of that box, which run and which sample it is.
+    numbers: [u8; numbers_size],
+}
+"##),
+    ("msgpack.bspec", r##"//! MessagePack. Each size and integer is written in the shortest form that holds it.
+
+endian big;
+
+/// Values, one after another.
+struct Stream { values: [Value; ..] }
+
+/// One value, which its first byte tells.
+struct Value {
+    value: match peek(u8) {
+        ..=0x7F | 0xCC..=0xCF => unsigned: Unsigned,
+        0xD0..=0xD3 | 0xE0.. => signed: Signed,
+        0xC0 => nil: Nil,
+        0xC2 | 0xC3 => boolean: Boolean,
+        0xCA => float32: Float32,
+        0xCB => float64: Float64,
+        0xA0..=0xBF | 0xD9..=0xDB => string: Text,
+        0xC4..=0xC6 => binary: Binary,
+        0x90..=0x9F | 0xDC | 0xDD => array: Array,
+        0x80..=0x8F | 0xDE | 0xDF => map: Map,
+        _ => extension: Extension,
+    },
+}
+
+/// An integer that is not negative.
+number Unsigned {
+    { _: u1 = 0, value: u7 },
+    { _: u8 = 0xCC, value: u8 },
+    { _: u8 = 0xCD, value: u16 },
+    { _: u8 = 0xCE, value: u32 },
+    { _: u8 = 0xCF, value: u64 },
+}
+
+/// An integer that may be negative.
+number Signed {
+    { value: i8 where value in -32..0 },
+    { _: u8 = 0xD0, value: i8 },
+    { _: u8 = 0xD1, value: i16 },
+    { _: u8 = 0xD2, value: i32 },
+    { _: u8 = 0xD3, value: i64 },
+}
+
+/// No value.
+struct Nil { _: u8 = 0xC0 }
+
+/// False or true.
+enum Boolean: u8 { False = 0xC2, True }
+
+/// A float of single precision.
+struct Float32 { _: u8 = 0xCA, value: f32 }
+
+/// A float of double precision.
+struct Float64 { _: u8 = 0xCB, value: f64 }
+
+/// A string. Old writers also put binary data here.
+struct Text { size: TextSize, text: raw_utf8 within size }
+
+/// The number of bytes in a string.
+number TextSize {
+    { _: u3 = 0b101, value: u5 },
+    { _: u8 = 0xD9, value: u8 },
+    { _: u8 = 0xDA, value: u16 },
+    { _: u8 = 0xDB, value: u32 },
+}
+
+/// Bytes.
+struct Binary { size: BinarySize, data: [u8; size] }
+
+/// The number of bytes in a `Binary`.
+number BinarySize {
+    { _: u8 = 0xC4, value: u8 },
+    { _: u8 = 0xC5, value: u16 },
+    { _: u8 = 0xC6, value: u32 },
+}
+
+/// A list.
+struct Array { count: ArrayCount, items: [Value; count] }
+
+/// The number of items in a list.
+number ArrayCount {
+    { _: u4 = 0b1001, value: u4 },
+    { _: u8 = 0xDC, value: u16 },
+    { _: u8 = 0xDD, value: u32 },
+}
+
+/// Keys and their values.
+struct Map { count: MapCount, entries: [Entry; count] }
+
+/// The number of entries in a map.
+number MapCount {
+    { _: u4 = 0b1000, value: u4 },
+    { _: u8 = 0xDE, value: u16 },
+    { _: u8 = 0xDF, value: u32 },
+}
+
+/// One key of a map, which may be any value.
+struct Entry { key: Value, value: Value }
+
+/// A value of a type that an application defines. -1 is a timestamp.
+struct Extension {
+    /// `0xD4` to `0xD8` stand for 1, 2, 4, 8 and 16 bytes. Without one, `size` follows.
+    fixed: u8 if peek(u8) in 0xD4..=0xD8 else 0,
+    size: ExtensionSize if fixed == 0 else 0,
+    kind: i8,
+    data: [u8; if fixed in 0xD4..=0xD8 { 1 << fixed - 0xD4 } else { size }],
+}
+
+/// The number of bytes in an extension.
+number ExtensionSize {
+    { _: u8 = 0xC7, value: u8 },
+    { _: u8 = 0xC8, value: u16 },
+    { _: u8 = 0xC9, value: u32 },
+}
+"##),
+    ("packet.bspec", r##"//! Network packets, as `pcap` and `pcapng` capture them: Ethernet, IPv4, IPv6, UDP, TCP and DNS.
+//!
+//! A capture holds whatever was on the wire, and a network card often fills in checksums after the capture. So
+//! every checksum is advisory, and a payload that does not read is kept as bytes.
+
+endian big;
+
+/// What a captured packet starts with.
+enum Link: u16 {
+    Loopback = 0,
+    Ethernet = 1,
+    RawIp = 101,
+    LinuxCooked = 113,
+    Ipv4 = 228,
+    Ipv6 = 229,
+    ..
+}
+
+/// A whole packet.
+struct Packet(link: Link) {
+    layer: match link {
+        Ethernet => ethernet: Ethernet,
+        RawIp | Ipv4 | Ipv6 => ip: Ip,
+        _ => data: [u8; ..],
+    },
+}
+
+/// What an Ethernet frame carries.
+enum EtherType: u16 {
+    Ipv4 = 0x0800,
+    Arp = 0x0806,
+    Vlan = 0x8100,
+    Ipv6 = 0x86DD,
+    ServiceVlan = 0x88A8,
+    ..
+}
+
+/// An Ethernet II frame.
+struct Ethernet {
+    destination: [u8; 6],
+    source: [u8; 6],
+    tags: [VlanTag; while peek(EtherType) in Vlan | ServiceVlan],
+    ether_type: EtherType,
+    payload: match ether_type {
+        Ipv4 => ipv4: Ipv4,
+        Ipv6 => ipv6: Ipv6,
+        _ => data: [u8; ..],
+    },
+}
+
+/// A tag of IEEE 802.1Q.
+struct VlanTag { kind: EtherType, priority: u3, may_drop: u1, id: u12 }
+
+/// A packet of either version.
+struct Ip {
+    packet: match peek(u8) >> 4 {
+        4 => ipv4: Ipv4,
+        _ => ipv6: Ipv6,
+    },
+}
+
+/// What an IP packet carries.
+enum Protocol: u8 {
+    HopByHop = 0,
+    Icmp = 1,
+    Tcp = 6,
+    Udp = 17,
+    Routing = 43,
+    Fragment = 44,
+    Icmpv6 = 58,
+    ..
+}
+
+/// An IPv4 packet, as in RFC 791.
+struct Ipv4 {
+    version: u4 = 4,
+    /// The size of the header, in words of four bytes.
+    header_words: u4,
+    service: u6,
+    congestion: u2,
+    /// The size of the header and the payload.
+    length: u16,
+    id: u16,
+    reserved: u1,
+    dont_fragment: u1,
+    more_fragments: u1,
+    /// Where this fragment belongs, in units of eight bytes.
+    fragment_offset: u13,
+    time_to_live: u8,
+    protocol: Protocol,
+    checksum: u16 = internet_sum(..payload) advisory,
+    source: [ubits(8); 4],
+    destination: [ubits(8); 4],
+    options: [u8; header_words * 4 - 20],
+    let addresses = (source[0] + source[2] + destination[0] + destination[2] << 8)
+        + source[1] + source[3] + destination[1] + destination[3],
+    let carried = if more_fragments == 0 && fragment_offset == 0 { protocol } else { Protocol::Fragment },
+    payload: match carried {
+        Tcp => tcp: Tcp(addresses),
+        Udp => udp: Udp(addresses),
+        Icmp => icmp: Icmp,
+        _ => data: [u8; ..],
+    } within length - 20 - len(options) advisory,
+    /// What fills a short frame, and any checksum of the link.
+    trailer: [u8; ..],
+}
+
+/// An IPv6 packet, as in RFC 8200. One with extension headers has its payload as bytes.
+struct Ipv6 {
+    version: u4 = 6,
+    traffic_class: u8,
+    flow_label: u20,
+    /// The size of the payload.
+    length: u16,
+    next_header: Protocol,
+    hop_limit: u8,
+    source: [u16; 8],
+    destination: [u16; 8],
+    let addresses = sum(source) + sum(destination),
+    payload: match next_header {
+        Tcp => tcp: Tcp(addresses),
+        Udp => udp: Udp(addresses),
+        Icmpv6 => icmp: Icmpv6(addresses),
+        _ => data: [u8; ..],
+    } within length advisory,
+    /// What fills a short frame, and any checksum of the link.
+    trailer: [u8; ..],
+}
+
+/// A control message, as in RFC 792.
+struct Icmp { kind: u8, code: u8, checksum: u16 = internet_sum(..) advisory, data: [u8; ..] }
+
+/// A control message, as in RFC 4443. `addresses` is the sum of the 16-bit words of both IP addresses.
+struct Icmpv6(addresses: u32) {
+    kind: u8,
+    code: u8,
+    checksum: u16 = internet_sum(u32(addresses), u16(58), u32(size_of(..)), ..) advisory,
+    data: [u8; ..],
+}
+
+/// The flags of a TCP segment.
+bits TcpFlags: u8 { fin: 1, syn: 1, rst: 1, psh: 1, ack: 1, urg: 1, ece: 1, cwr: 1 }
+
+/// A TCP segment, as in RFC 9293. `addresses` is the sum of the 16-bit words of both IP addresses.
+struct Tcp(addresses: u32) {
+    source_port: u16,
+    destination_port: u16,
+    sequence: u32,
+    acknowledgment: u32,
+    /// The size of the header, in words of four bytes.
+    header_words: u4,
+    reserved: u4,
+    flags: TcpFlags,
+    window: u16,
+    checksum: u16 = internet_sum(u32(addresses), u16(6), u32(size_of(..)), ..) advisory,
+    urgent: u16,
+    options: [u8; header_words * 4 - 20],
+    data: [u8; ..],
+}
+
+/// A UDP datagram, as in RFC 768. `addresses` is the sum of the 16-bit words of both IP addresses.
+struct Udp(addresses: u32) {
+    source_port: u16,
+    destination_port: u16,
+    /// The size of the header and the payload.
+    length: u16,
+    /// Zero says that the sender computed none.
+    checksum: u16 = optional(internet_sum(u32(addresses), u16(17), u16(length), ..)) advisory,
+    payload: match source_port in 53 | 5353 || destination_port in 53 | 5353 {
+        true => dns: Dns,
+        false => data: [u8; ..],
+    } within length - 8 advisory,
+}
+
+/// A DNS message, as in RFC 1035.
+struct Dns {
+    /// What the pointers in names count from.
+    start: anchor,
+    id: u16,
+    is_response: u1,
+    opcode: u4,
+    is_authoritative: u1,
+    is_truncated: u1,
+    wants_recursion: u1,
+    offers_recursion: u1,
+    reserved: u1,
+    is_authentic: u1,
+    skips_checks: u1,
+    /// 0 is success, 2 a failure of the server, and 3 a name that does not exist.
+    result: u4,
+    question_count: u16,
+    answer_count: u16,
+    authority_count: u16,
+    additional_count: u16,
+    questions: [Question(start); question_count],
+    answers: [Record(start); answer_count],
+    authorities: [Record(start); authority_count],
+    additionals: [Record(start); additional_count],
+}
+
+/// A domain name. It ends with the root, or goes on with labels that came earlier in the message.
+struct Name(message: u64) {
+    labels: [Label; while peek(u8) in 1..=63],
+    /// A pointer may also name the end of another name.
+    end_start: anchor,
+    form: u2 derived,
+    end: match form {
+        0 => root: Root,
+        3 => pointer: Pointer(message),
+    },
+}
+
+/// One part of a name, between two dots.
+struct Label { start: anchor, size: u8, text: raw_utf8 within size }
+
+/// The offset in the message of the label that a name goes on with.
+struct Pointer(message: u64) { offset: u14 points from message }
+
+/// One string of a `Txt` record.
+struct Text { size: u8, text: raw_utf8 within size }
+
+/// The label of no bytes.
+struct Root { _: u6 = 0 }
+
+/// The type of a record.
+enum RecordType: u16 {
+    A = 1,
+    Ns = 2,
+    Cname = 5,
+    Soa = 6,
+    Ptr = 12,
+    Mx = 15,
+    Txt = 16,
+    Aaaa = 28,
+    Srv = 33,
+    Opt = 41,
+    Any = 255,
+    ..
+}
+
+/// What a client asks for.
+struct Question(message: u64) { name: Name(message), kind: RecordType, class: u16 }
+
+/// A resource record.
+struct Record(message: u64) {
+    name: Name(message),
+    kind: RecordType,
+    /// 1 is the Internet. An `Opt` record has its largest payload here.
+    class: u16,
+    /// How many seconds it may be cached for.
+    time_to_live: u32,
+    size: u16,
+    data: match kind {
+        A => ipv4: [ubits(8); 4],
+        Aaaa => ipv6: [u16; 8],
+        Ns | Cname | Ptr => name: Name(message),
+        Mx => mail: MailExchange(message),
+        Txt => texts: [Text; ..],
+        Soa => authority: Authority(message),
+        Srv => service: Service(message),
+        _ => data: [u8; ..],
+    } within size,
+}
+
+/// A host that takes mail. The lowest preference is tried first.
+struct MailExchange(message: u64) { preference: u16, host: Name(message) }
+
+/// The start of a zone. Its times are in seconds.
+struct Authority(message: u64) {
+    server: Name(message),
+    mailbox: Name(message),
+    serial: u32,
+    refresh: u32,
+    retry: u32,
+    expire: u32,
+    minimum: u32,
+}
+
+/// Where a service runs, as in RFC 2782.
+struct Service(message: u64) { priority: u16, weight: u16, port: u16, host: Name(message) }
+"##),
+    ("pcap.bspec", r##"//! Packet captures in the classic format of libpcap and tcpdump, in either byte order.
+
+use "packet.bspec";
+use "captured.bspec";
+
+/// The magic, which also gives the unit of each packet's `fraction`.
+enum Resolution: u32 { Microseconds = 0xA1B2C3D4, Nanoseconds = 0xA1B23C4D }
+
+/// A whole capture.
+struct Capture {
+    resolution: Resolution selects endian,
+    major_version: u16 where major_version == 2 else unsupported,
+    minor_version: u16,
+    /// Once a time zone and an accuracy, and now zeros.
+    reserved: [u32; 2],
+    /// No more bytes than this were kept of any packet.
+    snap_length: u32,
+    link: LinkInfo,
+    packets: [Captured(link.kind); ..],
+}
+
+/// What each packet starts with, and in the upper bits whether it ends with the link's checksum.
+bits LinkInfo: u32 { kind: Link, flags: 16 }
+
+/// One packet, and when it was seen.
+struct Captured(link: Link) {
+    /// Seconds since 1970.
+    seconds: u32,
+    fraction: u32,
+    content: match peek(Lengths).is_whole {
+        true => whole: Whole(link),
+        false => cut: Cut,
+    },
+}
+"##),
+    ("pcapng.bspec", r##"//! Packet captures in the pcapng format of Wireshark, in either byte order.
+
+use "packet.bspec";
+use "captured.bspec";
+
+const SECTION_HEADER = 0x0A0D0D0A;
+
+/// A whole capture.
+struct Capture { sections: [Section; ..], assert len(sections) > 0 }
+
+/// A header, and the blocks up to the next one.
+struct Section {
+    magic: b"\n\r\r\n",
+    let is_big = peek(HeaderStart).is_big,
+    big: Body endian big if is_big,
+    little: Body endian little if !is_big,
+}
+
+/// The header's length comes before the number that says how to read it.
+struct HeaderStart { endian big, length: u32, order: u32, let is_big = order == 0x1A2B3C4D }
+
+/// A section after its magic.
+struct Body {
+    length: u32,
+    order: u32 = 0x1A2B3C4D,
+    major_version: u16 where major_version == 1 else unsupported,
+    minor_version: u16,
+    /// The size of the blocks, or -1. It is only a hint for skipping them, and is not computed anew.
+    section_length: i64,
+    options: [Setting; ..] within length - 28,
+    length_again: u32 = length,
+    /// `ethernet` and `raw` have a bit for each of the first 63 interfaces that has such a link.
+    blocks: [Block(ethernet, raw); while remaining() > 0 && peek(u32) != SECTION_HEADER]
+        carry interfaces = 0 then min(interfaces + int(it.kind == Interface), 63)
+        carry ethernet = 0 then ethernet | int(it.link == Ethernet) << interfaces
+        carry raw = 0 then raw | int(it.link in RawIp | Ipv4 | Ipv6) << interfaces,
+}
+
+/// What a block holds.
+enum BlockKind: u32 {
+    Interface = 1,
+    SimplePacket = 3,
+    NameResolution = 4,
+    Statistics = 5,
+    EnhancedPacket = 6,
+    ..
+}
+
+/// One block, with its length at both ends.
+struct Block(ethernet: u64, raw: u64) {
+    kind: BlockKind,
+    length: u32,
+    /// What the packets of an interface start with.
+    link: Link if kind == Interface else Loopback,
+    body: match kind {
+        Interface => interface: Interface,
+        EnhancedPacket => packet: EnhancedPacket(ethernet, raw),
+        _ => data: [u8; ..],
+    } within length - 12 - if kind == Interface { 2 } else { 0 },
+    length_again: u32 = length,
+}
+
+/// A network interface. Packets name it by its place among those of the section.
+struct Interface {
+    reserved: u16,
+    /// No more bytes than this were kept of any packet, unless it is 0.
+    snap_length: u32,
+    options: [Setting; ..],
+}
+
+/// One packet, and where and when it was seen.
+struct EnhancedPacket(ethernet: u64, raw: u64) {
+    interface: u32,
+    /// The time since 1970, in microseconds unless the interface has an option that says otherwise.
+    time_high: u32,
+    time_low: u32,
+    let link = if interface >= 63 {
+        Link::Loopback
+    } else if ethernet >> interface & 1 == 1 {
+        Link::Ethernet
+    } else if raw >> interface & 1 == 1 {
+        Link::RawIp
+    } else {
+        Link::Loopback
+    },
+    content: match peek(Lengths).is_whole {
+        true => whole: Whole(link),
+        false => cut: Cut,
+    },
+    align 4,
+    options: [Setting; ..],
+}
+
+/// An option of a block.
+struct Setting {
+    /// 0 ends the options, and 1 is a comment. The others depend on the block.
+    code: u16,
+    size: u16,
+    value: match code {
+        1 => comment: raw_utf8,
+        _ => data: [u8; ..],
+    } within size,
+    align 4,
+}
+"##),
+    ("pe.bspec", r##"//! Windows programs and libraries (PE32 and PE32+): headers, sections, imports and exports.
+//!
+//! It is for reading. What an address points to is pinned, so an edit cannot move anything.
+
+endian little;
+
+/// A whole image. An address in it counts from where the image is loaded.
+struct Image {
+    magic: b"MZ",
+    dos_header: [u8; 58],
+    header_offset: u32,
+    /// A program for MS-DOS, which says that this is none.
+    stub: [u8; header_offset - 64],
+    signature: b"PE\0\0",
+    machine: Machine,
+    section_count: u16,
+    /// Seconds since 1970, or a hash in a reproducible build.
+    timestamp: u32,
+    symbols_offset: u32,
+    symbol_count: u32,
+    optional_size: u16,
+    flags: ImageFlags,
+    optional: OptionalHeader within optional_size,
+    let exports_address = if len(optional.directories) > 0 { optional.directories[0].address } else { 0 },
+    let imports_address = if len(optional.directories) > 1 { optional.directories[1].address } else { 0 },
+    sections: [Section; section_count],
+    exports: Exports(sections, exports_address, optional.directories[0].size)
+        at exports_address + find(sections, it.address <= exports_address && exports_address < it.end).shift in file pinned
+        if exports_address != 0 && any(sections, it.address <= exports_address && exports_address < it.end),
+    imports: [Import(sections, if optional.magic == Pe32Plus { 8 } else { 4 }); while peek(ImportStart).name_address != 0]
+        at imports_address + find(sections, it.address <= imports_address && imports_address < it.end).shift in file pinned
+        if imports_address != 0 && any(sections, it.address <= imports_address && imports_address < it.end),
+    /// The bytes of the sections, and whatever follows them, such as a signature.
+    contents: [u8; ..],
+}
+
+/// The processor.
+enum Machine: u16 {
+    Unknown = 0,
+    X86 = 0x14C,
+    Arm = 0x1C4,
+    RiscV64 = 0x5064,
+    X64 = 0x8664,
+    Arm64 = 0xAA64,
+    ..
+}
+
+/// What kind of image it is.
+bits ImageFlags: u16 {
+    has_no_relocations: 1,
+    is_executable: 1,
+    _: 3,
+    handles_large_addresses: 1,
+    _: 2,
+    is_32_bit: 1,
+    has_no_debug_info: 1,
+    _: 2,
+    is_system: 1,
+    is_library: 1,
+    _: 2,
+}
+
+/// The size of an address in memory.
+enum Magic: u16 { Pe32 = 0x10B, Pe32Plus = 0x20B }
+
+/// What runs the image.
+enum Subsystem: u16 {
+    Unknown,
+    Native,
+    Gui,
+    Console,
+    EfiApplication = 10,
+    EfiBootDriver,
+    EfiRuntimeDriver,
+    ..
+}
+
+/// How to load the image. Only object files do without it.
+struct OptionalHeader {
+    magic: Magic,
+    let word = if magic == Pe32Plus { 8 } else { 4 },
+    linker_version: [u8; 2],
+    code_size: u32,
+    data_size: u32,
+    zeroed_size: u32,
+    entry_point: u32,
+    code_address: u32,
+    data_address: u32 if magic == Pe32,
+    /// Where the image would like to be loaded.
+    image_base: uint(word),
+    section_alignment: u32,
+    file_alignment: u32,
+    system_version: [u16; 2],
+    image_version: [u16; 2],
+    subsystem_version: [u16; 2],
+    reserved: u32,
+    image_size: u32,
+    headers_size: u32,
+    /// Only drivers need one. It is not computed anew.
+    checksum: u32,
+    subsystem: Subsystem,
+    library_flags: u16,
+    stack_reserve: uint(word),
+    stack_commit: uint(word),
+    heap_reserve: uint(word),
+    heap_commit: uint(word),
+    loader_flags: u32,
+    directory_count: u32,
+    /// Exports, imports, resources, exceptions, certificates, relocations, debugging, and so on.
+    directories: [Directory; directory_count],
+    rest: [u8; ..],
+}
+
+/// Where a table is.
+struct Directory { address: u32, size: u32 }
+
+/// What a section is for.
+bits SectionFlags: u32 {
+    _: 5,
+    has_code: 1,
+    has_data: 1,
+    has_zeroed_data: 1,
+    _: 17,
+    is_discardable: 1,
+    _: 2,
+    is_shared: 1,
+    is_executable: 1,
+    is_readable: 1,
+    is_writable: 1,
+}
+
+/// A part of the file, and where it is loaded.
+struct Section {
+    name: raw_utf8 padded within 8,
+    size: u32,
+    address: u32,
+    file_size: u32,
+    file_offset: u32,
+    relocations_offset: u32,
+    lines_offset: u32,
+    relocation_count: u16,
+    line_count: u16,
+    flags: SectionFlags,
+    /// The address after its last byte in the file.
+    let end = address + file_size,
+    /// What turns one of its addresses into an offset in the file.
+    let shift = file_offset - address,
+}
+
+/// What the image offers to others.
+struct Exports(sections: [Section], own_address: u32, own_size: u32) {
+    flags: u32,
+    timestamp: u32,
+    version: [u16; 2],
+    library: Name(sections),
+    /// The ordinal of the first of `functions`.
+    first_ordinal: u32,
+    function_count: u32,
+    name_count: u32,
+    functions_address: u32,
+    names_address: u32,
+    indices_address: u32,
+    functions: [Function(sections, own_address, own_size); function_count]
+        at functions_address + find(sections, it.address <= functions_address && functions_address < it.end).shift in file pinned
+        if function_count > 0,
+    /// In alphabetical order.
+    names: [Name(sections); name_count]
+        at names_address + find(sections, it.address <= names_address && names_address < it.end).shift in file pinned
+        if name_count > 0,
+    /// For each name, its index in `functions`.
+    indices: [u16; name_count]
+        at indices_address + find(sections, it.address <= indices_address && indices_address < it.end).shift in file pinned
+        if name_count > 0,
+}
+
+/// The address of something that is exported. One inside the table of exports is that of a name in another library.
+struct Function(sections: [Section], table_address: u32, table_size: u32) {
+    address: u32,
+    forward: raw_utf8 terminated
+        at address + find(sections, it.address <= address && address < it.end).shift in file pinned
+        if address >= table_address && address < table_address + table_size,
+}
+
+/// The address of some text, which is followed if a section has it.
+struct Name(sections: [Section]) {
+    address: u32,
+    text: raw_utf8 terminated
+        at address + find(sections, it.address <= address && address < it.end).shift in file pinned
+        if any(sections, it.address <= address && address < it.end),
+}
+
+/// Enough of an `Import` to tell the empty one that ends the table.
+struct ImportStart { _: [u32; 3], name_address: u32 }
+
+/// What the image needs from one library.
+struct Import(sections: [Section], word: 4 | 8) {
+    lookup_address: u32,
+    timestamp: u32,
+    forwarder_chain: u32,
+    library: Name(sections),
+    /// Where the loader puts the addresses. Until then, it is a copy of the lookup table.
+    slots_address: u32,
+    let table = if lookup_address != 0 { lookup_address } else { slots_address },
+    symbols: [Symbol(sections, word); while if word == 8 { peek(u64) } else { peek(u32) } != 0]
+        at table + find(sections, it.address <= table && table < it.end).shift in file pinned
+        if any(sections, it.address <= table && table < it.end),
+}
+
+/// One imported symbol.
+struct Symbol(sections: [Section], word: 4 | 8) {
+    /// With its top bit, the low 16 are an ordinal. Otherwise it is the address of the name.
+    value: uint(word),
+    pub let is_by_ordinal = value >> 8 * word - 1 == 1,
+    named: HintAndName
+        at value + find(sections, it.address <= value && value < it.end).shift in file pinned
+        if !is_by_ordinal && any(sections, it.address <= value && value < it.end),
+}
+
+/// A symbol's name, and a guess at its index among the library's names.
+struct HintAndName { hint: u16, name: raw_utf8 terminated }
+"##),
+    ("png.bspec", r##"//! PNG images, chunk by chunk, as in the W3C's third edition. The pixels stay compressed.
+//!
+//! Any file is written back byte for byte. The order of chunks is not checked.
+
+endian big;
+
+/// What a chunk holds. A decoder may skip a type that starts with a lower-case letter.
+enum ChunkType: [u8; 4] {
+    Header = b"IHDR",
+    Palette = b"PLTE",
+    ImageData = b"IDAT",
+    End = b"IEND",
+    Transparency = b"tRNS",
+    Chromaticities = b"cHRM",
+    Gamma = b"gAMA",
+    IccProfile = b"iCCP",
+    SignificantBits = b"sBIT",
+    Srgb = b"sRGB",
+    CodePoints = b"cICP",
+    Text = b"tEXt",
+    CompressedText = b"zTXt",
+    InternationalText = b"iTXt",
+    Background = b"bKGD",
+    Histogram = b"hIST",
+    PixelSize = b"pHYs",
+    SuggestedPalette = b"sPLT",
+    Exif = b"eXIf",
+    Time = b"tIME",
+    AnimationControl = b"acTL",
+    FrameControl = b"fcTL",
+    FrameData = b"fdAT",
+    ..
+}
+
+/// A whole file.
+struct Png {
+    magic: b"\x89PNG\r\n\x1a\n",
+    /// `Header` is the first, and `End` the last.
+    chunks: [Chunk; until it.type == End],
+    /// What some programs append. Decoders ignore it.
+    trailing: [u8; ..],
+}
+
+/// A typed piece of the file, with its own checksum.
+struct Chunk {
+    length: u32,
+    type: ChunkType,
+    body: match type {
+        Header => header: Header,
+        Palette => palette: [Color; ..],
+        End => end,
+        /// 100,000 times the gamma.
+        Gamma => gamma: u32,
+        Chromaticities => chromaticities: Chromaticities,
+        IccProfile => icc_profile: IccProfile,
+        Srgb => srgb: RenderingIntent,
+        Text => text: Text,
+        CompressedText => compressed_text: CompressedText,
+        InternationalText => international_text: InternationalText,
+        PixelSize => pixel_size: PixelSize,
+        Time => time: Time,
+        /// Any other chunk, or one that does not read. Those of `ImageData` together are one zlib stream.
+        _ => data: [u8; ..],
+    } within length advisory,
+    crc: u32 = crc32(type..=body),
+}
+
+/// The samples of a pixel.
+enum ColorType: u8 { Gray = 0, Rgb = 2, Indexed = 3, GrayAlpha = 4, RgbAlpha = 6, .. }
+
+/// The order of the pixels.
+enum Interlace: u8 { Rows = 0, Adam7 = 1, .. }
+
+/// The image's size and form.
+struct Header {
+    /// The pixels in a row.
+    width: u32,
+    /// The number of rows.
+    height: u32,
+    /// The bits in a sample or a palette index.
+    bit_depth: u8,
+    color_type: ColorType,
+    /// 0, for deflate.
+    compression: u8,
+    /// 0, for a choice of five filters on each row.
+    filter: u8,
+    interlace: Interlace,
+}
+
+/// An entry of the palette.
+struct Color { red: u8, green: u8, blue: u8 }
+
+/// The white point and the primaries.
+struct Chromaticities { white: Point, red: Point, green: Point, blue: Point }
+
+/// 100,000 times a CIE 1931 chromaticity.
+struct Point { x: u32, y: u32 }
+
+/// An embedded color profile.
+struct IccProfile {
+    name: latin1 terminated,
+    compression: u8 = 0,
+    profile: zlib,
+}
+
+/// How to fit sRGB colors to a device.
+enum RenderingIntent: u8 { Perceptual, RelativeColorimetric, Saturation, AbsoluteColorimetric, .. }
+
+/// A keyword, such as `Title` or `Author`, and its text.
+struct Text {
+    /// 1 to 79 characters.
+    keyword: latin1 terminated,
+    text: latin1,
+}
+
+/// A keyword and its Latin-1 text, compressed.
+struct CompressedText {
+    keyword: latin1 terminated,
+    compression: u8 = 0,
+    text: zlib,
+}
+
+/// A keyword and its text in UTF-8.
+struct InternationalText {
+    keyword: latin1 terminated,
+    is_compressed: bool,
+    /// 0, for deflate.
+    compression: u8,
+    /// A BCP 47 tag, or empty.
+    language: latin1 terminated,
+    translated_keyword: raw_utf8 terminated,
+    content: match is_compressed {
+        false => text: raw_utf8,
+        true => compressed: zlib,
+    },
+}
+
+/// What pixels are counted in. `Unknown` gives only their aspect ratio.
+enum Unit: u8 { Unknown = 0, Meter = 1, .. }
+
+/// The pixels in one unit, along each axis.
+struct PixelSize { x: u32, y: u32, unit: Unit }
+
+/// When the image was last changed, in UTC.
+struct Time { year: u16, month: u8, day: u8, hour: u8, minute: u8, second: u8 }
+"##),
+    ("profdata.bspec", r##"//! LLVM's indexed instrumentation profile, `.profdata`: the merged counts that a compiler or
+//! `llvm-cov` looks up by a function's name.
+//!
+//! | Version | 6 | 7 | 8 | 9 | 10 | 11 | 12 | 13 | 14 |
+//! |---|---|---|---|---|---|---|---|---|---|
+//! | LLVM | 11 | 13, 14 | 15 | 16 | 17 | 18 | 19 | 22 | 23 |
+//!
+//! Each release reads its own version and all older ones. Version 13 has the layout of 12, and tells
+//! clang that front-end hashes have their top four bits cleared. Version 14 packs a record's bitmap,
+//! and adds its uniformity.
+
+endian little;
+
+use "heap_index.bspec";
+use "profraw.bspec";
+
+/// A whole file. All offsets count from its start.
+struct IndexedProfile {
+    magic: b"\xfflprofi\x81",
+    format: FormatWord where format.version in 1..=14 else unsupported,
+    let version = format.version,
+    /// The largest first counter before version 4, which moved it to the summary.
+    max_function_count: u64,
+    /// How names are hashed: 0 is MD5.
+    hash_type: u64 where hash_type == 0 else unsupported,
+    table_offset: u64,
+    heap_offset: u64 if version >= 8 else 0,
+    binary_ids_offset: u64 if version >= 9 else 0,
+    traces_offset: u64 if version >= 10 else 0,
+    vtable_names_offset: u64 if version >= 12 else 0,
+    /// Covers the records in which bit 60 of the hash is clear, even in a front-end profile.
+    summary: Summary if version >= 4,
+    /// Covers the others.
+    context_sensitive_summary: Summary if version >= 4 && format.context_sensitive,
+    buckets: pool(from file),
+    align 8,
+    table: FunctionTable(version, buckets) at table_offset,
+    heap: HeapSection(offset_of(heap)) at heap_offset if version >= 8 && format.heap,
+    binary_ids: BinaryIds at binary_ids_offset if version >= 9,
+    vtable_names: VTableNames at vtable_names_offset if version >= 12,
+    traces: Traces at traces_offset if version >= 10 && format.temporal,
+}
+
+/// The statistics from which a compiler decides what is hot.
+struct Summary {
+    num_fields: u64,
+    num_cutoffs: u64,
+    functions: u64,
+    counters: u64,
+    /// The largest first counter of a function.
+    max_first_count: u64,
+    max_count: u64,
+    /// The largest of the other counters.
+    max_later_count: u64,
+    /// The sum of all counters, which wraps.
+    total: u64,
+    /// Room for later versions.
+    more_fields: [u64; num_fields - 6],
+    cutoffs: [Cutoff; num_cutoffs],
+}
+
+/// The largest counters that together reach a share of the total. Equal counts are taken together.
+struct Cutoff {
+    parts_per_million: u64,
+    min_count: u64,
+    counters: u64,
+}
+
+/// A hash table of function names. A name's slot is its MD5 modulo the number of slots.
+struct FunctionTable(version: 1..=14, buckets: pool) {
+    /// A power of two.
+    num_slots: u64,
+    /// The number of entries in all buckets.
+    num_names: u64,
+    slots: [FunctionSlot(version, buckets); num_slots],
+}
+
+/// Points at a bucket, unless it is empty.
+struct FunctionSlot(version: 1..=14, buckets: pool) {
+    offset: u64,
+    bucket: FunctionBucket(version) at offset in buckets if offset != 0,
+}
+
+/// The names that share a slot. Nothing in it is aligned.
+struct FunctionBucket(version: 1..=14) {
+    num_entries: u16,
+    entries: [FunctionEntry(version); num_entries],
+}
+
+/// All that was counted under one name.
+struct FunctionEntry(version: 1..=14) {
+    /// See `NameDigest`.
+    name_md5: u64,
+    name_size: u64,
+    data_size: u64,
+    name: [u8; name_size],
+    data: match version {
+        1 => single: SingleRecord,
+        /// One for each hash.
+        _ => records: [FunctionRecord(version); ..],
+    } within data_size,
+}
+
+/// The counts of a function in version 1, which allows one hash for a name.
+struct SingleRecord {
+    hash: u64,
+    counters: [u64; ..],
+}
+
+/// The counts of a function with one control flow.
+struct FunctionRecord(version: 1..=14) {
+    /// A hash of the control flow.
+    hash: u64,
+    num_counters: u64,
+    counters: [u64; num_counters],
+    num_bitmap_bytes: u64 if version in 11..=13 else 0,
+    /// The bitmap for MC/DC coverage up to version 13, with one byte in each element.
+    bitmap: [u64; num_bitmap_bytes],
+    /// The same bitmap from version 14.
+    packed_bitmap: PackedBits if version >= 14,
+    /// For code offloaded to a GPU, a bit for each counter: set if all lanes were active in nine of ten
+    /// entries to its block. Spare bits are set too. Other code has no bytes here.
+    uniformity: PackedBits if version >= 14,
+    /// It is there even if the function has no sites.
+    values: ValueBlock if version >= 3,
+}
+
+/// Bits, from the lowest of the first byte on.
+struct PackedBits {
+    size: u64,
+    bytes: [u8; size],
+    align 8,
+}
+
+/// The build IDs of all that was merged, sorted and without repeats.
+struct BinaryIds {
+    size: u64,
+    ids: [BinaryId(true); ..] within size,
+}
+
+/// The names of C++ virtual tables.
+struct VTableNames {
+    size: u64,
+    chunks: [NameChunk; ..] within size,
+    align 8,
+}
+
+/// A sample of the runs of a program that was built with temporal instrumentation.
+struct Traces {
+    num_traces: u64,
+    /// How many runs the sample was picked from.
+    seen: u64,
+    sample: [Trace; num_traces],
+}
+
+/// The order in which one run first entered its functions.
+struct Trace {
+    weight: u64,
+    num_functions: u64,
+    /// The MD5 of each name.
+    functions: [u64; num_functions],
+}
+"##),
+    ("profraw.bspec", r##"//! LLVM's raw instrumentation profile, `.profraw`: what an instrumented program writes when it exits.
+//!
+//! | Version | 5 | 7 | 8 | 9 | 10 | 11 |
+//! |---|---|---|---|---|---|---|
+//! | LLVM | 11 | 13 | 14 to 17 | 18 | 19 to 22 | 23 |
+//!
+//! It is a copy of the program's memory, so it has the program's byte order and pointer size.
+
+/// The profile of a program, and one for each instrumented shared library that it loaded.
+struct RawFile {
+    profiles: [RawProfile; ..],
+}
+
+/// The profile of one program or library.
+///
+/// In a correlated profile only `binary_ids`, `counters` and `bitmaps` hold anything. The records and
+/// names stay behind in the program's file.
+struct RawProfile {
+    inline header: RawHeader,
+    binary_ids: [BinaryId(version >= 8); ..] within binary_ids_size,
+    aligned 8 if version >= 8,
+    records: [DataRecord(version, word); num_records],
+    _: zeros(padding_before_counters),
+    counters: match format.byte_counters {
+        /// Zero for a block that ran, and `0xff` for one that did not.
+        true => bytes: [u8; num_counters],
+        false => words: [u64; num_counters],
+    },
+    _: zeros(padding_after_counters),
+    /// The combinations of conditions that were seen, for MC/DC coverage.
+    bitmaps: [u8; num_bitmap_bytes],
+    _: zeros(padding_after_bitmaps),
+    /// For code offloaded to a GPU, how often all lanes of a wave entered each counted block together.
+    uniform_counters: [u64; num_uniform_counters],
+    _: zeros(padding_after_uniform_counters),
+    /// The functions' names, in no particular order.
+    names: [NameChunk; ..] within names_size,
+    // Not `align 8`: this padding goes by the section's size, even if the section starts unaligned.
+    _: zeros(round_up(names_size, 8) - names_size),
+    vtables: [VTableRecord(word); num_vtables],
+    vtable_names: [NameChunk; ..] within vtable_names_size,
+    _: zeros(round_up(vtable_names_size, 8) - vtable_names_size),
+    /// A block for each record that has value sites. Only walking them finds the profile's end.
+    values: [ValueBlock for r in records if r.call_sites + r.size_sites + r.vtable_sites > 0],
+    /// LLVM wants the next profile to start at a multiple of 8.
+    gap: zeros(..),
+}
+
+/// The start of a profile. Its fields take 8 bytes whatever the size of a pointer.
+struct RawHeader {
+    magic: RawMagic selects endian,
+    let word = if magic == RawMagic::Pointers64 { 8 } else { 4 },
+    format: FormatWord where format.version in 5 | 7..=11 else unsupported,
+    let version = format.version,
+    binary_ids_size: u64 if version >= 7 else 0,
+    num_records: u64,
+    /// Paddings are stored, not computed: continuous mode makes them most of a page.
+    padding_before_counters: u64,
+    num_counters: u64,
+    padding_after_counters: u64,
+    num_bitmap_bytes: u64 if version >= 9 else 0,
+    padding_after_bitmaps: u64 if version >= 9 else 0,
+    num_uniform_counters: u64 if version >= 11 else 0,
+    padding_after_uniform_counters: u64 if version >= 11 else 0,
+    /// The uniform counters' address less that of the records, or 0 if there are none.
+    uniform_counters_delta: u64 if version >= 11 else 0,
+    names_size: u64,
+    /// The counters' address; from version 8, less that of the records. See `DataRecord::counter_ptr`.
+    counters_delta: u64,
+    /// The bitmaps' address less that of the records.
+    bitmaps_delta: u64 if version >= 9 else 0,
+    /// The names' address, which no reader needs.
+    names_delta: u64,
+    num_vtables: u64 if version >= 10 else 0,
+    vtable_names_size: u64 if version >= 10 else 0,
+    /// The highest `ValueKind` that the writer knew.
+    last_value_kind: u64,
+}
+
+/// Tells the size of a pointer, and by the order of its bytes, the byte order.
+enum RawMagic: u64 {
+    Pointers64 = 0xff6c_7072_6f66_7281,
+    Pointers32 = 0xff6c_7072_6f66_5281,
+}
+
+/// The version of a raw or an indexed profile, and how the program was instrumented.
+bits FormatWord: u64 {
+    version: 32,
+    _: 23,
+    /// Loop entries are counted.
+    loop_entries: 1,
+    /// Counters were placed in LLVM IR, not by the front end.
+    ir_level: 1,
+    /// Some functions were counted after inlining. They have bit 60 of their hash set.
+    context_sensitive: 1,
+    /// A function's first counter is its entry block.
+    entry_first: 1,
+    /// The records are in the program's debug info. No flag marks the other kind of correlation.
+    debug_info_correlated: 1,
+    /// A raw counter is one byte, which says whether its block ran.
+    byte_counters: 1,
+    /// Only function entries are counted.
+    entries_only: 1,
+    /// An indexed profile has a heap profile.
+    heap: 1,
+    /// A function's raw counters start with a `Timestamp`, unless `entries_only` is set. An indexed
+    /// profile has traces.
+    temporal: 1,
+}
+
+/// The build ID of the program or library, from its ELF note.
+struct BinaryId(is_padded: bool) {
+    size: u64,
+    bytes: [u8; size],
+    // Version 7 does not pad, which leaves all that follows unaligned.
+    align 8 if is_padded,
+}
+
+/// Describes one function, and says where its counters are.
+struct DataRecord(version: 5 | 7..=11, word: 4 | 8) {
+    /// Finds the name among the profile's names. See `NameDigest`.
+    name_md5: u64,
+    /// A hash of the function's control flow.
+    hash: u64,
+    /// Less `counters_delta`, the offset in bytes of the first counter, modulo the range of a pointer.
+    /// From version 8 it is relative to this record, so add the record's offset among the records.
+    counter_ptr: uint(word),
+    /// The same for as many uniform counters, with `uniform_counters_delta`.
+    uniform_counter_ptr: uint(word) if version >= 11 else 0,
+    /// The same for the bitmap, with `bitmaps_delta`.
+    bitmap_ptr: uint(word) if version >= 9 else 0,
+    /// The function's address, if it can be the target of an indirect call.
+    function_ptr: uint(word),
+    /// Where the program kept the function's values, which no reader needs.
+    values_ptr: uint(word),
+    num_counters: u32,
+    /// The number of value sites of each `ValueKind`.
+    call_sites: u16,
+    size_sites: u16,
+    vtable_sites: u16 if version >= 10 else 0,
+    /// For code offloaded to a GPU, the number of lanes in a wave; otherwise 0.
+    wave_size: u16 if version >= 11 else 0,
+    align 4,
+    num_bitmap_bytes: u32 if version >= 9 else 0,
+    // Even on i386, whose C structs need only 4.
+    align 8,
+}
+
+/// The 8-byte counters of one function. On Windows they are not aligned within their section.
+struct Counts {
+    counts: [u64; ..],
+}
+
+/// The whole section of 8-byte counters, where they start `shift` bytes into it, as on Windows.
+struct ShiftedCounts(shift: 1..=7, count: u64) {
+    before: [u8; shift],
+    counts: [u64; count],
+    after: [u8; 8 - shift],
+}
+
+/// When a function first ran: 0 or all ones if it never did. It stands for one counter, or for eight
+/// of one byte.
+struct Timestamp {
+    ticks: u64,
+}
+
+/// The names from one object file, with the byte 1 between them.
+struct NameChunk {
+    plain_size: uleb128,
+    packed_size: uleb128,
+    text: match packed_size {
+        0 => plain: [u8; plain_size],
+        _ => packed: zlib(plain_size) within packed_size,
+    },
+    /// Some linkers pad each object file's part of a section.
+    gap: zeros(..),
+}
+
+/// The MD5 of a name. Its first half stands for the name everywhere in a profile.
+struct NameDigest {
+    name_md5: u64 endian little,
+    _: [u8; 8],
+}
+
+/// Where one C++ virtual table was in memory.
+struct VTableRecord(word: 4 | 8) {
+    name_md5: u64,
+    address: uint(word),
+    size: u32,
+    align 8,
+}
+
+/// The values seen at the sites of one function.
+struct ValueBlock {
+    /// Of the whole block.
+    size: u32,
+    num_kinds: u32,
+    /// Kinds with no sites are left out.
+    kinds: [ValueRecord; num_kinds] within size - 8,
+}
+
+/// The values seen at a function's sites of one kind.
+struct ValueRecord {
+    kind: ValueKind,
+    num_sites: u32,
+    /// How many of `values` belong to each site.
+    site_sizes: [u8; num_sites],
+    align 8,
+    values: [ValueCount; sum(site_sizes)],
+}
+
+/// What a site watches. Where a raw profile has an address, an indexed one has the MD5 of a name.
+enum ValueKind: u32 {
+    /// The `function_ptr` of the target of an indirect call.
+    CallTarget = 0,
+    /// The size given to `memcpy` and its like, rounded to a bucket.
+    MemorySize = 1,
+    /// An address inside an object's virtual table.
+    VTable = 2,
+}
+
+/// A value, and how often it was seen.
+struct ValueCount {
+    value: u64,
+    count: u64,
+}
+"##),
+    ("protobuf.bspec", r##"//! The wire format of Protocol Buffers, without a schema.
+
+endian little;
+
+/// A message. A field that repeats stands once for each of its values, unless it is packed.
+struct Message { fields: [Field; ..] }
+
+/// How a value is stored.
+enum Wire: u3 { Varint, Fixed64, Sized, GroupStart, GroupEnd, Fixed32, .. }
+
+/// A field's number in its schema, and how its value is stored.
+bits Key: uleb128 { wire: Wire, number: 61 }
+
+/// One value. The fields of a group stand between its start and its end.
+struct Field {
+    key: Key where key.wire in Varint | Fixed64 | Sized | GroupStart | GroupEnd | Fixed32,
+    value: match key.wire {
+        // An integer, an enum or a `bool`. A negative `int32` or `int64` is its 64 bits.
+        Varint => varint: uleb128,
+        Fixed64 => fixed64: u64,
+        Fixed32 => fixed32: u32,
+        Sized => sized: Payload,
+        _ => group,
+    },
+}
+
+/// A string, bytes, a message or packed numbers. Only the schema says which.
+struct Payload { size: uleb128, data: [u8; size] }
+"##),
+    ("pseudo_probe.bspec", r##"//! LLVM's pseudo probes: the `.pseudo_probe` and `.pseudo_probe_desc` sections of a program that was built
+//! with `-fpseudo-probe-for-profiling`.
+//!
+//! A probe marks a block or a call of a function as it was before optimisation. The sections say where
+//! each probe ended up, so that a sample profile can count probes in the place of lines. Neither has a magic.
+
+endian little;
+
+/// The `.pseudo_probe` section.
+struct ProbeSection {
+    /// One for each function that has code of its own, and one more for each part that was split from it.
+    functions: [ProbedFunction; ..],
+}
+
+/// The probes of a function, or of one inlined copy of it.
+struct ProbedFunction {
+    /// The low 64 bits of the MD5 of its name, by which a `FunctionDescriptor` is found.
+    guid: u64,
+    num_probes: uleb128,
+    num_inlined: uleb128,
+    probes: [Probe; num_probes],
+    inlined: [InlinedCall; num_inlined],
+}
+
+/// A call that was replaced by the code of its function.
+struct InlinedCall {
+    /// The `index` of the call's probe in the caller, or 0 if it is not known.
+    index: uleb128,
+    callee: ProbedFunction,
+}
+
+/// What a probe marks, and which of its fields it has.
+bits ProbeFlags: u8 {
+    /// 0 a block, 1 an indirect call, 2 a direct call.
+    kind: 4,
+    _: 1,
+    /// It marks nothing, and only says where the next probe counts from.
+    is_sentinel: 1,
+    has_discriminator: 1,
+    is_relative: 1,
+}
+
+/// One place in the code.
+struct Probe {
+    /// Its number in its function. The function's first block has 1.
+    index: uleb128,
+    flags: ProbeFlags,
+    /// From the probe before it in the section, inlined or not. The first of a function counts from the
+    /// function's symbol.
+    distance: sleb128 if flags.is_relative,
+    /// In a sentinel, the GUID of the symbol at which the code starts. Otherwise an address, as LLVM 15
+    /// and earlier wrote for the first probe of a section.
+    anchor: u64 if !flags.is_relative,
+    /// Tells apart the copies of a block, with `-mllvm -enable-fs-discriminator`.
+    discriminator: uleb128 if flags.has_discriminator,
+}
+
+/// The `.pseudo_probe_desc` section.
+struct DescriptorSection {
+    /// One for each function of the source, inlined or not.
+    functions: [FunctionDescriptor; ..],
+}
+
+/// What a GUID stands for.
+struct FunctionDescriptor {
+    guid: u64,
+    /// Of the function's blocks and calls. A compiler compares it to tell that a profile is stale.
+    checksum: u64,
+    name_size: uleb128,
+    name: [u8; name_size],
+}
+"##),
+    ("rseq.bspec", r##"//! The memory that Linux shares with a thread for restartable sequences.
+//!
+//! The area has three sizes. Its *used* size is the kernel's feature size, which glibc publishes as
+//! `__rseq_size`. Its *allocated* size is C's `sizeof`. Its *registered* length is the larger of 32 and
+//! the used size, and unregistering needs exactly that.
+
+// The same on 32- and 64-bit targets.
+endian native;
+
+/// `struct rseq` as Linux 4.18 has it.
+struct Rseq {
+    inline base: RseqBase,
+    align 32,
+    assert used_size == 20,
+    assert allocated_size == 32,
+}
+
+/// `struct rseq` from Linux 6.3, in the same room.
+struct RseqWithIds {
+    inline base: RseqBase,
+    inline ids: RseqIds,
+    align 32,
+    assert used_size == 28,
+    assert allocated_size == 32,
+}
+
+/// `struct rseq` from Linux 7.0. It is registered with its used size.
+struct RseqWithSlices {
+    inline base: RseqBase,
+    inline ids: RseqIds,
+    /// The thread asks for a longer time slice.
+    slice_request: u8,
+    /// The kernel gave it one.
+    slice_granted: u8,
+    _: u16,
+    /// Has no meaning, but counts towards the feature size.
+    reserved: u8,
+    align 32,
+    assert used_size == 33,
+    assert allocated_size == 64,
+}
+
+/// The fields that every kernel has.
+struct RseqBase {
+    /// The thread's CPU. Always a possible one, even while the area is not registered.
+    cpu_id_start: u32,
+    /// The thread's CPU; -1 while the area is not registered, and -2 if registering failed.
+    cpu_id: i32,
+    /// The address of the `RseqCs` that the thread is in, or 0.
+    rseq_cs: u64,
+    flags: u32,
+}
+
+/// The fields that Linux 6.3 added.
+struct RseqIds {
+    /// The thread's NUMA node.
+    node_id: u32,
+    /// A small number that no other running thread of the process has.
+    mm_cid: u32,
+}
+
+/// `struct rseq_cs`, which describes one critical section.
+struct RseqCs {
+    version: u32,
+    flags: u32,
+    /// The address of the first instruction.
+    start_ip: u64,
+    /// The length of the section in bytes.
+    post_commit_offset: u64,
+    /// Where the thread goes on after an interruption. The registered signature stands before it.
+    abort_ip: u64,
+    align 32,
+    assert used_size == 32,
+    assert allocated_size == 32,
+}
+"##),
+    ("sampleprof.bspec", r##"//! LLVM's sample profiles, in their binary and extensible binary forms: how often a profiler saw each
+//! line of each function. `clang -fprofile-sample-use` reads them.
+//!
+//! Canonical is what LLVM writes: the shortest varints, and the sections in its order with no gaps.
+
+endian little;
+
+/// A whole file.
+struct SampleFile {
+    /// This and the next byte are one varint, of the letters `SPROF42` and a byte for the form.
+    form: Form where form != Compact else unsupported,
+    _: b"S",
+    version: uleb128 where version == 103 else unsupported,
+    profile: match form {
+        Binary => binary: BinaryProfile,
+        _ => extensible: ExtensibleProfile,
+    },
+}
+
+/// How a file is laid out.
+enum Form: [u8; 8] {
+    Binary = b"\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8",
+    Extensible = b"\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8",
+    /// LLVM 17 dropped it.
+    Compact = b"\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8",
+}
+
+/// The older form, which has no room for contexts, probes or attributes.
+struct BinaryProfile {
+    summary: Summary,
+    names: NameTable,
+    functions: [Function(false); ..],
+}
+
+/// A table of sections, in the order in which they are to be read, and then their data.
+struct ExtensibleProfile {
+    num_sections: u64,
+    // Only the layout that splits the functions has eight sections.
+    let is_split = num_sections == 8,
+    /// The summary, as a rule. Its flags say how the other sections are laid out.
+    first: Section(false, false, false, early, middle, late),
+    others: [
+        Section(first.profile.contexts, first.profile.vtables, is_split, early, middle, late);
+        num_sections - 1
+    ],
+    early: pool(from file),
+    middle: pool(from file),
+    late: pool(from file),
+}
+
+/// An entry of the table of sections.
+struct Section(has_contexts: bool, has_vtables: bool, is_split: bool, early: pool, middle: pool, late: pool) {
+    kind: SectionKind,
+    flags: SectionFlags,
+    profile: ProfileFlags if kind == Summary else 0,
+    names: NameFlags if kind == Names else 0,
+    offsets: OffsetFlags if kind == FunctionOffsets else 0,
+    metadata: MetadataFlags if kind == Metadata else 0,
+    other_flags: u32 if !(kind in Summary | Names | FunctionOffsets | Metadata) else 0,
+    let is_offsets = kind == FunctionOffsets,
+    let is_late = kind == Metadata || kind == Symbols && is_split || is_offsets && flags.flat,
+    let turn = if is_late { 2 } else if is_offsets || flags.flat { 1 } else { 0 },
+    /// LLVM lists a table of offsets before its functions, but stores it after them. A reader goes by
+    /// the section's offset alone.
+    place: match turn {
+        0 => early: SectionData(flags.compressed, kind, names, metadata, has_contexts, has_vtables, early),
+        1 => middle: SectionData(flags.compressed, kind, names, metadata, has_contexts, has_vtables, middle),
+        _ => late: SectionData(flags.compressed, kind, names, metadata, has_contexts, has_vtables, late),
+    },
+}
+
+/// What a section holds. A reader skips the kinds that it does not know.
+enum SectionKind: u64 {
+    Summary = 1,
+    Names = 2,
+    Symbols = 3,
+    FunctionOffsets = 4,
+    Metadata = 5,
+    Contexts = 6,
+    Functions = 32,
+    ..
+}
+
+/// The flags that every kind of section has.
+bits SectionFlags: u32 {
+    compressed: 1,
+    /// Nothing is inlined into the section's functions, so ThinLTO skips it after linking.
+    flat: 1,
+    _: 30,
+}
+
+/// The summary's flags, which describe the whole profile.
+bits ProfileFlags: u32 {
+    /// It is of code that programs share, so a function with no samples need not be cold.
+    partial: 1,
+    /// Each function is listed once for each chain of callers.
+    contexts: 1,
+    /// Discriminators have bits from the passes of the code generator.
+    flow_sensitive: 1,
+    _: 1,
+    /// Attributes say which calls to inline.
+    pre_inlined: 1,
+    /// Functions count the virtual tables of their calls. From LLVM 22.
+    vtables: 1,
+    _: 26,
+}
+
+/// The flags of a table of names.
+bits NameFlags: u32 {
+    /// Each name is replaced by the first half of its MD5.
+    md5: 1,
+    /// Those take 8 bytes each, and are not varints.
+    fixed_size: 1,
+    /// Some names have the suffix `.__uniq.`, which the compiler must then keep on its own.
+    unique_suffixes: 1,
+    _: 29,
+}
+
+/// The flags of a table of function offsets.
+bits OffsetFlags: u32 {
+    /// It is sorted by context, so a function's callees follow it.
+    ordered: 1,
+    _: 31,
+}
+
+/// The flags of the metadata.
+bits MetadataFlags: u32 {
+    /// Lines are the numbers of pseudo probes, and each function has a checksum.
+    probes: 1,
+    attributes: 1,
+    _: 30,
+}
+
+/// Where a section's bytes are, and what they say.
+struct SectionData(
+    is_compressed: bool,
+    kind: SectionKind,
+    names: NameFlags,
+    metadata: MetadataFlags,
+    has_contexts: bool,
+    has_vtables: bool,
+    room: pool,
+) {
+    offset: u64,
+    size: u64,
+    data: match is_compressed {
+        /// One, or none if the section is empty.
+        true => packed: [Packed(kind, names, metadata, has_contexts, has_vtables); ..],
+        false => plain: SectionContent(kind, names, metadata, has_contexts, has_vtables),
+    } within size at offset in room,
+}
+
+/// A compressed section.
+struct Packed(kind: SectionKind, names: NameFlags, metadata: MetadataFlags, has_contexts: bool, has_vtables: bool) {
+    plain_size: uleb128,
+    packed_size: uleb128,
+    inflated: SectionContent(kind, names, metadata, has_contexts, has_vtables) within plain_size via zlib
+        within packed_size,
+}
+
+/// The bytes of a section, after inflating.
+struct SectionContent(
+    kind: SectionKind,
+    names: NameFlags,
+    metadata: MetadataFlags,
+    has_contexts: bool,
+    has_vtables: bool,
+) {
+    content: match kind {
+        SectionKind::Summary => summary: Summary,
+        SectionKind::Names => names: Names(names.md5, names.fixed_size),
+        /// Every function of the profiled program, which tells a cold function from a new one.
+        SectionKind::Symbols => symbols: [raw_utf8 terminated; ..],
+        SectionKind::FunctionOffsets => offsets: OffsetTable,
+        SectionKind::Metadata => metadata: [Metadata(metadata.probes, metadata.attributes, !has_contexts); ..],
+        SectionKind::Contexts => contexts: ContextTable,
+        SectionKind::Functions => functions: [Function(has_vtables); ..],
+        _ => unknown: [u8; ..],
+    },
+}
+
+/// The statistics from which a compiler decides what is hot.
+struct Summary {
+    /// The sum of all lines' counts, which wraps.
+    total: uleb128,
+    max_count: uleb128,
+    /// The largest `head` of a function.
+    max_head: uleb128,
+    lines: uleb128,
+    functions: uleb128,
+    num_cutoffs: uleb128,
+    cutoffs: [Cutoff; num_cutoffs],
+}
+
+/// The largest counts that together reach a share of the total. Equal counts are taken together.
+struct Cutoff {
+    parts_per_million: uleb128,
+    min_count: uleb128,
+    lines: uleb128,
+}
+
+/// The names to which the sections after it refer by their index.
+struct Names(is_md5: bool, is_fixed_size: bool) {
+    let form = if is_fixed_size { 2 } else { int(is_md5) },
+    table: match form {
+        0 => text: NameTable,
+        1 => varints: VarintMd5Table,
+        _ => md5: Md5Table,
+    },
+}
+
+/// The names of functions and virtual tables, as the linker has them.
+struct NameTable {
+    count: uleb128,
+    names: [raw_utf8 terminated; count],
+}
+
+/// The first half of each name's MD5, as a little-endian number.
+struct Md5Table {
+    count: uleb128,
+    hashes: [u64; count],
+}
+
+/// The same as LLVM 11 wrote it.
+struct VarintMd5Table {
+    count: uleb128,
+    hashes: [uleb128; count],
+}
+
+/// The chains of callers to which the sections after it refer by their index.
+struct ContextTable {
+    count: uleb128,
+    contexts: [Context; count],
+}
+
+/// A chain of calls, from the outermost caller to the function that was sampled.
+struct Context {
+    depth: uleb128,
+    frames: [Frame; depth],
+}
+
+/// A function in a chain of calls.
+struct Frame {
+    /// An index into the names.
+    name: uleb128,
+    /// Where it calls the next one; zeros in the last.
+    location: Location where location.line <= MAX_LINE,
+}
+
+/// The largest line of a frame or a count.
+const MAX_LINE = 0xffff;
+
+/// A place in a function.
+struct Location {
+    /// Counted from the function's first line, or the number of a pseudo probe.
+    line: uleb128 where line <= 0xffff_ffff,
+    /// Tells the blocks of one line apart.
+    discriminator: uleb128 where discriminator <= 0xffff_ffff,
+}
+
+/// Lets a compiler read only the functions that it needs.
+struct OffsetTable {
+    count: uleb128,
+    entries: [FunctionOffset; count],
+}
+
+/// Where a function is.
+struct FunctionOffset {
+    /// As `Samples::name`.
+    name: uleb128,
+    /// From the start of the next section of functions, after inflating. It is not derived.
+    offset: uleb128,
+}
+
+/// A function that was called, not inlined.
+struct Function(has_vtables: bool) {
+    /// How many sampled branches entered it.
+    head: uleb128,
+    samples: Samples(has_vtables),
+}
+
+/// The counts of a function, or of one inlined copy of it.
+struct Samples(has_vtables: bool) {
+    /// An index into the names. For a `Function` of a profile with contexts, an index into those.
+    name: uleb128,
+    /// It covers what is inlined too, and need not be the sum of the lines.
+    total: uleb128,
+    num_lines: uleb128,
+    lines: [Line; num_lines],
+    num_inlinees: uleb128,
+    inlinees: [Inlinee(has_vtables); num_inlinees],
+    num_vtable_sites: uleb128 if has_vtables else 0,
+    vtable_sites: [VTableSite; num_vtable_sites],
+}
+
+/// How often a place was seen, and what it called.
+struct Line {
+    location: Location where location.line <= MAX_LINE,
+    count: uleb128,
+    num_calls: uleb128,
+    calls: [Target; num_calls],
+}
+
+/// How often a call reached one function, or went through one virtual table.
+struct Target {
+    /// An index into the names.
+    name: uleb128,
+    count: uleb128,
+}
+
+/// A function that was inlined at a call.
+struct Inlinee(has_vtables: bool) {
+    location: Location,
+    samples: Samples(has_vtables),
+}
+
+/// The types of the objects at a virtual call.
+struct VTableSite {
+    location: Location where location.line <= MAX_LINE,
+    num_vtables: uleb128,
+    vtables: [Target; num_vtables],
+}
+
+/// What is known of a function apart from its counts.
+struct Metadata(has_checksum: bool, has_attributes: bool, has_inlinees: bool) {
+    /// As `Samples::name`.
+    name: uleb128,
+    /// A hash of the control flow in which the probes were placed.
+    checksum: uleb128 if has_checksum else 0,
+    /// The sum of 1 if it was inlined, 2 if it should be, and 4 if the function's own entry repeats its counts.
+    attributes: uleb128 if has_attributes else 0 where attributes <= 0xffff_ffff,
+    num_inlinees: uleb128 if has_inlinees else 0,
+    inlinees: [InlineeMetadata(has_checksum, has_attributes); num_inlinees],
+}
+
+/// The same for a function that was inlined at a call.
+struct InlineeMetadata(has_checksum: bool, has_attributes: bool) {
+    location: Location,
+    metadata: Metadata(has_checksum, has_attributes, true),
+}
+"##),
+    ("sqlite.bspec", r##"//! SQLite's database files: every b-tree page, with its cells and their records.
+//!
+//! It is for reading. A cell is pinned in its page, so an edit cannot change the size of anything.
+
+endian big;
+
+/// How text is stored. An empty database has not chosen yet.
+enum TextEncoding: u32 { Unset, Utf8, Utf16Little, Utf16Big }
+
+/// A whole database.
+struct Database {
+    magic: b"SQLite format 3\0",
+    /// The size of a page. 1 stands for 65,536.
+    stated_page_size: u16 where stated_page_size in 1 | 512 | 1024 | 2048 | 4096 | 8192 | 16384 | 32768,
+    /// 1 with a rollback journal, and 2 with a write-ahead log.
+    write_version: u8,
+    read_version: u8,
+    /// The bytes at the end of each page that belong to an extension.
+    reserved_size: u8,
+    payload_fractions: b"\x40\x20\x20",
+    change_count: u32,
+    page_count: u32,
+    /// The first page of the list of free pages, or 0. Pages count from 1.
+    first_free_page: u32,
+    free_page_count: u32,
+    schema_cookie: u32,
+    schema_format: u32,
+    cache_size: i32,
+    /// Not 0 if the database vacuums itself, and so has pages that map pointers.
+    largest_root_page: u32,
+    encoding: TextEncoding,
+    user_version: u32,
+    incremental_vacuum: u32,
+    application_id: u32,
+    reserved: [u8; 20],
+    /// The `change_count` that `page_count` and `library_version` are valid for.
+    valid_for: u32,
+    library_version: u32,
+    let page_size = if stated_page_size == 1 { 65536 } else { stated_page_size },
+    let usable = page_size - reserved_size,
+    /// The root of the table of all tables, which shares the first page with this header.
+    schema: Page(0, usable, encoding, false) within page_size - 100,
+    /// The pages from the second on.
+    pages: [Page((index + 1) * page_size, usable, encoding, largest_root_page != 0 && index % (usable / 5 + 1) == 0) within page_size; ..]
+        carry index = 0 then index + 1,
+}
+
+/// The first byte of a b-tree page.
+enum PageKind: u8 { IndexInterior = 2, TableInterior = 5, IndexLeaf = 10, TableLeaf = 13, .. }
+
+/// One page, which starts at `start` in the file.
+struct Page(start: u64, usable: u32, encoding: TextEncoding, is_pointer_map: bool) {
+    content: match !is_pointer_map && peek(PageKind) in IndexInterior | TableInterior | IndexLeaf | TableLeaf {
+        // A free page may still look like one of these, or like a part of one.
+        true => tree: TreePage(start, usable, encoding),
+        // The overflow of a payload, after the number of the next such page; a free page; or a map of pointers.
+        false => data: [u8; ..],
+    } within remaining() advisory,
+}
+
+/// A node of a table or of an index.
+struct TreePage(start: u64, usable: u32, encoding: TextEncoding) {
+    kind: PageKind,
+    /// The offset of the first free block among the cells, or 0.
+    first_free_block: u16,
+    cell_count: u16,
+    /// The offset at which the cells start. 0 stands for 65,536.
+    cells_start: u16,
+    fragmented_bytes: u8,
+    /// The page with the keys above those of all cells.
+    last_child: u32 if kind in IndexInterior | TableInterior,
+    /// In the order of their keys.
+    cells: [Pointer(start, kind, usable, encoding); cell_count],
+    /// Free room, and the bytes of the cells.
+    room: [u8; ..],
+}
+
+/// A cell, and its offset in the page.
+struct Pointer(start: u64, kind: PageKind, usable: u32, encoding: TextEncoding) {
+    offset: u16,
+    cell: Cell(kind, usable, encoding) at start + offset in file pinned,
+}
+
+/// Seven bits in each of up to eight bytes, the most significant first, and all eight bits of a ninth.
+number Varint {
+    { _: u1 = 0, value: u7 },
+    { _: u1 = 1, value: u7, _: u1 = 0, value: u7 },
+    { _: u1 = 1, value: u7, _: u1 = 1, value: u7, _: u1 = 0, value: u7 },
+    { _: u1 = 1, value: u7, _: u1 = 1, value: u7, _: u1 = 1, value: u7, _: u1 = 0, value: u7 },
+    {
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 0,
+        value: u7,
+    },
+    {
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 0,
+        value: u7,
+    },
+    {
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 0,
+        value: u7,
+    },
+    {
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 0,
+        value: u7,
+    },
+    {
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        _: u1 = 1,
+        value: u7,
+        value: u8,
+    },
+}
+
+/// A row of a table, an entry of an index, or a step towards one.
+struct Cell(kind: PageKind, usable: u32, encoding: TextEncoding) {
+    /// The page with the keys up to this one.
+    child: u32 if kind in IndexInterior | TableInterior,
+    size: Varint stored if kind != TableInterior else 0,
+    /// As 64 bits, so a negative one shows as a large number.
+    row_id: Varint if kind in TableInterior | TableLeaf,
+    let most = if kind == TableLeaf { usable - 35 } else { (usable - 12) * 64 / 255 - 23 },
+    let least = (usable - 12) * 32 / 255 - 23,
+    let filling = least + (size - least) % max(usable - 4, 1),
+    record: Record(encoding) within size if kind != TableInterior && size <= most,
+    /// The start of a record that is too large for its page.
+    record_start: [u8; if filling <= most { filling } else { least }] if size > most,
+    /// The page that the rest is on.
+    overflow_page: u32 if size > most,
+}
+
+/// The values of a row.
+struct Record(encoding: TextEncoding) {
+    header_size: Varint stored,
+    /// For each value, its type and size.
+    serial_types: [Varint; ..] within header_size - position(),
+    columns: [Column(serial_type, encoding) for serial_type in serial_types],
+}
+
+/// One value. A column that is the row's ID is null here.
+struct Column(serial_type: u64, encoding: TextEncoding) {
+    let size = max(serial_type - 12, 0) / 2,
+    let class = if serial_type < 12 { serial_type } else if serial_type % 2 == 0 { 12 } else { 12 + max(int(encoding), 1) },
+    value: match class {
+        0 | 10 | 11 => null,
+        1..=6 => integer: int(if serial_type == 6 { 8 } else if serial_type == 5 { 6 } else { serial_type }),
+        7 => real: f64,
+        8 => zero,
+        9 => one,
+        12 => blob: [u8; size],
+        13 => text: raw_utf8 within size,
+        14 => little_text: LittleText within size,
+        _ => big_text: utf16 within size,
+    },
+}
+
+/// Text of a database in little-endian UTF-16.
+struct LittleText { text: utf16 endian little }
+"##),
+    ("tar.bspec", r##"//! Tar archives, with the headers of POSIX's ustar and pax, and those of GNU tar.
+
+endian big;
+
+const BLOCK = 512;
+
+/// A whole archive.
+struct Tar {
+    entries: [Entry; while remaining() > 0 && peek(u64) != 0],
+    /// Two blocks of zeros end an archive, and most writers fill up to a multiple of 20 blocks.
+    end: zeros(..),
+    /// Readers ignore what follows the end.
+    trailing: [u8; ..],
+}
+
+/// What an entry is.
+enum Kind: u8 {
+    /// A file, as archives from before POSIX say it.
+    OldFile = 0,
+    File = b'0',
+    HardLink = b'1',
+    SymbolicLink = b'2',
+    CharacterDevice = b'3',
+    BlockDevice = b'4',
+    Directory = b'5',
+    Fifo = b'6',
+    ContiguousFile = b'7',
+    /// GNU: the data is the `link` of the next entry.
+    LongLink = b'K',
+    /// GNU: the data is the `name` of the next entry.
+    LongName = b'L',
+    /// GNU: a file with holes, whose map is in `extension`.
+    Sparse = b'S',
+    /// pax: attributes of all later entries.
+    GlobalAttributes = b'g',
+    /// pax: attributes of the next entry, which take the place of its own.
+    Attributes = b'x',
+    ..
+}
+
+/// A header of one block, and the data in whole blocks.
+struct Entry {
+    name: raw_utf8 padded within 100,
+    /// The permissions.
+    mode: octal terminated within 8,
+    owner_id: Id within 8,
+    group_id: Id within 8,
+    size: octal terminated within 12,
+    /// Seconds since 1970.
+    modified: Time within 12,
+    /// The sum of the header's bytes, with these eight as spaces.
+    checksum: octal terminated within 8 = byte_sum(..checksum, b"        ", kind..=extension),
+    kind: Kind,
+    /// What a link points to.
+    link: raw_utf8 padded within 100,
+    /// `ustar` in POSIX, `ustar` and a space in GNU, and empty before those.
+    magic: ascii padded within 6,
+    version: latin1 padded within 2,
+    owner: raw_utf8 padded within 32,
+    group: raw_utf8 padded within 32,
+    /// The numbers of a device, in octal. They are often empty for any other entry.
+    major: latin1 padded within 8,
+    minor: latin1 padded within 8,
+    let has_more_holes = kind == Sparse && peek(SparseEnd).has_more != 0,
+    extension: match magic {
+        // The directories that do not fit in `name`.
+        "ustar" => prefix: raw_utf8 padded within 167,
+        // Times, and the map of a sparse file.
+        _ => other: Extension within 167,
+    },
+    /// The rest of the map of a sparse file with more than four holes.
+    holes: [Holes; until it.has_more == 0] if has_more_holes,
+    body: match kind {
+        LongName | LongLink => long_name: raw_utf8 terminated or end,
+        Attributes | GlobalAttributes => attributes: [Attribute; ..],
+        _ => data: [u8; ..],
+    } within size,
+    align BLOCK,
+}
+
+/// The end of a header that is not POSIX's, without the zeros at its start.
+struct Extension { zeros: zeros(..), rest: [u8; ..] }
+
+/// The same bytes in the header of a sparse file, as far as they say whether its map goes on.
+struct SparseEnd { _: [u8; 137], has_more: u8 }
+
+/// A block of that map: offsets and sizes, in 12 octal digits each.
+struct Holes { map: [u8; 504], has_more: u8, _: [u8; 7] }
+
+/// A user or a group. GNU writes a number that is too large for its digits in binary.
+struct Id {
+    value: match peek(u8) {
+        0 => blank: Extension,
+        0x80.. => binary: [u8; ..],
+        _ => number: octal terminated within 8,
+    },
+}
+
+/// The same for a time.
+struct Time {
+    value: match peek(u8) {
+        0 => blank: Extension,
+        0x80.. => binary: [u8; ..],
+        _ => number: octal terminated within 12,
+    },
+}
+
+/// One line of a pax header, such as `20 path=a/long/name`.
+struct Attribute {
+    /// The length of the line, with these digits.
+    length: decimal terminated(b' ') = others + digits,
+    key: utf8 terminated(b'='),
+    let is_text = key in "path" | "linkpath" | "uname" | "gname" | "uid" | "gid" | "size" | "atime" | "ctime" | "mtime" | "comment",
+    text: utf8 within length - position() - 1 if is_text,
+    /// Any other value, such as an extended attribute's, may be binary.
+    bytes: [u8; length - position() - 1] if !is_text,
+    _: b"\n",
+    let others = len(key) + 3 + if is_text { len(text) } else { len(bytes) },
+    let digits = 1 + int(others > 8) + int(others > 97) + int(others > 996) + int(others > 9995)
+        + int(others > 99994) + int(others > 999993) + int(others > 9999992),
+}
+"##),
+    ("ttc.bspec", r##"//! Collections of TrueType and OpenType fonts, which may share tables.
+
+use "ttf.bspec";
+
+endian big;
+
+/// A whole file.
+struct Collection {
+    magic: b"ttcf",
+    major_version: u16 where major_version in 1 | 2 else unsupported,
+    minor_version: u16,
+    count: u32,
+    fonts: [Face(bodies); count],
+    /// The tag, the length and the offset of a signature, or zeros. An edit makes a signature void.
+    signature: [u32; 3] if major_version == 2,
+    bodies: pool(from file, align 4, shared),
+}
+
+/// One font, and where its directory is.
+struct Face(bodies: pool) { offset: u32, directory: Directory(bodies) at offset in bodies }
+
+/// The tables of one font.
+struct Directory(bodies: pool) {
+    flavor: Flavor,
+    table_count: u16,
+    search: SearchHints,
+    tables: [SharedTable(bodies); table_count],
+}
+
+/// An entry of a directory, and the table that it points to.
+struct SharedTable(bodies: pool) {
+    tag: Tag,
+    /// That of `head` leaves out four of its bytes, so it shows as wrong.
+    checksum: u32 = sum32(body) advisory,
+    offset: u32,
+    length: u32,
+    body: match tag {
+        Maxp => maxp: MaximumProfile,
+        Name => name: Names,
+        Cmap => cmap: CharacterMaps,
+        _ => data: [u8; ..],
+    } within length at offset in bodies,
+}
+"##),
+    ("ttf.bspec", r##"//! TrueType and OpenType fonts, as in the OpenType specification: the table directory with its checksums, and
+//! the tables `head`, `maxp`, `name` and `cmap`. `ttc` has collections, and WOFF is another format.
+//!
+//! Canonical is: tables in the directory's order, each padded with zeros to 4 bytes; and the strings of `name`
+//! and the subtables of `cmap` in their records' order with no gaps, each left out if an earlier one ends with it.
+//! Other files are read, and written back in that form.
+
+endian big;
+
+/// The kind of outlines. `Apple` is TrueType too.
+enum Flavor: [u8; 4] { TrueType = b"\0\x01\0\0", Cff = b"OTTO", Apple = b"true" }
+
+/// A whole file.
+struct Font {
+    flavor: Flavor,
+    table_count: u16,
+    search: SearchHints,
+    /// Sorted by tag.
+    tables: [Table(bodies); table_count],
+    bodies: pool(from file, align 4),
+}
+
+/// Numbers for a binary search. Fonts often have them wrong and readers ignore them, so they are only kept.
+struct SearchHints {
+    /// The bytes in the largest power of two of entries that there is.
+    range: u16,
+    /// That power.
+    selector: u16,
+    /// The bytes in the other entries.
+    shift: u16,
+}
+
+/// What a table holds.
+enum Tag: [u8; 4] {
+    Base = b"BASE",
+    Cff = b"CFF ",
+    Cff2 = b"CFF2",
+    Colr = b"COLR",
+    Cpal = b"CPAL",
+    Dsig = b"DSIG",
+    Fftm = b"FFTM",
+    Gdef = b"GDEF",
+    Gpos = b"GPOS",
+    Gsub = b"GSUB",
+    Hvar = b"HVAR",
+    Jstf = b"JSTF",
+    Ltsh = b"LTSH",
+    Math = b"MATH",
+    Mvar = b"MVAR",
+    Os2 = b"OS/2",
+    Stat = b"STAT",
+    Svg = b"SVG ",
+    Vdmx = b"VDMX",
+    Avar = b"avar",
+    Cmap = b"cmap",
+    Cvt = b"cvt ",
+    Fpgm = b"fpgm",
+    Fvar = b"fvar",
+    Gasp = b"gasp",
+    Glyf = b"glyf",
+    Gvar = b"gvar",
+    Hdmx = b"hdmx",
+    Head = b"head",
+    Hhea = b"hhea",
+    Hmtx = b"hmtx",
+    Kern = b"kern",
+    Loca = b"loca",
+    Maxp = b"maxp",
+    Meta = b"meta",
+    Name = b"name",
+    Post = b"post",
+    Prep = b"prep",
+    Vhea = b"vhea",
+    Vmtx = b"vmtx",
+    ..
+}
+
+/// An entry of the directory, and the table that it points to.
+struct Table(bodies: pool) {
+    tag: Tag,
+    checksum: u32 = sum32(body) advisory,
+    offset: u32,
+    length: u32,
+    body: match tag {
+        Head => head: Head,
+        Maxp => maxp: MaximumProfile,
+        Name => name: Names,
+        Cmap => cmap: CharacterMaps,
+        _ => data: [u8; ..],
+    } within length at offset in bodies,
+}
+
+/// The style, as old Macintosh systems take it.
+bits MacStyle: u16 {
+    bold: 1,
+    italic: 1,
+    underline: 1,
+    outline: 1,
+    shadow: 1,
+    condensed: 1,
+    extended: 1,
+    _: 9,
+}
+
+/// The table `head`.
+struct Head {
+    major_version: u16,
+    minor_version: u16,
+    /// The font's own version, times 65,536.
+    revision: i32,
+    /// Makes the words of the whole file add up to a constant.
+    checksum_adjustment: u32 = wrapping(0xb1b0afba - sum32(file)) advisory,
+    magic: u32 = 0x5f0f3cf5,
+    flags: u16,
+    units_per_em: u16,
+    /// In seconds since 1904, like `modified`.
+    created: i64,
+    modified: i64,
+    /// With the next three, the box that holds every glyph.
+    x_min: i16,
+    y_min: i16,
+    x_max: i16,
+    y_max: i16,
+    mac_style: MacStyle,
+    /// The smallest readable size, in pixels.
+    lowest_ppem: u16,
+    direction_hint: i16,
+    /// 0 if `loca` has 16-bit offsets, and 1 if 32-bit.
+    loca_format: i16,
+    glyph_data_format: i16,
+}
+
+/// The table `maxp`.
+struct MaximumProfile {
+    /// 0x5000 for CFF outlines, and 0x10000 for TrueType.
+    version: u32,
+    glyph_count: u16,
+    limits: OutlineLimits if version >= 0x10000,
+}
+
+/// The most of each thing that a TrueType glyph or its instructions need.
+struct OutlineLimits {
+    points: u16,
+    contours: u16,
+    composite_points: u16,
+    composite_contours: u16,
+    zones: u16,
+    twilight_points: u16,
+    storage: u16,
+    function_definitions: u16,
+    instruction_definitions: u16,
+    stack_elements: u16,
+    instruction_bytes: u16,
+    component_elements: u16,
+    component_depth: u16,
+}
+
+/// Whose numbers for encodings and languages a record uses.
+enum Platform: u16 { Unicode = 0, Macintosh = 1, Iso = 2, Windows = 3, Custom = 4, .. }
+
+/// What a name is of. From 256 on, other tables give the meaning.
+enum NameId: u16 {
+    Copyright,
+    Family,
+    Subfamily,
+    UniqueId,
+    FullName,
+    Version,
+    PostScriptName,
+    Trademark,
+    Manufacturer,
+    Designer,
+    Description,
+    VendorUrl,
+    DesignerUrl,
+    License,
+    LicenseUrl,
+    TypographicFamily = 16,
+    TypographicSubfamily,
+    CompatibleFullName,
+    SampleText,
+    PostScriptCidName,
+    WwsFamily,
+    WwsSubfamily,
+    LightPalette,
+    DarkPalette,
+    VariationsPrefix,
+    ..
+}
+
+/// The table `name`.
+struct Names {
+    version: u16 where version <= 1 else unsupported,
+    count: u16,
+    strings_offset: u16,
+    /// Sorted by platform, encoding, language and ID.
+    records: [Name(strings); count],
+    language_count: u16 if version == 1,
+    /// What the languages from 0x8000 on stand for.
+    languages: [LanguageTag(strings); language_count] if version == 1,
+    strings: pool(shared) at strings_offset,
+}
+
+/// One name in one language.
+struct Name(strings: pool) {
+    platform: Platform,
+    encoding: u16,
+    language: u16,
+    id: NameId,
+    length: u16,
+    offset: u16,
+    let is_unicode = platform == Unicode || platform == Windows && encoding in 0 | 1 | 10,
+    text: match is_unicode {
+        true => unicode: utf16,
+        /// One character for each byte. Past ASCII they are not Latin-1, but usually Mac OS Roman.
+        false => legacy: latin1,
+    } within length at offset in strings,
+}
+
+/// A BCP 47 language tag.
+struct LanguageTag(strings: pool) {
+    length: u16,
+    offset: u16,
+    text: utf16 within length at offset in strings,
+}
+
+/// The table `cmap`.
+struct CharacterMaps {
+    version: u16,
+    count: u16,
+    /// Sorted by platform and encoding.
+    records: [EncodingRecord(maps); count],
+    maps: pool(from struct, shared),
+}
+
+/// The map for one encoding. `Unicode`, and `Windows` with 1 or 10, are by code point.
+struct EncodingRecord(maps: pool) {
+    platform: Platform,
+    encoding: u16,
+    offset: u32,
+    map: CharacterMap at offset in maps,
+}
+
+/// A subtable, which maps characters to glyphs. Glyph 0 stands for a missing one.
+struct CharacterMap {
+    format: u16 where format in 0 | 2 | 4 | 6 | 8 | 10 | 12..=14 else unsupported,
+    let is_long = format >= 8,
+    _: u16 if format in 8..=13,
+    /// From the start of `format`.
+    length: uint(if is_long { 4 } else { 2 }),
+    /// 0, except on the Macintosh.
+    language: uint(if is_long { 4 } else { 2 }) if format != 14,
+    body: match format {
+        /// The glyph of each character from 0.
+        0 => bytes: [u8; ..],
+        4 => segments: Segments,
+        6 => trimmed: Trimmed,
+        12 | 13 => groups: Groups,
+        _ => data: [u8; ..],
+    } within length - (if format in 8..=13 { 12 } else { 6 }),
+}
+
+/// Format 4: ranges of 16-bit characters, in ascending order.
+struct Segments {
+    double_count: u16,
+    search: SearchHints,
+    /// The last character of each range. The last of all is 0xffff.
+    ends: [u16; double_count / 2],
+    _: u16,
+    starts: [u16; double_count / 2],
+    /// Added, modulo 65,536, to the character or to what `glyphs` has for it.
+    deltas: [i16; double_count / 2],
+    /// 0, or the bytes from this element to the range's part of `glyphs`.
+    glyph_offsets: [u16; double_count / 2],
+    glyphs: [u16; ..],
+}
+
+/// Format 6: the glyphs of one range of 16-bit characters.
+struct Trimmed {
+    first: u16,
+    count: u16,
+    glyphs: [u16; count],
+    /// Some writers round the length up.
+    padding: [u8; ..],
+}
+
+/// Formats 12 and 13: ranges of 32-bit characters, in ascending order.
+struct Groups { count: u32, groups: [Group; count] }
+
+/// In format 12 the glyphs count up from `glyph`, and in 13 they are all the same.
+struct Group { first: u32, last: u32, glyph: u32 }
+"##),
+    ("tzif.bspec", r##"//! Time zone files, versions 1 to 4, as in RFC 9636.
+//!
+//! Any file is written back byte for byte.
+
+endian big;
+
+/// `V2` adds 64-bit times and the footer, `V3` extends the footer's syntax, and `V4` lets the table of leap
+/// seconds start late or expire.
+enum Version: u8 { V1 = 0, V2 = b'2', V3 = b'3', V4 = b'4', .. }
+
+/// A whole file.
+struct TimeZone {
+    /// The data with 32-bit times. Beside `wide`, it is only for old readers, and may be a stub.
+    narrow: Block(4),
+    /// The data with 64-bit times.
+    wide: Block(8) if narrow.version != V1,
+    _: b"\n" if narrow.version != V1,
+    /// A POSIX `TZ` string for the times after the last transition, or empty.
+    footer: ascii terminated(b'\n') if narrow.version != V1,
+    /// What a version after 4 adds.
+    later: [u8; ..] if int(narrow.version) > b'4',
+}
+
+/// A header and its data, with times of `time_size` bytes. Times are seconds since 1970.
+struct Block(time_size: 4 | 8) {
+    magic: b"TZif",
+    /// A later version is read as the last known one, as tzfile(5) asks.
+    version: Version where version == V1 || int(version) in b'2'..=b'9' else unsupported,
+    reserved: [u8; 15],
+    is_universal_count: u32,
+    is_standard_count: u32,
+    leap_second_count: u32,
+    transition_count: u32,
+    type_count: u32,
+    designations_size: u32,
+    /// When the rules for local time change, in ascending order.
+    transition_times: [int(time_size); transition_count],
+    /// For each transition, the index in `types` of the local time that it starts.
+    transition_types: [u8; transition_count],
+    /// The first also holds before the first transition.
+    types: [LocalTimeType; type_count],
+    /// Abbreviations, such as `CEST`.
+    designations: [latin1 terminated; ..] within designations_size,
+    leap_seconds: [LeapSecond(time_size); leap_second_count],
+    /// For each type, whether its transitions were given in standard time, not wall time. Empty means no.
+    is_standard: [bool; is_standard_count] where len(is_standard) == 0 || len(is_standard) == len(types),
+    /// For each type, whether its transitions were given in UT, not local time. Empty means no.
+    is_universal: [bool; is_universal_count] where len(is_universal) == 0 || len(is_universal) == len(types),
+}
+
+/// One way in which clocks are set.
+struct LocalTimeType {
+    /// The seconds to add to UT.
+    offset: i32,
+    /// Whether it is daylight saving time.
+    is_dst: bool,
+    /// Where its abbreviation starts in the bytes of `designations`. That can be inside a longer one.
+    designation_offset: u8,
+}
+
+/// A change in the difference between atomic time and UTC.
+struct LeapSecond(time_size: 4 | 8) {
+    time: int(time_size),
+    /// The sum of all leap seconds from then on.
+    correction: i32,
+}
+"##),
+    ("wasm.bspec", r##"//! WebAssembly modules, in the binary format of the core specification.
+
+endian little;
+
+/// A whole module, or an object file.
+struct Module {
+    magic: b"\0asm",
+    version: u32 where version == 1 else unsupported,
+    sections: [Section; ..],
+}
+
+/// What a section holds.
+enum SectionId: u8 {
+    Custom,
+    Type,
+    Import,
+    Function,
+    Table,
+    Memory,
+    Global,
+    Export,
+    Start,
+    Element,
+    Code,
+    Data,
+    DataCount,
+    Tag,
+    ..
+}
+
+/// One section.
+struct Section {
+    id: SectionId,
+    size: uleb128,
+    content: match id {
+        Custom => custom: Custom,
+        Import => imports: Imports,
+        Function => functions: Functions,
+        Memory => memories: Memories,
+        Export => exports: Exports,
+        // The index of the function that runs first.
+        Start => start: uleb128,
+        Code => code: Code,
+        Data => segments: Segments,
+        DataCount => segment_count: uleb128,
+        _ => data: [u8; ..],
+    } within size,
+}
+
+/// Text with its length.
+struct Name { size: uleb128, text: utf8 within size }
+
+/// A section that does not change what the module does.
+struct Custom {
+    name_size: uleb128,
+    name: utf8 within name_size,
+    content: match name {
+        "name" => names: [NameSection; ..],
+        _ => data: [u8; ..],
+    },
+}
+
+/// What a part of the `name` section names.
+enum Named: u8 {
+    Module,
+    Functions,
+    Locals,
+    Labels,
+    Types,
+    Tables,
+    Memories,
+    Globals,
+    Elements,
+    Segments,
+    ..
+}
+
+/// Names for a debugger.
+struct NameSection {
+    kind: Named,
+    size: uleb128,
+    content: match kind {
+        Module => module: Name,
+        Locals | Labels => by_function: NameMaps,
+        Functions | Types | Tables | Memories | Globals | Elements | Segments => map: NameMap,
+        _ => data: [u8; ..],
+    } within size,
+}
+
+/// Names by index.
+struct NameMap { count: uleb128, names: [IndexedName; count] }
+
+/// The name of what has this index.
+struct IndexedName { index: uleb128, name: Name }
+
+/// Names inside functions.
+struct NameMaps { count: uleb128, functions: [FunctionNames; count] }
+
+/// The names inside one function.
+struct FunctionNames { function: uleb128, map: NameMap }
+
+/// What a module imports or exports.
+enum ExternalKind: u8 { Function, Table, Memory, Global, Tag }
+
+/// What the module needs from its host.
+struct Imports { count: uleb128, entries: [Import; count] }
+
+/// One import. Imported things come first in the indices of their kind.
+struct Import {
+    module: Name,
+    name: Name,
+    kind: ExternalKind derived,
+    item: match kind {
+        // The index of its type.
+        Function => function: uleb128,
+        Table => table: Table,
+        Memory => memory: Limits,
+        Global => global: Global,
+        Tag => tag: Tag,
+    },
+}
+
+/// The first byte of a type.
+enum TypeCode: u8 {
+    NullableReference = 0x63,
+    Reference = 0x64,
+    ExternRef = 0x6F,
+    FuncRef = 0x70,
+    V128 = 0x7B,
+    F64 = 0x7C,
+    F32 = 0x7D,
+    I64 = 0x7E,
+    I32 = 0x7F,
+    ..
+}
+
+/// The type of a value.
+struct ValueType {
+    code: TypeCode,
+    /// The index of the type that is referred to, or below zero a built-in one.
+    heap_type: sleb128 if code in Reference | NullableReference,
+}
+
+/// What a table holds, and how much.
+struct Table { element: ValueType, limits: Limits }
+
+/// The type of a global variable.
+struct Global { value: ValueType, mutability: u8 }
+
+/// A kind of exception.
+struct Tag { attribute: u8, type_index: uleb128 }
+
+/// What `Limits` has.
+bits LimitFlags: u8 { has_maximum: 1, is_shared: 1, is_64_bit: 1, has_page_size: 1, _: 4 }
+
+/// The size of a table in elements, or of a memory in pages of 64 KiB.
+struct Limits {
+    flags: LimitFlags,
+    minimum: uleb128,
+    maximum: uleb128 if flags.has_maximum,
+    page_size_log2: uleb128 if flags.has_page_size,
+}
+
+/// For each function that the module defines, the index of its type.
+struct Functions { count: uleb128, types: [uleb128; count] }
+
+/// The memories that the module defines.
+struct Memories { count: uleb128, entries: [Limits; count] }
+
+/// What the module offers to its host.
+struct Exports { count: uleb128, entries: [Export; count] }
+
+/// One export.
+struct Export { name: Name, kind: ExternalKind, index: uleb128 }
+
+/// The bodies of the functions that the module defines.
+struct Code { count: uleb128, bodies: [Body; count] }
+
+/// A function's local variables and instructions.
+struct Body { size: uleb128, code: [u8; size] }
+
+/// The bytes that memories start with.
+struct Segments { count: uleb128, entries: [Segment; count] }
+
+/// Some of those bytes.
+struct Segment {
+    /// 0 is for the first memory, 1 waits for an instruction to copy it, and 2 names its memory.
+    mode: uleb128 where mode <= 2,
+    memory: uleb128 if mode == 2,
+    /// The instructions that give its address.
+    address: [Instruction; until it.opcode == End] if mode != 1,
+    size: uleb128,
+    data: [u8; size],
+}
+
+/// The instructions that an address can be made of.
+enum Opcode: u8 {
+    End = 0x0B,
+    GlobalGet = 0x23,
+    I32Const = 0x41,
+    I64Const = 0x42,
+    I32Add = 0x6A,
+    I32Sub,
+    I32Mul,
+    I64Add = 0x7C,
+    I64Sub,
+    I64Mul,
+}
+
+/// One instruction of a constant expression.
+struct Instruction {
+    opcode: Opcode,
+    global: uleb128 if opcode == GlobalGet,
+    value: sleb128 if opcode in I32Const | I64Const,
+}
+"##),
+    ("wav.bspec", r##"//! WAVE audio files, which are RIFF chunks.
+
+endian little;
+
+/// What a writer puts for a size when it cannot go back to fill it in.
+const UNKNOWN_SIZE = 0xFFFFFFFF;
+
+/// A whole file.
+struct Wave {
+    magic: b"RIFF",
+    size: u32,
+    form: b"WAVE",
+    chunks: [Chunk; ..] within if size == UNKNOWN_SIZE { remaining() } else { size - 4 },
+    /// Some programs append a tag of their own.
+    trailing: [u8; ..],
+}
+
+/// One part of the file.
+struct Chunk {
+    id: latin1 within 4,
+    size: u32,
+    body: match id {
+        "fmt " => format: Format,
+        "fact" => fact: Fact,
+        "LIST" => list: List,
+        // The samples of a `data` chunk, with one of each channel in turn, or a chunk that is not described.
+        _ => data: [u8; ..],
+    } within if size == UNKNOWN_SIZE { remaining() } else { size },
+    align 2 or end,
+}
+
+/// How samples are coded.
+enum Coding: u16 {
+    Pcm = 1,
+    Adpcm = 2,
+    Float = 3,
+    ALaw = 6,
+    MuLaw = 7,
+    Mp3 = 0x55,
+    Extensible = 0xFFFE,
+    ..
+}
+
+/// What the samples are.
+struct Format {
+    coding: Coding,
+    channels: u16,
+    /// Frames a second. A frame has one sample of each channel.
+    sample_rate: u32,
+    bytes_per_second: u32,
+    /// The bytes of one frame, or of one block of a compressed coding.
+    block_size: u16,
+    bits_per_sample: u16 if remaining() > 0,
+    /// A 16-bit length, and what the coding needs.
+    extension: [u8; ..],
+}
+
+/// The length of compressed audio.
+struct Fact { frames: u32, rest: [u8; ..] }
+
+/// Chunks inside a chunk.
+struct List {
+    kind: latin1 within 4,
+    items: match kind {
+        "INFO" => info: [Info; ..],
+        _ => chunks: [Chunk; ..],
+    },
+}
+
+/// A piece of text about the file.
+struct Info {
+    /// Such as `INAM` for the title, `IART` for the artist and `ISFT` for the software.
+    id: latin1 within 4,
+    size: u32,
+    value: InfoText within size,
+    align 2 or end,
+}
+
+/// The text of an `Info`, in whatever character set its writer used.
+struct InfoText {
+    text: raw_utf8 terminated or end,
+    /// Some writers count more zeros in the size.
+    rest: [u8; ..],
+}
+"##),
+    ("zip.bspec", r##"//! ZIP archives, as in PKWARE's APPNOTE, read from their central directory. Members stay compressed.
+//!
+//! Canonical is: the members from the first byte on, in the directory's order and with no gaps, then the
+//! directory. An archive is unsupported if it spans disks, or has a member that is stored in 4 GiB or more.
+
+endian little;
+
+/// In a size or an offset: the real number is in a ZIP64 record.
+const ESCAPE = 0xffffffff;
+
+/// The same in a count.
+const SHORT_ESCAPE = 0xffff;
+/// The bytes of a `LargeEnd`.
+const LARGE_END_SIZE = 76;
+
+/// A whole file.
+struct Archive {
+    // What a ZIP64 end says counts where the `End` has an escape.
+    let has_zip64 = remaining() >= LARGE_END_SIZE && peek(Front).locator == b"PK\x06\x07",
+    let count_ahead = if has_zip64 { peek(Front).count } else { SHORT_ESCAPE },
+    let size_ahead = if has_zip64 { peek(Front).directory_size } else { ESCAPE },
+    let offset_ahead = if has_zip64 { peek(Front).directory_offset } else { ESCAPE },
+    let explained = if has_zip64 { offset_ahead + size_ahead + LARGE_END_SIZE } else { directory_offset + directory_size },
+    /// What was put before a finished archive, as in a `.jmod` file. The offsets count from its end.
+    prefix: [u8; remaining() - explained] if remaining() > explained,
+    members: pool within if directory_offset == ESCAPE { offset_ahead } else { directory_offset },
+    entries: [Entry(members); if count == SHORT_ESCAPE { count_ahead } else { count }]
+        within if directory_size == ESCAPE { size_ahead } else { directory_size },
+    /// The ZIP64 end of an archive that needs one.
+    large: LargeEnd(len(entries), size_of(entries), size_of(members))
+        if remaining() > 0 && (len(entries) >= SHORT_ESCAPE || max(size_of(members), size_of(entries)) >= ESCAPE),
+    /// That of any other, once at most. Programs that stream add it even when they have no need.
+    zip64: [Zip64End(min(len(entries), SHORT_ESCAPE), min(size_of(entries), ESCAPE), min(size_of(members), ESCAPE)); ..],
+    inline end: End from end,
+}
+
+/// All that is before the `End`, for a look at the `LargeEnd` that it may close with.
+struct Front { earlier: [u8; ..], inline numbers: LargeNumbers from end }
+
+/// What a reader needs of a `LargeEnd`.
+struct LargeNumbers {
+    _: [u8; 32],
+    count: u64,
+    directory_size: u64,
+    directory_offset: u64,
+    locator: [u8; 4],
+    _: [u8; 16],
+}
+
+/// The end of the central directory, where a reader starts.
+struct End {
+    magic: b"PK\x05\x06",
+    disk: u16 where disk == 0 else unsupported,
+    directory_disk: u16 where directory_disk == 0 else unsupported,
+    count_on_disk: u16 = count,
+    count: u16,
+    directory_size: u32,
+    directory_offset: u32,
+    comment_size: u16,
+    comment: raw_utf8 within comment_size,
+    /// What follows the archive.
+    trailing: [u8; ..] if remaining() > 0,
+}
+
+/// A `LargeEnd` whose numbers would also fit in the `End`.
+struct Zip64End(entry_count: u16, size: u32, offset: u32) {
+    inline end: LargeEnd(entry_count, size, offset),
+}
+
+/// The ZIP64 end of the central directory, and its locator.
+struct LargeEnd(entries: u64, entries_size: u64, entries_offset: u64) {
+    magic: b"PK\x06\x06",
+    record_size: u64 = 44,
+    made_by: MadeBy,
+    version_needed: u16,
+    disk: u32 = 0,
+    directory_disk: u32 = 0,
+    count_on_disk: u64 = entries,
+    count: u64 = entries,
+    directory_size: u64 = entries_size,
+    directory_offset: u64 = entries_offset,
+    locator_magic: b"PK\x06\x07",
+    record_disk: u32 = 0,
+    record_offset: u64 = entries_offset + entries_size,
+    disk_count: u32,
+}
+
+/// The system whose file attributes an entry has.
+enum System: u8 {
+    MsDos = 0,
+    Amiga = 1,
+    Vms = 2,
+    Unix = 3,
+    Os2 = 6,
+    Macintosh = 7,
+    Ntfs = 10,
+    Vfat = 14,
+    Darwin = 19,
+    ..
+}
+
+/// What wrote a record.
+struct MadeBy {
+    /// Ten times the version of the APPNOTE.
+    version: u8,
+    system: System,
+}
+
+/// How a member is stored.
+bits Flags: u16 {
+    is_encrypted: 1,
+    /// Their meaning depends on the method.
+    options: 2,
+    /// The checksum and the sizes follow the data, as they were not known before it.
+    has_descriptor: 1,
+    _: 7,
+    /// The name and the comment are UTF-8. Without it they should be code page 437, but are often UTF-8 too.
+    is_utf8: 1,
+    _: 4,
+}
+
+/// How a member is compressed.
+enum Method: u16 {
+    Stored = 0,
+    Deflate = 8,
+    Deflate64 = 9,
+    Bzip2 = 12,
+    Lzma = 14,
+    Zstd = 93,
+    Xz = 95,
+    Aes = 99,
+    ..
+}
+
+/// A local date and time, as MS-DOS kept them.
+bits Timestamp: u32 { double_seconds: 5, minute: 6, hour: 5, day: 5, month: 4, years_since_1980: 7 }
+
+/// An entry of the central directory, and the member that it points to.
+struct Entry(members: pool) {
+    magic: b"PK\x01\x02",
+    made_by: MadeBy,
+    /// Ten times the version of the APPNOTE that a reader needs.
+    version_needed: u16,
+    flags: Flags,
+    method: Method,
+    modified: Timestamp,
+    /// The CRC-32 of the content.
+    crc: u32,
+    /// `ESCAPE` in place of `stored_size`, if that is in `large_stored_size`.
+    stored_size_escape: u32 if peek(u32) == ESCAPE else 0,
+    stored_size: u32 if stored_size_escape == 0 else 0,
+    /// The size of the content, or `ESCAPE`.
+    size: u32,
+    name_size: u16,
+    extra_size: u16,
+    comment_size: u16,
+    disk: u16,
+    /// Bit 0 says that the content is text.
+    internal_attributes: u16,
+    /// From `Unix`, the upper half is the file's mode.
+    external_attributes: u32,
+    /// `ESCAPE` in place of `offset`, if that is in `large_offset`.
+    offset_escape: u32 if peek(u32) == ESCAPE else 0,
+    offset: u32 if offset_escape == 0 else 0,
+    /// A path with `/` between its parts, and after a folder.
+    name: raw_utf8 within name_size mirrors member.name,
+    let is_large = stored_size_escape != 0 || offset_escape != 0,
+    /// The extra fields before ZIP64's, which has the ID 1.
+    earlier_extra: [ExtraField; while peek(u16) != 1] if is_large,
+    _: u16 = 1 if is_large,
+    large_length: u16 if is_large else 0,
+    /// The size of the content, if `size` is `ESCAPE`.
+    large_size: u64 if large_length >= 8 * (1 + int(stored_size_escape != 0) + int(offset_escape != 0)),
+    large_stored_size: u64 = len(member.data) if stored_size_escape != 0 else 0,
+    large_offset: u64 = offset_of(member) if offset_escape != 0 else 0,
+    /// Fields, each of a 16-bit ID, a 16-bit length and data. Not every writer keeps to that.
+    /// If ZIP64's field has only the size of the content, it is one of these.
+    extra: [u8; extra_size - size_of(earlier_extra..extra)],
+    comment: raw_utf8 within comment_size,
+    member: Member(stored_size + large_stored_size) at offset + large_offset in members,
+}
+
+/// One of the extra fields of a header.
+struct ExtraField { id: u16, size: u16, data: [u8; size] }
+
+/// Extra fields, of which ZIP64's starts with the size of the content.
+struct LargeSize {
+    earlier: [ExtraField; while peek(u16) != 1],
+    id: u16,
+    length: u16,
+    size: u64,
+    later: [u8; ..],
+}
+
+/// A local header, which repeats part of the entry, and the data.
+struct Member(data_size: u32) {
+    magic: b"PK\x03\x04",
+    version_needed: u16,
+    flags: Flags,
+    method: Method,
+    modified: Timestamp,
+    /// This and the sizes may be 0 if there is a descriptor.
+    crc: u32,
+    stored_size: u32,
+    size: u32,
+    name_size: u16,
+    extra_size: u16,
+    name: raw_utf8 within name_size,
+    extra: [u8; extra_size],
+    /// The real `size`, from `extra`.
+    large: LargeSize within len(extra) at offset_of(extra) pinned advisory if size == ESCAPE,
+    /// The content, after compression and encryption.
+    data: [u8; data_size],
+    assert flags.has_descriptor || stored_size == len(data) || stored_size == ESCAPE,
+    let is_zip64 = size == ESCAPE || len(extra) >= 20 && extra[0] == 1 && extra[1] == 0,
+    descriptor: Descriptor(if is_zip64 { 8 } else { 4 }) if flags.has_descriptor,
+}
+
+/// What most descriptors start with: `PK\x07\x08`.
+const DESCRIPTOR_MAGIC = 0x08074b50;
+
+/// The checksum and the sizes of a member that was written as a stream.
+struct Descriptor(word: 4 | 8) {
+    /// `DESCRIPTOR_MAGIC`, or from a writer that leaves that out, the CRC-32.
+    magic_or_crc: u32,
+    crc: u32 if magic_or_crc == DESCRIPTOR_MAGIC,
+    stored_size: uint(word),
+    size: uint(word),
+}
+"##),
 ];
