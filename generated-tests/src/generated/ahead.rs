@@ -1875,11 +1875,7 @@ mod bytespec_generated {
             let items = r.field("items", |r| {
                 let mut elements = rt::Vec::new();
                 let mut index = 0;
-                while r.ahead(|r| {
-                    let peeked = r.scalar::<u16>(rt::Le)?;
-                    Ok(peeked)
-                })? != 65535
-                {
+                while r.ahead(|r| r.scalar::<u16>(rt::Le))? != 65535 {
                     let element = r.element(index, 2, |r| r.scalar::<u16>(rt::Le))?;
                     elements.push(element);
                     index += 1;
@@ -1910,10 +1906,7 @@ mod bytespec_generated {
                         items_look = w.look();
                         if w.sees(items_look) {
                             rt::require(
-                                w.ahead(items_look, |r| {
-                                    let peeked = r.scalar::<u16>(rt::Le)?;
-                                    Ok(peeked)
-                                })? != 65535,
+                                w.ahead(items_look, |r| r.scalar::<u16>(rt::Le))? != 65535,
                                 "an element only while the test after `while` holds",
                                 "otherwise",
                             )?;
@@ -1927,10 +1920,7 @@ mod bytespec_generated {
                 items_look = w.look();
                 if w.sees(items_look) {
                     rt::require(
-                        !(w.ahead(items_look, |r| {
-                            let peeked = r.scalar::<u16>(rt::Le)?;
-                            Ok(peeked)
-                        })? != 65535),
+                        !(w.ahead(items_look, |r| r.scalar::<u16>(rt::Le))? != 65535),
                         "an end only where the test after `while` fails",
                         "otherwise",
                     )?;
@@ -1971,11 +1961,7 @@ mod bytespec_generated {
                 .sealed(|r| {
                     r.list_by(rt::Scalars::<u16, _>::new(rt::Le), |r, mut reader| {
                         let mut index = 0;
-                        while r.ahead(|r| {
-                            let peeked = r.scalar::<u16>(rt::Le)?;
-                            Ok(peeked)
-                        })? != 65535
-                        {
+                        while r.ahead(|r| r.scalar::<u16>(rt::Le))? != 65535 {
                             let element =
                                 r.element(index, 2, |r| rt::Element::read(&mut reader, r))?;
                             index += 1;
@@ -3096,24 +3082,19 @@ mod bytespec_generated {
     impl<'a> rt::Decode<'a> for Item {
         #[inline]
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-            let value = r.field("value", |r| {
-                match r.ahead(|r| {
-                    let peeked = r.scalar::<u8>(rt::Le)?;
-                    Ok(peeked)
-                })? {
-                    0..=127 => r
-                        .scalar::<u8>(rt::Le)
-                        .named("small", r)
-                        .map(ItemValue::Small),
-                    128 => <Pair as rt::Decode>::decode(r, rt::Le, ())
-                        .named("pair", r)
-                        .map(ItemValue::Pair),
-                    _ => r
-                        .take_array::<2>()
-                        .copied()
-                        .named("other", r)
-                        .map(ItemValue::Other),
-                }
+            let value = r.field("value", |r| match r.ahead(|r| r.scalar::<u8>(rt::Le))? {
+                0..=127 => r
+                    .scalar::<u8>(rt::Le)
+                    .named("small", r)
+                    .map(ItemValue::Small),
+                128 => <Pair as rt::Decode>::decode(r, rt::Le, ())
+                    .named("pair", r)
+                    .map(ItemValue::Pair),
+                _ => r
+                    .take_array::<2>()
+                    .copied()
+                    .named("other", r)
+                    .map(ItemValue::Other),
             })?;
             Ok(Self { value })
         }
@@ -3145,10 +3126,7 @@ mod bytespec_generated {
             })?;
             w.field("value", |w| {
                 if w.sees(value_look) {
-                    match w.ahead(value_look, |r| {
-                        let peeked = r.scalar::<u8>(rt::Le)?;
-                        Ok(peeked)
-                    })? {
+                    match w.ahead(value_look, |r| r.scalar::<u8>(rt::Le))? {
                         0..=127 => {
                             rt::selects(matches!(self.value, ItemValue::Small { .. }), "small")
                         }
@@ -3198,23 +3176,18 @@ mod bytespec_generated {
             let before = r.peek();
             let horizon = r.horizon();
             let value = r
-                .sealed(|r| {
-                    match r.ahead(|r| {
-                        let peeked = r.scalar::<u8>(rt::Le)?;
-                        Ok(peeked)
-                    })? {
-                        0..=127 => r
-                            .scalar::<u8>(rt::Le)
-                            .named("small", r)
-                            .map(ItemValueView::Small),
-                        128 => <PairView<'a> as rt::Parse>::parse(r, rt::Le, ())
-                            .named("pair", r)
-                            .map(ItemValueView::Pair),
-                        _ => r
-                            .take_array::<2>()
-                            .named("other", r)
-                            .map(ItemValueView::Other),
-                    }
+                .sealed(|r| match r.ahead(|r| r.scalar::<u8>(rt::Le))? {
+                    0..=127 => r
+                        .scalar::<u8>(rt::Le)
+                        .named("small", r)
+                        .map(ItemValueView::Small),
+                    128 => <PairView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                        .named("pair", r)
+                        .map(ItemValueView::Pair),
+                    _ => r
+                        .take_array::<2>()
+                        .named("other", r)
+                        .map(ItemValueView::Other),
                 })
                 .named("value", r)?;
             let origin = r.since(before);
@@ -3554,12 +3527,11 @@ mod bytespec_generated {
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let letter = r.scalar::<u8>(rt::Le).named("letter", r)?;
-            let accent_is_there = r.field("accent", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u8>(rt::Le)?;
-                    Ok(peeked)
-                })? >= 128)
-            })?;
+            let accent_is_there =
+                r.field(
+                    "accent",
+                    |r| Ok(r.ahead(|r| r.scalar::<u8>(rt::Le))? >= 128),
+                )?;
             let accent = if accent_is_there {
                 Some(r.scalar::<u8>(rt::Le).named("accent", r)?)
             } else {
@@ -3585,10 +3557,7 @@ mod bytespec_generated {
             w.field("accent", |w| {
                 if w.sees(accent_look) {
                     rt::presence(
-                        w.ahead(accent_look, |r| {
-                            let peeked = r.scalar::<u8>(rt::Le)?;
-                            Ok(peeked)
-                        })? >= 128,
+                        w.ahead(accent_look, |r| r.scalar::<u8>(rt::Le))? >= 128,
                         self.accent.is_some(),
                     )
                 } else {
@@ -3632,12 +3601,11 @@ mod bytespec_generated {
             let before = r.peek();
             let horizon = r.horizon();
             let letter_run = r.take_run::<1>("letter: 1")?;
-            let accent_is_there = r.field("accent", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u8>(rt::Le)?;
-                    Ok(peeked)
-                })? >= 128)
-            })?;
+            let accent_is_there =
+                r.field(
+                    "accent",
+                    |r| Ok(r.ahead(|r| r.scalar::<u8>(rt::Le))? >= 128),
+                )?;
             let accent_bytes = if accent_is_there {
                 Some(r.take(1).named("accent", r)?)
             } else {
@@ -6095,12 +6063,8 @@ mod bytespec_generated {
             params: EventParams,
         ) -> rt::Result<Self> {
             let last = params.last;
-            let own_is_there = r.field("own", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u8>(rt::Le)?;
-                    Ok(peeked)
-                })? >= 128)
-            })?;
+            let own_is_there =
+                r.field("own", |r| Ok(r.ahead(|r| r.scalar::<u8>(rt::Le))? >= 128))?;
             let own = if own_is_there {
                 r.scalar::<u8>(rt::Le).named("own", r)?
             } else {
@@ -6140,11 +6104,7 @@ mod bytespec_generated {
             w.field("own", |w| {
                 if w.sees(own_look) {
                     rt::require(
-                        (w.ahead(own_look, |r| {
-                            let peeked = r.scalar::<u8>(rt::Le)?;
-                            Ok(peeked)
-                        })? >= 128)
-                            == (self.own != 0),
+                        (w.ahead(own_look, |r| r.scalar::<u8>(rt::Le))? >= 128) == (self.own != 0),
                         "a value other than its default exactly when its condition holds",
                         "otherwise",
                     )
@@ -6197,12 +6157,8 @@ mod bytespec_generated {
             let before = r.peek();
             let horizon = r.horizon();
             let last = params.last;
-            let own_is_there = r.field("own", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u8>(rt::Le)?;
-                    Ok(peeked)
-                })? >= 128)
-            })?;
+            let own_is_there =
+                r.field("own", |r| Ok(r.ahead(|r| r.scalar::<u8>(rt::Le))? >= 128))?;
             let own_bytes = if own_is_there {
                 Some(r.take(1).named("own", r)?)
             } else {

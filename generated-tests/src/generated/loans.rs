@@ -5594,11 +5594,7 @@ mod bytespec_generated {
             })?;
             let size = r.scalar::<u8>(rt::Le).named("size", r)?;
             let rest = r.field("rest", |r| {
-                match r.ahead(|r| {
-                    let peeked = r.scalar::<u8>(rt::Le)?;
-                    Ok(peeked)
-                })? != 0
-                {
+                match r.ahead(|r| r.scalar::<u8>(rt::Le))? != 0 {
                     true => r
                         .bytes(u64::from(size))
                         .map(rt::Vec::from)
@@ -5657,11 +5653,7 @@ mod bytespec_generated {
                 .named("size", w)?;
             w.field("rest", |w| {
                 if w.sees(rest_look) {
-                    match w.ahead(rest_look, |r| {
-                        let peeked = r.scalar::<u8>(rt::Le)?;
-                        Ok(peeked)
-                    })? != 0
-                    {
+                    match w.ahead(rest_look, |r| r.scalar::<u8>(rt::Le))? != 0 {
                         true => rt::selects(matches!(self.rest, TagsRest::Data { .. }), "data"),
                         false => rt::selects(matches!(self.rest, TagsRest::None { .. }), "none"),
                     }
@@ -5750,11 +5742,7 @@ mod bytespec_generated {
             let size_run = r.take_run::<1>("size: 1")?;
             let size = rt::Le.get::<u8>(size_run, 0);
             let rest = r.field("rest", |r| {
-                match r.ahead(|r| {
-                    let peeked = r.scalar::<u8>(rt::Le)?;
-                    Ok(peeked)
-                })? != 0
-                {
+                match r.ahead(|r| r.scalar::<u8>(rt::Le))? != 0 {
                     true => r
                         .bytes(u64::from(size))
                         .named("data", r)

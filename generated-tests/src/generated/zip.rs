@@ -2972,10 +2972,7 @@ mod bytespec_generated {
             let modified = rt::Le.get::<Timestamp>(run, 6);
             let crc = rt::Le.get::<u32>(run, 10);
             let stored_size_escape_is_there = r.field("stored_size_escape", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u32>(rt::Le)?;
-                    Ok(peeked)
-                })? == 0xffffffff)
+                Ok(r.ahead(|r| r.scalar::<u32>(rt::Le))? == 0xffffffff)
             })?;
             let stored_size_escape = if stored_size_escape_is_there {
                 r.scalar::<u32>(rt::Le).named("stored_size_escape", r)?
@@ -3001,10 +2998,7 @@ mod bytespec_generated {
             let internal_attributes = rt::Le.get::<u16>(run, 12);
             let external_attributes = rt::Le.get::<u32>(run, 14);
             let offset_escape_is_there = r.field("offset_escape", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u32>(rt::Le)?;
-                    Ok(peeked)
-                })? == 0xffffffff)
+                Ok(r.ahead(|r| r.scalar::<u32>(rt::Le))? == 0xffffffff)
             })?;
             let offset_escape = if offset_escape_is_there {
                 r.scalar::<u32>(rt::Le).named("offset_escape", r)?
@@ -3027,11 +3021,7 @@ mod bytespec_generated {
                 Some(r.field("earlier_extra", |r| {
                     let mut elements = rt::Vec::new();
                     let mut index = 0;
-                    while r.ahead(|r| {
-                        let peeked = r.scalar::<u16>(rt::Le)?;
-                        Ok(peeked)
-                    })? != 1
-                    {
+                    while r.ahead(|r| r.scalar::<u16>(rt::Le))? != 1 {
                         let element = r.element(index, 28, |r| {
                             <ExtraField as rt::Decode>::decode(r, rt::Le, ())
                         })?;
@@ -3188,10 +3178,8 @@ mod bytespec_generated {
             w.field("stored_size_escape", |w| {
                 if w.sees(stored_size_escape_look) {
                     rt::require(
-                        (w.ahead(stored_size_escape_look, |r| {
-                            let peeked = r.scalar::<u32>(rt::Le)?;
-                            Ok(peeked)
-                        })? == 0xffffffff)
+                        (w.ahead(stored_size_escape_look, |r| r.scalar::<u32>(rt::Le))?
+                            == 0xffffffff)
                             == (self.stored_size_escape != 0),
                         "a value other than its default exactly when its condition holds",
                         "otherwise",
@@ -3219,10 +3207,7 @@ mod bytespec_generated {
             w.field("offset_escape", |w| {
                 if w.sees(offset_escape_look) {
                     rt::require(
-                        (w.ahead(offset_escape_look, |r| {
-                            let peeked = r.scalar::<u32>(rt::Le)?;
-                            Ok(peeked)
-                        })? == 0xffffffff)
+                        (w.ahead(offset_escape_look, |r| r.scalar::<u32>(rt::Le))? == 0xffffffff)
                             == (self.offset_escape != 0),
                         "a value other than its default exactly when its condition holds",
                         "otherwise",
@@ -3251,10 +3236,7 @@ mod bytespec_generated {
                             earlier_extra_look = w.look();
                             if w.sees(earlier_extra_look) {
                                 rt::require(
-                                    w.ahead(earlier_extra_look, |r| {
-                                        let peeked = r.scalar::<u16>(rt::Le)?;
-                                        Ok(peeked)
-                                    })? != 1,
+                                    w.ahead(earlier_extra_look, |r| r.scalar::<u16>(rt::Le))? != 1,
                                     "an element only while the test after `while` holds",
                                     "otherwise",
                                 )?;
@@ -3268,10 +3250,7 @@ mod bytespec_generated {
                     earlier_extra_look = w.look();
                     if w.sees(earlier_extra_look) {
                         rt::require(
-                            !(w.ahead(earlier_extra_look, |r| {
-                                let peeked = r.scalar::<u16>(rt::Le)?;
-                                Ok(peeked)
-                            })? != 1),
+                            !(w.ahead(earlier_extra_look, |r| r.scalar::<u16>(rt::Le))? != 1),
                             "an end only where the test after `while` fails",
                             "otherwise",
                         )?;
@@ -3611,10 +3590,7 @@ mod bytespec_generated {
             let version_needed_run =
                 r.take_run::<14>("version_needed: 2, flags: 2, method: 2, modified: 4, crc: 4")?;
             let stored_size_escape_is_there = r.field("stored_size_escape", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u32>(rt::Le)?;
-                    Ok(peeked)
-                })? == 0xffffffff)
+                Ok(r.ahead(|r| r.scalar::<u32>(rt::Le))? == 0xffffffff)
             })?;
             let stored_size_escape_bytes = if stored_size_escape_is_there {
                 Some(r.take(4).named("stored_size_escape", r)?)
@@ -3643,10 +3619,7 @@ mod bytespec_generated {
             let extra_size = rt::Le.get::<u16>(size_run, 6);
             let comment_size = rt::Le.get::<u16>(size_run, 8);
             let offset_escape_is_there = r.field("offset_escape", |r| {
-                Ok(r.ahead(|r| {
-                    let peeked = r.scalar::<u32>(rt::Le)?;
-                    Ok(peeked)
-                })? == 0xffffffff)
+                Ok(r.ahead(|r| r.scalar::<u32>(rt::Le))? == 0xffffffff)
             })?;
             let offset_escape_bytes = if offset_escape_is_there {
                 Some(r.take(4).named("offset_escape", r)?)
@@ -3676,11 +3649,7 @@ mod bytespec_generated {
                             rt::Structs::<ExtraFieldView<'a>, _, _>::new(rt::Le, ()),
                             |r, mut reader| {
                                 let mut index = 0;
-                                while r.ahead(|r| {
-                                    let peeked = r.scalar::<u16>(rt::Le)?;
-                                    Ok(peeked)
-                                })? != 1
-                                {
+                                while r.ahead(|r| r.scalar::<u16>(rt::Le))? != 1 {
                                     let element = r.element(index, 28, |r| {
                                         rt::Element::read(&mut reader, r)
                                     })?;
@@ -4165,11 +4134,7 @@ mod bytespec_generated {
             let earlier = r.field("earlier", |r| {
                 let mut elements = rt::Vec::new();
                 let mut index = 0;
-                while r.ahead(|r| {
-                    let peeked = r.scalar::<u16>(rt::Le)?;
-                    Ok(peeked)
-                })? != 1
-                {
+                while r.ahead(|r| r.scalar::<u16>(rt::Le))? != 1 {
                     let element = r.element(index, 28, |r| {
                         <ExtraField as rt::Decode>::decode(r, rt::Le, ())
                     })?;
@@ -4210,10 +4175,7 @@ mod bytespec_generated {
                         earlier_look = w.look();
                         if w.sees(earlier_look) {
                             rt::require(
-                                w.ahead(earlier_look, |r| {
-                                    let peeked = r.scalar::<u16>(rt::Le)?;
-                                    Ok(peeked)
-                                })? != 1,
+                                w.ahead(earlier_look, |r| r.scalar::<u16>(rt::Le))? != 1,
                                 "an element only while the test after `while` holds",
                                 "otherwise",
                             )?;
@@ -4227,10 +4189,7 @@ mod bytespec_generated {
                 earlier_look = w.look();
                 if w.sees(earlier_look) {
                     rt::require(
-                        !(w.ahead(earlier_look, |r| {
-                            let peeked = r.scalar::<u16>(rt::Le)?;
-                            Ok(peeked)
-                        })? != 1),
+                        !(w.ahead(earlier_look, |r| r.scalar::<u16>(rt::Le))? != 1),
                         "an end only where the test after `while` fails",
                         "otherwise",
                     )?;
@@ -4300,11 +4259,7 @@ mod bytespec_generated {
                         rt::Structs::<ExtraFieldView<'a>, _, _>::new(rt::Le, ()),
                         |r, mut reader| {
                             let mut index = 0;
-                            while r.ahead(|r| {
-                                let peeked = r.scalar::<u16>(rt::Le)?;
-                                Ok(peeked)
-                            })? != 1
-                            {
+                            while r.ahead(|r| r.scalar::<u16>(rt::Le))? != 1 {
                                 let element =
                                     r.element(index, 28, |r| rt::Element::read(&mut reader, r))?;
                                 index += 1;

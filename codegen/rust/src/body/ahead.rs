@@ -74,11 +74,16 @@ impl Scope<'_> {
         let op = self.cx.program.peek(self.id, id, self.mode == Mode::View);
         let (peeked, read, then) = (
             self.temp("peeked"),
-            inner.read(&op).value(),
+            inner.read(&op),
             inner.term(then).typed(),
         );
         let value = &then.tokens;
-        let read = quote!(|r| { let #peeked = #read; Ok(#value) });
+        let read = if peeked == value.to_string() {
+            quote!(|r| #read)
+        } else {
+            let read = read.value();
+            quote!(|r| { let #peeked = #read; Ok(#value) })
+        };
         let call = match look.map(|look| self.local(look)) {
             Some(look) => quote!(w.ahead(#look, #read)?),
             None => quote!(r.ahead(#read)?),
