@@ -1,7 +1,5 @@
 //! Where the plain integers of a struct are, so that its [`Value`](crate::Value) is quick to build.
 
-use crate::shape::{Field, Shape};
-
 /// An integer of up to 64 bits in the bytes of a struct or an array.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cell {
@@ -12,12 +10,13 @@ pub(crate) struct Cell {
 }
 
 impl Cell {
-    pub(crate) fn of(shape: &Shape, offset: usize) -> Option<Self> {
-        shape.plain_integer().map(|number| Self {
+    pub(crate) fn new(offset: usize, size: usize, is_signed: bool) -> Self {
+        let spare = 64 - 8 * size as u32;
+        Self {
             offset,
-            spare: 64 - 8 * shape.size as u32,
-            is_signed: number.is_signed,
-        })
+            spare,
+            is_signed,
+        }
     }
 
     /// Its value. Bytes that are not there count as zeros, as in an empty value.
@@ -44,11 +43,13 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    pub(crate) fn new(fields: &[Field], selects_order: bool) -> Self {
+    /// `owned` has the position of each field of the value, and its cell if it has one.
+    pub(crate) fn new(
+        owned: impl Iterator<Item = (usize, Option<Cell>)>,
+        selects_order: bool,
+    ) -> Self {
         let (mut all, mut others) = (Vec::new(), Vec::new());
-        for (index, field) in fields.iter().enumerate() {
-            let Some(offset) = field.offset else { continue };
-            let cell = Cell::of(&field.shape, offset).filter(|_| !field.is_conditional);
+        for (index, cell) in owned {
             if cell.is_none() {
                 others.push((all.len(), index));
             }

@@ -7,7 +7,7 @@ use bytespec::__v1::fit;
 use bytespec::{ByteOrder, Error, Result};
 use bytespec_front::ir::{self, Scalar};
 
-use crate::cells::{Cell, Cells};
+use crate::cells::Cells;
 use crate::shape::{Field, Kind, Number, Shape, Shapes, Slot};
 use crate::store::{At, Blob, Store};
 use crate::usage::excerpt;
@@ -74,7 +74,7 @@ impl<'u, 'a> Unpacker<'u, 'a> {
 
     fn array(&mut self, slot: Slot<'_>, element: &Shape) -> Vec<Value> {
         let (store, elements) = (self.store, slot.elements(self.store));
-        if let Some(mut cell) = Cell::of(element, 0) {
+        if let Some(mut cell) = element.cell(0) {
             let bytes = store.tail(slot.content(store));
             let next = |index| {
                 cell.offset = index * element.size;

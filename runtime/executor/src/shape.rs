@@ -8,7 +8,7 @@ use bytespec_front::ir::{self, Interval, MemberId, Scalar, StructId, VarId};
 use bytespec_front::program::{self, Op, Source};
 
 use crate::bits::{named_bits, run_value};
-use crate::cells::Cells;
+use crate::cells::{Cell, Cells};
 use crate::note::has_spellings;
 use crate::store::{At, Blob, Store, WORD};
 use crate::value::{Entry, EnumValue, Record, RecordType, UNNAMED_BITS, Value};
@@ -121,6 +121,15 @@ impl Shape {
             }
             _ => None,
         }
+    }
+
+    /// The cell of such an integer at `offset`.
+    pub(crate) fn cell(&self, offset: usize) -> Option<Cell> {
+        Some(Cell::new(
+            offset,
+            self.size,
+            self.plain_integer()?.is_signed,
+        ))
     }
 
     /// That of an element, if it is an array.
@@ -514,6 +523,10 @@ impl Builder<'_> {
             });
         }
         let selects_order = item.fields().any(|(_, field)| field.selects_order);
+        let cells = fields.iter().enumerate().filter_map(|(index, field)| {
+            let cell = field.shape.cell(field.offset?);
+            Some((index, cell.filter(|_| !field.is_conditional)))
+        });
         RecordShape {
             whole: Shape {
                 is_sized: false,
@@ -525,7 +538,7 @@ impl Builder<'_> {
             },
             has_mirrors: item.fields().any(|(_, field)| field.mirror.is_some()),
             has_pinned: fields.iter().any(|field| field.is_pinned),
-            cells: Cells::new(&fields, selects_order),
+            cells: Cells::new(cells, selects_order),
             fields,
             positions,
             order: selects_order.then_some(size),
