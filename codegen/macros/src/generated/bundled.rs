@@ -2305,7 +2305,7 @@ struct Body {
     minor_version: u16,
     /// The size of the blocks, or -1. It is only a hint for skipping them, and is not computed anew.
     section_length: i64,
-    options: [Setting; ..] within length - 28,
+    options: Settings within length - 28,
     length_again: u32 = length,
     /// `ethernet` and `raw` have a bit for each of the first 63 interfaces that has such a link.
     blocks: [Block(ethernet, raw); while remaining() > 0 && peek(u32) != SECTION_HEADER]
@@ -2343,7 +2343,7 @@ struct Interface {
     reserved: u16,
     /// No more bytes than this were kept of any packet, unless it is 0.
     snap_length: u32,
-    options: [Setting; ..],
+    options: Settings,
 }
 
 /// One packet, and where and when it was seen.
@@ -2366,12 +2366,19 @@ struct EnhancedPacket(ethernet: u64, raw: u64) {
         false => cut: Cut,
     },
     align 4,
-    options: [Setting; ..],
+    options: Settings,
+}
+
+/// The options of a block.
+struct Settings {
+    items: [Setting; while remaining() > 0 && peek(u16) != 0],
+    /// Nothing, or the code 0 that ends the options, its size of 0, and any bytes after that.
+    end: [u8; ..],
 }
 
 /// An option of a block.
 struct Setting {
-    /// 0 ends the options, and 1 is a comment. The others depend on the block.
+    /// 1 is a comment. The others depend on the block.
     code: u16,
     size: u16,
     value: match code {
