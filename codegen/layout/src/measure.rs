@@ -199,6 +199,7 @@ impl<'a> Ruler<'a> {
                 .map(|bits| bits / 8),
             Type::Number(number) => match &number.encoding {
                 NumberEncoding::Width(width) => known.size(spec, item, width),
+                NumberEncoding::Code(code) if code.is_anchor() => Some(0),
                 _ => self.bits(item, ty, known).map(|bits| bits / 8),
             },
             Type::Bytes { count, .. } => extent((*count)?),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use bytespec_front::ir::{BitsId, EnumId, Order, Scalar, Spec, StructId, Type, ValueType};
+use bytespec_front::ir::{EnumId, Order, Scalar, Spec, StructId, Type, ValueType};
 use bytespec_front::source::FileId;
 
 use crate::known::{Input, Known};
@@ -194,8 +194,7 @@ impl<'a> Selection<'a> {
         }
         let enums = spec.enums.iter().enumerate();
         let enums = enums.map(|(index, item)| (Scalar::Enum(EnumId(index)), &item.name));
-        let bits = spec.bits.iter().enumerate();
-        let bits = bits.map(|(index, item)| (Scalar::Bits(BitsId(index)), &item.name));
+        let bits = (spec.declared_bits()).map(|id| (Scalar::Bits(id), &spec[id].name));
         let shown = enums.chain(bits).filter(|(scalar, name)| {
             held.contains(scalar) || (self.is_whole_spec && name.span.file == FileId::ROOT)
         });

@@ -240,6 +240,15 @@ pub(crate) fn condition(spec: &Spec, item: &Struct, id: MemberId) -> Option<Stri
 /// What else a reader has to know of a field: its place, its own byte order and its value.
 pub(crate) fn clauses(spec: &Spec, item: &Struct, field: &Field) -> Vec<String> {
     let place = match &field.placement {
+        _ if field.pointer.is_some() => field.pointer.as_ref().map(|pointer| {
+            match (
+                pointer.base.as_const(),
+                if pointer.is_back { "back " } else { "" },
+            ) {
+                (Some(0), "") => "points".into(),
+                (_, back) => format!("points {back}from {}", expr(spec, &pointer.base)),
+            }
+        }),
         Placement::Next => None,
         Placement::At { offset, .. } => Some(format!("at {}", expr(spec, &item[*offset].value))),
         Placement::Pooled { offset, pool } => Some(format!(

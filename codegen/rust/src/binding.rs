@@ -20,6 +20,8 @@ pub struct Binding {
     pub calls: Vec<Opaque>,
     /// It gets no writer.
     pub is_read_only: bool,
+    /// Its foreign types may have anchors, or offsets that point.
+    pub holds_links: bool,
     /// The instances of the type that get round-trip tests.
     pub tested: Vec<TokenStream>,
     /// The user's function that makes random values.

@@ -319,6 +319,7 @@ impl<'a> Context<'a> {
             Scalar::F64 => quote!(f64),
             Scalar::Bool => quote!(bool),
             Scalar::Enum(id) => self.path(&self.spec[id].name, ""),
+            Scalar::Bits(id) if self.spec.target == Some(id) => quote!(rt::Target),
             Scalar::Bits(id) => self.path(&self.spec[id].name, ""),
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! One list of lints then covers them all, and they see no name of the user's. What users need is exported.
 
-use bytespec_front::ir::{BitsId, Const, EnumId, Name};
+use bytespec_front::ir::{Const, EnumId, Name};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -49,8 +49,8 @@ fn items(cx: &Context<'_>) -> TokenStream {
             .items
             .extend(cx.item_impl(cx.path(&spec[id].name, "")));
     }
-    for id in (0..spec.bits.len())
-        .map(BitsId)
+    for id in spec
+        .declared_bits()
         .filter(|&id| cx.is_local(&spec[id].name))
     {
         module.add(cx, &spec[id].name, bits::items(cx, id));

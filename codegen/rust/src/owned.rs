@@ -479,6 +479,7 @@ fn decode_impl(scope: &Scope<'_>) -> TokenStream {
     let Scope { cx, id, item, .. } = *scope;
     let (name, params, endian) = (scope.own_type(), cx.params_type(id), &cx.endian);
     let (inline, body) = (scope.inline_attribute(), scope.owned_body());
+    let links = (item.layout.has_links).then(|| Scope::link_items(scope.link_arm()));
     if let Some(loans) = scope.loan_params() {
         let lifetime = scope.lifetime();
         let input = lifetime.clone().unwrap_or(quote!(<'_>));
@@ -491,6 +492,7 @@ fn decode_impl(scope: &Scope<'_>) -> TokenStream {
 
         impl<'a> rt::Decode<'a> for #name {
             fn decode<#endian: rt::Endian>(_: &mut rt::Reader<'a>, _: #endian, _: #params) -> rt::Result<Self> { Err(rt::Lent::missing()) }
+            #links
         }
         };
     }
@@ -509,6 +511,7 @@ fn decode_impl(scope: &Scope<'_>) -> TokenStream {
             fn decode<#endian: rt::Endian>(r: &mut rt::Reader<'a>, e: #endian, params: #params) -> rt::Result<Self> { #body }
             #bulk
             #skip
+            #links
         }
     }
 }

@@ -43,7 +43,7 @@ pub(crate) fn items(scope: &Scope<'_>) -> Option<TokenStream> {
         .params
         .iter()
         .any(|&var| item[var].ty == ValueType::Pool);
-    let arguments = (!has_pool && !item.needs_holder()).then(|| arguments_impl(&name, &fields));
+    let arguments = (!has_pool).then(|| arguments_impl(&name, &fields));
     let (stride, params, no_docs) = (
         scope.stride_method(),
         scope.params_impl(

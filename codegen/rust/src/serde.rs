@@ -3,6 +3,7 @@
 //! Serde has neither for long arrays, and the runtime does not depend on serde, so a field with such a type
 //! goes through a form that it knows.
 
+use bytespec_front::ir::Scalar;
 use bytespec_front::program::{Op, Slot};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -105,7 +106,12 @@ pub(crate) fn forms(cx: &Context<'_>) -> Option<TokenStream> {
             .any(|op| matches!(op, Op::Stream(_)))
     });
     let compressed = has_compressed.then(|| quote!(#derive struct #compressed { plain: rt::Vec<u8>, stored: rt::Option<rt::Vec<u8>> }));
-    Some(quote!(#order #compressed))
+    let (target, has_offsets) = (
+        cx.free_name("TargetForm"),
+        fields().any(|field| field.pointer.is_some()),
+    );
+    let target = has_offsets.then(|| quote!(#derive struct #target { owner: u64, offset: u64 }));
+    Some(quote!(#order #compressed #target))
 }
 
 impl Scope<'_> {
@@ -177,6 +183,14 @@ impl Scope<'_> {
                         data.stored = value.stored;
                         Ok(data)
                     }),
+                });
+            }
+            Op::Number(number) if self.cx.spec.target.map(Scalar::Bits) == Some(number.value) => {
+                let name = self.cx.free_name("TargetForm");
+                return Some(Form {
+                    ty: quote!(#name),
+                    from_value: quote!(#name { owner: value.owner, offset: value.offset }),
+                    into_value: quote!(Ok(rt::Target::new(value.owner, value.offset))),
                 });
             }
             Op::Bytes(bytes) => (bytes.inline, quote!(u8), None),

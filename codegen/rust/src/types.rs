@@ -115,9 +115,10 @@ impl Scope<'_> {
             Op::Text(_) if lifetime.is_some() => quote!(&'a str),
             Op::Text(_) => quote!(rt::String),
             Op::Stream(_) => quote!(rt::Compressed),
-            Op::Region(_, inner) => op
-                .extern_type()
-                .map_or_else(|| self.owned_type(inner), |path| self.cx.extern_path(path)),
+            Op::Region(_, inner) => match op.extern_type() {
+                Some(path) => self.cx.extern_path(path),
+                None => self.owned_type(op.target().unwrap_or(inner)),
+            },
             Op::Loop(array) if self.is_items(array) => {
                 let element = self.owned_type(&array.element);
                 quote!(rt::Items<'a, #element>)

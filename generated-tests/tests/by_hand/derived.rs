@@ -179,3 +179,15 @@ fn an_empty_array_that_a_reader_would_refuse_is_not_written() {
         "rows"
     );
 }
+
+#[test]
+fn flags_follow_the_fields_that_are_there() {
+    assert_kept::<Greeting>("01 04 6100 01 62");
+    assert_eq!(encode::<Greeting>(r#"{"level": 7}"#), Ok(hex("00 01 07")));
+    let mut greeting = Greeting::default();
+    (greeting.name, greeting.note) = (Some("a".into()), Some("b".into()));
+    assert_eq!(greeting.to_bytes(), Ok(hex("01 04 6100 01 62")));
+    // No value could bring the other bit back.
+    let unknown = failure(Greeting::from_bytes(&hex("00 02")));
+    assert_eq!(unknown, (ErrorKind::Invalid, "flags".into(), 1));
+}

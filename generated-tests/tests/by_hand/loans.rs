@@ -95,3 +95,12 @@ fn a_struct_that_borrows_is_refused_without_its_holder() {
         ErrorKind::Unsupported
     );
 }
+
+#[test]
+fn a_trailer_sums_the_range_before_it() {
+    let mut sealed = Sealed::default();
+    (sealed.kind, sealed.body) = (9, vec![1, 2]);
+    assert_encoding(&sealed, "09 0102 03");
+    let wrong = failure(Sealed::from_bytes(&hex("09 0102 0c")));
+    assert_eq!(wrong, (ErrorKind::Invalid, "seal.sum".into(), 3));
+}

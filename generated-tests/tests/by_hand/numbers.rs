@@ -194,3 +194,22 @@ fn the_parts_of_a_join_follow_from_it() {
     assert_eq!(failure(entry(0, false, 0x1234).to_bytes()).1, "blocks");
     assert_eq!(failure(entry(0, true, 0x1_0000).to_bytes()).1, "blocks_low");
 }
+
+#[test]
+fn an_integer_that_fills_its_region_takes_as_few_bytes_as_hold_it() {
+    use MeasureValue::{Signed, Unsigned};
+    let measure =
+        |kind, value, change| with!(Measure::default(), kind: kind, value: value, change: change);
+    assert_encoding(&measure(0, Unsigned(0x80), 0), "00 01 80  00");
+    assert_encoding(&measure(1, Signed(0x80), -129), "01 02 0080  7fff");
+    assert_encoding(
+        &measure(0, Unsigned(u64::MAX), -128),
+        "00 08 ffffffffffffffff  80",
+    );
+    assert_eq!(
+        Measure::from_bytes(&hex("01 03 ffff80")),
+        Ok(measure(1, Signed(-128), 0))
+    );
+    let too_large = failure(Measure::from_bytes(&hex("01 09 008000000000000000")));
+    assert_eq!(too_large, (Invalid, "value.signed".into(), 2));
+}

@@ -102,10 +102,8 @@ codes! {
     Vlq: u64, |r| read_vlq(r, 0), |w, value| { write_vlq(w, value, 0); Ok(()) };
     /// The same, but each byte before the last counts as one more, so that no number has two forms.
     BijectiveVlq: u64, |r| read_vlq(r, 1), |w, value| { write_vlq(w, value, 1); Ok(()) };
-    /// No bytes. The number is the position, which offsets point to.
-    Anchor: u64, |r| Ok(r.position() as u64), |w, old| w.anchor(old, false);
-    /// The same, and offsets may also point into what follows.
-    OpenAnchor: u64, |r| Ok(r.position() as u64), |w, old| w.anchor(old, true);
+    /// No bytes. The number names the place for offsets. A reader makes it one more than the position, since 0 is no name.
+    Anchor: u64, |r| Ok(r.position() as u64 + 1), |w, name| { w.anchor(name); Ok(()) };
     /// As many zero bytes as the number says.
     Zeros: u64, |r| r.gap(), |w, count| w.gap(count);
 }
@@ -146,9 +144,12 @@ fn write_vlq(w: &mut Writer<impl Output>, mut value: u64, bias: u64) {
 
 #[cfg(not(feature = "alloc"))]
 impl<B: Output> Writer<B> {
-    fn anchor(&mut self, _: u64, _: bool) -> Result<()> {
+    fn anchor(&mut self, _: u64) {}
+
+    #[doc(hidden)]
+    pub fn follow<T>(&mut self, _: crate::target::Target, _: u64, _: bool, _: bool) -> Result<T> {
         Err(Error::unsupported(
-            "the feature `alloc`, for anchors",
+            "the feature `alloc`, for an offset that `points`",
             "none",
         ))
     }

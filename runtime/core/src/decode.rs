@@ -12,6 +12,7 @@ use crate::order::{OrderFor, Unset};
 use crate::read::Reader;
 #[cfg(feature = "std")]
 use crate::stream::Stream;
+use crate::target::{Links, find_owners};
 #[cfg(feature = "alloc")]
 use crate::{
     endian::with_fixed_order, error::Error, layout::Strided, limits::Limits, read::arrays::Count,
@@ -72,6 +73,15 @@ pub trait Decode<'a>: Layout + Sized {
     fn skip_over<E: Endian>(r: &mut Reader<'a>, e: E, params: Self::Params) -> Result<()> {
         Self::decode(r, e, params).map(drop)
     }
+
+    /// Whether [`visit_links`](Self::visit_links) may show anything.
+    #[doc(hidden)]
+    const HAS_LINKS: bool = false;
+
+    /// Shows each anchor in the value, and each offset that `points`.
+    #[doc(hidden)]
+    #[inline]
+    fn visit_links(&mut self, _visit: &mut Links<'_>) {}
 
     /// Reads a value that takes all of `bytes`.
     #[inline]
@@ -186,6 +196,20 @@ pub trait Decode<'a>: Layout + Sized {
     }
 }
 
+#[doc(hidden)]
+impl<'a> Reader<'a> {
+    /// Reads a value that is no part of another, so that it has the owners of its offsets.
+    #[inline(always)]
+    pub fn root<T: Decode<'a>>(&mut self, e: impl Endian, params: T::Params) -> Result<T> {
+        if T::HAS_LINKS {
+            let value = T::decode(self, e, params)?;
+            Ok(find_owners(value, self.position(), T::visit_links))
+        } else {
+            T::decode(self, e, params)
+        }
+    }
+}
+
 impl<O, P: Params> Options<O, P> {
     #[inline]
     pub(crate) fn decode<'a, T>(self, r: &mut Reader<'a>) -> Result<T>
@@ -194,7 +218,7 @@ impl<O, P: Params> Options<O, P> {
         O: OrderFor<T::Order>,
     {
         self.params.check()?;
-        T::decode(r, self.order.endian(), self.params)
+        r.root(self.order.endian(), self.params)
     }
 
     #[inline]

@@ -133,6 +133,7 @@ mod scalar;
 #[cfg(feature = "std")]
 mod stream;
 mod table;
+mod target;
 #[cfg(feature = "std")]
 pub mod testing;
 mod text;
@@ -168,6 +169,7 @@ pub use options::Options;
 pub use read::{Reader, places::Pool};
 #[cfg(feature = "std")]
 pub use stream::Stream;
+pub use target::Target;
 pub use text::{Str, Text};
 #[cfg(feature = "alloc")]
 pub use via::Coded;

@@ -87,6 +87,9 @@ macro_rules! with_code {
             Coding::Shifted(inner, _) => run!(codes::Shifted(inside(inner), bit_order)),
             Coding::Mapped(row, inner) => run!(codes::Mapped(mapping(row)?, inside(inner))),
             Coding::Forms(forms, _) => run!($this.forms(forms)),
+            Coding::Digits(own) if own.numeral.is_bytes() => {
+                run!(codes::Filling::new(own.numeral.is_signed, own.least, order))
+            }
             Coding::Digits(own) => run!(digits(own)),
             Coding::Computed(_) => run!(codes::Computed($this.argument)),
         }

@@ -11,7 +11,7 @@ use bytespec_front::program::{
     Term, TermKind, Usual, Vantage, Via,
 };
 
-use crate::shape::{RecordShape, Shape, Shapes};
+use crate::shape::{Field, RecordShape, Shape, Shapes};
 
 /// A run that is longer, as padding can make it, is not put together in a buffer.
 pub(crate) const LARGEST_COPIED: usize = 1 << 14;
@@ -100,15 +100,23 @@ pub(crate) struct Integer {
     pub(crate) is_signed: bool,
 }
 
+/// The operation of a step that takes a field from a run, its offset there, and the field.
+fn sliced<'s>(step: &'s Step, shape: &'s RecordShape) -> Option<(&'s Op, usize, &'s Field)> {
+    let Action::Transfer(transfer) = &step.action else {
+        return None;
+    };
+    let Via::Slice(_, offset) = transfer.via else {
+        return None;
+    };
+    Some((&transfer.op, offset, shape.field(transfer.var)?))
+}
+
 impl Integer {
     fn of(step: &Step, shape: &RecordShape) -> Option<Self> {
-        let Action::Transfer(transfer) = &step.action else {
+        let (op @ Op::Number(number), offset, field) = sliced(step, shape)? else {
             return None;
         };
-        let (Via::Slice(_, offset), Op::Number(number)) = (transfer.via, &transfer.op) else {
-            return None;
-        };
-        let (field, (size, order)) = (shape.field(transfer.var)?, plain_number(&transfer.op)?);
+        let (size, order) = plain_number(op)?;
         match number.value {
             ir::Scalar::Int(int)
                 if size <= 8 && field.shape.size == size && !field.is_conditional =>
@@ -434,17 +442,12 @@ impl Copies {
     }
 
     fn add(&mut self, step: &Step, shape: &RecordShape) -> Option<()> {
-        let Action::Transfer(transfer) = &step.action else {
-            return None;
-        };
-        let (Via::Slice(_, offset), field) = (transfer.via, shape.field(transfer.var)?) else {
-            return None;
-        };
+        let (op, offset, field) = sliced(step, shape)?;
         let span = Span {
             offsets: [offset, field.offset?],
             len: field.shape.size,
         };
-        let (width, order) = match &transfer.op {
+        let (width, order) = match op {
             Op::Bytes(bytes) => bytes.inline.map(|_| (1, Order::Little)),
             Op::Loop(array) => array.inline.and(plain_number(&array.element)),
             op => plain_number(op),

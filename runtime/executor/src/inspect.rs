@@ -251,7 +251,7 @@ pub enum Leaf<'a> {
     Bytes(Cow<'a, [u8]>),
     /// A string.
     Text(Cow<'a, str>),
-    /// Compressed bytes, which are known to inflate.
+    /// Compressed bytes, which are known to inflate. Inside `via`, they are shown as the `Bytes` that they inflate to.
     Compressed(CompressedView<'a>),
 }
 

@@ -71,7 +71,7 @@ impl<'a, T: Encode + for<'b> Decode<'b>> Lossless<'a, T> {
             .then(|| original.to_canonical_bytes())
             .transpose()?;
         let mut reader = Reader::new(repaired.as_deref().unwrap_or(bytes), format.limits);
-        let value = reader.whole(|r| T::decode(r, format.order.unwrap_or_default(), params))?;
+        let value = reader.whole(|r| r.root(format.order.unwrap_or_default(), params))?;
         Ok(Self {
             value,
             params,

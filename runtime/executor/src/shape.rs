@@ -559,7 +559,7 @@ impl Builder<'_> {
     fn shape(&mut self, op: &Op, is_deep: bool) -> Shape {
         let (size, kind) = match op {
             Op::Region(source, inner) => {
-                let mut shape = self.shape(inner, is_deep);
+                let mut shape = self.shape(op.target().unwrap_or(inner), is_deep);
                 shape.is_sized |= matches!(**source, Source::Size(_));
                 return shape;
             }

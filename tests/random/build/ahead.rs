@@ -68,7 +68,12 @@ impl Draft<'_> {
 
     fn derived(&mut self) -> Option<String> {
         let dice = self.dice;
-        let (tag, patterns) = match dice.below(7) {
+        let (tag, patterns) = match dice.below(9) {
+            7 | 8 => {
+                let flag = self.declare(dice.word("bool derived,u8 derived,Closed derived"));
+                self.declare(&format!("u8 if int({flag}) & 1 == 1"));
+                return Some(format!("{} if int({flag}) != 0", self.closed(1)?));
+            }
             0 => {
                 return Some(format!(
                     "{}({})",

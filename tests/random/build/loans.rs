@@ -1,4 +1,4 @@
-//! Made-up members with codecs, searches, pinned fields that the layout names, and ranges.
+//! Made-up members with codecs, searches, pinned fields that the layout names, ranges and anchors.
 
 use bytespec_front::ir::ValueType;
 
@@ -18,8 +18,13 @@ impl Draft<'_> {
             .filter(|_| dice.one_in(2));
         let codec = match dice.below(5) {
             0 | 1 => format!("xor({})", key.unwrap_or_else(|| self.small())),
-            2 | 3 => dice.word("cobs,slip,deflate,xor(7) via cobs").to_owned(),
-            _ => format!("stuffed(1, 0) within {}", self.declare("u8")),
+            2 | 3 => dice
+                .word("cobs,slip,deflate,xor(7) via cobs,ended_runs")
+                .to_owned(),
+            _ => {
+                let codec = ["stuffed(1, 0)", "runs(3)"][dice.below(2)];
+                format!("{codec} within {}", self.declare("u8"))
+            }
         };
         Some(format!("{inner} via {codec}"))
     }
@@ -60,7 +65,7 @@ impl Draft<'_> {
 
     pub(crate) fn lending(&mut self) -> Option<String> {
         let (dice, name) = (self.dice, self.fresh_name());
-        let ty = match dice.below(10) {
+        let ty = match dice.below(13) {
             0..=2 => self.coded()?,
             3 | 4 => format!("{} if {}", self.closed(0)?, self.search()),
             5 => format!("{} at {} pinned", self.open(0)?, self.small()),
@@ -71,6 +76,13 @@ impl Draft<'_> {
                     dice.word(", in file")
                 ));
                 format!("u8 if len({pin}) & 1 == 0")
+            }
+            10 => "anchor".to_owned(),
+            11 | 12 => {
+                self.declare("anchor");
+                let ty = dice.word("u8,i8,u16,uleb128,[u16; 2]");
+                let base = dice.word(",, from position(file), back from position(file)");
+                format!("{ty} points{base}")
             }
             7 => format!("u8 = xor8(p{})", dice.below(2)),
             _ => {

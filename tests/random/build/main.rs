@@ -36,6 +36,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     let (mut config, mut batch) = (bytespec_codegen::Config::default(), String::new());
     config.random = true;
+    // Each spec needs a copy of its own, since its code implements traits for these types.
+    let custom = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../generated-tests/src/custom.rs"
+    );
     for seed in seeds()? {
         let (text, spec) = specs::make(seed);
         let (name, origin) = (format!("seed_{seed}"), format!("seed_{seed}.bspec"));
@@ -48,7 +53,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         writeln!(
             batch,
-            "/// A made-up spec.\npub mod {name} {{\n    include!(\"{name}.rs\");"
+            "/// A made-up spec.\npub mod {name} {{\n    #[path = {custom:?}] #[allow(dead_code)] pub mod custom;\n    include!(\"{name}.rs\");"
         )?;
         // A struct that points into another's pool, or borrows from another, is tested as a part of that one.
         let promises = Promises::new(&spec);
@@ -63,7 +68,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let is_writable = promises.is_writable(StructId(index));
             writeln!(
                 batch,
-                "    #[test] fn {test}() {{ crate::check::<{ty}>(SPEC, \"{ty}\", {is_writable}) }}"
+                "    #[test] fn {test}() {{ crate::check::<{ty}>(SPEC, externs(), \"{ty}\", {is_writable}) }}"
             )?;
         }
         batch.push_str("}\n");

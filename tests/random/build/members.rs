@@ -183,8 +183,9 @@ impl Draft<'_> {
             3 | 4 => plain.or_else(|| self.range())?,
             _ => self.range()?,
         };
-        let algorithm =
-            dice.word("crc32,crc32c,crc16,crc16_xmodem,adler32,internet_sum,sum8,sum16,sum32,xor8");
+        let algorithm = dice.word(
+            "crc32,crc32c,crc16,crc16_xmodem,adler32,internet_sum,sum8,sum16,sum32,xor8,fletcher",
+        );
         let (ty, prefix) = (dice.word("u8,u16,u24,u32,u64"), dice.word(",,,~,-,7 -,7 +"));
         Some(format!(
             "{name}: {ty} = wrapping({prefix} {algorithm}({bytes})){}",

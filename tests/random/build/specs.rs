@@ -20,6 +20,11 @@ enum Pair: u2 { A, B, C = 3, .. }
 enum Far: uleb128 { A, B = 200, C = 70000 }
 number Short { { _: u1 = 0, value: u7 }, { _: u2 = 2, value: u14 }, { _: u8 = 0xff, value: i32 } }
 number Tiny { { value: u2 where value < 3 }, { _: u2 = 3, value: u9 } }
+extern type Address = "CUSTOM::Address";
+extern number laced: u64 = "CUSTOM::Laced";
+extern codec runs(key) = "CUSTOM::Runs";
+extern codec ended_runs terminated = "CUSTOM::EndedRuns";
+extern checksum fletcher: u16 = "CUSTOM::Fletcher";
 bits Wide: u128 { small: 3, _: 60, flag: 1, delta: 64 signed }
 "#;
 
@@ -118,8 +123,9 @@ impl<'a> Draft<'a> {
 pub(crate) fn make(seed: u64) -> (String, ir::Spec) {
     let dice = Dice::new(seed);
     let mut text = format!(
-        "{}{TYPES}",
-        dice.word("endian little;,endian big;,endian native;,,")
+        "{}{}",
+        dice.word("endian little;,endian big;,endian native;,,"),
+        TYPES.replace("CUSTOM", &format!("crate::seed_{seed}::custom"))
     );
     let mut spec = ir::Spec::default();
     for index in 0..STRUCTS {

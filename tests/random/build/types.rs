@@ -12,9 +12,9 @@ impl Draft<'_> {
     }
 
     pub(crate) fn scalar(&self) -> String {
-        match self.dice.below(11) {
- 10 => self.dice.word("f16,bf16,Far,Short,zigzag(uleb128),bcd(u16),Closed(u16),decimal within 3,hex within 2").to_owned(),
- 0..=4 => self.int_type().to_owned(),
+        match self.dice.below(12) {
+            10 | 11 => self.dice.word("f16,bf16,Far,Short,zigzag(uleb128),bcd(u16),Closed(u16),decimal within 3,hex within 2,laced,Address,int(..) within 3").to_owned(),
+            0..=4 => self.int_type().to_owned(),
             5 => format!("{}({} + 1)", self.dice.word("uint,int"), self.small()),
             _ => self
                 .dice
@@ -58,6 +58,7 @@ impl Draft<'_> {
     pub(crate) fn open(&mut self, depth: usize) -> Option<String> {
         match self.dice.below(6) {
             0 => Some("[u8; ..]".to_owned()),
+            1 if self.dice.one_in(3) => Some(self.dice.word("uint(..),int(..)").to_owned()),
             1 => Some(self.encoding().to_owned()),
             2 | 3 => self.call(true),
             _ => Some(format!("[{}; ..]", self.closed(depth)?)),

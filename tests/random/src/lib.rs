@@ -6,12 +6,16 @@
 #![cfg(test)]
 #![forbid(unsafe_code)]
 
+use bytespec::custom::Externs;
 use bytespec::testing::{Laws, Rng};
-use bytespec_executor::testing::{Engines, Generated, agreement};
+use bytespec_executor::testing::{Engines, Generated, agreement_of};
 
 /// Checks the laws on a made-up type. It may have no valid value, but it still has errors.
-fn check<T: Generated>(sources: &[(&str, &str)], name: &str, is_writable: bool) {
-    let (engines, mut rng) = (Engines::<T>::new(sources, name), Rng::new(0));
+fn check<T: Generated>(sources: &[(&str, &str)], externs: Externs, name: &str, is_writable: bool) {
+    let (engines, mut rng) = (
+        Engines::<T>::new(sources, name).with_externs(externs),
+        Rng::new(0),
+    );
     for len in 0..200 {
         let byte = |_| rng.pick(&[0, 0, 0, 1, 1, 2, 3, 4, 7, b'a', 0x80, 0xff]);
         let bytes: Vec<u8> = (0..len / 4).map(byte).collect();
@@ -24,7 +28,7 @@ fn check<T: Generated>(sources: &[(&str, &str)], name: &str, is_writable: bool) 
     if is_writable {
         laws = laws.always_writable();
     }
-    laws.also(&agreement::<T>(sources, name)).check();
+    laws.also(&agreement_of(engines)).check();
 }
 
 include!(concat!(env!("OUT_DIR"), "/batch.rs"));

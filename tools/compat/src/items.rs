@@ -112,7 +112,7 @@ pub(crate) fn stated_order(item: &Struct) -> Option<Order> {
 fn names(spec: &Spec) -> impl Iterator<Item = &Name> {
     let structs = spec.structs.iter().map(|item| &item.name);
     let enums = spec.enums.iter().map(|item| &item.name);
-    let bits = spec.bits.iter().map(|item| &item.name);
+    let bits = spec.declared_bits().map(|id| &spec[id].name);
     structs
         .chain(enums)
         .chain(bits)

@@ -26,6 +26,7 @@ pub(crate) fn run(spec: &mut Spec, graph: &Graph, errors: &mut Vec<Diagnostic>) 
     recursion::check_depth(spec, graph, errors);
     recursion::check_pools(spec, graph, errors);
     anchors::check(spec, errors);
+    anchors::mark(spec);
     file_checksums::check(spec, graph, errors);
     weight::weigh(spec, graph, errors);
     open_ended::mark(spec, graph);

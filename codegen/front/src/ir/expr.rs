@@ -117,6 +117,8 @@ pub enum ExprKind {
     Which(Box<Expr>, Vec<Vec<u8>>),
     /// Of some constants, the one at the position of the arm that a `match` has.
     ByArm(Box<Expr>, Vec<Expr>),
+    /// Whether the value has this optional field. Only the test of an `If`, in what a writer implies.
+    Present(VarId),
     /// Constant bytes, or text as UTF-8. Only in a `ByArm` or a `Lent`.
     Literal(Vec<u8>),
     /// `!` on a `bool`.
@@ -393,7 +395,7 @@ impl Expr {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
             K::Here | K::Origin | K::Remaining(_) | K::Peek(..) | K::Literal(_) => Vec::new(),
-            K::Item(_) => Vec::new(),
+            K::Item(_) | K::Present(_) => Vec::new(),
             K::Which(a, _) | K::Lent(a, _) => vec![a],
             K::Over(_, _, a, b) | K::Equal(a, b) => vec![a, b],
             K::ByArm(a, rest) => std::iter::once(&**a).chain(rest).collect(),
@@ -412,7 +414,7 @@ impl Expr {
             K::Const(_) | K::Var(_) | K::Position(_) | K::Observed(_) => Vec::new(),
             K::UsedSize | K::AllocatedSize => Vec::new(),
             K::Here | K::Origin | K::Remaining(_) | K::Peek(..) | K::Literal(_) => Vec::new(),
-            K::Item(_) => Vec::new(),
+            K::Item(_) | K::Present(_) => Vec::new(),
             K::Which(a, _) | K::Lent(a, _) => vec![a],
             K::Over(_, _, a, b) | K::Equal(a, b) => vec![a, b],
             K::ByArm(a, rest) => std::iter::once(&mut **a).chain(rest).collect(),

@@ -113,7 +113,7 @@ pub struct Field {
     pub is_declared_stored: bool,
     /// `advisory`: a checksum that may be wrong, a pinned field that may not read, or a part with an [arm for its bytes](super::Arm::is_unread).
     pub is_advisory: bool,
-    /// `points`: its integer, or each in its array, is an offset that follows an anchor. It is stored.
+    /// `points`: its integer, or each in its array, is an offset whose value is a [target](super::Spec::target).
     pub pointer: Option<Pointer>,
     /// `mirrors`: the names on the way to a later field that is usually a copy of this one.
     pub mirror: Option<Vec<String>>,
@@ -198,7 +198,7 @@ impl Field {
 /// How an offset names a place that another field owns.
 #[derive(Clone, Debug)]
 pub struct Pointer {
-    /// The position that it counted from in the file that it was read from.
+    /// The position that it counts from.
     pub base: Expr,
     /// It counts towards the start.
     pub is_back: bool,

@@ -73,6 +73,9 @@ pub struct Spec {
     pub enums: Vec<Enum>,
     /// The `bits` types of all files.
     pub bits: Vec<Bits>,
+    /// If some offset `points`, the last of those, which no file declares. It is the value of each such offset: the
+    /// name of an anchor as `owner`, and an `offset` from there.
+    pub target: Option<BitsId>,
     /// The constants of all files. Their uses are already folded.
     pub consts: Vec<Const>,
     /// The text of the counts whose arrays are never held inline, since a user's struct has a `Vec`.
@@ -93,6 +96,11 @@ impl Spec {
         count
             .as_const()
             .filter(|_| !self.growable.iter().any(covers))
+    }
+
+    /// The `bits` types that files declare.
+    pub fn declared_bits(&self) -> impl Iterator<Item = BitsId> + use<> {
+        (0..self.target.map_or(self.bits.len(), |id| id.0)).map(BitsId)
     }
 
     /// The root file's first struct.
@@ -431,6 +439,8 @@ pub struct Layout {
     pub sight: Sight,
     /// It or a struct in it looks ahead, or asks where it is in the input.
     pub looks_around: bool,
+    /// It or a struct in it has an anchor, or an offset that `points`.
+    pub has_links: bool,
     /// Some field may hold it from inside a byte.
     pub starts_inside_byte: bool,
     /// From the start of a byte, it may end inside one. Its sizes, and those of such members, are the whole

@@ -130,7 +130,7 @@ pub enum NumberEncoding {
     Mapped(&'static Mapping, Box<Number>),
     /// In one of the forms of a `number`.
     Forms(Arc<Forms>),
-    /// As text, which fills its region.
+    /// As text or as bytes, which fill their region.
     Digits(Digits),
     /// `join(..)`: in earlier fields, which are computed from it. It takes no bytes, and reads as this.
     Joined(Expr),

@@ -30,10 +30,6 @@ impl NumberCode {
             min_size: 0,
             ..Self::varint("anchor", "Anchor", false)
         },
-        Self {
-            min_size: 0,
-            ..Self::varint("open_anchor", "OpenAnchor", false)
-        },
     ];
 
     /// Zero bytes up to another byte or the end of the region. Only a field has this type.
@@ -57,7 +53,7 @@ impl NumberCode {
         }
     }
 
-    /// Whether it takes no bytes, and its value is its position.
+    /// Whether it takes no bytes, and its value names its place.
     pub fn is_anchor(&self) -> bool {
         self.min_size == 0 && !self.is_padding
     }
@@ -151,6 +147,20 @@ impl Numeral {
             ..Self::new("signed_decimal", 10)
         },
     ];
+
+    /// `uint(..)` and `int(..)`, whose digits are whole bytes in the field's order.
+    pub const BYTES: &[Self; 2] = &[
+        Self::new("uint(..)", 256),
+        Self {
+            is_signed: true,
+            ..Self::new("int(..)", 256)
+        },
+    ];
+
+    /// Whether it is one of [`BYTES`](Self::BYTES), and so no text.
+    pub fn is_bytes(&self) -> bool {
+        self.radix == 256
+    }
 
     const fn new(name: &'static str, radix: u32) -> Self {
         Self {

@@ -64,18 +64,16 @@ impl Spec {
             _ if matches!(number.value, Scalar::Enum(id) if self[id].is_byte_string) => false,
             E::Fixed | E::Bits { .. } => self.bit_size(number).is_some_and(is_word),
             E::Width(_) => true,
+            E::Digits(digits) => digits.numeral.is_bytes(),
             E::Shifted(inner) | E::Mapped(_, inner) => self.has_byte_order(inner),
             E::Forms(forms) => forms
                 .forms
                 .iter()
                 .flatten()
                 .any(|part| is_word(part.width().into())),
-            E::Code(_)
-            | E::BitWidth { .. }
-            | E::Golomb { .. }
-            | E::Leftover
-            | E::Digits(_)
-            | E::Joined(_) => false,
+            E::Code(_) | E::BitWidth { .. } | E::Golomb { .. } | E::Leftover | E::Joined(_) => {
+                false
+            }
         }
     }
 
@@ -169,7 +167,7 @@ impl Struct {
         let super::NumberEncoding::Digits(digits) = region.inner.as_number()?.encoding else {
             return None;
         };
-        Some((digits, size.as_const()?.try_into().ok()?))
+        Some((digits, size.as_const()?.try_into().ok()?)).filter(|_| !digits.numeral.is_bytes())
     }
 
     /// The extents that a field or parameter is derived from.

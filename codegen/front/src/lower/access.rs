@@ -246,6 +246,13 @@ impl Lowerer<'_> {
             && (field.clauses.at.as_ref()).is_some_and(|at| at.is_pinned)
         {
             "an advisory pinned field may not read"
+        } else if field.ty.as_name() == Some("anchor") && !self.globals.names.contains_key("anchor")
+        {
+            "an anchor is a name; `position(file)` gives a position"
+        } else if field.clauses.points.is_some()
+            && !matches!(field.ty.content().kind, ast::TypeKind::Array(..))
+        {
+            "an offset that `points` has no number until all is written"
         } else {
             return Ok(());
         };

@@ -168,7 +168,9 @@ impl<'a> Lowerer<'a> {
             .as_ref()
             .map(|points| self.pointer(points, &ty, clauses))
             .transpose()?;
-        let ty_is_anchor = ty.as_code().is_some_and(crate::ir::NumberCode::is_anchor);
+        if ty.as_code().is_some_and(crate::ir::NumberCode::is_anchor) {
+            allow_clauses(clauses, "an anchor", &["if"])?;
+        }
         self.stage = Stage::After;
         let order = clauses
             .endian
@@ -201,7 +203,7 @@ impl<'a> Lowerer<'a> {
                 .transpose()?,
             placement,
             selects_order: clauses.selects_endian.is_some(),
-            is_declared_stored: clauses.stored.is_some() || pointer.is_some() || ty_is_anchor,
+            is_declared_stored: clauses.stored.is_some(),
             pointer,
             is_advisory: clauses.advisory.is_some(),
             ..Field::new(var, ty, order)
@@ -441,7 +443,7 @@ impl<'a> Lowerer<'a> {
         self.skipped_size(&field.ty)
     }
 
-    fn skipped_size(&mut self, ty: &ast::Type) -> Lowered<Expr> {
+    pub(super) fn skipped_size(&mut self, ty: &ast::Type) -> Lowered<Expr> {
         let is_count = |arg: &ast::Expr| !matches!(arg.kind, ExprKind::Range { .. });
         match &ty.kind {
             TypeKind::Named(name, args) => match (

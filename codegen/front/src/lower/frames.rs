@@ -95,6 +95,7 @@ impl Lowerer<'_> {
             encoding: NumberEncoding::Digits(digits),
             ..
         }) = &mut ty
+            && !digits.numeral.is_bytes()
         {
             digits.filler = Some(filler);
         }

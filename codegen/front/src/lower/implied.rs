@@ -1,4 +1,4 @@
-//! `derived`: tags, widths and arrays that the rest of the value implies.
+//! `derived`: tags, flags, widths and arrays that the rest of the value implies.
 
 use super::body::Lowerer;
 use super::build;
@@ -11,14 +11,24 @@ use crate::ir::{
 };
 use crate::source::Span;
 
-/// The most values of a field that are tried as a width.
-const MAX_WIDTHS: usize = 256;
+/// The most values of a field that are tried as a width, or as a flag.
+const MAX_TRIED: usize = 256;
 
 impl Lowerer<'_> {
     /// The current member, if it is a field with `derived`, and where that stands.
     fn declared_derived(&self) -> Option<(&Field, Span)> {
         let span = self.shape.slots[self.member.0].field()?.clauses.derived?;
         Some((self.body.ir[self.member].as_field()?, span))
+    }
+
+    /// The same, if it has no role yet and is always there.
+    fn implicable(&self) -> Option<(&Field, Span)> {
+        self.declared_derived().filter(|(field, _)| {
+            matches!(field.placement, Placement::Next | Placement::At { .. })
+                && !field.is_declared_stored
+                && matches!(field.role, Role::Stored)
+                && self.body.ir[self.member].condition.is_none()
+        })
     }
 
     pub(super) fn underived(
@@ -39,31 +49,13 @@ impl Lowerer<'_> {
 
     /// Gives a field with `derived` its role, unless it is a count, a size or an offset.
     pub(super) fn imply(&mut self) -> Lowered<()> {
-        let Some((field, span)) = self.declared_derived() else {
+        let Some((field, span)) = self.implicable() else {
             return Ok(());
         };
         let field = field.clone();
-        let takes_room = matches!(field.placement, Placement::Next | Placement::At { .. });
-        if !takes_room
-            || field.is_declared_stored
-            || !matches!(field.role, Role::Stored)
-            || self.body.ir[self.member].condition.is_some()
-        {
-            return Ok(());
-        }
         if let Some((choice, user)) = self.match_on(field.var) {
             let (value, check) = self.tag(&field, choice, user)?;
-            self.set_field(|field| {
-                field.role = Role::Implied(value);
-                field.check = Some(match field.check.take() {
-                    None => check,
-                    Some(own) => Check {
-                        test: Expr::binary(BinaryOp::And, own.test, check.test, span),
-                        text: format!("({}) && {}", own.text, check.text),
-                        ..own
-                    },
-                });
-            });
+            self.imply_checked(value, check, span);
         } else if let Some(value) = self.width(&field, span)? {
             self.set_field(|field| field.role = Role::Implied(value));
         } else if let Some((user, extent, inverse)) = self.collector(&field)? {
@@ -79,16 +71,35 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Rejects a field with `derived` that nothing derives.
+    /// Lets the writer compute the current field, and a reader take only the values that it can give.
+    fn imply_checked(&mut self, value: Expr, check: Check, span: Span) {
+        self.set_field(|field| {
+            field.role = Role::Implied(value);
+            field.check = Some(match field.check.take() {
+                None => check,
+                Some(own) => Check {
+                    test: Expr::binary(BinaryOp::And, own.test, check.test, span),
+                    text: format!("({}) && {}", own.text, check.text),
+                    ..own
+                },
+            });
+        });
+    }
+
+    /// Derives a flag, now that it is known which fields stay in the value, and rejects a field with `derived` that
+    /// nothing derives.
     pub(super) fn confirm_derived(&mut self) -> Lowered<()> {
+        if let Some((field, span)) = self.implicable()
+            && let Some((value, check)) = self.flag(field, span)
+        {
+            self.imply_checked(value, check, span);
+        }
         match self.declared_derived() {
             Some((field, span)) if matches!(field.role, Role::Stored) => {
                 let hint = match self.body.ir[self.member].condition {
-                    Some(_) => {
-                        "a derived tag, width or array has no `if`, and nor has the field that gives it"
-                    }
+                    Some(_) => "a derived tag, flag, width or array has no `if`",
                     None => {
-                        "it must be a count, a size, an offset, a width, the tag of a `match`, or an array with the size or offset of each element of a later array; what gives it has no `if`"
+                        "it must be a count, a size, an offset, a width, the tag of a `match`, a flag that alone says whether fields are there, or an array with the size or offset of each element of a later array"
                     }
                 };
                 Err(self
@@ -196,19 +207,78 @@ impl Lowerer<'_> {
         })
     }
 
-    /// The least value that makes each `uint(width)` whose width is of this field alone hold its number.
-    fn width(&self, field: &Field, span: Span) -> Lowered<Option<Expr>> {
+    /// The least values of a field that are not negative, and that its `where` allows.
+    fn candidates(&self, field: &Field) -> Vec<i128> {
         let item = &self.body.ir;
-        let mut values = item[field.var]
-            .values
-            .intervals()
-            .iter()
-            .flat_map(|part| part.min.max(0)..=part.max);
+        let parts = item[field.var].values.intervals().iter();
+        let values = parts.flat_map(|part| part.min.max(0)..=part.max);
         let passes = |&value: &i128| {
             let check = field.check.as_ref();
             check.is_none_or(|check| evaluate(item, &check.test, field.var, value) != Some(0))
         };
-        let values: Vec<i128> = values.by_ref().take(MAX_WIDTHS).filter(passes).collect();
+        values.take(MAX_TRIED).filter(passes).collect()
+    }
+
+    /// For a field that only says which optional fields are there, the least value that says so of those in the
+    /// value, and the check that it is such a one.
+    fn flag(&self, field: &Field, span: Span) -> Option<(Expr, Check)> {
+        let (item, values) = (&self.body.ir, self.candidates(field));
+        let (solver, mut gates, mut others) = (Solver::new(item), Vec::new(), Vec::new());
+        for (index, member) in item.members.iter().enumerate() {
+            let (user, test) = (member.as_field(), member.condition.as_ref());
+            let is_steered = |test: &&Expr| solver.depends_on(test, field.var);
+            let mut exprs = item.member_exprs(MemberId(index));
+            exprs.retain(|_| {
+                index != self.member.0 && !matches!(member.kind, MemberKind::Let { .. })
+            });
+            for expr in exprs.into_iter().filter(is_steered) {
+                let results = values
+                    .iter()
+                    .map(|&value| evaluate(item, expr, field.var, value));
+                let results: Vec<Option<i128>> = results.collect();
+                match user.filter(|user| user.is_owned() && user.default.is_none()) {
+                    Some(user)
+                        if test.is_some_and(|test| std::ptr::eq(test, expr))
+                            && !results.contains(&None) =>
+                    {
+                        gates.push((
+                            user.var,
+                            Vec::from_iter(results.iter().map(|&holds| holds != Some(0))),
+                        ));
+                    }
+                    _ => others.push(results),
+                }
+            }
+        }
+        // Values that bring in the same fields must be alike in all else, or files would lose their meaning.
+        let is_alike = |(a, b): (usize, usize)| {
+            gates.iter().any(|(_, holds)| holds[a] != holds[b])
+                || (others.iter()).all(|results| results[a].is_some() && results[a] == results[b])
+        };
+        let is_whole = gates.iter().all(|(_, holds)| holds.contains(&true))
+            && (0..values.len()).all(|b| (0..b).all(|a| is_alike((a, b))));
+        if !is_whole || !(1..=crate::ast::MAX_DEPTH / 2).contains(&gates.len()) {
+            return None;
+        }
+        let (ty, mut used) = (&item[field.var].ty, Vec::new());
+        let value = by_presence(&gates, (0..values.len()).collect(), span, &mut |index| {
+            used.push(Interval::point(values[index]));
+            build::constant(values[index], ty.clone(), span)
+        });
+        let used: ValueSet = used.into_iter().collect();
+        let own = self.variable(field.var, span).ok()?;
+        let check = Check {
+            text: format!("{} in {used}", item[field.var].name.text),
+            test: build::is_in(build::cast(own.clone(), own.bounds, span), used, span),
+            is_unsupported: false,
+        };
+        Some((Expr { span, ..value }, check))
+    }
+
+    /// The least value that makes each `uint(width)` whose width is of this field alone hold its number.
+    fn width(&self, field: &Field, span: Span) -> Lowered<Option<Expr>> {
+        let item = &self.body.ir;
+        let values = self.candidates(field);
         let words = self.constant_fields().filter_map(|(_, user)| {
             let number = user.ty.as_number()?;
             let width = number
@@ -249,6 +319,31 @@ impl Lowerer<'_> {
         }
         Ok(least)
     }
+}
+
+/// Of some `candidates`, the first that agrees with the value on each of the `gates`. A gate is an optional field, and
+/// whether it is there for each candidate.
+fn by_presence(
+    gates: &[(VarId, Vec<bool>)],
+    candidates: Vec<usize>,
+    span: Span,
+    chosen: &mut dyn FnMut(usize) -> Expr,
+) -> Expr {
+    let Some(((var, holds), rest)) = gates.split_first() else {
+        return chosen(candidates[0]);
+    };
+    let (with, without): (Vec<usize>, _) = candidates.iter().partition(|&&index| holds[index]);
+    if with.is_empty() || without.is_empty() {
+        return by_presence(rest, candidates, span, chosen);
+    }
+    let test = Expr {
+        kind: ExprKind::Present(*var),
+        ty: ValueType::Bool,
+        bounds: Interval::BOOL,
+        span,
+    };
+    let [with, without] = [with, without].map(|part| by_presence(rest, part, span, chosen));
+    build::choose(test, with, without, span)
 }
 
 /// The value of an expression if a field has this one, unless it depends on more.

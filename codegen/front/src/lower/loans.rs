@@ -3,11 +3,12 @@
 use super::body::Lowerer;
 use super::build;
 use super::failure::{Failure, Lowered, mistake};
+use super::field::magic_of;
 use super::search::unpeeked;
-use super::shape::Binding;
+use super::shape::{Binding, Slot};
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, Field, Interval, Order, Placement, Repeat, Source, StructId, Type,
-    ValueType, VarId, VarKind,
+    BinaryOp, Expr, ExprKind, Field, Interval, Mark, Order, Placement, Repeat, Source, StructId,
+    Type, ValueType, VarId, VarKind,
 };
 use crate::source::Span;
 use crate::{ast, codes};
@@ -215,15 +216,54 @@ impl Lowerer<'_> {
         }
         let ((start, end), span) = (self.range(arg)?, arg.span);
         self.lent_ranges.push((start, end));
-        let in_file = |mark| {
+        let (from, to) = (
+            self.early_position(start, span)?,
+            self.early_position(end, span)?,
+        );
+        let in_file = |offset| {
             build::binary(
                 BinaryOp::Add,
                 build::length(ExprKind::Origin, span),
-                self.position(mark, span)?,
+                offset,
                 span,
             )
         };
-        Ok([in_file(start)?, in_file(end)?])
+        Ok([in_file(from)?, in_file(to)?])
+    }
+
+    /// Where a mark is in the struct. A trailer is read first, so it knows only its own start and constant places.
+    fn early_position(&mut self, mark: Mark, span: Span) -> Lowered<Expr> {
+        let count = match mark {
+            Mark::Before(member) => member.0,
+            Mark::After(member) => member.0 + 1,
+            _ => usize::MAX,
+        };
+        let (shape, trailer) = (self.shape, self.member);
+        if shape.trailer != Some(trailer) || count > trailer.0 || shape.has_jumps {
+            return self.position(mark, span);
+        }
+        let (before, after) = shape.slots[..trailer.0].split_at(count);
+        if !after.iter().any(Slot::takes_bytes) {
+            return self.position(Mark::Before(trailer), span);
+        }
+        let size = |slot: &Slot<'_>| {
+            let field = slot
+                .field()
+                .filter(|field| field.clauses.condition.is_none())?;
+            match magic_of(field) {
+                Some((bytes, _)) => Some(bytes.len() as i128),
+                None => self.skipped_size(&field.ty).ok()?.as_const(),
+            }
+        };
+        let sizes = before.iter().filter(|slot| slot.takes_bytes()).map(size);
+        match sizes.sum::<Option<i128>>() {
+            Some(offset) => Ok(Expr::int(offset, span)),
+            None => Err(refuse(
+                "a trailer is read before the ends of this range are known",
+                span,
+                "start the range after fields of constant size, and end it there or at the trailer",
+            )),
+        }
     }
 
     /// Rejects a range for a field whose bytes are written apart from those of its struct.

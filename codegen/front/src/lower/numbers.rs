@@ -36,7 +36,9 @@ impl Globals<'_> {
             (Named::Scalar(scalar), []) => Number::fixed(scalar),
             (Named::Number(number), []) => number,
             (Named::Code(code), []) => Number::wide(code.is_signed, NumberEncoding::Code(code)),
-            (Named::DynamicInt { is_signed }, [bytes]) => {
+            (Named::DynamicInt { is_signed }, [bytes])
+                if !matches!(bytes.kind, ExprKind::Range { .. }) =>
+            {
                 Number::of_bits(8 * width(bytes, 8, "a width in bytes")?, is_signed)
             }
             (Named::DynamicBits { is_signed }, [bits]) => {
@@ -343,7 +345,9 @@ pub(super) fn ended_digits(ty: &Type, bytes: i128, size: Expr) -> Option<Type> {
     };
     let (&[filler], true) = (
         choice.start().as_slice(),
-        choice.start() == choice.end() && delimiter.ending == ir::Ending::Terminated,
+        choice.start() == choice.end()
+            && delimiter.ending == ir::Ending::Terminated
+            && !digits.numeral.is_bytes(),
     ) else {
         return None;
     };

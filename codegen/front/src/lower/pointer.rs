@@ -3,7 +3,7 @@
 use super::body::Lowerer;
 use super::failure::{Lowered, mistake};
 use super::field::allow_clauses;
-use crate::ir::{Expr, Pointer, Type};
+use crate::ir::{Expr, Pointer, Type, ValueType};
 use crate::{ast, codes};
 
 impl Lowerer<'_> {
@@ -16,7 +16,7 @@ impl Lowerer<'_> {
         allow_clauses(
             clauses,
             "an offset that `points`",
-            &["points", "endian", "stored", "if", "else", "where"],
+            &["points", "endian", "if"],
         )?;
         if !holds_integers(ty) {
             let remark = "only an integer, or an array of integers, is an offset";
@@ -46,10 +46,23 @@ fn holds_integers(ty: &Type) -> bool {
         Type::Array(array) => holds_integers(&array.element),
         _ => {
             !ty.has_via()
+                && !ty
+                    .content()
+                    .as_code()
+                    .is_some_and(|code| code.min_size == 0)
                 && ty
                     .as_integer()
                     .and_then(|number| number.int())
                     .is_some_and(|int| int.bytes <= 8)
         }
+    }
+}
+
+/// What an expression sees of a field that `points`. Only the writer's last pass knows its numbers.
+pub(super) fn hidden(ty: ValueType) -> ValueType {
+    match ty {
+        ValueType::Array(element) => ValueType::Array(hidden(*element).into()),
+        ValueType::Int => ValueType::Opaque,
+        other => other,
     }
 }

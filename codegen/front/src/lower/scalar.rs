@@ -209,6 +209,7 @@ impl Globals<'_> {
             _ if is_framed => return None,
             Named::CString => return text(true),
             Named::Scalar(scalar) => self.scalar_value(scalar),
+            Named::Code(code) if code.is_anchor() => (ValueType::Opaque, Interval::ALL),
             Named::DynamicInt { is_signed } | Named::Code(&NumberCode { is_signed, .. }) => {
                 (ValueType::Int, Int::wide(is_signed).bounds())
             }
@@ -252,7 +253,9 @@ impl Globals<'_> {
             ValueType::Text => "a string".into(),
             ValueType::Compressed => "compressed data".into(),
             ValueType::Pool => "a pool".into(),
-            ValueType::Opaque => "a float, a `u128`, a `match` or an `extern type`".into(),
+            ValueType::Opaque => {
+                "a float, a `u128`, a `match`, a target or an `extern type`".into()
+            }
         }
     }
 }
@@ -272,19 +275,19 @@ pub(super) fn is_bytes(element: &ast::Type, repeat: &ast::Repeat) -> bool {
 /// The names that [`named_number`] knows, apart from widths and the rows of tables.
 const NUMBERS: [&str; 5] = ["ubits", "ibits", "exp_golomb", "signed_exp_golomb", "join"];
 
+/// As few digits as can be.
+pub(super) fn digits(numeral: &'static Numeral) -> Number {
+    let digits = Digits {
+        numeral,
+        least: 1,
+        filler: None,
+    };
+    Number::wide(numeral.is_signed, NumberEncoding::Digits(digits))
+}
+
 /// The built-in number that a spec spells so, unless it has an item of that name.
 fn named_number(name: &str) -> Option<Named> {
     let golomb = |is_signed| Number::wide(is_signed, NumberEncoding::Golomb { is_signed });
-    let digits = |numeral: &'static Numeral| {
-        Number::wide(
-            numeral.is_signed,
-            NumberEncoding::Digits(Digits {
-                numeral,
-                least: 1,
-                filler: None,
-            }),
-        )
-    };
     let mapped = |mapping: &'static Mapping| match mapping.values {
         Some(_) => Named::Mapping(mapping),
         None => Named::Number(Number {

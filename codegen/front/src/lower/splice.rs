@@ -257,7 +257,10 @@ impl<'a> Splicer<'a, '_> {
             }
             _ => None,
         };
-        let value = self.globals.value_of(&field.ty);
+        let value = match (self.globals.value_of(&field.ty), &field.clauses.points) {
+            (Some((ty, _)), Some(_)) => Some((super::pointer::hidden(ty), Facts::UNKNOWN)),
+            (value, _) => value,
+        };
         let values = value
             .as_ref()
             .map(|(ty, facts)| self.globals.values_of(ty, facts.bounds));

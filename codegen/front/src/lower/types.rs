@@ -277,6 +277,15 @@ impl Lowerer<'_> {
     }
 
     fn dynamic_int(&mut self, width: &ast::Expr, is_signed: bool) -> Lowered<Type> {
+        if let ExprKind::Range {
+            start: None,
+            end: None,
+            ..
+        } = width.kind
+        {
+            let numeral = &crate::ir::Numeral::BYTES[usize::from(is_signed)];
+            return Ok(Type::Number(super::scalar::digits(numeral)));
+        }
         let width = self.whole(width, &ValueType::Int)?;
         match width.as_const() {
             None => Ok(Type::Number(Number {

@@ -164,12 +164,16 @@ pub enum Source {
     },
     /// What the next ones decode to, as an input or output of their own.
     Via(Coder),
-    /// The same bytes, for an offset that a writer first moves with its anchor. A reader never has this.
+    /// The same bytes, for an offset whose value is its target. A view never has this, and so gives the number.
     Follow {
-        /// The position that it counted from.
+        /// The position that it counts from.
         base: Term,
         /// It counts towards the start.
         is_back: bool,
+        /// Its number may be negative.
+        is_signed: bool,
+        /// What the value looks like.
+        target: Op,
     },
     /// The same bytes, one level deeper against the limit on depth. The value costs a reader this much.
     Recursion(u64),
@@ -405,8 +409,19 @@ impl Op {
     /// The operation inside any regions, which decides what the value looks like.
     pub fn content(&self) -> &Self {
         match self {
-            Self::Region(_, inner) => inner.content(),
+            Self::Region(_, inner) => self.target().unwrap_or_else(|| inner.content()),
             other => other,
+        }
+    }
+
+    /// What its value looks like, if it is an offset that [follows](Source::Follow) its target.
+    pub fn target(&self) -> Option<&Self> {
+        match self {
+            Self::Region(source, _) => match &**source {
+                Source::Follow { target, .. } => Some(target),
+                _ => None,
+            },
+            _ => None,
         }
     }
 
@@ -549,6 +564,12 @@ impl Number {
         } else {
             None
         }
+    }
+
+    /// Whether it takes no bytes, and names its place for offsets.
+    #[inline]
+    pub fn is_anchor(&self) -> bool {
+        matches!(self.form, Form::Code(code) if code.is_anchor())
     }
 
     /// Whether it can fail although its bytes, or the room for them, are there.

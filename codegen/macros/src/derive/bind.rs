@@ -1,7 +1,7 @@
 //! Holds the user's fields against what the checker decided about them.
 
 use bytespec_codegen::derive::{FieldBinding, Record, Source};
-use bytespec_front::ir::{Field, Placement, Role, Struct};
+use bytespec_front::ir::{Field, Role, Struct};
 use syn::{Error, Fields, Result};
 
 use super::page::Page;
@@ -19,11 +19,10 @@ fn mistake(field: &Field, name: &str, record: &Record, form: Form) -> Option<Str
         .iter()
         .any(|bound| matches!(bound.source, Source::Order));
     Some(match field.role {
-        _ if matches!(field.placement, Placement::Pinned { .. }) => "only a spec's view can have a pinned field".to_owned(),
         _ if field.selects_order && !keeps_order => {
             "the order that this selects must be kept for writing\nhelp: add a field of the type `ByteOrder`".to_owned()
         }
-        Role::Stored if !is_held => {
+        Role::Stored if !is_held && field.is_owned() => {
             format!("a writer cannot work out `{name}`\nhelp: make it a field of the struct, give it a value with `=`, or use it as a count or a size")
         }
         Role::Checksum(_) if is_held && form == Form::Derive => {

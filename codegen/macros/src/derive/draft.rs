@@ -12,6 +12,7 @@ use proc_macro2::{Ident, Span};
 use syn::Result;
 
 use super::page::{Page, spec_name};
+use super::types::Stored;
 
 /// What a name stands for in an expression.
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub(super) enum Meaning {
     Foreign { name: String, depth: usize },
     /// A parameter of a foreign type.
     ForeignParam,
+    /// A parameter that is a range of the holder's fields.
+    Range,
 }
 
 #[derive(Default)]
@@ -38,11 +41,15 @@ pub(super) struct Draft {
     pub(super) members: Vec<Member>,
     /// What the names mean there.
     pub(super) names: HashMap<String, Meaning>,
+    /// What each field there, and each parameter that borrows, is made of.
+    pub(super) sequences: HashMap<String, Stored>,
     /// How often it named a foreign type or a Rust value. Past one, the checker cannot prove a size.
     pub(super) unknowns: usize,
     pub(super) params: Vec<Param>,
     /// The parameters that the checker sees.
     pub(super) native_params: Vec<ast::Param>,
+    /// Those of them that are text, bytes, arrays or ranges.
+    pub(super) borrowed: Vec<(String, Meaning)>,
     pub(super) is_msb_first: bool,
     /// The type that is being built is an element.
     pub(super) is_in_array: bool,
@@ -77,6 +84,7 @@ impl Draft {
             .iter()
             .map(|param| (spec_name(&param.name), meaning(param)))
             .collect();
+        self.names.extend(self.borrowed.iter().cloned());
         self.unknowns = 0;
         self.record_name()
     }

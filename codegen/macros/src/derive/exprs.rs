@@ -202,7 +202,7 @@ impl Draft {
         }
     }
 
-    pub(super) fn argument_list(&mut self, input: ParseStream<'_>) -> Result<Vec<Expr>> {
+    fn argument_list(&mut self, input: ParseStream<'_>) -> Result<Vec<Expr>> {
         self.list(input, |draft, input| {
             let start = draft.page.end();
             let argument = draft.value_or_range(input, 0)?;
@@ -226,7 +226,7 @@ impl Draft {
         })
     }
 
-    fn value_or_range(&mut self, input: ParseStream<'_>, least: u8) -> Result<Expr> {
+    pub(super) fn value_or_range(&mut self, input: ParseStream<'_>, least: u8) -> Result<Expr> {
         let (place, is_range) = (self.page.end(), || {
             is_next(input, "..") || is_next(input, "..=")
         });

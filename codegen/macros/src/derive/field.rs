@@ -2,8 +2,7 @@
 
 use bytespec_codegen::derive::{FieldBinding, Record, Source};
 use bytespec_front::ast::{
-    self, BinaryOp, Carry, Clauses, Ending, Expr, ExprKind, Frame, ItemKind, Param, Pattern,
-    Repeat, Type, TypeKind,
+    self, BinaryOp, Carry, Clauses, Ending, Expr, ExprKind, Frame, ItemKind, Repeat, Type, TypeKind,
 };
 use bytespec_front::ir::Charset;
 use proc_macro2::{Ident, Span};
@@ -13,7 +12,6 @@ use syn::{Error, Result};
 
 use super::draft::{Draft, Meaning};
 use super::exprs::node;
-use super::operands::as_integer;
 use super::settings::{FRAMES, OF_THE_LEAF, Setting, Settings};
 use super::types::{Stored, integer_holder};
 
@@ -217,24 +215,18 @@ impl Draft {
     }
 
     /// Declares a type that the checker cannot see, with a parameter for each argument.
-    fn external(&mut self, name: &str, args: Option<Setting>, span: Span) -> Result<TypeKind> {
+    pub(super) fn external(
+        &mut self,
+        name: &str,
+        args: Option<Setting>,
+        span: Span,
+    ) -> Result<TypeKind> {
         let name = self.named(name, span);
         let args = self.parse(
             &args.map(|args| args.value).unwrap_or_default(),
-            Self::argument_list,
+            |draft: &mut Self, input: ParseStream<'_>| draft.list(input, Self::argument),
         )?;
-        let param = |(index, arg): (usize, &Expr)| Param {
-            is_array: false,
-            name: ast::Name {
-                text: format!("p{index}"),
-                ..name.clone()
-            },
-            domain: Pattern {
-                choices: vec![node(ExprKind::Name("i64".to_owned()), arg)],
-                span: arg.span,
-            },
-        };
-        let params = args.iter().enumerate().map(param).collect();
+        let (args, params) = args.into_iter().unzip();
         let item = ast::Struct {
             name: name.clone(),
             params,
@@ -243,10 +235,7 @@ impl Draft {
         };
         self.declare(name.span, ItemKind::Struct(item));
         self.unknowns += 1;
-        Ok(TypeKind::Named(
-            name,
-            args.into_iter().map(as_integer).collect(),
-        ))
+        Ok(TypeKind::Named(name, args))
     }
 
     fn element(&mut self, element: &Stored, outer: &mut Settings, span: Span) -> Result<Type> {

@@ -1,12 +1,14 @@
 //! The members in `before(...)` and `after(...)`, and the types that only a spec has.
 
 use bytespec_front::ast::{
-    At, Base, Clauses, Definition, Endian, ExprKind, MemberKind, Pool, Repeat, Type, TypeKind,
+    At, Base, Clauses, Definition, Endian, ExprKind, MemberKind, Points, Pool, Repeat, Type,
+    TypeKind,
 };
 use syn::parse::ParseStream;
 use syn::{Error, LitByteStr, Result, token};
 
 use super::draft::{Draft, Meaning};
+use super::settings::Setting;
 use super::words::{is_next, next_word, second_word};
 
 impl Draft {
@@ -152,6 +154,25 @@ impl Draft {
         } else {
             Ok(ty)
         }
+    }
+
+    /// What follows the integer in `points`.
+    pub(super) fn points(&mut self, setting: &Setting) -> Result<Points> {
+        let start = self.page.put(" ", setting.span()).start;
+        self.parse(
+            &setting.value,
+            |draft: &mut Self, input: ParseStream<'_>| {
+                let is_back = draft.eat(input, "back");
+                let has_base = is_back || !input.is_empty();
+                let base =
+                    has_base.then(|| draft.expect(input, "from").and_then(|()| draft.expr(input)));
+                Ok(Points {
+                    base: base.transpose()?,
+                    is_back,
+                    span: draft.page.since(start),
+                })
+            },
+        )
     }
 
     /// What follows `at`.

@@ -132,6 +132,7 @@ fn expand(input: &mut DeriveInput, arguments: TokenStream, form: Form) -> Result
     if is_read_only {
         std::mem::take(&mut testing).finish("a type with no writer")?;
     }
+    let holds_links = settings.take("anchors").is_some();
     config.random = testing.take("random").is_some();
     let tested = testing
         .take("tests")
@@ -156,6 +157,7 @@ fn expand(input: &mut DeriveInput, arguments: TokenStream, form: Form) -> Result
         foreign: draft.foreign,
         calls: draft.calls,
         is_read_only,
+        holds_links,
         tested,
         generator: testing.take("generator").map(|generator| generator.value),
     };

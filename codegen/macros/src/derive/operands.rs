@@ -78,7 +78,7 @@ impl Draft {
             Some(Meaning::Foreign { name: ty, depth }) => {
                 self.foreign_value(input, named(&name.text), &ty, depth, span)?
             }
-            Some(Meaning::Plain) | None => ExprKind::Name(name.text),
+            Some(Meaning::Plain | Meaning::Range) | None => ExprKind::Name(name.text),
         })
     }
 
@@ -122,8 +122,21 @@ impl Draft {
         }
         let was_in_range = self.is_in_range;
         self.is_in_range |= takes_ranges(&function.text);
-        let args = self.arguments(input)?;
+        let (span, mut searched) = (input.span(), None);
+        let args = match function.text.as_str() {
+            "find" | "find_index" | "any" | "sum" => {
+                self.inside(input, "()", |draft: &mut Self, input: ParseStream<'_>| {
+                    draft.search(input, &mut searched)
+                })?
+            }
+            _ => self.arguments(input)?,
+        };
         self.is_in_range = was_in_range;
+        if let Some(ty) = searched.filter(|_| function.text == "find") {
+            let start = function.span.start;
+            let found = self.ended(ExprKind::Call(function.into(), args), start);
+            return self.foreign_value(input, found, &ty, 0, span);
+        }
         // Of a part of a foreign value, only Rust can take the length or the sum.
         let query = [("len", Query::Len), ("sum", Query::Sum)]
             .into_iter()
@@ -142,6 +155,29 @@ impl Draft {
             return Ok(self.opaque(Opaque::Part { path, query, span }, operands.clone()));
         }
         Ok(ExprKind::Call(function.into(), args))
+    }
+
+    /// The arguments of a search. If it goes through foreign values, `searched` gets their type.
+    fn search(
+        &mut self,
+        input: ParseStream<'_>,
+        searched: &mut Option<String>,
+    ) -> Result<Vec<Expr>> {
+        let (first, names) = (self.expr(input)?, self.names.clone());
+        let (element, array) = match &first.kind {
+            ExprKind::In(element, array) => (element.as_name(), array.as_name()),
+            _ => (Some("it"), first.as_name()),
+        };
+        if let (Some(element), Some(Meaning::Foreign { name, depth: 1 })) =
+            (element, array.and_then(|array| names.get(array)))
+        {
+            let name = searched.insert(name.clone()).clone();
+            self.names
+                .insert(element.to_owned(), Meaning::Foreign { name, depth: 0 });
+        }
+        let rest = self.eat(input, ",").then(|| self.list(input, Self::expr));
+        self.names = names;
+        Ok([vec![first], rest.transpose()?.unwrap_or_default()].concat())
     }
 
     /// A constant, or a call of a function.

@@ -86,7 +86,7 @@ const COUNTERPARTS: &[(&str, &str)] = &[
     ("read_all", "write `rest`"),
     (
         "restore_position seek_rewind",
-        "write a spec, where a field `at offset pinned` reads bytes without taking them",
+        "write `at = offset, pinned`, which reads bytes without taking them",
     ),
     (
         "seek_from_end",

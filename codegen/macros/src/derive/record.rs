@@ -148,6 +148,7 @@ impl Draft {
                     format!("`{name}` is also the name of a parameter"),
                 ));
             }
+            self.sequences.insert(name.clone(), stored.clone());
             binding = stored.bound(FieldBinding {
                 source: Source::Field(name.clone()),
                 conversion,
@@ -417,17 +418,31 @@ impl Draft {
             self.named(&plan.name, span),
             self.ty(stored, settings, plan.field.ty.span())?,
         );
+        let mut at = settings
+            .take("at")
+            .map(|at| self.parse(&at.value, Self::offset))
+            .transpose()?;
+        let mut stored_flag = self.flag(settings.take("stored"));
+        if let Some(at) = &mut at {
+            at.is_pinned |= settings.take("pinned").is_some();
+            // The user's type has the field, so it is in the value.
+            stored_flag = stored_flag.or(at.is_pinned.then_some(at.span));
+        }
+        if let Some(pinned) = settings.take("pinned") {
+            return Err(pinned.error("`pinned` needs `at`, which says where to look"));
+        }
         let clauses = Clauses {
-            at: settings
-                .take("at")
-                .map(|at| self.parse(&at.value, Self::offset))
+            at,
+            points: (settings.take("points"))
+                .map(|points| self.points(&points))
                 .transpose()?,
+            derived: self.flag(settings.take("derived")),
             value: settings
                 .take_one(&["value", "checksum"])?
                 .map(|value| self.value(&value))
                 .transpose()?,
             selects_endian: self.flag(settings.take("selects_endian")),
-            stored: self.flag(settings.take("stored")),
+            stored: stored_flag,
             carries: match settings.take("carry") {
                 Some(list) => self.carries(&list, stored)?,
                 None => Vec::new(),

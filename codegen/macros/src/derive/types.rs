@@ -30,6 +30,7 @@ const ENCODINGS: &[(&str, &str)] = &[
     ("uleb128", "u64"),
     ("sleb128", "i64"),
     ("vlq", "u64"),
+    ("bijective_vlq", "u64"),
     ("uint", "u64"),
     ("int", "i64"),
     ("zlib", "Compressed"),
@@ -147,7 +148,7 @@ fn holder_of(ty: TokenStream) -> Option<&'static str> {
                 width.parse().ok().filter(|&width| width <= 64)?,
             )
         }
-        ("ubits" | "exp_golomb" | "decimal" | "octal" | "hex" | "upper_hex", _) => "u64",
+        ("anchor" | "ubits" | "exp_golomb" | "decimal" | "octal" | "hex" | "upper_hex", _) => "u64",
         ("ibits" | "signed_exp_golomb" | "signed_decimal", _) => "i64",
         ("f16" | "bf16", _) => "f32",
         (name, _) if RUST_SCALARS.contains(&name) => return None,
@@ -217,6 +218,24 @@ fn unsupported(ty: &Type, message: &str) -> Result<Stored> {
     Err(Error::new_spanned(ty, message))
 }
 
+/// What is stored for a `Target`, or for arrays of them, if each is this integer.
+fn offsets(ty: &Type, integer: TokenStream, is_element: bool) -> Result<Stored> {
+    Ok(match (inside(ty, "Vec"), array(ty)) {
+        (Some(element), _) => Stored::Vec(offsets(element, integer, true)?.into()),
+        (_, Some((element, length))) => {
+            Stored::Array(offsets(element, integer, true)?.into(), length)
+        }
+        _ if !is_named(ty, "Target") => {
+            return unsupported(ty, "an offset that `points` is a `bytespec::Target`");
+        }
+        // An array of `u8` would be bytes.
+        _ if is_element && integer.to_string() == "u8" => {
+            Stored::Builtin(quote_spanned!(integer.span()=> ubits(8)))
+        }
+        _ => Stored::Builtin(integer),
+    })
+}
+
 impl Draft {
     /// What is stored for a field of this type, and the conversion if `as` makes that another.
     pub(super) fn stored_for(
@@ -234,6 +253,18 @@ impl Draft {
                 settings.push(Setting::new(name, span, quote!(#path::#value)))?;
             }
             return self.stored_for(ty, settings);
+        }
+        if let Some(anchor) = settings.take("anchor") {
+            let name = &anchor.name;
+            settings.push(Setting::new("as", anchor.span(), quote!(#name)))?;
+        }
+        if let Some(points) = settings.get_mut("points") {
+            // What is left of the setting says where the offset counts from.
+            let mut tokens = unwrapped(points.value.clone());
+            let is_base = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "back" || word == "from");
+            let base = tokens.split_off(tokens.iter().position(is_base).unwrap_or(tokens.len()));
+            points.value = stream(&base);
+            return Ok((offsets(ty, stream(&tokens), false)?, None));
         }
         let (decode, encode) = (settings.take("decode"), settings.take("encode"));
         let Some(setting) = settings.take("as") else {
@@ -389,7 +420,7 @@ impl Draft {
         )))
     }
 
-    fn stored(&mut self, ty: &Type, settings: &Settings) -> Result<Stored> {
+    pub(super) fn stored(&mut self, ty: &Type, settings: &Settings) -> Result<Stored> {
         if let Some(container) = self.container(ty, settings)? {
             return Ok(container);
         }

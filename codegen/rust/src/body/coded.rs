@@ -54,6 +54,9 @@ impl Scope<'_> {
             };
         }
         let (via, read) = (self.coder(code, coder), self.read(inner));
+        if let Some(read) = self.with_owners(inner, &read) {
+            return quote!(r.via(#via, |r| #read));
+        }
         if self.mode != Mode::View || is_number(inner) {
             return quote!(r.via(#via, |r| #read));
         }

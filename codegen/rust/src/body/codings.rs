@@ -86,6 +86,10 @@ impl Scope<'_> {
                 let (name, order) = (forms_name(self.cx, forms), self.order(*order));
                 quote!(#name.ordered(#byte_order, #order))
             }
+            Coding::Digits(digits) if digits.numeral.is_bytes() => {
+                let (is_signed, least) = (digits.numeral.is_signed, number(digits.least));
+                quote!(rt::codes::Filling::new(#is_signed, #least, #byte_order))
+            }
             Coding::Digits(digits) => digits_code(digits),
             Coding::Computed(None) => quote!(rt::codes::Computed(0)),
             Coding::Computed(Some(term)) => {
@@ -116,6 +120,7 @@ impl Scope<'_> {
                 quote!(rt::codes::Mapped<#inner>)
             }
             Coding::Forms(..) => quote!(rt::codes::Forms<'static>),
+            Coding::Digits(digits) if digits.numeral.is_bytes() => quote!(rt::codes::Filling),
             Coding::Digits(_) => quote!(rt::codes::Digits),
             // Only a field has these.
             Coding::Leftover(_) | Coding::Computed(_) => TokenStream::new(),

@@ -72,6 +72,14 @@ impl Scope<'_> {
                     code.add(quote!(let #room: u64 = #value;), size.can_fail);
                     return code.then(self.draw(inner, Some(&quote!(#room))));
                 }
+                Source::Follow { base, is_back, .. } => {
+                    let (base, number) = (
+                        self.sized(&mut code, "base", base),
+                        self.draw(inner, None).value(),
+                    );
+                    let ty = self.owned_type(inner);
+                    quote!(rt::attempt(|| { let number: #ty = #number; Ok(rt::Target::counted(number, #base, #is_back)) }))
+                }
                 Source::Recursion(_) => {
                     let inner = self.draw(inner, room);
                     quote!(rng.nested(|rng| #inner))

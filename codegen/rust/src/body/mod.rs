@@ -7,6 +7,7 @@ pub(crate) mod codings;
 mod draw;
 mod holders;
 mod items;
+mod links;
 mod loans;
 mod moves;
 mod read;

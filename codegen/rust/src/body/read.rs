@@ -68,7 +68,7 @@ impl Scope<'_> {
                 let args = self.args(&mut code, call);
                 let (ty, order) = (self.struct_type(call.id), self.order(call.order));
                 let code = match (!is_view).then(|| self.loans(&mut code, call)).flatten() {
-                    Some(loans) => code.call(quote!(#ty::__decode(r, #order, #args #loans))),
+                    Some(loans) => code.call(quote!(<#ty>::__decode(r, #order, #args #loans))),
                     None => code.call(self.read_struct(call, &args)),
                 };
                 return if call.is_boxed && !is_view {
@@ -196,9 +196,11 @@ impl Scope<'_> {
                 let horizon = self.local(Local::Horizon);
                 quote!(r.seeing(#horizon, |r| #inner))
             }
-            Source::Follow { .. } | Source::Around(..) | Source::Unwritten | Source::Among(_) => {
-                quote!(#inner)
+            Source::Follow { base, is_back, .. } => {
+                let (base, number) = (self.sized(code, "base", base), self.temp("number"));
+                quote!(rt::attempt(|| #inner).map(|#number| rt::Target::counted(#number, #base, #is_back).named()))
             }
+            Source::Around(..) | Source::Unwritten | Source::Among(_) => quote!(#inner),
             Source::Whole | Source::Sealed | Source::Staged(_) | Source::Via(_) => {
                 quote!(r.sealed(|r| #inner))
             }

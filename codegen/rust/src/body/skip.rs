@@ -62,7 +62,9 @@ impl Scope<'_> {
                 let form = self.text_form(&mut code, text);
                 quote!(r.text(#form))
             }
-            Op::Region(source, inner) if !matches!(**source, Source::Via(_)) => {
+            Op::Region(source, inner)
+                if !matches!(**source, Source::Via(_) | Source::Follow { .. }) =>
+            {
                 self.enter(&mut code, source, self.skip(inner))
             }
             Op::Loop(array) if array.carries.is_empty() => return self.skip_loop(array),

@@ -545,7 +545,10 @@ impl Scope<'_> {
             return foreign.params(
                 &args
                     .flatten()
-                    .map(|arg| self.term(arg).to(Int::I128).tokens)
+                    .map(|arg| match arg.ty.is_sequence() {
+                        true => quote!(0),
+                        false => self.term(arg).to(Int::I128).tokens,
+                    })
                     .collect::<Vec<_>>(),
             );
         }

@@ -353,11 +353,17 @@ impl Scope<'_> {
                 }
                 code.then(self.observe(offset, "offset", Operand::int(quote!(#found), Int::U64)))
             }
-            Source::Follow { base, is_back } => {
-                let (base, old) = (self.sized(&mut code, "base", base), value.copied());
+            Source::Follow {
+                base,
+                is_back,
+                is_signed,
+                ..
+            } => {
+                let (base, target) = (self.sized(&mut code, "base", base), value.copied());
+                let ty = self.owned_type(op);
                 let moved = code.hoist(
                     self.temp("offset"),
-                    quote!(w.follow(#old, #base, #is_back)?),
+                    quote!(w.follow::<#ty>(#target, #base, #is_back, #is_signed)?),
                     true,
                 );
                 code.then(self.write(
@@ -430,17 +436,21 @@ impl Scope<'_> {
             self.order(call.order),
             value.borrowed(),
         );
-        if let Some(write) = self.write_bound(call.id, &value, &order, args) {
+        let lends = call.loans().next().is_some();
+        if let Some(write) = self
+            .write_bound(call.id, &value, &order, args)
+            .filter(|_| !lends)
+        {
             return Outcome::Call(write).into();
         }
-        if self.cx.program.is_plain(call.id) {
+        if self.cx.foreign(call.id).is_none() && self.cx.program.is_plain(call.id) {
             return Outcome::Call(quote!(<#ty as rt::Plain>::store(#value, w, #order, #args)))
                 .into();
         }
         let found = self.temp("found");
         let mut before = Code::default();
         let encode = match self.loans(&mut before, call) {
-            Some(loans) => quote!(#ty::__encode(#value, w, #order, #args #loans)),
+            Some(loans) => quote!(<#ty>::__encode(#value, w, #order, #args #loans)),
             None => quote!(<#ty as rt::Encode>::encode_to(#value, w, #order, #args)),
         };
         let mut code = Code::default();

@@ -303,9 +303,10 @@ impl<'a> Scope<'a> {
 }
 
 fn scalar_of(slot: &Slot) -> Option<Scalar> {
-    if let Op::Number(number) = slot.op.content() {
-        Some(number.value)
-    } else {
-        None
+    match slot.op.content() {
+        Op::Number(number) if slot.op.all().iter().all(|op| op.target().is_none()) => {
+            Some(number.value)
+        }
+        _ => None,
     }
 }

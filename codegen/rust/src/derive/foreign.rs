@@ -88,6 +88,9 @@ impl Scope<'_> {
                 .then(|| Scope::new(self.cx, id, self.mode).owned_body())?;
             return Some(quote!(rng.retry(|rng| { #body })));
         };
+        if self.cx.spec[id].needs_holder() {
+            return Some(quote!(Err(rt::Lent::missing())));
+        }
         let drawer = foreign.drawer();
         let mut draw = quote!(#drawer.draw(rng, #args));
         if foreign.is_inspected {

@@ -140,6 +140,24 @@ impl<'a> Derived<'a> {
             Shape::Choice(variants) => choice::read(self, variants, bodies),
             _ => bodies.next().unwrap_or_default(),
         };
+        let links = (self.root.item.layout.has_links)
+            .then(|| Scope::link_items(self.records.iter().map(Scope::link_arm).collect()));
+        let (inline, endian, params) = (self.inline(), &self.cx.endian, self.params_type());
+        if let Some(loans) = self.root.loan_params() {
+            let (own, lifetimes) = (self.subject.inherent_header(), &self.subject.lifetimes);
+            let bounds = self.bounds(quote!(rt::Decode<'__input>));
+            return quote! {
+                #own {
+                    #[doc(hidden)]
+                    pub fn __decode<'__input: #(#lifetimes)+*, #endian: rt::Endian>(r: &mut rt::Reader<'__input>, e: #endian, params: #params #loans) -> rt::Result<Self> where #bounds { #assertions #body }
+                }
+
+                #header {
+                    fn decode<#endian: rt::Endian>(_: &mut rt::Reader<'__input>, _: #endian, _: #params) -> rt::Result<Self> { Err(rt::Lent::missing()) }
+                    #links
+                }
+            };
+        }
         let bulk = match self.has_stride() {
             true => Some(quote!(rt::read_in_bulk!('__input);)),
             false => self.may_be_fixed().then(
@@ -156,10 +174,10 @@ impl<'a> Derived<'a> {
                 },
             )
         });
-        let (inline, endian, params) = (self.inline(), &self.cx.endian, self.params_type());
         quote! {
             #header {
                 #skip
+                #links
                 #inline
                 fn decode<#endian: rt::Endian>(r: &mut rt::Reader<'__input>, e: #endian, params: #params) -> rt::Result<Self> {
                     #assertions
@@ -175,7 +193,9 @@ impl<'a> Derived<'a> {
         let (program, id) = (&self.cx.program, self.root.id);
         let is_plain =
             program.is_plain(id) || (self.may_be_fixed() && program.is_plain_but_for_externals(id));
-        (self.is_struct() && is_plain).then(|| self.root.store_body())
+        let mut structs = self.cx.spec.structs.iter();
+        (self.is_struct() && is_plain && !structs.any(|item| item.needs_holder()))
+            .then(|| self.root.store_body())
     }
 
     fn encode(&self, assertions: &TokenStream) -> TokenStream {
@@ -199,13 +219,36 @@ impl<'a> Derived<'a> {
             .map(|scope| scope.in_mode(Mode::Write).encode_body());
         let body = match &self.binding.shape {
             Shape::Choice(variants) => choice::write(self, variants, bodies),
-            _ if self.cx.program.is_plain(self.root.id) => {
+            _ if plain.is_some() && self.cx.program.is_plain(self.root.id) => {
                 quote!(rt::Plain::store(self, w, e, params).map(|()| params))
             }
             _ => bodies.next().unwrap_or_default(),
         };
         let header = self.subject.header(quote!(rt::Encode), &bounds);
         let has_pools = self.records.iter().any(Scope::has_pools);
+        if let Some(loans) = self.root.loan_params() {
+            let (own, endian, buffer) = (
+                self.subject.inherent_header(),
+                &self.cx.endian,
+                &self.cx.buffer,
+            );
+            let body = if has_pools {
+                quote!(w.owning(|w| { #body }))
+            } else {
+                body
+            };
+            let methods =
+                self.root
+                    .encode_methods(&inline, quote!(Err(rt::Lent::missing())), false);
+            return quote! {
+                #own {
+                    #[doc(hidden)]
+                    pub fn __encode<#buffer: rt::Output, #endian: rt::Endian>(&self, w: &mut rt::Writer<#buffer>, e: #endian, params: #params #loans) -> rt::Result<#params> where #bounds { #body }
+                }
+
+                #header { #methods }
+            };
+        }
         let methods = self
             .root
             .encode_methods(&inline, quote!(#assertions #body), has_pools);

@@ -16,7 +16,7 @@ mod random;
 mod sizes;
 mod subject;
 
-use bytespec_front::ir::{Array, BitsId, ExtentId, MemberKind, Repeat, Spec, StructId, Type};
+use bytespec_front::ir::{Array, ExtentId, MemberKind, Repeat, Spec, StructId, Type};
 use bytespec_front::source::Span;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -32,6 +32,9 @@ use crate::{Config, bits};
 /// The items that give a user's type its layout. `spec` is what the macro made of the type.
 pub fn generate(mut spec: Spec, mut binding: Binding, config: &Config) -> TokenStream {
     adapt(&mut spec);
+    if binding.holds_links || spec.structs.iter().any(|item| item.layout.has_links) {
+        (spec.structs.iter_mut()).for_each(|item| item.layout.has_links = true);
+    }
     let (proofs, binding) = (proofs::prove(&spec, &mut binding), &binding);
     let plain = Config {
         crate_path: config.crate_path.clone(),
@@ -40,7 +43,7 @@ pub fn generate(mut spec: Spec, mut binding: Binding, config: &Config) -> TokenS
     };
     let cx = Context::new(&spec, &plain, Some(binding));
     let derived = derived::Derived::new(&cx, binding);
-    let bits = (0..spec.bits.len()).map(|index| bits::items(&cx, BitsId(index)));
+    let bits = spec.declared_bits().map(|id| bits::items(&cx, id));
     let (declaration, params) = params::items(&derived);
     let impls = match &binding.shape {
         Shape::Numbered { named, other } => choice::numbered(&derived, named, other.as_ref()),

@@ -20,7 +20,12 @@ pub(super) fn items(derived: &Derived<'_>) -> (TokenStream, TokenStream) {
     if binding.params.is_empty() {
         return Default::default();
     }
-    let mut native = root.item.params.iter().map(|&var| root.plain_type(var));
+    // The declaration stands where `rt` has no meaning.
+    let runtime = &derived.cx.config.crate_path;
+    let mut native = (root.item.params.iter()).map(|&var| match root.item[var].ty.is_sequence() {
+        true => quote!(#runtime::__v2::Lent),
+        false => root.plain_type(var),
+    });
     let type_of = |param: &Param| param.foreign.clone().or_else(|| native.next());
     let types: Vec<TokenStream> = binding.params.iter().filter_map(type_of).collect();
     let names: Vec<_> = binding.params.iter().map(|param| &param.name).collect();

@@ -33,6 +33,7 @@ pub(super) fn impls(derived: &Derived<'_>, is_wanted: bool) -> Option<TokenStrea
     let count = number(derived.records.len());
     let attempt = match &binding.generator {
         Some(generator) => quote!(#generator(rng, params)),
+        None if derived.root.loan_params().is_some() => quote!(Err(rt::Lent::missing())),
         None => quote!(match rng.below(#count) { #(#arms)* }),
     };
 

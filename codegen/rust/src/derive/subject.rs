@@ -18,6 +18,18 @@ impl Subject {
         self.header_after(quote!('__input: #(#lifetimes)+*,), trait_, bounds)
     }
 
+    /// `impl ... Type where ...`
+    pub(super) fn inherent_header(&self) -> TokenStream {
+        let Self {
+            name,
+            declared,
+            arguments,
+            predicates,
+            ..
+        } = self;
+        quote!(impl<#declared> #name #arguments where #predicates)
+    }
+
     fn header_after(
         &self,
         first: TokenStream,

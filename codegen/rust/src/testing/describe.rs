@@ -1,7 +1,7 @@
 //! The `Describe` implementations, by which tests compare owned values, views and the executor's.
 
 use bytespec_front::Promises;
-use bytespec_front::ir::{BitsId, EnumId, Role, ValueType, VarId};
+use bytespec_front::ir::{EnumId, Role, ValueType, VarId};
 use bytespec_front::program::Branch;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -17,8 +17,8 @@ pub(super) fn numbers(cx: &Context<'_>) -> Vec<TokenStream> {
     let enums = (0..cx.spec.enums.len())
         .map(|index| &cx.spec[EnumId(index)].name)
         .filter(|name| cx.is_local(name));
-    let bits = (0..cx.spec.bits.len())
-        .map(|index| &cx.spec[BitsId(index)])
+    let bits = (cx.spec.declared_bits())
+        .map(|id| &cx.spec[id])
         .filter(|item| cx.is_local(&item.name));
     let bits = bits.map(|item| {
         let (name, runs) = (

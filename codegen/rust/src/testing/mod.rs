@@ -80,17 +80,15 @@ pub(crate) fn tests(cx: &Context<'_>, setup: &dyn Fn(&str) -> TokenStream) -> To
             );
             let (cases, setup) = (cases::cases(cx, id), setup(text));
             let is_sure = cases::stands_alone(&cx.spec[id]);
-let covering = (is_sure && !cases.is_empty()).then(|| quote!(.covering(&[#(#cases),*])));
+            let covering = (is_sure && !cases.is_empty()).then(|| quote!(.covering(&[#(#cases),*])));
             let writable = promises(cx)
                 .is_writable(id)
                 .then(|| quote!(.always_writable()));
-            let mut fields = cx.spec.structs.iter().flat_map(|item| item.fields());
             // Nothing makes up bytes that agree with a pinned field, so such values may be rare.
-let rare = (!is_sure || cx.spec.structs.iter().any(|item| item.relies_on_pins())).then(|| quote!(.even_if_unsatisfiable()));
-let anchored = fields.any(|(_, field)| field.is_anchored()).then(|| quote!(.with_anchors()));
+            let rare = (!is_sure || cx.spec.structs.iter().any(|item| item.relies_on_pins())).then(|| quote!(.even_if_unsatisfiable()));
             quote! {
                 #[test]
-                fn #name() { #runtime::testing::Laws::<#ty>::new() #anchored #rare #covering #writable #setup.check(); }
+                fn #name() { #runtime::testing::Laws::<#ty>::new() #rare #covering #writable #setup.check(); }
             }
         });
     tests.collect()

@@ -148,6 +148,12 @@ impl<'a, T: Decode<'a>, const N: usize> Decode<'a> for [T; N] {
     fn skip_over<E: Endian>(r: &mut Reader<'a>, e: E, params: T::Params) -> Result<()> {
         r.skip_many::<T>(Count::Exactly(N as u64), e, params)
     }
+
+    const HAS_LINKS: bool = T::HAS_LINKS;
+
+    fn visit_links(&mut self, visit: &mut crate::target::Links<'_>) {
+        self.iter_mut().for_each(|own| own.visit_links(visit));
+    }
 }
 
 #[doc(hidden)]
@@ -207,6 +213,12 @@ impl<'a, T: Decode<'a>> Decode<'a> for Box<T> {
 
     fn skip_over<E: Endian>(r: &mut Reader<'a>, e: E, params: T::Params) -> Result<()> {
         r.recurse(0, |r| T::skip_over(r, e, params))
+    }
+
+    const HAS_LINKS: bool = T::HAS_LINKS;
+
+    fn visit_links(&mut self, visit: &mut crate::target::Links<'_>) {
+        T::visit_links(self, visit);
     }
 }
 

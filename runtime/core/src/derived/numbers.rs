@@ -6,6 +6,7 @@ use crate::endian::{ByteOrder, Endian};
 use crate::error::{Error, Result};
 use crate::math::{add, fit};
 use crate::read::Reader;
+use crate::read::lent::Lent;
 use crate::scalar::{Closed, Scalar};
 
 /// A value that an expression can use.
@@ -90,6 +91,19 @@ impl FromNumber for bool {
     #[inline(always)]
     fn from_number(number: i128) -> Result<Self> {
         Self::checked(u8::from_number(number)?)
+    }
+}
+
+/// An annotated type gives every parameter as a number. What is lent goes beside those.
+impl FromNumber for Lent {
+    fn from_number(_: i128) -> Result<Self> {
+        Ok(Self::default())
+    }
+}
+
+impl ToNumber for Lent {
+    fn to_number(&self) -> i128 {
+        0
     }
 }
 

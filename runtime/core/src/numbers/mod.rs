@@ -2,11 +2,13 @@
 
 mod bits;
 mod digits;
+mod filling;
 mod forms;
 mod golomb;
 mod mapped;
 
 pub use self::bits::{BitWidth, Computed, Leftover, Shifted, Word};
+pub use self::filling::Filling;
 pub use self::forms::{Forms, Part};
 pub use self::golomb::ExpGolomb;
 pub use self::mapped::{Mapped, Mapping};

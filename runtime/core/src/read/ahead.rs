@@ -75,6 +75,11 @@ impl Reader<'_> {
         result.map_err(|error| error.at(self.position()).in_element(index))
     }
 
+    /// Whether all of the input is still to be read.
+    pub(crate) fn is_all(&self) -> bool {
+        self.rest.len() == self.input.len()
+    }
+
     /// The offset of the region's end.
     #[inline(always)]
     pub fn horizon(&self) -> usize {

@@ -54,6 +54,17 @@ impl Reader<'_> {
         Ok(sum.total(parts, self.input, 0, &holes))
     }
 
+    /// Runs `sum` on a budget apart, for sums that only one engine computes. That starts as the work that is left,
+    /// and is never less than what every input is allowed for its size.
+    pub fn on_credit<T>(&self, credit: &mut Option<u64>, sum: impl FnOnce(&mut Self) -> T) -> T {
+        let least = (self.input.len() as u64).saturating_mul(64);
+        let mut own = self.unlimited();
+        own.budget.work = credit.unwrap_or(self.budget.work.max(least));
+        let total = sum(&mut own);
+        *credit = Some(own.budget.work);
+        total
+    }
+
     /// Notes that the sum over the whole input is at `position`, and returns what it covers.
     pub fn note_file_sum(&mut self, sum: Checksum, position: usize) -> Range<usize> {
         self.note_end();

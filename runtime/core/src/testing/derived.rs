@@ -66,7 +66,7 @@ impl Rng {
 
     /// What [`draft`](Self::draft) wrote.
     pub fn redraft<'a, T: Decode<'a>>(bytes: &'a [u8], params: T::Params) -> Result<T> {
-        Reader::new(bytes, Limits::new()).whole(|r| T::decode(r, Le, params))
+        Reader::new(bytes, Limits::new()).whole(|r| r.root(Le, params))
     }
 }
 
@@ -243,14 +243,22 @@ impl<'a, T: Decode<'a>> Decode<'a> for Printed<T, false> {
     fn decode<E: Endian>(r: &mut Reader<'a>, e: E, params: T::Params) -> Result<Self> {
         T::decode(r, e, params).map(Self)
     }
+
+    const HAS_LINKS: bool = T::HAS_LINKS;
+
+    fn visit_links(&mut self, visit: &mut crate::target::Links<'_>) {
+        self.0.visit_links(visit);
+    }
 }
 
 impl<T: Decode<'static>> Decode<'_> for Printed<T, true> {
     fn decode<E: Endian>(r: &mut Reader<'_>, e: E, params: T::Params) -> Result<Self> {
         let mut copy = Reader::new(leak(r.peek()), Limits::new());
-        let (value, size) = copy.prefix(|r| T::decode(r, e, params))?;
+        let (value, size) = copy.prefix(|r| r.root(e, params))?;
         r.take(size as u64).map(|_| Self(value))
     }
+
+    const HAS_LINKS: bool = T::HAS_LINKS;
 }
 
 /// A derived type has no view, so its owned reader stands in for one.

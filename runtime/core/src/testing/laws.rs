@@ -58,7 +58,6 @@ pub struct Laws<'a, T: Random> {
     must_reach: bool,
     must_find: bool,
     must_write: bool,
-    has_anchors: bool,
     also: &'a dyn Fn(Sample<'_, T::Params>) -> Verdict,
 }
 
@@ -69,7 +68,6 @@ impl<T: Random> Default for Laws<'_, T> {
             must_reach: false,
             must_find: true,
             must_write: false,
-            has_anchors: false,
             also: &|_| Ok(()),
         }
     }
@@ -114,15 +112,6 @@ where
     pub fn always_writable(self) -> Self {
         Self {
             must_write: true,
-            ..self
-        }
-    }
-
-    /// For a type with anchors, whose values say where they were. Only values that were read are compared.
-    #[must_use]
-    pub fn with_anchors(self) -> Self {
-        Self {
-            has_anchors: true,
             ..self
         }
     }
@@ -288,7 +277,8 @@ where
             order,
             params,
         };
-        if self.has_anchors {
+        // A reader gives anchors names of its own, so only values that were read are compared.
+        if <T as Decode<'_>>::HAS_LINKS {
             return self.check_bytes(sample, rng);
         }
         same(
@@ -389,8 +379,19 @@ where
                         params,
                         ..sample
                     };
-                    let again = read::<T>(written).map(|value| value.describe());
-                    same("the value that was written and read again", &tree, &again)?;
+                    let again = read::<T>(written);
+                    if <T as Decode<'_>>::HAS_LINKS && bytes != sample.bytes {
+                        // Anchors that have moved have other names.
+                        let twice = again.and_then(|value| write(&value, sample.order, params));
+                        same(
+                            "what was written twice",
+                            &Ok((bytes.clone(), params)),
+                            &twice,
+                        )?;
+                    } else {
+                        let again = again.map(|value| value.describe());
+                        same("the value that was written and read again", &tree, &again)?;
+                    }
                     if !derived.is_empty() && written.bytes != sample.bytes {
                         let (_, again) = watching(|| view::<T>(written, Checks::Extents, true));
                         same("what was written for the derived fields", &derived, &again)?;
@@ -427,7 +428,7 @@ fn setting(name: &str) -> Option<u64> {
 }
 
 fn read<T: for<'b> Decode<'b>>(sample: Sample<'_, T::Params>) -> Result<T> {
-    Reader::new(sample.bytes, Limits::new()).whole(|r| T::decode(r, sample.order, sample.params))
+    Reader::new(sample.bytes, Limits::new()).whole(|r| r.root(sample.order, sample.params))
 }
 
 fn view<T: Viewed>(sample: Sample<'_, T::Params>, checks: Checks, describe: bool) -> Result<Tree> {

@@ -33,6 +33,8 @@ pub enum Tree {
     Coded,
 }
 
+const TARGET: &str = "bytespec::Target";
+
 impl PartialEq for Tree {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
@@ -40,6 +42,10 @@ impl PartialEq for Tree {
             (Self::Absent, _) | (_, Self::Absent) => false,
             (Self::Coded, _) | (_, Self::Coded) => true,
             (Self::Number(a), Self::Number(b)) => a == b,
+            // A view has the number of an offset that `points`, and knows no owner.
+            (Self::Number(_), Self::Record(ty, _)) | (Self::Record(ty, _), Self::Number(_)) => {
+                ty == TARGET
+            }
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
             (Self::Record(a, x), Self::Record(b, y)) => (a, x) == (b, y),
@@ -120,6 +126,9 @@ describe! {
     [u128] |self| Tree::Number(self.cast_signed());
     [f32, f64] |self| self.to_bits().describe();
     [crate::via::Coded<'_>] |self| self.decode().map_or_else(|error| Tree::Text(error.to_string()), |_| Tree::Coded);
+    [crate::target::Target] |self| Tree::record(TARGET, [
+        ("owner", self.owner.describe()), ("offset", self.offset.describe()), ("$bits", self.to_bits().describe()),
+    ]);
     [()] |self| Tree::Absent;
     [str, String, ByteOrder, Text<'_>, Str<'_>] |self| Tree::Text(self.to_string());
     for<T> [[T], Vec<T>] |self| Tree::List(self.iter().map(T::describe).collect());

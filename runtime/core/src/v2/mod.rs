@@ -29,6 +29,7 @@ pub use crate::items::{Context, Kind, Reread};
 pub use crate::packing::{Bits, Holder};
 pub use crate::read::lent::Lent;
 pub use crate::read::places::Trailer;
+pub use crate::target::{Link, Links, Target, find_owners};
 #[cfg(feature = "alloc")]
 pub use crate::via::Coded;
 pub use crate::view::leaves::*;

@@ -162,7 +162,12 @@ pub trait View<'a>: Parse<'a> {
     {
         let (origin, e, params) = self.context();
         origin.whole(origin.reader(Limits::new()), |r| {
-            r.seeing(self.horizon(), |r| T::decode(r, e, params))
+            // The owner of an offset in a part may be outside it.
+            let is_all = T::HAS_LINKS && r.is_all();
+            r.seeing(self.horizon(), |r| match is_all {
+                true => r.root(e, params),
+                false => T::decode(r, e, params),
+            })
         })
     }
 

@@ -27,7 +27,8 @@ impl Writer {
     ) -> Result<T> {
         let mut checker = Self::new(super::piece::Piece::default(), limits, true);
         checker.budget.work = limits.budget(output.len() - kept).work;
-        (checker.foresight, checker.anchors) = (self.foresight, self.anchors);
+        (checker.foresight, checker.following) = (self.foresight, self.following);
+        checker.can_repeat = true;
         (checker.foresight).keep(self.piece.looks, core::mem::take(output), kept, 0);
         checker.foresight.complete();
         let result = checker.field("", write);

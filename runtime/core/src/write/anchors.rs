@@ -1,64 +1,116 @@
-//! Offsets that follow the bytes that they point to.
-//!
-//! A value has each such offset as the file had it, and each `anchor` has the position that it had. A writer
-//! notes where the anchors are now. If any has moved, it goes through the value again and moves the offsets.
+//! From the targets of offsets to their numbers, once the anchors are written.
 
 use alloc::vec::Vec;
 
-use crate::error::{Error, Result};
+use crate::error::{Bytes, Error, Result};
+use crate::target::Target;
 
 /// An anchor that was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Anchor {
-    pub(super) old: u64,
-    pub(super) new: usize,
-    /// All that follows it moves with it, up to the next.
-    pub(super) is_open: bool,
+    pub(super) name: u64,
+    pub(super) position: u64,
 }
 
 impl Anchor {
     /// The same in bytes that have moved from the position `from` to `to`.
     pub(super) fn shifted(self, from: usize, to: usize) -> Self {
+        let position = (self.position as usize).wrapping_sub(from).wrapping_add(to) as u64;
+        Self { position, ..self }
+    }
+}
+
+/// An offset that was written.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Offset {
+    pub(super) target: Target,
+    pub(super) base: u64,
+    pub(super) is_back: bool,
+    pub(super) is_signed: bool,
+}
+
+impl Offset {
+    /// Its number, if its owner starts at this position.
+    pub(super) fn number(self, start: u64) -> i128 {
+        let distance = i128::from(start) + i128::from(self.target.offset) - i128::from(self.base);
+        let number = if self.is_back { -distance } else { distance };
+        // A position that nothing owns may be before the file, and is kept modulo 2^64.
+        match (self.target.owner, self.is_signed) {
+            (0, true) => (number as i64).into(),
+            (0, false) => (number as u64).into(),
+            _ => number,
+        }
+    }
+}
+
+/// Where everything was in one pass.
+pub(super) struct Map {
+    anchors: Vec<Anchor>,
+    starts: Vec<u64>,
+    /// The positions that offsets count forwards from.
+    bases: Vec<u64>,
+    end: u64,
+}
+
+/// The first of these positions, which are in order, that is after `position`.
+fn next(positions: &[u64], position: u64) -> Option<u64> {
+    let index = positions.partition_point(|&other| other <= position);
+    positions.get(index).copied()
+}
+
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+impl Map {
+    pub(super) fn new(anchors: Vec<Anchor>, offsets: &[Offset], end: usize) -> Self {
+        let forwards = offsets.iter().filter(|offset| !offset.is_back);
         Self {
-            new: self.new.wrapping_sub(from).wrapping_add(to),
-            ..self
+            starts: sorted(anchors.iter().map(|anchor| anchor.position).collect()),
+            bases: sorted(forwards.map(|offset| offset.base).collect()),
+            anchors: sorted(anchors),
+            end: end as u64,
         }
     }
 
-    fn shift(self) -> i128 {
-        self.new as i128 - i128::from(self.old)
+    /// The anchors with this name, from one position up to another.
+    fn named(&self, name: u64, from: u64, to: u64) -> &[Anchor] {
+        let index =
+            |position| (self.anchors).partition_point(|&own| own < Anchor { name, position });
+        &self.anchors[index(from)..index(to)]
     }
-}
 
-/// The anchors of the pass before by their old positions, or none if none has moved. Only a writer that can go
-/// through its value again has them.
-pub(super) type Known = Option<Vec<Anchor>>;
-
-/// What a pass that wrote these anchors teaches the next. Of two with one old position, the first counts.
-pub(super) fn learn(mut anchors: Vec<Anchor>) -> Vec<Anchor> {
-    anchors.sort_by_key(|anchor| anchor.old);
-    anchors.dedup_by_key(|anchor| anchor.old);
-    if anchors.iter().all(|anchor| anchor.shift() == 0) {
-        anchors.clear();
+    /// The number that an offset must have.
+    pub(super) fn number(&self, offset: Offset) -> Result<i128> {
+        let Offset { target, base, .. } = offset;
+        if target.owner == 0 {
+            return Ok(offset.number(0));
+        }
+        let all = self.named(target.owner, 0, u64::MAX);
+        let owners = match all {
+            // Copies of a whole message have the same names, and each counts from its own start.
+            [_, _, ..] if base > 0 && !offset.is_back => {
+                let end = next(&self.bases, base).unwrap_or(u64::MAX);
+                self.named(target.owner, base, end)
+            }
+            _ => all,
+        };
+        let &[Anchor { position, name }] = owners else {
+            let expected = format_args!("one anchor with the value {}", target.owner);
+            return Err(match all.len() {
+                0 => Error::invalid(expected, "none"),
+                count => Error::invalid(expected, count),
+            });
+        };
+        let size = next(&self.starts, position).map(|next| next - position);
+        let rest = self.end.saturating_sub(position);
+        if size.map_or(target.offset > rest, |size| target.offset >= size) {
+            let size = Bytes(size.unwrap_or(rest));
+            let expected = format_args!("an offset inside the {size} of the owner {name}");
+            return Err(Error::invalid(expected, target.offset));
+        }
+        Ok(offset.number(position))
     }
-    anchors
-}
-
-/// Where the byte that was at `old` is now.
-pub(super) fn moved(anchors: &[Anchor], old: i128) -> Result<i128> {
-    let (before, after) =
-        anchors.split_at(anchors.partition_point(|anchor| i128::from(anchor.old) <= old));
-    let shift = before.last().map_or(0, |last| last.shift());
-    let is_held = old <= 0
-        || before
-            .last()
-            .is_some_and(|last| last.is_open || i128::from(last.old) == old);
-    // Between two anchors that have moved alike, nothing can have changed.
-    if is_held || after.first().is_some_and(|next| next.shift() == shift) {
-        return Ok(old + shift);
-    }
-    Err(Error::invalid(
-        format_args!("an anchor for the position {old}, which this points to"),
-        "none",
-    ))
 }

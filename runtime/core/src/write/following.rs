@@ -1,67 +1,109 @@
-//! How a writer notes [anchors](super::anchors), and moves offsets with them.
+//! How a writer makes offsets follow their [anchors](super::anchors).
+//!
+//! The first pass takes each owner to be where its name says that it was read. If that turns out wrong, the writer
+//! goes through the value again with the numbers that it found.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::Writer;
-use super::anchors::{Anchor, learn, moved};
+use super::anchors::{Anchor, Map, Offset};
 use super::buffer::Buffer;
 use crate::error::{Error, Result};
+use crate::math::narrow;
+use crate::target::Target;
+
+/// The offsets of one pass.
+#[derive(Debug, Default)]
+pub(super) struct Following {
+    offsets: Vec<Offset>,
+    /// The number of each. Those that the pass before has found are there from the start.
+    numbers: Vec<i128>,
+    /// Why the pass before found none for the next.
+    refusal: Option<Error>,
+    /// It is not the first pass, so a number that is not known is zero.
+    is_repeated: bool,
+}
+
+/// What a pass starts with.
+pub(super) type Known = Option<Box<Following>>;
 
 impl Writer {
-    /// Repeats a `pass` until the anchors are where it took them to be.
+    /// Repeats a `pass` until each offset that it writes is right.
     #[cold]
     pub(super) fn settle_anchors<T>(
-        mut last: (Writer, Result<T>),
-        pass: &mut dyn FnMut(Vec<Anchor>) -> (Writer, Result<T>),
+        (mut writer, mut result): (Writer, Result<T>),
+        pass: &mut dyn FnMut(Known) -> (Writer, Result<T>),
     ) -> (Writer, Result<T>) {
         const MOST_PASSES: usize = 16;
         for _ in 0..MOST_PASSES {
-            let found = learn(core::mem::take(&mut last.0.piece.anchors));
-            if last.1.is_err() || last.0.anchors.as_ref() == Some(&found) {
-                return last;
+            let last = writer.following.take().unwrap_or_default();
+            let mut next = Box::new(Following {
+                is_repeated: true,
+                ..Following::default()
+            });
+            if result.is_ok() {
+                let anchors = core::mem::take(&mut writer.piece.anchors);
+                let map = Map::new(anchors, &last.offsets, writer.position());
+                let mut offsets = last.offsets.iter();
+                let found = offsets.try_for_each(|&offset| {
+                    map.number(offset).map(|number| next.numbers.push(number))
+                });
+                next.refusal = found.err();
+                if next.refusal.is_none() && last.numbers.starts_with(&next.numbers) {
+                    writer.following = Some(next);
+                    return (writer, result);
+                }
+            } else if last.is_repeated {
+                return (writer, result);
             }
-            last = pass(found);
+            (writer, result) = pass(Some(next));
         }
-        (
-            last.0,
-            Err(Error::invalid(
-                "offsets that settle",
-                "a layout that changes with each pass",
-            )),
-        )
+        let error = Error::invalid(
+            "offsets that settle",
+            "a layout that changes with each pass",
+        );
+        (writer, Err(error))
     }
 }
 
 /// For generated code and the executor.
 #[doc(hidden)]
 impl<B: Buffer> Writer<B> {
-    /// Notes that what was at the position `old` is here now. Zero stands for something new.
-    pub(crate) fn anchor(&mut self, old: u64, is_open: bool) -> Result<()> {
-        // That makes a writer into a slice hand the value to one that can go through it again.
-        self.looks += usize::from(self.anchors.is_none() && self.looks == 0);
-        if old != 0 {
-            let new = self.position();
-            self.piece.anchors.push(Anchor { old, new, is_open });
-        }
-        Ok(())
+    /// Notes that the anchor with this name is here.
+    pub(crate) fn anchor(&mut self, name: u64) {
+        let position = self.position() as u64;
+        self.piece.anchors.push(Anchor { name, position });
     }
 
-    /// What to write for an `offset` that counted forwards from the position `base`, or else back.
-    pub fn follow<T: Into<i128> + TryFrom<i128>>(
-        &self,
-        offset: T,
+    /// What to write for an offset that counts forwards from the position `base`, or else back.
+    pub fn follow<T: TryFrom<i128>>(
+        &mut self,
+        target: Target,
         base: u64,
         is_back: bool,
+        is_signed: bool,
     ) -> Result<T> {
-        let (anchors, offset, base) = (
-            self.anchors.as_deref().unwrap_or_default(),
-            offset.into(),
-            i128::from(base),
-        );
-        let sign = if is_back { -1 } else { 1 };
-        crate::math::narrow(match anchors {
-            [] => offset,
-            _ => sign * (moved(anchors, base + sign * offset)? - moved(anchors, base)?),
-        })
+        if !self.can_repeat {
+            // That makes the writer hand the value to one that can.
+            self.looks += usize::from(self.looks == 0);
+            self.following.get_or_insert_default();
+            return narrow(0);
+        }
+        let offset = Offset {
+            target,
+            base,
+            is_back,
+            is_signed,
+        };
+        let own = self.following.get_or_insert_default();
+        let index = own.offsets.len();
+        if index == own.numbers.len() {
+            own.refusal.take().map_or(Ok(()), Err)?;
+            let guess = offset.number(target.owner.saturating_sub(1));
+            own.numbers.push(if own.is_repeated { 0 } else { guess });
+        }
+        own.offsets.push(offset);
+        narrow(own.numbers[index])
     }
 }

@@ -53,7 +53,10 @@ pub struct Writer<B = Growing> {
     /// The number of places so far from which a reader looks ahead.
     looks: usize,
     #[cfg(feature = "alloc")]
-    anchors: anchors::Known,
+    following: following::Known,
+    /// It can go through its value again, as an offset that `points` may need.
+    #[cfg(feature = "alloc")]
+    can_repeat: bool,
     #[cfg(feature = "alloc")]
     foresight: foresight::Foresight,
 }
@@ -134,18 +137,19 @@ impl Writer {
         mut write: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let kept = output.len();
-        let mut pass = |anchors| {
+        let mut pass = |following| {
             let mut writer = Self::new(Piece::default(), limits, false);
             output.truncate(kept);
             (writer.piece.base, writer.piece.bytes) =
                 (kept.wrapping_neg(), core::mem::take(output));
-            writer.anchors = Some(anchors);
+            (writer.following, writer.can_repeat) = (following, true);
             let result = writer.finish(&mut write);
-            *output = core::mem::take(&mut writer.piece.bytes);
+            (writer.piece.base, *output) =
+                (writer.position(), core::mem::take(&mut writer.piece.bytes));
             (writer, result)
         };
-        let (mut writer, mut result) = pass(Vec::new());
-        if !writer.piece.anchors.is_empty() {
+        let (mut writer, mut result) = pass(None);
+        if writer.following.is_some() {
             (writer, result) = Writer::settle_anchors((writer, result), &mut pass);
         }
         if (1..usize::MAX).contains(&writer.looks) && result.is_ok() {
@@ -178,7 +182,7 @@ impl Writer {
         writer.expect_whole_bytes()?;
         // An offset that moves may take another number of bytes.
         #[cfg(feature = "alloc")]
-        if !anchors::learn(core::mem::take(&mut writer.piece.anchors)).is_empty() {
+        if writer.following.is_some() {
             let mut bytes = Vec::new();
             return Ok((Self::append_to(&mut bytes, limits, write)?, bytes.len()));
         }
@@ -204,7 +208,9 @@ impl<B: Buffer> Writer<B> {
             file_sum: None,
             looks: 0,
             #[cfg(feature = "alloc")]
-            anchors: None,
+            following: None,
+            #[cfg(feature = "alloc")]
+            can_repeat: false,
             #[cfg(feature = "alloc")]
             foresight: foresight::Foresight::default(),
         }

@@ -150,11 +150,13 @@ pub(crate) fn fill(
         Ok::<_, Error>((writer.position(), !writer.is_measuring, writer.looks != 0))
     };
     // Parking would change bytes past the value's end, so it waits until the first attempt has found that.
-    let (size, is_written, has_looks) = attempt(output, &mut [])?;
+    let (mut size, is_written, has_looks) = attempt(output, &mut [])?;
     let room = output.len();
+    if has_looks && size <= room {
+        size = fill_checked(output, limits, &mut write_owned)?;
+    }
     match output.get_mut(..size) {
-        Some(exact) if has_looks => fill_checked(exact, limits, &mut write_owned),
-        _ if is_written => Ok(size),
+        Some(_) if is_written || has_looks => Ok(size),
         Some(exact) => match attempt(exact, &mut [0; MOST_PARKED])? {
             (size, true, _) => Ok(size),
             _ => Err(Error::limit("scratch room")),
@@ -171,7 +173,7 @@ pub(crate) fn fill(
     }
 }
 
-/// [`fill`] for a value that fits in `output`, and in which a reader would look ahead.
+/// [`fill`] for a value that takes more than one pass. It gives the size, even if `output` has no room for that.
 #[cold]
 fn fill_checked(
     _output: &mut [u8],
@@ -182,9 +184,9 @@ fn fill_checked(
     {
         let mut bytes = alloc::vec::Vec::new();
         Writer::append_to(&mut bytes, _limits, _write)?;
-        let room = _output.get_mut(..bytes.len());
-        room.ok_or_else(|| Error::limit("scratch room"))?
-            .copy_from_slice(&bytes);
+        if let Some(room) = _output.get_mut(..bytes.len()) {
+            room.copy_from_slice(&bytes);
+        }
         Ok(bytes.len())
     }
     #[cfg(not(feature = "alloc"))]

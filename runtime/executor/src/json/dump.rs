@@ -79,6 +79,7 @@ impl<'a> Dump<'a> {
             out: Printer::new(&mut out),
             report: &mut report,
             has_started: false,
+            stored: None,
             mirrors: Mirrors::default(),
             pins: Tracker::default(),
             fingerprints: Vec::new(),
@@ -101,6 +102,8 @@ struct Dumper<'a, 'w> {
     out: Printer<'w>,
     report: &'w mut dyn FnMut(&Error),
     has_started: bool,
+    /// The compressed form of the next leaf.
+    stored: Option<Vec<u8>>,
     mirrors: Mirrors<'a>,
     pins: Tracker<Fingerprint>,
     /// Those of the finished pinned fields of the open structs, each with its struct's depth.
@@ -238,6 +241,17 @@ impl<'a> Dumper<'a, '_> {
                 self.out.hex(bytes);
                 self.out.close();
             }
+            Leaf::Bytes(plain) if self.stored.is_some() => {
+                self.out.open_object();
+                for (key, bytes) in [
+                    (key::PLAIN, &**plain),
+                    (key::STORED, &self.stored.take().unwrap_or_default()),
+                ] {
+                    self.out.key(key);
+                    self.out.hex(bytes);
+                }
+                self.out.close();
+            }
             _ => leaves::print(&mut self.out, leaf),
         }
     }
@@ -286,6 +300,10 @@ impl<'a> Watcher<'a> for Dumper<'a, '_> {
         self.out.key(name);
         self.out.int(value);
         Some(self.flow())
+    }
+
+    fn stored(&mut self, bytes: &[u8]) {
+        self.stored = Some(bytes.to_vec());
     }
 
     fn spelling(&mut self, item: &ir::Struct, notes: &Notes) {

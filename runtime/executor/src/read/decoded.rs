@@ -62,6 +62,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             self.pools.len(),
             f.regions,
         );
+        let was_noting = std::mem::take(&mut self.anchors.is_noting);
         let size = r.measure(|r| {
             r.via(via, |r| {
                 self.flaws.truncate(flaws);
@@ -71,8 +72,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             })
         });
         (self.detail, self.is_owning) = (detail, is_owning);
+        self.anchors.is_noting = was_noting;
         let size = size? as u64;
-        if site.is_hidden() && !is_owning && detail == Detail::None {
+        if site.is_hidden() && !is_owning && detail == Detail::None && !self.anchors.is_surveying {
             return r.take(size).map(drop);
         }
         self.flaws.truncate(flaws);
@@ -111,7 +113,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             _ => Mapping::Whole(range),
         };
         let outer = std::mem::replace(&mut self.mapping, mapping);
+        let names = self.anchors.enter(start);
         let result = r.inside(&plain, start, |r| self.op(r, f, inner, site));
+        self.anchors.leave(names, plain.len());
         self.mapping = outer;
         if let Some(visitor) = self.visitor.as_deref_mut().filter(|_| is_entered) {
             visitor.leave_decoded();

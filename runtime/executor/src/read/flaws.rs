@@ -9,7 +9,7 @@ use crate::frame::Frame;
 use crate::inspect::Leaf;
 use crate::note::Topic;
 
-impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
+impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     /// Keeps an error that reading goes on after, and notes the part as one that has it.
     #[cold]
     pub(super) fn tolerate(
@@ -48,6 +48,32 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
     }
 
+    /// What makes the pass forget all that it notes from here on.
+    pub(super) fn checkpoint(
+        &self,
+        f: &Frame<'a>,
+    ) -> impl FnOnce(&mut Self, &mut Frame<'a>) + use<'a, 'v, V> {
+        let (flaws, notes, pools) = (self.flaws.len(), self.notes.len(), self.pools.len());
+        let covered = Vec::from_iter(self.rooms.iter().map(|room| room.covered.len()));
+        let (count, unusual) = (self.tally.count, self.tally.unusual.len());
+        let (anchors, scratch, detail) = (self.anchors.names.len(), self.scratch, self.detail);
+        let (unread, regions, passed) = (f.unread.len(), f.regions, f.passed);
+        move |this, f| {
+            this.flaws.truncate(flaws);
+            this.notes.truncate(notes);
+            this.anchors.names.truncate(anchors);
+            this.pools.truncate(pools);
+            this.rooms.truncate(covered.len());
+            for (room, len) in this.rooms.iter_mut().zip(covered) {
+                room.covered.truncate(len);
+            }
+            this.tally.unusual.truncate(unusual);
+            f.unread.truncate(unread);
+            (this.scratch, this.tally.count, this.detail) = (scratch, count, detail);
+            (f.regions, f.passed) = (regions, passed);
+        }
+    }
+
     /// Reads a part that may not read, and gives the reason if it does not. A visitor cannot be made to
     /// forget, so the part is first tried unseen.
     fn attempt<'r, E>(
@@ -57,11 +83,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         site: &Site<'a, '_>,
         read: impl Fn(&mut Self, &mut Reader<'r>, &mut Frame<'a>, &Site<'a, '_>) -> Result<Option<E>>,
     ) -> Result<Option<E>> {
-        let (flaws, notes, pools) = (self.flaws.len(), self.notes.len(), self.pools.len());
-        let covered = Vec::from_iter(self.rooms.iter().map(|room| room.covered.len()));
-        let (count, unusual) = (self.tally.count, self.tally.unusual.len());
-        let (before, scratch, detail) = (r.clone(), self.scratch, self.detail);
-        let (unread, regions, passed) = (f.unread.len(), f.regions, f.passed);
+        let (before, undo) = (r.clone(), self.checkpoint(f));
         let failure = read(
             self,
             r,
@@ -74,18 +96,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         if failure.is_none() && site.is_hidden() {
             return Ok(None);
         }
-        self.flaws.truncate(flaws);
-        self.notes.truncate(notes);
-        self.pools.truncate(pools);
-        self.rooms.truncate(covered.len());
-        for (room, len) in self.rooms.iter_mut().zip(covered) {
-            room.covered.truncate(len);
-        }
-        self.tally.unusual.truncate(unusual);
-        f.unread.truncate(unread);
-        f.passed = passed;
-        (self.scratch, self.tally.count, self.detail, f.regions) =
-            (scratch, count, detail, regions);
+        undo(self, f);
         if failure.is_some() {
             return Ok(failure);
         }
@@ -103,7 +114,11 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         site: &Site<'a, '_>,
     ) -> Result<()> {
         // Nothing in it can fail, and nobody is there to hear of a flaw.
-        if !self.is_owning && self.visitor.is_none() && f.routine.deferred.contains(&f.member) {
+        if !self.is_owning
+            && self.visitor.is_none()
+            && !self.anchors.is_surveying
+            && f.routine.deferred.contains(&f.member)
+        {
             r.take_rest();
             return Ok(());
         }

@@ -1,6 +1,7 @@
 //! Runs the steps that read a struct. Reading, validating and inspecting differ only in what they
 //! [`Keep`] and in their [`Focus`].
 
+mod anchors;
 mod arrays;
 mod decoded;
 mod flaws;
@@ -75,6 +76,9 @@ pub(crate) trait Watcher<'a>: Visitor<'a> {
     /// The notes of the struct that is about to be left.
     fn spelling(&mut self, _item: &ir::Struct, _notes: &Notes) {}
 
+    /// The next leaf has what these bytes inflate to.
+    fn stored(&mut self, _bytes: &[u8]) {}
+
     /// Takes a stored integer of the open struct in place of its leaf, if its name and value are all that it needs.
     #[inline(always)]
     fn integer(&mut self, _name: &str, _value: i128) -> Option<crate::inspect::Flow> {
@@ -125,6 +129,9 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     pub(crate) flaws: Vec<Error>,
     visitor: Option<&'v mut V>,
     mapping: mapping::Mapping,
+    anchors: anchors::Anchors,
+    /// The work that is left for advisory checksums, once there has been one.
+    credit: Option<u64>,
     /// The owned value is being built, so all is kept and pinned fields are left alone.
     is_owning: bool,
     /// As the format says, but never inside an `advisory` part, which reads the same either way.
@@ -156,6 +163,8 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             flaws: Vec::new(),
             visitor,
             mapping: mapping::Mapping::Shift(0),
+            anchors: anchors::Anchors::default(),
+            credit: None,
             is_owning: false,
             is_lenient: format.is_lenient,
             window: None,
@@ -196,6 +205,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
                 _ => Focus::Toward(node, path),
             },
         };
+        self.anchors.is_noting |= self.is_owning || self.visitor.is_some();
         self.record(r, &mut frame, &site).map(|()| site.slot.1)
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bytespec::__v2::Checks;
-use bytespec::{Error, Limits, Reader, Result};
+use bytespec::{Limits, Reader, Result};
 use bytespec_front::ir::Ending;
 use bytespec_front::program::{Branch, Bytes, Form, Keep, Local, Number, Op, Source, Stream, Text};
 
@@ -98,6 +98,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         self.leaf(site, start..r.reach(), || {
             Ok(Leaf::of_scalar(&compiled.ir, number.value, value))
         })?;
+        if number.is_anchor() {
+            self.anchors.note(value as u64);
+        }
         if number.is_checked {
             compiled
                 .shapes
@@ -176,17 +179,15 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             .then(|| stream.plain_size())
             .transpose()?;
         let stored = self.lend(stream.stored());
-        self.leaf(site, start..r.position(), || {
-            let Cow::Borrowed(stored) = stored else {
-                return Err(Error::unsupported(
-                    "compressed bytes of the input itself",
-                    "decoded ones",
-                ));
-            };
-            let mut own = Reader::new(stored, Limits::new()).viewing(Checks::Extents);
-            own.compressed_view(codec, size.or(stated), true)
-                .map(Leaf::Compressed)
-        })?;
+        match stored {
+            Cow::Borrowed(stored) => self.leaf(site, start..r.position(), || {
+                let mut own = Reader::new(stored, Limits::new()).viewing(Checks::Extents);
+                own.compressed_view(codec, size.or(stated), true)
+                    .map(Leaf::Compressed)
+            })?,
+            Cow::Owned(_) if site.is_hidden() => {}
+            Cow::Owned(_) => self.show_inflated(site, start..r.position(), stream)?,
+        }
         let packed = (op.codec, stored, size.unwrap_or(0));
         self.store
             .set_blob(site.slot.1, Blob::Packed(packed.into()));
@@ -271,17 +272,21 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     std::mem::replace(&mut self.detail, Detail::None),
                     self.flaws.len(),
                 );
+                let was_noting = std::mem::take(&mut self.anchors.is_noting);
                 // The reader comes back after an error too, so that salvaging can go on.
                 let result = r
                     .pinned_before(end, base, offset, *weight, |r| {
                         Ok(r.field("", |r| self.op(r, f, inner, site)))
                     })
                     .flatten();
-                self.detail = detail;
+                (self.detail, self.anchors.is_noting) = (detail, was_noting);
                 if detail >= Detail::Forms && self.flaws.len() > flaws {
                     self.note(f, Topic::Member(f.member)).invalid = true;
                 }
                 result
+            }
+            Source::Follow { base, is_back, .. } => {
+                self.offset(r, f, (base, *is_back), inner, site)
             }
             Source::Via(coder) => self.decoded(r, f, coder, inner, site),
             Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
@@ -289,7 +294,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             Source::Staged(_)
             | Source::Whole
             | Source::Sealed
-            | Source::Follow { .. }
             | Source::Seeing
             | Source::Around(..)
             | Source::Unwritten

@@ -129,17 +129,14 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 .target
                 .is_some_and(|(target, _)| Some(target) == step.member));
         }
-        let (flaws, pools, scratch, regions) =
-            (self.flaws.len(), self.pools.len(), self.scratch, f.regions);
+        let undo = self.checkpoint(f);
         let unseen = &mut Open {
             is_shown: false,
             trailer: None,
             ..*open
         };
         let tried = r.field(&step.label, |r| self.step(r, f, unseen, step));
-        self.flaws.truncate(flaws);
-        self.pools.truncate(pools);
-        (self.scratch, f.regions) = (scratch, regions);
+        undo(self, f);
         match tried {
             Err(error) if error.kind() != ErrorKind::Limit => {
                 self.flaws.push(error);

@@ -23,9 +23,14 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             f.place(sum.at, r.position()),
         );
         let stored = sum.stored.as_ref().ok_or_else(unusable)?;
-        // Generated code does not compute such a sum, so the work is not counted here either.
+        // Generated code does not compute such a sum, so its work is counted apart.
         let total = match sum.is_advisory && !matches!(sum.covered, Covered::File) {
-            true => self.sum(&mut r.unlimited(), f, sum, checksum),
+            true => {
+                let mut credit = self.credit;
+                let total = r.on_credit(&mut credit, |r| self.sum(r, f, sum, checksum));
+                self.credit = credit;
+                total
+            }
             false => self.sum(r, f, sum, checksum),
         };
         let total = total.map_err(|error| error.at(at))?;

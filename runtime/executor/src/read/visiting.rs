@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytespec::__v2::Checks;
-use bytespec::{Error, Reader, Result};
+use bytespec::{CompressedView, Error, Reader, Result};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::Branch;
 
@@ -97,6 +97,24 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             Focus::On(node) => self.show(node, leaf()?, range),
             Focus::Toward(node, path) => Err(self.show_part(node, leaf()?, range, path)),
         }
+    }
+
+    /// Shows compressed bytes that lie in decoded ones, which no leaf can borrow, as what they inflate to.
+    pub(super) fn show_inflated(
+        &mut self,
+        site: &Site<'a, '_>,
+        range: Range<usize>,
+        data: CompressedView<'_>,
+    ) -> Result<()> {
+        let (plain, mut site) = (data.inflate_with(self.format.limits)?, *site);
+        match (site.focus, self.visitor.as_deref_mut()) {
+            (Focus::Toward(node, [Segment::Name(name), rest @ ..]), _) if name == "plain" => {
+                site.focus = Focus::Toward(node.part(Key::Field("plain"), node.name), rest);
+            }
+            (Focus::On(_), Some(visitor)) => visitor.stored(data.stored()),
+            _ => {}
+        }
+        self.leaf(&site, range, || Ok(Leaf::Bytes(plain.into())))
     }
 
     /// The elements in `window` that the visitor wants, of `len` that start here.

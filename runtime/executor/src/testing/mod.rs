@@ -184,7 +184,7 @@ impl<T: Generated> Engines<T> {
             Reader::new(bytes, format.limits)
         });
         let convert = |value: &T| trees::root(format, &value.describe());
-        let generated = reader().whole(|r| T::decode(r, order, params));
+        let generated = reader().whole(|r| r.root::<T>(order, params));
         let value = format.read(bytes);
         same_result(
             "reading",
@@ -195,7 +195,7 @@ impl<T: Generated> Engines<T> {
             .as_ref()
             .is_err_and(|error| error.path().is_empty())
         {
-            let prefix = reader().prefix(|r| T::decode(r, order, params));
+            let prefix = reader().prefix(|r| r.root::<T>(order, params));
             same_result(
                 "reading a prefix",
                 &prefix.map(|(value, len)| (convert(&value), len)),

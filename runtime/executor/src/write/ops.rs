@@ -178,12 +178,17 @@ impl<'a> Writing<'a, '_> {
                 }
                 self.observe(w, f, offset, "offset", found.into())
             }
-            Source::Follow { base, is_back } => {
-                let (Datum::Number(old), base) = (value, self.scope(w, f).size(base)?) else {
+            &Source::Follow {
+                ref base,
+                is_back,
+                is_signed,
+                ..
+            } => {
+                let (Datum::Number(bits), base) = (value, self.scope(w, f).size(base)?) else {
                     return Err(unusable());
                 };
-                let moved = Datum::Number(w.follow(old, base, *is_back)?);
-                self.op(w, f, inner, moved)
+                let number = w.follow(rt::Target::from_bits(bits), base, is_back, is_signed)?;
+                self.op(w, f, inner, Datum::Number(number))
             }
             Source::Via(coder) => {
                 self.match_elements(w, f, |this, w, f| this.coded(w, f, coder, inner, value))?;

@@ -86,6 +86,39 @@ fn each_clause_needs_its_kind_of_field() {
 }
 
 #[test]
+fn compressed_bytes_inside_decoded_ones_are_kept_and_can_be_edited() {
+    let spec = format(
+        "struct Outer { inner: Inner via xor(1) } struct Inner { data: deflate, after: u8 }",
+    );
+    // A block that is stored, with `hi` in it.
+    let bytes = b"\x01\x02\0\xfd\xffhi\x07".map(|byte| byte ^ 1);
+    let json = dump(&spec, &bytes);
+    assert_eq!(encode(&spec, &json).unwrap(), bytes);
+    let grown = encode(&spec, &edit(&json, "\"6869\"", "\"686921\"")).unwrap();
+    let mut part = Vec::new();
+    let plain = bytespec_executor::json::Dump::new(&spec).path("inner.data.plain".parse().unwrap());
+    plain.write(&grown, &mut part).unwrap();
+    assert_eq!(part.trim_ascii(), b"\"686921\"");
+}
+
+#[test]
+fn an_offset_finds_an_owner_that_comes_later_and_in_decoded_bytes() {
+    let spec = "struct Shelf { a: Book within 6, b: Book via xor(0) } struct Book { favourite: u8 points, titles: [Title; ..] }
+        struct Title { start: anchor, text: cstr }";
+    let bytes = b"\x04a\0bc\0\x05de\0fg\0";
+    let grown = edited(
+        spec,
+        bytes,
+        &[
+            ("\"a\"", "\"\""),
+            ("\"bc\"", "\"bcd\""),
+            ("\"de\"", "\"d\""),
+        ],
+    );
+    assert_eq!(grown.unwrap(), b"\x03\0bcd\0\x04d\0fg\0");
+}
+
+#[test]
 fn an_edit_that_moves_anchors_keeps_the_spelling() {
     let spec = "struct Book { favourite: u8 points, _: u8, titles: [Title; ..] } struct Title { start: anchor, text: cstr }";
     let grown = edited(spec, b"\x04\xffa\0b\0", &[("\"a\"", "\"abc\"")]);

@@ -53,3 +53,17 @@ fn a_dump_cannot_change_the_layout_through_a_pinned_copy() {
         "{error}"
     );
 }
+
+#[test]
+fn advisory_checksums_cannot_make_work_grow_faster_than_the_input() {
+    let spec = crate::spec(
+        "struct File { data: [u8; 1000], sums: [Sum(data); ..] } struct Sum(all: range) { sum: u8 = sum8(all) advisory }",
+    );
+    let options = bytespec_executor::Options::new().limits(bytespec::Limits::new().work(10_000));
+    let format = spec.format(&options).unwrap();
+    assert!(format.read(&[0; 1020]).is_ok());
+    assert_eq!(
+        format.read(&[0; 1200]).unwrap_err().kind(),
+        bytespec::ErrorKind::Limit
+    );
+}

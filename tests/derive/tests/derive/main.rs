@@ -8,6 +8,7 @@ mod combinations;
 mod containers;
 mod conversions;
 mod daily;
+mod elsewhere;
 mod enums;
 mod field_types;
 mod magics;

@@ -42,6 +42,7 @@ impl<'a> Prover<'a> {
                 }
                 // A reader takes the first form that passes, so those after the old ones change nothing.
                 [E::Forms(a), E::Forms(b)] => b.forms.starts_with(&a.forms),
+                [E::Digits(a), E::Digits(b)] if a.numeral.is_bytes() => a.numeral == b.numeral,
                 // A reader takes any number of zeros, and letters of either case.
                 [E::Digits(a), E::Digits(b)] => {
                     (a.numeral.radix, a.filler) == (b.numeral.radix, b.filler)

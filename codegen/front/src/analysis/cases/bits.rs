@@ -262,8 +262,9 @@ impl<'a> Walk<'_, 'a> {
             }
             E::Width(width) => self.width(facts, id, width)?.in_bits(),
             E::BitWidth { width, .. } => self.bit_width(facts, id, width)?,
+            E::Code(code) if code.is_anchor() => Size::exact(0),
             E::Code(code) => steps(8 * code.min_size, 8)?.into(),
-            E::Digits(_) => steps(8, 8)?.into(),
+            E::Digits(digits) => steps(if digits.numeral.is_bytes() { 0 } else { 8 }, 8)?.into(),
             E::Golomb { .. } => steps(1, 2)?.into(),
             E::Leftover => any_phase().into(),
             E::Shifted(inner) | E::Mapped(_, inner) => self.number_bits(facts, id, inner)?,

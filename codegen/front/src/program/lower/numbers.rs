@@ -4,7 +4,7 @@ use super::context::{Lowerer, Mode};
 use crate::ir::{self, Field, Int, NumberEncoding, Order, Scalar, ValueSet, VarId};
 use crate::program::coding::Coding;
 use crate::program::hints::Choice;
-use crate::program::op::{Draw, Form, Number};
+use crate::program::op::{Draw, Form, Number, Op, Source};
 use crate::program::term::{Limit, Term};
 
 impl Lowerer<'_> {
@@ -33,6 +33,27 @@ impl Lowerer<'_> {
             order: self.order(order),
             is_checked: spec.scalar_needs_check(value),
         }
+    }
+
+    /// The operation of a number, whose value is a target if the field `points`.
+    pub(super) fn following(&self, number: Number, field: &Field) -> Op {
+        let spec = self.program.spec;
+        let (Some(pointer), Some(id), false) = (&field.pointer, spec.target, self.mode.is_view())
+        else {
+            return Op::Number(number);
+        };
+        let source = Source::Follow {
+            base: self.size(&pointer.base),
+            is_back: pointer.is_back,
+            is_signed: spec.scalar_repr(number.value).is_signed,
+            target: Op::Number(Number {
+                value: Scalar::Bits(id),
+                form: Form::Coded(Coding::Computed(None).into()),
+                draw: None,
+                ..number
+            }),
+        };
+        Op::Number(number).inside(source)
     }
 
     fn coding(&self, number: &ir::Number, field: &Field) -> Coding {
@@ -101,6 +122,14 @@ impl Lowerer<'_> {
         match (number.value, hints) {
             _ if number.is_padding() => Draw::Length,
             _ if number.code().is_some_and(ir::NumberCode::is_anchor) => Draw::OneOf(vec![0]),
+            (Scalar::Int(_), _)
+                if self
+                    .item
+                    .field_of(var)
+                    .is_some_and(|field| field.pointer.is_some()) =>
+            {
+                steering(allowed, Vec::new())
+            }
             (Scalar::Int(_), Some(hints)) => steering(allowed, hints),
             // Few of the others would fit in their frame.
             (Scalar::Int(_), None)

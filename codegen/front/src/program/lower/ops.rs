@@ -218,19 +218,7 @@ impl Lowerer<'_> {
         match ty {
             Type::Number(number) => {
                 let is_whole = std::ptr::eq(ty, site.field.ty.content());
-                let op = Op::Number(self.number(number, site.field, is_whole));
-                match site
-                    .field
-                    .pointer
-                    .as_ref()
-                    .filter(|_| self.mode == Mode::Write)
-                {
-                    Some(pointer) => op.inside(Source::Follow {
-                        base: self.size(&pointer.base),
-                        is_back: pointer.is_back,
-                    }),
-                    None => op,
-                }
+                self.following(self.number(number, site.field, is_whole), site.field)
             }
             Type::Bytes { count, inline } => Op::Bytes(Bytes {
                 count: count.map(|count| self.length(site, count)),

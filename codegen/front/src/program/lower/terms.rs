@@ -139,6 +139,7 @@ impl Lowerer<'_> {
                     .map(|constant| self.term(constant))
                     .collect(),
             )),
+            ExprKind::Present(var) => Term::test(K::IsPresent(Local::Var(*var))),
             ExprKind::Literal(bytes) => new(K::Bytes(bytes.clone())),
             ExprKind::Not(test) => new(K::Not(part(test))),
             ExprKind::Binary(op, left, right) => {
