@@ -86,7 +86,7 @@ impl Config {
             return Err("`views_only` and `owned_only` together leave nothing".into());
         }
         if self.views_only && bytespec_front::program::look_inside_coded(spec).is_some() {
-            return Err("`views_only` leaves nothing: an expression looks inside a `via`, so the spec has no views".into());
+            return Err("`views_only` leaves nothing: an expression needs more of a `via` than a view can give, so the spec has no views".into());
         }
         if self.views_only && self.serde.is_some() {
             return Err("`serde` needs the owned values that `views_only` leaves out".into());

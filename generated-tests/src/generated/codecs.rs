@@ -7,7 +7,8 @@ pub use bytespec_generated::{
     DatagramView, Digests, DigestsEditor, DigestsView, Frame, FrameBody, FrameBodyView,
     FrameEditor, FrameView, Layers, LayersEditor, LayersView, Masked, MaskedEditor, MaskedView,
     Packed, PackedEditor, PackedView, Serial, SerialEditor, SerialView, Settings, SettingsEditor,
-    SettingsView, Versioned, VersionedEditor, VersionedView,
+    SettingsView, Squeezed, SqueezedEditor, SqueezedView, Versioned, VersionedEditor,
+    VersionedView, Wrapped, WrappedEditor, WrappedView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -2406,6 +2407,218 @@ mod bytespec_generated {
         Packed(data) as "packed", Serial(data) as "serial", Layers(data) as "layers",
         Digests(data) as "digests"]
     }
+
+    /// Compressed bytes inside decoded ones.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Wrapped {
+        pub inner: Squeezed,
+    }
+
+    impl rt::Layout for Wrapped {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+    }
+
+    impl<'a> rt::Decode<'a> for Wrapped {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let inner = r
+                .via(rt::via::COBS, |r| {
+                    <Squeezed as rt::Decode>::decode(r, rt::Le, ())
+                })
+                .named("inner", r)?;
+            Ok(Self { inner })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Wrapped {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.via(rt::via::COBS, |w| {
+                <Squeezed as rt::Encode>::encode_to(&self.inner, w, rt::Le, ())
+            })
+            .named("inner", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Wrapped`.
+    #[derive(Clone, Copy)]
+    pub struct WrappedView<'a> {
+        origin: rt::Origin<'a>,
+        inner: rt::Coded<'a>,
+    }
+
+    impl<'a> WrappedView<'a> {
+        #[inline]
+        pub fn inner(&self) -> rt::Coded<'a> {
+            self.inner
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for WrappedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let inner = r
+                .coded(rt::via::COBS, false, |r| {
+                    <SqueezedView<'_> as rt::Parse>::parse(r, rt::Le, ())?;
+                    Ok(())
+                })
+                .named("inner", r)?;
+            let origin = r.since(before);
+            Ok(Self { origin, inner })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { WrappedView, Own, WrappedEditor, [inner], of = Wrapped }
+
+    impl rt::testing::Random for Wrapped {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let inner = <Squeezed as rt::testing::Random>::generate(rng, ())?;
+                Ok(Self { inner })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Wrapped, [inner] }
+    rt::describe! { view WrappedView, Own, of = Wrapped, pinned = false, [inner] }
+
+    /// What a `Wrapped` holds.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Squeezed {
+        pub data: rt::Compressed,
+    }
+
+    impl rt::Layout for Squeezed {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 3;
+    }
+
+    impl<'a> rt::Decode<'a> for Squeezed {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let data = r.compressed(rt::Codec::Deflate, None).named("data", r)?;
+            let sum_start = r.position();
+            let sum = r.scalar::<u8>(rt::Le).named("sum", r)?;
+            let sum_ = rt::Checksum::new(rt::Algorithm::Sum8, 1, rt::Le.order());
+            r.check_plain_sum(sum_, &data.plain, u64::from(sum))
+                .in_field("sum", sum_start)?;
+            Ok(Self { data })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Squeezed {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.compressed(rt::Codec::Deflate, &self.data);
+            let sum_start = w.position();
+            w.scalar::<u8>(0, rt::Le).named("sum", w)?;
+            let sum_ = rt::Checksum::new(rt::Algorithm::Sum8, 1, rt::Le.order());
+            w.patch_sum_of(sum_start, sum_, &self.data.plain);
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Squeezed`.
+    #[derive(Clone, Copy)]
+    pub struct SqueezedView<'a> {
+        origin: rt::Origin<'a>,
+        data: rt::CompressedView<'a>,
+        sum_run: &'a [u8; 1],
+    }
+
+    impl<'a> SqueezedView<'a> {
+        #[inline]
+        pub fn data(&self) -> rt::CompressedView<'a> {
+            self.data
+        }
+
+        #[inline]
+        pub fn sum(&self) -> u8 {
+            rt::Le.get::<u8>(self.sum_run, 0)
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for SqueezedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let data = r
+                .compressed_view(rt::Codec::Deflate, None, false)
+                .named("data", r)?;
+            let sum_start = r.position();
+            let sum_run = r.take_run::<1>("sum: 1")?;
+            let sum = rt::Le.get::<u8>(sum_run, 0);
+            let sum_ = rt::Checksum::new(rt::Algorithm::Sum8, 1, rt::Le.order());
+            r.check_inflated_sum(sum_, data, u64::from(sum))
+                .in_field("sum", sum_start)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                data,
+                sum_run,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { SqueezedView, Own, SqueezedEditor, [data, sum], of = Squeezed }
+
+    impl rt::testing::Random for Squeezed {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let data = {
+                    let count = rng.length();
+                    rng.bytes(count).map(rt::Compressed::new)?
+                };
+                Ok(Self { data })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Squeezed, [data] }
+    rt::describe! { view SqueezedView, Own, of = Squeezed, pinned = false, [data] }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -2504,5 +2717,11 @@ struct Coding {
         5 => digests: Digests,
     },
 }
+
+/// Compressed bytes inside decoded ones.
+struct Wrapped { inner: Squeezed via cobs }
+
+/// What a `Wrapped` holds.
+struct Squeezed { data: deflate, sum: u8 = sum8(data.plain) }
 "#,
 )];

@@ -6,13 +6,14 @@ pub use bytespec_generated::GridRowsElementReader;
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
     Biased, BiasedEditor, BiasedView, Bitmap, BitmapEditor, BitmapView, Fenced, FencedEditor,
-    FencedView, Fixed, FixedEditor, FixedView, Gazetteer, GazetteerEditor, GazetteerView, Grid,
-    GridEditor, GridView, Halved, HalvedEditor, HalvedView, Huge, HugeEditor, HugeView, Kept,
-    KeptEditor, KeptView, Masked, MaskedEditor, MaskedView, Nullable, NullableEditor, NullableView,
-    Passed, PassedEditor, PassedView, Place, PlaceEditor, PlaceParams, PlaceView, Quads,
-    QuadsEditor, QuadsParams, QuadsView, Scaled, ScaledEditor, ScaledView, Sectors, SectorsEditor,
-    SectorsView, Shifted, ShiftedEditor, ShiftedView, Split, SplitEditor, SplitView, Summed,
-    SummedEditor, SummedView, Tagged, TaggedEditor, TaggedView, Words, WordsEditor, WordsView,
+    FencedView, Fixed, FixedEditor, FixedView, Gazetteer, GazetteerEditor, GazetteerView, Greeting,
+    GreetingEditor, GreetingView, Grid, GridEditor, GridView, Halved, HalvedEditor, HalvedView,
+    Huge, HugeEditor, HugeView, Kept, KeptEditor, KeptView, Masked, MaskedEditor, MaskedView,
+    Nullable, NullableEditor, NullableView, Passed, PassedEditor, PassedView, Place, PlaceEditor,
+    PlaceParams, PlaceView, Quads, QuadsEditor, QuadsParams, QuadsView, Scaled, ScaledEditor,
+    ScaledView, Sectors, SectorsEditor, SectorsView, Shifted, ShiftedEditor, ShiftedView, Split,
+    SplitEditor, SplitView, Summed, SummedEditor, SummedView, Tagged, TaggedEditor, TaggedView,
+    Words, WordsEditor, WordsView,
 };
 
 #[allow(
@@ -3216,6 +3217,333 @@ mod bytespec_generated {
     rt::describe! { struct Place, [is_wide, name] }
     rt::describe! { struct PlaceParams, [] }
     rt::describe! { view PlaceView, Own, of = Place, pinned = false, [is_wide, name] }
+
+    /// Flags that say only which fields are there.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Greeting {
+        pub name: rt::Option<rt::String>,
+        pub level: rt::Option<u8>,
+        pub note: rt::Option<rt::String>,
+    }
+
+    impl rt::Layout for Greeting {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+    }
+
+    impl<'a> rt::Decode<'a> for Greeting {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let run = r.take_run::<2>("has_name: 1, flags: 1")?;
+            let has_name =
+                rt::closed::<bool>(rt::Le.get::<u8>(run, 0)).in_field("has_name", start)?;
+            rt::require(
+                matches!(u8::from(has_name), 0..=1),
+                "has_name in 0..=1",
+                u8::from(has_name),
+            )
+            .in_field("has_name", start)?;
+            let flags = rt::Le.get::<u8>(run, 1);
+            rt::require(
+                matches!(flags, 0..=1 | 4..=5),
+                "flags in 0..=1 | 4..=5",
+                flags,
+            )
+            .in_field("flags", start + 1)?;
+            let name = if has_name {
+                Some(
+                    r.string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+                        .named("name", r)?,
+                )
+            } else {
+                None
+            };
+            let level = if (u64::from(flags) & 1) != 0 {
+                Some(r.scalar::<u8>(rt::Le).named("level", r)?)
+            } else {
+                None
+            };
+            let size = if (u64::from(flags) & 4) != 0 {
+                Some(r.scalar::<u8>(rt::Le).named("size", r)?)
+            } else {
+                None
+            };
+            let note = if (u64::from(flags) & 4) != 0 {
+                Some(r.field("note", |r| {
+                    let size_ = u64::from(rt::present(size, "size")?);
+                    r.within(size_, |r| r.string(rt::Encoding::Utf8, rt::Framing::Open))
+                })?)
+            } else {
+                None
+            };
+            Ok(Self { name, level, note })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Greeting {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let has_name = if let Some(name) = &self.name {
+                true
+            } else {
+                false
+            };
+            let flags = (if let Some(level) = self.level {
+                if let Some(note) = &self.note {
+                    5_u64
+                } else {
+                    1
+                }
+            } else {
+                if let Some(note) = &self.note {
+                    4_u64
+                } else {
+                    0
+                }
+            }) as u8;
+            rt::presence(has_name, self.name.is_some()).named("name", w)?;
+            rt::presence((u64::from(flags) & 1) != 0, self.level.is_some()).named("level", w)?;
+            let note_size = self.note.as_ref().map(|note| note.len() as u64);
+            let size = if (u64::from(flags) & 4) != 0 {
+                Some(w.field("size", |w| {
+                    Ok(if let Some(note_size) = note_size {
+                        rt::narrow::<u8>(note_size)?
+                    } else {
+                        0
+                    })
+                })?)
+            } else {
+                None
+            };
+            rt::presence((u64::from(flags) & 4) != 0, self.note.is_some()).named("note", w)?;
+            if let Some(note_size) = note_size {
+                w.field("note", |w| {
+                    rt::agrees("size", u64::from(rt::present(size, "size")?), note_size)
+                })?;
+            }
+            let mut run = [0; 2];
+            rt::Le.put::<u8>(&mut run, 0, u8::from(has_name));
+            rt::Le.put::<u8>(&mut run, 1, flags);
+            w.put(&run);
+            if let Some(name) = &self.name {
+                w.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), name)
+                    .named("name", w)?;
+            }
+            if let Some(level) = self.level {
+                w.scalar::<u8>(level, rt::Le).named("level", w)?;
+            }
+            if let Some(size) = size {
+                w.scalar::<u8>(size, rt::Le).named("size", w)?;
+            }
+            if let Some(note) = &self.note {
+                w.text(rt::Encoding::Utf8, rt::Framing::Open, note)
+                    .named("note", w)?;
+            }
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Greeting`.
+    #[derive(Clone, Copy)]
+    pub struct GreetingView<'a> {
+        origin: rt::Origin<'a>,
+        has_name_run: &'a [u8; 2],
+        name: rt::Option<rt::Str<'a>>,
+        level_bytes: rt::Option<&'a [u8]>,
+        size_bytes: rt::Option<&'a [u8]>,
+        note: rt::Option<rt::Str<'a>>,
+    }
+
+    impl<'a> GreetingView<'a> {
+        #[inline]
+        pub fn has_name(&self) -> rt::Result<bool> {
+            self.origin.closed::<bool>(
+                "has_name",
+                &self.has_name_run[0..],
+                rt::Le.get::<u8>(self.has_name_run, 0),
+            )
+        }
+
+        #[inline]
+        pub fn flags(&self) -> u8 {
+            rt::Le.get::<u8>(self.has_name_run, 1)
+        }
+
+        #[inline]
+        pub fn name(&self) -> rt::Option<rt::Str<'a>> {
+            self.name
+        }
+
+        #[inline]
+        pub fn level(&self) -> rt::Option<u8> {
+            self.level_bytes
+                .map(|level_bytes| rt::Le.get::<u8>(level_bytes, 0))
+        }
+
+        #[inline]
+        pub fn size(&self) -> rt::Option<u8> {
+            self.size_bytes
+                .map(|size_bytes| rt::Le.get::<u8>(size_bytes, 0))
+        }
+
+        #[inline]
+        pub fn note(&self) -> rt::Option<rt::Str<'a>> {
+            self.note
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for GreetingView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let start = r.position();
+            let has_name_run = r.take_run::<2>("has_name: 1, flags: 1")?;
+            let has_name = rt::closed::<bool>(rt::Le.get::<u8>(has_name_run, 0))
+                .in_field("has_name", start)?;
+            rt::require(
+                matches!(u8::from(has_name), 0..=1),
+                "has_name in 0..=1",
+                u8::from(has_name),
+            )
+            .in_field("has_name", start)?;
+            let flags = rt::Le.get::<u8>(has_name_run, 1);
+            rt::require(
+                matches!(flags, 0..=1 | 4..=5),
+                "flags in 0..=1 | 4..=5",
+                flags,
+            )
+            .in_field("flags", start + 1)?;
+            let name = if has_name {
+                Some(
+                    r.str(rt::Encoding::Utf8, rt::Framing::Terminated(0))
+                        .named("name", r)?,
+                )
+            } else {
+                None
+            };
+            let level_bytes = if (u64::from(flags) & 1) != 0 {
+                Some(r.take(1).named("level", r)?)
+            } else {
+                None
+            };
+            let size_bytes = if (u64::from(flags) & 4) != 0 {
+                Some(r.take(1).named("size", r)?)
+            } else {
+                None
+            };
+            let size = size_bytes.map(|size_bytes| rt::Le.get::<u8>(size_bytes, 0));
+            let note = if (u64::from(flags) & 4) != 0 {
+                Some(r.field("note", |r| {
+                    let size_ = u64::from(rt::present(size, "size")?);
+                    r.within(size_, |r| r.str(rt::Encoding::Utf8, rt::Framing::Open))
+                })?)
+            } else {
+                None
+            };
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                has_name_run,
+                name,
+                level_bytes,
+                size_bytes,
+                note,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! {
+        GreetingView, Own, GreetingEditor, [has_name, flags, name, level, size, note], of =
+        Greeting
+    }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> GreetingEditor<'a> {
+        pub fn level(&self, level: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.level_bytes, "level")
+                    .in_field("level", self.0.origin.start())?,
+            );
+            origin.patch_scalar::<u8>("level", part, level, rt::Le)
+        }
+    }
+
+    impl rt::testing::Random for Greeting {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let has_name = rng.retry(|rng| {
+                    let has_name = rng.pick(&[false, true]);
+                    rt::require(
+                        matches!(u8::from(has_name), 0..=1),
+                        "has_name in 0..=1",
+                        u8::from(has_name),
+                    )?;
+                    Ok(has_name)
+                })?;
+                let flags = rng.retry(|rng| {
+                    let flags = rng.steering(&[(0, 1), (4, 5)], &[0, 1, 4, 5]) as u8;
+                    rt::require(
+                        matches!(flags, 0..=1 | 4..=5),
+                        "flags in 0..=1 | 4..=5",
+                        flags,
+                    )?;
+                    Ok(flags)
+                })?;
+                let name = if has_name {
+                    Some(rng.text(rt::Encoding::Utf8, rt::Framing::Terminated(0), None)?)
+                } else {
+                    None
+                };
+                let level = if (u64::from(flags) & 1) != 0 {
+                    Some(rng.any(&[(0, 255)]) as u8)
+                } else {
+                    None
+                };
+                let size = if (u64::from(flags) & 4) != 0 {
+                    Some(rng.steering(&[(0, 255)], &[0, 1, 2, 3, 5]) as u8)
+                } else {
+                    None
+                };
+                let note = if (u64::from(flags) & 4) != 0 {
+                    Some({
+                        let room: u64 = u64::from(rt::present(size, "size")?);
+                        rng.text(rt::Encoding::Utf8, rt::Framing::Open, Some(room))?
+                    })
+                } else {
+                    None
+                };
+                Ok(Self { name, level, note })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Greeting, [name, level, note] }
+    rt::describe! {
+        view GreetingView, Own, of = Greeting, pinned = false, [name, level, note], derived =
+        [size]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -3285,6 +3613,16 @@ struct Place(names: pool) {
     offset: u8 if !is_wide else 0,
     wide_offset: u32 endian big = offset_of(name) if is_wide else 0,
     name: cstr at offset + wide_offset in names,
+}
+
+/// Flags that say only which fields are there.
+struct Greeting {
+    has_name: bool derived,
+    flags: u8 derived,
+    name: cstr if has_name,
+    level: u8 if flags & 1 != 0,
+    size: u8 if flags & 4 != 0,
+    note: utf8 within size if flags & 4 != 0,
 }
 "#,
 )];

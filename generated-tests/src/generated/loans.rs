@@ -2,19 +2,20 @@
 
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
-    Body, BodyEditor, BodyParams, BodyView, Cell, CellEditor, CellParams, CellView, Checked,
-    CheckedEditor, CheckedView, Closing, ClosingEditor, ClosingParams, ClosingView, Footer,
-    FooterEditor, FooterParams, FooterView, Head, HeadEditor, HeadView, Inner, InnerEditor,
-    InnerParams, InnerView, Kept, KeptEditor, KeptView, LateTag, LateTagEditor, LateTagHead,
-    LateTagHeadView, LateTagView, Lending, LendingBody, LendingBodyView, LendingEditor,
-    LendingView, Mark, MarkBody, MarkBodyView, MarkEditor, MarkView, Marks, MarksEditor, MarksView,
-    Moved, MovedEditor, MovedView, Named, NamedEditor, NamedView, Names, NamesEditor, NamesView,
-    Numbers, NumbersEditor, NumbersView, Page, PageEditor, PageView, Paged, PagedEditor, PagedView,
-    Row, RowEditor, RowParams, RowView, Seal, SealEditor, SealParams, SealView, Sealed,
-    SealedEditor, SealedView, Sizes, SizesEditor, SizesView, Slot, SlotEditor, SlotParams,
-    SlotView, Span, SpanEditor, SpanView, Strings, StringsEditor, StringsView, Tables,
-    TablesEditor, TablesView, Tags, TagsEditor, TagsRest, TagsRestView, TagsView, Tail, TailEditor,
-    TailView, Tails, TailsEditor, TailsView,
+    Body, BodyEditor, BodyParams, BodySum, BodySumEditor, BodySumParams, BodySumView, BodyView,
+    Cell, CellEditor, CellParams, CellView, Checked, CheckedEditor, CheckedView, Closing,
+    ClosingEditor, ClosingParams, ClosingView, Footer, FooterEditor, FooterParams, FooterView,
+    Head, HeadEditor, HeadView, Inner, InnerEditor, InnerParams, InnerView, Kept, KeptEditor,
+    KeptView, LateTag, LateTagEditor, LateTagHead, LateTagHeadView, LateTagView, Lending,
+    LendingBody, LendingBodyView, LendingEditor, LendingView, Mark, MarkBody, MarkBodyView,
+    MarkEditor, MarkView, Marks, MarksEditor, MarksView, Moved, MovedEditor, MovedView, Named,
+    NamedEditor, NamedView, Names, NamesEditor, NamesView, Numbers, NumbersEditor, NumbersView,
+    Page, PageEditor, PageView, Paged, PagedEditor, PagedView, Row, RowEditor, RowParams, RowView,
+    Seal, SealEditor, SealParams, SealView, Sealed, SealedEditor, SealedView, Sizes, SizesEditor,
+    SizesView, Slot, SlotEditor, SlotParams, SlotView, Span, SpanEditor, SpanView, Strings,
+    StringsEditor, StringsView, Tables, TablesEditor, TablesView, Tags, TagsEditor, TagsRest,
+    TagsRestView, TagsView, Tail, TailEditor, TailView, Tailed, TailedEditor, TailedView, Tails,
+    TailsEditor, TailsView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -2724,7 +2725,7 @@ mod bytespec_generated {
             let rows = r
                 .inline_array::<_, 2>(|r, keep| {
                     r.each(rt::Count::Exactly(2), 2, 122, |r| {
-                        Row::__decode(
+                        <Row>::__decode(
                             r,
                             rt::Le,
                             RowParams::new(
@@ -2788,7 +2789,7 @@ mod bytespec_generated {
             })
             .named("labels", w)?;
             w.each(&self.rows, |w, element| {
-                Row::__encode(
+                <Row>::__encode(
                     element,
                     w,
                     rt::Le,
@@ -3149,6 +3150,8 @@ mod bytespec_generated {
 
     impl rt::Params for RowParams {}
 
+    rt::parameters! { RowParams, 3, [spans, widths, labels] }
+
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Row {
@@ -3260,7 +3263,7 @@ mod bytespec_generated {
             } else {
                 None
             };
-            let inner = Inner::__decode(
+            let inner = <Inner>::__decode(
                 r,
                 rt::Le,
                 InnerParams::new(rt::Default::default()),
@@ -3393,7 +3396,7 @@ mod bytespec_generated {
             if let Some(known) = self.known {
                 w.scalar::<u8>(known, rt::Le).named("known", w)?;
             }
-            Inner::__encode(
+            <Inner>::__encode(
                 &self.inner,
                 w,
                 rt::Le,
@@ -3852,6 +3855,8 @@ mod bytespec_generated {
 
     impl rt::Params for InnerParams {}
 
+    rt::parameters! { InnerParams, 1, [spans] }
+
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Inner {
@@ -4066,7 +4071,7 @@ mod bytespec_generated {
                     rt::Framing::Terminated(0),
                 )
                 .named("wide", r)?;
-            let body = Body::__decode(
+            let body = <Body>::__decode(
                 r,
                 rt::Le,
                 BodyParams::new(
@@ -4079,7 +4084,7 @@ mod bytespec_generated {
                 &wide[..],
             )
             .named("body", r)?;
-            let fixed = Body::__decode(
+            let fixed = <Body>::__decode(
                 r,
                 rt::Le,
                 BodyParams::new(
@@ -4092,7 +4097,7 @@ mod bytespec_generated {
                 &""[..],
             )
             .named("fixed", r)?;
-            let tail = Closing::__decode(
+            let tail = <Closing>::__decode(
                 r,
                 rt::Le,
                 ClosingParams::new(rt::big_endian(&head.key[..]), rt::Default::default()),
@@ -4125,7 +4130,7 @@ mod bytespec_generated {
                 &self.wide,
             )
             .named("wide", w)?;
-            Body::__encode(
+            <Body>::__encode(
                 &self.body,
                 w,
                 rt::Le,
@@ -4140,7 +4145,7 @@ mod bytespec_generated {
             )
             .map(|_| ())
             .named("body", w)?;
-            Body::__encode(
+            <Body>::__encode(
                 &self.fixed,
                 w,
                 rt::Le,
@@ -4155,7 +4160,7 @@ mod bytespec_generated {
             )
             .map(|_| ())
             .named("fixed", w)?;
-            Closing::__encode(
+            <Closing>::__encode(
                 &self.tail,
                 w,
                 rt::Le,
@@ -4473,6 +4478,8 @@ mod bytespec_generated {
 
     impl rt::Params for BodyParams {}
 
+    rt::parameters! { BodyParams, 3, [name, key, other] }
+
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Body {
@@ -4768,6 +4775,8 @@ mod bytespec_generated {
             Ok(())
         }
     }
+
+    rt::parameters! { ClosingParams, 2, [head_key, head_steps] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -5210,6 +5219,8 @@ mod bytespec_generated {
         }
     }
 
+    rt::parameters! { FooterParams, 2, [covered_start, covered_end] }
+
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Footer {
@@ -5421,6 +5432,8 @@ mod bytespec_generated {
             Ok(())
         }
     }
+
+    rt::parameters! { SealParams, 2, [covered_start, covered_end] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -6228,6 +6241,338 @@ mod bytespec_generated {
         Tails(data) as "tails", Sizes(data) as "sizes", Tables(data) as "tables",
         Strings(data) as "strings", Sealed(data) as "sealed"]
     }
+
+    /// A footer that is read first, and sums what lies before it.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Tailed {
+        pub kind: u8,
+        pub body: rt::Vec<u8>,
+        pub tail: BodySum,
+    }
+
+    impl rt::Layout for Tailed {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+        const IS_OPEN_ENDED: bool = true;
+    }
+
+    impl<'a> rt::Decode<'a> for Tailed {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let start = r.position();
+            let trailer = r.enter_trailer(1, None)?;
+            let tail_start = r.position();
+            let tail = r.field("tail", |r| {
+                let args = BodySumParams::new(
+                    rt::among::<u64>(
+                        rt::distance(0, start) + 1,
+                        &[0..=0x7fffffffffffffff],
+                        "covered_start",
+                    )?,
+                    rt::distance(0, tail_start),
+                );
+                <BodySum as rt::Decode>::decode(r, rt::Le, args)
+            })?;
+            r.leave_trailer(trailer)?;
+            let kind = r.scalar::<u8>(rt::Le).named("kind", r)?;
+            let body = r.bytes_to_end().map(rt::Vec::from).named("body", r)?;
+            r.skip_trailer(trailer)?;
+            Ok(Self { kind, body, tail })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Tailed {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let start = w.position();
+            w.scalar::<u8>(self.kind, rt::Le).named("kind", w)?;
+            w.put(&self.body);
+            w.end_region(start);
+            let tail_start = w.position();
+            w.field("tail", |w| {
+                let args = BodySumParams::new(
+                    rt::among::<u64>(
+                        rt::distance(0, start) + 1,
+                        &[0..=0x7fffffffffffffff],
+                        "covered_start",
+                    )?,
+                    rt::distance(0, tail_start),
+                );
+                <BodySum as rt::Encode>::encode_to(&self.tail, w, rt::Le, args).map(|_| ())
+            })?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Tailed`.
+    #[derive(Clone, Copy)]
+    pub struct TailedView<'a> {
+        origin: rt::Origin<'a>,
+        kind_run: &'a [u8; 1],
+        body: &'a [u8],
+        tail: BodySumView<'a>,
+    }
+
+    impl<'a> TailedView<'a> {
+        #[inline]
+        pub fn kind(&self) -> u8 {
+            rt::Le.get::<u8>(self.kind_run, 0)
+        }
+
+        #[inline]
+        pub fn body(&self) -> &'a [u8] {
+            self.body
+        }
+
+        #[inline]
+        pub fn tail(&self) -> BodySumView<'a> {
+            self.tail
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for TailedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let start = r.position();
+            let trailer = r.enter_trailer(1, None)?;
+            let tail_start = r.position();
+            let tail = r
+                .sealed(|r| {
+                    let args = BodySumParams::new(
+                        rt::among::<u64>(
+                            rt::distance(0, start) + 1,
+                            &[0..=0x7fffffffffffffff],
+                            "covered_start",
+                        )?,
+                        rt::distance(0, tail_start),
+                    );
+                    <BodySumView<'a> as rt::Parse>::parse(r, rt::Le, args)
+                })
+                .named("tail", r)?;
+            r.leave_trailer(trailer)?;
+            let kind_run = r.take_run::<1>("kind: 1")?;
+            let body = r.bytes_to_end().named("body", r)?;
+            r.skip_trailer(trailer)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                kind_run,
+                body,
+                tail,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { TailedView, Own, TailedEditor, [kind, body, tail], of = Tailed }
+
+    impl rt::testing::Random for Tailed {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let tail = {
+                    let args = BodySumParams::new(
+                        rt::among::<u64>(
+                            rng.length() + 1,
+                            &[0..=0x7fffffffffffffff],
+                            "covered_start",
+                        )?,
+                        rt::among::<u64>(
+                            rng.length() + rng.length(),
+                            &[0..=0x7fffffffffffffff],
+                            "covered_end",
+                        )?,
+                    );
+                    <BodySum as rt::testing::Random>::generate(rng, args)?
+                };
+                let kind = rng.any(&[(0, 255)]) as u8;
+                let body = {
+                    let count = rng.length();
+                    rng.bytes(count)?
+                };
+                Ok(Self { kind, body, tail })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Tailed, [kind, body, tail] }
+    rt::describe! { view TailedView, Own, of = Tailed, pinned = false, [kind, body, tail] }
+
+    /// The parameters of `BodySum`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub struct BodySumParams {
+        /// One of `0..=9223372036854775807`.
+        pub covered_start: u64,
+        /// One of `0..=9223372036854775807`.
+        pub covered_end: u64,
+    }
+
+    impl BodySumParams {
+        #[inline]
+        pub const fn new(covered_start: u64, covered_end: u64) -> Self {
+            Self {
+                covered_start,
+                covered_end,
+            }
+        }
+    }
+
+    impl rt::Params for BodySumParams {
+        #[inline]
+        fn check(&self) -> rt::Result<()> {
+            rt::among::<i128>(
+                self.covered_start,
+                &[0..=0x7fffffffffffffff],
+                "covered_start",
+            )?;
+            rt::among::<i128>(self.covered_end, &[0..=0x7fffffffffffffff], "covered_end")?;
+            Ok(())
+        }
+    }
+
+    rt::parameters! { BodySumParams, 2, [covered_start, covered_end] }
+
+    /// The footer of a `Tailed`.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct BodySum {}
+
+    impl rt::Layout for BodySum {
+        type Params = BodySumParams;
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+        const SIZE_MODULO: (u64, u64) = (1, 0);
+    }
+
+    impl<'a> rt::Decode<'a> for BodySum {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(
+            r: &mut rt::Reader<'a>,
+            e: E,
+            params: BodySumParams,
+        ) -> rt::Result<Self> {
+            let covered_start = params.covered_start;
+            let covered_end = params.covered_end;
+            let start = r.position();
+            let sum = r.scalar::<u8>(rt::Le).named("sum", r)?;
+            let sum_ = rt::Checksum::new(rt::Algorithm::Sum8, 1, rt::Le.order());
+            let parts = [rt::Part::Range(
+                covered_start as usize..covered_end as usize,
+            )];
+            r.check_parts(sum_, &parts, &[], u64::from(sum))
+                .in_field("sum", start)?;
+            Ok(Self {})
+        }
+    }
+
+    impl rt::Encode for BodySum {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: BodySumParams,
+        ) -> rt::Result<BodySumParams> {
+            let covered_start = params.covered_start;
+            let covered_end = params.covered_end;
+            let start = w.position();
+            w.scalar::<u8>(0, rt::Le).named("sum", w)?;
+            let sum_ = rt::Checksum::new(rt::Algorithm::Sum8, 1, rt::Le.order());
+            let parts = [rt::Part::Range(
+                covered_start as usize..covered_end as usize,
+            )];
+            w.patch_parts(start, sum_, &parts, &[]);
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `BodySum`.
+    #[derive(Clone, Copy)]
+    pub struct BodySumView<'a> {
+        origin: rt::Origin<'a>,
+        params: BodySumParams,
+        sum_run: &'a [u8; 1],
+    }
+
+    impl<'a> BodySumView<'a> {
+        #[inline]
+        pub fn sum(&self) -> u8 {
+            rt::Le.get::<u8>(self.sum_run, 0)
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for BodySumView<'a> {
+        type Params = BodySumParams;
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: BodySumParams) -> rt::Result<Self> {
+            let before = r.peek();
+            let covered_start = params.covered_start;
+            let covered_end = params.covered_end;
+            let start = r.position();
+            let sum_run = r.take_run::<1>("sum: 1")?;
+            let sum = rt::Le.get::<u8>(sum_run, 0);
+            let sum_ = rt::Checksum::new(rt::Algorithm::Sum8, 1, rt::Le.order());
+            let parts = [rt::Part::Range(
+                covered_start as usize..covered_end as usize,
+            )];
+            r.check_parts(sum_, &parts, &[], u64::from(sum))
+                .in_field("sum", start)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                params,
+                sum_run,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, BodySumParams) {
+            (self.origin, rt::Le, self.params)
+        }
+    }
+
+    rt::view! { BodySumView, Own, BodySumEditor, [sum], of = BodySum }
+
+    impl rt::testing::Random for BodySum {
+        fn generate(rng: &mut rt::testing::Rng, params: BodySumParams) -> rt::Result<Self> {
+            rng.retry(|rng| Ok(Self {}))
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> BodySumParams {
+            BodySumParams::new(
+                rng.steering(&[(0, 0x7fffffffffffffff)], &[]) as u64,
+                rng.steering(&[(0, 0x7fffffffffffffff)], &[]) as u64,
+            )
+        }
+    }
+
+    rt::describe! { struct BodySum, [] }
+    rt::describe! { struct BodySumParams, [covered_start, covered_end] }
+    rt::describe! { view BodySumView, Own, of = BodySum, pinned = false, [] }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -6402,5 +6747,11 @@ struct Lending {
         6 => sealed: Sealed,
     },
 }
+
+/// A footer that is read first, and sums what lies before it.
+struct Tailed { kind: u8, body: [u8; ..], tail: BodySum(body) from end }
+
+/// The footer of a `Tailed`.
+struct BodySum(covered: range) { sum: u8 = sum8(covered) }
 "#,
 )];

@@ -4,10 +4,11 @@
 pub use bytespec_generated::{
     Class, Codes, CodesBody, CodesBodyView, CodesEditor, CodesView, Digits, DigitsEditor,
     DigitsView, Flags, Forest, ForestEditor, ForestView, Forms, FormsEditor, FormsView, Header,
-    HeaderEditor, HeaderView, Level, Medley, MedleyBody, MedleyBodyView, MedleyEditor, MedleyView,
-    Node, NodeEditor, NodeView, PackEntry, PackEntryEditor, PackEntryView, Pair, PairEditor,
-    PairView, Point, PointEditor, PointView, Reading, ReadingEditor, ReadingView, Shifted,
-    ShiftedEditor, ShiftedRest, ShiftedRestView, ShiftedView, Unit,
+    HeaderEditor, HeaderView, Level, Measure, MeasureEditor, MeasureValue, MeasureValueView,
+    MeasureView, Medley, MedleyBody, MedleyBodyView, MedleyEditor, MedleyView, Node, NodeEditor,
+    NodeView, PackEntry, PackEntryEditor, PackEntryView, Pair, PairEditor, PairView, Point,
+    PointEditor, PointView, Reading, ReadingEditor, ReadingView, Shifted, ShiftedEditor,
+    ShiftedRest, ShiftedRestView, ShiftedView, Unit,
 };
 
 #[allow(
@@ -3065,6 +3066,244 @@ mod bytespec_generated {
 
     rt::describe! { struct Node, [is_leaf, symbol, children] }
     rt::describe! { view NodeView, Own, of = Node, pinned = false, [is_leaf, symbol, children] }
+
+    /// Integers that fill their region, as in DER and EBML.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Measure {
+        pub kind: u8,
+        pub value: MeasureValue,
+        pub change: i64,
+    }
+
+    /// The arms of `Measure.value`.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub enum MeasureValue {
+        Unsigned(u64),
+        Signed(i64),
+        Data(rt::Vec<u8>),
+    }
+
+    impl rt::Default for MeasureValue {
+        fn default() -> Self {
+            Self::Unsigned(rt::Default::default())
+        }
+    }
+
+    impl rt::Layout for Measure {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+        const IS_OPEN_ENDED: bool = true;
+    }
+
+    impl<'a> rt::Decode<'a> for Measure {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let run = r.take_run::<2>("kind: 1, size: 1")?;
+            let kind = rt::Be.get::<u8>(run, 0);
+            let size = rt::Be.get::<u8>(run, 1);
+            let value = r
+                .within(u64::from(size), |r| match if kind < 2 { kind } else { 2 } {
+                    0 => r
+                        .number::<u64>(rt::codes::Filling::new(false, 1, rt::Be))
+                        .named("unsigned", r)
+                        .map(MeasureValue::Unsigned),
+                    1 => r
+                        .number::<i64>(rt::codes::Filling::new(true, 1, rt::Be))
+                        .named("signed", r)
+                        .map(MeasureValue::Signed),
+                    _ => r
+                        .bytes_to_end()
+                        .map(rt::Vec::from)
+                        .named("data", r)
+                        .map(MeasureValue::Data),
+                })
+                .named("value", r)?;
+            let change = r
+                .number::<i64>(rt::codes::Filling::new(true, 1, rt::Le))
+                .named("change", r)?;
+            Ok(Self {
+                kind,
+                value,
+                change,
+            })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Measure {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let start = w.position();
+            w.field("value", |w| {
+                match if self.kind < 2 { self.kind } else { 2 } {
+                    0 => rt::selects(
+                        matches!(self.value, MeasureValue::Unsigned { .. }),
+                        "unsigned",
+                    ),
+                    1 => rt::selects(matches!(self.value, MeasureValue::Signed { .. }), "signed"),
+                    _ => rt::selects(matches!(self.value, MeasureValue::Data { .. }), "data"),
+                }
+            })?;
+            let mut run = [0; 2];
+            rt::Be.put::<u8>(&mut run, 0, self.kind);
+            w.put(&run);
+            let value_size = w
+                .region(|w| match &self.value {
+                    MeasureValue::Unsigned(data) => w
+                        .number::<u64>(rt::codes::Filling::new(false, 1, rt::Be), *data)
+                        .named("unsigned", w),
+                    MeasureValue::Signed(data) => w
+                        .number::<i64>(rt::codes::Filling::new(true, 1, rt::Be), *data)
+                        .named("signed", w),
+                    MeasureValue::Data(data) => {
+                        w.put(data);
+                        Ok(())
+                    }
+                })
+                .named("value", w)?;
+            let size = rt::narrow::<u8>(value_size).named("size", w)?;
+            w.patch_scalar::<u8>(start + 1, size, rt::Be)
+                .named("size", w)?;
+            w.number::<i64>(rt::codes::Filling::new(true, 1, rt::Le), self.change)
+                .named("change", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Measure`.
+    #[derive(Clone, Copy)]
+    pub struct MeasureView<'a> {
+        origin: rt::Origin<'a>,
+        kind_run: &'a [u8; 2],
+        value: MeasureValueView<'a>,
+        change: i64,
+    }
+
+    impl<'a> MeasureView<'a> {
+        #[inline]
+        pub fn kind(&self) -> u8 {
+            rt::Be.get::<u8>(self.kind_run, 0)
+        }
+
+        #[inline]
+        pub fn size(&self) -> u8 {
+            rt::Be.get::<u8>(self.kind_run, 1)
+        }
+
+        #[inline]
+        pub fn value(&self) -> MeasureValueView<'a> {
+            self.value
+        }
+
+        #[inline]
+        pub fn change(&self) -> i64 {
+            self.change
+        }
+    }
+
+    /// The arms of `Measure.value`, in a view.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub enum MeasureValueView<'a> {
+        Unsigned(u64),
+        Signed(i64),
+        Data(&'a [u8]),
+    }
+
+    impl<'a> rt::Parse<'a> for MeasureView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let kind_run = r.take_run::<2>("kind: 1, size: 1")?;
+            let kind = rt::Be.get::<u8>(kind_run, 0);
+            let size = rt::Be.get::<u8>(kind_run, 1);
+            let value = r
+                .within(u64::from(size), |r| match if kind < 2 { kind } else { 2 } {
+                    0 => r
+                        .number::<u64>(rt::codes::Filling::new(false, 1, rt::Be))
+                        .named("unsigned", r)
+                        .map(MeasureValueView::Unsigned),
+                    1 => r
+                        .number::<i64>(rt::codes::Filling::new(true, 1, rt::Be))
+                        .named("signed", r)
+                        .map(MeasureValueView::Signed),
+                    _ => r
+                        .bytes_to_end()
+                        .named("data", r)
+                        .map(MeasureValueView::Data),
+                })
+                .named("value", r)?;
+            let change = r
+                .number::<i64>(rt::codes::Filling::new(true, 1, rt::Le))
+                .named("change", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                kind_run,
+                value,
+                change,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { MeasureView, Own, MeasureEditor, [kind, size, value, change], of = Measure }
+
+    impl rt::testing::Random for Measure {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let kind = rng.steering(&[(0, 255)], &[1, 2, 3]) as u8;
+                let value = rt::attempt(|| match if kind < 2 { kind } else { 2 } {
+                    0 => Ok(MeasureValue::Unsigned(
+                        rng.steering(&[(0, 0xffffffffffffffff)], &[]) as u64,
+                    )),
+                    1 => Ok(MeasureValue::Signed(
+                        rng.steering(&[(-0x8000000000000000, 0x7fffffffffffffff)], &[]) as i64,
+                    )),
+                    _ => {
+                        let count = rng.length();
+                        rng.bytes(count).map(MeasureValue::Data)
+                    }
+                })?;
+                let change = rng.steering(&[(-0x8000000000000000, 0x7fffffffffffffff)], &[]) as i64;
+                Ok(Self {
+                    kind,
+                    value,
+                    change,
+                })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Measure, [kind, value, change] }
+    rt::describe! {
+        match MeasureValue, Plain, [Unsigned(data) as "unsigned", Signed(data) as "signed",
+        Data(data) as "data"]
+    }
+    rt::describe! { view MeasureView, Own, of = Measure, pinned = false, [kind, value, change] }
+    rt::describe! {
+        match MeasureValueView, Own, [Unsigned(data) as "unsigned", Signed(data) as "signed",
+        Data(data) as "data"]
+    }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -3223,6 +3462,18 @@ struct Node {
     is_leaf: u1,
     symbol: u8 if is_leaf == 1,
     children: [Node; 2] if is_leaf == 0,
+}
+
+/// Integers that fill their region, as in DER and EBML.
+struct Measure {
+    kind: u8,
+    size: u8,
+    value: match if kind < 2 { kind } else { 2 } {
+        0 => unsigned: uint(..),
+        1 => signed: int(..),
+        _ => data: [u8; ..],
+    } within size endian big,
+    change: int(..) endian little,
 }
 "#,
 )];

@@ -201,3 +201,14 @@ fn a_sum_takes_in_values_and_may_be_left_out() {
         "0102ff 5101 040506",
     );
 }
+
+#[test]
+fn a_view_finds_the_numbers_that_it_needs_in_decoded_bytes() {
+    let bytes = hex("fd aabb  026100 07  020900 010100");
+    let view = PrefacedView::from_bytes(&bytes).unwrap();
+    assert_eq!(
+        (view.data(), view.level(), view.frames().len()),
+        (&[0xaa, 0xbb][..], Some(7), 2)
+    );
+    assert_eq!(view.preface().decode(), Ok(vec![2]));
+}

@@ -98,9 +98,9 @@ fn a_struct_that_borrows_is_refused_without_its_holder() {
 
 #[test]
 fn a_trailer_sums_the_range_before_it() {
-    let mut sealed = Sealed::default();
-    (sealed.kind, sealed.body) = (9, vec![1, 2]);
-    assert_encoding(&sealed, "09 0102 03");
-    let wrong = failure(Sealed::from_bytes(&hex("09 0102 0c")));
-    assert_eq!(wrong, (ErrorKind::Invalid, "seal.sum".into(), 3));
+    let mut tailed = Tailed::default();
+    (tailed.kind, tailed.body) = (9, vec![1, 2]);
+    assert_encoding(&tailed, "09 0102 03");
+    let wrong = failure(Tailed::from_bytes(&hex("09 0102 0c")));
+    assert_eq!(wrong, (ErrorKind::Invalid, "tail.sum".into(), 3));
 }

@@ -31,12 +31,15 @@ impl Target {
         }
     }
 
-    /// The same position as the name that an anchor there has. Unless one is there, a writer refuses this until it
-    /// is [`owned`](Self::owned).
+    /// The same position as the name that an anchor there has, if it can have one. Unless one is there, a writer
+    /// refuses this until it is [`owned`](Self::owned).
     #[inline]
-    #[must_use]
-    pub fn named(self) -> Self {
-        (self.offset.checked_add(1)).map_or(self, |owner| Self::new(owner, 0))
+    pub fn named(number: impl Into<i128>, base: u64, is_back: bool) -> Self {
+        let (number, sign) = (number.into(), if is_back { -1 } else { 1 });
+        match u64::try_from(i128::from(base) + sign * number + 1) {
+            Ok(owner @ 1..) => Self::new(owner, 0),
+            _ => Self::counted(number, base, is_back),
+        }
     }
 
     /// Gives what was [`named`](Self::named) to the last anchor that is not after it. `names` has them in order, and

@@ -184,6 +184,7 @@ impl<'a> Scope<'_, 'a> {
             K::Zeros(count, _) => return Ok(Datum::Zeros(self.size(count)? as usize)),
             K::Lent(..)
             | K::Borrowed(..)
+            | K::Decoded { .. }
             | K::IsValidating
             | K::Guess
             | K::Opaque(..)

@@ -26,6 +26,8 @@ pub struct Program<'a> {
     pub spec: &'a Spec,
     homes: Vec<Home>,
     facts: Vec<OnceCell<Facts>>,
+    /// What each `TermKind::Decoded` so far reads.
+    pub(super) decoded: RefCell<Vec<super::op::Op>>,
     plain: RefCell<HashMap<StructId, bool>>,
     hints: OnceCell<Hints>,
     holds_file_sum: HashSet<StructId>,
@@ -101,6 +103,7 @@ impl<'a> Program<'a> {
             homes: (0..spec.structs.len()).map(StructId).map(home).collect(),
             facts: spec.structs.iter().map(|_| OnceCell::new()).collect(),
             plain: RefCell::default(),
+            decoded: RefCell::default(),
             hints: OnceCell::new(),
             holds_file_sum: holders(spec, is_file_sum),
             holds_pinned: holders(spec, Field::is_pinned),

@@ -46,7 +46,12 @@ impl Uses {
                     self.order(order);
                 }
                 TermKind::Required(var) => self.local(Local::Var(var)),
-                TermKind::Lent(ref value, order) => {
+                TermKind::Lent(ref value, order)
+                | TermKind::Decoded {
+                    coded: ref value,
+                    order,
+                    ..
+                } => {
                     self.order(order);
                     self.terms([&**value]);
                 }

@@ -178,7 +178,18 @@ pub enum TermKind {
         /// The number, which names nothing but [`Peeked`](Self::Peeked).
         then: Box<Term>,
     },
-    /// What the `peek` around it has read.
+    /// In a view, a number that is computed from a value in decoded bytes, which are decoded again for it.
+    Decoded {
+        /// The coded bytes.
+        coded: Box<Term>,
+        /// The position of [what is read](super::Program::decoded) in them.
+        id: usize,
+        /// Its byte order.
+        order: Order,
+        /// The number, which names nothing but [`Peeked`](Self::Peeked).
+        then: Box<Term>,
+    },
+    /// What the `peek` or the `Decoded` around it has read.
     Peeked,
     /// Whether a writer knows the bytes after a look, as it does in its second pass.
     Sees(Local),
@@ -317,7 +328,7 @@ impl Term {
                 Vec::new()
             }
             K::Distance(..) | K::IsValidating | K::Guess | K::Item(_) => Vec::new(),
-            K::Lent(a, _) | K::Borrowed(a, _) => vec![a],
+            K::Lent(a, _) | K::Borrowed(a, _) | K::Decoded { coded: a, .. } => vec![a],
             K::Over(_, _, a, b) | K::Equal(a, b) => vec![a, b],
             K::Remaining(_) | K::Peek { .. } | K::Peeked | K::Sees(_) | K::IsLast | K::Pick(_) => {
                 Vec::new()

@@ -1,11 +1,12 @@
 //! Values in decoded bytes.
 
-use bytespec_front::ir::{Int, ValueType};
-use bytespec_front::program::{Coder, Op};
+use bytespec_front::ir::{Int, ValueType, VarId};
+use bytespec_front::program::{Coder, Op, Term};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::code::Code;
+use crate::operand::Operand;
 use crate::scope::{Mode, Scope};
 use crate::tokens::with_lifetime;
 use crate::types::is_number;
@@ -43,6 +44,21 @@ impl Scope<'_> {
             });
         let can_fail = coder.args.iter().any(|arg| arg.can_fail);
         code.hoist(self.temp("codec"), quote!(#bare #(#args)*), can_fail)
+    }
+
+    /// A number that a view finds by decoding some bytes again.
+    pub(super) fn decoded(&self, coded: &Term, id: usize, then: &Term) -> Operand {
+        // What is read belongs to no field.
+        let inner = self.in_field(VarId(usize::MAX));
+        let read = with_lifetime(inner.read(&self.cx.program.decoded(id)).value(), "_");
+        let (coded, peeked, then) = (
+            self.term(coded).atom(),
+            self.temp("peeked"),
+            inner.term(then).typed(),
+        );
+        let value = &then.tokens;
+        let call = quote!(#coded.look(r, |r| { let #peeked = #read; Ok(#value) })?);
+        Operand::new(call, then.repr, then.bounds)
     }
 
     pub(super) fn read_coded(&self, code: &mut Code, coder: &Coder, inner: &Op) -> TokenStream {

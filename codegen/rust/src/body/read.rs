@@ -198,7 +198,7 @@ impl Scope<'_> {
             }
             Source::Follow { base, is_back, .. } => {
                 let (base, number) = (self.sized(code, "base", base), self.temp("number"));
-                quote!(rt::attempt(|| #inner).map(|#number| rt::Target::counted(#number, #base, #is_back).named()))
+                quote!(rt::attempt(|| #inner).map(|#number| rt::Target::named(#number, #base, #is_back)))
             }
             Source::Around(..) | Source::Unwritten | Source::Among(_) => quote!(#inner),
             Source::Whole | Source::Sealed | Source::Staged(_) | Source::Via(_) => {

@@ -205,6 +205,9 @@ impl Scope<'_> {
                 None => int(quote!(r.left()), Int::U64),
             },
             TermKind::Peek { id, look, then, .. } => self.peek(*id, *look, then),
+            TermKind::Decoded {
+                coded, id, then, ..
+            } => self.decoded(coded, *id, then),
             TermKind::Peeked => held(self.temp("peeked").into_token_stream()),
             TermKind::Sees(look) => {
                 let look = self.local(*look);

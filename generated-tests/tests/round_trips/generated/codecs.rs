@@ -148,3 +148,25 @@ fn coding_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn wrapped_round_trips() {
+    ::bytespec::testing::Laws::<Wrapped>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Wrapped>(
+            SPEC, "Wrapped",
+        ))
+        .check();
+}
+
+#[test]
+fn squeezed_round_trips() {
+    ::bytespec::testing::Laws::<Squeezed>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Squeezed>(
+            SPEC, "Squeezed",
+        ))
+        .check();
+}

@@ -220,3 +220,22 @@ fn gazetteer_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn greeting_round_trips() {
+    ::bytespec::testing::Laws::<Greeting>::new()
+        .covering(&[
+            "Greeting.name is present",
+            "Greeting.name is absent",
+            "Greeting.level is present",
+            "Greeting.level is absent",
+            "Greeting.note is present",
+            "Greeting.note is absent",
+        ])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Greeting>(
+            SPEC, "Greeting",
+        ))
+        .check();
+}

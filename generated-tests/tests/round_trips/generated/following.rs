@@ -5,7 +5,6 @@ use generated_tests::following::*;
 #[test]
 fn book_round_trips() {
     ::bytespec::testing::Laws::<Book>::new()
-        .with_anchors()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Book>(
@@ -17,7 +16,6 @@ fn book_round_trips() {
 #[test]
 fn title_round_trips() {
     ::bytespec::testing::Laws::<Title>::new()
-        .with_anchors()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Title>(
@@ -29,7 +27,6 @@ fn title_round_trips() {
 #[test]
 fn movie_round_trips() {
     ::bytespec::testing::Laws::<Movie>::new()
-        .with_anchors()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Movie>(
@@ -39,9 +36,46 @@ fn movie_round_trips() {
 }
 
 #[test]
+fn log_round_trips() {
+    ::bytespec::testing::Laws::<Log>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Log>(SPEC, "Log"))
+        .check();
+}
+
+#[test]
+fn entry_round_trips() {
+    ::bytespec::testing::Laws::<Entry>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Entry>(
+            SPEC, "Entry",
+        ))
+        .check();
+}
+
+#[test]
+fn shelf_round_trips() {
+    ::bytespec::testing::Laws::<Shelf>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Shelf>(
+            SPEC, "Shelf",
+        ))
+        .check();
+}
+
+#[test]
+fn note_round_trips() {
+    ::bytespec::testing::Laws::<Note>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Note>(
+            SPEC, "Note",
+        ))
+        .check();
+}
+
+#[test]
 fn parts_round_trips() {
     ::bytespec::testing::Laws::<Parts>::new()
-        .with_anchors()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Parts>(
@@ -53,7 +87,6 @@ fn parts_round_trips() {
 #[test]
 fn part_round_trips() {
     ::bytespec::testing::Laws::<Part>::new()
-        .with_anchors()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Part>(
@@ -65,7 +98,6 @@ fn part_round_trips() {
 #[test]
 fn header_round_trips() {
     ::bytespec::testing::Laws::<Header>::new()
-        .with_anchors()
         .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Header>(

@@ -288,3 +288,15 @@ fn lending_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn tailed_round_trips() {
+    ::bytespec::testing::Laws::<Tailed>::new()
+        .even_if_unsatisfiable()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Tailed>(
+            SPEC, "Tailed",
+        ))
+        .check();
+}

@@ -132,3 +132,19 @@ fn forest_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn measure_round_trips() {
+    ::bytespec::testing::Laws::<Measure>::new()
+        .covering(&[
+            "Measure.value = unsigned",
+            "Measure.value = signed",
+            "Measure.value = data",
+        ])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Measure>(
+            SPEC, "Measure",
+        ))
+        .check();
+}

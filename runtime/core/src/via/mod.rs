@@ -11,8 +11,8 @@ use alloc::vec::Vec;
 use self::codec::{Plain, Via};
 use crate::error::{ErrorKind, Result};
 use crate::limits::Limits;
-use crate::read::Reader;
 use crate::read::origin::Origin;
+use crate::read::{Checks, Reader};
 use crate::write::Writer;
 use crate::write::buffer::Buffer;
 
@@ -159,6 +159,30 @@ impl<'a> Coded<'a> {
     /// As [`decode`](Self::decode).
     pub fn decode_with(&self, limits: Limits) -> Result<Vec<u8>> {
         self.origin.reader(limits).whole(|r| r.undo(self.via))
+    }
+
+    /// Runs `read` on the decoded bytes, for an expression that `r` is evaluating. That pays, unless it checks
+    /// everything and so has paid for these bytes once.
+    #[doc(hidden)]
+    pub fn look<T>(
+        &self,
+        r: &mut Reader<'_>,
+        read: impl FnOnce(&mut Reader<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut own = self.origin.reader(Limits::new()).viewing(Checks::Extents);
+        own.budget = if r.is_validating() {
+            r.unlimited().budget
+        } else {
+            r.budget
+        };
+        let start = own.position();
+        let value = own
+            .undo(self.via)
+            .and_then(|plain| own.inside(&plain, start, read));
+        if !r.is_validating() {
+            r.budget = own.budget;
+        }
+        value
     }
 }
 

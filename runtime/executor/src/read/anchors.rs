@@ -72,7 +72,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         else {
             return Err(unusable());
         };
-        let mut target = Target::counted(number, base, is_back).named();
+        let mut target = Target::named(number, base, is_back);
         if self.anchors.is_noting && (self.is_owning || !site.is_hidden()) {
             target = self.owned(target);
         }

@@ -57,6 +57,8 @@ pub(super) struct Lowerer<'a> {
     pub(super) vantage: Option<Vantage>,
     /// The `peek` whose value is at hand.
     pub(super) peeked: Option<crate::ir::PeekId>,
+    /// The expression whose value is at hand in decoded bytes.
+    pub(super) decoded: Option<*const crate::ir::Expr>,
     /// The marks inside runs, which count from their run's start.
     places: Rc<HashMap<Mark, Place>>,
 }
@@ -74,6 +76,7 @@ impl<'a> Lowerer<'a> {
             reached: None,
             vantage: None,
             peeked: None,
+            decoded: None,
             places: Rc::default(),
         };
         let read = item.read.iter().filter_map(|step| {

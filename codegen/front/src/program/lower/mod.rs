@@ -129,6 +129,11 @@ impl Program<'_> {
         Lowerer::new(self, id, if is_view { Mode::View } else { Mode::Owned }).peek_op(peek)
     }
 
+    /// What a [`Decoded`](super::TermKind::Decoded) term reads.
+    pub fn decoded(&self, id: usize) -> Op {
+        self.decoded.borrow()[id].clone()
+    }
+
     /// What the element of a parameter looks like, if that is an array of other than bytes.
     pub fn lent_element(&self, id: StructId, param: VarId) -> Option<Op> {
         let field = crate::ir::Field::bare(

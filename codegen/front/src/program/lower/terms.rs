@@ -63,7 +63,7 @@ impl Lowerer<'_> {
         use TermKind as K;
         let new = |kind| Term::new(kind, expr.ty.clone(), expr.bounds);
         let part = |expr: &Expr| Box::new(self.term(expr));
-        if let Some(term) = self.looking(expr) {
+        if let Some(term) = self.looking(expr).or_else(|| self.decoding(expr)) {
             return term;
         }
         match &expr.kind {

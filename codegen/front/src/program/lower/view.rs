@@ -1,12 +1,13 @@
 //! What a view keeps, and how it gives each field.
 
 use super::context::{Lowerer, Mode};
-use crate::ir::{Field, Mark, MemberId, MemberKind, OrderSource, Role, VarKind};
+use super::ops::Site;
+use crate::ir::{Expr, Field, Mark, MemberId, MemberKind, OrderSource, Role, VarKind};
 use crate::program::facts::Storage;
 use crate::program::live::{Uses, prune};
 use crate::program::op::Op;
 use crate::program::step::{Action, Body, Move, Step, Transfer, Via};
-use crate::program::term::Local;
+use crate::program::term::{Local, Term, TermKind};
 use crate::program::view::{Access, Accessor, View};
 
 impl Lowerer<'_> {
@@ -35,6 +36,31 @@ impl Lowerer<'_> {
 
     pub(super) fn body(&self, steps: Vec<Step>, results: impl IntoIterator<Item = Local>) -> Body {
         prune(steps, results, &|step| self.is_optional(step))
+    }
+
+    /// The term of a number that a view finds in decoded bytes, or of the value there, unless this is neither.
+    pub(super) fn decoding(&self, expr: &Expr) -> Option<Term> {
+        let own = |kind| Term::new(kind, expr.ty.clone(), expr.bounds);
+        match self.decoded {
+            Some(subject) => return std::ptr::eq(subject, expr).then(|| own(TermKind::Peeked)),
+            None if !self.mode.is_view() => return None,
+            None => {}
+        }
+        let found = crate::program::coded::decoded(self.program.spec, self.item, expr)?;
+        let holder = Lowerer::new(self.program, found.holder.unwrap_or(self.id), Mode::View);
+        let op = holder.op(&mut Site::new(MemberId(0), found.field), found.ty);
+        let mut inner = self.clone();
+        inner.decoded = Some(found.subject);
+        let (coded, then) = (self.term(found.subject), inner.term(expr));
+        let mut all = self.program.decoded.borrow_mut();
+        all.push(op);
+        let kind = TermKind::Decoded {
+            coded: coded.into(),
+            id: all.len() - 1,
+            order: self.order(found.field.order),
+            then: then.into(),
+        };
+        Some(own(kind).failing_if(true))
     }
 
     pub(super) fn view(&self) -> View {
