@@ -6,13 +6,16 @@ pub use bytespec_generated::{
     CodingBodyView, CodingEditor, CodingView, Datagram, DatagramEditor, DatagramParams,
     DatagramView, Digests, DigestsEditor, DigestsView, Frame, FrameBody, FrameBodyView,
     FrameEditor, FrameView, Layers, LayersEditor, LayersView, Masked, MaskedEditor, MaskedView,
-    Packed, PackedEditor, PackedView, Serial, SerialEditor, SerialView, Settings, SettingsEditor,
+    Packed, PackedEditor, PackedView, Preface, PrefaceEditor, PrefaceView, Prefaced,
+    PrefacedEditor, PrefacedView, Serial, SerialEditor, SerialView, Settings, SettingsEditor,
     SettingsView, Squeezed, SqueezedEditor, SqueezedView, Versioned, VersionedEditor,
     VersionedView, Wrapped, WrappedEditor, WrappedView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
-pub use bytespec_generated::{CaptureFramesElementReader, MaskedNamesElementReader};
+pub use bytespec_generated::{
+    CaptureFramesElementReader, MaskedNamesElementReader, PrefacedFramesElementReader,
+};
 
 #[allow(
     unused,
@@ -2619,6 +2622,392 @@ mod bytespec_generated {
 
     rt::describe! { struct Squeezed, [data] }
     rt::describe! { view SqueezedView, Own, of = Squeezed, pinned = false, [data] }
+
+    /// Numbers inside decoded bytes, which a view decodes again for.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Prefaced {
+        pub preface: Preface,
+        pub data: rt::Vec<u8>,
+        pub word: rt::String,
+        pub level: rt::Option<u8>,
+        pub frames: rt::Vec<Preface>,
+    }
+
+    impl rt::Layout for Prefaced {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 5;
+    }
+
+    impl<'a> rt::Decode<'a> for Prefaced {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let preface = r
+                .via(rt::via::XOR.byte(255), |r| {
+                    <Preface as rt::Decode>::decode(r, rt::Le, ())
+                })
+                .named("preface", r)?;
+            let data = r
+                .bytes(u64::from(preface.size))
+                .map(rt::Vec::from)
+                .named("data", r)?;
+            let word = r
+                .via(rt::via::COBS, |r| {
+                    r.string(rt::Encoding::Ascii, rt::Framing::Open)
+                })
+                .named("word", r)?;
+            let level = if rt::which_text(&word, &["a"]) == 0 {
+                Some(r.scalar::<u8>(rt::Le).named("level", r)?)
+            } else {
+                None
+            };
+            let frames = r.field("frames", |r| {
+                let mut elements = rt::Vec::new();
+                for index in 0.. {
+                    let element = r.element(index, 1, |r| {
+                        r.via(rt::via::COBS, |r| {
+                            <Preface as rt::Decode>::decode(r, rt::Le, ())
+                        })
+                    })?;
+                    let it = &element;
+                    let is_last = it.size == 0;
+                    elements.push(element);
+                    if is_last {
+                        break;
+                    }
+                }
+                Ok(elements)
+            })?;
+            Ok(Self {
+                preface,
+                data,
+                word,
+                level,
+                frames,
+            })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Prefaced {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let data_count = self.data.len() as u64;
+            rt::agrees("count", u64::from(self.preface.size), data_count).named("data", w)?;
+            rt::presence(
+                rt::which_text(&self.word, &["a"]) == 0,
+                self.level.is_some(),
+            )
+            .named("level", w)?;
+            w.via(rt::via::XOR.byte(255), |w| {
+                <Preface as rt::Plain>::store(&self.preface, w, rt::Le, ())
+            })
+            .named("preface", w)?;
+            w.put(&self.data);
+            w.via(rt::via::COBS, |w| {
+                w.text(rt::Encoding::Ascii, rt::Framing::Open, &self.word)
+            })
+            .named("word", w)?;
+            if let Some(level) = self.level {
+                w.scalar::<u8>(level, rt::Le).named("level", w)?;
+            }
+            w.field("frames", |w| {
+                rt::ends_at_sentinel(&self.frames, |it| Ok(it.size == 0))?;
+                w.each(&self.frames, |w, element| {
+                    w.via(rt::via::COBS, |w| {
+                        <Preface as rt::Plain>::store(element, w, rt::Le, ())
+                    })
+                })
+            })?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Prefaced`.
+    #[derive(Clone, Copy)]
+    pub struct PrefacedView<'a> {
+        origin: rt::Origin<'a>,
+        preface: rt::Coded<'a>,
+        data: &'a [u8],
+        word: rt::Coded<'a>,
+        level_bytes: rt::Option<&'a [u8]>,
+        frames: rt::List<'a, PrefacedFramesElementReader<'a>>,
+    }
+
+    impl<'a> PrefacedView<'a> {
+        #[inline]
+        pub fn preface(&self) -> rt::Coded<'a> {
+            self.preface
+        }
+
+        #[inline]
+        pub fn data(&self) -> &'a [u8] {
+            self.data
+        }
+
+        #[inline]
+        pub fn word(&self) -> rt::Coded<'a> {
+            self.word
+        }
+
+        #[inline]
+        pub fn level(&self) -> rt::Option<u8> {
+            self.level_bytes
+                .map(|level_bytes| rt::Le.get::<u8>(level_bytes, 0))
+        }
+
+        #[inline]
+        pub fn frames(&self) -> rt::List<'a, PrefacedFramesElementReader<'a>> {
+            self.frames
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for PrefacedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[inline]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let preface = r
+                .coded(rt::via::XOR.byte(255), false, |r| {
+                    <PrefaceView<'_> as rt::Parse>::parse(r, rt::Le, ())?;
+                    Ok(())
+                })
+                .named("preface", r)?;
+            let data = r.field("data", |r| {
+                let count = u64::from(preface.look(r, |r| {
+                    let peeked = <PrefaceView<'_> as rt::Parse>::parse(r, rt::Le, ())?;
+                    Ok(peeked.size())
+                })?);
+                r.bytes(count)
+            })?;
+            let word = r
+                .coded(rt::via::COBS, false, |r| {
+                    r.str(rt::Encoding::Ascii, rt::Framing::Open)?;
+                    Ok(())
+                })
+                .named("word", r)?;
+            let level_is_there = r.field("level", |r| {
+                Ok(word.look(r, |r| {
+                    let peeked = r.str(rt::Encoding::Ascii, rt::Framing::Open)?;
+                    Ok(rt::which_text(&peeked, &["a"]))
+                })? == 0)
+            })?;
+            let level_bytes = if level_is_there {
+                Some(r.take(1).named("level", r)?)
+            } else {
+                None
+            };
+            let frames = r
+                .list_by(
+                    PrefacedFramesElementReader {
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        for index in 0.. {
+                            let element =
+                                r.element(index, 1, |r| rt::Element::read(&mut reader, r))?;
+                            let it = element;
+                            let is_last = it.look(r, |r| {
+                                let peeked = <PrefaceView<'_> as rt::Parse>::parse(r, rt::Le, ())?;
+                                Ok(peeked.size())
+                            })? == 0;
+                            if is_last {
+                                break;
+                            }
+                        }
+                        Ok(())
+                    },
+                )
+                .named("frames", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                preface,
+                data,
+                word,
+                level_bytes,
+                frames,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! {
+        PrefacedView, Own, PrefacedEditor, [preface, data, word, level, frames], of =
+        Prefaced
+    }
+
+    /// Each method gives a patch for its field, or an error if that cannot take the value here.
+    impl<'a> PrefacedEditor<'a> {
+        pub fn data<'v>(&self, data: &'v [u8]) -> rt::Result<rt::Patch<'v>> {
+            let (origin, part) = (self.0.origin, self.0.data);
+            origin.patch_bytes("data", part, data)
+        }
+        pub fn level(&self, level: u8) -> rt::Result<rt::Patch<'static>> {
+            let (origin, part) = (
+                self.0.origin,
+                rt::present(self.0.level_bytes, "level")
+                    .in_field("level", self.0.origin.start())?,
+            );
+            origin.patch_scalar::<u8>("level", part, level, rt::Le)
+        }
+    }
+
+    /// Reads the elements of `Prefaced.frames`.
+    #[derive(Clone, Copy)]
+    pub struct PrefacedFramesElementReader<'a> {
+        progress: rt::Progress<'a>,
+    }
+
+    impl<'a> rt::Element<'a> for PrefacedFramesElementReader<'a> {
+        type Item = rt::Coded<'a>;
+
+        #[inline]
+        fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Self::Item> {
+            let Self { .. } = *self;
+            r.coded(rt::via::COBS, false, |r| {
+                <PrefaceView<'_> as rt::Parse>::parse(r, rt::Le, ())?;
+                Ok(())
+            })
+        }
+    }
+
+    impl rt::testing::Random for Prefaced {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let preface = <Preface as rt::testing::Random>::generate(rng, ())?;
+                let data = rng.bytes(u64::from(preface.size))?;
+                let word = (if rng.one_in(4) {
+                    rng.text(rt::Encoding::Ascii, rt::Framing::Open, None)
+                } else {
+                    rng.among::<str>(&["a"])
+                })?;
+                let level = if rt::which_text(&word, &["a"]) == 0 {
+                    Some(rng.any(&[(0, 255)]) as u8)
+                } else {
+                    None
+                };
+                let frames = rng.until(
+                    |rng| <Preface as rt::testing::Random>::generate(rng, ()),
+                    |it| Ok(it.size == 0),
+                )?;
+                Ok(Self {
+                    preface,
+                    data,
+                    word,
+                    level,
+                    frames,
+                })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Prefaced, [preface, data, word, level, frames] }
+    rt::describe! {
+        view PrefacedView, Own, of = Prefaced, pinned = false, [preface, data, word, level,
+        frames]
+    }
+
+    /// What a `Prefaced` looks into.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Preface {
+        pub size: u8,
+    }
+
+    impl rt::Layout for Preface {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+        const SIZE: rt::Option<u64> = Some(1);
+    }
+
+    rt::fixed_size! { Preface, used = 1, allocated = 1 }
+
+    impl<'a> rt::Decode<'a> for Preface {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let size = r.scalar::<u8>(rt::Le).named("size", r)?;
+            Ok(Self { size })
+        }
+        rt::read_in_bulk!('a);
+    }
+
+    impl rt::Plain for Preface {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn store(&self, w: &mut impl rt::Sink, e: impl rt::Endian, params: ()) -> rt::Result<()> {
+            w.scalar::<u8>(self.size, rt::Le).named("size", w)?;
+            Ok(())
+        }
+    }
+
+    rt::encode_plain! { Preface }
+
+    /// A view of one `Preface`.
+    #[derive(Clone, Copy)]
+    pub struct PrefaceView<'a> {
+        origin: rt::Origin<'a>,
+        size_run: &'a [u8; 1],
+    }
+
+    impl<'a> PrefaceView<'a> {
+        #[inline]
+        pub fn size(&self) -> u8 {
+            rt::Le.get::<u8>(self.size_run, 0)
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for PrefaceView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+        const SIZE: rt::Option<usize> = Some(1);
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let size_run = r.take_run::<1>("size: 1")?;
+            let origin = r.since(before);
+            Ok(Self { origin, size_run })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { PrefaceView, Own, PrefaceEditor, [size], of = Preface, used = 1, allocated = 1 }
+
+    impl rt::testing::Random for Preface {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let size = rng.steering(&[(0, 255)], &[0]) as u8;
+                Ok(Self { size })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Preface, [size] }
+    rt::describe! { view PrefaceView, Own, of = Preface, pinned = false, [size] }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -2723,5 +3112,17 @@ struct Wrapped { inner: Squeezed via cobs }
 
 /// What a `Wrapped` holds.
 struct Squeezed { data: deflate, sum: u8 = sum8(data.plain) }
+
+/// Numbers inside decoded bytes, which a view decodes again for.
+struct Prefaced {
+    preface: Preface via xor(0xFF),
+    data: [u8; preface.size],
+    word: ascii via cobs,
+    level: u8 if word == "a",
+    frames: [Preface via cobs; until it.size == 0],
+}
+
+/// What a `Prefaced` looks into.
+struct Preface { size: u8 }
 "#,
 )];

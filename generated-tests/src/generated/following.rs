@@ -43,7 +43,7 @@ mod bytespec_generated {
         #[inline]
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let favourite = rt::attempt(|| r.scalar::<u8>(rt::Be))
-                .map(|number| rt::Target::counted(number, 0, false).named())
+                .map(|number| rt::Target::named(number, 0, false))
                 .named("favourite", r)?;
             let titles = r
                 .structs::<Title, _>(rt::Count::ToEnd, 32, rt::Le, ())
@@ -319,7 +319,7 @@ mod bytespec_generated {
             let chunks = r
                 .strided_vec(rt::Count::Exactly(u64::from(count)), 2, 2, |r| {
                     rt::attempt(|| r.scalar::<u16>(rt::Be))
-                        .map(|number| rt::Target::counted(number, 0, false).named())
+                        .map(|number| rt::Target::named(number, 0, false))
                 })
                 .named("chunks", r)?;
             let media = rt::codes::Anchor.read(r).named("media", r)?;
@@ -639,7 +639,7 @@ mod bytespec_generated {
             let unnamed_turn = r.position();
             let here = rt::distance(0, unnamed_turn);
             let parent = rt::attempt(|| rt::codes::Uleb128.read(r))
-                .map(|number| rt::Target::counted(number, here, true).named())
+                .map(|number| rt::Target::named(number, here, true))
                 .named("parent", r)?;
             let text = r
                 .string(rt::Encoding::Utf8, rt::Framing::Terminated(0))
@@ -993,13 +993,13 @@ mod bytespec_generated {
             let unnamed_turn = r.position();
             let here = rt::distance(0, unnamed_turn);
             let first = rt::attempt(|| r.scalar::<u8>(rt::Be))
-                .map(|number| rt::Target::counted(number, here, false).named())
+                .map(|number| rt::Target::named(number, here, false))
                 .named("first", r)?;
             let other_is_there = r.field("other", |r| Ok(r.left() > 4))?;
             let other = if other_is_there {
                 Some(
                     rt::attempt(|| r.scalar::<i8>(rt::Be))
-                        .map(|number| rt::Target::counted(number, here, false).named())
+                        .map(|number| rt::Target::named(number, here, false))
                         .named("other", r)?,
                 )
             } else {

@@ -19,9 +19,8 @@ mod bytespec_generated {
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
     pub struct Hidden {
-        pub head: Head,
-        pub data: rt::Vec<u8>,
-        pub frames: rt::Vec<Head>,
+        pub sizes: [i8; 2],
+        pub parts: rt::Vec<rt::Vec<u8>>,
         pub kind: u8,
         pub body: HiddenBody,
     }
@@ -44,35 +43,30 @@ mod bytespec_generated {
     impl rt::Layout for Hidden {
         type Params = ();
         type Order = rt::order::Own;
-        const MIN_SIZE: u64 = 6;
+        const MIN_SIZE: u64 = 5;
     }
 
     impl<'a> rt::Decode<'a> for Hidden {
         #[inline]
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
-            let head = r
+            let sizes = r
                 .via(rt::via::XOR.byte(255), |r| {
-                    <Head as rt::Decode>::decode(r, rt::Le, ())
-                })
-                .named("head", r)?;
-            let data = r
-                .bytes(u64::from(head.size))
-                .map(rt::Vec::from)
-                .named("data", r)?;
-            let frames = r.field("frames", |r| {
-                let mut elements = rt::Vec::new();
-                for index in 0.. {
-                    let element = r.element(index, 1, |r| {
-                        r.via(rt::via::COBS, |r| {
-                            <Head as rt::Decode>::decode(r, rt::Le, ())
+                    r.inline_array::<_, 2>(|r, keep| {
+                        r.each_strided(rt::Count::Exactly(2), 1, 1, |r| {
+                            r.scalar::<i8>(rt::Be).map(&mut *keep)
                         })
+                    })
+                })
+                .named("sizes", r)?;
+            let parts = r.field("parts", |r| {
+                let mut elements = rt::Vec::new();
+                let mut index = 0;
+                for size in r.scanning(sizes.len(), sizes.iter().copied())? {
+                    let element = r.item(index, 24, |r| {
+                        r.bytes((i128::from(size) & 3) as u64).map(rt::Vec::from)
                     })?;
-                    let it = &element;
-                    let is_last = it.size == 0;
                     elements.push(element);
-                    if is_last {
-                        break;
-                    }
+                    index += 1;
                 }
                 Ok(elements)
             })?;
@@ -90,33 +84,30 @@ mod bytespec_generated {
                 })
                 .named("body", r)?;
             Ok(Self {
-                head,
-                data,
-                frames,
+                sizes,
+                parts,
                 kind,
                 body,
             })
         }
 
         fn skip_over<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<()> {
-            let head = r
+            let sizes = r
                 .via(rt::via::XOR.byte(255), |r| {
-                    <Head as rt::Decode>::decode(r, rt::Le, ())
-                })
-                .named("head", r)?;
-            let data = r.bytes(u64::from(head.size)).named("data", r)?;
-            let frames = r.field("frames", |r| {
-                for index in 0.. {
-                    let element = r.element(index, 1, |r| {
-                        r.via(rt::via::COBS, |r| {
-                            <Head as rt::Decode>::decode(r, rt::Le, ())
+                    r.inline_array::<_, 2>(|r, keep| {
+                        r.each_strided(rt::Count::Exactly(2), 1, 1, |r| {
+                            r.scalar::<i8>(rt::Be).map(&mut *keep)
                         })
+                    })
+                })
+                .named("sizes", r)?;
+            let parts = r.field("parts", |r| {
+                let mut index = 0;
+                for size in r.scanning(sizes.len(), sizes.iter().copied())? {
+                    let element = r.item(index, 24, |r| {
+                        r.bytes((i128::from(size) & 3) as u64).map(rt::Vec::from)
                     })?;
-                    let it = &element;
-                    let is_last = it.size == 0;
-                    if is_last {
-                        break;
-                    }
+                    index += 1;
                 }
                 Ok(())
             })?;
@@ -145,34 +136,45 @@ mod bytespec_generated {
             e: E,
             params: (),
         ) -> rt::Result<()> {
-            let data_count = self.data.len() as u64;
-            rt::agrees("count", u64::from(self.head.size), data_count).named("data", w)?;
             w.field("body", |w| match self.kind {
                 0 => rt::selects(matches!(self.body, HiddenBody::Empty { .. }), "empty"),
                 1 => rt::selects(matches!(self.body, HiddenBody::Head { .. }), "head"),
                 _ => rt::selects(matches!(self.body, HiddenBody::Text { .. }), "text"),
             })?;
             w.via(rt::via::XOR.byte(255), |w| {
-                <Head as rt::Plain>::store(&self.head, w, rt::Le, ())
+                w.scalars::<i8, _>(&self.sizes, rt::Be)
             })
-            .named("head", w)?;
-            w.put(&self.data);
-            w.field("frames", |w| {
-                rt::ends_at_sentinel(&self.frames, |it| Ok(it.size == 0))?;
-                w.each(&self.frames, |w, element| {
-                    w.via(rt::via::COBS, |w| {
-                        <Head as rt::Plain>::store(element, w, rt::Le, ())
-                    })
-                })
+            .named("sizes", w)?;
+            w.field("parts", |w| {
+                let total = self.parts.len();
+                let mut index = 0;
+                for size in self.sizes.iter().copied() {
+                    if let Some(element) = self.parts.get(index) {
+                        w.item(index, |w| {
+                            {
+                                rt::agrees(
+                                    "count",
+                                    (i128::from(size) & 3) as u64,
+                                    element.len() as u64,
+                                )?;
+                                w.put(element);
+                            }
+                            Ok(())
+                        })?;
+                    }
+                    index += 1;
+                }
+                rt::agrees("count", index, total)?;
+                Ok(())
             })?;
             w.scalar::<u8>(self.kind, rt::Be).named("kind", w)?;
             w.via(rt::via::COBS, |w| match &self.body {
                 HiddenBody::Empty => Ok(()),
-                HiddenBody::Head(data_) => {
-                    <Head as rt::Plain>::store(data_, w, rt::Le, ()).named("head", w)
+                HiddenBody::Head(data) => {
+                    <Head as rt::Plain>::store(data, w, rt::Le, ()).named("head", w)
                 }
-                HiddenBody::Text(data_) => w
-                    .text(rt::Encoding::Utf8, rt::Framing::Open, data_)
+                HiddenBody::Text(data) => w
+                    .text(rt::Encoding::Utf8, rt::Framing::Open, data)
                     .named("text", w),
             })
             .named("body", w)?;
@@ -184,12 +186,16 @@ mod bytespec_generated {
     impl rt::testing::Random for Hidden {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
-                let head = <Head as rt::testing::Random>::generate(rng, ())?;
-                let data = rng.bytes(u64::from(head.size))?;
-                let frames = rng.until(
-                    |rng| <Head as rt::testing::Random>::generate(rng, ()),
-                    |it| Ok(it.size == 0),
-                )?;
+                let sizes = rng
+                    .vec(2, |rng| Ok(rng.steering(&[(-128, 127)], &[3]) as i8))
+                    .and_then(rt::testing::Rng::array::<_, 2>)?;
+                let parts = {
+                    let mut elements = rt::Vec::new();
+                    for size in sizes.iter().copied() {
+                        elements.push(rng.bytes((i128::from(size) & 3) as u64)?);
+                    }
+                    elements
+                };
                 let kind = rng.steering(&[(0, 255)], &[0, 1]) as u8;
                 let body = rt::attempt(|| match kind {
                     0 => Ok(HiddenBody::Empty),
@@ -199,9 +205,8 @@ mod bytespec_generated {
                         .map(HiddenBody::Text),
                 })?;
                 Ok(Self {
-                    head,
-                    data,
-                    frames,
+                    sizes,
+                    parts,
                     kind,
                     body,
                 })
@@ -211,7 +216,7 @@ mod bytespec_generated {
         fn random_params(rng: &mut rt::testing::Rng) -> () {}
     }
 
-    rt::describe! { struct Hidden, [head, data, frames, kind, body] }
+    rt::describe! { struct Hidden, [sizes, parts, kind, body] }
     rt::describe! {
         match HiddenBody, Plain, [Empty as "empty", Head(data) as "head", Text(data) as
         "text"]
@@ -255,7 +260,7 @@ mod bytespec_generated {
     impl rt::testing::Random for Head {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
-                let size = rng.steering(&[(0, 255)], &[0]) as u8;
+                let size = rng.any(&[(0, 255)]) as u8;
                 Ok(Self { size })
             })
         }
@@ -271,14 +276,13 @@ mod bytespec_generated {
 #[allow(dead_code, clippy::pedantic)]
 pub const SPEC: &[::bytespec::Source] = &[(
     "unmasked.bspec",
-    r#"//! Expressions that look inside decoded bytes, which leaves this spec with no views.
+    r#"//! An expression that goes through decoded bytes, which leaves this spec with no views.
 
 endian big;
 
 struct Hidden {
-    head: Head via xor(0xFF),
-    data: [u8; head.size],
-    frames: [Head via cobs; until it.size == 0],
+    sizes: [i8; 2] via xor(0xFF),
+    parts: [[u8; size & 3] for size in sizes],
     kind: u8,
     body: match kind { 0 => empty, 1 => head: Head, _ => text: utf8 } via cobs,
 }

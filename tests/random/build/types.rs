@@ -12,8 +12,9 @@ impl Draft<'_> {
     }
 
     pub(crate) fn scalar(&self) -> String {
-        match self.dice.below(12) {
-            10 | 11 => self.dice.word("f16,bf16,Far,Short,zigzag(uleb128),bcd(u16),Closed(u16),decimal within 3,hex within 2,laced,Address,int(..) within 3").to_owned(),
+        match self.dice.below(13) {
+            12 => self.dice.word("laced,Address").to_owned(),
+            10 | 11 => self.dice.word("f16,bf16,Far,Short,zigzag(uleb128),bcd(u16),Closed(u16),decimal within 3,hex within 2,int(..) within 3").to_owned(),
             0..=4 => self.int_type().to_owned(),
             5 => format!("{}({} + 1)", self.dice.word("uint,int"), self.small()),
             _ => self

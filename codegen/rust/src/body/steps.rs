@@ -155,7 +155,7 @@ impl Scope<'_> {
     }
 
     /// The integer of a field that no expression can use: a `u128`.
-    fn wide_holder(&self, var: VarId) -> Option<Int> {
+    pub(super) fn wide_holder(&self, var: VarId) -> Option<Int> {
         self.item.field_of(var)?.ty.content().as_number()?.int()
     }
 

@@ -292,7 +292,7 @@ impl Scope<'_> {
     pub(crate) fn is_copied(&self, local: Local) -> bool {
         match local {
             _ if self.mode == Mode::View => true,
-            Local::Var(var) => self.item[var].ty.is_number(),
+            Local::Var(var) => self.item[var].ty.is_number() || self.wide_holder(var).is_some(),
             other => !matches!(other, Local::Bytes(_) | Local::Entry(_)),
         }
     }

@@ -170,3 +170,26 @@ fn squeezed_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn prefaced_round_trips() {
+    ::bytespec::testing::Laws::<Prefaced>::new()
+        .covering(&["Prefaced.level is present", "Prefaced.level is absent"])
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Prefaced>(
+            SPEC, "Prefaced",
+        ))
+        .check();
+}
+
+#[test]
+fn preface_round_trips() {
+    ::bytespec::testing::Laws::<Preface>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Preface>(
+            SPEC, "Preface",
+        ))
+        .check();
+}
