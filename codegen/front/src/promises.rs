@@ -27,7 +27,9 @@ struct Drift {
 impl Promises {
     /// Works them out.
     pub fn new(spec: &Spec) -> Self {
-        let lost = |item| Drift {
+        let lost = |item: &Struct| Drift {
+            // An owner may get too short for an offset into it.
+            may_be_refused: item.layout.has_links,
             vars: losses(item).into_iter().map(|loss| loss.var).collect(),
             ..Drift::default()
         };

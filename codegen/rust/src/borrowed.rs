@@ -136,7 +136,7 @@ fn obstacle(op: &Op) -> Option<&'static str> {
             };
             match code.runtime {
                 _ if code.is_extern => Some("an `extern` number is written to a scratch buffer"),
-                "Anchor" | "OpenAnchor" => Some(ANCHORS),
+                "Anchor" => Some(ANCHORS),
                 "Zeros" => Some("a writer keeps a list of the places where `zeros(..)` end"),
                 _ => None,
             }

@@ -1054,9 +1054,9 @@ mod bytespec_generated {
                 w.scalar::<u8>(offset, rt::Be)
             })?;
             let other_look = w.look();
-            if let Some(other) = &self.other {
+            if let Some(other) = self.other {
                 w.field("other", |w| {
-                    let offset = w.follow::<i8>(*other, here, false, true)?;
+                    let offset = w.follow::<i8>(other, here, false, true)?;
                     w.scalar::<i8>(offset, rt::Be)
                 })?;
             }

@@ -49,6 +49,8 @@ fn offsets_into_bytes_name_their_owner_and_stay_inside_it() {
         movie.to_bytes().unwrap(),
         b"abc\0\x03\0\x0b\0\x0d\xff\xffxyz"
     );
+    movie.chunks[2].offset = 12;
+    assert_eq!(movie.to_bytes().unwrap_err().path(), "chunks[2]");
     movie.data.truncate(1);
     assert_eq!(movie.to_bytes().unwrap_err().path(), "chunks[1]");
 }

@@ -48,6 +48,8 @@ impl Scope<'_> {
             else {
                 continue;
             };
+            self.cx
+                .needs_stored(self.id, slot.var, "the search for an offset's owner");
             let local = self.temp(&format!("field{}", slot.var.0));
             patterns.push(quote!(#member: #local));
             body.extend(match slot.is_optional {

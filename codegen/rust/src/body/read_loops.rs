@@ -149,7 +149,10 @@ impl Scope<'_> {
             }
             (_, Some(len), ..) => {
                 let keep = self.temp("keep");
-                let each = read().map(if names.is_empty() {
+                let each = read();
+                let is_passed = names.is_empty()
+                    && matches!(each.outcome, Outcome::Call(_) | Outcome::Block(_));
+                let each = each.map(if is_passed {
                     quote!(&mut *#keep)
                 } else {
                     quote!(#keep)

@@ -5,7 +5,6 @@ use generated_tests::following::*;
 #[test]
 fn book_round_trips() {
     ::bytespec::testing::Laws::<Book>::new()
-        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Book>(
             SPEC, "Book",
@@ -16,7 +15,6 @@ fn book_round_trips() {
 #[test]
 fn title_round_trips() {
     ::bytespec::testing::Laws::<Title>::new()
-        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Title>(
             SPEC, "Title",
@@ -27,7 +25,6 @@ fn title_round_trips() {
 #[test]
 fn movie_round_trips() {
     ::bytespec::testing::Laws::<Movie>::new()
-        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Movie>(
             SPEC, "Movie",

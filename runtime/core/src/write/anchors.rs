@@ -30,15 +30,18 @@ pub(super) struct Offset {
 }
 
 impl Offset {
-    /// Its number, if its owner starts at this position.
-    pub(super) fn number(self, start: u64) -> i128 {
+    /// How far its target is from its base, if its owner starts at this position.
+    fn distance(self, start: u64) -> i128 {
         let distance = i128::from(start) + i128::from(self.target.offset) - i128::from(self.base);
-        let number = if self.is_back { -distance } else { distance };
-        // A position that nothing owns may be before the file, and is kept modulo 2^64.
-        match (self.target.owner, self.is_signed) {
-            (0, true) => (number as i64).into(),
-            (0, false) => (number as u64).into(),
-            _ => number,
+        if self.is_back { -distance } else { distance }
+    }
+
+    /// The same as its number. A position that nothing owns may be before the file, and is kept modulo 2^64.
+    pub(super) fn number(self, start: u64) -> i128 {
+        match (self.target.owner, self.is_signed, self.distance(start)) {
+            (0, true, distance) => (distance as i64).into(),
+            (0, false, distance) => (distance as u64).into(),
+            (.., distance) => distance,
         }
     }
 }
@@ -49,6 +52,8 @@ pub(super) struct Map {
     starts: Vec<u64>,
     /// The positions that offsets count forwards from.
     bases: Vec<u64>,
+    /// The position of the first anchor that has a name.
+    first: Option<u64>,
     end: u64,
 }
 
@@ -67,7 +72,9 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
 impl Map {
     pub(super) fn new(anchors: Vec<Anchor>, offsets: &[Offset], end: usize) -> Self {
         let forwards = offsets.iter().filter(|offset| !offset.is_back);
+        let named = anchors.iter().filter(|anchor| anchor.name != 0);
         Self {
+            first: named.map(|anchor| anchor.position).min(),
             starts: sorted(anchors.iter().map(|anchor| anchor.position).collect()),
             bases: sorted(forwards.map(|offset| offset.base).collect()),
             anchors: sorted(anchors),
@@ -86,7 +93,18 @@ impl Map {
     pub(super) fn number(&self, offset: Offset) -> Result<i128> {
         let Offset { target, base, .. } = offset;
         if target.owner == 0 {
-            return Ok(offset.number(0));
+            let is_owned =
+                (self.first).is_some_and(|first| (first..=self.end).contains(&target.offset));
+            return match offset.number(0) {
+                number if is_owned && number == offset.distance(0) => {
+                    let expected = format_args!(
+                        "an owner for the position {}, which is after an anchor",
+                        target.offset
+                    );
+                    Err(Error::invalid(expected, "the owner 0"))
+                }
+                number => Ok(number),
+            };
         }
         let all = self.named(target.owner, 0, u64::MAX);
         let owners = match all {
