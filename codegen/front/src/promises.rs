@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, ExtentId, ExtentUsage, MemberId, MemberKind, Placement, Role, Spec,
-    Struct, StructId, Type, VarId,
+    BinaryOp, Expr, ExprKind, ExtentId, ExtentUsage, MemberId, MemberKind, Placement, Reach, Role,
+    Source, Spec, Struct, StructId, Type, VarId,
 };
 use crate::lower::losses;
 
@@ -96,6 +96,7 @@ impl Pass<'_> {
     fn has_other_sizes(&self, ty: &Type) -> bool {
         ty.as_number().is_some_and(crate::ir::Number::has_spellings)
             || ty.is_compressed()
+            || matches!(ty.as_region().map(|region| &region.source), Some(Source::Via { codec, .. }) if codec.reach != Reach::Content)
             || matches!(ty, Type::Struct { id, .. } if self.known[id.0].has_other_sizes)
             || ty.parts().any(|part| self.has_other_sizes(part))
     }

@@ -928,10 +928,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Packed, [gzip, zstd, lz4, nested] }
-    rt::describe! {
-        view PackedView, Own, of = Packed, pinned = false, [gzip, zstd, lz4, nested], derived
-        = [size]
-    }
+    rt::describe! { view PackedView, Own, of = Packed, pinned = false, [gzip, zstd, lz4, nested] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -1193,10 +1190,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Serial, [slip, escaped, scan, unit] }
-    rt::describe! {
-        view SerialView, Own, of = Serial, pinned = false, [slip, escaped, scan, unit],
-        derived = [escaped_size, scan_size]
-    }
+    rt::describe! { view SerialView, Own, of = Serial, pinned = false, [slip, escaped, scan, unit] }
 
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
@@ -2473,7 +2467,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let inner = r
@@ -2774,7 +2768,7 @@ mod bytespec_generated {
         type Order = rt::order::Own;
         type Endian = rt::Le;
 
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
             let before = r.peek();
             let preface = r

@@ -308,10 +308,7 @@ mod bytespec_generated {
     }
 
     rt::describe! { struct Route, [hops, key, note] }
-    rt::describe! {
-        view RouteView, Own, of = Route, pinned = false, [hops, key, note], derived = [count,
-        size]
-    }
+    rt::describe! { view RouteView, Own, of = Route, pinned = false, [hops, key, note], derived = [count] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]

@@ -37,6 +37,7 @@ mod format;
 mod frame;
 mod inspect;
 pub mod json;
+mod literals;
 mod lossless;
 mod note;
 mod options;

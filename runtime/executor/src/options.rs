@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use bytespec::{ByteOrder, Limits};
 use bytespec_front::ir::{self, OrderSource, ValueType};
 
-use crate::bits::{check_unnamed, run_bounds, run_mask};
+use crate::bits::{check_unnamed, run_mask};
 use crate::format::Format;
+use crate::literals::parse_run;
 use crate::spec::Spec;
 use crate::usage::{UsageError, excerpt, hint};
 use crate::value::UNNAMED_BITS;
@@ -176,15 +177,7 @@ fn runs(bits: &ir::Bits, text: &str) -> Option<i128> {
         .map_or(Some(0), |json| json.as_u64());
     let mut all = check_unnamed(bits, unnamed.map(u128::from)).ok()?;
     for run in &bits.runs {
-        let value = match given.remove(&run.name.text)? {
-            serde_json::Value::Bool(flag) => flag.into(),
-            serde_json::Value::String(name) => {
-                let mut variants = run.declaration.as_ref()?.variants.iter();
-                variants.find(|variant| variant.name.text == name)?.value
-            }
-            other => other.as_number()?.as_i128()?,
-        };
-        run_bounds(run).contains(value).then_some(())?;
+        let value = parse_run(run, &given.remove(&run.name.text)?.to_string()).ok()?;
         all |= value.cast_unsigned() << run.shift & run_mask(run);
     }
     given.is_empty().then_some(all.cast_signed())

@@ -46,10 +46,7 @@ fn holds_integers(ty: &Type) -> bool {
         Type::Array(array) => holds_integers(&array.element),
         _ => {
             !ty.has_via()
-                && !ty
-                    .content()
-                    .as_code()
-                    .is_some_and(|code| code.min_size == 0)
+                && ty.content().as_code().is_none_or(|code| code.min_size > 0)
                 && ty
                     .as_integer()
                     .and_then(|number| number.int())

@@ -13,8 +13,10 @@ const HEADER_SIZE = 60;
 /// A whole archive.
 struct Archive {
     magic: b"!<arch>\n",
-    /// `names` is where the table of long names starts.
-    members: [Member(names); ..] carry names = 0 then if it.is_names { it.start + HEADER_SIZE } else { names },
+    /// `start` is where a member starts, and `names` where the table of long names does.
+    members: [Member(names); ..]
+        carry start = position(file) then position(file)
+        carry names = 0 then if it.is_names { start + HEADER_SIZE } else { names },
 }
 
 /// One file, or one of the archive's own tables.
@@ -668,14 +670,15 @@ enum Kind: u3 { Commit = 1, Tree, Blob, Tag, OffsetDelta = 6, ReferenceDelta }
 struct Entry {
     /// What a delta points to.
     start: anchor,
+    let here = position(file),
     is_long: u1 = int(size >= 16),
     kind: Kind,
     size_low: u4,
     size_high: uleb128 if is_long == 1 else 0,
     /// The size of the content once it is inflated.
     size: join(size_high, size_low),
-    /// How far before this entry the one starts that the delta changes.
-    base_distance: bijective_vlq points back from start if kind == OffsetDelta,
+    /// The entry that the delta changes. The file has the distance back to it.
+    base: bijective_vlq points back from here if kind == OffsetDelta,
     /// The name of the object that the delta changes.
     base_name: [u8; 20] if kind == ReferenceDelta,
     content: match kind {
@@ -1683,7 +1686,7 @@ struct Mp4 { boxes: [Atom; ..] }
 
 /// A box, which QuickTime calls an atom.
 struct Atom {
-    /// The offsets of fragments follow this when it moves.
+    /// The name by which the offsets of fragments have it as their owner.
     start: anchor,
     /// 1 if the size has 64 bits, and follows the kind.
     is_large: u32 if peek(u32) == 1 else 0,
@@ -1713,8 +1716,8 @@ struct Atom {
 
 /// The samples of all tracks.
 struct Media {
-    /// Chunk offsets follow this when it moves.
-    start: open_anchor,
+    /// The name by which chunk offsets have it as their owner.
+    start: anchor,
     data: [u8; ..],
 }
 
@@ -2137,7 +2140,7 @@ struct Udp(addresses: u32) {
 /// A DNS message, as in RFC 1035.
 struct Dns {
     /// What the pointers in names count from.
-    start: anchor,
+    let start = position(file),
     id: u16,
     is_response: u1,
     opcode: u4,
@@ -2175,7 +2178,7 @@ struct Name(message: u64) {
 /// One part of a name, between two dots.
 struct Label { start: anchor, size: u8, text: raw_utf8 within size }
 
-/// The offset in the message of the label that a name goes on with.
+/// The label that a name goes on with. The file has its offset in the message.
 struct Pointer(message: u64) { offset: u14 points from message }
 
 /// One string of a `Txt` record.

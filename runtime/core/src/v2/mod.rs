@@ -11,7 +11,6 @@ mod strings;
 mod structs;
 
 pub use core::iter::Extend;
-pub use core::mem::drop;
 
 pub use self::search::{compare, found, is_same, pin_agrees, position, total};
 pub use self::shorthand::Named;
@@ -41,6 +40,10 @@ pub use crate::{
     __open_enum as open_enum, __parameters as parameters, __skip_by_view as skip_by_view,
     __view as view, __writer as writer,
 };
+
+/// Drops a value. Unlike the standard one, no lint minds what it is.
+#[inline(always)]
+pub fn drop<T>(_: T) {}
 
 /// The ways to store an integer in as many bytes as its value needs.
 pub mod codes {

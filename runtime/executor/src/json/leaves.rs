@@ -1,21 +1,20 @@
 //! The JSON form of each kind of leaf, in both directions.
 
-use std::borrow::Cow;
 use std::fmt::Debug;
 use std::str::FromStr;
 
 use bytespec::Limits;
-use bytespec_front::ir::{self, Interval, Scalar};
+use bytespec_front::ir::Scalar;
 
 use super::error::Error;
 use super::key;
 use super::printer::Printer;
-use crate::bits::run_bounds;
 use crate::compiled::Compiled;
 use crate::inspect::Leaf;
+pub(super) use crate::literals::{bytes, parse_run, string, wide};
+use crate::literals::{flag, integer, mismatch, variant};
 use crate::shape::{Kind, Number, Slot};
 use crate::store::{Blob, Store};
-use crate::usage::{excerpt, hint};
 use crate::value::UNNAMED_BITS;
 
 /// What a float's JSON form needs to know of its type.
@@ -103,15 +102,6 @@ fn print_float<F: Float>(out: &mut Printer<'_>, number: F) {
     }
 }
 
-#[cold]
-fn mismatch(expected: impl std::fmt::Display, json: &str) -> String {
-    match json.as_bytes().first() {
-        Some(b'{') => format!("expected {expected}, found an object"),
-        Some(b'[') => format!("expected {expected}, found an array"),
-        _ => format!("expected {expected}, found {}", excerpt(json)),
-    }
-}
-
 /// Fills a slot that has no parts from the text of one JSON value.
 #[inline]
 pub(super) fn parse<'a>(
@@ -163,63 +153,6 @@ fn number(compiled: &Compiled, shape: &Number, size: usize, json: &str) -> Resul
     }
 }
 
-pub(super) fn parse_run(run: &ir::BitRun, json: &str) -> Result<i128, String> {
-    if let Some(declaration) = &run.declaration {
-        let (number, Interval { min, max }) = (variant(declaration, json)?, run_bounds(run));
-        let fits = (min..=max).contains(&number).then_some(number);
-        return fits.ok_or_else(|| mismatch(format_args!("a value from {min} to {max}"), json));
-    }
-    if run.width == 1 && !run.is_signed {
-        return flag(json);
-    }
-    integer(json, run_bounds(run))
-}
-
-fn flag(json: &str) -> Result<i128, String> {
-    json.parse::<bool>()
-        .map(i128::from)
-        .map_err(|_| mismatch("true or false", json))
-}
-
-#[inline]
-fn integer(json: &str, Interval { min, max }: Interval) -> Result<i128, String> {
-    // Nearly all fit in 64 bits, which are much quicker to work out.
-    let number = json
-        .parse::<u64>()
-        .map(i128::from)
-        .or_else(|_| json.parse());
-    let number = number.ok().filter(|number| (min..=max).contains(number));
-    number.ok_or_else(|| mismatch(format_args!("an integer from {min} to {max}"), json))
-}
-
-pub(super) fn wide(json: &str) -> Result<u128, String> {
-    json.parse()
-        .map_err(|_| mismatch(format_args!("an integer from 0 to {}", u128::MAX), json))
-}
-
-/// `json` is known to be one valid value.
-pub(super) fn string<'j>(json: &'j str, expected: &str) -> Result<Cow<'j, str>, String> {
-    match json
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-    {
-        Some(text) if !text.contains('\\') => Some(text.into()),
-        Some(_) => serde_json::from_str::<String>(json).ok().map(Cow::Owned),
-        None => None,
-    }
-    .ok_or_else(|| mismatch(expected, json))
-}
-
-pub(super) fn bytes(json: &str) -> Result<Vec<u8>, String> {
-    const EXPECTED: &str = "a string of hex digits, two for each byte";
-    hex::decode(&*string(json, EXPECTED)?).map_err(|error| match error {
-        hex::FromHexError::InvalidHexCharacter { index, .. } => {
-            format!("expected {EXPECTED}, found another character at position {index}")
-        }
-        _ => format!("expected {EXPECTED}, found an odd number of characters"),
-    })
-}
-
 pub(super) fn order(json: &str) -> Result<bytespec::ByteOrder, String> {
     const EXPECTED: &str = "\"little\" or \"big\"";
     match &*string(json, EXPECTED)? {
@@ -227,39 +160,6 @@ pub(super) fn order(json: &str) -> Result<bytespec::ByteOrder, String> {
         "big" => Ok(bytespec::ByteOrder::Big),
         _ => Err(mismatch(EXPECTED, json)),
     }
-}
-
-fn variant(declaration: &ir::Enum, json: &str) -> Result<i128, String> {
-    let Some(Ok(name)) = json.starts_with('"').then(|| string(json, "")) else {
-        let number = integer(json, declaration.repr.bounds());
-        return number.map_err(|_| {
-            mismatch(
-                format_args!("a variant of `{}`", declaration.name.text),
-                json,
-            )
-        });
-    };
-    let variants = declaration.variants.iter();
-    let found = variants.clone().find(|variant| variant.name.text == name);
-    let spelt = || {
-        let size = usize::from(declaration.repr.bytes);
-        let bytes = bytes(json).ok()?;
-        let number = bytes
-            .iter()
-            .fold(0, |sum, &byte| sum << 8 | i128::from(byte));
-        (declaration.is_byte_string && bytes.len() == size).then_some(number)
-    };
-    found
-        .map(|variant| variant.value)
-        .or_else(spelt)
-        .ok_or_else(|| {
-            let hint = hint(&name, variants.map(|variant| variant.name.text.as_str()));
-            format!(
-                "`{}` has no variant `{}`; {hint}",
-                declaration.name.text,
-                excerpt(&name)
-            )
-        })
 }
 
 fn float<F: Float>(json: &str) -> Result<F, String> {

@@ -60,11 +60,12 @@ fn round_trip(format: &Format, bytes: &[u8]) -> Result<bool, String> {
         .spec
         .format(&document.options())
         .map_err(|error| in_json(&error))?;
-    same(
-        "the value from JSON",
-        &value,
-        &document.value(&again).map_err(|error| in_json(&error))?,
-    )?;
+    let loaded = document.value(&again).map_err(|error| in_json(&error))?;
+    // A lenient dump keeps a part as bytes if a pinned field in it does not read, and a value never follows that.
+    let mut fields = (format.spec.ir().structs.iter()).flat_map(|item| item.fields());
+    if !(format.is_lenient && fields.any(|(_, field)| field.is_only_viewed())) {
+        same("the value from JSON", &value, &loaded)?;
+    }
     // A struct that is given a pool cannot be written on its own.
     let item = format.declaration();
     if item

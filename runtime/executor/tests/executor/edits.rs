@@ -119,6 +119,15 @@ fn an_offset_finds_an_owner_that_comes_later_and_in_decoded_bytes() {
 }
 
 #[test]
+fn json_may_leave_out_an_anchor_that_nothing_points_to() {
+    let spec = format(
+        "struct Book { favourite: u8 points, titles: [Title; ..] } struct Title { start: anchor, text: cstr }",
+    );
+    let json = r#"{"favourite": {"owner": 9, "offset": 0}, "titles": [{"text": "a"}, {"start": 9, "text": "b"}]}"#;
+    assert_eq!(encode(&spec, json).unwrap(), b"\x03a\0b\0");
+}
+
+#[test]
 fn an_edit_that_moves_anchors_keeps_the_spelling() {
     let spec = "struct Book { favourite: u8 points, _: u8, titles: [Title; ..] } struct Title { start: anchor, text: cstr }";
     let grown = edited(spec, b"\x04\xffa\0b\0", &[("\"a\"", "\"abc\"")]);

@@ -3,6 +3,7 @@
 mod ahead;
 mod context;
 mod draw;
+mod loops;
 mod numbers;
 mod ops;
 mod read;

@@ -83,11 +83,15 @@ impl<'a> Loader<'a> {
             missing.extend(numbers.filter_map(|field| Some(at.plus(field.offset?))));
         }
         let (item, own) = (&self.compiled.ir[id], fields.len() + OWN_KEYS.len());
+        let is_anchor = |field: &Field| {
+            let code = || item[field.member].as_field()?.ty.as_code();
+            field.is_anchored && code().is_some_and(|code| code.is_anchor())
+        };
         let keys = |index: usize| match fields.get(index) {
             Some(field) if field.name == "_" => None,
             Some(field) => Some((
                 field.name.as_str(),
-                field.offset.is_some() && !field.is_conditional && is_strict,
+                field.offset.is_some() && !field.is_conditional && is_strict && !is_anchor(field),
             )),
             None if index >= own => Some((
                 item[item.shown.get(index - own)?.var].name.text.as_str(),
