@@ -22,7 +22,7 @@ crate::mistakes! {
     delimiters_of_two_lengths_in_a_range: 703, r#"struct A { x: [u8; ..] before(b"a"..=b"bc") }"#;
     padded_number_without_size: 703, "struct A { x: u16 padded }";
     padded_open_bytes: 703, "struct A { x: [u8; ..] padded within 4 }";
-    derived_by_nothing: 704, "struct A { n: u8 derived, x: u8 if n > 0 }";
+    derived_by_nothing: 704, "struct A { n: u8 derived, m: u8, x: u8 if n > m }";
     derived_tag_with_a_range: 704, "struct A { k: u8 derived, b: match k { 0 => a, 1.. => b } }";
     derived_array_that_is_needed: 704,
         "struct A { n: u8, s: [u8; n] derived, x: [B(k) within k for k in s] }\nstruct B(k: u8) { y: u8 if k > 0 }";

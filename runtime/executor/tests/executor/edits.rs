@@ -103,7 +103,7 @@ fn compressed_bytes_inside_decoded_ones_are_kept_and_can_be_edited() {
 
 #[test]
 fn an_offset_finds_an_owner_that_comes_later_and_in_decoded_bytes() {
-    let spec = "struct Shelf { a: Book within 6, b: Book via xor(0) } struct Book { favourite: u8 points, titles: [Title; ..] }
+    let spec = "struct Shelf { upper: Book within 6, lower: Book via xor(0) } struct Book { favourite: u8 points, titles: [Title; ..] }
         struct Title { start: anchor, text: cstr }";
     let bytes = b"\x04a\0bc\0\x05de\0fg\0";
     let grown = edited(
