@@ -2186,6 +2186,8 @@ mod bytespec_generated {
         Serial(Serial),
         Layers(Layers),
         Digests(Digests),
+        Wrapped(Wrapped),
+        Prefaced(Prefaced),
     }
 
     impl rt::Default for CodingBody {
@@ -2206,8 +2208,12 @@ mod bytespec_generated {
         fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
             let start = r.position();
             let kind = r.scalar::<u8>(rt::Le).named("kind", r)?;
-            rt::require(matches!(kind, 0..=5), "kind in 0 | 1 | 2 | 3 | 4 | 5", kind)
-                .in_field("kind", start)?;
+            rt::require(
+                matches!(kind, 0..=7),
+                "kind in 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7",
+                kind,
+            )
+            .in_field("kind", start)?;
             let body = r.field("body", |r| match kind {
                 0 => <Capture as rt::Decode>::decode(r, rt::Le, ())
                     .named("capture", r)
@@ -2227,6 +2233,12 @@ mod bytespec_generated {
                 5 => <Digests as rt::Decode>::decode(r, rt::Le, ())
                     .named("digests", r)
                     .map(CodingBody::Digests),
+                6 => <Wrapped as rt::Decode>::decode(r, rt::Le, ())
+                    .named("wrapped", r)
+                    .map(CodingBody::Wrapped),
+                7 => <Prefaced as rt::Decode>::decode(r, rt::Le, ())
+                    .named("prefaced", r)
+                    .map(CodingBody::Prefaced),
                 _ => Err(rt::no_arm(kind)),
             })?;
             Ok(Self { body })
@@ -2249,6 +2261,8 @@ mod bytespec_generated {
                 CodingBody::Serial { .. } => 3_u64,
                 CodingBody::Layers { .. } => 4_u64,
                 CodingBody::Digests { .. } => 5_u64,
+                CodingBody::Wrapped { .. } => 6_u64,
+                CodingBody::Prefaced { .. } => 7_u64,
             }) as u8;
             w.scalar::<u8>(kind, rt::Le).named("kind", w)?;
             w.field("body", |w| match &self.body {
@@ -2275,6 +2289,12 @@ mod bytespec_generated {
                 }
                 CodingBody::Digests(data) => {
                     <Digests as rt::Encode>::encode_to(data, w, rt::Le, ()).named("digests", w)
+                }
+                CodingBody::Wrapped(data) => {
+                    <Wrapped as rt::Encode>::encode_to(data, w, rt::Le, ()).named("wrapped", w)
+                }
+                CodingBody::Prefaced(data) => {
+                    <Prefaced as rt::Encode>::encode_to(data, w, rt::Le, ()).named("prefaced", w)
                 }
             })?;
             Ok(params)
@@ -2312,6 +2332,8 @@ mod bytespec_generated {
         Serial(SerialView<'a>),
         Layers(LayersView<'a>),
         Digests(DigestsView<'a>),
+        Wrapped(WrappedView<'a>),
+        Prefaced(PrefacedView<'a>),
     }
 
     impl<'a> rt::Parse<'a> for CodingView<'a> {
@@ -2325,8 +2347,12 @@ mod bytespec_generated {
             let start = r.position();
             let kind_run = r.take_run::<1>("kind: 1")?;
             let kind = rt::Le.get::<u8>(kind_run, 0);
-            rt::require(matches!(kind, 0..=5), "kind in 0 | 1 | 2 | 3 | 4 | 5", kind)
-                .in_field("kind", start)?;
+            rt::require(
+                matches!(kind, 0..=7),
+                "kind in 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7",
+                kind,
+            )
+            .in_field("kind", start)?;
             let body = r.field("body", |r| match kind {
                 0 => <CaptureView<'a> as rt::Parse>::parse(r, rt::Le, ())
                     .named("capture", r)
@@ -2346,6 +2372,12 @@ mod bytespec_generated {
                 5 => <DigestsView<'a> as rt::Parse>::parse(r, rt::Le, ())
                     .named("digests", r)
                     .map(CodingBodyView::Digests),
+                6 => <WrappedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("wrapped", r)
+                    .map(CodingBodyView::Wrapped),
+                7 => <PrefacedView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                    .named("prefaced", r)
+                    .map(CodingBodyView::Prefaced),
                 _ => Err(rt::no_arm(kind)),
             })?;
             let origin = r.since(before);
@@ -2368,8 +2400,12 @@ mod bytespec_generated {
         fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
             rng.valid(params, |rng| {
                 let kind = rng.retry(|rng| {
-                    let kind = rng.steering(&[(0, 5)], &[0, 1, 2, 3, 4, 5]) as u8;
-                    rt::require(matches!(kind, 0..=5), "kind in 0 | 1 | 2 | 3 | 4 | 5", kind)?;
+                    let kind = rng.steering(&[(0, 7)], &[0, 1, 2, 3, 4, 5, 6, 7]) as u8;
+                    rt::require(
+                        matches!(kind, 0..=7),
+                        "kind in 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7",
+                        kind,
+                    )?;
                     Ok(kind)
                 })?;
                 let body = rt::attempt(|| match kind {
@@ -2383,6 +2419,11 @@ mod bytespec_generated {
                     5 => {
                         <Digests as rt::testing::Random>::generate(rng, ()).map(CodingBody::Digests)
                     }
+                    6 => {
+                        <Wrapped as rt::testing::Random>::generate(rng, ()).map(CodingBody::Wrapped)
+                    }
+                    7 => <Prefaced as rt::testing::Random>::generate(rng, ())
+                        .map(CodingBody::Prefaced),
                     _ => Err(rt::no_arm(kind)),
                 })?;
                 Ok(Self { body })
@@ -2396,13 +2437,13 @@ mod bytespec_generated {
     rt::describe! {
         match CodingBody, Plain, [Capture(data) as "capture", Masked(data) as "masked",
         Packed(data) as "packed", Serial(data) as "serial", Layers(data) as "layers",
-        Digests(data) as "digests"]
+        Digests(data) as "digests", Wrapped(data) as "wrapped", Prefaced(data) as "prefaced"]
     }
     rt::describe! { view CodingView, Own, of = Coding, pinned = false, [body] }
     rt::describe! {
         match CodingBodyView, Own, [Capture(data) as "capture", Masked(data) as "masked",
         Packed(data) as "packed", Serial(data) as "serial", Layers(data) as "layers",
-        Digests(data) as "digests"]
+        Digests(data) as "digests", Wrapped(data) as "wrapped", Prefaced(data) as "prefaced"]
     }
 
     /// Compressed bytes inside decoded ones.
@@ -3098,6 +3139,8 @@ struct Coding {
         3 => serial: Serial,
         4 => layers: Layers,
         5 => digests: Digests,
+        6 => wrapped: Wrapped,
+        7 => prefaced: Prefaced,
     },
 }
 

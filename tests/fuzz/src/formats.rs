@@ -89,7 +89,7 @@ fn check<T: Generated<Params = ()>>(engines: &Engines<T>, bytes: &[u8], canonica
 
 fn read<T: Generated<Params = ()>>(bytes: &[u8]) -> Option<T> {
     Reader::new(bytes, Limits::new())
-        .whole(|r| T::decode(r, ORDER, ()))
+        .whole(|r| r.root(ORDER, ()))
         .ok()
 }
 

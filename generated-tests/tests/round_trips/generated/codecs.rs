@@ -140,6 +140,8 @@ fn coding_round_trips() {
             "Coding.body = serial",
             "Coding.body = layers",
             "Coding.body = digests",
+            "Coding.body = wrapped",
+            "Coding.body = prefaced",
         ])
         .always_writable()
         .strictly()

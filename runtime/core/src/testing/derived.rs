@@ -270,6 +270,6 @@ where
 
     fn view(r: &mut Reader<'_>, order: ByteOrder, params: Self::Params, _: bool) -> Result<Tree> {
         let mut owning = Reader::new(r.take_rest(), Limits::new());
-        Ok(owning.whole(|r| Self::decode(r, order, params))?.describe())
+        Ok(owning.whole(|r| r.root::<Self>(order, params))?.describe())
     }
 }
