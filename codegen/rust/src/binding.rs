@@ -18,6 +18,8 @@ pub struct Binding {
     pub foreign: HashMap<String, Foreign>,
     /// The Rust code behind each opaque call.
     pub calls: Vec<Opaque>,
+    /// The Rust type of each `extern` item, by the path that the spec has for it.
+    pub externs: HashMap<String, TokenStream>,
     /// It gets no writer.
     pub is_read_only: bool,
     /// Its foreign types may have anchors, or offsets that point.

@@ -9,6 +9,9 @@ use crate::context::Context;
 impl Context<'_> {
     /// The type at a path of the spec, from inside the generated module.
     pub(crate) fn extern_path(&self, path: &str) -> TokenStream {
+        if let Some(ty) = self.binding.and_then(|binding| binding.externs.get(path)) {
+            return ty.clone();
+        }
         let found = self.outer.externs.iter().find(|known| known.0 == path);
         found.map(|known| known.1.clone()).unwrap_or_default()
     }

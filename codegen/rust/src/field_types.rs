@@ -75,7 +75,16 @@ impl Context<'_> {
             (ty, stored) = (element, array.element.clone());
         }
         let is_items = |op: &&Op| matches!(op, Op::Loop(array) if array.inline.is_none());
+        let has_links = |op: &&Op| match op {
+            Op::Number(number) => number.is_anchor(),
+            Op::Call(call) => self.spec[call.id].layout.has_links,
+            other => other.target().is_some(),
+        };
         let obstacles = [
+            (
+                slot.op.all().iter().any(has_links),
+                "it holds an anchor or an offset that points, which a reader must reach",
+            ),
             (
                 !self.is_local(&item.name),
                 "its struct comes from another module",

@@ -41,6 +41,11 @@ pub(super) fn settle(
     form: Form,
     page: &Page,
 ) -> Result<()> {
+    // The checker holds only the root to this, and a variant is none.
+    if item.layout.ends_inside_byte {
+        let message = "this variant can end inside a byte\nhelp: add `#[bytespec(after(align 1))]` to it, or to the enum";
+        return Err(Error::new(page.span_at(item.name.span.start), message));
+    }
     for (_, field) in item.fields() {
         let name = &item[field.var].name;
         if let Some(message) = mistake(field, &name.text, record, form) {

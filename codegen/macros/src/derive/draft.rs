@@ -8,7 +8,7 @@ use bytespec_front::ast::{
 };
 use bytespec_front::ir::Spec;
 use bytespec_front::source::{self, SourceFile, Sources};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::Result;
 
 use super::page::{Page, spec_name};
@@ -59,6 +59,12 @@ pub(super) struct Draft {
     record_count: usize,
     pub(super) foreign: HashMap<String, Foreign>,
     pub(super) calls: Vec<Opaque>,
+    /// The Rust type of each `extern` item, by its name.
+    pub(super) externs: HashMap<String, TokenStream>,
+    /// The user's checksums that wait for their field's type.
+    pub(super) undeclared_sums: Vec<Name>,
+    /// The setting that is being parsed is `checksum`.
+    pub(super) is_in_checksum: bool,
     /// The counts of `Vec`s.
     pub(super) growable: Vec<source::Span>,
 }
@@ -121,6 +127,7 @@ impl Draft {
 
     pub(super) fn push_field(&mut self, name: Name, ty: Type, clauses: Clauses) {
         let start = name.span.start;
+        self.declare_sums(&ty);
         self.push(
             MemberKind::Field(ast::Field { name, ty, clauses }.into()),
             start,

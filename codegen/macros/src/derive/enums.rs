@@ -11,7 +11,7 @@ use super::draft::Draft;
 use super::page::spec_name;
 use super::record::{CLOSING, Kind, MAGIC_FORMS, OPENING};
 use super::settings::{Setting, Settings};
-use super::types::{Stored, integer_holder};
+use super::types::{Stored, integer_holder, tag_holder};
 use crate::tokens::{is_punct, unwrapped};
 
 /// What tells the variants apart.
@@ -140,7 +140,7 @@ fn cases<'a>(data: &'a DataEnum, tag: &Tag, repr: Option<&TokenTree>) -> Result<
 /// The first field of a variant that several tags select, which keeps the one that did.
 fn check_keeper(case: &Case<'_>, ty: &TokenStream) -> Result<()> {
     let written = ty.to_string();
-    let holder = integer_holder(&written).unwrap_or(&written);
+    let holder = tag_holder(ty).unwrap_or(&written);
     let first = case.variant.fields.iter().next();
     if first.is_some_and(|field| {
         field.ty.to_token_stream().to_string().replace(' ', "") == holder.replace(' ', "")
@@ -235,9 +235,7 @@ impl Draft {
             .map(|tag| tag.value)
             .or(repr.clone().map(TokenStream::from))
         {
-            Some(ty)
-                if integer_holder(&ty.to_string()).is_some() || ty.to_string().starts_with('[') =>
-            {
+            Some(ty) if tag_holder(&ty).is_some() || ty.to_string().starts_with('[') => {
                 Tag::Stored(ty)
             }
             Some(value) => Tag::Given(value),
@@ -253,6 +251,13 @@ impl Draft {
             Some(subject) => self.selectors(&subject, &tag, &cases)?,
             None => magics(&cases, &opening)?,
         };
+        if matches!(&tag, Tag::Stored(ty) if tag_holder(ty) != integer_holder(&ty.to_string())) {
+            // A reader goes back after this, but the checker wants a root of whole bytes.
+            self.padding(
+                Some(Setting::new("align", span, quote!(1))),
+                &Clauses::default(),
+            )?;
+        }
         self.close(&root, span);
         self.check_cases(&tag, &cases, &opening, span)?;
         let variants = selectors.into_iter().enumerate().map(|(index, selector)| {

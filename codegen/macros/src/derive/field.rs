@@ -12,18 +12,22 @@ use syn::{Error, Result};
 
 use super::draft::{Draft, Meaning};
 use super::exprs::node;
+use super::externs::is_type;
 use super::settings::{FRAMES, OF_THE_LEAF, Setting, Settings};
 use super::types::{Stored, integer_holder};
 
 fn is_prefix(setting: &Setting) -> bool {
-    integer_holder(&setting.value.to_string()).is_some()
+    integer_holder(&setting.value.to_string()).is_some() || is_type(&setting.value)
 }
 
 impl Draft {
     /// A setting's value, as an expression.
     pub(super) fn value(&mut self, setting: &Setting) -> Result<Expr> {
         self.page.put("", setting.span());
-        self.parse(&setting.value, Self::expr)
+        self.is_in_checksum = setting.name == "checksum";
+        let value = self.parse(&setting.value, Self::expr);
+        self.is_in_checksum = false;
+        value
     }
 
     /// Gives each prefix a field with these clauses, and lets its setting name that.
@@ -35,6 +39,9 @@ impl Draft {
     ) -> Result<()> {
         for word in ["size", "count"] {
             if let Some(prefix) = settings.get_mut(word).filter(|setting| is_prefix(setting)) {
+                if is_type(&prefix.value) {
+                    prefix.value = self.own_number(&prefix.value, false, prefix.span());
+                }
                 let name = self.fresh(&format!("{owner}_{word}"), prefix.span());
                 let (ty, field) = (
                     self.parse(&prefix.value, Self::spec_type)?,

@@ -8,6 +8,7 @@ mod bits;
 mod draft;
 mod enums;
 mod exprs;
+mod externs;
 mod field;
 mod members;
 mod operands;
@@ -156,6 +157,7 @@ fn expand(input: &mut DeriveInput, arguments: TokenStream, form: Form) -> Result
         records: draft.records,
         foreign: draft.foreign,
         calls: draft.calls,
+        externs: draft.externs,
         is_read_only,
         holds_links,
         tested,

@@ -185,6 +185,9 @@ impl Draft {
         if !input.peek(token::Paren) {
             return Ok(self.constant(path.to_token_stream(), span));
         }
+        if let Some(sum) = self.own_checksum(input, path, span)? {
+            return Ok(sum);
+        }
         self.page.quote(path);
         let args = self.arguments(input)?.into_iter().map(as_integer);
         Ok(self.opaque(Opaque::Function(path.to_token_stream()), args.collect()))

@@ -255,7 +255,7 @@ impl Draft {
     }
 
     /// Adds the member for `pad_before`, `align`, `aligned` or the like, under a field's condition.
-    fn padding(&mut self, setting: Option<Setting>, shared: &Clauses) -> Result<()> {
+    pub(super) fn padding(&mut self, setting: Option<Setting>, shared: &Clauses) -> Result<()> {
         let Some(setting) = setting else {
             return Ok(());
         };

@@ -55,6 +55,7 @@ const KNOWN: &[(&str, Form, &str)] = &[
     ("if", Form::Value, "if = version >= 2"),
     ("ignore", Form::Flag, "ignore"),
     ("magic", Form::Value, "magic = b\"ARCH\""),
+    ("number", Form::Type, "number = Type"),
     ("or_end", Form::Flag, "or_end"),
     ("other", Form::Flag, "other"),
     ("pad_after", Form::Value, "pad_after = 2"),

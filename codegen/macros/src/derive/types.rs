@@ -37,6 +37,9 @@ const ENCODINGS: &[(&str, &str)] = &[
     ("deflate", "Compressed"),
 ];
 
+/// How the name of a user's integer encoding starts. The Rust type that holds it follows.
+pub(super) const OWN_NUMBER: &str = "number__";
+
 /// What is stored for a field.
 #[derive(Clone)]
 pub(super) enum Stored {
@@ -125,6 +128,16 @@ pub(super) fn integer_holder(name: &str) -> Option<&'static str> {
         .filter(|holder| holder.starts_with(['u', 'i']) && !matches!(name, "uint" | "int"))
 }
 
+/// [`integer_holder`] for a tag, which may also have any width, as `u3` has.
+pub(super) fn tag_holder(ty: &TokenStream) -> Option<&'static str> {
+    let name = ty.to_string();
+    let has_width = name
+        .get(1..)
+        .is_some_and(|width| width.parse::<u8>().is_ok());
+    integer_holder(&name)
+        .or(holder_of(ty.clone()).filter(|holder| has_width && !holder.starts_with('f')))
+}
+
 /// The Rust type that holds what `as` names, if that is a spec's type which Rust lacks.
 fn holder_of(ty: TokenStream) -> Option<&'static str> {
     let mut tokens = ty.into_iter();
@@ -151,6 +164,7 @@ fn holder_of(ty: TokenStream) -> Option<&'static str> {
         ("anchor" | "ubits" | "exp_golomb" | "decimal" | "octal" | "hex" | "upper_hex", _) => "u64",
         ("ibits" | "signed_exp_golomb" | "signed_decimal", _) => "i64",
         ("f16" | "bf16", _) => "f32",
+        (name, _) if name.starts_with(OWN_NUMBER) => integer(name.contains("i64"), 64),
         (name, _) if RUST_SCALARS.contains(&name) => return None,
         (name, _) => {
             let width = name.strip_prefix(['u', 'i'])?.parse().ok();
@@ -253,6 +267,15 @@ impl Draft {
                 settings.push(Setting::new(name, span, quote!(#path::#value)))?;
             }
             return self.stored_for(ty, settings);
+        }
+        if let Some(number) = settings.take("number") {
+            let text = ty.to_token_stream().to_string().replace(['[', ';'], " ");
+            let is_signed = |word: &str| {
+                word == "isize" || (word.starts_with('i') && RUST_SCALARS.contains(&word))
+            };
+            let name =
+                self.own_number(&number.value, text.split(' ').any(is_signed), number.span());
+            settings.push(Setting::new("as", number.span(), name))?;
         }
         if let Some(anchor) = settings.take("anchor") {
             let name = &anchor.name;

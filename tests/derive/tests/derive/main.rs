@@ -10,6 +10,7 @@ mod conversions;
 mod daily;
 mod elsewhere;
 mod enums;
+mod externs;
 mod field_types;
 mod magics;
 mod migration;

@@ -86,8 +86,11 @@ fn a_tag_has_any_width_or_a_range() {
     enum Narrow {
         #[bytespec(tag = 5)]
         Level(#[bytespec(as = u5)] u8),
+        #[bytespec(other)]
+        Other(u8, #[bytespec(as = u13)] u16),
     }
     both_ways(Narrow::Level(1), &[0b1010_0001]);
+    both_ways(Narrow::Other(1, 2), &[0b0010_0000, 2]);
 }
 
 #[test]
@@ -105,7 +108,10 @@ fn an_argument_chooses_a_variant_or_is_checked_first() {
     struct Message(u8, #[bytespec(args(_0))] Body);
     both_ways(Message(2, Body::Byte(7)), &[2, 7]);
     both_ways(Message(3, Body::Empty), &[3]);
-    assert_eq!(Message::from_bytes(&[9]).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(
+        Message::from_bytes(&[9]).unwrap_err().kind(),
+        ErrorKind::Invalid
+    );
 }
 
 #[test]
@@ -156,7 +162,13 @@ fn a_field_looks_at_bytes_and_comes_back() {
         #[bytespec(at = 0 in file, pinned)]
         first: u8,
     }
-    both_ways(Twice { word: 0x102, first: 1 }, &[1, 2]);
+    both_ways(
+        Twice {
+            word: 0x102,
+            first: 1,
+        },
+        &[1, 2],
+    );
 }
 
 #[test]
@@ -180,5 +192,12 @@ fn a_number_has_the_width_that_a_field_gives() {
         parts: Vec<u8>,
     }
     let parts = vec![7];
-    both_ways(Sized { width: 3, value: 1, parts }, &[0b0011_0011, 0b1100_0000]);
+    both_ways(
+        Sized {
+            width: 3,
+            value: 1,
+            parts,
+        },
+        &[0b0011_0011, 0b1100_0000],
+    );
 }

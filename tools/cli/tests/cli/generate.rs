@@ -39,6 +39,8 @@ fn a_field_can_have_a_type() {
     generate("A.c=T --type A.c=U").fails(1, "it has one already");
     generate("B.kind=T").fails(1, "an expression in `A` uses it");
     generate("A.d=T").fails(1, "`pub let e` uses it");
+    (Sandbox::new().pipe("gen - --type A.a=T", "struct A { a: anchor, b: u8 }"))
+        .fails(1, "it holds an anchor");
 }
 
 #[test]
