@@ -12,7 +12,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use syn::Result;
 
 use super::page::{Page, spec_name};
-use super::types::Stored;
+use super::stored::Stored;
 
 /// What a name stands for in an expression.
 #[derive(Clone)]

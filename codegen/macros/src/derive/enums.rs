@@ -11,7 +11,8 @@ use super::draft::Draft;
 use super::page::spec_name;
 use super::record::{CLOSING, Kind, MAGIC_FORMS, OPENING};
 use super::settings::{Setting, Settings};
-use super::types::{Stored, integer_holder, tag_holder};
+use super::stored::Stored;
+use super::types::{integer_holder, tag_holder};
 use crate::tokens::{is_punct, unwrapped};
 
 /// What tells the variants apart.

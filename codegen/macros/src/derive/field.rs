@@ -14,7 +14,8 @@ use super::draft::{Draft, Meaning};
 use super::exprs::node;
 use super::externs::is_type;
 use super::settings::{FRAMES, OF_THE_LEAF, Setting, Settings};
-use super::types::{Stored, integer_holder};
+use super::stored::Stored;
+use super::types::integer_holder;
 
 fn is_prefix(setting: &Setting) -> bool {
     integer_holder(&setting.value.to_string()).is_some() || is_type(&setting.value)

@@ -18,6 +18,7 @@ mod params;
 mod project;
 mod record;
 mod settings;
+mod stored;
 mod types;
 mod words;
 

@@ -12,7 +12,8 @@ use super::field::meaning;
 use super::operands::as_integer;
 use super::page::spec_name;
 use super::settings::{Setting, Settings};
-use super::types::{Stored, integer_holder};
+use super::stored::Stored;
+use super::types::integer_holder;
 use super::words::{next_word, second_word};
 use crate::tokens::{is_punct, stream, unwrapped};
 

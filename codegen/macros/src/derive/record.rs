@@ -14,7 +14,8 @@ use super::draft::{Draft, Meaning};
 use super::field::meaning;
 use super::page::spec_name;
 use super::settings::{Setting, Settings};
-use super::types::{Stored, inside, is_named};
+use super::stored::Stored;
+use super::types::{inside, is_named};
 
 /// The settings of a type or a variant that say what comes before its fields, and after them.
 pub(super) const OPENING: &[&str] = &["endian", "before", "magic", "selects_endian"];

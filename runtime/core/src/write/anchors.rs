@@ -1,5 +1,6 @@
 //! From the targets of offsets to their numbers, once the anchors are written.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::{Bytes, Error, Result};
@@ -45,6 +46,21 @@ impl Offset {
         }
     }
 }
+
+/// The offsets of one pass.
+#[derive(Debug, Default)]
+pub(super) struct Following {
+    pub(super) offsets: Vec<Offset>,
+    /// The number of each. Those that the pass before has found are there from the start.
+    pub(super) numbers: Vec<i128>,
+    /// Why the pass before found none for the next.
+    pub(super) refusal: Option<Error>,
+    /// It is not the first pass, so a number that is not known is zero.
+    pub(super) is_repeated: bool,
+}
+
+/// What a pass starts with.
+pub(super) type Known = Option<Box<Following>>;
 
 /// Where everything was in one pass.
 pub(super) struct Map {

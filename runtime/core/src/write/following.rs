@@ -4,29 +4,13 @@
 //! goes through the value again with the numbers that it found.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 
 use super::Writer;
-use super::anchors::{Anchor, Map, Offset};
+use super::anchors::{Anchor, Following, Known, Map, Offset};
 use super::buffer::Buffer;
 use crate::error::{Error, Result};
 use crate::math::narrow;
 use crate::target::Target;
-
-/// The offsets of one pass.
-#[derive(Debug, Default)]
-pub(super) struct Following {
-    offsets: Vec<Offset>,
-    /// The number of each. Those that the pass before has found are there from the start.
-    numbers: Vec<i128>,
-    /// Why the pass before found none for the next.
-    refusal: Option<Error>,
-    /// It is not the first pass, so a number that is not known is zero.
-    is_repeated: bool,
-}
-
-/// What a pass starts with.
-pub(super) type Known = Option<Box<Following>>;
 
 impl Writer {
     /// Repeats a `pass` until each offset that it writes is right.

@@ -53,7 +53,7 @@ pub struct Writer<B = Growing> {
     /// The number of places so far from which a reader looks ahead.
     looks: usize,
     #[cfg(feature = "alloc")]
-    following: following::Known,
+    following: anchors::Known,
     /// It can go through its value again, as an offset that `points` may need.
     #[cfg(feature = "alloc")]
     can_repeat: bool,

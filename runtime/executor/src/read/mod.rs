@@ -8,6 +8,7 @@ mod flaws;
 mod mapping;
 mod moves;
 mod noting;
+mod offsets;
 mod ops;
 pub(crate) mod peek;
 mod salvaging;
