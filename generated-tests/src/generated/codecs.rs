@@ -7,9 +7,9 @@ pub use bytespec_generated::{
     DatagramView, Digests, DigestsEditor, DigestsView, Frame, FrameBody, FrameBodyView,
     FrameEditor, FrameView, Layers, LayersEditor, LayersView, Masked, MaskedEditor, MaskedView,
     Packed, PackedEditor, PackedView, Preface, PrefaceEditor, PrefaceView, Prefaced,
-    PrefacedEditor, PrefacedView, Serial, SerialEditor, SerialView, Settings, SettingsEditor,
-    SettingsView, Squeezed, SqueezedEditor, SqueezedView, Versioned, VersionedEditor,
-    VersionedView, Wrapped, WrappedEditor, WrappedView,
+    PrefacedEditor, PrefacedView, Printable, PrintableEditor, PrintableView, Serial, SerialEditor,
+    SerialView, Settings, SettingsEditor, SettingsView, Squeezed, SqueezedEditor, SqueezedView,
+    Versioned, VersionedEditor, VersionedView, Wrapped, WrappedEditor, WrappedView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -929,6 +929,185 @@ mod bytespec_generated {
 
     rt::describe! { struct Packed, [gzip, zstd, lz4, nested] }
     rt::describe! { view PackedView, Own, of = Packed, pinned = false, [gzip, zstd, lz4, nested] }
+
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Printable {
+        pub lower: rt::Vec<u8>,
+        pub upper: u16,
+        pub lines: rt::Vec<u8>,
+    }
+
+    impl rt::Layout for Printable {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 5;
+        const IS_OPEN_ENDED: bool = true;
+    }
+
+    impl<'a> rt::Decode<'a> for Printable {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let lower = r
+                .delimited(
+                    &rt::Delimiter::new(rt::Ending::Terminated, &[rt::exactly(b" ")]),
+                    |r| r.via(rt::via::HEX, |r| r.bytes_to_end().map(rt::Vec::from)),
+                )
+                .named("lower", r)?;
+            let upper = r
+                .within(4, |r| {
+                    r.via(rt::via::UPPER_HEX, |r| r.scalar::<u16>(rt::Be))
+                })
+                .named("upper", r)?;
+            let lines = r
+                .via(rt::via::BASE64.byte(8).bytes(&b"\r\n"[..]), |r| {
+                    r.bytes_to_end().map(rt::Vec::from)
+                })
+                .named("lines", r)?;
+            Ok(Self {
+                lower,
+                upper,
+                lines,
+            })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Printable {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.delimited(
+                &rt::Delimiter::new(rt::Ending::Terminated, &[rt::exactly(b" ")]),
+                |w| {
+                    w.via(rt::via::HEX, |w| {
+                        w.put(&self.lower);
+                        Ok(())
+                    })
+                },
+            )
+            .named("lower", w)?;
+            w.field("upper", |w| {
+                let size = w.region(|w| {
+                    w.via(rt::via::UPPER_HEX, |w| w.scalar::<u16>(self.upper, rt::Be))
+                })?;
+                rt::agrees("size", 4, size)
+            })?;
+            w.via(rt::via::BASE64.byte(8).bytes(&b"\r\n"[..]), |w| {
+                w.put(&self.lines);
+                Ok(())
+            })
+            .named("lines", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Printable`.
+    #[derive(Clone, Copy)]
+    pub struct PrintableView<'a> {
+        origin: rt::Origin<'a>,
+        lower: rt::Coded<'a>,
+        upper: u16,
+        lines: rt::Coded<'a>,
+    }
+
+    impl<'a> PrintableView<'a> {
+        #[inline]
+        pub fn lower(&self) -> rt::Coded<'a> {
+            self.lower
+        }
+
+        #[inline]
+        pub fn upper(&self) -> u16 {
+            self.upper
+        }
+
+        #[inline]
+        pub fn lines(&self) -> rt::Coded<'a> {
+            self.lines
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for PrintableView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let lower = r
+                .delimited(
+                    &rt::Delimiter::new(rt::Ending::Terminated, &[rt::exactly(b" ")]),
+                    |r| {
+                        r.coded(rt::via::HEX, true, |r| {
+                            r.bytes_to_end()?;
+                            Ok(())
+                        })
+                    },
+                )
+                .named("lower", r)?;
+            let upper = r
+                .within(4, |r| {
+                    r.via(rt::via::UPPER_HEX, |r| r.scalar::<u16>(rt::Be))
+                })
+                .named("upper", r)?;
+            let lines = r
+                .coded(rt::via::BASE64.byte(8).bytes(&b"\r\n"[..]), false, |r| {
+                    r.bytes_to_end()?;
+                    Ok(())
+                })
+                .named("lines", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                lower,
+                upper,
+                lines,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { PrintableView, Own, PrintableEditor, [lower, upper, lines], of = Printable }
+
+    impl rt::testing::Random for Printable {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let lower = {
+                    let count = rng.length();
+                    rng.bytes(count)?
+                };
+                let upper = {
+                    let room: u64 = 4;
+                    rng.any(&[(0, 65535)]) as u16
+                };
+                let lines = {
+                    let count = rng.length();
+                    rng.bytes(count)?
+                };
+                Ok(Self {
+                    lower,
+                    upper,
+                    lines,
+                })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Printable, [lower, upper, lines] }
+    rt::describe! { view PrintableView, Own, of = Printable, pinned = false, [lower, upper, lines] }
 
     #[derive(Clone, Debug, Default, PartialEq)]
     #[non_exhaustive]
@@ -3084,6 +3263,12 @@ struct Packed {
     lz4: utf8 via lz4,
     size: u32,
     nested: Settings via deflate via base64 within size,
+}
+
+struct Printable {
+    lower: [u8; ..] via hex terminated(b' '),
+    upper: u16 via upper_hex within 4 endian big,
+    lines: [u8; ..] via base64(8, b"\r\n"),
 }
 
 struct Serial {

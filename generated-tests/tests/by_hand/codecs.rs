@@ -33,6 +33,24 @@ fn a_frame_is_stuffed_masked_and_summed() {
 }
 
 #[test]
+fn bytes_are_written_as_hex_digits_and_as_lines_of_base64() {
+    let value = make!(Printable {
+        lower: vec![0xab, 1],
+        upper: 0xbeef,
+        lines: b"two lines".to_vec()
+    });
+    let text = b"ab01 BEEFdHdvIGxp\r\nbmVz";
+    assert_eq!(value.to_bytes().unwrap(), text);
+    assert_eq!(Printable::from_bytes(b"AB01 beefdHdv\nIGxpbmVz"), Ok(value));
+    for (wrong, offset) in [(&b"ag01 BEEF"[..], 1), (b"ab0 BEEF", 3)] {
+        assert_eq!(
+            failure(Printable::from_bytes(wrong)),
+            (ErrorKind::Invalid, "lower".into(), offset)
+        );
+    }
+}
+
+#[test]
 fn a_view_has_coded_bytes_that_a_view_can_be_made_from() {
     let bytes = hex("02 02 04 5a d3 84 00");
     let capture = CaptureView::from_bytes(&bytes).unwrap();

@@ -249,7 +249,12 @@ impl Codec {
         Self::new("lz4", &[], Reach::Frame(11)),
         Self::new("cobs", &[], Reach::Frame(2)),
         Self::new("slip", &[], Reach::Frame(2)),
-        Self::new("base64", &[], Reach::Region),
+        Self {
+            required: 0,
+            ..Self::new("base64", &["width_byte", "line_end"], Reach::Region)
+        },
+        Self::new("hex", &[], Reach::Region),
+        Self::new("upper_hex", &[], Reach::Region),
         Self::new("xor", &["key"], Reach::Content),
         Self::new(
             "escaped",

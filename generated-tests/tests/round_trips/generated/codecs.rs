@@ -63,6 +63,17 @@ fn packed_round_trips() {
 }
 
 #[test]
+fn printable_round_trips() {
+    ::bytespec::testing::Laws::<Printable>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Printable>(
+            SPEC,
+            "Printable",
+        ))
+        .check();
+}
+
+#[test]
 fn serial_round_trips() {
     ::bytespec::testing::Laws::<Serial>::new()
         .always_writable()

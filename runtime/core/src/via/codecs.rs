@@ -1,9 +1,9 @@
 //! The codecs. The checker's table names each.
 
 pub use super::codec::Via;
-use super::escapes;
 #[cfg(any(feature = "gzip", feature = "zstd", feature = "lz4"))]
 use super::streams;
+use super::{escapes, printable};
 
 macro_rules! codecs {
     ($($(#[doc = $doc:literal])* $(#[cfg($gate:meta)])? $name:ident = $via:expr;)*) => {
@@ -34,6 +34,10 @@ codecs! {
     ESCAPED = Via::new(escapes::unescape, escapes::escape);
     /// An extra byte after each occurrence of a pattern.
     STUFFED = Via::new(escapes::unstuff, escapes::stuff);
+    /// Two hex digits for each byte.
+    HEX = Via::new(printable::unhex, printable::hex);
+    /// The same, which are written in upper case.
+    UPPER_HEX = Via::new(printable::unhex, printable::upper_hex);
     /// RFC 1950.
     #[cfg(feature = "compression")]
     ZLIB = Via::new(
@@ -57,5 +61,5 @@ codecs! {
     LZ4 = Via::new(streams::unlz4, streams::lz4);
     /// The standard alphabet of RFC 4648, with padding.
     #[cfg(feature = "base64")]
-    BASE64 = Via::new(escapes::unbase64, escapes::base64);
+    BASE64 = Via::new(printable::unbase64, printable::base64);
 }

@@ -210,18 +210,3 @@ pub(super) fn unstuff(r: &mut Reader<'_>, args: &Args<'_>, plain: &mut Plain) ->
     }
     plain.add(rest)
 }
-
-#[cfg(feature = "base64")]
-pub(super) fn base64(plain: &[u8], _: &Args<'_>) -> Result<Vec<u8>> {
-    use base64::prelude::{BASE64_STANDARD, Engine};
-    Ok(BASE64_STANDARD.encode(plain).into_bytes())
-}
-
-#[cfg(feature = "base64")]
-pub(super) fn unbase64(r: &mut Reader<'_>, _: &Args<'_>, plain: &mut Plain) -> Result<()> {
-    use base64::prelude::{BASE64_STANDARD, Engine};
-    let mut digits = r.take_rest().to_vec();
-    digits.retain(|byte| !matches!(byte, b'\r' | b'\n'));
-    let bytes = BASE64_STANDARD.decode(digits);
-    plain.add(&bytes.map_err(|error| Error::invalid("base64", error))?)
-}

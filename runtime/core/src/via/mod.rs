@@ -3,6 +3,7 @@
 pub(crate) mod codec;
 pub(crate) mod codecs;
 mod escapes;
+mod printable;
 #[cfg(any(feature = "gzip", feature = "zstd", feature = "lz4"))]
 mod streams;
 
