@@ -61,7 +61,10 @@ impl Files {
                     .map(|event| self.change(event))
                     .fold(first, Change::max);
                 session.reload(change == Change::Data);
-                self.watch(session);
+                // A file that the spec newly uses may have changed before it was watched.
+                while self.watch(session) {
+                    session.reload(false);
+                }
             }
         }
     }
@@ -87,8 +90,9 @@ impl Files {
         }
     }
 
-    /// Watches the folders of the files, since many programs save by replacing a file.
-    fn watch(&mut self, session: &Session) {
+    /// Watches the folders of the files, since many programs save by replacing a file. Says whether any file is new.
+    fn watch(&mut self, session: &Session) -> bool {
+        let known_before = self.specs.len();
         let (setup, now) = (session.setup, session.latest());
         let root = setup
             .format
@@ -113,6 +117,7 @@ impl Files {
                 }
             }
         }
+        self.specs.len() > known_before
     }
 }
 
