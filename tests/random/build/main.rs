@@ -53,7 +53,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         writeln!(
             batch,
-            "/// A made-up spec.\npub mod {name} {{\n    #[path = {custom:?}] #[allow(dead_code)] pub mod custom;\n    include!(\"{name}.rs\");"
+            "/// A made-up spec.\npub mod {name} {{\n    #[path = {custom:?}] #[allow(dead_code, clippy::duplicate_mod)] pub mod custom;\n    include!(\"{name}.rs\");"
         )?;
         // A struct that points into another's pool, or borrows from another, is tested as a part of that one.
         let promises = Promises::new(&spec);
