@@ -229,6 +229,26 @@ mod tests {
     }
 
     #[test]
+    fn values_can_borrow_and_have_a_users_types() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, build) = (folder.path(), || Build::new("a.bspec").borrowed());
+        std::fs::write(folder.join("a.bspec"), "struct A { id: u8, name: cstr }").unwrap();
+        build()
+            .field_type("A.id", "crate::Id")
+            .write(folder, folder)
+            .unwrap();
+        let code = std::fs::read_to_string(folder.join("a.rs")).unwrap();
+        assert!(
+            code.contains("type Is = crate::Id;") && code.contains("pub name: &'a "),
+            "{code}"
+        );
+        assert_eq!(
+            failure(build().field_type("id", "u8")),
+            "\"id\" and \"u8\" are not a field and a Rust type"
+        );
+    }
+
+    #[test]
     fn an_option_that_is_no_path_is_refused() {
         assert_eq!(
             failure(Build::new("a.bspec").crate_path("my-crate")),
