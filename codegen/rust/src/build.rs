@@ -242,8 +242,9 @@ mod tests {
             code.contains("type Is = crate::Id;") && code.contains("pub name: &'a "),
             "{code}"
         );
+        let unnamed = build().field_type("id", "u8").write(folder, folder);
         assert_eq!(
-            failure(build().field_type("id", "u8")),
+            unnamed.unwrap_err().to_string(),
             "\"id\" and \"u8\" are not a field and a Rust type"
         );
     }
