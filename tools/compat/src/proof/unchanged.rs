@@ -41,7 +41,7 @@ pub(super) fn is_opaque(item: &Struct) -> bool {
         || item.reading_order().any(|id| item.notes_cursor(id))
 }
 
-/// The words of each item of a spec, by its name. They end with those of its file's `endian`.
+/// The words of each item of a spec, by its name. They end with those of its file's `endian` and `bit_order`.
 pub(super) struct Wording<'a>(HashMap<&'a str, Vec<&'a str>>);
 
 impl<'a> Wording<'a> {
@@ -59,10 +59,10 @@ impl<'a> Wording<'a> {
                     .collect::<Vec<_>>()
             };
             let declared = parse(FileId(index), &file.text).unwrap_or_default().items;
-            let order = declared
+            let orders = declared
                 .iter()
-                .find(|item| matches!(item.kind, ItemKind::Endian(_)));
-            let order = order.map(words).unwrap_or_default();
+                .filter(|item| matches!(item.kind, ItemKind::Endian(_) | ItemKind::BitOrder(_)));
+            let order: Vec<_> = orders.flat_map(words).collect();
             for own in declared.iter().map(words) {
                 let name = own.get(1 + usize::from(own.first() == Some(&"extern")));
                 items.extend(name.map(|&name| (name, [&own[..], &order].concat())));

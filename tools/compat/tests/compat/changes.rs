@@ -201,6 +201,14 @@ fn a_change_to_bits_or_digits_is_never_compatible() {
     }
 }
 
+#[test]
+fn the_orders_of_a_file_count_for_a_struct_that_looks_ahead() {
+    for orders in ["endian «big→little»;", "endian big; «→bit_order lsb;»"] {
+        let text = format!("{orders} struct A {{ a: u4, b: u4, c: u8 if remaining() > 0 }}");
+        expect(&text, Verdict::Incompatible, "has changed");
+    }
+}
+
 cases!(Compatible {
     form_added_last: "endian big; struct A { a: u4, n: N, b: u4 }
         number N { { _: u1 = 0, value: u7 }«→, { _: u8 = 0x81, value: u8 }» }" => "",
