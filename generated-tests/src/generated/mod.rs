@@ -57,6 +57,9 @@ pub mod arrays;
 /// The types of `generated-tests/specs/codecs.bspec`.
 pub mod codecs;
 
+/// The types of `generated-tests/specs/combined.bspec`.
+pub mod combined;
+
 /// The types of `generated-tests/specs/derived.bspec`.
 pub mod derived;
 

@@ -4,6 +4,7 @@
 mod advisory;
 mod ahead;
 mod codecs;
+mod combined;
 mod derived;
 mod editing;
 mod errors;

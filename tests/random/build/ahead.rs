@@ -88,7 +88,7 @@ impl Draft<'_> {
                 let (count, size) = (self.declare("u8"), self.fresh_name());
                 let sizes = self.declare(&format!(
                     "[{}; {count}] derived",
-                    dice.word("u8,u16,uleb128")
+                    dice.word("u8,u16,uleb128,decimal terminated(1),hex within 3")
                 ));
                 let element = match dice.below(3) {
                     0 => format!("{} within {size}", self.open(0)?),

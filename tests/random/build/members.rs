@@ -4,6 +4,10 @@ use bytespec_front::ir::ValueType;
 
 use crate::specs::Draft;
 
+/// Integers of one size that are not plain bytes.
+const CODED: &str =
+    "decimal within 4,hex padded(b' ') within 4,octal terminated within 6,bcd(u24),u16 via xor(3)";
+
 impl Draft<'_> {
     /// One member or a few, after which the struct can go on.
     pub(crate) fn idea(&mut self) -> Option<String> {
@@ -51,7 +55,12 @@ impl Draft<'_> {
         let dice = self.dice;
         let first = self.declare(dice.word("u1,u2,u3,u5,u7,u9,Tiny"));
         let bits = dice.word("u1,i3,u12,i33,u63,Pair,Closed(u3),Tiny,exp_golomb,signed_exp_golomb,zigzag(u5),bcd(u12)");
-        let ty = match dice.below(9) {
+        let ty = match dice.below(11) {
+            9 => format!(
+                "[{bits}; while peek({}) != 0]",
+                dice.word("u1,u3,u8,uleb128,Tiny")
+            ),
+            10 => format!("{bits} if peek({}) < 2", dice.word("u2,i5,u16,exp_golomb")),
             0 | 1 => bits.to_owned(),
             2 => format!("[{bits}; {first}]"),
             3 => format!("[{bits}; {}]", self.extent()),
@@ -71,7 +80,7 @@ impl Draft<'_> {
             0 | 1 => self.open(1).map(|ty| self.field(ty))?,
             2 => format!("align {} or end", self.dice.word("2,4,3")),
             3 => {
-                let offset = self.declare("u16");
+                let offset = self.declare(self.dice.word("u16,u16,uleb128,Far,decimal within 4"));
                 let pooled = format!(
                     "{}: {} at {offset} in {name}",
                     self.fresh_name(),
@@ -126,7 +135,7 @@ impl Draft<'_> {
         } else {
             self.fresh_name()
         };
-        let ty = self.dice.word("b\"MG\",b\"\\x89\\0z\",u8 = 5,i24 = -2,u128 = 5,i128 = -2,u56 = 0,Closed = C,Tag = B,u32 = 0x01020304 selects endian,Magic selects endian,Magic = B selects endian");
+        let ty = self.dice.word("b\"MG\",b\"\\x89\\0z\",u8 = 5,i24 = -2,u128 = 5,i128 = -2,u56 = 0,vlq = 200,Closed = C,Tag = B,u32 = 0x01020304 selects endian,Magic selects endian,Magic = B selects endian");
         let absent = match self.condition(5) {
             condition if condition.is_empty() => condition,
             condition => condition + self.dice.word(", else 0"),
@@ -148,7 +157,11 @@ impl Draft<'_> {
             ),
             2 => format!(
                 "{name}: {} = size_of({}){condition}",
-                self.int_type(),
+                if dice.one_in(2) {
+                    dice.word(CODED)
+                } else {
+                    self.int_type()
+                },
                 dice.word("..,_..,.._").replace('_', &name)
             ),
             3 => {

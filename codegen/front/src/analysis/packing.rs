@@ -1,5 +1,7 @@
 //! Writes into the IR where in a byte each member starts, and rejects what needs a whole one.
 
+use std::collections::BTreeSet;
+
 use super::code;
 use super::findings::Findings;
 use super::graph::Graph;
@@ -31,6 +33,7 @@ pub(super) fn settle(
         if findings.open_bytes.len() > item.members.len() {
             orders[id.0] = place_members(spec, &mut item, findings, &orders, errors);
             pack(&mut item, findings);
+            shift_peeks(spec, &mut item, findings);
             errors.extend(check_places(spec, &item, findings));
         }
         spec[id] = item;
@@ -244,10 +247,18 @@ fn pack(item: &mut Struct, findings: &Findings) {
         | MemberKind::Align(_) => true,
         MemberKind::Skip(_) | MemberKind::ChooseOrder(_) | MemberKind::Pool(_) => false,
     };
+    // What looks ahead needs a cursor of its own.
+    let looks: Vec<bool> = (0..item.members.len())
+        .map(|index| {
+            item.member_exprs(MemberId(index))
+                .iter()
+                .any(|expr| expr.look().is_some())
+        })
+        .collect();
     let whole = (0..=item.members.len()).filter(|&index| !findings.open_bytes[index]);
     for (start, end) in whole.clone().zip(whole.skip(1)) {
         let stretch = &mut item.members[start..end];
-        if stretch.iter().all(is_packable) {
+        if stretch.iter().all(is_packable) && !looks[start..end].contains(&true) {
             for member in stretch {
                 if let MemberKind::Field(field) = &mut member.kind {
                     field.is_packed = true;
@@ -257,14 +268,46 @@ fn pack(item: &mut Struct, findings: &Findings) {
     }
 }
 
+/// Whether a place may be inside a byte.
+fn is_inside(item: &Struct, findings: &Findings, mark: Mark) -> bool {
+    findings.open_bytes[match mark {
+        Mark::Start => 0,
+        Mark::Before(id) | Mark::Reached(id) => id.0,
+        Mark::After(id) => id.0 + 1,
+        Mark::End => item.members.len(),
+    }]
+}
+
+/// Lets each number that is peeked at from inside a byte start there.
+fn shift_peeks(spec: &Spec, item: &mut Struct, findings: &Findings) {
+    let mut inside = BTreeSet::new();
+    for id in (0..item.members.len()).map(MemberId) {
+        let has_bits =
+            (item[id].as_field()).is_some_and(|field| spec.is_ragged(field.ty.content()));
+        for expr in item.member_exprs(id) {
+            expr.walk(&mut |part| {
+                if let ExprKind::Peek(cursor, peek) = part.kind
+                    && (is_inside(item, findings, cursor.unwrap_or(Mark::Before(id)))
+                        || cursor.is_none() && has_bits)
+                {
+                    inside.insert(peek.0);
+                }
+            });
+        }
+    }
+    for index in inside {
+        let peek = &mut item.peeks[index];
+        peek.is_shifted = peek.ty.as_number().is_some_and(|number| {
+            !number.is_digits() && !number.is_padding() && spec.bit_size(number) <= Some(64)
+        });
+        if peek.is_shifted {
+            shift(spec, &mut peek.ty);
+        }
+    }
+}
+
 /// Rejects each count of bytes from or to a place that may be inside one.
 fn check_places(spec: &Spec, item: &Struct, findings: &Findings) -> Vec<Diagnostic> {
-    let is_inside = |mark: &Mark| match *mark {
-        Mark::Start => findings.open_bytes[0],
-        Mark::Before(id) | Mark::Reached(id) => findings.open_bytes[id.0],
-        Mark::After(id) => findings.open_bytes[id.0 + 1],
-        Mark::End => findings.open_bytes[item.members.len()],
-    };
     let mut errors = Vec::new();
     for (index, member) in item.members.iter().enumerate() {
         let (mut marks, mut is_among_bits) = (Vec::new(), false);
@@ -272,6 +315,7 @@ fn check_places(spec: &Spec, item: &Struct, findings: &Findings) -> Vec<Diagnost
             expr.walk(&mut |part| match part.kind {
                 ExprKind::Position(mark) => marks.extend([Mark::Start, mark]),
                 ExprKind::Origin => marks.push(Mark::Start),
+                ExprKind::Peek(_, peek) if item[peek].is_shifted => {}
                 ExprKind::Remaining(Some(mark)) | ExprKind::Peek(Some(mark), _) => marks.push(mark),
                 ExprKind::Here | ExprKind::Remaining(None) | ExprKind::Peek(None, _) => {
                     marks.push(Mark::Before(MemberId(index)));
@@ -300,7 +344,7 @@ fn check_places(spec: &Spec, item: &Struct, findings: &Findings) -> Vec<Diagnost
             }
             _ => {}
         }
-        if is_among_bits || marks.iter().any(is_inside) {
+        if is_among_bits || marks.iter().any(|&mark| is_inside(item, findings, mark)) {
             let start = if findings.open_bytes[0] {
                 "its struct can start inside one"
             } else {

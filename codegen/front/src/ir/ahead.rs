@@ -1,8 +1,8 @@
 //! Expressions that depend on the cursor, or on bytes that are not read yet.
 
 use super::{
-    Delimiter, Ending, Expr, ExprKind, Field, Mark, MemberId, Order, PeekId, Sight, Source, Struct,
-    StructId, Type,
+    Delimiter, Ending, Expr, ExprKind, Field, Mark, MemberId, Order, Peek, PeekId, Sight, Source,
+    Struct, StructId, Type,
 };
 
 impl Expr {
@@ -126,6 +126,17 @@ impl Struct {
         let own = self.own_exprs(ty, |_| true).into_iter();
         let own = own.chain(ty.as_match().map(|choice| &choice.tag));
         own.map(Sight::of).chain(inside).max().unwrap_or_default()
+    }
+}
+
+impl Peek {
+    /// What it reads, as a field.
+    pub(crate) fn as_field(&self) -> Field {
+        Field {
+            bit_order: self.bit_order,
+            first_bit: (!self.is_shifted).then_some(0),
+            ..Field::bare(self.ty.clone(), self.order)
+        }
     }
 }
 

@@ -10,6 +10,10 @@ pub struct Peek {
     pub ty: Type,
     /// Its byte order.
     pub order: Order,
+    /// The order of its bits.
+    pub bit_order: Order,
+    /// It may start inside a byte, which only a number can. Filled in by the analysis.
+    pub is_shifted: bool,
 }
 
 /// What a reader may look at past the end of a value.

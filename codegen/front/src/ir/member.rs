@@ -93,6 +93,8 @@ pub struct Field {
     pub first_bit: Option<u8>,
     /// It is [bits](super::NumberEncoding::Bits) at a constant place in a run. Filled in by the analysis.
     pub is_packed: bool,
+    /// Its size, if it is an integer that always takes so many bytes, although they are not its plain ones.
+    pub coded_size: Option<usize>,
     /// `else value`: what it counts as when its condition is false. Only a number, an enum, a `bits`
     /// or a `bool` has one. Without it, a conditional field is optional.
     pub default: Option<i128>,
@@ -134,6 +136,7 @@ impl Field {
             bit_order: order,
             first_bit: Some(0),
             is_packed: false,
+            coded_size: None,
             default: None,
             role: Role::Stored,
             check: None,
@@ -156,6 +159,9 @@ impl Field {
             return self
                 .array()
                 .is_none_or(|array| array.element.as_fixed().is_some());
+        }
+        if self.coded_size.is_some() {
+            return self.first_bit == Some(0);
         }
         self.ty.is_patchable()
             && (self.first_bit.is_some()

@@ -87,12 +87,6 @@ impl Lowerer<'_> {
                 "peek at bytes, or at a struct that holds the array",
             );
         }
-        if ty.is_ragged(&|_| false) {
-            return refuse(
-                "it takes a part of a byte",
-                "peek at a whole byte, and use `>>` and `&`",
-            );
-        }
         let mut exprs = self.body.ir.type_exprs(&ty).into_iter();
         if exprs.any(|expr| expr.as_const().is_none()) {
             return refuse(
@@ -106,7 +100,12 @@ impl Lowerer<'_> {
         let own = slot.field().and_then(|field| field.clauses.endian);
         let order = own.map_or(slot.order, |(endian, _)| order_of(endian));
         let id = PeekId(self.body.ir.peeks.len());
-        self.body.ir.peeks.push(Peek { ty, order });
+        self.body.ir.peeks.push(Peek {
+            ty,
+            order,
+            bit_order: slot.bit_order.unwrap_or(order),
+            is_shifted: false,
+        });
         self.peeked.push(facts);
         Ok(Expr {
             kind: ExprKind::Peek(self.cursor(), id),

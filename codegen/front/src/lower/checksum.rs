@@ -279,7 +279,8 @@ fn field_size(algorithm: Algorithm, ty: &Type, span: Span) -> Lowered<u8> {
                 is_signed: false,
             })),
         ) => return Ok(size),
-        _ => "expected an unsigned integer of up to 64 bits".to_owned(),
+        _ => "expected an unsigned integer of 1 to 8 whole bytes, or digits in a constant `within`"
+            .to_owned(),
     };
     Err(mistake(
         codes::BAD_CHECKSUM,

@@ -163,7 +163,7 @@ impl Needs<'_> {
         }
         // Room can be set aside only for an integer whose size does not depend on its value.
         let is_staged = field.ty.as_integer().is_some() && !field.is_patchable();
-        if !is_stored && (is_staged || field.ty.has_via()) {
+        if !is_stored && (is_staged || field.ty.has_via() && field.coded_size.is_none()) {
             self.add(encode, know);
         }
         item.given_exprs(&field.ty)

@@ -19,7 +19,8 @@ impl Lowerer<'_> {
                 if array.carries.is_empty()
                     && array
                         .element
-                        .as_number()
+                        .decoded()
+                        .as_integer()
                         .is_some_and(|number| number.int().is_some()) =>
             {
                 match array.repeat {

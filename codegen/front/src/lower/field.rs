@@ -194,6 +194,7 @@ impl<'a> Lowerer<'a> {
             },
             lent_ranges: std::mem::take(&mut self.lent_ranges),
             bit_order: slot.bit_order.unwrap_or(order),
+            coded_size: self.coded_size(&ty),
             default,
             role: if is_skip { Role::SKIPPED } else { role },
             check: clauses
@@ -421,12 +422,17 @@ impl<'a> Lowerer<'a> {
             return Ok(Role::Computed(value));
         };
         self.check_holds(&field.ty, constant, value.span)?;
+        // With a name, a varint or a masked number is bound once, for the expressions that use it.
+        let is_unnamed = self.body.ir[field.var].name.text == "_";
         let can_be_constant = |number: &&Number| {
-            number.width().is_none() && number.code().is_none() && number.joined().is_none()
+            number.width().is_none()
+                && number.joined().is_none()
+                && (is_unnamed || number.code().is_none() && !field.ty.has_via())
         };
         Ok(
             match field
                 .ty
+                .decoded()
                 .as_integer()
                 .filter(can_be_constant)
                 .map(|number| number.value)

@@ -10,9 +10,12 @@ use crate::ast::{self, ExprKind, Name};
 use crate::codes;
 use crate::ir::{
     self, BinaryOp, Check, Expr, Field, Int, Interval, Mapping, MemberId, MemberKind, Number,
-    NumberEncoding, Placement, Role, Scalar, Type, ValueType, VarKind,
+    NumberEncoding, Placement, Reach, Role, Scalar, Source, Type, ValueType, VarKind,
 };
 use crate::source::Span;
+
+/// Generated code spells out the zeros that stand in for an integer, so a larger one is not filled in later.
+const MAX_CODED_SIZE: usize = 64;
 
 fn bad_number(message: &str, span: Span, hint: &str) -> Failure {
     mistake(codes::BAD_NUMBER, message, span, "")
@@ -361,4 +364,42 @@ pub(super) fn ended_digits(ty: &Type, bytes: i128, size: Expr) -> Option<Type> {
         ..number.clone()
     };
     Some(Type::Number(number).inside(ir::Source::Room { filler, size }))
+}
+
+impl Lowerer<'_> {
+    /// The [`coded_size`](Field::coded_size) of a field of this type.
+    pub(super) fn coded_size(&self, ty: &Type) -> Option<usize> {
+        let is_plain = ty.is_patchable() || ty.decoded().as_integer().is_none();
+        self.constant_size(ty)
+            .filter(|size| !is_plain && (1..=MAX_CODED_SIZE).contains(size))
+    }
+
+    /// The bytes that every value of an integer's type takes.
+    fn constant_size(&self, ty: &Type) -> Option<usize> {
+        let size = match ty {
+            Type::Region(region) => match &region.source {
+                Source::Size(size) => self.body.ir[*size].value.as_const()?,
+                Source::Room { size, .. } | Source::Filler { size, .. } => size.as_const()?,
+                Source::Via { codec, .. } if codec.reach == Reach::Content => {
+                    return self.constant_size(&region.inner);
+                }
+                _ => return None,
+            },
+            _ => {
+                let number = ty.as_number().filter(|number| !number.is_ragged())?;
+                let bits = match &number.stored().encoding {
+                    NumberEncoding::Forms(forms) => {
+                        let (first, _) = forms.widths().next()?;
+                        forms
+                            .widths()
+                            .all(|form| form == (first, false))
+                            .then_some(first)?
+                    }
+                    _ => self.globals.spec.bit_size(number)?,
+                };
+                (bits / 8).into()
+            }
+        };
+        size.try_into().ok()
+    }
 }

@@ -141,11 +141,7 @@ pub(crate) fn find_open(spec: &mut Spec) {
     let mut open = Vec::new();
     for (index, item) in spec.structs.iter().enumerate() {
         open.extend(item.is_external.then_some(index));
-        let peeks: Vec<Field> = item
-            .peeks
-            .iter()
-            .map(|peek| Field::bare(peek.ty.clone(), peek.order))
-            .collect();
+        let peeks: Vec<Field> = item.peeks.iter().map(crate::ir::Peek::as_field).collect();
         for field in item
             .fields()
             .map(|(_, field)| field)

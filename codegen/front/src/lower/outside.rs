@@ -41,6 +41,14 @@ fn takes_room(field: &Field) -> bool {
     matches!(field.placement, Placement::Next | Placement::At { .. })
 }
 
+/// A view finds the length of these without going through them.
+fn is_pooled_bytes(field: &Field) -> bool {
+    matches!(
+        (&field.placement, &field.ty),
+        (Placement::Pooled { .. }, Type::Bytes { .. })
+    )
+}
+
 impl Outside<'_> {
     fn refuse(&self, var: VarId, reason: &str) -> Failure {
         self.refuse_with(
@@ -140,7 +148,7 @@ impl Outside<'_> {
             let member = &ir[ir[id].member];
             if let (ExtentUsage::Derives { inverse, .. }, Some(field), None) =
                 (&ir[id].usage, member.as_field(), &member.condition)
-                && takes_room(field)
+                && (takes_room(field) || is_pooled_bytes(field))
             {
                 let observed = match field.ty.as_sized() {
                     _ if field.ty.has_length(id) => Some(build::length(

@@ -80,7 +80,17 @@ pub(super) fn out_of_turn(
     let value = path.iter().rfind(|task| matches!(task, Task::Bind(_)));
     let value = value.copied().unwrap_or(client);
     let (name, source) = (subject(tasks, value), subject(tasks, task));
+    let is_at_whole_byte = (tasks.member_of(client))
+        .and_then(|id| tasks.item[id].as_field())
+        .is_some_and(|field| field.first_bit == Some(0));
     let (error, cause) = match task {
+        Task::Place(id)
+            if is_at_whole_byte
+                && path.last() != Some(&Task::Encode(id))
+                && tasks.is_free_entry(id) =>
+        {
+            return None;
+        }
         Task::Place(id) if path.last() == Some(&Task::Encode(id)) => (
             unstageable(&name, &source),
             "its bytes depend on its own offset".to_owned(),

@@ -2,9 +2,9 @@
 
 use crate::analysis::code;
 use crate::analysis::file_checksums::covers_file;
-use crate::analysis::graph::{Graph, structs_in};
+use crate::analysis::graph::Graph;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Base, ExprKind, Field, Member, MemberKind, Placement, Spec, Struct, Type};
+use crate::ir::{Base, ExprKind, Field, Member, MemberKind, Placement, Source, Spec, Struct, Type};
 
 /// Which structs count from the start of the file, or hold one that does.
 pub(super) struct Placements {
@@ -13,8 +13,13 @@ pub(super) struct Placements {
     ends_inside_byte: Vec<bool>,
 }
 
+/// Decoded bytes are an input of their own, so nothing in them counts.
 fn holds_any(ty: &Type, structs: &[bool]) -> bool {
-    structs_in(ty).iter().any(|id| structs[id.0])
+    match ty {
+        Type::Struct { id, .. } => structs[id.0],
+        Type::Region(region) if matches!(region.source, Source::Via { .. }) => false,
+        _ => ty.parts().any(|part| holds_any(part, structs)),
+    }
 }
 
 fn depends_on_place(member: &Member, structs: &[bool]) -> bool {

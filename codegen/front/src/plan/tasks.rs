@@ -138,6 +138,20 @@ impl<'a> Tasks<'a> {
         }
     }
 
+    /// Whether a member is pooled and nothing asks where the cursor is at its turn, so that it can be written earlier.
+    pub(super) fn is_free_entry(&self, id: MemberId) -> bool {
+        let item = self.item;
+        let is_at_it = |kind: &ExprKind| matches!(kind, ExprKind::Position(mark) if mark_source(*mark) == Some(Task::Place(id)));
+        let mut exprs = item
+            .reading_order()
+            .flat_map(|member| item.member_exprs(member));
+        (item[id].as_field())
+            .is_some_and(|field| matches!(field.placement, Placement::Pooled { .. }))
+            && item.trailer.is_none()
+            && !item.member_exprs(id).iter().any(|expr| expr.uses_cursor())
+            && !exprs.any(|expr| expr.has(&is_at_it))
+    }
+
     /// What must be done before a task. A `Place` also waits for the members before it.
     pub(super) fn needs(&self, task: Task) -> Vec<Task> {
         let item = self.item;

@@ -1,7 +1,8 @@
 //! The steps that write a struct.
 //!
 //! Members are placed in order, and every other task is done as soon as what it needs is done. When a
-//! member needs a value that only the bytes of a later field can give, that field is staged.
+//! member needs a value that only the bytes of a later field can give, that field is staged. If it is
+//! pooled, it goes into its pool at once.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -83,6 +84,9 @@ impl<'a> Scheduler<'a> {
         let item = self.tasks.item;
         let members = unit.members();
         self.flush();
+        if matches!(unit, Unit::Member(id) if self.done.contains(&Task::Place(id))) {
+            return;
+        }
         for &id in &members {
             for need in self.tasks.needs(Task::Place(id)) {
                 self.demand(need, Task::Place(id));
@@ -147,8 +151,12 @@ impl<'a> Scheduler<'a> {
             Task::VerifyExtent(extent) => Some(WriteStep::VerifyExtent(extent)),
             Task::Encode(id) => Some(WriteStep::Stage(id)),
             Task::Patch(id) => self.blank.contains(&id).then_some(WriteStep::Patch(id)),
-            Task::Place(_) | Task::Finish => None,
+            Task::Place(id) => Some(WriteStep::Member(id)),
+            Task::Finish => None,
         });
+        if let Task::Place(id) = task {
+            self.complete(Task::Encode(id));
+        }
         self.complete(task);
     }
 

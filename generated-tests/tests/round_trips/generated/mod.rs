@@ -38,6 +38,8 @@ mod arrays;
 
 mod codecs;
 
+mod combined;
+
 mod derived;
 
 mod externs;

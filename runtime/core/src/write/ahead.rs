@@ -12,7 +12,11 @@ use crate::read::Reader;
 
 /// A place from which a reader looks ahead. The default is none, and sees nothing.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Look(Option<usize>);
+pub struct Look {
+    number: Option<usize>,
+    /// How many bits of its first byte come before it.
+    bit: u8,
+}
 
 #[cfg(feature = "alloc")]
 impl Writer {
@@ -44,7 +48,7 @@ impl<B: Buffer> Writer<B> {
     #[inline]
     pub fn look(&mut self) -> Look {
         if self.looks == usize::MAX {
-            return Look(None);
+            return Look::default();
         }
         let number = self.looks;
         self.looks += 1;
@@ -52,7 +56,10 @@ impl<B: Buffer> Writer<B> {
         if B::IS_OWNED && !self.is_measuring && !self.foresight.is_complete() {
             self.piece.looks.add(number, self.position());
         }
-        Look(Some(number))
+        Look {
+            number: Some(number),
+            bit: self.bit,
+        }
     }
 
     /// Makes each later look see nothing, for a caller that checks the bytes in another way.
@@ -63,9 +70,9 @@ impl<B: Buffer> Writer<B> {
     #[inline]
     fn sight(&self, _look: Look) -> Option<(&[u8], Range<usize>)> {
         #[cfg(feature = "alloc")]
-        return self.foresight.sight(_look.0?);
+        return self.foresight.sight(_look.number?);
         #[cfg(not(feature = "alloc"))]
-        _look.0.and(None)
+        _look.number.and(None)
     }
 
     /// Whether the bytes after a look are known, so that what depends on them can be checked.
@@ -84,7 +91,12 @@ impl<B: Buffer> Writer<B> {
         let mut reader = Reader::new(bytes, Limits::new());
         reader.budget.work = self.budget.work;
         reader.take(seen.start as u64)?;
-        let value = reader.padded(seen.len() as u64, |r| r.ahead(read))?;
+        let value = reader.padded(seen.len() as u64, |r| {
+            r.ahead(|r| {
+                r.pass_bits(look.bit.into());
+                read(r)
+            })
+        })?;
         self.budget.work = reader.budget.work;
         Ok(value)
     }
@@ -96,7 +108,7 @@ impl<B: Buffer> Writer<B> {
         read: impl FnOnce(&mut Reader<'_>) -> Result<T>,
     ) -> Result<T> {
         #[cfg(feature = "alloc")]
-        let place = _look.0.and_then(|number| self.foresight.place(number));
+        let place = _look.number.and_then(|number| self.foresight.place(number));
         #[cfg(not(feature = "alloc"))]
         let place: Option<(&[u8], Range<usize>)> = None;
         let (output, seen) = place.ok_or_else(|| {
@@ -122,7 +134,10 @@ impl<B: Buffer> Writer<B> {
     /// Makes the region of each look since this one end here, as it does before a trailer.
     pub fn end_looks(&mut self, _first: Look) {
         #[cfg(feature = "alloc")]
-        if let Some(index) = _first.0.and_then(|number| self.piece.looks.find(number)) {
+        if let Some(index) = _first
+            .number
+            .and_then(|number| self.piece.looks.find(number))
+        {
             self.piece.close_looks(index);
         }
     }
@@ -181,25 +196,6 @@ impl<B: Buffer> Writer<B> {
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         write(self).map_err(|error| error.at(self.position()).in_element(index))
-    }
-
-    /// Puts what `write` writes in place of as many bytes at `position`, which were written as zeros.
-    pub fn rewrite(
-        &mut self,
-        position: usize,
-        write: impl FnOnce(&mut Writer) -> Result<()>,
-    ) -> Result<()> {
-        let mut side = Writer::new(
-            super::piece::Piece::at(position),
-            Limits::new(),
-            self.is_measuring,
-        );
-        side.field("", write)?;
-        let bytes = side.piece.bytes();
-        if let Some(room) = self.piece.get_mut(position..position + bytes.len()) {
-            room.copy_from_slice(bytes);
-        }
-        Ok(())
     }
 
     /// Runs `write` on a region of `size` bytes, and fills what it leaves.

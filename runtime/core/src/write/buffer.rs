@@ -202,6 +202,11 @@ impl<'w> Slice<'w> {
         }
     }
 
+    /// Takes it to be filled up to `len`, with the bytes that are there, and returns the length so far.
+    pub(super) fn move_end(&mut self, len: usize) -> usize {
+        core::mem::replace(&mut self.len, len.min(self.capacity))
+    }
+
     /// Moves the last `size` bytes out of the way, and returns their number among the parked pieces.
     pub(super) fn park(&mut self, size: usize) -> Option<usize> {
         let last = self.parked.iter().rposition(|&size| size != 0);

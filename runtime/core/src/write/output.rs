@@ -25,6 +25,13 @@ pub trait Output: Buffer {
     fn append(w: &mut Writer<Self>, staged: &Self::Staged);
 
     #[doc(hidden)]
+    fn rewrite(
+        w: &mut Writer<Self>,
+        position: usize,
+        write: impl FnOnce(&mut Writer<Self>) -> Result<()>,
+    ) -> Result<()>;
+
+    #[doc(hidden)]
     fn owning<T>(w: &mut Writer<Self>, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T>;
 }
 
@@ -38,6 +45,20 @@ impl Output for Growing {
     #[inline]
     fn append(w: &mut Writer, staged: &Piece) {
         w.append_piece(staged);
+    }
+
+    fn rewrite(
+        w: &mut Writer,
+        position: usize,
+        write: impl FnOnce(&mut Writer) -> Result<()>,
+    ) -> Result<()> {
+        let mut side = Writer::new(Piece::at(position), Limits::new(), w.is_measuring);
+        side.field("", write)?;
+        let bytes = side.piece.bytes();
+        if let Some(room) = w.piece.get_mut(position..position + bytes.len()) {
+            room.copy_from_slice(bytes);
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -89,6 +110,24 @@ impl Output for Slice<'_> {
         }
     }
 
+    fn rewrite(
+        w: &mut Writer<Self>,
+        position: usize,
+        write: impl FnOnce(&mut Writer<Self>) -> Result<()>,
+    ) -> Result<()> {
+        let mut side = Writer::new(Piece::at(position), Limits::new(), w.is_measuring);
+        if w.is_measuring {
+            return side.field("", write);
+        }
+        // The caller's bytes stay where they are, and the side writer goes over them.
+        let filled = w.piece.bytes.move_end(position.wrapping_sub(w.piece.base));
+        (side.piece.base, side.piece.bytes) = (w.piece.base, core::mem::take(&mut w.piece.bytes));
+        let result = side.field("", write);
+        w.piece.bytes = side.piece.bytes;
+        w.piece.bytes.move_end(filled);
+        result
+    }
+
     fn owning<T>(w: &mut Writer<Self>, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
         let mut inner = Writer::new(Piece::at(w.position()), Limits::new(), w.is_measuring);
         (inner.budget, inner.file_sum) = (w.budget, w.file_sum);
@@ -122,6 +161,15 @@ impl<B: Output> Writer<B> {
     /// Appends what was staged.
     pub fn append(&mut self, staged: &B::Staged) {
         B::append(self, staged);
+    }
+
+    /// Puts what `write` writes in place of as many bytes at `position`, which were written as zeros.
+    pub fn rewrite(
+        &mut self,
+        position: usize,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        B::rewrite(self, position, write)
     }
 
     /// Runs `write` on a writer that owns its bytes. If this one does not, they pass through a scratch buffer.

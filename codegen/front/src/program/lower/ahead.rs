@@ -134,8 +134,7 @@ impl Lowerer<'_> {
 
     /// What a `peek` reads.
     pub(super) fn peek_op(&self, id: PeekId) -> Op {
-        let peek = &self.item[id];
-        let field = Field::bare(peek.ty.clone(), peek.order);
+        let field = self.item[id].as_field();
         self.op(&mut Site::new(MemberId(0), &field), &field.ty)
     }
 

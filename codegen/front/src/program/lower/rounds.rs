@@ -209,7 +209,7 @@ impl Lowerer<'_> {
     /// The type of the integers in a derived array.
     pub(super) fn collected_int(&self, array: VarId) -> Int {
         let element = self.item.field_of(array).and_then(ir::Field::array);
-        let int = element.and_then(|array| array.element.as_number()?.int());
+        let int = element.and_then(|array| array.element.content().as_number()?.int());
         int.unwrap_or(Int {
             bytes: 1,
             is_signed: false,

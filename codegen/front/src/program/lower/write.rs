@@ -139,9 +139,16 @@ impl Lowerer<'_> {
         field: &Field,
         progress: &Progress,
     ) -> (Op, Option<Term>) {
-        if let (Role::Checksum(_), Some((_, size))) =
-            (&field.role, self.item.digits_in_room(&field.ty))
-        {
+        let blank = match field.role {
+            Role::Checksum(_) => self.item.digits_in_room(&field.ty).map(|(_, size)| size),
+            Role::Computed(_) | Role::Measured(_) | Role::Implied(_)
+                if !progress.bound.contains(&field.var) =>
+            {
+                field.coded_size.filter(|_| field.is_patchable())
+            }
+            _ => None,
+        };
+        if let Some(size) = blank {
             return (
                 Op::Bytes(crate::program::op::Bytes {
                     count: None,
@@ -447,12 +454,12 @@ impl Lowerer<'_> {
         );
         let action = match (&field.role, field.ty.content()) {
             (Role::Checksum(sum), _) => Action::Sum(self.sum(member, field, sum, None)?),
-            (Role::Collected(_), _) => {
+            (role, _) if matches!(role, Role::Collected(_)) || field.coded_size.is_some() => {
                 let mut site = Site::new(member, field);
-                let op = self.field_op(&mut site);
+                let op = inner.field_op(&mut site);
                 Action::Transfer(Box::new(Transfer {
                     via: Via::Over(Mark::Before(member)),
-                    ..site.transfer(op, Some(self.var(field.var)))
+                    ..site.transfer(op, Some(inner.var(field.var)))
                 }))
             }
             (_, Type::Number(number)) if number.joined().is_none() => Action::Patch(
