@@ -3,15 +3,17 @@
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
     Directory, DirectoryEditor, DirectoryView, Ended, EndedEditor, EndedView, Entry, EntryEditor,
-    EntryParams, EntryView, Handles, HandlesEditor, HandlesView, Item, ItemEditor, ItemView,
-    Lengths, LengthsEditor, LengthsView, Listed, ListedEditor, ListedView, Masked, MaskedEditor,
-    MaskedView, Nibbles, NibblesEditor, NibblesView, Packed, PackedEditor, PackedView, Record,
-    RecordEditor, RecordView, Stream, StreamEditor, StreamLevel, StreamLevelView, StreamView,
+    EntryParams, EntryView, Gap, GapEditor, GapView, Handles, HandlesEditor, HandlesView, Item,
+    ItemEditor, ItemView, Lengths, LengthsEditor, LengthsView, Listed, ListedEditor, ListedView,
+    Masked, MaskedEditor, MaskedView, Nibbles, NibblesEditor, NibblesView, Packed, PackedEditor,
+    PackedView, Record, RecordEditor, RecordView, Signed, SignedEditor, SignedView, Stream,
+    StreamEditor, StreamLevel, StreamLevelView, StreamView, Summed, SummedEditor, SummedView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
     DirectoryEntriesElementReader, ListedNamesElementReader, ListedSizesElementReader,
+    SignedNamesElementReader, SummedStepsElementReader,
 };
 
 #[allow(
@@ -816,6 +818,189 @@ mod bytespec_generated {
 
     rt::describe! { struct Listed, [names, steps] }
     rt::describe! { view ListedView, Own, of = Listed, pinned = false, [names, steps], derived = [count] }
+
+    /// Sizes in a signed type that holds any length.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Signed {
+        pub names: rt::Vec<rt::String>,
+    }
+
+    impl rt::Layout for Signed {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+    }
+
+    impl<'a> rt::Decode<'a> for Signed {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let sizes = r
+                .vec(rt::Count::Exactly(2), 1, 8, |r| rt::codes::Sleb128.read(r))
+                .named("sizes", r)?;
+            let names = r.field("names", |r| {
+                let mut elements = rt::Vec::new();
+                let mut index = 0;
+                for size in r.scanning(sizes.len(), sizes.iter().copied())? {
+                    let element = r.item(index, 24, |r| {
+                        let size_ = rt::size(i128::from(size))?;
+                        r.within(size_, |r| r.string(rt::Encoding::Ascii, rt::Framing::Open))
+                    })?;
+                    elements.push(element);
+                    index += 1;
+                }
+                Ok(elements)
+            })?;
+            Ok(Self { names })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Signed {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let mut names_size: u64 = 0;
+            let mut sizes = rt::Vec::<i64>::new();
+            let names_bytes = w
+                .stage(|w| {
+                    let total = self.names.len();
+                    for (index, element) in self.names.iter().enumerate() {
+                        w.item(index, |w| {
+                            {
+                                let size_ = w.region(|w| {
+                                    w.text(rt::Encoding::Ascii, rt::Framing::Open, element)
+                                })?;
+                                names_size = size_;
+                            }
+                            let size = names_size as i64;
+                            sizes.push(size);
+                            Ok(())
+                        })?;
+                    }
+                    Ok(())
+                })
+                .named("names", w)?;
+            w.field("sizes", |w| {
+                rt::agrees("count", 2, sizes.len() as u64)?;
+                rt::codes::Sleb128.write_all(w, &sizes)
+            })?;
+            w.append(&names_bytes);
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Signed`.
+    #[derive(Clone, Copy)]
+    pub struct SignedView<'a> {
+        origin: rt::Origin<'a>,
+        sizes: rt::List<'a, rt::Numbers<rt::codes::Sleb128>>,
+        names: rt::List<'a, SignedNamesElementReader<'a>>,
+    }
+
+    impl<'a> SignedView<'a> {
+        #[inline]
+        pub fn sizes(&self) -> rt::List<'a, rt::Numbers<rt::codes::Sleb128>> {
+            self.sizes
+        }
+
+        #[inline]
+        pub fn names(&self) -> rt::List<'a, SignedNamesElementReader<'a>> {
+            self.names
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for SignedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let sizes = r
+                .sealed(|r| r.list(rt::Count::Exactly(2), 1, 8, rt::Numbers(rt::codes::Sleb128)))
+                .named("sizes", r)?;
+            let names = r
+                .list_of(
+                    SignedNamesElementReader {
+                        sizes,
+                        progress: rt::Default::default(),
+                    },
+                    |r, mut reader| {
+                        let mut index = 0;
+                        for size in r.scanning(sizes.len(), sizes.iter())? {
+                            let element =
+                                r.item(index, 24, |r| rt::Element::read(&mut reader, r))?;
+                            index += 1;
+                        }
+                        Ok(reader)
+                    },
+                )
+                .named("names", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                sizes,
+                names,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { SignedView, Own, SignedEditor, [sizes, names], of = Signed }
+
+    /// Reads the elements of `Signed.names`.
+    #[derive(Clone, Copy)]
+    pub struct SignedNamesElementReader<'a> {
+        sizes: rt::List<'a, rt::Numbers<rt::codes::Sleb128>>,
+        progress: rt::Progress<'a>,
+    }
+
+    impl<'a> rt::Element<'a> for SignedNamesElementReader<'a> {
+        type Item = rt::Str<'a>;
+        const HAS_STATE: bool = true;
+
+        #[inline]
+        fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Self::Item> {
+            let Self { sizes, .. } = *self;
+            let size = rt::present(self.progress.next(&sizes), "for")?;
+            let size_ = rt::size(i128::from(size))?;
+            r.within(size_, |r| r.str(rt::Encoding::Ascii, rt::Framing::Open))
+        }
+    }
+
+    impl rt::testing::Random for Signed {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let sizes = rng.vec(2, |rng| {
+                    Ok(rng.steering(&[(-0x8000000000000000, 0x7fffffffffffffff)], &[]) as i64)
+                })?;
+                let names = {
+                    let mut elements = rt::Vec::new();
+                    for size in sizes.iter().copied() {
+                        elements.push(rng.text(rt::Encoding::Ascii, rt::Framing::Open, None)?);
+                    }
+                    elements
+                };
+                Ok(Self { names })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Signed, [names] }
+    rt::describe! { view SignedView, Own, of = Signed, pinned = false, [names] }
 
     /// Offsets whose own widths move what they point to.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -1689,6 +1874,330 @@ mod bytespec_generated {
 
     rt::describe! { struct Ended, [text] }
     rt::describe! { view EndedView, Own, of = Ended, pinned = false, [text], derived = [end] }
+
+    /// Bytes that carry their sum, and padding that may have no room.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Summed {
+        pub steps: rt::Vec<u8>,
+        pub gap: Gap,
+    }
+
+    impl rt::Layout for Summed {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 4;
+    }
+
+    impl<'a> rt::Decode<'a> for Summed {
+        #[inline]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let count = r.scalar::<u8>(rt::Be).named("count", r)?;
+            let mut total_ = None;
+            let steps = r.field("steps", |r| {
+                let mut total = 0_i128;
+                let elements = r.vec(rt::Count::Exactly(u64::from(count)), 1, 1, |r| {
+                    let element = r.scalar::<u8>(rt::Be)?;
+                    let it = element;
+                    (total,) = (rt::add(i128::from(total), i128::from(it))?,);
+                    Ok(element)
+                })?;
+                total_ = Some(total);
+                Ok(elements)
+            })?;
+            let size = r.scalar::<u8>(rt::Be).named("size", r)?;
+            let gap = r
+                .within(u64::from(size), |r| {
+                    <Gap as rt::Decode>::decode(r, rt::Le, ())
+                })
+                .named("gap", r)?;
+            let sum_start = r.position();
+            let sum = r.scalar::<u16>(rt::Be).named("sum", r)?;
+            rt::attempt(|| rt::same(rt::present(total_, "total")?, i128::from(sum)))
+                .in_field("sum", sum_start)?;
+            Ok(Self { steps, gap })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Summed {
+        #[inline]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            let steps_count = self.steps.len() as u64;
+            let count = rt::narrow::<u8>(steps_count).named("count", w)?;
+            w.scalar::<u8>(count, rt::Be).named("count", w)?;
+            let mut total_ = None;
+            w.field("steps", |w| {
+                let total__ = self.steps.len();
+                let mut total = 0_i128;
+                for (index, element) in self.steps.iter().enumerate() {
+                    w.element(index, |w| {
+                        {
+                            w.scalar::<u8>(*element, rt::Be)?;
+                        }
+                        let &it = element;
+                        (total,) = (rt::add(i128::from(total), i128::from(it))?,);
+                        Ok(())
+                    })?;
+                }
+                total_ = Some(total);
+                Ok(())
+            })?;
+            let sum = w.field("sum", |w| {
+                Ok(rt::narrow::<u16>(rt::present(total_, "total")?)?)
+            })?;
+            let size_start = w.position();
+            w.scalar::<u8>(0, rt::Be).named("size", w)?;
+            let gap_size = w
+                .region(|w| <Gap as rt::Encode>::encode_to(&self.gap, w, rt::Le, ()))
+                .named("gap", w)?;
+            let size = rt::narrow::<u8>(gap_size).named("size", w)?;
+            w.patch_scalar::<u8>(size_start, size, rt::Be)
+                .named("size", w)?;
+            w.scalar::<u16>(sum, rt::Be).named("sum", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Summed`.
+    #[derive(Clone, Copy)]
+    pub struct SummedView<'a> {
+        origin: rt::Origin<'a>,
+        count_run: &'a [u8; 1],
+        steps: rt::List<'a, SummedStepsElementReader<'a>>,
+        size_run: &'a [u8; 1],
+        gap: GapView<'a>,
+        sum_run: &'a [u8; 2],
+    }
+
+    impl<'a> SummedView<'a> {
+        #[inline]
+        pub fn count(&self) -> u8 {
+            rt::Be.get::<u8>(self.count_run, 0)
+        }
+
+        #[inline]
+        pub fn steps(&self) -> rt::List<'a, SummedStepsElementReader<'a>> {
+            self.steps
+        }
+
+        #[inline]
+        pub fn size(&self) -> u8 {
+            rt::Be.get::<u8>(self.size_run, 0)
+        }
+
+        #[inline]
+        pub fn gap(&self) -> GapView<'a> {
+            self.gap
+        }
+
+        #[inline]
+        pub fn sum(&self) -> u16 {
+            rt::Be.get::<u16>(self.sum_run, 0)
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for SummedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let count_run = r.take_run::<1>("count: 1")?;
+            let count = rt::Be.get::<u8>(count_run, 0);
+            let mut total_ = None;
+            let steps = r
+                .sealed(|r| {
+                    let mut total = 0_i128;
+                    let elements = r.list_by(
+                        SummedStepsElementReader {
+                            total,
+                            progress: rt::Default::default(),
+                        },
+                        |r, mut reader| {
+                            r.each(rt::Count::Exactly(u64::from(count)), 1, 1, |r| {
+                                rt::Element::read(&mut reader, r)?;
+                                total = reader.total;
+                                Ok(())
+                            })
+                        },
+                    )?;
+                    total_ = Some(total);
+                    Ok(elements)
+                })
+                .named("steps", r)?;
+            let size_run = r.take_run::<1>("size: 1")?;
+            let size = rt::Be.get::<u8>(size_run, 0);
+            let gap = r
+                .within(u64::from(size), |r| {
+                    <GapView<'a> as rt::Parse>::parse(r, rt::Le, ())
+                })
+                .named("gap", r)?;
+            let sum_start = r.position();
+            let sum_run = r.take_run::<2>("sum: 2")?;
+            let sum = rt::Be.get::<u16>(sum_run, 0);
+            rt::attempt(|| rt::same(rt::present(total_, "total")?, i128::from(sum)))
+                .in_field("sum", sum_start)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                count_run,
+                steps,
+                size_run,
+                gap,
+                sum_run,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { SummedView, Own, SummedEditor, [count, steps, size, gap, sum], of = Summed }
+
+    /// Reads the elements of `Summed.steps`.
+    #[derive(Clone, Copy)]
+    pub struct SummedStepsElementReader<'a> {
+        total: i128,
+        progress: rt::Progress<'a>,
+    }
+
+    impl<'a> rt::Element<'a> for SummedStepsElementReader<'a> {
+        type Item = u8;
+        const HAS_STATE: bool = true;
+
+        #[inline]
+        fn read(&mut self, r: &mut rt::Reader<'a>) -> rt::Result<Self::Item> {
+            let Self { total, .. } = *self;
+            let element = r.scalar::<u8>(rt::Be)?;
+            let it = element;
+            (self.total,) = (rt::add(i128::from(total), i128::from(it))?,);
+            Ok(element)
+        }
+    }
+
+    impl rt::testing::Random for Summed {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let count = rng.steering(&[(0, 255)], &[0, 1, 2, 3, 5]) as u8;
+                let mut total_ = None;
+                let steps = {
+                    let mut total = 0_i128;
+                    let elements = rng.vec(u64::from(count), |rng| {
+                        let element = rng.steering(&[(0, 255)], &[]) as u8;
+                        let it = element;
+                        (total,) = (rt::add(i128::from(total), i128::from(it))?,);
+                        Ok(element)
+                    })?;
+                    total_ = Some(total);
+                    elements
+                };
+                let gap = <Gap as rt::testing::Random>::generate(rng, ())?;
+                Ok(Self { steps, gap })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Summed, [steps, gap] }
+    rt::describe! {
+        view SummedView, Own, of = Summed, pinned = false, [steps, gap], derived = [count,
+        sum]
+    }
+
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Gap {
+        pub zeros: u64,
+    }
+
+    impl rt::Layout for Gap {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 0;
+    }
+
+    impl<'a> rt::Decode<'a> for Gap {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let zeros = rt::codes::Zeros.read(r).named("zeros", r)?;
+            Ok(Self { zeros })
+        }
+    }
+
+    impl rt::Encode for Gap {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            rt::codes::Zeros.write(w, self.zeros).named("zeros", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Gap`.
+    #[derive(Clone, Copy)]
+    pub struct GapView<'a> {
+        origin: rt::Origin<'a>,
+        zeros: u64,
+    }
+
+    impl<'a> GapView<'a> {
+        #[inline]
+        pub fn zeros(&self) -> u64 {
+            self.zeros
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for GapView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let zeros = rt::codes::Zeros.read(r).named("zeros", r)?;
+            let origin = r.since(before);
+            Ok(Self { origin, zeros })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { GapView, Own, GapEditor, [zeros], of = Gap }
+
+    impl rt::testing::Random for Gap {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let zeros = rng.length() as u64;
+                Ok(Self { zeros })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Gap, [zeros] }
+    rt::describe! { view GapView, Own, of = Gap, pinned = false, [zeros] }
 
     /// Items that each start with a one, and fields that say by their own first bits whether and what they are.
     #[derive(Clone, Debug, Default, PartialEq)]
@@ -2570,6 +3079,9 @@ struct Listed {
     _: u8 via xor(1) = 7,
 }
 
+/// Sizes in a signed type that holds any length.
+struct Signed { sizes: [sleb128; 2] derived, names: [ascii within size for size in sizes] }
+
 /// Offsets whose own widths move what they point to.
 struct Handles {
     first: uleb128,
@@ -2593,6 +3105,17 @@ struct Entry(heap: pool, start: u64) { id: u8, size: u8, data: [u8; size] at sta
 struct Packed { size: vlq, body: Ended via xor(1) within size }
 
 struct Ended { end: u8, text: utf8 within end - position(file) }
+
+/// Bytes that carry their sum, and padding that may have no room.
+struct Summed {
+    count: u8,
+    steps: [u8; count] carry total = 0 then total + it,
+    size: u8,
+    gap: Gap within size,
+    sum: u16 = total,
+}
+
+struct Gap { zeros: zeros(..) }
 
 /// Items that each start with a one, and fields that say by their own first bits whether and what they are.
 struct Stream {

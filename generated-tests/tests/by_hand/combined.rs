@@ -60,6 +60,12 @@ fn sizes_in_digits_follow_their_elements() {
 }
 
 #[test]
+fn signed_sizes_follow_their_elements() {
+    let grow = |signed: &mut Signed| signed.names[1].push('b');
+    assert_edit("01 00 61", grow, "01 01 61 62");
+}
+
+#[test]
 fn a_varint_offset_makes_room_for_itself() {
     let grow = |handles: &mut Handles| handles.data = vec![0xaa; 125];
     let after = format!("04 8101 7d {} 6100", "aa".repeat(125));
@@ -80,6 +86,12 @@ fn data_with_no_offset_moves_when_that_before_it_grows() {
 fn a_position_in_decoded_bytes_can_have_a_varint_size_before_it() {
     let grow = |packed: &mut Packed| packed.body.text.push('b');
     assert_edit("02 03 60", grow, "03 02 6063");
+}
+
+#[test]
+fn bytes_carry_a_value_and_a_zero_can_follow_an_empty_region_of_zeros() {
+    let add = |summed: &mut Summed| summed.steps.push(0xff);
+    assert_edit("01 02 00 0002", add, "02 02ff 00 0101");
 }
 
 #[test]

@@ -249,12 +249,12 @@ impl Routine {
             vars,
             members,
             extents: item.extents.len(),
-            size: 4
+            size: 7
                 + vars
                 + 5 * members
                 + item.extents.len()
                 + if looks {
-                    5 * members + item.extents.len() + 3
+                    5 * members + item.extents.len()
                 } else {
                     0
                 },

@@ -200,7 +200,7 @@ pub(crate) struct Slot<'s>(pub(crate) &'s Shape, pub(crate) At);
 
 impl<'s> Slot<'s> {
     /// A struct and its first field are at one place, and differ in their shapes.
-    fn key(self) -> (At, usize) {
+    pub(crate) fn key(self) -> (At, usize) {
         (self.1, std::ptr::from_ref(self.0).addr())
     }
 

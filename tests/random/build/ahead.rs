@@ -88,7 +88,7 @@ impl Draft<'_> {
                 let (count, size) = (self.declare("u8"), self.fresh_name());
                 let sizes = self.declare(&format!(
                     "[{}; {count}] derived",
-                    dice.word("u8,u16,uleb128,decimal terminated(1),hex within 3")
+                    dice.word("u8,u16,uleb128,i64,decimal terminated(1),hex within 3")
                 ));
                 let element = match dice.below(3) {
                     0 => format!("{} within {size}", self.open(0)?),
@@ -100,8 +100,9 @@ impl Draft<'_> {
         };
         let (tag, [first, second]) = (self.declare(&format!("{tag} derived")), patterns);
         Some(format!(
-            "match {tag} {{ {first} => none, {second} => some: {} }}",
-            self.closed(1)?
+            "match {tag} {{ {first} => none, {second} => some: {} }}{}",
+            self.closed(1)?,
+            dice.maybe(2, || format!(" within {}", self.declare("u8")))
         ))
     }
 

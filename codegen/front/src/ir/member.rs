@@ -1,6 +1,6 @@
 //! What a struct is made of.
 
-use super::expr::{Expr, Mark, Order};
+use super::expr::{Expr, ExprKind, Mark, Order};
 use super::ids::{ExtentId, MemberId, VarId};
 use super::sums::Algorithm;
 use super::types::{Operand, Type};
@@ -169,6 +169,18 @@ impl Field {
                     .ty
                     .as_number()
                     .is_some_and(|number| number.joined().is_some()))
+    }
+
+    /// If it is a `derived` tag, the field that its `match` is the type of, and its value for each arm.
+    pub fn as_derived_tag(&self) -> Option<(VarId, &[Expr])> {
+        let Role::Implied(Expr {
+            kind: ExprKind::ByArm(user, tags),
+            ..
+        }) = &self.role
+        else {
+            return None;
+        };
+        Some((user.as_var()?, tags))
     }
 
     /// Whether it is an anchor, or points to one.

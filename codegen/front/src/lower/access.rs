@@ -3,8 +3,8 @@
 use super::body::{Lowerer, Stage};
 use super::facts::Facts;
 use super::failure::{Failure, Lowered, mistake};
-use super::field::magic_of;
 use super::globals::Item;
+use super::literals::magic_of;
 use super::outside::{MAX_DEFINITIONS, Outside};
 use super::shape::{Binding, Scope};
 use super::{build, flatten};

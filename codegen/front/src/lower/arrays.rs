@@ -4,6 +4,7 @@ use super::body::Lowerer;
 use super::build;
 use super::facts::Facts;
 use super::failure::{Failure, Lowered, mistake};
+use super::literals::magic_of;
 use super::names;
 use super::scalar::is_bytes;
 use super::shape::Binding;
@@ -22,12 +23,14 @@ impl Lowerer<'_> {
         context: Context,
     ) -> Lowered<Type> {
         let (clauses, outer) = (std::mem::take(&mut self.carries), self.elements.len());
+        // Only an array has elements to go through.
+        let is_plain = is_bytes(element, written) && clauses.is_empty();
         let mut repeat = match written {
-            ast::Repeat::Count(count) if is_bytes(element, written) => {
+            ast::Repeat::Count(count) if is_plain => {
                 let count = self.at_least(count, 0, "a count")?;
                 return Ok(self.bytes(Some(count), context));
             }
-            _ if is_bytes(element, written) => return Ok(self.bytes(None, context)),
+            _ if is_plain => return Ok(self.bytes(None, context)),
             ast::Repeat::Count(count) => Repeat::Count(self.extent(count, "a count", context)?),
             ast::Repeat::For {
                 element,
@@ -188,9 +191,7 @@ impl Lowerer<'_> {
         let hint = match (&field.ty.content().kind, carries.first()) {
             (_, None) => return Ok(()),
             _ if is_coded => "put the array in a struct, and `via` on the field that holds that",
-            (TypeKind::Array(element, repeat), _) if is_bytes(element, repeat) => {
-                "plain bytes have no elements to go through; write `[u8; while remaining() > 0]` or `[u8 for i in 0..count]`"
-            }
+            _ if magic_of(field).is_some() => "a magic has no elements to go through",
             (TypeKind::Array(..), _) => {
                 self.carries.clone_from(carries);
                 return names::check_distinct(carries.iter().map(|carry| &carry.name));

@@ -4,7 +4,7 @@ use super::body::{Lowerer, Stage};
 use super::build;
 use super::checksum::unwrap_wrapping;
 use super::failure::{Failure, Lowered, mistake};
-use super::literals::{byte_count, check_fit};
+use super::literals::{byte_count, check_fit, magic_of};
 use super::scalar::{Named, integer_name};
 use super::shape::order_of;
 use super::types::Context;
@@ -15,21 +15,6 @@ use crate::ir::{
     Role, Scalar, Type, ValueType, VarId,
 };
 use crate::source::Span;
-
-/// The byte string that a field always holds.
-pub(super) fn magic_of(field: &ast::Field) -> Option<(&[u8], Span)> {
-    match (&field.ty.kind, &field.clauses.value) {
-        (TypeKind::Magic(bytes), _) => Some((bytes, field.ty.span)),
-        (
-            _,
-            Some(ast::Expr {
-                kind: ExprKind::Bytes(bytes),
-                span,
-            }),
-        ) if byte_count(&field.ty).is_some() => Some((bytes, *span)),
-        _ => None,
-    }
-}
 
 /// Rejects every clause of `what` but those that start with one of the `allowed` words.
 pub(super) fn allow_clauses(clauses: &ast::Clauses, what: &str, allowed: &[&str]) -> Lowered<()> {

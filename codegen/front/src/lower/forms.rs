@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::body::Lowerer;
 use super::failure::{Failure, Lowered, mistake};
-use super::field::{allow_clauses, magic_of};
+use super::field::allow_clauses;
 use super::globals::Globals;
-use super::literals::check_fit;
+use super::literals::{check_fit, magic_of};
 use crate::ast::{self, BinaryOp, Endian, ExprKind, UnaryOp};
 use crate::codes;
 use crate::ir::{Forms, Int, Interval, Number, NumberEncoding, Part, Scalar, ValueSet, bit_bounds};

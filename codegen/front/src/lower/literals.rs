@@ -42,3 +42,18 @@ pub(super) fn big_endian(bytes: &[u8], expected: i128, span: Span) -> Lowered<i1
         .iter()
         .fold(0, |number, &byte| number << 8 | i128::from(byte)))
 }
+
+/// The byte string that a field always holds.
+pub(super) fn magic_of(field: &ast::Field) -> Option<(&[u8], Span)> {
+    match (&field.ty.kind, &field.clauses.value) {
+        (TypeKind::Magic(bytes), _) => Some((bytes, field.ty.span)),
+        (
+            _,
+            Some(ast::Expr {
+                kind: ast::ExprKind::Bytes(bytes),
+                span,
+            }),
+        ) if byte_count(&field.ty).is_some() => Some((bytes, *span)),
+        _ => None,
+    }
+}

@@ -3,7 +3,7 @@
 use super::body::Lowerer;
 use super::build;
 use super::failure::{Failure, Lowered, mistake};
-use super::field::magic_of;
+use super::literals::magic_of;
 use super::search::unpeeked;
 use super::shape::{Binding, Slot};
 use crate::ir::{

@@ -100,7 +100,7 @@ impl Outside<'_> {
             _ if field.is_pinned() && !field.is_owned() => {
                 return Err(self.refuse_with(var, "is pinned", KEEP_IT));
             }
-            _ if matches!(field.placement, Placement::Pooled { .. }) => {
+            _ if matches!(field.placement, Placement::Pooled { .. }) && !is_pooled_bytes(field) => {
                 return Err(self.refuse(var, "is pooled"));
             }
             Role::Stored => return self.stored(var),

@@ -259,6 +259,9 @@ impl<'a> Splicer<'a, '_> {
         };
         let value = match (self.globals.value_of(&field.ty), &field.clauses.points) {
             (Some((ty, _)), Some(_)) => Some((super::pointer::hidden(ty), Facts::UNKNOWN)),
+            (Some((ValueType::Bytes, facts)), None) if !field.clauses.carries.is_empty() => {
+                Some((ValueType::Array(ValueType::Int.into()), facts))
+            }
             (value, _) => value,
         };
         let values = value

@@ -257,10 +257,11 @@ impl<'a> Tasks<'a> {
     fn shape_checks(&self, id: MemberId) -> impl Iterator<Item = Task> {
         let is_match = |field: &&Field| matches!(field.ty.content(), Type::Match(_));
         let gives_tag = |field: &Field| {
-            let is_its_arm = |kind: &ExprKind| matches!(kind, ExprKind::ByArm(of, _) if of.as_var() == Some(field.var));
-            (self.item.fields()).any(
-                |(_, tag)| matches!(&tag.role, Role::Implied(value) if is_its_arm(&value.kind)),
-            )
+            let mut tags = self
+                .item
+                .fields()
+                .filter_map(|(_, tag)| tag.as_derived_tag());
+            tags.any(|(user, _)| user == field.var)
         };
         let arm = self.item[id]
             .as_field()

@@ -217,6 +217,8 @@ pub enum Chore {
         array: VarId,
         /// The number.
         value: Term,
+        /// The integer that the array holds it as.
+        holder: Int,
         /// The name after `for`, if that goes through the array. It gets the number too.
         partner: Option<VarId>,
     },

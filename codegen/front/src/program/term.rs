@@ -305,6 +305,14 @@ impl Term {
         Self::new(TermKind::Fit(self.into(), limit), ValueType::Int, bounds).failing_if(true)
     }
 
+    /// The number before it is [`fitted`](Self::fitted).
+    pub fn unfitted(&self) -> &Self {
+        match &self.kind {
+            TermKind::Fit(value, _) => value,
+            _ => self,
+        }
+    }
+
     /// The same term, which can also fail by itself if `can_fail`.
     #[must_use]
     pub fn failing_if(mut self, can_fail: bool) -> Self {

@@ -102,10 +102,11 @@ impl Scope<'_> {
             Chore::Push {
                 array,
                 value,
+                holder,
                 partner,
             } => {
                 let name = partner.map_or_else(|| self.temp("number"), |partner| self.var(partner));
-                let (array, value) = (self.var(*array), self.term(value).tokens);
+                let (array, value) = (self.var(*array), self.term(value).typed_as(*holder).tokens);
                 quote!(let #name = #value; #array.push(#name);)
             }
             Chore::RanToEnd => quote!(w.ran_to_end();),

@@ -34,6 +34,17 @@ fn listed_round_trips() {
 }
 
 #[test]
+fn signed_round_trips() {
+    ::bytespec::testing::Laws::<Signed>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Signed>(
+            SPEC, "Signed",
+        ))
+        .check();
+}
+
+#[test]
 fn handles_round_trips() {
     ::bytespec::testing::Laws::<Handles>::new()
         .always_writable()
@@ -74,6 +85,24 @@ fn ended_round_trips() {
         .also(&::bytespec_executor::testing::agreement::<Ended>(
             SPEC, "Ended",
         ))
+        .check();
+}
+
+#[test]
+fn summed_round_trips() {
+    ::bytespec::testing::Laws::<Summed>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Summed>(
+            SPEC, "Summed",
+        ))
+        .check();
+}
+
+#[test]
+fn gap_round_trips() {
+    ::bytespec::testing::Laws::<Gap>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Gap>(SPEC, "Gap"))
         .check();
 }
 

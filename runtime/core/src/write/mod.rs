@@ -230,8 +230,12 @@ impl<B: Buffer> Writer<B> {
     #[inline(always)]
     pub fn region(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<u64> {
         let (start, looks) = (self.position(), self.piece.looks_so_far());
+        let gaps = self.piece.gap_ends.len();
         write(self)?;
         self.end_region(start);
+        if self.position() == start {
+            self.piece.keep_gaps(gaps);
+        }
         self.piece.close_looks(looks);
         Ok((self.position() - start) as u64)
     }
@@ -252,7 +256,11 @@ impl<B: Buffer> Writer<B> {
         mut write: impl FnMut(&mut Writer) -> Result<()>,
     ) -> Result<Vec<u8>> {
         let (mut bytes, budget, is_drafting) = (Vec::new(), self.budget, self.is_drafting);
+        let forgoes_looks = self.looks == usize::MAX;
         let written = Writer::append_to(&mut bytes, Limits::new(), |w| {
+            if forgoes_looks {
+                w.forgo_looks();
+            }
             (w.budget, w.is_drafting) = (budget, is_drafting);
             write(w).map(|()| w.budget)
         });

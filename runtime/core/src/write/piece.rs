@@ -64,6 +64,13 @@ impl<B: Buffer> Piece<B> {
         }
     }
 
+    /// Forgets the gaps after the first so many.
+    #[inline(always)]
+    pub(super) fn keep_gaps(&mut self, _count: usize) {
+        #[cfg(feature = "alloc")]
+        self.gap_ends.truncate(_count);
+    }
+
     /// The number of places in it from which a reader looks ahead.
     #[inline(always)]
     pub(super) fn looks_so_far(&self) -> usize {

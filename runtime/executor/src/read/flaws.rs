@@ -2,10 +2,10 @@
 
 use bytespec::{Error, Reader, Result};
 use bytespec_front::ir::MemberId;
-use bytespec_front::program::{Branch, Op};
+use bytespec_front::program::{Branch, Local, Op};
 
 use super::{Detail, Focus, Reading, Site, Watcher};
-use crate::frame::Frame;
+use crate::frame::{Datum, Frame};
 use crate::inspect::Leaf;
 use crate::note::Topic;
 
@@ -147,16 +147,24 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
         site: &Site<'a, '_>,
     ) -> Result<()> {
         let (start, depth) = (r.position(), f.regions);
+        let outer = self.guarded.replace(site.slot.key());
         let failure = self.attempt(r, f, site, |this, r, f, site| {
             let read = |r: &mut Reader<'_>| this.op(r, f, inner, site);
             match site.is_hidden() {
                 true => r.within_or_unread(size, read).map(Result::err),
                 false => r.within(size, read).map(|()| None),
             }
-        })?;
-        let Some((error, bytes)) = failure else {
+        });
+        self.guarded = outer;
+        let Some((error, bytes)) = failure? else {
             return Ok(());
         };
+        // A writer could not tell what the elements would have carried.
+        if let Op::Loop(array) = inner.content() {
+            for last in array.carries.iter().filter_map(|carry| carry.last) {
+                f.set(Local::Var(last), Datum::Absent);
+            }
+        }
         self.flaws.push(error);
         let bytes = self.lend(bytes);
         if let Focus::On(mut node) = site.focus {

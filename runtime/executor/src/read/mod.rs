@@ -137,6 +137,8 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     is_owning: bool,
     /// As the format says, but never inside an `advisory` part, which reads the same either way.
     is_lenient: bool,
+    /// The key of the innermost slot that is kept as bytes if its region does not read.
+    guarded: Option<(At, usize)>,
     /// The elements to show of the array at the path. With it, that part is not checked in full.
     pub(crate) window: Option<Range<usize>>,
     /// The window, once the pass has come to that array.
@@ -168,6 +170,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             credit: None,
             is_owning: false,
             is_lenient: format.is_lenient,
+            guarded: None,
             window: None,
             open_window: None,
             outcome: None,

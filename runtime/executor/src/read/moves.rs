@@ -31,7 +31,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 match (self.scope(r, f).size(to)?, may_end_early) {
                     (to, true) => {
                         r.align_or_end(f.start(), to)?;
-                        is_cut = !((r.position() - f.start()) as u64).is_multiple_of(to);
+                        // A jump may have led to before the struct.
+                        let used = r.position().wrapping_sub(f.start());
+                        is_cut = !(used as u64).is_multiple_of(to);
                     }
                     (to, false) => r.align(f.start(), to)?,
                 }

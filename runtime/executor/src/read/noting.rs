@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use bytespec::{Reader, Result, Writer};
-use bytespec_front::ir::MemberId;
+use bytespec_front::ir::{Expr, ExprKind, MemberId, VarId};
 use bytespec_front::program::{Coding, Keep, Local, Op, Usual};
 
 use super::{Detail, Focus, Reading, Room, Site, Tally, Watcher};
 use crate::coded::{copy_bits, finish_byte};
+use crate::eval::bytes_of;
 use crate::frame::{Datum, Frame, Passed};
 use crate::note::{Element, Hex, Note, Place, Topic, mark};
 use crate::shape::{Kind, Slot};
@@ -161,9 +162,12 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let unread = std::mem::take(&mut f.unread);
         for usual in &f.routine.usual {
-            if !usual.is_exact || !unread.is_empty() {
+            if !usual.is_exact || !self.flaws.is_empty() {
                 self.note_value(r, f, usual, &unread)?;
             }
+        }
+        for &(member, _) in &unread {
+            self.note_tag(f, member);
         }
         for (member, is_written) in &f.routine.needless {
             let field = f.item[*member]
@@ -206,7 +210,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let Datum::Number(value) = f.get(Local::Var(usual.var)) else {
             return Ok(());
         };
-        if is_rounded_outside || !self.scope(r, f).holds(usual.when.as_ref())? {
+        let is_there = self.scope(r, f).holds(usual.when.as_ref())?;
+        if is_rounded_outside || !is_there && unread.is_empty() {
             return Ok(());
         }
         let (mut computed, mut is_hidden) = (None, false);
@@ -226,12 +231,34 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 break;
             }
         }
-        if is_hidden || computed.unwrap_or(usual.otherwise) != value {
+        if is_hidden || is_there && computed.unwrap_or(usual.otherwise) != value {
             let note = self.note(f, topic);
             (note.value, note.usual, note.unread) =
                 (Some(value), computed.filter(|_| !is_hidden), is_hidden);
         }
         Ok(())
+    }
+
+    /// Notes the derived tag of a `match` with a part that did not read, since the value may have no arm to give it.
+    /// Text or bytes are noted as the position of their arm.
+    fn note_tag(&mut self, f: &Frame<'a>, unread: MemberId) {
+        for (member, field) in f.item.fields() {
+            let is_unread =
+                |(user, _): &(VarId, _)| Topic::of_var(f.item, *user) == Topic::Member(unread);
+            let Some((_, tags)) = field.as_derived_tag().filter(is_unread) else {
+                continue;
+            };
+            let value = match f.get(Local::Var(field.var)) {
+                Datum::Number(number) => Some(number),
+                other => {
+                    let own = bytes_of(other, &self.store);
+                    let is_own = |tag: &Expr| matches!(&tag.kind, ExprKind::Literal(bytes) if Some(&bytes[..]) == own);
+                    tags.iter().position(is_own).map(|arm| arm as i128)
+                }
+            };
+            let note = self.note(f, Topic::Member(member));
+            (note.value, note.unread) = (value, true);
+        }
     }
 
     /// Notes a digest that is not the `usual` one, which the writer would compute.

@@ -217,7 +217,11 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     return self.cut_region(r, f, size, inner, site);
                 }
                 f.regions += 1;
-                if self.is_lenient && can_be_unread(f, site) {
+                // A writer takes the bytes that stand for a value to be those of its outermost region.
+                if self.is_lenient
+                    && can_be_unread(f, site)
+                    && self.guarded != Some(site.slot.key())
+                {
                     self.lenient_region(r, f, size, inner, site)?;
                 } else {
                     r.within(size, |r| self.op(r, f, inner, site))?;

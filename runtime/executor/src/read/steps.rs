@@ -227,8 +227,14 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             (Err(error), Place::Cursor) => error,
             (Err(error), _) => error.at(f.place(place, 0)),
         };
+        let is_derived_string = (step.member.and_then(|member| f.item[member].as_field()))
+            .is_some_and(|field| {
+                field.as_derived_tag().is_some() && !f.item[field.var].ty.is_number()
+            });
         let numbers = match check {
             _ if !self.is_lenient || error.kind() == ErrorKind::Limit => return Err(error),
+            // A spelling can keep a derived tag that has no arm only if it is a number.
+            Check::Holds { .. } if is_derived_string => return Err(error),
             Check::Holds { .. } => None,
             Check::Same {
                 expected, found, ..

@@ -153,6 +153,14 @@ impl<'a> Writing<'a, '_> {
                     _ => self.op(w, f, inner, value),
                 })?;
                 self.settle_cuts(cuts, w.position());
+                // A survey has the plain bytes, which need not fill the room that their spelling does.
+                if self
+                    .forms
+                    .as_ref()
+                    .is_some_and(|forms| forms.survey.is_some())
+                {
+                    return Ok(());
+                }
                 self.observe(w, f, size, "size", found.into())
             }
             Source::Pool {

@@ -433,6 +433,7 @@ impl<'a> Writing<'a, '_> {
                 );
                 (block.is_fixed, block.address) = (true, address);
             }
+            Some(Goal::Next(..)) if self.is_misplaced(f, f.member) => {}
             Some(Goal::Next(free, goal)) => {
                 f.set(*free, Datum::Number(offset.into()));
                 let padding = self.scope(w, f).size(goal)?.saturating_sub(offset);

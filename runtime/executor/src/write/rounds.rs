@@ -47,6 +47,7 @@ impl<'a> Writing<'a, '_> {
                     array,
                     value,
                     partner,
+                    ..
                 } => {
                     let number = self.scope(w, f).number(value)?;
                     f.lists.entry(*array).or_default().push(number);
@@ -78,14 +79,14 @@ impl<'a> Writing<'a, '_> {
         self.scope(w, f).carried(array, true, &mut carried)?;
         f.carry(array, &carried);
         let mut one = |this: &mut Self, w: &mut Writer, f: &mut Frame<'a>, index: usize| {
-            let Some(element) = slot.element(store, index).map(|slot| this.datum(slot)) else {
+            let Some(element) = slot.element(store, index) else {
                 return Ok(());
             };
             let write = |w: &mut Writer| {
                 this.chores(w, f, &round.before, false)?;
-                this.op(w, f, &array.element, element)?;
+                this.op(w, f, &array.element, this.datum(element))?;
                 if let Some(it) = round.it {
-                    f.set(Local::Var(it), element);
+                    f.set(Local::Var(it), Datum::of(element, store));
                 }
                 this.chores(w, f, &round.after, index + 1 == total)?;
                 this.scope(w, f).carried(array, false, &mut carried)?;

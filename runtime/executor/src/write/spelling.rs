@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use bytespec::__v2::Sink;
 use bytespec::__v2::codes::Code;
-use bytespec::{Limits, Reader, Result, Writer};
-use bytespec_front::ir::{MemberId, VarId};
-use bytespec_front::program::{Coder, Local, Op};
+use bytespec::{Error, Limits, Reader, Result, Writer};
+use bytespec_front::ir::{Expr, ExprKind, ExtentUsage, Field, MemberId, VarId};
+use bytespec_front::program::{Coder, Local, Op, Term};
 
 use super::{Care, Forms, Writing};
 use crate::coded::{copy_bits, finish_byte};
@@ -30,26 +30,47 @@ impl<'a, 's> Writing<'a, 's> {
         self.note(Topic::Member(member?))
     }
 
-    /// The number that a derived variable had, if the writer still computes what it did then.
-    pub(super) fn kept_value(&self, f: &Frame<'a>, var: VarId, computed: i128) -> Option<i128> {
-        let note = self.note(Topic::of_var(f.item, var))?;
-        let is_reached = |&extent| !f.get(Local::Found(extent)).is_absent();
-        let is_same = match note.usual {
-            Some(usual) => usual == computed,
-            None if note.unread => false,
-            None => !f.item.sources_of(var).iter().any(is_reached),
+    /// What a derived variable had in the file, if that is to be written in place of what `term` gives.
+    #[inline]
+    pub(super) fn kept(
+        &self,
+        w: &mut Writer,
+        f: &Frame<'a>,
+        var: VarId,
+        term: &'a Term,
+    ) -> Result<Option<Datum<'a>>> {
+        if self.notes.is_empty() && self.store.unread.is_empty() {
+            return Ok(None);
+        }
+        let note = self.note(Topic::of_var(f.item, var));
+        if let Some((user, tags)) = f.item.field_of(var).and_then(Field::as_derived_tag) {
+            let slot = f
+                .shape
+                .field(user)
+                .and_then(|user| user.get(self.store, f.record));
+            let is_unread = slot.is_some_and(|slot| slot.unread(self.store).is_some());
+            return is_unread.then(|| kept_tag(note, tags)).transpose();
+        }
+        let Some(note) = note else {
+            return Ok(None);
         };
-        note.value.filter(|_| is_same)
+        let is_same = match note.usual {
+            // In a flawed file, what is computed need not fit its field.
+            Some(usual) => self.scope(w, f).number(term.unfitted())? == usual,
+            None if note.unread => !self.store.unread.is_empty(),
+            None => (f.item.sources_of(var).iter())
+                .all(|&extent| f.get(Local::Found(extent)).is_absent()),
+        };
+        Ok(note.value.filter(|_| is_same).map(Datum::Number))
     }
 
-    /// The number that a file had in a variable which is derived from a part that did not read.
-    #[inline]
-    pub(super) fn unread_value(&self, f: &Frame<'a>, var: VarId) -> Option<i128> {
-        if self.store.unread.is_empty() {
-            return None;
-        }
-        let note = self.note(Topic::of_var(f.item, var))?;
-        note.value.filter(|_| note.unread && note.usual.is_none())
+    /// Whether a member's derived offset failed its check in the file. It is then not padded up to one that would pass.
+    pub(super) fn is_misplaced(&self, f: &Frame<'a>, member: MemberId) -> bool {
+        let is_invalid =
+            |var| (self.note(Topic::of_var(f.item, var))).is_some_and(|note| note.invalid);
+        let mut extents = f.item.paddable_extents(member);
+        self.care >= Care::Cautious
+            && extents.any(|id| matches!(f.item[id].usage, ExtentUsage::Derives { var, .. } if is_invalid(var)))
     }
 
     /// Appends `size` bytes of padding.
@@ -323,6 +344,25 @@ impl<'s> Forms<'s> {
             .or(only)?;
         Some(&kept.0)
     }
+}
+
+/// The derived tag of a `match` that is kept as bytes. For text or bytes, the note has the position of one of the `tags`.
+fn kept_tag<'a>(note: Option<&Note>, tags: &'a [Expr]) -> Result<Datum<'a>> {
+    let kept = note.and_then(|note| note.value).and_then(|value| {
+        if tags.first()?.ty.is_number() {
+            return Some(Datum::Number(value));
+        }
+        match &tags.get(usize::try_from(value).ok()?)?.kind {
+            ExprKind::Literal(bytes) => Some(Datum::Bytes(bytes)),
+            _ => None,
+        }
+    });
+    kept.ok_or_else(|| {
+        Error::invalid(
+            "the `$spelling` of this tag, since its `match` is kept as bytes",
+            "none",
+        )
+    })
 }
 
 /// The ways in which codes fill a number up to a width: in front as `old` does, or with empty groups of

@@ -120,34 +120,21 @@ impl<'a> Writing<'a, '_> {
     fn step(&mut self, w: &mut Writer, f: &mut Frame<'a>, step: &'a Step) -> Result<()> {
         let is_done = self.scope(w, f).holds(step.when.as_ref())?;
         match &step.action {
-            // What the variable is derived from was kept as bytes.
-            &Action::Bind(Local::Var(var), _) if is_done && self.unread_value(f, var).is_some() => {
-                f.set(
-                    Local::Var(var),
-                    self.unread_value(f, var)
-                        .map_or(Datum::Absent, Datum::Number),
-                );
-                Ok(())
-            }
             Action::Bind(local, term) => {
+                let kept = match *local {
+                    Local::Var(var) if is_done => self.kept(w, f, var, term)?,
+                    _ => None,
+                };
                 let term = if is_done {
                     Some(term)
                 } else {
                     step.default.as_ref()
                 };
-                let datum = term.map(|term| self.scope(w, f).datum(term)).transpose()?;
-                let kept = match (*local, datum) {
-                    (Local::Var(var), Some(Datum::Number(computed)))
-                        if is_done && !self.notes.is_empty() =>
-                    {
-                        self.kept_value(f, var, computed)
-                    }
-                    _ => None,
+                let datum = match (kept, term) {
+                    (None, Some(term)) => self.scope(w, f).datum(term)?,
+                    _ => kept.unwrap_or(Datum::Absent),
                 };
-                f.set(
-                    *local,
-                    kept.map(Datum::Number).or(datum).unwrap_or(Datum::Absent),
-                );
+                f.set(*local, datum);
                 Ok(())
             }
             Action::Transfer(transfer) => self.transfer(w, f, transfer, is_done),
@@ -345,12 +332,18 @@ impl<'a> Writing<'a, '_> {
             }
             Move::Align { to, .. } => {
                 let to = self.scope(w, f).size(to)?;
-                self.padding(w, f, member, rt::padding(w.position() - f.start(), to)?)
+                self.padding(
+                    w,
+                    f,
+                    member,
+                    rt::padding(w.position().wrapping_sub(f.start()), to)?,
+                )
             }
             Move::Jump(base, offset) => {
                 let offset = self.scope(w, f).size(offset)?;
                 w.pad_to(f.place(*base, w.position()), offset)
             }
+            Move::Fill(..) if member.is_some_and(|member| self.is_misplaced(f, member)) => Ok(()),
             Move::Fill(base, offset) => {
                 let offset = self.scope(w, f).size(offset)?;
                 w.fill_to(f.place(*base, w.position()), offset)

@@ -154,3 +154,78 @@ fn a_size_inside_a_part_that_does_not_read_comes_back() {
     let json = crate::dump(&format, b"\x05\x01a");
     assert_eq!(crate::encode(&format, &json).unwrap(), b"\x05\x01a");
 }
+
+#[test]
+fn what_is_derived_from_a_flawed_part_keeps_its_bytes() {
+    let arms = |tag: &str, [first, second]: [&str; 2]| {
+        format!(
+            "tag: {tag} derived, size: u8, body: match tag {{ {first} => none, {second} => text: utf8 }} within size"
+        )
+    };
+    let (number, text) = (
+        arms("u8", ["1", "2"]),
+        arms("ascii within 1", ["\"a\"", "\"b\""]),
+    );
+    for (members, file) in [
+        (number.as_str(), "02 01 ff"),
+        (&number, "09 01 61"),
+        (&text, "62 01 ff"),
+        (&arms("[u8; 1]", ["b\"a\"", "b\"b\""]), "62 01 ff"),
+        ("flag: u8 derived, level: u8 if flag == 1", "07"),
+        (
+            "start: u8 where start % 4 == 0, name: cstr at start",
+            "02 ee 6100",
+        ),
+        (
+            "start: u8 where start % 4 == 0, name: cstr at start in heap, heap: pool(from struct)",
+            "02 ee 6100",
+        ),
+        (
+            "plain: u8, size: u8, text: utf8 within plain via xor(1) within size",
+            "01 01 fe",
+        ),
+        (
+            "has_size: bool, plain: u8 if has_size else 1, size: u8, data: deflate(plain) within size",
+            "00 01 ff",
+        ),
+        ("level: u8, less: u8 = level - 1", "00 09"),
+        (
+            "steps: [decimal within 1; 2] carry sum = 0 then sum + it, data: [u8; sum]",
+            "78 31 aa",
+        ),
+    ] {
+        let format = lenient(&format!("struct A {{ {members} }}"));
+        assert_eq!(
+            encode(&format, &dump(&format, &bytes(file))),
+            Ok(bytes(file)),
+            "{members}"
+        );
+    }
+    assert!(
+        lenient(&format!("struct A {{ {text} }}"))
+            .read(b"c\x01a")
+            .is_err()
+    );
+}
+
+#[test]
+fn a_derived_tag_follows_an_arm_that_takes_the_place_of_unread_bytes() {
+    let format = lenient(
+        "struct A { tag: u8 derived, size: u8, body: match tag { 1 => none, 2 => text: utf8 } within size }",
+    );
+    let repair = |json: &mut serde_json::Value| json["body"] = json!({"none": null});
+    assert_hex(&edited(&format, "02 01 ff", repair), "01 00");
+    let error = encode(&format, r#"{"body": {"$raw": "ff"}}"#).unwrap_err();
+    assert!(error.to_string().contains("in `tag`"), "{error}");
+}
+
+#[test]
+fn nothing_can_name_what_an_unread_array_would_have_carried() {
+    let format = lenient(
+        "struct A { size: u8, steps: [i8; 1] within size carry sum = 0 then sum + it, data: [u8; sum] }",
+    );
+    assert_eq!(
+        format.read(&bytes("02 0109 aa")).unwrap_err().path(),
+        "data"
+    );
+}

@@ -33,6 +33,11 @@ fn array(json: &mut Json) -> &mut Vec<Json> {
 /// Each spec with a file, and its canonical form unless that changes a pinned field.
 const CASES: &[(&str, &str, Option<&str>)] = &[
     (
+        "struct S { parts: [Part; ..] via xor(0) } struct Part { start: u8, name: cstr at start, level: u8 if remaining() > 0 }",
+        "02 ee 6100",
+        Some("01 6100"),
+    ),
+    (
         "struct S { kind: u8, value: u32, s: cstr at value in p if kind == 1, p: pool(from struct) }",
         "00 2a000000",
         Some("00 00000000"),
@@ -338,4 +343,26 @@ fn a_generated_value_keeps_the_spelling_of_the_elements_that_it_is_like() {
         ("sum", "a")
     );
     assert_eq!(list.to_bytes().unwrap(), broken);
+}
+
+#[test]
+fn a_delimiter_may_be_missing_before_a_trailer() {
+    let format = little(
+        "struct S { n: u8, data: [u8; n], name: ascii before(b':') or end, rest: [u8; ..], level: u8 from end }",
+    );
+    assert_hex(&edited(&format, "01 aa 61 07", |_| {}), "01 aa 61 07");
+}
+
+#[test]
+fn padding_can_follow_a_jump_to_before_its_struct() {
+    let format = little(
+        "struct S { a: u16, b: B } struct B { start: u8, x: u8 at start in file, align 2 or end }",
+    );
+    assert_eq!(testing::lossless(&format, &bytes("0700 00")), Ok(()));
+}
+
+#[test]
+fn elements_keep_a_spelling_that_alone_fills_their_room() {
+    let format = little("struct S { width: u8, values: [int(..) within width; 2] }");
+    assert_hex(&edited(&format, "02 0100 0001", |_| {}), "02 0100 0001");
 }

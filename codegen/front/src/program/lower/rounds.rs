@@ -188,6 +188,7 @@ impl Lowerer<'_> {
         let push = Chore::Push {
             array,
             value: self.term(inverse).fitted(Limit::Int(int)),
+            holder: int.holder(),
             partner,
         };
         // The inverse of a product rounds down.

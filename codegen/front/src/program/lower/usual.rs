@@ -85,7 +85,7 @@ impl Program<'_> {
 }
 
 impl Lowerer<'_> {
-    /// A derived width, which a file need not have as small as can be. A derived tag or flag has only one value.
+    /// A derived width, which a file need not have as small as can be, or a flag, which only a flawed file has otherwise.
     fn least(&self, var: VarId, member: MemberId, value: &Expr) -> Option<Usual> {
         let origin = || Origin {
             member,
@@ -95,15 +95,13 @@ impl Lowerer<'_> {
             found: self.var(var),
             inverse: self.term(value),
         };
-        (!value.has(&|kind| matches!(kind, ExprKind::ByArm(..) | ExprKind::Present(_)))).then(
-            || Usual {
-                var,
-                when: None,
-                origins: vec![origin()],
-                otherwise: 0,
-                is_exact: false,
-            },
-        )
+        (!matches!(value.kind, ExprKind::ByArm(..))).then(|| Usual {
+            var,
+            when: None,
+            origins: vec![origin()],
+            otherwise: 0,
+            is_exact: value.has(&|kind| matches!(kind, ExprKind::Present(_))),
+        })
     }
 
     fn origin(&self, id: ExtentId) -> Option<Origin> {
