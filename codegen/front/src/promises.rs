@@ -82,15 +82,20 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn drifts(&self, expr: &Expr) -> bool {
-        let mut drifts = false;
-        expr.walk(&mut |part| match part.kind {
-            ExprKind::Var(var) => drifts |= self.drift.vars.contains(&var),
-            ExprKind::Position(_) => drifts |= self.drift.has_other_sizes,
+        let is_remaining = |expr: &Expr| matches!(expr.kind, ExprKind::Remaining(_));
+        match &expr.kind {
+            ExprKind::Var(var) => self.drift.vars.contains(var),
+            // Whether anything is left does not depend on how it is spelt.
+            ExprKind::Binary(BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Gt, left, right)
+                if is_remaining(left) && right.as_const() == Some(0) =>
+            {
+                false
+            }
+            ExprKind::Position(_) | ExprKind::Remaining(_) => self.drift.has_other_sizes,
             // It may see padding, or a number that the writer spells in another way.
-            ExprKind::Peek(..) => drifts = true,
-            _ => {}
-        });
-        drifts
+            ExprKind::Peek(..) => true,
+            _ => expr.operands().into_iter().any(|part| self.drifts(part)),
+        }
     }
 
     fn has_other_sizes(&self, ty: &Type) -> bool {
@@ -171,6 +176,11 @@ impl Pass<'_> {
         };
         // The byte after `zeros(..)` may be padding, which is written as one more zero.
         self.drift.may_be_refused |= ty.as_code().is_some_and(|code| code.is_padding);
+        // Padding or a number, as the writer spells it, may hold the delimiter.
+        self.drift.may_be_refused |= ty.as_region().is_some_and(|region| {
+            matches!(region.source, Source::Delimiter(_))
+                && !matches!(region.inner, Type::Text(_) | Type::Bytes { .. })
+        });
         if let Some((size, inner)) = ty.as_sized()
             && self.has_other_sizes(inner)
         {

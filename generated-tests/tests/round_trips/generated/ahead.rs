@@ -71,7 +71,6 @@ fn chunk_round_trips() {
 fn request_round_trips() {
     ::bytespec::testing::Laws::<Request>::new()
         .even_if_unsatisfiable()
-        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Request>(
             SPEC, "Request",
@@ -171,7 +170,6 @@ fn bundle_round_trips() {
 fn member_round_trips() {
     ::bytespec::testing::Laws::<Member>::new()
         .covering(&["Member.body = mode", "Member.body = data"])
-        .always_writable()
         .strictly()
         .also(&::bytespec_executor::testing::agreement::<Member>(
             SPEC, "Member",

@@ -154,11 +154,8 @@ impl<'a> Writing<'a, '_> {
                 })?;
                 self.settle_cuts(cuts, w.position());
                 // A survey has the plain bytes, which need not fill the room that their spelling does.
-                if self
-                    .forms
-                    .as_ref()
-                    .is_some_and(|forms| forms.survey.is_some())
-                {
+                let is_survey = (self.forms.as_ref()).is_some_and(|forms| forms.survey.is_some());
+                if is_survey && !matches!(size, Extent::Noted(_)) {
                     return Ok(());
                 }
                 self.observe(w, f, size, "size", found.into())

@@ -33,6 +33,11 @@ fn array(json: &mut Json) -> &mut Vec<Json> {
 /// Each spec with a file, and its canonical form unless that changes a pinned field.
 const CASES: &[(&str, &str, Option<&str>)] = &[
     (
+        "struct S { sizes: [u8; 1] derived, lists: [[uleb128; ..] within size for size in sizes] }",
+        "03 8100 02",
+        Some("02 01 02"),
+    ),
+    (
         "struct S { parts: [Part; ..] via xor(0) } struct Part { start: u8, name: cstr at start, level: u8 if remaining() > 0 }",
         "02 ee 6100",
         Some("01 6100"),
