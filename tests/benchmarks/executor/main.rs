@@ -21,6 +21,8 @@ const NARROW: &str = "
     struct Record { id: u64, size: u32, kind: u16, flags: u16 }";
 const WORDS: &str = "struct Words { items: [u16; ..] }";
 
+/// Enough to outlast a spell in which another guest has the processor's other thread.
+const ROUNDS: usize = 2000;
 const WIDE_COUNT: usize = 4096;
 const NARROW_COUNT: usize = 500_000;
 const WORD_COUNT: usize = 70_000_000;
@@ -77,7 +79,7 @@ fn random(size: usize) -> Vec<u8> {
 /// The least CPU time of each job, in nanoseconds for a record, over interleaved rounds.
 fn least<const N: usize>(jobs: [&dyn Fn(); N]) -> [f64; N] {
     let mut least = [f64::INFINITY; N];
-    for _ in 0..60 {
+    for _ in 0..ROUNDS {
         for (job, least) in jobs.iter().zip(&mut least) {
             // The first run leaves the heap and the caches as this job likes them.
             job();
@@ -160,7 +162,7 @@ fn commands() {
     prepare(NARROW, size);
     for (job, path) in [("dump", "input.bin"), ("encode", "input.json")] {
         let mut least = [[f64::INFINITY; 2]; 2];
-        for _ in 0..3 {
+        for _ in 0..10 {
             for (executor, least) in ["released", "current"].into_iter().zip(&mut least) {
                 let [time, memory] = measure([executor, job, NARROW, path]);
                 *least = [least[0].min(time), least[1].min(memory / size as f64)];
