@@ -5,8 +5,9 @@
 pub use bytespec_generated::RouteHopsElementReader;
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
-    Mode, Note, NoteEditor, NoteView, Others, OthersEditor, OthersTarget, OthersTargetView,
-    OthersView, Route, RouteEditor, RouteView, externs,
+    Delimited, DelimitedEditor, DelimitedView, Mode, Note, NoteEditor, NoteView, Others,
+    OthersEditor, OthersTarget, OthersTargetView, OthersView, Route, RouteEditor, RouteView,
+    externs,
 };
 
 #[allow(
@@ -779,6 +780,116 @@ mod bytespec_generated {
         target, spare]
     }
     rt::describe! { match OthersTargetView, Own, [Address(data) as "address", Packed(data) as "packed"] }
+
+    /// A user's type is no string, even where a delimiter ends it.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Delimited {
+        pub address: crate::custom::Address,
+    }
+
+    impl rt::Layout for Delimited {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 1;
+    }
+
+    impl<'a> rt::Decode<'a> for Delimited {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let address = r
+                .delimited(
+                    &rt::Delimiter::new(rt::Ending::Through, &[rt::exactly(b"\x01")]).or_end(),
+                    |r| rt::custom::read::<crate::custom::Address>(r),
+                )
+                .named("address", r)?;
+            Ok(Self { address })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Delimited {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.delimited(
+                &rt::Delimiter::new(rt::Ending::Through, &[rt::exactly(b"\x01")]).or_end(),
+                |w| rt::custom::write(w, &self.address),
+            )
+            .named("address", w)?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Delimited`.
+    #[derive(Clone, Copy)]
+    pub struct DelimitedView<'a> {
+        origin: rt::Origin<'a>,
+        address: rt::Coded<'a>,
+        horizon: usize,
+    }
+
+    impl<'a> DelimitedView<'a> {
+        #[inline]
+        pub fn address(&self) -> rt::Coded<'a> {
+            self.address
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for DelimitedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let horizon = r.horizon();
+            let address = r
+                .delimited(
+                    &rt::Delimiter::new(rt::Ending::Through, &[rt::exactly(b"\x01")]).or_end(),
+                    |r| rt::custom::view::<crate::custom::Address>(r),
+                )
+                .named("address", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                address,
+                horizon,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+
+        #[inline]
+        fn horizon(&self) -> usize {
+            self.horizon
+        }
+    }
+
+    rt::view! { DelimitedView, Own, DelimitedEditor, [address], of = Delimited }
+
+    impl rt::testing::Random for Delimited {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let address = rng.custom::<crate::custom::Address>()?;
+                Ok(Self { address })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Delimited, [address] }
+    rt::describe! { view DelimitedView, Own, of = Delimited, pinned = false, [address] }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -830,5 +941,8 @@ struct Others {
     spare: Address if change > 0,
     digest: [u8; 4] = lanes(..digest),
 }
+
+/// A user's type is no string, even where a delimiter ends it.
+struct Delimited { address: Address through(1) or end }
 "#,
 )];

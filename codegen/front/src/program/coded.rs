@@ -4,8 +4,8 @@
 //! bytes of such a value, unless that is a number. For a number inside the value, it decodes them again.
 
 use crate::ir::{
-    Expr, ExprKind, ExtentUsage, Field, Order, Repeat, Source, Spec, Struct, StructId, Type,
-    ValueType, VarId,
+    Expr, ExprKind, ExtentUsage, Field, Order, Region, Repeat, Source, Spec, Struct, StructId,
+    Type, ValueType, VarId, VarKind,
 };
 use crate::source::Span;
 
@@ -126,26 +126,53 @@ pub fn look_inside_coded(spec: &Spec) -> Option<Span> {
                 }),
         );
         // Decoding the same bytes again for each element would take quadratic time.
-        let mut repeated = Vec::new();
-        for (_, field) in item.fields() {
-            field.ty.walk(&mut |ty| {
-                if let Type::Array(array) = ty {
-                    let is_counted = matches!(array.repeat, Repeat::Count(_) | Repeat::ToEnd);
-                    match &array.element {
-                        Type::Struct { .. } if is_counted && !array.varies => {}
-                        element if is_counted && !array.varies => {
-                            repeated.extend(item.type_exprs(element))
-                        }
-                        _ => repeated.extend(item.type_exprs(ty)),
-                    }
-                }
-            });
-        }
-        let mut all = (exprs.into_iter().map(|expr| (expr, true)))
-            .chain(repeated.into_iter().map(|expr| (expr, false)));
+        let repeated = item
+            .fields()
+            .flat_map(|(_, field)| repeated(item, &field.ty));
+        let mut all =
+            (exprs.into_iter().map(|expr| (expr, true))).chain(repeated.map(|expr| (expr, false)));
         unviewable_loan(spec, item)
+            .or_else(|| borrowed_across_codec(item))
             .or_else(|| all.find_map(|(expr, is_once)| look(spec, item, expr, hides_any, is_once)))
     })
+}
+
+/// The expressions of a type that are computed for each element of an array.
+fn repeated<'s>(item: &'s Struct, ty: &'s Type) -> Vec<&'s Expr> {
+    let mut found = Vec::new();
+    ty.walk(&mut |ty| {
+        if let Type::Array(array) = ty {
+            let is_counted = matches!(array.repeat, Repeat::Count(_) | Repeat::ToEnd);
+            match &array.element {
+                Type::Struct { .. } if is_counted && !array.varies => {}
+                element if is_counted && !array.varies => found.extend(item.type_exprs(element)),
+                _ => found.extend(item.type_exprs(ty)),
+            }
+        }
+    });
+    found
+}
+
+/// An element in decoded bytes that needs more than a number from outside them. Its reader would borrow from two inputs.
+fn borrowed_across_codec(item: &Struct) -> Option<Span> {
+    let mut inside = Vec::new();
+    for (_, field) in item.fields() {
+        field.ty.walk(&mut |ty| {
+            if let Some(Region {
+                source: Source::Via { .. },
+                inner,
+            }) = ty.as_region()
+            {
+                inside.extend(repeated(item, inner));
+            }
+        });
+    }
+    let is_borrowed =
+        |var: VarId| !item[var].ty.is_number() && !matches!(item[var].kind, VarKind::Element);
+    let found = inside
+        .into_iter()
+        .find(|expr| expr.vars().into_iter().any(is_borrowed));
+    found.map(|expr| expr.span)
 }
 
 /// An argument that a view cannot pass on as a place in the input, where the callee's view would find it again.

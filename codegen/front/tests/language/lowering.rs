@@ -264,3 +264,16 @@ fn the_size_of_an_inline_includes_its_padding() {
     };
     assert_eq!(show(&spec.structs[0], value), "Before(MemberId(2))");
 }
+
+#[test]
+fn an_element_in_decoded_bytes_can_name_only_numbers_from_outside_in_a_view() {
+    let has_views = |members: &str| {
+        let spec = accept(&format!("struct A {{ key: [u8; 2], {members} }}"));
+        bytespec_front::program::look_inside_coded(&spec).is_none()
+    };
+    assert!(!has_views("rows: [[u8; key[0]]; ..] via cobs"));
+    assert!(!has_views("rows: [[u8; size] for size in key] via cobs"));
+    assert!(has_views(
+        "let size = key[0], rows: [[u8; size]; ..] via cobs"
+    ));
+}

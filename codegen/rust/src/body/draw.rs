@@ -341,6 +341,7 @@ fn inlined(count: Option<usize>) -> Option<TokenStream> {
 /// Whether it is text or bytes of any length.
 fn is_string(op: &Op) -> bool {
     match op.content() {
+        _ if op.all().iter().any(|part| part.extern_type().is_some()) => false,
         Op::Bytes(bytes) => bytes.count.is_none(),
         other => matches!(other, Op::Text(_)),
     }

@@ -43,3 +43,14 @@ fn others_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn delimited_round_trips() {
+    ::bytespec::testing::Laws::<Delimited>::new()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement_of(
+            ::bytespec_executor::testing::Engines::<Delimited>::new(SPEC, "Delimited")
+                .with_externs(externs()),
+        ))
+        .check();
+}
