@@ -2,12 +2,13 @@
 
 #[allow(unused_imports, unreachable_pub)]
 pub use bytespec_generated::{
-    Directory, DirectoryEditor, DirectoryView, Ended, EndedEditor, EndedView, Entry, EntryEditor,
-    EntryParams, EntryView, Gap, GapEditor, GapView, Handles, HandlesEditor, HandlesView, Item,
-    ItemEditor, ItemView, Lengths, LengthsEditor, LengthsView, Listed, ListedEditor, ListedView,
-    Masked, MaskedEditor, MaskedView, Nibbles, NibblesEditor, NibblesView, Packed, PackedEditor,
-    PackedView, Record, RecordEditor, RecordView, Signed, SignedEditor, SignedView, Stream,
-    StreamEditor, StreamLevel, StreamLevelView, StreamView, Summed, SummedEditor, SummedView,
+    Counted, CountedEditor, CountedView, Directory, DirectoryEditor, DirectoryView, Ended,
+    EndedEditor, EndedView, Entry, EntryEditor, EntryParams, EntryView, Gap, GapEditor, GapView,
+    Handles, HandlesEditor, HandlesView, Item, ItemEditor, ItemView, Lengths, LengthsEditor,
+    LengthsView, Listed, ListedEditor, ListedView, Masked, MaskedEditor, MaskedView, Nibbles,
+    NibblesEditor, NibblesView, Packed, PackedEditor, PackedView, Record, RecordEditor, RecordView,
+    Signed, SignedEditor, SignedView, Stream, StreamEditor, StreamLevel, StreamLevelView,
+    StreamView, Summed, SummedEditor, SummedView,
 };
 #[doc(hidden)]
 #[allow(unused_imports, unreachable_pub)]
@@ -3039,6 +3040,162 @@ mod bytespec_generated {
 
     rt::describe! { struct Nibbles, [values] }
     rt::describe! { view NibblesView, Own, of = Nibbles, pinned = false, [values] }
+
+    /// A range whose end is itself a sum.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[non_exhaustive]
+    pub struct Counted {
+        pub counts: [u8; 2],
+        pub values: rt::Vec<u8>,
+    }
+
+    impl rt::Layout for Counted {
+        type Params = ();
+        type Order = rt::order::Own;
+        const MIN_SIZE: u64 = 2;
+    }
+
+    impl<'a> rt::Decode<'a> for Counted {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn decode<E: rt::Endian>(r: &mut rt::Reader<'a>, e: E, params: ()) -> rt::Result<Self> {
+            let run = r.take_run::<2>("counts: 2")?;
+            let counts = *rt::chunk::<2>(run, 0);
+            let values = r.field("values", |r| {
+                let mut elements = rt::Vec::new();
+                let mut index = 0;
+                for i in {
+                    let array = &rt::Integers::new(
+                        0,
+                        rt::sum(r.scanning(counts.len(), counts.iter().copied())?)? & 3,
+                    );
+                    r.scanning(array.len(), array.iter())?
+                } {
+                    let element = r.element(index, 1, |r| r.scalar::<u8>(rt::Be))?;
+                    elements.push(element);
+                    index += 1;
+                }
+                Ok(elements)
+            })?;
+            Ok(Self { counts, values })
+        }
+        rt::skip_by_view!('a);
+    }
+
+    impl rt::Encode for Counted {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn encode_to<B: rt::Output, E: rt::Endian>(
+            &self,
+            w: &mut rt::Writer<B>,
+            e: E,
+            params: (),
+        ) -> rt::Result<()> {
+            w.put(&self.counts);
+            w.field("values", |w| {
+                let total = self.values.len();
+                let mut index = 0;
+                for i in rt::Integers::new(0, rt::sum(self.counts.iter().copied())? & 3).iter() {
+                    if let Some(element) = self.values.get(index) {
+                        w.element(index, |w| {
+                            {
+                                w.scalar::<u8>(*element, rt::Be)?;
+                            }
+                            Ok(())
+                        })?;
+                    }
+                    index += 1;
+                }
+                rt::agrees("count", index, total)?;
+                Ok(())
+            })?;
+            Ok(params)
+        }
+        rt::encode_to_owned!();
+    }
+
+    /// A view of one `Counted`.
+    #[derive(Clone, Copy)]
+    pub struct CountedView<'a> {
+        origin: rt::Origin<'a>,
+        counts_run: &'a [u8; 2],
+        values: rt::List<'a, rt::Scalars<u8, rt::Be>>,
+    }
+
+    impl<'a> CountedView<'a> {
+        #[inline]
+        pub fn counts(&self) -> &'a [u8; 2] {
+            rt::chunk::<2>(self.counts_run, 0)
+        }
+
+        #[inline]
+        pub fn values(&self) -> rt::List<'a, rt::Scalars<u8, rt::Be>> {
+            self.values
+        }
+    }
+
+    impl<'a> rt::Parse<'a> for CountedView<'a> {
+        type Params = ();
+        type Order = rt::order::Own;
+        type Endian = rt::Le;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn parse(r: &mut rt::Reader<'a>, e: rt::Le, params: ()) -> rt::Result<Self> {
+            let before = r.peek();
+            let counts_run = r.take_run::<2>("counts: 2")?;
+            let counts = rt::chunk::<2>(counts_run, 0);
+            let values = r
+                .list_by(rt::Scalars::<u8, _>::new(rt::Be), |r, mut reader| {
+                    let mut index = 0;
+                    for i in {
+                        let array = &rt::Integers::new(
+                            0,
+                            rt::sum(r.scanning(counts.len(), counts.iter().copied())?)? & 3,
+                        );
+                        r.scanning(array.len(), array.iter())?
+                    } {
+                        let element = r.element(index, 1, |r| rt::Element::read(&mut reader, r))?;
+                        index += 1;
+                    }
+                    Ok(())
+                })
+                .named("values", r)?;
+            let origin = r.since(before);
+            Ok(Self {
+                origin,
+                counts_run,
+                values,
+            })
+        }
+
+        #[inline]
+        fn context(&self) -> (rt::Origin<'a>, rt::Le, ()) {
+            (self.origin, rt::Le, ())
+        }
+    }
+
+    rt::view! { CountedView, Own, CountedEditor, [counts, values], of = Counted }
+
+    impl rt::testing::Random for Counted {
+        fn generate(rng: &mut rt::testing::Rng, params: ()) -> rt::Result<Self> {
+            rng.valid(params, |rng| {
+                let counts = rng
+                    .tag(2, &[0, 1, 2, 3, 4, 8, 16])
+                    .and_then(rt::testing::Rng::array::<_, 2>)?;
+                let values = {
+                    let mut elements = rt::Vec::new();
+                    for i in rt::Integers::new(0, rt::sum(counts.iter().copied())? & 3).iter() {
+                        elements.push(rng.any(&[(0, 255)]) as u8);
+                    }
+                    elements
+                };
+                Ok(Self { counts, values })
+            })
+        }
+
+        fn random_params(rng: &mut rt::testing::Rng) -> () {}
+    }
+
+    rt::describe! { struct Counted, [counts, values] }
+    rt::describe! { view CountedView, Own, of = Counted, pinned = false, [counts, values] }
 }
 
 /// The text of the spec and of the files that it uses, for the executor.
@@ -3140,5 +3297,8 @@ struct Lengths {
 }
 
 struct Nibbles { bit_order lsb, values: [u4; while peek(u4) != 0], _: u4 = 0, align 1 }
+
+/// A range whose end is itself a sum.
+struct Counted { counts: [u8; 2], values: [u8 for i in 0..sum(counts) & 3] }
 "#,
 )];

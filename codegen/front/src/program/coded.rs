@@ -4,8 +4,8 @@
 //! bytes of such a value, unless that is a number. For a number inside the value, it decodes them again.
 
 use crate::ir::{
-    Expr, ExprKind, ExtentUsage, Field, Order, Region, Repeat, Source, Spec, Struct, StructId,
-    Type, ValueType, VarId, VarKind,
+    Expr, ExprKind, ExtentUsage, Field, Order, Region, Repeat, Sight, Source, Spec, Struct,
+    StructId, Type, ValueType, VarId, VarKind,
 };
 use crate::source::Span;
 
@@ -128,23 +128,24 @@ pub fn look_inside_coded(spec: &Spec) -> Option<Span> {
         // Decoding the same bytes again for each element would take quadratic time.
         let repeated = item
             .fields()
-            .flat_map(|(_, field)| repeated(item, &field.ty));
+            .flat_map(|(_, field)| repeated(spec, item, &field.ty));
         let mut all =
             (exprs.into_iter().map(|expr| (expr, true))).chain(repeated.map(|expr| (expr, false)));
         unviewable_loan(spec, item)
-            .or_else(|| borrowed_across_codec(item))
+            .or_else(|| borrowed_across_codec(spec, item))
             .or_else(|| all.find_map(|(expr, is_once)| look(spec, item, expr, hides_any, is_once)))
     })
 }
 
 /// The expressions of a type that are computed for each element of an array.
-fn repeated<'s>(item: &'s Struct, ty: &'s Type) -> Vec<&'s Expr> {
+fn repeated<'s>(spec: &Spec, item: &'s Struct, ty: &'s Type) -> Vec<&'s Expr> {
     let mut found = Vec::new();
     ty.walk(&mut |ty| {
         if let Type::Array(array) = ty {
             let is_counted = matches!(array.repeat, Repeat::Count(_) | Repeat::ToEnd);
             match &array.element {
-                Type::Struct { .. } if is_counted && !array.varies => {}
+                Type::Struct { id, .. }
+                    if is_counted && !array.varies && spec[*id].layout.sight == Sight::Own => {}
                 element if is_counted && !array.varies => found.extend(item.type_exprs(element)),
                 _ => found.extend(item.type_exprs(ty)),
             }
@@ -154,7 +155,7 @@ fn repeated<'s>(item: &'s Struct, ty: &'s Type) -> Vec<&'s Expr> {
 }
 
 /// An element in decoded bytes that needs more than a number from outside them. Its reader would borrow from two inputs.
-fn borrowed_across_codec(item: &Struct) -> Option<Span> {
+fn borrowed_across_codec(spec: &Spec, item: &Struct) -> Option<Span> {
     let mut inside = Vec::new();
     for (_, field) in item.fields() {
         field.ty.walk(&mut |ty| {
@@ -163,7 +164,7 @@ fn borrowed_across_codec(item: &Struct) -> Option<Span> {
                 inner,
             }) = ty.as_region()
             {
-                inside.extend(repeated(item, inner));
+                inside.extend(repeated(spec, item, inner));
             }
         });
     }
@@ -182,7 +183,7 @@ fn unviewable_loan(spec: &Spec, item: &Struct) -> Option<Span> {
             let element = &spec[*id];
             element.params.is_empty()
                 && element.layout.min_size > 0
-                && element.layout.sight == crate::ir::Sight::Own
+                && element.layout.sight == Sight::Own
         }
         Type::Number(number) => number.code().is_none_or(|code| code.min_size > 0),
         other => other.as_region().is_some(),

@@ -384,6 +384,14 @@ impl Scope<'_> {
         let (atom, copied) = (self.term(array).atom(), self.copied(array));
         match self.mode {
             Mode::Write | Mode::Draw => quote!(#atom.iter() #copied),
+            // Finding the array may take the reader too.
+            Mode::Owned | Mode::View
+                if array.can_fail
+                    && (array.scans() || matches!(array.kind, TermKind::Range(..))) =>
+            {
+                let local = self.temp("array");
+                quote!({ let #local = &#atom; r.scanning(#local.len(), #local.iter() #copied)? })
+            }
             Mode::Owned | Mode::View => quote!(r.scanning(#atom.len(), #atom.iter() #copied)?),
         }
     }

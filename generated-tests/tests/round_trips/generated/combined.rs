@@ -138,3 +138,14 @@ fn nibbles_round_trips() {
         ))
         .check();
 }
+
+#[test]
+fn counted_round_trips() {
+    ::bytespec::testing::Laws::<Counted>::new()
+        .always_writable()
+        .strictly()
+        .also(&::bytespec_executor::testing::agreement::<Counted>(
+            SPEC, "Counted",
+        ))
+        .check();
+}
