@@ -245,7 +245,7 @@ mod tests {
         let unnamed = build().field_type("id", "u8").write(folder, folder);
         assert_eq!(
             unnamed.unwrap_err().to_string(),
-            "\"id\" and \"u8\" are not a field and a Rust type"
+            "a field is named with its struct, as in `Packet.source`"
         );
     }
 
