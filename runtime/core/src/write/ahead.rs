@@ -16,6 +16,8 @@ pub struct Look {
     number: Option<usize>,
     /// How many bits of its first byte come before it.
     bit: u8,
+    /// How many `zeros(..)` wait for the byte after them.
+    gaps: u32,
 }
 
 #[cfg(feature = "alloc")]
@@ -47,8 +49,13 @@ impl<B: Buffer> Writer<B> {
     /// Notes that a reader looks ahead from here. Both passes must make the same calls of this.
     #[inline]
     pub fn look(&mut self) -> Look {
+        let place = Look {
+            number: None,
+            bit: self.bit,
+            gaps: self.piece.gap_ends.len().try_into().unwrap_or(u32::MAX),
+        };
         if self.looks == usize::MAX {
-            return Look::default();
+            return place;
         }
         let number = self.looks;
         self.looks += 1;
@@ -58,7 +65,7 @@ impl<B: Buffer> Writer<B> {
         }
         Look {
             number: Some(number),
-            bit: self.bit,
+            ..place
         }
     }
 
@@ -131,10 +138,11 @@ impl<B: Buffer> Writer<B> {
         self.sight(look).map_or(0, |(_, seen)| seen.len() as u64)
     }
 
-    /// Makes the region of each look since this one end here, as it does before a trailer.
-    pub fn end_looks(&mut self, _first: Look) {
+    /// Makes the region of each look and each `zeros(..)` since this look end here, as it does before a trailer.
+    pub fn end_looks(&mut self, first: Look) {
+        self.piece.close_gaps(first.gaps as usize);
         #[cfg(feature = "alloc")]
-        if let Some(index) = _first
+        if let Some(index) = first
             .number
             .and_then(|number| self.piece.looks.find(number))
         {

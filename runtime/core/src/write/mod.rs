@@ -234,7 +234,7 @@ impl<B: Buffer> Writer<B> {
         write(self)?;
         self.end_region(start);
         if self.position() == start {
-            self.piece.keep_gaps(gaps);
+            self.piece.close_gaps(gaps);
         }
         self.piece.close_looks(looks);
         Ok((self.position() - start) as u64)
@@ -245,7 +245,7 @@ impl<B: Buffer> Writer<B> {
     pub fn end_region(&mut self, start: usize) {
         self.piece.open_end = None;
         if self.position() > start {
-            self.piece.close_gaps();
+            self.piece.close_gaps(0);
         }
     }
 

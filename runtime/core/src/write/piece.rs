@@ -55,20 +55,13 @@ impl<B: Buffer> Piece<B> {
         self.gap_ends.push(self.end());
     }
 
-    /// Forgets the gaps that end here.
+    /// Forgets the gaps that end here, apart from the first so many.
     #[inline(always)]
-    pub(super) fn close_gaps(&mut self) {
+    pub(super) fn close_gaps(&mut self, _earlier: usize) {
         #[cfg(feature = "alloc")]
-        while self.gap_ends.last() == Some(&self.end()) {
+        while self.gap_ends.len() > _earlier && self.gap_ends.last() == Some(&self.end()) {
             self.gap_ends.pop();
         }
-    }
-
-    /// Forgets the gaps after the first so many.
-    #[inline(always)]
-    pub(super) fn keep_gaps(&mut self, _count: usize) {
-        #[cfg(feature = "alloc")]
-        self.gap_ends.truncate(_count);
     }
 
     /// The number of places in it from which a reader looks ahead.

@@ -184,3 +184,12 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
         Ok(())
     }
 }
+
+/// Fails if a struct of whole bytes ends inside one. The checker rules that out only for a file that passes each `where`.
+pub(super) fn expect_whole_bytes(r: &Reader<'_>, f: &Frame<'_>) -> Result<()> {
+    let layout = &f.item.layout;
+    match r.bit() == 0 || layout.starts_inside_byte || layout.ends_inside_byte {
+        true => Ok(()),
+        false => Err(Error::invalid("whole bytes", "a part of one").at(r.position())),
+    }
+}

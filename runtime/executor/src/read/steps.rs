@@ -5,6 +5,7 @@ use bytespec::{ByteOrder, Error, ErrorKind, Reader, Result};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::{Action, Check, Keep, Local, Number, Place, Run, Step, Transfer};
 
+use super::flaws::expect_whole_bytes;
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
 use crate::compiled::{Copies, Integer, Toward, offset_in_run};
@@ -87,6 +88,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     }
                 }
             }
+        }
+        if self.is_lenient {
+            expect_whole_bytes(r, f)?;
         }
         if open.has_room {
             self.close_room(f, all, r.position());

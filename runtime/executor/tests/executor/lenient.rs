@@ -229,3 +229,15 @@ fn nothing_can_name_what_an_unread_array_would_have_carried() {
         "data"
     );
 }
+
+#[test]
+fn a_failed_check_cannot_leave_a_byte_unfinished() {
+    let format = lenient(
+        "endian big; struct A { count: u8 where count % 2 == 0, nibbles: [u4; count], rest: [u8; ..] }",
+    );
+    assert!(format.read(&bytes("02 12 ff")).is_ok());
+    assert_eq!(
+        format.read(&bytes("01 12 ff")).unwrap_err().expected(),
+        "whole bytes"
+    );
+}

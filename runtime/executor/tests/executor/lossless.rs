@@ -359,6 +359,15 @@ fn a_delimiter_may_be_missing_before_a_trailer() {
 }
 
 #[test]
+fn a_trailer_can_start_with_a_zero_after_no_zeros() {
+    let format = little("struct S { gap: zeros(..), rest: [u8; ..], level: u8 from end }");
+    assert_hex(&edited(&format, "00", |_| {}), "00");
+    let outer =
+        little("struct S { gap: zeros(..), t: T } struct T { gap: zeros(..), level: u8 from end }");
+    assert!(encode(&outer, r#"{"gap": 0, "t": {"gap": 0, "level": 0}}"#).is_err());
+}
+
+#[test]
 fn padding_can_follow_a_jump_to_before_its_struct() {
     let format = little(
         "struct S { a: u16, b: B } struct B { start: u8, x: u8 at start in file, align 2 or end }",

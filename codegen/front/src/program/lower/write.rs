@@ -30,9 +30,9 @@ impl Lowerer<'_> {
         );
         let trailer = self.item.trailer.as_ref();
         let mut unreached = trailer.map(|trailer| trailer.first);
-        // What looks ahead before a trailer sees no more than the room there.
+        // What looks ahead before a trailer, as `zeros(..)` does too, sees no more than the room there.
         let front = trailer
-            .filter(|_| self.item.layout.sight != ir::Sight::Own)
+            .filter(|_| self.item.layout.sight != ir::Sight::Own || self.may_start_with_zeros())
             .map(|_| Local::Look(Vantage::Start));
         steps.extend(front.map(Action::Look).map(Step::new));
         for planned in &self.item.write {
@@ -84,6 +84,34 @@ impl Lowerer<'_> {
             ))));
         }
         steps
+    }
+
+    /// Whether a `zeros(..)` may be at the struct's very start.
+    fn may_start_with_zeros(&self) -> bool {
+        let (mut seen, mut pending) = (HashSet::new(), vec![self.item]);
+        while let Some(item) = pending.pop() {
+            for (member, field) in item.fields() {
+                let mut has_zeros = false;
+                field.ty.walk(&mut |ty| {
+                    has_zeros |= ty.as_number().is_some_and(ir::Number::is_padding)
+                });
+                if has_zeros {
+                    return true;
+                }
+                let inner = field.ty.structs().into_iter().filter(|&id| seen.insert(id));
+                pending.extend(inner.map(|id| &self.program.spec[id]));
+                if item[member].condition.is_none()
+                    && item
+                        .layout
+                        .member_sizes
+                        .get(member.0)
+                        .is_some_and(|sizes| sizes.min > 0)
+                {
+                    break;
+                }
+            }
+        }
+        false
     }
 
     fn write_step(&self, planned: &WriteStep, progress: &mut Progress) -> Vec<Step> {
