@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bytespec::__v2::Count;
 use bytespec::{ByteOrder, Reader, Result};
-use bytespec_front::program::{Each, Keep, Local, Loop, Repeat};
+use bytespec_front::ir::VarId;
+use bytespec_front::program::{Each, Keep, Local, Loop, Repeat, Term};
 
 use super::{Focus, Reading, Site, Watcher};
 use crate::compiled::{plain_number, reverse_each};
@@ -39,6 +40,12 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         array: &'a Loop,
         site: &Site<'a, '_>,
     ) -> Result<()> {
+        let elements = &mut self.open_array(array, site)?;
+        self.elements(r, f, elements)?;
+        self.close_array(f, elements, site)
+    }
+
+    fn open_array<'p>(&mut self, array: &'a Loop, site: &Site<'a, 'p>) -> Result<Elements<'a, 'p>> {
         let (focus, window) = match &site.focus {
             Focus::Off => (Focus::Off, 0..0),
             Focus::On(node) => (
@@ -57,7 +64,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             _ if is_kept || array.latest.is_some() => Keep::Content,
             _ => Keep::Nothing,
         };
-        let mut elements = Elements {
+        Ok(Elements {
             array,
             slot: site.slot,
             first: site.slot.open(&mut self.store, &self.compiled.shapes),
@@ -71,10 +78,17 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             callee: None,
             len: 0,
             carried: Vec::new(),
-        };
-        self.elements(r, f, &mut elements)?;
-        f.end_carrying(array);
-        if let Some(callee) = elements.callee {
+        })
+    }
+
+    fn close_array(
+        &mut self,
+        f: &mut Frame<'a>,
+        elements: &mut Elements<'a, '_>,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        f.end_carrying(elements.array);
+        if let Some(callee) = elements.callee.take() {
             self.spare.recycle(callee);
         }
         match &site.focus {
@@ -94,6 +108,41 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         elements: &mut Elements<'a, '_>,
     ) -> Result<()> {
         let array = elements.array;
+        let count = self.start(r, f, elements)?;
+        match &array.repeat {
+            Repeat::For(each) => return self.parallel(r, f, each, elements),
+            Repeat::While(test) => return self.as_long_as(r, f, test, elements),
+            Repeat::Until(it, test) => return self.until(r, f, (*it, test), elements),
+            Repeat::Count(_) | Repeat::ToEnd => {}
+        }
+        let Some(stride) = self.stride(r, f, elements)? else {
+            return r.each(count, array.min_size, array.weight, |r| {
+                self.next(r, f, elements)
+            });
+        };
+        self.strided(r, f, (count, stride), elements)
+    }
+
+    fn strided(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        (count, stride): (Count, u64),
+        elements: &mut Elements<'a, '_>,
+    ) -> Result<()> {
+        let fitting = r.fitting(count, stride, elements.array.weight)?;
+        self.fitting(r, f, elements, fitting, stride)?;
+        r.end_strided(count, stride, fitting, |r| self.next(r, f, elements))
+    }
+
+    /// Computes what comes before the first element. This is apart so that it takes no stack while they are read.
+    fn start(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        elements: &mut Elements<'a, '_>,
+    ) -> Result<Count> {
+        let array = elements.array;
         let count = match &array.repeat {
             Repeat::Count(count) => Count::Exactly(self.scope(r, f).extent(count)?),
             _ => Count::ToEnd,
@@ -101,48 +150,63 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         self.scope(r, f)
             .carried(array, true, &mut elements.carried)?;
         f.carry(array, &elements.carried);
-        if let Repeat::For(each) = &array.repeat {
-            return self.parallel(r, f, each, elements);
-        }
         if let Some(call) = array.shared_call() {
             elements.callee = Some(self.callee(r, f, call)?);
         }
-        if let Repeat::While(test) = &array.repeat {
-            while self.scope(r, f).test(test)? {
-                r.element(elements.len, array.weight, |r| self.next(r, f, elements))?;
-            }
-            return Ok(());
-        }
-        if let Repeat::Until(it, test) = &array.repeat {
-            loop {
-                let level = self.store.level();
-                r.element(elements.len, array.weight, |r| self.element(r, f, elements))?;
-                f.set(Local::Var(*it), Datum::of(elements.site.slot, &self.store));
-                let is_last = self.scope(r, f).test(test)?;
-                f.carry(array, &elements.carried);
-                if is_last {
-                    return Ok(());
-                }
-                if !elements.is_kept {
-                    self.store.release(level);
-                }
-            }
-        }
-        let stride = match (
-            array.stride.as_ref().filter(|_| array.carries.is_empty()),
-            &elements.callee,
-        ) {
-            (Some(_), Some(callee)) => self.scope(r, f).stride(callee)?,
-            (Some(stride), None) => self.scope(r, f).size(stride)?,
-            (None, _) => {
-                return r.each(count, array.min_size, array.weight, |r| {
-                    self.next(r, f, elements)
-                });
-            }
+        Ok(count)
+    }
+
+    /// The size of every element, if they have one.
+    fn stride(
+        &self,
+        r: &mut Reader<'_>,
+        f: &Frame<'a>,
+        elements: &Elements<'a, '_>,
+    ) -> Result<Option<u64>> {
+        let array = elements.array;
+        let stride = array.stride.as_ref().filter(|_| array.carries.is_empty());
+        let find = |stride| match &elements.callee {
+            Some(callee) => self.scope(r, f).stride(callee),
+            None => self.scope(r, f).size(stride),
         };
-        let fitting = r.fitting(count, stride, array.weight)?;
-        self.fitting(r, f, elements, fitting, stride)?;
-        r.end_strided(count, stride, fitting, |r| self.next(r, f, elements))
+        stride.map(find).transpose()
+    }
+
+    fn as_long_as(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        test: &'a Term,
+        elements: &mut Elements<'a, '_>,
+    ) -> Result<()> {
+        let array = elements.array;
+        while self.scope(r, f).test(test)? {
+            r.element(elements.len, array.weight, |r| self.next(r, f, elements))?;
+        }
+        Ok(())
+    }
+
+    fn until(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        (it, test): (VarId, &'a Term),
+        elements: &mut Elements<'a, '_>,
+    ) -> Result<()> {
+        let array = elements.array;
+        loop {
+            let level = self.store.level();
+            r.element(elements.len, array.weight, |r| self.element(r, f, elements))?;
+            f.set(Local::Var(it), Datum::of(elements.site.slot, &self.store));
+            let is_last = self.scope(r, f).test(test)?;
+            f.carry(array, &elements.carried);
+            if is_last {
+                return Ok(());
+            }
+            if !elements.is_kept {
+                self.store.release(level);
+            }
+        }
     }
 
     /// Reads so many elements of one size, which are there and paid for.

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use bytespec::__v2::Checks;
 use bytespec::{Limits, Reader, Result};
 use bytespec_front::ir::Ending;
-use bytespec_front::program::{Branch, Bytes, Form, Keep, Local, Number, Op, Source, Stream, Text};
+use bytespec_front::program::{
+    Branch, Bytes, Call, Form, Keep, Local, Number, Op, Source, Stream, Text,
+};
 
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
@@ -44,9 +46,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         op: &'a Op,
         site: &Site<'a, '_>,
     ) -> Result<()> {
-        if let Focus::Toward(node, []) = site.focus {
-            let focus = Focus::On(node);
+        if let Focus::Toward(node, []) = &site.focus {
             return self.arrive(r, |this, r| {
+                let focus = Focus::On(*node);
                 this.plain_op(r, f, op, &Site { focus, ..*site })
             });
         }
@@ -65,16 +67,25 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                     None => this.branch(r, f, branch, None, site),
                 }
             }),
-            Op::Call(call) => {
-                let (mut callee, level) = (self.callee(r, f, call)?, self.store.level());
-                self.record(r, &mut callee, site)?;
-                self.spare.recycle(callee);
-                if site.keep == Keep::Nothing {
-                    self.store.release(level);
-                }
-                Ok(())
-            }
+            Op::Call(call) => self.single(r, f, call, site),
         }
+    }
+
+    /// Reads a struct that shares its arguments with no other.
+    fn single(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        call: &'a Call,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        let (mut callee, level) = (self.callee(r, f, call)?, self.store.level());
+        self.record(r, &mut callee, site)?;
+        self.spare.recycle(callee);
+        if site.keep == Keep::Nothing {
+            self.store.release(level);
+        }
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -230,6 +241,33 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 Ok(())
             }
             Source::Pool { .. } if can_skip => Ok(()),
+            Source::Pool { .. } | Source::Pin { .. } => self.elsewhere(r, f, source, inner, site),
+            Source::Follow { base, is_back, .. } => {
+                self.offset(r, f, (base, *is_back), inner, site)
+            }
+            Source::Via(coder) => self.decoded(r, f, coder, inner, site),
+            Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
+            Source::Delimiter(..) | Source::Room(..) => self.framed(r, f, source, inner, site),
+            Source::Staged(_)
+            | Source::Whole
+            | Source::Sealed
+            | Source::Seeing
+            | Source::Around(..)
+            | Source::Unwritten
+            | Source::Among(_) => Err(unusable()),
+        }
+    }
+
+    /// Reads a pooled or a pinned value.
+    fn elsewhere(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        source: &'a Source,
+        inner: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<()> {
+        match source {
             Source::Pool {
                 pool,
                 offset,
@@ -289,19 +327,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 }
                 result
             }
-            Source::Follow { base, is_back, .. } => {
-                self.offset(r, f, (base, *is_back), inner, site)
-            }
-            Source::Via(coder) => self.decoded(r, f, coder, inner, site),
-            Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
-            Source::Delimiter(..) | Source::Room(..) => self.framed(r, f, source, inner, site),
-            Source::Staged(_)
-            | Source::Whole
-            | Source::Sealed
-            | Source::Seeing
-            | Source::Around(..)
-            | Source::Unwritten
-            | Source::Among(_) => Err(unusable()),
+            _ => Err(unusable()),
         }
     }
 

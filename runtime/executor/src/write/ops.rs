@@ -4,7 +4,9 @@ use std::cell::RefCell;
 
 use bytespec::__v2::{self as rt, Piece, Sink};
 use bytespec::{ByteOrder, Error, Pool, Result, Writer};
-use bytespec_front::program::{Argument, Call, Extent, Goal, Local, Loop, Op, Repeat, Source};
+use bytespec_front::program::{
+    Argument, Branch, Call, Extent, Goal, Local, Loop, Op, Repeat, Source,
+};
 
 use super::{OpenPool, Writing, put_over};
 use crate::coding;
@@ -30,8 +32,58 @@ impl<'a> Writing<'a, '_> {
         self.plain_op(w, f, op, value)
     }
 
-    /// [`op`](Self::op), whatever the spelling.
+    /// [`op`](Self::op), whatever the spelling. An unoptimized build gives each arm's temporaries room on the
+    /// stack, so whatever a recursive struct passes through leaves the other cases to functions of their own.
+    #[inline]
     pub(super) fn plain_op(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        match (op, &value) {
+            (Op::Region(source, inner), _) => self.region(w, f, source, inner, value),
+            (Op::Loop(array), &Datum::Slot(slot)) => {
+                self.match_elements(w, f, |this, w, f| this.array(w, f, array, slot))?;
+                self.array(w, f, array, slot)
+            }
+            (Op::Branch(branch), &Datum::Slot(slot)) => self.branch(w, f, branch, slot),
+            (Op::Call(call), &Datum::Slot(slot)) => self.single(w, f, call, slot),
+            _ => self.leaf(w, f, op, value),
+        }
+    }
+
+    fn branch(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        branch: &'a Branch,
+        slot: Slot<'a>,
+    ) -> Result<()> {
+        let (index, name, data) = slot.arm(self.store).ok_or_else(unusable)?;
+        match &branch.arms[index].op {
+            Some(op) => w.field(name, |w| self.op(w, f, op, self.datum(data))),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes a struct that shares its arguments with no other.
+    fn single(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        call: &'a Call,
+        slot: Slot<'a>,
+    ) -> Result<()> {
+        let mut callee = self.callee(w, f, call)?;
+        self.call(w, f, call, &mut callee, slot)?;
+        self.spare.recycle(callee);
+        Ok(())
+    }
+
+    /// Writes a value that holds no struct.
+    fn leaf(
         &mut self,
         w: &mut Writer,
         f: &mut Frame<'a>,
@@ -77,26 +129,9 @@ impl<'a> Writing<'a, '_> {
                 w.compressed(coding::codec(op.codec)?, data);
                 Ok(())
             }
-            (Op::Region(source, inner), _) => self.region(w, f, source, inner, value),
-            (Op::Loop(array), Datum::Slot(slot)) => {
-                self.match_elements(w, f, |this, w, f| this.array(w, f, array, slot))?;
-                self.array(w, f, array, slot)
-            }
-            (Op::Branch(branch), Datum::Slot(slot)) => {
-                let (index, name, data) = slot.arm(store).ok_or_else(unusable)?;
-                let op = branch.arms[index].op.as_ref();
-                op.map_or(Ok(()), |op| {
-                    w.field(name, |w| self.op(w, f, op, self.datum(data)))
-                })
-            }
-            (Op::Call(call), Datum::Slot(slot)) => {
-                let mut callee = self.callee(w, f, call)?;
-                self.call(w, f, call, &mut callee, slot)?;
-                self.spare.recycle(callee);
-                Ok(())
-            }
             (
                 Op::Number(_)
+                | Op::Region(..)
                 | Op::Text(_)
                 | Op::Stream(_)
                 | Op::Loop(_)
@@ -131,6 +166,7 @@ impl<'a> Writing<'a, '_> {
         Ok(())
     }
 
+    #[inline]
     fn region(
         &mut self,
         w: &mut Writer,
@@ -140,26 +176,49 @@ impl<'a> Writing<'a, '_> {
         value: Datum<'a>,
     ) -> Result<()> {
         match source {
-            Source::Size(size) => {
-                let (store, cuts) = (self.store, self.cuts.len());
-                let found = w.region(|w| match value {
-                    Datum::Slot(slot) => match slot.unread(store) {
-                        Some(bytes) => {
-                            w.put(bytes);
-                            Ok(())
-                        }
-                        None => self.op(w, f, inner, value),
-                    },
-                    _ => self.op(w, f, inner, value),
-                })?;
-                self.settle_cuts(cuts, w.position());
-                // A survey has the plain bytes, which need not fill the room that their spelling does.
-                let is_survey = (self.forms.as_ref()).is_some_and(|forms| forms.survey.is_some());
-                if is_survey && !matches!(size, Extent::Noted(_)) {
-                    return Ok(());
+            Source::Size(size) => self.sized(w, f, size, inner, value),
+            Source::Recursion(_) => w.recurse(|w| self.op(w, f, inner, value)),
+            _ => self.rarer_region(w, f, source, inner, value),
+        }
+    }
+
+    fn sized(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        size: &'a Extent,
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        let (store, cuts) = (self.store, self.cuts.len());
+        let found = w.region(|w| match value {
+            Datum::Slot(slot) => match slot.unread(store) {
+                Some(bytes) => {
+                    w.put(bytes);
+                    Ok(())
                 }
-                self.observe(w, f, size, "size", found.into())
-            }
+                None => self.op(w, f, inner, value),
+            },
+            _ => self.op(w, f, inner, value),
+        })?;
+        self.settle_cuts(cuts, w.position());
+        // A survey has the plain bytes, which need not fill the room that their spelling does.
+        let is_survey = (self.forms.as_ref()).is_some_and(|forms| forms.survey.is_some());
+        if is_survey && !matches!(size, Extent::Noted(_)) {
+            return Ok(());
+        }
+        self.observe(w, f, size, "size", found.into())
+    }
+
+    fn rarer_region(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        source: &'a Source,
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        match source {
             Source::Pool {
                 pool,
                 offset,
@@ -200,7 +259,6 @@ impl<'a> Writing<'a, '_> {
                 self.coded(w, f, coder, inner, value)
             }
             Source::Whole => w.whole_bytes(|w| self.op(w, f, inner, value)),
-            Source::Recursion(_) => w.recurse(|w| self.op(w, f, inner, value)),
             Source::Staged(member) => {
                 w.append(self.piece(f, Local::Bytes(*member)).ok_or_else(unusable)?);
                 Ok(())
@@ -243,9 +301,12 @@ impl<'a> Writing<'a, '_> {
                 self.chores(w, f, after, false)
             }
             Source::Unwritten => Ok(()),
-            Source::Pin { .. } | Source::Sealed | Source::Seeing | Source::Among(_) => {
-                Err(unusable())
-            }
+            Source::Size(_)
+            | Source::Recursion(_)
+            | Source::Pin { .. }
+            | Source::Sealed
+            | Source::Seeing
+            | Source::Among(_) => Err(unusable()),
         }
     }
 
@@ -322,7 +383,8 @@ impl<'a> Writing<'a, '_> {
         Ok(())
     }
 
-    fn array(
+    /// Holds an array to its count or its sentinel.
+    fn check_length(
         &mut self,
         w: &mut Writer,
         f: &mut Frame<'a>,
@@ -355,6 +417,18 @@ impl<'a> Writing<'a, '_> {
         {
             return Err(Error::invalid(expected, "otherwise"));
         }
+        Ok(())
+    }
+
+    fn array(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        array: &'a Loop,
+        slot: Slot<'a>,
+    ) -> Result<()> {
+        let (store, elements) = (self.store, slot.elements(self.store));
+        self.check_length(w, f, array, slot)?;
         if array.round.is_some() || matches!(array.repeat, Repeat::For(_)) {
             return self.one_by_one(w, f, array, slot);
         }

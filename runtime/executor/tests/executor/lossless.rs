@@ -380,3 +380,20 @@ fn elements_keep_a_spelling_that_alone_fills_their_room() {
     let format = little("struct S { width: u8, values: [int(..) within width; 2] }");
     assert_hex(&edited(&format, "02 0100 0001", |_| {}), "02 0100 0001");
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")] // Frames have other sizes elsewhere.
+fn the_deepest_tree_fits_on_the_stack_that_a_thread_has_by_default() {
+    let tree = (0..127).fold(vec![0; 3], |inner, _| {
+        [&[1][..], &(inner.len() as u16).to_le_bytes(), &inner].concat()
+    });
+    let round_trip = move || {
+        let format = little(
+            "struct S { kind: u8, size: u16, body: match kind { 1 => parts: [S; ..], _ => data: [u8; ..] } within size }",
+        );
+        assert_eq!(format.write(&format.read(&tree).unwrap()).unwrap(), tree);
+        assert_eq!(encode(&format, &dump(&format, &tree)), Ok(tree));
+    };
+    let thread = std::thread::Builder::new().stack_size(2 << 20);
+    thread.spawn(round_trip).unwrap().join().unwrap();
+}
