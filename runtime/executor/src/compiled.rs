@@ -4,17 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use bytespec::__v2::codes::Part;
-use bytespec::ByteOrder;
-use bytespec_front::ir::{self, Mark, MemberId, Order, PeekId, StructId, VarId};
+use bytespec_front::ir::{self, Mark, MemberId, PeekId, StructId, VarId};
 use bytespec_front::program::{
-    Action, Body, Check, Form, Keep, Local, Move, Needs, Op, Place, PoolRules, Program, Run, Step,
-    Term, TermKind, Usual, Vantage, Via,
+    Action, Body, Check, Keep, Local, Move, Needs, Op, Place, PoolRules, Program, Step, Term,
+    TermKind, Usual, Vantage,
 };
 
-use crate::shape::{Field, RecordShape, Shape, Shapes};
-
-/// A run that is longer, as padding can make it, is not put together in a buffer.
-pub(crate) const LARGEST_COPIED: usize = 1 << 14;
+use crate::copies::{Copies, LARGEST_COPIED, Row};
+use crate::shape::{RecordShape, Shape, Shapes};
 
 /// A spec with a routine for each struct.
 pub(crate) struct Compiled {
@@ -73,79 +70,6 @@ pub(crate) struct Jump {
     pub(crate) is_given: bool,
     /// The multiple that the padding before it reaches.
     pub(crate) align: u64,
-}
-
-/// The fields of a run that are the same bytes in a slot, but for their order.
-#[derive(Default)]
-pub(crate) struct Copies {
-    spans: Vec<Span>,
-    /// The numbers among them, each span with the width of one, by their order.
-    numbers: Vec<(Order, Vec<(Span, usize)>)>,
-    /// The positions of the run's other steps, apart from padding.
-    pub(crate) others: Vec<usize>,
-    /// The run's padding: each member with its offset and size.
-    pub(crate) padding: Vec<(MemberId, usize, usize)>,
-    /// For each of the run's steps, the integer that it only copies, if it does.
-    pub(crate) integers: Vec<Option<Integer>>,
-}
-
-/// A stored field of a run that is a plain integer of up to 64 bits.
-pub(crate) struct Integer {
-    pub(crate) name: String,
-    /// Its bytes in the run.
-    pub(crate) bytes: std::ops::Range<usize>,
-    /// Where its slot is in the struct's.
-    pub(crate) slot: usize,
-    pub(crate) order: Order,
-    pub(crate) is_signed: bool,
-}
-
-/// The operation of a step that takes a field from a run, its offset there, and the field.
-fn sliced<'s>(step: &'s Step, shape: &'s RecordShape) -> Option<(&'s Op, usize, &'s Field)> {
-    let Action::Transfer(transfer) = &step.action else {
-        return None;
-    };
-    let Via::Slice(_, offset) = transfer.via else {
-        return None;
-    };
-    Some((&transfer.op, offset, shape.field(transfer.var)?))
-}
-
-impl Integer {
-    fn of(step: &Step, shape: &RecordShape) -> Option<Self> {
-        let (op @ Op::Number(number), offset, field) = sliced(step, shape)? else {
-            return None;
-        };
-        let (size, order) = plain_number(op)?;
-        match number.value {
-            ir::Scalar::Int(int)
-                if size <= 8 && field.shape.size == size && !field.is_conditional =>
-            {
-                Some(Self {
-                    name: field.name.clone(),
-                    bytes: offset..offset + size,
-                    slot: field.offset?,
-                    order,
-                    is_signed: int.is_signed,
-                })
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Some bytes, by their offsets in a run and in a struct's slots.
-#[derive(Clone, Copy)]
-struct Span {
-    offsets: [usize; 2],
-    len: usize,
-}
-
-/// Which way [`Copies`] go.
-#[derive(Clone, Copy)]
-pub(crate) enum Toward {
-    Run = 0,
-    Slots = 1,
 }
 
 impl Compiled {
@@ -315,6 +239,24 @@ impl Routine {
     }
 }
 
+/// The struct that has these instructions, if all that they do is move bytes.
+pub(crate) fn row_of(instructions: &[Instruction]) -> Option<Row<'_>> {
+    let [Instruction { step, copies, .. }] = instructions else {
+        return None;
+    };
+    match &step.action {
+        Action::Run(run)
+            if copies.others.is_empty() && (1..=LARGEST_COPIED).contains(&run.size) =>
+        {
+            Some(Row {
+                copies,
+                size: run.size,
+            })
+        }
+        _ => None,
+    }
+}
+
 impl Instruction {
     fn new(item: &ir::Struct, shape: &RecordShape, step: Step) -> Self {
         let is_jumped_over = |member| jumped_padding(item, member).is_some();
@@ -381,121 +323,5 @@ fn is_about_offset(step: &Step) -> bool {
             matches!(found.kind, TermKind::Distance(_, Place::Cursor))
         }
         _ => false,
-    }
-}
-
-/// The width and order of the numbers that an operation moves, if their slots hold the same bytes.
-#[inline]
-pub(crate) fn plain_number(op: &Op) -> Option<(usize, Order)> {
-    let Op::Number(number) = op else {
-        return None;
-    };
-    match number.form {
-        Form::Fixed(int) if int.bytes.is_power_of_two() && !number.is_checked => {
-            Some((int.bytes.into(), number.order))
-        }
-        _ => None,
-    }
-}
-
-/// The offset in its run of the bytes that a step takes, if it takes any.
-#[inline]
-pub(crate) fn offset_in_run(step: &Step) -> Option<usize> {
-    match &step.action {
-        Action::Transfer(transfer) => match transfer.via {
-            Via::Slice(_, offset) => Some(offset),
-            _ => None,
-        },
-        Action::Move(Move::Padding(offset, _)) => Some(*offset),
-        _ => None,
-    }
-}
-
-/// Turns around each number of this width.
-#[inline]
-pub(crate) fn reverse_each(bytes: &mut [u8], width: usize) {
-    match width {
-        2 => (bytes.as_chunks_mut().0.iter_mut())
-            .for_each(|word| *word = u16::from_le_bytes(*word).to_be_bytes()),
-        4 => (bytes.as_chunks_mut().0.iter_mut())
-            .for_each(|word| *word = u32::from_le_bytes(*word).to_be_bytes()),
-        8 => (bytes.as_chunks_mut().0.iter_mut())
-            .for_each(|word| *word = u64::from_le_bytes(*word).to_be_bytes()),
-        _ => bytes.chunks_exact_mut(width).for_each(<[u8]>::reverse),
-    }
-}
-
-impl Copies {
-    fn new(run: &Run, shape: &RecordShape) -> Self {
-        let mut copies = Self::default();
-        for (index, step) in run.steps.iter().enumerate() {
-            copies.integers.push(Integer::of(step, shape));
-            if let (Action::Move(Move::Padding(offset, size)), Some(member)) =
-                (&step.action, step.member)
-            {
-                copies.padding.push((member, *offset, *size));
-            } else if run.size > LARGEST_COPIED || copies.add(step, shape).is_none() {
-                copies.others.push(index);
-            }
-        }
-        copies
-    }
-
-    fn add(&mut self, step: &Step, shape: &RecordShape) -> Option<()> {
-        let (op, offset, field) = sliced(step, shape)?;
-        let span = Span {
-            offsets: [offset, field.offset?],
-            len: field.shape.size,
-        };
-        let (width, order) = match op {
-            Op::Bytes(bytes) => bytes.inline.map(|_| (1, Order::Little)),
-            Op::Loop(array) => array.inline.and(plain_number(&array.element)),
-            op => plain_number(op),
-        }?;
-        match self.spans.last_mut() {
-            Some(last) if last.offsets.map(|offset| offset + last.len) == span.offsets => {
-                last.len += span.len
-            }
-            _ => self.spans.push(span),
-        }
-        if width > 1 && order != Order::Little {
-            if self.numbers.last().is_none_or(|last| last.0 != order) {
-                self.numbers.push((order, Vec::new()));
-            }
-            let numbers = &mut self.numbers.last_mut()?.1;
-            match numbers.last_mut() {
-                Some((last, own))
-                    if *own == width
-                        && last.offsets.map(|offset| offset + last.len) == span.offsets =>
-                {
-                    last.len += span.len;
-                }
-                _ => numbers.push((span, width)),
-            }
-        }
-        Some(())
-    }
-
-    /// Copies the fields from the bytes of the run to those of the struct's slots, or back.
-    #[inline]
-    pub(crate) fn apply(
-        &self,
-        toward: Toward,
-        from: &[u8],
-        to: &mut [u8],
-        order: impl Fn(Order) -> ByteOrder,
-    ) {
-        let range = |span: &Span, side: usize| span.offsets[side]..span.offsets[side] + span.len;
-        let side = toward as usize;
-        for span in &self.spans {
-            to[range(span, side)].copy_from_slice(&from[range(span, 1 - side)]);
-        }
-        for (own, numbers) in &self.numbers {
-            if order(*own) == ByteOrder::Big {
-                for (span, width) in numbers {
-                    reverse_each(&mut to[range(span, side)], *width);
-                }
-            }
-        }
     }
 }

@@ -30,6 +30,7 @@ mod coded;
 mod coding;
 mod compiled;
 mod convert;
+mod copies;
 mod cursor;
 mod digest;
 mod eval;

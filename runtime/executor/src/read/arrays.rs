@@ -7,8 +7,9 @@ use bytespec::{ByteOrder, Reader, Result};
 use bytespec_front::ir::VarId;
 use bytespec_front::program::{Each, Keep, Local, Loop, Repeat, Term};
 
-use super::{Focus, Reading, Site, Watcher};
-use crate::compiled::{plain_number, reverse_each};
+use super::{Detail, Focus, Reading, Site, Watcher};
+use crate::compiled::row_of;
+use crate::copies::{Row, Toward, plain_number, reverse_each};
 use crate::frame::{Datum, Frame};
 use crate::path::{Key, Segment};
 use crate::shape::Slot;
@@ -233,6 +234,17 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         if elements.is_kept {
             self.store.extend(elements.first, fitting * size);
         }
+        if let Some((row, callee)) = self.row(elements) {
+            let rows = r.locate(fitting as u64 * stride).chunks_exact(row.size);
+            if elements.is_kept {
+                let slots = self.store.slot_mut(elements.first, fitting * size);
+                for (bytes, slot) in rows.zip(slots.chunks_exact_mut(size)) {
+                    (row.copies).apply(Toward::Slots, bytes, slot, |order| callee.order(order));
+                }
+            }
+            elements.len = fitting;
+            return Ok(());
+        }
         let Some((width, order)) =
             plain_number(&elements.array.element).filter(|_| window.is_empty())
         else {
@@ -248,6 +260,16 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         elements.len = fitting;
         Ok(())
+    }
+
+    /// The struct that each element is, if its bytes are only to be moved, with nothing to show or to note.
+    fn row<'e>(&self, elements: &'e Elements<'a, '_>) -> Option<(Row<'a>, &'e Frame<'a>)> {
+        let callee = elements.callee.as_ref()?;
+        let row = row_of(&callee.routine.read)?;
+        let is_noted = self.detail >= Detail::Forms && !row.copies.padding.is_empty();
+        let is_watched = !elements.window.is_empty() || elements.array.latest.is_some();
+        (!is_noted && !is_watched && elements.slot.0.element().is_inline_record())
+            .then_some((row, callee))
     }
 
     fn parallel(

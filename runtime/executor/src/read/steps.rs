@@ -8,7 +8,7 @@ use bytespec_front::program::{Action, Check, Keep, Local, Number, Place, Run, St
 use super::flaws::expect_whole_bytes;
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::coding;
-use crate::compiled::{Copies, Integer, Toward, offset_in_run};
+use crate::copies::{Copies, Integer, Toward, offset_in_run};
 use crate::eval::unusable;
 use crate::frame::{Datum, Frame, Passed};
 use crate::inspect::{Flow, Group, Leaf, Node};

@@ -10,7 +10,8 @@ use bytespec_front::program::{
 
 use super::{OpenPool, Writing, put_over};
 use crate::coding;
-use crate::compiled::{plain_number, reverse_each};
+use crate::compiled::row_of;
+use crate::copies::{LARGEST_COPIED, Row, Toward, plain_number, reverse_each};
 use crate::eval::{Scope, bytes_of, unusable};
 use crate::frame::{Datum, Frame};
 use crate::note::has_spellings;
@@ -452,10 +453,39 @@ impl<'a> Writing<'a, '_> {
             });
         };
         let mut callee = self.callee(w, f, call)?;
-        for (index, element) in elements.enumerate() {
-            w.element(index, |w| self.call(w, f, call, &mut callee, element))?;
+        if let Some(row) = self.row(call, &callee, slot) {
+            self.rows(w, row, &callee, slot);
+        } else {
+            for (index, element) in elements.enumerate() {
+                w.element(index, |w| self.call(w, f, call, &mut callee, element))?;
+            }
         }
         self.spare.recycle(callee);
         Ok(())
+    }
+
+    /// The struct that each element of an array is, if its bytes are only to be moved, with no spelling to put back.
+    fn row(&self, call: &Call, callee: &Frame<'a>, array: Slot<'a>) -> Option<Row<'a>> {
+        let row = row_of(&callee.routine.write)?;
+        let is_spelt = !self.store.notes.is_empty() && !row.copies.padding.is_empty();
+        let is_observed = (call.args.iter()).any(|arg| matches!(arg, Argument::Found(_)));
+        (!is_spelt && !is_observed && array.0.element().is_inline_record()).then_some(row)
+    }
+
+    fn rows(&mut self, w: &mut Writer, row: Row<'a>, callee: &Frame<'a>, array: Slot<'a>) {
+        let size = array.0.element().size;
+        let len = array.elements(self.store).len();
+        let slots = self.store.slot(array.content(self.store), len * size);
+        for batch in slots.chunks(LARGEST_COPIED / row.size * size) {
+            self.run.clear();
+            self.run.resize(batch.len() / size * row.size, 0);
+            for (slot, bytes) in batch
+                .chunks_exact(size)
+                .zip(self.run.chunks_exact_mut(row.size))
+            {
+                (row.copies).apply(Toward::Run, slot, bytes, |order| callee.order(order));
+            }
+            w.put(&self.run);
+        }
     }
 }

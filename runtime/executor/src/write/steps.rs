@@ -11,7 +11,8 @@ use bytespec_front::program::{
 
 use super::{Care, Forms, OpenPool, Writing, put_over, respell_sum};
 use crate::coding::Coding;
-use crate::compiled::{Copies, Instruction, LARGEST_COPIED, Toward, offset_in_run};
+use crate::compiled::Instruction;
+use crate::copies::{Copies, LARGEST_COPIED, Toward, offset_in_run};
 use crate::eval::{bytes_of, unusable};
 use crate::frame::{Datum, Frame, Passed};
 use crate::note::Topic;

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess};
 use serde_json::value::RawValue;
 
+use self::records::Records;
 use self::seeds::Integer;
 use super::error::Error;
 use super::leaves;
@@ -185,6 +186,21 @@ impl<'a> de::Visitor<'a> for Seed<'_, 'a> {
     fn visit_seq<A: SeqAccess<'a>>(self, mut json: A) -> Result<(), A::Error> {
         let (Self { loader, slot }, mut len) = (self, 0);
         let first = slot.open(&mut loader.tape.store, &loader.compiled.shapes);
+        if let Kind::Record { id, .. } = slot.0.element().kind
+            && loader.is_quick
+            && loader.open_pins.is_empty()
+        {
+            let mut records = Records {
+                loader,
+                id,
+                array: slot,
+                first,
+                len,
+            };
+            while json.next_element_seed(&mut records)?.is_some() {}
+            let len = records.len;
+            return slot.close(&mut loader.tape.store, len).map_err(refusal);
+        }
         let integer = loader.quick_integer(slot.0.element());
         loop {
             let element = slot.push(&mut loader.tape.store, first, len);

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt;
 
 use bytespec::ByteOrder;
 use bytespec_front::ir::StructId;
-use serde::de::{self, Error as _, IgnoredAny, MapAccess};
+use serde::de::{self, DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess};
 
-use super::seeds::{Name, leaf};
+use super::seeds::{Expected, Name, leaf};
 use super::{Content, Loader, Step};
 use crate::convert::Unpacker;
 use crate::json::patch::Pin;
@@ -32,9 +33,49 @@ const OWN_KEYS: [&str; 8] = [
     key::OUTER_ENDIAN,
 ];
 
+/// The structs of an array, for a quick loader. Most of a large document is these.
+pub(super) struct Records<'l, 'a> {
+    pub(super) loader: &'l mut Loader<'a>,
+    pub(super) id: StructId,
+    pub(super) array: Slot<'a>,
+    pub(super) first: At,
+    /// The number of those that have been read.
+    pub(super) len: usize,
+}
+
+impl<'a> DeserializeSeed<'a> for &mut Records<'_, 'a> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_map(self)
+    }
+}
+
+impl<'a> de::Visitor<'a> for &mut Records<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    #[inline]
+    fn visit_map<A: MapAccess<'a>>(self, json: A) -> Result<(), A::Error> {
+        let loader = &mut *self.loader;
+        let slot = self
+            .array
+            .push(&mut loader.tape.store, self.first, self.len);
+        loader.path.push(Step::Known(Key::Index(self.len)));
+        loader.record(json, self.id, slot)?;
+        loader.path.pop();
+        self.len += 1;
+        Ok(())
+    }
+}
+
 impl<'a> Loader<'a> {
     /// Reads the fields while they come in the spec's order, as in a dump. That needs no list of those that came.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn record<A: MapAccess<'a>>(
         &mut self,
         mut json: A,
@@ -43,10 +84,11 @@ impl<'a> Loader<'a> {
     ) -> Result<(), A::Error> {
         let shape = &self.compiled.shapes[id];
         let at = slot.open(&mut self.tape.store, &self.compiled.shapes);
+        let mut expected = Expected::default();
         for (index, field) in shape.fields.iter().enumerate() {
-            let key = json.next_key_seed(Name)?;
-            if !self.is_quick || key.as_deref() != Some(&field.name) || field.name == "_" {
-                return self.rest_of_record(json, id, (slot, at), (index, key));
+            expected.name = Some(field.name.as_str()).filter(|&name| self.is_quick && name != "_");
+            if json.next_key_seed(&mut expected)? != Some(true) {
+                return self.rest_of_record(json, id, (slot, at), (index, expected.other));
             }
             if let Some(integer) = self.quick_integer(&field.shape)
                 && let Some(home) = field.put(&mut self.tape.store, at)

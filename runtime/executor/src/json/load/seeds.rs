@@ -43,6 +43,48 @@ impl<'j> de::Visitor<'j> for Name {
     }
 }
 
+/// A key that most likely has this name. Its value says whether it does.
+#[derive(Default)]
+pub(super) struct Expected<'j> {
+    pub(super) name: Option<&'j str>,
+    /// The key, if it is another.
+    pub(super) other: Option<Cow<'j, str>>,
+}
+
+impl<'j> DeserializeSeed<'j> for &mut Expected<'j> {
+    type Value = bool;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'j>>(self, json: D) -> Result<bool, D::Error> {
+        json.deserialize_str(self)
+    }
+}
+
+impl<'j> de::Visitor<'j> for &mut Expected<'j> {
+    type Value = bool;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Name.expecting(f)
+    }
+
+    #[inline(always)]
+    fn visit_borrowed_str<E>(self, key: &'j str) -> Result<bool, E> {
+        // Names are so short that the call of `memcmp` behind `==` would cost more than it saves.
+        let is_same = self
+            .name
+            .is_some_and(|name| name.len() == key.len() && name.bytes().eq(key.bytes()));
+        if !is_same {
+            self.other = Some(key.into());
+        }
+        Ok(is_same)
+    }
+
+    fn visit_str<E>(self, key: &str) -> Result<bool, E> {
+        self.other = Some(key.to_owned().into());
+        Ok(false)
+    }
+}
+
 /// An integer of up to 64 bits, within these bounds.
 #[derive(Clone, Copy)]
 pub(super) struct Integer<'b>(pub(super) &'b Interval);
