@@ -57,7 +57,8 @@ impl Format {
         // Only the writer knows just where it would put each part. Asking it takes a copy of the file.
         const LARGEST_TRIED: usize = 64 << 20;
         let is_laid_out_plainly = || {
-            let written = |(tape, _): (Tape<'_>, _)| tape.writing().bytes(tape.root, Care::Forms);
+            let written =
+                |(tape, _): (Tape<'_>, _)| tape.writing().bytes(tape.root, Care::Cautious);
             let read = Tape::read(self, bytes, Detail::Forms, true);
             read.and_then(written).is_ok_and(|written| written == bytes)
         };

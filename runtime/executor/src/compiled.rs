@@ -223,6 +223,11 @@ impl Routine {
         }
     }
 
+    /// Whether a struct that holds this one names a field.
+    pub(crate) fn is_needed_outside(&self, var: VarId) -> bool {
+        self.needs[var.0].outside != Keep::Nothing
+    }
+
     /// What a reader keeps of a field, if it keeps `whole` of the struct and stops at the member `last`.
     #[inline]
     pub(crate) fn keep(&self, var: VarId, whole: Keep, last: Option<MemberId>) -> Keep {

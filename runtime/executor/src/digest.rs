@@ -2,6 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::frame::Datum;
+use crate::note;
 use crate::shape::{Kind, Shapes, Slot};
 use crate::store::Store;
 
@@ -40,5 +42,36 @@ fn hash(shapes: &Shapes, store: &Store<'_>, slot: Slot<'_>, hasher: &mut Default
             index.hash(hasher);
             hash(shapes, store, data, hasher);
         }),
+    }
+}
+
+/// The [mark](note::mark) of a value that has a delimiter or filler. A reader does not keep structs and
+/// streams whole, so those do not count.
+pub(crate) fn outline(store: &Store<'_>, value: Datum<'_>) -> String {
+    let mut bytes = Vec::new();
+    trace(store, value, &mut bytes);
+    note::mark(&bytes)
+}
+
+fn trace(store: &Store<'_>, value: Datum<'_>, bytes: &mut Vec<u8>) {
+    let mut part = |slot| {
+        trace(store, Datum::of(slot, store), bytes);
+        bytes.push(b',');
+    };
+    match value {
+        Datum::Number(number) => bytes.extend(itoa::Buffer::new().format(number).bytes()),
+        Datum::Slot(slot) => match slot.0.kind {
+            Kind::Number(_) => trace(store, Datum::of(slot, store), bytes),
+            Kind::Array(..) => slot.elements(store).for_each(part),
+            Kind::Choice(_) => slot
+                .arm(store)
+                .into_iter()
+                .for_each(|(.., data)| part(data)),
+            Kind::InlineBytes | Kind::Bytes | Kind::Text => {
+                bytes.extend(slot.bytes(store).unwrap_or_default())
+            }
+            Kind::Unit | Kind::Stream | Kind::Record { .. } => {}
+        },
+        _ => {}
     }
 }

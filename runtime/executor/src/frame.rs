@@ -62,7 +62,7 @@ pub(crate) struct Frame<'a> {
     pub(crate) passed: Passed,
     /// To a writer: the fields that it writes although their defaults would do.
     pub(crate) kept: Vec<MemberId>,
-    /// To a reader: the `within`s of that field that are open, where the struct's notes start, and each
+    /// To a reader: the open regions of that field with a size or a delimiter, where the struct's notes start, and each
     /// field that has a region which did not read, with the number of those around that.
     pub(crate) regions: usize,
     pub(crate) first_note: usize,
@@ -77,7 +77,7 @@ pub(crate) struct Frame<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Passed {
     pub(crate) entries: usize,
-    /// Delimiters too.
+    /// Delimiters too, unless a struct or an array has their notes.
     pub(crate) fillers: usize,
 }
 
@@ -160,6 +160,14 @@ impl<'a> Frame<'a> {
             Some(Datum::Look(look)) => look,
             _ => Look::default(),
         }
+    }
+
+    /// Whether the current field has an array with delimiters or fillers.
+    pub(crate) fn lists_ends(&self) -> bool {
+        let field = self.item[self.member].as_field();
+        field
+            .and_then(|field| self.shape.field(field.var))
+            .is_some_and(|field| field.lists_ends)
     }
 
     pub(crate) fn list(&self, var: VarId) -> &[i128] {

@@ -172,10 +172,15 @@ fn describe(note: &Note) -> impl Iterator<Item = String> {
             element.bytes, element.index
         )
     });
-    let fillers = note.fillers.values().map(|bytes| match bytes.0.is_empty() {
-        true => "a delimiter that is missing would be added".to_owned(),
-        false => format!("the delimiter or filler {bytes} would be the usual one"),
-    });
+    let ends = note.ends.iter().map(|end| &end.bytes);
+    let fillers = note
+        .fillers
+        .values()
+        .chain(ends)
+        .map(|bytes| match bytes.0.is_empty() {
+            true => "a delimiter that is missing would be added".to_owned(),
+            false => format!("the delimiter or filler {bytes} would be the usual one"),
+        });
     let present = note
         .present
         .then(|| "it has its default, and would be left out".to_owned());
@@ -203,31 +208,38 @@ impl<'a> Tape<'a> {
     /// What [`to_canonical_bytes`](Self::to_canonical_bytes) changes, and [`to_bytes`](Self::to_bytes) keeps.
     pub fn changes(&self) -> Vec<Change> {
         let mut changes = Vec::new();
-        if !self.store.notes.is_empty() {
-            self.list_changes(self.root, &mut String::new(), &mut changes);
-        }
+        self.each_note(&mut |path, note| {
+            changes.extend(describe(note).map(|what| Change {
+                path: path.to_owned(),
+                what,
+            }));
+        });
         changes
     }
 
-    fn list_changes(&self, slot: Slot<'a>, path: &mut String, changes: &mut Vec<Change>) {
+    /// Calls `visit` with each note, and the path of its part.
+    pub(crate) fn each_note(&self, visit: &mut dyn FnMut(&str, &Note)) {
+        if !self.store.notes.is_empty() {
+            self.visit_notes(self.root, &mut String::new(), visit);
+        }
+    }
+
+    fn visit_notes(&self, slot: Slot<'a>, path: &mut String, visit: &mut dyn FnMut(&str, &Note)) {
+        let outer = path.len();
         if let Kind::Record { id, .. } = slot.0.kind
             && let Some(notes) = self.store.notes.get(&(slot.content(&self.store), id))
         {
             for (topic, note) in notes.iter() {
-                let mut path = path.clone();
                 if let Some(name) = Topic::name(*topic, &self.format.spec.ir()[id]) {
-                    Key::Field(name).append_to(&mut path);
+                    Key::Field(name).append_to(path);
                 }
-                changes.extend(describe(note).map(|what| Change {
-                    path: path.clone(),
-                    what,
-                }));
+                visit(path, note);
+                path.truncate(outer);
             }
         }
         for (key, part) in self.parts(slot) {
-            let outer = path.len();
             key.append_to(path);
-            self.list_changes(part, path, changes);
+            self.visit_notes(part, path, visit);
             path.truncate(outer);
         }
     }

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use bytespec_front::ir::{self, MemberId, MemberKind, VarId, VarKind};
-use bytespec_front::program::{Form, Framing, Op, Source};
+use bytespec_front::program::{Form, Framing, Op, Source, Term, Text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::sequence::Element;
 
 /// What a [`Note`] of a struct is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,7 +39,10 @@ pub(crate) struct Note {
     pub(crate) plain: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) elements: Vec<Element>,
-    /// Each unusual delimiter or filler of a field, by its number.
+    /// The unusual delimiters and fillers of the values in an array.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) ends: Vec<Element>,
+    /// Each other one of a field, by its number, or the one after a struct.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) fillers: BTreeMap<usize, Hex>,
     /// The field is there, although its default would do.
@@ -72,17 +77,6 @@ pub(crate) struct Note {
 /// An offset and a size. The offset counts from the struct that has the jump or declares the pool.
 pub(crate) type Place = (i64, i64);
 
-/// The spelling of one value in an array, or in arrays inside one another.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Element {
-    pub(crate) index: usize,
-    pub(crate) bytes: Hex,
-    pub(crate) plain: String,
-    /// How many equal values came before it, and how many there were in all.
-    pub(crate) among: (usize, usize),
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hex(pub(crate) Vec<u8>);
 
@@ -109,6 +103,16 @@ impl<'j> Deserialize<'j> for Hex {
 }
 
 impl Note {
+    /// Whether it says where the parts of its struct lie.
+    pub(crate) fn is_layout(&self) -> bool {
+        self.size.is_some()
+    }
+
+    /// Whether the value is not written as it was read without it.
+    pub(crate) fn is_flaw(&self) -> bool {
+        self.invalid || self.unread
+    }
+
     /// Whether its offsets and sizes are small enough to be added up.
     pub(crate) fn is_sound(&self) -> bool {
         const LARGEST: i64 = 1 << 48;
@@ -190,6 +194,37 @@ pub(crate) fn has_spellings(op: &Op) -> bool {
         }
         // A stream's value holds its stored bytes.
         Op::Stream(_) | Op::Bytes(_) | Op::Loop(_) | Op::Branch(_) | Op::Call(_) => false,
+    }
+}
+
+/// Whether an operation is an array with a delimiter or filler somewhere in its elements.
+pub(crate) fn lists_ends(op: &Op) -> bool {
+    let has_end = |op: &Op| matches!(op, Op::Region(source, _) if matches!(**source, Source::Delimiter(..) | Source::Room(..)));
+    matches!(op, Op::Loop(_)) && op.all().into_iter().any(has_end)
+}
+
+/// The size that an operation fills up to, if it is `padded within` one.
+#[inline]
+pub(crate) fn own_size(op: &Op) -> Option<&Term> {
+    match op {
+        Op::Text(Text {
+            framing: Framing::Padded(_, size),
+            ..
+        }) => Some(size),
+        Op::Region(source, _) => match &**source {
+            Source::Room(size, _) => Some(size),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// The struct that an operation is, with no bytes around it. It has the note on the delimiter or filler after it.
+pub(crate) fn bare_struct(op: &Op) -> Option<ir::StructId> {
+    match op {
+        Op::Call(call) => Some(call.id),
+        Op::Region(source, inner) if matches!(**source, Source::Recursion(_)) => bare_struct(inner),
+        _ => None,
     }
 }
 

@@ -13,7 +13,7 @@ use crate::shape::{Kind, Shape, Slot};
 use crate::store::{At, Blob, Store};
 use crate::usage::excerpt;
 use crate::value::Value;
-use crate::write::{Care, Writing};
+use crate::write::Writing;
 
 /// What a [`Value`] holds, in about as much memory as its file. Bytes and text are borrowed.
 ///
@@ -173,26 +173,7 @@ impl<'a> Tape<'a> {
     ///
     /// As [`Format::write`].
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        self.write().map(|(bytes, _)| bytes)
-    }
-
-    /// The bytes, and how much of the spelling they have. Any is used only if they read back as the value.
-    pub(crate) fn write(&self) -> Result<(Vec<u8>, Care)> {
-        let mut writing = self.writing();
-        if self.store.notes.is_empty() {
-            return Ok((writing.bytes(self.root, Care::All)?, Care::All));
-        }
-        let (format, digest) = (self.tolerant_format(), self.digest(self.root));
-        let reads_back = |bytes: &Vec<u8>| {
-            Tape::read(&format, bytes, Detail::None, true)
-                .is_ok_and(|(again, _)| again.digest(again.root) == digest)
-        };
-        for care in [Care::All, Care::Cautious, Care::Forms] {
-            if let Some(bytes) = writing.bytes(self.root, care).ok().filter(reads_back) {
-                return Ok((bytes, care));
-            }
-        }
-        Ok((writing.bytes(self.root, Care::Flaws)?, Care::Flaws))
+        self.write().map(|written| written.bytes)
     }
 
     /// Its format, which is lenient exactly if the value has flaws.

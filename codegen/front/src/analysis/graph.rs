@@ -12,20 +12,10 @@ pub(crate) struct Graph {
 }
 
 /// The structs that a type names.
-pub(crate) fn structs_in(ty: &Type) -> Vec<StructId> {
-    let mut found = Vec::new();
-    ty.walk(&mut |ty| {
-        if let Type::Struct { id, .. } = ty {
-            found.push(*id);
-        }
-    });
-    found
-}
-
 fn parts_of(item: &Struct) -> Vec<StructId> {
     let fields = item.fields();
     let mut parts: Vec<_> = fields
-        .flat_map(|(_, field)| structs_in(&field.ty))
+        .flat_map(|(_, field)| field.ty.structs())
         .chain(item.peeked())
         .collect();
     parts.sort_unstable();
@@ -89,7 +79,7 @@ impl Graph {
 
     /// Whether a type inside the struct `id` holds that struct again.
     pub(super) fn leads_back(&self, ty: &Type, id: StructId) -> bool {
-        let mut parts = structs_in(ty).into_iter();
+        let mut parts = ty.structs().into_iter();
         parts.any(|part| self.in_one_group(part, id))
     }
 

@@ -1,7 +1,7 @@
 //! Structs that hold themselves, and structs that nest too deeply.
 
 use super::code;
-use super::graph::{Graph, structs_in};
+use super::graph::Graph;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{MemberKind, Spec, StructId};
 
@@ -72,7 +72,7 @@ pub(super) fn endless(spec: &Spec, endless: &[StructId]) -> Option<Diagnostic> {
     let mut error = Diagnostic::new(code::ENDLESS_RECURSION, message);
     for item in endless.iter().take(MAX_SHOWN).map(|&id| &spec[id]) {
         let links = item.fields().filter_map(|(id, field)| {
-            let mut parts = structs_in(&field.ty).into_iter();
+            let mut parts = field.ty.structs().into_iter();
             let part = parts.find(|part| endless.binary_search(part).is_ok())?;
             Some((&item[id], &spec[part].name.text))
         });

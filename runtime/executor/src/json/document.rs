@@ -8,11 +8,11 @@ use serde_json::value::RawValue;
 
 use super::error::Error;
 use super::{key, leaves, load, patch, rounded};
+use crate::fitting::Written;
 use crate::format::Format;
 use crate::options::Options;
 use crate::tape::Tape;
 use crate::value::Value;
-use crate::write::Care;
 
 /// A JSON object, with the `$` keys that say how to write it.
 #[derive(Clone, Debug)]
@@ -149,7 +149,7 @@ impl<'j> Document<'j> {
         self.encode_reporting(format, |_| {})
     }
 
-    /// [`encode`](Self::encode), which also says so if an edit leaves no way to keep the spelling.
+    /// [`encode`](Self::encode), which also says where an edit leaves no way to keep the spelling.
     ///
     /// # Errors
     ///
@@ -160,17 +160,17 @@ impl<'j> Document<'j> {
         report: impl FnOnce(&str),
     ) -> Result<Vec<u8>, Error> {
         let load::Loaded { tape, pins, .. } = self.load(format)?;
-        let ((mut bytes, care), format) = (tape.write()?, tape.tolerant_format());
+        let (
+            Written {
+                mut bytes,
+                warnings,
+            },
+            format,
+        ) = (tape.write()?, tape.tolerant_format());
         drop(tape);
         patch::apply(&format, &mut bytes, pins)?;
-        match care {
-            Care::All | Care::Cautious => {}
-            Care::Forms => report(
-                "the layout in `$spelling` no longer fits, so the parts were laid out afresh, without the bytes that no field owns",
-            ),
-            Care::Flaws | Care::Plain => {
-                report("`$spelling` no longer fits, so the file was written in its canonical form")
-            }
+        if !warnings.is_empty() {
+            report(&warnings.join("; "));
         }
         Ok(bytes)
     }

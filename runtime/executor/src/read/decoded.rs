@@ -7,6 +7,7 @@ use bytespec_front::program::{Coder, Op};
 use super::mapping::Mapping;
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::frame::Frame;
+use crate::note::mark;
 
 impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     pub(super) fn decoded(
@@ -122,7 +123,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         if self.detail >= Detail::Forms && !via.keeps_size && result.is_ok() {
             let is_usual = via.code(&plain).is_ok_and(|usual| usual == coded);
-            self.tally.add(&plain, Some(coded).filter(|_| !is_usual));
+            let unusual = Some(coded).filter(|_| !is_usual);
+            self.tallies.values.add(|| mark(&plain), unusual);
         }
         result
     }

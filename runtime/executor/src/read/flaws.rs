@@ -5,9 +5,10 @@ use bytespec_front::ir::MemberId;
 use bytespec_front::program::{Branch, Local, Op};
 
 use super::{Detail, Focus, Reading, Site, Watcher};
+use crate::eval::unusable;
 use crate::frame::{Datum, Frame};
 use crate::inspect::Leaf;
-use crate::note::Topic;
+use crate::note::{Topic, own_size};
 
 impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     /// Keeps an error that reading goes on after, and notes the part as one that has it.
@@ -55,7 +56,11 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     ) -> impl FnOnce(&mut Self, &mut Frame<'a>) + use<'a, 'v, V> {
         let (flaws, notes, pools) = (self.flaws.len(), self.notes.len(), self.pools.len());
         let covered = Vec::from_iter(self.rooms.iter().map(|room| room.covered.len()));
-        let (count, unusual) = (self.tally.count, self.tally.unusual.len());
+        let (values, ends) = (
+            self.tallies.values.checkpoint(),
+            self.tallies.ends.checkpoint(),
+        );
+        let end = self.end.clone();
         let (anchors, scratch, detail) = (self.anchors.names.len(), self.scratch, self.detail);
         let (unread, regions, passed) = (f.unread.len(), f.regions, f.passed);
         move |this, f| {
@@ -67,9 +72,10 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             for (room, len) in this.rooms.iter_mut().zip(covered) {
                 room.covered.truncate(len);
             }
-            this.tally.unusual.truncate(unusual);
+            values(&mut this.tallies.values);
+            ends(&mut this.tallies.ends);
             f.unread.truncate(unread);
-            (this.scratch, this.tally.count, this.detail) = (scratch, count, detail);
+            (this.scratch, this.end, this.detail) = (scratch, end, detail);
             (f.regions, f.passed) = (regions, passed);
         }
     }
@@ -137,16 +143,60 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
         })
     }
 
-    /// Reads a region, or keeps its bytes if that fails.
-    pub(super) fn lenient_region(
+    /// Whether bytes can stand in for a part: a writer would not compute it, and no path leads into it.
+    /// A writer takes them to be those of the value's outermost region.
+    pub(super) fn can_guard(&self, f: &Frame<'a>, site: &Site<'a, '_>) -> bool {
+        let field = f.item[f.member].as_field();
+        field.is_some_and(|field| field.is_owned() || field.is_pinned())
+            && !matches!(site.focus, Focus::Toward(..))
+            && self.guarded != Some(site.slot.key())
+    }
+
+    /// Reads a value from the next `size` bytes. Says whether it did, or else has kept those bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn bounded(
         &mut self,
         r: &mut Reader<'_>,
         f: &mut Frame<'a>,
         size: u64,
         inner: &'a Op,
         site: &Site<'a, '_>,
+    ) -> Result<bool> {
+        let depth = f.regions;
+        f.regions += 1;
+        let is_read = if self.is_lenient && self.can_guard(f, site) {
+            self.lenient_region(r, f, (size, depth), inner, site)?
+        } else {
+            r.within(size, |r| self.op(r, f, inner, site))?;
+            true
+        };
+        f.regions -= 1;
+        Ok(is_read)
+    }
+
+    /// Reads a value that is `padded within` a size, or keeps all of those bytes if that fails.
+    pub(super) fn lenient_padded(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        op: &'a Op,
+        site: &Site<'a, '_>,
     ) -> Result<()> {
-        let (start, depth) = (r.position(), f.regions);
+        let size = self.scope(r, f).size(own_size(op).ok_or_else(unusable)?)?;
+        self.lenient_region(r, f, (size, f.regions), op, site)
+            .map(drop)
+    }
+
+    /// Reads a region that is inside `depth` others of its field, or keeps its bytes. Says whether it read.
+    fn lenient_region(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        (size, depth): (u64, usize),
+        inner: &'a Op,
+        site: &Site<'a, '_>,
+    ) -> Result<bool> {
+        let start = r.position();
         let outer = self.guarded.replace(site.slot.key());
         let failure = self.attempt(r, f, site, |this, r, f, site| {
             let read = |r: &mut Reader<'_>| this.op(r, f, inner, site);
@@ -157,7 +207,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
         });
         self.guarded = outer;
         let Some((error, bytes)) = failure? else {
-            return Ok(());
+            return Ok(true);
         };
         // A writer could not tell what the elements would have carried.
         if let Op::Loop(array) = inner.content() {
@@ -166,6 +216,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             }
         }
         self.flaws.push(error);
+        self.flaws.extend(dependence(f).map(|flaw| flaw.at(start)));
         let bytes = self.lend(bytes);
         if let Focus::On(mut node) = site.focus {
             node.is_unread = true;
@@ -173,16 +224,37 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             self.call(|visitor| visitor.leaf(&node, Leaf::Bytes(bytes.clone()), range))?;
         }
         if self.detail >= Detail::Forms {
-            f.unread.push((f.member, depth - 1));
+            f.unread.push((f.member, depth));
             self.note(f, Topic::Member(f.member)).unread = true;
         }
-        if self.is_owning {
+        if self.is_owning && !self.is_recounting {
             site.slot.set_unread(&mut self.store, Some(bytes));
         } else {
             site.slot.blank(&mut self.store, bytes.len());
         }
-        Ok(())
+        Ok(false)
     }
+}
+
+/// The flaw of reading on after bytes that stand for a value, if something else names the current field.
+fn dependence(f: &Frame<'_>) -> Option<Error> {
+    let var = f.item[f.member].as_field()?.var;
+    let names_it = |member: &MemberId| {
+        let exprs = f.item.member_exprs(*member);
+        *member != f.member && exprs.iter().any(|expr| expr.vars().contains(&var))
+    };
+    let user = f.item.reading_order().find(names_it);
+    let expected = match user.and_then(|user| Topic::Member(user).name(f.item)) {
+        Some(name) => format!("a value, since `{name}` depends on it"),
+        None if user.is_some() || f.routine.is_needed_outside(var) => {
+            "a value, since other parts depend on it".to_owned()
+        }
+        None => return None,
+    };
+    Some(Error::invalid(
+        expected,
+        "none, so what follows may be misread",
+    ))
 }
 
 /// Fails if a struct of whole bytes ends inside one. The checker rules that out only for a file that passes each `where`.

@@ -5,6 +5,7 @@ mod anchors;
 mod arrays;
 mod decoded;
 mod flaws;
+mod framing;
 mod mapping;
 mod moves;
 mod noting;
@@ -17,7 +18,6 @@ mod sums;
 mod visiting;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use bytespec::{Error, Pool, Reader, Result};
@@ -29,8 +29,9 @@ use crate::eval::Scope;
 use crate::format::Format;
 use crate::frame::{Datum, Frame, Spare};
 use crate::inspect::{Node, Outcome, Visitor};
-use crate::note::{Element, Note, Notes, Topic};
+use crate::note::{Note, Notes, Topic};
 use crate::path::{Key, Segment};
+use crate::sequence::Tally;
 use crate::shape::Slot;
 use crate::store::{At, Store};
 
@@ -89,13 +90,12 @@ pub(crate) trait Watcher<'a>: Visitor<'a> {
 
 impl<'a> Watcher<'a> for dyn Visitor<'a> + '_ {}
 
-/// The values with spellings of the field that is being read.
+/// What has spellings in the field that is being read.
 #[derive(Default)]
-struct Tally {
-    count: usize,
-    unusual: Vec<Element>,
-    /// On a second reading, how often each of some values has come, by its mark.
-    census: Option<HashMap<String, usize>>,
+struct Tallies {
+    values: Tally,
+    /// The delimiters and fillers in its arrays.
+    ends: Tally,
 }
 
 /// A struct with jumps or pools, whose layout is being noted.
@@ -122,7 +122,11 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     pub(crate) detail: Detail,
     /// Those of the open structs.
     notes: Vec<(Topic, Note)>,
-    tally: Tally,
+    tallies: Tallies,
+    /// A field is being read a second time, for its tallies alone.
+    is_recounting: bool,
+    /// What follows the struct that is about to be read, which has the note on it.
+    end: Option<framing::End>,
     rooms: Vec<Room>,
     /// Room for the plain bytes of one value.
     buffer: Vec<u8>,
@@ -160,7 +164,9 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             root: At::default(),
             detail: Detail::None,
             notes: Vec::new(),
-            tally: Tally::default(),
+            tallies: Tallies::default(),
+            is_recounting: false,
+            end: None,
             rooms: Vec::new(),
             buffer: Vec::new(),
             flaws: Vec::new(),

@@ -1,17 +1,16 @@
 //! Noting how a file is spelt.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use bytespec::{Reader, Result, Writer};
 use bytespec_front::ir::{Expr, ExprKind, MemberId, VarId};
 use bytespec_front::program::{Coding, Keep, Local, Op, Usual};
 
-use super::{Detail, Focus, Reading, Room, Site, Tally, Watcher};
+use super::{Detail, Focus, Reading, Room, Site, Tallies, Watcher};
 use crate::coded::{copy_bits, finish_byte};
 use crate::eval::bytes_of;
 use crate::frame::{Datum, Frame, Passed};
-use crate::note::{Element, Hex, Note, Place, Topic, mark};
+use crate::note::{Hex, Note, Place, Topic, mark};
 use crate::shape::{Kind, Slot};
 use crate::write;
 
@@ -43,7 +42,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
     }
 
-    /// Reads a field in which some operation [has spellings](crate::note::has_spellings).
+    /// Reads a field in which some operation [has spellings](crate::note::has_spellings) or
+    /// [lists ends](crate::note::lists_ends).
     pub(super) fn spelt_field(
         &mut self,
         r: &mut Reader<'_>,
@@ -52,55 +52,60 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         op: &'a Op,
         site: &Site<'a, '_>,
     ) -> Result<()> {
-        let (outer, mut again) = (std::mem::take(&mut self.tally), r.unlimited());
+        let (outer, mut again) = (std::mem::take(&mut self.tallies), r.unlimited());
         let result = self.op(r, f, op, site);
-        let Tally {
-            mut unusual, count, ..
-        } = std::mem::replace(&mut self.tally, outer);
+        let mut first = std::mem::replace(&mut self.tallies, outer);
         result?;
-        if unusual.is_empty() {
+        if self.is_recounting || first.values.is_plain() && first.ends.is_plain() {
             return Ok(());
         }
-        let data = site
-            .slot
-            .arm(&self.store)
-            .map_or(site.slot, |(.., data)| data);
-        if let Some(only) =
-            unusual.pop_if(|_| count == 1 && !matches!(data.0.kind, Kind::Array(..)))
+        self.note_tallies(&mut again, f, (member, op), site.slot, &mut first)
+    }
+
+    /// Notes the spellings that a `first` reading of a field has found. `r` is at the field's start.
+    #[cold]
+    fn note_tallies(
+        &mut self,
+        r: &mut Reader<'_>,
+        f: &mut Frame<'a>,
+        (member, op): (MemberId, &'a Op),
+        slot: Slot<'a>,
+        first: &mut Tallies,
+    ) -> Result<()> {
+        let data = slot.arm(&self.store).map_or(slot, |(.., data)| data);
+        if !matches!(data.0.kind, Kind::Array(..))
+            && let Some(only) = first.values.take_only()
         {
             let note = self.note(f, Topic::Member(member));
             (note.bytes, note.plain) = (Some(only.bytes), Some(only.plain));
+        }
+        if first.values.is_plain() && first.ends.is_plain() {
             return Ok(());
         }
         // Only now is it known which values are worth counting.
-        let census = Tally {
-            census: Some(
-                unusual
-                    .iter()
-                    .map(|element| (element.plain.clone(), 0))
-                    .collect(),
-            ),
-            ..Tally::default()
+        let second = Tallies {
+            values: first.values.again(),
+            ends: first.ends.again(),
         };
-        let (outer, flaws) = (std::mem::replace(&mut self.tally, census), self.flaws.len());
+        let (outer, flaws) = (
+            std::mem::replace(&mut self.tallies, second),
+            self.flaws.len(),
+        );
         let hidden = Site {
-            slot: Slot(site.slot.0, self.store.add(site.slot.0.size)),
+            slot: Slot(slot.0, self.store.add(slot.0.size)),
             keep: Keep::Nothing,
             focus: Focus::Off,
         };
-        f.passed = Passed::default();
-        let result = self.op(&mut again, f, op, &hidden);
-        let Tally {
-            mut unusual,
-            census,
-            ..
-        } = std::mem::replace(&mut self.tally, outer);
+        (f.passed, self.is_recounting) = (Passed::default(), true);
+        let result = self.op(r, f, op, &hidden);
+        self.is_recounting = false;
         self.flaws.truncate(flaws);
-        let census: HashMap<String, usize> = census.unwrap_or_default();
-        for element in &mut unusual {
-            element.among.1 = census.get(&element.plain).copied().unwrap_or(0);
+        let Tallies { values, ends } = std::mem::replace(&mut self.tallies, outer);
+        let note = self.note(f, Topic::Member(member));
+        note.ends = ends.finish();
+        if note.bytes.is_none() {
+            note.elements = values.finish();
         }
-        self.note(f, Topic::Member(member)).elements = unusual;
         result
     }
 
@@ -148,8 +153,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             site.slot,
             plain,
         );
-        self.tally
-            .add(plain, Some(bytes).filter(|bytes| bytes != plain));
+        let unusual = Some(bytes).filter(|bytes| bytes != plain);
+        self.tallies.values.add(|| mark(plain), unusual);
         Ok(())
     }
 
@@ -159,10 +164,13 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         r: &Reader<'_>,
         f: &mut Frame<'a>,
         site: &Site<'a, '_>,
+        first_flaw: usize,
     ) -> Result<()> {
         let unread = std::mem::take(&mut f.unread);
+        // Only a flaw inside the struct can give an exact one another value.
+        let is_flawed = self.flaws.len() > first_flaw;
         for usual in &f.routine.usual {
-            if !usual.is_exact || !self.flaws.is_empty() {
+            if !usual.is_exact || is_flawed {
                 self.note_value(r, f, usual, &unread)?;
             }
         }
@@ -182,7 +190,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         if self.notes.len() > f.first_note {
             let mut notes = self.notes.split_off(f.first_note);
             notes.sort_by_key(|(topic, _)| *topic);
-            if self.is_owning {
+            if self.is_owning && !self.is_recounting {
                 self.store.notes.insert((f.record, f.id), notes.into());
             } else if let (Focus::On(_), Some(visitor)) = (&site.focus, &mut self.visitor) {
                 visitor.spelling(f.item, &notes);
@@ -329,24 +337,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             }
             reached = reached.max(range.end);
         }
-    }
-}
-
-impl Tally {
-    /// Counts a value with these plain bytes, and notes its own if they are `unusual`.
-    pub(super) fn add(&mut self, plain: &[u8], unusual: Option<&[u8]>) {
-        let counted = self
-            .census
-            .as_mut()
-            .and_then(|census| census.get_mut(&mark(plain)));
-        let earlier = counted.map_or(0, |count| std::mem::replace(count, *count + 1));
-        self.unusual.extend(unusual.map(|bytes| Element {
-            index: self.count,
-            bytes: Hex(bytes.to_vec()),
-            plain: mark(plain),
-            among: (earlier, 0),
-        }));
-        self.count += 1;
     }
 }
 

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use bytespec::__v2::Checks;
 use bytespec::{Limits, Reader, Result};
-use bytespec_front::ir::Ending;
 use bytespec_front::program::{
     Branch, Bytes, Call, Form, Keep, Local, Number, Op, Source, Stream, Text,
 };
@@ -14,7 +13,7 @@ use crate::coding;
 use crate::eval::unusable;
 use crate::frame::{Datum, Frame};
 use crate::inspect::{Group, Leaf};
-use crate::note::{Hex, Topic, has_spellings};
+use crate::note::{Topic, has_spellings, own_size};
 use crate::path::Segment;
 use crate::shape::Kind;
 use crate::store::Blob;
@@ -31,6 +30,9 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let start = r.position();
         match (op, &site.focus) {
+            _ if self.is_lenient && own_size(op).is_some() && self.can_guard(f, site) => {
+                self.lenient_padded(r, f, op, site)
+            }
             _ if self.detail >= Detail::Forms && has_spellings(op) => self.spelt(r, f, op, site),
             (Op::Number(number), Focus::Off | Focus::On(_)) => self.number(r, f, number, site),
             _ => self.plain_op(r, f, op, site),
@@ -227,18 +229,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
                 if self.format.is_salvaging && size > r.remaining() as u64 {
                     return self.cut_region(r, f, size, inner, site);
                 }
-                f.regions += 1;
-                // A writer takes the bytes that stand for a value to be those of its outermost region.
-                if self.is_lenient
-                    && can_be_unread(f, site)
-                    && self.guarded != Some(site.slot.key())
-                {
-                    self.lenient_region(r, f, size, inner, site)?;
-                } else {
-                    r.within(size, |r| self.op(r, f, inner, site))?;
-                }
-                f.regions -= 1;
-                Ok(())
+                self.bounded(r, f, size, inner, site).map(drop)
             }
             Source::Pool { .. } if can_skip => Ok(()),
             Source::Pool { .. } | Source::Pin { .. } => self.elsewhere(r, f, source, inner, site),
@@ -247,7 +238,10 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             }
             Source::Via(coder) => self.decoded(r, f, coder, inner, site),
             Source::Recursion(weight) => r.recurse(*weight, |r| self.op(r, f, inner, site)),
-            Source::Delimiter(..) | Source::Room(..) => self.framed(r, f, source, inner, site),
+            Source::Delimiter(delimiter, text) => {
+                self.delimited(r, f, (delimiter, *text), inner, site)
+            }
+            Source::Room(size, filler) => self.padded(r, f, (size, *filler), inner, site),
             Source::Staged(_)
             | Source::Whole
             | Source::Sealed
@@ -331,55 +325,6 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
     }
 
-    /// Reads a value that a delimiter or filler follows.
-    fn framed(
-        &mut self,
-        r: &mut Reader<'_>,
-        f: &mut Frame<'a>,
-        source: &'a Source,
-        inner: &'a Op,
-        site: &Site<'a, '_>,
-    ) -> Result<()> {
-        let (start, before, number) = (r.position(), r.peek(), f.passed.fillers);
-        f.passed.fillers += 1;
-        let (end, is_usual) = match source {
-            Source::Delimiter(declared, text) => {
-                let delimiter = self.scope(r, f).delimiter(declared, *text)?;
-                let end = r.delimited(&delimiter, |r| {
-                    self.op(r, f, inner, site).map(|()| r.position())
-                })?;
-                let found = before[end - start..r.position() - start].iter().copied();
-                (
-                    end,
-                    declared.ending != Ending::Terminated || delimiter.bytes().eq(found),
-                )
-            }
-            Source::Room(size, filler) => {
-                let size = self.scope(r, f).size(size)?;
-                let end = r.padded(size, |r| self.op(r, f, inner, site).map(|()| r.position()))?;
-                (
-                    end,
-                    before[end - start..r.position() - start]
-                        .iter()
-                        .all(|byte| byte == filler),
-                )
-            }
-            _ => return Err(unusable()),
-        };
-        if !is_usual && self.detail >= Detail::Forms {
-            let bytes = Hex(before[end - start..r.position() - start].to_vec());
-            self.note(f, Topic::Member(f.member))
-                .fillers
-                .insert(number, bytes);
-        }
-        if let Focus::On(node) = &site.focus
-            && end < r.position()
-        {
-            self.call(|visitor| visitor.filler(node, end..r.position()))?;
-        }
-        Ok(())
-    }
-
     /// Reads the arm at `index`, or else the one that the tag selects.
     pub(super) fn branch(
         &mut self,
@@ -415,11 +360,4 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         }
         result
     }
-}
-
-/// Whether bytes can stand in for a part: a writer would not compute it, and no path leads into it.
-fn can_be_unread(f: &Frame<'_>, site: &Site<'_, '_>) -> bool {
-    let field = f.item[f.member].as_field();
-    field.is_some_and(|field| field.is_owned() || field.is_pinned())
-        && !matches!(site.focus, Focus::Toward(..))
 }

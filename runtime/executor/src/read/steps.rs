@@ -57,7 +57,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         };
         let (pools, scratch) = (self.pools.len(), self.scratch);
         f.record = site.slot.open(&mut self.store, &self.compiled.shapes);
-        let all = r.peek();
+        let (all, end, first_flaw) = (r.peek(), self.end.take(), self.flaws.len());
         f.first_note = self.notes.len();
         if open.has_room {
             self.open_room(r.position());
@@ -95,13 +95,16 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         if open.has_room {
             self.close_room(f, all, r.position());
         }
+        if let Some(end) = end {
+            self.note_end(r, f, end);
+        }
         if self.detail >= Detail::Forms
             && !(f.routine.usual.is_empty()
                 && f.routine.needless.is_empty()
                 && f.unread.is_empty()
                 && self.notes.len() == f.first_note)
         {
-            self.finish_notes(r, f, site)?;
+            self.finish_notes(r, f, site, first_flaw)?;
         }
         self.pools.truncate(pools);
         self.scratch = scratch;
@@ -231,14 +234,15 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             (Err(error), Place::Cursor) => error,
             (Err(error), _) => error.at(f.place(place, 0)),
         };
-        let is_derived_string = (step.member.and_then(|member| f.item[member].as_field()))
-            .is_some_and(|field| {
+        let is_derived_string = || {
+            (step.member.and_then(|member| f.item[member].as_field())).is_some_and(|field| {
                 field.as_derived_tag().is_some() && !f.item[field.var].ty.is_number()
-            });
+            })
+        };
         let numbers = match check {
             _ if !self.is_lenient || error.kind() == ErrorKind::Limit => return Err(error),
             // A spelling can keep a derived tag that has no arm only if it is a number.
-            Check::Holds { .. } if is_derived_string => return Err(error),
+            Check::Holds { .. } if is_derived_string() => return Err(error),
             Check::Holds { .. } => None,
             Check::Same {
                 expected, found, ..
@@ -348,7 +352,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             _ => {}
         }
         f.member = field.member;
-        if field.has_spellings && self.detail >= Detail::Forms {
+        if (field.has_spellings || field.lists_ends) && self.detail >= Detail::Forms {
             self.spelt_field(r, f, field.member, &transfer.op, &site)?;
         } else {
             self.op(r, f, &transfer.op, &site)?;

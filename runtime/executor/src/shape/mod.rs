@@ -11,7 +11,7 @@ use bytespec_front::program::{self, Op, Source};
 pub(crate) use self::slot::Slot;
 use crate::bits::{named_bits, run_value};
 use crate::cells::{Cell, Cells};
-use crate::note::has_spellings;
+use crate::note::{has_spellings, lists_ends, own_size};
 use crate::store::{At, Store, WORD};
 use crate::value::{Entry, EnumValue, Record, RecordType, UNNAMED_BITS, Value};
 
@@ -23,7 +23,7 @@ const LARGEST_INLINE: usize = 4096;
 pub(crate) struct Shape {
     pub(crate) size: usize,
     pub(crate) kind: Kind,
-    /// Its value fills a region of known size, which can be kept as bytes.
+    /// Its value is in a region whose end is known without it, which can be kept as bytes.
     pub(crate) is_sized: bool,
 }
 
@@ -94,6 +94,8 @@ pub(crate) struct Field {
     pub(crate) is_anchored: bool,
     /// Some operation in it, outside the structs that it holds, has spellings.
     pub(crate) has_spellings: bool,
+    /// It has an array with delimiters or fillers.
+    pub(crate) lists_ends: bool,
     /// It counts against the limit on depth.
     pub(crate) is_recursive: bool,
     pub(crate) default: Option<i128>,
@@ -365,6 +367,7 @@ impl Builder<'_> {
                 // A checksum is filled in later, and has its spelling put back then.
                 has_spellings: !matches!(field.role, ir::Role::Checksum(_))
                     && slot.op.all().into_iter().any(has_spellings),
+                lists_ends: slot.op.all().into_iter().any(lists_ends),
                 is_recursive: field.is_recursive,
                 default: field.default,
                 magic: match &field.role {
@@ -411,7 +414,10 @@ impl Builder<'_> {
         let (size, kind) = match op {
             Op::Region(source, inner) => {
                 let mut shape = self.shape(op.target().unwrap_or(inner), is_deep);
-                shape.is_sized |= matches!(**source, Source::Size(_));
+                shape.is_sized |= matches!(
+                    **source,
+                    Source::Size(_) | Source::Room(..) | Source::Delimiter(..)
+                );
                 return shape;
             }
             Op::Number(number) => return self.number(number),
@@ -447,7 +453,7 @@ impl Builder<'_> {
         Shape {
             size,
             kind,
-            is_sized: false,
+            is_sized: own_size(op).is_some(),
         }
     }
 

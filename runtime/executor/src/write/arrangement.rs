@@ -120,6 +120,26 @@ impl Arrangement {
         Ok(is_steady && conflicts.is_empty())
     }
 
+    /// Gives zeros for these bytes to every part that lies on them, as a field has that is filled in later.
+    pub(super) fn blank(&mut self, range: Range<i64>) {
+        let placed = |block: &&mut Block| block.kind != Kind::Gap && block.kept().is_some();
+        for block in self.blocks.iter_mut().filter(placed) {
+            let [start, end] = [range.start, range.end]
+                .map(|at| (at - block.address).clamp(0, block.len()) as usize);
+            block.bytes[start..end].fill(0);
+        }
+    }
+
+    pub(super) fn has_moved(&self) -> bool {
+        let has_moved = |block: &Block| {
+            block
+                .old
+                .as_ref()
+                .is_some_and(|old| old.start != block.address)
+        };
+        self.blocks.iter().any(has_moved)
+    }
+
     fn sweep(&mut self) -> Result<Sweep> {
         let (twins, mut sweep, mut waiting) = (self.twins(), Sweep::default(), Vec::new());
         let grain = self
@@ -176,6 +196,15 @@ impl Arrangement {
                 block.old.as_ref().filter(|old| old.end <= self.old_size),
             ) {
                 ends[pool] = ends[pool].max(old.end);
+            }
+        }
+        // The padding of a pool's last entry stays with it.
+        for gap in self.blocks.iter().filter(|block| block.kind == Kind::Gap) {
+            for (end, pool) in ends.iter_mut().zip(&self.pools) {
+                let padding = (pool.old_start - *end).rem_euclid(pool.rules.entry_align as i64);
+                if gap.old == Some(*end..*end + padding) {
+                    *end += padding;
+                }
             }
         }
         let key = |(index, block): (usize, &Block)| {

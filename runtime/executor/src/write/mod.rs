@@ -1,6 +1,7 @@
 //! Runs the steps that write a struct.
 
 mod arrangement;
+mod framing;
 mod ops;
 mod places;
 mod rounds;
@@ -20,7 +21,8 @@ use crate::compiled::Compiled;
 use crate::eval::Scope;
 use crate::format::Format;
 use crate::frame::{Datum, Frame, Spare};
-use crate::note::{Element, Note, Notes, Topic};
+use crate::note::{Note, Notes, Topic};
+use crate::sequence::Sequence;
 use crate::shape::Slot;
 use crate::store::{At, Store};
 
@@ -31,8 +33,6 @@ pub(crate) enum Care {
     Plain,
     /// That, and what fails a check.
     Flaws,
-    /// All but where parts lie.
-    Forms,
     /// All but what lies outside its struct, and what was found to be cut short in the wrong place.
     Cautious,
     All,
@@ -72,6 +72,9 @@ pub(crate) struct Writing<'a, 's> {
     /// Those of the innermost struct.
     notes: &'s Notes,
     forms: Option<Forms<'s>>,
+    /// The number of open surveys, and what those inside them have found, which saves doing each over and over.
+    surveys: usize,
+    surveyed: HashMap<MemberKey, Forms<'s>>,
     /// The parts of the open regions that are cut short, each with its end.
     cuts: Vec<(usize, MemberKey)>,
     /// Those that did not turn out to be last.
@@ -79,8 +82,11 @@ pub(crate) struct Writing<'a, 's> {
     /// The open structs that keep their layout.
     rooms: Vec<Room>,
     known_rooms: HashMap<(At, StructId), Room>,
-    /// The checksum of the whole file, if it has a note: its position and its coding.
-    late_sum: Option<(usize, Coding<'a>, &'s Note)>,
+    late_sum: Option<LateSum<'a, 's>>,
+    /// Some part of a struct that keeps its layout is no longer where it was.
+    has_moved: bool,
+    /// Some part that is kept as bytes has offsets into a pool.
+    has_blind_offsets: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -99,31 +105,46 @@ struct Room {
 }
 
 /// The spellings of the field that is being written.
+#[derive(Clone)]
 struct Forms<'s> {
     note: &'s Note,
-    /// The number of its values so far that have spellings.
-    count: usize,
-    /// It has elements, and it is not yet known where they are now.
-    is_unmatched: bool,
-    /// While that is found out, the positions of the values that they are for.
-    survey: Option<HashMap<String, Vec<usize>>>,
-    matched: HashMap<usize, &'s Element>,
-    /// Coded bytes are found only once the values inside them are spelt. For each mark of such bytes,
-    /// this has how many have come, and the spellings by the number that come before each.
-    waiting: HashMap<&'s str, (usize, HashMap<usize, &'s Element>)>,
+    values: Sequence<'s>,
+    ends: Sequence<'s>,
+    stage: Stage,
+}
+
+/// How far a writer is with finding the values that a field's spellings are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Unmatched,
+    /// It writes the field aside and plainly, to see its values.
+    Surveying,
+    Matched,
 }
 
 impl<'s> Forms<'s> {
     fn new(note: &'s Note) -> Self {
+        let has_elements = !note.elements.is_empty() || !note.ends.is_empty();
         Self {
             note,
-            count: 0,
-            is_unmatched: !note.elements.is_empty(),
-            survey: None,
-            matched: HashMap::new(),
-            waiting: HashMap::new(),
+            values: Sequence::default(),
+            ends: Sequence::default(),
+            stage: if has_elements {
+                Stage::Unmatched
+            } else {
+                Stage::Matched
+            },
         }
     }
+}
+
+/// The checksum of a whole output, which is filled in last.
+#[derive(Clone, Copy)]
+struct LateSum<'a, 's> {
+    position: usize,
+    size: usize,
+    coding: Coding<'a>,
+    note: Option<&'s Note>,
 }
 
 /// Replaces `bytes` by the plain ones of a part of the struct that a reader's frame is for.
@@ -181,11 +202,15 @@ impl<'a, 's> Writing<'a, 's> {
             care: Care::Plain,
             notes: &[],
             forms: None,
+            surveys: 0,
+            surveyed: HashMap::new(),
             cuts: Vec::new(),
             misplaced: HashSet::new(),
             rooms: Vec::new(),
             known_rooms: HashMap::new(),
             late_sum: None,
+            has_moved: false,
+            has_blind_offsets: false,
         }
     }
 
@@ -203,16 +228,33 @@ impl<'a, 's> Writing<'a, 's> {
         Ok(bytes)
     }
 
+    /// Whether the last bytes have offsets that could not follow their targets.
+    pub(crate) fn has_stale_offsets(&self) -> bool {
+        self.has_moved && self.has_blind_offsets
+    }
+
     /// Gives the checksum of a whole output the spelling that it had.
     fn finish_sum(&mut self, output: &mut [u8]) {
-        if let Some((at, coding, note)) = self.late_sum.take() {
-            respell_sum(output.get_mut(at..).unwrap_or_default(), coding, note);
+        if let Some(LateSum {
+            position,
+            coding,
+            note: Some(note),
+            ..
+        }) = self.late_sum.take()
+        {
+            respell_sum(output.get_mut(position..).unwrap_or_default(), coding, note);
         }
+    }
+
+    /// Whether it has notes to follow, beyond those on flaws.
+    #[inline]
+    fn has_spelling(&self) -> bool {
+        self.care >= Care::Cautious && !self.store.notes.is_empty()
     }
 
     pub(crate) fn root(&mut self, w: &mut Writer, value: Slot<'a>) -> Result<()> {
         // Bytes with a spelling are read back, which checks more than looking ahead does.
-        if self.care >= Care::Forms && !self.store.notes.is_empty() {
+        if self.has_spelling() {
             w.forgo_looks();
         }
         let format = self.format;

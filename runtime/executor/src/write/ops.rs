@@ -8,13 +8,13 @@ use bytespec_front::program::{
     Argument, Branch, Call, Extent, Goal, Local, Loop, Op, Repeat, Source,
 };
 
-use super::{OpenPool, Writing, put_over};
+use super::{OpenPool, Writing};
 use crate::coding;
 use crate::compiled::row_of;
 use crate::copies::{LARGEST_COPIED, Row, Toward, plain_number, reverse_each};
 use crate::eval::{Scope, bytes_of, unusable};
 use crate::frame::{Datum, Frame};
-use crate::note::has_spellings;
+use crate::note::{has_spellings, own_size};
 use crate::shape::Slot;
 use crate::store::Blob;
 
@@ -27,6 +27,12 @@ impl<'a> Writing<'a, '_> {
         op: &'a Op,
         value: Datum<'a>,
     ) -> Result<()> {
+        if !self.store.unread.is_empty()
+            && let Some((size, bytes)) = own_size(op).zip(self.unread(value))
+        {
+            self.put_unread(w, op, bytes);
+            return rt::agrees("size", self.scope(w, f).size(size)?, bytes.len() as u64);
+        }
         if self.forms.is_some() && has_spellings(op) {
             return self.spelt(w, f, op, value);
         }
@@ -191,21 +197,11 @@ impl<'a> Writing<'a, '_> {
         inner: &'a Op,
         value: Datum<'a>,
     ) -> Result<()> {
-        let (store, cuts) = (self.store, self.cuts.len());
-        let found = w.region(|w| match value {
-            Datum::Slot(slot) => match slot.unread(store) {
-                Some(bytes) => {
-                    w.put(bytes);
-                    Ok(())
-                }
-                None => self.op(w, f, inner, value),
-            },
-            _ => self.op(w, f, inner, value),
-        })?;
+        let cuts = self.cuts.len();
+        let found = w.region(|w| self.content(w, f, inner, value))?;
         self.settle_cuts(cuts, w.position());
         // A survey has the plain bytes, which need not fill the room that their spelling does.
-        let is_survey = (self.forms.as_ref()).is_some_and(|forms| forms.survey.is_some());
-        if is_survey && !matches!(size, Extent::Noted(_)) {
+        if self.is_surveying() && !matches!(size, Extent::Noted(_)) {
             return Ok(());
         }
         self.observe(w, f, size, "size", found.into())
@@ -264,38 +260,10 @@ impl<'a> Writing<'a, '_> {
                 w.append(self.piece(f, Local::Bytes(*member)).ok_or_else(unusable)?);
                 Ok(())
             }
-            Source::Delimiter(delimiter, text) => match self.kept_filler(f) {
-                Some(kept) => {
-                    self.enclosed(w, |this, w| {
-                        w.region(|w| this.op(w, f, inner, value)).map(drop)
-                    })?;
-                    match kept.is_empty() && !self.cut_short(w.position(), f, Some(f.member)) {
-                        true => self
-                            .scope(w, f)
-                            .delimiter(delimiter, *text)?
-                            .bytes()
-                            .for_each(|byte| w.put(&[byte])),
-                        false => w.put(kept),
-                    }
-                    Ok(())
-                }
-                None => {
-                    let delimiter = self.scope(w, f).delimiter(delimiter, *text)?;
-                    self.enclosed(w, |this, w| {
-                        w.delimited(&delimiter, |w| this.op(w, f, inner, value))
-                    })
-                }
-            },
-            Source::Room(size, filler) => {
-                let (size, kept, mut end) = (self.scope(w, f).size(size)?, self.kept_filler(f), 0);
-                self.enclosed(w, |this, w| {
-                    w.padded(size, *filler, |w| {
-                        this.op(w, f, inner, value).map(|()| end = w.position())
-                    })
-                })?;
-                let kept = kept.filter(|kept| end + kept.len() == w.position());
-                kept.map_or(Ok(()), |kept| put_over(w, end, kept))
+            Source::Delimiter(delimiter, text) => {
+                self.delimited(w, f, (delimiter, *text), inner, value)
             }
+            Source::Room(size, filler) => self.padded(w, f, (size, *filler), inner, value),
             Source::Around(before, after) => {
                 self.chores(w, f, before, false)?;
                 self.op(w, f, inner, value)?;

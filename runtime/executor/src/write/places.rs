@@ -92,13 +92,22 @@ impl<'a> Writing<'a, '_> {
             self.pools.push(OpenPool::Arranged(room, index));
         }
         let (output, rewind) = (w.swap(Piece::default()), w.checkpoint());
+        let outer_sum = self.late_sum.take();
         for _ in 0..MOST_PASSES {
             rewind(w);
             let pass = self.pass(w, f, room)?;
+            // If an edit has changed it, these bytes do not read back, and a cautious try follows.
+            if let Some(sum) = self.late_sum.filter(|_| self.care == Care::All) {
+                let own = &mut self.rooms[room];
+                let address = own.address(sum.position);
+                own.arrangement.blank(address..address + sum.size as i64);
+            }
             if self.rooms[room].arrangement.settle(pass.has_looked)? && !pass.has_moved_pool {
                 self.pools.truncate(pools);
                 w.swap(output);
                 let mut done = self.rooms.swap_remove(room);
+                self.late_sum = self.late_sum.or(outer_sum);
+                self.has_moved |= done.arrangement.has_moved();
                 let Arrangement { blocks, image, .. } = &mut done.arrangement;
                 let written = blocks.iter_mut().filter(|block| block.kind != Kind::Gap);
                 written.for_each(|block| block.bytes = Vec::new());

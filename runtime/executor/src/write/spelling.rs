@@ -1,26 +1,25 @@
 //! Writing what the notes of a struct say, wherever that still fits.
 
-use std::collections::HashMap;
-
 use bytespec::__v2::Sink;
 use bytespec::__v2::codes::Code;
 use bytespec::{Error, Limits, Reader, Result, Writer};
 use bytespec_front::ir::{Expr, ExprKind, ExtentUsage, Field, MemberId, VarId};
 use bytespec_front::program::{Coder, Local, Op, Term};
 
-use super::{Care, Forms, Writing};
+use super::{Care, Forms, Stage, Writing};
 use crate::coded::{copy_bits, finish_byte};
 use crate::coding::Coding;
 use crate::frame::{Datum, Frame};
-use crate::note::{self, Element, Note, Topic, mark};
+use crate::note::{self, Note, Topic, mark};
+use crate::sequence::{Kept, Sequence};
 
 impl<'a, 's> Writing<'a, 's> {
     /// The note of the innermost struct on this topic, if it is to be used.
     #[inline]
     pub(super) fn note(&self, topic: Topic) -> Option<&'s Note> {
         note::find(self.notes, topic).filter(|note| match self.care {
-            Care::All | Care::Cautious | Care::Forms => true,
-            Care::Flaws => note.invalid || note.unread,
+            Care::All | Care::Cautious => true,
+            Care::Flaws => note.is_flaw(),
             Care::Plain => note.unread,
         })
     }
@@ -112,26 +111,6 @@ impl<'a, 's> Writing<'a, 's> {
         self.care == Care::All || !self.misplaced.contains(&key)
     }
 
-    /// Runs `write` on a region that has a delimiter or filler, in which a part may well be cut short.
-    pub(super) fn enclosed(
-        &mut self,
-        w: &mut Writer,
-        write: impl FnOnce(&mut Self, &mut Writer) -> Result<()>,
-    ) -> Result<()> {
-        let cuts = self.cuts.len();
-        write(self, w).map(|()| self.cuts.truncate(cuts))
-    }
-
-    /// The bytes that a file had for the current field's next delimiter or filler, if they were unusual.
-    pub(super) fn kept_filler(&self, f: &mut Frame<'a>) -> Option<&'s [u8]> {
-        f.passed.fillers += 1;
-        let kept = self
-            .member_note(Some(f.member))?
-            .fillers
-            .get(&(f.passed.fillers - 1))?;
-        Some(&kept.0)
-    }
-
     /// Notes which parts since the first so many were cut short, although the region goes on to `end`.
     #[inline]
     pub(super) fn settle_cuts(&mut self, since: usize, end: usize) {
@@ -151,44 +130,43 @@ impl<'a, 's> Writing<'a, 's> {
         f: &Frame<'a>,
         write: impl FnOnce(&mut Self, &mut Writer, &mut Frame<'a>) -> Result<()>,
     ) -> Result<()> {
-        let Some(Forms { note, .. }) = self.forms.take_if(|forms| forms.is_unmatched) else {
+        let Some(Forms { note, .. }) = self.forms.take_if(|forms| forms.stage == Stage::Unmatched)
+        else {
             return Ok(());
         };
-        let places = note
-            .elements
-            .iter()
-            .map(|element| (element.plain.clone(), Vec::new()));
-        self.forms = Some(Forms {
-            survey: Some(places.collect()),
-            is_unmatched: false,
-            ..Forms::new(note)
-        });
-        w.stage(|w| write(self, w, &mut f.clone()))?;
-        let places = self
-            .forms
-            .take()
-            .and_then(|forms| forms.survey)
-            .unwrap_or_default();
-        let (mut matched, mut waiting) = (HashMap::new(), HashMap::new());
-        for element in &note.elements {
-            if let Some(index) = places
-                .get(&element.plain)
-                .and_then(|places| whereabouts(element, places))
-            {
-                matched.entry(index).or_insert(element);
-            } else if places.get(&element.plain).is_some_and(Vec::is_empty) {
-                let (_, spellings): &mut (usize, HashMap<_, _>) =
-                    waiting.entry(element.plain.as_str()).or_default();
-                spellings.insert(element.among.0, element);
+        let is_stored = f.item[f.member]
+            .as_field()
+            .is_some_and(|field| field.is_owned() && !field.is_anchored());
+        let key = (f.record, f.id, Some(f.member));
+        self.forms = self.surveyed.remove(&key);
+        if self.forms.is_none() {
+            self.forms = Some(Forms {
+                note,
+                values: Sequence::surveying(&note.elements),
+                ends: Sequence::surveying(&note.ends),
+                stage: Stage::Surveying,
+            });
+            let (cuts, restore) = (self.cuts.len(), w.checkpoint());
+            self.surveys += 1;
+            w.stage(|w| write(self, w, &mut f.clone()))?;
+            self.surveys -= 1;
+            self.cuts.truncate(cuts);
+            restore(w);
+            if let Some(forms) = &mut self.forms {
+                forms.values.settle();
+                forms.ends.settle();
+                forms.stage = Stage::Matched;
             }
         }
-        self.forms = Some(Forms {
-            matched,
-            waiting,
-            is_unmatched: false,
-            ..Forms::new(note)
-        });
+        if self.surveys > 0 && is_stored {
+            self.surveyed
+                .extend(self.forms.clone().map(|forms| (key, forms)));
+        }
         Ok(())
+    }
+
+    pub(super) fn is_surveying(&self) -> bool {
+        (self.forms.as_ref()).is_some_and(|forms| forms.stage == Stage::Surveying)
     }
 
     /// Writes a value that [has spellings](crate::note::has_spellings).
@@ -206,10 +184,10 @@ impl<'a, 's> Writing<'a, 's> {
         let plain = w.stage(|w| self.plain_op(w, f, op, value).and_then(|()| finish_byte(w)))?;
         let (own, mut kept) = (mark(plain.bytes()), None);
         if let Some(forms) = &mut outer {
-            kept = match (forms.next(&own), &forms.note.bytes) {
-                (Some(kept), _) => Some(kept.to_vec()),
-                (None, Some(old)) => self.alike(w, f, op, &old.0, plain.bytes())?,
-                (None, None) => None,
+            kept = match forms.next(&own) {
+                Some(Kept::Same(bytes)) => Some(bytes.to_vec()),
+                Some(Kept::Edited(old)) => self.alike(w, f, op, old, plain.bytes())?,
+                None => None,
             };
         }
         self.forms = outer;
@@ -262,7 +240,9 @@ impl<'a, 's> Writing<'a, 's> {
             Reader::new(kept, Limits::new().memory(plain.len() as u64)).whole(|r| r.undo(via))
         };
         match forms.and_then(|forms| forms.next(&mark(&plain))) {
-            Some(kept) if decode(kept).is_ok_and(|decoded| decoded == plain) => w.put(kept),
+            Some(Kept::Same(kept)) if decode(kept).is_ok_and(|decoded| decoded == plain) => {
+                w.put(kept)
+            }
             _ => w.apply(via, &plain)?,
         }
         Ok(())
@@ -298,9 +278,13 @@ impl<'a, 's> Writing<'a, 's> {
             Op::Number(number) if old.len() > plain.len() => {
                 let coding = self.scope(w, f).coding(number)?;
                 let read = |bytes: &[u8]| reader(bytes).whole(|r| coding.read(r)).ok();
-                widened(old, plain)
-                    .into_iter()
-                    .find(|wide| read(wide).is_some() && read(wide) == read(plain))
+                // The old bytes may be those of another arm.
+                let value = read(old).and(read(plain));
+                value.and_then(|value| {
+                    widened(old, plain)
+                        .into_iter()
+                        .find(|wide| read(wide) == Some(value))
+                })
             }
             Op::Text(text) if old.len() == plain.len() => {
                 let (encoding, framing) = self.scope(w, f).text(text)?;
@@ -320,29 +304,17 @@ impl<'a, 's> Writing<'a, 's> {
 }
 
 impl<'s> Forms<'s> {
-    /// Counts a value whose plain bytes have this mark, and returns the bytes that it had.
-    fn next(&mut self, own: &str) -> Option<&'s [u8]> {
-        let (note, index) = (self.note, self.count);
-        self.count += 1;
-        if let Some(places) = self.survey.as_mut().and_then(|places| places.get_mut(own)) {
-            places.push(index);
-        }
-        let only = note
-            .bytes
-            .as_ref()
-            .filter(|_| note.plain.as_deref() == Some(own));
-        let late = self
-            .waiting
-            .get_mut(own)
-            .and_then(|(seen, spellings)| spellings.remove(&std::mem::replace(seen, *seen + 1)));
-        let kept = self
-            .matched
-            .get(&index)
-            .copied()
-            .or(late)
-            .map(|element| &element.bytes)
-            .or(only)?;
-        Some(&kept.0)
+    /// Counts a value whose plain bytes have this mark, and returns the bytes that were in its place.
+    fn next(&mut self, own: &str) -> Option<Kept<'s>> {
+        let only =
+            self.note
+                .bytes
+                .as_ref()
+                .map(|bytes| match self.note.plain.as_deref() == Some(own) {
+                    true => Kept::Same(&bytes.0),
+                    false => Kept::Edited(&bytes.0),
+                });
+        self.values.next(own).or(only)
     }
 }
 
@@ -365,9 +337,9 @@ fn kept_tag<'a>(note: Option<&Note>, tags: &'a [Expr]) -> Result<Datum<'a>> {
     })
 }
 
-/// The ways in which codes fill a number up to a width: in front as `old` does, or with empty groups of
-/// seven bits after it.
-fn widened(old: &[u8], plain: &[u8]) -> [Vec<u8>; 3] {
+/// The ways in which codes fill a number up to a width: with empty groups of seven bits after it, in front as
+/// `old` does, or with its sign on either side.
+fn widened(old: &[u8], plain: &[u8]) -> [Vec<u8>; 7] {
     let spare = old.len() - plain.len();
     let continued = |group: u8| {
         let groups = plain
@@ -376,24 +348,15 @@ fn widened(old: &[u8], plain: &[u8]) -> [Vec<u8>; 3] {
             .chain(std::iter::repeat_n(group, spare - 1));
         groups.map(|byte| byte | 0x80).chain([group]).collect()
     };
+    let in_front = |byte: u8| [&vec![byte; spare], plain].concat();
+    let behind = |byte: u8| [plain, &vec![byte; spare]].concat();
     [
         continued(0),
         continued(0x7f),
-        [&vec![old[0]; spare], plain].concat(),
+        in_front(old[0]),
+        in_front(0),
+        in_front(0xff),
+        behind(0),
+        behind(0xff),
     ]
-}
-
-/// The position of an element now, out of the `places` of all with its value.
-fn whereabouts(element: &Element, places: &[usize]) -> Option<usize> {
-    let (earlier, count) = element.among;
-    let stays = |index: &usize| places.binary_search(index).is_ok();
-    match count.checked_sub(places.len()) {
-        Some(0) => places.get(earlier).copied(),
-        Some(removed) => [element.index, element.index.saturating_sub(removed)]
-            .into_iter()
-            .find(stays),
-        None => Some(element.index)
-            .filter(stays)
-            .or(places.get(earlier).copied()),
-    }
 }

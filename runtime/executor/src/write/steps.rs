@@ -9,7 +9,7 @@ use bytespec_front::program::{
     Action, Check, Covered, Local, Move, PoolRules, Run, Step, Sum, Transfer, Via,
 };
 
-use super::{Care, Forms, OpenPool, Writing, put_over, respell_sum};
+use super::{Care, Forms, LateSum, OpenPool, Writing, put_over, respell_sum};
 use crate::coding::Coding;
 use crate::compiled::Instruction;
 use crate::copies::{Copies, LARGEST_COPIED, Toward, offset_in_run};
@@ -58,7 +58,12 @@ impl<'a> Writing<'a, '_> {
                 .all(|pool| matches!(pool, OpenPool::Arranged(..)))
         };
         let result = match self.note(Topic::Whole) {
-            Some(layout) if self.care >= Care::Cautious && f.routine.is_scattered && is_free() => {
+            Some(layout)
+                if layout.is_layout()
+                    && self.care >= Care::Cautious
+                    && f.routine.is_scattered
+                    && is_free() =>
+            {
                 self.arranged(w, f, layout)
             }
             _ => self.in_order(w, f),
@@ -253,9 +258,9 @@ impl<'a> Writing<'a, '_> {
         };
         (f.member, f.passed) = (field.member, Passed::default());
         if !self.notes.is_empty() {
-            let note = self
-                .member_note(Some(field.member))
-                .filter(|_| field.has_spellings && self.care >= Care::Forms);
+            let note = self.member_note(Some(field.member)).filter(|_| {
+                (field.has_spellings || field.lists_ends) && self.care >= Care::Cautious
+            });
             self.forms = note.map(Forms::new);
         }
         if let Via::Over(mark) = transfer.via {
@@ -403,18 +408,24 @@ impl<'a> Writing<'a, '_> {
             }
             Covered::File => w.patch_file_sum(at, checksum)?,
         }
-        let Some(note) = self.member_note(member) else {
-            return Ok(());
-        };
+        let note = self.member_note(member);
         let coding = Coding::Int {
             size: sum.size,
             is_signed: false,
             order: f.order(sum.order),
         };
         if matches!(sum.covered, Covered::File) {
-            self.late_sum = Some((at, coding, note));
+            self.late_sum = Some(LateSum {
+                position: at,
+                size: sum.size,
+                coding,
+                note,
+            });
             return Ok(());
         }
+        let Some(note) = note else {
+            return Ok(());
+        };
         w.patch(at, sum.size, |bytes| {
             respell_sum(bytes, coding, note);
             Ok(())

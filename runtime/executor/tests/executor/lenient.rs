@@ -5,6 +5,7 @@ use bytespec_executor::{Format, Options, Value};
 use serde_json::json;
 
 use crate::lossless::{assert_hex, bytes, edited};
+use crate::respelling::reported;
 use crate::{dump, encode, spec};
 
 const CHUNKS: &str = "
@@ -240,4 +241,64 @@ fn a_failed_check_cannot_leave_a_byte_unfinished() {
         format.read(&bytes("01 12 ff")).unwrap_err().expected(),
         "whole bytes"
     );
+}
+
+#[test]
+fn a_padded_or_delimited_part_that_does_not_read_is_kept_as_bytes() {
+    for (members, file, raw) in [
+        ("v: ascii padded within 3", "ff00aa", "ff00aa"),
+        ("v: bool padded within 3", "0500aa", "0500aa"),
+        ("n: u8, v: [bool; n] padded within 3", "02 0105aa", "0105aa"),
+        (r#"v: decimal terminated("\n", "\r\n")"#, "78 0d0a", "78"),
+        (r#"v: B terminated("\n", "\r\n")"#, "05 0d0a", "05"),
+    ] {
+        let format = lenient(&format!(
+            "struct A {{ {members}, last: u8 }} struct B {{ flag: bool }}"
+        ));
+        let edit = |json: &mut serde_json::Value| {
+            assert_eq!(json["v"], json!({"$raw": raw}), "{members}");
+            json["last"] = json!(8);
+        };
+        assert_hex(
+            &edited(&format, &format!("{file} 07"), edit),
+            &format!("{file} 08"),
+        );
+    }
+    let error = encode(
+        &lenient("struct A { v: ascii padded within 3 }"),
+        r#"{"v": {"$raw": "ff"}}"#,
+    );
+    assert_eq!(error.unwrap_err().path(), "v");
+}
+
+#[test]
+fn it_is_a_flaw_that_something_depends_on_a_part_that_did_not_read() {
+    let flaws = |members: &str| {
+        let format = lenient(&format!(
+            "struct A {{ {members} }} struct H {{ n: u8, flag: bool }} struct W {{ h: H within 2 }}"
+        ));
+        let tape = format.read_tape(&[2, 5, 0xaa, 0xbb]).unwrap();
+        Vec::from_iter(tape.flaws().iter().map(|flaw| flaw.expected().to_owned()))
+    };
+    assert_eq!(flaws("h: H within 2, rest: [u8; ..]"), ["0 or 1"]);
+    assert_eq!(
+        flaws("h: H within 2, data: [u8; h.n], rest: [u8; ..]"),
+        ["0 or 1", "a value, since `data` depends on it"]
+    );
+    assert_eq!(
+        flaws("w: W, data: [u8; w.h.n], rest: [u8; ..]"),
+        ["0 or 1", "a value, since other parts depend on it"]
+    );
+}
+
+#[test]
+fn offsets_in_a_part_that_did_not_read_are_said_to_be_stale_once_parts_move() {
+    let format = lenient(
+        "struct S { h: cstr, n: u8, v: [E(p); ..] within n, p: pool(from struct) }
+         struct E(p: pool) { o: u8, t: cstr at o in p }",
+    );
+    let warning =
+        |name: &str| reported(&format, "6800 02 0540 6100", |json| json["h"] = json!(name)).1;
+    assert_eq!(warning("x"), "");
+    assert!(warning("xyz").contains("offsets inside a `$raw` part"));
 }

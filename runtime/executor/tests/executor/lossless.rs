@@ -10,7 +10,7 @@ pub(crate) fn bytes(digits: &str) -> Vec<u8> {
     hex::decode(digits.replace(' ', "")).unwrap()
 }
 
-fn little(text: &str) -> Format {
+pub(crate) fn little(text: &str) -> Format {
     format(&format!("endian little; {text}"))
 }
 
@@ -26,7 +26,7 @@ pub(crate) fn assert_hex(found: &str, expected: &str) {
     assert_eq!(found, expected.replace(' ', ""));
 }
 
-fn array(json: &mut Json) -> &mut Vec<Json> {
+pub(crate) fn array(json: &mut Json) -> &mut Vec<Json> {
     json.as_array_mut().unwrap()
 }
 
@@ -208,7 +208,7 @@ fn a_spelling_travels_with_its_element() {
     );
     assert_hex(
         &edited(&numbers, file, |json| json["v"] = json!([1, 3, 3, 6])),
-        "01 8300 03 06",
+        "01 8300 03 868000",
     );
     assert_hex(
         &edited(&numbers, "03 05 8300", |json| {

@@ -10,6 +10,7 @@ mod numbers;
 mod options;
 mod paths;
 mod pinned;
+mod respelling;
 mod tapes;
 mod values;
 

@@ -6,7 +6,6 @@ use super::case::{Case, compact};
 use super::members::Walk;
 use super::term::Node;
 use crate::analysis::code;
-use crate::analysis::graph::structs_in;
 use crate::analysis::number::Number;
 use crate::congruence::Congruence;
 use crate::diagnostic::Diagnostic;
@@ -103,7 +102,7 @@ impl Walk<'_, '_> {
 
     /// A struct that a member holds, whose size is not always a multiple.
     fn uneven_struct_in(&self, member: MemberId, multiple: i128) -> Option<(&Name, &Number)> {
-        let mut parts = structs_in(&self.item[member].as_field()?.ty).into_iter();
+        let mut parts = self.item[member].as_field()?.ty.structs().into_iter();
         parts.find_map(|part| {
             let size = self.checker.findings[part.0].size.as_ref()?;
             let is_uneven = size.congruence().remainder_by(multiple) != Some(0);

@@ -29,7 +29,7 @@ pub struct Usual {
 pub struct Origin {
     /// The member that has it.
     pub member: MemberId,
-    /// The number of that member's `within`s around it.
+    /// The number of that member's regions around it that have a size or a delimiter.
     pub depth: usize,
     /// The test under which it is reached.
     pub when: Option<Term>,
@@ -137,7 +137,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The `within`s around an extent of a type, and the test that its arm is taken.
+    /// The regions around an extent of a type, and the test that its arm is taken.
     fn way_to(&self, id: ExtentId, ty: &Type) -> Option<(usize, Option<Term>)> {
         if let Some(choice) = ty.as_match() {
             let mut arms = choice.arms.iter().enumerate();
@@ -167,7 +167,7 @@ impl Lowerer<'_> {
         }
         let is_own = |expr: &&Expr| std::ptr::eq(*expr, &self.item[id].value);
         match ty.parts().find_map(|part| self.way_to(id, part)) {
-            Some((depth, test)) => Some((depth + usize::from(ty.as_sized().is_some()), test)),
+            Some((depth, test)) => Some((depth + usize::from(is_bounded(ty)), test)),
             None => self
                 .item
                 .type_exprs(ty)
@@ -176,6 +176,13 @@ impl Lowerer<'_> {
                 .then_some((0, None)),
         }
     }
+}
+
+/// Whether a type is a region whose end is known without a look at its value.
+fn is_bounded(ty: &Type) -> bool {
+    use crate::ir::Source::{Delimiter, Room, Size};
+    (ty.as_region())
+        .is_some_and(|region| matches!(region.source, Size(_) | Room { .. } | Delimiter(_)))
 }
 
 /// Whether an expression is the variable with constants added and multiplied, which loses nothing.

@@ -1,0 +1,136 @@
+//! Writing a value that a delimiter or filler follows, or the bytes that stand for one.
+
+use bytespec::{Result, Writer};
+use bytespec_front::ir::{Delimiter, Encoding, Ending, Order, ValueType};
+use bytespec_front::program::{Op, Source, Term};
+
+use super::{Writing, put_over};
+use crate::digest::outline;
+use crate::frame::{Datum, Frame};
+use crate::note::{self, Topic, bare_struct};
+use crate::sequence::Kept;
+
+impl<'a, 's> Writing<'a, 's> {
+    /// The bytes that a value stands for, if those did not read.
+    #[inline]
+    pub(super) fn unread(&self, value: Datum<'a>) -> Option<&'s [u8]> {
+        match value {
+            Datum::Slot(slot) => slot.unread(self.store),
+            _ => None,
+        }
+    }
+
+    /// Writes such bytes in place of what `op` would.
+    #[cold]
+    pub(super) fn put_unread(&mut self, w: &mut Writer, op: &Op, bytes: &[u8]) {
+        let has_offsets = |op: &Op| match op {
+            Op::Region(source, _) => matches!(**source, Source::Pool { .. }),
+            Op::Call(call) => {
+                let item = &self.compiled.ir[call.id];
+                item.params
+                    .iter()
+                    .any(|&param| item[param].ty == ValueType::Pool)
+            }
+            _ => false,
+        };
+        self.has_blind_offsets |= op.all().into_iter().any(has_offsets);
+        w.put(bytes);
+    }
+
+    /// Writes what is in a region that can be kept as bytes.
+    #[inline]
+    pub(super) fn content(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        match self.unread(value) {
+            Some(bytes) => {
+                self.put_unread(w, inner, bytes);
+                Ok(())
+            }
+            None => self.op(w, f, inner, value),
+        }
+    }
+
+    pub(super) fn delimited(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        (declared, text): (&'a Delimiter, Option<(Encoding, Order)>),
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        let (delimiter, cuts) = (self.scope(w, f).delimiter(declared, text)?, self.cuts.len());
+        // A spelling may be what makes the delimiter stand out, so only reading back can check it.
+        if !self.has_spelling() {
+            return w.delimited(&delimiter, |w| self.content(w, f, inner, value));
+        }
+        w.region(|w| self.content(w, f, inner, value))?;
+        self.cuts.truncate(cuts);
+        let kept = self.kept_end(f, inner, value);
+        match kept
+            .filter(|kept| !kept.is_empty() || self.cut_short(w.position(), f, Some(f.member)))
+        {
+            Some(kept) => w.put(kept),
+            None if declared.ending == Ending::Terminated => {
+                delimiter.bytes().for_each(|byte| w.put(&[byte]))
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn padded(
+        &mut self,
+        w: &mut Writer,
+        f: &mut Frame<'a>,
+        (size, filler): (&'a Term, u8),
+        inner: &'a Op,
+        value: Datum<'a>,
+    ) -> Result<()> {
+        let (size, cuts, mut end) = (self.scope(w, f).size(size)?, self.cuts.len(), 0);
+        let is_surveying = self.is_surveying();
+        let mut write = |w: &mut Writer| self.op(w, f, inner, value).map(|()| end = w.position());
+        if is_surveying {
+            // The plain bytes need not fit where their spelling does.
+            w.region(write)?;
+            w.put(&[filler]);
+        } else {
+            w.padded(size, filler, &mut write)?;
+        }
+        self.cuts.truncate(cuts);
+        match self.kept_end(f, inner, value) {
+            Some(kept) if end + kept.len() <= w.position() => {
+                put_over(w, w.position() - kept.len(), kept)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The bytes that a file had for the delimiter or filler of a value, if they were unusual.
+    fn kept_end(&mut self, f: &mut Frame<'a>, inner: &Op, value: Datum<'a>) -> Option<&'s [u8]> {
+        if !self.has_spelling() {
+            return None;
+        }
+        let (note, number) = match (bare_struct(inner), value) {
+            (Some(id), Datum::Slot(slot)) if self.unread(value).is_none() => {
+                let notes = self.store.notes.get(&(slot.content(self.store), id))?;
+                (note::find(notes, Topic::Whole), 0)
+            }
+            _ if f.lists_ends() => {
+                let ends = &mut self.forms.as_mut()?.ends;
+                let (Kept::Same(bytes) | Kept::Edited(bytes)) =
+                    ends.next(&outline(self.store, value))?;
+                return Some(bytes);
+            }
+            _ => {
+                f.passed.fillers += 1;
+                (self.member_note(Some(f.member)), f.passed.fillers - 1)
+            }
+        };
+        Some(&note?.fillers.get(&number)?.0)
+    }
+}
