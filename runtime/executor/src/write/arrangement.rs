@@ -89,8 +89,8 @@ impl Block {
 
 impl Arrangement {
     /// Gives each block its address, and makes the image. Says whether the pass that wrote the blocks
-    /// was right: about the addresses, and if it `has_looked` at the image, about that.
-    pub(super) fn settle(&mut self, has_looked: bool) -> Result<bool> {
+    /// was right: about the addresses, about the starts of pools, and if it `has_looked` at the image, about that.
+    pub(super) fn settle(&mut self, has_looked: bool, has_moved_pool: bool) -> Result<bool> {
         let before: Vec<i64> = self.blocks.iter().map(|block| block.address).collect();
         let Sweep {
             mut image,
@@ -106,6 +106,7 @@ impl Arrangement {
             .fold(0, i64::max);
         image.resize(size as usize, 0);
         let is_steady = size == self.size
+            && !has_moved_pool
             && self.blocks.iter().map(|block| block.address).eq(before)
             && !(has_looked && image != self.image);
         (self.size, self.image) = (size, image);

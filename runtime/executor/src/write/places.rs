@@ -102,7 +102,10 @@ impl<'a> Writing<'a, '_> {
                 let address = own.address(sum.position);
                 own.arrangement.blank(address..address + sum.size as i64);
             }
-            if self.rooms[room].arrangement.settle(pass.has_looked)? && !pass.has_moved_pool {
+            if self.rooms[room]
+                .arrangement
+                .settle(pass.has_looked, pass.has_moved_pool)?
+            {
                 self.pools.truncate(pools);
                 w.swap(output);
                 let mut done = self.rooms.swap_remove(room);

@@ -219,6 +219,18 @@ fn a_new_entry_comes_after_the_padding_of_the_last() {
 }
 
 #[test]
+fn an_entry_at_a_given_offset_moves_with_its_pool() {
+    assert_edits(
+        "struct S { v: cstr, n: u8, o: u8, k: u8 stored, x: u16 at k in p, p: pool at o within n }",
+        "6100 03 05 01 ee 3412",
+        &[
+            (json!("abc"), "61626300 03 07 01 ee 3412"),
+            (json!(""), "00 03 04 01 ee 3412"),
+        ],
+    );
+}
+
+#[test]
 fn an_entry_can_lie_on_the_checksum_of_the_whole_file() {
     let spec = "struct S { a: u8, sum: u8 = sum8(file), o: u8, v: [u8; 2] at o in p, p: pool(from struct) }";
     let lenient = crate::spec(spec)
