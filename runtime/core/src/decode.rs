@@ -296,7 +296,7 @@ impl<'a> Reader<'a> {
         e: E,
         params: T::Params,
     ) -> Result<Vec<T>> {
-        with_fixed_order!(e: E => self.vec(count, T::MIN_SIZE, weight, |r| T::decode(r, e, params)))
+        with_fixed_order!(e: E => self.vec(count, T::MIN_SIZE, weight, #[cfg_attr(not(debug_assertions), inline(always))] |r| T::decode(r, e, params)))
     }
 
     /// Reads an array of structs whose size depends on `params` alone.

@@ -2,6 +2,7 @@
 
 mod words;
 
+use core::borrow::Borrow;
 use core::fmt::{self, Display};
 
 use words::Words;
@@ -40,14 +41,15 @@ impl Display for ErrorKind {
 /// Why reading or writing failed, and where.
 ///
 /// Without the `alloc` feature, the path and each text keep their first 30 bytes.
+// It has no spare value for a `Result` to use as its tag. With one, the optimizer cannot tell an error that a call
+// returns from success, and tests each element of an array twice.
 #[derive(Clone)]
-pub struct Error(Content);
-
-#[derive(Clone)]
-enum Content {
-    Detailed(Storage),
-    /// This many bytes have not arrived yet. Only a caller that waits for them sees it, so it needs no words.
-    Early(u64),
+pub struct Error {
+    /// One that has none says that bytes have not arrived yet. Only a caller that waits for them sees it, so it
+    /// needs no words.
+    details: Option<Storage>,
+    /// The bytes that a truncation asks for.
+    needed: u64,
 }
 
 #[cfg(feature = "alloc")]
@@ -63,7 +65,6 @@ struct Details {
     /// The offset in the innermost decoded bytes. `offset` is then where the outermost coded ones start.
     #[cfg(feature = "alloc")]
     decoded_offset: Option<u64>,
-    needed: u64,
     path: Words,
     expected: Words,
     found: Words,
@@ -82,30 +83,32 @@ impl Error {
             offset: None,
             #[cfg(feature = "alloc")]
             decoded_offset: None,
-            needed: 1,
             path: Words::default(),
             expected: Words::new(expected),
             found: Words::new(found),
             #[cfg(feature = "std")]
             cause: None,
         };
-        Self(Content::Detailed(Storage::from(details)))
+        Self {
+            details: Some(Storage::from(details)),
+            ..Self::early()
+        }
     }
 
     /// An error for bytes that are still to come. It allocates nothing.
     pub(crate) fn early() -> Self {
-        Self(Content::Early(1))
-    }
-
-    fn details(&self) -> Option<&Details> {
-        match &self.0 {
-            Content::Detailed(details) => Some(details),
-            Content::Early(_) => None,
+        Self {
+            details: None,
+            needed: 1,
         }
     }
 
+    fn details(&self) -> Option<&Details> {
+        self.details.as_ref().map(Borrow::borrow)
+    }
+
     fn changed(mut self, change: impl FnOnce(&mut Details)) -> Self {
-        if let Content::Detailed(details) = &mut self.0 {
+        if let Some(details) = &mut self.details {
             change(details);
         }
         self
@@ -176,12 +179,7 @@ impl Error {
 
     /// For truncated input, how many more bytes are needed at least.
     pub fn needed(&self) -> Option<u64> {
-        match &self.0 {
-            Content::Detailed(details) => {
-                (details.kind == ErrorKind::Truncated).then_some(details.needed)
-            }
-            Content::Early(needed) => Some(*needed),
-        }
+        (self.kind() == ErrorKind::Truncated).then_some(self.needed)
     }
 
     /// Sets the offset, unless the error has one.
@@ -226,11 +224,7 @@ impl Error {
     /// Raises the number of bytes that a truncation asks for.
     #[cold]
     pub(crate) fn needing(mut self, bytes: u64) -> Self {
-        let needed = match &mut self.0 {
-            Content::Detailed(details) => &mut details.needed,
-            Content::Early(needed) => needed,
-        };
-        *needed = bytes.max(*needed);
+        self.needed = self.needed.max(bytes);
         self
     }
 
