@@ -35,9 +35,9 @@ struct Judge {
 }
 
 impl Judge {
-    fn accepts(&self, bytes: &[u8]) -> bool {
-        Tape::read(&self.format, bytes, Detail::None, true)
-            .is_ok_and(|(again, _)| again.digest(again.root) == self.digest)
+    fn digest_of(&self, bytes: &[u8]) -> Option<u64> {
+        let (tape, _) = Tape::read(&self.format, bytes, Detail::None, true).ok()?;
+        Some(tape.digest(tape.root))
     }
 
     fn try_writing(&self, tape: &Tape<'_>) -> Option<Written> {
@@ -47,7 +47,7 @@ impl Judge {
             writing
                 .bytes(tape.root, care)
                 .ok()
-                .filter(|bytes| self.accepts(bytes))
+                .filter(|bytes| self.digest_of(bytes) == Some(self.digest))
         })?;
         let stale = "parts have moved, and the offsets inside a `$raw` part cannot follow them";
         let warnings = Vec::from_iter(writing.has_stale_offsets().then(|| stale.to_owned()));
@@ -64,14 +64,23 @@ impl Tape<'_> {
                 warnings: Vec::new(),
             });
         }
-        let judge = Judge {
+        let mut judge = Judge {
             format: self.tolerant_format(),
             digest: self.digest(self.root),
         };
-        match judge.try_writing(self) {
-            Some(written) => Ok(written),
-            None => self.write_with_fewer(&judge, plainly(Care::Flaws)),
+        if let Some(written) = judge.try_writing(self) {
+            return Ok(written);
         }
+        // Bytes that stood for a part may have been repaired, and then no file reads back as those.
+        let bare = plainly(Care::Flaws);
+        let digest = bare.as_ref().ok().and_then(|bare| judge.digest_of(bare));
+        if let Some(digest) = digest.filter(|&digest| digest != judge.digest) {
+            judge.digest = digest;
+            if let Some(written) = judge.try_writing(self) {
+                return Ok(written);
+            }
+        }
+        self.write_with_fewer(&judge, bare)
     }
 
     /// Adds the notes to a `bare` file in halves, and leaves out those with which it does not read back.

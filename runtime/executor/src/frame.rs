@@ -79,6 +79,8 @@ pub(crate) struct Passed {
     pub(crate) entries: usize,
     /// Delimiters too, unless a struct or an array has their notes.
     pub(crate) fillers: usize,
+    /// To a writer, the values that were cut short in the file.
+    pub(crate) cuts: usize,
 }
 
 /// The locals of frames that have ended, to be used again.

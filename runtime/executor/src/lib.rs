@@ -45,6 +45,7 @@ mod note;
 mod options;
 mod path;
 mod read;
+mod respell;
 mod sequence;
 mod shape;
 mod spec;

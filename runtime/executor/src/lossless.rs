@@ -166,13 +166,13 @@ fn describe(note: &Note) -> impl Iterator<Item = String> {
             (None, true) => "padding that is cut short would be whole".to_owned(),
             (None, false) => format!("the padding {bytes} would be zeros"),
         });
-    let elements = note.elements.iter().map(|element| {
+    let elements = note.elements.iter().chain(&note.coded).map(|element| {
         format!(
             "the bytes {} of value {} would be spelt plainly",
             element.bytes, element.index
         )
     });
-    let ends = note.ends.iter().map(|end| &end.bytes);
+    let ends = note.ends.iter().flatten().map(|end| &end.bytes);
     let fillers = note
         .fillers
         .values()

@@ -37,11 +37,15 @@ pub(crate) struct Note {
     /// The [`mark`] of the plain bytes that those stand for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) plain: Option<String>,
+    /// The same for each of several values.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) elements: Vec<Element>,
-    /// The unusual delimiters and fillers of the values in an array.
+    /// The same for coded bytes, whose plain bytes are those that they decode to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) ends: Vec<Element>,
+    pub(crate) coded: Vec<Element>,
+    /// The unusual delimiters and fillers of the values in an array, by the [height](crate::shape::Shape::height) of those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) ends: Vec<Vec<Element>>,
     /// Each other one of a field, by its number, or the one after a struct.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) fillers: BTreeMap<usize, Hex>,

@@ -100,9 +100,13 @@ impl Tally {
         self.unusual.is_empty()
     }
 
-    /// Takes the spelling of its value, if it has just one.
-    pub(crate) fn take_only(&mut self) -> Option<Element> {
-        self.unusual.pop_if(|_| self.count == 1)
+    pub(crate) fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Takes the last spelling.
+    pub(crate) fn pop(&mut self) -> Option<Element> {
+        self.unusual.pop()
     }
 
     /// What makes it forget the values from here on. They stay among the equal ones, which a writer puts up with.
@@ -162,6 +166,8 @@ struct Survey<'s> {
 #[derive(Clone, Default)]
 pub(crate) struct Sequence<'s> {
     elements: &'s [Element],
+    /// The bytes that all values had, apart from any that had none.
+    pub(crate) common: Option<&'s [u8]>,
     count: usize,
     survey: Option<Survey<'s>>,
     /// The spellings by the position that their value has now, or the value that has replaced it.
@@ -206,8 +212,9 @@ impl<'s> Sequence<'s> {
         late.map(Kept::Same).or(self.kept.get(&index).copied())
     }
 
-    /// Ends the survey, and starts again from the first value.
-    pub(crate) fn settle(&mut self) {
+    /// Ends the survey, and starts again from the first value. Values that are `computed`, as offsets are,
+    /// change together, and may then be equal to their old neighbours by chance.
+    pub(crate) fn settle(&mut self, are_computed: bool) {
         self.count = 0;
         let Some(survey) = self.survey.take() else {
             return;
@@ -218,6 +225,24 @@ impl<'s> Sequence<'s> {
             .iter()
             .map(|own| survey.find(own).filter(|&at| taken.insert(at)));
         let found: Vec<Option<usize>> = found.collect();
+        let is_each = |own: &Element| own.of == self.elements.len();
+        let mut spellings = (self.elements.iter())
+            .map(|own| &own.bytes.0[..])
+            .filter(|bytes| !bytes.is_empty());
+        self.common = spellings.next().filter(|&first| {
+            self.elements.iter().all(is_each) && spellings.all(|own| own == first)
+        });
+        if are_computed
+            && found.contains(&None)
+            && self.elements.iter().all(|own| survey.growth(own) == 0)
+        {
+            let in_place = |own: &'s Element| match survey.hash_at(own.index) == hash(&own.plain) {
+                true => (own.index, Kept::Same(&own.bytes.0)),
+                false => (own.index, Kept::Edited(&own.bytes.0)),
+            };
+            self.kept = self.elements.iter().map(in_place).collect();
+            return;
+        }
         let shift_of =
             |(element, at): (&Element, &Option<usize>)| Some(distance(element.index, (*at)?));
         let shifts: Vec<Option<i128>> = self.elements.iter().zip(&found).map(shift_of).collect();

@@ -13,6 +13,7 @@ use crate::format::Format;
 use crate::options::Options;
 use crate::tape::Tape;
 use crate::value::Value;
+use crate::write::Care;
 
 /// A JSON object, with the `$` keys that say how to write it.
 #[derive(Clone, Debug)]
@@ -179,10 +180,16 @@ impl<'j> Document<'j> {
     ///
     /// # Errors
     ///
-    /// As [`encode`](Self::encode). Also fails if that form would change what a pinned field reads.
+    /// As [`encode`](Self::encode). Also fails if that form would change what a pinned field reads, or
+    /// what the offsets in a part that is kept as bytes point to.
     pub fn encode_canonical(&self, format: &Format) -> Result<Vec<u8>, Error> {
         let load::Loaded { tape, pins, .. } = self.load(format)?;
-        let (mut bytes, format) = (tape.to_canonical_bytes()?, tape.tolerant_format());
+        let (mut writing, format) = (tape.writing(), tape.tolerant_format());
+        let mut bytes = writing.bytes(tape.root, Care::Plain)?;
+        if writing.has_blind_offsets && bytes != tape.to_bytes()? {
+            let message = "the canonical form would move or drop what the offsets inside a `$raw` part point to";
+            return Err(Error::new("", message));
+        }
         let has_pins = format
             .spec
             .ir()

@@ -13,6 +13,7 @@ use super::pinned::{Fingerprint, Parts, Tracker, bits_of, leaf_content, value_co
 use crate::coding::{self, Coding};
 use crate::format::Format;
 use crate::inspect::{Flow, Group, Leaf, Node, Visitor};
+use crate::respell;
 use crate::value::Value;
 
 /// A pinned field as the JSON has it.
@@ -143,7 +144,7 @@ pub(super) fn apply(
     let found = search(format, bytes, &pins)?;
     for (path, pin) in &pins {
         edits.extend(compare(
-            format,
+            (format, bytes),
             path,
             pin,
             same_parts(path, pin, &found)?,
@@ -305,7 +306,7 @@ fn same_parts<'f, 'a>(
 
 /// The edits that make `found` what `pin` is. Bytes that move go at the file's `end`, which they push back.
 fn compare<'p>(
-    format: &Format,
+    (format, file): (&Format, &[u8]),
     path: &'p str,
     pin: &'p Pin,
     found: &Found<'_>,
@@ -329,7 +330,8 @@ fn compare<'p>(
             );
             return Err(refuse(message));
         }
-        let bytes = encode(format, node, range.len(), value)
+        let old = |range: &Range<usize>| file.get(range.clone()).unwrap_or_default();
+        let bytes = encode(format, node, old(range), value)
             .map_err(|error| refuse(Error::from(error).message))?;
         let mut edit = |start, bytes| {
             edits.push(Edit {
@@ -339,18 +341,23 @@ fn compare<'p>(
                 bytes,
             })
         };
-        let (mut start, old, new) = (range.start, range.len(), bytes.len());
-        if new != old {
+        let (mut start, size, new) = (range.start, range.len(), bytes.len());
+        if new != size {
             let mobility = found.mobility.as_ref().ok_or_else(|| {
                 refuse(format!(
-                    "its size cannot change from {old} to {new}: {IN_PLACE}"
+                    "its size cannot change from {size} to {new}: {IN_PLACE}"
                 ))
             })?;
             start = mobility.place(range, new, *end);
             *end = (start + new).max(*end);
             for (field, number) in [(&mobility.offset, start), (&mobility.size, new)] {
                 let room = field.range.len();
-                let bytes = encode(format, &field.node, room, &Value::Int(number as i128));
+                let bytes = encode(
+                    format,
+                    &field.node,
+                    old(&field.range),
+                    &Value::Int(number as i128),
+                );
                 let bytes = bytes
                     .ok()
                     .filter(|bytes| bytes.len() == room)
@@ -368,15 +375,16 @@ fn compare<'p>(
     Ok(edits)
 }
 
-/// The bytes of a leaf that has `room` bytes now.
+/// The bytes of a leaf that has the `old` ones now, in their spelling if that fits.
 fn encode(
     format: &Format,
     node: &Node<'_>,
-    room: usize,
+    old: &[u8],
     value: &Value,
 ) -> bytespec::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let room = |_| Ok(room as u64);
+    let room = |_| Ok(old.len() as u64);
+    let mut respelt = None;
     Writer::append_to(&mut bytes, format.limits, |w| {
         match (node.op.map(Op::content), value, bits_of(value)) {
             (Some(Op::Number(op)), _, Some(number))
@@ -389,12 +397,17 @@ fn encode(
                 } else {
                     node.order
                 };
-                Coding::new(&op.form, order, room)?.write(w, number)?;
+                let coding = Coding::new(&op.form, order, room)?;
+                let plain = w.stage(|w| coding.write(w, number))?;
+                respelt = respell::number(&coding, false, old, plain.bytes());
+                w.append(&plain);
             }
             (Some(Op::Bytes(_)), Value::Bytes(bytes), _) => w.put(bytes),
             (Some(Op::Text(op)), Value::Text(text), _) => {
                 let (encoding, framing) = coding::text(op, node.order, room)?;
-                w.text(encoding, framing, text)?;
+                let plain = w.stage(|w| w.text(encoding, framing, text))?;
+                respelt = respell::text((encoding, framing), old, plain.bytes());
+                w.append(&plain);
             }
             (Some(Op::Stream(op)), Value::Compressed(data), _) => {
                 w.compressed(coding::codec(op.codec)?, data)
@@ -408,7 +421,7 @@ fn encode(
         }
         Ok(())
     })?;
-    Ok(bytes)
+    Ok(respelt.unwrap_or(bytes))
 }
 
 /// Checks that no edit was overwritten by another.

@@ -124,7 +124,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         if self.detail >= Detail::Forms && !via.keeps_size && result.is_ok() {
             let is_usual = via.code(&plain).is_ok_and(|usual| usual == coded);
             let unusual = Some(coded).filter(|_| !is_usual);
-            self.tallies.values.add(|| mark(&plain), unusual);
+            self.tallies.coded.add(|| mark(&plain), unusual);
         }
         result
     }

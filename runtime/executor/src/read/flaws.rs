@@ -9,6 +9,7 @@ use crate::eval::unusable;
 use crate::frame::{Datum, Frame};
 use crate::inspect::Leaf;
 use crate::note::{Topic, own_size};
+use crate::shape::Slot;
 
 impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     /// Keeps an error that reading goes on after, and notes the part as one that has it.
@@ -56,10 +57,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     ) -> impl FnOnce(&mut Self, &mut Frame<'a>) + use<'a, 'v, V> {
         let (flaws, notes, pools) = (self.flaws.len(), self.notes.len(), self.pools.len());
         let covered = Vec::from_iter(self.rooms.iter().map(|room| room.covered.len()));
-        let (values, ends) = (
-            self.tallies.values.checkpoint(),
-            self.tallies.ends.checkpoint(),
-        );
+        let tallies = self.tallies.checkpoint();
         let end = self.end.clone();
         let (anchors, scratch, detail) = (self.anchors.names.len(), self.scratch, self.detail);
         let (unread, regions, passed) = (f.unread.len(), f.regions, f.passed);
@@ -72,8 +70,7 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             for (room, len) in this.rooms.iter_mut().zip(covered) {
                 room.covered.truncate(len);
             }
-            values(&mut this.tallies.values);
-            ends(&mut this.tallies.ends);
+            tallies(&mut this.tallies);
             f.unread.truncate(unread);
             (this.scratch, this.end, this.detail) = (scratch, end, detail);
             (f.regions, f.passed) = (regions, passed);
@@ -216,7 +213,8 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
             }
         }
         self.flaws.push(error);
-        self.flaws.extend(dependence(f).map(|flaw| flaw.at(start)));
+        self.flaws
+            .extend(dependence(f, site.slot).map(|flaw| flaw.at(start)));
         let bytes = self.lend(bytes);
         if let Focus::On(mut node) = site.focus {
             node.is_unread = true;
@@ -236,9 +234,12 @@ impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     }
 }
 
-/// The flaw of reading on after bytes that stand for a value, if something else names the current field.
-fn dependence(f: &Frame<'_>) -> Option<Error> {
+/// The flaw of reading on after bytes that stand for a value, if something else names the current field,
+/// or the `slot` is an element that its array looks at.
+fn dependence(f: &Frame<'_>, slot: Slot<'_>) -> Option<Error> {
     let var = f.item[f.member].as_field()?.var;
+    let field = f.shape.field(var)?;
+    let is_looked_at = field.looks_at_elements && !std::ptr::eq(slot.0, &field.shape);
     let names_it = |member: &MemberId| {
         let exprs = f.item.member_exprs(*member);
         *member != f.member && exprs.iter().any(|expr| expr.vars().contains(&var))
@@ -246,7 +247,7 @@ fn dependence(f: &Frame<'_>) -> Option<Error> {
     let user = f.item.reading_order().find(names_it);
     let expected = match user.and_then(|user| Topic::Member(user).name(f.item)) {
         Some(name) => format!("a value, since `{name}` depends on it"),
-        None if user.is_some() || f.routine.is_needed_outside(var) => {
+        None if user.is_some() || is_looked_at || f.routine.is_needed_outside(var) => {
             "a value, since other parts depend on it".to_owned()
         }
         None => return None,

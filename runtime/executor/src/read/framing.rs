@@ -7,7 +7,8 @@ use bytespec_front::program::{Keep, Op, Term};
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::digest::outline;
 use crate::frame::{Datum, Frame};
-use crate::note::{Hex, Topic, bare_struct};
+use crate::note::{Hex, Topic, bare_struct, mark};
+use crate::sequence::Tally;
 
 /// What follows a struct, and may be unusual.
 #[derive(Clone)]
@@ -16,6 +17,15 @@ pub(super) enum End {
     Filler(u8),
     /// These bytes, in place of the usual delimiter.
     Delimiter(Box<[u8]>),
+}
+
+/// What comes before a delimiter or filler.
+#[derive(Clone, Copy)]
+enum Holder<'r> {
+    /// It has the note itself.
+    Struct,
+    Value,
+    Unread(&'r [u8]),
 }
 
 impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
@@ -29,16 +39,20 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let delimiter = self.scope(r, f).delimiter(declared, text)?;
         let (size, after) = r.find(&delimiter)?;
-        let found = &r.peek()[size..size + after];
+        let (content, found) = r.peek()[..size + after].split_at(size);
         let is_usual =
             declared.ending != Ending::Terminated || delimiter.bytes().eq(found.iter().copied());
         let (site, unusual) = (&self.outlined(f, site), (!is_usual).then_some(found));
         let has_note = self.announce(inner, || unusual.map(|bytes| End::Delimiter(bytes.into())));
         let is_read = self.bounded(r, f, size as u64, inner, site);
         self.end = None;
-        let has_note = is_read? && has_note;
+        let holder = match is_read? {
+            false => Holder::Unread(content),
+            true if has_note => Holder::Struct,
+            true => Holder::Value,
+        };
         r.locate(after as u64);
-        self.finish_end(r, f, site, (found, is_usual), has_note)
+        self.finish_end(r, f, site, (found, is_usual), holder)
     }
 
     pub(super) fn padded(
@@ -57,7 +71,12 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         self.end = None;
         let found = found?;
         let is_usual = found.iter().all(|&byte| byte == filler);
-        self.finish_end(r, f, site, (found, is_usual), has_note)
+        let holder = if has_note {
+            Holder::Struct
+        } else {
+            Holder::Value
+        };
+        self.finish_end(r, f, site, (found, is_usual), holder)
     }
 
     /// A site that keeps enough of the value for its [`outline`].
@@ -89,20 +108,25 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         self.note(f, Topic::Whole).fillers.insert(0, Hex(bytes));
     }
 
-    /// Notes the end that was `found`, unless its struct `has_note`, and shows it to the visitor.
+    /// Notes the end that was `found`, unless a struct has done so, and shows it to the visitor.
     fn finish_end(
         &mut self,
         r: &Reader<'_>,
         f: &mut Frame<'a>,
         site: &Site<'a, '_>,
         (found, is_usual): (&[u8], bool),
-        has_note: bool,
+        holder: Holder<'_>,
     ) -> Result<()> {
-        if self.detail >= Detail::Forms && !has_note {
+        if self.detail >= Detail::Forms && !matches!(holder, Holder::Struct) {
             let unusual = (!is_usual).then_some(found);
             if f.lists_ends() {
-                let mark = || outline(&self.store, Datum::Slot(site.slot));
-                self.tallies.ends.add(mark, unusual);
+                let mark = || match holder {
+                    Holder::Unread(bytes) => mark(bytes),
+                    _ => outline(&self.store, Datum::Slot(site.slot)),
+                };
+                let (ends, height) = (&mut self.tallies.ends, site.slot.0.height());
+                ends.resize_with(ends.len().max(height + 1), Tally::default);
+                ends[height].add(mark, unusual);
             } else {
                 let number = f.passed.fillers;
                 f.passed.fillers += 1;

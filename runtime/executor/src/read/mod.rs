@@ -15,6 +15,7 @@ pub(crate) mod peek;
 mod salvaging;
 mod steps;
 mod sums;
+mod tallies;
 mod visiting;
 
 use std::borrow::Cow;
@@ -24,6 +25,7 @@ use bytespec::{Error, Pool, Reader, Result};
 use bytespec_front::ir;
 use bytespec_front::program::{Call, Keep};
 
+use self::tallies::Tallies;
 use crate::compiled::Compiled;
 use crate::eval::Scope;
 use crate::format::Format;
@@ -31,7 +33,6 @@ use crate::frame::{Datum, Frame, Spare};
 use crate::inspect::{Node, Outcome, Visitor};
 use crate::note::{Note, Notes, Topic};
 use crate::path::{Key, Segment};
-use crate::sequence::Tally;
 use crate::shape::Slot;
 use crate::store::{At, Store};
 
@@ -89,14 +90,6 @@ pub(crate) trait Watcher<'a>: Visitor<'a> {
 }
 
 impl<'a> Watcher<'a> for dyn Visitor<'a> + '_ {}
-
-/// What has spellings in the field that is being read.
-#[derive(Default)]
-struct Tallies {
-    values: Tally,
-    /// The delimiters and fillers in its arrays.
-    ends: Tally,
-}
 
 /// A struct with jumps or pools, whose layout is being noted.
 struct Room {

@@ -56,7 +56,7 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let result = self.op(r, f, op, site);
         let mut first = std::mem::replace(&mut self.tallies, outer);
         result?;
-        if self.is_recounting || first.values.is_plain() && first.ends.is_plain() {
+        if self.is_recounting || first.is_plain() {
             return Ok(());
         }
         self.note_tallies(&mut again, f, (member, op), site.slot, &mut first)
@@ -74,21 +74,17 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     ) -> Result<()> {
         let data = slot.arm(&self.store).map_or(slot, |(.., data)| data);
         if !matches!(data.0.kind, Kind::Array(..))
-            && let Some(only) = first.values.take_only()
+            && let Some(only) = first.take_only()
         {
             let note = self.note(f, Topic::Member(member));
             (note.bytes, note.plain) = (Some(only.bytes), Some(only.plain));
         }
-        if first.values.is_plain() && first.ends.is_plain() {
+        if first.is_plain() {
             return Ok(());
         }
         // Only now is it known which values are worth counting.
-        let second = Tallies {
-            values: first.values.again(),
-            ends: first.ends.again(),
-        };
         let (outer, flaws) = (
-            std::mem::replace(&mut self.tallies, second),
+            std::mem::replace(&mut self.tallies, first.again()),
             self.flaws.len(),
         );
         let hidden = Site {
@@ -100,12 +96,8 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let result = self.op(r, f, op, &hidden);
         self.is_recounting = false;
         self.flaws.truncate(flaws);
-        let Tallies { values, ends } = std::mem::replace(&mut self.tallies, outer);
-        let note = self.note(f, Topic::Member(member));
-        note.ends = ends.finish();
-        if note.bytes.is_none() {
-            note.elements = values.finish();
-        }
+        let second = std::mem::replace(&mut self.tallies, outer);
+        second.finish(self.note(f, Topic::Member(member)));
         result
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytespec::{ByteOrder, Error, Result};
 use bytespec_front::ir::{self, Interval, MemberId, Scalar, StructId, VarId};
-use bytespec_front::program::{self, Op, Source};
+use bytespec_front::program::{self, Op, Repeat, Source};
 
 pub(crate) use self::slot::Slot;
 use crate::bits::{named_bits, run_value};
@@ -96,6 +96,8 @@ pub(crate) struct Field {
     pub(crate) has_spellings: bool,
     /// It has an array with delimiters or fillers.
     pub(crate) lists_ends: bool,
+    /// It has an array that goes on by what its elements hold.
+    pub(crate) looks_at_elements: bool,
     /// It counts against the limit on depth.
     pub(crate) is_recursive: bool,
     pub(crate) default: Option<i128>,
@@ -136,6 +138,14 @@ impl Shape {
                 ..
             }
         )
+    }
+
+    /// How many arrays it is, one inside the other.
+    pub(crate) fn height(&self) -> usize {
+        match &self.kind {
+            Kind::Array(element, _) => element.height() + 1,
+            _ => 0,
+        }
     }
 
     /// The cell of such an integer at `offset`.
@@ -368,6 +378,9 @@ impl Builder<'_> {
                 has_spellings: !matches!(field.role, ir::Role::Checksum(_))
                     && slot.op.all().into_iter().any(has_spellings),
                 lists_ends: slot.op.all().into_iter().any(lists_ends),
+                looks_at_elements: slot.op.all().into_iter().any(|op| {
+                    matches!(op, Op::Loop(array) if array.latest.is_some() || matches!(array.repeat, Repeat::Until(..)))
+                }),
                 is_recursive: field.is_recursive,
                 default: field.default,
                 magic: match &field.role {

@@ -4,11 +4,11 @@ use bytespec::{Result, Writer};
 use bytespec_front::ir::{Delimiter, Encoding, Ending, Order, ValueType};
 use bytespec_front::program::{Op, Source, Term};
 
-use super::{Writing, put_over};
+use super::{Care, Writing, put_over};
 use crate::digest::outline;
 use crate::frame::{Datum, Frame};
 use crate::note::{self, Topic, bare_struct};
-use crate::sequence::Kept;
+use crate::sequence::{Kept, Sequence};
 
 impl<'a, 's> Writing<'a, 's> {
     /// The bytes that a value stands for, if those did not read.
@@ -68,12 +68,18 @@ impl<'a, 's> Writing<'a, 's> {
         if !self.has_spelling() {
             return w.delimited(&delimiter, |w| self.content(w, f, inner, value));
         }
-        w.region(|w| self.content(w, f, inner, value))?;
-        self.cuts.truncate(cuts);
-        let kept = self.kept_end(f, inner, value);
-        match kept
-            .filter(|kept| !kept.is_empty() || self.cut_short(w.position(), f, Some(f.member)))
+        let size = w.region(|w| self.content(w, f, inner, value))?;
+        self.settle_cuts(cuts, w.position());
+        // With neither bytes nor a delimiter, an element is not there at all.
+        let may_be_cut = size > 0 || self.care == Care::All || !f.lists_ends();
+        let mut kept = self.kept_end(f, inner, value);
+        if kept.is_some_and(<[u8]>::is_empty)
+            && !(may_be_cut && self.cut_short(w.position(), f, Some(f.member)))
         {
+            kept = None;
+        }
+        // A new line ends as all the others do.
+        match kept.or(self.ends(value).and_then(|ends| ends.common)) {
             Some(kept) => w.put(kept),
             None if declared.ending == Ending::Terminated => {
                 delimiter.bytes().for_each(|byte| w.put(&[byte]))
@@ -110,6 +116,15 @@ impl<'a, 's> Writing<'a, 's> {
         }
     }
 
+    /// The spellings of the current field's delimiters or fillers after such a value.
+    fn ends(&mut self, value: Datum<'a>) -> Option<&mut Sequence<'s>> {
+        let height = match value {
+            Datum::Slot(slot) => slot.0.height(),
+            _ => 0,
+        };
+        self.forms.as_mut()?.ends.get_mut(height)
+    }
+
     /// The bytes that a file had for the delimiter or filler of a value, if they were unusual.
     fn kept_end(&mut self, f: &mut Frame<'a>, inner: &Op, value: Datum<'a>) -> Option<&'s [u8]> {
         if !self.has_spelling() {
@@ -121,9 +136,10 @@ impl<'a, 's> Writing<'a, 's> {
                 (note::find(notes, Topic::Whole), 0)
             }
             _ if f.lists_ends() => {
-                let ends = &mut self.forms.as_mut()?.ends;
-                let (Kept::Same(bytes) | Kept::Edited(bytes)) =
-                    ends.next(&outline(self.store, value))?;
+                let mark = self
+                    .unread(value)
+                    .map_or_else(|| outline(self.store, value), note::mark);
+                let (Kept::Same(bytes) | Kept::Edited(bytes)) = self.ends(value)?.next(&mark)?;
                 return Some(bytes);
             }
             _ => {

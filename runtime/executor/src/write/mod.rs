@@ -40,6 +40,8 @@ pub(crate) enum Care {
 
 /// A member of one struct in a store.
 type MemberKey = (At, StructId, Option<MemberId>);
+/// The same, and the number of those of its values before this one that are cut short.
+type CutKey = (MemberKey, usize);
 /// A topic of one struct in a store, and 0 for its `place`, 1 for its `after`, or the number of an entry.
 type BlockKey = (At, StructId, Topic, usize);
 
@@ -76,9 +78,9 @@ pub(crate) struct Writing<'a, 's> {
     surveys: usize,
     surveyed: HashMap<MemberKey, Forms<'s>>,
     /// The parts of the open regions that are cut short, each with its end.
-    cuts: Vec<(usize, MemberKey)>,
+    cuts: Vec<(usize, CutKey)>,
     /// Those that did not turn out to be last.
-    misplaced: HashSet<MemberKey>,
+    misplaced: HashSet<CutKey>,
     /// The open structs that keep their layout.
     rooms: Vec<Room>,
     known_rooms: HashMap<(At, StructId), Room>,
@@ -86,7 +88,7 @@ pub(crate) struct Writing<'a, 's> {
     /// Some part of a struct that keeps its layout is no longer where it was.
     has_moved: bool,
     /// Some part that is kept as bytes has offsets into a pool.
-    has_blind_offsets: bool,
+    pub(crate) has_blind_offsets: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +111,8 @@ struct Room {
 struct Forms<'s> {
     note: &'s Note,
     values: Sequence<'s>,
-    ends: Sequence<'s>,
+    coded: Sequence<'s>,
+    ends: Vec<Sequence<'s>>,
     stage: Stage,
 }
 
@@ -124,11 +127,13 @@ enum Stage {
 
 impl<'s> Forms<'s> {
     fn new(note: &'s Note) -> Self {
-        let has_elements = !note.elements.is_empty() || !note.ends.is_empty();
+        let has_elements =
+            !(note.elements.is_empty() && note.coded.is_empty() && note.ends.is_empty());
         Self {
             note,
             values: Sequence::default(),
-            ends: Sequence::default(),
+            coded: Sequence::default(),
+            ends: Vec::new(),
             stage: if has_elements {
                 Stage::Unmatched
             } else {

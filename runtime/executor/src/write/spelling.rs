@@ -4,13 +4,14 @@ use bytespec::__v2::Sink;
 use bytespec::__v2::codes::Code;
 use bytespec::{Error, Limits, Reader, Result, Writer};
 use bytespec_front::ir::{Expr, ExprKind, ExtentUsage, Field, MemberId, VarId};
-use bytespec_front::program::{Coder, Local, Op, Term};
+use bytespec_front::program::{self, Coder, Local, Op, Term};
 
 use super::{Care, Forms, Stage, Writing};
 use crate::coded::{copy_bits, finish_byte};
 use crate::coding::Coding;
 use crate::frame::{Datum, Frame};
 use crate::note::{self, Note, Topic, mark};
+use crate::respell;
 use crate::sequence::{Kept, Sequence};
 
 impl<'a, 's> Writing<'a, 's> {
@@ -77,7 +78,7 @@ impl<'a, 's> Writing<'a, 's> {
     pub(super) fn padding(
         &mut self,
         w: &mut Writer,
-        f: &Frame<'a>,
+        f: &mut Frame<'a>,
         member: Option<MemberId>,
         size: u64,
     ) -> Result<()> {
@@ -103,10 +104,14 @@ impl<'a, 's> Writing<'a, 's> {
     pub(super) fn cut_short(
         &mut self,
         end: usize,
-        f: &Frame<'a>,
+        f: &mut Frame<'a>,
         member: Option<MemberId>,
     ) -> bool {
-        let key = (f.record, f.id, member);
+        let mut key = ((f.record, f.id, member), 0);
+        if member == Some(f.member) {
+            key.1 = f.passed.cuts;
+            f.passed.cuts += 1;
+        }
         self.cuts.push((end, key));
         self.care == Care::All || !self.misplaced.contains(&key)
     }
@@ -143,7 +148,12 @@ impl<'a, 's> Writing<'a, 's> {
             self.forms = Some(Forms {
                 note,
                 values: Sequence::surveying(&note.elements),
-                ends: Sequence::surveying(&note.ends),
+                coded: Sequence::surveying(&note.coded),
+                ends: note
+                    .ends
+                    .iter()
+                    .map(|own| Sequence::surveying(own))
+                    .collect(),
                 stage: Stage::Surveying,
             });
             let (cuts, restore) = (self.cuts.len(), w.checkpoint());
@@ -153,8 +163,13 @@ impl<'a, 's> Writing<'a, 's> {
             self.cuts.truncate(cuts);
             restore(w);
             if let Some(forms) = &mut self.forms {
-                forms.values.settle();
-                forms.ends.settle();
+                for sequence in forms
+                    .ends
+                    .iter_mut()
+                    .chain([&mut forms.values, &mut forms.coded])
+                {
+                    sequence.settle(!is_stored);
+                }
                 forms.stage = Stage::Matched;
             }
         }
@@ -184,7 +199,7 @@ impl<'a, 's> Writing<'a, 's> {
         let plain = w.stage(|w| self.plain_op(w, f, op, value).and_then(|()| finish_byte(w)))?;
         let (own, mut kept) = (mark(plain.bytes()), None);
         if let Some(forms) = &mut outer {
-            kept = match forms.next(&own) {
+            kept = match forms.values.next(&own).or(forms.only(&own)) {
                 Some(Kept::Same(bytes)) => Some(bytes.to_vec()),
                 Some(Kept::Edited(old)) => self.alike(w, f, op, old, plain.bytes())?,
                 None => None,
@@ -239,7 +254,8 @@ impl<'a, 's> Writing<'a, 's> {
         let decode = |kept| {
             Reader::new(kept, Limits::new().memory(plain.len() as u64)).whole(|r| r.undo(via))
         };
-        match forms.and_then(|forms| forms.next(&mark(&plain))) {
+        let own = mark(&plain);
+        match forms.and_then(|forms| forms.coded.next(&own).or(forms.only(&own))) {
             Some(Kept::Same(kept)) if decode(kept).is_ok_and(|decoded| decoded == plain) => {
                 w.put(kept)
             }
@@ -257,9 +273,6 @@ impl<'a, 's> Writing<'a, 's> {
         old: &[u8],
         plain: &[u8],
     ) -> Result<Option<Vec<u8>>> {
-        fn reader(bytes: &[u8]) -> Reader<'_> {
-            Reader::new(bytes, Limits::new())
-        }
         if let Op::Number(number) = op
             && let Coding::Coded(code) = self.scope(w, f).coding(number)?
             && let Some((value, _)) = code.measure(plain)
@@ -275,46 +288,27 @@ impl<'a, 's> Writing<'a, 's> {
             }
         }
         Ok(match op {
-            Op::Number(number) if old.len() > plain.len() => {
-                let coding = self.scope(w, f).coding(number)?;
-                let read = |bytes: &[u8]| reader(bytes).whole(|r| coding.read(r)).ok();
-                // The old bytes may be those of another arm.
-                let value = read(old).and(read(plain));
-                value.and_then(|value| {
-                    widened(old, plain)
-                        .into_iter()
-                        .find(|wide| read(wide) == Some(value))
-                })
+            Op::Number(number) => {
+                let is_digits = matches!(
+                    number.coding().map(program::Coding::stored),
+                    Some(program::Coding::Digits(_))
+                );
+                respell::number(&self.scope(w, f).coding(number)?, is_digits, old, plain)
             }
-            Op::Text(text) if old.len() == plain.len() => {
-                let (encoding, framing) = self.scope(w, f).text(text)?;
-                let len = |bytes: &[u8]| {
-                    reader(bytes)
-                        .text(encoding, framing)
-                        .ok()
-                        .map(|text| text.as_bytes().len())
-                };
-                let tail = len(old).and_then(|end| (end..old.len()).find(|&index| old[index] != 0));
-                let kept = tail.map(|tail| [&plain[..tail], &old[tail..]].concat());
-                kept.filter(|kept| len(kept) == len(plain) && len(plain) < tail)
-            }
+            Op::Text(text) => respell::text(self.scope(w, f).text(text)?, old, plain),
             _ => None,
         })
     }
 }
 
 impl<'s> Forms<'s> {
-    /// Counts a value whose plain bytes have this mark, and returns the bytes that were in its place.
-    fn next(&mut self, own: &str) -> Option<Kept<'s>> {
-        let only =
-            self.note
-                .bytes
-                .as_ref()
-                .map(|bytes| match self.note.plain.as_deref() == Some(own) {
-                    true => Kept::Same(&bytes.0),
-                    false => Kept::Edited(&bytes.0),
-                });
-        self.values.next(own).or(only)
+    /// The bytes of a field that had one value, for the value whose plain bytes have this mark.
+    fn only(&self, own: &str) -> Option<Kept<'s>> {
+        let bytes = &self.note.bytes.as_ref()?.0;
+        Some(match self.note.plain.as_deref() == Some(own) {
+            true => Kept::Same(bytes),
+            false => Kept::Edited(bytes),
+        })
     }
 }
 
@@ -335,28 +329,4 @@ fn kept_tag<'a>(note: Option<&Note>, tags: &'a [Expr]) -> Result<Datum<'a>> {
             "none",
         )
     })
-}
-
-/// The ways in which codes fill a number up to a width: with empty groups of seven bits after it, in front as
-/// `old` does, or with its sign on either side.
-fn widened(old: &[u8], plain: &[u8]) -> [Vec<u8>; 7] {
-    let spare = old.len() - plain.len();
-    let continued = |group: u8| {
-        let groups = plain
-            .iter()
-            .copied()
-            .chain(std::iter::repeat_n(group, spare - 1));
-        groups.map(|byte| byte | 0x80).chain([group]).collect()
-    };
-    let in_front = |byte: u8| [&vec![byte; spare], plain].concat();
-    let behind = |byte: u8| [plain, &vec![byte; spare]].concat();
-    [
-        continued(0),
-        continued(0x7f),
-        in_front(old[0]),
-        in_front(0),
-        in_front(0xff),
-        behind(0),
-        behind(0xff),
-    ]
 }

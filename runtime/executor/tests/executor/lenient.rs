@@ -301,4 +301,41 @@ fn offsets_in_a_part_that_did_not_read_are_said_to_be_stale_once_parts_move() {
         |name: &str| reported(&format, "6800 02 0540 6100", |json| json["h"] = json!(name)).1;
     assert_eq!(warning("x"), "");
     assert!(warning("xyz").contains("offsets inside a `$raw` part"));
+    let text = dump(&format, &bytes("6800 02 0540 6100"));
+    let canonical = Document::parse(text.as_bytes())
+        .unwrap()
+        .encode_canonical(&format);
+    assert!(
+        canonical
+            .unwrap_err()
+            .to_string()
+            .contains("offsets inside a `$raw` part")
+    );
+}
+
+#[test]
+fn an_array_that_goes_by_an_unread_element_says_so() {
+    let format =
+        lenient("struct S { v: [R padded within 2; until it.x == 0] } struct R { x: u8, f: bool }");
+    let tape = format.read_tape(&[1, 5]).unwrap();
+    assert_eq!(
+        tape.flaws()[1].expected(),
+        "a value, since other parts depend on it"
+    );
+}
+
+#[test]
+fn bytes_that_are_repaired_in_place_leave_the_other_spellings_alone() {
+    let format = lenient(r#"struct S { a: uleb128, t: utf8 terminated("\n"), _: u8 }"#);
+    let found = reported(&format, "8100 ff0a aa", |json| {
+        json["t"]["$raw"] = json!("61")
+    });
+    assert_eq!(found, ("8100610aaa".to_owned(), String::new()));
+}
+
+#[test]
+fn a_delimiter_travels_with_bytes_that_did_not_read() {
+    let format = lenient(r#"struct S { v: [utf8 terminated("\n", "\r\n"); ..] }"#);
+    let reverse = |json: &mut serde_json::Value| json["v"].as_array_mut().unwrap().reverse();
+    assert_hex(&edited(&format, "ff0d0a fe0a", reverse), "fe0a ff0d0a");
 }

@@ -261,3 +261,84 @@ fn spellings_at_every_level_of_a_deep_tree_do_not_multiply_the_work() {
     });
     assert_hex(&edited(&format, &file, |_| {}), &file);
 }
+
+#[test]
+fn lines_that_all_end_alike_go_on_doing_so() {
+    assert_edits(
+        r#"struct S { v: [utf8 terminated("\n", "\r\n") or end; ..] }"#,
+        "610d0a 620d0a 63",
+        &[
+            (json!(["q", "a", "b", "c"]), "710d0a 610d0a 620d0a 63"),
+            (json!(["a", "b", "c", "d"]), "610d0a 620d0a 630d0a 640d0a"),
+            (json!(["a", "b", ""]), "610d0a 620d0a 0d0a"),
+        ],
+    );
+    assert_edits(
+        r#"struct S { v: [[ascii terminated(",") or end; ..] terminated("\n", "\r\n"); ..] }"#,
+        "612c62 0d0a 632c64 0a",
+        &[
+            (
+                json!([["a", "b", "x"], ["c", "d"]]),
+                "612c622c782c 0d0a 632c64 0a",
+            ),
+            (json!([["b"], ["c", "d"]]), "62 0d0a 632c64 0a"),
+        ],
+    );
+}
+
+#[test]
+fn elements_keep_their_spelling_inside_coded_bytes() {
+    assert_edits(
+        "struct S { v: [ascii padded within 3; ..] via slip }",
+        "6100aa 6200bb c0",
+        &[(json!(["b"]), "6200bb c0")],
+    );
+    assert_edits(
+        "struct S { v: [uleb128 via slip; ..] }",
+        "c08100c0 828000c0 03c0",
+        &[(json!([3, 2, 1]), "03c0 828000c0 c08100c0")],
+    );
+}
+
+#[test]
+fn offsets_that_move_together_keep_their_widths() {
+    assert_edits(
+        "struct S { n: u8, z: [uleb128; n] derived, v: [utf8 within e - b for e in z] carry b = 0 then e }",
+        "03 8100 828000 8300 616263",
+        &[(json!(["aa", "b", "c"]), "03 8200 838000 8400 61616263")],
+    );
+}
+
+#[test]
+fn digits_keep_their_blanks() {
+    let spec = "struct S { v: octal terminated within 4 }";
+    assert_edits(spec, "30303120", &[(json!(2), "30303220")]);
+    assert_edits(
+        spec,
+        "30310020",
+        &[(json!(2), "30320020"), (json!(64), "31303000")],
+    );
+    assert_edits(
+        spec,
+        "20312000",
+        &[
+            (json!(2), "20322000"),
+            (json!(0), "20302000"),
+            (json!(64), "31303000"),
+        ],
+    );
+}
+
+#[test]
+fn an_edit_of_a_pinned_field_keeps_its_spelling() {
+    assert_edits(
+        "struct S { v: ascii padded within 3 at 0 pinned, rest: [u8; ..] }",
+        "6100aa",
+        &[(json!("b"), "6200aa")],
+    );
+    assert_edits(
+        "struct S { v: uleb128 at 0 pinned, rest: [u8; ..] }",
+        "8100",
+        &[(json!(5), "8500")],
+    );
+}
