@@ -256,7 +256,9 @@ impl<'a, 's> Writing<'a, 's> {
         };
         let own = mark(&plain);
         match forms.and_then(|forms| forms.coded.next(&own).or(forms.only(&own))) {
-            Some(Kept::Same(kept)) if decode(kept).is_ok_and(|decoded| decoded == plain) => {
+            Some(Kept::Same(kept) | Kept::Edited(kept))
+                if decode(kept).is_ok_and(|decoded| decoded == plain) =>
+            {
                 w.put(kept)
             }
             _ => w.apply(via, &plain)?,
