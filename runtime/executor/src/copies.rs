@@ -1,9 +1,10 @@
 //! The fields that have the same bytes in a file and in a slot, and so are moved without a look at them.
 
 use bytespec::ByteOrder;
-use bytespec_front::ir::{self, MemberId, Order};
+use bytespec_front::ir::{MemberId, Order};
 use bytespec_front::program::{Action, Form, Move, Op, Run, Step, Via};
 
+use crate::cells::Cell;
 use crate::shape::{Field, RecordShape};
 
 /// A run that is longer, as padding can make it, is not put together in a buffer.
@@ -33,13 +34,10 @@ pub(crate) struct Row<'c> {
 
 /// A stored field of a run that is a plain integer of up to 64 bits.
 pub(crate) struct Integer {
-    pub(crate) name: String,
-    /// Its bytes in the run.
-    pub(crate) bytes: std::ops::Range<usize>,
-    /// Where its slot is in the struct's.
-    pub(crate) slot: usize,
-    pub(crate) order: Order,
-    pub(crate) is_signed: bool,
+    /// What comes before it in JSON: its name in quotes, and a colon.
+    pub(crate) key: String,
+    /// Where it is in the struct's slots.
+    pub(crate) cell: Cell,
 }
 
 /// The operation of a step that takes a field from a run, its offset there, and the field.
@@ -55,24 +53,12 @@ fn sliced<'s>(step: &'s Step, shape: &'s RecordShape) -> Option<(&'s Op, usize, 
 
 impl Integer {
     fn of(step: &Step, shape: &RecordShape) -> Option<Self> {
-        let (op @ Op::Number(number), offset, field) = sliced(step, shape)? else {
-            return None;
-        };
-        let (size, order) = plain_number(op)?;
-        match number.value {
-            ir::Scalar::Int(int)
-                if size <= 8 && field.shape.size == size && !field.is_conditional =>
-            {
-                Some(Self {
-                    name: field.name.clone(),
-                    bytes: offset..offset + size,
-                    slot: field.offset?,
-                    order,
-                    is_signed: int.is_signed,
-                })
-            }
-            _ => None,
-        }
+        let (op, _, field) = sliced(step, shape).filter(|(.., field)| !field.is_conditional)?;
+        plain_number(op).filter(|&(size, _)| size == field.shape.size)?;
+        Some(Self {
+            key: format!("\"{}\": ", field.name),
+            cell: field.shape.cell(field.offset?)?,
+        })
     }
 }
 
@@ -135,7 +121,10 @@ impl Copies {
     pub(crate) fn new(run: &Run, shape: &RecordShape) -> Self {
         let mut copies = Self::default();
         for (index, step) in run.steps.iter().enumerate() {
-            copies.integers.push(Integer::of(step, shape));
+            let integer = Integer::of(step, shape);
+            copies
+                .integers
+                .push(integer.filter(|_| run.size <= LARGEST_COPIED));
             if let (Action::Move(Move::Padding(offset, size)), Some(member)) =
                 (&step.action, step.member)
             {

@@ -293,11 +293,12 @@ fn print_fingerprints<'a>(
 
 impl<'a> Watcher<'a> for Dumper<'a, '_> {
     #[inline(always)]
-    fn integer(&mut self, name: &str, value: i128) -> Option<Flow> {
+    fn integer(&mut self, key: &str, value: i128) -> Option<Flow> {
         if self.pins.is_inside_pinned() {
             return None;
         }
-        self.out.key(name);
+        self.out.element(false);
+        self.out.raw(key);
         self.out.int(value);
         Some(self.flow())
     }

@@ -82,9 +82,9 @@ pub(crate) trait Watcher<'a>: Visitor<'a> {
     /// The next leaf has what these bytes inflate to.
     fn stored(&mut self, _bytes: &[u8]) {}
 
-    /// Takes a stored integer of the open struct in place of its leaf, if its name and value are all that it needs.
+    /// Takes a stored integer of the open struct in place of its leaf, if its key and value are all that it needs.
     #[inline(always)]
-    fn integer(&mut self, _name: &str, _value: i128) -> Option<crate::inspect::Flow> {
+    fn integer(&mut self, _key: &str, _value: i128) -> Option<crate::inspect::Flow> {
         None
     }
 }

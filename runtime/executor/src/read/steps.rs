@@ -1,6 +1,6 @@
 //! Following the steps of a struct.
 
-use bytespec::__v2::{Extent, Load, Trailer};
+use bytespec::__v2::{Extent, Trailer};
 use bytespec::{ByteOrder, Error, ErrorKind, Reader, Result};
 use bytespec_front::ir::MemberId;
 use bytespec_front::program::{Action, Check, Keep, Local, Number, Place, Run, Step, Transfer};
@@ -381,17 +381,17 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         let (start, Some(bytes)) = (r.position(), r.peek().get(..run.size)) else {
             return Err(self.short_run(r, f, open, run));
         };
+        let slots = self.store.slot_mut(f.record, f.shape.whole.size);
+        copies.apply(Toward::Slots, bytes, slots, |order| f.order(order));
         if open.is_shown || open.target.is_some() {
             for (step, integer) in run.steps.iter().zip(&copies.integers) {
                 let integer = integer.as_ref().filter(|_| open.is_shown);
-                match integer.and_then(|integer| self.show_integer(f, integer, bytes)) {
+                match integer.and_then(|integer| self.show_integer(f, integer)) {
                     Some(flow) => _ = self.call(|_| flow)?,
                     None => self.step_of_run(r, f, open, step, start..start + run.size)?,
                 }
             }
         } else {
-            let slots = self.store.slot_mut(f.record, f.shape.whole.size);
-            copies.apply(Toward::Slots, bytes, slots, |order| f.order(order));
             for &(member, offset, size) in &copies.padding {
                 self.note_padding(f, member, &bytes[offset..offset + size], false);
             }
@@ -403,18 +403,11 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
         Ok(())
     }
 
-    /// Reads an integer from the bytes of its run, if the visitor takes it as it is. Most of a large dump is these.
+    /// Shows an integer that is in its slot, if the visitor takes it as it is. Most of a large dump is these.
     #[inline(always)]
-    fn show_integer(&mut self, f: &Frame<'a>, integer: &Integer, run: &[u8]) -> Option<Flow> {
-        let (bytes, order) = (&run[integer.bytes.clone()], f.order(integer.order));
-        let value = match integer.is_signed {
-            true => order.int(bytes).into(),
-            false => order.uint(bytes).into(),
-        };
-        let flow = self.visitor.as_deref_mut()?.integer(&integer.name, value)?;
-        self.store
-            .set_int(f.record.plus(integer.slot), bytes.len(), value);
-        Some(flow)
+    fn show_integer(&mut self, f: &Frame<'a>, integer: &Integer) -> Option<Flow> {
+        let value = integer.cell.get(self.store.tail(f.record));
+        self.visitor.as_deref_mut()?.integer(&integer.key, value)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
