@@ -8,7 +8,8 @@ use bytespec::{ByteOrder, Error, Result};
 use bytespec_front::ir::{self, Scalar};
 
 use crate::cells::Cells;
-use crate::shape::{Field, Kind, Number, Shape, Shapes, Slot};
+use crate::shape::{Field, Kind, Number, Shape, Shapes};
+use crate::slot::Slot;
 use crate::store::{At, Blob, Store};
 use crate::usage::excerpt;
 use crate::value::{Record, Value};

@@ -3,8 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::frame::Datum;
-use crate::note;
-use crate::shape::{Kind, Shapes, Slot};
+use crate::mark::mark;
+use crate::shape::{Kind, Shapes};
+use crate::slot::Slot;
 use crate::store::Store;
 
 /// A hash of a value, whatever its spelling.
@@ -45,12 +46,12 @@ fn hash(shapes: &Shapes, store: &Store<'_>, slot: Slot<'_>, hasher: &mut Default
     }
 }
 
-/// The [mark](note::mark) of a value that has a delimiter or filler. A reader does not keep structs and
+/// The [`mark`] of a value that has a delimiter or filler. A reader does not keep structs and
 /// streams whole, so those do not count.
 pub(crate) fn outline(store: &Store<'_>, value: Datum<'_>) -> String {
     let mut bytes = Vec::new();
     trace(store, value, &mut bytes);
-    note::mark(&bytes)
+    mark(&bytes)
 }
 
 fn trace(store: &Store<'_>, value: Datum<'_>, bytes: &mut Vec<u8>) {

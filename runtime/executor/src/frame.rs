@@ -9,7 +9,8 @@ use bytespec_front::ir::{self, MemberId, Order, StructId, VarId};
 use bytespec_front::program::{Local, Loop, Place};
 
 use crate::compiled::{Compiled, Routine};
-use crate::shape::{RecordShape, Slot};
+use crate::shape::RecordShape;
+use crate::slot::Slot;
 use crate::store::{At, Store};
 
 /// The value of a local or a term.

@@ -9,7 +9,8 @@ use bytespec::{Decode, Encode, Error, Reader, Result, Writer};
 use crate::format::Format;
 use crate::note::{Note, Topic};
 use crate::path::Key;
-use crate::shape::{Kind, Slot};
+use crate::shape::Kind;
+use crate::slot::Slot;
 use crate::tape::Tape;
 use crate::write::Care;
 

@@ -1,12 +1,12 @@
 //! What a file says beyond its value: its spelling. These types are also the JSON under `$spelling`.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use bytespec_front::ir::{self, MemberId, MemberKind, VarId, VarKind};
 use bytespec_front::program::{Form, Framing, Op, Source, Term, Text};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
+use crate::mark::Hex;
 use crate::sequence::Element;
 
 /// What a [`Note`] of a struct is about.
@@ -34,7 +34,7 @@ pub(crate) struct Note {
     /// The bytes of a value or of padding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) bytes: Option<Hex>,
-    /// The [`mark`] of the plain bytes that those stand for.
+    /// The [`mark`](crate::mark::mark) of the plain bytes that those stand for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) plain: Option<String>,
     /// The same for each of several values.
@@ -80,31 +80,6 @@ pub(crate) struct Note {
 
 /// An offset and a size. The offset counts from the struct that has the jump or declares the pool.
 pub(crate) type Place = (i64, i64);
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Hex(pub(crate) Vec<u8>);
-
-impl fmt::Display for Hex {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut chunks = self.0.chunks(1 << 12);
-        chunks.try_for_each(|chunk| f.write_str(&hex::encode(chunk)))
-    }
-}
-
-impl Serialize for Hex {
-    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
-        json.collect_str(self)
-    }
-}
-
-impl<'j> Deserialize<'j> for Hex {
-    fn deserialize<D: Deserializer<'j>>(json: D) -> Result<Self, D::Error> {
-        let digits = String::deserialize(json)?;
-        hex::decode(digits)
-            .map(Self)
-            .map_err(serde::de::Error::custom)
-    }
-}
 
 impl Note {
     /// Whether it says where the parts of its struct lie.
@@ -229,19 +204,5 @@ pub(crate) fn bare_struct(op: &Op) -> Option<ir::StructId> {
         Op::Call(call) => Some(call.id),
         Op::Region(source, inner) if matches!(**source, Source::Recursion(_)) => bare_struct(inner),
         _ => None,
-    }
-}
-
-/// FNV-1a. Dumps hold it, so it must never change.
-pub(crate) fn hash<'b>(bytes: impl IntoIterator<Item = &'b u8>) -> u64 {
-    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, step)
-}
-
-/// What tells the plain bytes of one value from those of another: themselves, or a hash of many.
-pub(crate) fn mark(plain: &[u8]) -> String {
-    match plain.len() {
-        0..=16 => hex::encode(plain),
-        _ => format!("#{:016x}", hash(plain)),
     }
 }

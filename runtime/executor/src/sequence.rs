@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::note::{self, Hex};
+use crate::mark::{self, Hex};
 
 /// The spelling of one value in an array, or in arrays inside one another.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ use crate::note::{self, Hex};
 pub(crate) struct Element {
     pub(crate) index: usize,
     pub(crate) bytes: Hex,
-    /// The [mark](note::mark) of its value.
+    /// The [mark](mark::mark) of its value.
     pub(crate) plain: String,
     /// How many equal values came before it, and how many there were in all.
     among: (usize, usize),
@@ -38,7 +38,7 @@ fn hash(mark: &str) -> Hash {
 }
 
 fn chain(earlier: Hash, more: &[u8]) -> Hash {
-    let wide = note::hash(earlier.to_le_bytes().iter().chain(more));
+    let wide = mark::hash(earlier.to_le_bytes().iter().chain(more));
     (wide ^ wide >> 32) as Hash
 }
 

@@ -13,7 +13,8 @@ use crate::compiled::Compiled;
 use crate::inspect::Leaf;
 pub(super) use crate::literals::{bytes, parse_run, string, wide};
 use crate::literals::{flag, integer, mismatch, variant};
-use crate::shape::{Kind, Number, Slot};
+use crate::shape::{Kind, Number};
+use crate::slot::Slot;
 use crate::store::{Blob, Store};
 use crate::value::UNNAMED_BITS;
 

@@ -11,7 +11,8 @@ use crate::compiled::Compiled;
 use crate::convert::Unpacker;
 use crate::inspect::{Leaf, Node};
 use crate::path::Key;
-use crate::shape::{Kind, Slot};
+use crate::shape::Kind;
+use crate::slot::Slot;
 use crate::store::{At, Blob, Store};
 use crate::value::Value;
 

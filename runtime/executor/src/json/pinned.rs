@@ -10,7 +10,7 @@ use std::ops::Range;
 use bytespec::Limits;
 
 use crate::inspect::{Leaf, Node};
-use crate::note::hash;
+use crate::mark::hash;
 use crate::value::Value;
 
 /// The bytes by which two leaves of one type are compared. A group has none.

@@ -6,7 +6,8 @@
 use super::error::Error;
 use super::load::{self, Loaded, Missing};
 use crate::format::Format;
-use crate::shape::{Kind, Shapes, Slot};
+use crate::shape::{Kind, Shapes};
+use crate::slot::Slot;
 use crate::spec::Spec;
 use crate::store::Store;
 

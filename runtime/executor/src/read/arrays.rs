@@ -12,7 +12,7 @@ use crate::compiled::row_of;
 use crate::copies::{Row, Toward, plain_number, reverse_each};
 use crate::frame::{Datum, Frame};
 use crate::path::{Key, Segment};
-use crate::shape::Slot;
+use crate::slot::Slot;
 use crate::store::At;
 
 /// An array that is being read.

@@ -7,7 +7,7 @@ use bytespec_front::program::{Coder, Op};
 use super::mapping::Mapping;
 use super::{Detail, Focus, Reading, Site, Watcher};
 use crate::frame::Frame;
-use crate::note::mark;
+use crate::mark::mark;
 
 impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
     pub(super) fn decoded(

@@ -9,7 +9,7 @@ use crate::eval::unusable;
 use crate::frame::{Datum, Frame};
 use crate::inspect::Leaf;
 use crate::note::{Topic, own_size};
-use crate::shape::Slot;
+use crate::slot::Slot;
 
 impl<'a, 'v, V: Watcher<'a> + ?Sized> Reading<'a, 'v, V> {
     /// Keeps an error that reading goes on after, and notes the part as one that has it.

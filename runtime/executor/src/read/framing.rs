@@ -4,20 +4,12 @@ use bytespec::{Reader, Result};
 use bytespec_front::ir::{Delimiter, Encoding, Ending, Order};
 use bytespec_front::program::{Keep, Op, Term};
 
-use super::{Detail, Focus, Reading, Site, Watcher};
+use super::{Detail, End, Focus, Reading, Site, Watcher};
 use crate::digest::outline;
 use crate::frame::{Datum, Frame};
-use crate::note::{Hex, Topic, bare_struct, mark};
+use crate::mark::{Hex, mark};
+use crate::note::{Topic, bare_struct};
 use crate::sequence::Tally;
-
-/// What follows a struct, and may be unusual.
-#[derive(Clone)]
-pub(super) enum End {
-    /// The rest of its region, where a writer puts this byte.
-    Filler(u8),
-    /// These bytes, in place of the usual delimiter.
-    Delimiter(Box<[u8]>),
-}
 
 /// What comes before a delimiter or filler.
 #[derive(Clone, Copy)]

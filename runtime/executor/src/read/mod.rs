@@ -33,7 +33,7 @@ use crate::frame::{Datum, Frame, Spare};
 use crate::inspect::{Node, Outcome, Visitor};
 use crate::note::{Note, Notes, Topic};
 use crate::path::{Key, Segment};
-use crate::shape::Slot;
+use crate::slot::Slot;
 use crate::store::{At, Store};
 
 /// Whether the visitor sees a part.
@@ -91,6 +91,15 @@ pub(crate) trait Watcher<'a>: Visitor<'a> {
 
 impl<'a> Watcher<'a> for dyn Visitor<'a> + '_ {}
 
+/// What follows a struct, and may be unusual.
+#[derive(Clone)]
+enum End {
+    /// The rest of its region, where a writer puts this byte.
+    Filler(u8),
+    /// These bytes, in place of the usual delimiter.
+    Delimiter(Box<[u8]>),
+}
+
 /// A struct with jumps or pools, whose layout is being noted.
 struct Room {
     start: usize,
@@ -119,7 +128,7 @@ pub(crate) struct Reading<'a, 'v, V: ?Sized = dyn Visitor<'a> + 'v> {
     /// A field is being read a second time, for its tallies alone.
     is_recounting: bool,
     /// What follows the struct that is about to be read, which has the note on it.
-    end: Option<framing::End>,
+    end: Option<End>,
     rooms: Vec<Room>,
     /// Room for the plain bytes of one value.
     buffer: Vec<u8>,

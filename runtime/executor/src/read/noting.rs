@@ -10,8 +10,10 @@ use super::{Detail, Focus, Reading, Room, Site, Tallies, Watcher};
 use crate::coded::{copy_bits, finish_byte};
 use crate::eval::bytes_of;
 use crate::frame::{Datum, Frame, Passed};
-use crate::note::{Hex, Note, Place, Topic, mark};
-use crate::shape::{Kind, Slot};
+use crate::mark::{Hex, mark};
+use crate::note::{Note, Place, Topic};
+use crate::shape::Kind;
+use crate::slot::Slot;
 use crate::write;
 
 impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {

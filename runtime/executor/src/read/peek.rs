@@ -8,7 +8,7 @@ use super::{Focus, Reading, Site};
 use crate::eval::{Peeks, Scope};
 use crate::format::Format;
 use crate::frame::{Datum, Frame};
-use crate::shape::Slot;
+use crate::slot::Slot;
 use crate::store::Store;
 
 impl Peeks for Format {

@@ -13,7 +13,8 @@ use crate::eval::unusable;
 use crate::frame::{Datum, Frame, Passed};
 use crate::inspect::{Flow, Group, Leaf, Node};
 use crate::path::{Key, Segment};
-use crate::shape::{Kind, Slot};
+use crate::shape::Kind;
+use crate::slot::Slot;
 
 /// What a struct that is being read has besides its locals.
 pub(super) struct Open<'r, 'p> {

@@ -1,14 +1,16 @@
 //! Writing a value that a delimiter or filler follows, or the bytes that stand for one.
 
 use bytespec::{Result, Writer};
-use bytespec_front::ir::{Delimiter, Encoding, Ending, Order, ValueType};
+use bytespec_front::ir::{Delimiter, Encoding, Ending, Order, StructId, ValueType};
 use bytespec_front::program::{Op, Source, Term};
 
 use super::{Care, Writing, put_over};
 use crate::digest::outline;
 use crate::frame::{Datum, Frame};
+use crate::mark::mark;
 use crate::note::{self, Topic, bare_struct};
 use crate::sequence::{Kept, Sequence};
+use crate::store::At;
 
 impl<'a, 's> Writing<'a, 's> {
     /// The bytes that a value stands for, if those did not read.
@@ -78,8 +80,13 @@ impl<'a, 's> Writing<'a, 's> {
         {
             kept = None;
         }
-        // A new line ends as all the others do.
-        match kept.or(self.ends(value).and_then(|ends| ends.common)) {
+        // A new line ends as all the others do. A struct is not among them, since it has a note of its own.
+        let is_listed = self.struct_with_end(inner, value).is_none();
+        match kept.or(self
+            .ends(value)
+            .filter(|_| is_listed)
+            .and_then(|ends| ends.common))
+        {
             Some(kept) => w.put(kept),
             None if declared.ending == Ending::Terminated => {
                 delimiter.bytes().for_each(|byte| w.put(&[byte]))
@@ -116,6 +123,16 @@ impl<'a, 's> Writing<'a, 's> {
         }
     }
 
+    /// The key of the struct that has the note on what follows a value, if there is one.
+    fn struct_with_end(&self, inner: &Op, value: Datum<'a>) -> Option<(At, StructId)> {
+        match value {
+            Datum::Slot(slot) if self.unread(value).is_none() => {
+                bare_struct(inner).map(|id| (slot.content(self.store), id))
+            }
+            _ => None,
+        }
+    }
+
     /// The spellings of the current field's delimiters or fillers after such a value.
     fn ends(&mut self, value: Datum<'a>) -> Option<&mut Sequence<'s>> {
         let height = match value {
@@ -130,19 +147,19 @@ impl<'a, 's> Writing<'a, 's> {
         if !self.has_spelling() {
             return None;
         }
-        let (note, number) = match (bare_struct(inner), value) {
-            (Some(id), Datum::Slot(slot)) if self.unread(value).is_none() => {
-                let notes = self.store.notes.get(&(slot.content(self.store), id))?;
+        let (note, number) = match self.struct_with_end(inner, value) {
+            Some(key) => {
+                let notes = self.store.notes.get(&key)?;
                 (note::find(notes, Topic::Whole), 0)
             }
-            _ if f.lists_ends() => {
+            None if f.lists_ends() => {
                 let mark = self
                     .unread(value)
-                    .map_or_else(|| outline(self.store, value), note::mark);
+                    .map_or_else(|| outline(self.store, value), mark);
                 let (Kept::Same(bytes) | Kept::Edited(bytes)) = self.ends(value)?.next(&mark)?;
                 return Some(bytes);
             }
-            _ => {
+            None => {
                 f.passed.fillers += 1;
                 (self.member_note(Some(f.member)), f.passed.fillers - 1)
             }

@@ -23,7 +23,7 @@ use crate::format::Format;
 use crate::frame::{Datum, Frame, Spare};
 use crate::note::{Note, Notes, Topic};
 use crate::sequence::Sequence;
-use crate::shape::Slot;
+use crate::slot::Slot;
 use crate::store::{At, Store};
 
 /// How much of a value's spelling a writer uses.
@@ -177,7 +177,7 @@ fn respell_sum(bytes: &mut [u8], coding: Coding, note: &Note) {
     };
     if let Some(field) = bytes
         .get_mut(..digest.0.len())
-        .filter(|field| note.plain == Some(crate::note::mark(field)))
+        .filter(|field| note.plain == Some(crate::mark::mark(field)))
     {
         field.copy_from_slice(&digest.0);
     }

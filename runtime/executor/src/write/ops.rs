@@ -15,7 +15,7 @@ use crate::copies::{LARGEST_COPIED, Row, Toward, plain_number, reverse_each};
 use crate::eval::{Scope, bytes_of, unusable};
 use crate::frame::{Datum, Frame};
 use crate::note::{has_spellings, own_size};
-use crate::shape::Slot;
+use crate::slot::Slot;
 use crate::store::Blob;
 
 impl<'a> Writing<'a, '_> {

@@ -7,7 +7,7 @@ use bytespec_front::program::{Chore, Local, Loop, Op, Repeat, Round};
 use super::Writing;
 use crate::eval::{Scope, unusable};
 use crate::frame::{Datum, Frame};
-use crate::shape::Slot;
+use crate::slot::Slot;
 
 static NO_ROUND: Round = Round {
     before: Vec::new(),

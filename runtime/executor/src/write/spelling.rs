@@ -10,7 +10,8 @@ use super::{Care, Forms, Stage, Writing};
 use crate::coded::{copy_bits, finish_byte};
 use crate::coding::Coding;
 use crate::frame::{Datum, Frame};
-use crate::note::{self, Note, Topic, mark};
+use crate::mark::mark;
+use crate::note::{self, Note, Topic};
 use crate::respell;
 use crate::sequence::{Kept, Sequence};
 

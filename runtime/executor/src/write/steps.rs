@@ -16,7 +16,7 @@ use crate::copies::{Copies, LARGEST_COPIED, Toward, offset_in_run};
 use crate::eval::{bytes_of, unusable};
 use crate::frame::{Datum, Frame, Passed};
 use crate::note::Topic;
-use crate::shape::Slot;
+use crate::slot::Slot;
 
 impl<'a> Writing<'a, '_> {
     /// Writes a struct whose frame has its arguments. Each derived one is then what the value has.

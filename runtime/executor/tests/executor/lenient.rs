@@ -339,3 +339,10 @@ fn a_delimiter_travels_with_bytes_that_did_not_read() {
     let reverse = |json: &mut serde_json::Value| json["v"].as_array_mut().unwrap().reverse();
     assert_hex(&edited(&format, "ff0d0a fe0a", reverse), "fe0a ff0d0a");
 }
+
+#[test]
+fn a_struct_does_not_take_the_delimiter_of_its_unread_neighbours() {
+    let format =
+        lenient(r#"struct S { v: [R terminated("\n", "\r\n"); ..] } struct R { f: bool }"#);
+    assert_hex(&edited(&format, "050d0a 010a", |_| {}), "050d0a 010a");
+}

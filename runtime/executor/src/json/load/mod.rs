@@ -12,7 +12,6 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess};
 use serde_json::value::RawValue;
 
-use self::records::Records;
 use self::seeds::Integer;
 use super::error::Error;
 use super::leaves;
@@ -20,7 +19,8 @@ use super::patch::Pin;
 use crate::compiled::Compiled;
 use crate::format::Format;
 use crate::path::Key;
-use crate::shape::{Kind, Number, Shape, Slot};
+use crate::shape::{Kind, Number, Shape};
+use crate::slot::Slot;
 use crate::store::At;
 use crate::tape::Tape;
 
@@ -190,16 +190,7 @@ impl<'a> de::Visitor<'a> for Seed<'_, 'a> {
             && loader.is_quick
             && loader.open_pins.is_empty()
         {
-            let mut records = Records {
-                loader,
-                id,
-                array: slot,
-                first,
-                len,
-            };
-            while json.next_element_seed(&mut records)?.is_some() {}
-            let len = records.len;
-            return slot.close(&mut loader.tape.store, len).map_err(refusal);
+            return loader.records(json, id, slot, first);
         }
         let integer = loader.quick_integer(slot.0.element());
         loop {

@@ -6,17 +6,20 @@ use std::fmt;
 
 use bytespec::ByteOrder;
 use bytespec_front::ir::StructId;
-use serde::de::{self, DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess};
+use serde::de::{
+    self, DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess, SeqAccess,
+};
 
 use super::seeds::{Expected, Name, leaf};
-use super::{Content, Loader, Step};
+use super::{Content, Loader, Step, refusal};
 use crate::convert::Unpacker;
 use crate::json::patch::Pin;
 use crate::json::pinned::Fingerprint;
 use crate::json::{key, leaves, mirrors};
 use crate::note::{Note, Topic};
 use crate::path::Key;
-use crate::shape::{Field, Kind, Slot};
+use crate::shape::{Field, Kind};
+use crate::slot::Slot;
 use crate::store::At;
 use crate::usage::excerpt;
 use crate::value::Value;
@@ -34,13 +37,13 @@ const OWN_KEYS: [&str; 8] = [
 ];
 
 /// The structs of an array, for a quick loader. Most of a large document is these.
-pub(super) struct Records<'l, 'a> {
-    pub(super) loader: &'l mut Loader<'a>,
-    pub(super) id: StructId,
-    pub(super) array: Slot<'a>,
-    pub(super) first: At,
+struct Records<'l, 'a> {
+    loader: &'l mut Loader<'a>,
+    id: StructId,
+    array: Slot<'a>,
+    first: At,
     /// The number of those that have been read.
-    pub(super) len: usize,
+    len: usize,
 }
 
 impl<'a> DeserializeSeed<'a> for &mut Records<'_, 'a> {
@@ -74,6 +77,27 @@ impl<'a> de::Visitor<'a> for &mut Records<'_, 'a> {
 }
 
 impl<'a> Loader<'a> {
+    /// Reads the structs of an `array` that was opened at `first`, with nothing to quote in an error.
+    #[inline]
+    pub(super) fn records<A: SeqAccess<'a>>(
+        &mut self,
+        mut json: A,
+        id: StructId,
+        array: Slot<'a>,
+        first: At,
+    ) -> Result<(), A::Error> {
+        let mut records = Records {
+            loader: self,
+            id,
+            array,
+            first,
+            len: 0,
+        };
+        while json.next_element_seed(&mut records)?.is_some() {}
+        let len = records.len;
+        array.close(&mut self.tape.store, len).map_err(refusal)
+    }
+
     /// Reads the fields while they come in the spec's order, as in a dump. That needs no list of those that came.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn record<A: MapAccess<'a>>(

@@ -1,14 +1,11 @@
 //! What the value of each operation looks like in a [`Store`].
 
-mod slot;
-
 use std::sync::Arc;
 
 use bytespec::{ByteOrder, Error, Result};
 use bytespec_front::ir::{self, Interval, MemberId, Scalar, StructId, VarId};
 use bytespec_front::program::{self, Op, Repeat, Source};
 
-pub(crate) use self::slot::Slot;
 use crate::bits::{named_bits, run_value};
 use crate::cells::{Cell, Cells};
 use crate::note::{has_spellings, lists_ends, own_size};
@@ -189,33 +186,6 @@ impl RecordShape {
     pub(crate) fn selected_order(&self, store: &Store<'_>, at: At) -> Option<ByteOrder> {
         let is_big = |offset| store.slot(at.plus(offset), 1) == [1];
         self.order.map(is_big).map(ByteOrder::big_if)
-    }
-}
-
-impl Field {
-    /// Its value in the struct at `record`, unless it is absent.
-    #[inline]
-    pub(crate) fn get(&self, store: &Store<'_>, record: At) -> Option<Slot<'_>> {
-        let offset = self.offset?;
-        let is_there = !self.is_conditional || store.slot(record.plus(offset - 1), 1) == [1];
-        is_there.then(|| Slot(&self.shape, record.plus(offset)))
-    }
-
-    /// Notes that the struct at `record` has it, and returns its place.
-    #[inline]
-    pub(crate) fn put(&self, store: &mut Store<'_>, record: At) -> Option<At> {
-        let offset = self.offset?;
-        if self.is_conditional {
-            store.slot_mut(record.plus(offset - 1), 1)[0] = 1;
-        }
-        Some(record.plus(offset))
-    }
-
-    /// Notes that the struct at `record` lacks it.
-    pub(crate) fn remove(&self, store: &mut Store<'_>, record: At) {
-        if let Some(offset) = self.offset.filter(|_| self.is_conditional) {
-            store.slot_mut(record.plus(offset - 1), 1)[0] = 0;
-        }
     }
 }
 

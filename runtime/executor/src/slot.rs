@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytespec::Result;
 
-use super::{Kind, Shape, Shapes};
+use crate::shape::{Field, Kind, Shape, Shapes};
 use crate::store::{At, Blob, Store, WORD};
 
 /// A value in a [`Store`].
@@ -167,5 +167,32 @@ impl<'s> Slot<'s> {
             store.set_blob(self.1, bytes);
         }
         Ok(())
+    }
+}
+
+impl Field {
+    /// Its value in the struct at `record`, unless it is absent.
+    #[inline]
+    pub(crate) fn get(&self, store: &Store<'_>, record: At) -> Option<Slot<'_>> {
+        let offset = self.offset?;
+        let is_there = !self.is_conditional || store.slot(record.plus(offset - 1), 1) == [1];
+        is_there.then(|| Slot(&self.shape, record.plus(offset)))
+    }
+
+    /// Notes that the struct at `record` has it, and returns its place.
+    #[inline]
+    pub(crate) fn put(&self, store: &mut Store<'_>, record: At) -> Option<At> {
+        let offset = self.offset?;
+        if self.is_conditional {
+            store.slot_mut(record.plus(offset - 1), 1)[0] = 1;
+        }
+        Some(record.plus(offset))
+    }
+
+    /// Notes that the struct at `record` lacks it.
+    pub(crate) fn remove(&self, store: &mut Store<'_>, record: At) {
+        if let Some(offset) = self.offset.filter(|_| self.is_conditional) {
+            store.slot_mut(record.plus(offset - 1), 1)[0] = 0;
+        }
     }
 }
