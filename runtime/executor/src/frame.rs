@@ -9,7 +9,7 @@ use bytespec_front::ir::{self, MemberId, Order, StructId, VarId};
 use bytespec_front::program::{Local, Loop, Place};
 
 use crate::compiled::{Compiled, Routine};
-use crate::shape::RecordShape;
+use crate::shape::{Field, RecordShape};
 use crate::slot::Slot;
 use crate::store::{At, Store};
 
@@ -165,12 +165,14 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Whether the current field has an array with delimiters or fillers.
+    /// The field that is being read or written.
+    pub(crate) fn field(&self) -> Option<&'a Field> {
+        self.shape.field(self.item[self.member].as_field()?.var)
+    }
+
+    /// Whether that has an array with delimiters or fillers.
     pub(crate) fn lists_ends(&self) -> bool {
-        let field = self.item[self.member].as_field();
-        field
-            .and_then(|field| self.shape.field(field.var))
-            .is_some_and(|field| field.lists_ends)
+        self.field().is_some_and(|field| field.lists_ends)
     }
 
     pub(crate) fn list(&self, var: VarId) -> &[i128] {

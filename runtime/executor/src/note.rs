@@ -7,7 +7,7 @@ use bytespec_front::program::{Form, Framing, Op, Source, Term, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::mark::Hex;
-use crate::sequence::Element;
+use crate::sequence::{Element, Hash};
 
 /// What a [`Note`] of a struct is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,6 +55,9 @@ pub(crate) struct Note {
     /// The places of an array's entries after the first, by their numbers.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) entries: BTreeMap<usize, Place>,
+    /// A hash of the bytes of each of those entries, from the first on, by which it is known after an edit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) hashes: Vec<Hash>,
     /// The end of the region cut this padding short.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) cut: bool,
@@ -85,6 +88,14 @@ impl Note {
     /// Whether it says where the parts of its struct lie.
     pub(crate) fn is_layout(&self) -> bool {
         self.size.is_some()
+    }
+
+    /// The place of a field's entry, by its number.
+    pub(crate) fn entry(&self, number: usize) -> Option<Place> {
+        match number {
+            0 => self.place,
+            _ => self.entries.get(&number).copied(),
+        }
     }
 
     /// Whether the value is not written as it was read without it.

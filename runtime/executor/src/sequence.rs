@@ -28,13 +28,18 @@ pub(crate) struct Element {
     around: [Hash; 3],
 }
 
-type Hash = u32;
+/// Enough to tell a value from those near it.
+pub(crate) type Hash = u32;
 
 /// That of no value, as before the first.
 const NOTHING: Hash = 0;
 
 fn hash(mark: &str) -> Hash {
-    chain(NOTHING, mark.as_bytes())
+    hash_of(mark.as_bytes())
+}
+
+pub(crate) fn hash_of(bytes: &[u8]) -> Hash {
+    chain(NOTHING, bytes)
 }
 
 fn chain(earlier: Hash, more: &[u8]) -> Hash {
@@ -271,6 +276,28 @@ impl<'s> Sequence<'s> {
             }
         }
     }
+}
+
+/// For each of the `new` values, the position of the `old` one that it is or has replaced, if there is one.
+pub(crate) fn origins(old: &[Hash], new: &[Hash]) -> Vec<Option<usize>> {
+    let count = |mut tally: Tally| {
+        for (index, hash) in old.iter().enumerate() {
+            tally.add(|| hash.to_string(), Some(&index.to_le_bytes()));
+        }
+        tally
+    };
+    let elements = count(count(Tally::default()).again()).finish();
+    let (mut sequence, marks) = (
+        Sequence::surveying(&elements),
+        Vec::from_iter(new.iter().map(Hash::to_string)),
+    );
+    marks.iter().for_each(|mark| _ = sequence.next(mark));
+    sequence.settle(false);
+    let origin = |mark: &String| {
+        let (Kept::Same(index) | Kept::Edited(index)) = sequence.next(mark)?;
+        index.try_into().ok().map(usize::from_le_bytes)
+    };
+    marks.iter().map(origin).collect()
 }
 
 fn distance(from: usize, to: usize) -> i128 {

@@ -15,6 +15,7 @@ use crate::frame::{Datum, Frame};
 use crate::inspect::{Group, Leaf};
 use crate::note::{Topic, has_spellings, own_size};
 use crate::path::Segment;
+use crate::sequence::hash_of;
 use crate::shape::Kind;
 use crate::store::Blob;
 
@@ -271,16 +272,24 @@ impl<'a, V: Watcher<'a> + ?Sized> Reading<'a, '_, V> {
             } => {
                 let (pool, room) = self.pools[f.index(Local::Var(*pool))];
                 let offset = self.scope(r, f).extent(offset)?;
-                let ((), range) = r.pooled(pool, offset, *weight, |r| {
-                    r.spanned(|r| self.op(r, f, inner, site))
+                let (tail, range) = r.pooled(pool, offset, *weight, |r| {
+                    let tail = r.peek();
+                    r.spanned(|r| self.op(r, f, inner, site).map(|()| tail))
                 })?;
                 if let Some(room) = room.filter(|_| self.detail == Detail::Places) {
                     let place = self.rooms[room].cover(range.clone());
+                    let is_element = f
+                        .field()
+                        .is_some_and(|field| !std::ptr::eq(&field.shape, site.slot.0));
                     let (number, note) = (f.passed.entries, self.note(f, Topic::Member(f.member)));
                     match number {
                         0 => note.place = Some(place),
                         _ => _ = note.entries.insert(number, place),
                     }
+                    note.hashes.truncate(number);
+                    note.hashes.extend(
+                        is_element.then(|| hash_of(tail.get(..range.len()).unwrap_or(tail))),
+                    );
                 }
                 f.passed.entries += 1;
                 if let Some(member) = *entry {

@@ -22,7 +22,7 @@ use crate::eval::Scope;
 use crate::format::Format;
 use crate::frame::{Datum, Frame, Spare};
 use crate::note::{Note, Notes, Topic};
-use crate::sequence::Sequence;
+use crate::sequence::{Hash, Sequence};
 use crate::slot::Slot;
 use crate::store::{At, Store};
 
@@ -104,6 +104,8 @@ struct Room {
     /// The position of each part's block.
     blocks: HashMap<BlockKey, usize>,
     arrangement: Arrangement,
+    /// For each array of entries, their hashes in the first pass. With those, each is then given its old place.
+    arrays: Option<HashMap<(At, StructId, Topic), Vec<Hash>>>,
 }
 
 /// The spellings of the field that is being written.

@@ -3,6 +3,7 @@
 //! Each pass writes every block at the address that the [`Arrangement`] last gave it, until that holds.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use bytespec::__v2::{Piece, Sink};
 use bytespec::{Error, Result, Writer};
@@ -14,6 +15,7 @@ use super::{BlockKey, Care, OpenPool, Room, Writing, put_over};
 use crate::compiled::{Instruction, Jump};
 use crate::frame::{Datum, Frame};
 use crate::note::{self, Note, Topic};
+use crate::sequence::{hash_of, origins};
 
 const MOST_PASSES: usize = 24;
 
@@ -53,10 +55,7 @@ impl Room {
             blocks, old_size, ..
         } = &mut self.arrangement;
         let index = *self.blocks.entry(key).or_insert_with(|| {
-            let is_inside = |&(at, size): &note::Place| at >= 0 && at + size <= *old_size;
-            let old = place
-                .filter(|place| care == Care::All || is_inside(place))
-                .map(|(at, size)| at..at + size);
+            let old = old_range(place, *old_size, care);
             blocks.push(Block {
                 kind,
                 address: old.as_ref().map_or(*old_size, |old| old.start),
@@ -96,6 +95,9 @@ impl<'a> Writing<'a, '_> {
         for _ in 0..MOST_PASSES {
             rewind(w);
             let pass = self.pass(w, f, room)?;
+            if self.reseat(room) {
+                continue;
+            }
             // If an edit has changed it, these bytes do not read back, and a cautious try follows.
             if let Some(sum) = self.late_sum.filter(|_| self.care == Care::All) {
                 let own = &mut self.rooms[room];
@@ -128,6 +130,35 @@ impl<'a> Writing<'a, '_> {
         ))
     }
 
+    /// After the first pass, gives each entry of an edited array the place of the old one that it is. Says whether
+    /// there was such an array.
+    fn reseat(&mut self, room: usize) -> bool {
+        let (room, mut is_edited) = (&mut self.rooms[room], false);
+        for ((record, id, topic), hashes) in room.arrays.take().into_iter().flatten() {
+            let notes = self.store.notes.get(&(record, id));
+            let note = notes.and_then(|notes| note::find(notes, topic));
+            let Some(note) = note.filter(|note| note.hashes != hashes) else {
+                continue;
+            };
+            is_edited = true;
+            for (number, origin) in origins(&note.hashes, &hashes).into_iter().enumerate() {
+                let Arrangement {
+                    blocks, old_size, ..
+                } = &mut room.arrangement;
+                if let Some(&index) = room.blocks.get(&(record, id, topic, number)) {
+                    let old = old_range(
+                        origin.and_then(|origin| note.entry(origin)),
+                        *old_size,
+                        self.care,
+                    );
+                    blocks[index].address = old.as_ref().map_or(*old_size, |old| old.start);
+                    blocks[index].old = old;
+                }
+            }
+        }
+        is_edited
+    }
+
     fn new_room(&self, f: &Frame<'a>, layout: &Note) -> Room {
         let gaps = layout.gaps.iter().map(|(at, bytes)| Block {
             kind: Kind::Gap,
@@ -153,6 +184,7 @@ impl<'a> Writing<'a, '_> {
         Room {
             start: 0,
             blocks: HashMap::new(),
+            arrays: Some(HashMap::new()),
             arrangement: Arrangement {
                 blocks: gaps.collect(),
                 pools: pools.collect(),
@@ -410,16 +442,8 @@ impl<'a> Writing<'a, '_> {
     ) -> Result<(u64, Piece)> {
         let (topic, number) = (Topic::Member(f.member), f.passed.entries);
         f.passed.entries += 1;
-        let (place, own) = (
-            self.note(topic).and_then(|note| {
-                if number == 0 {
-                    note.place
-                } else {
-                    note.entries.get(&number).copied()
-                }
-            }),
-            &mut self.rooms[room],
-        );
+        let (note, own) = (self.note(topic), &mut self.rooms[room]);
+        let place = note.and_then(|note| note.entry(number));
         let index = own.block(
             (f.record, f.id, topic, number),
             place,
@@ -459,6 +483,13 @@ impl<'a> Writing<'a, '_> {
         self.op(w, f, op, value)?;
         self.cuts.truncate(cuts);
         let entry = w.swap(outer).into_bytes();
+        if let Some(arrays) = &mut self.rooms[room].arrays
+            && note.is_some_and(|note| !note.hashes.is_empty())
+        {
+            let hashes = arrays.entry((f.record, f.id, topic)).or_default();
+            hashes.truncate(number);
+            hashes.push(hash_of(&entry));
+        }
         let copy = Piece::new(0, if wanted { entry.clone() } else { Vec::new() });
         bytes = if bytes.is_empty() {
             entry
@@ -468,6 +499,12 @@ impl<'a> Writing<'a, '_> {
         self.rooms[room].arrangement.blocks[index].bytes = bytes;
         Ok((offset, copy))
     }
+}
+
+/// Where a part was in a struct of `size` bytes, if that is to be used.
+fn old_range(place: Option<note::Place>, size: i64, care: Care) -> Option<Range<i64>> {
+    let range = place.map(|(at, size)| at..at + size);
+    range.filter(|range| care == Care::All || range.start >= 0 && range.end <= size)
 }
 
 fn stretch_of(place: Place, pass: &Pass) -> Option<usize> {

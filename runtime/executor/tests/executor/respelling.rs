@@ -343,3 +343,35 @@ fn an_edit_of_a_pinned_field_keeps_its_spelling() {
         &[(json!(5), "8500")],
     );
 }
+
+#[test]
+fn the_entries_of_an_array_stay_where_they_were_in_their_pool() {
+    let spec = |element: &str| {
+        format!(
+            "struct S {{ n: u8, offsets: [u8; n] derived, v: [{element} at o in p for o in offsets], p: pool(from struct) }}
+             struct R {{ text: cstr }}"
+        )
+    };
+    let file = "03 0a0704 6300ee 6200dd 6100";
+    assert_edits(
+        &spec("cstr"),
+        file,
+        &[
+            (json!(["b", "c"]), "02 0603 6300ee 6200dd"),
+            (json!(["c", "a", "b"]), "03 040a07 6300ee 6200dd 6100"),
+            (json!(["a", "bb", "c"]), "03 0b0704 6300ee 626200dd 6100"),
+            (
+                json!(["z", "a", "b", "c"]),
+                "04 0d0b0805 6300ee 6200dd 6100 7a00",
+            ),
+        ],
+    );
+    assert_edits(
+        &spec("R"),
+        file,
+        &[(
+            json!([{"text": "c"}, {"text": "a"}]),
+            "02 0307 6300ee dd 6100",
+        )],
+    );
+}
