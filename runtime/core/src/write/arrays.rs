@@ -107,7 +107,14 @@ impl<B: Output> Writer<B> {
         e: E,
         params: T::Params,
     ) -> Result<()> {
-        with_fixed_order!(e: E => self.each(elements, |w, element| element.encode_to(w, e, params).map(drop)))
+        if T::MIN_SIZE == 0 {
+            return with_fixed_order!(e: E => self.each(elements, |w, element| element.encode_to(w, e, params).map(drop)));
+        }
+        // None can be empty, so there is no need to look at what each took.
+        with_fixed_order!(e: E => for (index, element) in elements.iter().enumerate() {
+            self.item(index, |w| element.encode_to(w, e, params).map(drop))?;
+        });
+        Ok(())
     }
 }
 
